@@ -1,0 +1,1 @@
+## Recipes for GNU parallel and Slurm.
