@@ -1,0 +1,1 @@
+"""Benchmarks of the edgewise command. See README.md."""

@@ -1,0 +1,70 @@
+"""Peak memory of a command and all its descendants, sampled from /proc."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.command import Command, Failed, run
+
+SAMPLE_INTERVAL_S = 0.002
+KIB = 1024
+
+
+@dataclass
+class Peak:
+    """In bytes. In the sums, a page that several processes share counts once."""
+
+    unmapped: int = 0  # all processes together, apart from mapped files
+    resident: int = 0  # all processes together, mapped files included
+    worker: int = 0  # the largest child (or the process, if it has none), apart from mapped files
+
+
+def peak(command: Command) -> Peak:
+    """Sampling slows the command, so never take a time from the same run."""
+    found = Peak()
+    largest_parent = 0
+
+    def sample(root: int) -> None:
+        nonlocal largest_parent
+        parent, *workers = processes = [_rollup(pid) for pid in _family(root)]
+        unmapped = sum(p.get("Pss_Anon", 0) + p.get("Pss_Shmem", 0) for p in processes)
+        found.unmapped = max(found.unmapped, unmapped)
+        found.resident = max(found.resident, sum(p.get("Pss", 0) for p in processes))
+        found.worker = max([found.worker, *(p.get("Anonymous", 0) for p in workers)])
+        largest_parent = max(largest_parent, parent.get("Anonymous", 0))
+        time.sleep(SAMPLE_INTERVAL_S)
+
+    usage = run(command, watch=sample).usage
+    if not found.unmapped:
+        raise Failed(f"{command}: no memory sample could be read from /proc")
+    # The kernel's own mark covers one process only, but misses no brief peak.
+    found.resident = max(found.resident, usage.ru_maxrss * KIB)
+    found.worker = found.worker or largest_parent
+    return found
+
+
+def _family(root: int) -> list[int]:
+    """The process first, then its descendants."""
+    children: dict[int, list[int]] = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        # The parent is the second field after the name, which may itself hold a parenthesis.
+        fields = _read(process / "stat").rpartition(")")[2].split()
+        if fields:
+            children.setdefault(int(fields[1]), []).append(int(process.name))
+    family = [root]
+    for pid in family:
+        family.extend(children.get(pid, ()))
+    return family
+
+
+def _rollup(pid: int) -> dict[str, int]:
+    rows = (line.split() for line in _read(Path(f"/proc/{pid}/smaps_rollup")).splitlines()[1:])
+    return {row[0].rstrip(":"): int(row[1]) * KIB for row in rows}
+
+
+def _read(path: Path) -> str:
+    """Empty if the process has ended meanwhile."""
+    try:
+        return path.read_text(errors="replace")
+    except OSError:
+        return ""

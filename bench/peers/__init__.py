@@ -1,0 +1,1 @@
+"""The programs that Edgewise is measured against. `install` fetches them."""
