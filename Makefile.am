@@ -1,0 +1,46 @@
+ACLOCAL_AMFLAGS = -I m4
+
+# Without contraction, the same input gives the same bytes on every CPU.
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno $(WARNINGS)
+
+# The program and the tests link the library's objects directly: it starts sooner, and tests can
+# reach what is not exported.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPS_LIBS)
+
+lib_LTLIBRARIES = libedgewise.la
+libedgewise_la_SOURCES =
+libedgewise_la_LIBADD = libcore.la
+libedgewise_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+include_HEADERS = src/edgewise.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = edgewise.pc
+
+bin_PROGRAMS = edgewise
+edgewise_SOURCES =
+edgewise_LDADD = libcore.la
+
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md docs
+
+include src/local.mk
+include src/read/formats/local.mk
+include src/render/local.mk
+include src/dice/local.mk
+include src/draw/local.mk
+include src/write/local.mk
+include tests/local.mk
+include samples/local.mk
+include recipes/local.mk
+include bench/local.mk
+
+# What clang-tidy needs to parse the sources.
+print-cppflags:
+	@echo $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(CHECK_CFLAGS) -std=c11
+.PHONY: print-cppflags

@@ -1,0 +1,18 @@
+/* 128-bit XXH3: checksums, fingerprints and the keys of maps. */
+#ifndef EW_BASE_DIGEST_H
+#define EW_BASE_DIGEST_H
+
+#include "edgewise.h"
+
+ew_digest ew_digest_of(const void *bytes, size_t size);
+ew_digest ew_digest_string(const char *text);
+
+/* The digest of one digest followed by some bytes. */
+ew_digest ew_digest_chain(ew_digest before, const void *bytes, size_t size);
+
+static inline bool ew_digest_equal(ew_digest a, ew_digest b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
+#endif

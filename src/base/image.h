@@ -1,0 +1,18 @@
+/* Decoding PNG files. */
+#ifndef EW_BASE_IMAGE_H
+#define EW_BASE_IMAGE_H
+
+#include "base/file.h"
+
+#define EW_MAX_TEXTURE_SIDE 8192
+
+typedef struct {
+    ew_rgba *pixels; /* rows from the top */
+    uint32_t width, height;
+} ew_bitmap;
+
+/* The name is for messages. */
+ew_status ew_png_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes png, const char *name,
+                        ew_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+/* No character of the source encodings takes more than three bytes of UTF-8 for each of its own. */
+#define MAX_GROWTH 3
+
+/* A byte that the encoding lacks becomes a question mark. */
+static ew_status convert(ew_bytes *text, ew_arena *arena, const char *encoding)
+{
+    size_t room = MAX_GROWTH * text->size;
+    char *converted;
+    EW_ALLOCATED(converted, ew_padded_alloc(arena, room));
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return errno == ENOMEM ? EW_NO_MEMORY : EW_UNAVAILABLE;
+    char *from = (char *)text->data;
+    char *to = converted;
+    size_t left = text->size;
+    size_t unit = strcmp(encoding, "UTF-16") ? 1 : 2;
+    while (iconv(converter, &from, &left, &to, &room) == (size_t)-1 && left >= unit) {
+        from += unit;
+        left -= unit;
+        *to++ = '?';
+        room--;
+    }
+    iconv_close(converter);
+    memset(to, 0, EW_PADDING);
+    *text = (ew_bytes){converted, (size_t)(to - converted)};
+    return EW_OK;
+}
+
+ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_error *error)
+{
+    if (text->size >= 3 && !memcmp(text->data, "\xEF\xBB\xBF", 3))
+        *text = (ew_bytes){text->data + 3, text->size - 3};
+    if (text->size < 2 ||
+        (memcmp(text->data, "\xFF\xFE", 2) != 0 && memcmp(text->data, "\xFE\xFF", 2) != 0))
+        return EW_OK;
+    ew_status status = convert(text, arena, "UTF-16");
+    if (status == EW_UNAVAILABLE)
+        return EW_FAIL_AT(error, status, name, 0, "is UTF-16, which this system's iconv lacks");
+    return status;
+}
+
+static bool is_utf8(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length;) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t step = utf8proc_iterate((const utf8proc_uint8_t *)text + i,
+                                                 (utf8proc_ssize_t)(length - i), &character);
+        if (step < 0)
+            return false;
+        i += (size_t)step;
+    }
+    return true;
+}
+
+static bool is_ascii(const char *text, size_t length)
+{
+    unsigned char all = 0;
+    for (size_t i = 0; i < length; i++)
+        all |= (unsigned char)text[i];
+    return all < 0x80;
+}
+
+char *ew_text_utf8(ew_arena *arena, const char *text, size_t length)
+{
+    if (is_ascii(text, length) || is_utf8(text, length))
+        return ew_arena_string(arena, text, length);
+    ew_bytes bytes = {text, length};
+    return convert(&bytes, arena, "WINDOWS-1252") == EW_OK ? (char *)bytes.data : NULL;
+}
+
+static char *fold_unicode(ew_arena *arena, const char *text)
+{
+    utf8proc_uint8_t *mapped;
+    utf8proc_ssize_t length =
+        utf8proc_map((const utf8proc_uint8_t *)text, 0, &mapped,
+                     UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+    if (length < 0)
+        return NULL;
+    char *folded = ew_arena_string(arena, (const char *)mapped, (size_t)length);
+    free(mapped);
+    return folded;
+}
+
+char *ew_text_fold(ew_arena *arena, const char *text, size_t length)
+{
+    char *folded = ew_text_utf8(arena, text, length);
+    if (folded && !is_ascii(text, length))
+        folded = fold_unicode(arena, folded);
+    if (!folded)
+        return NULL;
+    char *to = folded;
+    for (const char *from = folded; *from; from++) {
+        char c = *from;
+        if (c >= 'A' && c <= 'Z')
+            c += 'a' - 'A';
+        else if (c == '\\')
+            c = '/';
+        else if (c == '\t')
+            c = ' ';
+        if (c != ' ' || to == folded || to[-1] != ' ')
+            *to++ = c;
+    }
+    *to = '\0';
+    return folded;
+}

@@ -1,0 +1,18 @@
+/* Bytes to text, and names that compare as people expect. */
+#ifndef EW_BASE_TEXT_H
+#define EW_BASE_TEXT_H
+
+#include "base/file.h"
+
+/* Drops a UTF-8 byte-order mark, and turns UTF-16 that has one into padded UTF-8. */
+ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_error *error);
+
+/* A string in valid UTF-8: the text itself, else the text read as Windows-1252. NULL when memory
+ * runs out. */
+char *ew_text_utf8(ew_arena *arena, const char *text, size_t length);
+
+/* The form in which names of files are compared: case folded, composed, with forward slashes and
+ * single blanks. NULL when memory runs out. */
+char *ew_text_fold(ew_arena *arena, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,52 @@
+/* A command says what to do with one model; the batch does the rest. */
+#ifndef EW_CLI_COMMAND_H
+#define EW_CLI_COMMAND_H
+
+#include "cli/messages.h"
+#include "cli/options.h"
+
+/* One input, as a worker handles it. */
+typedef struct job job;
+
+typedef struct {
+    const char *name, *summary;
+    const char *examples;              /* lines for --help */
+    const option_group *const *groups; /* its own options, ended by NULL */
+    const char *formats;               /* "png|svg", the default first; NULL if it only prints */
+    const char *name_fields;           /* "color|size": what --name may use besides {name} */
+    bool needs_format;                 /* there is no default format */
+
+    /* Each of these but run may be NULL. */
+
+    /* Once, after parsing: refuses options that do not go together, by usage_error. */
+    void (*prepare)(const char *format);
+    /* Once in each worker before its first load, so that OpenGL can start meanwhile. Not called
+     * where no input needs work. `threads` is this worker's share of the CPUs. */
+    void (*start_worker)(int threads, size_t input_count);
+    ew_status (*run)(job *job, const ew_model *model, ew_error *error);
+} command;
+
+/* What tells one output of an input from another, such as {"frame", "007", true}. */
+typedef struct {
+    const char *field;
+    const char *value;
+    bool varies; /* without --name, each value that varies is added to the name after a dash */
+} name_field;
+
+/* Opens an output. It is closed and put in place when the job succeeds, and dropped otherwise.
+ * The stream is valid until the next call. */
+ew_status job_open_output(FILE **stream, job *job, const name_field *fields, size_t field_count,
+                          ew_error *error);
+
+/* Opens a file that goes with the last output: its name without its extension, then the suffix.
+ * `name` is what that output should call it. Fails when the output is standard output. */
+ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
+                             ew_error *error);
+
+/* For commands that print: this goes to standard output, in the order of the inputs. */
+FILE *job_stdout(job *job);
+
+void job_warn(job *job, const char *format, ...) CLI_PRINTF(2);
+void job_tell(job *job, const char *format, ...) CLI_PRINTF(2); /* shown under -v */
+
+#endif

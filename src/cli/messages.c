@@ -1,0 +1,88 @@
+#include "cli/messages.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+verbosity_level verbosity = NORMAL;
+
+void print_safely(FILE *stream, const char *text)
+{
+    while (*text) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
+        if (size > 0 && utf8proc_category(character) != UTF8PROC_CATEGORY_CC)
+            text += fwrite(text, 1, (size_t)size, stream) ? size : 1;
+        else
+            fprintf(stream, "\\x%02X", (unsigned char)*text++);
+    }
+}
+
+void print_message(FILE *stream, const char *where, const char *kind, const char *text)
+{
+    print_safely(stream, where);
+    fprintf(stream, ": %s: ", kind);
+    print_safely(stream, text);
+    fputc('\n', stream);
+}
+
+void print_error(FILE *stream, const char *where, ew_status status, const ew_error *error)
+{
+    if (status == EW_NO_MEMORY)
+        print_message(stream, where, "error", "out of memory");
+    else
+        print_message(stream, *error->where ? error->where : where, "error", error->text);
+}
+
+static __attribute__((format(printf, 1, 0))) void complain(const char *format, va_list arguments)
+{
+    ew_error error;
+    vsnprintf(error.text, sizeof error.text, format, arguments);
+    print_message(stderr, "edgewise", "error", error.text);
+}
+
+void usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    exit(EXIT_USAGE);
+}
+
+void fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    exit(EXIT_FAILED);
+}
+
+ew_status fail(ew_error *error, ew_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    *error->where = '\0';
+    return status;
+}
+
+void *must(void *allocated)
+{
+    if (!allocated)
+        fatal("out of memory");
+    return allocated;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return must(length < 0 ? NULL : text);
+}

@@ -1,0 +1,48 @@
+/* All that goes to standard error, with users' text made safe for a terminal. */
+#ifndef EW_CLI_MESSAGES_H
+#define EW_CLI_MESSAGES_H
+
+#include "edgewise.h"
+
+enum {
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_INCOMPLETE = 3
+};
+
+typedef enum {
+    QUIET,
+    NORMAL,
+    VERBOSE
+} verbosity_level;
+extern verbosity_level verbosity;
+
+#define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        ew_status tried_ = (call);                                                                 \
+        if (tried_ != EW_OK)                                                                       \
+            return tried_;                                                                         \
+    } while (0)
+
+_Noreturn void usage_error(const char *format, ...) CLI_PRINTF(1);
+_Noreturn void fatal(const char *format, ...) CLI_PRINTF(1);
+
+/* Ends the program if an allocation failed. */
+void *must(void *allocated) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) CLI_PRINTF(1) __attribute__((returns_nonnull));
+
+/* Fills the error with no place, so that the input at hand is named. Returns the status. */
+ew_status fail(ew_error *error, ew_status status, const char *format, ...) CLI_PRINTF(3);
+
+/* Writes text with its control characters and invalid UTF-8 escaped. */
+void print_safely(FILE *stream, const char *text);
+
+/* Writes "where: kind: text" as a line. */
+void print_message(FILE *stream, const char *where, const char *kind, const char *text);
+
+/* Names `where` if the error has no place of its own. */
+void print_error(FILE *stream, const char *where, ew_status status, const ew_error *error);
+
+#endif

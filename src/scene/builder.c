@@ -1,0 +1,168 @@
+#include "scene/builder.h"
+
+#include "base/text.h"
+#include "base/vec.h"
+#include "scene/measure.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of each kind. Missing files are always listed in full. */
+#define MAX_NOTES_PER_FILE 50
+
+typedef struct {
+    ew_model model;
+    ew_arena arena;
+} owned_model;
+
+ew_model *ew_model_new(void)
+{
+    return calloc(1, sizeof(owned_model));
+}
+
+ew_arena *ew_model_arena(ew_model *model)
+{
+    return &((owned_model *)model)->arena;
+}
+
+void ew_model_free(ew_model *model)
+{
+    if (model)
+        ew_arena_free(ew_model_arena(model));
+    free(model);
+}
+
+const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
+                                  size_t item_size)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!memcmp(sections[i].tag, tag, 4) && sections[i].item_size == item_size)
+            return &sections[i];
+    return NULL;
+}
+
+ew_status ew_builder_start(ew_builder *builder, const char *name)
+{
+    *builder = (ew_builder){0};
+    EW_ALLOCATED(builder->model, ew_model_new());
+    builder->arena = ew_model_arena(builder->model);
+    *builder->model = (ew_model){.title = "", .category = "", .up = EW_UP_Y, .metres_per_unit = 1};
+    EW_ALLOCATED(builder->model->name, ew_text_utf8(builder->arena, name, strlen(name)));
+    uint32_t empty;
+    return ew_builder_text(&empty, builder, "");
+}
+
+ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *text)
+{
+    ew_digest key = ew_digest_string(text);
+    const ew_value *known = ew_map_find(&builder->text_offsets, key);
+    *offset = (uint32_t)(known ? known->number : builder->text.count);
+    if (known)
+        return EW_OK;
+    EW_ALLOCATED(text, ew_text_utf8(builder->arena, text, strlen(text)));
+    size_t size = strlen(text) + 1;
+    if (size > UINT32_MAX / 2 - builder->text.count)
+        return EW_NO_MEMORY;
+    EW_RESERVE(builder->text, builder->arena, size);
+    memcpy(builder->text.items + *offset, text, size);
+    builder->text.count += size;
+    return ew_map_put(&builder->text_offsets, builder->arena, key, (ew_value){*offset});
+}
+
+ew_status ew_builder_color(uint32_t *index, ew_builder *builder, ew_color color)
+{
+    ew_digest key = ew_digest_of(&color, sizeof color);
+    const ew_value *known = ew_map_find(&builder->color_indices, key);
+    *index = (uint32_t)(known ? known->number : builder->colors.count);
+    if (known)
+        return EW_OK;
+    EW_PUSH(builder->colors, builder->arena, color);
+    return ew_map_put(&builder->color_indices, builder->arena, key, (ew_value){*index});
+}
+
+ew_status ew_builder_mesh(uint32_t *index, ew_builder *builder, const ew_mesh *mesh)
+{
+    *index = (uint32_t)builder->meshes.count;
+    EW_PUSH(builder->meshes, builder->arena, *mesh);
+    return EW_OK;
+}
+
+ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *name,
+                           ew_group_kind kind, const ew_placement *placements,
+                           size_t placement_count, const ew_step *steps, size_t step_count)
+{
+    static const ew_step plain_step = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, EW_TURN_NONE};
+    if (!step_count) {
+        steps = &plain_step;
+        step_count = 1;
+    }
+    ew_group group = {
+        .kind = kind,
+        .placements = {(uint32_t)builder->placements.count, (uint32_t)placement_count},
+        .steps = {(uint32_t)builder->steps.count, (uint32_t)step_count}};
+    EW_TRY(ew_builder_text(&group.name, builder, name));
+    EW_RESERVE(builder->placements, builder->arena, placement_count);
+    for (size_t i = 0; i < placement_count; i++)
+        builder->placements.items[builder->placements.count++] = placements[i];
+    for (size_t i = 0; i < step_count; i++)
+        EW_PUSH(builder->steps, builder->arena, steps[i]);
+    *index = (uint32_t)builder->groups.count;
+    EW_PUSH(builder->groups, builder->arena, group);
+    return EW_OK;
+}
+
+ew_status ew_builder_note(ew_builder *builder, ew_note_kind kind, const char *file, size_t line,
+                          const char *subject, const char *format, ...)
+{
+    ew_digest file_key = ew_digest_chain(ew_digest_string(file), &kind, sizeof kind);
+    const ew_value *counted = ew_map_find(&builder->notes_by_file, file_key);
+    uint64_t earlier = counted && kind != EW_NOTE_MISSING ? counted->number : 0;
+    if (earlier > MAX_NOTES_PER_FILE)
+        return EW_OK;
+
+    char text[512] = "more faults like these follow, and are not listed";
+    if (earlier < MAX_NOTES_PER_FILE) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(text, sizeof text, format, arguments);
+        va_end(arguments);
+    }
+    ew_note note = {.kind = kind, .line = (uint32_t)line};
+    EW_TRY(ew_builder_text(&note.file, builder, file));
+    EW_TRY(ew_builder_text(&note.text, builder, text));
+    EW_TRY(ew_builder_text(&note.subject, builder, subject ? subject : ""));
+    ew_digest key = ew_digest_of(&note, sizeof note);
+    if (ew_map_find(&builder->noted, key))
+        return EW_OK;
+    EW_PUSH(builder->notes, builder->arena, note);
+    EW_TRY(ew_map_put(&builder->notes_by_file, builder->arena, file_key, (ew_value){earlier + 1}));
+    return ew_map_put(&builder->noted, builder->arena, key, (ew_value){0});
+}
+
+ew_status ew_builder_finish(ew_builder *builder, ew_error *error)
+{
+    ew_model *model = builder->model;
+    model->meshes = builder->meshes.items;
+    model->mesh_count = (uint32_t)builder->meshes.count;
+    model->groups = builder->groups.items;
+    model->group_count = (uint32_t)builder->groups.count;
+    model->placements = builder->placements.items;
+    model->placement_count = (uint32_t)builder->placements.count;
+    model->steps = builder->steps.items;
+    model->step_count = (uint32_t)builder->steps.count;
+    model->colors = builder->colors.items;
+    model->color_count = (uint32_t)builder->colors.count;
+    EW_TRY(ew_model_check_limits(model, builder->arena, error));
+    EW_TRY(ew_model_measure(model, builder->groups.items, builder->arena, error));
+
+    const ew_totals *totals = &model->totals;
+    if (!totals->triangles && !totals->lines && !totals->conditional_lines)
+        EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, model->name, 0, NULL,
+                               "there is nothing to draw"));
+    model->notes = builder->notes.items;
+    model->note_count = (uint32_t)builder->notes.count;
+    model->text = builder->text.items;
+    model->text_size = (uint32_t)builder->text.count;
+    return EW_OK;
+}

@@ -1,0 +1,53 @@
+/* Puts a model together. Every reader fills one of these. */
+#ifndef EW_SCENE_BUILDER_H
+#define EW_SCENE_BUILDER_H
+
+#include "base/map.h"
+
+/* Limits on any model, far above real ones: the largest have a few hundred thousand instances. */
+#define EW_MAX_NESTING 1000
+#define EW_MAX_INSTANCES 16000000
+#define EW_MAX_PRIMITIVES 1000000000 /* triangles and lines, with every instance counted */
+#define EW_MAX_COORDINATE 1e9f
+
+/* An empty model and the arena that is freed with it; NULL when memory runs out. */
+ew_model *ew_model_new(void);
+ew_arena *ew_model_arena(ew_model *model);
+
+/* The section with that tag and size of item, or NULL. */
+const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
+                                  size_t item_size);
+
+typedef struct {
+    ew_model *model; /* the reader sets its title, category, up axis, unit, palette and extras */
+    ew_arena *arena; /* the model's, for the arrays of its meshes */
+    EW_LIST(ew_mesh) meshes;
+    EW_LIST(ew_group) groups;
+    EW_LIST(ew_placement) placements;
+    EW_LIST(ew_step) steps;
+    EW_LIST(ew_color) colors;
+    EW_LIST(ew_note) notes;
+    EW_LIST(char) text;
+    ew_map color_indices, text_offsets, noted, notes_by_file;
+} ew_builder;
+
+/* The caller frees builder->model, whether the rest succeeds or not. */
+ew_status ew_builder_start(ew_builder *builder, const char *name);
+
+ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *text);
+ew_status ew_builder_color(uint32_t *index, ew_builder *builder, ew_color color);
+ew_status ew_builder_mesh(uint32_t *index, ew_builder *builder, const ew_mesh *mesh);
+
+/* Adds a group after all that it places. With no steps, it gets one. */
+ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *name,
+                           ew_group_kind kind, const ew_placement *placements,
+                           size_t placement_count, const ew_step *steps, size_t step_count);
+
+/* Says a thing once, and only so many things about one file. The subject may be NULL. */
+ew_status ew_builder_note(ew_builder *builder, ew_note_kind kind, const char *file, size_t line,
+                          const char *subject, const char *format, ...) EW_PRINTF(6);
+
+/* Hands the lists to the model, checks its limits and measures it. The last group is the root. */
+ew_status ew_builder_finish(ew_builder *builder, ew_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* Colours and their inheritance. */
+#ifndef EW_SCENE_COLOR_H
+#define EW_SCENE_COLOR_H
+
+#include "edgewise.h"
+
+#define EW_CODE_MAIN 16
+#define EW_CODE_EDGE 24
+#define EW_CODE_DIRECT 0x2000000u
+
+#define EW_INHERITED ((ew_color){.code = EW_CODE_MAIN, .source = EW_COLOR_INHERITED})
+#define EW_INHERITED_EDGE ((ew_color){.code = EW_CODE_EDGE, .source = EW_COLOR_INHERITED_EDGE})
+
+static inline ew_rgba ew_rgba_opaque(uint32_t rgb)
+{
+    return (ew_rgba){(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb, 255};
+}
+
+/* A plain colour with the usual dark edge. */
+ew_color ew_color_direct(ew_rgba face);
+
+/* What a colour becomes under a placement that has the colour `above`. */
+ew_color ew_color_resolve(ew_color color, ew_color above);
+
+ew_palette ew_palette_builtin(void);
+const ew_named_color *ew_palette_find(ew_palette palette, uint32_t code);
+
+/* Looks a code up, and failing that reads it as a direct or a blended colour. */
+bool ew_color_from_code(ew_color *color, ew_palette palette, uint32_t code);
+
+#endif

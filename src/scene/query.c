@@ -1,0 +1,138 @@
+/* Questions about a finished model. */
+#include "base/map.h"
+#include "base/text.h"
+#include "base/vec.h"
+#include "scene/color.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool ew_model_is_complete(const ew_model *model)
+{
+    for (uint32_t i = 0; i < model->note_count; i++)
+        if (model->notes[i].kind >= EW_NOTE_INCOMPLETE)
+            return false;
+    return true;
+}
+
+uint32_t ew_model_find_group(const ew_model *model, const char *name)
+{
+    ew_arena scratch = {0};
+    const char *wanted = ew_text_fold(&scratch, name, strlen(name));
+    uint32_t found = EW_NONE;
+    for (uint32_t g = 0; wanted && g < model->group_count; g++) {
+        const char *text = model->text + model->groups[g].name;
+        char *known = ew_text_fold(&scratch, text, strlen(text));
+        if (known && !strcmp(known, wanted)) {
+            found = g;
+            break;
+        }
+        if (known && found == EW_NONE) {
+            known[strlen(known) - strlen(ew_extension(known))] = '\0';
+            found = strcmp(known, wanted) ? EW_NONE : g;
+        }
+    }
+    ew_arena_free(&scratch);
+    return found;
+}
+
+static size_t count_instances(const ew_model *model, uint32_t group)
+{
+    size_t count = 0;
+    ew_range range = model->groups[group].placements;
+    for (uint32_t i = range.first; i < range.first + range.count; i++) {
+        const ew_placement *placement = &model->placements[i];
+        count += placement->flags & EW_PLACES_GROUP ? count_instances(model, placement->target) : 1;
+    }
+    return count;
+}
+
+static ew_instance *list_instances(ew_instance *next, const ew_model *model, uint32_t group,
+                                   const ew_instance *above)
+{
+    ew_range range = model->groups[group].placements;
+    for (uint32_t i = range.first; i < range.first + range.count; i++) {
+        const ew_placement *placement = &model->placements[i];
+        ew_instance instance = {
+            .matrix = ew_affine_multiply(&above->matrix, &placement->matrix),
+            .color = ew_color_resolve(model->colors[placement->color], above->color),
+            .mesh = placement->target,
+            .step = above->step == EW_NONE ? placement->step : above->step,
+        };
+        if (placement->flags & EW_PLACES_GROUP)
+            next = list_instances(next, model, placement->target, &instance);
+        else
+            *next++ = instance;
+    }
+    return next;
+}
+
+ew_status ew_model_flatten(ew_instance **instances, size_t *count, const ew_model *model,
+                           uint32_t group, ew_color color)
+{
+    *count = count_instances(model, group);
+    EW_ALLOCATED(*instances, malloc((*count + 1) * sizeof **instances));
+    list_instances(*instances, model, group,
+                   &(ew_instance){.matrix = EW_IDENTITY, .color = color, .step = EW_NONE});
+    return EW_OK;
+}
+
+typedef struct {
+    const ew_model *model;
+    ew_arena arena;
+    ew_map positions;
+    EW_LIST(ew_part_count) parts;
+} inventory;
+
+static ew_status count_parts(inventory *found, uint32_t index, ew_color color)
+{
+    const ew_model *model = found->model;
+    const ew_group *group = &model->groups[index];
+    if (group->kind == EW_GROUP_PART) {
+        ew_digest key = ew_digest_chain((ew_digest){group->name, 0}, &color, sizeof color);
+        const ew_value *known = ew_map_find(&found->positions, key);
+        if (known) {
+            found->parts.items[known->number].count++;
+            return EW_OK;
+        }
+        EW_PUSH(found->parts, &found->arena, (ew_part_count){model->text + group->name, color, 1});
+        return ew_map_put(&found->positions, &found->arena, key,
+                          (ew_value){found->parts.count - 1});
+    }
+    for (uint32_t i = 0; group->kind == EW_GROUP_MODEL && i < group->placements.count; i++) {
+        const ew_placement *placement = &model->placements[group->placements.first + i];
+        if (placement->flags & EW_PLACES_GROUP)
+            EW_TRY(count_parts(found, placement->target,
+                               ew_color_resolve(model->colors[placement->color], color)));
+    }
+    return EW_OK;
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+    const ew_part_count *a = left;
+    const ew_part_count *b = right;
+    int order = strcmp(a->name, b->name);
+    if (!order)
+        order = (a->color.code > b->color.code) - (a->color.code < b->color.code);
+    return order ? order : memcmp(&a->color, &b->color, sizeof a->color);
+}
+
+static ew_status list_parts(ew_part_count **parts, size_t *count, inventory *found)
+{
+    EW_RESERVE(found->parts, &found->arena, 1);
+    EW_TRY(count_parts(found, found->model->group_count - 1, ew_color_default()));
+    *count = found->parts.count;
+    EW_ALLOCATED(*parts, malloc((*count + 1) * sizeof **parts));
+    memcpy(*parts, found->parts.items, *count * sizeof **parts);
+    qsort(*parts, *count, sizeof **parts, compare_parts);
+    return EW_OK;
+}
+
+ew_status ew_model_parts(ew_part_count **parts, size_t *count, const ew_model *model)
+{
+    inventory found = {.model = model};
+    ew_status status = list_parts(parts, count, &found);
+    ew_arena_free(&found.arena);
+    return status;
+}
