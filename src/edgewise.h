@@ -182,7 +182,7 @@ typedef struct {
     const ew_section *extras;
     uint32_t vertex_count, triangle_count, edge_count, crease_count, pair_count, run_count;
     uint32_t texture_count, extra_count;
-    uint32_t drawn_vertex_count; /* the vertices after these are control points only */
+    uint32_t drawn_vertex_count; /* the vertices after these serve authored pairs only */
     ew_totals totals;
 } ew_mesh;
 

@@ -25,7 +25,15 @@ libcore_la_SOURCES += \
 	src/scene/measure.h \
 	src/scene/palette.c \
 	src/scene/query.c \
+	src/mesh/assemble.c \
+	src/mesh/bake.c \
 	src/mesh/bake.h \
+	src/mesh/baking.h \
+	src/mesh/coverage.c \
+	src/mesh/edges.c \
+	src/mesh/normals.c \
+	src/mesh/weld.c \
+	src/mesh/weld.h \
 	src/read/folder.h \
 	src/read/source.h
 

@@ -1,0 +1,138 @@
+#include "mesh/baking.h"
+
+/* LDraw's rules let a quad warp by 3 degrees. Within that, its diagonal is no edge. */
+#define FLAT_QUAD_COSINE 0.9986f
+
+static void measure_triangle(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, float length)
+{
+    totals->area += length;
+    totals->signed_volume +=
+        (double)corner.x * normal.x + (double)corner.y * normal.y + (double)corner.z * normal.z;
+    totals->vector_area[0] += normal.x;
+    totals->vector_area[1] += normal.y;
+    totals->vector_area[2] += normal.z;
+}
+
+static inline void add_face(ew_baking *baking, ew_face face, ew_face_origin origin)
+{
+    baking->faces[baking->face_count] = face;
+    baking->origins[baking->face_count++] = origin;
+    baking->triangle_count += face.size - 2;
+}
+
+static inline void add_triangle(ew_baking *baking, const uint32_t *point, uint32_t index,
+                                uint32_t second)
+{
+    uint32_t a = point[0];
+    uint32_t b = point[second];
+    uint32_t c = point[second + 1];
+    if (a == b || b == c || c == a)
+        return;
+    const ew_vec3 *at = baking->weld.positions;
+    ew_vec3 normal = ew_area_normal(at[a], at[b], at[c]);
+    float length = ew_length(normal);
+    measure_triangle(&baking->totals, at[a], normal, length);
+    add_face(baking, (ew_face){{a, b, c, a}, ew_scale(normal, length > 0 ? 1 / length : 0), 3},
+             (ew_face_origin){index, second << 2 | (second + 1) << 4});
+}
+
+static inline bool add_flat_quad(ew_baking *baking, const uint32_t *point, uint32_t index)
+{
+    const ew_vec3 *at = baking->weld.positions;
+    ew_vec3 first = ew_area_normal(at[point[0]], at[point[1]], at[point[2]]);
+    ew_vec3 second = ew_area_normal(at[point[0]], at[point[2]], at[point[3]]);
+    float first_length = ew_length(first);
+    float second_length = ew_length(second);
+    if (!(ew_dot(first, second) > FLAT_QUAD_COSINE * first_length * second_length))
+        return false;
+    ew_vec3 normal = ew_add(first, second);
+    measure_triangle(&baking->totals, at[point[0]], normal, first_length + second_length);
+    add_face(baking, (ew_face){{point[0], point[1], point[2], point[3]}, ew_unit(normal), 4},
+             (ew_face_origin){index, 1 << 2 | 2 << 4 | 3 << 6});
+    return true;
+}
+
+/* A stable counting sort, so that faces of one material keep the order they were drawn in. */
+static ew_status order_by_material(uint32_t **order, const ew_soup *soup, ew_arena *scratch)
+{
+    uint32_t *starts;
+    EW_NEW_ZEROED(starts, scratch, soup->material_count + 1);
+    EW_NEW(*order, scratch, soup->face_count);
+    for (size_t i = 0; i < soup->face_count; i++)
+        starts[soup->faces[i].material + 1]++;
+    for (size_t m = 0; m < soup->material_count; m++)
+        starts[m + 1] += starts[m];
+    for (uint32_t i = 0; i < soup->face_count; i++)
+        (*order)[starts[soup->faces[i].material]++] = i;
+    return EW_OK;
+}
+
+static ew_status gather_faces(ew_baking *baking)
+{
+    const ew_soup *soup = baking->soup;
+    ew_totals *totals = &baking->totals;
+    for (size_t i = 0; i < soup->face_count; i++)
+        totals->triangles += soup->faces[i].point[3] == EW_NONE ? 1 : 2;
+    uint32_t *order;
+    EW_TRY(order_by_material(&order, soup, baking->scratch));
+    EW_NEW(baking->faces, baking->scratch, totals->triangles);
+    EW_NEW(baking->origins, baking->scratch, totals->triangles);
+
+    const uint32_t *welded = baking->weld.welded;
+    for (size_t i = 0; i < soup->face_count; i++) {
+        const uint32_t *given = soup->faces[order[i]].point;
+        bool is_quad = given[3] != EW_NONE;
+        uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
+                             welded[given[is_quad ? 3 : 0]]};
+        if (is_quad && add_flat_quad(baking, point, order[i]))
+            continue;
+        add_triangle(baking, point, order[i], 1);
+        if (is_quad)
+            add_triangle(baking, point, order[i], 2);
+    }
+    totals->area /= 2;
+    totals->signed_volume /= 6;
+    for (int axis = 0; axis < 3; axis++)
+        totals->vector_area[axis] /= 2;
+    return EW_OK;
+}
+
+static ew_status gather_lines(ew_baking *baking)
+{
+    const ew_soup *soup = baking->soup;
+    EW_NEW(baking->lines, baking->scratch, soup->line_count);
+    EW_NEW(baking->line_flags, baking->scratch, soup->line_count);
+    for (size_t i = 0; i < soup->line_count; i++) {
+        ew_soup_line line = soup->lines[i];
+        bool is_conditional = ew_is_conditional(&line);
+        for (int k = 0; k < (is_conditional ? 4 : 2); k++)
+            line.point[k] = baking->weld.welded[line.point[k]];
+        baking->lines[i] = line;
+        baking->line_flags[i] = line.point[0] == line.point[1] ? EW_LINE_DROPPED : 0;
+        baking->totals.conditional_lines += is_conditional;
+    }
+    baking->totals.lines = soup->line_count - baking->totals.conditional_lines;
+    return EW_OK;
+}
+
+static ew_status run_stages(ew_mesh *mesh, ew_baking *baking, float weld_distance, ew_arena *arena)
+{
+    const ew_soup *soup = baking->soup;
+    EW_TRY(ew_weld_points(&baking->weld, soup->points, soup->point_count, weld_distance,
+                          baking->scratch));
+    EW_TRY(gather_faces(baking));
+    EW_TRY(gather_lines(baking));
+    EW_TRY(ew_classify_edges(baking));
+    EW_TRY(ew_smooth_normals(baking));
+    return ew_assemble_mesh(mesh, baking, arena);
+}
+
+ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options options, ew_arena *arena,
+                       ew_arena *scratch)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    ew_baking baking = {.soup = soup, .scratch = scratch, .crease_degrees = options.crease_degrees};
+    ew_status status = run_stages(mesh, &baking, options.weld_distance, arena);
+    ew_arena_rewind(scratch, mark);
+    return status;
+}
