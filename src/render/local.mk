@@ -1,1 +1,8 @@
-libcore_la_SOURCES +=
+libcore_la_SOURCES += \
+	src/render/api.h \
+	src/scene/camera.c \
+	src/scene/camera.h \
+	src/write/png.c
+
+# These join edgewise_SOURCES once src/cli/options.c is there to link with.
+EXTRA_DIST += src/cli/view_options.c src/cli/view_options.h

@@ -1,0 +1,24 @@
+/* Cameras: their public functions are in edgewise.h. */
+#ifndef EW_SCENE_CAMERA_H
+#define EW_SCENE_CAMERA_H
+
+#include "base/vec.h"
+
+/* A point in the eye's space, to pixels from the top left and depth. */
+static inline ew_vec3 ew_eye_to_screen(const ew_camera *camera, ew_vec3 point)
+{
+    float factor = camera->ortho ? camera->focal : camera->focal / -point.z;
+    return (ew_vec3){0.5f * camera->width + factor * point.x,
+                     0.5f * camera->height - factor * point.y, -point.z};
+}
+
+/* Points from a point of the model to the eye; not of unit length. */
+static inline ew_vec3 ew_toward_eye(const ew_camera *camera, ew_vec3 point)
+{
+    return camera->ortho ? ew_scale(camera->direction, -1) : ew_sub(camera->eye, point);
+}
+
+/* The vertex of a group that lies furthest along a direction; the origin if there is none. */
+ew_vec3 ew_group_extreme(const ew_model *model, uint32_t group, ew_vec3 direction);
+
+#endif
