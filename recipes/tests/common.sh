@@ -20,7 +20,7 @@ stop_processes() { :; }
 
 work=$(mktemp -d)
 trap 'stop_processes; cd /; rm -rf "$work"' EXIT
-trap 'exit 1' HUP INT TERM
+trap 'exit 1' HUP INT PIPE TERM
 cd "$work" || exit 1
 
 # check_recipe RUNNER: RUNNER takes a recipe's arguments and returns once its work has ended.
