@@ -27,14 +27,16 @@ TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = LICENSE README.md docs scripts
 
 include src/local.mk
 include src/read/formats/local.mk
+include src/cache/local.mk
 include src/render/local.mk
 include src/dice/local.mk
 include src/draw/local.mk
 include src/write/local.mk
+include src/cli/local.mk
 include tests/local.mk
 include samples/local.mk
 include recipes/local.mk

@@ -36,10 +36,3 @@ libcore_la_SOURCES += \
 	src/mesh/weld.h \
 	src/read/folder.h \
 	src/read/source.h
-
-edgewise_SOURCES += \
-	src/cli/command.h \
-	src/cli/main.c \
-	src/cli/messages.c \
-	src/cli/messages.h \
-	src/cli/options.h
