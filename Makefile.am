@@ -2,7 +2,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 # Without contraction, the same input gives the same bytes on every CPU.
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno $(WARNINGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno \
+	-ftree-vectorize $(WARNINGS)
 
 # The program and the tests link the library's objects directly: it starts sooner, and tests can
 # reach what is not exported.

@@ -68,9 +68,14 @@ static bool is_ascii(const char *text, size_t length)
     return all < 0x80;
 }
 
+bool ew_text_is_utf8(const char *text, size_t length)
+{
+    return is_ascii(text, length) || is_utf8(text, length);
+}
+
 char *ew_text_utf8(ew_arena *arena, const char *text, size_t length)
 {
-    if (is_ascii(text, length) || is_utf8(text, length))
+    if (ew_text_is_utf8(text, length))
         return ew_arena_string(arena, text, length);
     ew_bytes bytes = {text, length};
     return convert(&bytes, arena, "WINDOWS-1252") == EW_OK ? (char *)bytes.data : NULL;

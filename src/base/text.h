@@ -7,6 +7,8 @@
 /* Drops a UTF-8 byte-order mark, and turns UTF-16 that has one into padded UTF-8. */
 ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_error *error);
 
+bool ew_text_is_utf8(const char *text, size_t length);
+
 /* A string in valid UTF-8: the text itself, else the text read as Windows-1252. NULL when memory
  * runs out. */
 char *ew_text_utf8(ew_arena *arena, const char *text, size_t length);

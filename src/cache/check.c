@@ -1,0 +1,204 @@
+#include "cache/check.h"
+
+#include "base/text.h"
+#include "base/vec.h"
+#include "scene/builder.h"
+
+#include <string.h>
+
+/* How far a placement may be from rigid. Rounding in a source comes nowhere near this. */
+#define MAX_STRETCH 2.0f
+
+/* The loops over vertices and indices have no branches, so that they become SIMD. */
+
+static bool all_within(const void *floats, size_t count, float limit)
+{
+    const float *values = floats;
+    unsigned sound = 1;
+    for (size_t i = 0; i < count; i++)
+        sound &= fabsf(values[i]) <= limit;
+    return sound;
+}
+
+static bool all_below(const void *indices, size_t count, uint32_t limit)
+{
+    const uint32_t *values = indices;
+    unsigned sound = 1;
+    for (size_t i = 0; i < count; i++)
+        sound &= values[i] < limit;
+    return sound;
+}
+
+static bool all_inside(const ew_vec3 *points, size_t count, ew_box box)
+{
+    unsigned sound = 1;
+    for (size_t i = 0; i < count; i++)
+        sound &= (points[i].x >= box.min.x) & (points[i].x <= box.max.x) &
+                 (points[i].y >= box.min.y) & (points[i].y <= box.max.y) &
+                 (points[i].z >= box.min.z) & (points[i].z <= box.max.z);
+    return sound;
+}
+
+static bool color_is_sound(ew_color color)
+{
+    return color.source <= EW_COLOR_INHERITED_EDGE && color.finish <= EW_FINISH_FABRIC;
+}
+
+/* Whether a range starts where the one before it ended, which is then moved on. */
+static bool follows(ew_range range, uint64_t *end, uint32_t total)
+{
+    bool sound = range.count ? range.first == *end : range.first <= total;
+    *end += range.count;
+    return sound && *end <= total;
+}
+
+static bool runs_are_sound(const ew_mesh *mesh)
+{
+    uint64_t triangles = 0, edges = 0, creases = 0, pairs = 0;
+    for (uint32_t i = 0; i < mesh->run_count; i++) {
+        const ew_run *run = &mesh->runs[i];
+        uint32_t texture = run->material.texture;
+        if (!color_is_sound(run->material.color) ||
+            (texture != EW_NONE && (texture >= mesh->texture_count || !mesh->uvs)) ||
+            !follows(run->triangles, &triangles, mesh->triangle_count) ||
+            !follows(run->edges, &edges, mesh->edge_count) ||
+            !follows(run->creases, &creases, mesh->crease_count) ||
+            !follows(run->pairs, &pairs, mesh->pair_count))
+            return false;
+    }
+    return triangles == mesh->triangle_count && edges == mesh->edge_count &&
+           creases == mesh->crease_count && pairs == mesh->pair_count;
+}
+
+static bool totals_are_sound(const ew_mesh *mesh)
+{
+    const ew_totals *totals = &mesh->totals;
+    const double sizes[] = {totals->area, totals->signed_volume, totals->vector_area[0],
+                            totals->vector_area[1], totals->vector_area[2]};
+    for (size_t i = 0; i < EW_COUNT(sizes); i++)
+        if (!(fabs(sizes[i]) <= FLT_MAX))
+            return false;
+    return totals->triangles <= EW_MAX_PRIMITIVES && totals->lines <= EW_MAX_PRIMITIVES &&
+           totals->conditional_lines <= EW_MAX_PRIMITIVES && totals->pairs == mesh->pair_count &&
+           totals->creases == mesh->crease_count && all_within(&totals->bounds, 6, FLT_MAX) &&
+           (mesh->drawn_vertex_count || ew_box_is_empty(totals->bounds));
+}
+
+const char *ew_mesh_fault(const ew_mesh *mesh)
+{
+    size_t drawn = mesh->drawn_vertex_count;
+    if (!totals_are_sound(mesh))
+        return "totals";
+    if (drawn > mesh->vertex_count || !all_inside(mesh->positions, drawn, mesh->totals.bounds) ||
+        !all_within(mesh->positions + drawn, 3 * (mesh->vertex_count - drawn), FLT_MAX))
+        return "positions";
+    if (mesh->uvs && !all_within(mesh->uvs, 2 * (size_t)mesh->vertex_count, FLT_MAX))
+        return "texture coordinates";
+    if (!all_below(mesh->triangles, 3 * (size_t)mesh->triangle_count, mesh->drawn_vertex_count))
+        return "triangles";
+    if (!all_below(mesh->edges, 2 * (size_t)mesh->edge_count, mesh->drawn_vertex_count))
+        return "edges";
+    if (!all_below(mesh->creases, 2 * (size_t)mesh->crease_count, mesh->drawn_vertex_count))
+        return "creases";
+    if (!all_below(mesh->pairs, 4 * (size_t)mesh->pair_count, mesh->vertex_count))
+        return "pairs";
+    return runs_are_sound(mesh) ? NULL : "runs";
+}
+
+bool ew_is_sound_text(const char *text, size_t size)
+{
+    return size && !text[size - 1] && ew_text_is_utf8(text, size);
+}
+
+static bool starts_string(const ew_model *model, uint32_t offset)
+{
+    return offset < model->text_size && (!offset || !model->text[offset - 1]);
+}
+
+static bool is_nearly_rigid(const ew_affine *matrix)
+{
+    for (int r = 0; r < 3; r++)
+        if (!all_within(matrix->row[r], 3, MAX_STRETCH) || !isfinite(matrix->row[r][3]))
+            return false;
+    return fabsf(ew_determinant(matrix)) >= 1 / MAX_STRETCH;
+}
+
+static bool placements_are_sound(const ew_model *model, uint32_t index)
+{
+    const ew_group *group = &model->groups[index];
+    uint32_t step = 0;
+    for (uint32_t i = 0; i < group->placements.count; i++) {
+        const ew_placement *placement = &model->placements[group->placements.first + i];
+        uint32_t targets = placement->flags & EW_PLACES_GROUP ? index : model->mesh_count;
+        if (placement->target >= targets || placement->color >= model->color_count ||
+            placement->step < step || placement->step >= group->steps.count ||
+            !is_nearly_rigid(&placement->matrix))
+            return false;
+        step = placement->step;
+    }
+    return true;
+}
+
+static const char *groups_fault(const ew_model *model)
+{
+    uint64_t placements = 0, steps = 0;
+    for (uint32_t g = 0; g < model->group_count; g++) {
+        const ew_group *group = &model->groups[g];
+        if (!starts_string(model, group->name) || group->kind > EW_GROUP_DETAIL ||
+            !group->steps.count || !follows(group->steps, &steps, model->step_count) ||
+            !follows(group->placements, &placements, model->placement_count))
+            return "groups";
+        if (!placements_are_sound(model, g))
+            return "placements";
+    }
+    bool whole = placements == model->placement_count && steps == model->step_count;
+    return model->group_count && whole ? NULL : "groups";
+}
+
+static bool step_is_sound(const ew_step *step)
+{
+    ew_affine turn = {0};
+    for (int r = 0; r < 3; r++)
+        memcpy(turn.row[r], step->rotation[r], sizeof step->rotation[r]);
+    return step->turn <= EW_TURN_ABSOLUTE &&
+           (step->turn == EW_TURN_NONE ? all_within(&turn, 12, MAX_STRETCH)
+                                       : is_nearly_rigid(&turn));
+}
+
+static bool note_is_sound(const ew_model *model, const ew_note *note)
+{
+    return note->kind <= EW_NOTE_MISSING && starts_string(model, note->file) &&
+           starts_string(model, note->text) && starts_string(model, note->subject);
+}
+
+static bool palette_is_sound(ew_palette palette)
+{
+    for (uint32_t i = 0; i < palette.count; i++) {
+        const ew_named_color *named = &palette.colors[i];
+        size_t length = strnlen(named->name, sizeof named->name - 1);
+        if (!color_is_sound(named->color) || !ew_is_sound_text(named->name, length + 1) ||
+            (i && named[-1].color.code > named->color.code))
+            return false;
+    }
+    return true;
+}
+
+const char *ew_model_fault(const ew_model *model)
+{
+    if (model->up == EW_UP_DEFAULT || model->up > EW_UP_MINUS_X ||
+        !(model->metres_per_unit > 0 && model->metres_per_unit <= FLT_MAX) ||
+        !(model->crease_degrees >= 0 && model->crease_degrees <= 180))
+        return "axes, units or angles";
+    if (!ew_is_sound_text(model->text, model->text_size) || *model->text)
+        return "text";
+    for (uint32_t i = 0; i < model->step_count; i++)
+        if (!step_is_sound(&model->steps[i]))
+            return "steps";
+    for (uint32_t i = 0; i < model->color_count; i++)
+        if (!color_is_sound(model->colors[i]))
+            return "colours";
+    for (uint32_t i = 0; i < model->note_count; i++)
+        if (!note_is_sound(model, &model->notes[i]))
+            return "notes";
+    return palette_is_sound(model->palette) ? groups_fault(model) : "colours";
+}

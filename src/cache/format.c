@@ -1,0 +1,99 @@
+#include "cache/format.h"
+
+#include "base/digest.h"
+#include "base/status.h"
+
+#include <string.h>
+
+#define FROZEN(type, size) _Static_assert(sizeof(type) == (size), #type " is part of the format")
+
+FROZEN(ew_file_header, 32);
+FROZEN(ew_file_trailer, 32);
+FROZEN(ew_record, 32);
+FROZEN(ew_section_entry, 24);
+FROZEN(ew_record_entry, 24);
+FROZEN(ew_model_entry, 24);
+FROZEN(ew_mesh_head, 112);
+FROZEN(ew_texture_entry, 24);
+FROZEN(ew_model_head, 152);
+FROZEN(ew_color, 16);
+FROZEN(ew_named_color, 64);
+FROZEN(ew_run, 56);
+FROZEN(ew_group, 48);
+FROZEN(ew_placement, 64);
+FROZEN(ew_step, 40);
+FROZEN(ew_note, 20);
+
+static const struct ew_known_section mesh_sections[] = {
+    [EW_MESH_HEAD] = {"HEAD", sizeof(ew_mesh_head)},
+    [EW_MESH_POSITIONS] = {"POSN", sizeof(ew_vec3)},
+    [EW_MESH_NORMALS] = {"NORM", sizeof(uint32_t)},
+    [EW_MESH_UVS] = {"TXUV", sizeof(ew_uv)},
+    [EW_MESH_TRIANGLES] = {"TRIS", sizeof(ew_triangle), true},
+    [EW_MESH_EDGES] = {"EDGE", sizeof(ew_line), true},
+    [EW_MESH_CREASES] = {"CRES", sizeof(ew_line), true},
+    [EW_MESH_PAIRS] = {"PAIR", sizeof(ew_pair), true},
+    [EW_MESH_RUNS] = {"RUNS", sizeof(ew_run)},
+    [EW_MESH_TEXTURES] = {"TXRS", sizeof(ew_texture_entry)},
+};
+
+static const struct ew_known_section model_sections[] = {
+    [EW_MODEL_HEAD] = {"HEAD", sizeof(ew_model_head)},
+    [EW_MODEL_NAME] = {"NAME", 1},
+    [EW_MODEL_TITLE] = {"TITL", 1},
+    [EW_MODEL_CATEGORY] = {"CATG", 1},
+    [EW_MODEL_TEXT] = {"TEXT", 1},
+    [EW_MODEL_MESHES] = {"MSHS", sizeof(ew_digest)},
+    [EW_MODEL_GROUPS] = {"GRPS", sizeof(ew_group)},
+    [EW_MODEL_PLACEMENTS] = {"PLCS", sizeof(ew_placement)},
+    [EW_MODEL_STEPS] = {"STEP", sizeof(ew_step)},
+    [EW_MODEL_COLORS] = {"COLS", sizeof(ew_color)},
+    [EW_MODEL_NOTES] = {"NOTE", sizeof(ew_note)},
+};
+
+static const struct ew_known_section index_sections[] = {
+    [EW_INDEX_MODELS] = {"MODS", sizeof(ew_model_entry)},
+    [EW_INDEX_TEXT] = {"TEXT", 1},
+    [EW_INDEX_RECORDS] = {"RECS", sizeof(ew_record_entry)},
+};
+
+static const struct ew_known_section palette_section = {"COLS", sizeof(ew_named_color)};
+static const struct ew_known_section texture_section = {"FILE", 1};
+static const struct ew_known_section pack_section = {"ZSTD", 1};
+
+const ew_schema ew_mesh_schema = {"MESH", mesh_sections, EW_COUNT(mesh_sections)};
+const ew_schema ew_model_schema = {"MODL", model_sections, EW_COUNT(model_sections)};
+const ew_schema ew_index_schema = {"INDX", index_sections, EW_COUNT(index_sections)};
+const ew_schema ew_palette_schema = {"PALT", &palette_section, 1};
+const ew_schema ew_texture_schema = {"TXTR", &texture_section, 1};
+const ew_schema ew_pack_schema = {"PACK", &pack_section, 1};
+
+size_t ew_schema_find(const ew_schema *schema, const char tag[4])
+{
+    size_t i = 0;
+    while (i < schema->count && memcmp(schema->sections[i].tag, tag, 4) != 0)
+        i++;
+    return i;
+}
+
+ew_digest ew_trailer_checksum(const ew_file_header *header, const ew_file_trailer *trailer)
+{
+    char covered[sizeof *header + sizeof *trailer - sizeof trailer->checksum];
+    memcpy(covered, header, sizeof *header);
+    memcpy(covered + sizeof *header, (const char *)trailer + sizeof trailer->checksum,
+           sizeof covered - sizeof *header);
+    return ew_digest_of(covered, sizeof covered);
+}
+
+int ew_record_entry_compare(const void *a, const void *b)
+{
+    ew_digest x = ((const ew_record_entry *)a)->id;
+    ew_digest y = ((const ew_record_entry *)b)->id;
+    return x.high != y.high ? (x.high > y.high) - (x.high < y.high)
+                            : (x.low > y.low) - (x.low < y.low);
+}
+
+bool ew_is_model_name(const char *name)
+{
+    return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}

@@ -1,0 +1,225 @@
+/* Makes a model of a cache's records. Its arrays stay where they are, but for those that are
+ * packed or have 16-bit indices. */
+#include "cache/check.h"
+#include "cache/index.h"
+#include "cache/pack.h"
+#include "scene/builder.h"
+#include "scene/measure.h"
+
+#include <string.h>
+
+typedef struct {
+    const ew_cache *cache;
+    const char *name;
+    ew_error *error;
+    ew_arena *arena; /* the model's */
+    ew_arena scratch;
+    ew_map meshes, textures; /* by id: each is read once, however often it is listed */
+    size_t bytes_read;
+    ZSTD_DCtx *decompressor;
+} loading;
+
+static ew_status wrong(const loading *load, const char *what)
+{
+    return EW_DAMAGED(load->error, load->cache, "%s has invalid %s", load->name, what);
+}
+
+static ew_status unpack(const ew_record **record, loading *load)
+{
+    if (!load->decompressor)
+        EW_ALLOCATED(load->decompressor, ZSTD_createDCtx());
+    ew_status status = ew_record_unpack(record, load->decompressor, load->arena, &load->scratch);
+    return status == EW_BAD_INPUT ? wrong(load, "compressed data") : status;
+}
+
+static ew_status read_record(const ew_record **record, ew_section *known, loading *load,
+                             ew_digest id, const ew_schema *schema)
+{
+    EW_TRY(ew_cache_record(record, load->cache, id, load->error));
+    /* Only records that lie inside each other can add up to more than the file. */
+    load->bytes_read += (*record)->size;
+    if (load->bytes_read > load->cache->records_end)
+        return wrong(load, "records");
+    if (!memcmp((*record)->type, ew_pack_schema.type, 4))
+        EW_TRY(unpack(record, load));
+    return ew_record_split(known, *record, schema) ? EW_OK : wrong(load, "sections");
+}
+
+static ew_status read_array(ew_section *array, loading *load, ew_digest id, const ew_schema *schema)
+{
+    const ew_record *record;
+    return read_record(&record, array, load, id, schema);
+}
+
+static void widen(uint32_t *restrict to, const uint16_t *restrict from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+static ew_status widen_indices(ew_section *known, ew_arena *arena)
+{
+    for (size_t k = 0; k < EW_MESH_SECTIONS; k++) {
+        if (known[k].item_size == ew_mesh_schema.sections[k].item_size)
+            continue;
+        size_t count = known[k].count * known[k].item_size / sizeof(uint16_t);
+        uint32_t *wide;
+        EW_NEW(wide, arena, count);
+        widen(wide, known[k].items, count);
+        known[k].items = wide;
+    }
+    return EW_OK;
+}
+
+static ew_status read_texture(ew_texture *texture, loading *load, const ew_texture_entry *entry)
+{
+    const ew_value *earlier = ew_map_find(&load->textures, entry->id);
+    if (earlier) {
+        *texture = *(const ew_texture *)earlier->pointer;
+        texture->flags = entry->flags;
+        return EW_OK;
+    }
+    ew_section file;
+    EW_TRY(read_array(&file, load, entry->id, &ew_texture_schema));
+    *texture = (ew_texture){file.items, (uint32_t)file.count, entry->flags};
+    return ew_map_put(&load->textures, &load->scratch, entry->id, (ew_value){.pointer = texture});
+}
+
+static ew_status read_textures(ew_mesh *mesh, loading *load, const ew_section *section)
+{
+    const ew_texture_entry *entries = section->items;
+    ew_texture *textures;
+    EW_NEW(textures, load->arena, section->count);
+    for (size_t i = 0; i < section->count; i++)
+        EW_TRY(read_texture(&textures[i], load, &entries[i]));
+    mesh->textures = section->count ? textures : NULL;
+    mesh->texture_count = (uint32_t)section->count;
+    return EW_OK;
+}
+
+static ew_status read_mesh(ew_mesh *mesh, loading *load, ew_digest id)
+{
+    const ew_record *record;
+    ew_section known[EW_MESH_SECTIONS];
+    EW_TRY(read_record(&record, known, load, id, &ew_mesh_schema));
+    size_t vertex_count = known[EW_MESH_POSITIONS].count;
+    size_t uv_count = known[EW_MESH_UVS].count;
+    if (known[EW_MESH_HEAD].count != 1 || known[EW_MESH_NORMALS].count != vertex_count ||
+        (uv_count && uv_count != vertex_count))
+        return wrong(load, "sections");
+    EW_TRY(widen_indices(known, load->arena));
+    const ew_mesh_head *head = known[EW_MESH_HEAD].items;
+    *mesh = (ew_mesh){
+        .positions = known[EW_MESH_POSITIONS].items,
+        .normals = known[EW_MESH_NORMALS].items,
+        .uvs = uv_count ? known[EW_MESH_UVS].items : NULL,
+        .triangles = known[EW_MESH_TRIANGLES].items,
+        .edges = known[EW_MESH_EDGES].items,
+        .creases = known[EW_MESH_CREASES].items,
+        .pairs = known[EW_MESH_PAIRS].items,
+        .runs = known[EW_MESH_RUNS].items,
+        .vertex_count = (uint32_t)vertex_count,
+        .triangle_count = (uint32_t)known[EW_MESH_TRIANGLES].count,
+        .edge_count = (uint32_t)known[EW_MESH_EDGES].count,
+        .crease_count = (uint32_t)known[EW_MESH_CREASES].count,
+        .pair_count = (uint32_t)known[EW_MESH_PAIRS].count,
+        .run_count = (uint32_t)known[EW_MESH_RUNS].count,
+        .drawn_vertex_count = head->drawn_vertex_count,
+        .totals = head->totals,
+    };
+    EW_TRY(read_textures(mesh, load, &known[EW_MESH_TEXTURES]));
+    EW_TRY(
+        ew_record_extras(&mesh->extras, &mesh->extra_count, load->arena, record, &ew_mesh_schema));
+    const char *fault = ew_mesh_fault(mesh);
+    return fault ? wrong(load, fault) : EW_OK;
+}
+
+static ew_status read_meshes(ew_model *model, loading *load, const ew_section *section)
+{
+    const ew_digest *ids = section->items;
+    ew_mesh *meshes;
+    EW_NEW(meshes, load->arena, section->count);
+    for (size_t i = 0; i < section->count; i++) {
+        const ew_value *earlier = ew_map_find(&load->meshes, ids[i]);
+        if (earlier) {
+            meshes[i] = meshes[earlier->number];
+            continue;
+        }
+        EW_TRY(read_mesh(&meshes[i], load, ids[i]));
+        EW_TRY(ew_map_put(&load->meshes, &load->scratch, ids[i], (ew_value){i}));
+    }
+    model->meshes = meshes;
+    model->mesh_count = (uint32_t)section->count;
+    return EW_OK;
+}
+
+/* Culling and framing rely on the bounds, so they are worked out again and not trusted. */
+static ew_status check_and_measure(ew_model *model, loading *load)
+{
+    const char *fault = ew_model_fault(model);
+    if (fault)
+        return wrong(load, fault);
+    EW_TRY(ew_model_check_limits(model, &load->scratch, load->error));
+    ew_group *groups;
+    EW_NEW_COPY(groups, load->arena, model->groups, model->group_count);
+    model->groups = groups;
+    return ew_model_measure(model, groups, &load->scratch, load->error);
+}
+
+static ew_status read_model(ew_model *model, loading *load, ew_digest id)
+{
+    const ew_record *record;
+    ew_section known[EW_MODEL_SECTIONS];
+    EW_TRY(read_record(&record, known, load, id, &ew_model_schema));
+    if (known[EW_MODEL_HEAD].count != 1)
+        return wrong(load, "sections");
+    for (size_t k = EW_MODEL_NAME; k <= EW_MODEL_CATEGORY; k++)
+        if (!ew_is_sound_text(known[k].items, known[k].count))
+            return wrong(load, "text");
+    if (strcmp(known[EW_MODEL_NAME].items, load->name) != 0)
+        return wrong(load, "text");
+    const ew_model_head *head = known[EW_MODEL_HEAD].items;
+    ew_section palette;
+    EW_TRY(read_array(&palette, load, head->palette, &ew_palette_schema));
+    *model = (ew_model){
+        .name = known[EW_MODEL_NAME].items,
+        .title = known[EW_MODEL_TITLE].items,
+        .category = known[EW_MODEL_CATEGORY].items,
+        .text = known[EW_MODEL_TEXT].items,
+        .groups = known[EW_MODEL_GROUPS].items,
+        .placements = known[EW_MODEL_PLACEMENTS].items,
+        .steps = known[EW_MODEL_STEPS].items,
+        .colors = known[EW_MODEL_COLORS].items,
+        .notes = known[EW_MODEL_NOTES].items,
+        .text_size = (uint32_t)known[EW_MODEL_TEXT].count,
+        .group_count = (uint32_t)known[EW_MODEL_GROUPS].count,
+        .placement_count = (uint32_t)known[EW_MODEL_PLACEMENTS].count,
+        .step_count = (uint32_t)known[EW_MODEL_STEPS].count,
+        .color_count = (uint32_t)known[EW_MODEL_COLORS].count,
+        .note_count = (uint32_t)known[EW_MODEL_NOTES].count,
+        .palette = {palette.items, (uint32_t)palette.count},
+        .up = head->up,
+        .metres_per_unit = head->metres_per_unit,
+        .crease_degrees = head->crease_degrees,
+        .fingerprint = head->fingerprint,
+    };
+    EW_TRY(read_meshes(model, load, &known[EW_MODEL_MESHES]));
+    EW_TRY(ew_record_extras(&model->extras, &model->extra_count, load->arena, record,
+                            &ew_model_schema));
+    return check_and_measure(model, load);
+}
+
+ew_status ew_cache_load(ew_model **model, const ew_cache *cache, size_t index, ew_error *error)
+{
+    ew_model *loaded;
+    EW_ALLOCATED(loaded, ew_model_new());
+    loading load = {cache, ew_cache_name(cache, index), error, ew_model_arena(loaded)};
+    ew_status status = read_model(loaded, &load, ew_cache_digest(cache, index));
+    ZSTD_freeDCtx(load.decompressor);
+    ew_arena_free(&load.scratch);
+    if (status == EW_OK)
+        *model = loaded;
+    else
+        ew_model_free(loaded);
+    return status;
+}

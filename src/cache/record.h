@@ -1,0 +1,38 @@
+/* Records: putting sections together, and taking them apart. */
+#ifndef EW_CACHE_RECORD_H
+#define EW_CACHE_RECORD_H
+
+#include "base/arena.h"
+#include "cache/format.h"
+
+/* The items of a known section, as they are in memory. */
+typedef struct {
+    const void *items;
+    size_t count;
+} ew_array;
+
+typedef struct {
+    const ew_schema *schema;
+    const ew_array *known; /* in the schema's order */
+    const ew_section *extras;
+    size_t extra_count;
+    bool narrow; /* store indices in 16 bits */
+} ew_record_content;
+
+/* Lays a record out, all but its id. */
+ew_status ew_record_build(ew_record **record, ew_arena *arena, const ew_record_content *content);
+
+/* What the record's id should be. */
+ew_digest ew_record_digest(const ew_record *record);
+
+/* Whether the record lies within `room` bytes, and its sections lie in order within it. */
+bool ew_record_fits(const ew_record *record, size_t room);
+
+/* Finds the known sections of a record that fits; those that are absent have no items. False if
+ * the record's type, the size of some item or a count over 32 bits is against the schema. */
+bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema *schema);
+
+ew_status ew_record_extras(const ew_section **extras, uint32_t *count, ew_arena *arena,
+                           const ew_record *record, const ew_schema *schema);
+
+#endif
