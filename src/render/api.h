@@ -62,3 +62,11 @@ typedef struct {
 } ew_image;
 
 ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error);
+
+/* ---- Rendering ---- */
+
+typedef enum {
+    EW_BACKEND_AUTO, /* software: OSMesa, else EGL */
+    EW_BACKEND_OSMESA,
+    EW_BACKEND_EGL, /* a GPU if there is one, else software */
+} ew_backend;
