@@ -26,6 +26,6 @@ ew_status ew_source_read_beside(ew_bytes *bytes, ew_builder *builder, const ew_s
                                 const char *name, ew_error *error);
 
 /* The reader of a mesh format by its extension, such as ".obj" in any case, or NULL. */
-ew_reader *ew_mesh_reader_for(const char *extension) __attribute__((weak));
+ew_reader *ew_mesh_reader_for(const char *extension);
 
 #endif

@@ -1,6 +1,21 @@
 libcore_la_SOURCES += \
 	src/mesh/polygon.c \
-	src/mesh/polygon.h
+	src/mesh/polygon.h \
+	src/read/formats/materials.c \
+	src/read/formats/materials.h \
+	src/read/formats/mtl.c \
+	src/read/formats/mtl.h \
+	src/read/formats/obj.c \
+	src/read/formats/ply.c \
+	src/read/formats/ply_header.c \
+	src/read/formats/ply_header.h \
+	src/read/formats/readers.c \
+	src/read/formats/readers.h \
+	src/read/formats/scan.c \
+	src/read/formats/scan.h \
+	src/read/formats/stl.c \
+	src/read/formats/surface.c \
+	src/read/formats/surface.h
 
 check_PROGRAMS += tests/check-polygon
 tests_check_polygon_LDADD = $(TEST_LIBS)

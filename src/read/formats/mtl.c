@@ -1,0 +1,182 @@
+#include "read/formats/mtl.h"
+
+#include "read/formats/materials.h"
+#include "scene/color.h"
+
+/* A material becomes the surface's when it is first used, so unused textures are never read. */
+typedef struct {
+    ew_rgba color;
+    const char *texture_name;
+    bool has_opacity, is_clamped;
+    uint32_t material;
+} definition;
+
+typedef struct {
+    ew_mtl_library *library;
+    ew_scanner scanner;
+    const char *name;
+    definition *current;
+} mtl_file;
+
+#define WARN(file, ...)                                                                            \
+    ew_builder_note((file)->library->surface->builder, EW_NOTE_WARNING, (file)->name,              \
+                    (file)->scanner.line, NULL, __VA_ARGS__)
+
+static ew_bytes unquoted(ew_bytes name)
+{
+    if (name.size >= 2 && name.data[0] == '"' && name.data[name.size - 1] == '"')
+        return (ew_bytes){name.data + 1, name.size - 2};
+    return name;
+}
+
+static ew_status define(definition **made, ew_mtl_library *library, ew_bytes name)
+{
+    ew_arena *scratch = library->surface->scratch;
+    EW_NEW(*made, scratch, 1);
+    **made = (definition){.color = ew_color_default().face, .material = EW_NONE};
+    return ew_map_put(&library->materials, scratch, ew_digest_of(name.data, name.size),
+                      (ew_value){.pointer = *made});
+}
+
+static ew_status read_color(mtl_file *file)
+{
+    float rgb[3];
+    int count = ew_scan_floats(rgb, 3, &file->scanner);
+    if (count != 1 && count != 3)
+        return WARN(file, "ignored a colour that is not one number or three");
+    file->current->color = (ew_rgba){ew_color_byte(rgb[0]), ew_color_byte(rgb[count / 2]),
+                                     ew_color_byte(rgb[count - 1]), file->current->color.a};
+    return EW_OK;
+}
+
+/* Programs disagree on the sense of Tr, so d wins, and a Tr that would hide all is not believed. */
+static ew_status read_opacity(mtl_file *file, bool is_transparency)
+{
+    float value;
+    if (!ew_scan_floats(&value, 1, &file->scanner))
+        return WARN(file, "ignored an opacity that is not a number");
+    if (!is_transparency || (!file->current->has_opacity && value < 1))
+        file->current->color.a = ew_color_byte(is_transparency ? 1 - value : value);
+    file->current->has_opacity |= !is_transparency;
+    return EW_OK;
+}
+
+static ew_status read_map_option(mtl_file *file)
+{
+    ew_bytes option = ew_scan_word(&file->scanner);
+    float values[3];
+    int count = ew_scan_floats(values, 3, &file->scanner);
+    if (!count) {
+        ew_bytes value = ew_scan_word(&file->scanner);
+        if (ew_word_is(option, "-clamp"))
+            file->current->is_clamped = ew_word_is(value, "on");
+    }
+    for (int i = 0; i < count && i < 2 && ew_word_is_any(option, "-s|-o"); i++)
+        if (values[i] != (ew_word_is(option, "-s") ? 1 : 0))
+            return WARN(file, "ignored the texture option %.*s", EW_SHOWN(option));
+    return EW_OK;
+}
+
+static ew_status read_map(mtl_file *file)
+{
+    while (ew_scan_blanks(&file->scanner) == '-')
+        EW_TRY(read_map_option(file));
+    ew_bytes name = unquoted(ew_scan_rest(&file->scanner));
+    if (name.size)
+        EW_ALLOCATED(file->current->texture_name,
+                     ew_arena_string(file->library->surface->scratch, name.data, name.size));
+    return EW_OK;
+}
+
+static ew_status read_statement(mtl_file *file)
+{
+    ew_bytes keyword = ew_scan_word(&file->scanner);
+    if (ew_word_is(keyword, "newmtl"))
+        return define(&file->current, file->library, ew_scan_rest(&file->scanner));
+    if (!file->current)
+        return EW_OK;
+    if (ew_word_is(keyword, "Kd"))
+        return read_color(file);
+    if (ew_word_is_any(keyword, "d|Tr"))
+        return read_opacity(file, keyword.size == 2);
+    return ew_word_is(keyword, "map_Kd") ? read_map(file) : EW_OK;
+}
+
+static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
+{
+    ew_surface *surface = library->surface;
+    ew_digest key = ew_digest_of(name.data, name.size);
+    *found = ew_map_find(&library->files, key);
+    if (*found)
+        return EW_OK;
+    mtl_file file = {.library = library};
+    EW_ALLOCATED(file.name, ew_arena_string(surface->scratch, name.data, name.size));
+    ew_bytes bytes;
+    EW_TRY(ew_read_referred(&bytes, surface, file.name));
+    *found = bytes.data;
+    if (!*found)
+        return EW_OK;
+    EW_TRY(ew_scan_start(&file.scanner, bytes, surface->scratch, file.name, surface->error));
+    do
+        EW_TRY(read_statement(&file));
+    while (ew_scan_next_line(&file.scanner));
+    return ew_map_put(&library->files, surface->scratch, key, (ew_value){0});
+}
+
+static ew_status note_missing(ew_mtl_library *library, ew_bytes name)
+{
+    library->lacks_a_file = true;
+    return EW_SURFACE_NOTE(library->surface, EW_NOTE_WARNING,
+                           "the material library %.*s is not in the model's folder",
+                           (int)(name.size < 256 ? name.size : 256), name.data);
+}
+
+/* The format parts names by blanks, but programs also write one name with blanks in it. So a name
+ * runs on to a word that ends in .mtl. */
+ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line)
+{
+    while (ew_scan_has_more(line)) {
+        ew_bytes name = {line->at, 0};
+        ew_bytes word;
+        do {
+            word = ew_scan_word(line);
+            name.size = (size_t)(word.data + word.size - name.data);
+        } while ((word.size < 4 || strncasecmp(word.data + word.size - 4, ".mtl", 4) != 0) &&
+                 ew_scan_has_more(line));
+        bool found;
+        EW_TRY(read_file(&found, library, unquoted(name)));
+        if (!found)
+            EW_TRY(note_missing(library, name));
+    }
+    return EW_OK;
+}
+
+static ew_status realise(definition *defined, ew_surface *surface)
+{
+    ew_texture texture = {0};
+    if (defined->texture_name)
+        EW_TRY(ew_texture_from_file(&texture, surface, defined->texture_name));
+    if (defined->is_clamped)
+        texture.flags = 0;
+    return ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,
+                           EW_TWO_SIDED);
+}
+
+ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name)
+{
+    const ew_value *known = ew_map_find(&library->materials, ew_digest_of(name.data, name.size));
+    definition *defined;
+    if (known) {
+        defined = known->pointer;
+    } else {
+        EW_TRY(define(&defined, library, name));
+        defined->material = EW_PLAIN_FACES;
+        if (!library->lacks_a_file && !ew_word_is_any(name, "|None|(null)|default"))
+            EW_TRY(EW_SURFACE_NOTE(library->surface, EW_NOTE_WARNING,
+                                   "the material %.*s is not defined", EW_SHOWN(name)));
+    }
+    if (defined->material == EW_NONE)
+        EW_TRY(realise(defined, library->surface));
+    *material = defined->material;
+    return EW_OK;
+}

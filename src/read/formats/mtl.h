@@ -1,0 +1,20 @@
+/* The material libraries of OBJ files. */
+#ifndef EW_FORMATS_MTL_H
+#define EW_FORMATS_MTL_H
+
+#include "read/formats/scan.h"
+#include "read/formats/surface.h"
+
+typedef struct {
+    ew_surface *surface;
+    ew_map files, materials;
+    bool lacks_a_file;
+} ew_mtl_library;
+
+/* Reads the files that the rest of an mtllib line names. */
+ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line);
+
+/* The surface's material of that name; failing that, a warning and the plain one. */
+ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name);
+
+#endif

@@ -1,0 +1,242 @@
+/* Wavefront OBJ. Each `o` is a mesh of its own; groups often share one surface, and stay in one. */
+#include "read/formats/materials.h"
+#include "read/formats/mtl.h"
+#include "read/formats/readers.h"
+
+/* The lists start with room for a file of such short lines, so that they seldom have to move. */
+#define TYPICAL_LINE_BYTES 20
+
+typedef enum {
+    POINT,
+    UV,
+    NORMAL,
+    NO_VERTEX
+} vertex_kind;
+
+typedef struct {
+    ew_surface surface;
+    ew_mtl_library library;
+    ew_scanner scanner;
+    size_t seen[NO_VERTEX]; /* above the line at hand */
+    bool has_read_ahead;    /* the surface has the vertices of the whole file */
+    EW_LIST(ew_corner) corners;
+    uint32_t material;
+    const char *object;
+    ew_map ignored;
+} obj_file;
+
+static inline vertex_kind kind_of(ew_bytes keyword)
+{
+    if (keyword.size == 1 && keyword.data[0] == 'v')
+        return POINT;
+    if (keyword.size != 2 || keyword.data[0] != 'v')
+        return NO_VERTEX;
+    return keyword.data[1] == 't' ? UV : keyword.data[1] == 'n' ? NORMAL : NO_VERTEX;
+}
+
+/* Colours run from 0 to 1, or from 0 to 255. */
+static ew_status add_color(ew_surface *surface, const float rgb[3])
+{
+    float scale = ew_max(ew_max(rgb[0], rgb[1]), rgb[2]) > 1.5f ? 1.0f / 255 : 1;
+    while (surface->colors.count < surface->points.count)
+        EW_PUSH(surface->colors, surface->scratch, ew_color_default().face);
+    EW_PUSH(surface->colors, surface->scratch,
+            (ew_rgba){ew_color_byte(rgb[0] * scale), ew_color_byte(rgb[1] * scale),
+                      ew_color_byte(rgb[2] * scale), 255});
+    return EW_OK;
+}
+
+static ew_status note_bad_vertex(ew_surface *surface, ew_scanner *scanner)
+{
+    ew_error fault;
+    ew_scan_describe(&fault, scanner, ew_scan_word(scanner), NULL);
+    return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "%s", fault.text);
+}
+
+static inline ew_status read_vertex(ew_surface *surface, ew_scanner *scanner, vertex_kind kind)
+{
+    float v[6] = {0};
+    int count = ew_scan_floats(v, kind == POINT ? 6 : 3, scanner);
+    bool is_whole = count >= (kind == UV ? 1 : 3);
+    if (!is_whole)
+        EW_TRY(note_bad_vertex(surface, scanner));
+    if (kind == UV) {
+        EW_PUSH(surface->uvs, surface->scratch, (ew_uv){v[0], 1 - v[1]});
+        return EW_OK;
+    }
+    ew_vec3 vector = {v[0], v[1], v[2]};
+    if (kind == NORMAL) {
+        EW_PUSH(surface->normals, surface->scratch, is_whole ? vector : (ew_vec3){0});
+        return EW_OK;
+    }
+    if (count == 6)
+        EW_TRY(add_color(surface, v + 3));
+    return is_whole ? ew_surface_add_point(surface, vector) : ew_surface_add_bad_point(surface);
+}
+
+/* A few programs write faces above their vertices. */
+static ew_status read_ahead(obj_file *file)
+{
+    file->has_read_ahead = true;
+    for (ew_scanner ahead = file->scanner; ew_scan_next_line(&ahead);) {
+        file->surface.line = ahead.line;
+        vertex_kind kind = kind_of(ew_scan_word(&ahead));
+        if (kind != NO_VERTEX)
+            EW_TRY(read_vertex(&file->surface, &ahead, kind));
+    }
+    file->surface.line = file->scanner.line;
+    return EW_OK;
+}
+
+/* Counts from 1, or back from the last that was seen. What cannot be meant gives NO_SUCH. */
+#define NO_SUCH (EW_NONE - 1)
+static inline const char *read_index(uint32_t *index, const char *at, size_t seen)
+{
+    bool is_relative = *at == '-';
+    at += is_relative || *at == '+';
+    const char *start = at;
+    uint64_t number = 0;
+    for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+        number = number * 10 + digit;
+    number = is_relative ? seen - number : number - 1;
+    *index = at == start ? EW_NONE : at - start > 18 || number > NO_SUCH ? NO_SUCH : number;
+    return at;
+}
+
+/* Sets `reach` to one more than the highest index of each kind. */
+static inline ew_status read_corners(bool *is_whole, size_t reach[NO_VERTEX], obj_file *file)
+{
+    file->corners.count = 0;
+    *is_whole = false;
+    while (ew_scan_has_more(&file->scanner)) {
+        ew_corner corner = {EW_NONE, EW_NONE, EW_NONE};
+        const char *at = read_index(&corner.point, file->scanner.at, file->seen[POINT]);
+        if (*at == '/') {
+            at = read_index(&corner.uv, at + 1, file->seen[UV]);
+            if (*at == '/')
+                at = read_index(&corner.normal, at + 1, file->seen[NORMAL]);
+            reach[UV] = corner.uv + 1 > reach[UV] ? corner.uv + 1 : reach[UV];
+            reach[NORMAL] = corner.normal + 1 > reach[NORMAL] ? corner.normal + 1 : reach[NORMAL];
+        }
+        if (corner.point == EW_NONE)
+            return EW_OK;
+        reach[POINT] = corner.point + 1 > reach[POINT] ? corner.point + 1 : reach[POINT];
+        if (!ew_ends_word(*at) && *at != '#' && *at != '\\')
+            return EW_OK;
+        file->scanner.at = at;
+        EW_PUSH(file->corners, file->surface.scratch, corner);
+    }
+    *is_whole = true;
+    return EW_OK;
+}
+
+static ew_status drop_attributes(obj_file *file, bool uvs, bool normals)
+{
+    for (size_t k = 0; k < file->corners.count; k++) {
+        ew_corner *corner = &file->corners.items[k];
+        *corner = (ew_corner){corner->point, uvs ? EW_NONE : corner->uv,
+                              normals ? EW_NONE : corner->normal};
+    }
+    return EW_SURFACE_NOTE(&file->surface, EW_NOTE_WARNING, "ignored %s that does not exist",
+                           uvs ? "a texture coordinate" : "a normal");
+}
+
+static inline ew_status read_element(obj_file *file, bool is_face)
+{
+    ew_surface *surface = &file->surface;
+    bool is_whole;
+    size_t reach[NO_VERTEX] = {0};
+    EW_TRY(read_corners(&is_whole, reach, file));
+    if (!is_whole) {
+        ew_bytes word = ew_scan_word(&file->scanner);
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "'%.*s' is not the number of a vertex",
+                               EW_SHOWN(word));
+    }
+    if (!file->has_read_ahead && (reach[POINT] > file->seen[POINT] || reach[UV] > file->seen[UV] ||
+                                  reach[NORMAL] > file->seen[NORMAL]))
+        EW_TRY(read_ahead(file));
+    if (reach[POINT] > surface->points.count)
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
+                               "left out a %s with a vertex that does not exist",
+                               is_face ? "face" : "line");
+    bool lacks_uv = reach[UV] > surface->uvs.count;
+    bool lacks_normal = reach[NORMAL] > surface->normals.count;
+    if (lacks_uv || lacks_normal)
+        EW_TRY(drop_attributes(file, lacks_uv, lacks_normal));
+
+    const ew_corner *corners = file->corners.items;
+    if (is_face)
+        return ew_surface_add_polygon(surface, corners, file->corners.count, file->material);
+    for (size_t k = 1; k < file->corners.count; k++)
+        EW_TRY(
+            ew_surface_add_line(surface, corners[k - 1].point, corners[k].point, file->material));
+    return EW_OK;
+}
+
+static ew_status start_object(obj_file *file)
+{
+    EW_TRY(ew_surface_end_object(&file->surface, file->object));
+    ew_bytes name = ew_scan_rest(&file->scanner);
+    EW_ALLOCATED(file->object, ew_arena_string(file->surface.scratch, name.data, name.size));
+    return EW_OK;
+}
+
+static ew_status ignore(obj_file *file, ew_bytes keyword)
+{
+    ew_surface *surface = &file->surface;
+    ew_digest key = ew_digest_of(keyword.data, keyword.size);
+    if (ew_map_find(&file->ignored, key))
+        return EW_OK;
+    EW_TRY(ew_map_put(&file->ignored, surface->scratch, key, (ew_value){0}));
+    if (ew_word_is_any(keyword, "curv|surf"))
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
+                               "free-form curves and surfaces are not drawn");
+    return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored '%.*s' statements",
+                           EW_SHOWN(keyword));
+}
+
+static ew_status read_rare_statement(obj_file *file, ew_bytes keyword)
+{
+    if (ew_word_is(keyword, "usemtl"))
+        return ew_mtl_use(&file->material, &file->library, ew_scan_rest(&file->scanner));
+    if (ew_word_is_any(keyword, "g|s|mg|vp|usemap|maplib"))
+        return EW_OK;
+    if (ew_word_is(keyword, "o"))
+        return start_object(file);
+    if (ew_word_is(keyword, "mtllib"))
+        return ew_mtl_read(&file->library, &file->scanner);
+    return ignore(file, keyword);
+}
+
+static inline ew_status read_statement(obj_file *file)
+{
+    if (!ew_scan_has_more(&file->scanner))
+        return EW_OK;
+    file->surface.line = file->scanner.line;
+    ew_bytes keyword = ew_scan_word(&file->scanner);
+    vertex_kind kind = kind_of(keyword);
+    if (kind != NO_VERTEX) {
+        file->seen[kind]++;
+        return file->has_read_ahead ? EW_OK : read_vertex(&file->surface, &file->scanner, kind);
+    }
+    if (keyword.size == 1 && (*keyword.data == 'f' || *keyword.data == 'l'))
+        return read_element(file, *keyword.data == 'f');
+    return read_rare_statement(file, keyword);
+}
+
+ew_status ew_read_obj(ew_builder *builder, const ew_source *source, ew_error *error)
+{
+    obj_file file = {.object = "", .material = EW_PLAIN_FACES};
+    ew_surface *surface = file.library.surface = &file.surface;
+    EW_TRY(ew_surface_start(surface, builder, source, EW_UP_Y, 1, error));
+    EW_TRY(ew_scan_start(&file.scanner, source->bytes, source->scratch, source->path, error));
+    EW_RESERVE(surface->points, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
+    EW_RESERVE(surface->faces, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
+    do
+        EW_TRY(read_statement(&file));
+    while (ew_scan_next_line(&file.scanner));
+    if (file.ignored.count && !surface->points.count)
+        return EW_FAIL_AT(error, EW_BAD_INPUT, source->path, 0,
+                          "is not an OBJ file: it has unknown statements and no vertices");
+    return ew_surface_finish(surface, file.object);
+}

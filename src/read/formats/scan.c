@@ -1,0 +1,59 @@
+#include "read/formats/scan.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+ew_status ew_scan_start(ew_scanner *scanner, ew_bytes bytes, ew_arena *arena, const char *path,
+                        ew_error *error)
+{
+    EW_TRY(ew_text_decode(&bytes, arena, path, error));
+    while (bytes.size && !bytes.data[bytes.size - 1])
+        bytes.size--;
+    if (memchr(bytes.data, 0, bytes.size))
+        return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "is not text: it holds NUL bytes");
+    *scanner = (ew_scanner){bytes.data, 1};
+    return EW_OK;
+}
+
+void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes word, const char *path)
+{
+    if (!word.size)
+        ew_describe(error, path, scanner->line, "%s",
+                    *scanner->at ? "a number is missing" : "is cut short");
+    else
+        ew_describe(error, path, scanner->line, "'%.*s' is not a number%s", EW_SHOWN(word),
+                    memchr(word.data, ',', word.size) ? ": it has a decimal comma" : "");
+}
+
+ew_bytes ew_scan_rest(ew_scanner *scanner)
+{
+    ew_scan_blanks(scanner);
+    ew_bytes rest = {scanner->at, strcspn(scanner->at, "\r\n")};
+    scanner->at += rest.size;
+    while (rest.size && ew_ends_word(rest.data[rest.size - 1]))
+        rest.size--;
+    return rest;
+}
+
+bool ew_word_is_any(ew_bytes word, const char *list)
+{
+    for (;;) {
+        size_t size = strcspn(list, "|");
+        if (size == word.size && !strncasecmp(word.data, list, size))
+            return true;
+        if (!list[size])
+            return false;
+        list += size + 1;
+    }
+}
+
+ew_status ew_scan_special(double *value, ew_scanner *scanner, const char *path, ew_error *error)
+{
+    ew_bytes word = ew_scan_word(scanner);
+    *value = NAN;
+    if (ew_word_is_any(word, "nan|-nan|-nan(ind)|inf|-inf"))
+        return EW_OK;
+    ew_scan_describe(error, scanner, word, path);
+    return EW_BAD_INPUT;
+}

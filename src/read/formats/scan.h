@@ -1,0 +1,131 @@
+/* Words and numbers in the lines of a padded text. A line ends with LF, CRLF or CR. */
+#ifndef EW_FORMATS_SCAN_H
+#define EW_FORMATS_SCAN_H
+
+#include "base/file.h"
+#include "base/number.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* For "%.*s": the start of a word, which may be of any length. */
+#define EW_SHOWN(word) (int)((word).size < 40 ? (word).size : 40), (word).data
+
+typedef struct {
+    const char *at; /* never moves past a NUL */
+    size_t line;    /* from 1 */
+} ew_scanner;
+
+/* Decodes the text, and refuses one that holds a NUL anywhere but at its end. */
+ew_status ew_scan_start(ew_scanner *scanner, ew_bytes bytes, ew_arena *arena, const char *path,
+                        ew_error *error);
+
+/* Says why a word, which may be empty, is not the number that should stand there. */
+void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes word, const char *path);
+
+/* The rest of the line without blanks at either end. */
+ew_bytes ew_scan_rest(ew_scanner *scanner);
+
+static inline bool ew_ends_line(char c)
+{
+    return c == '\n' || c == '\r' || c == '\0';
+}
+
+static inline bool ew_ends_word(char c)
+{
+    return (unsigned char)c <= ' ';
+}
+
+/* Moves to the start of the next line. False at the end of the text. */
+static inline bool ew_scan_next_line(ew_scanner *scanner)
+{
+    const char *at = scanner->at;
+    if (!ew_ends_line(*at))
+        at += strcspn(at, "\r\n");
+    scanner->at = at;
+    if (!*at)
+        return false;
+    scanner->at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+    scanner->line++;
+    return true;
+}
+
+/* Skips blanks, and a backslash that joins two lines. Returns the character that follows. */
+static inline char ew_scan_blanks(ew_scanner *scanner)
+{
+    for (;;) {
+        char c = *scanner->at;
+        if (c == ' ' || (ew_ends_word(c) && !ew_ends_line(c)))
+            scanner->at++;
+        else if (c != '\\' || !ew_ends_line(scanner->at[1]) || !ew_scan_next_line(scanner))
+            return *scanner->at;
+    }
+}
+
+/* Skips line ends too. False at the end of the text. */
+static inline bool ew_scan_space(ew_scanner *scanner)
+{
+    while (ew_ends_line(ew_scan_blanks(scanner)))
+        if (!ew_scan_next_line(scanner))
+            return false;
+    return true;
+}
+
+/* Whether anything but a comment is left on the line. */
+static inline bool ew_scan_has_more(ew_scanner *scanner)
+{
+    char c = ew_scan_blanks(scanner);
+    return !ew_ends_line(c) && c != '#';
+}
+
+/* Empty at the end of the line. */
+static inline ew_bytes ew_scan_word(ew_scanner *scanner)
+{
+    ew_scan_blanks(scanner);
+    const char *start = scanner->at;
+    while (!ew_ends_word(*scanner->at))
+        scanner->at++;
+    return (ew_bytes){start, (size_t)(scanner->at - start)};
+}
+
+/* In any case. */
+static inline bool ew_word_is(ew_bytes word, const char *wanted)
+{
+    return word.size == strlen(wanted) && !strncasecmp(word.data, wanted, word.size);
+}
+
+/* Whether the word is among those of a list such as "a|b|c". */
+bool ew_word_is_any(ew_bytes word, const char *list);
+
+/* Reads the next word if all of it is a number. */
+static inline bool ew_scan_number(double *value, ew_scanner *scanner)
+{
+    ew_scan_blanks(scanner);
+    const char *end = ew_number_parse(value, scanner->at);
+    if (!end || !(ew_ends_word(*end) || *end == '#' || *end == '\\'))
+        return false;
+    scanner->at = end;
+    return true;
+}
+
+ew_status ew_scan_special(double *value, ew_scanner *scanner, const char *path, ew_error *error);
+
+/* Reads a number that must come next, on this line or a later one. "nan" and "inf" give NaN. */
+static inline ew_status ew_scan_value(double *value, ew_scanner *scanner, const char *path,
+                                      ew_error *error)
+{
+    ew_scan_space(scanner);
+    return ew_scan_number(value, scanner) ? EW_OK : ew_scan_special(value, scanner, path, error);
+}
+
+/* Reads as many numbers as there are, up to `most`, and returns their count. */
+static inline int ew_scan_floats(float *values, int most, ew_scanner *scanner)
+{
+    int count = 0;
+    double value;
+    while (count < most && ew_scan_has_more(scanner) && ew_scan_number(&value, scanner))
+        values[count++] = (float)value;
+    return count;
+}
+
+#endif

@@ -1,0 +1,188 @@
+/* STL, binary and text. Its normals are not read: they say no more than the corners do. */
+#include "read/formats/materials.h"
+#include "read/formats/readers.h"
+#include "read/formats/scan.h"
+
+#define HEADER_BYTES 84
+#define RECORD_BYTES 50
+#define METRES_PER_MILLIMETRE 0.001f
+#define TYPICAL_FACET_BYTES 150
+
+/* Each point comes about six times, mostly close together. Catching those repeats in a table that
+ * stays in the CPU's cache leaves the weld a fraction of the work. */
+#define RECENT_BITS 15
+
+typedef struct {
+    ew_surface surface;
+    uint32_t *recent; /* points, by a hash of their bits */
+    ew_scanner scanner;
+    EW_LIST(ew_corner) corners;
+    const char *solid;
+} stl_file;
+
+static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_vec3 point)
+{
+    ew_surface *surface = &file->surface;
+    uint32_t bits[3];
+    memcpy(bits, &point, sizeof bits);
+    uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu +
+                     bits[2] * 0x165667B19E3779F9u;
+    uint32_t *slot = &file->recent[mixed >> (64 - RECENT_BITS)];
+    if (*slot >= surface->points.count || !ew_same_point(surface->points.items[*slot], point)) {
+        *slot = (uint32_t)surface->points.count;
+        EW_TRY(ew_surface_add_point(surface, point));
+    }
+    *corner = (ew_corner){*slot, EW_NONE, EW_NONE};
+    return EW_OK;
+}
+
+static uint8_t widen_5_bits(unsigned bits)
+{
+    return (uint8_t)((bits & 31) << 3 | (bits & 31) >> 2);
+}
+
+/* Materialise Magics puts the colour of the whole in the header, and clears the top bit of a facet
+ * that has its own, red lowest. VisCAM and SolidView set that bit, and have blue lowest. */
+static ew_status facet_material(uint32_t *material, ew_surface *surface, uint16_t attribute,
+                                const uint8_t *whole)
+{
+    uint8_t low = widen_5_bits(attribute);
+    uint8_t middle = widen_5_bits(attribute >> 5);
+    uint8_t high = widen_5_bits(attribute >> 10);
+    bool top_bit = attribute >> 15;
+    *material = EW_PLAIN_FACES;
+    if (whole)
+        return ew_material_of_color(material, surface,
+                                    top_bit ? (ew_rgba){whole[0], whole[1], whole[2], 255}
+                                            : (ew_rgba){low, middle, high, 255});
+    return top_bit ? ew_material_of_color(material, surface, (ew_rgba){high, middle, low, 255})
+                   : EW_OK;
+}
+
+static ew_status read_records(stl_file *file, const char *header, size_t count)
+{
+    ew_surface *surface = &file->surface;
+    const uint8_t *whole = memmem(header, 76, "COLOR=", 6);
+    EW_RESERVE(surface->points, surface->scratch, 3 * count);
+    EW_RESERVE(surface->faces, surface->scratch, count);
+    uint32_t material = EW_PLAIN_FACES;
+    uint32_t last_attribute = EW_NONE;
+    for (const char *record = header + HEADER_BYTES; count--; record += RECORD_BYTES) {
+        ew_vec3 points[3];
+        uint16_t attribute;
+        memcpy(points, record + sizeof(ew_vec3), sizeof points);
+        memcpy(&attribute, record + RECORD_BYTES - sizeof attribute, sizeof attribute);
+        if (attribute != last_attribute)
+            EW_TRY(facet_material(&material, surface, attribute, whole ? whole + 6 : NULL));
+        last_attribute = attribute;
+        ew_corner corners[3];
+        for (int k = 0; k < 3; k++)
+            EW_TRY(add_corner(&corners[k], file, points[k]));
+        EW_TRY(ew_surface_add_polygon(surface, corners, 3, material));
+    }
+    return ew_surface_finish(surface, "");
+}
+
+static uint32_t stated_count(ew_bytes bytes)
+{
+    uint32_t count;
+    memcpy(&count, bytes.data + HEADER_BYTES - sizeof count, sizeof count);
+    return count;
+}
+
+static ew_status read_binary(stl_file *file, ew_bytes bytes)
+{
+    ew_surface *surface = &file->surface;
+    if (bytes.size < HEADER_BYTES)
+        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is too short to be an STL file");
+    size_t held = (bytes.size - HEADER_BYTES) / RECORD_BYTES;
+    size_t count = stated_count(bytes);
+    if (count > held)
+        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT,
+                               "is cut short or is not STL: it holds %zu of %zu triangles", held,
+                               count);
+    if (!count && held)
+        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
+                               "its header counts no triangles; read the %zu that it holds", held));
+    else if (count < held)
+        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored what follows its %zu triangles",
+                               count));
+    return read_records(file, bytes.data, count ? count : held);
+}
+
+static ew_status read_vertex(stl_file *file)
+{
+    double v[3];
+    for (int axis = 0; axis < 3; axis++)
+        EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->surface.source->path,
+                             file->surface.error));
+    ew_corner corner;
+    EW_TRY(add_corner(&corner, file, (ew_vec3){v[0], v[1], v[2]}));
+    EW_PUSH(file->corners, file->surface.scratch, corner);
+    return EW_OK;
+}
+
+static ew_status start_solid(stl_file *file)
+{
+    EW_TRY(ew_surface_end_object(&file->surface, file->solid));
+    ew_bytes name = ew_scan_rest(&file->scanner);
+    const char *facet = memmem(name.data, name.size, "facet normal", 12);
+    if (facet) { /* the whole file is on one line */
+        name.size = (size_t)(facet - name.data);
+        file->scanner.at = facet;
+    }
+    EW_ALLOCATED(file->solid, ew_arena_string(file->surface.scratch, name.data, name.size));
+    return EW_OK;
+}
+
+static ew_status read_text(stl_file *file)
+{
+    ew_surface *surface = &file->surface;
+    size_t typical_count = surface->source->bytes.size / TYPICAL_FACET_BYTES;
+    EW_RESERVE(surface->points, surface->scratch, typical_count);
+    EW_RESERVE(surface->faces, surface->scratch, typical_count);
+    bool is_ended = false;
+    while (ew_scan_space(&file->scanner)) {
+        surface->line = file->scanner.line;
+        ew_bytes word = ew_scan_word(&file->scanner);
+        if (ew_word_is(word, "vertex")) {
+            EW_TRY(read_vertex(file));
+            is_ended = false;
+        } else if (ew_word_is(word, "endloop")) {
+            EW_TRY(ew_surface_add_polygon(surface, file->corners.items, file->corners.count,
+                                          EW_PLAIN_FACES));
+            file->corners.count = 0;
+        } else if (ew_word_is(word, "solid") || ew_word_is(word, "endsolid")) {
+            is_ended = word.size > 5;
+            if (is_ended)
+                ew_scan_rest(&file->scanner);
+            else
+                EW_TRY(start_solid(file));
+        }
+    }
+    if (file->corners.count)
+        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is cut short within a facet");
+    if (!is_ended)
+        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "has no endsolid, and may be cut short"));
+    return ew_surface_finish(surface, file->solid);
+}
+
+/* The header of a binary file may start with "solid" too, so its size is tried first. */
+ew_status ew_read_stl(ew_builder *builder, const ew_source *source, ew_error *error)
+{
+    stl_file file = {.solid = ""};
+    EW_TRY(ew_surface_start(&file.surface, builder, source, EW_UP_Z, METRES_PER_MILLIMETRE, error));
+    EW_NEW_ZEROED(file.recent, source->scratch, 1 << RECENT_BITS);
+    ew_bytes bytes = source->bytes;
+    if (bytes.size >= HEADER_BYTES &&
+        bytes.size == HEADER_BYTES + (uint64_t)stated_count(bytes) * RECORD_BYTES)
+        return read_binary(&file, bytes);
+    ew_status status = ew_scan_start(&file.scanner, bytes, source->scratch, source->path, error);
+    if (status != EW_OK)
+        return status == EW_BAD_INPUT ? read_binary(&file, bytes) : status;
+    ew_scan_space(&file.scanner);
+    if (strncasecmp(file.scanner.at, "solid", 5) != 0)
+        return EW_SURFACE_FAIL(&file.surface, EW_BAD_INPUT,
+                               "is not an STL file: it is text that does not start with 'solid'");
+    return read_text(&file);
+}

@@ -1,0 +1,103 @@
+/* What the mesh readers gather: points, polygons and lines in materials, baked mesh by mesh. */
+#ifndef EW_FORMATS_SURFACE_H
+#define EW_FORMATS_SURFACE_H
+
+#include "base/vec.h"
+#include "mesh/bake.h"
+#include "read/source.h"
+
+/* The materials that every surface starts with. Both take their colour from the user. */
+enum {
+    EW_PLAIN_FACES,
+    EW_PLAIN_LINES
+};
+
+/* Places in a surface's lists. The last two may be EW_NONE. */
+typedef struct {
+    uint32_t point, uv, normal;
+} ew_corner;
+
+typedef struct {
+    ew_color color;
+    ew_texture texture; /* its bytes are NULL or the model's */
+    uint32_t flags;
+    uint32_t in_mesh; /* its number in the mesh being baked, else EW_NONE */
+} ew_surface_material;
+
+typedef struct {
+    ew_builder *builder;
+    const ew_source *source;
+    ew_arena *scratch;
+    ew_error *error;
+    size_t line; /* of the source, for messages */
+
+    EW_LIST(ew_vec3) points;
+    EW_LIST(ew_uv) uvs;
+    EW_LIST(ew_vec3) normals;
+    EW_LIST(ew_rgba) colors; /* of the first so many points */
+    bool has_bad_points;
+
+    EW_LIST(ew_surface_material) materials;
+    ew_map materials_by_color, textures_by_name;
+
+    /* Of the mesh that is being gathered. The last two may stop short of the faces. */
+    EW_LIST(ew_soup_face) faces;
+    EW_LIST(ew_soup_line) lines;
+    EW_LIST(ew_uv) face_uvs;
+    EW_LIST(ew_vec3) face_normals;
+
+    EW_LIST(uint32_t) outline; /* room in which to split a polygon */
+    EW_LIST(ew_triangle) pieces;
+
+    size_t baked_count; /* faces and lines */
+    EW_LIST(ew_placement) placements;
+} ew_surface;
+
+/* The up axis and the unit are those that are usual for the format. */
+ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_source *source,
+                           ew_up up, float metres_per_unit, ew_error *error);
+
+/* Notes and errors at the surface's line. */
+#define EW_SURFACE_NOTE(surface, kind, ...)                                                        \
+    ew_builder_note((surface)->builder, kind, (surface)->source->name, (surface)->line, NULL,      \
+                    __VA_ARGS__)
+#define EW_SURFACE_FAIL(surface, status, ...)                                                      \
+    EW_FAIL_AT((surface)->error, status, (surface)->source->path, (surface)->line, __VA_ARGS__)
+
+/* Keeps a point's place in the list. Whatever uses it is left out, with a note. */
+ew_status ew_surface_add_bad_point(ew_surface *surface);
+
+static inline ew_status ew_surface_add_point(ew_surface *surface, ew_vec3 point)
+{
+    if (!(fabsf(point.x) <= EW_MAX_COORDINATE && fabsf(point.y) <= EW_MAX_COORDINATE &&
+          fabsf(point.z) <= EW_MAX_COORDINATE))
+        return ew_surface_add_bad_point(surface);
+    EW_PUSH(surface->points, surface->scratch, point);
+    return EW_OK;
+}
+
+/* Adds a polygon of three corners or more. Unless its material has a texture, it takes the mean
+ * colour of its points, if they have colours. */
+ew_status ew_surface_add_polygon(ew_surface *surface, const ew_corner *corners, size_t count,
+                                 uint32_t material);
+ew_status ew_surface_add_line(ew_surface *surface, uint32_t from, uint32_t to, uint32_t material);
+
+static inline bool ew_surface_is_empty(const ew_surface *surface)
+{
+    return !surface->faces.count && !surface->lines.count;
+}
+
+/* Bakes the polygons and lines that were added since the last time. */
+ew_status ew_surface_bake(uint32_t *mesh, ew_surface *surface);
+
+/* Puts a mesh in the model: as a part of that name, or loose if the name is empty. */
+ew_status ew_surface_place(ew_surface *surface, uint32_t mesh, const char *name,
+                           const ew_affine *matrix);
+
+/* Bakes and places the polygons and lines that were added since the last time, if any were. */
+ew_status ew_surface_end_object(ew_surface *surface, const char *name);
+
+/* Ends the last object, and adds the root group. */
+ew_status ew_surface_finish(ew_surface *surface, const char *name);
+
+#endif
