@@ -30,6 +30,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md docs scripts
 
+include tests/local.mk
 include src/local.mk
 include src/read/formats/local.mk
 include src/cache/local.mk
@@ -38,7 +39,6 @@ include src/dice/local.mk
 include src/draw/local.mk
 include src/write/local.mk
 include src/cli/local.mk
-include tests/local.mk
 include samples/local.mk
 include recipes/local.mk
 include bench/local.mk

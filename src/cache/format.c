@@ -24,7 +24,7 @@ FROZEN(ew_placement, 64);
 FROZEN(ew_step, 40);
 FROZEN(ew_note, 20);
 
-static const struct ew_known_section mesh_sections[] = {
+static const ew_known_section mesh_sections[] = {
     [EW_MESH_HEAD] = {"HEAD", sizeof(ew_mesh_head)},
     [EW_MESH_POSITIONS] = {"POSN", sizeof(ew_vec3)},
     [EW_MESH_NORMALS] = {"NORM", sizeof(uint32_t)},
@@ -37,7 +37,7 @@ static const struct ew_known_section mesh_sections[] = {
     [EW_MESH_TEXTURES] = {"TXRS", sizeof(ew_texture_entry)},
 };
 
-static const struct ew_known_section model_sections[] = {
+static const ew_known_section model_sections[] = {
     [EW_MODEL_HEAD] = {"HEAD", sizeof(ew_model_head)},
     [EW_MODEL_NAME] = {"NAME", 1},
     [EW_MODEL_TITLE] = {"TITL", 1},
@@ -51,15 +51,15 @@ static const struct ew_known_section model_sections[] = {
     [EW_MODEL_NOTES] = {"NOTE", sizeof(ew_note)},
 };
 
-static const struct ew_known_section index_sections[] = {
+static const ew_known_section index_sections[] = {
     [EW_INDEX_MODELS] = {"MODS", sizeof(ew_model_entry)},
     [EW_INDEX_TEXT] = {"TEXT", 1},
     [EW_INDEX_RECORDS] = {"RECS", sizeof(ew_record_entry)},
 };
 
-static const struct ew_known_section palette_section = {"COLS", sizeof(ew_named_color)};
-static const struct ew_known_section texture_section = {"FILE", 1};
-static const struct ew_known_section pack_section = {"ZSTD", 1};
+static const ew_known_section palette_section = {"COLS", sizeof(ew_named_color)};
+static const ew_known_section texture_section = {"FILE", 1};
+static const ew_known_section pack_section = {"ZSTD", 1};
 
 const ew_schema ew_mesh_schema = {"MESH", mesh_sections, EW_COUNT(mesh_sections)};
 const ew_schema ew_model_schema = {"MODL", model_sections, EW_COUNT(model_sections)};

@@ -74,14 +74,16 @@ typedef struct {
     uint32_t reserved;
 } ew_model_head;
 
+typedef struct {
+    const char *tag;
+    uint32_t item_size;
+    bool has_indices; /* so its items may be half that size */
+} ew_known_section;
+
 /* The sections that a type of record is known to have. Any others are its extras. */
 typedef struct {
     const char *type;
-    const struct ew_known_section {
-        char tag[5];
-        uint32_t item_size;
-        bool has_indices; /* so its items may be half that size */
-    } * sections;
+    const ew_known_section *sections;
     size_t count;
 } ew_schema;
 

@@ -12,3 +12,9 @@ libcore_la_SOURCES += \
 	src/cache/record.c \
 	src/cache/record.h \
 	src/cache/writer.c
+
+tests_libsupport_la_SOURCES += tests/support/caches.c tests/support/caches.h
+
+check_PROGRAMS += tests/check-cache tests/check-cache-damage
+tests_check_cache_LDADD = $(TEST_LIBS)
+tests_check_cache_damage_LDADD = $(TEST_LIBS)

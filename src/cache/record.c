@@ -110,7 +110,7 @@ bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema
         size_t k = ew_schema_find(schema, record->sections[i].tag);
         if (k == schema->count)
             continue;
-        const struct ew_known_section *expected = &schema->sections[k];
+        const ew_known_section *expected = &schema->sections[k];
         ew_section section = section_at(record, i);
         bool narrow = expected->has_indices && section.item_size == expected->item_size / 2;
         if ((section.item_size != expected->item_size && !narrow) || section.count >= UINT32_MAX ||
