@@ -147,7 +147,7 @@ static ew_status make_swatches(ew_texture *texture, const gathering *found, uint
     EW_NEW(bytes, found->surface->builder->arena, size);
     if (!png_image_write_to_memory(&image, bytes, &size, 0, pixels, 0, NULL))
         return EW_NO_MEMORY;
-    *texture = (ew_texture){.bytes = bytes, .size = (uint32_t)size};
+    *texture = (ew_texture){bytes, (uint32_t)size, EW_REPEAT_U | EW_REPEAT_V};
     return EW_OK;
 }
 

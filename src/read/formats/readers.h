@@ -4,6 +4,6 @@
 
 #include "read/source.h"
 
-ew_reader ew_read_obj, ew_read_ply, ew_read_stl;
+ew_reader ew_read_obj, ew_read_ply, ew_read_stl, ew_read_through_assimp;
 
 #endif

@@ -1,0 +1,12 @@
+/* Parts an affine map into what keeps shapes and what changes them. */
+#ifndef EW_MESH_SPLIT_H
+#define EW_MESH_SPLIT_H
+
+#include "base/vec.h"
+
+/* The map is `stretch`, which does not move the origin, and then `rigid`, which turns, may mirror,
+ * and moves. The stretch is symmetric, so the rigid part is the nearest that there is, and the
+ * stretch of a scale along the axes is that scale. A map that flattens space is all stretch. */
+void ew_affine_split(ew_affine *rigid, ew_affine *stretch, const ew_affine *map);
+
+#endif

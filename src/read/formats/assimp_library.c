@@ -1,0 +1,157 @@
+#include "read/formats/readers.h"
+
+#ifdef HAVE_ASSIMP_CIMPORT_H
+
+#include "read/formats/assimp_library.h"
+#include "read/formats/materials.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/postprocess.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+/* Assimp keeps its last error in a global, so imports take turns. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static ew_assimp functions;
+static bool is_loaded;
+
+#define FIND(library, name) (*(void **)&functions.name = dlsym(library, #name))
+
+static bool load(void)
+{
+    void *library = dlopen("libassimp.so.5", RTLD_LAZY);
+    library = library ? library : dlopen("libassimp.so.6", RTLD_LAZY);
+    return library && FIND(library, aiImportFileEx) && FIND(library, aiReleaseImport) &&
+           FIND(library, aiGetErrorString) && FIND(library, aiGetMaterialColor) &&
+           FIND(library, aiGetMaterialFloatArray) && FIND(library, aiGetMaterialIntegerArray) &&
+           FIND(library, aiGetMaterialString) && FIND(library, aiGetMaterialTexture);
+}
+
+typedef struct {
+    struct aiFileIO io;
+    ew_surface *surface;
+    ew_map files;     /* Assimp opens each several times */
+    ew_status status; /* the first failure, which Assimp has no way to pass on */
+} file_system;
+
+typedef struct {
+    struct aiFile file;
+    ew_bytes bytes;
+    size_t position;
+} open_file;
+
+static size_t read_file(struct aiFile *file, char *to, size_t item_size, size_t count)
+{
+    open_file *opened = (open_file *)file;
+    size_t held = item_size ? (opened->bytes.size - opened->position) / item_size : 0;
+    count = count < held ? count : held;
+    if (count)
+        memcpy(to, opened->bytes.data + opened->position, count * item_size);
+    opened->position += count * item_size;
+    return count;
+}
+
+static size_t tell_position(struct aiFile *file)
+{
+    return ((open_file *)file)->position;
+}
+
+static size_t tell_size(struct aiFile *file)
+{
+    return ((open_file *)file)->bytes.size;
+}
+
+static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    open_file *opened = (open_file *)file;
+    if (origin != aiOrigin_SET)
+        offset += origin == aiOrigin_CUR ? opened->position : opened->bytes.size;
+    if (offset > opened->bytes.size)
+        return aiReturn_FAILURE;
+    opened->position = offset;
+    return aiReturn_SUCCESS;
+}
+
+static ew_status remember(file_system *system, const char *name, ew_bytes bytes)
+{
+    ew_bytes *kept;
+    EW_NEW_COPY(kept, system->surface->scratch, &bytes, 1);
+    return ew_map_put(&system->files, system->surface->scratch, ew_digest_string(name),
+                      (ew_value){.pointer = kept});
+}
+
+static ew_status find_file(open_file **opened, file_system *system, const char *name)
+{
+    const ew_value *known = ew_map_find(&system->files, ew_digest_string(name));
+    ew_bytes bytes = known ? *(const ew_bytes *)known->pointer : (ew_bytes){0};
+    if (!known) {
+        EW_TRY(ew_read_referred(&bytes, system->surface, name));
+        EW_TRY(remember(system, name, bytes));
+    }
+    if (!bytes.data)
+        return EW_OK;
+    EW_NEW(*opened, system->surface->scratch, 1);
+    **opened = (open_file){{.ReadProc = read_file,
+                            .TellProc = tell_position,
+                            .FileSizeProc = tell_size,
+                            .SeekProc = seek_file},
+                           bytes};
+    return EW_OK;
+}
+
+static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode)
+{
+    file_system *system = (file_system *)io;
+    open_file *opened = NULL;
+    if (system->status == EW_OK && *mode == 'r')
+        system->status = find_file(&opened, system, name);
+    return (struct aiFile *)opened;
+}
+
+/* An open file lives in the scratch. */
+static void close_file(struct aiFileIO *io, struct aiFile *file)
+{
+    (void)io, (void)file;
+}
+
+static ew_status import(const struct aiScene **scene, ew_surface *surface)
+{
+    is_loaded = is_loaded || load();
+    if (!is_loaded)
+        return EW_SURFACE_FAIL(surface, EW_UNAVAILABLE,
+                               "this format needs Assimp, and libassimp cannot be loaded");
+    const ew_source *source = surface->source;
+    file_system system = {{open_named, close_file}, surface};
+    EW_TRY(remember(&system, source->name, source->bytes));
+    *scene = functions.aiImportFileEx(source->name, aiProcess_ValidateDataStructure, &system.io);
+    if (system.status != EW_OK) {
+        functions.aiReleaseImport(*scene);
+        return system.status;
+    }
+    if (!*scene)
+        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "Assimp cannot read it: %s",
+                               functions.aiGetErrorString());
+    return EW_OK;
+}
+
+ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assimp,
+                           ew_surface *surface)
+{
+    pthread_mutex_lock(&turn);
+    ew_status status = import(scene, surface);
+    pthread_mutex_unlock(&turn);
+    *assimp = &functions;
+    return status;
+}
+
+#else
+
+ew_status ew_read_through_assimp(ew_builder *builder, const ew_source *source, ew_error *error)
+{
+    (void)builder;
+    return EW_FAIL_AT(error, EW_UNAVAILABLE, source->path, 0,
+                      "this format needs Assimp, which this build of Edgewise lacks");
+}
+
+#endif

@@ -1,0 +1,314 @@
+/* From a scene of Assimp's to meshes and placements. Skins and animations are left at rest. */
+#include "read/formats/readers.h"
+
+#ifdef HAVE_ASSIMP_CIMPORT_H
+
+#include "mesh/split.h"
+#include "read/formats/assimp_library.h"
+#include "read/formats/materials.h"
+#include "read/formats/scan.h"
+#include "scene/color.h"
+
+#include <stdlib.h>
+
+/* Nodes whose stretches agree to within this share use one mesh. */
+#define STRETCH_STEP 1e-4
+
+typedef struct {
+    uint32_t material; /* the surface's, or EW_NONE until it is used */
+    unsigned uv_set;
+    struct aiColor4D factor;
+} converted_material;
+
+typedef struct {
+    ew_surface surface;
+    const ew_assimp *assimp;
+    const struct aiScene *scene;
+    bool is_gltf;
+    converted_material *materials;
+    ew_map meshes; /* by a node's list of Assimp's meshes, and its stretch */
+    EW_LIST(ew_corner) corners;
+} converter;
+
+/* glTF's colours are linear; those of the other formats are as a screen shows them. */
+static ew_rgba to_rgba(const converter *with, struct aiColor4D color)
+{
+    float rgb[3] = {color.r, color.g, color.b};
+    for (int i = 0; with->is_gltf && i < 3; i++)
+        rgb[i] = rgb[i] <= 0.0031308f ? 12.92f * rgb[i] : 1.055f * powf(rgb[i], 1 / 2.4f) - 0.055f;
+    return (ew_rgba){ew_color_byte(rgb[0]), ew_color_byte(rgb[1]), ew_color_byte(rgb[2]),
+                     ew_color_byte(color.a)};
+}
+
+/* The name is "*" and a number, or that of a file that the scene may hold. */
+static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *name)
+{
+    if (*name == '*') {
+        unsigned long index = strtoul(name + 1, NULL, 10);
+        return index < scene->mNumTextures ? scene->mTextures[index] : NULL;
+    }
+    for (unsigned t = 0; t < scene->mNumTextures; t++)
+        if (!strcmp(ew_base_name(scene->mTextures[t]->mFilename.data), ew_base_name(name)))
+            return scene->mTextures[t];
+    return NULL;
+}
+
+/* In glTF and DAE, the name of a file is a URI. */
+static void decode_percents(char *name)
+{
+    char *to = name;
+    for (const char *from = name; *from; from++) {
+        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
+            *to++ = (char)strtoul((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
+static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converter *with,
+                                 const struct aiMaterial *given)
+{
+    struct aiString name;
+    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
+    *texture = (ew_texture){0};
+    if (with->assimp->aiGetMaterialTexture(given, aiTextureType_DIFFUSE, 0, &name, NULL, uv_set,
+                                           NULL, NULL, modes, NULL) != aiReturn_SUCCESS)
+        return EW_OK;
+    if (with->is_gltf)
+        decode_percents(name.data);
+    const struct aiTexture *held = find_embedded(with->scene, name.data);
+    if (held)
+        EW_TRY(ew_texture_from_bytes(
+            texture, &with->surface, name.data,
+            (ew_bytes){(const char *)held->pcData, held->mHeight ? 0 : held->mWidth}));
+    else
+        EW_TRY(ew_texture_from_file(texture, &with->surface, name.data));
+    for (int axis = 0; axis < 2; axis++)
+        if (modes[axis] == aiTextureMapMode_Clamp || modes[axis] == aiTextureMapMode_Decal)
+            texture->flags &= ~(axis ? EW_REPEAT_V : EW_REPEAT_U);
+    return EW_OK;
+}
+
+/* Whether Assimp made the material up for meshes that have none. */
+static bool is_stand_in(const converter *with, unsigned index)
+{
+    struct aiString name = {0};
+    with->assimp->aiGetMaterialString(with->scene->mMaterials[index], AI_MATKEY_NAME, &name);
+    if (with->is_gltf)
+        return index + 1 == with->scene->mNumMaterials && !name.length;
+    return !name.length || !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
+}
+
+static bool ignores_alpha(const converter *with, const struct aiMaterial *given)
+{
+    struct aiString mode = {0};
+    with->assimp->aiGetMaterialString(given, "$mat.gltf.alphaMode", 0, 0, &mode);
+    return mode.length && strcmp(mode.data, "BLEND") != 0;
+}
+
+static ew_status convert_material(converter *with, unsigned index)
+{
+    const ew_assimp *assimp = with->assimp;
+    const struct aiMaterial *given = with->scene->mMaterials[index];
+    converted_material *made = &with->materials[index];
+    *made = (converted_material){EW_PLAIN_FACES, 0, {1, 1, 1, 1}};
+    if (is_stand_in(with, index))
+        return EW_OK;
+    assimp->aiGetMaterialColor(given, AI_MATKEY_COLOR_DIFFUSE, &made->factor);
+    float opacity = 1;
+    assimp->aiGetMaterialFloatArray(given, AI_MATKEY_OPACITY, &opacity, NULL);
+    if (opacity > 0)
+        made->factor.a = ew_min(made->factor.a, opacity);
+    if (ignores_alpha(with, given))
+        made->factor.a = 1;
+    int is_two_sided = 1; /* only glTF promises a winding */
+    if (with->is_gltf)
+        assimp->aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
+    ew_texture texture;
+    EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
+    return ew_material_add(&made->material, &with->surface,
+                           ew_color_direct(to_rgba(with, made->factor)), texture,
+                           is_two_sided ? EW_TWO_SIDED : 0);
+}
+
+static ew_vec3 to_vec3(struct aiVector3D v)
+{
+    return (ew_vec3){v.x, v.y, v.z};
+}
+
+static ew_rgba vertex_color(const converter *with, struct aiColor4D own, struct aiColor4D factor)
+{
+    if (with->is_gltf)
+        own = (struct aiColor4D){own.r * factor.r, own.g * factor.g, own.b * factor.b,
+                                 factor.a < 1 ? own.a * factor.a : 1};
+    return to_rgba(with, own);
+}
+
+/* Only the points stay in the surface's lists from one of Assimp's meshes to the next. */
+static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch)
+{
+    ew_surface *surface = &with->surface;
+    const converted_material *material = &with->materials[mesh->mMaterialIndex];
+    const struct aiVector3D *uvs = material->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS
+                                       ? mesh->mTextureCoords[material->uv_set]
+                                       : NULL;
+    ew_affine for_normals = ew_affine_cofactors(stretch);
+    surface->uvs.count = surface->normals.count = 0;
+    while (mesh->mColors[0] && surface->colors.count < surface->points.count)
+        EW_PUSH(surface->colors, surface->scratch, (ew_rgba){0});
+    for (unsigned v = 0; v < mesh->mNumVertices; v++) {
+        EW_TRY(ew_surface_add_point(surface, ew_transform(stretch, to_vec3(mesh->mVertices[v]))));
+        if (uvs)
+            EW_PUSH(surface->uvs, surface->scratch, (ew_uv){uvs[v].x, 1 - uvs[v].y});
+        if (mesh->mNormals)
+            EW_PUSH(surface->normals, surface->scratch,
+                    ew_transform_vector(&for_normals, to_vec3(mesh->mNormals[v])));
+        if (mesh->mColors[0])
+            EW_PUSH(surface->colors, surface->scratch,
+                    vertex_color(with, mesh->mColors[0][v], material->factor));
+    }
+    return EW_OK;
+}
+
+static ew_status add_face(converter *with, const struct aiFace *face, uint32_t first,
+                          uint32_t material)
+{
+    ew_surface *surface = &with->surface;
+    const unsigned *index = face->mIndices;
+    if (face->mNumIndices == 1)
+        return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "points are not drawn");
+    if (face->mNumIndices == 2)
+        return ew_surface_add_line(surface, first + index[0], first + index[1], material);
+    EW_RESERVE(with->corners, surface->scratch, face->mNumIndices);
+    for (unsigned k = 0; k < face->mNumIndices; k++)
+        with->corners.items[k] =
+            (ew_corner){first + index[k], surface->uvs.count ? index[k] : EW_NONE,
+                        surface->normals.count ? index[k] : EW_NONE};
+    return ew_surface_add_polygon(surface, with->corners.items, face->mNumIndices, material);
+}
+
+/* A node's meshes are baked as one, since they are the materials of one surface. */
+static ew_status bake_node(uint32_t *baked, converter *with, const struct aiNode *node,
+                           const ew_affine *stretch)
+{
+    ew_surface *surface = &with->surface;
+    surface->points.count = surface->colors.count = 0;
+    for (unsigned m = 0; m < node->mNumMeshes; m++) {
+        const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
+        if (with->materials[mesh->mMaterialIndex].material == EW_NONE)
+            EW_TRY(convert_material(with, mesh->mMaterialIndex));
+        uint32_t first = (uint32_t)surface->points.count;
+        EW_TRY(add_vertices(with, mesh, stretch));
+        for (unsigned f = 0; f < mesh->mNumFaces; f++)
+            EW_TRY(add_face(with, &mesh->mFaces[f], first,
+                            with->materials[mesh->mMaterialIndex].material));
+    }
+    *baked = EW_NONE;
+    return ew_surface_is_empty(surface) ? EW_OK : ew_surface_bake(baked, surface);
+}
+
+static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
+{
+    double size = 0;
+    for (int axis = 0; axis < 3; axis++)
+        size += ew_length(ew_affine_column(stretch, axis)) / 3;
+    double rounded[10] = {rint(log(size) / STRETCH_STEP) + 0.0};
+    for (int i = 0; i < 9; i++)
+        rounded[i + 1] = rint(stretch->row[i / 3][i % 3] / size / STRETCH_STEP) + 0.0;
+    return ew_digest_chain(ew_digest_of(rounded, sizeof rounded), node->mMeshes,
+                           node->mNumMeshes * sizeof *node->mMeshes);
+}
+
+static ew_status place_node(converter *with, const struct aiNode *node, const ew_affine *world)
+{
+    for (int i = 0; i < 12; i++)
+        if (!(fabsf(world->row[i / 4][i % 4]) <= EW_MAX_COORDINATE))
+            return EW_SURFACE_NOTE(&with->surface, EW_NOTE_INCOMPLETE,
+                                   "left out the node '%s', whose matrix is out of range",
+                                   node->mName.data);
+    ew_affine rigid;
+    ew_affine stretch;
+    ew_affine_split(&rigid, &stretch, world);
+    ew_digest key = key_of(node, &stretch);
+    const ew_value *known = ew_map_find(&with->meshes, key);
+    uint32_t mesh = known ? (uint32_t)known->number : EW_NONE;
+    if (!known) {
+        EW_TRY(bake_node(&mesh, with, node, &stretch));
+        EW_TRY(ew_map_put(&with->meshes, with->surface.scratch, key, (ew_value){mesh}));
+    }
+    return mesh == EW_NONE ? EW_OK
+                           : ew_surface_place(&with->surface, mesh, node->mName.data, &rigid);
+}
+
+static ew_status walk(converter *with, const struct aiNode *node, const ew_affine *above, int depth)
+{
+    if (depth > EW_MAX_NESTING)
+        return EW_SURFACE_FAIL(&with->surface, EW_OVER_LIMIT, "its nodes nest more than %d deep",
+                               EW_MAX_NESTING);
+    ew_affine local;
+    memcpy(&local, &node->mTransformation, sizeof local);
+    ew_affine world = ew_affine_multiply(above, &local);
+    if (node->mNumMeshes)
+        EW_TRY(place_node(with, node, &world));
+    for (unsigned c = 0; c < node->mNumChildren; c++)
+        EW_TRY(walk(with, node->mChildren[c], &world, depth + 1));
+    return EW_OK;
+}
+
+static double metadata_number(const struct aiMetadata *data, const char *key, double otherwise)
+{
+    for (unsigned i = 0; data && i < data->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &data->mValues[i];
+        if (strcmp(data->mKeys[i].data, key) != 0)
+            continue;
+        if (entry->mType == AI_INT32)
+            return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT || entry->mType == AI_DOUBLE)
+            return entry->mType == AI_FLOAT ? *(const float *)entry->mData
+                                            : *(const double *)entry->mData;
+    }
+    return otherwise;
+}
+
+/* An FBX file says which way is up, and how many centimetres its unit is. */
+static void take_fbx_frame(converter *with)
+{
+    const struct aiMetadata *data = with->scene->mMetaData;
+    ew_model *model = with->surface.builder->model;
+    double centimetres = metadata_number(data, "UnitScaleFactor", 1);
+    model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
+    if (with->surface.source->up == EW_UP_DEFAULT && metadata_number(data, "UpAxis", 1) == 2)
+        model->up = metadata_number(data, "UpAxisSign", 1) < 0 ? EW_UP_MINUS_Z : EW_UP_Z;
+}
+
+static ew_status convert(converter *with)
+{
+    const struct aiScene *scene = with->scene;
+    EW_NEW(with->materials, with->surface.scratch, scene->mNumMaterials);
+    for (unsigned m = 0; m < scene->mNumMaterials; m++)
+        with->materials[m].material = EW_NONE;
+    if (scene->mRootNode && scene->mNumMaterials)
+        EW_TRY(walk(with, scene->mRootNode, &EW_IDENTITY, 0));
+    return ew_surface_finish(&with->surface, "");
+}
+
+ew_status ew_read_through_assimp(ew_builder *builder, const ew_source *source, ew_error *error)
+{
+    const char *dot = ew_extension(source->name);
+    ew_bytes extension = {dot, strlen(dot)};
+    bool is_3mf = ew_word_is(extension, ".3mf");
+    converter with = {.is_gltf = ew_word_is_any(extension, ".gltf|.glb")};
+    EW_TRY(ew_surface_start(&with.surface, builder, source, is_3mf ? EW_UP_Z : EW_UP_Y,
+                            is_3mf ? 0.001f : 1, error));
+    EW_TRY(ew_assimp_import(&with.scene, &with.assimp, &with.surface));
+    if (ew_word_is(extension, ".fbx"))
+        take_fbx_frame(&with);
+    ew_status status = convert(&with);
+    with.assimp->aiReleaseImport(with.scene);
+    return status;
+}
+
+#endif
