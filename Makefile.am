@@ -28,7 +28,7 @@ TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs scripts
+EXTRA_DIST = LICENSE README.md debian docs scripts
 
 include tests/local.mk
 include src/local.mk
@@ -40,6 +40,8 @@ include src/draw/local.mk
 include src/write/local.mk
 include src/cli/local.mk
 include samples/local.mk
+include man/local.mk
+include desktop/local.mk
 include recipes/local.mk
 include bench/local.mk
 

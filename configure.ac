@@ -20,12 +20,20 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_LIB([xxhash], [XXH3_128bits_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 
-dnl These three are loaded at first use, so the build needs only their headers.
 AC_CHECK_HEADERS([GL/gl.h], [], [AC_MSG_ERROR([the OpenGL headers are missing (libgl-dev)])])
-AC_CHECK_HEADERS([GL/osmesa.h], [], [AC_MSG_WARN([building without OSMesa (libosmesa6-dev)])])
-AC_CHECK_HEADERS([EGL/egl.h], [], [AC_MSG_WARN([building without EGL (libegl-dev)])])
-AC_CHECK_HEADERS([assimp/cimport.h], [],
-    [AC_MSG_WARN([building without Assimp (libassimp-dev): no glTF, OFF, 3MF, DAE or FBX input])])
+
+dnl EW_OPTIONAL(OPTION, HEADER, NAME, PACKAGE): a library that is loaded at first use, so that the
+dnl build needs only its header.
+AC_DEFUN([EW_OPTIONAL], [
+    AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do not use $3, even if it is there])])
+    found=no
+    AS_IF([test "x$with_$1" != xno], [AC_CHECK_HEADERS([$2], [found=yes])])
+    AS_IF([test "$found/$with_$1" = no/yes], [AC_MSG_ERROR([$3 is missing ($4)])],
+        [test $found = no], [AC_MSG_WARN([building without $3 ($4)])])
+])
+EW_OPTIONAL([osmesa], [GL/osmesa.h], [OSMesa], [libosmesa6-dev])
+EW_OPTIONAL([egl], [EGL/egl.h], [EGL], [libegl-dev])
+EW_OPTIONAL([assimp], [assimp/cimport.h], [Assimp], [libassimp-dev])
 
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (check)])])
 AC_CHECK_HEADERS([embree3/rtcore.h], [EMBREE_LIBS=-lembree3],

@@ -1,19 +1,85 @@
+/* A mesh is rearranged before zstd sees it, which halves its packed size. Coordinates repeat
+ * along an axis far more often than whole points do, and indices creep upward. */
 #include "cache/pack.h"
 
 #include <string.h>
 
+/* Higher levels gain a few percent for twice the time. */
 #define ZSTD_LEVEL 3
+
+static void split_axes(uint32_t *to, const uint32_t *from, size_t count, size_t axes)
+{
+    for (size_t axis = 0; axis < axes; axis++)
+        for (size_t i = 0; i < count; i++)
+            to[axis * count + i] = from[i * axes + axis];
+}
+
+static void join_axes(uint32_t *to, const uint32_t *from, size_t count, size_t axes)
+{
+    for (size_t axis = 0; axis < axes; axis++)
+        for (size_t i = 0; i < count; i++)
+            to[i * axes + axis] = from[axis * count + i];
+}
+
+static void take_differences(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
+{
+    for (size_t byte = 0; byte < item_size; byte++) {
+        uint8_t last = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint8_t value = from[i * item_size + byte];
+            *to++ = (uint8_t)(value - last);
+            last = value;
+        }
+    }
+}
+
+static void sum_differences(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
+{
+    for (size_t byte = 0; byte < item_size; byte++) {
+        uint8_t sum = 0;
+        for (size_t i = 0; i < count; i++)
+            to[i * item_size + byte] = sum += *from++;
+    }
+}
+
+typedef struct {
+    void (*coordinates)(uint32_t *to, const uint32_t *from, size_t count, size_t axes);
+    void (*indices)(uint8_t *to, const uint8_t *from, size_t count, size_t item_size);
+} filter;
+
+static const filter for_packing = {split_axes, take_differences};
+static const filter for_use = {join_axes, sum_differences};
+
+/* Copies a record that fits, and rearranges the copy if it is a mesh. */
+static ew_status filter_record(ew_record **copy, const ew_record *record, const filter *way,
+                               ew_arena *arena)
+{
+    EW_ALLOCATED(*copy, ew_arena_copy(arena, record, record->size, 1));
+    ew_section known[EW_MESH_SECTIONS];
+    if (!ew_record_split(known, record, &ew_mesh_schema))
+        return EW_OK;
+    for (size_t k = 0; k < EW_MESH_SECTIONS; k++) {
+        const ew_section *from = &known[k];
+        void *to = (char *)*copy + ((const char *)from->items - (const char *)record);
+        if (k == EW_MESH_POSITIONS || k == EW_MESH_UVS)
+            way->coordinates(to, from->items, from->count, from->item_size / sizeof(float));
+        else if (ew_mesh_schema.sections[k].has_indices)
+            way->indices(to, from->items, from->count, from->item_size);
+    }
+    return EW_OK;
+}
 
 ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *arena)
 {
-    const ew_record *plain = *record;
-    size_t room = ZSTD_compressBound(plain->size);
+    ew_record *filtered;
+    EW_TRY(filter_record(&filtered, *record, &for_packing, arena));
+    size_t room = ZSTD_compressBound(filtered->size);
     char *frame;
     EW_NEW(frame, arena, room);
-    size_t size = ZSTD_compressCCtx(compressor, frame, room, plain, plain->size, ZSTD_LEVEL);
+    size_t size = ZSTD_compressCCtx(compressor, frame, room, filtered, filtered->size, ZSTD_LEVEL);
     if (ZSTD_isError(size))
         return EW_NO_MEMORY;
-    size_t least = plain->size / EW_MAX_PACK_RATIO;
+    size_t least = filtered->size / EW_MAX_PACK_RATIO;
     if (size < least) {
         memset(frame + size, 0, least - size);
         size = least;
@@ -21,7 +87,7 @@ ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *ar
     ew_record *packed;
     EW_TRY(ew_record_build(&packed, arena,
                            &(ew_record_content){&ew_pack_schema, &(ew_array){frame, size}}));
-    if (packed->size < plain->size)
+    if (packed->size < filtered->size)
         *record = packed;
     return EW_OK;
 }
@@ -29,7 +95,6 @@ ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *ar
 ew_status ew_record_unpack(const ew_record **record, ZSTD_DCtx *decompressor, ew_arena *arena,
                            ew_arena *scratch)
 {
-    (void)scratch;
     ew_section frame;
     if (!ew_record_split(&frame, *record, &ew_pack_schema))
         return EW_BAD_INPUT;
@@ -37,11 +102,14 @@ ew_status ew_record_unpack(const ew_record **record, ZSTD_DCtx *decompressor, ew
     unsigned long long size = ZSTD_getFrameContentSize(frame.items, frame.count);
     if (ZSTD_isError(frame_size) || size > EW_MAX_PACK_RATIO * (*record)->size)
         return EW_BAD_INPUT;
-    ew_record *plain;
-    EW_ALLOCATED(plain, ew_arena_alloc(arena, size, 1));
-    if (ZSTD_decompressDCtx(decompressor, plain, size, frame.items, frame_size) != size ||
-        !ew_record_fits(plain, size))
+    ew_mark mark = ew_arena_mark(scratch);
+    ew_record *filtered, *plain;
+    EW_ALLOCATED(filtered, ew_arena_alloc(scratch, size, 1));
+    if (ZSTD_decompressDCtx(decompressor, filtered, size, frame.items, frame_size) != size ||
+        !ew_record_fits(filtered, size))
         return EW_BAD_INPUT;
+    EW_TRY(filter_record(&plain, filtered, &for_use, arena));
+    ew_arena_rewind(scratch, mark);
     *record = plain;
     return EW_OK;
 }
