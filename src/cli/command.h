@@ -4,9 +4,19 @@
 
 #include "cli/messages.h"
 #include "cli/options.h"
+#include "cli/pending.h"
 
 /* One input, as a worker handles it. */
 typedef struct job job;
+
+/* How the outputs of many inputs become the one file that -o names. */
+typedef struct {
+    ew_status (*begin)(FILE *stream);
+    ew_status (*add)(const void *output, size_t size, ew_error *error); /* in order of name */
+    ew_status (*finish)(ew_error *error);
+    /* In place of run, for a model that is unchanged in the file of the run before. */
+    ew_status (*copy)(job *job, const ew_model *model, ew_error *error);
+} output_joiner;
 
 typedef struct {
     const char *name, *summary;
@@ -24,6 +34,9 @@ typedef struct {
      * where no input needs work. `threads` is this worker's share of the CPUs. */
     void (*start_worker)(int threads, size_t input_count);
     ew_status (*run)(job *job, const ew_model *model, ew_error *error);
+    /* Once, before any model is loaded. Its failure does not stop the run. */
+    ew_status (*check_inputs)(const ew_inputs *inputs, ew_error *error);
+    const output_joiner *joiner; /* without one, -o takes one input */
 } command;
 
 /* What tells one output of an input from another, such as {"frame", "007", true}. */

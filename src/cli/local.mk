@@ -1,6 +1,54 @@
 edgewise_SOURCES += \
+	src/cli/bake.c \
+	src/cli/batch.c \
+	src/cli/batch.h \
+	src/cli/bytes.c \
+	src/cli/bytes.h \
 	src/cli/command.h \
+	src/cli/commands.c \
+	src/cli/commands.h \
+	src/cli/depfile.c \
+	src/cli/depfile.h \
+	src/cli/feedback.c \
+	src/cli/feedback.h \
+	src/cli/gallery.c \
+	src/cli/gallery.h \
+	src/cli/guard.c \
+	src/cli/guard.h \
+	src/cli/help.c \
+	src/cli/help.h \
+	src/cli/info.c \
+	src/cli/job.c \
+	src/cli/job.h \
+	src/cli/joined.c \
+	src/cli/joined.h \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/messages.h \
-	src/cli/options.h
+	src/cli/names.c \
+	src/cli/names.h \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/output.c \
+	src/cli/output.h \
+	src/cli/result.c \
+	src/cli/result.h \
+	src/cli/settings.c \
+	src/cli/settings.h \
+	src/cli/state.c \
+	src/cli/state.h \
+	src/cli/suggest.c \
+	src/cli/suggest.h \
+	src/cli/tasks.c \
+	src/cli/tasks.h \
+	src/cli/verify.c \
+	src/cli/workers.c \
+	src/cli/workers.h
+
+BUILT_SOURCES += src/cli/gallery.inc
+CLEANFILES += src/cli/gallery.inc
+EXTRA_DIST += src/cli/gallery.html
+$(srcdir)/src/cli/gallery.c: | src/cli/gallery.inc
+src/cli/gallery.inc: src/cli/gallery.html
+	$(AM_V_GEN)$(MKDIR_P) src/cli && \
+		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/src/cli/gallery.html >$@

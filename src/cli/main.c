@@ -1,7 +1,67 @@
-#include "cli/command.h"
+#include "cli/batch.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/settings.h"
 
-int main(void)
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void prepare_process(void)
 {
-    printf("edgewise %s\n", ew_version());
-    return 0;
+    /* A closed standard stream must not come to stand for the next file that is opened. */
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    setvbuf(stderr, NULL, _IOLBF, 0); /* so that runs which share a log write whole lines */
+    signal(SIGXFSZ, SIG_IGN);         /* a limit on the size of files is then an error to report */
+#ifdef M_MMAP_THRESHOLD
+    /* One input's memory serves the next, in place of going back to the kernel to be cleared. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
+static int help(int count, char **topics)
+{
+    if (count > 1)
+        usage_error("help takes one command, or --json");
+    if (!count || !strcmp(*topics, "help"))
+        print_overview(stdout);
+    else if (!strcmp(*topics, "--json"))
+        print_help_json();
+    else
+        print_command_help(find_command(*topics));
+    return EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    running_command = find_command(*argv);
+    const option_group *groups[MOST_GROUPS];
+    command_groups(groups, running_command);
+    string_list operands = options_parse(groups, argc, argv);
+    settings_check(running_command);
+    if (running_command->prepare)
+        running_command->prepare(settings.format);
+    return batch_run(running_command, operands);
+}
+
+int main(int argc, char **argv)
+{
+    prepare_process();
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (find_choice("help|--help|-h", argv[1]) >= 0)
+        return help(argc - 2, argv + 2);
+    if (find_choice("version|--version|-V", argv[1]) >= 0) {
+        print_version();
+        return EXIT_SUCCESS;
+    }
+    return run(argc - 1, argv + 1);
 }

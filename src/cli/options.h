@@ -38,15 +38,18 @@ void parse_choice(const option_spec *option, const char *text);  /* int: its pla
 
 void string_list_add(string_list *list, const char *text);
 
-/* Parses the arguments that follow the command's name, and returns those that are not options.
- * The groups end with NULL. */
+/* The place of a word in "a|b|c", whatever its case, or -1. */
+int find_choice(const char *choices, const char *word);
+
+/* Parses the arguments that follow argv[0], the command's name, and returns those that are not
+ * options. The groups end with NULL. */
 string_list options_parse(const option_group *const *groups, int argc, char **argv);
-void options_print_help(const option_group *const *groups);
 
 bool option_was_given(const char *name);
 
 /* Makes an incremental run notice a change in a file that an option names. */
 void options_depend_on_file(const char *path);
+string_list options_files(void);
 
 /* Of all that was given and bears on the outputs. */
 ew_digest options_digest(void);

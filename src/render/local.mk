@@ -9,5 +9,4 @@ libcore_la_SOURCES += \
 	src/scene/camera.h \
 	src/write/png.c
 
-# These join edgewise_SOURCES once src/cli/options.c is there to link with.
-EXTRA_DIST += src/cli/view_options.c src/cli/view_options.h
+edgewise_SOURCES += src/cli/view_options.c src/cli/view_options.h

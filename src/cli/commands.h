@@ -1,0 +1,20 @@
+/* The commands, and the options that each takes. */
+#ifndef EW_CLI_COMMANDS_H
+#define EW_CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+#define MOST_GROUPS 16
+
+extern const command bake_command, info_command, verify_command;
+
+/* Ended by NULL. */
+const command *const *all_commands(void);
+
+/* Its own groups, then those that it shares with others, then NULL. */
+void command_groups(const option_group *groups[static MOST_GROUPS], const command *command);
+
+/* Ends the program, with a suggestion, if there is none of that name. */
+const command *find_command(const char *name);
+
+#endif

@@ -1,0 +1,219 @@
+#include "cli/feedback.h"
+
+#include "cli/guard.h"
+#include "cli/output.h"
+#include "cli/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 24
+#define SECONDS_BEFORE_BAR 0.3
+#define SECONDS_BETWEEN_LINES 2 /* of progress that goes to a log */
+
+static const task_list *tasks;
+static size_t done, outcomes[OUTCOME_COUNT], unchanged;
+static digest_map library_faults;
+static bool other_failure, on_terminal, bar_is_shown;
+static double started, last_shown;
+static output *report;
+
+json_t *json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    buffer escaped = {0};
+    FILE *stream = buffer_stream(&escaped);
+    print_safely(stream, text);
+    fclose(stream);
+    string = json_stringn(escaped.data, escaped.size);
+    free(escaped.data);
+    return must(string);
+}
+
+/* ---- Progress ---- */
+
+static void hide_bar(void)
+{
+    if (bar_is_shown)
+        fputs("\r\033[K", stderr);
+    bar_is_shown = false;
+}
+
+static void describe_progress(char text[static 128], double elapsed)
+{
+    int length = snprintf(text, 128, "%zu/%zu", done, tasks->count);
+    if (!done)
+        return;
+    double rate = (double)done / elapsed;
+    long left = (long)((double)(tasks->count - done) / rate + 0.5);
+    snprintf(text + length, 128 - (size_t)length, "  %.*f/s  %ld:%02ld left", rate < 10, rate,
+             left / 60, left % 60);
+}
+
+static void draw_bar(const char *progress)
+{
+    char bar[BAR_WIDTH + 1] = "", line[160];
+    memset(bar, '.', BAR_WIDTH);
+    memset(bar, '#', BAR_WIDTH * done / tasks->count);
+    snprintf(line, sizeof line, "[%s] %s", bar, progress);
+    struct winsize window;
+    int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) || !window.ws_col ? 80 : window.ws_col;
+    fprintf(stderr, "\r%.*s\033[K", columns - 1, (int)strlen(line) < columns ? line : progress);
+    fflush(stderr);
+    bar_is_shown = true;
+}
+
+void feedback_count_done(void)
+{
+    done++;
+}
+
+void feedback_show_progress(void)
+{
+    double now = seconds_now();
+    char progress[128];
+    describe_progress(progress, now - started);
+    if (on_terminal && now - started > SECONDS_BEFORE_BAR) {
+        draw_bar(progress);
+    } else if (!on_terminal && settings.progress && now - last_shown > SECONDS_BETWEEN_LINES) {
+        fprintf(stderr, "edgewise: %s\n", progress);
+        last_shown = now;
+    }
+}
+
+/* ---- Results ---- */
+
+void feedback_error(ew_status status, const ew_error *error)
+{
+    hide_bar();
+    print_error(stderr, "edgewise", status, error);
+    other_failure = true;
+}
+
+bool feedback_print(buffer text)
+{
+    if (!text.size)
+        return true;
+    hide_bar();
+    return fwrite(text.data, 1, text.size, stdout) == text.size;
+}
+
+static bool is_shown(const char *message)
+{
+    if (*message == MARK_LIBRARY && map_put(&library_faults, digest_string(message), tasks))
+        return false;
+    return *message == MARK_ERROR || verbosity >= (*message == MARK_WARNING ? NORMAL : VERBOSE);
+}
+
+static void report_result(const result *result)
+{
+    json_t *outputs = json_array(), *messages = json_array();
+    FOR_EACH_STRING (path, result->parts[PART_OUTPUTS])
+        json_array_append_new(outputs, json_text(path));
+    FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
+        if (*message == MARK_ERROR || *message == MARK_WARNING || verbosity == VERBOSE)
+            json_array_append_new(messages, json_text(message + 1));
+    const ew_input *input = &tasks->items[result->task].input;
+    json_t *line = must(json_pack("{so so ss sb so so sf}", "name", json_text(input->name), "input",
+                                  json_text(input->path), "status", outcome_name(result->outcome),
+                                  "unchanged", result->unchanged, "outputs", outputs, "messages",
+                                  messages, "seconds", result->seconds));
+    FILE *stream = report ? report->stream : stdout;
+    if (!report)
+        hide_bar();
+    json_dumpf(line, stream, JSON_COMPACT | JSON_REAL_PRECISION(3));
+    fputc('\n', stream);
+    json_decref(line);
+}
+
+void feedback_add(const result *result)
+{
+    outcomes[result->outcome]++;
+    unchanged += result->unchanged;
+    FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
+        if (is_shown(message)) {
+            hide_bar();
+            fprintf(stderr, "%s\n", message + 1);
+        }
+    if (settings.report)
+        report_result(result);
+}
+
+/* ---- Start and end ---- */
+
+static void open_report(void)
+{
+    ew_error error;
+    ew_status status = guard_inputs(settings.report, (buffer){0}, &error);
+    if (status == EW_OK)
+        status = output_open(&report, settings.report, NAMED_BY_USER, &error);
+    if (status != EW_OK) {
+        feedback_error(status, &error);
+        exit(EXIT_FAILED);
+    }
+}
+
+void feedback_start(const task_list *of_run)
+{
+    tasks = of_run;
+    started = last_shown = seconds_now();
+    const char *terminal = getenv("TERM");
+    on_terminal = verbosity > QUIET && tasks->count > 1 && isatty(STDERR_FILENO) &&
+                  !(terminal && !strcmp(terminal, "dumb"));
+    if (settings.report && strcmp(settings.report, "-") != 0)
+        open_report();
+}
+
+static void print_summary(void)
+{
+    fprintf(stderr, "edgewise: %zu input%s in %.1f s", tasks->count, tasks->count == 1 ? "" : "s",
+            seconds_now() - started);
+    size_t seen = outcomes[OUTCOME_OK] + outcomes[OUTCOME_INCOMPLETE] + outcomes[OUTCOME_FAILED];
+    fprintf(stderr, ": %zu done", seen - unchanged - outcomes[OUTCOME_FAILED]);
+    if (unchanged)
+        fprintf(stderr, ", %zu unchanged", unchanged);
+    if (outcomes[OUTCOME_FAILED])
+        fprintf(stderr, ", %zu failed", outcomes[OUTCOME_FAILED]);
+    if (seen < tasks->count)
+        fprintf(stderr, ", %zu not begun", tasks->count - seen);
+    if (outcomes[OUTCOME_INCOMPLETE])
+        fprintf(stderr, "; %zu incomplete", outcomes[OUTCOME_INCOMPLETE]);
+    fputc('\n', stderr);
+}
+
+static void close_streams(void)
+{
+    ew_error error;
+    if (report && output_commit(report, &error) != EW_OK)
+        feedback_error(EW_IO_ERROR, &error);
+    output_free(report);
+    if (fflush(stdout) || ferror(stdout))
+        feedback_error(
+            fail(&error, EW_IO_ERROR, "cannot write to standard output: %s", strerror(errno)),
+            &error);
+}
+
+int feedback_finish(void)
+{
+    hide_bar();
+    close_streams();
+    size_t faults = library_faults.count;
+    if (faults && verbosity == NORMAL)
+        fprintf(stderr,
+                "edgewise: warning: repaired or ignored %zu fault%s in library files; "
+                "-v lists %s\n",
+                faults, faults == 1 ? "" : "s", faults == 1 ? "it" : "them");
+    map_free(&library_faults);
+    bool is_news = verbosity == VERBOSE || (verbosity == NORMAL && outcomes[OUTCOME_FAILED]);
+    if (settings.progress || on_terminal || (is_news && tasks->count > 1))
+        print_summary();
+    if (other_failure || outcomes[OUTCOME_FAILED])
+        return EXIT_FAILED;
+    return outcomes[OUTCOME_INCOMPLETE] && !settings.allow_incomplete ? EXIT_INCOMPLETE
+                                                                      : EXIT_SUCCESS;
+}

@@ -1,0 +1,11 @@
+/* A static, searchable page of the pictures of a run. */
+#ifndef EW_CLI_GALLERY_H
+#define EW_CLI_GALLERY_H
+
+#include "cli/result.h"
+
+/* These do nothing without --gallery. */
+void gallery_add(const char *input_name, const result *result);
+ew_status gallery_finish(ew_error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* Keeps outputs from overwriting inputs, and each other. */
+#ifndef EW_CLI_GUARD_H
+#define EW_CLI_GUARD_H
+
+#include "cli/bytes.h"
+#include "cli/tasks.h"
+
+/* Before workers are forked. */
+void guard_start(const task_list *tasks);
+
+/* Fails if the path is an input, a library, a list, or one of the sources: a list of strings. */
+ew_status guard_inputs(const char *path, buffer sources, ew_error *error);
+
+/* Fails if another task of this run has claimed the path. */
+ew_status guard_claim(const char *path, size_t task, ew_error *error);
+
+#endif

@@ -1,0 +1,239 @@
+#include "cli/commands.h"
+#include "cli/feedback.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FLOAT_DIGITS 9 /* enough to tell any two floats apart */
+
+static bool as_json;
+
+static const option_group info_options = {
+    "Output",
+    (const option_spec[]){
+        {"json", NULL, "print a line of JSON for each model", parse_flag, &as_json},
+        {0},
+    },
+};
+
+static bool has_bounds(const ew_model *model)
+{
+    return model->totals.bounds.min.x <= model->totals.bounds.max.x;
+}
+
+static const char *up_name(const ew_model *model)
+{
+    static const char *const names[] = {"-y", "-y", "y", "z", "-z", "x", "-x"};
+    return names[model->up <= EW_UP_MINUS_X ? model->up : 0];
+}
+
+static uint32_t step_count(const ew_model *model)
+{
+    return model->groups[model->group_count - 1].steps.count;
+}
+
+static const char *color_name(const ew_model *model, ew_color color)
+{
+    for (uint32_t i = 0; i < model->palette.count; i++)
+        if (model->palette.colors[i].color.code == color.code)
+            return model->palette.colors[i].name;
+    return NULL;
+}
+
+/* Each name once, in the order in which they were missed. The caller frees the list. */
+static string_list missing_names(const ew_model *model)
+{
+    string_list names = {0};
+    digest_map seen = {0};
+    for (uint32_t i = 0; i < model->note_count; i++) {
+        const char *name = model->text + model->notes[i].subject;
+        if (model->notes[i].kind == EW_NOTE_MISSING && !map_put(&seen, digest_string(name), name))
+            string_list_add(&names, name);
+    }
+    map_free(&seen);
+    return names;
+}
+
+/* ---- JSON ---- */
+
+static json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value + 0.0) : json_null(); /* the sum turns -0 into 0 */
+}
+
+/* The shortest decimal that reads back as the same float, so 0.1 is not 0.100000001. */
+static json_t *json_float(float value)
+{
+    char text[32];
+    for (int digits = 6; digits <= FLOAT_DIGITS; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtof(text, NULL) == value)
+            break;
+    }
+    return json_number(strtod(text, NULL));
+}
+
+static json_t *bounds_json(const ew_model *model)
+{
+    ew_box box = model->totals.bounds;
+    if (!has_bounds(model))
+        return json_null();
+    return json_pack("[oooooo]", json_float(box.min.x), json_float(box.min.y),
+                     json_float(box.min.z), json_float(box.max.x), json_float(box.max.y),
+                     json_float(box.max.z));
+}
+
+static json_t *missing_json(const ew_model *model)
+{
+    json_t *list = json_array();
+    string_list names = missing_names(model);
+    for (size_t i = 0; i < names.count; i++)
+        json_array_append_new(list, json_text(names.items[i]));
+    free(names.items);
+    return list;
+}
+
+static json_t *parts_json(const ew_model *model, const ew_part_count *parts, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const ew_part_count *part = &parts[i];
+        const char *name = color_name(model, part->color);
+        ew_rgba face = part->color.face;
+        json_array_append_new(list, json_pack("{so sI so so sI}", "name", json_text(part->name),
+                                              "color", (json_int_t)part->color.code, "color_name",
+                                              name ? json_text(name) : json_null(), "rgb",
+                                              json_sprintf("#%02X%02X%02X", face.r, face.g, face.b),
+                                              "count", (json_int_t)part->count));
+    }
+    return list;
+}
+
+static void print_json(FILE *out, const ew_model *model, const ew_part_count *parts, size_t count)
+{
+    const ew_totals *totals = &model->totals;
+    const struct {
+        const char *key;
+        json_t *value;
+    } fields[] = {
+        {"name", json_text(model->name)},
+        {"title", json_text(model->title)},
+        {"category", json_text(model->category)},
+        {"triangles", json_integer((json_int_t)totals->triangles)},
+        {"lines", json_integer((json_int_t)totals->lines)},
+        {"conditional_lines", json_integer((json_int_t)totals->conditional_lines)},
+        {"pairs", json_integer((json_int_t)totals->pairs)},
+        {"creases", json_integer((json_int_t)totals->creases)},
+        {"bbox", bounds_json(model)},
+        {"area", json_number(totals->area)},
+        {"signed_volume", json_number(totals->signed_volume)},
+        {"up", json_string(up_name(model))},
+        {"metres_per_unit", json_float(model->metres_per_unit)},
+        {"crease_angle", json_float(model->crease_degrees)},
+        {"meshes", json_integer(model->mesh_count)},
+        {"steps", json_integer(step_count(model))},
+        {"complete", json_boolean(ew_model_is_complete(model))},
+        {"missing", missing_json(model)},
+        {"parts", parts_json(model, parts, count)},
+    };
+    json_t *object = must(json_object());
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        json_object_set_new_nocheck(object, fields[i].key, must(fields[i].value));
+    json_dumpf(object, out, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS));
+    fputc('\n', out);
+    json_decref(object);
+}
+
+/* ---- Text ---- */
+
+static void print_row(FILE *out, const char *label, const char *text)
+{
+    if (!*text)
+        return;
+    fprintf(out, "  %-18s ", label);
+    print_safely(out, text);
+    fputc('\n', out);
+}
+
+static void print_count(FILE *out, const char *label, uint64_t count)
+{
+    fprintf(out, "  %-18s %" PRIu64 "\n", label, count);
+}
+
+static void print_bounds(FILE *out, const ew_model *model)
+{
+    ew_vec3 min = model->totals.bounds.min, max = model->totals.bounds.max;
+    fprintf(out, "  %-18s %g %g %g to %g %g %g\n", "bounds", min.x + 0.0, min.y + 0.0, min.z + 0.0,
+            max.x + 0.0, max.y + 0.0, max.z + 0.0);
+    fprintf(out, "  %-18s %g x %g x %g, with %s up\n", "size", max.x - min.x, max.y - min.y,
+            max.z - min.z, up_name(model));
+}
+
+static void print_parts(FILE *out, const ew_model *model, const ew_part_count *parts, size_t count)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += parts[i].count;
+    if (total < 2)
+        return;
+    fprintf(out, "  %-18s %" PRIu64 ", of %zu kind%s\n", "parts", total, count,
+            count == 1 ? "" : "s");
+    for (size_t i = 0; verbosity == VERBOSE && i < count; i++) {
+        const char *name = color_name(model, parts[i].color);
+        ew_rgba face = parts[i].color.face;
+        char rgb[8];
+        snprintf(rgb, sizeof rgb, "#%02X%02X%02X", face.r, face.g, face.b);
+        char *row = format_string("%" PRIu64 " x %s in %s", parts[i].count, parts[i].name,
+                                  name ? name : rgb);
+        print_row(out, "", row);
+        free(row);
+    }
+}
+
+static void print_text(FILE *out, const ew_model *model, const ew_part_count *parts, size_t count)
+{
+    const ew_totals *totals = &model->totals;
+    print_safely(out, model->name);
+    fputc('\n', out);
+    print_row(out, "title", model->title);
+    print_row(out, "category", model->category);
+    print_count(out, "triangles", totals->triangles);
+    print_count(out, "lines", totals->lines);
+    print_count(out, "conditional lines", totals->conditional_lines);
+    print_count(out, "pairs", totals->pairs);
+    print_count(out, "creases", totals->creases);
+    if (has_bounds(model))
+        print_bounds(out, model);
+    fprintf(out, "  %-18s %.7g\n", "area", totals->area);
+    fprintf(out, "  %-18s %.7g\n", "signed volume", totals->signed_volume + 0.0);
+    if (step_count(model) > 1)
+        print_count(out, "steps", step_count(model));
+    print_parts(out, model, parts, count);
+    string_list missing = missing_names(model);
+    for (size_t i = 0; i < missing.count; i++)
+        print_row(out, i ? "" : "missing", missing.items[i]);
+    free(missing.items);
+}
+
+static ew_status info(job *job, const ew_model *model, ew_error *error)
+{
+    (void)error;
+    ew_part_count *parts;
+    size_t count;
+    TRY(ew_model_parts(&parts, &count, model));
+    (as_json ? print_json : print_text)(job_stdout(job), model, parts, count);
+    free(parts);
+    return EW_OK;
+}
+
+const command info_command = {
+    .name = "info",
+    .summary = "say what is in a model, and what is wrong with it",
+    .examples = "edgewise info car.mpd\n"
+                "edgewise info parts.ewc --select 3001.dat\n"
+                "edgewise info models --json | jq -r '.missing[]' | sort -u\n",
+    .groups = (const option_group *const[]){&info_options, NULL},
+    .run = info,
+};

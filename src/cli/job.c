@@ -1,0 +1,277 @@
+#include "cli/job.h"
+
+#include "cli/guard.h"
+#include "cli/names.h"
+#include "cli/output.h"
+#include "cli/settings.h"
+#include "cli/workers.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+ew_status apply_warps(const ew_model **result, job *job, const ew_model *model, ew_error *error)
+    __attribute__((weak));
+
+struct job {
+    const job_plan *plan;
+    const task *task;
+    result *result;
+    FILE *payload;
+    output **outputs;
+    size_t output_count;
+    size_t last_main_output; /* the last that is no companion */
+    digest_map paths;
+};
+
+/* ---- What commands call ---- */
+
+FILE *job_stdout(job *job)
+{
+    if (!job->payload)
+        job->payload = buffer_stream(&job->result->parts[PART_PAYLOAD]);
+    return job->payload;
+}
+
+static __attribute__((format(printf, 3, 0))) void say(job *job, char mark, const char *format,
+                                                      va_list arguments)
+{
+    char text[sizeof(ew_error)];
+    vsnprintf(text, sizeof text, format, arguments);
+    result_say(job->result, mark, job->task->input.path, text);
+}
+
+void job_warn(job *job, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(job, MARK_WARNING, format, arguments);
+    va_end(arguments);
+}
+
+void job_tell(job *job, const char *format, ...)
+{
+    if (verbosity < VERBOSE)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    say(job, MARK_DETAIL, format, arguments);
+    va_end(arguments);
+}
+
+static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
+{
+    worker_heartbeat();
+    if (job->output_count)
+        TRY(output_close(job->outputs[job->output_count - 1], error));
+    if (map_put(&job->paths, digest_string(path), job))
+        return fail(error, EW_BAD_ARGUMENT, "two of its outputs would get the name %s", path);
+    TRY(guard_inputs(path, job->result->parts[PART_SOURCES], error));
+    TRY(guard_claim(path, job->result->task, error));
+    output *file;
+    TRY(output_open(&file, path, settings.output ? NAMED_BY_USER : NAMED_BY_PROGRAM, error));
+    job->outputs = must(realloc(job->outputs, (job->output_count + 1) * sizeof(output *)));
+    job->outputs[job->output_count++] = file;
+    *stream = file->stream;
+    return EW_OK;
+}
+
+ew_status job_open_output(FILE **stream, job *job, const name_field *fields, size_t field_count,
+                          ew_error *error)
+{
+    if (job->plan->joins) {
+        *stream = job_stdout(job);
+        return EW_OK;
+    }
+    char *path;
+    TRY(output_path(&path, job->task->input.name, fields, field_count, error));
+    job->last_main_output = job->output_count;
+    ew_status status = open_path(stream, job, path, error);
+    free(path);
+    return status;
+}
+
+ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
+                             ew_error *error)
+{
+    const output *last = job->output_count ? job->outputs[job->last_main_output] : NULL;
+    if (!last || last->direct)
+        return fail(error, EW_BAD_ARGUMENT,
+                    "needs a %s file beside its output, so -o must name one", suffix);
+    char *path =
+        format_string("%.*s%s", (int)(extension_of(last->path) - last->path), last->path, suffix);
+    ew_status status = open_path(stream, job, path, error);
+    free(path);
+    if (status == EW_OK)
+        *name = base_name(job->outputs[job->output_count - 1]->path);
+    return status;
+}
+
+/* ---- Doing the work ---- */
+
+static void note_source(void *sources, const char *path)
+{
+    buffer_add_string(sources, path);
+}
+
+static void note_model(job *job, const ew_model *model)
+{
+    result *result = job->result;
+    result->outcome = ew_model_is_complete(model) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
+    buffer_add_string(&result->parts[PART_LABELS], model->title);
+    buffer_add_string(&result->parts[PART_LABELS], model->category);
+    for (uint32_t i = 0; i < model->note_count; i++) {
+        const ew_note *note = &model->notes[i];
+        const char *file = note->file ? model->text + note->file : job->task->input.name;
+        char *where = note->line ? format_string("%s:%u", file, note->line) : must(strdup(file));
+        result_say(result, note->kind == EW_NOTE_LIBRARY ? MARK_LIBRARY : MARK_WARNING, where,
+                   model->text + note->text);
+        free(where);
+    }
+}
+
+static void start_worker_once(const job_plan *plan)
+{
+    static bool started;
+    if (!started && plan->command->start_worker)
+        plan->command->start_worker(plan->threads, plan->tasks->count);
+    started = true;
+}
+
+static ew_status run_command(job *job, const ew_model *model, ew_error *error)
+{
+    const ew_model *warped = model;
+    if (job->plan->command->formats && apply_warps)
+        TRY(apply_warps(&warped, job, model, error));
+    ew_status status = job->plan->command->run(job, warped, error);
+    if (warped != model)
+        ew_model_free((ew_model *)warped);
+    return status;
+}
+
+static ew_status load_and_run(job *job, ew_error *error)
+{
+    start_worker_once(job->plan);
+    ew_file_listener listener = {note_source, &job->result->parts[PART_SOURCES]};
+    bool wants_sources = job->plan->command->formats && (!job->plan->joins || settings.depfile);
+    ew_model *model;
+    TRY(ew_inputs_load(&model, job->plan->tasks->inputs, job->task->index,
+                       wants_sources ? &listener : NULL, error));
+    job->result->fingerprint = model->fingerprint;
+    note_model(job, model);
+    ew_status status = run_command(job, model, error);
+    ew_model_free(model);
+    return status;
+}
+
+/* Every write is known to have succeeded before the first file gets its name. */
+static ew_status commit_outputs(job *job, ew_error *error)
+{
+    if (job->output_count)
+        TRY(output_close(job->outputs[job->output_count - 1], error));
+    for (size_t i = 0; i < job->output_count; i++) {
+        const output *file = job->outputs[i];
+        TRY(output_commit(job->outputs[i], error));
+        buffer_add_string(&job->result->parts[PART_OUTPUTS], file->path);
+        buffer_add(&job->result->parts[PART_DIGESTS], &file->digest, sizeof file->digest);
+    }
+    return EW_OK;
+}
+
+static void end_job(job *job, ew_status status, const ew_error *error)
+{
+    if (job->payload)
+        fclose(job->payload);
+    for (size_t i = 0; i < job->output_count; i++)
+        output_free(job->outputs[i]);
+    free(job->outputs);
+    map_free(&job->paths);
+    if (!settings.depfile)
+        job->result->parts[PART_SOURCES].size = 0;
+    if (status != EW_OK) {
+        job->result->parts[PART_PAYLOAD].size = 0;
+        result_fail(job->result, job->task->input.path, status, error);
+    }
+}
+
+/* ---- Skipping it ---- */
+
+bool job_recall(const job_plan *plan, result *result)
+{
+    const task *task = &plan->tasks->items[result->task];
+    ew_file_listener listener = {note_source, &result->parts[PART_SOURCES]};
+    ew_digest fingerprint;
+    ew_error error;
+    result->unchanged =
+        plan->state && !settings.force && !task->refusal &&
+        state_recall(result, plan->state, task->input.name) &&
+        ew_inputs_fingerprint(&fingerprint, plan->tasks->inputs, task->index,
+                              settings.depfile ? &listener : NULL, &error) == EW_OK &&
+        digest_equal(fingerprint, result->fingerprint);
+    if (!result->unchanged)
+        result_clear(result, result->task);
+    return result->unchanged;
+}
+
+static bool has_digest(const char *path, ew_digest wanted)
+{
+    ew_digest found;
+    return digest_file(&found, path) && digest_equal(found, wanted);
+}
+
+static bool outputs_are_intact(const result *earlier)
+{
+    const ew_digest *digest = (const ew_digest *)earlier->parts[PART_DIGESTS].data;
+    ew_error error;
+    FOR_EACH_STRING (path, earlier->parts[PART_OUTPUTS])
+        if (!has_digest(path, *digest++) || guard_claim(path, earlier->task, &error) != EW_OK)
+            return false;
+    return true;
+}
+
+/* A model that has lost a step, say, must not leave that step's picture behind. */
+static void remove_leftovers(job *job)
+{
+    result earlier = {0};
+    if (state_recall(&earlier, job->plan->state, job->task->input.name)) {
+        const ew_digest *digest = (const ew_digest *)earlier.parts[PART_DIGESTS].data;
+        ew_error error;
+        FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS]) {
+            ew_digest written = *digest++;
+            if (!map_get(&job->paths, digest_string(path)) && has_digest(path, written) &&
+                guard_inputs(path, job->result->parts[PART_SOURCES], &error) == EW_OK)
+                unlink(path);
+        }
+    }
+    result_free(&earlier);
+}
+
+void job_run(const job_plan *plan, result *result)
+{
+    bool incremental = plan->state && !plan->joins;
+    if (incremental && job_recall(plan, result) && outputs_are_intact(result))
+        return;
+    result_clear(result, result->task);
+    job job = {plan, &plan->tasks->items[result->task], result};
+    ew_error error;
+    ew_status status = job.task->refusal ? fail(&error, EW_BAD_INPUT, "%s", job.task->refusal)
+                                         : load_and_run(&job, &error);
+    if (status == EW_OK)
+        status = commit_outputs(&job, &error);
+    if (status == EW_OK && incremental)
+        remove_leftovers(&job);
+    end_job(&job, status, &error);
+}
+
+void job_copy(const job_plan *plan, result *result, ew_inputs *earlier, size_t index)
+{
+    job job = {plan, &plan->tasks->items[result->task], result};
+    ew_model *model = NULL;
+    ew_error error;
+    ew_status status = ew_inputs_load(&model, earlier, index, NULL, &error);
+    if (status == EW_OK)
+        status = plan->command->joiner->copy(&job, model, &error);
+    ew_model_free(model);
+    end_job(&job, status, &error);
+}

@@ -1,0 +1,28 @@
+/* The names of output files. */
+#ifndef EW_CLI_NAMES_H
+#define EW_CLI_NAMES_H
+
+#include "cli/command.h"
+
+const char *base_name(const char *path);
+
+/* From the last dot of the base name, or the empty end of the path. */
+const char *extension_of(const char *path);
+
+/* The caller frees these. */
+char *folder_of(const char *path);
+
+/* How the path of every output starts: empty, or a folder and a slash. */
+char *output_prefix(void);
+
+/* What {name} stands for: an input's name without its extension, made safe as one file's name. */
+char *output_stem(const char *input_name);
+
+/* `path` is -o with the values that vary, or the file's place under --out-dir. */
+ew_status output_path(char **path, const char *input_name, const name_field *fields,
+                      size_t field_count, ew_error *error);
+
+/* Refuses unknown fields, and a template that leads out of its folder. */
+void name_template_check(const char *template, const char *fields);
+
+#endif

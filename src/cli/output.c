@@ -1,0 +1,249 @@
+/* A file is written with no name (O_TMPFILE), so that nothing is left however the process ends.
+ * Where the file system cannot do that, as NFS cannot, it has a hidden name meanwhile. */
+#include "cli/output.h"
+
+#include "cli/messages.h"
+#include "cli/names.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPORARY_NAME(middle) ".edgewise-" middle ".tmp"
+#define STREAM_BUFFER_BYTES (64 << 10)
+
+/* Each file that waits without a name holds a descriptor; this leaves room under a limit of 256. */
+#define HIGHEST_HELD_DESCRIPTOR 200
+
+static ew_status cannot(ew_error *error, const char *verb, const char *path, int number)
+{
+    fail(error, EW_IO_ERROR, "cannot %s: %s", verb, strerror(number));
+    snprintf(error->where, sizeof error->where, "%s", strcmp(path, "-") ? path : "standard output");
+    return EW_IO_ERROR;
+}
+
+ew_status make_folders(const char *path, ew_error *error)
+{
+    int failed = mkdir(path, 0777);
+    if (failed && errno == ENOENT && strchr(path, '/')) {
+        char *parent = folder_of(path);
+        ew_status status = make_folders(parent, error);
+        free(parent);
+        TRY(status);
+        failed = mkdir(path, 0777);
+    }
+    int number = errno;
+    struct stat facts;
+    if (failed && (stat(path, &facts) || !S_ISDIR(facts.st_mode)))
+        return cannot(error, "make the folder", path, number);
+    return EW_OK;
+}
+
+static char *temporary_name(const char *target)
+{
+    uint64_t unique;
+    if (getentropy(&unique, sizeof unique))
+        fatal("cannot get random bytes: %s", strerror(errno));
+    return format_string("%.*s" TEMPORARY_NAME("%016" PRIx64), (int)(base_name(target) - target),
+                         target, unique);
+}
+
+static bool can_link_descriptors(void)
+{
+    static int known;
+    if (!known)
+        known = access("/proc/self/fd", X_OK) ? -1 : 1;
+    return known > 0;
+}
+
+static int create(output *file, const char *folder)
+{
+    if (can_link_descriptors()) {
+        int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+        if (descriptor >= 0 || errno == ENOENT)
+            return descriptor;
+    }
+    free(file->temporary);
+    file->temporary = temporary_name(file->target);
+    return open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+}
+
+static int create_beside_target(output *file, bool make_folder)
+{
+    char *folder = folder_of(file->target);
+    int descriptor = create(file, folder);
+    ew_error ignored; /* errno tells the same */
+    if (descriptor < 0 && errno == ENOENT && make_folder && make_folders(folder, &ignored) == EW_OK)
+        descriptor = create(file, folder);
+    free(folder);
+    return descriptor;
+}
+
+static int open_named_by_user(output *file)
+{
+    struct stat facts, out;
+    file->direct = true;
+    bool exists = !stat(file->path, &facts);
+    if (!strcmp(file->path, "-") || (exists && !fstat(STDOUT_FILENO, &out) &&
+                                     facts.st_dev == out.st_dev && facts.st_ino == out.st_ino))
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (exists && !S_ISREG(facts.st_mode))
+        return open(file->path, O_WRONLY | O_CLOEXEC);
+    file->direct = false;
+    char *real = exists ? realpath(file->path, NULL) : NULL;
+    file->target = real ? real : must(strdup(file->path));
+    int descriptor = create_beside_target(file, false);
+    if (descriptor >= 0 && exists)
+        fchmod(descriptor, facts.st_mode & 0777);
+    return descriptor;
+}
+
+static ssize_t write_and_digest(void *cookie, const char *bytes, size_t size)
+{
+    output *file = cookie;
+    XXH3_128bits_update(file->hash, bytes, size);
+    size_t done = 0;
+    while (done < size && !file->write_errno) {
+        ssize_t count = write(file->descriptor, bytes + done, size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            file->write_errno = errno;
+    }
+    if (file->write_errno)
+        errno = file->write_errno;
+    return (ssize_t)done;
+}
+
+ew_status output_open(output **opened, const char *path, output_naming naming, ew_error *error)
+{
+    output *file = must(calloc(1, sizeof *file));
+    file->path = must(strdup(path));
+    if (naming == NAMED_BY_PROGRAM)
+        file->target = must(strdup(path));
+    file->descriptor = file->target ? create_beside_target(file, true) : open_named_by_user(file);
+    if (file->descriptor < 0) {
+        ew_status status = cannot(error, "write", path, errno);
+        output_free(file);
+        return status;
+    }
+    file->hash = must(XXH3_createState());
+    XXH3_128bits_reset(file->hash);
+    file->stream = must(fopencookie(file, "w", (cookie_io_functions_t){.write = write_and_digest}));
+    file->stream_buffer = must(malloc(STREAM_BUFFER_BYTES));
+    setvbuf(file->stream, file->stream_buffer, _IOFBF, STREAM_BUFFER_BYTES);
+    *opened = file;
+    return EW_OK;
+}
+
+static int link_as(const output *file, const char *name)
+{
+    char own_name[32];
+    snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", file->descriptor);
+    return linkat(AT_FDCWD, own_name, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+/* Gives the file a hidden name, if it has none, in place of its descriptor. */
+static void release_descriptor(output *file)
+{
+    if (!file->direct && !file->temporary && !file->write_errno) {
+        file->temporary = temporary_name(file->target);
+        if (link_as(file, file->temporary))
+            file->write_errno = errno;
+    }
+    if (close(file->descriptor) && !file->write_errno)
+        file->write_errno = errno;
+    file->descriptor = -1;
+}
+
+static void close_stream(output *file)
+{
+    if (!file->stream)
+        return;
+    fclose(file->stream);
+    file->stream = NULL;
+    file->digest = digest_so_far(file->hash);
+    XXH3_freeState(file->hash);
+    free(file->stream_buffer);
+}
+
+ew_status output_close(output *file, ew_error *error)
+{
+    close_stream(file);
+    if (file->descriptor >= 0 &&
+        (file->direct || file->temporary || file->descriptor > HIGHEST_HELD_DESCRIPTOR))
+        release_descriptor(file);
+    return file->write_errno ? cannot(error, "write", file->path, file->write_errno) : EW_OK;
+}
+
+/* A link cannot replace a file, so that takes two steps, between which no signal may come. */
+static void replace_target(output *file)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    if (file->descriptor >= 0)
+        release_descriptor(file);
+    if (!file->write_errno && rename(file->temporary, file->target))
+        file->write_errno = errno;
+    if (!file->write_errno) {
+        free(file->temporary);
+        file->temporary = NULL;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+ew_status output_commit(output *file, ew_error *error)
+{
+    TRY(output_close(file, error));
+    if (!file->direct && (file->temporary || link_as(file, file->target)))
+        replace_target(file);
+    return file->write_errno ? cannot(error, "write", file->path, file->write_errno) : EW_OK;
+}
+
+void output_free(output *file)
+{
+    if (!file)
+        return;
+    file->write_errno = ECANCELED; /* what the stream still holds is dropped */
+    close_stream(file);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->target);
+    free(file->path);
+    free(file);
+}
+
+static void remove_temporaries(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (*entry->d_name == '.' && !fnmatch(TEMPORARY_NAME("????????????????"), entry->d_name, 0))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+void output_use_folder(const char *folder, bool sweep)
+{
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC); /* open until the program ends */
+    if (lock < 0)
+        return;
+    if (sweep && !flock(lock, LOCK_EX | LOCK_NB))
+        remove_temporaries(folder);
+    /* Only a sweep is worth waiting for: the lock may be a user's own, from flock(1). */
+    for (int tries = 0; tries < 20 && flock(lock, LOCK_SH | LOCK_NB) && errno == EAGAIN; tries++)
+        usleep(10000);
+}

@@ -1,0 +1,59 @@
+/* What came of one input. A worker sends it to the parent. */
+#ifndef EW_CLI_RESULT_H
+#define EW_CLI_RESULT_H
+
+#include "cli/bytes.h"
+
+typedef enum {
+    OUTCOME_OK,
+    OUTCOME_INCOMPLETE,
+    OUTCOME_FAILED,
+    OUTCOME_COUNT
+} outcome;
+
+static inline const char *outcome_name(outcome of)
+{
+    return of == OUTCOME_OK ? "ok" : of == OUTCOME_INCOMPLETE ? "incomplete" : "failed";
+}
+
+/* A message is a string: one of these, then a line that is safe for a terminal. */
+enum {
+    MARK_ERROR = 'E',
+    MARK_WARNING = 'W',
+    MARK_LIBRARY = 'L',
+    MARK_DETAIL = 'D'
+};
+
+enum {
+    PART_PAYLOAD,  /* text for standard output, or an output that the parent joins to others */
+    PART_DIGESTS,  /* an ew_digest for each output */
+    PART_OUTPUTS,  /* strings: paths */
+    PART_SOURCES,  /* strings: the paths of the files that were read, for --depfile */
+    PART_MESSAGES, /* strings */
+    PART_LABELS,   /* strings: the title, then the category */
+    PART_COUNT
+};
+
+typedef struct {
+    size_t task;
+    outcome outcome;
+    bool unchanged; /* since an earlier run, so the work was not done again */
+    ew_digest fingerprint;
+    double seconds;
+    buffer parts[PART_COUNT];
+} result;
+
+void result_clear(result *of, size_t task);
+void result_free(result *of);
+
+/* `where` may be "file:line". */
+void result_say(result *to, char mark, const char *where, const char *text);
+void result_fail(result *to, const char *input_path, ew_status status, const ew_error *error);
+
+const char *result_title(const result *of);
+const char *result_category(const result *of);
+
+/* From a steady clock. */
+double seconds_now(void);
+
+#endif

@@ -1,0 +1,200 @@
+#include "cli/settings.h"
+
+#include "cli/names.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_JOBS 1024
+
+shared_settings settings = {.shard_count = 1, .timeout_seconds = 300};
+static bool quiet, verbose;
+
+static void parse_shard(const option_spec *option, const char *text)
+{
+    char *slash, *end = NULL;
+    settings.shard = strtoul(text, &slash, 10);
+    if (isdigit((unsigned char)*text) && *slash == '/' && isdigit((unsigned char)slash[1]))
+        settings.shard_count = strtoul(slash + 1, &end, 10);
+    if (!end || *end || settings.shard >= settings.shard_count)
+        usage_error("--%s wants K/N, with K from 0 to N-1, not '%s'", option->name, text);
+}
+
+/* Paths, and which inputs are chosen, stay out of the digest: each input's content is in its
+ * fingerprint. */
+#define NO_EFFECT .no_effect_on_output = true
+
+const option_group input_options = {
+    "Input",
+    (const option_spec[]){
+        {"library", "PATH",
+         "an LDraw folder, zip or cache; may repeat, and the first to hold a name wins (default "
+         "$LDRAWDIR, else the usual places)",
+         parse_strings, &settings.libraries, .letter = 'L', NO_EFFECT},
+        {"prefer-unofficial", NULL, "look among a library's unofficial parts first", parse_flag,
+         &settings.prefer_unofficial},
+        {"recursive", NULL, "take the models in the folders within a folder too", parse_flag,
+         &settings.recursive, .letter = 'r', NO_EFFECT},
+        {"select", "GLOB", "keep only the models whose names match; may repeat", parse_strings,
+         &settings.select, NO_EFFECT},
+        {"files-from", "FILE", "read inputs from a list, one a line; - is standard input",
+         parse_strings, &settings.lists, NO_EFFECT},
+        {"null", NULL, "the names in that list end with NUL", parse_flag, &settings.null_separated,
+         .letter = '0', NO_EFFECT},
+        {"stdin-name", "NAME", "the name, and so the format, of the model on standard input",
+         parse_string, &settings.stdin_name},
+        {"crease-angle", "DEG", "an edge that bends by more than this is a crease (default 30)",
+         parse_float, &settings.crease_degrees, 0.1, 180},
+        {"up", "auto|-y|y|z|-z|x|-x", "the model's up axis (default: as is usual for its format)",
+         parse_choice, &settings.up},
+        {0},
+    },
+};
+
+const option_group output_options = {
+    "Output",
+    (const option_spec[]){
+        {"output", "FILE", "write to this file; - is standard output", parse_string,
+         &settings.output, .letter = 'o', NO_EFFECT},
+        {"out-dir", "DIR", "write each input's files here, and redo only what has changed",
+         parse_string, &settings.out_dir, NO_EFFECT},
+        {"format", "FORMAT", "the format, where no file name gives it", parse_string,
+         &settings.format, NO_EFFECT},
+        {"name", "TEMPLATE", "how files under --out-dir are named, with {FIELD} for each field",
+         parse_string, &settings.name_template},
+        {"force", NULL, "redo what is up to date too", parse_flag, &settings.force, NO_EFFECT},
+        {"depfile", "FILE", "write Make rules that say what each output is made from", parse_string,
+         &settings.depfile, NO_EFFECT},
+        {"gallery", NULL, "write a searchable index.html of the pictures under --out-dir",
+         parse_flag, &settings.gallery, NO_EFFECT},
+        {0},
+    },
+};
+
+const option_group run_options = {
+    "Running",
+    (const option_spec[]){
+        {"jobs", "N", "how many workers (default: the CPUs that may be used)", parse_int,
+         &settings.jobs, 1, MOST_JOBS, 'j', NO_EFFECT},
+        {"shard", "K/N", "do only share K of N, counting from 0", parse_shard, NO_EFFECT},
+        {"timeout", "SECONDS",
+         "give up on an input that spends this long on one output; 0 is never (default 300 among "
+         "several inputs)",
+         parse_float, &settings.timeout_seconds, 0, 1e9, NO_EFFECT},
+        {"allow-incomplete", NULL, "exit with 0, not 3, when something could not be drawn",
+         parse_flag, &settings.allow_incomplete, NO_EFFECT},
+        {"report", "FILE", "write a line of JSON for each input; - is standard output",
+         parse_string, &settings.report, NO_EFFECT},
+        {"progress", NULL, "show progress and a summary even where there is no terminal",
+         parse_flag, &settings.progress, NO_EFFECT},
+        {"quiet", NULL, "print errors only", parse_flag, &quiet, .letter = 'q', NO_EFFECT},
+        {"verbose", NULL, "print details, and each fault in a library file", parse_flag, &verbose,
+         .letter = 'v', NO_EFFECT},
+        {0},
+    },
+};
+
+/* A container may be allowed less time than its CPUs have. */
+static int cpus_by_quota(void)
+{
+    char line[64] = "";
+    FILE *limit = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!limit)
+        return MOST_JOBS;
+    bool has_line = fgets(line, sizeof line, limit);
+    fclose(limit);
+    char *end;
+    long quota = strtol(line, &end, 10), period = strtol(end, NULL, 10);
+    if (!has_line || quota <= 0 || period <= 0 || quota / period >= MOST_JOBS)
+        return MOST_JOBS;
+    return (int)((quota + period - 1) / period);
+}
+
+static int usable_cpus(void)
+{
+    cpu_set_t allowed;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_JOBS : CPU_COUNT(&allowed);
+    int quota = cpus_by_quota();
+    return count < quota ? count : quota;
+}
+
+static bool is_dash(const char *path)
+{
+    return path && !strcmp(path, "-");
+}
+
+bool writes_to_stdout(void)
+{
+    return is_dash(settings.output);
+}
+
+/* The list's own spelling of one of its words. */
+static const char *choice_at(const char *choices, int place)
+{
+    while (place--)
+        choices = strchr(choices, '|') + 1;
+    return must(strndup(choices, strcspn(choices, "|")));
+}
+
+static void settle_format(const command *command)
+{
+    const char *formats = command->formats;
+    const char *named = settings.output ? settings.output : settings.name_template;
+    const char *extension = named ? extension_of(named) : "";
+    int by_name = *extension ? find_choice(formats, extension + 1) : -1;
+    int place = settings.format ? find_choice(formats, settings.format) : by_name;
+    if (settings.format && place < 0)
+        usage_error("%s writes %s, not '%s'", command->name, formats, settings.format);
+    if (by_name >= 0 && by_name != place)
+        usage_error("--format %s does not go with the name '%s'", settings.format, named);
+    if (place < 0 && *extension && settings.output)
+        usage_error("%s writes %s, not '%s'; to keep that name, give --format", command->name,
+                    formats, extension + 1);
+    if (place < 0 && command->needs_format)
+        usage_error("%s needs --format %s", command->name, formats);
+    settings.format = choice_at(formats, place < 0 ? 0 : place);
+}
+
+static void check_outputs(const command *command)
+{
+    if (!settings.output && !settings.out_dir)
+        usage_error("%s needs -o FILE or --out-dir DIR", command->name);
+    if (settings.output && settings.out_dir)
+        usage_error("-o and --out-dir do not go together");
+    if (!settings.out_dir && (settings.name_template || settings.gallery))
+        usage_error("--%s needs --out-dir", settings.gallery ? "gallery" : "name");
+    struct stat facts;
+    if (settings.output && !writes_to_stdout() &&
+        (!*base_name(settings.output) ||
+         (!stat(settings.output, &facts) && S_ISDIR(facts.st_mode))))
+        usage_error("'%s' is a folder: use --out-dir", settings.output);
+    settle_format(command);
+    if (settings.name_template)
+        name_template_check(settings.name_template, command->name_fields);
+    if (settings.gallery && find_choice("png|svg", settings.format) < 0)
+        usage_error("--gallery needs pictures, not %s files", settings.format);
+    if (writes_to_stdout() && settings.depfile)
+        usage_error("--depfile needs an output with a name");
+    if (writes_to_stdout() && find_choice("svg|json|obj", settings.format) < 0 &&
+        isatty(STDOUT_FILENO))
+        usage_error("will not write %s to a terminal: use a pipe or -o FILE", settings.format);
+}
+
+void settings_check(const command *command)
+{
+    if (quiet && (verbose || settings.progress))
+        usage_error("-q and --%s do not go together", verbose ? "verbose" : "progress");
+    verbosity = quiet ? QUIET : verbose ? VERBOSE : NORMAL;
+    if (settings.null_separated && !settings.lists.count)
+        usage_error("-0 needs --files-from");
+    if (command->formats)
+        check_outputs(command);
+    if (writes_to_stdout() + is_dash(settings.report) + is_dash(settings.depfile) > 1)
+        usage_error("only one of -o, --report and --depfile can be standard output");
+    if (!settings.jobs)
+        settings.jobs = usable_cpus();
+}

@@ -1,0 +1,39 @@
+#include "cli/commands.h"
+
+extern const option_group backend_options __attribute__((weak));
+ew_status verify_pairs(job *job, const ew_model *model, ew_error *error) __attribute__((weak));
+
+static bool bytes_only;
+
+static const option_group verify_options = {
+    "Checks",
+    (const option_spec[]){
+        {"no-pairs", NULL, "check bytes and structure only, which needs no OpenGL", parse_flag,
+         &bytes_only},
+        {0},
+    },
+};
+
+static void prepare(const char *format)
+{
+    (void)format;
+    if (bytes_only && option_was_given("backend"))
+        usage_error("--no-pairs and --backend do not go together");
+}
+
+static ew_status verify(job *job, const ew_model *model, ew_error *error)
+{
+    return bytes_only || !verify_pairs ? EW_OK : verify_pairs(job, model, error);
+}
+
+const command verify_command = {
+    .name = "verify",
+    .summary = "check every byte of a cache, and its pairs in real OpenGL",
+    .examples = "edgewise verify car.ewc\n"
+                "edgewise verify parts.ewc --select '30*'\n"
+                "edgewise verify parts.ewc --no-pairs\n",
+    .groups = (const option_group *const[]){&verify_options, &backend_options, NULL},
+    .prepare = prepare,
+    .run = verify,
+    .check_inputs = ew_inputs_verify,
+};
