@@ -17,6 +17,7 @@ AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a littl
 PKG_CHECK_MODULES([DEPS], [libpng libdeflate libzstd minizip jansson libxxhash libutf8proc cglm])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_LIB([xxhash], [XXH3_128bits_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 

@@ -360,7 +360,8 @@ ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
                          const ew_file_listener *listener, ew_error *error);
 
 /* The fingerprint that the model would have, at a small part of the cost of loading it. It
- * depends on content alone, never on paths or times. */
+ * depends on content alone, never on paths or times. For a model in a cache, it is that of the
+ * stored bytes instead. */
 ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
                                 const ew_file_listener *listener, ew_error *error);
 

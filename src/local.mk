@@ -17,14 +17,12 @@ libcore_la_SOURCES += \
 	src/base/text.h \
 	src/base/vec.c \
 	src/base/vec.h \
-	src/scene/builder.c \
-	src/scene/builder.h \
-	src/scene/color.c \
-	src/scene/color.h \
-	src/scene/measure.c \
-	src/scene/measure.h \
-	src/scene/palette.c \
-	src/scene/query.c \
+	src/base/zip.c \
+	src/base/zip.h \
+	src/load/inputs.c \
+	src/load/loader.c \
+	src/load/loader.h \
+	src/load/model.c \
 	src/mesh/assemble.c \
 	src/mesh/bake.c \
 	src/mesh/bake.h \
@@ -34,5 +32,36 @@ libcore_la_SOURCES += \
 	src/mesh/normals.c \
 	src/mesh/weld.c \
 	src/mesh/weld.h \
+	src/read/folder.c \
 	src/read/folder.h \
-	src/read/source.h
+	src/read/ldraw/block.c \
+	src/read/ldraw/definition.c \
+	src/read/ldraw/document.h \
+	src/read/ldraw/geometry.c \
+	src/read/ldraw/ldraw.c \
+	src/read/ldraw/ldraw.h \
+	src/read/ldraw/link.c \
+	src/read/ldraw/link.h \
+	src/read/ldraw/meta.c \
+	src/read/ldraw/parse.c \
+	src/read/ldraw/parser.h \
+	src/read/ldraw/plan.c \
+	src/read/ldraw/plan.h \
+	src/read/ldraw/projection.c \
+	src/read/ldraw/reuse.c \
+	src/read/ldraw/soup.c \
+	src/read/ldraw/style.c \
+	src/read/ldraw/texmap.c \
+	src/read/ldraw/words.c \
+	src/read/library.c \
+	src/read/library.h \
+	src/read/source.c \
+	src/read/source.h \
+	src/scene/builder.c \
+	src/scene/builder.h \
+	src/scene/color.c \
+	src/scene/color.h \
+	src/scene/measure.c \
+	src/scene/measure.h \
+	src/scene/palette.c \
+	src/scene/query.c

@@ -140,6 +140,16 @@ void ew_arena_free(ew_arena *arena)
     free_chunks(emptied.spare);
 }
 
+void ew_arena_trim(ew_arena *arena, size_t most)
+{
+    ew_arena_reset(arena);
+    size_t size = 0;
+    for (const ew_chunk *chunk = arena->spare; chunk; chunk = chunk->next)
+        size += chunk->size;
+    if (size > most)
+        ew_arena_free(arena);
+}
+
 void *ew_list_grow(ew_arena *arena, void *items, size_t count, size_t *capacity, size_t wanted,
                    size_t item_size)
 {

@@ -30,6 +30,9 @@ void ew_arena_rewind(ew_arena *arena, ew_mark mark);
 void ew_arena_reset(ew_arena *arena);
 void ew_arena_free(ew_arena *arena);
 
+/* Resets the arena, and frees it if it has come to hold more than so many bytes. */
+void ew_arena_trim(ew_arena *arena, size_t most);
+
 /* These return EW_NO_MEMORY from the calling function. */
 #define EW_ALLOCATED(pointer, allocation)                                                          \
     do {                                                                                           \

@@ -4,7 +4,6 @@
 
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/pending.h"
 
 /* One input, as a worker handles it. */
 typedef struct job job;

@@ -7,11 +7,12 @@
 #include "scene/builder.h"
 
 typedef struct {
-    ew_bytes bytes;    /* padded, and not yet decoded as text */
-    const char *name;  /* without folders; notes are made under this name */
-    const char *path;  /* for errors */
-    ew_folder *folder; /* that holds it: the only way to the files that it refers to */
-    ew_arena *scratch; /* lasts until the model is finished */
+    ew_bytes bytes;   /* padded, and not yet decoded as text */
+    const char *name; /* without folders; notes are made under this name */
+    const char *path; /* for errors */
+    ew_entry *folder; /* that holds it: the only way to the files that it refers to */
+    const ew_file_listener *listener; /* or NULL */
+    ew_arena *scratch;                /* lasts until the model is finished */
     float crease_degrees;
     ew_up up; /* EW_UP_DEFAULT, unless the user overrides the format */
 } ew_source;

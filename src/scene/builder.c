@@ -11,9 +11,10 @@
 /* Of each kind. Missing files are always listed in full. */
 #define MAX_NOTES_PER_FILE 50
 
-typedef struct {
+typedef struct owned_model {
     ew_model model;
     ew_arena arena;
+    struct owned_model *adopted; /* which links to the next */
 } owned_model;
 
 ew_model *ew_model_new(void)
@@ -26,11 +27,22 @@ ew_arena *ew_model_arena(ew_model *model)
     return &((owned_model *)model)->arena;
 }
 
+void ew_model_adopt(ew_model *model, ew_model *other)
+{
+    owned_model *last = (owned_model *)other;
+    while (last->adopted)
+        last = last->adopted;
+    last->adopted = ((owned_model *)model)->adopted;
+    ((owned_model *)model)->adopted = (owned_model *)other;
+}
+
 void ew_model_free(ew_model *model)
 {
-    if (model)
-        ew_arena_free(ew_model_arena(model));
-    free(model);
+    for (owned_model *owned = (owned_model *)model, *next; owned; owned = next) {
+        next = owned->adopted;
+        ew_arena_free(&owned->arena);
+        free(owned);
+    }
 }
 
 const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,

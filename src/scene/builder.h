@@ -14,6 +14,9 @@
 ew_model *ew_model_new(void);
 ew_arena *ew_model_arena(ew_model *model);
 
+/* Makes a model free another with itself, so that it may share the other's arrays. */
+void ew_model_adopt(ew_model *model, ew_model *other);
+
 /* The section with that tag and size of item, or NULL. */
 const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
                                   size_t item_size);

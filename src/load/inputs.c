@@ -1,0 +1,282 @@
+/* Finds the models that an input stands for, without reading them. */
+#include "load/loader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
+{
+    ew_arena *arena = &inputs->tree.arena;
+    const char **globs;
+    EW_NEW(globs, arena, options->select_count);
+    for (size_t i = 0; i < options->select_count; i++)
+        EW_ALLOCATED(globs[i], ew_arena_printf(arena, "%s", options->select[i]));
+    inputs->options = *options;
+    inputs->options.select = globs;
+    const char *name = options->stdin_name ? options->stdin_name : "stdin";
+    EW_ALLOCATED(inputs->options.stdin_name, ew_arena_printf(arena, "%s", name));
+    return EW_OK;
+}
+
+ew_status ew_inputs_new(ew_inputs **result, ew_loader *loader, const ew_input_options *options)
+{
+    ew_inputs *inputs;
+    EW_ALLOCATED(inputs, calloc(1, sizeof *inputs));
+    inputs->loader = loader;
+    ew_status status = copy_options(inputs, options ? options : &(ew_input_options){0});
+    if (status == EW_OK)
+        *result = inputs;
+    else
+        ew_inputs_free(inputs);
+    return status;
+}
+
+void ew_inputs_free(ew_inputs *inputs)
+{
+    if (inputs)
+        ew_tree_free(&inputs->tree);
+    free(inputs);
+}
+
+size_t ew_inputs_count(const ew_inputs *inputs)
+{
+    return inputs->items.count;
+}
+
+ew_input ew_inputs_get(const ew_inputs *inputs, size_t index)
+{
+    return inputs->items.items[index].about;
+}
+
+/* A name also matches as it is typed, and without its extension. */
+static bool matches(const char *name, const char *glob)
+{
+    size_t plain = strcspn(glob, "*?[\\");
+    if (strncasecmp(name, glob, plain) != 0)
+        return false;
+    if (!glob[plain])
+        return !name[plain] || name + plain == ew_extension(name);
+    return !strcasecmp(name, glob) || !fnmatch(glob, name, FNM_CASEFOLD);
+}
+
+static bool is_selected(const ew_inputs *inputs, const char *name)
+{
+    for (size_t i = 0; i < inputs->options.select_count; i++)
+        if (matches(name, inputs->options.select[i]))
+            return true;
+    return !inputs->options.select_count;
+}
+
+static ew_status add_item(ew_inputs *inputs, ew_item item)
+{
+    if (is_selected(inputs, item.about.name))
+        EW_PUSH(inputs->items, &inputs->tree.arena, item);
+    return EW_OK;
+}
+
+static ew_status add_file(ew_inputs *inputs, ew_entry *file, const ew_archive *archive)
+{
+    return add_item(inputs,
+                    (ew_item){{file->name, file->path, ew_entry_disk_path(file)}, {file}, archive});
+}
+
+static ew_status add_baked(ew_inputs *inputs, const ew_cache *cache, size_t index, const char *path,
+                           const char *file)
+{
+    const char *name = ew_cache_name(cache, index);
+    if (!is_selected(inputs, name))
+        return EW_OK;
+    ew_item item = {{name, NULL, file}, {NULL, cache, index, path}};
+    EW_ALLOCATED(item.about.path, ew_arena_printf(&inputs->tree.arena, "%s/%s", path, name));
+    return add_item(inputs, item);
+}
+
+static ew_status add_cache(ew_inputs *inputs, const ew_archive *archive)
+{
+    EW_PUSH(inputs->caches, &inputs->tree.arena, archive->cache);
+    for (size_t i = 0; i < ew_cache_count(archive->cache); i++)
+        EW_TRY(add_baked(inputs, archive->cache, i, archive->path,
+                         archive->is_mapped ? archive->path : NULL));
+    return EW_OK;
+}
+
+static bool is_hidden(const ew_entry *entry)
+{
+    return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
+}
+
+typedef struct {
+    const ew_archive *archive;
+    bool wants_caches;
+    size_t found;
+} scan;
+
+static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, ew_error *error)
+{
+    EW_TRY(ew_folder_list(folder));
+    if (!folder->is_listed)
+        return EW_FAIL_ERRNO(error, folder->path, "list");
+    for (size_t i = 0; i < folder->children.count; i++) {
+        ew_entry *entry = folder->children.items[i];
+        ew_archive *archive;
+        if (is_hidden(entry))
+            continue;
+        if (entry->is_folder) {
+            if (inputs->options.recursive && !entry->is_link)
+                EW_TRY(scan_folder(inputs, entry, scan, error));
+        } else if (!scan->wants_caches && ew_is_source_name(entry->name)) {
+            scan->found++;
+            EW_TRY(add_file(inputs, entry, scan->archive));
+        } else if (scan->wants_caches && !strcasecmp(ew_extension(entry->name), ".ewc")) {
+            scan->found++;
+            EW_TRY(ew_archive_open(&archive, inputs->loader, entry->path, error));
+            EW_TRY(add_cache(inputs, archive));
+        }
+    }
+    return EW_OK;
+}
+
+/* Caches count only where there are no sources, since they are often made from those. */
+static ew_status add_folder(ew_inputs *inputs, ew_entry *folder, const ew_archive *archive,
+                            ew_error *error)
+{
+    scan scan = {archive};
+    EW_TRY(scan_folder(inputs, folder, &scan, error));
+    scan.wants_caches = !scan.found && !archive;
+    if (scan.wants_caches)
+        EW_TRY(scan_folder(inputs, folder, &scan, error));
+    if (!scan.found)
+        return EW_FAIL_AT(error, EW_BAD_INPUT, folder->path, 0, "has no model files %s it",
+                          inputs->options.recursive ? "anywhere in" : "directly in");
+    return EW_OK;
+}
+
+/* A zip of a folder stands for that folder. */
+static ew_entry *unwrap(ew_entry *folder)
+{
+    ew_entry *only = NULL;
+    for (size_t i = 0; i < folder->children.count; i++) {
+        ew_entry *entry = folder->children.items[i];
+        if (is_hidden(entry))
+            continue;
+        if (only || !entry->is_folder)
+            return folder;
+        only = entry;
+    }
+    return only ? unwrap(only) : folder;
+}
+
+static bool holds_models(const ew_entry *folder)
+{
+    for (size_t i = 0; i < folder->children.count; i++) {
+        const char *name = folder->children.items[i]->name;
+        if (ew_is_source_name(name) && strncasecmp(name, "LDC", 3) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* A zip with a parts folder is a library for what is in it. Unless it has models beside that
+ * folder, other than palettes, it stands for its parts. */
+static ew_status add_zip(ew_inputs *inputs, ew_archive *archive, ew_error *error)
+{
+    ew_loader *loader = inputs->loader;
+    ew_entry *folder = unwrap(archive->zip);
+    ew_entry *root = folder->parent && !strcasecmp(folder->name, "parts") ? folder->parent : folder;
+    ew_entry *parts;
+    EW_TRY(ew_library_parts(&parts, root));
+    if (parts && !archive->library) {
+        EW_TRY(ew_loader_open_library(loader, error));
+        ew_library library = loader->library;
+        EW_TRY(ew_library_add_folder(&library, root, loader->options.prefer_unofficial, error));
+        EW_NEW_COPY(archive->library, &loader->tree.arena, &library, 1);
+    }
+    return add_folder(inputs, parts && !holds_models(root) ? parts : folder, archive, error);
+}
+
+static ew_status add_archive(ew_inputs *inputs, ew_archive *archive, ew_error *error)
+{
+    if (archive->cache)
+        return add_cache(inputs, archive);
+    if (archive->zip)
+        return add_zip(inputs, archive, error);
+    return add_item(inputs, (ew_item){{ew_base_name(archive->path), archive->path}, {0}, archive});
+}
+
+static ew_status add_stream(ew_inputs *inputs, int descriptor, const char *path, ew_error *error)
+{
+    ew_archive *archive;
+    EW_TRY(ew_archive_read(&archive, inputs->loader, descriptor, path, !ew_is_source_name(path),
+                           error));
+    return add_archive(inputs, archive, error);
+}
+
+static ew_status add_pipe(ew_inputs *inputs, const char *path, ew_error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return EW_FAIL_ERRNO(error, path, "open");
+    ew_status status = add_stream(inputs, descriptor, path, error);
+    close(descriptor);
+    return status;
+}
+
+static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
+{
+    EW_TRY(ew_loader_open_library(inputs->loader, error));
+    const char *text;
+    EW_ALLOCATED(text, ew_arena_printf(&inputs->tree.arena, "%s%s", input,
+                                       ew_is_source_name(input) ? "" : ".dat"));
+    ew_name name;
+    EW_TRY(ew_name_make(&name, &inputs->tree.arena, text, strlen(text)));
+    ew_layer *layers = inputs->loader->library.layers;
+    for (ew_layer *layer = layers; layer; layer = layer->next) {
+        const ew_holding *part;
+        EW_TRY(ew_layer_find(&part, layer, &name));
+        if (part && part->cache)
+            return add_baked(inputs, part->cache, part->cache_index, part->cache_path,
+                             part->cache_path);
+        if (part)
+            return add_file(inputs, part->file, NULL);
+    }
+    return EW_FAIL_AT(error, EW_IO_ERROR, input, 0, "there is no such file, and %s",
+                      layers ? "no such part in the library" : "no LDraw library to look in");
+}
+
+ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
+{
+    if (!strcmp(input, "-"))
+        return add_stream(inputs, STDIN_FILENO, inputs->options.stdin_name, error);
+    struct stat facts;
+    if (stat(input, &facts)) {
+        bool may_be_part = *input && !strchr(input + strspn(input, "s48/"), '/');
+        return errno == ENOENT && may_be_part ? add_part(inputs, input, error)
+                                              : EW_FAIL_ERRNO(error, input, "open");
+    }
+    ew_entry *entry;
+    if (S_ISDIR(facts.st_mode)) {
+        EW_TRY(ew_tree_folder(&entry, &inputs->tree, input));
+        return add_folder(inputs, entry, NULL, error);
+    }
+    if (!S_ISREG(facts.st_mode))
+        return add_pipe(inputs, input, error);
+    ew_archive *archive = NULL;
+    if (!ew_is_source_name(input))
+        EW_TRY(ew_archive_open(&archive, inputs->loader, input, error));
+    if (archive)
+        return add_archive(inputs, archive, error);
+    EW_TRY(ew_tree_file(&entry, &inputs->tree, input));
+    return add_file(inputs, entry, NULL);
+}
+
+ew_status ew_inputs_verify(const ew_inputs *inputs, ew_error *error)
+{
+    for (size_t i = 0; i < inputs->caches.count; i++)
+        EW_TRY(ew_cache_verify(inputs->caches.items[i], error));
+    return EW_OK;
+}

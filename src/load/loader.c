@@ -1,0 +1,150 @@
+/* The loader's libraries and archives. */
+#include "load/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static ew_status new_archive(ew_archive **archive, ew_loader *loader, const char *path)
+{
+    ew_arena *arena = &loader->tree.arena;
+    EW_NEW_ZEROED(*archive, arena, 1);
+    EW_ALLOCATED((*archive)->path, ew_arena_string(arena, path, strlen(path)));
+    EW_PUSH(loader->archives, arena, *archive);
+    return EW_OK;
+}
+
+static ew_status open_contents(ew_archive *archive, ew_loader *loader, bool may_be_zip,
+                               ew_error *error)
+{
+    if (ew_cache_recognise(archive->bytes) || !strcasecmp(ew_extension(archive->path), ".ewc"))
+        return ew_cache_open(&archive->cache, archive->bytes, archive->path, error);
+    if ((may_be_zip && ew_zip_recognise(archive->bytes)) ||
+        !strcasecmp(ew_extension(archive->path), ".zip"))
+        return ew_tree_zip(&archive->zip, &loader->tree, archive->bytes, archive->path, error);
+    return EW_OK;
+}
+
+ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *path, ew_error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts))
+        return EW_FAIL_ERRNO(error, path, "open");
+    uint64_t identity[] = {facts.st_dev, facts.st_ino, (uint64_t)facts.st_size,
+                           (uint64_t)facts.st_ctim.tv_sec, (uint64_t)facts.st_ctim.tv_nsec};
+    ew_digest key = ew_digest_of(identity, sizeof identity);
+    const ew_value *known = ew_map_find(&loader->archives_by_identity, key);
+    *result = known ? known->pointer : NULL;
+    if (known)
+        return EW_OK;
+    ew_archive *archive;
+    EW_TRY(new_archive(&archive, loader, path));
+    EW_TRY(ew_file_map(&archive->bytes, path, error));
+    archive->is_mapped = true;
+    EW_TRY(open_contents(archive, loader, true, error));
+    if (archive->cache || archive->zip) {
+        *result = archive;
+    } else {
+        ew_file_unmap(archive->bytes);
+        archive->is_mapped = false;
+    }
+    return ew_map_put(&loader->archives_by_identity, &loader->tree.arena, key,
+                      (ew_value){.pointer = *result});
+}
+
+ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descriptor, const char *path,
+                          bool may_be_zip, ew_error *error)
+{
+    EW_TRY(new_archive(archive, loader, path));
+    EW_TRY(ew_read_all(&(*archive)->bytes, &loader->tree.arena, descriptor, path, error));
+    return open_contents(*archive, loader, may_be_zip, error);
+}
+
+static ew_status add_library(ew_loader *loader, const char *path, ew_error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts))
+        return EW_FAIL_ERRNO(error, path, "open this library");
+    ew_archive *archive = NULL;
+    ew_entry *root = NULL;
+    if (S_ISDIR(facts.st_mode))
+        EW_TRY(ew_tree_folder(&root, &loader->tree, path));
+    else if (S_ISREG(facts.st_mode))
+        EW_TRY(ew_archive_open(&archive, loader, path, error));
+    if (archive && archive->cache)
+        return ew_library_add_cache(&loader->library, &loader->tree.arena, archive->cache,
+                                    archive->path, error);
+    if (!root && !archive)
+        return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "a library is a folder, a zip or a cache");
+    return ew_library_add_folder(&loader->library, root ? root : archive->zip,
+                                 loader->options.prefer_unofficial, error);
+}
+
+static ew_status add_default_library(ew_loader *loader, ew_error *error)
+{
+    static const char *const usual[] = {
+        "~/ldraw",          "~/LDraw",   "~/.local/share/ldraw", "/usr/local/share/ldraw",
+        "/usr/share/ldraw", "/opt/ldraw"};
+    const char *named = getenv("LDRAWDIR");
+    if (named && *named)
+        return add_library(loader, named, error);
+    const char *home = getenv("HOME");
+    for (size_t i = 0; i < EW_COUNT(usual); i++) {
+        const char *path = usual[i];
+        if (*path == '~' && home)
+            EW_ALLOCATED(path, ew_arena_printf(&loader->tree.arena, "%s%s", home, path + 1));
+        ew_entry *root;
+        ew_entry *parts;
+        EW_TRY(ew_tree_folder(&root, &loader->tree, path));
+        EW_TRY(ew_library_parts(&parts, root));
+        if (parts)
+            return add_library(loader, path, error);
+    }
+    return EW_OK;
+}
+
+ew_status ew_loader_open_library(ew_loader *loader, ew_error *error)
+{
+    if (loader->library_is_open)
+        return EW_OK;
+    loader->library = ew_library_empty();
+    for (size_t i = loader->options.library_count; i-- > 0;)
+        EW_TRY(add_library(loader, loader->options.libraries[i], error));
+    if (!loader->options.library_count)
+        EW_TRY(add_default_library(loader, error));
+    loader->library_is_open = true;
+    return EW_OK;
+}
+
+ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
+{
+    if (!(options->crease_degrees >= 0 && options->crease_degrees <= 180) ||
+        options->up > EW_UP_MINUS_X)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the crease angle or the up axis is out of range");
+    ew_loader *loader;
+    EW_ALLOCATED(loader, calloc(1, sizeof *loader));
+    loader->options = *options;
+    loader->memory.tree = &loader->tree;
+    ew_status status = options->library_count ? ew_loader_open_library(loader, error) : EW_OK;
+    if (status == EW_OK)
+        *result = loader;
+    else
+        ew_loader_free(loader);
+    return status;
+}
+
+void ew_loader_free(ew_loader *loader)
+{
+    if (!loader)
+        return;
+    for (size_t i = 0; i < loader->archives.count; i++) {
+        const ew_archive *archive = loader->archives.items[i];
+        ew_cache_free(archive->cache);
+        if (archive->is_mapped)
+            ew_file_unmap(archive->bytes);
+    }
+    ew_ldraw_memory_free(&loader->memory);
+    ew_arena_free(&loader->scratch);
+    ew_tree_free(&loader->tree);
+    free(loader);
+}

@@ -1,0 +1,58 @@
+/* What a loader holds, and what a list of inputs holds. */
+#ifndef EW_LOAD_LOADER_H
+#define EW_LOAD_LOADER_H
+
+#include "read/ldraw/ldraw.h"
+
+/* A cache, a zip, or all that came from a stream. It lasts as long as the loader. */
+typedef struct {
+    const char *path;
+    ew_bytes bytes;
+    bool is_mapped;
+    ew_cache *cache;
+    ew_entry *zip;
+    const ew_library *library; /* of a zip that is one itself, in front of the loader's */
+} ew_archive;
+
+struct ew_loader {
+    ew_tree tree; /* of the libraries and archives */
+    ew_load_options options;
+    ew_library library;
+    bool library_is_open;
+    EW_LIST(ew_archive *) archives;
+    ew_map archives_by_identity;
+    ew_ldraw_memory memory;
+    ew_arena scratch;
+};
+
+/* Default libraries are opened when a source first needs them. */
+ew_status ew_loader_open_library(ew_loader *loader, ew_error *error);
+
+/* Opens a regular file once, however often it is named. Gives NULL unless it is a cache or a zip.
+ */
+ew_status ew_archive_open(ew_archive **archive, ew_loader *loader, const char *path,
+                          ew_error *error);
+
+/* Reads a stream to its end. It is opened further if it is a cache, or a zip and `may_be_zip`. */
+ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descriptor, const char *path,
+                          bool may_be_zip, ew_error *error);
+
+/* One model: a file, a model in a cache, or else the archive's bytes. */
+typedef struct {
+    ew_input about;
+    ew_holding holding;
+    const ew_archive *archive; /* that it lies in, or NULL */
+} ew_item;
+
+struct ew_inputs {
+    ew_loader *loader;
+    ew_tree tree; /* of the user's folders */
+    ew_input_options options;
+    EW_LIST(ew_item) items;
+    EW_LIST(const ew_cache *) caches;
+};
+
+/* Whether a name's extension is that of a model's source. */
+bool ew_is_source_name(const char *name);
+
+#endif

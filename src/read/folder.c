@@ -1,0 +1,313 @@
+#include "read/folder.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SLASHES "/\\"
+
+/* Each level of a zip's names stores its whole path, so their depth has a bound. */
+#define MAX_ZIP_DEPTH 32
+
+void ew_tree_free(ew_tree *tree)
+{
+    for (size_t i = 0; i < tree->zips.count; i++)
+        ew_zip_close(tree->zips.items[i]);
+    ew_arena_free(&tree->arena);
+}
+
+static ew_digest key_of(const ew_entry *parent, const char *name, size_t length)
+{
+    ew_digest key = ew_digest_of(name, length);
+    uint64_t mixed = (uintptr_t)parent * 0x9E3779B97F4A7C15u;
+    return (ew_digest){key.low ^ mixed >> 32, key.high ^ mixed};
+}
+
+static char *join_path(ew_arena *arena, const char *folder, const char *name, size_t length)
+{
+    size_t start = strcmp(folder, ".") ? strlen(folder) : 0;
+    char *path = ew_arena_alloc(arena, start + length + 2, 1);
+    if (!path)
+        return NULL;
+    memcpy(path, folder, start); /* NOLINT(bugprone-not-null-terminated-result) */
+    if (start && path[start - 1] != '/')
+        path[start++] = '/';
+    memcpy(path + start, name, length);
+    path[start + length] = '\0';
+    return path;
+}
+
+static ew_status get_child(ew_entry **child, ew_entry *parent, const char *name, size_t length)
+{
+    ew_tree *tree = parent->tree;
+    ew_digest key = key_of(parent, name, length);
+    const ew_value *known = ew_map_find(&tree->by_name, key);
+    if (known && known->pointer) {
+        *child = known->pointer;
+        return EW_OK;
+    }
+    const char *path;
+    EW_ALLOCATED(path, join_path(&tree->arena, parent->path, name, length));
+    EW_NEW(*child, &tree->arena, 1);
+    **child = (ew_entry){tree, parent, path + strlen(path) - length, path, .zip = parent->zip};
+    EW_PUSH(parent->children, &tree->arena, *child);
+    return ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){.pointer = *child});
+}
+
+static ew_status new_root(ew_entry **root, ew_tree *tree, const char *path)
+{
+    EW_ALLOCATED(path, ew_arena_string(&tree->arena, path, strlen(path)));
+    EW_NEW(*root, &tree->arena, 1);
+    **root = (ew_entry){tree, NULL, ew_base_name(path), path, .is_folder = true};
+    return EW_OK;
+}
+
+ew_status ew_tree_folder(ew_entry **folder, ew_tree *tree, const char *path)
+{
+    ew_digest key = key_of(NULL, path, strlen(path));
+    const ew_value *known = ew_map_find(&tree->by_name, key);
+    if (known) {
+        *folder = known->pointer;
+        return EW_OK;
+    }
+    EW_TRY(new_root(folder, tree, path));
+    return ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){.pointer = *folder});
+}
+
+ew_status ew_tree_file(ew_entry **file, ew_tree *tree, const char *path)
+{
+    const char *folder_path;
+    EW_ALLOCATED(folder_path, ew_folder_of(&tree->arena, path));
+    ew_entry *folder;
+    EW_TRY(ew_tree_folder(&folder, tree, folder_path));
+    /* It is kept out of the folder's children: they depend on the disk alone. */
+    EW_TRY(new_root(file, tree, path));
+    (*file)->parent = folder;
+    (*file)->is_folder = false;
+    return EW_OK;
+}
+
+static bool is_dots(const char *name, size_t length, size_t dots)
+{
+    return length == dots && strspn(name, ".") >= dots;
+}
+
+static ew_status add_zip_entry(ew_entry *root, size_t index)
+{
+    ew_entry *entry = root;
+    const char *name = root->zip->entries.items[index].name;
+    for (int depth = 0; *(name += strspn(name, SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
+        size_t length = strcspn(name, SLASHES);
+        if (!is_dots(name, length, 1) && !is_dots(name, length, 2)) {
+            EW_TRY(get_child(&entry, entry, name, length));
+            entry->is_folder |= name[length] != '\0';
+            entry->zip_index = name[length] ? entry->zip_index : index;
+        }
+        name += length;
+    }
+    return EW_OK;
+}
+
+ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_bytes bytes, const char *path,
+                      ew_error *error)
+{
+    EW_TRY(new_root(root, tree, path));
+    ew_zip *zip;
+    EW_NEW_ZEROED(zip, &tree->arena, 1);
+    EW_PUSH(tree->zips, &tree->arena, zip);
+    EW_TRY(ew_zip_open(zip, &tree->arena, bytes, path, error));
+    (*root)->zip = zip;
+    for (size_t i = 0; i < zip->entries.count; i++)
+        EW_TRY(add_zip_entry(*root, i));
+    return EW_OK;
+}
+
+/* Gives NULL for what is neither a file nor a folder: reading a pipe would never end. */
+static ew_status add_from_disk(ew_entry **child, ew_entry *folder, const char *name, size_t length,
+                               unsigned char type)
+{
+    *child = NULL;
+    bool is_link = false;
+    if (type == DT_UNKNOWN || type == DT_LNK) {
+        char path[PATH_MAX];
+        struct stat facts;
+        if (snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)length, name) >= PATH_MAX ||
+            lstat(path, &facts))
+            return EW_OK;
+        is_link = S_ISLNK(facts.st_mode);
+        if (is_link && stat(path, &facts))
+            return EW_OK;
+        type = IFTODT(facts.st_mode);
+    }
+    if (type != DT_REG && type != DT_DIR)
+        return EW_OK;
+    EW_TRY(get_child(child, folder, name, length));
+    (*child)->is_folder = type == DT_DIR;
+    (*child)->is_link = is_link;
+    return EW_OK;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp((*(ew_entry *const *)a)->name, (*(ew_entry *const *)b)->name);
+}
+
+static ew_status read_directory(ew_entry *folder, DIR *directory)
+{
+    for (const struct dirent *row; (row = readdir(directory));) {
+        size_t length = strlen(row->d_name);
+        ew_entry *child;
+        if (!is_dots(row->d_name, length, 1) && !is_dots(row->d_name, length, 2))
+            EW_TRY(add_from_disk(&child, folder, row->d_name, length, row->d_type));
+    }
+    return EW_OK;
+}
+
+ew_status ew_folder_list(ew_entry *folder)
+{
+    if (folder->is_listed)
+        return EW_OK;
+    DIR *directory = folder->zip ? NULL : opendir(folder->path);
+    if (directory) {
+        ew_status status = read_directory(folder, directory);
+        closedir(directory);
+        EW_TRY(status);
+    }
+    if (folder->children.count)
+        qsort(folder->children.items, folder->children.count, sizeof(void *), compare_entries);
+    folder->is_listed = directory || folder->zip;
+    return EW_OK;
+}
+
+static ew_status find_exactly(ew_entry **child, ew_entry *folder, const char *name, size_t length)
+{
+    ew_tree *tree = folder->tree;
+    ew_digest key = key_of(folder, name, length);
+    const ew_value *known = ew_map_find(&tree->by_name, key);
+    *child = known ? known->pointer : NULL;
+    if (known || folder->is_listed || folder->zip)
+        return EW_OK;
+    EW_TRY(add_from_disk(child, folder, name, length, DT_UNKNOWN));
+    return *child ? EW_OK : ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){0});
+}
+
+static ew_status folded_key(ew_digest *key, const ew_entry *folder, const char *name, size_t length)
+{
+    ew_arena *arena = &folder->tree->arena;
+    ew_mark mark = ew_arena_mark(arena);
+    EW_ALLOCATED(name, ew_text_fold(arena, name, length));
+    *key = key_of(folder, name, strlen(name));
+    ew_arena_rewind(arena, mark);
+    return EW_OK;
+}
+
+static ew_status find_in_any_case(ew_entry **child, ew_entry *folder, const char *name,
+                                  size_t length)
+{
+    ew_tree *tree = folder->tree;
+    ew_digest key;
+    if (!folder->is_folded) {
+        EW_TRY(ew_folder_list(folder));
+        for (size_t i = 0; i < folder->children.count; i++) {
+            ew_entry *entry = folder->children.items[i];
+            EW_TRY(folded_key(&key, folder, entry->name, strlen(entry->name)));
+            EW_TRY(
+                ew_map_put(&tree->by_folded_name, &tree->arena, key, (ew_value){.pointer = entry}));
+        }
+        folder->is_folded = true;
+    }
+    EW_TRY(folded_key(&key, folder, name, length));
+    const ew_value *known = ew_map_find(&tree->by_folded_name, key);
+    *child = known ? known->pointer : NULL;
+    return EW_OK;
+}
+
+ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top, const char *name,
+                         ew_search search)
+{
+    ew_entry *entry = folder;
+    while (entry && *(name += strspn(name, SLASHES))) {
+        size_t length = strcspn(name, SLASHES);
+        folder = entry;
+        if (!folder->is_folder)
+            entry = NULL;
+        else if (is_dots(name, length, 2))
+            entry = folder == top ? NULL : folder->parent;
+        else if (!is_dots(name, length, 1)) {
+            EW_TRY(find_exactly(&entry, folder, name, length));
+            if (!entry && search == EW_SEARCH_ANY_CASE)
+                EW_TRY(find_in_any_case(&entry, folder, name, length));
+        }
+        name += length;
+    }
+    *found = entry;
+    return EW_OK;
+}
+
+const char *ew_entry_real_path(ew_entry *entry)
+{
+    char path[PATH_MAX];
+    if (!entry->real_path)
+        entry->real_path = entry->zip || !realpath(entry->path, path)
+                               ? ""
+                               : ew_arena_string(&entry->tree->arena, path, strlen(path));
+    return entry->real_path;
+}
+
+const char *ew_path_under(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    if (!length || strncmp(path, folder, length) != 0)
+        return NULL;
+    if (path[length] == '/')
+        return path + length + 1;
+    return !path[length] || folder[length - 1] == '/' ? path + length : NULL;
+}
+
+ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top, const char *name)
+{
+    *file = NULL;
+    const char *top_path;
+    EW_ALLOCATED(top_path, ew_entry_real_path(top));
+    if (*name == '/') {
+        folder = top;
+        name = ew_path_under(name, top_path);
+    }
+    ew_entry *found = NULL;
+    if (name)
+        EW_TRY(ew_folder_find(&found, folder, top, name, EW_SEARCH_ANY_CASE));
+    if (!found || found->is_folder)
+        return EW_OK;
+    for (const ew_entry *entry = found; entry && entry != top; entry = entry->parent)
+        if (entry->is_link) {
+            const char *path;
+            EW_ALLOCATED(path, ew_entry_real_path(found));
+            if (!ew_path_under(path, top_path))
+                return EW_OK;
+        }
+    *file = found;
+    return EW_OK;
+}
+
+const char *ew_entry_disk_path(const ew_entry *entry)
+{
+    while (entry->zip && entry->parent)
+        entry = entry->parent;
+    return entry->path;
+}
+
+ew_status ew_entry_read(ew_bytes *bytes, ew_arena *arena, const ew_entry *file, ew_error *error)
+{
+    return file->zip ? ew_zip_read(bytes, arena, file->zip, file->zip_index, file->path, error)
+                     : ew_file_read(bytes, arena, file->path, error);
+}
+
+void ew_entry_report(const ew_entry *file, const ew_file_listener *listener)
+{
+    if (listener)
+        listener->found(listener->context, ew_entry_disk_path(file));
+}

@@ -1,0 +1,194 @@
+/* Gathers the names, faults and steps of a block, and files it when it ends. */
+#include "base/text.h"
+#include "read/ldraw/parser.h"
+
+#include <resolv.h>
+#include <stdarg.h>
+#include <string.h>
+
+/* More than are ever shown. */
+#define MAX_FAULTS 100
+
+static __attribute__((format(printf, 3, 0))) ew_status
+add_fault(ew_parser *parser, bool loses_geometry, const char *format, va_list arguments)
+{
+    size_t count = parser->faults.count;
+    if (count >= MAX_FAULTS && (!loses_geometry || parser->faults.items[count - 1].loses_geometry))
+        return EW_OK;
+    char text[256];
+    vsnprintf(text, sizeof text, format, arguments);
+    ew_fault fault = {.line = parser->line, .loses_geometry = loses_geometry};
+    EW_ALLOCATED(fault.text, ew_arena_string(parser->arena, text, strlen(text)));
+    EW_PUSH(parser->faults, parser->scratch, fault);
+    return EW_OK;
+}
+
+ew_status ew_parser_warn(ew_parser *parser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ew_status status = add_fault(parser, false, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+ew_status ew_parser_lose(ew_parser *parser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ew_status status = add_fault(parser, true, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+ew_status ew_name_make(ew_name *name, ew_arena *arena, const char *text, size_t length)
+{
+    *name = (ew_name){0};
+    EW_ALLOCATED(name->written, ew_arena_string(arena, text, length));
+    EW_ALLOCATED(name->folded, ew_text_fold(arena, text, length));
+    name->key = ew_digest_string(name->folded);
+    return EW_OK;
+}
+
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_word word, bool is_image)
+{
+    ew_digest key = ew_digest_of(word.start, word.length);
+    key.high += is_image;
+    const ew_value *known = ew_map_find(&parser->now.name_indices, key);
+    *index = (uint32_t)(known ? known->number : parser->names.count);
+    if (known)
+        return EW_OK;
+    ew_name name;
+    EW_TRY(ew_name_make(&name, parser->arena, word.start, word.length));
+    name.is_image = is_image;
+    EW_PUSH(parser->names, parser->scratch, name);
+    return ew_map_put(&parser->now.name_indices, parser->scratch, key, (ew_value){*index});
+}
+
+static void end_range(ew_range *range, size_t end)
+{
+    range->count = (uint32_t)end - range->first;
+}
+
+static void end_drawing(const ew_parser *parser, ew_span *span)
+{
+    end_range(&span->faces, parser->faces.count);
+    end_range(&span->lines, parser->lines.count);
+    end_range(&span->references, parser->references.count);
+}
+
+static void end_span(const ew_parser *parser, ew_span *span)
+{
+    end_range(&span->points, parser->points.count);
+    end_range(&span->styles, parser->styles.count);
+    end_drawing(parser, span);
+}
+
+static bool is_empty(const ew_span *span)
+{
+    return !span->faces.count && !span->lines.count && !span->references.count;
+}
+
+static void open_step(ew_parser *parser)
+{
+    parser->now.step = (ew_span){
+        .points = {(uint32_t)parser->points.count},
+        .styles = {(uint32_t)parser->styles.count},
+        .faces = {(uint32_t)parser->faces.count},
+        .lines = {(uint32_t)parser->lines.count},
+        .references = {(uint32_t)parser->references.count},
+        .view = parser->now.step.view,
+    };
+}
+
+ew_status ew_parser_end_step(ew_parser *parser)
+{
+    end_span(parser, &parser->now.step);
+    if (!is_empty(&parser->now.step))
+        EW_PUSH(parser->steps, parser->scratch, parser->now.step);
+    open_step(parser);
+    parser->now.section = EW_NONE;
+    parser->now.texmap_depth = 0;
+    return EW_OK;
+}
+
+ew_snapshot ew_parser_snapshot(const ew_parser *parser)
+{
+    return (ew_snapshot){parser->faces.count, parser->lines.count, parser->references.count,
+                         parser->steps.count, true};
+}
+
+void ew_parser_go_back(ew_parser *parser, ew_snapshot to)
+{
+    parser->faces.count = to.faces;
+    parser->lines.count = to.lines;
+    parser->references.count = to.references;
+    if (to.steps < parser->steps.count) {
+        ew_span *cut = &parser->steps.items[to.steps];
+        end_drawing(parser, cut);
+        parser->steps.count = to.steps + !is_empty(cut);
+        open_step(parser);
+    }
+    for (int i = 0; i < EW_BUFFER_COUNT; i++) {
+        ew_snapshot *stored = &parser->now.buffers[i];
+        stored->is_stored &= stored->faces <= to.faces && stored->lines <= to.lines &&
+                             stored->references <= to.references;
+    }
+}
+
+void ew_parser_start_block(ew_parser *parser)
+{
+    parser->now = (ew_block_state){.block = {.title = ""},
+                                   .section = EW_NONE,
+                                   .step.view.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    parser->points.count = parser->styles.count = parser->faces.count = parser->lines.count = 0;
+    parser->references.count = parser->names.count = parser->texmaps.count = 0;
+    parser->definitions.count = parser->steps.count = parser->faults.count = 0;
+    parser->base64.count = 0;
+}
+
+/* Data that cannot be decoded is empty, which its user will find to be no image. */
+static ew_status decode_data(ew_parser *parser)
+{
+    size_t room = parser->base64.count;
+    EW_PUSH(parser->base64, parser->scratch, '\0');
+    char *data;
+    EW_ALLOCATED(data, ew_padded_alloc(parser->arena, room));
+    int size = b64_pton(parser->base64.items, (unsigned char *)data, room);
+    parser->now.block.data = (ew_bytes){data, size > 0 ? (size_t)size : 0};
+    return EW_OK;
+}
+
+static ew_status keep_lists(ew_parser *parser, ew_block *block)
+{
+#define KEEP(list) EW_NEW_COPY(block->list, parser->arena, parser->list.items, parser->list.count)
+    KEEP(points);
+    KEEP(styles);
+    KEEP(faces);
+    KEEP(lines);
+    KEEP(references);
+    KEEP(names);
+    KEEP(texmaps);
+    KEEP(definitions);
+    KEEP(faults);
+    KEEP(steps);
+#undef KEEP
+    end_span(parser, &block->whole);
+    block->name_count = (uint32_t)parser->names.count;
+    block->texmap_count = (uint32_t)parser->texmaps.count;
+    block->definition_count = (uint32_t)parser->definitions.count;
+    block->fault_count = (uint32_t)parser->faults.count;
+    block->step_count = (uint32_t)parser->steps.count;
+    return EW_OK;
+}
+
+ew_status ew_parser_end_block(ew_parser *parser)
+{
+    ew_block *block = &parser->now.block;
+    if (parser->now.place == EW_IN_DATA)
+        EW_TRY(decode_data(parser));
+    EW_TRY(ew_parser_end_step(parser));
+    EW_TRY(keep_lists(parser, block));
+    EW_PUSH(parser->blocks, parser->scratch, *block);
+    return EW_OK;
+}

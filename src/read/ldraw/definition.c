@@ -1,0 +1,120 @@
+/* !COLOUR lines. */
+#include "base/text.h"
+#include "read/ldraw/parser.h"
+#include "scene/color.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_rgb(ew_rgba *color, ew_word word)
+{
+    size_t prefix = *word.start == '#' ? 1 : 2;
+    if (word.length != prefix + 6 || strspn(word.start + prefix, "0123456789abcdefABCDEF") != 6 ||
+        (prefix == 2 && !ew_word_is_any_case((ew_word){word.start, 2}, "0x")))
+        return false;
+    uint8_t alpha = color->a;
+    *color = ew_rgba_opaque((uint32_t)strtoul(word.start + prefix, NULL, 16));
+    color->a = alpha;
+    return true;
+}
+
+static bool read_byte(uint8_t *value, ew_word word)
+{
+    uint32_t number;
+    if (!ew_word_code(&number, word) || number > 255)
+        return false;
+    *value = (uint8_t)number;
+    return true;
+}
+
+static void read_finish(uint8_t *finish, ew_word word)
+{
+    static const char *const names[] = {
+        [EW_FINISH_PLAIN] = "",
+        [EW_FINISH_CHROME] = "CHROME",
+        [EW_FINISH_PEARL] = "PEARLESCENT",
+        [EW_FINISH_RUBBER] = "RUBBER",
+        [EW_FINISH_MATTE_METAL] = "MATTE_METALLIC",
+        [EW_FINISH_METAL] = "METAL",
+        [EW_FINISH_GLITTER] = "GLITTER",
+        [EW_FINISH_SPECKLE] = "SPECKLE",
+        [EW_FINISH_FABRIC] = "FABRIC",
+    };
+    for (size_t i = 0; i < EW_COUNT(names); i++)
+        if (ew_word_is_any_case(word, names[i]))
+            *finish = (uint8_t)i;
+}
+
+static bool read_tags(ew_definition *definition, const char *at)
+{
+    ew_color *color = &definition->named.color;
+    bool has_value = false;
+    bool good = true;
+    for (ew_word tag; good && (tag = ew_next_word(&at)).length;) {
+        if (ew_word_is_any_case(tag, "CODE")) {
+            good = ew_word_code(&color->code, ew_next_word(&at));
+        } else if (ew_word_is_any_case(tag, "VALUE")) {
+            good = has_value = read_rgb(&color->face, ew_next_word(&at));
+        } else if (ew_word_is_any_case(tag, "EDGE")) {
+            ew_word edge = ew_next_word(&at);
+            good = read_rgb(&color->edge, edge) || ew_word_code(&definition->edge_code, edge);
+        } else if (ew_word_is_any_case(tag, "ALPHA")) {
+            good = read_byte(&color->face.a, ew_next_word(&at));
+        } else if (ew_word_is_any_case(tag, "LUMINANCE")) {
+            good = read_byte(&color->luminance, ew_next_word(&at));
+        } else if (ew_word_is_any_case(tag, "MATERIAL")) {
+            read_finish(&color->finish, ew_next_word(&at));
+            break; /* the tags after it describe its grains */
+        } else {
+            read_finish(&color->finish, tag);
+        }
+    }
+    return good && has_value && color->code != EW_NONE;
+}
+
+static ew_digest key_of(uint32_t code)
+{
+    return ew_digest_of(&code, sizeof code);
+}
+
+static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_word word)
+{
+    const char *name;
+    EW_ALLOCATED(name, ew_text_utf8(scratch, word.start, word.length));
+    size_t length = strnlen(name, sizeof named->name - 1);
+    while ((name[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(named->name, name, length);
+    return EW_OK;
+}
+
+ew_status ew_parse_definition(ew_parser *parser, const char *at)
+{
+    ew_definition definition = {.named.color = ew_color_default(), .edge_code = EW_NONE};
+    definition.named.color.code = EW_NONE;
+    EW_TRY(copy_name(&definition.named, parser->scratch, ew_next_word(&at)));
+    if (!read_tags(&definition, at))
+        return ew_parser_warn(parser, "this !COLOUR line is not understood, and is ignored");
+    uint32_t code = definition.named.color.code;
+    if (code == EW_CODE_MAIN || code == EW_CODE_EDGE)
+        return EW_OK;
+
+    size_t count = parser->definitions.count;
+    ew_map *by_code = &parser->now.block.definitions_by_code;
+    const ew_value *earlier = ew_map_find(by_code, key_of(code));
+    definition.earlier = earlier ? (uint32_t)earlier->number : EW_NONE;
+    definition.digest =
+        ew_digest_chain(count ? parser->definitions.items[count - 1].digest : (ew_digest){0},
+                        &definition, offsetof(ew_definition, earlier));
+    EW_PUSH(parser->definitions, parser->scratch, definition);
+    return ew_map_put(by_code, parser->arena, key_of(code), (ew_value){count});
+}
+
+const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code)
+{
+    const ew_value *last = defined ? ew_map_find(&block->definitions_by_code, key_of(code)) : NULL;
+    uint32_t index = last ? (uint32_t)last->number : EW_NONE;
+    while (index != EW_NONE && index >= defined)
+        index = block->definitions[index].earlier;
+    return index == EW_NONE ? NULL : &block->definitions[index];
+}

@@ -1,0 +1,122 @@
+/* An LDraw file, parsed. It depends on nothing but the file's bytes, so that it can be kept. */
+#ifndef EW_READ_LDRAW_DOCUMENT_H
+#define EW_READ_LDRAW_DOCUMENT_H
+
+#include "base/file.h"
+#include "base/map.h"
+#include "mesh/bake.h"
+
+typedef enum {
+    EW_ROLE_UNKNOWN,
+    EW_ROLE_MODEL,
+    EW_ROLE_PART,
+    EW_ROLE_SUBPART,
+    EW_ROLE_PRIMITIVE,
+} ew_role;
+
+/* A line's place in a !TEXMAP. A section is EW_SECTION_KINDS times the texmap, plus one of these.
+ */
+enum {
+    EW_SECTION_PAINTED,      /* always drawn */
+    EW_SECTION_PAINTED_ONLY, /* drawn if the image is there */
+    EW_SECTION_FALLBACK,     /* drawn if it is not */
+    EW_SECTION_KINDS
+};
+
+typedef struct {
+    enum {
+        EW_PLANAR,
+        EW_CYLINDRICAL,
+        EW_SPHERICAL
+    } method;
+    ew_vec3 point[3];
+    float degrees[2];
+    uint32_t image; /* in the block's names */
+    uint32_t outer; /* the section that holds it, or EW_NONE */
+    uint32_t line;
+} ew_texmap;
+
+/* All that bears on a line besides its points. */
+typedef struct {
+    uint32_t code;
+    uint32_t defined; /* how many of the block's colours are defined by then */
+    uint32_t section; /* or EW_NONE */
+    uint32_t one_sided;
+    uint32_t line; /* where it is first used */
+} ew_style;
+
+typedef struct {
+    ew_affine matrix;
+    ew_style style;
+    uint32_t name; /* in the block's names */
+    bool inverted;
+} ew_reference;
+
+typedef struct {
+    const char *written, *folded;
+    ew_digest key; /* of the folded name */
+    bool is_image;
+} ew_name;
+
+typedef struct {
+    ew_named_color named;
+    uint32_t edge_code; /* EW_NONE unless the edge is given as another colour */
+    uint32_t earlier;   /* the definition of this code that it replaces, or EW_NONE */
+    ew_digest digest;   /* of this definition and those before it */
+} ew_definition;
+
+/* A step, or a whole block. Its faces and lines use only its own points and styles. */
+typedef struct {
+    ew_range points, styles, faces, lines, references;
+    ew_step view;
+} ew_span;
+
+typedef struct {
+    const char *text;
+    uint32_t line;
+    bool loses_geometry;
+} ew_fault;
+
+/* A plain file, or one FILE or !DATA of an MPD. */
+typedef struct {
+    const char *name; /* NULL in a plain file */
+    const char *title, *category;
+    ew_role role;
+    ew_bytes data; /* of !DATA; otherwise NULL */
+    const ew_vec3 *points;
+    const ew_style *styles;
+    const ew_soup_face *faces; /* anticlockwise; their materials are styles */
+    const ew_soup_line *lines;
+    const ew_reference *references;
+    const ew_name *names;
+    const ew_texmap *texmaps;
+    const ew_definition *definitions;
+    const ew_fault *faults;
+    const ew_span *steps;
+    ew_span whole;
+    ew_map definitions_by_code; /* the last of each */
+    uint32_t name_count, texmap_count, definition_count, fault_count, step_count;
+} ew_block;
+
+typedef struct {
+    const ew_block *blocks, *model;
+    ew_map blocks_by_name; /* their indices, by the keys of names */
+    ew_digest digest;      /* of the bytes */
+} ew_document;
+
+typedef struct {
+    ew_bytes bytes;
+    const char *path;
+    bool names_only; /* faces and lines may be left out */
+} ew_ldraw_text;
+
+/* The document refers to nothing but `arena`. The caller rewinds `scratch`. */
+ew_status ew_ldraw_parse(const ew_document **document, ew_ldraw_text text, ew_arena *arena,
+                         ew_arena *scratch, ew_error *error);
+
+ew_status ew_name_make(ew_name *name, ew_arena *arena, const char *text, size_t length);
+
+/* The definition of a code among the first `defined` of a block, or NULL. */
+const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code);
+
+#endif

@@ -1,0 +1,208 @@
+/* Lines of types 1 to 5, which are nearly all of a library's bytes. */
+#include "base/number.h"
+#include "base/vec.h"
+#include "read/ldraw/parser.h"
+#include "scene/builder.h"
+#include "scene/color.h"
+
+#include <string.h>
+
+#define RECENT_STYLES 8
+
+/* A half of a quad that is turned over counts only if it is this large beside the other half:
+ * rounding leaves three corners in a line a little to either side of it. */
+#define OVERTURNED_SHARE 1e-3f
+
+static const int number_counts[] = {0, 12, 6, 9, 12, 12};
+
+static inline const char *read_code(uint32_t *code, const char *at)
+{
+    if (at[0] == ' ' && at[1] == '1' && at[2] == '6' && at[3] == ' ') {
+        *code = EW_CODE_MAIN;
+        return at + 3;
+    }
+    return ew_word_code(code, ew_next_word(&at)) ? at : NULL;
+}
+
+static inline const char *read_numbers(float *numbers, int count, const char *at)
+{
+    for (int i = 0; i < count; i++) {
+        double number;
+        if (!ew_is_blank(*at) || !(at = ew_number_parse(&number, ew_skip_blanks(at + 1))) ||
+            !(fabs(number) <= EW_MAX_COORDINATE))
+            return NULL;
+        numbers[i] = (float)number + 0.0f; /* makes -0 into 0 */
+    }
+    return ew_is_blank(*at) || ew_is_line_end(*at) ? at : NULL;
+}
+
+static ew_status explain_bad_line(ew_parser *parser, int type, const char *at)
+{
+    uint32_t code;
+    ew_word word = ew_next_word(&at);
+    const char *wanted = "a colour";
+    bool good = ew_word_code(&code, word);
+    for (int i = 0; good && i < number_counts[type]; i++) {
+        float number;
+        word = ew_next_word(&(const char *){at});
+        wanted = memchr(word.start, ',', word.length) ? "a number with a decimal point"
+                                                      : "a number from -1e9 to 1e9";
+        good = ew_next_number(&number, &at);
+    }
+    if (good || !word.length)
+        return ew_parser_lose(parser, "this type %d line has too few fields, and is left out",
+                              type);
+    return ew_parser_lose(parser, "'%.*s' is not %s, so the line is left out",
+                          (int)(word.length < 40 ? word.length : 40), word.start, wanted);
+}
+
+static inline ew_style style_of(const ew_parser *parser, uint32_t code, bool may_cull)
+{
+    return (ew_style){code, (uint32_t)parser->definitions.count, parser->now.section,
+                      may_cull && parser->now.bfc == EW_BFC_CERTIFIED && !parser->now.no_clip,
+                      parser->line};
+}
+
+static inline ew_status find_style(uint32_t *index, ew_parser *parser, uint32_t code, bool may_cull)
+{
+    ew_style style = style_of(parser, code, may_cull);
+    size_t count = parser->styles.count;
+    for (size_t i = count; i > parser->now.step.styles.first && count - i < RECENT_STYLES; i--)
+        if (!memcmp(&parser->styles.items[i - 1], &style, offsetof(ew_style, line))) {
+            *index = (uint32_t)(i - 1);
+            return EW_OK;
+        }
+    *index = (uint32_t)count;
+    EW_PUSH(parser->styles, parser->scratch, style);
+    return EW_OK;
+}
+
+static inline uint32_t add_point(ew_parser *parser, ew_vec3 point)
+{
+    uint32_t bits[3];
+    memcpy(bits, &point, sizeof bits);
+    uint64_t hash = bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu +
+                    bits[2] * 0x165667B19E3779F9u;
+    uint32_t *recent = &parser->recent_points[hash >> parser->recent_shift];
+    uint32_t count = (uint32_t)parser->points.count;
+    uint32_t first = parser->now.step.points.first;
+    parser->points.items[count] = point;
+
+    /* Without branches, since whether a point is new cannot be predicted. */
+    uint32_t index = *recent - first < count - first ? *recent : count;
+    uint32_t known[3];
+    memcpy(known, &parser->points.items[index], sizeof known);
+    uint32_t differs = (known[0] ^ bits[0]) | (known[1] ^ bits[1]) | (known[2] ^ bits[2]);
+    index += (count - index) & -(uint32_t)(differs != 0);
+    parser->points.count += index == count;
+    return *recent = index;
+}
+
+static inline ew_status add_face(ew_parser *parser, uint32_t code, bool may_cull, uint32_t a,
+                                 uint32_t b, uint32_t c, uint32_t d)
+{
+    ew_soup_face face = {{a, b, c, d}};
+    if (parser->now.clockwise)
+        face = d == EW_NONE ? (ew_soup_face){{a, c, b, d}} : (ew_soup_face){{a, d, c, b}};
+    EW_TRY(find_style(&face.material, parser, code, may_cull));
+    EW_PUSH(parser->faces, parser->scratch, face);
+    return EW_OK;
+}
+
+/* Whether splitting a, b, c, d from a to c turns one half over. */
+static inline bool split_overturns(ew_vec3 a, ew_vec3 b, ew_vec3 c, ew_vec3 d)
+{
+    ew_vec3 first = ew_area_normal(a, b, c);
+    ew_vec3 second = ew_area_normal(a, c, d);
+    float agreement = ew_dot(first, second);
+    return agreement < 0 &&
+           -agreement > OVERTURNED_SHARE * (ew_dot(first, first) + ew_dot(second, second));
+}
+
+static ew_status add_quad(ew_parser *parser, uint32_t code, const ew_vec3 *at, const uint32_t *p)
+{
+    bool first_bad = split_overturns(at[0], at[1], at[2], at[3]);
+    bool second_bad = split_overturns(at[1], at[2], at[3], at[0]);
+    if (!first_bad && !second_bad)
+        return add_face(parser, code, true, p[0], p[1], p[2], p[3]);
+    if (first_bad && second_bad) {
+        EW_TRY(ew_parser_warn(parser, "the quad crosses itself; its corners are put in order"));
+        if (split_overturns(at[0], at[1], at[3], at[2]))
+            return add_face(parser, code, false, p[0], p[2], p[1], p[3]);
+        return add_face(parser, code, false, p[0], p[1], p[3], p[2]);
+    }
+    EW_TRY(ew_parser_warn(parser, "the quad is concave; it is split in two"));
+    int k = first_bad;
+    EW_TRY(add_face(parser, code, true, p[k], p[k + 1], p[k + 2], EW_NONE));
+    return add_face(parser, code, true, p[k], p[k + 2], p[(k + 3) % 4], EW_NONE);
+}
+
+static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code,
+                                      const float *numbers)
+{
+    int count = type < 4 ? type : 4;
+    ew_vec3 at[4];
+    uint32_t p[4] = {EW_NONE, EW_NONE, EW_NONE, EW_NONE};
+    EW_RESERVE(parser->points, parser->scratch, 4);
+    for (int k = 0; k < count; k++, numbers += 3) {
+        at[k] = (ew_vec3){numbers[0], numbers[1], numbers[2]};
+        p[k] = add_point(parser, at[k]);
+    }
+    if (ew_same_point(at[0], at[1]) ||
+        (type == 3 && (ew_same_point(at[1], at[2]) || ew_same_point(at[2], at[0]))))
+        EW_TRY(ew_parser_warn(parser, "two points of this type %d line are the same", type));
+    if (type == 3)
+        return add_face(parser, code, true, p[0], p[1], p[2], EW_NONE);
+    if (type == 4)
+        return add_quad(parser, code, at, p);
+    ew_soup_line line = {{p[0], p[1], p[2], p[3]}};
+    EW_TRY(find_style(&line.material, parser, code, true));
+    EW_PUSH(parser->lines, parser->scratch, line);
+    return EW_OK;
+}
+
+static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n, ew_word name)
+{
+    ew_reference reference = {
+        .matrix = {{{n[3], n[4], n[5], n[0]},
+                    {n[6], n[7], n[8], n[1]},
+                    {n[9], n[10], n[11], n[2]}}},
+        .style = style_of(parser, code, true),
+        .inverted = parser->now.invert_next,
+    };
+    EW_TRY(ew_parser_name(&reference.name, parser, name, false));
+    EW_PUSH(parser->references, parser->scratch, reference);
+    return EW_OK;
+}
+
+static inline ew_status read_geometry(ew_parser *parser, int type, const char **line)
+{
+    uint32_t code;
+    float numbers[12];
+    const char *at = read_code(&code, *line);
+    at = at ? read_numbers(numbers, number_counts[type], at) : NULL;
+    ew_word name = at && type == 1 ? ew_rest_of_line(&at) : (ew_word){0};
+    if (!at || (type == 1 && !name.length))
+        return explain_bad_line(parser, type, *line);
+    *line = at = ew_skip_blanks(at);
+    parser->now.has_geometry = true;
+    if (type == 1)
+        return parser->now.hide_next ? EW_OK : add_reference(parser, code, numbers, name);
+    if (!ew_is_line_end(*at))
+        EW_TRY(ew_parser_warn(parser, "what follows the last point is ignored"));
+    if (parser->now.invert_next)
+        EW_TRY(ew_parser_warn(parser, "INVERTNEXT is ignored, since no type 1 line follows it"));
+    return add_primitive(parser, type, code, numbers);
+}
+
+ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
+{
+    ew_block_state *now = &parser->now;
+    if (type == 1 || !parser->names_only || !now->has_geometry)
+        EW_TRY(read_geometry(parser, type, at));
+    now->invert_next = false;
+    now->hide_next &= type != 1;
+    if (now->texmap_for_next)
+        ew_parser_end_texmap(parser);
+    return EW_OK;
+}

@@ -1,0 +1,345 @@
+#include "read/ldraw/link.h"
+
+#include "scene/color.h"
+
+#include <string.h>
+
+/* Enough for the subparts that neighbouring parts share. */
+#define MEMORY_BYTES ((size_t)24 << 20)
+
+/* An MPD that is reached by many routes is linked once for each, which could go on for long. */
+#define MAX_NODES 1000000
+
+/* A file, with the MPDs whose blocks it may name. */
+typedef struct scope {
+    const ew_document *document;
+    const struct scope *enclosing; /* the nearest MPD above it */
+    ew_entry *folder;              /* NULL in a library */
+    const char *label, *path;
+    ew_role role;
+} scope;
+
+typedef struct {
+    const ew_ldraw_source *from;
+    ew_arena *arena;
+    ew_model *owner;
+    ew_error *error;
+    ew_entry *top; /* the model's folder; NULL if that is a library's */
+    ew_map documents, scopes, nodes;
+    uint32_t depth;
+} linker;
+
+/* A name on its way through the places that may hold it. */
+typedef struct {
+    const ew_name *name;
+    ew_node *referrer;
+    const scope *within;
+    ew_node *found;
+    bool met_itself;
+} search;
+
+static ew_digest key_of(const void *a, const void *b)
+{
+    const void *both[] = {a, b};
+    return ew_digest_of(both, sizeof both);
+}
+
+static void *recall(const ew_map *map, ew_digest key)
+{
+    const ew_value *known = ew_map_find(map, key);
+    return known ? known->pointer : NULL;
+}
+
+static ew_status remember(ew_map *map, ew_arena *arena, ew_digest key, const void *pointer)
+{
+    return ew_map_put(map, arena, key, (ew_value){.pointer = (void *)pointer});
+}
+
+static ew_status parse(const ew_document **document, linker *link, ew_bytes bytes, const char *path,
+                       ew_arena *arena)
+{
+    ew_arena *parsing = &link->from->memory->parsing;
+    ew_status status = ew_ldraw_parse(document, (ew_ldraw_text){bytes, path, !link->owner}, arena,
+                                      parsing, link->error);
+    ew_arena_reset(parsing);
+    return status;
+}
+
+static ew_status load_document(const ew_document **document, linker *link, const ew_entry *file)
+{
+    ew_ldraw_memory *memory = link->from->memory;
+    bool is_kept = file->tree == memory->tree;
+    ew_map *documents = is_kept ? &memory->documents[!link->owner] : &link->documents;
+    ew_arena *arena = is_kept ? &memory->arena : link->arena;
+    ew_digest key = key_of(file, NULL);
+    if ((*document = recall(documents, key)))
+        return EW_OK;
+    ew_bytes bytes;
+    EW_TRY(ew_entry_read(&bytes, &memory->parsing, file, link->error));
+    EW_TRY(parse(document, link, bytes, file->path, arena));
+    return remember(documents, arena, key, *document);
+}
+
+static const scope *nearest_mpd(const scope *within)
+{
+    return within->document->blocks_by_name.count ? within : within->enclosing;
+}
+
+static ew_status enter_file(const scope **result, linker *link, const ew_holding *holding,
+                            bool in_library, const scope *from)
+{
+    const scope *enclosing = nearest_mpd(from);
+    ew_digest key = key_of(holding->file, enclosing);
+    if ((*result = recall(&link->scopes, key)))
+        return EW_OK;
+    scope entered = {.enclosing = enclosing,
+                     .folder = in_library ? NULL : holding->file->parent,
+                     .label = holding->label,
+                     .path = holding->file->path,
+                     .role = holding->role};
+    ew_entry_report(holding->file, link->from->source.listener);
+    EW_TRY(load_document(&entered.document, link, holding->file));
+    /* A file that leads back to itself must come to the same nodes, for the loop to be seen. */
+    for (*result = from; *result; *result = (*result)->enclosing)
+        if (ew_digest_equal((*result)->document->digest, entered.document->digest) &&
+            !strcmp(ew_base_name((*result)->path), holding->file->name))
+            return EW_OK;
+    EW_NEW_COPY(*result, link->arena, &entered, 1);
+    return remember(&link->scopes, link->arena, key, *result);
+}
+
+static ew_status new_node(ew_node **node, linker *link, ew_digest key, const char *label)
+{
+    if (link->nodes.count >= MAX_NODES)
+        return EW_FAIL_AT(link->error, EW_OVER_LIMIT, link->from->source.path, 0,
+                          "refers to more than the limit of %d files", MAX_NODES);
+    EW_NEW_ZEROED(*node, link->arena, 1);
+    (*node)->label = label;
+    (*node)->name = ew_base_name(label);
+    return remember(&link->nodes, link->arena, key, *node);
+}
+
+static ew_status name_loop(const linker *link, const ew_node *start, const ew_node *last,
+                           const scope *within)
+{
+    const char *loop = start->name;
+    for (const ew_node *node = last; node && strlen(loop) < sizeof link->error->text;
+         node = node == start ? NULL : node->referrer)
+        EW_ALLOCATED(loop, ew_arena_printf(link->arena, "%s -> %s", node->name, loop));
+    return EW_FAIL_AT(link->error, EW_BAD_INPUT, within->path, 0, "references form a loop: %s",
+                      loop);
+}
+
+static bool is_own_code(uint32_t code)
+{
+    return code != EW_CODE_MAIN && code != EW_CODE_EDGE;
+}
+
+/* What has no header is a part if it is named like one and holds none. */
+static void sum_up(ew_node *node)
+{
+    const ew_block *block = node->block;
+    bool holds_parts = false;
+    node->primitives = (double)block->whole.faces.count + block->whole.lines.count;
+    for (uint32_t i = 0; i < block->whole.styles.count; i++)
+        node->uses_codes |= is_own_code(block->styles[i].code);
+    for (uint32_t i = 0; i < block->whole.references.count; i++) {
+        const ew_node *target = node->targets[block->references[i].name];
+        node->uses_codes |= is_own_code(block->references[i].style.code);
+        if (!target)
+            continue;
+        node->uses_codes |= target->uses_codes;
+        node->primitives += target->primitives + 1;
+        node->depth = target->depth >= node->depth ? target->depth + 1 : node->depth;
+        holds_parts |=
+            target->role == EW_ROLE_MODEL || (target->role == EW_ROLE_PART && target->in_library);
+    }
+    if (!node->role)
+        node->role = !holds_parts && !strcasecmp(ew_extension(node->name), ".dat") ? EW_ROLE_PART
+                                                                                   : EW_ROLE_MODEL;
+}
+
+static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew_node *referrer,
+                         const scope *within);
+
+static ew_status link_names(linker *link, ew_node *node, const scope *within)
+{
+    const ew_block *block = node->block;
+    ew_digest *digests;
+    EW_NEW_ZEROED(digests, link->arena, block->name_count + 2);
+    EW_NEW(node->targets, link->arena, block->name_count); /* NOLINT(bugprone-sizeof-expression) */
+    for (uint32_t i = 0; i < block->name_count && link->depth <= EW_MAX_NESTING; i++) {
+        link->depth++;
+        EW_TRY(resolve(&node->targets[i], link, &block->names[i], node, within));
+        link->depth--;
+        digests[i + 2] = node->targets[i] ? node->targets[i]->digest : (ew_digest){0};
+    }
+    if (link->depth <= EW_MAX_NESTING)
+        sum_up(node);
+    if (link->depth + node->depth > EW_MAX_NESTING)
+        return EW_FAIL_AT(link->error, EW_OVER_LIMIT, link->from->source.path, 0,
+                          "nests deeper than the limit of %d levels", EW_MAX_NESTING);
+    digests[0] = within->document->digest;
+    digests[0].low += (uint64_t)(block - within->document->blocks);
+    digests[1] = ew_digest_string(node->label);
+    digests[1].low += node->in_library;
+    node->digest = ew_digest_of(digests, (block->name_count + 2) * sizeof *digests);
+    node->is_linked = true;
+    return EW_OK;
+}
+
+/* A file that names itself may mean the one of that name in a later place, as Studio's do. */
+static ew_status try_block(search *s, linker *link, const ew_block *block, const scope *within)
+{
+    ew_digest key = key_of(block, within);
+    ew_node *node = recall(&link->nodes, key);
+    if (node && node == s->referrer) {
+        s->met_itself = true;
+        return EW_OK;
+    }
+    if (node && !node->is_linked)
+        return name_loop(link, node, s->referrer, s->within);
+    if ((s->found = node))
+        return EW_OK;
+    EW_TRY(new_node(&s->found, link, key, within->label));
+    node = s->found;
+    node->block = block;
+    node->image = block->data;
+    node->name = block->name ? block->name : node->name;
+    node->role = within->role && block == within->document->model ? within->role : block->role;
+    node->in_library = within->role != EW_ROLE_UNKNOWN;
+    node->referrer = s->referrer;
+    return link_names(link, node, within);
+}
+
+static ew_status take_image(search *s, linker *link, const ew_holding *holding)
+{
+    ew_digest key = key_of(holding->file, NULL);
+    if ((s->found = recall(&link->nodes, key)))
+        return EW_OK;
+    EW_TRY(new_node(&s->found, link, key, holding->label));
+    ew_entry_report(holding->file, link->from->source.listener);
+    EW_TRY(ew_entry_read(&s->found->image, link->arena, holding->file, link->error));
+    s->found->digest = ew_digest_of(s->found->image.data, s->found->image.size);
+    return EW_OK;
+}
+
+static ew_status take_baked(search *s, linker *link, const ew_holding *holding)
+{
+    ew_digest key = key_of(holding, NULL);
+    if ((s->found = recall(&link->nodes, key)))
+        return EW_OK;
+    EW_TRY(new_node(&s->found, link, key, holding->label));
+    ew_node *node = s->found;
+    node->role = holding->role;
+    node->in_library = true;
+    node->digest = ew_cache_digest(holding->cache, holding->cache_index);
+    ew_entry_report(&(ew_entry){.path = holding->cache_path}, link->from->source.listener);
+    if (!link->owner)
+        return EW_OK;
+    ew_model *model;
+    EW_TRY(ew_cache_load(&model, holding->cache, holding->cache_index, link->error));
+    ew_model_adopt(link->owner, model);
+    node->baked = model;
+    node->primitives =
+        (double)model->totals.triangles + model->totals.lines + model->totals.conditional_lines;
+    return EW_OK;
+}
+
+static ew_status try_holding(search *s, linker *link, const ew_holding *holding, bool in_library)
+{
+    if (s->name->is_image)
+        return holding->file ? take_image(s, link, holding) : EW_OK;
+    if (holding->cache)
+        return take_baked(s, link, holding);
+    const scope *within;
+    EW_TRY(enter_file(&within, link, holding, in_library, s->within));
+    return try_block(s, link, within->document->model, within);
+}
+
+static ew_status try_folder(search *s, linker *link, ew_entry *folder, const char *name)
+{
+    ew_holding holding = {0};
+    EW_TRY(ew_folder_find_within(&holding.file, folder, link->top, name));
+    if (!holding.file)
+        return EW_OK;
+    holding.label = ew_path_under(holding.file->path, link->top->path);
+    holding.label = holding.label ? holding.label : holding.file->path;
+    return try_holding(s, link, &holding, false);
+}
+
+static ew_status try_files(search *s, linker *link, const ew_name *name)
+{
+    ew_entry *folder = s->within->folder;
+    if (folder && folder != link->top)
+        EW_TRY(try_folder(s, link, folder, name->written));
+    if (!s->found && link->top)
+        EW_TRY(try_folder(s, link, link->top, name->written));
+    for (ew_layer *layer = link->from->library->layers; layer && !s->found; layer = layer->next) {
+        const ew_holding *holding;
+        EW_TRY(ew_layer_find(&holding, layer, name));
+        if (holding)
+            EW_TRY(try_holding(s, link, holding, true));
+    }
+    return EW_OK;
+}
+
+static ew_status try_textures_folders(search *s, linker *link)
+{
+    const char *text;
+    EW_ALLOCATED(text, ew_arena_printf(link->arena, "textures/%s", s->name->written));
+    ew_name name;
+    EW_TRY(ew_name_make(&name, link->arena, text, strlen(text)));
+    return try_files(s, link, &name);
+}
+
+static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew_node *referrer,
+                         const scope *within)
+{
+    search s = {name, referrer, within};
+    for (const scope *mpd = nearest_mpd(within); mpd && !s.found; mpd = mpd->enclosing) {
+        const ew_value *index = ew_map_find(&mpd->document->blocks_by_name, name->key);
+        const ew_block *block = index ? &mpd->document->blocks[index->number] : NULL;
+        if (block && name->is_image == (block->data.data != NULL))
+            EW_TRY(try_block(&s, link, block, mpd));
+    }
+    if (!s.found && name->is_image)
+        EW_TRY(try_textures_folders(&s, link));
+    if (!s.found)
+        EW_TRY(try_files(&s, link, name));
+    *target = s.found;
+    return !s.found && s.met_itself ? name_loop(link, referrer, referrer, within) : EW_OK;
+}
+
+static void forget_if_full(ew_ldraw_memory *memory)
+{
+    if (memory->arena.held <= MEMORY_BYTES)
+        return;
+    ew_arena_reset(&memory->arena);
+    memset(memory->documents, 0, sizeof memory->documents);
+}
+
+ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *from, ew_model *owner,
+                        ew_error *error)
+{
+    const ew_source *source = &from->source;
+    forget_if_full(from->memory);
+    linker link = {from, source->scratch, owner, error,
+                   .top = from->holding.role ? NULL : source->folder};
+    scope top = {.folder = link.top,
+                 .label = from->holding.label,
+                 .path = source->path,
+                 .role = from->holding.role};
+    EW_TRY(parse(&top.document, &link, source->bytes, source->path, link.arena));
+    search s = {0};
+    EW_TRY(try_block(&s, &link, top.document->model, &top));
+    *root = s.found;
+    return EW_OK;
+}
+
+void ew_ldraw_memory_free(ew_ldraw_memory *memory)
+{
+    ew_arena_free(&memory->arena);
+    ew_arena_free(&memory->parsing);
+    ew_arena_free(&memory->baking);
+}

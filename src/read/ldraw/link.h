@@ -1,0 +1,37 @@
+/* Finds what every name in a model stands for. */
+#ifndef EW_READ_LDRAW_LINK_H
+#define EW_READ_LDRAW_LINK_H
+
+#include "read/ldraw/ldraw.h"
+
+typedef struct ew_node ew_node;
+
+/* A block, an image, or a model from a baked library. */
+struct ew_node {
+    const ew_block *block;
+    ew_node **targets; /* for each of the block's names; NULL where nothing was found */
+    ew_bytes image;
+    const ew_model *baked;
+
+    const char *name;  /* for its group */
+    const char *label; /* of its file, for notes */
+    ew_role role;
+    bool in_library;
+
+    /* Of it and all that it refers to. */
+    ew_digest digest;
+    double primitives;
+    uint32_t depth;
+    bool uses_codes; /* other than 16 and 24 */
+
+    ew_node *referrer; /* while it is being linked */
+    bool is_linked, is_visited;
+    ew_texture texture; /* once an image has been visited and found good */
+};
+
+/* With no model to own what is loaded from baked libraries, only digests are worked out. Nodes are
+ * in the source's scratch. */
+ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *source, ew_model *owner,
+                        ew_error *error);
+
+#endif

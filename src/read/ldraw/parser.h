@@ -1,0 +1,123 @@
+/* The state that the parts of the parser share: parse.c walks the lines, geometry.c reads types 1
+ * to 5, meta.c type 0, and block.c gathers what they find. */
+#ifndef EW_READ_LDRAW_PARSER_H
+#define EW_READ_LDRAW_PARSER_H
+
+#include "read/ldraw/document.h"
+
+#define EW_BUFFER_COUNT 26
+#define EW_MAX_TEXMAP_NESTING 32
+
+typedef struct {
+    const char *start;
+    size_t length;
+} ew_word;
+
+/* How much had been drawn at some moment. */
+typedef struct {
+    size_t faces, lines, references, steps;
+    bool is_stored;
+} ew_snapshot;
+
+/* What starts afresh in each block. */
+typedef struct {
+    ew_block block;
+    enum {
+        EW_IN_PREAMBLE, /* before any FILE: all of a plain file */
+        EW_IN_FILE,
+        EW_IN_DATA,
+        EW_IN_NOTHING
+    } place;
+    bool has_lines, has_geometry;
+
+    enum {
+        EW_BFC_UNSAID,
+        EW_BFC_CERTIFIED,
+        EW_BFC_UNCERTIFIED
+    } bfc;
+    bool clockwise, no_clip, invert_next, hide_next;
+
+    uint32_t section;
+    uint32_t texmap_depth; /* counts a START that was refused too, so that its END matches */
+    uint32_t outer_sections[EW_MAX_TEXMAP_NESTING];
+    bool texmap_for_next;
+
+    ew_span step; /* where the open one starts, and its view */
+    ew_snapshot buffers[EW_BUFFER_COUNT];
+    ew_map name_indices;
+} ew_block_state;
+
+typedef struct {
+    ew_arena *arena, *scratch;
+    bool names_only;
+    uint32_t line;
+    ew_block_state now;
+
+    uint32_t *recent_points; /* by hash; it may forget, since welding comes later */
+    unsigned recent_shift;
+
+    EW_LIST(ew_vec3) points;
+    EW_LIST(ew_style) styles;
+    EW_LIST(ew_soup_face) faces;
+    EW_LIST(ew_soup_line) lines;
+    EW_LIST(ew_reference) references;
+    EW_LIST(ew_name) names;
+    EW_LIST(ew_texmap) texmaps;
+    EW_LIST(ew_definition) definitions;
+    EW_LIST(ew_span) steps;
+    EW_LIST(char) base64;
+    EW_LIST(ew_fault) faults, file_faults;
+
+    EW_LIST(ew_block) blocks;
+    ew_map blocks_by_name;
+} ew_parser;
+
+static inline bool ew_is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* A NUL ends the text, and Ctrl-Z ends files that have been through DOS. */
+#define EW_LINE_ENDS "\r\n\x1A"
+static inline bool ew_is_line_end(char c)
+{
+    return c == '\r' || c == '\n' || c == '\0' || c == '\x1A';
+}
+
+static inline const char *ew_skip_blanks(const char *at)
+{
+    while (ew_is_blank(*at))
+        at++;
+    return at;
+}
+
+/* words.c. Each moves `at` past what it reads. At the end of the line, words are empty. */
+ew_word ew_next_word(const char **at);
+ew_word ew_rest_of_line(const char **at);
+bool ew_word_is(ew_word word, const char *text);
+bool ew_word_is_any_case(ew_word word, const char *text);
+bool ew_next_number(float *value, const char **at);
+bool ew_word_code(uint32_t *code, ew_word word);
+
+/* block.c */
+ew_status ew_parser_warn(ew_parser *parser, const char *format, ...) EW_PRINTF(2);
+ew_status ew_parser_lose(ew_parser *parser, const char *format, ...) EW_PRINTF(2);
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_word word, bool is_image);
+ew_status ew_parser_end_step(ew_parser *parser);
+ew_snapshot ew_parser_snapshot(const ew_parser *parser);
+void ew_parser_go_back(ew_parser *parser, ew_snapshot to);
+void ew_parser_start_block(ew_parser *parser);
+ew_status ew_parser_end_block(ew_parser *parser);
+
+/* These take the line after its type or keyword. */
+ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at);
+ew_status ew_parse_meta(ew_parser *parser, const char *at);
+ew_status ew_parse_definition(ew_parser *parser, const char *at);
+ew_status ew_parse_texmap(ew_parser *parser, const char *at);
+
+void ew_parser_end_texmap(ew_parser *parser);
+
+/* Reads one line, and leaves `at` somewhere in it. */
+ew_status ew_parse_line(ew_parser *parser, const char **at);
+
+#endif

@@ -1,0 +1,277 @@
+#include "read/ldraw/plan.h"
+
+#include "base/vec.h"
+#include "scene/color.h"
+
+#include <string.h>
+
+/* The largest real models come to about a hundredth of each. */
+#define MAX_REFERENCES 2000000
+#define MAX_BAKED_PRIMITIVES 32000000
+
+/* A group costs about as much as this many references. */
+#define REFERENCES_PER_VARIANT 4
+
+/* Of the volume that the matrix's columns would span if they were square to each other. */
+#define SINGULAR_SHARE 1e-6f
+
+/* The mesh of one step of a variant, while its pieces are gathered. */
+typedef struct {
+    ew_variant *variant;
+    uint32_t step;
+    ew_piece *first, *last;
+} gathering;
+
+static ew_status spend(ew_plan *plan, size_t references, double primitives)
+{
+    plan->references += references;
+    plan->primitives += primitives;
+    if (plan->references > MAX_REFERENCES)
+        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
+                          "expands past the limit of %d references that are not shared",
+                          MAX_REFERENCES);
+    if (plan->primitives > MAX_BAKED_PRIMITIVES)
+        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
+                          "expands past the limit of %d faces and lines that are not shared",
+                          MAX_BAKED_PRIMITIVES);
+    return EW_OK;
+}
+
+static ew_status visit_once(const ew_plan *plan, ew_node *node)
+{
+    if (node->is_visited)
+        return EW_OK;
+    node->is_visited = true;
+    for (uint32_t i = 0; i < node->block->fault_count; i++) {
+        const ew_fault *fault = &node->block->faults[i];
+        EW_TRY(fault->loses_geometry
+                   ? ew_builder_note(plan->builder, EW_NOTE_INCOMPLETE, node->label, fault->line,
+                                     NULL, "%s", fault->text)
+                   : ew_note_fault(plan, node, fault->line, "%s", fault->text));
+    }
+    return ew_prepare_images(plan, node);
+}
+
+static ew_status note_missing(ew_plan *plan, const ew_node *node, const ew_reference *reference)
+{
+    const ew_name *name = &node->block->names[reference->name];
+    if (ew_map_find(&plan->missing, name->key))
+        return EW_OK;
+    EW_TRY(ew_map_put(&plan->missing, plan->from->source.scratch, name->key, (ew_value){0}));
+    const char *text = name->folded;
+    const char *reason = *text == '/' || strstr(text, "../") || strstr(text, ":/")
+                             ? " within the model's folder and the libraries"
+                         : !plan->from->library->layers
+                             ? ", and there is no LDraw library; name one with -L or $LDRAWDIR"
+                             : "";
+    return ew_builder_note(plan->builder, EW_NOTE_MISSING, node->label, reference->style.line,
+                           name->written, "cannot find %s%s", name->written, reason);
+}
+
+static bool is_singular(const ew_affine *m)
+{
+    double volume = 1;
+    for (int c = 0; c < 3; c++)
+        volume *= ew_dot(ew_affine_column(m, c), ew_affine_column(m, c));
+    double determinant = ew_determinant(m);
+    return determinant * determinant <= volume * SINGULAR_SHARE * SINGULAR_SHARE;
+}
+
+static bool is_within_reach(const ew_affine *m)
+{
+    float largest = 0;
+    for (int r = 0; r < 3; r++)
+        for (int c = 0; c < 4; c++)
+            largest = ew_max(largest, fabsf(m->row[r][c]));
+    return largest <= EW_MAX_COORDINATE;
+}
+
+static ew_status inherit_colors(ew_context *inner, const ew_plan *plan, const ew_block *block,
+                                uint32_t defined)
+{
+    ew_color_scope scope = {inner->colors, block, defined};
+    scope.digest = ew_digest_chain(scope.outer ? scope.outer->digest : (ew_digest){0},
+                                   &block->definitions[defined - 1].digest, sizeof(ew_digest));
+    EW_NEW_COPY(inner->colors, plan->from->source.scratch, &scope, 1);
+    return EW_OK;
+}
+
+static ew_status follow(ew_context *inner, const ew_plan *plan, const ew_node *node,
+                        const ew_reference *reference, const ew_context *outer)
+{
+    const ew_node *target = node->targets[reference->name];
+    *inner = (ew_context){
+        .matrix = ew_affine_multiply(&outer->matrix, &reference->matrix),
+        .colors = target->uses_codes ? outer->colors : NULL,
+        .inverted = outer->inverted != reference->inverted,
+        .may_cull = outer->may_cull && reference->style.one_sided,
+    };
+    if (!is_within_reach(&inner->matrix))
+        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, node->label, reference->style.line,
+                          "has coordinates past the limit of %g", EW_MAX_COORDINATE);
+    EW_TRY(ew_style_color(&inner->color, plan, node, &reference->style, outer));
+    if (reference->style.defined && target->uses_codes)
+        EW_TRY(inherit_colors(inner, plan, node->block, reference->style.defined));
+
+    /* A part is culled by its own winding, whatever the model above it says. */
+    if (node->role == EW_ROLE_MODEL &&
+        (target->role == EW_ROLE_PART || target->role == EW_ROLE_SUBPART)) {
+        inner->may_cull = true;
+        inner->inverted = false;
+    }
+    if (is_singular(&reference->matrix))
+        return ew_note_fault(plan, node, reference->style.line,
+                             "the matrix is singular; its faces are drawn from both sides");
+    return EW_OK;
+}
+
+/* Studs are most of a part, and are alike in all parts. */
+static bool stays_instance(const ew_variant *parent, const ew_node *target, bool is_painted)
+{
+    if (target->baked || target->role == EW_ROLE_PART)
+        return true;
+    if (target->role == EW_ROLE_MODEL)
+        return parent->kind == EW_GROUP_MODEL;
+    return target->role == EW_ROLE_PRIMITIVE && parent->kind != EW_GROUP_DETAIL && !is_painted &&
+           !strncmp(target->name, "stud", 4);
+}
+
+static ew_status find_variant(const ew_variant **result, ew_plan *plan, ew_node *node,
+                              const ew_context *context);
+
+static ew_status add_instance(ew_plan *plan, const gathering *mesh, ew_node *target,
+                              ew_context context)
+{
+    ew_slot slot = {.matrix = context.matrix, .color = context.color, .step = mesh->step};
+    if (ew_affine_is_rigid(&context.matrix)) {
+        context.matrix = EW_IDENTITY;
+    } else {
+        slot.matrix = EW_IDENTITY;
+        for (int r = 0; r < 3; r++) {
+            slot.matrix.row[r][3] = context.matrix.row[r][3];
+            context.matrix.row[r][3] = 0;
+        }
+    }
+    context.color = EW_INHERITED;
+    EW_TRY(find_variant(&slot.variant, plan, target, &context));
+    EW_PUSH(mesh->variant->slots, plan->from->source.scratch, slot);
+    return EW_OK;
+}
+
+static ew_status gather(ew_plan *plan, gathering *mesh, ew_node *node, const ew_span *span,
+                        const ew_context *context);
+
+static ew_status gather_reference(ew_plan *plan, gathering *mesh, const ew_node *node,
+                                  const ew_reference *reference, const ew_context *outer)
+{
+    ew_paint paint;
+    if (!ew_style_paint(&paint, node, &reference->style, outer))
+        return EW_OK;
+    ew_node *target = node->targets[reference->name];
+    if (!target)
+        return note_missing(plan, node, reference);
+    ew_context inner;
+    EW_TRY(follow(&inner, plan, node, reference, outer));
+    if (paint.map) {
+        paint.to_map = ew_affine_multiply(&paint.to_map, &reference->matrix);
+        EW_NEW_COPY(inner.paint, plan->from->source.scratch, &paint, 1);
+    }
+    if (stays_instance(mesh->variant, target, paint.map))
+        return add_instance(plan, mesh, target, inner);
+    return gather(plan, mesh, target, &target->block->whole, &inner);
+}
+
+static ew_status add_piece(ew_plan *plan, gathering *mesh, const ew_node *node, const ew_span *span,
+                           const ew_context *context)
+{
+    ew_piece *piece;
+    EW_NEW(piece, plan->from->source.scratch, 1);
+    *piece = (ew_piece){NULL, node, span, *context};
+    piece->context.may_cull &= !is_singular(&context->matrix);
+    *(mesh->last ? &mesh->last->next : &mesh->first) = piece;
+    mesh->last = piece;
+    return EW_OK;
+}
+
+static ew_status gather(ew_plan *plan, gathering *mesh, ew_node *node, const ew_span *span,
+                        const ew_context *context)
+{
+    EW_TRY(visit_once(plan, node));
+    EW_TRY(spend(plan, span->references.count,
+                 fmax((double)span->faces.count + span->lines.count, span->points.count / 4.0)));
+    if (span->faces.count || span->lines.count)
+        EW_TRY(add_piece(plan, mesh, node, span, context));
+    const ew_reference *references = node->block->references + span->references.first;
+    for (uint32_t i = 0; i < span->references.count; i++)
+        EW_TRY(gather_reference(plan, mesh, node, &references[i], context));
+    return EW_OK;
+}
+
+static ew_status plan_step(ew_plan *plan, gathering mesh, ew_node *node, const ew_span *span,
+                           const ew_context *context)
+{
+    EW_TRY(gather(plan, &mesh, node, span, context));
+    if (mesh.first)
+        EW_PUSH(mesh.variant->slots, plan->from->source.scratch,
+                (ew_slot){NULL, mesh.first, EW_IDENTITY, EW_INHERITED, mesh.step});
+    return EW_OK;
+}
+
+static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
+                              const ew_context *context)
+{
+    ew_variant *variant;
+    EW_NEW(variant, plan->from->source.scratch, 1);
+    bool is_root = !plan->references;
+    *variant = (ew_variant){node, context->matrix,
+                            node->role == EW_ROLE_MODEL             ? EW_GROUP_MODEL
+                            : node->role == EW_ROLE_PART || is_root ? EW_GROUP_PART
+                                                                    : EW_GROUP_DETAIL};
+    bool is_baked_again = node->baked && ew_needs_baking_again(plan, variant);
+    EW_TRY(spend(plan, REFERENCES_PER_VARIANT, is_baked_again ? node->primitives : 0));
+    const ew_block *block = node->block;
+    if (block && variant->kind == EW_GROUP_MODEL && block->step_count)
+        for (uint32_t step = 0; step < block->step_count; step++)
+            EW_TRY(plan_step(plan, (gathering){variant, step}, node, &block->steps[step], context));
+    else if (block)
+        EW_TRY(plan_step(plan, (gathering){variant}, node, &block->whole, context));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
+    EW_PUSH(plan->variants, plan->from->source.scratch, variant);
+    *result = variant;
+    return EW_OK;
+}
+
+static ew_status find_variant(const ew_variant **result, ew_plan *plan, ew_node *node,
+                              const ew_context *context)
+{
+    struct {
+        const ew_node *node;
+        ew_digest colors;
+        uint32_t inverted, may_cull;
+        ew_affine matrix;
+        ew_paint paint;
+    } traits = {node, context->colors ? context->colors->digest : (ew_digest){0}, context->inverted,
+                context->may_cull, context->matrix};
+    if (context->paint)
+        traits.paint = *context->paint;
+    ew_digest key = ew_digest_of(&traits, sizeof traits - (context->paint ? 0 : sizeof(ew_paint)));
+    const ew_value *known = ew_map_find(&plan->variants_by_key, key);
+    ew_variant *variant = known ? known->pointer : NULL;
+    if (!known) {
+        EW_TRY(plan_variant(&variant, plan, node, context));
+        EW_TRY(ew_map_put(&plan->variants_by_key, plan->from->source.scratch, key,
+                          (ew_value){.pointer = variant}));
+    }
+    *result = variant;
+    return EW_OK;
+}
+
+ew_status ew_plan_model(ew_plan *plan, ew_node *root)
+{
+    if (root->primitives > EW_MAX_PRIMITIVES)
+        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
+                          "expands past the limit of %d triangles and lines", EW_MAX_PRIMITIVES);
+    ew_variant *variant;
+    return plan_variant(&variant, plan, root,
+                        &(ew_context){EW_IDENTITY, EW_INHERITED, .may_cull = true});
+}

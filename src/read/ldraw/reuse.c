@@ -1,0 +1,130 @@
+/* Parts from a baked library. Their meshes are shared as they are, unless a stretch or another
+ * crease angle changes their creases. */
+#include "base/vec.h"
+#include "read/ldraw/plan.h"
+#include "scene/color.h"
+
+#include <stdlib.h>
+
+bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant)
+{
+    return !ew_affine_is_rigid(&variant->stretch) ||
+           variant->node->baked->crease_degrees != plan->from->source.crease_degrees;
+}
+
+static ew_status share_groups(ew_builder *builder, ew_variant *variant, ew_arena *scratch)
+{
+    const ew_model *part = variant->node->baked;
+    uint32_t first[] = {(uint32_t)builder->meshes.count, (uint32_t)builder->groups.count};
+    for (uint32_t i = 0, index; i < part->mesh_count; i++)
+        EW_TRY(ew_builder_mesh(&index, builder, &part->meshes[i]));
+    for (const ew_group *group = part->groups; group < part->groups + part->group_count; group++) {
+        ew_placement *placements;
+        size_t count = group->placements.count;
+        EW_NEW_COPY(placements, scratch, part->placements + group->placements.first, count);
+        for (ew_placement *placement = placements; placement < placements + count; placement++) {
+            placement->target += first[placement->flags & EW_PLACES_GROUP];
+            EW_TRY(ew_builder_color(&placement->color, builder, part->colors[placement->color]));
+        }
+        EW_TRY(ew_builder_group(&variant->group, builder, part->text + group->name, group->kind,
+                                placements, count, part->steps + group->steps.first,
+                                group->steps.count));
+    }
+    return EW_OK;
+}
+
+/* Leaves out the creases and the derived pairs, which the bake finds afresh. */
+static ew_status melt(ew_soup *soup, const ew_mesh *mesh, const ew_affine *matrix, ew_arena *arena)
+{
+    ew_vec3 *points;
+    ew_soup_face *faces;
+    ew_soup_line *lines;
+    ew_material *materials;
+    ew_uv *uvs = NULL;
+    EW_NEW(points, arena, mesh->vertex_count);
+    EW_NEW(faces, arena, mesh->triangle_count);
+    EW_NEW(lines, arena, (size_t)mesh->edge_count + mesh->pair_count);
+    EW_NEW(materials, arena, mesh->run_count);
+    if (mesh->uvs)
+        EW_NEW_ZEROED(uvs, arena, 4 * (size_t)mesh->triangle_count);
+    *soup = (ew_soup){points,
+                      faces,
+                      lines,
+                      uvs,
+                      NULL,
+                      materials,
+                      mesh->textures,
+                      .point_count = mesh->vertex_count,
+                      .material_count = mesh->run_count,
+                      .texture_count = mesh->texture_count};
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        points[i] = ew_transform(matrix, mesh->positions[i]);
+    int mirrored = ew_determinant(matrix) < 0;
+    for (uint32_t r = 0; r < mesh->run_count; r++) {
+        const ew_run *run = &mesh->runs[r];
+        materials[r] = run->material;
+        for (uint32_t i = 0; i < run->triangles.count; i++, soup->face_count++) {
+            const uint32_t *v = mesh->triangles[run->triangles.first + i].vertex;
+            ew_soup_face face = {{v[0], v[1 + mirrored], v[2 - mirrored], EW_NONE}, r};
+            faces[soup->face_count] = face;
+            for (int k = 0; uvs && k < 3; k++)
+                uvs[4 * soup->face_count + k] = mesh->uvs[face.point[k]];
+        }
+        for (uint32_t i = 0; i < run->edges.count; i++) {
+            const uint32_t *v = mesh->edges[run->edges.first + i].vertex;
+            lines[soup->line_count++] = (ew_soup_line){{v[0], v[1], EW_NONE, EW_NONE}, r};
+        }
+        for (uint32_t i = 0; !run->triangles.count && i < run->pairs.count; i++) {
+            ew_pair pair = mesh->pairs[run->pairs.first + i];
+            lines[soup->line_count++] = (ew_soup_line){{pair.p0, pair.p1, pair.a, pair.b}, r};
+        }
+    }
+    return EW_OK;
+}
+
+static ew_status bake_again(ew_placement *placement, const ew_plan *plan, const ew_variant *variant,
+                            const ew_instance *instance)
+{
+    const ew_mesh *old = &variant->node->baked->meshes[instance->mesh];
+    ew_affine matrix = ew_affine_multiply(&variant->stretch, &instance->matrix);
+    ew_arena_reset(&plan->from->memory->baking);
+    ew_soup soup;
+    EW_TRY(melt(&soup, old, &matrix, &plan->from->memory->baking));
+    ew_mesh mesh;
+    EW_TRY(ew_bake_soup(&mesh, plan, &soup));
+    mesh.totals.triangles = old->totals.triangles;
+    mesh.totals.lines = old->totals.lines;
+    mesh.totals.conditional_lines = old->totals.conditional_lines;
+    *placement = (ew_placement){EW_IDENTITY};
+    EW_TRY(ew_builder_color(&placement->color, plan->builder, instance->color));
+    return ew_builder_mesh(&placement->target, plan->builder, &mesh);
+}
+
+static ew_status bake_all_again(const ew_plan *plan, ew_variant *variant,
+                                const ew_instance *instances, size_t count)
+{
+    ew_placement *placements;
+    EW_NEW(placements, plan->from->source.scratch, count);
+    for (size_t i = 0; i < count; i++)
+        EW_TRY(bake_again(&placements[i], plan, variant, &instances[i]));
+    return ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
+                            placements, count, NULL, 0);
+}
+
+ew_status ew_reuse_baked(const ew_plan *plan, ew_variant *variant)
+{
+    const ew_model *part = variant->node->baked;
+    for (const ew_note *note = part->notes; note < part->notes + part->note_count; note++)
+        EW_TRY(ew_builder_note(plan->builder,
+                               note->kind == EW_NOTE_WARNING ? EW_NOTE_LIBRARY : note->kind,
+                               part->text + note->file, note->line, part->text + note->subject,
+                               "%s", part->text + note->text));
+    if (!ew_needs_baking_again(plan, variant))
+        return share_groups(plan->builder, variant, plan->from->source.scratch);
+    ew_instance *instances;
+    size_t count;
+    EW_TRY(ew_model_flatten(&instances, &count, part, part->group_count - 1, EW_INHERITED));
+    ew_status status = bake_all_again(plan, variant, instances, count);
+    free(instances);
+    return status;
+}
