@@ -82,8 +82,7 @@ static ew_affine from_rows(ew_vec3 x, ew_vec3 y, ew_vec3 z)
     return (ew_affine){{{x.x, x.y, x.z, 0}, {y.x, y.y, y.z, 0}, {z.x, z.y, z.z, 0}}};
 }
 
-/* The view from the front: its rows point right, up and to the eye. */
-static ew_affine front_view(ew_up up)
+ew_affine ew_front_view(ew_up up)
 {
     static const ew_vec3 right_and_up[][2] = {
         [EW_UP_DEFAULT] = {{1, 0, 0}, {0, -1, 0}}, [EW_UP_MINUS_Y] = {{1, 0, 0}, {0, -1, 0}},
@@ -108,7 +107,7 @@ static ew_affine orbit(ew_up up, double latitude, double longitude)
     ew_affine turn = from_rows((ew_vec3){cos_lon, 0, -sin_lon},
                                (ew_vec3){-sin_lat * sin_lon, cos_lat, -sin_lat * cos_lon},
                                (ew_vec3){cos_lat * sin_lon, sin_lat, cos_lat * cos_lon});
-    ew_affine front = front_view(up);
+    ew_affine front = ew_front_view(up);
     return ew_affine_multiply(&turn, &front);
 }
 
@@ -116,7 +115,7 @@ static ew_affine facing(const ew_model *model, const ew_view *view, const ew_ste
                         double turned)
 {
     if (view->free_camera) {
-        ew_affine front = front_view(model->up);
+        ew_affine front = ew_front_view(model->up);
         ew_vec3 to_eye = ew_transform_vector(&front, ew_sub(view->eye, view->target));
         double level = hypot(to_eye.x, to_eye.z);
         double longitude = level > 0 ? atan2(to_eye.x, to_eye.z) / EW_RADIANS(1) : 0;

@@ -18,6 +18,9 @@ static inline ew_vec3 ew_toward_eye(const ew_camera *camera, ew_vec3 point)
     return camera->ortho ? ew_scale(camera->direction, -1) : ew_sub(camera->eye, point);
 }
 
+/* The view from the front: its rows point right, up and to the eye. */
+ew_affine ew_front_view(ew_up up);
+
 /* The vertex of a group that lies furthest along a direction; the origin if there is none. */
 ew_vec3 ew_group_extreme(const ew_model *model, uint32_t group, ew_vec3 direction);
 

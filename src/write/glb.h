@@ -1,0 +1,79 @@
+/* The parts of the GLB writer: glb.c makes the nodes and the file, glb_shape.c the geometry of a
+ * part, glb_sides.c its conditional lines and creases, and glb_material.c its colours. */
+#ifndef EW_WRITE_GLB_H
+#define EW_WRITE_GLB_H
+
+#include "base/file.h"
+#include "write/export.h"
+
+#include <jansson.h>
+
+#define GLB_EDGE_EXTENSION "EXT_mesh_primitive_edge_visibility"
+
+/* The lists at the top of the JSON. */
+typedef enum {
+    GLB_NODES,
+    GLB_MESHES,
+    GLB_MATERIALS,
+    GLB_TEXTURES,
+    GLB_IMAGES,
+    GLB_SAMPLERS,
+    GLB_ACCESSORS,
+    GLB_VIEWS,
+    GLB_LIST_COUNT
+} glb_list;
+
+typedef struct {
+    ew_exporter *exporter;
+    json_t *lists[GLB_LIST_COUNT];
+    EW_LIST(ew_bytes) pieces; /* of the binary chunk, in order; each is padded to four bytes */
+    uint64_t binary_size;
+    ew_map shapes, meshes, materials, textures, sides;
+    bool has_edge_extension;
+} glb_writer;
+
+/* Takes the item, which is NULL if memory ran out. */
+ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item);
+
+/* The bytes must last to the end of the export. The target is OpenGL's number, or 0 for none. */
+ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size, int target);
+
+/* Refuses to go on if so many more bytes would not fit in a GLB. */
+ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more);
+
+/* The triangles or the lines of a shape that have one material. The numbers are those of
+ * accessors, or EW_NONE. */
+typedef struct {
+    ew_material material;
+    const ew_texture *texture; /* or NULL */
+    ew_color side_color;
+    uint32_t positions, normals, uvs, indices, visibility, side_normals;
+    bool is_lines;
+} glb_primitive;
+
+/* The geometry of a part, with its colours still open: all its placements share it. */
+typedef struct {
+    EW_LIST(glb_primitive) primitives;
+} glb_shape;
+
+/* The instances are in the shape's space, and their colours may be inherited. */
+ew_status ew_glb_shape(glb_shape *shape, glb_writer *writer, const ew_instance *instances,
+                       size_t count);
+
+/* A mesh of a shape in one colour. */
+ew_status ew_glb_mesh(uint32_t *mesh, glb_writer *writer, const glb_shape *shape, ew_color color,
+                      const char *name);
+
+/* The values of the extension. */
+typedef enum {
+    GLB_SIDE_HIDDEN,
+    GLB_SIDE_SILHOUETTE,
+    GLB_SIDE_HARD,
+    GLB_SIDE_HARD_AGAIN
+} glb_side_kind;
+
+/* For each side of each triangle of a mesh: its kind in the two lowest bits, and above them, for a
+ * silhouette, its pair. NULL if the mesh has no pairs or creases. They are found once. */
+ew_status ew_glb_sides(const uint32_t **sides, glb_writer *writer, uint32_t mesh);
+
+#endif

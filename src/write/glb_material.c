@@ -1,0 +1,147 @@
+/* Gives a shape its colours and textures. */
+#include "write/glb.h"
+#include "write/paint.h"
+
+/* OpenGL's numbers. */
+enum {
+    LINES = 1,
+    TRIANGLES = 4,
+    REPEAT = 10497,
+    CLAMP_TO_EDGE = 33071
+};
+
+static const struct {
+    double metallic, roughness;
+} finishes[] = {
+    [EW_FINISH_PLAIN] = {0, 0.375},        [EW_FINISH_CHROME] = {1, 0.0625},
+    [EW_FINISH_PEARL] = {0.375, 0.375},    [EW_FINISH_RUBBER] = {0, 0.875},
+    [EW_FINISH_MATTE_METAL] = {0.75, 0.75}, [EW_FINISH_METAL] = {0.875, 0.25},
+    [EW_FINISH_GLITTER] = {0, 0.25},       [EW_FINISH_SPECKLE] = {0.25, 0.5},
+    [EW_FINISH_FABRIC] = {0, 1},
+};
+
+static double linear(uint8_t srgb)
+{
+    double share = srgb / 255.0;
+    return share <= 0.04045 ? share / 12.92 : fmin(pow((share + 0.055) / 1.055, 2.4), 1);
+}
+
+/* Sets a key, unless the number is EW_NONE. */
+static ew_status set_index(json_t *object, const char *key, uint32_t index)
+{
+    return index == EW_NONE || !json_object_set_new(object, key, json_integer(index))
+               ? EW_OK
+               : EW_NO_MEMORY;
+}
+
+static ew_status add_texture(uint32_t *index, glb_writer *writer, const ew_painted *painted,
+                             uint32_t flags)
+{
+    ew_digest key = ew_digest_chain(ew_digest_of(painted->file.data, painted->file.size), &flags,
+                                    sizeof flags);
+    const ew_value *known = ew_map_find(&writer->textures, key);
+    if (known) {
+        *index = (uint32_t)known->number;
+        return EW_OK;
+    }
+    uint32_t view, image, sampler;
+    EW_TRY(ew_glb_view(&view, writer, painted->file.data, painted->file.size, 0));
+    EW_TRY(ew_glb_append(&image, writer, GLB_IMAGES,
+                         json_pack("{s:i,s:s}", "bufferView", view, "mimeType",
+                                   painted->is_jpeg ? "image/jpeg" : "image/png")));
+    EW_TRY(ew_glb_append(&sampler, writer, GLB_SAMPLERS,
+                         json_pack("{s:i,s:i}", "wrapS", flags & EW_REPEAT_U ? REPEAT : CLAMP_TO_EDGE,
+                                   "wrapT", flags & EW_REPEAT_V ? REPEAT : CLAMP_TO_EDGE)));
+    EW_TRY(ew_glb_append(index, writer, GLB_TEXTURES,
+                         json_pack("{s:i,s:i}", "source", image, "sampler", sampler)));
+    return ew_map_put(&writer->textures, &writer->exporter->arena, key, (ew_value){*index});
+}
+
+static ew_status add_material(uint32_t *index, glb_writer *writer, ew_material material,
+                              const ew_texture *texture)
+{
+    ew_color color = material.color;
+    ew_rgba factor = color.face;
+    uint32_t texture_index = EW_NONE;
+    if (texture) {
+        ew_painted painted;
+        EW_TRY(ew_texture_paint(&painted, writer->exporter, texture, color.face));
+        EW_TRY(add_texture(&texture_index, writer, &painted, texture->flags));
+        factor = (ew_rgba){255, 255, 255, painted.has_color ? 255 : factor.a};
+    }
+    char name[EW_COLOR_NAME_SIZE];
+    ew_color_name(name, writer->exporter->model, color);
+    unsigned finish = color.finish < EW_COUNT(finishes) ? color.finish : EW_FINISH_PLAIN;
+    json_t *made = json_pack(
+        "{s:s,s:{s:[ffff],s:f,s:f},s:s*,s:o*}", "name", name, "pbrMetallicRoughness",
+        "baseColorFactor", linear(factor.r), linear(factor.g), linear(factor.b), factor.a / 255.0,
+        "metallicFactor", finishes[finish].metallic, "roughnessFactor", finishes[finish].roughness,
+        "alphaMode", color.face.a < 255 ? "BLEND" : NULL, "doubleSided",
+        material.flags & EW_TWO_SIDED ? json_true() : NULL);
+    EW_TRY(ew_glb_append(index, writer, GLB_MATERIALS, made));
+    if (texture && json_object_set_new(json_object_get(made, "pbrMetallicRoughness"),
+                                       "baseColorTexture", json_pack("{s:i}", "index", texture_index)))
+        return EW_NO_MEMORY;
+    return EW_OK;
+}
+
+static ew_status find_material(uint32_t *index, glb_writer *writer, ew_material material,
+                               const ew_texture *texture, ew_color above)
+{
+    material.color = ew_color_resolve(material.color, above);
+    ew_digest key = {0};
+    if (texture)
+        EW_TRY(ew_texture_key(&key, writer->exporter, texture));
+    key = ew_digest_chain(key, &material, sizeof material);
+    const ew_value *known = ew_map_find(&writer->materials, key);
+    if (known) {
+        *index = (uint32_t)known->number;
+        return EW_OK;
+    }
+    EW_TRY(add_material(index, writer, material, texture));
+    return ew_map_put(&writer->materials, &writer->exporter->arena, key, (ew_value){*index});
+}
+
+static ew_status add_edge_extension(json_t *made, glb_writer *writer, const glb_primitive *primitive,
+                                    ew_color color)
+{
+    uint32_t material;
+    EW_TRY(find_material(&material, writer, (ew_material){primitive->side_color, EW_NONE}, NULL, color));
+    json_t *extensions = json_pack("{s:{s:i,s:i}}", GLB_EDGE_EXTENSION, "visibility",
+                                   primitive->visibility, "material", material);
+    if (json_object_set_new(made, "extensions", extensions))
+        return EW_NO_MEMORY;
+    writer->has_edge_extension = true;
+    return set_index(json_object_get(extensions, GLB_EDGE_EXTENSION), "silhouetteNormals",
+                     primitive->side_normals);
+}
+
+static ew_status add_primitive(json_t *list, glb_writer *writer, const glb_primitive *primitive,
+                               ew_color color)
+{
+    ew_material given = primitive->material;
+    given.flags = primitive->is_lines ? 0 : given.flags;
+    uint32_t material;
+    EW_TRY(find_material(&material, writer, given, primitive->texture, color));
+    json_t *made = json_pack("{s:{s:i},s:i,s:i,s:i}", "attributes", "POSITION", primitive->positions,
+                             "indices", primitive->indices, "material", material, "mode",
+                             primitive->is_lines ? LINES : TRIANGLES);
+    if (json_array_append_new(list, made))
+        return EW_NO_MEMORY;
+    json_t *attributes = json_object_get(made, "attributes");
+    EW_TRY(set_index(attributes, "NORMAL", primitive->normals));
+    EW_TRY(set_index(attributes, "TEXCOORD_0", primitive->uvs));
+    return primitive->visibility == EW_NONE ? EW_OK
+                                            : add_edge_extension(made, writer, primitive, color);
+}
+
+ew_status ew_glb_mesh(uint32_t *mesh, glb_writer *writer, const glb_shape *shape, ew_color color,
+                      const char *name)
+{
+    json_t *made = json_pack("{s:s,s:[]}", "name", name, "primitives");
+    EW_TRY(ew_glb_append(mesh, writer, GLB_MESHES, made));
+    for (size_t p = 0; p < shape->primitives.count; p++)
+        EW_TRY(add_primitive(json_object_get(made, "primitives"), writer,
+                             &shape->primitives.items[p], color));
+    return EW_OK;
+}

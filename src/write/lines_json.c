@@ -1,0 +1,61 @@
+/* The precomputed lines as JSON: flattened, in the model's coordinates, one to a line of text. */
+#include "write/export.h"
+
+typedef enum {
+    EDGES,
+    CREASES,
+    PAIRS
+} line_kind;
+
+typedef struct {
+    ew_exporter *exporter;
+    line_kind kind;
+    const char *separator; /* before the next item */
+} line_list;
+
+static void write_line(line_list *list, const ew_instance *instance, const uint32_t *vertices,
+                       ew_rgba color)
+{
+    static const char *const keys[] = {"{\"p0\":[", "],\"p1\":[", "],\"a\":[", "],\"b\":["};
+    ew_sink *sink = &list->exporter->sink;
+    const ew_vec3 *positions = list->exporter->model->meshes[instance->mesh].positions;
+    char *to = ew_put_text(ew_sink_room(sink), list->separator);
+    for (int k = 0; k < (list->kind == PAIRS ? 4 : 2); k++)
+        to = ew_put_point(ew_put_text(to, keys[k]),
+                          ew_transform(&instance->matrix, positions[vertices[k]]), ',');
+    to = ew_put_hex_color(ew_put_text(to, "],\"color\":\"#"), color);
+    sink->at = ew_put_text(to, "\"}");
+    list->separator = ",\n";
+}
+
+static ew_status write_lines(void *context, const ew_instance *instance, const char *object)
+{
+    (void)object;
+    line_list *list = context;
+    const ew_mesh *mesh = &list->exporter->model->meshes[instance->mesh];
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
+        ew_rgba color = ew_line_color(run, ew_color_resolve(run->material.color, instance->color));
+        const ew_line *lines = list->kind == EDGES ? mesh->edges : mesh->creases;
+        ew_range range = list->kind == PAIRS ? run->pairs : list->kind == EDGES ? run->edges : run->creases;
+        for (uint32_t i = range.first; i < range.first + range.count; i++) {
+            const ew_pair *pair = list->kind == PAIRS ? &mesh->pairs[i] : NULL;
+            write_line(list, instance,
+                       pair ? (const uint32_t[]){pair->p0, pair->p1, pair->a, pair->b} : lines[i].vertex, color);
+        }
+    }
+    return EW_OK;
+}
+
+ew_status ew_write_lines_json(ew_exporter *exporter)
+{
+    static const char *const openings[] = {",\n\"edges\":[", "],\n\"creases\":[", "],\n\"pairs\":["};
+    ew_sink *sink = &exporter->sink;
+    ew_sink_text(sink, "{\"name\":");
+    EW_TRY(ew_sink_json_string(sink, exporter->model->name));
+    for (line_kind kind = EDGES; kind <= PAIRS; kind++) {
+        ew_sink_text(sink, openings[kind]);
+        EW_TRY(ew_export_each(exporter, write_lines, &(line_list){exporter, kind, "\n"}));
+    }
+    ew_sink_text(sink, "]}\n");
+    return EW_OK;
+}
