@@ -1,17 +1,29 @@
 #include "base/image.h"
 
+#include <jerror.h>
+#include <jpeglib.h>
 #include <png.h>
+#include <setjmp.h>
+
+/* Each scan of a progressive JPEG costs a pass over the image; real files have about ten. */
+#define MAX_JPEG_SCANS 100
+
+static ew_status start_bitmap(ew_bitmap *bitmap, ew_arena *arena, uint32_t width, uint32_t height,
+                              const char *name, ew_error *error)
+{
+    if (width > EW_MAX_TEXTURE_SIDE || height > EW_MAX_TEXTURE_SIDE)
+        return EW_FAIL_AT(error, EW_OVER_LIMIT, name, 0,
+                          "the image is over the limit of %d pixels a side", EW_MAX_TEXTURE_SIDE);
+    *bitmap = (ew_bitmap){.width = width, .height = height};
+    EW_NEW(bitmap->pixels, arena, (size_t)width * height);
+    return EW_OK;
+}
 
 static ew_status decode(ew_bitmap *bitmap, ew_arena *arena, png_image *image, ew_bytes png,
                         const char *name, ew_error *error)
 {
     if (png_image_begin_read_from_memory(image, png.data, png.size)) {
-        if (image->width > EW_MAX_TEXTURE_SIDE || image->height > EW_MAX_TEXTURE_SIDE)
-            return EW_FAIL_AT(error, EW_OVER_LIMIT, name, 0,
-                              "the image is over the limit of %d pixels a side",
-                              EW_MAX_TEXTURE_SIDE);
-        *bitmap = (ew_bitmap){.width = image->width, .height = image->height};
-        EW_NEW(bitmap->pixels, arena, (size_t)image->width * image->height);
+        EW_TRY(start_bitmap(bitmap, arena, image->width, image->height, name, error));
         image->format = PNG_FORMAT_RGBA;
         image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
         if (png_image_finish_read(image, NULL, bitmap->pixels, 0, NULL))
@@ -26,5 +38,68 @@ ew_status ew_png_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes png, const 
     png_image image = {.version = PNG_IMAGE_VERSION};
     ew_status status = decode(bitmap, arena, &image, png, name, error);
     png_image_free(&image);
+    return status;
+}
+
+typedef struct {
+    struct jpeg_decompress_struct decoder;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf escape;
+} jpeg_reader;
+
+static void leave_jpeg(j_common_ptr decoder)
+{
+    longjmp(((jpeg_reader *)decoder)->escape, 1);
+}
+
+/* libjpeg would print its warnings, and fill in the rest of a file that is cut short. */
+static void hear_jpeg_message(j_common_ptr decoder, int level)
+{
+    if (level < 0 && decoder->err->msg_code == JWRN_JPEG_EOF)
+        leave_jpeg(decoder);
+}
+
+static void limit_jpeg_scans(j_common_ptr decoder)
+{
+    if (((jpeg_reader *)decoder)->decoder.input_scan_number > MAX_JPEG_SCANS)
+        ERREXIT1(decoder, JERR_BAD_SCAN_SCRIPT, MAX_JPEG_SCANS);
+}
+
+static ew_status decode_jpeg(ew_bitmap *bitmap, ew_arena *arena, jpeg_reader *reader, ew_bytes file,
+                             const char *name, ew_error *error)
+{
+    struct jpeg_decompress_struct *decoder = &reader->decoder;
+    if (setjmp(reader->escape)) {
+        char text[JMSG_LENGTH_MAX];
+        reader->errors.format_message((j_common_ptr)decoder, text);
+        return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "not a sound JPEG image (%s)", text);
+    }
+    jpeg_create_decompress(decoder);
+    decoder->progress = &reader->progress;
+    jpeg_mem_src(decoder, (const unsigned char *)file.data, file.size);
+    jpeg_read_header(decoder, TRUE);
+    EW_TRY(start_bitmap(bitmap, arena, decoder->image_width, decoder->image_height, name, error));
+    decoder->out_color_space = JCS_EXT_RGBA;
+    jpeg_start_decompress(decoder);
+    while (decoder->output_scanline < bitmap->height) {
+        JSAMPROW row =
+            (JSAMPROW)(bitmap->pixels + (size_t)decoder->output_scanline * bitmap->width);
+        jpeg_read_scanlines(decoder, &row, 1);
+    }
+    return EW_OK;
+}
+
+ew_status ew_image_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes file, const char *name,
+                          ew_error *error)
+{
+    if (!file.size || file.data[0] != '\xFF')
+        return ew_png_decode(bitmap, arena, file, name, error);
+    jpeg_reader reader = {.progress.progress_monitor = limit_jpeg_scans};
+    reader.decoder.err = jpeg_std_error(&reader.errors);
+    reader.errors.error_exit = leave_jpeg;
+    reader.errors.emit_message = hear_jpeg_message;
+    ew_status status = decode_jpeg(bitmap, arena, &reader, file, name, error);
+    jpeg_destroy_decompress(&reader.decoder);
     return status;
 }

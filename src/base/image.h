@@ -1,4 +1,4 @@
-/* Decoding PNG files. */
+/* Decoding PNG and JPEG files. */
 #ifndef EW_BASE_IMAGE_H
 #define EW_BASE_IMAGE_H
 
@@ -14,5 +14,9 @@ typedef struct {
 /* The name is for messages. */
 ew_status ew_png_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes png, const char *name,
                         ew_error *error);
+
+/* The same for either format. */
+ew_status ew_image_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes file, const char *name,
+                          ew_error *error);
 
 #endif

@@ -50,8 +50,11 @@ typedef struct {
 ew_status job_open_output(FILE **stream, job *job, const name_field *fields, size_t field_count,
                           ew_error *error);
 
+/* False if the last output is standard output, a pipe or a device. */
+bool job_output_is_file(const job *job);
+
 /* Opens a file that goes with the last output: its name without its extension, then the suffix.
- * `name` is what that output should call it. Fails when the output is standard output. */
+ * `name` is what that output should call it. That output stays open, and must be a file. */
 ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
                              ew_error *error);
 

@@ -60,11 +60,18 @@ void job_tell(job *job, const char *format, ...)
     va_end(arguments);
 }
 
+/* The last main output stays open while its companions are written. */
+static ew_status close_outputs(job *job, bool main_too, ew_error *error)
+{
+    if (job->output_count > job->last_main_output + 1)
+        TRY(output_close(job->outputs[job->output_count - 1], error));
+    return main_too && job->output_count ? output_close(job->outputs[job->last_main_output], error)
+                                         : EW_OK;
+}
+
 static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
 {
     worker_heartbeat();
-    if (job->output_count)
-        TRY(output_close(job->outputs[job->output_count - 1], error));
     if (map_put(&job->paths, digest_string(path), job))
         return fail(error, EW_BAD_ARGUMENT, "two of its outputs would get the name %s", path);
     TRY(guard_inputs(path, job->result->parts[PART_SOURCES], error));
@@ -84,6 +91,7 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
         *stream = job_stdout(job);
         return EW_OK;
     }
+    TRY(close_outputs(job, true, error));
     char *path;
     TRY(output_path(&path, job->task->input.name, fields, field_count, error));
     job->last_main_output = job->output_count;
@@ -92,13 +100,19 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
     return status;
 }
 
+bool job_output_is_file(const job *job)
+{
+    return job->output_count && !job->outputs[job->last_main_output]->direct;
+}
+
 ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
                              ew_error *error)
 {
-    const output *last = job->output_count ? job->outputs[job->last_main_output] : NULL;
-    if (!last || last->direct)
+    if (!job_output_is_file(job))
         return fail(error, EW_BAD_ARGUMENT,
                     "needs a %s file beside its output, so -o must name one", suffix);
+    TRY(close_outputs(job, false, error));
+    const output *last = job->outputs[job->last_main_output];
     char *path =
         format_string("%.*s%s", (int)(extension_of(last->path) - last->path), last->path, suffix);
     ew_status status = open_path(stream, job, path, error);
@@ -168,8 +182,7 @@ static ew_status load_and_run(job *job, ew_error *error)
 /* Every write is known to have succeeded before the first file gets its name. */
 static ew_status commit_outputs(job *job, ew_error *error)
 {
-    if (job->output_count)
-        TRY(output_close(job->outputs[job->output_count - 1], error));
+    TRY(close_outputs(job, true, error));
     for (size_t i = 0; i < job->output_count; i++) {
         const output *file = job->outputs[i];
         TRY(output_commit(job->outputs[i], error));

@@ -301,14 +301,15 @@ static ew_status walk_views(walk *at, float line_width, ew_error *error)
     return EW_OK;
 }
 
-static ew_status choose_group(uint32_t *group, const ew_model *model, ew_error *error)
+ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
+                          ew_error *error)
 {
-    *group = submodel ? ew_model_find_group(model, submodel) : model->group_count - 1;
+    *group = name ? ew_model_find_group(model, name) : model->group_count - 1;
     if (*group == EW_NONE)
-        return fail(error, EW_BAD_ARGUMENT, "has no submodel named '%s'", submodel);
+        return fail(error, EW_BAD_ARGUMENT, "has no submodel named '%s'", name);
     uint32_t steps = model->groups[*group].steps.count;
-    if ((uint32_t)only_step > steps)
-        return fail(error, EW_BAD_ARGUMENT, "has no step %d: the last is %u", only_step, steps);
+    if ((uint32_t)step > steps)
+        return fail(error, EW_BAD_ARGUMENT, "has no step %d: the last is %u", step, steps);
     return EW_OK;
 }
 
@@ -331,7 +332,7 @@ ew_status for_each_frame(job *job, const ew_model *model, float line_width, fram
 {
     walk at = {job, model, handle, context,
                .frame = {.selection = ew_select_all(model), .field_count = FIELD_COUNT}};
-    TRY(choose_group(&at.frame.selection.group, model, error));
+    TRY(choose_submodel(&at.frame.selection.group, model, submodel, only_step, error));
     TRY(choose_background(&at.frame.background, model, error));
     for (size_t c = 0; c == 0 || c < colors.count; c++) {
         const char *color = colors.count ? colors.items[c] : "16";

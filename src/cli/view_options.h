@@ -25,6 +25,10 @@ typedef ew_status frame_handler(job *job, const ew_model *model, const view_fram
 /* For a command's prepare: refuses options of these groups that do not go together. */
 void view_options_check(void);
 
+/* The group of that name, or with NULL the root. It must have the step, which counts from 1. */
+ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
+                          ew_error *error);
+
 /* Walks colours, sizes, views, steps and turntable frames, the last fastest. The framing leaves
  * room for lines of the given width. */
 ew_status for_each_frame(job *job, const ew_model *model, float line_width, frame_handler *handle,

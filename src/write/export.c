@@ -133,8 +133,8 @@ void ew_color_name(char name[EW_COLOR_NAME_SIZE], const ew_model *model, ew_colo
 static ew_status run(ew_exporter *exporter, FILE *stream)
 {
     static ew_status (*const writers[])(ew_exporter *) = {
-        [EW_FORMAT_GLB] = ew_write_glb, [EW_FORMAT_OBJ] = ew_write_obj,
-        [EW_FORMAT_PLY] = ew_write_ply, [EW_FORMAT_STL] = ew_write_stl,
+        [EW_FORMAT_GLB] = ew_write_glb,         [EW_FORMAT_OBJ] = ew_write_obj,
+        [EW_FORMAT_PLY] = ew_write_ply,         [EW_FORMAT_STL] = ew_write_stl,
         [EW_FORMAT_JSON] = ew_write_lines_json,
     };
     if ((unsigned)exporter->options.format >= EW_COUNT(writers))

@@ -36,7 +36,8 @@ ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more)
     return EW_FAIL(writer->exporter->error, EW_OVER_LIMIT, "does not fit in the 4 GB of a GLB");
 }
 
-ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size, int target)
+ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size,
+                      int target)
 {
     EW_TRY(ew_glb_check_room(writer, size));
     json_t *made = json_pack("{s:i,s:I,s:I}", "buffer", 0, "byteOffset",
@@ -56,11 +57,14 @@ ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, siz
 static void quaternion_of(double q[4], const ew_affine *turn)
 {
     const float(*m)[4] = turn->row;
-    const double products[4][4] = {
-        {1.0 + m[0][0] - m[1][1] - m[2][2], m[0][1] + m[1][0], m[0][2] + m[2][0], m[2][1] - m[1][2]},
-        {m[0][1] + m[1][0], 1.0 - m[0][0] + m[1][1] - m[2][2], m[1][2] + m[2][1], m[0][2] - m[2][0]},
-        {m[0][2] + m[2][0], m[1][2] + m[2][1], 1.0 - m[0][0] - m[1][1] + m[2][2], m[1][0] - m[0][1]},
-        {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1], 1.0 + m[0][0] + m[1][1] + m[2][2]}};
+    const double products[4][4] = {{1.0 + m[0][0] - m[1][1] - m[2][2], m[0][1] + m[1][0],
+                                    m[0][2] + m[2][0], m[2][1] - m[1][2]},
+                                   {m[0][1] + m[1][0], 1.0 - m[0][0] + m[1][1] - m[2][2],
+                                    m[1][2] + m[2][1], m[0][2] - m[2][0]},
+                                   {m[0][2] + m[2][0], m[1][2] + m[2][1],
+                                    1.0 - m[0][0] - m[1][1] + m[2][2], m[1][0] - m[0][1]},
+                                   {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1],
+                                    1.0 + m[0][0] + m[1][1] + m[2][2]}};
     int best = 3;
     for (int i = 0; i < 3; i++)
         best = products[i][i] > products[best][best] ? i : best;
@@ -103,7 +107,8 @@ static ew_status add_node(json_t **node, glb_writer *writer, json_t *parent, con
     EW_TRY(ew_glb_append(&index, writer, GLB_NODES, *node));
     if (!parent)
         return EW_OK;
-    if (!json_object_get(parent, "children") && json_object_set_new(parent, "children", json_array()))
+    if (!json_object_get(parent, "children") &&
+        json_object_set_new(parent, "children", json_array()))
         return EW_NO_MEMORY;
     return json_array_append_new(json_object_get(parent, "children"), json_integer(index))
                ? EW_NO_MEMORY
@@ -125,7 +130,8 @@ static ew_status list_instance(void *context, const ew_instance *instance, const
     return EW_OK;
 }
 
-static bool has_own_node(const ew_model *model, const ew_group *group, const ew_placement *placement)
+static bool has_own_node(const ew_model *model, const ew_group *group,
+                         const ew_placement *placement)
 {
     return group->kind == EW_GROUP_MODEL && placement->flags & EW_PLACES_GROUP &&
            model->groups[placement->target].kind != EW_GROUP_DETAIL;
@@ -147,7 +153,8 @@ static ew_status make_shape(glb_shape *shape, glb_writer *writer, const ew_selec
         ew_instance instance = {ew_affine_multiply(stretch, &placement->matrix),
                                 model->colors[placement->color], placement->target};
         if (placement->flags & EW_PLACES_GROUP)
-            EW_TRY(ew_export_each_in(exporter, &(ew_selection){instance.mesh, EW_NONE, instance.color},
+            EW_TRY(ew_export_each_in(exporter,
+                                     &(ew_selection){instance.mesh, EW_NONE, instance.color},
                                      &instance.matrix, list_instance, &list));
         else
             EW_TRY(list_instance(&list, &instance, NULL));
@@ -200,7 +207,8 @@ static ew_status fill_node(json_t *node, glb_writer *writer, const ew_selection 
             continue;
         ew_affine matrix = ew_affine_multiply(stretch, &placement->matrix);
         ew_color color = ew_color_resolve(model->colors[placement->color], selection->color);
-        EW_TRY(add_group(writer, node, &(ew_selection){placement->target, EW_NONE, color}, &matrix));
+        EW_TRY(
+            add_group(writer, node, &(ew_selection){placement->target, EW_NONE, color}, &matrix));
     }
     return EW_OK;
 }
@@ -240,7 +248,8 @@ static void count_nodes(size_t *count, const ew_model *model, uint32_t index, ui
     ++*count;
     for (uint32_t i = 0; group->kind == EW_GROUP_MODEL && i < group->placements.count; i++) {
         const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (*count <= MAX_NODES && placement->step <= last_step && has_own_node(model, group, placement))
+        if (*count <= MAX_NODES && placement->step <= last_step &&
+            has_own_node(model, group, placement))
             count_nodes(count, model, placement->target, EW_NONE);
     }
 }
@@ -256,7 +265,8 @@ static ew_status add_root(glb_writer *writer)
                        MAX_NODES);
     json_t *root;
     float metres = model->metres_per_unit;
-    EW_TRY(add_node(&root, writer, NULL, model->text + model->groups[exporter->selection.group].name));
+    EW_TRY(
+        add_node(&root, writer, NULL, model->text + model->groups[exporter->selection.group].name));
     EW_TRY(set_transform(root, ew_front_view(model->up), (ew_vec3){metres, metres, metres}));
     return fill_node(root, writer, &exporter->selection, &EW_IDENTITY);
 }
@@ -265,17 +275,20 @@ static ew_status add_root(glb_writer *writer)
 
 static ew_status fill_document(json_t *document, const glb_writer *writer)
 {
-    static const char *const keys[GLB_LIST_COUNT] = {"nodes",  "meshes",   "materials", "textures",
-                                                     "images", "samplers", "accessors", "bufferViews"};
+    static const char *const keys[GLB_LIST_COUNT] = {"nodes",     "meshes",     "materials",
+                                                     "textures",  "images",     "samplers",
+                                                     "accessors", "bufferViews"};
     int failed = 0;
     if (writer->has_edge_extension)
-        failed |= json_object_set_new(document, "extensionsUsed", json_pack("[s]", GLB_EDGE_EXTENSION));
+        failed |=
+            json_object_set_new(document, "extensionsUsed", json_pack("[s]", GLB_EDGE_EXTENSION));
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         if (json_array_size(writer->lists[list]))
             failed |= json_object_set(document, keys[list], writer->lists[list]);
     if (writer->binary_size)
-        failed |= json_object_set_new(document, "buffers",
-                                      json_pack("[{s:I}]", "byteLength", (json_int_t)writer->binary_size));
+        failed |= json_object_set_new(
+            document, "buffers",
+            json_pack("[{s:I}]", "byteLength", (json_int_t)writer->binary_size));
     return failed ? EW_NO_MEMORY : EW_OK;
 }
 
@@ -292,7 +305,8 @@ static ew_status write_file(const glb_writer *writer, const char *json)
     size_t padded = length + padding_of(length);
     if (padded > MAX_JSON_BYTES)
         EW_TRY(ew_glb_check_room(writer, padded - MAX_JSON_BYTES));
-    uint32_t version_and_size[] = {2, 20 + padded + (writer->binary_size ? 8 + writer->binary_size : 0)};
+    uint32_t version_and_size[] = {2, 20 + padded +
+                                          (writer->binary_size ? 8 + writer->binary_size : 0)};
     ew_sink_text(sink, "glTF");
     ew_sink_bytes(sink, version_and_size, sizeof version_and_size);
     write_chunk_header(sink, padded, "JSON");

@@ -36,7 +36,8 @@ typedef struct {
 ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item);
 
 /* The bytes must last to the end of the export. The target is OpenGL's number, or 0 for none. */
-ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size, int target);
+ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size,
+                      int target);
 
 /* Refuses to go on if so many more bytes would not fit in a GLB. */
 ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more);

@@ -13,10 +13,14 @@ enum {
 static const struct {
     double metallic, roughness;
 } finishes[] = {
-    [EW_FINISH_PLAIN] = {0, 0.375},        [EW_FINISH_CHROME] = {1, 0.0625},
-    [EW_FINISH_PEARL] = {0.375, 0.375},    [EW_FINISH_RUBBER] = {0, 0.875},
-    [EW_FINISH_MATTE_METAL] = {0.75, 0.75}, [EW_FINISH_METAL] = {0.875, 0.25},
-    [EW_FINISH_GLITTER] = {0, 0.25},       [EW_FINISH_SPECKLE] = {0.25, 0.5},
+    [EW_FINISH_PLAIN] = {0, 0.375},
+    [EW_FINISH_CHROME] = {1, 0.0625},
+    [EW_FINISH_PEARL] = {0.375, 0.375},
+    [EW_FINISH_RUBBER] = {0, 0.875},
+    [EW_FINISH_MATTE_METAL] = {0.75, 0.75},
+    [EW_FINISH_METAL] = {0.875, 0.25},
+    [EW_FINISH_GLITTER] = {0, 0.25},
+    [EW_FINISH_SPECKLE] = {0.25, 0.5},
     [EW_FINISH_FABRIC] = {0, 1},
 };
 
@@ -37,8 +41,8 @@ static ew_status set_index(json_t *object, const char *key, uint32_t index)
 static ew_status add_texture(uint32_t *index, glb_writer *writer, const ew_painted *painted,
                              uint32_t flags)
 {
-    ew_digest key = ew_digest_chain(ew_digest_of(painted->file.data, painted->file.size), &flags,
-                                    sizeof flags);
+    ew_digest key =
+        ew_digest_chain(ew_digest_of(painted->file.data, painted->file.size), &flags, sizeof flags);
     const ew_value *known = ew_map_find(&writer->textures, key);
     if (known) {
         *index = (uint32_t)known->number;
@@ -49,9 +53,10 @@ static ew_status add_texture(uint32_t *index, glb_writer *writer, const ew_paint
     EW_TRY(ew_glb_append(&image, writer, GLB_IMAGES,
                          json_pack("{s:i,s:s}", "bufferView", view, "mimeType",
                                    painted->is_jpeg ? "image/jpeg" : "image/png")));
-    EW_TRY(ew_glb_append(&sampler, writer, GLB_SAMPLERS,
-                         json_pack("{s:i,s:i}", "wrapS", flags & EW_REPEAT_U ? REPEAT : CLAMP_TO_EDGE,
-                                   "wrapT", flags & EW_REPEAT_V ? REPEAT : CLAMP_TO_EDGE)));
+    EW_TRY(
+        ew_glb_append(&sampler, writer, GLB_SAMPLERS,
+                      json_pack("{s:i,s:i}", "wrapS", flags & EW_REPEAT_U ? REPEAT : CLAMP_TO_EDGE,
+                                "wrapT", flags & EW_REPEAT_V ? REPEAT : CLAMP_TO_EDGE)));
     EW_TRY(ew_glb_append(index, writer, GLB_TEXTURES,
                          json_pack("{s:i,s:i}", "source", image, "sampler", sampler)));
     return ew_map_put(&writer->textures, &writer->exporter->arena, key, (ew_value){*index});
@@ -72,15 +77,16 @@ static ew_status add_material(uint32_t *index, glb_writer *writer, ew_material m
     char name[EW_COLOR_NAME_SIZE];
     ew_color_name(name, writer->exporter->model, color);
     unsigned finish = color.finish < EW_COUNT(finishes) ? color.finish : EW_FINISH_PLAIN;
-    json_t *made = json_pack(
-        "{s:s,s:{s:[ffff],s:f,s:f},s:s*,s:o*}", "name", name, "pbrMetallicRoughness",
-        "baseColorFactor", linear(factor.r), linear(factor.g), linear(factor.b), factor.a / 255.0,
-        "metallicFactor", finishes[finish].metallic, "roughnessFactor", finishes[finish].roughness,
-        "alphaMode", color.face.a < 255 ? "BLEND" : NULL, "doubleSided",
-        material.flags & EW_TWO_SIDED ? json_true() : NULL);
+    json_t *made =
+        json_pack("{s:s,s:{s:[ffff],s:f,s:f},s:s*,s:o*}", "name", name, "pbrMetallicRoughness",
+                  "baseColorFactor", linear(factor.r), linear(factor.g), linear(factor.b),
+                  factor.a / 255.0, "metallicFactor", finishes[finish].metallic, "roughnessFactor",
+                  finishes[finish].roughness, "alphaMode", color.face.a < 255 ? "BLEND" : NULL,
+                  "doubleSided", material.flags & EW_TWO_SIDED ? json_true() : NULL);
     EW_TRY(ew_glb_append(index, writer, GLB_MATERIALS, made));
-    if (texture && json_object_set_new(json_object_get(made, "pbrMetallicRoughness"),
-                                       "baseColorTexture", json_pack("{s:i}", "index", texture_index)))
+    if (texture &&
+        json_object_set_new(json_object_get(made, "pbrMetallicRoughness"), "baseColorTexture",
+                            json_pack("{s:i}", "index", texture_index)))
         return EW_NO_MEMORY;
     return EW_OK;
 }
@@ -102,11 +108,12 @@ static ew_status find_material(uint32_t *index, glb_writer *writer, ew_material 
     return ew_map_put(&writer->materials, &writer->exporter->arena, key, (ew_value){*index});
 }
 
-static ew_status add_edge_extension(json_t *made, glb_writer *writer, const glb_primitive *primitive,
-                                    ew_color color)
+static ew_status add_edge_extension(json_t *made, glb_writer *writer,
+                                    const glb_primitive *primitive, ew_color color)
 {
     uint32_t material;
-    EW_TRY(find_material(&material, writer, (ew_material){primitive->side_color, EW_NONE}, NULL, color));
+    EW_TRY(find_material(&material, writer, (ew_material){primitive->side_color, EW_NONE}, NULL,
+                         color));
     json_t *extensions = json_pack("{s:{s:i,s:i}}", GLB_EDGE_EXTENSION, "visibility",
                                    primitive->visibility, "material", material);
     if (json_object_set_new(made, "extensions", extensions))
@@ -123,9 +130,9 @@ static ew_status add_primitive(json_t *list, glb_writer *writer, const glb_primi
     given.flags = primitive->is_lines ? 0 : given.flags;
     uint32_t material;
     EW_TRY(find_material(&material, writer, given, primitive->texture, color));
-    json_t *made = json_pack("{s:{s:i},s:i,s:i,s:i}", "attributes", "POSITION", primitive->positions,
-                             "indices", primitive->indices, "material", material, "mode",
-                             primitive->is_lines ? LINES : TRIANGLES);
+    json_t *made = json_pack("{s:{s:i},s:i,s:i,s:i}", "attributes", "POSITION",
+                             primitive->positions, "indices", primitive->indices, "material",
+                             material, "mode", primitive->is_lines ? LINES : TRIANGLES);
     if (json_array_append_new(list, made))
         return EW_NO_MEMORY;
     json_t *attributes = json_object_get(made, "attributes");

@@ -144,8 +144,7 @@ static short_normal shorten(ew_vec3 unit)
 {
     /* Adding a half to a positive number rounds by truncation. */
     ew_vec3 raised = ew_add(ew_scale(unit, INT16_MAX), (ew_vec3){32768.5f, 32768.5f, 32768.5f});
-    return (short_normal){
-        {(int)raised.x - 32768, (int)raised.y - 32768, (int)raised.z - 32768}};
+    return (short_normal){{(int)raised.x - 32768, (int)raised.y - 32768, (int)raised.z - 32768}};
 }
 
 /* The normals of a pair's two triangles, on the side of the face that it lies on. */
@@ -180,7 +179,8 @@ static ew_color side_color(const share *part, uint32_t side)
 }
 
 /* Of the triangles that were added last. */
-static void add_sides(arrays *to, glb_primitive *primitive, const share *part, const uint32_t *sides)
+static void add_sides(arrays *to, glb_primitive *primitive, const share *part,
+                      const uint32_t *sides)
 {
     bool mirrors = ew_determinant(&part->instance->matrix) < 0;
     size_t place = to->index_count - index_count_of(part->run);
@@ -205,7 +205,8 @@ typedef struct {
     int component, width, target;
 } accessor;
 
-static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor given, const ew_box *box)
+static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor given,
+                              const ew_box *box)
 {
     *index = EW_NONE;
     if (!given.items || !given.count)
@@ -214,7 +215,8 @@ static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor give
                                               : given.component >= SHORT      ? 2
                                                                               : 1);
     const void *kept;
-    EW_ALLOCATED(kept, ew_arena_copy(&writer->exporter->arena, given.items, given.count, item_size));
+    EW_ALLOCATED(kept,
+                 ew_arena_copy(&writer->exporter->arena, given.items, given.count, item_size));
     uint32_t view;
     EW_TRY(ew_glb_view(&view, writer, kept, given.count * item_size, given.target));
     const char *type = given.width == 1 ? "SCALAR" : given.width == 2 ? "VEC2" : "VEC3";
@@ -222,8 +224,9 @@ static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor give
                              given.component, "count", (json_int_t)given.count, "type", type,
                              "normalized", given.component == SHORT ? json_true() : NULL);
     EW_TRY(ew_glb_append(index, writer, GLB_ACCESSORS, made));
-    if (box && json_object_update_new(made, json_pack("{s:[fff],s:[fff]}", "min", box->min.x, box->min.y, box->min.z,
-                                                      "max", box->max.x, box->max.y, box->max.z)))
+    if (box && json_object_update_new(made, json_pack("{s:[fff],s:[fff]}", "min", box->min.x,
+                                                      box->min.y, box->min.z, "max", box->max.x,
+                                                      box->max.y, box->max.z)))
         return EW_NO_MEMORY;
     return EW_OK;
 }
@@ -248,11 +251,12 @@ static ew_status add_accessors(glb_primitive *primitive, shaper *with, const arr
     size_t count = from->vertex_count;
     size_t visibility_size = from->has_sides ? (from->index_count + 3) / 4 : 0;
     EW_TRY(add_accessor(&primitive->positions, writer,
-                        (accessor){from->positions, count, FLOAT, 3, VERTEX_BUFFER}, &from->bounds));
+                        (accessor){from->positions, count, FLOAT, 3, VERTEX_BUFFER},
+                        &from->bounds));
     EW_TRY(add_accessor(&primitive->normals, writer,
                         (accessor){from->normals, count, FLOAT, 3, VERTEX_BUFFER}, NULL));
-    EW_TRY(add_accessor(&primitive->uvs, writer, (accessor){from->uvs, count, FLOAT, 2, VERTEX_BUFFER},
-                        NULL));
+    EW_TRY(add_accessor(&primitive->uvs, writer,
+                        (accessor){from->uvs, count, FLOAT, 2, VERTEX_BUFFER}, NULL));
     EW_TRY(add_indices(&primitive->indices, with, from));
     EW_TRY(add_accessor(&primitive->visibility, writer,
                         (accessor){from->visibility, visibility_size, UNSIGNED_BYTE, 1}, NULL));

@@ -36,11 +36,15 @@ static ew_status write_lines(void *context, const ew_instance *instance, const c
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
         ew_rgba color = ew_line_color(run, ew_color_resolve(run->material.color, instance->color));
         const ew_line *lines = list->kind == EDGES ? mesh->edges : mesh->creases;
-        ew_range range = list->kind == PAIRS ? run->pairs : list->kind == EDGES ? run->edges : run->creases;
+        ew_range range = list->kind == PAIRS   ? run->pairs
+                         : list->kind == EDGES ? run->edges
+                                               : run->creases;
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
             const ew_pair *pair = list->kind == PAIRS ? &mesh->pairs[i] : NULL;
             write_line(list, instance,
-                       pair ? (const uint32_t[]){pair->p0, pair->p1, pair->a, pair->b} : lines[i].vertex, color);
+                       pair ? (const uint32_t[]){pair->p0, pair->p1, pair->a, pair->b}
+                            : lines[i].vertex,
+                       color);
         }
     }
     return EW_OK;
@@ -48,7 +52,8 @@ static ew_status write_lines(void *context, const ew_instance *instance, const c
 
 ew_status ew_write_lines_json(ew_exporter *exporter)
 {
-    static const char *const openings[] = {",\n\"edges\":[", "],\n\"creases\":[", "],\n\"pairs\":["};
+    static const char *const openings[] = {",\n\"edges\":[", "],\n\"creases\":[",
+                                           "],\n\"pairs\":["};
     ew_sink *sink = &exporter->sink;
     ew_sink_text(sink, "{\"name\":");
     EW_TRY(ew_sink_json_string(sink, exporter->model->name));

@@ -1,6 +1,25 @@
 libcore_la_SOURCES += \
+	src/write/api.h \
 	src/write/decimal.c \
-	src/write/decimal.h
+	src/write/decimal.h \
+	src/write/export.c \
+	src/write/export.h \
+	src/write/glb.c \
+	src/write/glb.h \
+	src/write/glb_material.c \
+	src/write/glb_shape.c \
+	src/write/glb_sides.c \
+	src/write/lines_json.c \
+	src/write/obj_mtl.c \
+	src/write/paint.c \
+	src/write/paint.h \
+	src/write/sink.c \
+	src/write/sink.h \
+	src/write/solid.c
+
+edgewise_SOURCES += \
+	src/cli/export.c \
+	src/cli/export.h
 
 check_PROGRAMS += tests/check-decimal
 tests_check_decimal_LDADD = $(TEST_LIBS)

@@ -18,8 +18,8 @@ static inline ew_uv ew_uv_in_frame(const ew_uv_frame *frame, ew_uv uv)
 }
 
 typedef struct {
-    ew_bytes file; /* lasts to the end of the export */
-    bool is_jpeg;  /* else it is a PNG */
+    ew_bytes file;  /* lasts to the end of the export */
+    bool is_jpeg;   /* else it is a PNG */
     bool has_color; /* the colour's alpha is in it too */
 } ew_painted;
 

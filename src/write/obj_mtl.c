@@ -170,8 +170,8 @@ static uint32_t normal_number(obj_writer *writer, ew_vec3 direction)
     if (slot->number && slot->packed == packed)
         return slot->number;
     ew_vec3 normal = ew_unit(ew_normal_unpack(packed));
-    char *to = ew_put_fixed(ew_put_text(ew_sink_room(writer->sink), "vn "), normal.x,
-                            NORMAL_DECIMALS);
+    char *to =
+        ew_put_fixed(ew_put_text(ew_sink_room(writer->sink), "vn "), normal.x, NORMAL_DECIMALS);
     to = ew_put_fixed(ew_put_text(to, " "), normal.y, NORMAL_DECIMALS);
     to = ew_put_fixed(ew_put_text(to, " "), normal.z, NORMAL_DECIMALS);
     writer->sink->at = ew_put_text(to, "\n");
