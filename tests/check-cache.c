@@ -51,14 +51,12 @@ START_TEST(models_come_back_as_they_were)
 }
 END_TEST
 
-START_TEST(indices_survive_on_both_sides_of_16_bits)
+START_TEST(a_mesh_with_indices_past_16_bits_comes_back)
 {
-    for (unsigned side = 255; side <= 256; side++) {
-        ew_model *model = make_camp("big", side);
-        ck_assert_uint_eq(model->meshes[1].vertex_count, (side + 1) * (side + 1));
-        assert_round_trip(&(const ew_model *){model}, 1, _i);
-        ew_model_free(model);
-    }
+    ew_model *model = make_camp("big", 300);
+    ck_assert_uint_eq(model->meshes[1].vertex_count, 301 * 301);
+    assert_round_trip(&(const ew_model *){model}, 1, _i);
+    ew_model_free(model);
 }
 END_TEST
 
@@ -104,6 +102,7 @@ START_TEST(a_model_is_read_in_place_and_alone)
     ck_assert_int_eq(ew_cache_load(&model, cache, 0, &test_error), EW_BAD_INPUT);
     ASSERT_OK(ew_cache_load(&model, cache, 1, &test_error));
     ck_assert_uint_lt((uintptr_t)model->meshes[1].positions - (uintptr_t)bytes.data, bytes.size);
+    ck_assert_uint_lt((uintptr_t)model->meshes[1].pairs - (uintptr_t)bytes.data, bytes.size);
     ew_model_free(model);
     ew_cache_free(cache);
     free((void *)bytes.data);
@@ -212,7 +211,7 @@ Suite *make_suite(void)
     TCase *tests = tcase_create("cache");
     tcase_add_checked_fixture(tests, make_models, free_models);
     tcase_add_loop_test(tests, models_come_back_as_they_were, 0, 2);
-    tcase_add_loop_test(tests, indices_survive_on_both_sides_of_16_bits, 0, 2);
+    tcase_add_loop_test(tests, a_mesh_with_indices_past_16_bits_comes_back, 0, 2);
     tcase_add_test(tests, data_that_packs_to_almost_nothing_comes_back);
     tcase_add_test(tests, what_models_share_is_stored_once);
     tcase_add_test(tests, a_model_is_read_in_place_and_alone);

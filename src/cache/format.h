@@ -9,9 +9,6 @@
 #define EW_CACHE_VERSION 1
 #define EW_CACHE_ALIGNMENT 16
 
-/* A mesh with no more vertices than this has 16-bit indices. */
-#define EW_MAX_NARROW_VERTICES 65536
-
 /* A packed record unpacks to at most this many times its size. */
 #define EW_MAX_PACK_RATIO 256
 
@@ -77,7 +74,6 @@ typedef struct {
 typedef struct {
     const char *tag;
     uint32_t item_size;
-    bool has_indices; /* so its items may be half that size */
 } ew_known_section;
 
 /* The sections that a type of record is known to have. Any others are its extras. */

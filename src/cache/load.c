@@ -1,5 +1,4 @@
-/* Makes a model of a cache's records. Its arrays stay where they are, but for those that are
- * packed or have 16-bit indices. */
+/* Makes a model of a cache's records. Its arrays stay where they are, unless they are packed. */
 #include "cache/check.h"
 #include "cache/index.h"
 #include "cache/pack.h"
@@ -51,26 +50,6 @@ static ew_status read_array(ew_section *array, loading *load, ew_digest id, cons
     return read_record(&record, array, load, id, schema);
 }
 
-static void widen(uint32_t *restrict to, const uint16_t *restrict from, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] = from[i];
-}
-
-static ew_status widen_indices(ew_section *known, ew_arena *arena)
-{
-    for (size_t k = 0; k < EW_MESH_SECTIONS; k++) {
-        if (known[k].item_size == ew_mesh_schema.sections[k].item_size)
-            continue;
-        size_t count = known[k].count * known[k].item_size / sizeof(uint16_t);
-        uint32_t *wide;
-        EW_NEW(wide, arena, count);
-        widen(wide, known[k].items, count);
-        known[k].items = wide;
-    }
-    return EW_OK;
-}
-
 static ew_status read_texture(ew_texture *texture, loading *load, const ew_texture_entry *entry)
 {
     const ew_value *earlier = ew_map_find(&load->textures, entry->id);
@@ -107,7 +86,6 @@ static ew_status read_mesh(ew_mesh *mesh, loading *load, ew_digest id)
     if (known[EW_MESH_HEAD].count != 1 || known[EW_MESH_NORMALS].count != vertex_count ||
         (uv_count && uv_count != vertex_count))
         return wrong(load, "sections");
-    EW_TRY(widen_indices(known, load->arena));
     const ew_mesh_head *head = known[EW_MESH_HEAD].items;
     *mesh = (ew_mesh){
         .positions = known[EW_MESH_POSITIONS].items,

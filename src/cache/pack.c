@@ -63,7 +63,7 @@ static ew_status filter_record(ew_record **copy, const ew_record *record, const 
         void *to = (char *)*copy + ((const char *)from->items - (const char *)record);
         if (k == EW_MESH_POSITIONS || k == EW_MESH_UVS)
             way->coordinates(to, from->items, from->count, from->item_size / sizeof(float));
-        else if (ew_mesh_schema.sections[k].has_indices)
+        else if (k >= EW_MESH_TRIANGLES && k <= EW_MESH_PAIRS)
             way->indices(to, from->items, from->count, from->item_size);
     }
     return EW_OK;

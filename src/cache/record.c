@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-static void narrow_indices(uint16_t *restrict to, const uint32_t *restrict from, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] = (uint16_t)from[i];
-}
-
 static size_t table_end(size_t section_count)
 {
     return sizeof(ew_record) + section_count * sizeof(ew_section_entry);
@@ -22,19 +16,15 @@ static size_t pad(ew_record *record, size_t end)
     return ew_cache_align(end);
 }
 
-static void append_section(ew_record *record, ew_section section, bool narrow)
+static void append_section(ew_record *record, ew_section section)
 {
     ew_section_entry *entry = &record->sections[record->section_count++];
-    *entry = (ew_section_entry){.item_size = narrow ? section.item_size / 2 : section.item_size,
-                                .offset = record->size,
-                                .count = section.count};
+    *entry = (ew_section_entry){
+        .item_size = section.item_size, .offset = record->size, .count = section.count};
     memcpy(entry->tag, section.tag, 4);
-    void *to = (char *)record + entry->offset;
     size_t size = entry->count * entry->item_size;
-    if (narrow)
-        narrow_indices(to, section.items, size / sizeof(uint16_t));
-    else if (size)
-        memcpy(to, section.items, size);
+    if (size)
+        memcpy((char *)record + entry->offset, section.items, size);
     record->size = pad(record, entry->offset + size);
 }
 
@@ -61,10 +51,10 @@ ew_status ew_record_build(ew_record **record, ew_arena *arena, const ew_record_c
                               .items = content->known[i].items};
         memcpy(section.tag, schema->sections[i].tag, 4);
         if (section.count)
-            append_section(built, section, content->narrow && schema->sections[i].has_indices);
+            append_section(built, section);
     }
     for (size_t i = 0; i < content->extra_count; i++)
-        append_section(built, content->extras[i], false);
+        append_section(built, content->extras[i]);
     *record = built;
     return EW_OK;
 }
@@ -110,10 +100,8 @@ bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema
         size_t k = ew_schema_find(schema, record->sections[i].tag);
         if (k == schema->count)
             continue;
-        const ew_known_section *expected = &schema->sections[k];
         ew_section section = section_at(record, i);
-        bool narrow = expected->has_indices && section.item_size == expected->item_size / 2;
-        if ((section.item_size != expected->item_size && !narrow) || section.count >= UINT32_MAX ||
+        if (section.item_size != known[k].item_size || section.count >= UINT32_MAX ||
             known[k].count)
             return false;
         known[k] = section;

@@ -16,7 +16,6 @@ typedef struct {
     const ew_array *known; /* in the schema's order */
     const ew_section *extras;
     size_t extra_count;
-    bool narrow; /* store indices in 16 bits */
 } ew_record_content;
 
 /* Lays a record out, all but its id. */

@@ -120,8 +120,7 @@ static ew_status put_mesh(ew_digest *id, ew_cache_writer *writer, const ew_mesh 
         [EW_MESH_RUNS] = {mesh->runs, mesh->run_count},
         [EW_MESH_TEXTURES] = {textures, mesh->texture_count},
     };
-    ew_record_content content = {&ew_mesh_schema, known, mesh->extras, mesh->extra_count,
-                                 .narrow = mesh->vertex_count <= EW_MAX_NARROW_VERTICES};
+    ew_record_content content = {&ew_mesh_schema, known, mesh->extras, mesh->extra_count};
     return put_record(id, writer, &content, error);
 }
 
