@@ -1,3 +1,4 @@
+#include "cli/backend_options.h"
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/help.h"
@@ -47,7 +48,9 @@ static int run(int argc, char **argv)
     settings_check(running_command);
     if (running_command->prepare)
         running_command->prepare(settings.format);
-    return batch_run(running_command, operands);
+    int status = batch_run(running_command, operands);
+    stop_renderer();
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -70,3 +70,49 @@ typedef enum {
     EW_BACKEND_OSMESA,
     EW_BACKEND_EGL, /* a GPU if there is one, else software */
 } ew_backend;
+
+typedef enum {
+    EW_SHADING_SMOOTH,
+    EW_SHADING_FLAT,
+    EW_SHADING_NONE, /* the exact colours */
+} ew_shading;
+
+typedef enum {
+    EW_CONDITIONAL_TEST,    /* the side test, on the CPU */
+    EW_CONDITIONAL_STENCIL, /* triangle pairs from display lists; allows one depth slice only */
+} ew_conditional;
+
+#define EW_MAX_SAMPLES 64
+#define EW_WIDEST_LINE 64
+#define EW_MAX_DEPTH_SLICES 64
+
+/* How a picture looks. A zeroed style is the usual one. */
+typedef struct {
+    ew_rgba background;
+    ew_shading shading;
+    ew_conditional conditional;
+    float line_width;      /* pixels; 0 suits the size, and thins the lines of a distant model */
+    float fade;            /* how far the steps before the selected one pale, from 0 to 1 */
+    uint32_t samples;      /* for each pixel, rounded up to a square; 0 means 4 */
+    uint32_t depth_slices; /* 0 means as many as the camera's range of depths needs */
+    bool no_lines;
+    bool two_sided;  /* draw the backs of faces even where the model says that none can be seen */
+    bool no_culling; /* hand OpenGL what is hidden too: the same picture, slowly */
+} ew_render_style;
+
+/* The widest line that a style draws in a picture of that size, in pixels. */
+float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height);
+
+typedef struct ew_renderer ew_renderer;
+
+/* Returns at once, and starts OpenGL meanwhile; if that fails, rendering says so. A picture is
+ * made on up to `threads` threads, and is the same for any number. */
+ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t threads);
+void ew_renderer_free(ew_renderer *renderer);
+
+/* Prepares a model for any number of pictures. It must last until the last of them is made. */
+ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error);
+
+/* The caller frees image->pixels with free(). */
+ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                    const ew_selection *selection, const ew_render_style *style, ew_error *error);

@@ -12,7 +12,7 @@
 #define EW_GL_FUNCTIONS(X)                                                                         \
     X(ActiveTexture) X(AttachShader) X(Begin) X(BeginQuery) X(BindAttribLocation) X(BindBuffer)    \
     X(BindFramebuffer) X(BindRenderbuffer) X(BindTexture) X(BlendEquationi) X(BlendFunc)           \
-    X(BufferData) X(CallList) X(CheckFramebufferStatus) X(Clear) X(ClearBufferfv) X(ClearColor)    \
+    X(BufferData) X(CallList) X(CheckFramebufferStatus) X(ClientActiveTexture) X(Clear) X(ClearBufferfv) X(ClearColor)    \
     X(ClearDepth) X(ClearStencil) X(Color4ub) X(ColorMask) X(ColorPointer) X(CompileShader)        \
     X(CreateProgram) X(CreateShader) X(CullFace) X(DeleteBuffers) X(DeleteFramebuffers)            \
     X(DeleteLists) X(DeleteProgram) X(DeleteRenderbuffers) X(DeleteShader) X(DeleteTextures)       \
@@ -24,7 +24,7 @@
     X(GenTextures) X(GetError) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv)                 \
     X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetUniformLocation)     \
     X(LineWidth) X(LinkProgram) X(LoadIdentity) X(LoadMatrixf) X(MatrixMode) X(NewList)            \
-    X(PixelStorei) X(PolygonMode) X(PolygonOffset) X(ProgramStringARB) X(BindProgramARB)           \
+    X(PixelStorei) X(PolygonMode) X(PolygonOffset) X(DrawBuffer)           \
     X(ReadPixels) X(RenderbufferStorage) X(Scissor) X(ShadeModel) X(ShaderSource) X(StencilFunc)   \
     X(StencilMask) X(StencilOp) X(TexCoordPointer) X(TexImage2D) X(TexParameteri) X(Uniform1f)     \
     X(Uniform1i) X(Uniform2f) X(Uniform4f) X(Uniform4fv) X(UniformMatrix4fv) X(UseProgram)         \

@@ -1,0 +1,99 @@
+#include "cli/backend_options.h"
+#include "cli/commands.h"
+#include "cli/view_options.h"
+
+#include <stdlib.h>
+
+static ew_render_style given;
+static int shading, conditional, samples, depth_slices;
+
+static const option_group look_options = {
+    "Look",
+    (const option_spec[]){
+        {"shading", "smooth|flat|none", "none gives the exact colours (default smooth)",
+         parse_choice, &shading},
+        {"line-width", "PX",
+         "exact width of lines (default 1 to 4 by the size, and less on a distant model)",
+         parse_float, &given.line_width, 0.01, EW_WIDEST_LINE},
+        {"no-lines", NULL, "draw faces only", parse_flag, &given.no_lines},
+        {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
+         parse_int, &samples, 1, EW_MAX_SAMPLES},
+        {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
+         &given.fade, 0, 1},
+        {"two-sided", NULL, "draw the backs of faces, even where the model says that none shows",
+         parse_flag, &given.two_sided},
+        {0},
+    },
+};
+
+static const option_group method_options = {
+    "Methods",
+    (const option_spec[]){
+        {"conditional", "test|stencil",
+         "decide conditional lines by the side test (the default) or by stencil pairs",
+         parse_choice, &conditional},
+        {"depth-slices", "N", "slices of the view's depth (default 1, or more if far/near > 1000)",
+         parse_int, &depth_slices, 1, EW_MAX_DEPTH_SLICES},
+        {"no-culling", NULL, "draw what is hidden too: the same picture, slowly", parse_flag,
+         &given.no_culling},
+        {0},
+    },
+};
+
+static void prepare(const char *format)
+{
+    (void)format;
+    view_options_check();
+    static const char *const for_lines[] = {"line-width", "conditional"};
+    for (size_t i = 0; i < sizeof for_lines / sizeof *for_lines; i++)
+        if (given.no_lines && option_was_given(for_lines[i]))
+            usage_error("--no-lines and --%s do not go together", for_lines[i]);
+    if (option_was_given("fade") && !option_was_given("step") && !option_was_given("steps"))
+        usage_error("--fade needs --step or --steps");
+    if (conditional == EW_CONDITIONAL_STENCIL && depth_slices > 1)
+        usage_error("--conditional stencil allows one depth slice only");
+    given.shading = (ew_shading)shading;
+    given.conditional = (ew_conditional)conditional;
+    given.samples = (uint32_t)samples;
+    given.depth_slices = (uint32_t)depth_slices;
+}
+
+static ew_status render_frame(job *job, const ew_model *model, const view_frame *frame,
+                              void *context, ew_error *error)
+{
+    (void)model;
+    ew_render_style style = given;
+    style.background = frame->background;
+    FILE *stream;
+    TRY(job_open_output(&stream, job, frame->fields, frame->field_count, error));
+    ew_image image;
+    TRY(ew_render(&image, context, &frame->camera, &frame->selection, &style, error));
+    ew_status status = ew_png_write(stream, &image, error);
+    free(image.pixels);
+    return status;
+}
+
+static ew_status render(job *job, const ew_model *model, ew_error *error)
+{
+    ew_renderer *renderer = worker_renderer();
+    TRY(ew_renderer_set_model(renderer, model, error));
+    /* The usual margin is wider than the usual lines. */
+    return for_each_frame(job, model, given.line_width ? given.line_width : 1, render_frame,
+                          renderer, error);
+}
+
+const command render_command = {
+    .name = "render",
+    .summary = "make a shaded picture with lines",
+    .examples = "edgewise render 3001 --color red -o brick.png\n"
+                "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
+                "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
+                "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
+    .groups = (const option_group *const[]){&view_options, &color_options, &look_options,
+                                            &method_options, &backend_options, NULL},
+    .formats = "png",
+    .name_fields = VIEW_NAME_FIELDS,
+    .prepare = prepare,
+    .start_worker = start_renderer,
+    .run = render,
+};

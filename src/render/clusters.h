@@ -1,0 +1,53 @@
+/* A mesh cut into small pieces, each with its own bounds and vertices, for culling and SIMD. */
+#ifndef EW_RENDER_CLUSTERS_H
+#define EW_RENDER_CLUSTERS_H
+
+#include "base/arena.h"
+#include "render/wide.h"
+
+#define EW_CLUSTER_VERTICES 96
+#define EW_CLUSTER_TRIANGLES 64
+#define EW_CLUSTER_LINES 64
+
+typedef struct {
+    ew_points position, normal;
+} ew_vertex_block;
+
+typedef struct {
+    ew_box bounds;
+    const ew_material *material;
+    const ew_vertex_block *vertices;
+    const ew_uv *uvs; /* NULL without a texture */
+    const uint8_t (*triangles)[3];
+    uint32_t vertex_count, triangle_count;
+} ew_face_cluster;
+
+typedef struct {
+    ew_points end[2];
+} ew_line_block;
+
+/* The unit normals of the planes through a conditional line and each of its control points. */
+typedef struct {
+    ew_points plane[2];
+} ew_side_block;
+
+typedef struct {
+    ew_box bounds;
+    const ew_material *material;
+    const ew_line_block *lines;
+    const ew_side_block *sides; /* NULL for lines that always show */
+    uint32_t line_count;
+    bool on_faces; /* creases and derived pairs, which take the material's edge colour */
+} ew_line_cluster;
+
+typedef struct {
+    EW_LIST(ew_face_cluster) faces;
+    EW_LIST(ew_line_cluster) lines;
+    float line_length; /* of the lines that always show */
+} ew_clusters;
+
+/* Keeps the order of the triangles. `scratch` is rewound. */
+ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena,
+                            ew_arena *scratch);
+
+#endif

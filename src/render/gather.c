@@ -1,0 +1,155 @@
+/* Faces come first, nearest first, each hiding those that follow. What the finished depth buffer
+ * hides is then struck off, and last the lines are tested against it. */
+#include "render/gathering.h"
+
+float ew_gather_fade(const ew_survey *survey, const ew_instance *instance)
+{
+    uint32_t step = survey->stage->selection.step;
+    return step != EW_NONE && instance->step < step ? survey->style->fade : 0;
+}
+
+static bool may_show(const ew_gathering *at, const ew_footprint *footprint)
+{
+    ew_rect rect = ew_rect_move(footprint->rect, -at->tile.left, -at->tile.top);
+    return !at->culling ||
+           ew_occlusion_shows_rect(&at->gatherer->occlusion, rect, footprint->nearness);
+}
+
+static bool box_may_show(const ew_gathering *at, const ew_box *box)
+{
+    ew_footprint footprint = ew_survey_box(at->survey, &at->placing, box);
+    return may_show(at, &footprint);
+}
+
+static const ew_clusters *enter_instance(ew_gathering *at, const ew_footprint *footprint)
+{
+    const ew_stage *stage = at->survey->stage;
+    at->instance = &stage->instances[footprint->instance];
+    at->placing = ew_survey_place(at->survey, at->instance);
+    at->fade = ew_gather_fade(at->survey, at->instance);
+    at->cut_open = footprint->nearness == 1;
+    return &stage->meshes[at->instance->mesh].clusters;
+}
+
+static ew_status gather_faces(ew_gathering *at, ew_rect window)
+{
+    ew_gatherer *gatherer = at->gatherer;
+    const ew_footprint *end = at->survey->footprints + at->survey->count;
+    for (const ew_footprint *footprint = at->survey->footprints; footprint < end; footprint++) {
+        ew_rect rect = footprint->rect;
+        if ((rect.left >= window.right) | (rect.right <= window.left) |
+                (rect.top >= window.bottom) | (rect.bottom <= window.top) ||
+            !may_show(at, footprint))
+            continue;
+        EW_PUSH(gatherer->seen, &gatherer->arena, *footprint);
+        const ew_clusters *clusters = enter_instance(at, footprint);
+        for (size_t c = 0; c < clusters->faces.count; c++)
+            if (clusters->faces.count == 1 || box_may_show(at, &clusters->faces.items[c].bounds))
+                EW_TRY(ew_gather_faces(at, &clusters->faces.items[c]));
+    }
+    return EW_OK;
+}
+
+static ew_corner corner_of(ew_sheet_vertex vertex)
+{
+    return (ew_corner){(int32_t)(vertex.x * EW_SUBSAMPLES), (int32_t)(vertex.y * EW_SUBSAMPLES),
+                       vertex.nearness};
+}
+
+static void strike_hidden_faces(ew_stream *stream, const ew_occlusion *occlusion)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < stream->triangles.count; i++) {
+        const ew_sheet_vertex *vertex = stream->triangles.items[i].vertex;
+        ew_corner corners[] = {corner_of(vertex[0]), corner_of(vertex[1]), corner_of(vertex[2])};
+        if (!ew_occlusion_shows(occlusion, corners))
+            continue;
+        stream->triangles.items[kept] = stream->triangles.items[i];
+        if (stream->maps.count) {
+            stream->mappings.items[kept] = stream->mappings.items[i];
+            stream->maps.items[kept] = stream->maps.items[i];
+        }
+        kept++;
+    }
+    stream->triangles.count = kept;
+    if (stream->maps.count)
+        stream->mappings.count = stream->maps.count = kept;
+}
+
+static void strike_hidden(const ew_gathering *at)
+{
+    ew_gatherer *gatherer = at->gatherer;
+    for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
+        strike_hidden_faces(&gatherer->sheet.streams[kind], &gatherer->occlusion);
+    size_t kept = 0;
+    for (size_t i = 0; i < gatherer->seen.count; i++)
+        if (may_show(at, &gatherer->seen.items[i]))
+            gatherer->seen.items[kept++] = gatherer->seen.items[i];
+    gatherer->seen.count = kept;
+}
+
+static ew_status gather_lines(ew_gathering *at)
+{
+    bool with_pairs = at->survey->style->conditional == EW_CONDITIONAL_TEST;
+    for (size_t i = 0; i < at->gatherer->seen.count; i++) {
+        const ew_clusters *clusters = enter_instance(at, &at->gatherer->seen.items[i]);
+        for (size_t c = 0; c < clusters->lines.count; c++) {
+            const ew_line_cluster *cluster = &clusters->lines.items[c];
+            if ((with_pairs || !cluster->sides) &&
+                (clusters->lines.count <= 2 || box_may_show(at, &cluster->bounds)))
+                EW_TRY(ew_gather_lines(at, cluster));
+        }
+    }
+    return EW_OK;
+}
+
+static void measure_sheet(ew_sheet *sheet, ew_rect window)
+{
+    ew_box box = EW_EMPTY_BOX;
+    for (const ew_stream *stream = sheet->streams; stream < sheet->streams + EW_STREAM_COUNT;
+         stream++)
+        for (size_t i = 0; i < stream->triangles.count; i++)
+            for (int k = 0; k < 3; k++) {
+                ew_sheet_vertex vertex = stream->triangles.items[i].vertex[k];
+                box = ew_box_add(box, (ew_vec3){vertex.x, vertex.y, vertex.nearness});
+            }
+    if (ew_box_is_empty(box))
+        return;
+    sheet->drawn = ew_rect_meet(window, (ew_rect){(int32_t)box.min.x, (int32_t)box.min.y,
+                                                  (int32_t)box.max.x + 1, (int32_t)box.max.y + 1});
+    sheet->farthest = box.min.z;
+    sheet->nearest = box.max.z;
+}
+
+static void empty_sheet(ew_gatherer *gatherer)
+{
+    ew_arena_reset(&gatherer->arena);
+    gatherer->sheet = (ew_sheet){.least_glass_alpha = 255};
+    gatherer->seen.items = NULL;
+    gatherer->seen.count = gatherer->seen.capacity = 0;
+}
+
+ew_status ew_gather(ew_gatherer *gatherer, const ew_survey *survey, ew_rect tile, ew_rect window)
+{
+    const ew_lens *lens = survey->lens;
+    ew_gathering at = {gatherer,
+                       survey,
+                       lens,
+                       tile,
+                       (lens->width - 2 * tile.left) * (EW_SUBSAMPLES / 2),
+                       (lens->height - 2 * tile.top) * (EW_SUBSAMPLES / 2),
+                       .culling = !survey->style->no_culling};
+    empty_sheet(gatherer);
+    window = ew_rect_meet(window, tile);
+    if (ew_rect_is_empty(window))
+        return EW_OK;
+    ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);
+    ew_occlusion_clear(&gatherer->occlusion, own_window, lens);
+    EW_TRY(gather_faces(&at, window));
+    if (at.culling)
+        strike_hidden(&at);
+    if (!survey->style->no_lines)
+        EW_TRY(gather_lines(&at));
+    measure_sheet(&gatherer->sheet, own_window);
+    return EW_OK;
+}

@@ -1,0 +1,28 @@
+/* Fills the sheet of a tile with the faces and lines that can be seen in it. */
+#ifndef EW_RENDER_GATHER_H
+#define EW_RENDER_GATHER_H
+
+#include "render/occlusion.h"
+#include "render/sheet.h"
+#include "render/survey.h"
+
+/* A thread's room for gathering. It is large, and ready for use when zeroed. */
+typedef struct {
+    ew_occlusion occlusion;
+    ew_sheet sheet;
+    EW_LIST(ew_footprint) seen; /* the instances that were not proved hidden */
+    ew_arena arena;
+} ew_gatherer;
+
+/* The tile, at most EW_TILE_SIDE each way, and the window are in the samples of the picture. What
+ * lies outside the window may be left out. The sheet lasts until the next call. */
+ew_status ew_gather(ew_gatherer *gatherer, const ew_survey *survey, ew_rect tile, ew_rect window);
+
+/* How far an instance has paled. */
+float ew_gather_fade(const ew_survey *survey, const ew_instance *instance);
+
+/* `on_faces` is for lines that were found on the material's faces, not authored. */
+ew_rgba ew_gather_line_color(const ew_instance *instance, const ew_material *material,
+                             bool on_faces, const ew_render_style *style, float fade);
+
+#endif

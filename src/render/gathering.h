@@ -1,0 +1,78 @@
+/* What the steps of gathering share. */
+#ifndef EW_RENDER_GATHERING_H
+#define EW_RENDER_GATHERING_H
+
+#include "render/gather.h"
+
+/* One instance in one tile. */
+typedef struct {
+    ew_gatherer *gatherer;
+    const ew_survey *survey;
+    const ew_lens *lens;
+    ew_rect tile;
+    int32_t middle_x, middle_y; /* of the picture, in subsamples from the tile's top left */
+    bool culling;
+
+    const ew_instance *instance;
+    ew_placing placing;
+    float fade;
+    bool cut_open; /* by the near plane, which lays the backs of its faces bare */
+} ew_gathering;
+
+ew_status ew_gather_faces(const ew_gathering *at, const ew_face_cluster *cluster);
+ew_status ew_gather_lines(const ew_gathering *at, const ew_line_cluster *cluster);
+
+/* ---- Projecting ---- */
+
+typedef struct {
+    ew_ints x, y;
+    ew_floats nearness;
+    ew_floats q;     /* 1 / depth, or 1 in an orthographic view */
+    ew_ints outside; /* a bit for each plane that cuts the point off; then the rest is void */
+} ew_projected;
+
+EW_INLINE void ew_project(ew_projected *out, const ew_gathering *at, const ew_points *points)
+{
+    const ew_lens *lens = at->lens;
+    const ew_affine *to_eye = &at->placing.to_eye;
+    ew_floats depth = -ew_wide_row(points, to_eye->row[2]);
+    ew_ints too_near = depth < lens->camera.near;
+    out->q = 1 / (lens->camera.ortho ? ew_splat(1) : depth);
+    out->nearness = (lens->camera.ortho ? depth : out->q) * lens->gain + lens->offset;
+
+    ew_floats scale = out->q * (lens->focal * EW_SUBSAMPLES);
+    ew_floats x = ew_wide_row(points, to_eye->row[0]) * scale;
+    ew_floats y = ew_wide_row(points, to_eye->row[1]) * scale;
+    out->x = at->middle_x + EW_TO_INTS(ew_wide_clamp(x, -0x1p30f, 0x1p30f));
+    out->y = at->middle_y - EW_TO_INTS(ew_wide_clamp(y, -0x1p30f, 0x1p30f));
+
+    const int32_t low = (EW_TILE_SIDE / 2 - EW_GUARD_BAND) * EW_SUBSAMPLES;
+    const int32_t high = (EW_TILE_SIDE / 2 + EW_GUARD_BAND) * EW_SUBSAMPLES;
+    ew_ints aside =
+        ((out->x < low) & 1) | ((out->x > high) & 2) | ((out->y < low) & 4) | ((out->y > high) & 8);
+    out->outside = (aside & ~too_near) | (too_near & 16) | ((depth > lens->camera.far) & 32) |
+                   ((ew_wide_row(points, at->placing.clip_plane) < 0) & 64);
+}
+
+/* ---- Clipping, which is rare ---- */
+
+#define EW_MAX_CLIPPED 12
+
+typedef struct {
+    ew_corner corner;
+    float q;
+    float weights[3]; /* of the points that were given */
+} ew_clipped;
+
+/* Each returns the number of points that are left of the instance's triangle or line. */
+size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_gathering *at,
+                        const ew_vec3 points[3]);
+size_t ew_clip_line(ew_clipped out[2], const ew_gathering *at, const ew_vec3 points[2]);
+
+static inline ew_sheet_vertex ew_sheet_vertex_at(ew_corner corner, ew_rgba color)
+{
+    return (ew_sheet_vertex){corner.x * (1.0f / EW_SUBSAMPLES), corner.y * (1.0f / EW_SUBSAMPLES),
+                             corner.nearness, color};
+}
+
+#endif

@@ -1,0 +1,309 @@
+/* A picture is made tile by tile. Threads gather and resolve tiles side by side, and take turns at
+ * the one OpenGL context. */
+#include "render/renderer.h"
+
+#include "render/resolve.h"
+#include "render/stencil_pairs.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* More would only queue for the context. */
+#define MAX_THREADS 8
+
+typedef struct frame frame;
+
+/* What one thread works with. */
+typedef struct {
+    ew_gatherer gatherer, spare;
+    uint32_t samples[EW_TILE_SIDE * EW_TILE_SIDE];
+    frame *frame;
+    pthread_t thread;
+    ew_status status;
+    ew_error error;
+} lane;
+
+struct ew_renderer {
+    ew_backend backend;
+    ew_stage stage;
+    ew_arena arena; /* for one picture */
+    lane *lanes[MAX_THREADS];
+    uint32_t lane_count;
+
+    pthread_mutex_t turn; /* guards the rest */
+    pthread_t starter;
+    bool is_starting;
+    ew_status start_status;
+    ew_error start_error;
+    ew_painter painter;
+    ew_pair_lists pair_lists;
+    bool has_new_model;
+};
+
+struct frame {
+    ew_renderer *renderer;
+    const ew_render_hook *hook;
+    ew_survey survey;
+    ew_image image;
+    int32_t tile_side; /* samples */
+    int32_t columns, tile_count;
+    atomic_int next_tile;
+};
+
+/* ---- The context ---- */
+
+/* Signals are left to the caller's threads. */
+static bool spawn(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static void *start_painter(void *argument)
+{
+    ew_renderer *renderer = argument;
+    renderer->start_status =
+        ew_painter_start(&renderer->painter, renderer->backend, &renderer->start_error);
+    if (renderer->painter.gl)
+        ew_gl_release(renderer->painter.gl);
+    return NULL;
+}
+
+static void await_start(ew_renderer *renderer)
+{
+    if (renderer->is_starting)
+        pthread_join(renderer->starter, NULL);
+    renderer->is_starting = false;
+}
+
+ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t threads)
+{
+    ew_renderer *made;
+    EW_ALLOCATED(made, calloc(1, sizeof *made));
+    made->backend = backend;
+    made->lane_count = threads < 1 ? 1 : threads < MAX_THREADS ? threads : MAX_THREADS;
+    pthread_mutex_init(&made->turn, NULL);
+    made->is_starting = spawn(&made->starter, start_painter, made);
+    if (!made->is_starting)
+        start_painter(made);
+    *renderer = made;
+    return EW_OK;
+}
+
+void ew_renderer_free(ew_renderer *renderer)
+{
+    if (!renderer)
+        return;
+    await_start(renderer);
+    ew_painter_free(&renderer->painter);
+    ew_arena_free(&renderer->pair_lists.arena);
+    for (uint32_t i = 0; i < renderer->lane_count && renderer->lanes[i]; i++) {
+        ew_arena_free(&renderer->lanes[i]->gatherer.arena);
+        ew_arena_free(&renderer->lanes[i]->spare.arena);
+        free(renderer->lanes[i]);
+    }
+    ew_stage_free(&renderer->stage);
+    ew_arena_free(&renderer->arena);
+    pthread_mutex_destroy(&renderer->turn);
+    free(renderer);
+}
+
+ew_status ew_renderer_bind(ew_painter **painter, ew_renderer *renderer, ew_error *error)
+{
+    await_start(renderer);
+    if (renderer->start_status != EW_OK) {
+        *error = renderer->start_error;
+        return renderer->start_status;
+    }
+    *painter = &renderer->painter;
+    return ew_gl_bind(renderer->painter.gl, error);
+}
+
+ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error)
+{
+    renderer->has_new_model = true;
+    return ew_stage_set_model(&renderer->stage, model, error);
+}
+
+ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
+                            const ew_selection *selection, ew_error *error)
+{
+    *stage = &renderer->stage;
+    return ew_stage_select(&renderer->stage, selection, error);
+}
+
+/* ---- Tiles ---- */
+
+ew_status ew_tile_draw(const ew_tile *tile, const ew_survey *survey, ew_rect window,
+                       ew_error *error)
+{
+    EW_TRY(ew_gather(tile->spare, survey, tile->rect, window));
+    return ew_paint_opaque(tile->painter, &tile->spare->sheet, (ew_slice){.is_all = true}, error);
+}
+
+static bool uses_stencil_pairs(const ew_render_style *style)
+{
+    return style->conditional == EW_CONDITIONAL_STENCIL && !style->no_lines;
+}
+
+static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *error)
+{
+    const ew_lens *lens = at->survey.lens;
+    const ew_sheet *sheet = &tile->own->sheet;
+    const ew_gl *gl = tile->painter->gl;
+    GLbitfield stale = GL_COLOR_BUFFER_BIT;
+    for (uint32_t i = 0; i < lens->slice_count; i++, stale = 0) {
+        ew_slice slice = {lens->seams[i], lens->seams[i + 1], lens->slice_count == 1};
+        gl->Clear(stale | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+        /* Rounding may take a fragment a little beyond its vertices. */
+        if (!slice.is_all &&
+            (slice.high < sheet->farthest * 0.9f || slice.low > sheet->nearest * 1.1f))
+            continue;
+        EW_TRY(ew_paint_opaque(tile->painter, sheet, slice, error));
+        if (uses_stencil_pairs(at->survey.style))
+            EW_TRY(ew_paint_stencil_pairs(&at->renderer->pair_lists, tile));
+        if (at->hook)
+            EW_TRY(at->hook->draw(at->hook->context, tile, error));
+        EW_TRY(ew_paint_glass(tile->painter, sheet, slice, error));
+    }
+    return EW_OK;
+}
+
+/* `wanted` is in samples from the tile's top left. */
+static ew_status paint_and_read(lane *own, ew_painter *painter, ew_rect rect, ew_rect wanted)
+{
+    ew_renderer *renderer = own->frame->renderer;
+    if (renderer->has_new_model) {
+        ew_pair_lists_clear(&renderer->pair_lists, painter->gl);
+        EW_TRY(ew_painter_set_stage(painter, &renderer->stage));
+        renderer->has_new_model = false;
+    }
+    ew_painter_reset(painter);
+    ew_tile tile = {painter, &own->frame->survey, rect, &own->gatherer, &own->spare};
+    EW_TRY(paint_slices(own->frame, &tile, &own->error));
+    painter->gl->ReadPixels(wanted.left, wanted.top, wanted.right - wanted.left,
+                            wanted.bottom - wanted.top, GL_RGBA, GL_UNSIGNED_BYTE, own->samples);
+    return ew_gl_check(painter->gl, &own->error);
+}
+
+static ew_status take_turn(lane *own, ew_rect rect, ew_rect wanted)
+{
+    ew_renderer *renderer = own->frame->renderer;
+    pthread_mutex_lock(&renderer->turn);
+    ew_painter *painter;
+    ew_status status = ew_renderer_bind(&painter, renderer, &own->error);
+    if (status == EW_OK) {
+        status = paint_and_read(own, painter, rect, wanted);
+        ew_gl_release(painter->gl);
+    }
+    pthread_mutex_unlock(&renderer->turn);
+    return status;
+}
+
+static ew_rect pixels_round(ew_rect samples, int32_t factor)
+{
+    return (ew_rect){samples.left / factor, samples.top / factor,
+                     (samples.right + factor - 1) / factor, (samples.bottom + factor - 1) / factor};
+}
+
+static ew_status make_tile(lane *own, ew_rect rect)
+{
+    const frame *at = own->frame;
+    const ew_render_style *style = at->survey.style;
+    int32_t factor = at->survey.lens->factor;
+    EW_TRY(ew_gather(&own->gatherer, &at->survey, rect, rect));
+    ew_rect drawn = at->hook || uses_stencil_pairs(style)
+                        ? rect
+                        : ew_rect_move(own->gatherer.sheet.drawn, rect.left, rect.top);
+    ew_fill_pixels(&at->image, pixels_round(rect, factor), style->background);
+    if (ew_rect_is_empty(drawn))
+        return EW_OK;
+    ew_rect pixels = pixels_round(drawn, factor);
+    ew_rect wanted = {pixels.left * factor, pixels.top * factor, pixels.right * factor,
+                      pixels.bottom * factor};
+    EW_TRY(take_turn(own, rect, ew_rect_move(wanted, -rect.left, -rect.top)));
+    ew_resolve(&at->image, pixels, own->samples, factor, style->background);
+    return EW_OK;
+}
+
+static void *make_tiles(void *argument)
+{
+    lane *own = argument;
+    frame *at = own->frame;
+    ew_rect picture = {0, 0, at->survey.lens->width, at->survey.lens->height};
+    own->status = EW_OK;
+    for (int i;
+         own->status == EW_OK && (i = atomic_fetch_add(&at->next_tile, 1)) < at->tile_count;) {
+        ew_rect rect =
+            ew_rect_move((ew_rect){0, 0, at->tile_side, at->tile_side},
+                         i % at->columns * at->tile_side, i / at->columns * at->tile_side);
+        own->status = make_tile(own, ew_rect_meet(rect, picture));
+    }
+    return NULL;
+}
+
+static ew_status make_all_tiles(frame *at, ew_error *error)
+{
+    lane **lanes = at->renderer->lanes;
+    int32_t wanted = ew_min_int((int32_t)at->renderer->lane_count, at->tile_count);
+    for (int32_t i = 0; i == 0 || i < wanted; i++) {
+        if (!lanes[i])
+            EW_ALLOCATED(lanes[i], calloc(1, sizeof *lanes[i]));
+        lanes[i]->frame = at;
+    }
+    int32_t running = 1;
+    while (running < wanted && spawn(&lanes[running]->thread, make_tiles, lanes[running]))
+        running++;
+    make_tiles(lanes[0]);
+    const lane *failed = lanes[0];
+    for (int32_t i = 1; i < running; i++) {
+        pthread_join(lanes[i]->thread, NULL);
+        failed = failed->status == EW_OK ? lanes[i] : failed;
+    }
+    if (failed->status != EW_OK && failed->status != EW_NO_MEMORY)
+        *error = failed->error;
+    return failed->status;
+}
+
+/* ---- Pictures ---- */
+
+ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                           const ew_selection *selection, const ew_render_style *style,
+                           const ew_render_hook *hook, ew_error *error)
+{
+    ew_render_style used = *style;
+    ew_sight sight = ew_sight_plain();
+    if (hook) {
+        used.depth_slices = 1;
+        sight.left_out = hook->left_out;
+    }
+    ew_lens lens;
+    EW_TRY(ew_lens_make(&lens, camera, &used, error));
+    EW_TRY(ew_stage_select(&renderer->stage, selection, error));
+
+    frame at = {renderer, hook, .image = {NULL, camera->width, camera->height},
+                .tile_side = EW_TILE_SIDE / lens.factor * lens.factor};
+    at.columns = (lens.width + at.tile_side - 1) / at.tile_side;
+    at.tile_count = at.columns * ((lens.height + at.tile_side - 1) / at.tile_side);
+    ew_arena_reset(&renderer->arena);
+    EW_TRY(ew_survey_make(&at.survey, &renderer->stage, &lens, &used, &sight, &renderer->arena));
+    EW_ALLOCATED(at.image.pixels, malloc((size_t)camera->width * camera->height * sizeof(ew_rgba)));
+    ew_status status = make_all_tiles(&at, error);
+    if (status == EW_OK)
+        *image = at.image;
+    else
+        free(at.image.pixels);
+    return status;
+}
+
+ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                    const ew_selection *selection, const ew_render_style *style, ew_error *error)
+{
+    return ew_render_hooked(image, renderer, camera, selection, style, NULL, error);
+}

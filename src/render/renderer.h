@@ -1,0 +1,43 @@
+/* The renderer from the inside, for methods that draw more than it does. */
+#ifndef EW_RENDER_RENDERER_H
+#define EW_RENDER_RENDERER_H
+
+#include "render/gather.h"
+#include "render/painter.h"
+
+/* A tile while it is being drawn. The context is current and as ew_painter_reset leaves it, and
+ * must be left so. Tiles come in any order and on any thread, but one at a time. */
+typedef struct {
+    ew_painter *painter;
+    const ew_survey *survey; /* of the picture's own sight: it has the stage, lens and style */
+    ew_rect rect;            /* in the samples of the picture */
+    const ew_gatherer *own;  /* what that sight has found in this tile */
+    ew_gatherer *spare;      /* for ew_tile_draw */
+} ew_tile;
+
+typedef struct {
+    const bool
+        *left_out; /* of the picture's own sight: NULL, or for each of the stage's instances */
+    /* Called after the opaque faces and lines, and before the transparent faces. */
+    ew_status (*draw)(void *context, const ew_tile *tile, ew_error *error);
+    void *context;
+} ew_render_hook;
+
+/* Selects what will be drawn, so that a hook can be made from the stage's instances. */
+ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
+                            const ew_selection *selection, ew_error *error);
+
+/* Like ew_render. With a hook there is one depth slice. */
+ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                           const ew_selection *selection, const ew_render_style *style,
+                           const ew_render_hook *hook, ew_error *error);
+
+/* Draws the opaque faces and lines of another survey, under the stencil, scissor and depth test
+ * that are set. What lies outside the window, in the picture's samples, may be left out. */
+ew_status ew_tile_draw(const ew_tile *tile, const ew_survey *survey, ew_rect window,
+                       ew_error *error);
+
+/* Waits for OpenGL to start, and makes its context current until ew_gl_release. */
+ew_status ew_renderer_bind(ew_painter **painter, ew_renderer *renderer, ew_error *error);
+
+#endif

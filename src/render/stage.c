@@ -1,0 +1,105 @@
+#include "render/stage.h"
+
+#include "base/map.h"
+#include "render/shading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of all the textures of a model, decoded. */
+#define MAX_TEXTURE_PIXELS ((size_t)1 << 28)
+
+typedef struct {
+    ew_stage *stage;
+    ew_map known; /* from the content of a texture to its print */
+    size_t pixel_count;
+} print_finder;
+
+static ew_status find_print(uint32_t *print, print_finder *finder, const ew_texture *texture,
+                            ew_error *error)
+{
+    ew_stage *stage = finder->stage;
+    ew_digest key = ew_digest_chain((ew_digest){texture->flags}, texture->bytes, texture->size);
+    const ew_value *known = ew_map_find(&finder->known, key);
+    *print = (uint32_t)(known ? known->number : stage->prints.count);
+    if (known)
+        return EW_OK;
+    ew_bitmap bitmap;
+    EW_TRY(ew_png_decode(&bitmap, &stage->arena,
+                         (ew_bytes){(const char *)texture->bytes, texture->size},
+                         stage->model->name, error));
+    size_t count = (size_t)bitmap.width * bitmap.height;
+    finder->pixel_count += count;
+    if (finder->pixel_count > MAX_TEXTURE_PIXELS)
+        return EW_FAIL(error, EW_OVER_LIMIT, "its textures are over the limit of %zu pixels in all",
+                       MAX_TEXTURE_PIXELS);
+    for (size_t i = 0; i < count; i++)
+        bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
+    EW_PUSH(stage->prints, &stage->arena, (ew_print){bitmap, texture->flags});
+    return ew_map_put(&finder->known, &stage->arena, key, (ew_value){*print});
+}
+
+static ew_status stage_meshes(ew_stage *stage, ew_error *error)
+{
+    const ew_model *model = stage->model;
+    print_finder finder = {stage};
+    EW_NEW(stage->meshes, &stage->arena, model->mesh_count);
+    for (uint32_t m = 0; m < model->mesh_count; m++) {
+        const ew_mesh *mesh = &model->meshes[m];
+        uint32_t *prints;
+        EW_NEW(prints, &stage->arena, mesh->texture_count);
+        for (uint32_t t = 0; t < mesh->texture_count; t++)
+            EW_TRY(find_print(&prints[t], &finder, &mesh->textures[t], error));
+        stage->meshes[m].prints = prints;
+        EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena, &stage->scratch));
+    }
+    return EW_OK;
+}
+
+ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error)
+{
+    free(stage->instances);
+    ew_arena_reset(&stage->arena);
+    ew_arena_reset(&stage->scratch);
+    *stage = (ew_stage){model, .arena = stage->arena, .scratch = stage->scratch};
+    ew_status status = stage_meshes(stage, error);
+    if (status != EW_OK)
+        stage->model = NULL;
+    return status;
+}
+
+static float mean_line_spacing(const ew_stage *stage)
+{
+    double area = 0, length = 0;
+    for (size_t i = 0; i < stage->instance_count; i++) {
+        area += stage->model->meshes[stage->instances[i].mesh].totals.area;
+        length += stage->meshes[stage->instances[i].mesh].clusters.line_length;
+    }
+    return area > 0 && length > 0 ? (float)(area / length) : INFINITY;
+}
+
+ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_error *error)
+{
+    if (!stage->model)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the renderer has no model");
+    if (selection->group >= stage->model->group_count)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
+    bool same = stage->instances && selection->group == stage->selection.group &&
+                !memcmp(&selection->color, &stage->selection.color, sizeof selection->color);
+    stage->selection = *selection;
+    if (same)
+        return EW_OK;
+    free(stage->instances);
+    stage->instances = NULL;
+    EW_TRY(ew_model_flatten(&stage->instances, &stage->instance_count, stage->model,
+                            selection->group, selection->color));
+    stage->line_spacing = mean_line_spacing(stage);
+    return EW_OK;
+}
+
+void ew_stage_free(ew_stage *stage)
+{
+    free(stage->instances);
+    ew_arena_free(&stage->arena);
+    ew_arena_free(&stage->scratch);
+}

@@ -1,0 +1,36 @@
+/* A model made ready for rendering. It serves any number of frames. */
+#ifndef EW_RENDER_STAGE_H
+#define EW_RENDER_STAGE_H
+
+#include "base/image.h"
+#include "render/clusters.h"
+
+typedef struct {
+    ew_bitmap bitmap; /* with premultiplied alpha */
+    uint32_t flags;   /* EW_REPEAT_U and EW_REPEAT_V */
+} ew_print;
+
+typedef struct {
+    ew_clusters clusters;
+    const uint32_t *prints; /* for each texture of the mesh, its place among the stage's prints */
+} ew_staged_mesh;
+
+/* A zeroed stage is empty. */
+typedef struct {
+    const ew_model *model;
+    ew_staged_mesh *meshes;
+    EW_LIST(ew_print) prints;
+
+    ew_instance *instances; /* of the selected group, in all its steps */
+    size_t instance_count;
+    ew_selection selection;
+    float line_spacing; /* area for each unit of line length: how far apart lines lie on average */
+
+    ew_arena arena, scratch;
+} ew_stage;
+
+ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error);
+ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_error *error);
+void ew_stage_free(ew_stage *stage);
+
+#endif

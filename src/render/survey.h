@@ -1,0 +1,59 @@
+/* Where on the screen each instance falls, nearest first. */
+#ifndef EW_RENDER_SURVEY_H
+#define EW_RENDER_SURVEY_H
+
+#include "render/lens.h"
+#include "render/stage.h"
+
+/* One look at the stage. Start from ew_sight_plain(). */
+typedef struct {
+    ew_affine warp;       /* moves the model before the camera sees it; lighting ignores it */
+    float clip_plane[4];  /* what has clip_plane . (p, 1) < 0, before the warp, is cut off */
+    const bool *left_out; /* NULL, or for each of the stage's instances */
+} ew_sight;
+
+/* The samples that a box and the lines in it can reach, and their greatest nearness. */
+typedef struct {
+    ew_rect rect;
+    float nearness;
+    uint32_t instance;
+} ew_footprint;
+
+typedef struct {
+    const ew_stage *stage;
+    const ew_lens *lens;
+    const ew_render_style *style;
+    ew_sight sight;
+    ew_affine to_eye; /* with the warp */
+    float half_line;  /* half the width of the widest line, in samples */
+    ew_pull line_pull;
+    ew_footprint *footprints; /* of the instances that are in view */
+    size_t count;
+} ew_survey;
+
+/* From an instance's own space to the eye's. */
+typedef struct {
+    ew_affine to_eye;
+    float clip_plane[4];
+} ew_placing;
+
+/* Lines are pulled to the eye by so many times half their width. A face that slopes by more hides
+ * a part of its own line, and a line that lies less deep behind a face shows through. */
+#define EW_EDGE_PULL 2.0f
+#define EW_CONDITIONAL_PULL 4.0f
+
+static inline ew_sight ew_sight_plain(void)
+{
+    return (ew_sight){.warp = EW_IDENTITY};
+}
+
+/* The stage, the lens and the style must outlive the survey. */
+ew_status ew_survey_make(ew_survey *survey, const ew_stage *stage, const ew_lens *lens,
+                         const ew_render_style *style, const ew_sight *sight, ew_arena *arena);
+
+ew_placing ew_survey_place(const ew_survey *survey, const ew_instance *instance);
+
+/* The rectangle is empty when the box is out of view. */
+ew_footprint ew_survey_box(const ew_survey *survey, const ew_placing *placing, const ew_box *box);
+
+#endif
