@@ -9,3 +9,5 @@ EXTRA_DIST += \
     recipes/tests/common.sh \
     recipes/tests/parallel.sh \
     recipes/tests/slurm.sh
+
+TESTS += recipes/tests/parallel.sh recipes/tests/slurm.sh

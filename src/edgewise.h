@@ -339,6 +339,7 @@ typedef struct {
     const char *name; /* the file name, without folders */
     const char *path; /* where it is, for messages */
     const char *file; /* the file on disk that holds it, or NULL for standard input */
+    bool is_baked;    /* it is in a cache */
 } ew_input;
 
 ew_status ew_inputs_new(ew_inputs **inputs, ew_loader *loader, const ew_input_options *options);
@@ -365,8 +366,11 @@ ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
 ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
                                 const ew_file_listener *listener, ew_error *error);
 
-/* Checks every byte of every cache in the list, selected or not. */
-ew_status ew_inputs_verify(const ew_inputs *inputs, ew_error *error);
+/* The caches that were added to the list, whether or not any model of theirs was selected. */
+size_t ew_inputs_cache_count(const ew_inputs *inputs);
+
+/* Checks every byte of one of them. */
+ew_status ew_inputs_verify(const ew_inputs *inputs, size_t cache, ew_error *error);
 
 /* ---- Writing caches ---- */
 

@@ -135,7 +135,7 @@ int batch_run(const command *command, string_list operands)
         return EXIT_FAILED;
     feedback_start(&tasks);
     if (command->check_inputs)
-        succeeded(command->check_inputs(tasks.inputs, &error), &error);
+        command->check_inputs(tasks.inputs);
     if (succeeded(depfile_start(&error), &error)) {
         run_tasks(&plan);
         succeeded(depfile_finish(&error), &error);

@@ -33,8 +33,8 @@ typedef struct {
      * where no input needs work. `threads` is this worker's share of the CPUs. */
     void (*start_worker)(int threads, size_t input_count);
     ew_status (*run)(job *job, const ew_model *model, ew_error *error);
-    /* Once, before any model is loaded. Its failure does not stop the run. */
-    ew_status (*check_inputs)(const ew_inputs *inputs, ew_error *error);
+    /* Once, before any model is loaded. Tells of faults by feedback_error. */
+    void (*check_inputs)(const ew_inputs *inputs);
     const output_joiner *joiner; /* without one, -o takes one input */
 } command;
 
@@ -46,17 +46,18 @@ typedef struct {
 } name_field;
 
 /* Opens an output. It is closed and put in place when the job succeeds, and dropped otherwise.
- * The stream is valid until the next call. */
+ * The stream is valid until the next call of this function. */
 ew_status job_open_output(FILE **stream, job *job, const name_field *fields, size_t field_count,
                           ew_error *error);
 
-/* False if the last output is standard output, a pipe or a device. */
-bool job_output_is_file(const job *job);
-
 /* Opens a file that goes with the last output: its name without its extension, then the suffix.
- * `name` is what that output should call it. That output stays open, and must be a file. */
+ * `name` is what that output should call it, and lasts as long as the job. The stream is valid
+ * until another is opened. Fails unless the output is a file. */
 ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
                              ew_error *error);
+
+/* False if the last output is standard output, a pipe or a device. */
+bool job_output_is_file(const job *job);
 
 /* For commands that print: this goes to standard output, in the order of the inputs. */
 FILE *job_stdout(job *job);

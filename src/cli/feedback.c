@@ -4,7 +4,6 @@
 #include "cli/output.h"
 #include "cli/settings.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -192,10 +191,7 @@ static void close_streams(void)
     if (report && output_commit(report, &error) != EW_OK)
         feedback_error(EW_IO_ERROR, &error);
     output_free(report);
-    if (fflush(stdout) || ferror(stdout))
-        feedback_error(
-            fail(&error, EW_IO_ERROR, "cannot write to standard output: %s", strerror(errno)),
-            &error);
+    other_failure |= !finish_stdout();
 }
 
 int feedback_finish(void)

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-void feedback_start(const task_list *tasks);
+void feedback_start(const task_list *of_run);
 void feedback_count_done(void);
 void feedback_show_progress(void);
 

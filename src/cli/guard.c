@@ -4,7 +4,9 @@
 #include "cli/settings.h"
 #include "cli/workers.h"
 
+#include <limits.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -112,18 +114,34 @@ static void note_all_inputs(void)
     note_inputs(options_files());
 }
 
+/* A model may have thousands of sources, so only those with a likely name are looked at. */
+static bool is_among(const char *path, ew_digest identity, buffer sources)
+{
+    char target[PATH_MAX];
+    if (!sources.size || !settings.output || !realpath(path, target))
+        *target = '\0';
+    FOR_EACH_STRING (source, sources) {
+        const char *name = base_name(source);
+        ew_digest other;
+        if ((!strcasecmp(name, base_name(path)) || !strcasecmp(name, base_name(target))) &&
+            identify(&other, source) && digest_equal(other, identity))
+            return true;
+    }
+    return false;
+}
+
+bool is_input(const char *path, buffer sources)
+{
+    ew_digest identity;
+    if (!identify(&identity, path))
+        return false;
+    note_all_inputs();
+    return map_get(&input_files, identity) || is_among(path, identity, sources);
+}
+
 ew_status guard_inputs(const char *path, buffer sources, ew_error *error)
 {
-    ew_digest identity, other;
-    if (!identify(&identity, path))
-        return EW_OK;
-    note_all_inputs();
-    const char *input = map_get(&input_files, identity);
-    FOR_EACH_STRING (source, sources)
-        if (!input && (settings.output || !strcasecmp(base_name(source), base_name(path))) &&
-            identify(&other, source) && digest_equal(other, identity))
-            input = source;
-    if (input)
+    if (is_input(path, sources))
         return fail(error, EW_BAD_ARGUMENT, "will not overwrite %s, which is an input", path);
     return EW_OK;
 }

@@ -6,9 +6,12 @@
 #include "cli/tasks.h"
 
 /* Before workers are forked. */
-void guard_start(const task_list *tasks);
+void guard_start(const task_list *of_run);
 
-/* Fails if the path is an input, a library, a list, or one of the sources: a list of strings. */
+/* Whether the path is an input, a library, a list, or one of the sources: a list of strings. */
+bool is_input(const char *path, buffer sources);
+
+/* Fails if it is. */
 ew_status guard_inputs(const char *path, buffer sources, ew_error *error);
 
 /* Fails if another task of this run has claimed the path. */

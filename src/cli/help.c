@@ -16,14 +16,14 @@ static void parse_help(const option_spec *option, const char *text)
 {
     (void)option, (void)text;
     print_command_help(running_command);
-    exit(EXIT_SUCCESS);
+    exit(finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED);
 }
 
 static void parse_version(const option_spec *option, const char *text)
 {
     (void)option, (void)text;
     print_version();
-    exit(EXIT_SUCCESS);
+    exit(finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED);
 }
 
 const option_group help_options = {

@@ -60,13 +60,11 @@ void job_tell(job *job, const char *format, ...)
     va_end(arguments);
 }
 
-/* The last main output stays open while its companions are written. */
-static ew_status close_outputs(job *job, bool main_too, ew_error *error)
+static ew_status close_outputs_from(job *job, size_t first, ew_error *error)
 {
-    if (job->output_count > job->last_main_output + 1)
-        TRY(output_close(job->outputs[job->output_count - 1], error));
-    return main_too && job->output_count ? output_close(job->outputs[job->last_main_output], error)
-                                         : EW_OK;
+    for (size_t i = first; i < job->output_count; i++)
+        TRY(output_close(job->outputs[i], error));
+    return EW_OK;
 }
 
 static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
@@ -91,7 +89,7 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
         *stream = job_stdout(job);
         return EW_OK;
     }
-    TRY(close_outputs(job, true, error));
+    TRY(close_outputs_from(job, job->last_main_output, error));
     char *path;
     TRY(output_path(&path, job->task->input.name, fields, field_count, error));
     job->last_main_output = job->output_count;
@@ -102,7 +100,8 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
 
 bool job_output_is_file(const job *job)
 {
-    return job->output_count && !job->outputs[job->last_main_output]->direct;
+    return job->last_main_output < job->output_count &&
+           !job->outputs[job->last_main_output]->direct;
 }
 
 ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
@@ -111,7 +110,7 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
     if (!job_output_is_file(job))
         return fail(error, EW_BAD_ARGUMENT,
                     "needs a %s file beside its output, so -o must name one", suffix);
-    TRY(close_outputs(job, false, error));
+    TRY(close_outputs_from(job, job->last_main_output + 1, error));
     const output *last = job->outputs[job->last_main_output];
     char *path =
         format_string("%.*s%s", (int)(extension_of(last->path) - last->path), last->path, suffix);
@@ -161,6 +160,9 @@ static ew_status run_command(job *job, const ew_model *model, ew_error *error)
     ew_status status = job->plan->command->run(job, warped, error);
     if (warped != model)
         ew_model_free((ew_model *)warped);
+    for (size_t i = 0; i < job->output_count; i++)
+        if (job->outputs[i]->write_errno) /* the command cannot name the file */
+            return output_close(job->outputs[i], error);
     return status;
 }
 
@@ -168,13 +170,18 @@ static ew_status load_and_run(job *job, ew_error *error)
 {
     start_worker_once(job->plan);
     ew_file_listener listener = {note_source, &job->result->parts[PART_SOURCES]};
-    bool wants_sources = job->plan->command->formats && (!job->plan->joins || settings.depfile);
     ew_model *model;
     TRY(ew_inputs_load(&model, job->plan->tasks->inputs, job->task->index,
-                       wants_sources ? &listener : NULL, error));
+                       job->plan->command->formats ? &listener : NULL, error));
     job->result->fingerprint = model->fingerprint;
     note_model(job, model);
-    ew_status status = run_command(job, model, error);
+    ew_status status = EW_OK;
+    if (job->task->input
+            .is_baked) /* its own fingerprint is its source's, whatever was done to it */
+        status = ew_inputs_fingerprint(&job->result->fingerprint, job->plan->tasks->inputs,
+                                       job->task->index, NULL, error);
+    if (status == EW_OK)
+        status = run_command(job, model, error);
     ew_model_free(model);
     return status;
 }
@@ -182,7 +189,7 @@ static ew_status load_and_run(job *job, ew_error *error)
 /* Every write is known to have succeeded before the first file gets its name. */
 static ew_status commit_outputs(job *job, ew_error *error)
 {
-    TRY(close_outputs(job, true, error));
+    TRY(close_outputs_from(job, job->last_main_output, error));
     for (size_t i = 0; i < job->output_count; i++) {
         const output *file = job->outputs[i];
         TRY(output_commit(job->outputs[i], error));
@@ -200,8 +207,9 @@ static void end_job(job *job, ew_status status, const ew_error *error)
         output_free(job->outputs[i]);
     free(job->outputs);
     map_free(&job->paths);
-    if (!settings.depfile)
-        job->result->parts[PART_SOURCES].size = 0;
+    buffer *sources = &job->result->parts[PART_SOURCES];
+    if (!settings.depfile && !(job->plan->joins && is_input(settings.output, *sources)))
+        sources->size = 0; /* the parent has no use for them */
     if (status != EW_OK) {
         job->result->parts[PART_PAYLOAD].size = 0;
         result_fail(job->result, job->task->input.path, status, error);
@@ -249,11 +257,10 @@ static void remove_leftovers(job *job)
     result earlier = {0};
     if (state_recall(&earlier, job->plan->state, job->task->input.name)) {
         const ew_digest *digest = (const ew_digest *)earlier.parts[PART_DIGESTS].data;
-        ew_error error;
         FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS]) {
             ew_digest written = *digest++;
             if (!map_get(&job->paths, digest_string(path)) && has_digest(path, written) &&
-                guard_inputs(path, job->result->parts[PART_SOURCES], &error) == EW_OK)
+                !is_input(path, job->result->parts[PART_SOURCES]))
                 unlink(path);
         }
     }

@@ -155,6 +155,8 @@ static buffer own_name(void)
 
 ew_status joined_add(result *result, ew_error *error)
 {
+    if (result->parts[PART_SOURCES].size)
+        TRY(guard_inputs(settings.output, result->parts[PART_SOURCES], error));
     if (result->outcome == OUTCOME_FAILED)
         return EW_OK;
     result->parts[PART_OUTPUTS] = own_name();

@@ -7,7 +7,7 @@
 
 /* Finds what the earlier file has that is still good, with as many workers as the order has, and
  * opens the new file if one is needed. */
-ew_status joined_start(const job_plan *plan, const work_order *order, ew_error *error);
+ew_status joined_start(const job_plan *of_run, const work_order *order, ew_error *error);
 
 /* True when the file stays as it is, and results only need to be recalled. */
 bool joined_is_unchanged(void);

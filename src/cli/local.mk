@@ -52,3 +52,26 @@ $(srcdir)/src/cli/gallery.c: | src/cli/gallery.inc
 src/cli/gallery.inc: src/cli/gallery.html
 	$(AM_V_GEN)$(MKDIR_P) src/cli && \
 		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/src/cli/gallery.html >$@
+
+# The program with faults built in, for the tests of batches.
+EXTRA_PROGRAMS = tests/faulty-edgewise
+tests_faulty_edgewise_SOURCES = tests/support/faults.c
+tests_faulty_edgewise_LDADD = $(edgewise_OBJECTS) $(edgewise_LDADD)
+EXTRA_tests_faulty_edgewise_DEPENDENCIES = $(edgewise_OBJECTS) libcore.la
+tests_faulty_edgewise_LDFLAGS = -Wl,--wrap=ew_inputs_load,--wrap=ew_version,--wrap=open,--wrap=open64
+CLEANFILES += tests/faulty-edgewise$(EXEEXT)
+tests/faults.log tests/incremental.log: tests/faulty-edgewise$(EXEEXT)
+
+check_PROGRAMS += tests/check-workers
+tests_check_workers_LDADD = src/cli/bytes.$(OBJEXT) src/cli/messages.$(OBJEXT) \
+	src/cli/result.$(OBJEXT) src/cli/workers.$(OBJEXT) $(TEST_LIBS)
+
+CLI_TESTS = \
+	tests/batches.sh \
+	tests/depfile.sh \
+	tests/faults.sh \
+	tests/gallery.sh \
+	tests/incremental.sh \
+	tests/usage.sh
+TESTS += $(CLI_TESTS)
+EXTRA_DIST += $(CLI_TESTS) tests/support/batch.sh

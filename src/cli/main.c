@@ -36,7 +36,7 @@ static int help(int count, char **topics)
         print_help_json();
     else
         print_command_help(find_command(*topics));
-    return EXIT_SUCCESS;
+    return finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED;
 }
 
 static int run(int argc, char **argv)
@@ -64,7 +64,7 @@ int main(int argc, char **argv)
         return help(argc - 2, argv + 2);
     if (find_choice("version|--version|-V", argv[1]) >= 0) {
         print_version();
-        return EXIT_SUCCESS;
+        return finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED;
     }
     return run(argc - 1, argv + 1);
 }

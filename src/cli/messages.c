@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,14 @@ ew_status fail(ew_error *error, ew_status status, const char *format, ...)
     va_end(arguments);
     *error->where = '\0';
     return status;
+}
+
+bool finish_stdout(void)
+{
+    if (!fflush(stdout) && !ferror(stdout))
+        return true;
+    fprintf(stderr, "standard output: error: cannot write: %s\n", strerror(errno));
+    return false;
 }
 
 void *must(void *allocated)

@@ -29,6 +29,9 @@ extern verbosity_level verbosity;
 _Noreturn void usage_error(const char *format, ...) CLI_PRINTF(1);
 _Noreturn void fatal(const char *format, ...) CLI_PRINTF(1);
 
+/* Flushes standard output. False, with a message, if any of it was lost. */
+bool finish_stdout(void);
+
 /* Ends the program if an allocation failed. */
 void *must(void *allocated) __attribute__((returns_nonnull));
 char *format_string(const char *format, ...) CLI_PRINTF(1) __attribute__((returns_nonnull));

@@ -177,6 +177,9 @@ static void check_outputs(const command *command)
         name_template_check(settings.name_template, command->name_fields);
     if (settings.gallery && find_choice("png|svg", settings.format) < 0)
         usage_error("--gallery needs pictures, not %s files", settings.format);
+    if (settings.gallery && settings.shard_count > 1)
+        usage_error("a shard's gallery would lack the other shards: when they have ended, run once "
+                    "more with --gallery in place of --shard");
     if (writes_to_stdout() && settings.depfile)
         usage_error("--depfile needs an output with a name");
     if (writes_to_stdout() && find_choice("svg|json|obj", settings.format) < 0 &&

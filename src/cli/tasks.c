@@ -159,8 +159,7 @@ static void check_count(const task_list *tasks, const command *command)
     if (!tasks->count && settings.select.count)
         fatal("no model matches --select '%s'", settings.select.items[0]);
     if (!tasks->count && tasks->named.count)
-        fatal("found no models in %s%s", tasks->named.items[0],
-              settings.recursive ? "" : " (-r looks in the folders within a folder)");
+        fatal("there are no models in %s", tasks->named.items[0]);
     if (tasks->count > 1 && settings.output && !command->joiner)
         usage_error("-o takes one model, and there are %zu: use --out-dir, or --select one",
                     tasks->count);

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/feedback.h"
 
 extern const option_group backend_options __attribute__((weak));
 ew_status verify_pairs(job *job, const ew_model *model, ew_error *error) __attribute__((weak));
@@ -21,6 +22,16 @@ static void prepare(const char *format)
         usage_error("--no-pairs and --backend do not go together");
 }
 
+static void check_caches(const ew_inputs *inputs)
+{
+    for (size_t i = 0; i < ew_inputs_cache_count(inputs); i++) {
+        ew_error error;
+        ew_status status = ew_inputs_verify(inputs, i, &error);
+        if (status != EW_OK)
+            feedback_error(status, &error);
+    }
+}
+
 static ew_status verify(job *job, const ew_model *model, ew_error *error)
 {
     return bytes_only || !verify_pairs ? EW_OK : verify_pairs(job, model, error);
@@ -35,5 +46,5 @@ const command verify_command = {
     .groups = (const option_group *const[]){&verify_options, &backend_options, NULL},
     .prepare = prepare,
     .run = verify,
-    .check_inputs = ew_inputs_verify,
+    .check_inputs = check_caches,
 };

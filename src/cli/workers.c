@@ -348,6 +348,7 @@ static bool run_forked(const work_order *order)
     };
     allow_many_descriptors();
     signal(SIGCHLD, SIG_DFL); /* were it ignored, waitpid could not tell how a worker ended */
+    signal(SIGTERM, SIG_DFL); /* for workers, which end by it */
     for (size_t i = 0; i < order->worker_count; i++)
         start_worker(&pool, i);
     gather(&pool);

@@ -91,7 +91,7 @@ static ew_status add_baked(ew_inputs *inputs, const ew_cache *cache, size_t inde
     const char *name = ew_cache_name(cache, index);
     if (!is_selected(inputs, name))
         return EW_OK;
-    ew_item item = {{name, NULL, file}, {NULL, cache, index, path}};
+    ew_item item = {{name, NULL, file, true}, {NULL, cache, index, path}};
     EW_ALLOCATED(item.about.path, ew_arena_printf(&inputs->tree.arena, "%s/%s", path, name));
     return add_item(inputs, item);
 }
@@ -274,9 +274,12 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
     return add_file(inputs, entry, NULL);
 }
 
-ew_status ew_inputs_verify(const ew_inputs *inputs, ew_error *error)
+size_t ew_inputs_cache_count(const ew_inputs *inputs)
 {
-    for (size_t i = 0; i < inputs->caches.count; i++)
-        EW_TRY(ew_cache_verify(inputs->caches.items[i], error));
-    return EW_OK;
+    return inputs->caches.count;
+}
+
+ew_status ew_inputs_verify(const ew_inputs *inputs, size_t cache, ew_error *error)
+{
+    return ew_cache_verify(inputs->caches.items[cache], error);
 }
