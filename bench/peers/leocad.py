@@ -22,6 +22,17 @@ def render(context: Context, model: Path, width: int, height: int) -> Command:
     )
 
 
+def export_obj(context: Context, model: Path) -> Command:
+    folder = context.folder()
+    written = folder / "leocad.obj"
+    return Command(
+        ["leocad", "-l", context.data.library, "-obj", written, model],
+        env=_environment(context),
+        fresh=[folder],
+        writes=written,
+    )
+
+
 @cache
 def _environment(context: Context) -> dict[str, str]:
     """Keeps the user's settings out. LeoCAD's index of the library lasts for the whole run."""
