@@ -1,8 +1,8 @@
+#include "cli/backend_options.h"
 #include "cli/commands.h"
 #include "cli/feedback.h"
 
-extern const option_group backend_options __attribute__((weak));
-ew_status verify_pairs(job *job, const ew_model *model, ew_error *error) __attribute__((weak));
+#include <inttypes.h>
 
 static bool bytes_only;
 
@@ -34,7 +34,13 @@ static void check_caches(const ew_inputs *inputs)
 
 static ew_status verify(job *job, const ew_model *model, ew_error *error)
 {
-    return bytes_only || !verify_pairs ? EW_OK : verify_pairs(job, model, error);
+    if (bytes_only)
+        return EW_OK;
+    ew_pair_check check;
+    TRY(ew_check_pairs(&check, worker_renderer(), model, error));
+    job_tell(job, "%" PRIu64 " pairs ink %" PRIu64 " pixels, of which %" PRIu64 " differ",
+             check.pairs, check.inked, check.differing);
+    return EW_OK;
 }
 
 const command verify_command = {

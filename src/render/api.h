@@ -116,3 +116,13 @@ ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew
 /* The caller frees image->pixels with free(). */
 ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
                     const ew_selection *selection, const ew_render_style *style, ew_error *error);
+
+typedef struct {
+    uint64_t pairs;
+    uint64_t inked, differing; /* pixels, by either method and by just one */
+} ew_pair_check;
+
+/* Draws the conditional lines of each mesh from four views, by the stencil method and by the plain
+ * side test. Fails with EW_BAD_INPUT if more than 4 pixels and 1% of a mesh's ink differ. */
+ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
+                         ew_error *error);

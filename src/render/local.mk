@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/render/api.h \
+	src/render/check_pairs.c \
 	src/render/clip.c \
 	src/render/clusters.c \
 	src/render/clusters.h \

@@ -3,7 +3,9 @@
 /* An edge must differ from a face darker than this by so much in luma. */
 #define DARK_LUMA 80
 #define LEAST_CONTRAST 24
-#define LIGHTENING 0.3f
+#define LIGHTENING 0.35f
+#define DARKENING 0.9f
+#define BLACK_LEVEL 72 /* below it, a black line would not show on a face in the shade */
 
 typedef struct {
     float ambient, diffuse, highlight, sheen;
@@ -11,8 +13,8 @@ typedef struct {
 } finish_look;
 
 static const finish_look looks[EW_FINISH_COUNT] = {
-    [EW_FINISH_PLAIN] = {0.54f, 0.44f, 0.2f, 0.08f},
-    [EW_FINISH_GLITTER] = {0.54f, 0.44f, 0.45f, 0.16f},
+    [EW_FINISH_PLAIN] = {0.6f, 0.39f, 0.22f, 0.06f},
+    [EW_FINISH_GLITTER] = {0.6f, 0.39f, 0.45f, 0.16f},
     [EW_FINISH_RUBBER] = {0.58f, 0.38f, 0, 0.035f},
     [EW_FINISH_FABRIC] = {0.66f, 0.3f, 0, 0},
     [EW_FINISH_CHROME] = {.mirror = 1, .blur = 0.05f, .highlight = 0.9f},
@@ -62,12 +64,17 @@ static ew_rgba toward_grey(ew_rgba color, float grey, float share)
                      (uint8_t)(mix(color.b, grey, share) + 0.5f), 255};
 }
 
+static bool is_nearly_black(ew_rgba color)
+{
+    return color.r < BLACK_LEVEL && color.g < BLACK_LEVEL && color.b < BLACK_LEVEL;
+}
+
 ew_rgba ew_line_color(ew_rgba line, const ew_rgba *face, ew_shading shading, float fade)
 {
     if (face && shading != EW_SHADING_NONE && luma(*face) < DARK_LUMA &&
         fabsf(luma(line) - 0.8f * luma(*face)) < LEAST_CONTRAST)
-        line = luma(*face) < DARK_LUMA * 0.6f ? toward_grey(*face, 255, LIGHTENING)
-                                              : toward_grey(*face, 0, 0.85f);
+        line = is_nearly_black(*face) ? toward_grey(*face, 255, LIGHTENING)
+                                      : toward_grey(*face, 0, DARKENING);
     return toward_grey(line, EW_PALE, fade);
 }
 
@@ -101,7 +108,7 @@ void ew_reflection_map(ew_rgba *pixels, ew_finish finish)
                          1 - (2 * row + 1.0f) / EW_REFLECTION_SIDE, 0};
             n.z = sqrtf(ew_max(1 - ew_dot(n, n), 0));
             ew_vec3 ray = ew_sub(ew_scale(n, 2 * n.z), (ew_vec3){0, 0, 1});
-            float matte = 0.66f + 0.36f * ew_dot(n, (ew_vec3){-0.36f, 0.72f, 0.593f});
+            float matte = 0.66f + 0.36f * ew_dot(n, EW_KEY_LIGHT);
             float light = mix(matte, studio_light(ray, look->blur), look->mirror);
             float spot =
                 soft_step(ew_dot(ray, (ew_vec3){-0.6f, 0.45f, 0.66f}) - 0.93f, look->blur * 0.4f);

@@ -7,6 +7,7 @@
 #define EW_FINISH_COUNT (EW_FINISH_FABRIC + 1)
 #define EW_REFLECTION_SIDE 128
 #define EW_PALE 240 /* the grey that fading leads to */
+#define EW_KEY_LIGHT ((ew_vec3){-0.45f, 0.6f, 0.661f})
 
 /* The colour at a normal is base * light + white * gloss. */
 typedef struct {
@@ -36,7 +37,7 @@ EW_INLINE ew_ints ew_shade(ew_floats *light, const ew_surface *surface, const ew
 {
     /* A key light high on the left and a weak fill on the right give the three sides of a brick
      * three tones. The highlight is halfway between the key light and the eye. */
-    ew_floats key = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){-0.36f, 0.72f, 0.593f}), 0, 1);
+    ew_floats key = ew_wide_clamp(ew_wide_dot(normal, EW_KEY_LIGHT), 0, 1);
     ew_floats fill = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){0.45f, -0.2f, 0.87f}), 0, 1);
     ew_floats spot = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){-0.34f, 0.17f, 0.925f}), 0, 1);
     for (int squarings = 0; squarings < 4; squarings++)

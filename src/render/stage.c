@@ -25,9 +25,9 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     if (known)
         return EW_OK;
     ew_bitmap bitmap;
-    EW_TRY(ew_png_decode(&bitmap, &stage->arena,
-                         (ew_bytes){(const char *)texture->bytes, texture->size},
-                         stage->model->name, error));
+    EW_TRY(ew_image_decode(&bitmap, &stage->arena,
+                           (ew_bytes){(const char *)texture->bytes, texture->size},
+                           stage->model->name, error));
     size_t count = (size_t)bitmap.width * bitmap.height;
     finder->pixel_count += count;
     if (finder->pixel_count > MAX_TEXTURE_PIXELS)
