@@ -154,6 +154,7 @@ static void sum_up(ew_node *node)
         holds_parts |=
             target->role == EW_ROLE_MODEL || (target->role == EW_ROLE_PART && target->in_library);
     }
+    node->role_is_guessed = !node->role;
     if (!node->role)
         node->role = !holds_parts && !strcasecmp(ew_extension(node->name), ".dat") ? EW_ROLE_PART
                                                                                    : EW_ROLE_MODEL;

@@ -16,7 +16,7 @@ struct ew_node {
     const char *name;  /* for its group */
     const char *label; /* of its file, for notes */
     ew_role role;
-    bool in_library;
+    bool role_is_guessed, in_library;
 
     /* Of it and all that it refers to. */
     ew_digest digest;

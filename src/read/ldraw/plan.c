@@ -114,7 +114,7 @@ static ew_status follow(ew_context *inner, const ew_plan *plan, const ew_node *n
         EW_TRY(inherit_colors(inner, plan, node->block, reference->style.defined));
 
     /* A part is culled by its own winding, whatever the model above it says. */
-    if (node->role == EW_ROLE_MODEL &&
+    if (node->role == EW_ROLE_MODEL && !target->role_is_guessed &&
         (target->role == EW_ROLE_PART || target->role == EW_ROLE_SUBPART)) {
         inner->may_cull = true;
         inner->inverted = false;
