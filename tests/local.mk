@@ -7,3 +7,11 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export EDGEWISE='$(abs_builddir)/edgewise' srcdir='$(abs_srcdir)' \
 	CK_DEFAULT_TIMEOUT=120; unset LDRAWDIR;
 EXTRA_DIST += tests/support/shell.sh tests/cases
+
+check_PROGRAMS += tests/check-mesh tests/check-ldraw
+tests_check_mesh_LDADD = $(TEST_LIBS)
+tests_check_ldraw_LDADD = $(TEST_LIBS)
+
+reader_scripts = tests/cases.sh tests/inputs.sh tests/real-data.sh tests/references.sh
+TESTS += $(reader_scripts)
+EXTRA_DIST += $(reader_scripts) tests/expected.py

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t count;
     uint32_t *latest;  /* for each welded point, its newest vertex */
     uint32_t *earlier; /* for each vertex, the one before it at its point */
-    uint32_t *of_fan;  /* for each fan's root, the vertex that its plain corners share */
+    uint32_t *of_fan;  /* for each fan's root, its vertex; NULL if corners have their own traits */
 
     ew_run *runs; /* two for each material: its faces, then its authored lines */
     ew_triangle *triangles;
@@ -56,36 +56,48 @@ static inline uint32_t line_vertex(assembly *parts, uint32_t point)
     return vertex != EW_NONE ? vertex : add_vertex(parts, point, 0, (ew_uv){0});
 }
 
-static inline uint32_t corner_vertex(assembly *parts, uint32_t corner)
+static inline ew_vec3 fan_normal(const ew_baking *baking, uint32_t root)
+{
+    ew_four normal = baking->fan_normals[root];
+    return (ew_vec3){normal[0], normal[1], normal[2]};
+}
+
+static uint32_t own_vertex(assembly *parts, uint32_t corner)
 {
     ew_baking *baking = parts->baking;
     const ew_soup *soup = baking->soup;
     const ew_face *face = &baking->faces[corner / 4];
     uint32_t point = face->point[corner % 4];
+    ew_face_origin origin = baking->origins[corner / 4];
+    size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
+    ew_uv uv = soup->uvs ? soup->uvs[given] : (ew_uv){0};
+    float length = soup->normals ? ew_length(soup->normals[given]) : 0;
+    if (length > FLT_MIN && length < FLT_MAX)
+        return face_vertex(parts, point, ew_scale(soup->normals[given], 1 / length), uv);
+    uint32_t fan = baking->fans[corner];
+    ew_vec3 normal = ew_scale(fan_normal(baking, fan >> 1), fan & 1 ? -1 : 1);
+    bool is_smooth = ew_dot(normal, face->normal) >= SMOOTH_NORMAL_COSINE;
+    return face_vertex(parts, point, is_smooth ? normal : face->normal, uv);
+}
 
-    ew_uv uv = {0};
-    if (soup->uvs || soup->normals) {
-        ew_face_origin origin = baking->origins[corner / 4];
-        size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
-        uv = soup->uvs ? soup->uvs[given] : uv;
-        float length = soup->normals ? ew_length(soup->normals[given]) : 0;
-        if (length > FLT_MIN && length < FLT_MAX)
-            return face_vertex(parts, point, ew_scale(soup->normals[given], 1 / length), uv);
+static inline uint32_t corner_vertex(assembly *parts, uint32_t corner, ew_four face_normal)
+{
+    uint32_t fan = parts->baking->fans[corner];
+    ew_four products = parts->baking->fan_normals[fan >> 1] * face_normal;
+    if (parts->of_fan && !(fan & 1) &&
+        products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
+        return parts->of_fan[fan >> 1];
+    return own_vertex(parts, corner);
+}
+
+static void add_fan_vertices(assembly *parts)
+{
+    const ew_baking *baking = parts->baking;
+    for (uint32_t i = 0; parts->of_fan && i < baking->root_count; i++) {
+        uint32_t root = baking->roots[i];
+        parts->of_fan[root] = add_vertex(parts, ew_corner_point(baking, root),
+                                         ew_normal_pack(fan_normal(baking, root)), (ew_uv){0});
     }
-
-    /* A root is the first corner of its fan, so it comes here before the others. */
-    uint32_t fan = ew_fan_find(baking->fans, corner);
-    ew_vec3 *shared = &baking->fan_normals[fan >> 1];
-    if (fan >> 1 == corner || soup->normals)
-        *shared = ew_unit(*shared);
-    ew_vec3 normal = fan & 1 ? ew_scale(*shared, -1) : *shared;
-    if (!(ew_dot(normal, face->normal) >= SMOOTH_NORMAL_COSINE))
-        return face_vertex(parts, point, face->normal, uv);
-    if (fan & 1 || soup->uvs)
-        return face_vertex(parts, point, normal, uv);
-    if (parts->of_fan[fan >> 1] == EW_NONE)
-        parts->of_fan[fan >> 1] = face_vertex(parts, point, normal, uv);
-    return parts->of_fan[fan >> 1];
 }
 
 static ew_run *run_of_face(const assembly *parts, uint32_t face)
@@ -104,12 +116,15 @@ static void add_triangles(assembly *parts)
     ew_triangle *next = parts->triangles;
     for (uint32_t f = 0; f < parts->baking->face_count; f++) {
         uint32_t size = parts->baking->faces[f].size;
-        uint32_t vertex[4] = {0};
-        for (uint32_t k = 0; k < size; k++)
-            vertex[k] = corner_vertex(parts, 4 * f + k);
-        *next++ = (ew_triangle){{vertex[0], vertex[1], vertex[2]}};
-        if (size == 4)
-            *next++ = (ew_triangle){{vertex[0], vertex[2], vertex[3]}};
+        ew_four normal = ew_four_load(&parts->baking->faces[f].normal);
+        uint32_t a = corner_vertex(parts, 4 * f, normal);
+        uint32_t b = corner_vertex(parts, 4 * f + 1, normal);
+        uint32_t c = corner_vertex(parts, 4 * f + 2, normal);
+        uint32_t d = corner_vertex(parts, 4 * f + size - 1, normal);
+        /* A triangle writes over what it has written as a quad: no branch can guess the size. */
+        next[size - 3] = (ew_triangle){{a, c, d}};
+        next[0] = (ew_triangle){{a, b, c}};
+        next += size - 2;
         run_of_face(parts, f)->triangles.count += size - 2;
     }
 }
@@ -219,17 +234,17 @@ static ew_status start_assembly(assembly *parts)
     const ew_baking *baking = parts->baking;
     ew_arena *scratch = baking->scratch;
     size_t corner_count = 4 * (size_t)baking->face_count;
-    size_t most_vertices = corner_count + baking->weld.count;
+    size_t most_vertices = corner_count + baking->root_count + baking->weld.count;
     EW_NEW(parts->positions, scratch, most_vertices);
     EW_NEW(parts->normals, scratch, most_vertices);
     EW_NEW(parts->earlier, scratch, most_vertices);
     if (baking->soup->uvs)
         EW_NEW(parts->uvs, scratch, most_vertices);
     EW_NEW(parts->latest, scratch, baking->weld.count);
-    EW_NEW(parts->of_fan, scratch, corner_count);
+    if (!baking->soup->uvs && !baking->soup->normals)
+        EW_NEW(parts->of_fan, scratch, corner_count);
     EW_NEW_ZEROED(parts->runs, scratch, 2 * baking->soup->material_count);
     memset(parts->latest, 0xFF, baking->weld.count * sizeof *parts->latest);
-    memset(parts->of_fan, 0xFF, corner_count * sizeof *parts->of_fan);
     return EW_OK;
 }
 
@@ -285,6 +300,7 @@ ew_status ew_assemble_mesh(ew_mesh *mesh, ew_baking *baking, ew_arena *arena)
     EW_NEW(parts.creases, arena, mesh->crease_count);
     EW_NEW(parts.pairs, arena, mesh->pair_count);
 
+    add_fan_vertices(&parts);
     add_triangles(&parts);
     add_bends(&parts);
     add_lines(&parts, false);

@@ -4,7 +4,7 @@
 #ifndef EW_MESH_BAKING_H
 #define EW_MESH_BAKING_H
 
-#include "base/vec.h"
+#include "base/four.h"
 #include "mesh/bake.h"
 #include "mesh/weld.h"
 
@@ -59,7 +59,11 @@ typedef struct {
     uint32_t *fans;
     uint32_t *open_sides; /* with neither a neighbour nor an edge line */
     uint32_t open_side_count;
-    ew_vec3 *fan_normals; /* at the root of each fan */
+
+    /* Once these are set, every corner's parent is its root. */
+    ew_four *fan_normals; /* at the root of each fan */
+    uint32_t *roots;
+    uint32_t root_count;
 } ew_baking;
 
 static inline uint32_t ew_corner_point(const ew_baking *baking, uint32_t corner)

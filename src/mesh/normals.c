@@ -5,27 +5,52 @@
 #include <string.h>
 
 /* acos to within 0.004, which is plenty for a weight. */
-static float rough_angle(float cosine)
+static inline ew_four rough_angles(ew_four cosines)
 {
-    float size = ew_min(fabsf(cosine), 1);
-    float acute = sqrtf(1 - size) * (1.5675894f - 0.1682577f * size);
-    return cosine < 0 ? (float)M_PI - acute : acute;
+    ew_four size = ew_four_abs(cosines);
+    ew_four acute = ew_four_sqrt(ew_four_abs(1 - size)) * (1.5675894f - 0.1682577f * size);
+    return ew_four_select(cosines < 0, (float)M_PI - acute, acute);
 }
 
-static void add_face(ew_baking *baking, uint32_t index)
+static inline ew_four previous_lanes(ew_four a)
+{
+    return __builtin_shufflevector(a, a, 3, 0, 1, 2);
+}
+
+/* A triangle repeats its last side, so that the first corner finds it where a quad's would. */
+static inline ew_four corner_angles(const ew_face *face, const ew_vec3 *at)
+{
+    ew_four a = ew_four_load(&at[face->point[0]]);
+    ew_four b = ew_four_load(&at[face->point[1]]);
+    ew_four c = ew_four_load(&at[face->point[2]]);
+    ew_four d = ew_four_load(&at[face->point[3]]);
+    ew_four last = ew_four_load(&at[face->point[face->size - 1]]);
+    ew_four_vec3 leaving = ew_four_transpose(b - a, c - b, d - c, a - last);
+    ew_four_vec3 arriving = {previous_lanes(leaving.x), previous_lanes(leaving.y),
+                             previous_lanes(leaving.z)};
+    ew_four lengths = ew_four_sqrt(ew_four_dot(leaving, leaving));
+    return rough_angles(-ew_four_dot(arriving, leaving) /
+                        (lengths * previous_lanes(lengths) + FLT_MIN));
+}
+
+/* A corner's parent comes before it, so one step takes it to its root. The fourth corner of a
+ * triangle is a fan of its own, which costs less than telling it apart. */
+static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
 {
     const ew_face *face = &baking->faces[index];
-    const ew_vec3 *at = baking->weld.positions;
-    ew_vec3 arriving = ew_unit(ew_sub(at[face->point[0]], at[face->point[face->size - 1]]));
-    for (uint32_t k = 0; k < face->size; k++) {
-        ew_vec3 leaving = ew_unit(ew_sub(at[face->point[(k + 1) % 4]], at[face->point[k]]));
-        /* The small constant keeps a needle's tip from having no normal. */
-        float weight = rough_angle(-ew_dot(arriving, leaving)) + 1e-4f;
-        uint32_t fan = ew_fan_find(baking->fans, 4 * index + k);
-        ew_vec3 *sum = &baking->fan_normals[fan >> 1];
-        *sum = ew_add(*sum, ew_scale(face->normal, fan & 1 ? -weight : weight));
-        arriving = leaving;
+    ew_four normal = ew_four_load(&face->normal);
+    uint32_t *fans = baking->fans;
+    uint32_t root_count = baking->root_count;
+#pragma GCC unroll 4
+    for (uint32_t k = 0; k < 4; k++) {
+        uint32_t corner = 4 * index + k;
+        uint32_t fan = fans[corner] = fans[fans[corner] >> 1] ^ (fans[corner] & 1);
+        baking->fan_normals[corner] = (ew_four){0};
+        baking->fan_normals[fan >> 1] += normal * (fan & 1 ? -weights[k] : weights[k]);
+        baking->roots[root_count] = corner;
+        root_count += (fan >> 1 == corner) & (k < face->size);
     }
+    baking->root_count = root_count;
 }
 
 /* At a T-junction, faces meet at a point without sharing a side. Each open fan joins the last one
@@ -56,8 +81,20 @@ static ew_status join_open_fans(ew_baking *baking)
 ew_status ew_smooth_normals(ew_baking *baking)
 {
     EW_TRY(join_open_fans(baking));
-    EW_NEW_ZEROED(baking->fan_normals, baking->scratch, 4 * (size_t)baking->face_count);
+    EW_NEW(baking->fan_normals, baking->scratch, 4 * (size_t)baking->face_count);
+    EW_NEW(baking->roots, baking->scratch, 4 * (size_t)baking->face_count);
+    ew_four *weights;
+    EW_NEW(weights, baking->scratch, baking->face_count);
+    /* The small constant keeps a needle's tip from having no normal. */
     for (uint32_t f = 0; f < baking->face_count; f++)
-        add_face(baking, f);
+        weights[f] = corner_angles(&baking->faces[f], baking->weld.positions) + 1e-4f;
+    for (uint32_t f = 0; f < baking->face_count; f++)
+        add_face(baking, f, weights[f]);
+    for (uint32_t i = 0; i < baking->root_count; i++) {
+        ew_four *sum = &baking->fan_normals[baking->roots[i]];
+        ew_four squares = *sum * *sum;
+        float length = sqrtf(squares[0] + squares[1] + squares[2]);
+        *sum *= length > 0 ? 1 / length : 0;
+    }
     return EW_OK;
 }

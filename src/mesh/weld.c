@@ -9,6 +9,9 @@
 /* With cells this much wider than the distance, most points are near no wall of theirs. */
 #define CELL_PER_DISTANCE 15
 
+/* While the table fits in a CPU's cache, an emptier one is faster: searches end where expected. */
+#define SPARSE_COUNT 16384
+
 typedef struct {
     ew_weld *weld;
     uint32_t *slots; /* open addressing by cell; EW_NONE is free */
@@ -100,11 +103,11 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
                          ew_arena *arena)
 {
     *weld = (ew_weld){0};
-    EW_NEW(weld->positions, arena, count);
+    EW_NEW(weld->positions, arena, count + 1);
     EW_NEW(weld->welded, arena, count);
     ew_mark mark = ew_arena_mark(arena);
     point_grid grid = {.weld = weld, .mask = 15};
-    while (grid.mask < 2 * count)
+    while (grid.mask < (count < SPARSE_COUNT ? 8 : 2) * count)
         grid.mask = 2 * grid.mask + 1;
     EW_NEW(grid.slots, arena, grid.mask + 1);
     memset(grid.slots, 0xFF, (grid.mask + 1) * sizeof *grid.slots);

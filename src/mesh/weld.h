@@ -5,7 +5,7 @@
 #include "base/arena.h"
 
 typedef struct {
-    ew_vec3 *positions; /* each is that of the first point to be welded there */
+    ew_vec3 *positions; /* of the first point to be welded to each; there is room for one more */
     uint32_t *welded;   /* for each point given, its index in positions */
     uint32_t count;
     float distance; /* the one that was used */

@@ -1,0 +1,63 @@
+/* Four floats at once. Every 64-bit CPU has such registers, so nothing is chosen at run time. */
+#ifndef EW_BASE_FOUR_H
+#define EW_BASE_FOUR_H
+
+#include "base/vec.h"
+
+#include <string.h>
+
+typedef float ew_four __attribute__((vector_size(16)));
+typedef int32_t ew_four_ints __attribute__((vector_size(16)));
+
+/* Reads four bytes past the point, which must be there. The last lane means nothing. */
+static inline ew_four ew_four_load(const ew_vec3 *point)
+{
+    ew_four lanes;
+    memcpy(&lanes, point, sizeof lanes);
+    return (ew_four)((ew_four_ints)lanes & (ew_four_ints){-1, -1, -1, 0});
+}
+
+static inline ew_four ew_four_abs(ew_four a)
+{
+    return (ew_four)((ew_four_ints)a & INT32_MAX);
+}
+
+static inline ew_four ew_four_select(ew_four_ints mask, ew_four yes, ew_four no)
+{
+    return (ew_four)((mask & (ew_four_ints)yes) | (~mask & (ew_four_ints)no));
+}
+
+static inline ew_four ew_four_sqrt(ew_four a)
+{
+    return (ew_four){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
+static inline bool ew_four_any(ew_four_ints mask)
+{
+    uint64_t halves[2];
+    memcpy(halves, &mask, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+/* Four vectors, with each axis in one register. */
+typedef struct {
+    ew_four x, y, z;
+} ew_four_vec3;
+
+static inline ew_four_vec3 ew_four_transpose(ew_four a, ew_four b, ew_four c, ew_four d)
+{
+    ew_four ab_low = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    ew_four cd_low = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+    ew_four ab_high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    ew_four cd_high = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    return (ew_four_vec3){__builtin_shufflevector(ab_low, cd_low, 0, 1, 4, 5),
+                          __builtin_shufflevector(ab_low, cd_low, 2, 3, 6, 7),
+                          __builtin_shufflevector(ab_high, cd_high, 0, 1, 4, 5)};
+}
+
+static inline ew_four ew_four_dot(ew_four_vec3 a, ew_four_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+#endif
