@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/base/digest.h \
 	src/base/file.c \
 	src/base/file.h \
+	src/base/four.h \
 	src/base/image.c \
 	src/base/image.h \
 	src/base/map.c \

@@ -8,7 +8,8 @@
 #define IDENTITY " 1 0 0 0 1 0 0 0 1 "
 #define TRIANGLE "3 16 0 0 0 10 0 0 0 20 0\n"
 #define IMAGE                                                                                      \
-    "0 !DATA four.png\n0 !: iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAYAAABytg0kAAAAFElEQVR4nGP4z8DwHwyB\n" \
+    "0 !DATA four.png\n0 !: "                                                                      \
+    "iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAYAAABytg0kAAAAFElEQVR4nGP4z8DwHwyB\n"                       \
     "0 !: NBAw/AcAR8oI+ItOQ4UAAAAASUVORK5CYII=\n"
 
 static ew_arena arena;

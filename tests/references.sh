@@ -55,7 +55,7 @@ equal "$(height -L one model/own.dat)" 8
 place b.mpd >model/a.ldr
 { echo '0 FILE b' && place c && echo '0 FILE c' && place a.ldr; } >model/b.mpd
 exits 1 edgewise info model/a.ldr
-said 'a.ldr -> b -> c -> a.ldr'
+said 'b -> c -> a.ldr -> b'
 
 # bomb LEVELS EXTENSION SCALE: each level places the next twice.
 bomb() {

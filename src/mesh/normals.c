@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define AT_EDGE_LINE (EW_NONE - 1)
+
 /* acos to within 0.004, which is plenty for a weight. */
 static inline ew_four rough_angles(ew_four cosines)
 {
@@ -54,10 +56,12 @@ static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
 }
 
 /* At a T-junction, faces meet at a point without sharing a side. Each open fan joins the last one
- * seen at its point, if the two are within the crease angle. */
+ * seen at its point, if the two are within the crease angle and no edge line ends there. */
 static void join_open_fan(ew_baking *baking, uint32_t *last_open, uint32_t corner, float limit)
 {
     uint32_t *last = &last_open[ew_corner_point(baking, corner)];
+    if (*last == AT_EDGE_LINE)
+        return;
     if (*last != EW_NONE &&
         ew_dot(baking->faces[*last / 4].normal, baking->faces[corner / 4].normal) > limit)
         ew_fan_join(baking->fans, *last, corner, false);
@@ -69,6 +73,10 @@ static ew_status join_open_fans(ew_baking *baking)
     uint32_t *last_open;
     EW_NEW(last_open, baking->scratch, baking->weld.count);
     memset(last_open, 0xFF, baking->weld.count * sizeof *last_open);
+    for (const ew_soup_line *line = baking->lines; line < baking->lines + baking->soup->line_count;
+         line++)
+        if (!ew_is_conditional(line))
+            last_open[line->point[0]] = last_open[line->point[1]] = AT_EDGE_LINE;
     float limit = ew_max((float)cos(EW_RADIANS(baking->crease_degrees)), 0);
     for (uint32_t i = 0; i < baking->open_side_count; i++) {
         uint32_t side = baking->open_sides[i];
