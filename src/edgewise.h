@@ -319,7 +319,7 @@ typedef struct {
 /* Holds the libraries, and remembers the library files that it has read. */
 typedef struct ew_loader ew_loader;
 
-ew_status ew_loader_new(ew_loader **loader, const ew_load_options *options, ew_error *error);
+ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error);
 void ew_loader_free(ew_loader *loader); /* after its lists of inputs and its models */
 
 /* Loads the one model that a file, a cache or a part name stands for. */
@@ -342,7 +342,7 @@ typedef struct {
     bool is_baked;    /* it is in a cache */
 } ew_input;
 
-ew_status ew_inputs_new(ew_inputs **inputs, ew_loader *loader, const ew_input_options *options);
+ew_status ew_inputs_new(ew_inputs **result, ew_loader *loader, const ew_input_options *options);
 void ew_inputs_free(ew_inputs *inputs);
 
 /* Adds the models of a file, cache, folder or zip, of "-" for standard input, or a part name. */

@@ -33,6 +33,8 @@ void ew_arena_free(ew_arena *arena);
 /* Resets the arena, and frees it if it has come to hold more than so many bytes. */
 void ew_arena_trim(ew_arena *arena, size_t most);
 
+#define EW_ITEM_SIZE(pointer) sizeof(__typeof__(*(pointer)))
+
 /* These return EW_NO_MEMORY from the calling function. */
 #define EW_ALLOCATED(pointer, allocation)                                                          \
     do {                                                                                           \
@@ -41,11 +43,11 @@ void ew_arena_trim(ew_arena *arena, size_t most);
             return EW_NO_MEMORY;                                                                   \
     } while (0)
 #define EW_NEW(pointer, arena, count)                                                              \
-    EW_ALLOCATED(pointer, ew_arena_alloc(arena, count, sizeof *(pointer)))
+    EW_ALLOCATED(pointer, ew_arena_alloc(arena, count, EW_ITEM_SIZE(pointer)))
 #define EW_NEW_ZEROED(pointer, arena, count)                                                       \
-    EW_ALLOCATED(pointer, ew_arena_zeroed(arena, count, sizeof *(pointer)))
+    EW_ALLOCATED(pointer, ew_arena_zeroed(arena, count, EW_ITEM_SIZE(pointer)))
 #define EW_NEW_COPY(pointer, arena, items, count)                                                  \
-    EW_ALLOCATED(pointer, ew_arena_copy(arena, items, count, sizeof *(pointer)))
+    EW_ALLOCATED(pointer, ew_arena_copy(arena, items, count, EW_ITEM_SIZE(pointer)))
 
 /* A growing array in an arena; a zeroed one is empty. Growing may move its items, and must not
  * happen between a later mark and its rewind. */
@@ -64,7 +66,7 @@ void *ew_list_grow(ew_arena *arena, void *items, size_t count, size_t *capacity,
         if (!(list).items || (list).capacity - (list).count < (size_t)(extra)) {                   \
             size_t capacity_ = (list).capacity;                                                    \
             void *grown_ = ew_list_grow(arena, (list).items, (list).count, &capacity_,             \
-                                        (list).count + (extra), sizeof *(list).items);             \
+                                        (list).count + (extra), EW_ITEM_SIZE((list).items));       \
             if (!grown_)                                                                           \
                 return EW_NO_MEMORY;                                                               \
             (list).items = grown_;                                                                 \

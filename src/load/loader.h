@@ -30,7 +30,7 @@ ew_status ew_loader_open_library(ew_loader *loader, ew_error *error);
 
 /* Opens a regular file once, however often it is named. Gives NULL unless it is a cache or a zip.
  */
-ew_status ew_archive_open(ew_archive **archive, ew_loader *loader, const char *path,
+ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *path,
                           ew_error *error);
 
 /* Reads a stream to its end. It is opened further if it is a cache, or a zip and `may_be_zip`. */

@@ -121,13 +121,13 @@ static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *ite
         .memory = &loader->memory,
     };
     ew_source *source = &load.from.source;
-    if (file) {
+    if (item->archive && !file) {
+        source->bytes = item->archive->bytes;
+        EW_TRY(ew_tree_folder(&source->folder, &inputs->tree, "."));
+    } else {
         source->folder = file->parent;
         ew_entry_report(file, listener);
         EW_TRY(ew_entry_read(&source->bytes, source->scratch, file, load.error));
-    } else {
-        source->bytes = item->archive->bytes;
-        EW_TRY(ew_tree_folder(&source->folder, &inputs->tree, "."));
     }
     *load.fingerprint = fingerprint_options(loader, source->name);
     ew_reader *read_mesh = mesh_reader_for(source->name);
@@ -139,9 +139,9 @@ static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *ite
 
 static void tidy_up(ew_loader *loader)
 {
-    ew_arena *arenas[] = {&loader->scratch, &loader->memory.parsing, &loader->memory.baking};
-    for (size_t i = 0; i < EW_COUNT(arenas); i++)
-        ew_arena_trim(arenas[i], KEPT_SCRATCH_BYTES);
+    ew_arena_trim(&loader->scratch, KEPT_SCRATCH_BYTES);
+    ew_arena_trim(&loader->memory.parsing, KEPT_SCRATCH_BYTES);
+    ew_arena_trim(&loader->memory.baking, KEPT_SCRATCH_BYTES);
 }
 
 static ew_status build(ew_builder *builder, ew_inputs *inputs, const ew_item *item,

@@ -71,9 +71,10 @@ static uint32_t own_vertex(assembly *parts, uint32_t corner)
     ew_face_origin origin = baking->origins[corner / 4];
     size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
     ew_uv uv = soup->uvs ? soup->uvs[given] : (ew_uv){0};
-    float length = soup->normals ? ew_length(soup->normals[given]) : 0;
+    ew_vec3 authored = soup->normals ? soup->normals[given] : (ew_vec3){0};
+    float length = ew_length(authored);
     if (length > FLT_MIN && length < FLT_MAX)
-        return face_vertex(parts, point, ew_scale(soup->normals[given], 1 / length), uv);
+        return face_vertex(parts, point, ew_scale(authored, 1 / length), uv);
     uint32_t fan = baking->fans[corner];
     ew_vec3 normal = ew_scale(fan_normal(baking, fan >> 1), fan & 1 ? -1 : 1);
     bool is_smooth = ew_dot(normal, face->normal) >= SMOOTH_NORMAL_COSINE;

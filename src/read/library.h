@@ -56,7 +56,7 @@ ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_ca
                                const char *path, ew_error *error);
 
 /* Gives NULL if the layer lacks the name. */
-ew_status ew_layer_find(const ew_holding **holding, ew_layer *layer, const ew_name *name);
+ew_status ew_layer_find(const ew_holding **result, ew_layer *layer, const ew_name *name);
 
 /* Gives a file its label and role if it lies under a layer's parts or p; else leaves them. */
 ew_status ew_library_place(ew_holding *holding, const ew_library *library, ew_arena *arena);

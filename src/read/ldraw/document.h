@@ -111,7 +111,7 @@ typedef struct {
 } ew_ldraw_text;
 
 /* The document refers to nothing but `arena`. The caller rewinds `scratch`. */
-ew_status ew_ldraw_parse(const ew_document **document, ew_ldraw_text text, ew_arena *arena,
+ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_arena *arena,
                          ew_arena *scratch, ew_error *error);
 
 ew_status ew_name_make(ew_name *name, ew_arena *arena, const char *text, size_t length);

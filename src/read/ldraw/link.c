@@ -168,7 +168,7 @@ static ew_status link_names(linker *link, ew_node *node, const scope *within)
     const ew_block *block = node->block;
     ew_digest *digests;
     EW_NEW_ZEROED(digests, link->arena, block->name_count + 2);
-    EW_NEW(node->targets, link->arena, block->name_count); /* NOLINT(bugprone-sizeof-expression) */
+    EW_NEW(node->targets, link->arena, block->name_count);
     for (uint32_t i = 0; i < block->name_count && link->depth <= EW_MAX_NESTING; i++) {
         link->depth++;
         EW_TRY(resolve(&node->targets[i], link, &block->names[i], node, within));
@@ -199,7 +199,7 @@ static ew_status try_block(search *s, linker *link, const ew_block *block, const
         return EW_OK;
     }
     if (node && !node->is_linked)
-        return name_loop(link, node, s->referrer, s->within);
+        return name_loop(link, node, s->referrer, within);
     if ((s->found = node))
         return EW_OK;
     EW_TRY(new_node(&s->found, link, key, within->label));

@@ -31,7 +31,7 @@ struct ew_node {
 
 /* With no model to own what is loaded from baked libraries, only digests are worked out. Nodes are
  * in the source's scratch. */
-ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *source, ew_model *owner,
+ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *from, ew_model *owner,
                         ew_error *error);
 
 #endif

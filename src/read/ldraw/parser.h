@@ -117,7 +117,7 @@ ew_status ew_parse_texmap(ew_parser *parser, const char *at);
 
 void ew_parser_end_texmap(ew_parser *parser);
 
-/* Reads one line, and leaves `at` somewhere in it. */
-ew_status ew_parse_line(ew_parser *parser, const char **at);
+/* Reads one line, and leaves the pointer somewhere in it. */
+ew_status ew_parse_line(ew_parser *parser, const char **line);
 
 #endif

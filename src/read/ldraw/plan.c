@@ -235,7 +235,6 @@ static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
             EW_TRY(plan_step(plan, (gathering){variant, step}, node, &block->steps[step], context));
     else if (block)
         EW_TRY(plan_step(plan, (gathering){variant}, node, &block->whole, context));
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
     EW_PUSH(plan->variants, plan->from->source.scratch, variant);
     *result = variant;
     return EW_OK;

@@ -90,7 +90,7 @@ void ew_project_face(ew_uv *uvs, const ew_paint *paint, const ew_vec3 *corners, 
 uint32_t ew_texmap_flags(const ew_texmap *map);
 
 /* soup.c */
-ew_status ew_bake_pieces(uint32_t *mesh, const ew_plan *plan, const ew_piece *pieces);
+ew_status ew_bake_pieces(uint32_t *index, const ew_plan *plan, const ew_piece *pieces);
 ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup);
 
 /* reuse.c: brings in a model from a baked library as the variant's group. */
