@@ -15,7 +15,7 @@ lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =
 libedgewise_la_LIBADD = libcore.la
 libedgewise_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-include_HEADERS = src/edgewise.h
+nodist_include_HEADERS = include/edgewise.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = edgewise.pc
 
@@ -42,8 +42,17 @@ include src/cli/local.mk
 include samples/local.mk
 include man/local.mk
 include desktop/local.mk
+include samples/programs/local.mk
 include recipes/local.mk
 include bench/local.mk
+
+# The installed header is one file.
+libcore_la_SOURCES += src/edgewise.h
+CLEANFILES += include/edgewise.h
+include/edgewise.h: src/edgewise.h $(wildcard $(srcdir)/src/*/api.h)
+	$(AM_V_GEN)$(MKDIR_P) include && (cd $(srcdir)/src && \
+	    $(AWK) -F'"' '/^#include "/ { f = $$2; while ((getline <f) > 0) print; next } 1' edgewise.h) >$@
+EXTRA_DIST += $(wildcard $(srcdir)/src/*/api.h)
 
 # What clang-tidy needs to parse the sources.
 print-cppflags:

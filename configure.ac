@@ -52,5 +52,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
+
 AC_CONFIG_FILES([Makefile edgewise.pc])
 AC_OUTPUT

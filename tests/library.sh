@@ -1,0 +1,52 @@
+#!/bin/bash
+# Installs the library, checks what it exports, and builds and runs the sample programs against it.
+# shellcheck source=tests/support/shell.sh
+. "$srcdir/tests/support/shell.sh"
+
+MAKEFLAGS='' "$MAKE" -s -C "${EDGEWISE%/*}" DESTDIR="$PWD/root" \
+    install-libLTLIBRARIES install-nodist_includeHEADERS install-pkgconfigDATA >/dev/null 2>&1
+header=$(find root -name '*.h')
+library=$(find "$PWD/root" -name libedgewise.so)
+libdir=${library%/*}
+equal "${header##*/}" edgewise.h
+equal "$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')" libedgewise.so.0
+
+read -ra compile <<<"$CC $CFLAGS"
+declared=$("${compile[@]}" -E -P "$header" | grep -oP '\bew_\w+(?=\()' | sort -u)
+exported=$(nm -D --defined-only "$library" | awk '$3 !~ /^_/ { print $3 }' | sort)
+[[ $declared == *ew_model_load* ]] || fail "found no functions in the header"
+diff <(echo "$declared") <(echo "$exported")
+
+# It neither prints nor exits, and it needs neither OpenGL nor Assimp until they are used.
+equal "$(nm -Du "$library" | grep -Ew 'stdout|stderr|(__)?printf(_chk)?|puts|perror|_?exit|abort')" ''
+equal "$(objdump -p "$library" | grep -Ei 'NEEDED.*(gl|mesa|assimp)')" ''
+
+if command -v c++ >/dev/null; then
+    c++ -std=c++11 -Wall -Wextra -Werror -pedantic -fsyntax-only -x c++ "$header"
+fi
+
+# build NAME FLAG...
+build() {
+    local flags
+    read -ra flags < <(PKG_CONFIG_PATH=$libdir/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/root \
+        PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
+        pkg-config --cflags --libs edgewise)
+    "${compile[@]}" -std=c99 -Wall -Wextra -Werror -pedantic "$srcdir/samples/programs/$1.c" \
+        -o "$1" "${flags[@]}" -Wl,-rpath,"$libdir" "${@:2}"
+}
+
+# Of a cylinder's conditional lines, the two on its outline show.
+if pkg-config --exists osmesa; then
+    read -ra osmesa < <(pkg-config --cflags --libs osmesa)
+    build conditional-lines "${osmesa[@]}"
+    echo '1 4 0 0 0 10 0 0 0 30 0 0 0 10 cylinder.dat' >tube.ldr
+    edgewise bake tube.ldr -o tube.ewc
+    # Mesa keeps some memory until the process ends.
+    ASAN_OPTIONS=detect_leaks=0 ./conditional-lines tube.ewc lines.png
+    convert lines.png -crop 512x1+0+256 -depth 8 gray:- | od -An -v -tu1 -w1 | grep -nw 0 >dark
+    mapfile -t columns < <(cut -d: -f1 dark)
+    equal "${#columns[@]}" 2
+    ((columns[0] < 156 && columns[1] > 356)) || fail "the lines are at ${columns[*]}"
+    exits 1 ./conditional-lines absent.ewc lines.png
+    said absent.ewc
+fi
