@@ -8,6 +8,7 @@ described_pages = \
 	man/edgewise-bake.1 \
 	man/edgewise-export.1 \
 	man/edgewise-info.1 \
+	man/edgewise-render.1 \
 	man/edgewise-verify.1
 
 EXTRA_DIST += $(described_pages:=.in) completions/edgewise.bash completions/edgewise.zsh

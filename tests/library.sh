@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs the library, checks what it exports, and builds and runs the sample programs against it.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+. "${srcdir:?}/tests/support/shell.sh"
 
 MAKEFLAGS='' "$MAKE" -s -C "${EDGEWISE%/*}" DESTDIR="$PWD/root" \
     install-libLTLIBRARIES install-nodist_includeHEADERS install-pkgconfigDATA >/dev/null 2>&1

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The manual is well formed, and it and the completions know every command and option of --help.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+. "${srcdir:?}/tests/support/shell.sh"
 built=${EDGEWISE%/*}
 
 # From within one folder, mandoc follows the references between the pages too.
