@@ -1,7 +1,9 @@
 #include "mesh/baking.h"
 
-/* LDraw's rules let a quad warp by 3 degrees. Within that, its diagonal is no edge. */
-#define FLAT_QUAD_COSINE 0.9986f
+/* The diagonal of a flat quad is no edge. Where points are rounded, and so welded by distance, a
+ * quad may warp by the 3 degrees that LDraw's rules allow; elsewhere by 0.1. */
+#define ROUNDED_FLAT_COSINE 0.9986f
+#define EXACT_FLAT_COSINE 0.9999985f
 
 static void measure_triangle(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, float length)
 {
@@ -43,7 +45,8 @@ static inline bool add_flat_quad(ew_baking *baking, const uint32_t *point, uint3
     ew_vec3 second = ew_area_normal(at[point[0]], at[point[2]], at[point[3]]);
     float first_length = ew_length(first);
     float second_length = ew_length(second);
-    if (!(ew_dot(first, second) > FLAT_QUAD_COSINE * first_length * second_length))
+    float flat_cosine = baking->weld.distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
+    if (!(ew_dot(first, second) > flat_cosine * first_length * second_length))
         return false;
     ew_vec3 normal = ew_add(first, second);
     measure_triangle(&baking->totals, at[point[0]], normal, first_length + second_length);
