@@ -1,14 +1,21 @@
-/* PNG files. The chunks are framed here so that libdeflate can do the compressing: libpng takes
- * longer over a thumbnail than OpenGL does. */
+/* PNG files. The chunks are framed here so that ISA-L can do the compressing: libpng takes longer
+ * over a thumbnail than OpenGL does. Rows go unfiltered, which suits flat colours best. */
 #include "base/arena.h"
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFLATE_LEVEL 1
-#define FILTER_UP 2
 #define TRUE_COLOR_WITH_ALPHA 6
+#define BAND_BYTES (5 * EW_MAX_IMAGE_SIDE) /* holds any row, and stays in the CPU's cache */
+
+typedef struct {
+    struct isal_zstream deflater;
+    uint8_t workspace[ISAL_DEF_LVL2_DEFAULT];
+    uint8_t band[BAND_BYTES];
+    uint8_t packed[1 << 16];
+} encoder;
 
 static void put_big_endian(uint8_t *bytes, uint32_t value)
 {
@@ -16,36 +23,61 @@ static void put_big_endian(uint8_t *bytes, uint32_t value)
         bytes[i] = (uint8_t)(value >> (24 - 8 * i));
 }
 
-static void write_chunk(FILE *stream, const char *type, const void *data, size_t size)
+static void write_chunk(FILE *stream, const char *type, const uint8_t *data, size_t size)
 {
     uint8_t length[4], checksum[4];
     put_big_endian(length, (uint32_t)size);
-    put_big_endian(checksum, libdeflate_crc32(libdeflate_crc32(0, type, 4), data, size));
+    put_big_endian(checksum,
+                   crc32_gzip_refl(crc32_gzip_refl(0, (const uint8_t *)type, 4), data, size));
     fwrite(length, 1, sizeof length, stream);
     fwrite(type, 1, 4, stream);
     fwrite(data, 1, size, stream);
     fwrite(checksum, 1, sizeof checksum, stream);
 }
 
-static void filter_rows(uint8_t *out, const ew_image *image)
-{
-    size_t stride = (size_t)image->width * sizeof *image->pixels;
-    const uint8_t *row = (const uint8_t *)image->pixels;
-    for (uint32_t y = 0; y < image->height; y++, row += stride, out += stride) {
-        *out++ = 0;
-        memcpy(out, row, stride);
-    }
-}
-
-static void write_file(FILE *stream, const ew_image *image, const void *packed, size_t size)
+static void write_header(FILE *stream, const ew_image *image)
 {
     uint8_t header[13] = {[8] = 8, [9] = TRUE_COLOR_WITH_ALPHA};
     put_big_endian(header, image->width);
     put_big_endian(header + 4, image->height);
     fwrite("\x89PNG\r\n\x1A\n", 1, 8, stream);
     write_chunk(stream, "IHDR", header, sizeof header);
-    write_chunk(stream, "IDAT", packed, size);
-    write_chunk(stream, "IEND", "", 0);
+}
+
+/* Gives the deflater the next rows that fit, and returns the row after them. */
+static uint32_t fill_band(encoder *with, const ew_image *image, uint32_t row)
+{
+    size_t stride = image->width * sizeof *image->pixels, used = 0;
+    for (; row < image->height && used + stride < BAND_BYTES; row++, used += stride + 1) {
+        with->band[used] = 0; /* the filter */
+        memcpy(&with->band[used + 1], &image->pixels[(size_t)row * image->width], stride);
+    }
+    with->deflater.next_in = with->band;
+    with->deflater.avail_in = (uint32_t)used;
+    with->deflater.end_of_stream = row == image->height;
+    return row;
+}
+
+static bool write_rows(FILE *stream, const ew_image *image, encoder *with)
+{
+    struct isal_zstream *deflater = &with->deflater;
+    isal_deflate_init(deflater);
+    deflater->level = 2;
+    deflater->level_buf = with->workspace;
+    deflater->level_buf_size = sizeof with->workspace;
+    deflater->gzip_flag = IGZIP_ZLIB;
+    deflater->avail_in = 0;
+    for (uint32_t row = 0; deflater->internal_state.state != ZSTATE_END;) {
+        if (!deflater->avail_in)
+            row = fill_band(with, image, row);
+        deflater->next_out = with->packed;
+        deflater->avail_out = sizeof with->packed;
+        if (isal_deflate(deflater) != COMP_OK)
+            return false;
+        if (deflater->next_out > with->packed)
+            write_chunk(stream, "IDAT", with->packed, (size_t)(deflater->next_out - with->packed));
+    }
+    return true;
 }
 
 ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error)
@@ -53,18 +85,13 @@ ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error)
     if (image->width - 1 >= EW_MAX_IMAGE_SIDE || image->height - 1 >= EW_MAX_IMAGE_SIDE)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
                        EW_MAX_IMAGE_SIDE);
-    size_t size = ((size_t)image->width * sizeof *image->pixels + 1) * image->height;
-    size_t bound = libdeflate_zlib_compress_bound(NULL, size);
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    uint8_t *rows = malloc(size + bound);
-    ew_status status = EW_NO_MEMORY;
-    if (compressor && rows) {
-        filter_rows(rows, image);
-        size_t packed = libdeflate_zlib_compress(compressor, rows, size, rows + size, bound);
-        write_file(stream, image, rows + size, packed);
-        status = ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the picture") : EW_OK;
-    }
-    libdeflate_free_compressor(compressor);
-    free(rows);
-    return status;
+    encoder *with; /* cleared, so that no earlier picture bears on the bytes of this one */
+    EW_ALLOCATED(with, calloc(1, sizeof *with));
+    write_header(stream, image);
+    bool compressed = write_rows(stream, image, with);
+    write_chunk(stream, "IEND", with->packed, 0);
+    free(with);
+    if (!compressed)
+        return EW_FAIL(error, EW_IO_ERROR, "cannot compress the picture");
+    return ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the picture") : EW_OK;
 }
