@@ -55,6 +55,14 @@ exits 1 edgewise bake loop.ldr absent.ldr -o some.ewc -q
 said 'loop.ldr'
 cmp some.ewc before.ewc
 
+# A message names the input by its path, or says which input it is for.
+mkdir nested
+cp gap.ldr a.ldr nested
+place gap.ldr >nested/top.ldr
+exits 3 edgewise info nested/gap.ldr nested/top.ldr
+equal "$(<stderr)" "nested/gap.ldr:1: warning: cannot find nowhere.dat
+gap.ldr:1: warning: cannot find nowhere.dat (for nested/top.ldr)"
+
 # Faults in library files take one line, unless -v is given.
 mkdir -p bent/parts
 for name in x y; do
@@ -105,6 +113,9 @@ exits 1 edgewise render a.ldr --size 8,16 --out-dir lacking --name '{name}'
 said 'needs {size}'
 exits 1 edgewise render a.ldr --size 8,16 -o -
 [[ ! -s stdout ]]
+mkfifo pipe.png
+exits 1 edgewise render a.ldr --size 8,16 -o pipe.png
+said 'takes one file'
 
 # More outputs of one input than there are descriptors.
 (ulimit -n 256 && edgewise render a.ldr --size 4 --turntable 300 --out-dir many)

@@ -3,7 +3,7 @@
 # shellcheck source=tests/support/batch.sh
 . "${srcdir:?}/tests/support/batch.sh"
 
-make --version | grep -q 'GNU Make' || skip 'this is not GNU Make'
+[[ $(make --version) == GNU* ]] || skip 'this is not GNU Make'
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 # shellcheck disable=SC2016

@@ -18,6 +18,19 @@ done
 exits 1 faulty info hang.ldr --timeout 0.2
 said 'hang.ldr: error: gave up'
 
+touch crash.fbx
+exits 1 faulty info crash.fbx
+said 'crash.fbx: error: its worker died'
+
+# On a terminal, a bar shows while that goes on, and is wiped for each message.
+if command -v script >/dev/null; then
+    TERM=xterm exits 1 script -qec "'$FAULTY' verify --no-pairs a.ldr hang.ldr -j 2 --timeout 1" \
+        /dev/null </dev/null
+    grep -qP '\r\[#{12}\.{12}\] 1/2  [0-9.]+/s  0:\d\d left' stdout
+    grep -qP '\r\e\[Khang.ldr: error' stdout
+    grep -q '2 inputs in .* s: 1 done, 1 failed' stdout
+fi
+
 is_gone() { [[ $(ps -o state= -p "$1") != [RSD]* ]]; }
 has_entries() { (($(grep -c ldr "$1/.edgewise-state" 2>/dev/null || :) + 0 >= $2)); }
 children_of() { ps -o pid= --ppid "$1"; }

@@ -104,7 +104,9 @@ check_changes
 rm models/c.ldr && redoes ''
 rm out/all.ewc && redoes 'a b d t'
 printf 'damage' | dd of=out/all.ewc bs=1 seek=300 conv=notrunc status=none && redoes 'a b d t'
+edgewise bake -L lib models -o out/other.ewc && rm out/other.ewc
 redoes 'a b d t' --compress
+equal "$(cut -f 10 -s out/.edgewise-state | uniq)" all.ewc
 triangle models/d.ldr 5 && redoes 'd' --compress
 
 # A model that has lost a step loses that step's picture; other runs' files stay.

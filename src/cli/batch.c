@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static void work(void *context, result *result)
 {
@@ -24,8 +23,8 @@ static void work(void *context, result *result)
 
 static void lost(void *context, result *result, const char *cause)
 {
-    const job_plan *plan = context;
-    result_say(result, MARK_ERROR, plan->tasks->items[result->task].input.path, cause);
+    (void)context;
+    result_say(result, MARK_ERROR, "", cause);
     result->outcome = OUTCOME_FAILED;
 }
 
@@ -73,20 +72,12 @@ static ew_digest recipe(const job_plan *plan)
     return digest_add_string(digest, plan->joins ? base_name(settings.output) : "");
 }
 
-/* Not standard output, a device or a pipe, beside which a state would mean nothing. */
-static bool is_plain_file(const char *path)
-{
-    struct stat facts;
-    return !writes_to_stdout() && (lstat(path, &facts) || S_ISREG(facts.st_mode));
-}
-
 static ew_status enter_output_folder(job_plan *plan, ew_error *error)
 {
     char *prefix = output_prefix();
     ew_status status = settings.out_dir ? make_folders(settings.out_dir, error) : EW_OK;
-    bool keeps_state = settings.out_dir || (plan->joins && plan->tasks->count_in_all_shards > 1 &&
-                                            is_plain_file(settings.output));
-    if (status == EW_OK && !writes_to_stdout())
+    bool keeps_state = settings.out_dir || (plan->joins && !settings.output_is_stream);
+    if (status == EW_OK && !settings.output_is_stream)
         output_use_folder(*prefix ? prefix : ".", keeps_state);
     if (status == EW_OK && keeps_state)
         plan->state = state_open(prefix, recipe(plan));
@@ -94,27 +85,37 @@ static ew_status enter_output_folder(job_plan *plan, ew_error *error)
     return status;
 }
 
-/* With one input, a crash has nothing else to cost, and a fork would only take time. */
-static size_t choose_worker_count(size_t task_count)
+/* Other formats may go through Assimp, which a damaged file can crash. */
+static bool has_safe_reader(const ew_input *input)
 {
-    if (task_count < 2)
-        return option_was_given("timeout") && settings.timeout_seconds ? task_count : 0;
-    return task_count < (size_t)settings.jobs ? task_count : (size_t)settings.jobs;
+    return input->is_baked ||
+           find_choice("|.dat|.ldr|.mpd|.io|.obj|.ply|.stl|.json", extension_of(input->name)) >= 0;
+}
+
+/* With one input, a crash has nothing else to cost, and a fork would only take time. */
+static size_t choose_worker_count(const task_list *tasks)
+{
+    if (tasks->count == 1 && !option_was_given("timeout"))
+        return !has_safe_reader(&tasks->items->input);
+    return tasks->count < (size_t)settings.jobs ? tasks->count : (size_t)settings.jobs;
 }
 
 static void run_tasks(job_plan *plan)
 {
-    size_t workers = choose_worker_count(plan->tasks->count);
+    size_t workers = choose_worker_count(plan->tasks);
     plan->threads = workers ? settings.jobs / (int)workers : settings.jobs;
-    work_order order = {plan->tasks->count,
-                        workers,
-                        settings.timeout_seconds,
-                        plan,
-                        work,
-                        lost,
-                        arrived,
-                        deliver,
-                        tick};
+    work_order order = {
+        .task_count = plan->tasks->count,
+        .worker_count = workers,
+        .timeout_seconds =
+            plan->tasks->count > 1 || option_was_given("timeout") ? settings.timeout_seconds : 0,
+        .context = plan,
+        .work = work,
+        .lost = lost,
+        .arrived = arrived,
+        .deliver = deliver,
+        .tick = tick,
+    };
     ew_error error;
     bool going = !plan->joins || succeeded(joined_start(plan, &order, &error), &error);
     if (plan->joins && joined_is_unchanged() && !settings.depfile)
@@ -129,7 +130,8 @@ int batch_run(const command *command, string_list operands)
     static task_list tasks; /* left for the end of the process to free, which is quicker */
     tasks_gather(&tasks, command, operands);
     guard_start(&tasks);
-    job_plan plan = {command, &tasks, .joins = settings.output && command->joiner};
+    bool is_alone = tasks.count == 1 && tasks.count_in_all_shards == 1;
+    job_plan plan = {command, &tasks, .joins = settings.output && command->joiner && !is_alone};
     ew_error error;
     if (command->formats && !succeeded(enter_output_folder(&plan, &error), &error))
         return EXIT_FAILED;

@@ -109,6 +109,32 @@ static bool is_shown(const char *message)
     return *message == MARK_ERROR || verbosity >= (*message == MARK_WARNING ? NORMAL : VERBOSE);
 }
 
+/* Names the input wherever the message would leave in doubt which it is about. */
+static void print_in_full(FILE *stream, const char *message, const result *result)
+{
+    const char *path = tasks->items[result->task].input.path;
+    bool is_own = message[1] == ':';
+    if (is_own)
+        print_safely(stream, path);
+    fputs(message + 1, stream);
+    if (!is_own && *message != MARK_LIBRARY && tasks->count > 1) {
+        fputs(" (for ", stream);
+        print_safely(stream, path);
+        fputc(')', stream);
+    }
+}
+
+static json_t *message_json(const char *message, const result *result)
+{
+    buffer text = {0};
+    FILE *stream = buffer_stream(&text);
+    print_in_full(stream, message, result);
+    fclose(stream);
+    json_t *string = json_stringn(text.data, text.size);
+    free(text.data);
+    return string;
+}
+
 static void report_result(const result *result)
 {
     json_t *outputs = json_array(), *messages = json_array();
@@ -116,7 +142,7 @@ static void report_result(const result *result)
         json_array_append_new(outputs, json_text(path));
     FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
         if (*message == MARK_ERROR || *message == MARK_WARNING || verbosity == VERBOSE)
-            json_array_append_new(messages, json_text(message + 1));
+            json_array_append_new(messages, message_json(message, result));
     const ew_input *input = &tasks->items[result->task].input;
     json_t *line = must(json_pack("{so so ss sb so so sf}", "name", json_text(input->name), "input",
                                   json_text(input->path), "status", outcome_name(result->outcome),
@@ -137,7 +163,8 @@ void feedback_add(const result *result)
     FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
         if (is_shown(message)) {
             hide_bar();
-            fprintf(stderr, "%s\n", message + 1);
+            print_in_full(stderr, message, result);
+            fputc('\n', stderr);
         }
     if (settings.report)
         report_result(result);

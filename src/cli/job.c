@@ -39,7 +39,7 @@ static __attribute__((format(printf, 3, 0))) void say(job *job, char mark, const
 {
     char text[sizeof(ew_error)];
     vsnprintf(text, sizeof text, format, arguments);
-    result_say(job->result, mark, job->task->input.path, text);
+    result_say(job->result, mark, "", text);
 }
 
 void job_warn(job *job, const char *format, ...)
@@ -136,10 +136,13 @@ static void note_model(job *job, const ew_model *model)
     buffer_add_string(&result->parts[PART_LABELS], model->category);
     for (uint32_t i = 0; i < model->note_count; i++) {
         const ew_note *note = &model->notes[i];
-        const char *file = note->file ? model->text + note->file : job->task->input.name;
+        const char *file = model->text + note->file;
         char *where = note->line ? format_string("%s:%u", file, note->line) : must(strdup(file));
-        result_say(result, note->kind == EW_NOTE_LIBRARY ? MARK_LIBRARY : MARK_WARNING, where,
-                   model->text + note->text);
+        const char *text = model->text + note->text;
+        if (note->kind == EW_NOTE_LIBRARY && *file) /* the same words for all who use the file */
+            result_say(result, MARK_LIBRARY, where, text);
+        else
+            result_say(result, MARK_WARNING, without_own_name(where, &job->task->input), text);
         free(where);
     }
 }
@@ -212,7 +215,7 @@ static void end_job(job *job, ew_status status, const ew_error *error)
         sources->size = 0; /* the parent has no use for them */
     if (status != EW_OK) {
         job->result->parts[PART_PAYLOAD].size = 0;
-        result_fail(job->result, job->task->input.path, status, error);
+        result_fail(job->result, &job->task->input, status, error);
     }
 }
 

@@ -102,11 +102,11 @@ static void look_at_earlier_file(const work_order *order)
 ew_status joined_start(const job_plan *of_run, const work_order *order, ew_error *error)
 {
     plan = of_run;
-    TRY(guard_inputs(settings.output, (buffer){0}, error));
     if (plan->state && state_knows_recipe(plan->state) && !settings.force)
         look_at_earlier_file(order);
     if (is_unchanged)
         return EW_OK;
+    TRY(guard_inputs(settings.output, (buffer){0}, error));
     added = must(calloc(plan->tasks->count + 1, sizeof *added));
     TRY(output_open(&file, settings.output, NAMED_BY_USER, error));
     return plan->command->joiner->begin(file->stream);

@@ -136,9 +136,9 @@ ew_status output_path(char **path, const char *input_name, const name_field *fie
         if (fields[i].varies && settings.name_template && !template_has(fields[i].field))
             return fail(error, EW_BAD_ARGUMENT, "--name needs {%s} to tell the outputs apart",
                         fields[i].field);
-        if (fields[i].varies && writes_to_stdout())
-            return fail(error, EW_BAD_ARGUMENT,
-                        "standard output takes one file, not one for each %s", fields[i].field);
+        if (fields[i].varies && settings.output_is_stream)
+            return fail(error, EW_BAD_ARGUMENT, "-o %s takes one file, not one for each %s",
+                        settings.output, fields[i].field);
     }
     buffer name = {0};
     if (settings.out_dir) {

@@ -56,24 +56,27 @@ static char *temporary_name(const char *target)
                          target, unique);
 }
 
-static bool can_link_descriptors(void)
+/* Such a file gets its name by way of /proc. */
+static int create_nameless(const char *folder)
 {
-    static int known;
-    if (!known)
-        known = access("/proc/self/fd", X_OK) ? -1 : 1;
-    return known > 0;
+    static int has_proc = -1;
+    if (has_proc < 0)
+        has_proc = !access("/proc/self/fd", X_OK);
+    return has_proc ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
 }
 
 static int create(output *file, const char *folder)
 {
-    if (can_link_descriptors()) {
-        int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-        if (descriptor >= 0 || errno == ENOENT)
-            return descriptor;
-    }
-    free(file->temporary);
-    file->temporary = temporary_name(file->target);
-    return open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = create_nameless(folder);
+    if (descriptor >= 0)
+        return descriptor;
+    char *name = temporary_name(file->target);
+    descriptor = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor >= 0)
+        file->temporary = name;
+    else
+        free(name);
+    return descriptor;
 }
 
 static int create_beside_target(output *file, bool make_folder)
@@ -87,17 +90,27 @@ static int create_beside_target(output *file, bool make_folder)
     return descriptor;
 }
 
+static bool is_stdout(const char *path)
+{
+    struct stat named, out;
+    return !strcmp(path, "-") || (!stat(path, &named) && !fstat(STDOUT_FILENO, &out) &&
+                                  named.st_dev == out.st_dev && named.st_ino == out.st_ino);
+}
+
+bool output_is_stream(const char *path)
+{
+    struct stat facts;
+    return is_stdout(path) || (!stat(path, &facts) && !S_ISREG(facts.st_mode));
+}
+
 static int open_named_by_user(output *file)
 {
-    struct stat facts, out;
-    file->direct = true;
+    file->direct = output_is_stream(file->path);
+    if (file->direct)
+        return is_stdout(file->path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open(file->path, O_WRONLY | O_CLOEXEC);
+    struct stat facts;
     bool exists = !stat(file->path, &facts);
-    if (!strcmp(file->path, "-") || (exists && !fstat(STDOUT_FILENO, &out) &&
-                                     facts.st_dev == out.st_dev && facts.st_ino == out.st_ino))
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (exists && !S_ISREG(facts.st_mode))
-        return open(file->path, O_WRONLY | O_CLOEXEC);
-    file->direct = false;
     char *real = exists ? realpath(file->path, NULL) : NULL;
     file->target = real ? real : must(strdup(file->path));
     int descriptor = create_beside_target(file, false);
@@ -241,7 +254,10 @@ void output_use_folder(const char *folder, bool sweep)
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC); /* open until the program ends */
     if (lock < 0)
         return;
-    if (sweep && !flock(lock, LOCK_EX | LOCK_NB))
+    int probe = sweep ? -1 : create_nameless(folder);
+    if (probe >= 0)
+        close(probe);
+    else if (!flock(lock, LOCK_EX | LOCK_NB))
         remove_temporaries(folder);
     /* Only a sweep is worth waiting for: the lock may be a user's own, from flock(1). */
     for (int tries = 0; tries < 20 && flock(lock, LOCK_SH | LOCK_NB) && errno == EAGAIN; tries++)

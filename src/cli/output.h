@@ -23,6 +23,9 @@ typedef enum {
     NAMED_BY_PROGRAM /* folders are made on the way, and whatever has the name is replaced */
 } output_naming;
 
+/* Whether a user's name stands for standard output, a pipe or a device. */
+bool output_is_stream(const char *path);
+
 ew_status output_open(output **opened, const char *path, output_naming naming, ew_error *error);
 
 /* Ends the writing, and tells of any write that failed. */
@@ -34,8 +37,9 @@ ew_status output_commit(output *file, ew_error *error);
 /* What was not committed is gone. Accepts NULL. */
 void output_free(output *file);
 
-/* Says that this process and its children write in the folder until they end. With `sweep`, first
- * removes what a killed run left there, unless another run is at work. */
+/* Says that this process and its children write in the folder until they end. With `sweep`, or
+ * where files cannot be made without a name, first removes what a killed run left there, unless
+ * another run is at work. */
 void output_use_folder(const char *folder, bool sweep);
 
 ew_status make_folders(const char *path, ew_error *error);

@@ -21,42 +21,35 @@ void result_free(result *of)
     *of = (result){0};
 }
 
-static FILE *begin_message(result *to, char mark)
+const char *without_own_name(const char *where, const ew_input *input)
 {
-    buffer_add(&to->parts[PART_MESSAGES], &mark, 1);
-    return buffer_stream(&to->parts[PART_MESSAGES]);
-}
-
-static void end_message(result *to, FILE *stream)
-{
-    fclose(stream);
-    buffer *messages = &to->parts[PART_MESSAGES];
-    messages->data[messages->size - 1] = '\0'; /* in place of the line's end */
+    for (const char *tail = input->path;; tail++) {
+        size_t length = strlen(tail);
+        if (!strncmp(where, tail, length) && (!where[length] || where[length] == ':'))
+            return where + length;
+        tail = strchr(tail, '/');
+        if (!tail)
+            return where;
+    }
 }
 
 void result_say(result *to, char mark, const char *where, const char *text)
 {
     const char *kind = mark == MARK_ERROR ? "error" : mark == MARK_DETAIL ? "note" : "warning";
-    FILE *stream = begin_message(to, mark);
+    buffer *messages = &to->parts[PART_MESSAGES];
+    FILE *stream = buffer_stream(messages);
+    fputc(mark, stream);
     print_message(stream, where, kind, text);
-    end_message(to, stream);
+    fclose(stream);
+    messages->data[messages->size - 1] = '\0'; /* in place of the line's end */
 }
 
-void result_fail(result *to, const char *input_path, ew_status status, const ew_error *error)
+void result_fail(result *to, const ew_input *input, ew_status status, const ew_error *error)
 {
-    FILE *stream = begin_message(to, MARK_ERROR);
-    size_t length = strlen(input_path);
-    bool is_elsewhere = status != EW_NO_MEMORY && *error->where &&
-                        (strncmp(error->where, input_path, length) != 0 ||
-                         (error->where[length] && error->where[length] != ':'));
-    if (is_elsewhere) {
-        char *text = format_string("%s (for %s)", error->text, input_path);
-        print_message(stream, error->where, "error", text);
-        free(text);
-    } else {
-        print_error(stream, input_path, status, error);
-    }
-    end_message(to, stream);
+    if (status == EW_NO_MEMORY)
+        result_say(to, MARK_ERROR, "", "out of memory");
+    else
+        result_say(to, MARK_ERROR, without_own_name(error->where, input), error->text);
     to->outcome = OUTCOME_FAILED;
 }
 

@@ -16,7 +16,8 @@ static inline const char *outcome_name(outcome of)
     return of == OUTCOME_OK ? "ok" : of == OUTCOME_INCOMPLETE ? "incomplete" : "failed";
 }
 
-/* A message is a string: one of these, then a line that is safe for a terminal. */
+/* A message is a string: one of these, then a line that is safe for a terminal. A line that starts
+ * with a colon is about the input itself, whose path is left out since it may change. */
 enum {
     MARK_ERROR = 'E',
     MARK_WARNING = 'W',
@@ -46,9 +47,12 @@ typedef struct {
 void result_clear(result *of, size_t task);
 void result_free(result *of);
 
-/* `where` may be "file:line". */
+/* `where` is "file" or "file:line", with no file for the input itself. */
 void result_say(result *to, char mark, const char *where, const char *text);
-void result_fail(result *to, const char *input_path, ew_status status, const ew_error *error);
+void result_fail(result *to, const ew_input *input, ew_status status, const ew_error *error);
+
+/* What is left of a place once the input's path, or the end of that path, is taken off. */
+const char *without_own_name(const char *where, const ew_input *input);
 
 const char *result_title(const result *of);
 const char *result_category(const result *of);

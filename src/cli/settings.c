@@ -1,6 +1,7 @@
 #include "cli/settings.h"
 
 #include "cli/names.h"
+#include "cli/output.h"
 
 #include <ctype.h>
 #include <sched.h>
@@ -172,6 +173,7 @@ static void check_outputs(const command *command)
         (!*base_name(settings.output) ||
          (!stat(settings.output, &facts) && S_ISDIR(facts.st_mode))))
         usage_error("'%s' is a folder: use --out-dir", settings.output);
+    settings.output_is_stream = settings.output && output_is_stream(settings.output);
     settle_format(command);
     if (settings.name_template)
         name_template_check(settings.name_template, command->name_fields);
@@ -180,8 +182,8 @@ static void check_outputs(const command *command)
     if (settings.gallery && settings.shard_count > 1)
         usage_error("a shard's gallery would lack the other shards: when they have ended, run once "
                     "more with --gallery in place of --shard");
-    if (writes_to_stdout() && settings.depfile)
-        usage_error("--depfile needs an output with a name");
+    if (settings.output_is_stream && settings.depfile)
+        usage_error("--depfile needs an output that is a file");
     if (writes_to_stdout() && find_choice("svg|json|obj", settings.format) < 0 &&
         isatty(STDOUT_FILENO))
         usage_error("will not write %s to a terminal: use a pipe or -o FILE", settings.format);

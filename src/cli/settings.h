@@ -13,6 +13,7 @@ typedef struct {
 
     const char *output, *out_dir, *format, *name_template, *depfile;
     bool force, gallery;
+    bool output_is_stream; /* -o is standard output, a pipe or a device */
 
     int jobs;
     size_t shard, shard_count;

@@ -316,18 +316,32 @@ static const char *first_output(const char *line)
     return at;
 }
 
-/* Called from the last line to the first. `later` holds the inputs and the outputs seen so far. */
-static bool is_replaced(const char *line, digest_map *later)
+static bool is_missing(const state *state, const char *field)
+{
+    buffer path = {0};
+    buffer_add(&path, state->prefix, strlen(state->prefix));
+    read_field(&path, &field);
+    bool missing = access(path.data, F_OK) && errno == ENOENT;
+    free(path.data);
+    return missing;
+}
+
+/* Called from the last line to the first. `later` holds the inputs seen so far, and the digest
+ * that each output has last been given. */
+static bool is_obsolete(const state *state, const char *line, digest_map *later)
 {
     const char *name = line + NAME_OFFSET;
     ew_digest input = digest_add(digest_field(name), line + RECIPE_OFFSET, DIGEST_DIGITS);
     bool replaced = map_put(later, input, line);
-    for (const char *at = first_output(line); *at; at = after_field(after_field(at))) {
+    const char *first = first_output(line);
+    for (const char *at = first; *at; at = after_field(after_field(at))) {
         ew_digest path = digest_field(after_field(at));
         const char *newer = map_get(later, path);
-        if (!newer)
-            map_put(later, path, at);
-        replaced |= newer && strncmp(newer, at, DIGEST_DIGITS) != 0;
+        if (!newer) {
+            newer = at == first && is_missing(state, after_field(at)) ? "none" : at;
+            map_put(later, path, newer);
+        }
+        replaced |= strncmp(newer, at, DIGEST_DIGITS) != 0;
     }
     return replaced;
 }
@@ -339,7 +353,7 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : strcmp(a + RECIPE_OFFSET, b + RECIPE_OFFSET);
 }
 
-static string_list current_lines(buffer text)
+static string_list current_lines(const state *state, buffer text)
 {
     string_list all = {0}, current = {0};
     FOR_EACH_STRING (line, text)
@@ -347,7 +361,7 @@ static string_list current_lines(buffer text)
             string_list_add(&all, line);
     digest_map later = {0};
     for (size_t i = all.count; i--;)
-        if (!is_replaced(all.items[i], &later))
+        if (!is_obsolete(state, all.items[i], &later))
             string_list_add(&current, all.items[i]);
     if (current.count)
         qsort(current.items, current.count, sizeof *current.items, compare_lines);
@@ -361,7 +375,7 @@ static void compact(const state *state)
 {
     int descriptor = open_locked(state->path);
     buffer text = read_lines(descriptor);
-    string_list lines = current_lines(text);
+    string_list lines = current_lines(state, text);
     output *file = NULL;
     ew_error error;
     if (lines.count && output_open(&file, state->path, NAMED_BY_PROGRAM, &error) == EW_OK) {

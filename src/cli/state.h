@@ -25,7 +25,8 @@ bool state_recall(result *earlier, const state *state, const char *input_name);
 void state_record(state *state, const char *input_name, const result *result);
 void state_flush(state *state);
 
-/* Sorts the file, and drops the entries that later ones have replaced. Accepts NULL. */
+/* Sorts the file, and drops the entries of files that have been replaced or deleted. Accepts NULL.
+ */
 void state_close(state *state);
 
 #endif
