@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/status.h"
+
 #include <locale.h>
 #include <stdlib.h>
 
@@ -15,4 +17,21 @@ const char *ew_number_parse_slowly(double *value, const char *text)
     *value = strtod_l(text, &end, plain);
     freelocale(plain);
     return end;
+}
+
+/* Applies the exponent to the value of the digits before it. Text STL has one in every number. */
+const char *ew_number_scale(double *value, const char *text, const char *exponent)
+{
+    static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const char *start = exponent + (*exponent == '-' || *exponent == '+');
+    const char *at = start;
+    size_t power = 0;
+    for (; *at >= '0' && *at <= '9' && power < EW_COUNT(tens); at++)
+        power = power * 10 + (size_t)(*at - '0');
+    if (at == start || power >= EW_COUNT(tens))
+        return ew_number_parse_slowly(value, text);
+    *value = *exponent == '-' ? *value / tens[power] : *value * tens[power];
+    return at;
 }

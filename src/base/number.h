@@ -6,6 +6,7 @@
 #include "edgewise.h"
 
 const char *ew_number_parse_slowly(double *value, const char *text);
+const char *ew_number_scale(double *value, const char *text, const char *exponent);
 
 /* Reads a number such as -1, .5, +3. or 1e-5 and returns its end, or NULL if none starts at text.
  * The words nan and inf and hexadecimal are not numbers; an overflow gives infinity. */
@@ -30,11 +31,11 @@ static inline const char *ew_number_parse(double *value, const char *text)
         decimals = (size_t)(at - start);
     }
     count += decimals;
-    if (count == 0 || count > 18 || (*at | 0x20) == 'e')
+    if (count == 0 || count > 18)
         return ew_number_parse_slowly(value, text);
     /* Within an ulp of a double, which is far below what a float keeps. */
     *value = (double)(negative ? -(int64_t)digits : (int64_t)digits) * tenths[decimals];
-    return at;
+    return (*at | 0x20) == 'e' ? ew_number_scale(value, text, at + 1) : at;
 }
 
 #endif

@@ -12,6 +12,9 @@
 /* While the table fits in a CPU's cache, an emptier one is faster: searches end where expected. */
 #define SPARSE_COUNT 16384
 
+/* The table of a large mesh is not in the CPU's cache, so slots are fetched this far ahead. */
+#define LOOK_AHEAD 16
+
 typedef struct {
     ew_weld *weld;
     uint32_t *slots; /* open addressing by cell; EW_NONE is free */
@@ -59,10 +62,14 @@ static inline uint64_t cell_of(const point_grid *grid, double coordinate)
     return (uint64_t)(int64_t)(coordinate * grid->cells_per_unit + (CELL_OFFSET + 0.5));
 }
 
+static inline size_t home_slot(const point_grid *grid, ew_vec3 p)
+{
+    return slot_of(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z));
+}
+
 static uint32_t *find_near(const point_grid *grid, ew_vec3 p)
 {
-    uint32_t *home =
-        search(grid, slot_of(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z)), p);
+    uint32_t *home = search(grid, home_slot(grid, p), p);
     if (*home != EW_NONE)
         return home;
     double reach = grid->weld->distance;
@@ -115,6 +122,8 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
         size_cells(&grid, points, count, distance);
 
     for (size_t i = 0; i < count; i++) {
+        if (count >= SPARSE_COUNT && i + LOOK_AHEAD < count && weld->distance > 0)
+            __builtin_prefetch(&grid.slots[home_slot(&grid, points[i + LOOK_AHEAD])]);
         ew_vec3 point = ew_add(points[i], (ew_vec3){0});
         uint32_t *entry = weld->distance > 0 ? find_near(&grid, point) : find_equal(&grid, point);
         if (*entry == EW_NONE) {

@@ -54,10 +54,11 @@ static inline bool ew_scan_next_line(ew_scanner *scanner)
 static inline char ew_scan_blanks(ew_scanner *scanner)
 {
     for (;;) {
-        char c = *scanner->at;
-        if (c == ' ' || (ew_ends_word(c) && !ew_ends_line(c)))
-            scanner->at++;
-        else if (c != '\\' || !ew_ends_line(scanner->at[1]) || !ew_scan_next_line(scanner))
+        const char *at = scanner->at;
+        while (*at == ' ' || (ew_ends_word(*at) && !ew_ends_line(*at)))
+            at++;
+        scanner->at = at;
+        if (*at != '\\' || !ew_ends_line(at[1]) || !ew_scan_next_line(scanner))
             return *scanner->at;
     }
 }
@@ -82,16 +83,19 @@ static inline bool ew_scan_has_more(ew_scanner *scanner)
 static inline ew_bytes ew_scan_word(ew_scanner *scanner)
 {
     ew_scan_blanks(scanner);
-    const char *start = scanner->at;
-    while (!ew_ends_word(*scanner->at))
-        scanner->at++;
-    return (ew_bytes){start, (size_t)(scanner->at - start)};
+    ew_bytes word = {scanner->at, 0};
+    while (!ew_ends_word(word.data[word.size]))
+        word.size++;
+    scanner->at += word.size;
+    return word;
 }
 
 /* In any case. */
 static inline bool ew_word_is(ew_bytes word, const char *wanted)
 {
-    return word.size == strlen(wanted) && !strncasecmp(word.data, wanted, word.size);
+    return word.size == strlen(wanted) && (*word.data | 0x20) == (*wanted | 0x20) &&
+           (!memcmp(word.data, wanted, strlen(wanted)) ||
+            !strncasecmp(word.data, wanted, word.size));
 }
 
 /* Whether the word is among those of a list such as "a|b|c". */

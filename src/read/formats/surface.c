@@ -13,6 +13,8 @@
 #define WELD_PER_TYPICAL_SIDE 1e-3f
 #define SAMPLED_SIDES 63
 
+#define FLAT_COSINE 0.9999985f /* 0.1 degrees */
+
 ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_source *source,
                            ew_up up, float metres_per_unit, ew_error *error)
 {
@@ -109,7 +111,7 @@ static bool is_textured(const ew_surface *surface, uint32_t material)
     return surface->materials.items[material].texture.bytes;
 }
 
-/* A triangle or a convex quad. */
+/* A triangle or a flat, convex quad. */
 static inline ew_status add_face(ew_surface *surface, const ew_corner *corners, size_t count,
                                  uint32_t material)
 {
@@ -121,16 +123,6 @@ static inline ew_status add_face(ew_surface *surface, const ew_corner *corners, 
     if (is_textured(surface, material))
         EW_TRY(set_uvs(surface, corners, count));
     return corners[0].normal == EW_NONE ? EW_OK : set_normals(surface, corners, count);
-}
-
-static bool is_convex_quad(const ew_surface *surface, const ew_corner *corners)
-{
-    ew_vec3 a = surface->points.items[corners[0].point];
-    ew_vec3 b = surface->points.items[corners[1].point];
-    ew_vec3 c = surface->points.items[corners[2].point];
-    ew_vec3 d = surface->points.items[corners[3].point];
-    return ew_dot(ew_area_normal(a, b, c), ew_area_normal(a, c, d)) > 0 &&
-           ew_dot(ew_area_normal(b, c, d), ew_area_normal(b, d, a)) > 0;
 }
 
 static ew_status add_split(ew_surface *surface, const ew_corner *corners, uint32_t count,
@@ -148,6 +140,22 @@ static ew_status add_split(ew_surface *surface, const ew_corner *corners, uint32
         EW_TRY(add_face(surface, piece, 3, material));
     }
     return EW_OK;
+}
+
+/* The diagonal of a warped quad is an edge like any other, which a silhouette may follow. */
+static ew_status add_quad(ew_surface *surface, const ew_corner *corners, uint32_t material)
+{
+    ew_vec3 a = surface->points.items[corners[0].point];
+    ew_vec3 b = surface->points.items[corners[1].point];
+    ew_vec3 c = surface->points.items[corners[2].point];
+    ew_vec3 d = surface->points.items[corners[3].point];
+    float cosine = ew_dot(ew_unit(ew_area_normal(a, b, c)), ew_unit(ew_area_normal(a, c, d)));
+    if (!(cosine > 0 && ew_dot(ew_area_normal(b, c, d), ew_area_normal(b, d, a)) > 0))
+        return add_split(surface, corners, 4, material);
+    if (cosine > FLAT_COSINE)
+        return add_face(surface, corners, 4, material);
+    EW_TRY(add_face(surface, corners, 3, material));
+    return add_face(surface, (ew_corner[]){corners[0], corners[2], corners[3]}, 3, material);
 }
 
 static ew_status take_point_colors(uint32_t *material, ew_surface *surface,
@@ -190,8 +198,10 @@ ew_status ew_surface_add_polygon(ew_surface *surface, const ew_corner *corners, 
         if (is_bad(surface, corners[k].point))
             return note_bad_point(surface);
     EW_TRY(choose_material(&material, surface, corners, count));
-    if (count == 3 || (count == 4 && is_convex_quad(surface, corners)))
-        return add_face(surface, corners, count, material);
+    if (count == 3)
+        return add_face(surface, corners, 3, material);
+    if (count == 4)
+        return add_quad(surface, corners, material);
     return add_split(surface, corners, (uint32_t)count, material);
 }
 
