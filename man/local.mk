@@ -24,7 +24,8 @@ bashcompletion_DATA = completions/edgewise
 zshcompletion_DATA = completions/_edgewise
 TESTS += tests/manual.sh
 endif
-EXTRA_DIST += tests/manual.sh
+TESTS += tests/recipes.sh
+EXTRA_DIST += tests/manual.sh tests/recipes.sh
 
 man_describe_LDADD = $(filter-out %/main.$(OBJEXT),$(edgewise_OBJECTS)) $(edgewise_LDADD)
 man_describe_DEPENDENCIES = $(edgewise_OBJECTS) $(edgewise_DEPENDENCIES)
