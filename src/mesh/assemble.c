@@ -15,9 +15,9 @@ typedef struct {
     uint32_t *normals;
     ew_uv *uvs;
     uint32_t count;
-    uint32_t *latest;  /* for each welded point, its newest vertex */
-    uint32_t *earlier; /* for each vertex, the one before it at its point */
-    uint32_t *of_fan;  /* for each fan's root, its vertex; NULL if corners have their own traits */
+    uint32_t *latest;       /* for each welded point, its newest vertex */
+    uint32_t *earlier;      /* for each vertex, the one before it at its point */
+    bool fans_are_vertices; /* of the same numbers; else corners have their own traits */
 
     ew_run *runs; /* two for each material: its faces, then its authored lines */
     ew_triangle *triangles;
@@ -56,9 +56,9 @@ static inline uint32_t line_vertex(assembly *parts, uint32_t point)
     return vertex != EW_NONE ? vertex : add_vertex(parts, point, 0, (ew_uv){0});
 }
 
-static inline ew_vec3 fan_normal(const ew_baking *baking, uint32_t root)
+static inline ew_vec3 fan_normal(const ew_baking *baking, uint32_t fan)
 {
-    ew_four normal = baking->fan_normals[root];
+    ew_four normal = baking->fan_normals[fan];
     return (ew_vec3){normal[0], normal[1], normal[2]};
 }
 
@@ -85,20 +85,18 @@ static inline uint32_t corner_vertex(assembly *parts, uint32_t corner, ew_four f
 {
     uint32_t fan = parts->baking->fans[corner];
     ew_four products = parts->baking->fan_normals[fan >> 1] * face_normal;
-    if (parts->of_fan && !(fan & 1) &&
+    if (parts->fans_are_vertices && !(fan & 1) &&
         products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
-        return parts->of_fan[fan >> 1];
+        return fan >> 1;
     return own_vertex(parts, corner);
 }
 
 static void add_fan_vertices(assembly *parts)
 {
     const ew_baking *baking = parts->baking;
-    for (uint32_t i = 0; parts->of_fan && i < baking->root_count; i++) {
-        uint32_t root = baking->roots[i];
-        parts->of_fan[root] = add_vertex(parts, ew_corner_point(baking, root),
-                                         ew_normal_pack(fan_normal(baking, root)), (ew_uv){0});
-    }
+    for (uint32_t fan = 0; parts->fans_are_vertices && fan < baking->root_count; fan++)
+        add_vertex(parts, ew_corner_point(baking, baking->roots[fan]),
+                   ew_normal_pack(fan_normal(baking, fan)), (ew_uv){0});
 }
 
 static ew_run *run_of_face(const assembly *parts, uint32_t face)
@@ -242,8 +240,7 @@ static ew_status start_assembly(assembly *parts)
     if (baking->soup->uvs)
         EW_NEW(parts->uvs, scratch, most_vertices);
     EW_NEW(parts->latest, scratch, baking->weld.count);
-    if (!baking->soup->uvs && !baking->soup->normals)
-        EW_NEW(parts->of_fan, scratch, corner_count);
+    parts->fans_are_vertices = !baking->soup->uvs && !baking->soup->normals;
     EW_NEW_ZEROED(parts->runs, scratch, 2 * baking->soup->material_count);
     memset(parts->latest, 0xFF, baking->weld.count * sizeof *parts->latest);
     return EW_OK;

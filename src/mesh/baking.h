@@ -60,8 +60,8 @@ typedef struct {
     uint32_t *open_sides; /* with neither a neighbour nor an edge line */
     uint32_t open_side_count;
 
-    /* Once these are set, every corner's parent is its root. */
-    ew_four *fan_normals; /* at the root of each fan */
+    /* For each fan. Once these are set, `fans` holds a fan's number in place of a parent. */
+    ew_four *fan_normals;
     uint32_t *roots;
     uint32_t root_count;
 } ew_baking;

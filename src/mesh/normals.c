@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define AT_EDGE_LINE (EW_NONE - 1)
+#define FACES_AT_ONCE 256
 
 /* acos to within 0.004, which is plenty for a weight. */
 static inline ew_four rough_angles(ew_four cosines)
@@ -35,8 +36,8 @@ static inline ew_four corner_angles(const ew_face *face, const ew_vec3 *at)
                         (lengths * previous_lanes(lengths) + FLT_MIN));
 }
 
-/* A corner's parent comes before it, so one step takes it to its root. The fourth corner of a
- * triangle is a fan of its own, which costs less than telling it apart. */
+/* A corner's parent comes before it, and so has its fan's number already. The fourth corner of a
+ * triangle adds to a fan that is not kept, which costs less than telling it apart. */
 static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
 {
     const ew_face *face = &baking->faces[index];
@@ -46,13 +47,27 @@ static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
 #pragma GCC unroll 4
     for (uint32_t k = 0; k < 4; k++) {
         uint32_t corner = 4 * index + k;
-        uint32_t fan = fans[corner] = fans[fans[corner] >> 1] ^ (fans[corner] & 1);
-        baking->fan_normals[corner] = (ew_four){0};
+        uint32_t parent = fans[corner];
+        fans[corner] = 2 * root_count;
+        uint32_t fan = fans[corner] = fans[parent >> 1] ^ (parent & 1);
+        baking->fan_normals[root_count] = (ew_four){0};
         baking->fan_normals[fan >> 1] += normal * (fan & 1 ? -weights[k] : weights[k]);
         baking->roots[root_count] = corner;
-        root_count += (fan >> 1 == corner) & (k < face->size);
+        root_count += (parent >> 1 == corner) & (k < face->size);
     }
     baking->root_count = root_count;
+}
+
+static void add_faces(ew_baking *baking, uint32_t first)
+{
+    uint32_t left = baking->face_count - first;
+    uint32_t count = left < FACES_AT_ONCE ? left : FACES_AT_ONCE;
+    ew_four weights[FACES_AT_ONCE];
+    /* The small constant keeps a needle's tip from having no normal. */
+    for (uint32_t i = 0; i < count; i++)
+        weights[i] = corner_angles(&baking->faces[first + i], baking->weld.positions) + 1e-4f;
+    for (uint32_t i = 0; i < count; i++)
+        add_face(baking, first + i, weights[i]);
 }
 
 /* At a T-junction, faces meet at a point without sharing a side. Each open fan joins the last one
@@ -91,15 +106,10 @@ ew_status ew_smooth_normals(ew_baking *baking)
     EW_TRY(join_open_fans(baking));
     EW_NEW(baking->fan_normals, baking->scratch, 4 * (size_t)baking->face_count);
     EW_NEW(baking->roots, baking->scratch, 4 * (size_t)baking->face_count);
-    ew_four *weights;
-    EW_NEW(weights, baking->scratch, baking->face_count);
-    /* The small constant keeps a needle's tip from having no normal. */
-    for (uint32_t f = 0; f < baking->face_count; f++)
-        weights[f] = corner_angles(&baking->faces[f], baking->weld.positions) + 1e-4f;
-    for (uint32_t f = 0; f < baking->face_count; f++)
-        add_face(baking, f, weights[f]);
+    for (uint32_t first = 0; first < baking->face_count; first += FACES_AT_ONCE)
+        add_faces(baking, first);
     for (uint32_t i = 0; i < baking->root_count; i++) {
-        ew_four *sum = &baking->fan_normals[baking->roots[i]];
+        ew_four *sum = &baking->fan_normals[i];
         ew_four squares = *sum * *sum;
         float length = sqrtf(squares[0] + squares[1] + squares[2]);
         *sum *= length > 0 ? 1 / length : 0;
