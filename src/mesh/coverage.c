@@ -9,6 +9,10 @@
 /* In weld distances: a pattern's points stray further from a line than corners do. */
 #define REACH 3
 
+/* Nodes visited for each line and bend: real parts take a few. Long lines that overlap by the
+ * thousand would take quadratic time, and stopping early only leaves some lines doubled. */
+#define VISITS_PER_ITEM 200
+
 typedef struct {
     ew_vec3 at;
     uint32_t bend;
@@ -25,6 +29,7 @@ typedef struct {
     midpoint *midpoints;
     EW_LIST(tree_node) nodes;
     float reach;
+    int64_t visits_left;
 } bend_tree;
 
 /* Puts first those on the low side of the middle of the box's longest axis. */
@@ -88,7 +93,7 @@ static void cover_if_along(const bend_tree *tree, const midpoint *middle, ew_vec
         bend->covered_by |= cover;
 }
 
-static void cover_along(const bend_tree *tree, const ew_soup_line *line)
+static void cover_along(bend_tree *tree, const ew_soup_line *line)
 {
     ew_vec3 start = tree->baking->weld.positions[line->point[0]];
     ew_vec3 end = tree->baking->weld.positions[line->point[1]];
@@ -97,7 +102,7 @@ static void cover_along(const bend_tree *tree, const ew_soup_line *line)
     ew_box box = ew_box_add((ew_box){start, start}, end);
     box = (ew_box){ew_sub(box.min, reach), ew_add(box.max, reach)};
 
-    for (uint32_t n = 0; n < tree->nodes.count;) {
+    for (uint32_t n = 0; n < tree->nodes.count; tree->visits_left--) {
         const tree_node *node = &tree->nodes.items[n];
         ew_vec3 size = ew_add(ew_sub(node->box.max, node->box.min), ew_scale(reach, 2));
         if (!boxes_meet(&box, &node->box) ||
@@ -130,7 +135,9 @@ static ew_status build_tree(bend_tree *tree)
 ew_status ew_find_covered_bends(ew_baking *baking)
 {
     bend_tree tree = {.baking = baking, .reach = REACH * baking->weld.distance};
-    for (size_t i = 0; baking->bend_count && i < baking->soup->line_count; i++) {
+    tree.visits_left = VISITS_PER_ITEM * (int64_t)(baking->soup->line_count + baking->bend_count);
+    for (size_t i = 0; baking->bend_count && tree.visits_left > 0 && i < baking->soup->line_count;
+         i++) {
         if (baking->line_flags[i])
             continue;
         if (!tree.midpoints)

@@ -72,9 +72,17 @@ static bool read_tags(ew_definition *definition, const char *at)
     return good && has_value && color->code != EW_NONE;
 }
 
-static ew_digest key_of(uint32_t code)
+/* For each code, the map holds at 0 how often it is defined, and from 1 each definition's index. */
+static ew_digest key_of(uint32_t code, uint32_t ordinal)
 {
-    return ew_digest_of(&code, sizeof code);
+    uint32_t both[] = {code, ordinal};
+    return ew_digest_of(both, sizeof both);
+}
+
+static uint32_t look_up(const ew_map *by_code, uint32_t code, uint32_t ordinal)
+{
+    const ew_value *known = ew_map_find(by_code, key_of(code, ordinal));
+    return known ? (uint32_t)known->number : 0;
 }
 
 static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_word word)
@@ -100,21 +108,27 @@ ew_status ew_parse_definition(ew_parser *parser, const char *at)
         return EW_OK;
 
     size_t count = parser->definitions.count;
-    ew_map *by_code = &parser->now.block.definitions_by_code;
-    const ew_value *earlier = ew_map_find(by_code, key_of(code));
-    definition.earlier = earlier ? (uint32_t)earlier->number : EW_NONE;
-    definition.digest =
-        ew_digest_chain(count ? parser->definitions.items[count - 1].digest : (ew_digest){0},
-                        &definition, offsetof(ew_definition, earlier));
+    ew_definition last = count ? parser->definitions.items[count - 1] : (ew_definition){0};
+    definition.digest = ew_digest_chain(last.digest, &definition,
+                                        sizeof definition.named + sizeof definition.edge_code);
+    definition.codes = last.codes | ew_code_bit(code);
     EW_PUSH(parser->definitions, parser->scratch, definition);
-    return ew_map_put(by_code, parser->arena, key_of(code), (ew_value){count});
+    ew_map *by_code = &parser->now.block.definitions_by_code;
+    uint32_t ordinal = look_up(by_code, code, 0) + 1;
+    EW_TRY(ew_map_put(by_code, parser->arena, key_of(code, 0), (ew_value){ordinal}));
+    return ew_map_put(by_code, parser->arena, key_of(code, ordinal), (ew_value){count});
 }
 
 const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code)
 {
-    const ew_value *last = defined ? ew_map_find(&block->definitions_by_code, key_of(code)) : NULL;
-    uint32_t index = last ? (uint32_t)last->number : EW_NONE;
-    while (index != EW_NONE && index >= defined)
-        index = block->definitions[index].earlier;
-    return index == EW_NONE ? NULL : &block->definitions[index];
+    const ew_map *by_code = &block->definitions_by_code;
+    uint32_t low = 0;
+    for (uint32_t high = defined ? look_up(by_code, code, 0) : 0; low < high;) {
+        uint32_t middle = high - (high - low) / 2;
+        if (look_up(by_code, code, middle) < defined)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low ? &block->definitions[look_up(by_code, code, low)] : NULL;
 }

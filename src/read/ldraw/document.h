@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "mesh/bake.h"
+#include "scene/color.h"
 
 typedef enum {
     EW_ROLE_UNKNOWN,
@@ -61,9 +62,15 @@ typedef struct {
 typedef struct {
     ew_named_color named;
     uint32_t edge_code; /* EW_NONE unless the edge is given as another colour */
-    uint32_t earlier;   /* the definition of this code that it replaces, or EW_NONE */
     ew_digest digest;   /* of this definition and those before it */
+    uint64_t codes;     /* the bits of the same */
 } ew_definition;
+
+/* One of 64 bits, so that sets of codes can be told to have none in common. */
+static inline uint64_t ew_code_bit(uint32_t code)
+{
+    return code == EW_CODE_MAIN || code == EW_CODE_EDGE ? 0 : (uint64_t)1 << code % 61;
+}
 
 /* A step, or a whole block. Its faces and lines use only its own points and styles. */
 typedef struct {
@@ -94,7 +101,7 @@ typedef struct {
     const ew_fault *faults;
     const ew_span *steps;
     ew_span whole;
-    ew_map definitions_by_code; /* the last of each */
+    ew_map definitions_by_code; /* see definition.c */
     uint32_t name_count, texmap_count, definition_count, fault_count, step_count;
 } ew_block;
 

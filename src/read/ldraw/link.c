@@ -1,7 +1,5 @@
 #include "read/ldraw/link.h"
 
-#include "scene/color.h"
-
 #include <string.h>
 
 /* Enough for the subparts that neighbouring parts share. */
@@ -130,25 +128,21 @@ static ew_status name_loop(const linker *link, const ew_node *start, const ew_no
                       loop);
 }
 
-static bool is_own_code(uint32_t code)
-{
-    return code != EW_CODE_MAIN && code != EW_CODE_EDGE;
-}
-
 /* What has no header is a part if it is named like one and holds none. */
 static void sum_up(ew_node *node)
 {
     const ew_block *block = node->block;
     bool holds_parts = false;
+    node->codes = block->definition_count ? UINT64_MAX : 0; /* an edge may name any code */
     node->primitives = (double)block->whole.faces.count + block->whole.lines.count;
     for (uint32_t i = 0; i < block->whole.styles.count; i++)
-        node->uses_codes |= is_own_code(block->styles[i].code);
+        node->codes |= ew_code_bit(block->styles[i].code);
     for (uint32_t i = 0; i < block->whole.references.count; i++) {
         const ew_node *target = node->targets[block->references[i].name];
-        node->uses_codes |= is_own_code(block->references[i].style.code);
+        node->codes |= ew_code_bit(block->references[i].style.code);
         if (!target)
             continue;
-        node->uses_codes |= target->uses_codes;
+        node->codes |= target->codes;
         node->primitives += target->primitives + 1;
         node->depth = target->depth >= node->depth ? target->depth + 1 : node->depth;
         holds_parts |=

@@ -22,7 +22,7 @@ struct ew_node {
     ew_digest digest;
     double primitives;
     uint32_t depth;
-    bool uses_codes; /* other than 16 and 24 */
+    uint64_t codes; /* the bits of the colour codes that are used */
 
     ew_node *referrer; /* while it is being linked */
     bool is_linked, is_visited;

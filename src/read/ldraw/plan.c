@@ -90,8 +90,10 @@ static ew_status inherit_colors(ew_context *inner, const ew_plan *plan, const ew
                                 uint32_t defined)
 {
     ew_color_scope scope = {inner->colors, block, defined};
-    scope.digest = ew_digest_chain(scope.outer ? scope.outer->digest : (ew_digest){0},
-                                   &block->definitions[defined - 1].digest, sizeof(ew_digest));
+    ew_color_scope outer = scope.outer ? *scope.outer : (ew_color_scope){0};
+    const ew_definition *last = &block->definitions[defined - 1];
+    scope.digest = ew_digest_chain(outer.digest, &last->digest, sizeof last->digest);
+    scope.codes = outer.codes | last->codes;
     EW_NEW_COPY(inner->colors, plan->from->source.scratch, &scope, 1);
     return EW_OK;
 }
@@ -102,7 +104,7 @@ static ew_status follow(ew_context *inner, const ew_plan *plan, const ew_node *n
     const ew_node *target = node->targets[reference->name];
     *inner = (ew_context){
         .matrix = ew_affine_multiply(&outer->matrix, &reference->matrix),
-        .colors = target->uses_codes ? outer->colors : NULL,
+        .colors = outer->colors,
         .inverted = outer->inverted != reference->inverted,
         .may_cull = outer->may_cull && reference->style.one_sided,
     };
@@ -110,8 +112,10 @@ static ew_status follow(ew_context *inner, const ew_plan *plan, const ew_node *n
         return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, node->label, reference->style.line,
                           "has coordinates past the limit of %g", EW_MAX_COORDINATE);
     EW_TRY(ew_style_color(&inner->color, plan, node, &reference->style, outer));
-    if (reference->style.defined && target->uses_codes)
+    if (reference->style.defined && target->codes)
         EW_TRY(inherit_colors(inner, plan, node->block, reference->style.defined));
+    if (inner->colors && !(inner->colors->codes & target->codes))
+        inner->colors = NULL; /* so that it is baked once for all such scopes */
 
     /* A part is culled by its own winding, whatever the model above it says. */
     if (node->role == EW_ROLE_MODEL && !target->role_is_guessed &&

@@ -10,7 +10,8 @@ typedef struct ew_color_scope {
     const struct ew_color_scope *outer;
     const ew_block *block;
     uint32_t defined;
-    ew_digest digest;
+    ew_digest digest; /* this and the next take in the outer scopes */
+    uint64_t codes;
 } ew_color_scope;
 
 /* A texture that is being projected. */
