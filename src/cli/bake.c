@@ -1,8 +1,5 @@
 #include "cli/commands.h"
-
-extern const option_group contour_bake_options __attribute__((weak));
-ew_status precompute_contours(const ew_model **result, job *job, const ew_model *model,
-                              ew_error *error) __attribute__((weak));
+#include "cli/contour_bake.h"
 
 static bool compress;
 static ew_cache_writer *whole;
@@ -30,9 +27,8 @@ static ew_status write_model(job *job, const ew_model *model, ew_error *error)
 
 static ew_status bake(job *job, const ew_model *model, ew_error *error)
 {
-    const ew_model *with_contours = model;
-    if (precompute_contours)
-        TRY(precompute_contours(&with_contours, job, model, error));
+    const ew_model *with_contours;
+    TRY(precompute_contours(&with_contours, job, model, error));
     ew_status status = write_model(job, with_contours, error);
     if (with_contours != model)
         ew_model_free((ew_model *)with_contours);
@@ -63,8 +59,9 @@ const command bake_command = {
                 "edgewise bake -L ldraw ldraw/parts -o parts.ewc\n"
                 "edgewise bake complete.zip --compress -o parts.ewc\n"
                 "edgewise bake a.ewc b.ewc -o all.ewc\n",
-    .groups = (const option_group *const[]){&bake_options, &contour_bake_options, NULL},
+    .groups = (const option_group *const[]){&bake_options, &view_options, &contour_options, NULL},
     .formats = "ewc",
+    .prepare = check_stored_views,
     .run = bake,
     .joiner = &(const output_joiner){begin_whole, add_to_whole, finish_whole, write_model},
 };

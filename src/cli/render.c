@@ -1,6 +1,6 @@
 #include "cli/backend_options.h"
 #include "cli/commands.h"
-#include "cli/view_options.h"
+#include "cli/hidden_lines.h"
 
 #include <stdlib.h>
 
@@ -44,6 +44,7 @@ static void prepare(const char *format)
 {
     (void)format;
     view_options_check();
+    hidden_options_check(EW_HIDDEN_NONE, true);
     static const char *const for_lines[] = {"line-width", "conditional"};
     for (size_t i = 0; i < sizeof for_lines / sizeof *for_lines; i++)
         if (given.no_lines && option_was_given(for_lines[i]))
@@ -61,25 +62,35 @@ static void prepare(const char *format)
 static ew_status render_frame(job *job, const ew_model *model, const view_frame *frame,
                               void *context, ew_error *error)
 {
-    (void)model;
     ew_render_style style = given;
     style.background = frame->background;
     FILE *stream;
     TRY(job_open_output(&stream, job, frame->fields, frame->field_count, error));
     ew_image image;
-    TRY(ew_render(&image, context, &frame->camera, &frame->selection, &style, error));
-    ew_status status = ew_png_write(stream, &image, error);
+    TRY(ew_render(&image, worker_renderer(), &frame->camera, &frame->selection, &style, error));
+    float line_width = ew_style_line_width(&style, image.width, image.height);
+    ew_status status = add_hidden_lines(&image, context, model, frame, line_width, error);
+    if (status == EW_OK)
+        status = ew_png_write(stream, &image, error);
     free(image.pixels);
     return status;
 }
 
 static ew_status render(job *job, const ew_model *model, ew_error *error)
 {
-    ew_renderer *renderer = worker_renderer();
-    TRY(ew_renderer_set_model(renderer, model, error));
+    TRY(ew_renderer_set_model(worker_renderer(), model, error));
+    ew_drafter *drafter = NULL;
     /* The usual margin is wider than the usual lines. */
-    return for_each_frame(job, model, given.line_width ? given.line_width : 1, render_frame,
-                          renderer, error);
+    ew_status status = for_each_frame(job, model, given.line_width ? given.line_width : 1,
+                                      render_frame, &drafter, error);
+    ew_drafter_free(drafter);
+    return status;
+}
+
+static void start_worker(int threads, size_t input_count)
+{
+    set_drawing_threads(threads);
+    start_renderer(threads, input_count);
 }
 
 const command render_command = {
@@ -89,11 +100,12 @@ const command render_command = {
                 "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
                 "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
-    .groups = (const option_group *const[]){&view_options, &color_options, &look_options,
-                                            &method_options, &backend_options, NULL},
+    .groups =
+        (const option_group *const[]){&view_options, &color_options, &look_options, &hidden_options,
+                                      &method_options, &backend_options, NULL},
     .formats = "png",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,
-    .start_worker = start_renderer,
+    .start_worker = start_worker,
     .run = render,
 };

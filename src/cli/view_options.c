@@ -121,7 +121,7 @@ static void parse_views(const option_spec *option, const char *text)
 }
 
 /* Names and codes wait for a model's palette; the rest can be refused at once. */
-static void check_color(const option_spec *option, const char *text)
+void check_color(const option_spec *option, const char *text)
 {
     ew_color color;
     ew_error error;
@@ -256,7 +256,9 @@ static ew_status walk_cameras(walk *at, const ew_view *view, ew_error *error)
         size_t step = i / turns;
         if (only_step && step + 1 != (size_t)only_step)
             continue;
+        frame.view = *view;
         frame.camera = cameras[i];
+        frame.turn = (uint32_t)(i % turns);
         frame.selection.step = view->follow_steps ? (uint32_t)step : EW_NONE;
         number_label(step_label, view->follow_steps ? step + 1 : steps, steps);
         number_label(frame_label, i % turns, turns - 1);
@@ -313,16 +315,11 @@ ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *na
     return EW_OK;
 }
 
-/* To LDraw, white and black are the colours of plastic; as a background they mean paper and ink. */
-static ew_status choose_background(ew_rgba *chosen, const ew_model *model, ew_error *error)
+ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model, ew_error *error)
 {
-    ew_color color = {0};
-    if (background) {
-        const char *text = !strcasecmp(background, "white")   ? "#FFFFFF"
-                           : !strcasecmp(background, "black") ? "#000000"
-                                                              : background;
-        TRY(ew_color_parse(&color, text, model, error));
-    }
+    ew_color color;
+    text = !strcasecmp(text, "white") ? "#FFFFFF" : !strcasecmp(text, "black") ? "#000000" : text;
+    TRY(ew_color_parse(&color, text, model, error));
     *chosen = color.face;
     return EW_OK;
 }
@@ -333,7 +330,8 @@ ew_status for_each_frame(job *job, const ew_model *model, float line_width, fram
     walk at = {job, model, handle, context,
                .frame = {.selection = ew_select_all(model), .field_count = FIELD_COUNT}};
     TRY(choose_submodel(&at.frame.selection.group, model, submodel, only_step, error));
-    TRY(choose_background(&at.frame.background, model, error));
+    if (background)
+        TRY(choose_ink(&at.frame.background, background, model, error));
     for (size_t c = 0; c == 0 || c < colors.count; c++) {
         const char *color = colors.count ? colors.items[c] : "16";
         TRY(ew_color_parse(&at.frame.selection.color, color, model, error));

@@ -12,7 +12,9 @@ extern const option_group color_options; /* --color and --background */
 
 /* One picture of a model. */
 typedef struct {
+    ew_view view; /* that the camera was made from */
     ew_camera camera;
+    uint32_t turn; /* of a turntable, from 0 */
     ew_selection selection;
     ew_rgba background;
     name_field fields[5]; /* for job_open_output */
@@ -24,6 +26,12 @@ typedef ew_status frame_handler(job *job, const ew_model *model, const view_fram
 
 /* For a command's prepare: refuses options of these groups that do not go together. */
 void view_options_check(void);
+
+/* Refuses a colour that no model's palette could make sense of. */
+void check_color(const option_spec *option, const char *text);
+
+/* A colour of paper or ink: white and black are pure, and not those of plastic. */
+ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model, ew_error *error);
 
 /* The group of that name, or with NULL the root. It must have the step, which counts from 1. */
 ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,

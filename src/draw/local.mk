@@ -1,1 +1,45 @@
-libcore_la_SOURCES +=
+libcore_la_SOURCES += \
+	src/base/parallel.c \
+	src/base/parallel.h \
+	src/base/sort.c \
+	src/base/sort.h \
+	src/base/wide.h \
+	src/contour/chain.c \
+	src/contour/cone_tree.c \
+	src/contour/finder.c \
+	src/contour/finder.h \
+	src/contour/search.c \
+	src/contour/search.h \
+	src/contour/stored.c \
+	src/contour/stored.h \
+	src/contour/topology.c \
+	src/contour/topology.h \
+	src/contour/walk.h \
+	src/draw/api.h \
+	src/draw/box_tree.c \
+	src/draw/box_tree.h \
+	src/draw/dashes.c \
+	src/draw/drafter.c \
+	src/draw/occlusion.c \
+	src/draw/occlusion.h \
+	src/draw/overlap.c \
+	src/draw/paint.c \
+	src/draw/pen.c \
+	src/draw/pen.h \
+	src/draw/pieces.c \
+	src/draw/pieces.h \
+	src/draw/scene.c \
+	src/draw/scene.h \
+	src/draw/sheet.c \
+	src/draw/spans.h \
+	src/draw/strokes.c \
+	src/draw/visibility.c \
+	src/write/drawing_json.c \
+	src/write/svg.c
+
+edgewise_SOURCES += \
+	src/cli/contour_bake.c \
+	src/cli/contour_bake.h \
+	src/cli/draw.c \
+	src/cli/hidden_lines.c \
+	src/cli/hidden_lines.h

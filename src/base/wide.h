@@ -1,0 +1,53 @@
+/* Vectors of floats, written once with the compiler's operators and built for each CPU. */
+#ifndef EW_BASE_WIDE_H
+#define EW_BASE_WIDE_H
+
+#include "base/four.h"
+
+#define EW_LANES 8
+
+/* These need only a float's alignment, so they may lie in arenas and in caches. */
+typedef float ew_wide __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t ew_wide_bits __attribute__((vector_size(32), aligned(4), may_alias));
+
+/* A kernel is chosen by CPU when the program starts; what it calls must be EW_WIDE_INLINE. */
+#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_THREAD__
+#define EW_WIDE_KERNEL __attribute__((target_clones("avx2", "default")))
+#else
+#define EW_WIDE_KERNEL
+#endif
+#define EW_WIDE_INLINE static inline __attribute__((always_inline))
+
+/* Wide values cannot be passed to functions alike on all CPUs, hence macros. Tests are made on
+ * sign bits, because wide comparisons become scalar where the CPU's vectors are narrower. */
+#define EW_WIDE_ABS(value) ((ew_wide)((ew_wide_bits)(value)&INT32_MAX))
+#define EW_WIDE_SIGNS(value) ew_wide_signs(&(ew_wide_lanes){.bits = (ew_wide_bits)(value)})
+
+typedef union {
+    ew_wide_bits bits;
+    ew_four halves[2];
+} ew_wide_lanes;
+
+/* Bit k is the sign of lane k. */
+EW_WIDE_INLINE unsigned ew_wide_signs(const ew_wide_lanes *lanes)
+{
+#ifdef __SSE__
+    return (unsigned)(__builtin_ia32_movmskps(lanes->halves[0]) |
+                      __builtin_ia32_movmskps(lanes->halves[1]) << 4);
+#else
+    unsigned signs = 0;
+    for (int lane = 0; lane < EW_LANES; lane++)
+        signs |= (unsigned)(lanes->bits[lane] < 0) << lane;
+    return signs;
+#endif
+}
+
+/* Removes the lowest lane from a set that is not empty, and returns it. */
+EW_WIDE_INLINE unsigned ew_take_lane(unsigned *lanes)
+{
+    unsigned lane = (unsigned)__builtin_ctz(*lanes);
+    *lanes &= *lanes - 1;
+    return lane;
+}
+
+#endif

@@ -1,0 +1,250 @@
+#include "contour/search.h"
+
+#include <string.h>
+
+/* A plane is edge-on within this of a scaled eye: some ten times the rounding of the test. */
+#define EDGE_ON 2e-6f
+
+/* An eye that moves less than this from frame to frame gets a list that serves for a few frames.
+ * With longer steps, the list would cost more than the upper levels of the tree do. */
+#define SHORT_STEP 0.02f
+#define FRAMES_AHEAD 3
+
+static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 normal)
+{
+    return (ew_plane){normal, ew_dot(normal, ew_sub(point, search->centre)) / search->radius};
+}
+
+/* In double precision, so that a sliver gets the same plane from each of its sides. */
+static bool face_plane(ew_plane *plane, const ew_search *search, ew_vec3 a, ew_vec3 b, ew_vec3 c)
+{
+    double u[] = {(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+    double v[] = {(double)c.x - a.x, (double)c.y - a.y, (double)c.z - a.z};
+    double x = u[1] * v[2] - u[2] * v[1];
+    double y = u[2] * v[0] - u[0] * v[2];
+    double z = u[0] * v[1] - u[1] * v[0];
+    double squared = x * x + y * y + z * z;
+    if (!(squared > 0))
+        return false;
+    double scale = 1 / sqrt(squared);
+    *plane = plane_through(search, a, (ew_vec3){x * scale, y * scale, z * scale});
+    return true;
+}
+
+bool ew_item_planes(ew_plane planes[3], const ew_search *search, uint32_t source)
+{
+    const ew_mesh *mesh = search->mesh;
+    const ew_vec3 *at = mesh->positions;
+    if (source < mesh->pair_count) {
+        ew_pair pair = mesh->pairs[source];
+        return face_plane(&planes[0], search, at[pair.p0], at[pair.p1], at[pair.a]) &&
+               face_plane(&planes[1], search, at[pair.p1], at[pair.p0], at[pair.b]);
+    }
+    const uint32_t *vertex = mesh->triangles[source - mesh->pair_count].vertex;
+    for (int k = 0; k < 3; k++)
+        planes[k] =
+            plane_through(search, at[vertex[k]], ew_normal_unpack(mesh->normals[vertex[k]]));
+    return true;
+}
+
+int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count)
+{
+    int levels = 0;
+    starts[0] = 0;
+    for (size_t below = ew_groups_of(clustered_count); below > 1 || (below && !levels); levels++) {
+        below = ew_groups_of(below);
+        starts[levels + 1] = starts[levels] + below;
+    }
+    return levels;
+}
+
+ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_arena *arena)
+{
+    size_t leaf_count = ew_groups_of(tree->seed_count) + ew_groups_of(tree->clustered_count);
+    ew_planes *leaves;
+    uint8_t *filled;
+    EW_NEW(leaves, arena, leaf_count * search->plane_count);
+    EW_NEW_ZEROED(filled, arena, leaf_count);
+    EW_NEW(search->nearby, arena, tree->cone_count);
+    search->leaves = leaves;
+    search->filled = filled;
+    search->tree = *tree;
+    search->leeway = -1;
+    return EW_OK;
+}
+
+static void start(ew_search *search, const ew_mesh *mesh, unsigned plane_count)
+{
+    ew_box box = ew_box_is_empty(mesh->totals.bounds) ? (ew_box){0} : mesh->totals.bounds;
+    float radius = ew_length(ew_sub(box.max, box.min)) / 2;
+    *search = (ew_search){.mesh = mesh,
+                          .centre = ew_box_centre(box),
+                          .radius = radius > 0 ? radius : 1,
+                          .plane_count = plane_count};
+}
+
+ew_status ew_search_start(ew_search *search, const ew_mesh *mesh, const uint32_t *sources,
+                          size_t count, ew_arena *arena)
+{
+    start(search, mesh, count && sources[0] >= mesh->pair_count ? 3 : 2);
+    return ew_search_set_tree(search, &(ew_cone_tree){.seeds = sources, .seed_count = count},
+                              arena);
+}
+
+static bool all_below(const uint32_t *numbers, size_t count, uint32_t limit)
+{
+    bool below = true;
+    for (size_t i = 0; i < count; i++)
+        below &= numbers[i] < limit;
+    return below;
+}
+
+ew_status ew_search_resume(ew_search *search, const ew_mesh *mesh, const ew_cone_tree *tree,
+                           ew_arena *arena, ew_error *error)
+{
+    size_t starts[EW_MAX_CONE_LEVELS + 1];
+    if (tree->seed_count + tree->clustered_count > mesh->pair_count ||
+        tree->cone_count != starts[ew_cone_levels(starts, tree->clustered_count)] ||
+        !all_below(tree->seeds, tree->seed_count, mesh->pair_count) ||
+        !all_below(tree->clustered, tree->clustered_count, mesh->pair_count))
+        return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged cone tree");
+    start(search, mesh, 2);
+    return ew_search_set_tree(search, tree, arena);
+}
+
+/* ---- Views ---- */
+
+/* Scales the eye so that no plane is further from it than 1. A move of the eye then changes its
+ * distance from any plane by no more than eye_step. */
+static ew_eye scale_eye(const ew_search *search, ew_eye eye)
+{
+    ew_vec3 offset = ew_sub(eye.xyz, ew_scale(search->centre, eye.w));
+    float w = eye.w * search->radius;
+    float scale = 1 / (ew_length(offset) + w);
+    return (ew_eye){ew_scale(offset, scale), w * scale};
+}
+
+static float eye_step(ew_eye from, ew_eye to)
+{
+    return ew_length(ew_sub(to.xyz, from.xyz)) + fabsf(to.w - from.w);
+}
+
+#define DISTANCES(planes, eye)                                                                     \
+    ((planes).x * (eye).xyz.x + (planes).y * (eye).xyz.y + (planes).z * (eye).xyz.z -              \
+     (planes).offset * (eye).w)
+
+/* The cones that may hold a plane within `margin` of the eye. */
+EW_WIDE_INLINE unsigned test_cones(const ew_cones *cones, ew_eye eye, float margin)
+{
+    ew_wide width = cones->spread * (1 - eye.w) + cones->reach * eye.w + (margin + 4 * EDGE_ON);
+    return EW_WIDE_SIGNS(EW_WIDE_ABS(DISTANCES(cones->axes, eye)) - width);
+}
+
+/* An item with one plane edge-on counts, so that a flat side seen edge-on leaves no gap. */
+EW_WIDE_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count, ew_eye eye)
+{
+    ew_wide_bits all_front = ~(ew_wide_bits){0};
+    ew_wide_bits all_back = all_front;
+    ew_wide_bits any_clear = {0};
+    for (unsigned k = 0; k < plane_count; k++) {
+        ew_wide distance = DISTANCES(planes[k], eye);
+        ew_wide_bits front = (ew_wide_bits)(EDGE_ON - distance);
+        ew_wide_bits back = (ew_wide_bits)(EDGE_ON + distance);
+        all_front &= front;
+        all_back &= back;
+        any_clear |= front | back;
+    }
+    return EW_WIDE_SIGNS(any_clear & ~(all_front | all_back));
+}
+
+/* Spare lanes stay zero, which is edge-on from everywhere. */
+static void fill_leaf(ew_planes *leaf, const ew_search *search, const uint32_t *sources,
+                      size_t count)
+{
+    memset(leaf, 0, search->plane_count * sizeof *leaf);
+    for (size_t lane = 0; lane < count && lane < EW_LANES; lane++) {
+        ew_plane planes[3] = {0};
+        if (!ew_item_planes(planes, search, sources[lane]))
+            continue;
+        for (unsigned k = 0; k < search->plane_count; k++) {
+            leaf[k].x[lane] = planes[k].normal.x;
+            leaf[k].y[lane] = planes[k].normal.y;
+            leaf[k].z[lane] = planes[k].normal.z;
+            leaf[k].offset[lane] = planes[k].offset;
+        }
+    }
+}
+
+/* `sources` are the leaf's, and `count` is how many there are from these on. */
+EW_WIDE_INLINE uint32_t *search_leaf(uint32_t *next, ew_search *search, size_t index,
+                                     const uint32_t *sources, size_t count, ew_eye eye)
+{
+    ew_planes *leaf = &search->leaves[index * search->plane_count];
+    if (!search->filled[index]) {
+        fill_leaf(leaf, search, sources, count);
+        search->filled[index] = true;
+    }
+    for (unsigned lanes = test_leaf(leaf, search->plane_count, eye); lanes;)
+        *next++ = sources[ew_take_lane(&lanes)];
+    return next;
+}
+
+EW_WIDE_KERNEL static void list_nearby(ew_search *search, const size_t *starts, int level,
+                                       size_t group)
+{
+    if (!level) {
+        search->nearby[search->nearby_count++] = (uint32_t)group;
+        return;
+    }
+    const ew_cones *cones = &search->tree.cones[starts[level] + group];
+    for (unsigned lanes = test_cones(cones, search->anchor, search->leeway); lanes;) {
+        size_t below = EW_LANES * group + ew_take_lane(&lanes);
+        if (below < starts[level] - starts[level - 1])
+            list_nearby(search, starts, level - 1, below);
+    }
+}
+
+static void update_nearby(ew_search *search, ew_eye eye)
+{
+    float step = eye_step(search->last_eye, eye);
+    search->last_eye = eye;
+    if (eye_step(search->anchor, eye) <= search->leeway)
+        return;
+    search->anchor = eye;
+    search->leeway = step < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * step : 0;
+    search->nearby_count = 0;
+    size_t starts[EW_MAX_CONE_LEVELS + 1];
+    list_nearby(search, starts, ew_cone_levels(starts, search->tree.clustered_count) - 1, 0);
+}
+
+EW_WIDE_KERNEL static uint32_t *search_leaves(uint32_t *next, ew_search *search, ew_eye eye)
+{
+    const ew_cone_tree *tree = &search->tree;
+    size_t seed_leaves = ew_groups_of(tree->seed_count);
+    for (size_t leaf = 0; leaf < seed_leaves; leaf++)
+        next = search_leaf(next, search, leaf, tree->seeds + EW_LANES * leaf,
+                           tree->seed_count - EW_LANES * leaf, eye);
+    for (size_t i = 0; i < search->nearby_count; i++) {
+        size_t group = search->nearby[i];
+        for (unsigned lanes = test_cones(&tree->cones[group], eye, 0); lanes;) {
+            size_t leaf = EW_LANES * group + ew_take_lane(&lanes);
+            if (EW_LANES * leaf < tree->clustered_count)
+                next =
+                    search_leaf(next, search, seed_leaves + leaf, tree->clustered + EW_LANES * leaf,
+                                tree->clustered_count - EW_LANES * leaf, eye);
+        }
+    }
+    return next;
+}
+
+ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye)
+{
+    eye = scale_eye(search, eye);
+    if (!isfinite(eye.xyz.x + eye.xyz.y + eye.xyz.z + eye.w))
+        return EW_OK;
+    if (search->tree.cone_count)
+        update_nearby(search, eye);
+    EW_RESERVE(*found, arena, search->tree.seed_count + search->nearby_count * EW_LANES * EW_LANES);
+    found->count = (size_t)(search_leaves(found->items + found->count, search, eye) - found->items);
+    return EW_OK;
+}

@@ -1,0 +1,88 @@
+/* A tree of boxes with eight branches to a node, made by sorting. */
+#ifndef EW_DRAW_BOX_TREE_H
+#define EW_DRAW_BOX_TREE_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "base/wide.h"
+
+#define EW_MAX_TREE_DEPTH 40
+
+/* A branch is a node's index, or a leaf: this bit, a count in the next three, and a first item. */
+#define EW_LEAF 0x80000000u
+#define EW_LEAF_FIRST_BITS 28
+
+typedef struct {
+    ew_wide centre[3], half[3]; /* a spare lane has a vast negative size, and no items */
+    uint32_t branches[EW_LANES];
+} ew_box_node;
+
+typedef struct {
+    const ew_box_node *nodes; /* the root first; NULL without items */
+    const uint32_t *items;
+    ew_box bounds;
+} ew_box_tree;
+
+typedef struct {
+    const uint32_t *items; /* NULL stands for 0 to count - 1 */
+    size_t count;
+    ew_box (*box_of)(const void *context, uint32_t item);
+    const void *context;
+    uint32_t leaf_size; /* 1 to 7 */
+} ew_boxes;
+
+/* `scratch` is rewound. */
+ew_status ew_box_tree_build(ew_box_tree *tree, const ew_boxes *boxes, ew_arena *arena,
+                            ew_arena *scratch);
+
+/* A walk over the leaves that pass a test. */
+typedef struct {
+    const ew_box_tree *tree;
+    size_t depth;
+    uint32_t stack[EW_MAX_TREE_DEPTH * EW_LANES];
+} ew_tree_walk;
+
+/* Gives a bit for each branch that is worth a visit. */
+typedef unsigned ew_node_test(const ew_box_node *node, const void *query);
+
+EW_WIDE_INLINE void ew_walk_start(ew_tree_walk *walk, const ew_box_tree *tree)
+{
+    walk->tree = tree;
+    walk->stack[0] = 0;
+    walk->depth = tree->nodes != NULL;
+}
+
+/* Gives the next leaf, as a range of the tree's items. */
+EW_WIDE_INLINE bool ew_walk_next(ew_range *leaf, ew_tree_walk *walk, ew_node_test *test,
+                                 const void *query)
+{
+    for (size_t depth = walk->depth; depth;) {
+        uint32_t branch = walk->stack[--depth];
+        if (branch & EW_LEAF) {
+            *leaf = (ew_range){branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
+                               (branch & ~EW_LEAF) >> EW_LEAF_FIRST_BITS};
+            walk->depth = depth;
+            return true;
+        }
+        const ew_box_node *node = &walk->tree->nodes[branch];
+        for (unsigned lanes = test(node, query); lanes;)
+            walk->stack[depth++] = node->branches[ew_take_lane(&lanes)];
+    }
+    return false;
+}
+
+typedef struct {
+    ew_vec3 centre, half;
+} ew_box_query;
+
+/* The test for boxes that meet an ew_box_query. */
+EW_WIDE_INLINE unsigned ew_boxes_meet(const ew_box_node *node, const void *query)
+{
+    const ew_box_query *box = query;
+    ew_wide x = node->half[0] + box->half.x - EW_WIDE_ABS(node->centre[0] - box->centre.x);
+    ew_wide y = node->half[1] + box->half.y - EW_WIDE_ABS(node->centre[1] - box->centre.y);
+    ew_wide z = node->half[2] + box->half.z - EW_WIDE_ABS(node->centre[2] - box->centre.z);
+    return EW_WIDE_SIGNS(~((ew_wide_bits)x | (ew_wide_bits)y | (ew_wide_bits)z));
+}
+
+#endif

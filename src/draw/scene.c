@@ -1,0 +1,310 @@
+#include "draw/scene.h"
+
+#include "contour/stored.h"
+#include "scene/color.h"
+
+#define METRES_PER_LDU 0.0004f
+
+/* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
+#define LDRAW_LINE_DEPTH 0.02f
+
+#define RIMS EW_FACE_SETS
+#define TRIANGLES_IN_A_LEAF 4
+
+static bool is_ldraw(const ew_model *model)
+{
+    return model->metres_per_unit == METRES_PER_LDU;
+}
+
+/* LDraw's parts are loose patches, whose authors say with lines where they end. */
+static bool draws_rims(const ew_model *model)
+{
+    return !is_ldraw(model) || !(model->totals.lines + model->totals.conditional_lines);
+}
+
+ew_status ew_scene_start(ew_scene *scene, const ew_model *model)
+{
+    *scene = (ew_scene){.model = model, .line_depth = is_ldraw(model) ? LDRAW_LINE_DEPTH : 0};
+    EW_NEW_ZEROED(scene->facts, scene->fact_arenas, model->mesh_count);
+    return ew_contour_finder_new(&scene->finder, model);
+}
+
+void ew_scene_free(ew_scene *scene)
+{
+    ew_contour_finder_free(scene->finder);
+    ew_arena_free(&scene->body_arena);
+    for (int i = 0; i < EW_MAX_THREADS; i++)
+        ew_arena_free(&scene->fact_arenas[i]);
+}
+
+/* ---- Bodies ---- */
+
+static float farthest_coordinate(ew_box box)
+{
+    return ew_box_is_empty(box) ? 0 : ew_max(ew_length(box.min), ew_length(box.max));
+}
+
+static ew_status list_bodies(ew_scene *scene)
+{
+    const ew_contour_finder *finder = scene->finder;
+    ew_arena_reset(&scene->body_arena);
+    EW_NEW(scene->bodies, &scene->body_arena, finder->instance_count);
+    scene->body_count = 0;
+    for (uint32_t i = 0; i < finder->instance_count; i++) {
+        const ew_instance *instance = &finder->instances[i];
+        if (instance->step > scene->selection.step)
+            continue;
+        bool is_clear = ew_color_resolve(instance->color, scene->selection.color).face.a < 255;
+        ew_face_set set = scene->opaque ? EW_ALL_FACES
+                          : is_clear    ? EW_OWN_OPAQUE_FACES
+                                        : EW_OPAQUE_FACES;
+        const ew_mesh *mesh = &scene->model->meshes[instance->mesh];
+        float magnitude = farthest_coordinate(mesh->totals.bounds) +
+                          ew_length(ew_affine_column(&instance->matrix, 3));
+        scene->bodies[scene->body_count++] = (ew_body){
+            instance->matrix, mesh, &scene->facts[instance->mesh].faces[set], magnitude, i};
+    }
+    return EW_OK;
+}
+
+static ew_box body_box(const void *bodies, uint32_t index)
+{
+    const ew_body *body = (const ew_body *)bodies + index;
+    return ew_box_transform(&body->matrix, body->faces->bounds);
+}
+
+static ew_status build_body_tree(ew_scene *scene, const ew_stage *stage)
+{
+    uint32_t *hiding;
+    EW_NEW(hiding, stage->arenas, scene->body_count);
+    ew_boxes boxes = {hiding, 0, body_box, scene->bodies, .leaf_size = 1};
+    for (uint32_t i = 0; i < scene->body_count; i++)
+        if (scene->bodies[i].faces->nodes)
+            hiding[boxes.count++] = i;
+    return ew_box_tree_build(&scene->body_tree, &boxes, &scene->body_arena, stage->scratches);
+}
+
+/* ---- What is found out about meshes ---- */
+
+static bool run_hides(const ew_run *run, ew_face_set set)
+{
+    ew_color color = run->material.color;
+    if (set == EW_ALL_FACES || color.source == EW_COLOR_INHERITED_EDGE)
+        return true;
+    return color.source == EW_COLOR_INHERITED ? set == EW_OPAQUE_FACES : color.face.a == 255;
+}
+
+static ew_box triangle_box(const void *context, uint32_t triangle)
+{
+    const ew_mesh *mesh = context;
+    const uint32_t *vertex = mesh->triangles[triangle].vertex;
+    ew_box box = {mesh->positions[vertex[0]], mesh->positions[vertex[0]]};
+    return ew_box_add(ew_box_add(box, mesh->positions[vertex[1]]), mesh->positions[vertex[2]]);
+}
+
+static ew_status build_face_tree(ew_box_tree *tree, const ew_mesh *mesh, ew_face_set set,
+                                 ew_arena *arena, ew_arena *scratch)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    uint32_t *hiding;
+    EW_NEW(hiding, scratch, mesh->triangle_count);
+    ew_boxes boxes = {hiding, 0, triangle_box, mesh, TRIANGLES_IN_A_LEAF};
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        for (uint32_t i = 0, count = run_hides(run, set) ? run->triangles.count : 0; i < count; i++)
+            hiding[boxes.count++] = run->triangles.first + i;
+    EW_TRY(ew_box_tree_build(tree, &boxes, arena, scratch));
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
+typedef struct {
+    uint32_t mesh;
+    uint32_t fact; /* a set of faces, or RIMS */
+} mesh_task;
+
+typedef struct {
+    ew_scene *scene;
+    const ew_stage *stage;
+    EW_LIST(mesh_task) tasks;
+    ew_error *error;
+} preparation;
+
+static ew_status ask_for(preparation *work, uint32_t mesh, uint32_t fact)
+{
+    bool *has = &work->scene->facts[mesh].has[fact];
+    if (!*has)
+        EW_PUSH(work->tasks, work->stage->arenas, (mesh_task){mesh, fact});
+    *has = true;
+    return EW_OK;
+}
+
+static ew_status list_mesh_tasks(preparation *work)
+{
+    const ew_scene *scene = work->scene;
+    for (const ew_body *body = scene->bodies; body < scene->bodies + scene->body_count; body++) {
+        uint32_t mesh = (uint32_t)(body->mesh - scene->model->meshes);
+        EW_TRY(ask_for(work, mesh, (uint32_t)(body->faces - scene->facts[mesh].faces)));
+        if (draws_rims(scene->model))
+            EW_TRY(ask_for(work, mesh, RIMS));
+    }
+    return EW_OK;
+}
+
+/* ---- Lines ---- */
+
+/* Takes an instance's sources from the front of a stored view. */
+static ew_status take_stored(ew_scene *scene, ew_chains *stored, uint32_t instance)
+{
+    for (; stored->chains.count && stored->chains.items->instance <= instance;
+         stored->chains.items++, stored->chains.count--) {
+        const ew_chain *chain = stored->chains.items;
+        for (uint32_t i = 0; chain->instance == instance && i < chain->links.count; i++)
+            EW_PUSH(scene->sources, &scene->finder->view,
+                    stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
+    }
+    return EW_OK;
+}
+
+static ew_status find_sources(ew_scene *scene, ew_error *error)
+{
+    ew_contour_finder *finder = scene->finder;
+    ew_chains stored = {0};
+    size_t view = ew_stored_view_find(scene->model, &scene->query);
+    scene->used_stored_view = view != SIZE_MAX;
+    if (scene->used_stored_view)
+        EW_TRY(ew_stored_chains(&stored, finder, view, error));
+    scene->sources = (ew_sources){0};
+    EW_RESERVE(scene->sources, &finder->view, 1);
+    for (size_t i = 0; i < scene->body_count; i++) {
+        uint32_t instance = scene->bodies[i].instance;
+        size_t first = scene->sources.count;
+        if (scene->used_stored_view)
+            EW_TRY(take_stored(scene, &stored, instance));
+        else
+            EW_TRY(ew_finder_collect(&scene->sources, finder, &finder->instances[instance],
+                                     &scene->query, error));
+        ew_range found = {first, scene->sources.count - first};
+        scene->lines[i].sources = found;
+        EW_TRY(ew_sources_sort(scene->sources.items + first, found.count, &finder->scratch));
+    }
+    return EW_OK;
+}
+
+static void count_lines(ew_scene *scene)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < scene->body_count; i++) {
+        const ew_mesh *mesh = scene->bodies[i].mesh;
+        ew_body_lines *lines = &scene->lines[i];
+        lines->first_line = total;
+        lines->rims = &scene->facts[mesh - scene->model->meshes].rims;
+        total += (size_t)mesh->edge_count + mesh->crease_count + lines->rims->junctions.count +
+                 lines->rims->boundaries.count + lines->sources.count;
+    }
+    scene->lines[scene->body_count].first_line = total;
+}
+
+static bool source_line(ew_scene_line *line, const ew_scene *scene, size_t index)
+{
+    const ew_body *body = &scene->bodies[line->body];
+    uint32_t source = scene->sources.items[scene->lines[line->body].sources.first + index];
+    ew_eye eye = {0};
+    line->kind = EW_PATH_SILHOUETTE;
+    if (source >= body->mesh->pair_count) {
+        line->kind = EW_PATH_CONTOUR;
+        line->sag = ew_triangle_sag(body->mesh, source - body->mesh->pair_count);
+        eye = ew_eye_within(&scene->finder->instances[body->instance], &scene->query);
+    }
+    return ew_source_ends(line->ends, body->mesh, source, eye);
+}
+
+static bool own_line(ew_scene_line *line, const ew_scene *scene, size_t index)
+{
+    const ew_mesh *mesh = scene->bodies[line->body].mesh;
+    const ew_rims *rims = scene->lines[line->body].rims;
+    const struct {
+        const ew_line *lines;
+        size_t count;
+        ew_path_kind kind;
+    } lists[] = {
+        {mesh->edges, mesh->edge_count, EW_PATH_EDGE},
+        {mesh->creases, mesh->crease_count, EW_PATH_CREASE},
+        {rims->junctions.items, rims->junctions.count, EW_PATH_CREASE},
+        {rims->boundaries.items, rims->boundaries.count, EW_PATH_BOUNDARY},
+    };
+#pragma GCC unroll 4
+    for (size_t i = 0; i < EW_COUNT(lists); i++) {
+        if (index < lists[i].count) {
+            line->kind = lists[i].kind;
+            line->ends[0] = mesh->positions[lists[i].lines[index].vertex[0]];
+            line->ends[1] = mesh->positions[lists[i].lines[index].vertex[1]];
+            return true;
+        }
+        index -= lists[i].count;
+    }
+    return source_line(line, scene, index);
+}
+
+bool ew_scene_line_at(ew_scene_line *line, const ew_scene *scene, uint32_t body, size_t index)
+{
+    *line = (ew_scene_line){.body = body};
+    if (!own_line(line, scene, index))
+        return false;
+    for (int end = 0; end < 2; end++)
+        line->ends[end] = ew_transform(&scene->bodies[body].matrix, line->ends[end]);
+    return true;
+}
+
+/* ---- A view ---- */
+
+/* The contours are found while the meshes are looked into. */
+static ew_status prepare_part(void *context, size_t index, int thread)
+{
+    preparation *work = context;
+    ew_scene *scene = work->scene;
+    if (index == work->tasks.count)
+        return find_sources(scene, work->error);
+    mesh_task task = work->tasks.items[index];
+    const ew_mesh *mesh = &scene->model->meshes[task.mesh];
+    ew_mesh_facts *facts = &scene->facts[task.mesh];
+    ew_arena *arena = &scene->fact_arenas[thread];
+    ew_arena *scratch = &work->stage->scratches[thread];
+    return task.fact == RIMS
+               ? ew_find_rims(&facts->rims, mesh, arena, scratch)
+               : build_face_tree(&facts->faces[task.fact], mesh, task.fact, arena, scratch);
+}
+
+static ew_status prepare(preparation *work)
+{
+    ew_scene *scene = work->scene;
+    const ew_stage *stage = work->stage;
+    if (!scene->has_bodies) {
+        EW_TRY(list_bodies(scene));
+        EW_TRY(list_mesh_tasks(work));
+    }
+    EW_NEW(scene->lines, stage->arenas, scene->body_count + 1);
+    EW_TRY(ew_run_tasks(prepare_part, work, work->tasks.count + 1, stage->options->threads));
+    if (!scene->has_bodies)
+        EW_TRY(build_body_tree(scene, stage));
+    scene->has_bodies = true;
+    count_lines(scene);
+    return EW_OK;
+}
+
+ew_status ew_scene_look(ew_scene *scene, const ew_selection *selection, const ew_stage *stage,
+                        ew_error *error)
+{
+    scene->query = ew_contour_query_of(stage->camera, selection->group, stage->options->smooth);
+    EW_TRY(ew_finder_begin(scene->finder, &scene->query, error));
+    scene->has_bodies &= selection->group == scene->selection.group &&
+                         selection->step == scene->selection.step &&
+                         selection->color.face.a == scene->selection.color.face.a &&
+                         stage->options->opaque == scene->opaque;
+    scene->selection = *selection;
+    scene->opaque = stage->options->opaque;
+    preparation work = {scene, stage, .error = error};
+    ew_status status = prepare(&work);
+    for (size_t i = 0; status != EW_OK && i < work.tasks.count; i++)
+        scene->facts[work.tasks.items[i].mesh].has[work.tasks.items[i].fact] = false;
+    return status;
+}

@@ -1,0 +1,84 @@
+/* The lines of one view of a model, and the faces that may hide them. */
+#ifndef EW_DRAW_SCENE_H
+#define EW_DRAW_SCENE_H
+
+#include "contour/finder.h"
+#include "contour/topology.h"
+#include "draw/box_tree.h"
+#include "draw/pieces.h"
+
+/* Which of a mesh's faces hide what lies behind them. */
+typedef enum {
+    EW_OPAQUE_FACES,     /* in an opaque placement */
+    EW_OWN_OPAQUE_FACES, /* in a transparent one */
+    EW_ALL_FACES,
+    EW_FACE_SETS
+} ew_face_set;
+
+/* What holds for a mesh in every view. Each part is made when a view first needs it. */
+typedef struct {
+    ew_box_tree faces[EW_FACE_SETS];
+    ew_rims rims;
+    bool has[EW_FACE_SETS + 1]; /* the trees, then the rims */
+} ew_mesh_facts;
+
+typedef struct {
+    ew_affine matrix;
+    const ew_mesh *mesh;
+    const ew_box_tree *faces;
+    float magnitude; /* bounds the numbers that go into placing a vertex */
+    uint32_t instance;
+} ew_body;
+
+typedef struct {
+    size_t first_line; /* counted over all bodies */
+    const ew_rims *rims;
+    ew_range sources;
+} ew_body_lines;
+
+typedef struct {
+    const ew_model *model;
+    ew_contour_finder *finder;
+    ew_mesh_facts *facts;                 /* for each mesh */
+    ew_arena fact_arenas[EW_MAX_THREADS]; /* each thread adds to its own */
+    float line_depth; /* a line this far under a face, along the line of sight, still shows */
+
+    /* These hold while the selection stays the same. */
+    ew_arena body_arena;
+    ew_selection selection;
+    bool opaque, has_bodies;
+    ew_body *bodies;
+    size_t body_count;
+    ew_box_tree body_tree;
+
+    /* These hold for one view. */
+    ew_contour_query query;
+    ew_body_lines *lines; /* for each body, and one more for the end */
+    ew_sources sources;
+    bool used_stored_view;
+} ew_scene;
+
+/* A line of the scene, in the model's coordinates. */
+typedef struct {
+    ew_vec3 ends[2];
+    ew_path_kind kind;
+    uint32_t body;
+    float sag;       /* of a contour's triangle; else 0 */
+    float depths[2]; /* of the ends; set by whoever clips it */
+} ew_scene_line;
+
+/* The caller frees the scene whether this succeeds or not. */
+ew_status ew_scene_start(ew_scene *scene, const ew_model *model);
+void ew_scene_free(ew_scene *scene);
+
+ew_status ew_scene_look(ew_scene *scene, const ew_selection *selection, const ew_stage *stage,
+                        ew_error *error);
+
+/* Line `index` of a body. False if it has no length. */
+bool ew_scene_line_at(ew_scene_line *line, const ew_scene *scene, uint32_t body, size_t index);
+
+/* Cuts every line into visible and hidden pieces. */
+ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage *stage,
+                       ew_error *error);
+
+#endif

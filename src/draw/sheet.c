@@ -1,0 +1,73 @@
+/* Lays out four views: top and isometric above, front and side below. */
+#include "base/status.h"
+#include "scene/camera.h"
+
+/* The least room between views, as a share of the page's shorter side. */
+#define GUTTER 0.06f
+
+static const struct {
+    float latitude, longitude;
+    int cell[2]; /* column and row */
+} layout[EW_SHEET_VIEWS] = {
+    {0, 0, {0, 1}},
+    {90, 0, {0, 0}},
+    {0, 90, {1, 1}},
+    {35.264390f, 45, {1, 0}},
+};
+
+/* Along a camera's x or y, in the model's units. */
+static float extent(const ew_camera *camera, const ew_model *model, uint32_t group, int axis)
+{
+    ew_vec3 along = ew_affine_row(&camera->to_eye, axis);
+    return ew_dot(along, ew_sub(ew_group_extreme(model, group, along),
+                                ew_group_extreme(model, group, ew_scale(along, -1))));
+}
+
+/* Moves what a camera shows to the right or down. */
+static void shift(ew_camera *camera, int axis, float pixels)
+{
+    float units = (axis ? -pixels : pixels) / camera->focal;
+    camera->to_eye.row[axis][3] += units;
+    camera->eye = ew_sub(camera->eye, ew_scale(ew_affine_row(&camera->to_eye, axis), units));
+}
+
+ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
+                           const ew_view *view, ew_error *error)
+{
+    float cells[2][2] = {{0}}; /* the widths of the columns, and the heights of the rows */
+    for (int i = 0; i < EW_SHEET_VIEWS; i++) {
+        ew_view one = ew_view_default();
+        one.width = view->width;
+        one.height = view->height;
+        one.latitude = layout[i].latitude;
+        one.longitude = layout[i].longitude;
+        one.ortho = true;
+        EW_TRY(ew_camera_fit(&cameras[i], model, group, &one, error));
+        for (int axis = 0; axis < 2; axis++) {
+            float *cell = &cells[axis][layout[i].cell[axis]];
+            *cell = ew_max(*cell, extent(&cameras[i], model, group, axis));
+        }
+    }
+    float page[] = {view->width, view->height};
+    float gutter = GUTTER * ew_min(page[0], page[1]);
+    float most = FLT_MAX;
+    for (int axis = 0; axis < 2; axis++) {
+        float room = ew_max(page[axis] - gutter - 2 * view->margin, page[axis] / 4);
+        most = ew_min(most, room / (cells[axis][0] + cells[axis][1]));
+    }
+    if (view->scale > most)
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "the sheet holds the model at no more than %.3g of that scale",
+                       most / view->scale);
+    float scale = view->scale > 0 ? view->scale : most < FLT_MAX ? most : 1;
+    for (int i = 0; i < EW_SHEET_VIEWS; i++) {
+        cameras[i].focal = scale;
+        for (int axis = 0; axis < 2; axis++) {
+            float spare = page[axis] - 2 * view->margin - scale * (cells[axis][0] + cells[axis][1]);
+            int cell = layout[i].cell[axis];
+            float offset = (scale * cells[axis][!cell] + ew_max(gutter, spare / 3)) / 2;
+            shift(&cameras[i], axis, cell ? offset : -offset);
+        }
+    }
+    return EW_OK;
+}

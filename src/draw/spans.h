@@ -1,0 +1,53 @@
+/* Stretches of a segment, which runs from 0 to 1. */
+#ifndef EW_DRAW_SPANS_H
+#define EW_DRAW_SPANS_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+#include <string.h>
+
+typedef struct {
+    float from, to;
+} ew_span;
+
+/* In order, and apart. */
+typedef EW_LIST(ew_span) ew_spans;
+
+/* Adds a span, closing what lies within `gap` of it: another span, or an end of the segment. */
+static inline ew_status ew_spans_add(ew_spans *spans, ew_arena *arena, ew_span span, float gap)
+{
+    span = (ew_span){span.from < gap ? 0 : span.from, span.to > 1 - gap ? 1 : span.to};
+    EW_RESERVE(*spans, arena, 1);
+    ew_span *items = spans->items;
+    size_t first = 0;
+    for (size_t last = spans->count; first < last;) {
+        size_t middle = (first + last) / 2;
+        if (items[middle].to + gap < span.from)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    size_t after = first;
+    for (; after < spans->count && items[after].from - gap <= span.to; after++)
+        span = (ew_span){ew_min(span.from, items[after].from), ew_max(span.to, items[after].to)};
+    if (after != first + 1 && after < spans->count)
+        memmove(items + first + 1, items + after, (spans->count - after) * sizeof *items);
+    items[first] = span;
+    spans->count += first + 1 - after;
+    return EW_OK;
+}
+
+static inline bool ew_spans_cover_all(const ew_spans *spans)
+{
+    return spans->count && spans->items[0].from == 0 && spans->items[0].to == 1;
+}
+
+/* What lies between span `index` and the one before it; `index` may be the count. */
+static inline ew_span ew_span_before(const ew_spans *spans, size_t index)
+{
+    return (ew_span){index ? spans->items[index - 1].to : 0,
+                     index < spans->count ? spans->items[index].from : 1};
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* Clips the lines of a scene to the picture, and cuts them where they go out of sight. */
+#include "draw/occlusion.h"
+
+/* The tasks are the same for any number of threads, and so is the drawing. */
+#define LINES_IN_A_TASK 1024
+
+/* A line that is this much shorter in the picture than it would be side-on is a dot. */
+#define END_ON 1e-4
+
+typedef struct {
+    const ew_scene *scene;
+    const ew_stage *stage;
+} cutting;
+
+static void keep_positive(double kept[2], double first, double second)
+{
+    if (first < 0 && second < 0)
+        kept[1] = -1;
+    else if (first < 0)
+        kept[0] = fmax(kept[0], first / (first - second));
+    else if (second < 0)
+        kept[1] = fmin(kept[1], first / (first - second));
+}
+
+static bool clip_line(ew_vec3 ends[2], ew_seen seen[2], const ew_camera *camera)
+{
+    ew_seen a = seen[0] = ew_see(camera, ends[0]);
+    ew_seen b = seen[1] = ew_see(camera, ends[1]);
+    double across = camera->width / 2.0 + EW_FINEST_PIXELS;
+    double down = camera->height / 2.0 + EW_FINEST_PIXELS;
+    double kept[] = {0, 1};
+    keep_positive(kept, a.depth - camera->near, b.depth - camera->near);
+    keep_positive(kept, camera->far - a.depth, camera->far - b.depth);
+    keep_positive(kept, across * a.w - a.x, across * b.w - b.x);
+    keep_positive(kept, across * a.w + a.x, across * b.w + b.x);
+    keep_positive(kept, down * a.w - a.y, down * b.w - b.y);
+    keep_positive(kept, down * a.w + a.y, down * b.w + b.y);
+    if (!(kept[0] < kept[1]))
+        return false;
+    if (kept[0] == 0 && kept[1] == 1)
+        return true;
+    ew_vec3 from = ends[0], to = ends[1];
+    for (int i = 0; i < 2; i++) {
+        double t = kept[i];
+        ends[i] = (ew_vec3){(1 - t) * from.x + t * to.x, (1 - t) * from.y + t * to.y,
+                            (1 - t) * from.z + t * to.z};
+        seen[i] = ew_see(camera, ends[i]);
+    }
+    return seen[0].w > 0 && seen[1].w > 0;
+}
+
+static ew_status cut_line(ew_pieces *made, ew_occlusion *state, ew_scene_line *line,
+                          bool keeps_hidden)
+{
+    ew_seen seen[2];
+    if (!clip_line(line->ends, seen, state->camera))
+        return EW_OK;
+    /* The line's length in pixels, were it all as magnified as it is at its nearer end. */
+    double x = seen[1].x * seen[0].w - seen[0].x * seen[1].w;
+    double y = seen[1].y * seen[0].w - seen[0].y * seen[1].w;
+    double nearest = seen[0].w < seen[1].w ? seen[0].w : seen[1].w;
+    double pixels = sqrt(x * x + y * y) / (nearest * nearest);
+    double side_on = ew_length(ew_sub(line->ends[1], line->ends[0])) * state->camera->focal;
+    if (!(pixels * nearest > END_ON * side_on && side_on > 0))
+        return EW_OK;
+    line->depths[0] = (float)seen[0].depth;
+    line->depths[1] = (float)seen[1].depth;
+    float gap = ew_min(ew_max((float)(EW_FINEST_PIXELS / pixels), FLT_EPSILON), 0.25f);
+    EW_TRY(ew_find_hidden(state, line, gap));
+
+    const ew_spans *hidden = &state->hidden;
+    for (size_t i = 0; i <= hidden->count; i++) {
+        ew_span shown = ew_span_before(hidden, i);
+        if (shown.from < shown.to)
+            EW_PUSH(*made, state->arena,
+                    ew_piece_of(line->ends, shown, ew_layer(line->kind, true)));
+        if (keeps_hidden && i < hidden->count)
+            EW_PUSH(*made, state->arena,
+                    ew_piece_of(line->ends, hidden->items[i], ew_layer(line->kind, false)));
+    }
+    return EW_OK;
+}
+
+static uint32_t body_of_line(const ew_scene *scene, size_t line)
+{
+    size_t body = 0;
+    for (size_t span = scene->body_count; span > 1; span -= span / 2)
+        body += scene->lines[body + span / 2].first_line <= line ? span / 2 : 0;
+    return (uint32_t)body;
+}
+
+static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int thread)
+{
+    const cutting *work = context;
+    const ew_scene *scene = work->scene;
+    const ew_body_lines *lines = scene->lines;
+    ew_occlusion state = {scene, work->stage->camera, &work->stage->arenas[thread]};
+    bool keeps_hidden = work->stage->options->hidden != EW_HIDDEN_NONE;
+    size_t first = task * LINES_IN_A_TASK;
+    uint32_t body = body_of_line(scene, first);
+    for (size_t i = first; i < first + LINES_IN_A_TASK && i < lines[scene->body_count].first_line;
+         i++) {
+        while (i >= lines[body + 1].first_line)
+            body++;
+        ew_scene_line line;
+        if (ew_scene_line_at(&line, scene, body, i - lines[body].first_line))
+            EW_TRY(cut_line(made, &state, &line, keeps_hidden));
+    }
+    return EW_OK;
+}
+
+ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage *stage,
+                       ew_error *error)
+{
+    size_t count = scene->lines[scene->body_count].first_line;
+    return ew_make_pieces(pieces, stage, cut_some_lines, &(cutting){scene, stage},
+                          (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
+}
