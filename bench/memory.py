@@ -4,9 +4,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.command import Command, Failed, run
+from bench.command import Command, Failed, Unavailable, run
 
 SAMPLE_INTERVAL_S = 0.002
+ATTEMPTS = 5  # a very short run may end before its first sample
 KIB = 1024
 
 
@@ -34,8 +35,13 @@ def peak(command: Command) -> Peak:
         largest_parent = max(largest_parent, parent.get("Anonymous", 0))
         time.sleep(SAMPLE_INTERVAL_S)
 
-    usage = run(command, watch=sample).usage
-    if not found.unmapped:
+    if not Path("/proc/thread-self/children").exists():
+        raise Unavailable("this kernel's /proc does not list children (CONFIG_PROC_CHILDREN)")
+    for _ in range(ATTEMPTS):
+        usage = run(command, watch=sample).usage
+        if found.unmapped:
+            break
+    else:
         raise Failed(f"{command}: no memory sample could be read from /proc")
     # The kernel's own mark covers one process only, but misses no brief peak.
     found.resident = max(found.resident, usage.ru_maxrss * KIB)
@@ -45,15 +51,9 @@ def peak(command: Command) -> Peak:
 
 def _family(root: int) -> list[int]:
     """The process first, then its descendants."""
-    children: dict[int, list[int]] = {}
-    for process in Path("/proc").glob("[0-9]*"):
-        # The parent is the second field after the name, which may itself hold a parenthesis.
-        fields = _read(process / "stat").rpartition(")")[2].split()
-        if fields:
-            children.setdefault(int(fields[1]), []).append(int(process.name))
     family = [root]
     for pid in family:
-        family.extend(children.get(pid, ()))
+        family.extend(map(int, _read(Path(f"/proc/{pid}/task/{pid}/children")).split()))
     return family
 
 
