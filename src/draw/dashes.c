@@ -1,6 +1,6 @@
 /* Lays the dash pattern along hidden paths. In a turntable, each stretch takes its place in the
  * pattern from the nearest one of the frame before, as in Kalnins and others, 2003. */
-#include "draw/box_tree.h"
+#include "base/box_tree.h"
 #include "draw/pieces.h"
 
 /* To keep up with the frame before, the pattern gives by this share of its length. If it still

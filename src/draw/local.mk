@@ -16,8 +16,8 @@ libcore_la_SOURCES += \
 	src/contour/topology.h \
 	src/contour/walk.h \
 	src/draw/api.h \
-	src/draw/box_tree.c \
-	src/draw/box_tree.h \
+	src/base/box_tree.c \
+	src/base/box_tree.h \
 	src/draw/dashes.c \
 	src/draw/drafter.c \
 	src/draw/occlusion.c \

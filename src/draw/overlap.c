@@ -1,6 +1,6 @@
 /* Each piece is filed by the line that it lies on in the picture and its place along that line, so
  * a search finds those that run along it and not the many that cross it. */
-#include "draw/box_tree.h"
+#include "base/box_tree.h"
 #include "draw/pieces.h"
 
 #define PIECES_IN_A_TASK 4096

@@ -2,9 +2,9 @@
 #ifndef EW_DRAW_SCENE_H
 #define EW_DRAW_SCENE_H
 
+#include "base/box_tree.h"
 #include "contour/finder.h"
 #include "contour/topology.h"
-#include "draw/box_tree.h"
 #include "draw/pieces.h"
 
 /* Which of a mesh's faces hide what lies behind them. */

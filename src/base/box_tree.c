@@ -1,7 +1,7 @@
 /* Items are sorted by a Morton code with bits for size mixed in, which keeps large items from
  * swelling the boxes of small ones (Vinkler, Bittner and Havran, 2017). A range of them is split
  * where its keys first differ. */
-#include "draw/box_tree.h"
+#include "base/box_tree.h"
 
 #include "base/sort.h"
 

@@ -1,6 +1,6 @@
 /* A tree of boxes with eight branches to a node, made by sorting. */
-#ifndef EW_DRAW_BOX_TREE_H
-#define EW_DRAW_BOX_TREE_H
+#ifndef EW_BASE_BOX_TREE_H
+#define EW_BASE_BOX_TREE_H
 
 #include "base/arena.h"
 #include "base/vec.h"
