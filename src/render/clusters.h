@@ -3,7 +3,7 @@
 #define EW_RENDER_CLUSTERS_H
 
 #include "base/arena.h"
-#include "render/wide.h"
+#include "render/lanes.h"
 
 #define EW_CLUSTER_VERTICES 96
 #define EW_CLUSTER_TRIANGLES 64

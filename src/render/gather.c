@@ -2,6 +2,8 @@
  * hides is then struck off, and last the lines are tested against it. */
 #include "render/gathering.h"
 
+#define SNAPPING 0.05f /* samples by which rounding may move a vertex out of its box */
+
 float ew_gather_fade(const ew_survey *survey, const ew_instance *instance)
 {
     uint32_t step = survey->stage->selection.step;
@@ -11,14 +13,20 @@ float ew_gather_fade(const ew_survey *survey, const ew_instance *instance)
 static bool may_show(const ew_gathering *at, const ew_footprint *footprint)
 {
     ew_rect rect = ew_rect_move(footprint->rect, -at->tile.left, -at->tile.top);
-    return !at->culling ||
-           ew_occlusion_shows_rect(&at->gatherer->occlusion, rect, footprint->nearness);
+    ew_occlusion *occlusion = &at->gatherer->occlusion;
+    return at->culling ? ew_occlusion_shows_rect(occlusion, rect, footprint->nearness)
+                       : !ew_rect_is_empty(ew_rect_meet(rect, occlusion->window));
 }
 
-static bool box_may_show(const ew_gathering *at, const ew_box *box)
+bool ew_box_may_show(const ew_gathering *at, const ew_box *box, float reach, ew_pull pull)
 {
-    ew_footprint footprint = ew_survey_box(at->survey, &at->placing, box);
-    return may_show(at, &footprint);
+    if (!at->culling)
+        return true;
+    ew_points corners;
+    ew_box_place place = ew_survey_box(&corners, at->survey, &at->placing, box, at->tile);
+    if (place != EW_BOX_AHEAD)
+        return place == EW_BOX_CUT_OPEN;
+    return ew_occlusion_shows_box(&at->gatherer->occlusion, &corners, reach + SNAPPING, pull);
 }
 
 static const ew_clusters *enter_instance(ew_gathering *at, const ew_footprint *footprint)
@@ -31,21 +39,27 @@ static const ew_clusters *enter_instance(ew_gathering *at, const ew_footprint *f
     return &stage->meshes[at->instance->mesh].clusters;
 }
 
+static ew_status gather_instance(ew_gathering *at, const ew_footprint *footprint)
+{
+    if (!may_show(at, footprint))
+        return EW_OK;
+    EW_PUSH(at->gatherer->seen, &at->gatherer->arena, *footprint);
+    const ew_clusters *clusters = enter_instance(at, footprint);
+    for (size_t c = 0; c < clusters->faces.count; c++)
+        if (ew_box_may_show(at, &clusters->faces.items[c].bounds, 0, (ew_pull){1, 0}))
+            EW_TRY(ew_gather_faces(at, &clusters->faces.items[c]));
+    return EW_OK;
+}
+
 static ew_status gather_faces(ew_gathering *at, ew_rect window)
 {
-    ew_gatherer *gatherer = at->gatherer;
-    const ew_footprint *end = at->survey->footprints + at->survey->count;
-    for (const ew_footprint *footprint = at->survey->footprints; footprint < end; footprint++) {
-        ew_rect rect = footprint->rect;
-        if ((rect.left >= window.right) | (rect.right <= window.left) |
-                (rect.top >= window.bottom) | (rect.bottom <= window.top) ||
-            !may_show(at, footprint))
-            continue;
-        EW_PUSH(gatherer->seen, &gatherer->arena, *footprint);
-        const ew_clusters *clusters = enter_instance(at, footprint);
-        for (size_t c = 0; c < clusters->faces.count; c++)
-            if (clusters->faces.count == 1 || box_may_show(at, &clusters->faces.items[c].bounds))
-                EW_TRY(ew_gather_faces(at, &clusters->faces.items[c]));
+    const ew_survey *survey = at->survey;
+    uint32_t wanted = ew_survey_bands(survey, window);
+    for (size_t first = 0; first < survey->count; first += EW_LANES) {
+        ew_wide_bits shared = *(const ew_wide_bits *)&survey->bands[first] & (int32_t)wanted;
+        ew_wide_bits meets = -(shared & 0xFFFF) & -(shared >> 16 & 0xFFFF);
+        for (unsigned lanes = EW_WIDE_SIGNS(meets); lanes;)
+            EW_TRY(gather_instance(at, &survey->footprints[first + ew_take_lane(&lanes)]));
     }
     return EW_OK;
 }
@@ -76,18 +90,6 @@ static void strike_hidden_faces(ew_stream *stream, const ew_occlusion *occlusion
         stream->mappings.count = stream->maps.count = kept;
 }
 
-static void strike_hidden(const ew_gathering *at)
-{
-    ew_gatherer *gatherer = at->gatherer;
-    for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
-        strike_hidden_faces(&gatherer->sheet.streams[kind], &gatherer->occlusion);
-    size_t kept = 0;
-    for (size_t i = 0; i < gatherer->seen.count; i++)
-        if (may_show(at, &gatherer->seen.items[i]))
-            gatherer->seen.items[kept++] = gatherer->seen.items[i];
-    gatherer->seen.count = kept;
-}
-
 static ew_status gather_lines(ew_gathering *at)
 {
     bool with_pairs = at->survey->style->conditional == EW_CONDITIONAL_TEST;
@@ -95,8 +97,7 @@ static ew_status gather_lines(ew_gathering *at)
         const ew_clusters *clusters = enter_instance(at, &at->gatherer->seen.items[i]);
         for (size_t c = 0; c < clusters->lines.count; c++) {
             const ew_line_cluster *cluster = &clusters->lines.items[c];
-            if ((with_pairs || !cluster->sides) &&
-                (clusters->lines.count <= 2 || box_may_show(at, &cluster->bounds)))
+            if (with_pairs || !cluster->sides)
                 EW_TRY(ew_gather_lines(at, cluster));
         }
     }
@@ -146,8 +147,8 @@ ew_status ew_gather(ew_gatherer *gatherer, const ew_survey *survey, ew_rect tile
     ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);
     ew_occlusion_clear(&gatherer->occlusion, own_window, lens);
     EW_TRY(gather_faces(&at, window));
-    if (at.culling)
-        strike_hidden(&at);
+    for (int kind = 0; at.culling && kind < EW_STREAM_COUNT; kind++)
+        strike_hidden_faces(&gatherer->sheet.streams[kind], &gatherer->occlusion);
     if (!survey->style->no_lines)
         EW_TRY(gather_lines(&at));
     measure_sheet(&gatherer->sheet, own_window);

@@ -8,9 +8,9 @@
 
 /* Eight vertices as they look from one side of their faces. */
 typedef struct {
-    ew_ints color;
-    ew_floats light;
-    ew_floats u, v; /* in a reflection map */
+    ew_wide_bits color;
+    ew_wide light;
+    ew_wide u, v; /* in a reflection map */
 } lit_block;
 
 typedef struct {
@@ -56,13 +56,13 @@ static void start_drawing(face_work *work)
 }
 
 /* Looks the normal up as if the eye were straight ahead, so that a flat mirror is not one tone. */
-EW_INLINE void aim_reflection(lit_block *out, const face_work *work, const ew_points *normal,
-                              const ew_points *position)
+EW_WIDE_INLINE void aim_reflection(lit_block *out, const face_work *work, const ew_points *normal,
+                                   const ew_points *position)
 {
-    ew_floats x = normal->x, y = normal->y;
+    ew_wide x = normal->x, y = normal->y;
     if (!work->at->lens->camera.ortho) {
         const ew_affine *to_eye = &work->at->placing.to_eye;
-        ew_floats by_depth =
+        ew_wide by_depth =
             normal->z / ew_wide_max(-ew_wide_row(position, to_eye->row[2]), ew_splat(FLT_MIN));
         x += ew_wide_clamp(ew_wide_row(position, to_eye->row[0]) * by_depth, -0.5f, 0.5f);
         y += ew_wide_clamp(ew_wide_row(position, to_eye->row[1]) * by_depth, -0.5f, 0.5f);
@@ -71,8 +71,8 @@ EW_INLINE void aim_reflection(lit_block *out, const face_work *work, const ew_po
     out->v = 0.5f - 0.5f * y;
 }
 
-EW_KERNEL static void light_blocks(lit_block *out, const face_work *work,
-                                   const ew_vertex_block *blocks, uint32_t count, bool back)
+EW_WIDE_KERNEL static void light_blocks(lit_block *out, const face_work *work,
+                                        const ew_vertex_block *blocks, uint32_t count, bool back)
 {
     ew_vec3 rows[3];
     for (int r = 0; r < 3; r++)
@@ -92,8 +92,8 @@ static ew_vec3 position_of(const face_work *work, uint32_t vertex)
     return ew_lane(&work->cluster->vertices[vertex / EW_LANES].position, vertex % EW_LANES);
 }
 
-EW_INLINE vertex_look look_of(const face_work *work, const lit_block *lit, uint32_t lane,
-                              uint32_t vertex)
+EW_WIDE_INLINE vertex_look look_of(const face_work *work, const lit_block *lit, uint32_t lane,
+                                   uint32_t vertex)
 {
     vertex_look look = {0};
     int32_t color = lit->color[lane];
@@ -122,7 +122,8 @@ static void look_flat(vertex_look looks[3], const face_work *work, const uint8_t
         looks[k] = look_of(work, &lit, k, vertex[k]);
 }
 
-EW_INLINE void find_looks(vertex_look looks[3], face_work *work, const uint8_t vertex[3], bool back)
+EW_WIDE_INLINE void find_looks(vertex_look looks[3], face_work *work, const uint8_t vertex[3],
+                               bool back)
 {
     if (!work->stream)
         start_drawing(work);
@@ -139,8 +140,8 @@ EW_INLINE void find_looks(vertex_look looks[3], face_work *work, const uint8_t v
             look_of(work, &work->lit[back][vertex[k] / EW_LANES], vertex[k] % EW_LANES, vertex[k]);
 }
 
-EW_INLINE ew_status add_triangle(const face_work *work, const ew_corner corners[3],
-                                 const float q[3], const vertex_look looks[3])
+EW_WIDE_INLINE ew_status add_triangle(const face_work *work, const ew_corner corners[3],
+                                      const float q[3], const vertex_look looks[3])
 {
     ew_arena *arena = &work->at->gatherer->arena;
     ew_stream *stream = work->stream;
@@ -160,7 +161,7 @@ EW_INLINE ew_status add_triangle(const face_work *work, const ew_corner corners[
 }
 
 /* Whether a triangle that runs clockwise on the screen needs drawing. */
-EW_INLINE bool shows(const face_work *work, const ew_corner corners[3])
+EW_WIDE_INLINE bool shows(const face_work *work, const ew_corner corners[3])
 {
     ew_occlusion *occlusion = &work->at->gatherer->occlusion;
     if (!work->at->culling)
@@ -216,13 +217,13 @@ static ew_status add_clipped(face_work *work, const uint8_t vertex[3], sidedness
 #define OF_VERTEX(work, member, vertex)                                                            \
     (work)->projected[(vertex) / EW_LANES].member[(vertex) % EW_LANES]
 
-EW_INLINE ew_corner corner_of(const face_work *work, uint32_t vertex)
+EW_WIDE_INLINE ew_corner corner_of(const face_work *work, uint32_t vertex)
 {
     return (ew_corner){OF_VERTEX(work, x, vertex), OF_VERTEX(work, y, vertex),
                        OF_VERTEX(work, nearness, vertex)};
 }
 
-EW_INLINE ew_status add_whole(face_work *work, const uint8_t vertex[3], sidedness sides)
+EW_WIDE_INLINE ew_status add_whole(face_work *work, const uint8_t vertex[3], sidedness sides)
 {
     ew_corner corners[] = {corner_of(work, vertex[0]), corner_of(work, vertex[1]),
                            corner_of(work, vertex[2])};
@@ -241,7 +242,7 @@ EW_INLINE ew_status add_whole(face_work *work, const uint8_t vertex[3], sidednes
     return add_triangle(work, clockwise, q, (vertex_look[]){looks[0], looks[second], looks[third]});
 }
 
-EW_KERNEL static ew_status add_cluster(face_work *work)
+EW_WIDE_KERNEL static ew_status add_cluster(face_work *work)
 {
     const ew_gathering *at = work->at;
     const ew_face_cluster *cluster = work->cluster;

@@ -44,19 +44,7 @@ static float width_in_samples(const ew_gathering *at, const ew_line_cluster *clu
     return ew_min(ew_max(most, lens->factor > 1 ? FAINTEST : 1), 2 * survey->half_line);
 }
 
-static pen choose_pen(const ew_gathering *at, const ew_line_cluster *cluster)
-{
-    float width = width_in_samples(at, cluster);
-    ew_rgba color = ew_gather_line_color(at->instance, cluster->material, cluster->on_faces,
-                                         at->survey->style, at->fade);
-    /* A line thinner than a sample would break up, so it is made fainter instead. */
-    color.a = (uint8_t)(255 * ew_min(width, 1) + 0.5f);
-    float strength = cluster->sides ? EW_CONDITIONAL_PULL : EW_EDGE_PULL;
-    return (pen){at, ew_premultiply(color), ew_max(width, 1) * (EW_SUBSAMPLES / 2.0f),
-                 ew_lens_pull(at->lens, strength * width / 2)};
-}
-
-EW_INLINE ew_status add_piece(const pen *with, ew_corner a, ew_corner b, ew_corner c)
+EW_WIDE_INLINE ew_status add_piece(const pen *with, ew_corner a, ew_corner b, ew_corner c)
 {
     ew_gatherer *gatherer = with->at->gatherer;
     if (ew_corners_turn(a, b, c) <= 0 ||
@@ -70,7 +58,7 @@ EW_INLINE ew_status add_piece(const pen *with, ew_corner a, ew_corner b, ew_corn
     return EW_OK;
 }
 
-EW_INLINE ew_corner shifted(ew_corner corner, float x, float y)
+EW_WIDE_INLINE ew_corner shifted(ew_corner corner, float x, float y)
 {
     return (ew_corner){corner.x + (int32_t)x, corner.y + (int32_t)y, corner.nearness};
 }
@@ -89,9 +77,9 @@ static ew_status add_cap(const pen *with, ew_corner end, float x, float y)
     return EW_OK;
 }
 
-EW_INLINE bool may_show(const pen *with, ew_corner a, ew_corner b)
+EW_WIDE_INLINE bool may_show(const pen *with, ew_corner a, ew_corner b)
 {
-    int32_t room = (int32_t)(1.125f * with->half_width) + 2;
+    int32_t room = (int32_t)(EW_LINE_REACH * with->half_width) + 2;
     ew_rect samples = ew_samples_within(ew_min_int(a.x, b.x) - room, ew_min_int(a.y, b.y) - room,
                                         ew_max_int(a.x, b.x) + room, ew_max_int(a.y, b.y) + room);
     bool is_small = (samples.right - samples.left) * (samples.bottom - samples.top) < 400;
@@ -99,7 +87,7 @@ EW_INLINE bool may_show(const pen *with, ew_corner a, ew_corner b)
                                                 ew_max(a.nearness, b.nearness));
 }
 
-EW_INLINE ew_status add_line(const pen *with, ew_corner a, ew_corner b)
+EW_WIDE_INLINE ew_status add_line(const pen *with, ew_corner a, ew_corner b)
 {
     a.nearness = ew_min(a.nearness * with->pull.gain + with->pull.offset, 0.999f);
     b.nearness = ew_min(b.nearness * with->pull.gain + with->pull.offset, 0.999f);
@@ -148,24 +136,25 @@ static own_eye find_eye(const ew_gathering *at)
                      -ew_determinant(to_eye)};
 }
 
-EW_INLINE ew_ints side_test(const ew_line_block *lines, const ew_side_block *sides, own_eye eye)
+EW_WIDE_INLINE ew_wide_bits side_test(const ew_line_block *lines, const ew_side_block *sides,
+                                      own_eye eye)
 {
     const ew_points *start = &lines->end[0];
     ew_points view = {eye.point.x - start->x * eye.weight, eye.point.y - start->y * eye.weight,
                       eye.point.z - start->z * eye.weight};
-    ew_floats a = ew_lanewise_dot(&sides->plane[0], &view);
-    ew_floats b = ew_lanewise_dot(&sides->plane[1], &view);
-    ew_floats slack = ew_lanewise_dot(&view, &view) * (EDGE_ON * EDGE_ON);
+    ew_wide a = ew_lanewise_dot(&sides->plane[0], &view);
+    ew_wide b = ew_lanewise_dot(&sides->plane[1], &view);
+    ew_wide slack = ew_lanewise_dot(&view, &view) * (EDGE_ON * EDGE_ON);
     return (a * b > 0) | (a * a <= slack) | (b * b <= slack);
 }
 
-EW_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *cluster)
+EW_WIDE_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *cluster)
 {
     own_eye eye = cluster->sides ? find_eye(with->at) : (own_eye){0};
     for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
         const ew_line_block *block = &cluster->lines[b];
-        ew_ints wanted =
-            (ew_ints){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(cluster->line_count - b * EW_LANES);
+        ew_wide_bits wanted =
+            (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(cluster->line_count - b * EW_LANES);
         if (cluster->sides)
             wanted &= side_test(block, &cluster->sides[b], eye);
         if (!ew_any(wanted))
@@ -174,9 +163,8 @@ EW_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *c
         ew_project(&from, with->at, &block->end[0]);
         ew_project(&to, with->at, &block->end[1]);
         wanted &= (from.outside & to.outside) == 0;
-        for (uint32_t i = 0; i < EW_LANES; i++) {
-            if (!wanted[i])
-                continue;
+        for (unsigned lanes = EW_WIDE_SIGNS(wanted); lanes;) {
+            unsigned i = ew_take_lane(&lanes);
             if (from.outside[i] | to.outside[i])
                 EW_TRY(add_clipped(with, block, i));
             else
@@ -189,6 +177,15 @@ EW_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *c
 
 ew_status ew_gather_lines(const ew_gathering *at, const ew_line_cluster *cluster)
 {
-    pen with = choose_pen(at, cluster);
+    float width = width_in_samples(at, cluster), half = ew_max(width, 1) / 2;
+    float strength = cluster->sides ? EW_CONDITIONAL_PULL : EW_EDGE_PULL;
+    ew_pull pull = ew_lens_pull(at->lens, strength * width / 2);
+    if (!ew_box_may_show(at, &cluster->bounds, EW_LINE_REACH * half, pull))
+        return EW_OK;
+    ew_rgba color = ew_gather_line_color(at->instance, cluster->material, cluster->on_faces,
+                                         at->survey->style, at->fade);
+    /* A line thinner than a sample would break up, so it is made fainter instead. */
+    color.a = (uint8_t)(255 * ew_min(width, 1) + 0.5f);
+    pen with = {at, ew_premultiply(color), half * EW_SUBSAMPLES, pull};
     return add_cluster(&with, cluster);
 }

@@ -19,36 +19,39 @@ typedef struct {
     bool cut_open; /* by the near plane, which lays the backs of its faces bare */
 } ew_gathering;
 
+/* For a box in the instance's space; the rest is as for ew_occlusion_shows_box. */
+bool ew_box_may_show(const ew_gathering *at, const ew_box *box, float reach, ew_pull pull);
+
 ew_status ew_gather_faces(const ew_gathering *at, const ew_face_cluster *cluster);
 ew_status ew_gather_lines(const ew_gathering *at, const ew_line_cluster *cluster);
 
 /* ---- Projecting ---- */
 
 typedef struct {
-    ew_ints x, y;
-    ew_floats nearness;
-    ew_floats q;     /* 1 / depth, or 1 in an orthographic view */
-    ew_ints outside; /* a bit for each plane that cuts the point off; then the rest is void */
+    ew_wide_bits x, y;
+    ew_wide nearness;
+    ew_wide q;            /* 1 / depth, or 1 in an orthographic view */
+    ew_wide_bits outside; /* a bit for each plane that cuts the point off; then the rest is void */
 } ew_projected;
 
-EW_INLINE void ew_project(ew_projected *out, const ew_gathering *at, const ew_points *points)
+EW_WIDE_INLINE void ew_project(ew_projected *out, const ew_gathering *at, const ew_points *points)
 {
     const ew_lens *lens = at->lens;
     const ew_affine *to_eye = &at->placing.to_eye;
-    ew_floats depth = -ew_wide_row(points, to_eye->row[2]);
-    ew_ints too_near = depth < lens->camera.near;
+    ew_wide depth = -ew_wide_row(points, to_eye->row[2]);
+    ew_wide_bits too_near = depth < lens->camera.near;
     out->q = 1 / (lens->camera.ortho ? ew_splat(1) : depth);
     out->nearness = (lens->camera.ortho ? depth : out->q) * lens->gain + lens->offset;
 
-    ew_floats scale = out->q * (lens->focal * EW_SUBSAMPLES);
-    ew_floats x = ew_wide_row(points, to_eye->row[0]) * scale;
-    ew_floats y = ew_wide_row(points, to_eye->row[1]) * scale;
+    ew_wide scale = out->q * (lens->focal * EW_SUBSAMPLES);
+    ew_wide x = ew_wide_row(points, to_eye->row[0]) * scale;
+    ew_wide y = ew_wide_row(points, to_eye->row[1]) * scale;
     out->x = at->middle_x + EW_TO_INTS(ew_wide_clamp(x, -0x1p30f, 0x1p30f));
     out->y = at->middle_y - EW_TO_INTS(ew_wide_clamp(y, -0x1p30f, 0x1p30f));
 
     const int32_t low = (EW_TILE_SIDE / 2 - EW_GUARD_BAND) * EW_SUBSAMPLES;
     const int32_t high = (EW_TILE_SIDE / 2 + EW_GUARD_BAND) * EW_SUBSAMPLES;
-    ew_ints aside =
+    ew_wide_bits aside =
         ((out->x < low) & 1) | ((out->x > high) & 2) | ((out->y < low) & 4) | ((out->y > high) & 8);
     out->outside = (aside & ~too_near) | (too_near & 16) | ((depth > lens->camera.far) & 32) |
                    ((ew_wide_row(points, at->placing.clip_plane) < 0) & 64);

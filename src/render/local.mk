@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/render/gl_egl.c \
 	src/render/gl_osmesa.c \
 	src/render/glass.c \
+	src/render/lanes.h \
 	src/render/lens.c \
 	src/render/lens.h \
 	src/render/occlusion.c \
@@ -35,7 +36,6 @@ libcore_la_SOURCES += \
 	src/render/stencil_pairs.h \
 	src/render/survey.c \
 	src/render/survey.h \
-	src/render/wide.h \
 	src/scene/camera.c \
 	src/scene/camera.h \
 	src/write/png.c

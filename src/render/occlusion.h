@@ -6,8 +6,8 @@
 #ifndef EW_RENDER_OCCLUSION_H
 #define EW_RENDER_OCCLUSION_H
 
+#include "render/lanes.h"
 #include "render/lens.h"
-#include "render/wide.h"
 
 /* A corner lies within this many samples of the middle of the tile, across and down, or half as
  * many again on a line. That keeps edge functions within 32 bits. */
@@ -19,8 +19,12 @@ typedef struct {
 } ew_corner;
 
 typedef struct {
-    /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. */
-    ew_floats blocks[EW_TILE_SIDE / 2][EW_TILE_SIDE / 4];
+    /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. Rows are padded,
+     * since at a distance of exactly 4096 bytes they would evict each other from the cache. */
+    ew_wide blocks[EW_TILE_SIDE / 2][EW_TILE_SIDE / 4 + 6];
+    /* In cells of 4 by 4 blocks: a bound below their samples. It is raised by the tests that find
+     * it too low, and since samples only ever come nearer, it is never wrong. */
+    float cells[EW_TILE_SIDE / 8][EW_TILE_SIDE / 16 + EW_LANES];
     ew_rect window; /* the samples that matter */
     float absolute_error, relative_error;
 } ew_occlusion;
@@ -28,7 +32,13 @@ typedef struct {
 void ew_occlusion_clear(ew_occlusion *buffer, ew_rect window, const ew_lens *lens);
 
 /* Whether a sample of the rectangle may show something of that nearness. */
-bool ew_occlusion_shows_rect(const ew_occlusion *buffer, ew_rect rect, float nearness);
+bool ew_occlusion_shows_rect(ew_occlusion *buffer, ew_rect rect, float nearness);
+
+/* The same for what lies within a box, if lines there reach so many samples further and are pulled.
+ * Corner k is at the far end of axis i where bit i of k is set. Its x and y are in samples from the
+ * top left of the tile, and z is its nearness. */
+bool ew_occlusion_shows_box(ew_occlusion *buffer, const ew_points *corners, float reach,
+                            ew_pull pull);
 
 /* Whether a sample may show the triangle, which runs clockwise on the screen. */
 bool ew_occlusion_shows(const ew_occlusion *buffer, const ew_corner corners[3]);

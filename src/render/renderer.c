@@ -2,12 +2,12 @@
  * the one OpenGL context. */
 #include "render/renderer.h"
 
+#include "base/parallel.h"
 #include "render/resolve.h"
 #include "render/stencil_pairs.h"
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 /* More would only queue for the context. */
@@ -20,7 +20,6 @@ typedef struct {
     ew_gatherer gatherer, spare;
     uint32_t samples[EW_TILE_SIDE * EW_TILE_SIDE];
     frame *frame;
-    pthread_t thread;
     ew_status status;
     ew_error error;
 } lane;
@@ -49,7 +48,6 @@ struct frame {
     ew_image image;
     int32_t tile_side; /* samples */
     int32_t columns, tile_count;
-    atomic_int next_tile;
 };
 
 /* ---- The context ---- */
@@ -232,43 +230,33 @@ static ew_status make_tile(lane *own, ew_rect rect)
     return EW_OK;
 }
 
-static void *make_tiles(void *argument)
+static ew_status tile_task(void *context, size_t index, int thread)
 {
-    lane *own = argument;
-    frame *at = own->frame;
+    const frame *at = context;
+    lane *own = at->renderer->lanes[thread];
+    int32_t side = at->tile_side, column = (int32_t)index % at->columns;
     ew_rect picture = {0, 0, at->survey.lens->width, at->survey.lens->height};
-    own->status = EW_OK;
-    for (int i;
-         own->status == EW_OK && (i = atomic_fetch_add(&at->next_tile, 1)) < at->tile_count;) {
-        ew_rect rect =
-            ew_rect_move((ew_rect){0, 0, at->tile_side, at->tile_side},
-                         i % at->columns * at->tile_side, i / at->columns * at->tile_side);
-        own->status = make_tile(own, ew_rect_meet(rect, picture));
-    }
-    return NULL;
+    ew_rect rect = ew_rect_move((ew_rect){0, 0, side, side}, column * side,
+                                (int32_t)index / at->columns * side);
+    own->status = make_tile(own, ew_rect_meet(rect, picture));
+    return own->status;
 }
 
 static ew_status make_all_tiles(frame *at, ew_error *error)
 {
     lane **lanes = at->renderer->lanes;
-    int32_t wanted = ew_min_int((int32_t)at->renderer->lane_count, at->tile_count);
-    for (int32_t i = 0; i == 0 || i < wanted; i++) {
+    int32_t threads = ew_min_int((int32_t)at->renderer->lane_count, at->tile_count);
+    for (int32_t i = 0; i < threads; i++) {
         if (!lanes[i])
             EW_ALLOCATED(lanes[i], calloc(1, sizeof *lanes[i]));
         lanes[i]->frame = at;
+        lanes[i]->status = EW_OK;
     }
-    int32_t running = 1;
-    while (running < wanted && spawn(&lanes[running]->thread, make_tiles, lanes[running]))
-        running++;
-    make_tiles(lanes[0]);
-    const lane *failed = lanes[0];
-    for (int32_t i = 1; i < running; i++) {
-        pthread_join(lanes[i]->thread, NULL);
-        failed = failed->status == EW_OK ? lanes[i] : failed;
-    }
-    if (failed->status != EW_OK && failed->status != EW_NO_MEMORY)
-        *error = failed->error;
-    return failed->status;
+    ew_status status = ew_run_tasks(tile_task, at, (size_t)at->tile_count, threads);
+    for (int32_t i = 0; i < threads; i++)
+        if (status != EW_OK && status != EW_NO_MEMORY && lanes[i]->status == status)
+            *error = lanes[i]->error;
+    return status;
 }
 
 /* ---- Pictures ---- */

@@ -1,6 +1,6 @@
 #include "render/resolve.h"
 
-#include "render/wide.h"
+#include "render/lanes.h"
 
 #include <string.h>
 
@@ -36,8 +36,8 @@ static ew_rgba over_background(uint32_t red_blue, uint32_t green_alpha, uint32_t
 
 /* The first loop has no branches, so that it is vectorised; the second mends the few pixels that
  * are neither empty nor opaque. */
-EW_INLINE void resolve_row(ew_rgba *restrict pixels, size_t width, const uint32_t *restrict samples,
-                           size_t factor, ew_rgba background)
+EW_WIDE_INLINE void resolve_row(ew_rgba *restrict pixels, size_t width,
+                                const uint32_t *restrict samples, size_t factor, ew_rgba background)
 {
     uint32_t red_blue[EW_TILE_SIDE], green_alpha[EW_TILE_SIDE], words[EW_TILE_SIDE];
     uint32_t count = (uint32_t)(factor * factor), opaque = 255 * count, empty, partial = 0;
@@ -64,9 +64,9 @@ EW_INLINE void resolve_row(ew_rgba *restrict pixels, size_t width, const uint32_
             pixels[x] = over_background(red_blue[x], green_alpha[x], count, background);
 }
 
-EW_KERNEL EW_VECTORISED static void resolve_rows(const ew_image *image, ew_rect rect,
-                                                 const uint32_t *samples, size_t factor,
-                                                 ew_rgba background)
+EW_WIDE_KERNEL EW_VECTORISED static void resolve_rows(const ew_image *image, ew_rect rect,
+                                                      const uint32_t *samples, size_t factor,
+                                                      ew_rgba background)
 {
     size_t width = (size_t)(rect.right - rect.left);
     for (int32_t y = rect.top; y < rect.bottom; y++, samples += width * factor * factor) {

@@ -2,7 +2,7 @@
 #ifndef EW_RENDER_SHADING_H
 #define EW_RENDER_SHADING_H
 
-#include "render/wide.h"
+#include "render/lanes.h"
 
 #define EW_FINISH_COUNT (EW_FINISH_FABRIC + 1)
 #define EW_REFLECTION_SIDE 128
@@ -33,21 +33,22 @@ static inline ew_rgba ew_premultiply(ew_rgba c)
 }
 
 /* Takes unit normals in the eye's space, and gives premultiplied colours as ew_rgba. */
-EW_INLINE ew_ints ew_shade(ew_floats *light, const ew_surface *surface, const ew_points *normal)
+EW_WIDE_INLINE ew_wide_bits ew_shade(ew_wide *light, const ew_surface *surface,
+                                     const ew_points *normal)
 {
     /* A key light high on the left and a weak fill on the right give the three sides of a brick
      * three tones. The highlight is halfway between the key light and the eye. */
-    ew_floats key = ew_wide_clamp(ew_wide_dot(normal, EW_KEY_LIGHT), 0, 1);
-    ew_floats fill = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){0.45f, -0.2f, 0.87f}), 0, 1);
-    ew_floats spot = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){-0.34f, 0.17f, 0.925f}), 0, 1);
+    ew_wide key = ew_wide_clamp(ew_wide_dot(normal, EW_KEY_LIGHT), 0, 1);
+    ew_wide fill = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){0.45f, -0.2f, 0.87f}), 0, 1);
+    ew_wide spot = ew_wide_clamp(ew_wide_dot(normal, (ew_vec3){-0.34f, 0.17f, 0.925f}), 0, 1);
     for (int squarings = 0; squarings < 4; squarings++)
         spot *= spot;
     *light = surface->ambient + surface->diffuse * (key + 0.3f * fill);
-    ew_floats gloss = surface->alpha * (surface->highlight * spot + surface->sheen * key * key);
+    ew_wide gloss = surface->alpha * (surface->highlight * spot + surface->sheen * key * key);
 
-    ew_ints packed = (ew_ints){0} + (int32_t)((uint32_t)surface->alpha << 24);
+    ew_wide_bits packed = (ew_wide_bits){0} + (int32_t)((uint32_t)surface->alpha << 24);
     for (int c = 0; c < 3; c++) {
-        ew_floats lit = surface->base[c] * *light;
+        ew_wide lit = surface->base[c] * *light;
         lit += gloss * (1 - lit * (1.0f / 300));
         packed |= EW_TO_INTS(ew_wide_min(lit, ew_splat(surface->alpha)) + 0.5f) << 8 * c;
     }

@@ -21,42 +21,67 @@ static int32_t to_sample(float position, int32_t side)
     return (int32_t)ew_min(ew_max(position, 0), (float)side);
 }
 
-EW_KERNEL static ew_footprint project_box(const ew_survey *survey, const ew_placing *placing,
-                                          const ew_box *box)
+EW_WIDE_INLINE ew_wide by_bit(int bit, float set, float clear)
+{
+    return ew_choose(((ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} & bit) != 0, ew_splat(set),
+                     ew_splat(clear));
+}
+
+EW_WIDE_KERNEL static ew_box_place project_box(ew_points *out, const ew_lens *lens,
+                                               const ew_placing *placing, const ew_box *box,
+                                               ew_rect tile)
+{
+    const ew_camera *camera = &lens->camera;
+    ew_points corners = {by_bit(1, box->max.x, box->min.x), by_bit(2, box->max.y, box->min.y),
+                         by_bit(4, box->max.z, box->min.z)};
+    ew_wide depth = -ew_wide_row(&corners, placing->to_eye.row[2]);
+    if (!ew_any(depth <= camera->far) || !ew_any(depth >= camera->near) ||
+        !ew_any(ew_wide_row(&corners, placing->clip_plane) >= 0))
+        return EW_BOX_OUT;
+    if (ew_any(depth < camera->near))
+        return EW_BOX_CUT_OPEN;
+    ew_wide q = 1 / (camera->ortho ? ew_splat(1) : depth), scale = q * lens->focal;
+    out->x = 0.5f * lens->width - tile.left + ew_wide_row(&corners, placing->to_eye.row[0]) * scale;
+    out->y = 0.5f * lens->height - tile.top - ew_wide_row(&corners, placing->to_eye.row[1]) * scale;
+    out->z = (camera->ortho ? depth : q) * lens->gain + lens->offset;
+    return EW_BOX_AHEAD;
+}
+
+ew_box_place ew_survey_box(ew_points *corners, const ew_survey *survey, const ew_placing *placing,
+                           const ew_box *box, ew_rect tile)
+{
+    return project_box(corners, survey->lens, placing, box, tile);
+}
+
+/* The rectangle is empty when the box is out of view. */
+EW_WIDE_KERNEL static ew_footprint footprint_of(const ew_survey *survey, const ew_placing *placing,
+                                                const ew_box *box)
 {
     const ew_lens *lens = survey->lens;
-    const ew_camera *camera = &lens->camera;
-    ew_points corners = {
-        ew_choose((ew_ints){0, -1, 0, -1, 0, -1, 0, -1}, ew_splat(box->max.x),
-                  ew_splat(box->min.x)),
-        ew_choose((ew_ints){0, 0, -1, -1, 0, 0, -1, -1}, ew_splat(box->max.y),
-                  ew_splat(box->min.y)),
-        ew_choose((ew_ints){0, 0, 0, 0, -1, -1, -1, -1}, ew_splat(box->max.z),
-                  ew_splat(box->min.z)),
-    };
-    ew_floats z = ew_wide_row(&corners, placing->to_eye.row[2]);
-    float least_depth = -ew_largest(z);
-    if (least_depth > camera->far || !ew_any(-z >= camera->near) ||
-        !ew_any(ew_wide_row(&corners, placing->clip_plane) >= 0))
-        return (ew_footprint){0};
-    if (least_depth < camera->near)
-        return (ew_footprint){{0, 0, lens->width, lens->height}, 1};
-
-    ew_floats scale = -lens->focal / (camera->ortho ? ew_splat(-1) : z);
-    ew_floats x = 0.5f * lens->width + ew_wide_row(&corners, placing->to_eye.row[0]) * scale;
-    ew_floats y = 0.5f * lens->height - ew_wide_row(&corners, placing->to_eye.row[1]) * scale;
-    float room = 1.25f * survey->half_line;
-    return (ew_footprint){{to_sample(-ew_largest(-x) - room, lens->width),
-                           to_sample(-ew_largest(-y) - room, lens->height),
-                           to_sample(ew_largest(x) + room + 1, lens->width),
-                           to_sample(ew_largest(y) + room + 1, lens->height)},
-                          survey->line_pull.gain * ew_nearness(lens, least_depth) +
+    ew_rect picture = {0, 0, lens->width, lens->height};
+    ew_points corners;
+    ew_box_place place = project_box(&corners, lens, placing, box, picture);
+    if (place != EW_BOX_AHEAD)
+        return place == EW_BOX_OUT ? (ew_footprint){0} : (ew_footprint){picture, 1};
+    float reach = EW_LINE_REACH * survey->half_line;
+    return (ew_footprint){{to_sample(-ew_largest(-corners.x) - reach, lens->width),
+                           to_sample(-ew_largest(-corners.y) - reach, lens->height),
+                           to_sample(ew_largest(corners.x) + reach + 1, lens->width),
+                           to_sample(ew_largest(corners.y) + reach + 1, lens->height)},
+                          survey->line_pull.gain * ew_largest(corners.z) +
                               survey->line_pull.offset};
 }
 
-ew_footprint ew_survey_box(const ew_survey *survey, const ew_placing *placing, const ew_box *box)
+static uint32_t bands_between(int32_t first, int32_t end, int32_t side)
 {
-    return project_box(survey, placing, box);
+    float scale = 15.99f / side;
+    return (2u << (int)((end - 1) * scale)) - (1u << (int)(first * scale));
+}
+
+uint32_t ew_survey_bands(const ew_survey *survey, ew_rect rect)
+{
+    return bands_between(rect.left, rect.right, survey->lens->width) |
+           bands_between(rect.top, rect.bottom, survey->lens->height) << 16;
 }
 
 static size_t bucket_of(const ew_footprint *footprint, size_t bucket_count)
@@ -77,6 +102,8 @@ static ew_status sort_footprints(ew_survey *survey, const ew_footprint *unsorted
         starts[b + 1] += starts[b];
     for (size_t i = 0; i < survey->count; i++)
         survey->footprints[starts[bucket_of(&unsorted[i], bucket_count)]++] = unsorted[i];
+    for (size_t i = 0; i < survey->count; i++)
+        survey->bands[i] = ew_survey_bands(survey, survey->footprints[i].rect);
     return EW_OK;
 }
 
@@ -92,7 +119,7 @@ static ew_status list_footprints(ew_survey *survey, ew_arena *arena)
             (survey->sight.left_out && survey->sight.left_out[i]))
             continue;
         ew_placing placing = ew_survey_place(survey, instance);
-        ew_footprint footprint = project_box(survey, &placing, bounds);
+        ew_footprint footprint = footprint_of(survey, &placing, bounds);
         footprint.instance = i;
         if (!ew_rect_is_empty(footprint.rect))
             found[survey->count++] = footprint;
@@ -109,6 +136,7 @@ ew_status ew_survey_make(ew_survey *survey, const ew_stage *stage, const ew_lens
     survey->half_line = style->no_lines ? 0 : ew_max(width * lens->factor, 1) / 2;
     survey->line_pull = ew_lens_pull(lens, EW_CONDITIONAL_PULL * survey->half_line + 0.05f);
     EW_NEW(survey->footprints, arena, stage->instance_count);
+    EW_NEW_ZEROED(survey->bands, arena, stage->instance_count + EW_LANES);
     ew_mark mark = ew_arena_mark(arena);
     ew_status status = list_footprints(survey, arena);
     ew_arena_rewind(arena, mark);

@@ -28,6 +28,7 @@ typedef struct {
     float half_line;  /* half the width of the widest line, in samples */
     ew_pull line_pull;
     ew_footprint *footprints; /* of the instances that are in view */
+    uint32_t *bands;          /* of each of them, as ew_survey_bands gives; padded with zeros */
     size_t count;
 } ew_survey;
 
@@ -42,6 +43,9 @@ typedef struct {
 #define EW_EDGE_PULL 2.0f
 #define EW_CONDITIONAL_PULL 4.0f
 
+/* How far the corners of a line's ends lie from its points, in halves of its width. */
+#define EW_LINE_REACH 1.125f
+
 static inline ew_sight ew_sight_plain(void)
 {
     return (ew_sight){.warp = EW_IDENTITY};
@@ -51,9 +55,20 @@ static inline ew_sight ew_sight_plain(void)
 ew_status ew_survey_make(ew_survey *survey, const ew_stage *stage, const ew_lens *lens,
                          const ew_render_style *style, const ew_sight *sight, ew_arena *arena);
 
+/* The picture is cut into 16 columns and 16 rows. The low half has a bit for each column that a
+ * rectangle meets, and the high half for each row. */
+uint32_t ew_survey_bands(const ew_survey *survey, ew_rect rect);
+
 ew_placing ew_survey_place(const ew_survey *survey, const ew_instance *instance);
 
-/* The rectangle is empty when the box is out of view. */
-ew_footprint ew_survey_box(const ew_survey *survey, const ew_placing *placing, const ew_box *box);
+typedef enum {
+    EW_BOX_OUT,      /* wholly cut off */
+    EW_BOX_CUT_OPEN, /* by the near plane, so that its corners have no place on the screen */
+    EW_BOX_AHEAD,
+} ew_box_place;
+
+/* Gives the corners of a box that is ahead, as ew_occlusion_shows_box takes them for that tile. */
+ew_box_place ew_survey_box(ew_points *corners, const ew_survey *survey, const ew_placing *placing,
+                           const ew_box *box, ew_rect tile);
 
 #endif
