@@ -1,11 +1,12 @@
 ## The manual and the shell completions. Their lists of commands and options are filled in by a
 ## program that links the real tables, so a cross build goes without them.
 
-dist_man_MANS += man/edgewise-cache.5
+dist_man_MANS += man/edgewise-cache.5 man/libedgewise.3
 
 described_pages = \
 	man/edgewise.1 \
 	man/edgewise-bake.1 \
+	man/edgewise-draw.1 \
 	man/edgewise-export.1 \
 	man/edgewise-info.1 \
 	man/edgewise-render.1 \

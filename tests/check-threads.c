@@ -60,7 +60,23 @@ static ew_status make_picture(FILE *stream, const ew_model *model, ew_error *err
     return EW_OK;
 }
 
-static product *const products[] = {make_cache, make_glb, make_picture};
+static ew_status make_drawing(FILE *stream, const ew_model *model, ew_error *error)
+{
+    ew_selection all = ew_select_all(model);
+    ew_draw_options options = ew_draw_default();
+    options.threads = 2;
+    ew_camera camera;
+    ew_drafter *drafter;
+    ew_drawing drawing;
+    EW_TRY(fit(&camera, model, error));
+    EW_TRY(ew_drafter_new(&drafter, model));
+    EW_TRY(ew_draw(&drawing, drafter, &camera, &all, &options, error));
+    EW_TRY(ew_page_write_json(stream, &(ew_page){&drawing, 1}, error));
+    ew_drafter_free(drafter);
+    return EW_OK;
+}
+
+static product *const products[] = {make_cache, make_glb, make_picture, make_drawing};
 
 static ew_status run_errand(FILE *stream, errand *task)
 {

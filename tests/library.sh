@@ -31,18 +31,33 @@ build() {
     read -ra flags < <(PKG_CONFIG_PATH=$libdir/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/root \
         PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
         pkg-config --cflags --libs edgewise)
-    "${compile[@]}" -std=c99 -Wall -Wextra -Werror -pedantic "$srcdir/samples/programs/$1.c" \
+    "${compile[@]}" -std=c99 -Wall -Wextra -Werror -pedantic "$1.c" \
         -o "$1" "${flags[@]}" -Wl,-rpath,"$libdir" "${@:2}"
 }
 
-# Of a cylinder's conditional lines, the two on its outline show.
+echo '1 4 0 0 0 10 0 0 0 30 0 0 0 10 cylinder.dat' >tube.ldr
+edgewise bake tube.ldr -o tube.ewc
+cp "$srcdir"/samples/programs/*.c .
+
+# From twice its radius, a cylinder's contours are where z is half the radius.
+build contour
+./contour tube.ewc 0 15 20 >contours
+equal "$(awk 'NF { printf "%.1f %.1f\n", $1, $3 }' contours | sort -u)" $'-8.7 5.0\n8.7 5.0'
+
+# The example in the manual.
+sed -n '/^#include/,/^}/{s/\\-/-/g; s/\\e/\\/g; p}' "$srcdir/man/libedgewise.3" >example.c
+build example
+./example tube.ewc >example.png
+equal "$(identify -format '%w %[fx:p{256,256}.a] %[fx:p{0,0}.a]' example.png)" '512 1 0'
+for name in $(grep -oP '^\.(It )?Fn .*' "$srcdir/man/libedgewise.3" | grep -oP 'ew_\w+'); do
+    grep -qx "$name" <<<"$declared" || fail "the manual has $name, and the header has not"
+done
+
+# Of its conditional lines, the two on its outline show.
 if pkg-config --exists osmesa; then
     read -ra osmesa < <(pkg-config --cflags --libs osmesa)
     build conditional-lines "${osmesa[@]}"
-    echo '1 4 0 0 0 10 0 0 0 30 0 0 0 10 cylinder.dat' >tube.ldr
-    edgewise bake tube.ldr -o tube.ewc
-    # Mesa keeps some memory until the process ends.
-    ASAN_OPTIONS=detect_leaks=0 ./conditional-lines tube.ewc lines.png
+    ./conditional-lines tube.ewc lines.png
     convert lines.png -crop 512x1+0+256 -depth 8 gray:- | od -An -v -tu1 -w1 | grep -nw 0 >dark
     mapfile -t columns < <(cut -d: -f1 dark)
     equal "${#columns[@]}" 2

@@ -1,0 +1,18 @@
+#!/bin/bash
+# A reader written from the specification finds in a cache what Edgewise does.
+# shellcheck source=tests/support/shell.sh
+. "${srcdir:?}/tests/support/shell.sh"
+
+python=/usr/bin/python3 # the one that sees the system's packages
+$python -c 'import xxhash, zstandard' 2>/dev/null || skip "no python3-xxhash or python3-zstandard"
+
+for how in --quiet --compress; do
+    edgewise bake "$srcdir/samples/models/rover.mpd" tile-2x2-compass wheel $how -o x.ewc
+    $python "$srcdir/tests/cache_reader.py" x.ewc >theirs
+    edgewise info x.ewc --json >ours
+    equal "$(jq -n --slurpfile ours ours --slurpfile theirs theirs '
+        def exact: [.name, .title, .pairs, .creases];
+        [$ours, $theirs] | transpose | map(select(
+            (.[0] | exact) == (.[1] | exact) and (.[0].area / .[1].area - 1 | fabs) < 1e-3 and
+            (map(.bbox) | transpose | all(.[0] - .[1] | fabs < 1e-3)))) | length')" 3
+done
