@@ -49,9 +49,8 @@ sed -n '/^#include/,/^}/{s/\\-/-/g; s/\\e/\\/g; p}' "$srcdir/man/libedgewise.3" 
 build example
 ./example tube.ewc >example.png
 equal "$(identify -format '%w %[fx:p{256,256}.a] %[fx:p{0,0}.a]' example.png)" '512 1 0'
-for name in $(grep -oP '^\.(It )?Fn .*' "$srcdir/man/libedgewise.3" | grep -oP 'ew_\w+'); do
-    grep -qx "$name" <<<"$declared" || fail "the manual has $name, and the header has not"
-done
+grep -oP '\bFn \Kew_\w+' "$srcdir/man/libedgewise.3" | sort -u >documented
+equal "$(comm -23 documented - <<<"$declared")" ''
 
 # Of its conditional lines, the two on its outline show.
 if pkg-config --exists osmesa; then
