@@ -96,42 +96,63 @@ static int split_range(ew_range parts[EW_LANES], const builder *build, ew_range 
     return count;
 }
 
-static void set_lane(ew_box_node *node, int lane, ew_vec3 centre, ew_vec3 half, uint32_t branch)
+typedef struct {
+    ew_box box;
+    float bulk; /* of the largest leaf within */
+    uint32_t code;
+} branch;
+
+static branch make_leaf(const builder *build, ew_range range)
 {
-    node->centre[0][lane] = centre.x;
-    node->centre[1][lane] = centre.y;
-    node->centre[2][lane] = centre.z;
-    node->half[0][lane] = half.x;
-    node->half[1][lane] = half.y;
-    node->half[2][lane] = half.z;
-    node->branches[lane] = branch;
+    ew_box box = bounds_of(build, range);
+    ew_vec3 size = ew_sub(box.max, box.min);
+    return (branch){box, ew_max(size.x * size.y + size.y * size.z + size.z * size.x, 0),
+                    EW_LEAF | range.count << EW_LEAF_FIRST_BITS | range.first};
 }
 
-static ew_status build_node(ew_box *bounds, builder *build, ew_range range, int depth)
+/* The bulkiest branch gets the highest lane, which a walk visits first. */
+static void fill_node(ew_box_node *node, const branch *branches, int count)
+{
+    *node = (ew_box_node){0};
+    for (int lane = count; lane < EW_LANES; lane++) {
+        node->half[0][lane] = node->half[1][lane] = node->half[2][lane] = NO_BOX;
+        node->branches[lane] = EW_LEAF;
+    }
+    for (int i = 0; i < count; i++) {
+        int lane = 0;
+        for (int other = 0; other < count; other++)
+            lane += other < i ? branches[other].bulk <= branches[i].bulk
+                              : branches[other].bulk < branches[i].bulk;
+        ew_box box = branches[i].box;
+        ew_vec3 centre = ew_box_centre(box), half = ew_scale(ew_sub(box.max, box.min), 0.5f);
+        node->centre[0][lane] = centre.x;
+        node->centre[1][lane] = centre.y;
+        node->centre[2][lane] = centre.z;
+        node->half[0][lane] = half.x;
+        node->half[1][lane] = half.y;
+        node->half[2][lane] = half.z;
+        node->branches[lane] = branches[i].code;
+    }
+}
+
+static ew_status build_node(branch *made, builder *build, ew_range range, int depth)
 {
     if (range.count > CROWD && depth <= DEEPEST_KEYED_SPLIT && !key_difference(build->keyed, range))
         EW_TRY(sort_range(build, range));
     EW_RESERVE(build->nodes, build->arena, 1);
-    size_t index = build->nodes.count++;
+    *made = (branch){EW_EMPTY_BOX, 0, (uint32_t)build->nodes.count++};
     ew_range parts[EW_LANES];
+    branch branches[EW_LANES];
     int count = split_range(parts, build, range, depth);
-    *bounds = EW_EMPTY_BOX;
-    for (int lane = 0; lane < count; lane++) {
-        ew_box box;
-        uint32_t branch = (uint32_t)build->nodes.count;
-        if (parts[lane].count > build->boxes->leaf_size) {
-            EW_TRY(build_node(&box, build, parts[lane], depth + 1));
-        } else {
-            box = bounds_of(build, parts[lane]);
-            branch = EW_LEAF | parts[lane].count << EW_LEAF_FIRST_BITS | parts[lane].first;
-        }
-        set_lane(&build->nodes.items[index], lane, ew_box_centre(box),
-                 ew_scale(ew_sub(box.max, box.min), 0.5f), branch);
-        *bounds = ew_box_join(*bounds, box);
+    for (int i = 0; i < count; i++) {
+        if (parts[i].count > build->boxes->leaf_size)
+            EW_TRY(build_node(&branches[i], build, parts[i], depth + 1));
+        else
+            branches[i] = make_leaf(build, parts[i]);
+        made->box = ew_box_join(made->box, branches[i].box);
+        made->bulk = ew_max(made->bulk, branches[i].bulk);
     }
-    for (int lane = count; lane < EW_LANES; lane++)
-        set_lane(&build->nodes.items[index], lane, (ew_vec3){0}, (ew_vec3){NO_BOX, NO_BOX, NO_BOX},
-                 EW_LEAF);
+    fill_node(&build->nodes.items[made->code], branches, count);
     return EW_OK;
 }
 
@@ -152,7 +173,9 @@ ew_status ew_box_tree_build(ew_box_tree *tree, const ew_boxes *boxes, ew_arena *
     if (all.count <= CROWD)
         EW_TRY(sort_range(&build, all));
     EW_RESERVE(build.nodes, arena, all.count / (2 * boxes->leaf_size) + 1);
-    EW_TRY(build_node(&tree->bounds, &build, all, 0));
+    branch root;
+    EW_TRY(build_node(&root, &build, all, 0));
+    tree->bounds = root.box;
 
     uint32_t *items;
     EW_NEW(items, arena, all.count);

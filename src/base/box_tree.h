@@ -8,9 +8,9 @@
 
 #define EW_MAX_TREE_DEPTH 40
 
-/* A branch is a node's index, or a leaf: this bit, a count in the next three, and a first item. */
+/* A branch is a node's index, or a leaf: this bit, a count in the next four, and a first item. */
 #define EW_LEAF 0x80000000u
-#define EW_LEAF_FIRST_BITS 28
+#define EW_LEAF_FIRST_BITS 27
 
 typedef struct {
     ew_wide centre[3], half[3]; /* a spare lane has a vast negative size, and no items */
@@ -28,14 +28,14 @@ typedef struct {
     size_t count;
     ew_box (*box_of)(const void *context, uint32_t item);
     const void *context;
-    uint32_t leaf_size; /* 1 to 7 */
+    uint32_t leaf_size; /* 1 to 15 */
 } ew_boxes;
 
 /* `scratch` is rewound. */
 ew_status ew_box_tree_build(ew_box_tree *tree, const ew_boxes *boxes, ew_arena *arena,
                             ew_arena *scratch);
 
-/* A walk over the leaves that pass a test. */
+/* A walk over the leaves that pass a test. It tends to meet large ones first. */
 typedef struct {
     const ew_box_tree *tree;
     size_t depth;

@@ -21,6 +21,9 @@ typedef int32_t ew_wide_bits __attribute__((vector_size(32), aligned(4), may_ali
 /* Wide values cannot be passed to functions alike on all CPUs, hence macros. Tests are made on
  * sign bits, because wide comparisons become scalar where the CPU's vectors are narrower. */
 #define EW_WIDE_ABS(value) ((ew_wide)((ew_wide_bits)(value)&INT32_MAX))
+#define EW_WIDE_NEGATIVE(value) ((ew_wide_bits)(value) >> 31) /* all ones or all zeros */
+#define EW_WIDE_SELECT(mask, yes, no)                                                              \
+    ((ew_wide)(((mask) & (ew_wide_bits)(yes)) | (~(mask) & (ew_wide_bits)(no))))
 #define EW_WIDE_SIGNS(value) ew_wide_signs(&(ew_wide_lanes){.bits = (ew_wide_bits)(value)})
 
 typedef union {

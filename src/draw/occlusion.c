@@ -22,18 +22,25 @@ enum {
 
 typedef struct {
     ew_four x, y, z, constant;
-    ew_four size_x, size_y, size_z; /* without their signs */
     float rounding, least_depth;
 } wedge;
+
+/* A wedge for testing boxes, narrowed to the part of the line that is not yet hidden. */
+typedef struct {
+    wedge planes;
+    ew_four size_x, size_y, size_z; /* without their signs */
+} sieve;
 
 typedef struct {
     ew_occlusion *state;
     const ew_scene_line *line;
-    wedge world;     /* of points measured from the line's start */
-    ew_vec3 to_eye;  /* of unit length, at the line's start */
-    float magnitude; /* as in ew_body */
+    wedge world;      /* of points measured from the line's start */
+    ew_vec3 to_eye;   /* of unit length, at the line's start */
+    float magnitude;  /* as in ew_body */
+    ew_four to_depth; /* the weights that make a point's depth from its measures */
+    float near;
     float gap;
-    bool has_hit; /* a face has hidden something since this was cleared */
+    ew_span open; /* from the first place that is not yet hidden to the last */
     ew_status status;
 } query;
 
@@ -80,6 +87,9 @@ EW_WIDE_INLINE void aim_wedge(query *ask, const ew_camera *camera)
         .constant = {0, 0, 1, 0},
     };
     ask->to_eye = ew_scale((ew_vec3){rays[0].x, rays[0].y, rays[0].z}, 1 / (float)range);
+    ask->to_depth =
+        (ew_four){0, camera->ortho ? -1 : 0, ask->line->depths[0], ask->line->depths[1]};
+    ask->near = camera->near;
     ask->magnitude = ew_length(ends[0]) + ew_length(ew_sub(ends[1], ends[0]));
 }
 
@@ -97,32 +107,140 @@ EW_WIDE_INLINE void place_wedge(wedge *placed, const query *ask, const ew_affine
     placed->z = measure_vector(world, ew_affine_column(matrix, 2));
     placed->constant = world->constant + measure_vector(world, ew_sub(ew_affine_column(matrix, 3),
                                                                       ask->line->ends[0]));
-    placed->size_x = ew_four_abs(placed->x);
-    placed->size_y = ew_four_abs(placed->y);
-    placed->size_z = ew_four_abs(placed->z);
     placed->rounding = ROUNDING * (ask->magnitude + magnitude);
     placed->least_depth =
         ew_max(ask->state->scene->line_depth, ROUNDINGS_IN_FRONT * placed->rounding);
 }
 
-#define AT_CENTRES(node, planes, k)                                                                \
-    ((node)->centre[0] * (planes)->x[k] + (node)->centre[1] * (planes)->y[k] +                     \
-     ((node)->centre[2] * (planes)->z[k] + (planes)->constant[k]))
-#define TO_CORNERS(node, planes, k)                                                                \
-    ((node)->half[0] * (planes)->size_x[k] + (node)->half[1] * (planes)->size_y[k] +               \
-     (node)->half[2] * (planes)->size_z[k])
-#define MOST(node, planes, k) (AT_CENTRES(node, planes, k) + TO_CORNERS(node, planes, k))
+/* ---- Boxes ---- */
+
+EW_WIDE_INLINE ew_four narrow(ew_four measures, ew_span open)
+{
+    float both = measures[TO_END] + measures[ALONG];
+    return measures - both * (ew_four){0, 0, 1 - open.to, open.from};
+}
+
+EW_WIDE_INLINE void make_sieve(sieve *made, const wedge *planes, ew_span open)
+{
+    made->planes =
+        (wedge){narrow(planes->x, open),        narrow(planes->y, open), narrow(planes->z, open),
+                narrow(planes->constant, open), planes->rounding,        planes->least_depth};
+    made->size_x = ew_four_abs(made->planes.x);
+    made->size_y = ew_four_abs(made->planes.y);
+    made->size_z = ew_four_abs(made->planes.z);
+}
+
+#define MEASURE(planes, k, point)                                                                  \
+    ((point)[0] * (planes)->x[k] + (point)[1] * (planes)->y[k] +                                   \
+     ((point)[2] * (planes)->z[k] + (planes)->constant[k]))
+#define TO_CORNERS(with, k, half)                                                                  \
+    ((half)[0] * (with)->size_x[k] + (half)[1] * (with)->size_y[k] + (half)[2] * (with)->size_z[k])
+#define MOST(with, k, node)                                                                        \
+    (MEASURE(&(with)->planes, k, (node)->centre) + TO_CORNERS(with, k, (node)->half))
 
 EW_WIDE_INLINE unsigned boxes_in_wedge(const ew_box_node *node, const void *context)
 {
-    const wedge *planes = context;
-    ew_wide aside = TO_CORNERS(node, planes, ASIDE) + 2 * planes->rounding -
-                    EW_WIDE_ABS(AT_CENTRES(node, planes, ASIDE));
-    ew_wide in_front = MOST(node, planes, IN_FRONT) - planes->least_depth / 2;
+    const sieve *with = context;
+    ew_wide aside = TO_CORNERS(with, ASIDE, node->half) + 2 * with->planes.rounding -
+                    EW_WIDE_ABS(MEASURE(&with->planes, ASIDE, node->centre));
+    ew_wide in_front = MOST(with, IN_FRONT, node) - with->planes.least_depth / 2;
     ew_wide_bits outside = (ew_wide_bits)aside | (ew_wide_bits)in_front |
-                           (ew_wide_bits)MOST(node, planes, TO_END) |
-                           (ew_wide_bits)MOST(node, planes, ALONG);
+                           (ew_wide_bits)MOST(with, TO_END, node) |
+                           (ew_wide_bits)MOST(with, ALONG, node);
     return EW_WIDE_SIGNS(~outside);
+}
+
+/* ---- Eight faces ---- */
+
+/* Where triangles meet the wedge's plane. The last four are sets of lanes. */
+typedef struct {
+    ew_wide ends[2][4];   /* their measures, but for ASIDE */
+    ew_wide places[2];    /* along the line */
+    unsigned hits;        /* may hide something */
+    unsigned plain;       /* lie wholly between the line and the near plane */
+    unsigned left, right; /* have a corner on that side of the plane */
+} cuts;
+
+/* Sets how far each corner is from the plane, with 0 for one within rounding of it, and which sides
+ * of the triangles cross the plane; side k leaves corner k. */
+EW_WIDE_INLINE void find_crossings(cuts *found, ew_wide distances[3], ew_wide_bits crosses[3],
+                                   const wedge *planes, ew_wide corners[3][3])
+{
+    ew_wide_bits left[3], right[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        ew_wide aside = MEASURE(planes, ASIDE, corners[k]);
+        left[k] = EW_WIDE_NEGATIVE(planes->rounding - aside);
+        right[k] = EW_WIDE_NEGATIVE(planes->rounding + aside);
+        distances[k] = (ew_wide)((ew_wide_bits)EW_WIDE_ABS(aside) & (left[k] | right[k]));
+    }
+    ew_wide_bits any_left = left[0] | left[1] | left[2];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        crosses[k] = (left[k] ^ left[(k + 1) % 3]) | (~any_left & (right[k] ^ right[(k + 1) % 3]));
+    found->left = EW_WIDE_SIGNS(any_left);
+    found->right = EW_WIDE_SIGNS(right[0] | right[1] | right[2]);
+    found->hits &= EW_WIDE_SIGNS(crosses[0] | crosses[1]);
+}
+
+/* The ends of the cuts lie on sides 0 and 2 or, for either that does not cross, on side 1. They are
+ * reckoned alike from both corners, so that the two faces on a side agree. */
+EW_WIDE_INLINE void find_ends(cuts *found, const ew_wide distances[3],
+                              const ew_wide_bits crosses[3], const wedge *planes,
+                              ew_wide corners[3][3])
+{
+    ew_wide second[2] = {EW_WIDE_SELECT(crosses[0], distances[0], distances[2]),
+                         EW_WIDE_SELECT(crosses[2], distances[0], distances[1])};
+    ew_wide scales[2] = {1 / (distances[1] + second[0]), 1 / (distances[2] + second[1])};
+#pragma GCC unroll 3
+    for (int m = IN_FRONT; m <= ALONG; m++) {
+        ew_wide at[3] = {MEASURE(planes, m, corners[0]), MEASURE(planes, m, corners[1]),
+                         MEASURE(planes, m, corners[2])};
+        found->ends[0][m] =
+            (at[1] * second[0] + EW_WIDE_SELECT(crosses[0], at[0], at[2]) * distances[1]) *
+            scales[0];
+        found->ends[1][m] =
+            (at[2] * second[1] + EW_WIDE_SELECT(crosses[2], at[0], at[1]) * distances[2]) *
+            scales[1];
+    }
+}
+
+EW_WIDE_INLINE void judge_cuts(cuts *found, const query *ask, const wedge *planes)
+{
+    ew_wide_bits behind[2], too_near[2], before[2], after[2];
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        const ew_wide *end = found->ends[i];
+        ew_wide both = end[TO_END] + end[ALONG];
+        found->places[i] = end[ALONG] / both;
+        behind[i] = (ew_wide_bits)(end[IN_FRONT] - planes->least_depth);
+        too_near[i] =
+            (ew_wide_bits)both | (ew_wide_bits)(end[IN_FRONT] * ask->to_depth[IN_FRONT] +
+                                                end[TO_END] * ask->to_depth[TO_END] +
+                                                (end[ALONG] * ask->to_depth[ALONG] - ask->near));
+        before[i] = (ew_wide_bits)(end[ALONG] - both * ask->open.from);
+        after[i] = (ew_wide_bits)(both * ask->open.to - end[ALONG]);
+    }
+    found->hits &=
+        ~EW_WIDE_SIGNS((behind[0] & behind[1]) | (before[0] & before[1]) | (after[0] & after[1]));
+    found->plain = ~EW_WIDE_SIGNS(behind[0] | behind[1] | too_near[0] | too_near[1]);
+}
+
+EW_WIDE_INLINE void cut_leaf(cuts *found, const query *ask, const wedge *planes, const float *rows,
+                             uint32_t count)
+{
+    ew_wide corners[3][3];
+#pragma GCC unroll 9
+    for (uint32_t row = 0; row < 9; row++)
+        corners[row / 3][row % 3] = *(const ew_wide *)(rows + row * count);
+    ew_wide distances[3];
+    ew_wide_bits crosses[3];
+    found->hits = (1u << count) - 1;
+    find_crossings(found, distances, crosses, planes, corners);
+    if (!found->hits)
+        return;
+    find_ends(found, distances, crosses, planes, corners);
+    judge_cuts(found, ask, planes);
 }
 
 /* ---- One face ---- */
@@ -139,186 +257,190 @@ EW_WIDE_INLINE bool clip_cut(ew_four cut[2], float first, float second)
     return true;
 }
 
-/* Where a triangle meets the wedge's plane, if it does so in more than a point. `sides` has a bit
- * for each corner on the left, and from bit 3 for each on the right. */
-EW_WIDE_INLINE bool cut_triangle(ew_four cut[2], const ew_four corners[3], unsigned sides)
+EW_WIDE_INLINE float past_near(const query *ask, ew_four point)
 {
-    unsigned left = sides & 7, right = sides >> 3;
-    int count = 0;
-    for (int k = 0, before = 2; k < 3 && count < 2; before = k++) {
-        bool is_left = left >> k & 1;
-        if (!((left | right) >> k & 1)) {
-            cut[count++] = corners[k];
-        } else if ((is_left ? right : left) >> before & 1) {
-            /* Always from the left, so that both faces on a side agree. */
-            ew_four from = corners[is_left ? k : before], to = corners[is_left ? before : k];
-            cut[count++] = from + (to - from) * (from[ASIDE] / (from[ASIDE] - to[ASIDE]));
-        }
-    }
-    return count == 2;
-}
-
-/* How far beyond the near plane a point in the wedge's plane lies. */
-EW_WIDE_INLINE float past_near(const query *ask, const float depths[2], ew_four point)
-{
-    const ew_camera *camera = ask->state->camera;
-    float depth = point[TO_END] * depths[0] + point[ALONG] * depths[1];
-    return depth - (camera->ortho ? point[IN_FRONT] : 0) - camera->near;
+    ew_four terms = point * ask->to_depth;
+    return terms[IN_FRONT] + terms[TO_END] + terms[ALONG] - ask->near;
 }
 
 /* A smooth contour cuts across flat faces, often on their far side, so the faces round it must not
  * hide it. They are those whose planes pass as near to it as the mesh is coarse. */
-static bool is_round_contour(const query *ask, const ew_body *body, uint32_t triangle, float depth)
+static bool is_round_contour(const query *ask, uint32_t item, float depth)
 {
+    const ew_body *body = &ask->state->scene->bodies[ask->line->body];
     const ew_vec3 *at = body->mesh->positions;
+    uint32_t triangle = body->faces->tree.items[item];
     const uint32_t *vertex = body->mesh->triangles[triangle].vertex;
     ew_vec3 normal = ew_unit(ew_area_normal(at[vertex[0]], at[vertex[1]], at[vertex[2]]));
     float distance = depth * fabsf(ew_dot(ew_transform_vector(&body->matrix, normal), ask->to_eye));
     return distance < SAGS * ew_max(ask->line->sag, ew_triangle_sag(body->mesh, triangle));
 }
 
-/* A face that only touches the wedge's plane covers one side of the line. A line is hidden where
- * both are covered: so it is by a seam between faces, and not by an outline that runs along it. */
-EW_WIDE_INLINE void cover(query *ask, const ew_four cut[2], unsigned sides)
+/* Finds the places of a cut that is not plain. `item` is the face's in its tree if the line is a
+ * contour on the same body, and else EW_NONE. */
+EW_WIDE_INLINE bool place_cut(float places[2], const query *ask, const wedge *planes,
+                              const cuts *found, unsigned lane, uint32_t item)
 {
-    float from = cut[0][ALONG] / (cut[0][ALONG] + cut[0][TO_END]);
-    float to = cut[1][ALONG] / (cut[1][ALONG] + cut[1][TO_END]);
-    ew_span span = {ew_max(ew_min(from, to), 0), ew_min(ew_max(from, to), 1)};
-    if (!(from != to && span.from < span.to))
-        return;
-    ew_occlusion *state = ask->state;
-    for (int side = 0; side < 2; side++)
-        if (sides >> 3 * side & 7 &&
-            ew_spans_add(&state->sides[side], state->arena, span, ask->gap) != EW_OK)
-            ask->status = EW_NO_MEMORY;
-    ask->has_hit = true;
+    ew_four cut[2];
+    for (int i = 0; i < 2; i++)
+        cut[i] = (ew_four){0, found->ends[i][IN_FRONT][lane], found->ends[i][TO_END][lane],
+                           found->ends[i][ALONG][lane]};
+    if (!clip_cut(cut, cut[0][TO_END], cut[1][TO_END]) ||
+        !clip_cut(cut, cut[0][ALONG], cut[1][ALONG]))
+        return false;
+    float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
+    if (!(depth > planes->least_depth) || (item != EW_NONE && is_round_contour(ask, item, depth)) ||
+        !clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]) ||
+        !clip_cut(cut, past_near(ask, cut[0]), past_near(ask, cut[1])))
+        return false;
+    for (int i = 0; i < 2; i++)
+        places[i] = cut[i][ALONG] / (cut[i][ALONG] + cut[i][TO_END]);
+    return true;
 }
 
-EW_WIDE_INLINE void test_triangle(query *ask, const wedge *planes, uint32_t body_index,
-                                  uint32_t triangle)
+/* A face that only touches the wedge's plane covers one side of the line. A line is hidden where
+ * both are covered: so it is by a seam between faces, and not by an outline that runs along it. */
+EW_WIDE_INLINE ew_status cover_one_side(ew_occlusion *state, ew_span span, bool side, float gap)
 {
-    const ew_body *body = &ask->state->scene->bodies[body_index];
-    const uint32_t *vertex = body->mesh->triangles[triangle].vertex;
-    ew_four corners[3];
-    unsigned sides = 0;
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        corners[k] = measure_vector(planes, body->mesh->positions[vertex[k]]) + planes->constant;
-        sides |= (unsigned)(corners[k][ASIDE] > planes->rounding) << k |
-                 (unsigned)(corners[k][ASIDE] < -planes->rounding) << (3 + k);
+    const ew_spans *others = &state->sides[!side];
+    for (size_t i = ew_spans_find(others, span.from);
+         i < others->count && others->items[i].from < span.to; i++) {
+        ew_span both = {ew_max(span.from, others->items[i].from),
+                        ew_min(span.to, others->items[i].to)};
+        EW_TRY(ew_spans_add(&state->hidden, state->arena, both, gap));
     }
-    ew_four floors = {0, planes->least_depth, 0, 0};
-    ew_four_ints outside = (corners[0] < floors) & (corners[1] < floors) & (corners[2] < floors);
-    ew_four cut[2];
-    if (outside[IN_FRONT] | outside[TO_END] | outside[ALONG] | !sides | (sides == 7) |
-            (sides == 7 << 3) ||
-        !cut_triangle(cut, corners, sides) || !clip_cut(cut, cut[0][TO_END], cut[1][TO_END]) ||
-        !clip_cut(cut, cut[0][ALONG], cut[1][ALONG]))
+    return ew_spans_add(&state->sides[side], state->arena, span, gap);
+}
+
+EW_WIDE_INLINE void cover(query *ask, ew_span span, bool left, bool right)
+{
+    ew_occlusion *state = ask->state;
+    ew_spans *hidden = &state->hidden;
+    ew_status status = left && right ? ew_spans_add(hidden, state->arena, span, ask->gap)
+                                     : cover_one_side(state, span, right, ask->gap);
+    if (status != EW_OK)
+        ask->status = status;
+    if (!hidden->count)
         return;
-    float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
-    if (!(depth > planes->least_depth) ||
-        (ask->line->kind == EW_PATH_CONTOUR && body_index == ask->line->body &&
-         is_round_contour(ask, body, triangle, depth)))
-        return;
-    clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]);
-    const float *depths = ask->line->depths;
-    if (clip_cut(cut, past_near(ask, depths, cut[0]), past_near(ask, depths, cut[1])))
-        cover(ask, cut, sides);
+    ew_span first = hidden->items[0], last = hidden->items[hidden->count - 1];
+    ask->open = (ew_span){first.from == 0 ? first.to : 0, last.to == 1 ? last.from : 1};
 }
 
 /* ---- All faces ---- */
 
-EW_WIDE_INLINE bool is_all_hidden(const ew_occlusion *state)
+EW_WIDE_INLINE bool is_all_hidden(const query *ask)
 {
-    return ew_spans_cover_all(&state->sides[0]) && ew_spans_cover_all(&state->sides[1]);
+    return ask->open.from >= ask->open.to;
 }
 
-/* True once the whole line is hidden, as are the two that follow. */
+/* Whether the leaf hides anything. */
 EW_WIDE_INLINE bool test_leaf(query *ask, const wedge *planes, ew_blocker blocker)
 {
-    const uint32_t *triangles = ask->state->scene->bodies[blocker.body].faces->items;
-    ask->has_hit = false;
-    for (uint32_t i = 0; i < blocker.leaf.count; i++) {
-        test_triangle(ask, planes, blocker.body, triangles[blocker.leaf.first + i]);
-        if (ask->has_hit && is_all_hidden(ask->state))
-            return true;
+    const ew_faces *faces = ask->state->scene->bodies[blocker.body].faces;
+    cuts found;
+    found.plain = 0;
+    cut_leaf(&found, ask, planes, faces->corners + 9 * (size_t)blocker.leaf.first,
+             blocker.leaf.count);
+    bool is_own_surface = ask->line->kind == EW_PATH_CONTOUR && blocker.body == ask->line->body;
+    bool hides = false;
+    while (found.hits && !is_all_hidden(ask)) {
+        unsigned lane = ew_take_lane(&found.hits);
+        float places[] = {found.places[0][lane], found.places[1][lane]};
+        if ((is_own_surface || !(found.plain >> lane & 1)) &&
+            !place_cut(places, ask, planes, &found, lane,
+                       is_own_surface ? blocker.leaf.first + lane : EW_NONE))
+            continue;
+        ew_span span = {ew_min(places[0], places[1]), ew_max(places[0], places[1])};
+        if (!(span.from < span.to && span.from < ask->open.to && span.to > ask->open.from))
+            continue;
+        cover(ask, span, found.left >> lane & 1, found.right >> lane & 1);
+        hides = true;
     }
-    return false;
+    return hides;
 }
 
-EW_WIDE_KERNEL static bool test_body(query *ask, uint32_t index)
+/* Puts a leaf at the head of the recent ones, in place of the one at `index`. */
+EW_WIDE_INLINE void remember(ew_occlusion *state, ew_blocker blocker, unsigned index)
+{
+    for (unsigned i = EW_RECENT_LEAVES - 1; i > 0; i--)
+        state->recent[i] = state->recent[i - (i <= index)];
+    state->recent[0] = blocker;
+    state->recent_count += index == state->recent_count;
+}
+
+EW_WIDE_KERNEL static void test_body(query *ask, uint32_t index)
 {
     ew_occlusion *state = ask->state;
     const ew_body *body = &state->scene->bodies[index];
     wedge planes;
+    sieve boxes;
     place_wedge(&planes, ask, &body->matrix, body->magnitude);
+    make_sieve(&boxes, &planes, ask->open);
     ew_tree_walk walk;
-    ew_walk_start(&walk, body->faces);
-    for (ew_blocker blocker = {index};
-         ew_walk_next(&blocker.leaf, &walk, boxes_in_wedge, &planes);) {
-        bool is_done = test_leaf(ask, &planes, blocker);
-        if (ask->has_hit)
-            state->recent[state->oldest++ % EW_RECENT_LEAVES] = blocker;
-        if (is_done)
-            return true;
-    }
-    return false;
+    ew_walk_start(&walk, &body->faces->tree);
+    ew_blocker blocker = {index};
+    while (!is_all_hidden(ask) && ew_walk_next(&blocker.leaf, &walk, boxes_in_wedge, &boxes))
+        if (test_leaf(ask, &planes, blocker)) {
+            remember(state, blocker,
+                     state->recent_count - (state->recent_count == EW_RECENT_LEAVES));
+            make_sieve(&boxes, &planes, ask->open);
+        }
 }
 
-EW_WIDE_KERNEL static bool test_scene(query *ask)
+/* What hid the last few lines is likely to hide this one. */
+EW_WIDE_KERNEL static void test_recent(query *ask)
 {
     ew_occlusion *state = ask->state;
-    const ew_scene *scene = state->scene;
     aim_wedge(ask, state->camera);
-    wedge planes;
-    for (unsigned age = 1; age <= EW_RECENT_LEAVES && age <= state->oldest; age++) {
-        ew_blocker blocker = state->recent[(state->oldest - age) % EW_RECENT_LEAVES];
-        const ew_body *body = &scene->bodies[blocker.body];
+    for (unsigned i = 0; i < state->recent_count && !is_all_hidden(ask); i++) {
+        const ew_body *body = &state->scene->bodies[state->recent[i].body];
+        wedge planes;
         place_wedge(&planes, ask, &body->matrix, body->magnitude);
-        if (test_leaf(ask, &planes, blocker))
-            return true;
+        if (test_leaf(ask, &planes, state->recent[i]) && i)
+            remember(state, state->recent[i], i);
     }
-    uint32_t likely = state->oldest ? state->recent[(state->oldest - 1) % EW_RECENT_LEAVES].body
-                                    : ask->line->body;
-    if (test_body(ask, likely))
-        return true;
-
-    place_wedge(&planes, ask, &EW_IDENTITY, ask->magnitude);
-    ew_tree_walk walk;
-    ew_walk_start(&walk, &scene->body_tree);
-    for (ew_range leaf; ew_walk_next(&leaf, &walk, boxes_in_wedge, &planes);) {
-        uint32_t body = scene->body_tree.items[leaf.first];
-        if (leaf.count && body != likely && test_body(ask, body))
-            return true;
-    }
-    return false;
 }
 
-static ew_status keep_both_sides(ew_occlusion *state, float gap)
+EW_WIDE_KERNEL static void test_scene(query *ask)
 {
-    const ew_spans *sides = state->sides;
-    for (size_t l = 0, r = 0; l < sides[0].count && r < sides[1].count;) {
-        ew_span left = sides[0].items[l], right = sides[1].items[r];
-        ew_span both = {ew_max(left.from, right.from), ew_min(left.to, right.to)};
-        if (both.to - both.from > 2 * gap)
-            EW_PUSH(state->hidden, state->arena, both);
-        if (left.to < right.to)
-            l++;
-        else
-            r++;
+    const ew_scene *scene = ask->state->scene;
+    uint32_t likely = ask->state->recent_count ? ask->state->recent->body : ask->line->body;
+    test_body(ask, likely);
+    if (is_all_hidden(ask))
+        return;
+    wedge planes;
+    sieve boxes;
+    place_wedge(&planes, ask, &EW_IDENTITY, ask->magnitude);
+    make_sieve(&boxes, &planes, ask->open);
+    ew_tree_walk walk;
+    ew_walk_start(&walk, &scene->body_tree);
+    for (ew_range leaf;
+         !is_all_hidden(ask) && ew_walk_next(&leaf, &walk, boxes_in_wedge, &boxes);) {
+        uint32_t body = scene->body_tree.items[leaf.first];
+        if (!leaf.count || body == likely)
+            continue;
+        test_body(ask, body);
+        make_sieve(&boxes, &planes, ask->open);
     }
-    return EW_OK;
 }
 
 ew_status ew_find_hidden(ew_occlusion *state, const ew_scene_line *line, float gap)
 {
-    state->sides[0].count = state->sides[1].count = state->hidden.count = 0;
+    ew_spans *hidden = &state->hidden;
+    state->sides[0].count = state->sides[1].count = hidden->count = 0;
     query ask;
     ask.state = state;
     ask.line = line;
     ask.gap = gap;
+    ask.open = (ew_span){0, 1};
     ask.status = EW_OK;
-    test_scene(&ask);
-    EW_TRY(ask.status);
-    return keep_both_sides(state, gap);
+    test_recent(&ask);
+    if (!is_all_hidden(&ask))
+        test_scene(&ask);
+    size_t kept = 0;
+    for (size_t i = 0; i < hidden->count; i++)
+        if (hidden->items[i].to - hidden->items[i].from > 2 * gap)
+            hidden->items[kept++] = hidden->items[i];
+    hidden->count = kept;
+    return ask.status;
 }

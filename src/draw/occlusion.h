@@ -16,9 +16,9 @@ typedef struct {
     const ew_scene *scene;
     const ew_camera *camera;
     ew_arena *arena;
-    ew_blocker recent[EW_RECENT_LEAVES]; /* what hid the last lines is likely to hide the next */
-    unsigned oldest;
-    ew_spans sides[2]; /* what is covered just left of the line, and just right */
+    ew_blocker recent[EW_RECENT_LEAVES]; /* what hid the last lines, the latest first */
+    unsigned recent_count;
+    ew_spans sides[2]; /* what is covered only just left of the line, and only just right */
     ew_spans hidden;   /* the result */
 } ew_occlusion;
 

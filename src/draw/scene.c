@@ -9,7 +9,6 @@
 #define LDRAW_LINE_DEPTH 0.02f
 
 #define RIMS EW_FACE_SETS
-#define TRIANGLES_IN_A_LEAF 4
 
 static bool is_ldraw(const ew_model *model)
 {
@@ -70,7 +69,7 @@ static ew_status list_bodies(ew_scene *scene)
 static ew_box body_box(const void *bodies, uint32_t index)
 {
     const ew_body *body = (const ew_body *)bodies + index;
-    return ew_box_transform(&body->matrix, body->faces->bounds);
+    return ew_box_transform(&body->matrix, body->faces->tree.bounds);
 }
 
 static ew_status build_body_tree(ew_scene *scene, const ew_stage *stage)
@@ -79,7 +78,7 @@ static ew_status build_body_tree(ew_scene *scene, const ew_stage *stage)
     EW_NEW(hiding, stage->arenas, scene->body_count);
     ew_boxes boxes = {hiding, 0, body_box, scene->bodies, .leaf_size = 1};
     for (uint32_t i = 0; i < scene->body_count; i++)
-        if (scene->bodies[i].faces->nodes)
+        if (scene->bodies[i].faces->tree.nodes)
             hiding[boxes.count++] = i;
     return ew_box_tree_build(&scene->body_tree, &boxes, &scene->body_arena, stage->scratches);
 }
@@ -102,19 +101,47 @@ static ew_box triangle_box(const void *context, uint32_t triangle)
     return ew_box_add(ew_box_add(box, mesh->positions[vertex[1]]), mesh->positions[vertex[2]]);
 }
 
-static ew_status build_face_tree(ew_box_tree *tree, const ew_mesh *mesh, ew_face_set set,
+static inline unsigned every_branch(const ew_box_node *node, const void *query)
+{
+    (void)node, (void)query;
+    return (1u << EW_LANES) - 1;
+}
+
+static ew_status lay_out_corners(ew_faces *faces, const ew_mesh *mesh, size_t count,
+                                 ew_arena *arena)
+{
+    float *corners;
+    EW_NEW(corners, arena, 9 * count + EW_LANES);
+    memset(corners + 9 * count, 0, EW_LANES * sizeof *corners);
+    ew_tree_walk walk;
+    ew_walk_start(&walk, &faces->tree);
+    for (ew_range leaf; ew_walk_next(&leaf, &walk, every_branch, NULL);)
+        for (uint32_t i = 0; i < leaf.count; i++) {
+            const uint32_t *vertex = mesh->triangles[faces->tree.items[leaf.first + i]].vertex;
+            float *row = corners + 9 * (size_t)leaf.first + i;
+            for (int k = 0; k < 3; k++, row += 3 * leaf.count) {
+                row[0] = mesh->positions[vertex[k]].x;
+                row[leaf.count] = mesh->positions[vertex[k]].y;
+                row[2 * leaf.count] = mesh->positions[vertex[k]].z;
+            }
+        }
+    faces->corners = corners;
+    return EW_OK;
+}
+
+static ew_status build_face_tree(ew_faces *faces, const ew_mesh *mesh, ew_face_set set,
                                  ew_arena *arena, ew_arena *scratch)
 {
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *hiding;
     EW_NEW(hiding, scratch, mesh->triangle_count);
-    ew_boxes boxes = {hiding, 0, triangle_box, mesh, TRIANGLES_IN_A_LEAF};
+    ew_boxes boxes = {hiding, 0, triangle_box, mesh, EW_LANES};
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
         for (uint32_t i = 0, count = run_hides(run, set) ? run->triangles.count : 0; i < count; i++)
             hiding[boxes.count++] = run->triangles.first + i;
-    EW_TRY(ew_box_tree_build(tree, &boxes, arena, scratch));
+    EW_TRY(ew_box_tree_build(&faces->tree, &boxes, arena, scratch));
     ew_arena_rewind(scratch, mark);
-    return EW_OK;
+    return lay_out_corners(faces, mesh, boxes.count, arena);
 }
 
 typedef struct {

@@ -15,9 +15,16 @@ typedef enum {
     EW_FACE_SETS
 } ew_face_set;
 
+/* A leaf's triangles also lie in `corners`, from nine times its first item: x, y and z of each of
+ * the three corners make nine rows, each as long as the leaf. */
+typedef struct {
+    ew_box_tree tree;
+    const float *corners;
+} ew_faces;
+
 /* What holds for a mesh in every view. Each part is made when a view first needs it. */
 typedef struct {
-    ew_box_tree faces[EW_FACE_SETS];
+    ew_faces faces[EW_FACE_SETS];
     ew_rims rims;
     bool has[EW_FACE_SETS + 1]; /* the trees, then the rims */
 } ew_mesh_facts;
@@ -25,7 +32,7 @@ typedef struct {
 typedef struct {
     ew_affine matrix;
     const ew_mesh *mesh;
-    const ew_box_tree *faces;
+    const ew_faces *faces;
     float magnitude; /* bounds the numbers that go into placing a vertex */
     uint32_t instance;
 } ew_body;

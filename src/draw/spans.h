@@ -14,20 +14,28 @@ typedef struct {
 /* In order, and apart. */
 typedef EW_LIST(ew_span) ew_spans;
 
-/* Adds a span, closing what lies within `gap` of it: another span, or an end of the segment. */
-static inline ew_status ew_spans_add(ew_spans *spans, ew_arena *arena, ew_span span, float gap)
+/* The index of the first span that reaches a place, or the count. */
+static inline size_t ew_spans_find(const ew_spans *spans, float place)
 {
-    span = (ew_span){span.from < gap ? 0 : span.from, span.to > 1 - gap ? 1 : span.to};
-    EW_RESERVE(*spans, arena, 1);
-    ew_span *items = spans->items;
     size_t first = 0;
     for (size_t last = spans->count; first < last;) {
         size_t middle = (first + last) / 2;
-        if (items[middle].to + gap < span.from)
+        if (spans->items[middle].to < place)
             first = middle + 1;
         else
             last = middle;
     }
+    return first;
+}
+
+/* Adds a span, closing what lies within `gap` of it: another span, or an end of the segment. */
+static inline __attribute__((always_inline)) ew_status
+ew_spans_add(ew_spans *spans, ew_arena *arena, ew_span span, float gap)
+{
+    span = (ew_span){span.from < gap ? 0 : span.from, span.to > 1 - gap ? 1 : span.to};
+    EW_RESERVE(*spans, arena, 1);
+    ew_span *items = spans->items;
+    size_t first = ew_spans_find(spans, span.from - gap);
     size_t after = first;
     for (; after < spans->count && items[after].from - gap <= span.to; after++)
         span = (ew_span){ew_min(span.from, items[after].from), ew_max(span.to, items[after].to)};
