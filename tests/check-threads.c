@@ -1,5 +1,4 @@
-/* Separate handles on separate threads, through the public header alone. Under ThreadSanitizer this
- * also finds state that they share. */
+/* Separate handles on separate threads. Under ThreadSanitizer, this finds state they share. */
 #include "base/digest.h"
 #include "base/status.h"
 #include "tests/support/support.h"
@@ -8,6 +7,15 @@
 #include <stdlib.h>
 
 #define THREAD_COUNT 4
+
+/* Mesa and LLVM are not instrumented, so the atomics that order their own work go unseen.
+ * NOLINTBEGIN(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "race:libOSMesa.so\nrace:_dri.so\nrace:libLLVM\n";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 typedef ew_status product(FILE *stream, const ew_model *model, ew_error *error);
 
