@@ -3,12 +3,12 @@
 #include "cli/help.h"
 #include "cli/settings.h"
 #include "cli/suggest.h"
+#include "cli/warp_options.h"
 
 #include <string.h>
 
 extern const command render_command __attribute__((weak)), draw_command __attribute__((weak)),
     export_command __attribute__((weak)), dice_command __attribute__((weak));
-extern const option_group warp_options __attribute__((weak));
 
 const command *const *all_commands(void)
 {

@@ -4,15 +4,13 @@
 #include "cli/names.h"
 #include "cli/output.h"
 #include "cli/settings.h"
+#include "cli/warp_options.h"
 #include "cli/workers.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-ew_status apply_warps(const ew_model **result, job *job, const ew_model *model, ew_error *error)
-    __attribute__((weak));
 
 struct job {
     const job_plan *plan;
@@ -158,7 +156,7 @@ static void start_worker_once(const job_plan *plan)
 static ew_status run_command(job *job, const ew_model *model, ew_error *error)
 {
     const ew_model *warped = model;
-    if (job->plan->command->formats && apply_warps)
+    if (job->plan->command->formats)
         TRY(apply_warps(&warped, job, model, error));
     ew_status status = job->plan->command->run(job, warped, error);
     if (warped != model)

@@ -1,5 +1,7 @@
 #include "cli/view_options.h"
 
+#include "cli/warp_options.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -257,7 +259,7 @@ static ew_status walk_cameras(walk *at, const ew_view *view, ew_error *error)
         if (only_step && step + 1 != (size_t)only_step)
             continue;
         frame.view = *view;
-        frame.camera = cameras[i];
+        frame.camera = lens_camera() ? *lens_camera() : cameras[i];
         frame.turn = (uint32_t)(i % turns);
         frame.selection.step = view->follow_steps ? (uint32_t)step : EW_NONE;
         number_label(step_label, view->follow_steps ? step + 1 : steps, steps);

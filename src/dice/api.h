@@ -55,6 +55,10 @@ typedef struct {
 ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_options *options,
                         ew_error *error);
 
+/* Whether a model holds coordinate systems of its own, which dicing starts from afresh. Only then
+ * does a tolerance without warps change anything. */
+bool ew_model_is_posed(const ew_model *model);
+
 /* ---- Attributes and passes, which come from edgewise-mesh(5) files ---- */
 
 typedef struct {

@@ -1,12 +1,41 @@
 libcore_la_SOURCES += \
 	src/dice/api.h \
+	src/dice/dicer.c \
+	src/dice/dicer.h \
+	src/dice/dicing.h \
 	src/dice/double3.h \
+	src/dice/edges.c \
+	src/dice/faces.c \
+	src/dice/junctions.c \
+	src/dice/lines.c \
+	src/dice/mapping.c \
+	src/dice/mapping.h \
+	src/dice/model.c \
+	src/dice/pose.c \
+	src/dice/pose.h \
+	src/dice/sections.c \
+	src/dice/sections.h \
+	src/dice/topology.c \
+	src/dice/topology.h \
+	src/dice/triangles.c \
+	src/dice/vertices.c \
 	src/dice/warp.h \
 	src/dice/warp_affine.c \
 	src/dice/warp_lens.c \
 	src/dice/warp_shapes.c \
 	src/dice/warp_spec.c \
-	src/read/json_mesh.h
+	src/read/json_mesh.c \
+	src/read/json_mesh.h \
+	src/read/json_mesh_parts.h \
+	src/read/json_mesh_passes.c \
+	src/read/json_mesh_sets.c \
+	src/read/json_mesh_vertices.c
 
 edgewise_SOURCES += \
+	src/cli/dice.c \
+	src/cli/warp_options.c \
 	src/cli/warp_options.h
+
+check_PROGRAMS += tests/check-warps tests/check-dice
+tests_check_warps_LDADD = $(TEST_LIBS)
+tests_check_dice_LDADD = $(TEST_LIBS)

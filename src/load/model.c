@@ -1,7 +1,6 @@
 /* Loads one input, by the reader that its name calls for. */
 #include "load/loader.h"
-
-ew_reader ew_read_json_mesh __attribute__((weak));
+#include "read/json_mesh.h"
 
 #include <string.h>
 

@@ -4,6 +4,6 @@
 
 #include "read/source.h"
 
-ew_reader ew_read_json_mesh __attribute__((weak));
+ew_reader ew_read_json_mesh;
 
 #endif

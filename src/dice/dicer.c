@@ -1,0 +1,274 @@
+#include "dice/dicing.h"
+
+#include <string.h>
+
+/* Trials are made below this share of the usual tolerance, where they cost little beside the job.
+ */
+#define FORESEE_BELOW (1.0 / 64)
+#define TRIAL_FACTOR 64 /* 4 to the power of 3 */
+#define FEWEST_TO_TRUST 2000
+
+/* The default tolerance of a model far from its origin, for each unit of that distance. */
+#define ROUNDING_TOLERANCE 1e-5
+
+double ew_usual_tolerance(ew_box bounds, double per_diagonal)
+{
+    ew_double3 low = d3_of(bounds.min), high = d3_of(bounds.max);
+    double tolerance = d_max(per_diagonal * d3_length(d3_sub(high, low)),
+                             ROUNDING_TOLERANCE * d_max(d3_largest(low), d3_largest(high)));
+    return !ew_box_is_empty(bounds) && tolerance > 0 ? tolerance : 1;
+}
+
+static size_t limit_of(const ew_dicer *dicer)
+{
+    size_t limit = dicer->options->limit;
+    return limit && limit < EW_DICE_LIMIT ? limit : EW_DICE_LIMIT;
+}
+
+ew_status ew_dicer_check_limit(const ew_dicer *dicer, double count)
+{
+    if (count <= (double)limit_of(dicer))
+        return EW_OK;
+    return EW_FAIL(dicer->error, EW_OVER_LIMIT,
+                   "dicing needs more than the limit of %zu triangles and lines; raise the "
+                   "tolerance",
+                   limit_of(dicer));
+}
+
+ew_status ew_dicer_foresee(ew_dicer *dicer, double usual_tolerance, ew_trial *trial, void *context)
+{
+    double tolerance = dicer->tolerance;
+    if (tolerance >= FORESEE_BELOW * usual_tolerance)
+        return EW_OK;
+    double counts[2];
+    for (int i = 0; i < 2; i++) {
+        dicer->tolerance = tolerance * TRIAL_FACTOR * (i ? 1 : 4);
+        EW_TRY(trial(dicer, context));
+        counts[i] = (double)dicer->made;
+        dicer->made = 0;
+    }
+    dicer->tolerance = tolerance;
+    if (counts[0] < FEWEST_TO_TRUST)
+        return EW_OK;
+    /* Half of the forecast, so that nothing within the limit is refused. */
+    return ew_dicer_check_limit(dicer, counts[1] * pow(d_min(counts[1] / counts[0], 4), 3) / 2);
+}
+
+void ew_dicer_release(ew_dicer *dicer)
+{
+    ew_arena_free(&dicer->scratch);
+    ew_arena_free(&dicer->output);
+}
+
+/* Only the ends of edges are warped: a control point may lie where a warp is singular. */
+static ew_status warp_points(ew_dicing *dicing)
+{
+    const ew_topology *topology = dicing->topology;
+    const ew_skin *skin = &topology->skin;
+    ew_arena *scratch = &dicing->dicer->scratch;
+    bool *is_end;
+    ew_share *shares;
+    EW_NEW_ZEROED(is_end, scratch, topology->point_count);
+    EW_NEW(shares, scratch, (size_t)topology->point_count * skin->count);
+    EW_NEW(dicing->points, scratch, topology->point_count);
+    for (size_t i = 0; i < topology->edges.count; i++) {
+        const uint32_t *point = topology->edges.items[i].point;
+        is_end[point[0]] = is_end[point[1]] = true;
+    }
+    for (uint32_t p = 0; p < topology->point_count; p++, shares += skin->count) {
+        ew_site *site = &dicing->points[p];
+        *site = (ew_site){{d3_of(ew_point_position(topology, p)), shares}, .vertex = EW_NONE};
+        for (uint32_t k = 0; k < skin->count; k++)
+            shares[k].weight = skin->weights[(size_t)topology->vertex_of[p] * skin->count + k];
+        if (is_end[p])
+            EW_TRY(ew_mapping_apply(&site->sample, &dicing->mapping, dicing->dicer->error));
+    }
+    dicing->mirrors =
+        topology->point_count && ew_mapping_mirrors(&dicing->mapping, dicing->points->sample.rest);
+    return EW_OK;
+}
+
+static ew_range since(uint32_t first, size_t count)
+{
+    return (ew_range){first, (uint32_t)count - first};
+}
+
+/* Leaves in each run the pairs that were found on its faces, and in `line_pairs` its others. */
+static ew_status dice_runs(ew_run *runs, ew_range *line_pairs, ew_dicing *dicing)
+{
+    uint32_t run_count = dicing->source->run_count;
+    for (ew_run *run = runs; run < runs + run_count; run++) {
+        uint32_t triangles = (uint32_t)dicing->triangles.count;
+        uint32_t pairs = (uint32_t)dicing->face_pairs.count;
+        for (uint32_t i = 0; i < run->triangles.count; i++)
+            EW_TRY(ew_dice_face(dicing, run->triangles.first + i));
+        run->triangles = since(triangles, dicing->triangles.count);
+        run->pairs = since(pairs, dicing->face_pairs.count);
+    }
+    for (uint32_t r = 0; r < run_count; r++) {
+        uint32_t lines = (uint32_t)dicing->lines.count, creases = (uint32_t)dicing->creases.count;
+        uint32_t pairs = (uint32_t)dicing->line_pairs.count;
+        EW_TRY(ew_dice_lines(dicing, r));
+        runs[r].edges = since(lines, dicing->lines.count);
+        runs[r].creases = since(creases, dicing->creases.count);
+        line_pairs[r] = since(pairs, dicing->line_pairs.count);
+    }
+    return EW_OK;
+}
+
+static uint32_t final_vertex(uint32_t vertex, uint32_t drawn_count)
+{
+    return vertex & EW_CONTROL_VERTEX ? vertex - EW_CONTROL_VERTEX + drawn_count : vertex;
+}
+
+static void append_pairs(ew_mesh *mesh, ew_pair *to, const ew_pair *from, ew_range range)
+{
+    uint32_t drawn = mesh->drawn_vertex_count;
+    to += mesh->pair_count;
+    for (uint32_t i = 0; i < range.count; i++) {
+        ew_pair pair = from[range.first + i];
+        to[i] = (ew_pair){final_vertex(pair.p0, drawn), final_vertex(pair.p1, drawn),
+                          final_vertex(pair.a, drawn), final_vertex(pair.b, drawn)};
+    }
+    mesh->pair_count += range.count;
+}
+
+static ew_status gather_pairs(ew_mesh *mesh, ew_run *runs, const ew_range *line_pairs,
+                              const ew_dicing *dicing, ew_arena *arena)
+{
+    ew_pair *pairs;
+    EW_NEW(pairs, arena, dicing->face_pairs.count + dicing->line_pairs.count);
+    for (uint32_t r = 0; r < mesh->run_count; r++) {
+        uint32_t first = mesh->pair_count;
+        append_pairs(mesh, pairs, dicing->face_pairs.items, runs[r].pairs);
+        append_pairs(mesh, pairs, dicing->line_pairs.items, line_pairs[r]);
+        runs[r].pairs = since(first, mesh->pair_count);
+    }
+    mesh->pairs = pairs;
+    return EW_OK;
+}
+
+/* An array for all vertices: those that are drawn, then the control points or else zeros. */
+static void *vertex_array(ew_arena *arena, const ew_mesh *mesh, const void *drawn,
+                          const void *controls, size_t item_size)
+{
+    char *items = ew_arena_alloc(arena, mesh->vertex_count, item_size);
+    size_t size = mesh->drawn_vertex_count * item_size;
+    size_t rest = mesh->vertex_count * item_size - size;
+    if (items && drawn)
+        memcpy(items, drawn, size);
+    if (items && controls)
+        memcpy(items + size, controls, rest);
+    else if (items)
+        memset(items + size, 0, rest);
+    return items;
+}
+
+static ew_status gather_vertices(ew_mesh *mesh, const ew_dicing *dicing, ew_arena *arena)
+{
+    const ew_mesh *source = dicing->source;
+    EW_ALLOCATED(mesh->positions, vertex_array(arena, mesh, dicing->positions.items,
+                                               dicing->controls.items, sizeof(ew_vec3)));
+    EW_ALLOCATED(mesh->normals,
+                 vertex_array(arena, mesh, dicing->normals.items, NULL, sizeof(uint32_t)));
+    if (!source->uvs)
+        return EW_OK;
+    EW_ALLOCATED(mesh->uvs, vertex_array(arena, mesh, dicing->uvs.items, NULL, sizeof(ew_uv)));
+    mesh->textures = source->textures;
+    mesh->texture_count = source->texture_count;
+    return EW_OK;
+}
+
+/* Passes and attributes carry over. Other extras describe the shape that was. */
+static ew_status gather_extras(ew_mesh *mesh, const ew_dicing *dicing, ew_arena *arena)
+{
+    static const char *const kept[] = {EW_TAG_PASSES, EW_TAG_SETS, EW_TAG_NAMES};
+    const ew_mesh *source = dicing->source;
+    EW_LIST(ew_section) extras = {0};
+    for (uint32_t i = 0; i < source->extra_count; i++)
+        for (size_t k = 0; k < EW_COUNT(kept); k++) {
+            ew_section section = source->extras[i];
+            if (memcmp(section.tag, kept[k], sizeof section.tag) != 0)
+                continue;
+            EW_ALLOCATED(section.items,
+                         ew_arena_copy(arena, section.items, section.count, section.item_size));
+            EW_PUSH(extras, arena, section);
+        }
+    size_t stride = dicing->attributes.stride;
+    if (stride) {
+        const float *values;
+        EW_ALLOCATED(
+            values, vertex_array(arena, mesh, dicing->values.items, NULL, stride * sizeof *values));
+        EW_PUSH(extras, arena,
+                ew_section_of(EW_TAG_VALUES, values, stride * mesh->vertex_count, sizeof *values));
+    }
+    mesh->extras = extras.items;
+    mesh->extra_count = (uint32_t)extras.count;
+    return EW_OK;
+}
+
+/* The sums so far are of unscaled cross products, wound as at rest. */
+static ew_totals final_totals(const ew_mesh *mesh, const ew_dicing *dicing)
+{
+    ew_totals totals = dicing->totals;
+    double sign = dicing->mirrors ? -1 : 1;
+    totals.triangles = mesh->triangle_count;
+    totals.lines = mesh->edge_count;
+    totals.pairs = mesh->pair_count;
+    totals.creases = mesh->crease_count;
+    totals.area /= 2;
+    totals.signed_volume *= sign / 6;
+    for (int axis = 0; axis < 3; axis++)
+        totals.vector_area[axis] *= sign / 2;
+    return totals;
+}
+
+static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
+{
+    const ew_mesh *source = dicing->source;
+    ew_arena *scratch = &dicing->dicer->scratch;
+    ew_run *runs;
+    ew_range *line_pairs;
+    EW_NEW_COPY(runs, arena, source->runs, source->run_count);
+    EW_NEW(line_pairs, scratch, source->run_count);
+    EW_NEW(dicing->face.gradients, scratch, dicing->mapping.system_count);
+    EW_NEW(dicing->made_vertex, scratch, source->vertex_count);
+    memset(dicing->made_vertex, 0xFF, source->vertex_count * sizeof *dicing->made_vertex);
+    EW_TRY(warp_points(dicing));
+    EW_TRY(ew_dice_welded_edges(dicing));
+    EW_TRY(dice_runs(runs, line_pairs, dicing));
+
+    *mesh = (ew_mesh){
+        .runs = runs,
+        .run_count = source->run_count,
+        .vertex_count = (uint32_t)(dicing->positions.count + dicing->controls.count),
+        .drawn_vertex_count = (uint32_t)dicing->positions.count,
+        .triangle_count = (uint32_t)dicing->triangles.count,
+        .edge_count = (uint32_t)dicing->lines.count,
+        .crease_count = (uint32_t)dicing->creases.count,
+    };
+    EW_NEW_COPY(mesh->triangles, arena, dicing->triangles.items, mesh->triangle_count);
+    EW_NEW_COPY(mesh->edges, arena, dicing->lines.items, mesh->edge_count);
+    EW_NEW_COPY(mesh->creases, arena, dicing->creases.items, mesh->crease_count);
+    EW_TRY(gather_pairs(mesh, runs, line_pairs, dicing, arena));
+    EW_TRY(gather_vertices(mesh, dicing, arena));
+    mesh->totals = final_totals(mesh, dicing);
+    return gather_extras(mesh, dicing, arena);
+}
+
+ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
+                       ew_chain warps, ew_arena *arena)
+{
+    ew_dicing dicing = {
+        .dicer = dicer,
+        .topology = topology,
+        .source = topology->mesh,
+        .attributes = ew_mesh_attributes(topology->mesh),
+        .mapping = {warps, topology->skin.systems, topology->skin.count},
+        .limit = limit_of(dicer),
+        .totals.bounds = EW_EMPTY_BOX,
+    };
+    ew_arena_reset(&dicer->scratch);
+    ew_arena_reset(&dicer->output);
+    return dice(result, &dicing, arena);
+}

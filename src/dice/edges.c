@@ -1,0 +1,214 @@
+/* Decides where edges are split, each from its own two ends alone.
+ *
+ * Let the defect of an edge be how far the warp's tangent at either end differs from the warped
+ * chord. The cubic with those tangents, S-shaped or not, strays from the chord by at most a quarter
+ * of the defect, and a triangle by a third of its sides' greatest. The warps' own queries say where
+ * edges are short enough to be taken for cubics, and elsewhere they bound the defect outright. */
+#include "dice/dicing.h"
+
+/* Shares of the tolerance. What is left covers terms above the cubic, and rounding. */
+#define DEFECT_LIMIT (3 * 0.88)
+#define JUNCTION_LIMIT 0.06
+
+/* A bulge that a triangle's sides do not show is at most third x length^3 / 31. Above this many
+ * tolerances it could use up what is left. */
+#define DOUBT_LIMIT 1.5
+
+/* Rounding to floats moves a point by up to 1e-7 of its largest coordinate. */
+#define FINEST_TOLERANCE 2e-6
+
+#define MAX_EDGE_DEPTH 64
+
+double ew_squared_defect(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b)
+{
+    ew_double3 chord = d3_sub(b->warped.position, a->warped.position);
+    return d_max(d3_square(d3_sub(ew_tangent(mapping, a, a, b), chord)),
+                 d3_square(d3_sub(ew_tangent(mapping, b, a, b), chord)));
+}
+
+/* The least that a pixel covers at some distance from the eye, which is in a picture's corners. */
+static double pixel_size(const ew_camera *camera, ew_double3 centre, double radius)
+{
+    double focal = camera->focal;
+    if (camera->ortho)
+        return 1 / focal;
+    double distance = d_max(d3_length(d3_sub(centre, d3_of(camera->eye))) - radius, camera->near);
+    double corner =
+        ((double)camera->width * camera->width + (double)camera->height * camera->height) / 4;
+    return distance * focal / (focal * focal + corner);
+}
+
+double ew_tolerance_near(const ew_dicing *dicing, ew_double3 a, ew_double3 b)
+{
+    const ew_dice_options *options = dicing->dicer->options;
+    if (!options->camera_count)
+        return dicing->dicer->tolerance;
+    double radius = EW_SPAN_REACH * d3_length(d3_sub(b, a));
+    double size = INFINITY;
+    for (size_t i = 0; i < options->camera_count; i++)
+        size = d_min(size, pixel_size(&options->cameras[i], d3_mix(a, 0.5, b, 0.5), radius));
+    return size * dicing->dicer->tolerance;
+}
+
+ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sample *a,
+                            const ew_sample *b, double share)
+{
+    sample->rest = d3_mix(a->rest, 1 - share, b->rest, share);
+    sample->shares = NULL;
+    uint32_t system_count = dicing->mapping.system_count;
+    if (system_count)
+        EW_NEW(sample->shares, &dicing->dicer->scratch, system_count);
+    for (uint32_t k = 0; k < system_count; k++)
+        sample->shares[k].weight = a->shares[k].weight * (1 - share) + b->shares[k].weight * share;
+    return ew_mapping_apply(sample, &dicing->mapping, dicing->dicer->error);
+}
+
+/* Asks the warps about an edge, unless a longer one near it was already found smooth. */
+static bool may_hide_detail(const ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+                            const ew_sample *b, double tolerance)
+{
+    if (edge->third < 0) {
+        ew_span span = ew_mapping_survey(&dicing->mapping, a, b);
+        if (!(span.coarseness <= 1))
+            return !(span.defect <= DEFECT_LIMIT * tolerance);
+        if (dicing->mapping.system_count > 1) {
+            edge->flags |= EW_EDGE_DOUBTFUL;
+            return false;
+        }
+        double length = d3_length(d3_sub(b->rest, a->rest));
+        double bulge = span.defect * span.coarseness;
+        edge->third = bulge > 0 ? (float)(bulge / (length * length * length)) : 0;
+        edge->flags |= span.defect == 0 ? EW_EDGE_AFFINE : 0;
+    }
+    double squared = d3_square(d3_sub(b->rest, a->rest));
+    double bulge = edge->third * squared, limit = DOUBT_LIMIT * tolerance;
+    edge->flags |= bulge * bulge * squared > limit * limit ? EW_EDGE_DOUBTFUL : 0;
+    return false;
+}
+
+static ew_status new_split(ew_split **split, ew_dicing *dicing, ew_diced_edge *edge)
+{
+    /* Each split gives at least one more triangle or line, and most give two. */
+    if (edge->flags & EW_EDGE_SOURCE && 2 * ++dicing->live_splits > dicing->limit)
+        EW_TRY(ew_dicer_check_limit(dicing->dicer, 2.0 * (double)dicing->live_splits));
+    EW_NEW(*split, &dicing->dicer->scratch, 1);
+    (*split)->site.vertex = EW_NONE;
+    (*split)->site.face = 0;
+    edge->split = *split;
+    return EW_OK;
+}
+
+static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+                       const ew_sample *b, int depth)
+{
+    edge->pieces = 1;
+    double tolerance = ew_tolerance_near(dicing, a->warped.position, b->warped.position);
+    double limit = DEFECT_LIMIT * tolerance;
+    if (!may_hide_detail(dicing, edge, a, b, tolerance) &&
+        (edge->flags & EW_EDGE_AFFINE ||
+         ew_squared_defect(&dicing->mapping, a, b) <= limit * limit))
+        return EW_OK;
+
+    ew_split *split;
+    EW_TRY(new_split(&split, dicing, edge));
+    ew_sample *middle = &split->site.sample;
+    EW_TRY(ew_sample_between(middle, dicing, a, b, 0.5));
+    ew_double3 at = middle->warped.position;
+    if (tolerance < FINEST_TOLERANCE * d3_largest(at) &&
+        ew_tolerance_near(dicing, at, at) < FINEST_TOLERANCE * d3_largest(at))
+        return EW_FAIL(dicing->dicer->error, EW_OVER_LIMIT,
+                       "the tolerance is below the limit of %g times the coordinates, which "
+                       "reach %g",
+                       FINEST_TOLERANCE, d3_largest(at));
+    if (depth == MAX_EDGE_DEPTH)
+        return EW_FAIL(dicing->dicer->error, EW_BAD_INPUT,
+                       "the warp is singular: it tears the model at (%g, %g, %g)", middle->rest.x,
+                       middle->rest.y, middle->rest.z);
+    split->share = 0.5f;
+    for (int h = 0; h < 2; h++) {
+        split->own[h] =
+            (ew_diced_edge){.third = edge->third, .flags = edge->flags & ~EW_EDGE_DOUBTFUL};
+        split->half[h] = (ew_side){&split->own[h], false};
+        EW_TRY(halve(dicing, &split->own[h], h ? middle : a, h ? b : middle, depth + 1));
+    }
+    edge->pieces = split->own[0].pieces + split->own[1].pieces;
+    return EW_OK;
+}
+
+ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+                       const ew_sample *b)
+{
+    return halve(dicing, edge, a, b, 0);
+}
+
+static void take(ew_diced_edge *edge)
+{
+    if (edge->flags & EW_EDGE_TAKEN)
+        return;
+    edge->flags |= EW_EDGE_TAKEN;
+    for (int h = 0; edge->split && h < 2; h++)
+        take(edge->split->half[h].edge);
+}
+
+/* Splits an edge at its junction, if a warp bends it and the junction is near enough to it. */
+static ew_status split_at_junction(ew_dicing *dicing, ew_diced_edge *edge,
+                                   const ew_welded_edge *welded)
+{
+    const ew_sample *a = &dicing->points[welded->point[0]].sample;
+    const ew_sample *b = &dicing->points[welded->point[1]].sample;
+    const ew_sample *junction = &dicing->points[welded->junction].sample;
+    if (dicing->mapping.system_count < 2 && ew_mapping_survey(&dicing->mapping, a, b).defect == 0)
+        return EW_OK;
+    ew_double3 along = d3_sub(b->rest, a->rest);
+    double share = d3_dot(d3_sub(junction->rest, a->rest), along) / d3_square(along);
+    ew_sample on_edge;
+    EW_TRY(ew_sample_between(&on_edge, dicing, a, b, share));
+    ew_double3 at = junction->warped.position;
+    if (d3_length(d3_sub(on_edge.warped.position, at)) >
+        JUNCTION_LIMIT * ew_tolerance_near(dicing, at, at))
+        return EW_OK;
+    /* With other weights it may come to the same place, but it leaves by another way. */
+    for (uint32_t k = 0; k < dicing->mapping.system_count; k++)
+        if (fabs(on_edge.shares[k].weight - junction->shares[k].weight) > 1e-4)
+            return EW_OK;
+
+    ew_split *split;
+    EW_TRY(new_split(&split, dicing, edge));
+    split->site.sample = *junction;
+    split->share = (float)share;
+    split->half[0] = ew_welded_side(dicing, welded->half[0], welded->point[0]);
+    split->half[1] = ew_welded_side(dicing, welded->half[1], welded->junction);
+    return EW_OK;
+}
+
+static ew_status dice_welded_edge(ew_dicing *dicing, uint32_t index)
+{
+    const ew_welded_edge *welded = &dicing->topology->edges.items[index];
+    ew_diced_edge *edge = &dicing->edges[index];
+    if (edge->pieces)
+        return EW_OK;
+    *edge = (ew_diced_edge){.pieces = 1, .third = -1, .flags = EW_EDGE_SOURCE};
+    if (welded->junction != EW_NONE)
+        EW_TRY(split_at_junction(dicing, edge, welded));
+    if (!edge->split)
+        return ew_dice_edge(dicing, edge, &dicing->points[welded->point[0]].sample,
+                            &dicing->points[welded->point[1]].sample);
+    EW_TRY(dice_welded_edge(dicing, welded->half[0]));
+    EW_TRY(dice_welded_edge(dicing, welded->half[1]));
+    edge->pieces = dicing->edges[welded->half[0]].pieces + dicing->edges[welded->half[1]].pieces;
+    return EW_OK;
+}
+
+ew_status ew_dice_welded_edges(ew_dicing *dicing)
+{
+    const ew_topology *topology = dicing->topology;
+    EW_NEW_ZEROED(dicing->edges, &dicing->dicer->scratch, topology->edges.count);
+    for (uint32_t i = 0; i < topology->edges.count; i++) {
+        const ew_welded_edge *welded = &topology->edges.items[i];
+        if (welded->face_count || welded->role != EW_ROLE_PLAIN)
+            EW_TRY(dice_welded_edge(dicing, i));
+        if (welded->role != EW_ROLE_PLAIN || welded->face_count > 2)
+            take(&dicing->edges[i]);
+    }
+    return EW_OK;
+}

@@ -1,0 +1,240 @@
+/* Cuts a source triangle into triangles and quads until no side of any is split. A cut runs from
+ * the middle of a side to the middle of another where it can, so that a face which bends one way
+ * becomes a strip and not a grid. Each cut is a new edge, which lives only while the two patches
+ * beside it are diced: the working set is one path down the recursion. */
+#include "dice/dicing.h"
+
+#define MAX_FACE_DEPTH 300
+
+/* Of the tolerance, at a triangle's centroid. Straight sides alone cannot reach this. */
+#define BULGE_LIMIT 0.9
+
+static ew_status dice_triangle(ew_dicing *dicing, const ew_patch *patch, int depth);
+static ew_status dice_quad(ew_dicing *dicing, const ew_patch *patch, int depth);
+
+/* The patch, starting from another of its corners. */
+static inline ew_patch turned(const ew_patch *patch, int size, int first)
+{
+    ew_patch result;
+    for (int k = 0, from = first; k < size; k++, from = from + 1 == size ? 0 : from + 1) {
+        result.corner[k] = patch->corner[from];
+        result.side[k] = patch->side[from];
+    }
+    return result;
+}
+
+static inline uint32_t pieces(const ew_patch *patch, int side)
+{
+    return patch->side[side].edge->pieces;
+}
+
+static inline ew_status middle_of(ew_site **middle, ew_dicing *dicing, const ew_patch *patch,
+                                  int side, int next)
+{
+    return ew_side_middle(middle, dicing, patch->side[side], patch->corner[side],
+                          patch->corner[next]);
+}
+
+/* Dices a cut across a patch. It lies where the sides do, so what is known of all holds for it. */
+static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_patch *patch, int size,
+                            const ew_site *from, const ew_site *to)
+{
+    float least = 0, most = 0;
+    uint8_t shared = EW_EDGE_AFFINE;
+    for (int k = 0; k < size; k++) {
+        least = ew_min(least, patch->side[k].edge->third);
+        most = ew_max(most, patch->side[k].edge->third);
+        shared &= patch->side[k].edge->flags;
+    }
+    *edge = (ew_diced_edge){.third = least < 0 ? least : most, .flags = shared};
+    return ew_dice_edge(dicing, edge, &from->sample, &to->sample);
+}
+
+/* Whether a cut from a to b is better than one from c to d: straighter, or else shorter. */
+static bool is_better_cut(const ew_dicing *dicing, const ew_site *a, const ew_site *b,
+                          const ew_site *c, const ew_site *d)
+{
+    double first = ew_squared_defect(&dicing->mapping, &a->sample, &b->sample);
+    double second = ew_squared_defect(&dicing->mapping, &c->sample, &d->sample);
+    if (first > 1.5 * second + 1e-20 || second > 1.5 * first + 1e-20)
+        return first < second;
+    return d3_square(d3_sub(a->sample.warped.position, b->sample.warped.position)) <=
+           d3_square(d3_sub(c->sample.warped.position, d->sample.warped.position));
+}
+
+#define FORWARD(edge) ((ew_side){&(edge), false})
+#define BACKWARD(edge) ((ew_side){&(edge), true})
+
+/* From the middle of side 0 to the far corner of a triangle, or to both far corners of a quad. */
+static ew_status cut_to_corners(ew_dicing *dicing, const ew_patch *patch, int size, int depth)
+{
+    ew_site *m;
+    EW_TRY(middle_of(&m, dicing, patch, 0, 1));
+    ew_diced_edge spokes[2];
+    ew_side leaving = ew_side_half(patch->side[0], 1);
+    for (int k = 1; k < size; k++) {
+        int next = k + 1 == size ? 0 : k + 1;
+        if (next)
+            EW_TRY(cut(&spokes[k - 1], dicing, patch, size, m, patch->corner[next]));
+        ew_side arriving = next ? BACKWARD(spokes[k - 1]) : ew_side_half(patch->side[0], 0);
+        EW_TRY(dice_triangle(dicing,
+                             &(ew_patch){{m, patch->corner[k], patch->corner[next]},
+                                         {leaving, patch->side[k], arriving}},
+                             depth));
+        leaving = (ew_side){arriving.edge, false};
+    }
+    return EW_OK;
+}
+
+/* From the middle of side 0 to that of side 2, in a triangle or a quad. */
+static ew_status cut_across(ew_dicing *dicing, const ew_patch *patch, int size, int depth)
+{
+    ew_site *const *c = patch->corner;
+    const ew_side *s = patch->side;
+    ew_site *m, *n;
+    ew_diced_edge edge;
+    EW_TRY(middle_of(&m, dicing, patch, 0, 1));
+    EW_TRY(middle_of(&n, dicing, patch, 2, size == 3 ? 0 : 3));
+    EW_TRY(cut(&edge, dicing, patch, size, m, n));
+    EW_TRY(
+        dice_quad(dicing,
+                  &(ew_patch){{m, c[1], c[2], n},
+                              {ew_side_half(s[0], 1), s[1], ew_side_half(s[2], 0), BACKWARD(edge)}},
+                  depth));
+    ew_patch rest = {{c[0], m, n}, {ew_side_half(s[0], 0), FORWARD(edge), ew_side_half(s[2], 1)}};
+    if (size == 3)
+        return dice_triangle(dicing, &rest, depth);
+    rest.corner[3] = c[3];
+    rest.side[3] = s[3];
+    return dice_quad(dicing, &rest, depth);
+}
+
+/* From a quad's corner 0 to corner 2. */
+static ew_status cut_diagonal(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    ew_site *const *c = patch->corner;
+    const ew_side *s = patch->side;
+    ew_diced_edge edge;
+    EW_TRY(cut(&edge, dicing, patch, 4, c[0], c[2]));
+    EW_TRY(dice_triangle(dicing, &(ew_patch){{c[0], c[1], c[2]}, {s[0], s[1], BACKWARD(edge)}},
+                         depth));
+    return dice_triangle(dicing, &(ew_patch){{c[0], c[2], c[3]}, {FORWARD(edge), s[2], s[3]}},
+                         depth);
+}
+
+/* Adds a triangle with straight sides, or splits it at its centroid if it bulges between them. */
+static ew_status probe_centroid(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    ew_site *const *c = patch->corner;
+    ew_sample base;
+    ew_site centre = {.vertex = EW_NONE};
+    EW_TRY(ew_sample_between(&base, dicing, &c[0]->sample, &c[1]->sample, 0.5));
+    EW_TRY(ew_sample_between(&centre.sample, dicing, &base, &c[2]->sample, 1.0 / 3));
+    ew_double3 at = centre.sample.warped.position, error = at;
+    for (int k = 0; k < 3; k++) {
+        error = d3_step(error, c[k]->sample.warped.position, -1.0 / 3);
+        centre.within[k] = (c[0]->within[k] + c[1]->within[k] + c[2]->within[k]) / 3;
+    }
+    if (d3_length(error) <= BULGE_LIMIT * ew_tolerance_near(dicing, at, at))
+        return ew_add_triangle(dicing, patch);
+
+    EW_TRY(ew_settle_site(dicing, &centre));
+    ew_diced_edge spokes[3];
+    for (int k = 0; k < 3; k++)
+        EW_TRY(cut(&spokes[k], dicing, patch, 3, &centre, c[k]));
+    for (int k = 0; k < 3; k++) {
+        int next = (k + 1) % 3;
+        EW_TRY(
+            dice_triangle(dicing,
+                          &(ew_patch){{&centre, c[k], c[next]},
+                                      {FORWARD(spokes[k]), patch->side[k], BACKWARD(spokes[next])}},
+                          depth));
+    }
+    return EW_OK;
+}
+
+static double squared_length(const ew_patch *patch, int side)
+{
+    return d3_square(d3_sub(patch->corner[side]->sample.warped.position,
+                            patch->corner[(side + 1) % 3]->sample.warped.position));
+}
+
+static ew_status cut_triangle(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    int most = 0, least = 0, split_count = 0;
+    for (int k = 0; k < 3; k++) {
+        split_count += pieces(patch, k) > 1;
+        most = pieces(patch, k) > pieces(patch, most) ? k : most;
+        if (pieces(patch, k) < pieces(patch, least) ||
+            (pieces(patch, k) == pieces(patch, least) &&
+             squared_length(patch, k) < squared_length(patch, least)))
+            least = k;
+    }
+    if (!split_count)
+        return probe_centroid(dicing, patch, depth);
+    ew_patch placed = turned(patch, 3, split_count == 1 ? most : (least + 2) % 3);
+    return split_count == 1 ? cut_to_corners(dicing, &placed, 3, depth)
+                            : cut_across(dicing, &placed, 3, depth);
+}
+
+static ew_status dice_triangle(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    const ew_side *s = patch->side;
+    if (pieces(patch, 0) + pieces(patch, 1) + pieces(patch, 2) == 3 &&
+        !((s[0].edge->flags | s[1].edge->flags | s[2].edge->flags) & EW_EDGE_DOUBTFUL))
+        return ew_add_triangle(dicing, patch);
+    if (depth > MAX_FACE_DEPTH) {
+        ew_double3 at = patch->corner[0]->sample.rest;
+        return EW_FAIL(dicing->dicer->error, EW_BAD_INPUT,
+                       "the warp is singular: no dicing meets the tolerance at (%g, %g, %g)", at.x,
+                       at.y, at.z);
+    }
+    ew_mark mark = ew_arena_mark(&dicing->dicer->scratch);
+    EW_TRY(cut_triangle(dicing, patch, depth + 1));
+    ew_arena_rewind(&dicing->dicer->scratch, mark);
+    return EW_OK;
+}
+
+static ew_status cut_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    uint32_t across[2];
+    int most = 0;
+    for (int k = 0; k < 2; k++) {
+        bool both = pieces(patch, k) > 1 && pieces(patch, k + 2) > 1;
+        across[k] = both ? pieces(patch, k) + pieces(patch, k + 2) : 0;
+    }
+    if (across[0] || across[1]) {
+        ew_patch placed = turned(patch, 4, across[1] > across[0]);
+        return cut_across(dicing, &placed, 4, depth);
+    }
+    for (int k = 1; k < 4; k++)
+        most = pieces(patch, k) > pieces(patch, most) ? k : most;
+    ew_site *const *c = patch->corner;
+    if (pieces(patch, most) == 1) {
+        ew_patch placed = turned(patch, 4, !is_better_cut(dicing, c[0], c[2], c[1], c[3]));
+        return cut_diagonal(dicing, &placed, depth);
+    }
+    ew_patch placed = turned(patch, 4, most);
+    return cut_to_corners(dicing, &placed, 4, depth);
+}
+
+static ew_status dice_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
+{
+    ew_mark mark = ew_arena_mark(&dicing->dicer->scratch);
+    EW_TRY(cut_quad(dicing, patch, depth + 1));
+    ew_arena_rewind(&dicing->dicer->scratch, mark);
+    return EW_OK;
+}
+
+ew_status ew_dice_face(ew_dicing *dicing, uint32_t triangle)
+{
+    const uint32_t *vertex = dicing->source->triangles[triangle].vertex;
+    const uint32_t *edges = &dicing->topology->sides[3 * (size_t)triangle];
+    if (edges[0] == EW_NONE)
+        return EW_OK;
+    ew_patch patch;
+    EW_TRY(ew_enter_face(patch.corner, dicing, vertex));
+    for (int k = 0; k < 3; k++)
+        patch.side[k] = ew_welded_side(dicing, edges[k], dicing->topology->point_of[vertex[k]]);
+    return dice_triangle(dicing, &patch, 0);
+}

@@ -1,0 +1,136 @@
+#include "dice/mapping.h"
+
+#include "dice/warp.h"
+#include "scene/builder.h"
+
+const ew_warp *ew_chain_apply(ew_warped *result, ew_chain chain, ew_double3 point)
+{
+    *result = EW_UNWARPED(point);
+    if (chain.count && !chain.warps->apply(result, chain.warps, point))
+        return chain.warps;
+    for (size_t i = 1; i < chain.count; i++) {
+        ew_warped next;
+        if (!chain.warps[i].apply(&next, &chain.warps[i], result->position))
+            return &chain.warps[i];
+        result->position = next.position;
+        for (int axis = 0; axis < 3; axis++)
+            result->along[axis] = d3_times(next.along, result->along[axis]);
+    }
+    return NULL;
+}
+
+static ew_status singular(const char *what, ew_double3 at, ew_error *error)
+{
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "the %s is singular: it crushes or folds the model at (%g, %g, %g)",
+                   what ? what : "warp", at.x, at.y, at.z);
+}
+
+static ew_status apply_outer(ew_warped *result, ew_mapping *mapping, ew_double3 point,
+                             ew_error *error)
+{
+    const ew_warp *failed = ew_chain_apply(result, mapping->outer, point);
+    if (failed)
+        return singular(failed->name, point, error);
+    double volume = d3_determinant(result->along);
+    if (!mapping->hand)
+        mapping->hand = volume < 0 ? -1 : 1;
+    if (!(volume * mapping->hand > 0 && isfinite(volume)))
+        return singular(NULL, point, error);
+    ew_double3 at = result->position;
+    if (!(d3_largest(at) <= EW_MAX_COORDINATE) || isnan(d3_square(at)))
+        return EW_FAIL(error, EW_OVER_LIMIT, "warped coordinates pass the limit of %g",
+                       EW_MAX_COORDINATE);
+    return EW_OK;
+}
+
+ew_status ew_mapping_apply(ew_sample *sample, ew_mapping *mapping, ew_error *error)
+{
+    if (!mapping->system_count)
+        return apply_outer(&sample->warped, mapping, sample->rest, error);
+
+    ew_warped blend = {0};
+    for (uint32_t k = 0; k < mapping->system_count; k++) {
+        ew_share *share = &sample->shares[k];
+        ew_warped placed;
+        const ew_warp *failed = ew_chain_apply(&placed, mapping->systems[k], sample->rest);
+        if (failed && share->weight != 0)
+            return singular(failed->name, sample->rest, error);
+        share->pull = placed.position;
+        blend.position = d3_step(blend.position, placed.position, share->weight);
+        for (int axis = 0; axis < 3; axis++)
+            blend.along[axis] = d3_step(blend.along[axis], placed.along[axis], share->weight);
+    }
+    ew_warped outer;
+    EW_TRY(apply_outer(&outer, mapping, blend.position, error));
+    sample->warped.position = outer.position;
+    for (int axis = 0; axis < 3; axis++)
+        sample->warped.along[axis] = d3_times(outer.along, blend.along[axis]);
+    for (uint32_t k = 0; k < mapping->system_count; k++)
+        sample->shares[k].pull = d3_times(outer.along, sample->shares[k].pull);
+    return EW_OK;
+}
+
+/* A blend has no one hand, so its first system speaks for it. */
+bool ew_mapping_mirrors(const ew_mapping *mapping, ew_double3 rest)
+{
+    ew_warped first = EW_UNWARPED(rest);
+    if (mapping->system_count)
+        ew_chain_apply(&first, mapping->systems[0], rest);
+    return mapping->hand * d3_determinant(first.along) < 0;
+}
+
+void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre)
+{
+    for (size_t i = 0; i < chain.count && span->length > 0; i++) {
+        const ew_warp *warp = &chain.warps[i];
+        ew_nonlinearity near = warp->nonlinearity(warp, span->centre, EW_SPAN_REACH * span->length);
+        span->defect *= near.stretch;
+        if (near.curvature != 0) {
+            /* At a kink only the stretch bounds the error, but that too shrinks with the edge. */
+            span->defect +=
+                span->length * d_min(near.curvature * span->length / 2, 4 * near.stretch);
+            span->coarseness += span->length / near.smooth_length;
+        }
+        span->length *= near.stretch;
+        ew_warped moved;
+        if ((want_centre || i + 1 < chain.count) && warp->apply(&moved, warp, span->centre))
+            span->centre = moved.position;
+    }
+}
+
+static ew_span survey_blend(const ew_mapping *mapping, ew_span rest, const ew_sample *a,
+                            const ew_sample *b)
+{
+    ew_span blend = {0};
+    ew_double3 drift = {0}; /* of the position, from the change of weights alone */
+    for (uint32_t k = 0; k < mapping->system_count; k++) {
+        double from = a->shares[k].weight, to = b->shares[k].weight;
+        if (from == 0 && to == 0)
+            continue;
+        ew_span own = rest;
+        ew_chain_survey(&own, mapping->systems[k], true);
+        if (rest.length == 0) {
+            ew_warped placed;
+            ew_chain_apply(&placed, mapping->systems[k], rest.centre);
+            own.centre = placed.position;
+        }
+        double most = d_max(from, to) + fabs(to - from);
+        blend.centre = d3_step(blend.centre, own.centre, (from + to) / 2);
+        blend.length += most * own.length;
+        blend.defect += most * own.defect;
+        blend.coarseness = d_max(blend.coarseness, own.coarseness);
+        drift = d3_step(drift, own.centre, to - from);
+    }
+    blend.length += d3_length(drift);
+    return blend;
+}
+
+ew_span ew_mapping_survey(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b)
+{
+    ew_span span = {d3_mix(a->rest, 0.5, b->rest, 0.5), d3_length(d3_sub(b->rest, a->rest))};
+    if (mapping->system_count)
+        span = survey_blend(mapping, span, a, b);
+    ew_chain_survey(&span, mapping->outer, false);
+    return span;
+}

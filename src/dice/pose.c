@@ -1,0 +1,72 @@
+#include "dice/pose.h"
+
+#include "dice/dicer.h"
+
+/* Places along each edge, in case a warp brings its ends together. */
+#define PROBES 4
+
+static void widen_by_edge(ew_box *bounds, const ew_topology *topology, const ew_welded_edge *edge)
+{
+    const ew_skin *skin = &topology->skin;
+    size_t a = topology->vertex_of[edge->point[0]], b = topology->vertex_of[edge->point[1]];
+    for (int i = 0; i < PROBES; i++) {
+        float share = (float)i / (PROBES - 1);
+        ew_vec3 rest = ew_lerp(topology->mesh->positions[a], topology->mesh->positions[b], share);
+        ew_double3 posed = skin->count ? (ew_double3){0} : d3_of(rest);
+        for (uint32_t k = 0; k < skin->count; k++) {
+            float weight = skin->weights[a * skin->count + k] * (1 - share) +
+                           skin->weights[b * skin->count + k] * share;
+            ew_warped placed;
+            if (weight > 0 && !ew_chain_apply(&placed, skin->systems[k], d3_of(rest)))
+                posed = d3_step(posed, placed.position, weight);
+        }
+        *bounds = ew_box_add(*bounds, d3_round(posed));
+    }
+}
+
+static ew_status dice_on_trial(ew_dicer *dicer, void *topology)
+{
+    ew_mesh mesh;
+    ew_arena arena = {0};
+    ew_status status = ew_dice_mesh(&mesh, dicer, topology, (ew_chain){0}, &arena);
+    ew_arena_free(&arena);
+    return status;
+}
+
+static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest, ew_dicer *dicer,
+                      ew_arena *scratch)
+{
+    ew_topology topology;
+    EW_TRY(ew_topology_find(&topology, rest, true, dicer->crease_degrees, scratch, dicer->error));
+    ew_box bounds = EW_EMPTY_BOX;
+    for (size_t i = 0; i < topology.edges.count; i++)
+        widen_by_edge(&bounds, &topology, &topology.edges.items[i]);
+    double usual = ew_usual_tolerance(bounds, EW_TOLERANCE_PER_DIAGONAL);
+    dicer->tolerance = dicer->tolerance > 0 ? dicer->tolerance : usual;
+    EW_TRY(ew_dicer_foresee(dicer, usual, dice_on_trial, &topology));
+    ew_mesh posed;
+    EW_TRY(ew_dice_mesh(&posed, dicer, &topology, (ew_chain){0}, builder->arena));
+
+    ew_rest_link *link;
+    ew_section *extras;
+    EW_NEW(link, builder->arena, 1);
+    EW_NEW(extras, builder->arena, posed.extra_count + 1);
+    for (uint32_t i = 0; i < posed.extra_count; i++)
+        extras[i] = posed.extras[i];
+    link->tolerance = (float)dicer->tolerance;
+    extras[posed.extra_count++] = ew_section_of(EW_TAG_REST, link, 1, sizeof *link);
+    posed.extras = extras;
+    EW_TRY(ew_builder_mesh(&link->mesh, builder, rest));
+    return ew_builder_mesh(index, builder, &posed);
+}
+
+ew_status ew_pose_rest_shape(uint32_t *index, ew_builder *builder, const ew_mesh *rest,
+                             float tolerance, float crease_degrees, ew_error *error)
+{
+    ew_dicer dicer = {&(ew_dice_options){0}, tolerance, crease_degrees, error};
+    ew_arena scratch = {0};
+    ew_status status = pose(index, builder, rest, &dicer, &scratch);
+    ew_dicer_release(&dicer);
+    ew_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,189 @@
+#include "dice/topology.h"
+
+#include "mesh/weld.h"
+
+#include <string.h>
+
+#define CREASE_MARGIN_DEGREES 0.05 /* as in baking */
+
+double ew_crease_cosine(float crease_degrees)
+{
+    return cos(EW_RADIANS(d_min(crease_degrees + CREASE_MARGIN_DEGREES, 180)));
+}
+
+double ew_bend_cosine(ew_double3 along, ew_double3 into_first, ew_double3 into_second)
+{
+    ew_double3 first = d3_cross(along, into_first), second = d3_cross(into_second, along);
+    double sizes = sqrt(d3_square(first) * d3_square(second));
+    return sizes > 0 ? d_max(d3_dot(first, second) / sizes, -1) : 1;
+}
+
+/* Parts the vertices at one position that have different weights. */
+static ew_status part_by_weights(ew_topology *topology)
+{
+    const ew_skin *skin = &topology->skin;
+    ew_map points = {0};
+    for (uint32_t v = 0; v < topology->mesh->vertex_count; v++) {
+        ew_digest key = ew_digest_chain((ew_digest){topology->point_of[v], 0},
+                                        &skin->weights[(size_t)v * skin->count],
+                                        skin->count * sizeof *skin->weights);
+        const ew_value *known = ew_map_find(&points, key);
+        topology->point_of[v] = (uint32_t)(known ? known->number : points.count);
+        EW_TRY(ew_map_put(&points, topology->arena, key, (ew_value){topology->point_of[v]}));
+    }
+    topology->point_count = (uint32_t)points.count;
+    return EW_OK;
+}
+
+static ew_status find_points(ew_topology *topology)
+{
+    const ew_mesh *mesh = topology->mesh;
+    ew_weld weld;
+    EW_TRY(ew_weld_points(&weld, mesh->positions, mesh->vertex_count, 0, topology->arena));
+    topology->point_of = weld.welded;
+    topology->point_count = weld.count;
+    if (topology->skin.count > 1)
+        EW_TRY(part_by_weights(topology));
+    EW_NEW(topology->vertex_of, topology->arena, topology->point_count);
+    for (uint32_t v = mesh->vertex_count; v-- > 0;)
+        topology->vertex_of[topology->point_of[v]] = v;
+    return EW_OK;
+}
+
+ew_status ew_topology_edge(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
+{
+    *index = EW_NONE;
+    if (a == b)
+        return EW_OK;
+    ew_welded_edge edge = {.point = {a < b ? a : b, a < b ? b : a}, .junction = EW_NONE};
+    ew_digest key = ew_digest_of(edge.point, sizeof edge.point);
+    const ew_value *known = ew_map_find(&topology->edge_indices, key);
+    *index = (uint32_t)(known ? known->number : topology->edges.count);
+    if (known)
+        return EW_OK;
+    EW_PUSH(topology->edges, topology->arena, edge);
+    return ew_map_put(&topology->edge_indices, topology->arena, key, (ew_value){*index});
+}
+
+static ew_status edge_between(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
+{
+    return ew_topology_edge(index, topology, topology->point_of[a], topology->point_of[b]);
+}
+
+static ew_status add_triangle(uint32_t sides[3], ew_topology *topology, const uint32_t *vertex)
+{
+    uint32_t point[3];
+    for (int k = 0; k < 3; k++) {
+        point[k] = topology->point_of[vertex[k]];
+        sides[k] = EW_NONE;
+    }
+    if (point[0] == point[1] || point[1] == point[2] || point[2] == point[0])
+        return EW_OK;
+    for (int k = 0; k < 3; k++) {
+        EW_TRY(ew_topology_edge(&sides[k], topology, point[k], point[(k + 1) % 3]));
+        ew_welded_edge *edge = &topology->edges.items[sides[k]];
+        if (edge->face_count < 2)
+            edge->wing[edge->face_count] = point[(k + 2) % 3];
+        edge->face_count += edge->face_count < 3;
+    }
+    return EW_OK;
+}
+
+static ew_status add_line(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
+{
+    EW_TRY(edge_between(index, topology, a, b));
+    if (*index != EW_NONE)
+        topology->edges.items[*index].role = EW_ROLE_LINE;
+    return EW_OK;
+}
+
+static ew_status add_authored_lines(ew_topology *topology)
+{
+    const ew_mesh *mesh = topology->mesh;
+    EW_NEW(topology->lines, topology->arena, mesh->edge_count);
+    EW_NEW(topology->pairs, topology->arena, mesh->pair_count);
+    for (uint32_t i = 0; i < mesh->edge_count; i++)
+        EW_TRY(add_line(&topology->lines[i], topology, mesh->edges[i].vertex[0],
+                        mesh->edges[i].vertex[1]));
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        for (uint32_t i = run->pairs.first, end = i + run->pairs.count; i < end; i++) {
+            topology->pairs[i] = EW_NONE;
+            if (!run->triangles.count)
+                EW_TRY(
+                    add_line(&topology->pairs[i], topology, mesh->pairs[i].p0, mesh->pairs[i].p1));
+        }
+    return EW_OK;
+}
+
+static ew_status add_joint(ew_topology *topology, uint32_t index, ew_role role)
+{
+    if (topology->edges.items[index].role != EW_ROLE_PLAIN)
+        return EW_OK;
+    topology->edges.items[index].role = role;
+    EW_PUSH(topology->joints, topology->arena, index);
+    return EW_OK;
+}
+
+static ew_status add_crease(ew_topology *topology, ew_line crease)
+{
+    uint32_t index;
+    EW_TRY(edge_between(&index, topology, crease.vertex[0], crease.vertex[1]));
+    if (index == EW_NONE)
+        return EW_OK;
+    bool has_wings = topology->edges.items[index].face_count == 2;
+    return add_joint(topology, index, has_wings ? EW_ROLE_JOINT : EW_ROLE_CREASE);
+}
+
+/* A pair that is sharper than a crease was left soft for a reason, so it stays a pair. */
+static ew_status add_derived_pair(ew_topology *topology, ew_pair pair, double crease_cosine)
+{
+    uint32_t index;
+    EW_TRY(edge_between(&index, topology, pair.p0, pair.p1));
+    if (index == EW_NONE)
+        return EW_OK;
+    ew_welded_edge *edge = &topology->edges.items[index];
+    edge->wing[0] = topology->point_of[pair.a];
+    edge->wing[1] = topology->point_of[pair.b];
+    const ew_vec3 *at = topology->mesh->positions;
+    ew_double3 start = d3_of(at[pair.p0]);
+    double cosine =
+        ew_bend_cosine(d3_sub(d3_of(at[pair.p1]), start), d3_sub(d3_of(at[pair.a]), start),
+                       d3_sub(d3_of(at[pair.b]), start));
+    return add_joint(topology, index, cosine < crease_cosine ? EW_ROLE_PAIR : EW_ROLE_JOINT);
+}
+
+static ew_status add_joints(ew_topology *topology, const ew_run *run, bool is_rest_shape,
+                            double crease_cosine)
+{
+    const ew_mesh *mesh = topology->mesh;
+    for (uint32_t i = 0; i < run->creases.count; i++)
+        EW_TRY(add_crease(topology, mesh->creases[run->creases.first + i]));
+    for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++)
+        EW_TRY(add_derived_pair(topology, mesh->pairs[run->pairs.first + i], crease_cosine));
+    for (size_t i = 0; is_rest_shape && i < 3 * (size_t)run->triangles.count; i++) {
+        uint32_t index = topology->sides[3 * (size_t)run->triangles.first + i];
+        if (index != EW_NONE && topology->edges.items[index].face_count == 2)
+            EW_TRY(add_joint(topology, index, EW_ROLE_JOINT));
+    }
+    return EW_OK;
+}
+
+ew_status ew_topology_find(ew_topology *topology, const ew_mesh *mesh, bool is_rest_shape,
+                           float crease_degrees, ew_arena *arena, ew_error *error)
+{
+    *topology = (ew_topology){.mesh = mesh, .arena = arena};
+    EW_TRY(ew_mesh_skin(&topology->skin, mesh, arena, error));
+    EW_TRY(find_points(topology));
+    EW_RESERVE(topology->edges, arena, 2 * (size_t)mesh->triangle_count);
+    EW_NEW(topology->sides, arena, 3 * (size_t)mesh->triangle_count);
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        EW_TRY(add_triangle(&topology->sides[3 * i], topology, mesh->triangles[i].vertex));
+    EW_TRY(add_authored_lines(topology));
+    EW_NEW(topology->joint_ends, arena, mesh->run_count);
+    double crease_cosine = ew_crease_cosine(crease_degrees);
+    for (uint32_t r = 0; r < mesh->run_count; r++) {
+        EW_TRY(add_joints(topology, &mesh->runs[r], is_rest_shape, crease_cosine));
+        topology->joint_ends[r] = (uint32_t)topology->joints.count;
+    }
+    return ew_find_junctions(topology);
+}

@@ -1,0 +1,62 @@
+/* The welded points and edges of a mesh: found once, however many times it is placed. */
+#ifndef EW_DICE_TOPOLOGY_H
+#define EW_DICE_TOPOLOGY_H
+
+#include "base/map.h"
+#include "dice/sections.h"
+
+/* What is drawn along an edge. */
+typedef enum {
+    EW_ROLE_PLAIN,  /* nothing, but for the pairs that a warp gives it */
+    EW_ROLE_LINE,   /* an authored edge or conditional line */
+    EW_ROLE_JOINT,  /* a crease or a pair, by the angle of its faces after the warp */
+    EW_ROLE_CREASE, /* a crease, whatever that angle */
+    EW_ROLE_PAIR,   /* a pair, whatever that angle */
+} ew_role;
+
+typedef struct {
+    uint32_t point[2];  /* the lower first */
+    uint32_t wing[2];   /* the far points of its first two faces */
+    uint32_t junction;  /* a point of other faces that lies on this edge, or EW_NONE */
+    uint32_t half[2];   /* with a junction, the edges from point[0] to it and on to point[1] */
+    uint8_t face_count; /* 3 stands for any more */
+    uint8_t role;       /* ew_role */
+} ew_welded_edge;
+
+typedef struct {
+    const ew_mesh *mesh;
+    ew_skin skin;
+    ew_arena *arena;
+    uint32_t *point_of;  /* for each vertex; equal positions with equal weights are one point */
+    uint32_t *vertex_of; /* for each point, its first vertex */
+    uint32_t point_count;
+    EW_LIST(ew_welded_edge) edges;
+    ew_map edge_indices;
+    uint32_t *sides;          /* three edges for each triangle; EW_NONE if it has no area */
+    uint32_t *lines, *pairs;  /* an edge for each of the mesh's edges and pairs, or EW_NONE */
+    EW_LIST(uint32_t) joints; /* the edges with one of the last three roles, run by run */
+    uint32_t *joint_ends;     /* for each run */
+} ew_topology;
+
+/* In a rest shape, which has no creases or pairs yet, all edges between two faces are joints. */
+ew_status ew_topology_find(ew_topology *topology, const ew_mesh *mesh, bool is_rest_shape,
+                           float crease_degrees, ew_arena *arena, ew_error *error);
+
+/* Finds or adds an edge. Gives EW_NONE if the points are the same. */
+ew_status ew_topology_edge(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b);
+
+ew_status ew_find_junctions(ew_topology *topology);
+
+/* Faces that meet at a lower cosine make a crease. */
+double ew_crease_cosine(float crease_degrees);
+
+/* Of the bend between two faces on an edge, given a vector from the edge into each. It is 1 where
+ * they are flat, or one has no area. */
+double ew_bend_cosine(ew_double3 along, ew_double3 into_first, ew_double3 into_second);
+
+static inline ew_vec3 ew_point_position(const ew_topology *topology, uint32_t point)
+{
+    return topology->mesh->positions[topology->vertex_of[point]];
+}
+
+#endif
