@@ -124,10 +124,12 @@ static ew_status dice(ew_model **result, camera_list *cameras, job *job, const e
     ew_warp placed[MAX_WARPS];
     memcpy(placed, warps, sizeof placed);
     if (has_lens) {
-        if (cameras->count != 1)
-            return fail(error, EW_BAD_ARGUMENT,
-                        "a lens on the screen needs one size and one view, but there are %zu",
-                        cameras->count);
+        if (cameras->count != 1) {
+            fail(error, EW_BAD_ARGUMENT,
+                 "a lens on the screen needs one size and one view, but there are %zu",
+                 cameras->count);
+            return EW_BAD_ARGUMENT;
+        }
         camera_of_lens = cameras->items[0];
         lens_is_placed = true;
         for (size_t i = 0; i < warp_count; i++)

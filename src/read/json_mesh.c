@@ -161,6 +161,7 @@ static ew_status make_rest_shape(ew_mesh *rest, ew_json_mesh *mesh)
 {
     ew_arena *arena = mesh->builder->arena;
     vertex_table table = {0};
+    EW_RESERVE(table.normals, mesh->scratch, mesh->vertex_count);
     ew_box bounds = EW_EMPTY_BOX;
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         ew_double3 normal = mesh->normals ? d3_unit(d3_of(mesh->normals[v])) : (ew_double3){0};
