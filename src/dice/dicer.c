@@ -81,10 +81,10 @@ static ew_status warp_points(ew_dicing *dicing)
         for (uint32_t k = 0; k < skin->count; k++)
             shares[k].weight = skin->weights[(size_t)topology->vertex_of[p] * skin->count + k];
         if (is_end[p])
-            EW_TRY(ew_mapping_apply(&site->sample, &dicing->mapping, dicing->dicer->error));
+            EW_TRY(ew_deformation_apply(&site->sample, &dicing->deformation, dicing->dicer->error));
     }
-    dicing->mirrors =
-        topology->point_count && ew_mapping_mirrors(&dicing->mapping, dicing->points->sample.rest);
+    dicing->mirrors = topology->point_count &&
+                      ew_deformation_mirrors(&dicing->deformation, dicing->points->sample.rest);
     return EW_OK;
 }
 
@@ -231,7 +231,7 @@ static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
     ew_range *line_pairs;
     EW_NEW_COPY(runs, arena, source->runs, source->run_count);
     EW_NEW(line_pairs, scratch, source->run_count);
-    EW_NEW(dicing->face.gradients, scratch, dicing->mapping.system_count);
+    EW_NEW(dicing->face.gradients, scratch, dicing->deformation.system_count);
     EW_NEW(dicing->made_vertex, scratch, source->vertex_count);
     memset(dicing->made_vertex, 0xFF, source->vertex_count * sizeof *dicing->made_vertex);
     EW_TRY(warp_points(dicing));
@@ -264,7 +264,7 @@ ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topo
         .topology = topology,
         .source = topology->mesh,
         .attributes = ew_mesh_attributes(topology->mesh),
-        .mapping = {warps, topology->skin.systems, topology->skin.count},
+        .deformation = {warps, topology->skin.systems, topology->skin.count},
         .limit = limit_of(dicer),
         .totals.bounds = EW_EMPTY_BOX,
     };

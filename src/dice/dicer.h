@@ -1,4 +1,4 @@
-/* Dices one mesh under one mapping. */
+/* Dices one mesh under one deformation. */
 #ifndef EW_DICE_DICER_H
 #define EW_DICE_DICER_H
 

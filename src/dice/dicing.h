@@ -66,7 +66,7 @@ typedef struct {
     const ew_topology *topology;
     const ew_mesh *source;
     ew_attributes attributes;
-    ew_mapping mapping;
+    ew_deformation deformation;
     bool mirrors;
     size_t limit;       /* on dicer->made */
     size_t live_splits; /* of welded edges, which are all kept until the end */
@@ -95,12 +95,12 @@ ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *
                        const ew_sample *b);
 
 /* The square of how far the tangents at an edge's ends differ from its chord. */
-double ew_squared_defect(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b);
+double ew_squared_defect(const ew_deformation *deformation, const ew_sample *a, const ew_sample *b);
 
 /* In model units, near a warped edge. */
 double ew_tolerance_near(const ew_dicing *dicing, ew_double3 a, ew_double3 b);
 
-/* Samples the mapping at a share of the way from a to b. */
+/* Samples the deformation at a share of the way from a to b. */
 ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sample *a,
                             const ew_sample *b, double share);
 

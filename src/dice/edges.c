@@ -19,11 +19,11 @@
 
 #define MAX_EDGE_DEPTH 64
 
-double ew_squared_defect(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b)
+double ew_squared_defect(const ew_deformation *deformation, const ew_sample *a, const ew_sample *b)
 {
     ew_double3 chord = d3_sub(b->warped.position, a->warped.position);
-    return d_max(d3_square(d3_sub(ew_tangent(mapping, a, a, b), chord)),
-                 d3_square(d3_sub(ew_tangent(mapping, b, a, b), chord)));
+    return d_max(d3_square(d3_sub(ew_tangent(deformation, a, a, b), chord)),
+                 d3_square(d3_sub(ew_tangent(deformation, b, a, b), chord)));
 }
 
 /* The least that a pixel covers at some distance from the eye, which is in a picture's corners. */
@@ -55,12 +55,12 @@ ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sampl
 {
     sample->rest = d3_mix(a->rest, 1 - share, b->rest, share);
     sample->shares = NULL;
-    uint32_t system_count = dicing->mapping.system_count;
+    uint32_t system_count = dicing->deformation.system_count;
     if (system_count)
         EW_NEW(sample->shares, &dicing->dicer->scratch, system_count);
     for (uint32_t k = 0; k < system_count; k++)
         sample->shares[k].weight = a->shares[k].weight * (1 - share) + b->shares[k].weight * share;
-    return ew_mapping_apply(sample, &dicing->mapping, dicing->dicer->error);
+    return ew_deformation_apply(sample, &dicing->deformation, dicing->dicer->error);
 }
 
 /* Asks the warps about an edge, unless a longer one near it was already found smooth. */
@@ -68,10 +68,10 @@ static bool may_hide_detail(const ew_dicing *dicing, ew_diced_edge *edge, const 
                             const ew_sample *b, double tolerance)
 {
     if (edge->third < 0) {
-        ew_span span = ew_mapping_survey(&dicing->mapping, a, b);
+        ew_span span = ew_deformation_survey(&dicing->deformation, a, b);
         if (!(span.coarseness <= 1))
             return !(span.defect <= DEFECT_LIMIT * tolerance);
-        if (dicing->mapping.system_count > 1) {
+        if (dicing->deformation.system_count > 1) {
             edge->flags |= EW_EDGE_DOUBTFUL;
             return false;
         }
@@ -106,7 +106,7 @@ static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *
     double limit = DEFECT_LIMIT * tolerance;
     if (!may_hide_detail(dicing, edge, a, b, tolerance) &&
         (edge->flags & EW_EDGE_AFFINE ||
-         ew_squared_defect(&dicing->mapping, a, b) <= limit * limit))
+         ew_squared_defect(&dicing->deformation, a, b) <= limit * limit))
         return EW_OK;
 
     ew_split *split;
@@ -157,7 +157,8 @@ static ew_status split_at_junction(ew_dicing *dicing, ew_diced_edge *edge,
     const ew_sample *a = &dicing->points[welded->point[0]].sample;
     const ew_sample *b = &dicing->points[welded->point[1]].sample;
     const ew_sample *junction = &dicing->points[welded->junction].sample;
-    if (dicing->mapping.system_count < 2 && ew_mapping_survey(&dicing->mapping, a, b).defect == 0)
+    if (dicing->deformation.system_count < 2 &&
+        ew_deformation_survey(&dicing->deformation, a, b).defect == 0)
         return EW_OK;
     ew_double3 along = d3_sub(b->rest, a->rest);
     double share = d3_dot(d3_sub(junction->rest, a->rest), along) / d3_square(along);
@@ -168,7 +169,7 @@ static ew_status split_at_junction(ew_dicing *dicing, ew_diced_edge *edge,
         JUNCTION_LIMIT * ew_tolerance_near(dicing, at, at))
         return EW_OK;
     /* With other weights it may come to the same place, but it leaves by another way. */
-    for (uint32_t k = 0; k < dicing->mapping.system_count; k++)
+    for (uint32_t k = 0; k < dicing->deformation.system_count; k++)
         if (fabs(on_edge.shares[k].weight - junction->shares[k].weight) > 1e-4)
             return EW_OK;
 

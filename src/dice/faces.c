@@ -54,8 +54,8 @@ static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_pat
 static bool is_better_cut(const ew_dicing *dicing, const ew_site *a, const ew_site *b,
                           const ew_site *c, const ew_site *d)
 {
-    double first = ew_squared_defect(&dicing->mapping, &a->sample, &b->sample);
-    double second = ew_squared_defect(&dicing->mapping, &c->sample, &d->sample);
+    double first = ew_squared_defect(&dicing->deformation, &a->sample, &b->sample);
+    double second = ew_squared_defect(&dicing->deformation, &c->sample, &d->sample);
     if (first > 1.5 * second + 1e-20 || second > 1.5 * first + 1e-20)
         return first < second;
     return d3_square(d3_sub(a->sample.warped.position, b->sample.warped.position)) <=

@@ -49,9 +49,9 @@ static ew_status walk_edge(ew_dicing *dicing, ew_side side, ew_site *a, ew_site 
 /* The derivative towards a point of the rest shape, halfway along a piece. */
 static ew_double3 heading(const walk *line, const ew_site *a, const ew_site *b, const ew_sample *to)
 {
-    const ew_mapping *mapping = &line->dicing->mapping;
-    return d3_mix(ew_tangent(mapping, &a->sample, line->start, to), 0.5,
-                  ew_tangent(mapping, &b->sample, line->start, to), 0.5);
+    const ew_deformation *deformation = &line->dicing->deformation;
+    return d3_mix(ew_tangent(deformation, &a->sample, line->start, to), 0.5,
+                  ew_tangent(deformation, &b->sample, line->start, to), 0.5);
 }
 
 /* The faces on a piece give its control points, so that its silhouettes join theirs. Failing that,

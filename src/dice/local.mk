@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/dice/api.h \
+	src/dice/deformation.c \
+	src/dice/deformation.h \
 	src/dice/dicer.c \
 	src/dice/dicer.h \
 	src/dice/dicing.h \
@@ -8,8 +10,6 @@ libcore_la_SOURCES += \
 	src/dice/faces.c \
 	src/dice/junctions.c \
 	src/dice/lines.c \
-	src/dice/mapping.c \
-	src/dice/mapping.h \
 	src/dice/model.c \
 	src/dice/pose.c \
 	src/dice/pose.h \

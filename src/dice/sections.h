@@ -4,7 +4,7 @@
 #define EW_DICE_SECTIONS_H
 
 #include "base/arena.h"
-#include "dice/mapping.h"
+#include "dice/deformation.h"
 
 #define EW_TAG_PASSES "PASS" /* ew_pass */
 #define EW_TAG_SETS "PSET"   /* ew_pass_set */

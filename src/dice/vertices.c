@@ -47,9 +47,9 @@ ew_status ew_add_control_vertex(uint32_t *vertex, ew_dicing *dicing, ew_double3 
 static ew_double3 warp_normal(const ew_dicing *dicing, ew_site *site)
 {
     const ew_source_face *face = &dicing->face;
-    const ew_mapping *mapping = &dicing->mapping;
+    const ew_deformation *deformation = &dicing->deformation;
     ew_warped local = site->sample.warped;
-    for (uint32_t k = 0; k < mapping->system_count; k++)
+    for (uint32_t k = 0; k < deformation->system_count; k++)
         d3_add_outer(local.along, site->sample.shares[k].pull, face->gradients[k]);
     const ew_double3 cofactors[] = {d3_cross(local.along[1], local.along[2]),
                                     d3_cross(local.along[2], local.along[0]),
@@ -58,10 +58,10 @@ static ew_double3 warp_normal(const ew_dicing *dicing, ew_site *site)
     ew_double3 rest = {site->within[0], site->within[1], site->within[2]};
     ew_double3 normal = d3_times(cofactors, d3_times(face->vertex_normal, rest));
     /* Weights alone may spread a face that has no area at rest. */
-    if (mapping->system_count > 1 && d3_square(face->normal) == 0)
+    if (deformation->system_count > 1 && d3_square(face->normal) == 0)
         normal = facing =
-            d3_cross(ew_tangent(mapping, &site->sample, face->corner[0], face->corner[1]),
-                     ew_tangent(mapping, &site->sample, face->corner[0], face->corner[2]));
+            d3_cross(ew_tangent(deformation, &site->sample, face->corner[0], face->corner[1]),
+                     ew_tangent(deformation, &site->sample, face->corner[0], face->corner[2]));
     site->facing = d3_round(facing);
     return d3_square(normal) > 0 ? normal : facing;
 }
@@ -121,7 +121,7 @@ ew_status ew_enter_face(ew_site *corners[3], ew_dicing *dicing, const uint32_t v
     }
     face->normal = d3_cross(d3_sub(face->corner[1]->rest, face->corner[0]->rest),
                             d3_sub(face->corner[2]->rest, face->corner[0]->rest));
-    find_gradients(face, dicing->mapping.system_count);
+    find_gradients(face, dicing->deformation.system_count);
 
     for (int k = 0; k < (vertex[1] == vertex[2] ? 2 : 3); k++) {
         ew_site *site = corners[k];

@@ -1,7 +1,7 @@
 /* Where a point of a mesh goes: through a blend of coordinate systems, if the mesh is skinned, and
  * then through a chain of warps. */
-#ifndef EW_DICE_MAPPING_H
-#define EW_DICE_MAPPING_H
+#ifndef EW_DICE_DEFORMATION_H
+#define EW_DICE_DEFORMATION_H
 
 #include "base/status.h"
 #include "dice/double3.h"
@@ -16,7 +16,7 @@ typedef struct {
     const ew_chain *systems;
     uint32_t system_count; /* 0 without skinning */
     double hand;           /* of the outer chain: 1, -1 if it mirrors, or 0 before its first use */
-} ew_mapping;
+} ew_deformation;
 
 typedef struct {
     double weight;
@@ -32,18 +32,18 @@ typedef struct {
 /* Returns NULL, or the warp that failed. The result is filled either way. */
 const ew_warp *ew_chain_apply(ew_warped *result, ew_chain chain, ew_double3 point);
 
-/* Fills a sample from its rest position and weights. Fails where the mapping is singular. */
-ew_status ew_mapping_apply(ew_sample *sample, ew_mapping *mapping, ew_error *error);
+/* Fills a sample from its rest position and weights. Fails where the deformation is singular. */
+ew_status ew_deformation_apply(ew_sample *sample, ew_deformation *deformation, ew_error *error);
 
-/* Whether triangles have to be wound the other way. Valid once the mapping has been applied. */
-bool ew_mapping_mirrors(const ew_mapping *mapping, ew_double3 rest);
+/* Whether triangles have to be wound the other way. Valid once the deformation has been applied. */
+bool ew_deformation_mirrors(const ew_deformation *deformation, ew_double3 rest);
 
 /* The derivative at a sample, along the step from one rest position and its weights to another. */
-static inline ew_double3 ew_tangent(const ew_mapping *mapping, const ew_sample *at,
+static inline ew_double3 ew_tangent(const ew_deformation *deformation, const ew_sample *at,
                                     const ew_sample *from, const ew_sample *to)
 {
     ew_double3 tangent = d3_times(at->warped.along, d3_sub(to->rest, from->rest));
-    for (uint32_t k = 0; k < mapping->system_count; k++)
+    for (uint32_t k = 0; k < deformation->system_count; k++)
         tangent =
             d3_step(tangent, at->shares[k].pull, to->shares[k].weight - from->shares[k].weight);
     return tangent;
@@ -62,6 +62,7 @@ typedef struct {
 
 /* The centre is moved through the last warp only if it is wanted. */
 void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre);
-ew_span ew_mapping_survey(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b);
+ew_span ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
+                              const ew_sample *b);
 
 #endif

@@ -1,4 +1,4 @@
-#include "dice/mapping.h"
+#include "dice/deformation.h"
 
 #include "dice/warp.h"
 #include "scene/builder.h"
@@ -26,16 +26,16 @@ static ew_status singular(const char *what, ew_double3 at, ew_error *error)
                    what ? what : "warp", at.x, at.y, at.z);
 }
 
-static ew_status apply_outer(ew_warped *result, ew_mapping *mapping, ew_double3 point,
+static ew_status apply_outer(ew_warped *result, ew_deformation *deformation, ew_double3 point,
                              ew_error *error)
 {
-    const ew_warp *failed = ew_chain_apply(result, mapping->outer, point);
+    const ew_warp *failed = ew_chain_apply(result, deformation->outer, point);
     if (failed)
         return singular(failed->name, point, error);
     double volume = d3_determinant(result->along);
-    if (!mapping->hand)
-        mapping->hand = volume < 0 ? -1 : 1;
-    if (!(volume * mapping->hand > 0 && isfinite(volume)))
+    if (!deformation->hand)
+        deformation->hand = volume < 0 ? -1 : 1;
+    if (!(volume * deformation->hand > 0 && isfinite(volume)))
         return singular(NULL, point, error);
     ew_double3 at = result->position;
     if (!(d3_largest(at) <= EW_MAX_COORDINATE) || isnan(d3_square(at)))
@@ -44,16 +44,16 @@ static ew_status apply_outer(ew_warped *result, ew_mapping *mapping, ew_double3 
     return EW_OK;
 }
 
-ew_status ew_mapping_apply(ew_sample *sample, ew_mapping *mapping, ew_error *error)
+ew_status ew_deformation_apply(ew_sample *sample, ew_deformation *deformation, ew_error *error)
 {
-    if (!mapping->system_count)
-        return apply_outer(&sample->warped, mapping, sample->rest, error);
+    if (!deformation->system_count)
+        return apply_outer(&sample->warped, deformation, sample->rest, error);
 
     ew_warped blend = {0};
-    for (uint32_t k = 0; k < mapping->system_count; k++) {
+    for (uint32_t k = 0; k < deformation->system_count; k++) {
         ew_share *share = &sample->shares[k];
         ew_warped placed;
-        const ew_warp *failed = ew_chain_apply(&placed, mapping->systems[k], sample->rest);
+        const ew_warp *failed = ew_chain_apply(&placed, deformation->systems[k], sample->rest);
         if (failed && share->weight != 0)
             return singular(failed->name, sample->rest, error);
         share->pull = placed.position;
@@ -62,22 +62,22 @@ ew_status ew_mapping_apply(ew_sample *sample, ew_mapping *mapping, ew_error *err
             blend.along[axis] = d3_step(blend.along[axis], placed.along[axis], share->weight);
     }
     ew_warped outer;
-    EW_TRY(apply_outer(&outer, mapping, blend.position, error));
+    EW_TRY(apply_outer(&outer, deformation, blend.position, error));
     sample->warped.position = outer.position;
     for (int axis = 0; axis < 3; axis++)
         sample->warped.along[axis] = d3_times(outer.along, blend.along[axis]);
-    for (uint32_t k = 0; k < mapping->system_count; k++)
+    for (uint32_t k = 0; k < deformation->system_count; k++)
         sample->shares[k].pull = d3_times(outer.along, sample->shares[k].pull);
     return EW_OK;
 }
 
 /* A blend has no one hand, so its first system speaks for it. */
-bool ew_mapping_mirrors(const ew_mapping *mapping, ew_double3 rest)
+bool ew_deformation_mirrors(const ew_deformation *deformation, ew_double3 rest)
 {
     ew_warped first = EW_UNWARPED(rest);
-    if (mapping->system_count)
-        ew_chain_apply(&first, mapping->systems[0], rest);
-    return mapping->hand * d3_determinant(first.along) < 0;
+    if (deformation->system_count)
+        ew_chain_apply(&first, deformation->systems[0], rest);
+    return deformation->hand * d3_determinant(first.along) < 0;
 }
 
 void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre)
@@ -99,20 +99,20 @@ void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre)
     }
 }
 
-static ew_span survey_blend(const ew_mapping *mapping, ew_span rest, const ew_sample *a,
+static ew_span survey_blend(const ew_deformation *deformation, ew_span rest, const ew_sample *a,
                             const ew_sample *b)
 {
     ew_span blend = {0};
     ew_double3 drift = {0}; /* of the position, from the change of weights alone */
-    for (uint32_t k = 0; k < mapping->system_count; k++) {
+    for (uint32_t k = 0; k < deformation->system_count; k++) {
         double from = a->shares[k].weight, to = b->shares[k].weight;
         if (from == 0 && to == 0)
             continue;
         ew_span own = rest;
-        ew_chain_survey(&own, mapping->systems[k], true);
+        ew_chain_survey(&own, deformation->systems[k], true);
         if (rest.length == 0) {
             ew_warped placed;
-            ew_chain_apply(&placed, mapping->systems[k], rest.centre);
+            ew_chain_apply(&placed, deformation->systems[k], rest.centre);
             own.centre = placed.position;
         }
         double most = d_max(from, to) + fabs(to - from);
@@ -126,11 +126,12 @@ static ew_span survey_blend(const ew_mapping *mapping, ew_span rest, const ew_sa
     return blend;
 }
 
-ew_span ew_mapping_survey(const ew_mapping *mapping, const ew_sample *a, const ew_sample *b)
+ew_span ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
+                              const ew_sample *b)
 {
     ew_span span = {d3_mix(a->rest, 0.5, b->rest, 0.5), d3_length(d3_sub(b->rest, a->rest))};
-    if (mapping->system_count)
-        span = survey_blend(mapping, span, a, b);
-    ew_chain_survey(&span, mapping->outer, false);
+    if (deformation->system_count)
+        span = survey_blend(deformation, span, a, b);
+    ew_chain_survey(&span, deformation->outer, false);
     return span;
 }
