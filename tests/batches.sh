@@ -7,7 +7,8 @@ parts=$LDRAWDIR/parts
 triangle a.ldr 1
 triangle b.ldr 2
 triangle 'c d.ldr' 3
-place loop.ldr >self && mv self loop.ldr
+place loop.ldr >self
+mv self loop.ldr
 { place nowhere.dat && place a.ldr; } >gap.ldr
 
 # Results come in the order of the inputs, however many workers there are.

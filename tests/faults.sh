@@ -81,7 +81,7 @@ equal "$(listing killed)" '.edgewise-state all.ewc other.ewc'
 with_little_room() (ulimit -f 2 && "$@")
 for FAULT in FAULT_NONE FAULT_NO_TMPFILE; do
     export $FAULT=1
-    rm -rf full && mkdir full
+    rm -rf full; mkdir full
     cp good.ewc full/all.ewc
     cp good.ewc full/wheel.ewc
     exits 1 with_little_room faulty bake "$parts" -o full/all.ewc

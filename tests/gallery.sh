@@ -33,6 +33,11 @@ cat >probe.html <<'END'
       copy.onload = copy.onerror = () => done(copy.naturalWidth);
       copy.src = img.src;
     })));
+  if (grid.childElementCount < matches.length) {
+    scrollTo(0, document.body.scrollHeight);
+    await new Promise(done => new MutationObserver(done).observe(grid, {childList: true}));
+    found.scrolled = names().length;
+  }
   found.bySize = set(search, '2x4 BRICK', 'input');
   found.byTitle = set(search, 'evil', 'input');
   set(search, '', 'input');
@@ -61,4 +66,5 @@ equal "$(jq -r .title found.json)" 'Evil </script><img src=x onerror="document.t
 # Of 20,000 pictures only the first screens get cards, and a search still reaches the last.
 jq -nc '[range(20000) | ["brick-1x1.png", "\(.).dat", "Part", ""]] | .[-1][2] = "Evil"' >many.json
 sed -e '/id="pictures"/{s/\[.*//;r many.json' -e 'a </script>' -e '}' site/index.html >many.html
-equal "$(look many.html | jq -c '[.cards, .count, .byTitle]')" '[120,"20000 of 20000",["19999.dat"]]'
+equal "$(look many.html | jq -c '[.cards, .scrolled, .count, .byTitle]')" \
+    '[120,240,"20000 of 20000",["19999.dat"]]'

@@ -36,7 +36,7 @@ redoes() {
     mkdir -p out
     exits "${status:-0}" "${run[@]}" "${destination[@]/FOLDER/out}" --report report
     equal "$(jq -r 'select(.unchanged | not).name[:-4]' report | paste -sd ' ')" "$wanted"
-    rm -rf fresh && mkdir fresh
+    rm -rf fresh; mkdir fresh
     "${run[@]}" "${destination[@]/FOLDER/fresh}" 2>/dev/null || :
     diff -r -x .edgewise-state out fresh
 }
@@ -47,27 +47,27 @@ check_changes() {
     redoes ''
     find out -printf '%p %i %C@\n' | diff before -
 
-    edit models/c.ldr '0 3 0' '0 4 0' && redoes 'c'
-    edit lib/parts/s/sub.dat '1 16 0' '1 16 5' && redoes 'a'
-    edit lib/p/prim.dat '0 1 0' '0 7 0' && redoes 'a'
-    edit lib/LDConfig.ldr 112233 FF0000 && redoes 'a b c t'
-    edgewise render models/c.ldr --size 4 -o lib/parts/textures/compass.png && redoes 't'
-    triangle lib/parts/unused.dat && redoes ''
+    edit models/c.ldr '0 3 0' '0 4 0'; redoes 'c'
+    edit lib/parts/s/sub.dat '1 16 0' '1 16 5'; redoes 'a'
+    edit lib/p/prim.dat '0 1 0' '0 7 0'; redoes 'a'
+    edit lib/LDConfig.ldr 112233 FF0000; redoes 'a b c t'
+    edgewise render models/c.ldr --size 4 -o lib/parts/textures/compass.png; redoes 't'
+    triangle lib/parts/unused.dat; redoes ''
 
     # New files that shadow old ones, and their removal.
-    triangle first/parts/flat.dat 5 && redoes 'b'
-    triangle lib/parts/FLAT.DAT 6 && redoes ''
-    rm first/parts/flat.dat lib/parts/FLAT.DAT && redoes 'b'
-    mkdir first/p && triangle first/p/PRIM.dat 8 && redoes 'a'
+    triangle first/parts/flat.dat 5; redoes 'b'
+    triangle lib/parts/FLAT.DAT 6; redoes ''
+    rm first/parts/flat.dat lib/parts/FLAT.DAT; redoes 'b'
+    mkdir first/p; triangle first/p/PRIM.dat 8; redoes 'a'
 
     # What was missing is still told of, until it turns up.
     place late.dat >>models/b.ldr
     status=3 redoes 'b'
     status=3 redoes ''
     said 'b.ldr:2: warning: '
-    triangle lib/parts/late.dat 4 && redoes 'b'
+    triangle lib/parts/late.dat 4; redoes 'b'
 
-    triangle models/d.ldr && redoes 'd'
+    triangle models/d.ldr; redoes 'd'
     redoes 'a b c d t' --crease-angle 50
     redoes '' --crease-angle 50 -j 1 --timeout 100 --allow-incomplete
     redoes 'a b c d t'
@@ -75,13 +75,13 @@ check_changes() {
     FAULT_VERSION=99.0.0 program=faulty redoes 'a b c d t'
 
     # A checkout in another place, with other times.
-    cp -r . "$PWD-moved" && cd "$PWD-moved"
+    cp -r . "$PWD-moved"; cd "$PWD-moved"
     find . -exec touch -d 2001-02-03 {} +
     redoes ''
 
-    head -c 1000 /dev/urandom >out/.edgewise-state && redoes 'a b c d t'
-    truncate -s -20 out/.edgewise-state && redoes 't'
-    sed -i 's/\tc\.ldr\t/\tC.ldr\t/' out/.edgewise-state && redoes 'c'
+    head -c 1000 /dev/urandom >out/.edgewise-state; redoes 'a b c d t'
+    truncate -s -20 out/.edgewise-state; redoes 't'
+    sed -i 's/\tc\.ldr\t/\tC.ldr\t/' out/.edgewise-state; redoes 'c'
     equal "$(wc -l <out/.edgewise-state)" 6
 }
 
@@ -95,27 +95,32 @@ damage() {
 make_project "$scratch/folder"
 verb=(bake) destination=(--out-dir FOLDER)
 check_changes
-rm out/b.ewc && redoes 'b'
-damage out/c.ewc && redoes 'c'
+rm out/b.ewc; redoes 'b'
+damage out/c.ewc; redoes 'c'
 
 make_project "$scratch/joined"
 verb=(bake) destination=(-o FOLDER/all.ewc)
 check_changes
-rm models/c.ldr && redoes ''
-rm out/all.ewc && redoes 'a b d t'
-printf 'damage' | dd of=out/all.ewc bs=1 seek=300 conv=notrunc status=none && redoes 'a b d t'
-edgewise bake -L lib models -o out/other.ewc && rm out/other.ewc
+rm models/c.ldr; redoes ''
+place x.ldr >models/x.ldr
+stat -c '%i %z' out/all.ewc >before
+status=1 redoes 'x'
+stat -c '%i %z' out/all.ewc | diff before -
+rm models/x.ldr
+rm out/all.ewc; redoes 'a b d t'
+printf 'damage' | dd of=out/all.ewc bs=1 seek=300 conv=notrunc status=none; redoes 'a b d t'
+edgewise bake -L lib models -o out/other.ewc; rm out/other.ewc
 redoes 'a b d t' --compress
 equal "$(cut -f 10 -s out/.edgewise-state | uniq)" all.ewc
-triangle models/d.ldr 5 && redoes 'd' --compress
+triangle models/d.ldr 5; redoes 'd' --compress
 
 # A model that has lost a step loses that step's picture; other runs' files stay.
 make_project "$scratch/pictures"
 verb=(render --size 16 --steps) destination=(--out-dir FOLDER)
 { echo '0 STEP' && place flat.dat; } >>models/c.ldr
 redoes 'a b c t'
-damage out/c-002.png && redoes 'c'
-triangle models/c.ldr && redoes 'c'
+damage out/c-002.png; redoes 'c'
+triangle models/c.ldr; redoes 'c'
 edgewise bake -L lib models --out-dir out
 edgewise render -L lib models/a.ldr --size 16 --steps --out-dir out
 for command in 'bake' 'render --size 16 --steps'; do

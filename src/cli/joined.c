@@ -94,8 +94,10 @@ static void look_at_earlier_file(const work_order *order)
     findings = must(calloc(count + 1, sizeof *findings));
     workers_run(&(work_order){count + 1, order->worker_count, order->timeout_seconds,
                               .work = survey, .lost = survey_lost, .deliver = note_finding});
-    if (!is_same_file(&before)) /* another run has replaced it meanwhile */
+    if (!is_same_file(&before)) { /* another run has replaced it meanwhile */
         memset(findings, 0, count * sizeof *findings);
+        earlier_digest = (ew_digest){0};
+    }
     is_unchanged = match_models() == count && count == ew_inputs_count(earlier_file);
 }
 
@@ -173,7 +175,8 @@ static ew_status commit(ew_error *error)
     ew_status status = plan->command->joiner->finish(error);
     TRY(output_close(file, error));
     TRY(status);
-    TRY(output_commit(file, error));
+    if (!digest_equal(file->digest, earlier_digest)) /* equal if an input only failed again */
+        TRY(output_commit(file, error));
     for (size_t i = 0; plan->state && i < added_count; i++) {
         result entry = added[i];
         entry.parts[PART_OUTPUTS] = own_name();
