@@ -27,17 +27,17 @@ cat >probe.html <<'END'
   };
   const found = {cards: names().length, count: element('count').textContent};
   found.title = grid.querySelector('span').textContent;
-  found.widths = await Promise.all([...grid.querySelectorAll('img')].slice(0, 6).map(img =>
-    new Promise(done => {
-      const copy = new Image();
-      copy.onload = copy.onerror = () => done(copy.naturalWidth);
-      copy.src = img.src;
-    })));
-  if (grid.childElementCount < matches.length) {
-    scrollTo(0, document.body.scrollHeight);
-    await new Promise(done => new MutationObserver(done).observe(grid, {childList: true}));
-    found.scrolled = names().length;
-  }
+  const widthOf = src => new Promise(done => {
+    const img = Object.assign(new Image(), {src});
+    img.onload = img.onerror = () => done(img.naturalWidth);
+  });
+  const sources = [...grid.querySelectorAll('img')].slice(0, 6).map(img => img.src);
+  found.widths = await Promise.all(sources.map(widthOf));
+  scrollTo(0, document.body.scrollHeight);
+  // The browser's virtual clock would run out before the next frame, but it waits for a load.
+  for (let i = 0; i < 2000 && names().length === found.cards && found.cards < matches.length; i++)
+    await widthOf(sources[0] + '?' + i);
+  found.scrolled = names().length;
   found.bySize = set(search, '2x4 BRICK', 'input');
   found.byTitle = set(search, 'evil', 'input');
   set(search, '', 'input');
@@ -53,7 +53,7 @@ look() {
     # The sandbox cannot start as root or in most containers. Nothing is fetched from a network.
     HOME=$scratch "$browser" --headless --no-sandbox --disable-gpu --disable-background-networking \
         --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' \
-        --user-data-dir="$scratch/profile" --virtual-time-budget=20000 \
+        --user-data-dir="$scratch/profile" --virtual-time-budget=100000 \
         --dump-dom "file://$scratch/site/probed.html" 2>browser.log |
         grep -oP '<body>FOUND\K[^<]*' | base64 -d
 }
