@@ -90,6 +90,13 @@ static void strike_hidden_faces(ew_stream *stream, const ew_occlusion *occlusion
         stream->mappings.count = stream->maps.count = kept;
 }
 
+static bool is_on_bare_hole(const ew_gathering *at, const ew_line_cluster *cluster)
+{
+    const ew_color *own = &cluster->material->color;
+    const ew_color *faces = own->source == EW_COLOR_FIXED ? own : &at->instance->color;
+    return at->survey->sight.glass == EW_GLASS_BARE_HOLES && faces->face.a < 255;
+}
+
 static ew_status gather_lines(ew_gathering *at)
 {
     bool with_pairs = at->survey->style->conditional == EW_CONDITIONAL_TEST;
@@ -97,7 +104,7 @@ static ew_status gather_lines(ew_gathering *at)
         const ew_clusters *clusters = enter_instance(at, &at->gatherer->seen.items[i]);
         for (size_t c = 0; c < clusters->lines.count; c++) {
             const ew_line_cluster *cluster = &clusters->lines.items[c];
-            if (with_pairs || !cluster->sides)
+            if ((with_pairs || !cluster->sides) && !is_on_bare_hole(at, cluster))
                 EW_TRY(ew_gather_lines(at, cluster));
         }
     }

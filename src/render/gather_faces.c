@@ -17,7 +17,7 @@ typedef struct {
     const ew_gathering *at;
     const ew_face_cluster *cluster;
     ew_color color;
-    bool is_glass;
+    bool is_glass, is_hole;
     ew_projected projected[BLOCKS];
 
     /* The rest waits for the first triangle that shows; many clusters have none. */
@@ -47,6 +47,8 @@ static void start_drawing(face_work *work)
         work->map =
             EW_FINISH_COUNT +
             at->survey->stage->meshes[at->instance->mesh].prints[work->cluster->material->texture];
+    if (work->is_hole)
+        work->map = EW_NONE;
     ew_stream_kind kind = work->is_glass ? EW_STREAM_GLASS : EW_STREAM_PLAIN;
     ew_sheet *sheet = &at->gatherer->sheet;
     work->stream = &sheet->streams[kind + (work->map != EW_NONE)];
@@ -127,6 +129,10 @@ EW_WIDE_INLINE void find_looks(vertex_look looks[3], face_work *work, const uint
 {
     if (!work->stream)
         start_drawing(work);
+    if (work->is_hole) {
+        looks[0] = looks[1] = looks[2] = (vertex_look){EW_HOLE};
+        return;
+    }
     if (work->at->survey->style->shading == EW_SHADING_FLAT) {
         look_flat(looks, work, vertex, back);
         return;
@@ -250,7 +256,7 @@ EW_WIDE_KERNEL static ew_status add_cluster(face_work *work)
         ew_project(&work->projected[b], at, &cluster->vertices[b].position);
     sidedness sides = {ew_determinant(&at->placing.to_eye) < 0,
                        cluster->material->flags & EW_TWO_SIDED || at->survey->style->two_sided ||
-                           (at->cut_open && !work->is_glass)};
+                           work->is_hole || (at->cut_open && !work->is_glass)};
     for (uint32_t t = 0; t < cluster->triangle_count; t++) {
         const uint8_t *vertex = cluster->triangles[t];
         int32_t a = OF_VERTEX(work, outside, vertex[0]), b = OF_VERTEX(work, outside, vertex[1]),
@@ -269,7 +275,8 @@ ew_status ew_gather_faces(const ew_gathering *at, const ew_face_cluster *cluster
     work.at = at;
     work.cluster = cluster;
     work.color = ew_color_resolve(cluster->material->color, at->instance->color);
-    work.is_glass = work.color.face.a < 255;
+    work.is_hole = work.color.face.a < 255 && at->survey->sight.glass != EW_GLASS_BLENDED;
+    work.is_glass = work.color.face.a < 255 && !work.is_hole;
     work.stream = NULL;
     work.is_lit[0] = work.is_lit[1] = false;
     return work.color.face.a || cluster->uvs ? add_cluster(&work) : EW_OK;

@@ -10,9 +10,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* More would only queue for the context. */
-#define MAX_THREADS 8
-
 typedef struct frame frame;
 
 /* What one thread works with. */
@@ -20,6 +17,7 @@ typedef struct {
     ew_gatherer gatherer, spare;
     uint32_t samples[EW_TILE_SIDE * EW_TILE_SIDE];
     frame *frame;
+    uint32_t index;
     ew_status status;
     ew_error error;
 } lane;
@@ -28,7 +26,7 @@ struct ew_renderer {
     ew_backend backend;
     ew_stage stage;
     ew_arena arena; /* for one picture */
-    lane *lanes[MAX_THREADS];
+    lane *lanes[EW_MAX_RENDER_THREADS];
     uint32_t lane_count;
 
     pthread_mutex_t turn; /* guards the rest */
@@ -85,7 +83,9 @@ ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t t
     ew_renderer *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
     made->backend = backend;
-    made->lane_count = threads < 1 ? 1 : threads < MAX_THREADS ? threads : MAX_THREADS;
+    made->lane_count = threads < 1                       ? 1
+                       : threads < EW_MAX_RENDER_THREADS ? threads
+                                                         : EW_MAX_RENDER_THREADS;
     pthread_mutex_init(&made->turn, NULL);
     made->is_starting = spawn(&made->starter, start_painter, made);
     if (!made->is_starting)
@@ -166,7 +166,7 @@ static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *er
         EW_TRY(ew_paint_opaque(tile->painter, sheet, slice, error));
         if (uses_stencil_pairs(at->survey.style))
             EW_TRY(ew_paint_stencil_pairs(&at->renderer->pair_lists, tile));
-        if (at->hook)
+        if (at->hook && at->hook->draw)
             EW_TRY(at->hook->draw(at->hook->context, tile, error));
         EW_TRY(ew_paint_glass(tile->painter, sheet, slice, error));
     }
@@ -204,6 +204,22 @@ static ew_status take_turn(lane *own, ew_rect rect, ew_rect wanted)
     return status;
 }
 
+ew_status ew_tile_turn(const ew_drawn_tile *tile,
+                       ew_status (*draw)(void *context, const ew_tile *tile, ew_error *error),
+                       void *context, ew_error *error)
+{
+    pthread_mutex_lock(&tile->renderer->turn);
+    ew_tile fresh = {NULL, tile->survey, tile->rect, NULL, tile->spare};
+    ew_status status = ew_renderer_bind(&fresh.painter, tile->renderer, error);
+    if (status == EW_OK) {
+        ew_painter_reset(fresh.painter);
+        status = draw(context, &fresh, error);
+        ew_gl_release(fresh.painter->gl);
+    }
+    pthread_mutex_unlock(&tile->renderer->turn);
+    return status;
+}
+
 static ew_rect pixels_round(ew_rect samples, int32_t factor)
 {
     return (ew_rect){samples.left / factor, samples.top / factor,
@@ -216,7 +232,7 @@ static ew_status make_tile(lane *own, ew_rect rect)
     const ew_render_style *style = at->survey.style;
     int32_t factor = at->survey.lens->factor;
     EW_TRY(ew_gather(&own->gatherer, &at->survey, rect, rect));
-    ew_rect drawn = at->hook || uses_stencil_pairs(style)
+    ew_rect drawn = (at->hook && at->hook->draw) || uses_stencil_pairs(style)
                         ? rect
                         : ew_rect_move(own->gatherer.sheet.drawn, rect.left, rect.top);
     ew_fill_pixels(&at->image, pixels_round(rect, factor), style->background);
@@ -226,6 +242,11 @@ static ew_status make_tile(lane *own, ew_rect rect)
     ew_rect wanted = {pixels.left * factor, pixels.top * factor, pixels.right * factor,
                       pixels.bottom * factor};
     EW_TRY(take_turn(own, rect, ew_rect_move(wanted, -rect.left, -rect.top)));
+    if (at->hook && at->hook->retouch) {
+        ew_drawn_tile tile = {at->renderer, &at->survey, wanted, (ew_rgba *)own->samples,
+                              &own->spare,  own->index};
+        EW_TRY(at->hook->retouch(at->hook->context, &tile, &own->error));
+    }
     ew_resolve(&at->image, pixels, own->samples, factor, style->background);
     return EW_OK;
 }
@@ -251,6 +272,7 @@ static ew_status make_all_tiles(frame *at, ew_error *error)
             EW_ALLOCATED(lanes[i], calloc(1, sizeof *lanes[i]));
         lanes[i]->frame = at;
         lanes[i]->status = EW_OK;
+        lanes[i]->index = (uint32_t)i;
     }
     ew_status status = ew_run_tasks(tile_task, at, (size_t)at->tile_count, threads);
     for (int32_t i = 0; i < threads; i++)
@@ -268,7 +290,8 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
     ew_render_style used = *style;
     ew_sight sight = ew_sight_plain();
     if (hook) {
-        used.depth_slices = 1;
+        used.depth_slices = hook->draw ? 1 : style->depth_slices;
+        sight.glass = hook->retouch ? EW_GLASS_HOLES : EW_GLASS_BLENDED;
         sight.left_out = hook->left_out;
     }
     ew_lens lens;

@@ -107,12 +107,18 @@ static ew_status sort_footprints(ew_survey *survey, const ew_footprint *unsorted
     return EW_OK;
 }
 
+static size_t count_candidates(const ew_survey *survey)
+{
+    return survey->sight.only ? survey->sight.only_count : survey->stage->instance_count;
+}
+
 static ew_status list_footprints(ew_survey *survey, ew_arena *arena)
 {
     const ew_stage *stage = survey->stage;
     ew_footprint *found;
-    EW_NEW(found, arena, stage->instance_count);
-    for (uint32_t i = 0; i < stage->instance_count; i++) {
+    EW_NEW(found, arena, count_candidates(survey));
+    for (uint32_t k = 0; k < count_candidates(survey); k++) {
+        uint32_t i = survey->sight.only ? survey->sight.only[k] : k;
         const ew_instance *instance = &stage->instances[i];
         const ew_box *bounds = &stage->model->meshes[instance->mesh].totals.bounds;
         if (instance->step > stage->selection.step || ew_box_is_empty(*bounds) ||
@@ -135,8 +141,8 @@ ew_status ew_survey_make(ew_survey *survey, const ew_stage *stage, const ew_lens
     float width = ew_style_line_width(style, lens->camera.width, lens->camera.height);
     survey->half_line = style->no_lines ? 0 : ew_max(width * lens->factor, 1) / 2;
     survey->line_pull = ew_lens_pull(lens, EW_CONDITIONAL_PULL * survey->half_line + 0.05f);
-    EW_NEW(survey->footprints, arena, stage->instance_count);
-    EW_NEW_ZEROED(survey->bands, arena, stage->instance_count + EW_LANES);
+    EW_NEW(survey->footprints, arena, count_candidates(survey));
+    EW_NEW_ZEROED(survey->bands, arena, count_candidates(survey) + EW_LANES);
     ew_mark mark = ew_arena_mark(arena);
     ew_status status = list_footprints(survey, arena);
     ew_arena_rewind(arena, mark);

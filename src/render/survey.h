@@ -5,11 +5,23 @@
 #include "render/lens.h"
 #include "render/stage.h"
 
+/* A sample of glass that is left for another method to fill. */
+#define EW_HOLE ((ew_rgba){0, 0, 1, 0})
+
+typedef enum {
+    EW_GLASS_BLENDED,
+    EW_GLASS_HOLES,      /* its faces hide what is behind them, and have the colour EW_HOLE */
+    EW_GLASS_BARE_HOLES, /* the same, and its lines are left out */
+} ew_glass_look;
+
 /* One look at the stage. Start from ew_sight_plain(). */
 typedef struct {
     ew_affine warp;       /* moves the model before the camera sees it; lighting ignores it */
     float clip_plane[4];  /* what has clip_plane . (p, 1) < 0, before the warp, is cut off */
     const bool *left_out; /* NULL, or for each of the stage's instances */
+    const uint32_t *only; /* NULL, or the instances that can be in view */
+    size_t only_count;
+    ew_glass_look glass;
 } ew_sight;
 
 /* The samples that a box and the lines in it can reach, and their greatest nearness. */
