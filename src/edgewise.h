@@ -130,6 +130,8 @@ typedef struct {
     ew_color color;
     uint32_t texture; /* in the mesh's textures, or EW_NONE */
     uint32_t flags;   /* EW_TWO_SIDED: the winding says nothing, so no face may be culled */
+    float ior;        /* of the solid that its transparent faces enclose; 0 if it has none */
+    float dispersion; /* 20 / Abbe number, as in glTF */
 } ew_material;
 
 /* What a mesh draws in one material. Triangles, authored edges and authored pairs take the

@@ -106,7 +106,7 @@ static ew_status number_texture(uint32_t *number, gathering *found, ew_texture t
 static ew_status take_material(gathering *found, uint32_t index)
 {
     ew_surface_material *given = &found->surface->materials.items[index];
-    ew_material material = {given->color, EW_NONE, given->flags};
+    ew_material material = {given->color, EW_NONE, given->flags, given->ior, given->dispersion};
     if (given->texture.bytes)
         EW_TRY(number_texture(&material.texture, found, given->texture));
     given->in_mesh = (uint32_t)found->materials.count;

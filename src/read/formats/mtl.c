@@ -7,7 +7,8 @@
 typedef struct {
     ew_rgba color;
     const char *texture_name;
-    bool has_opacity, is_clamped;
+    float ior;
+    bool has_opacity, is_clamped, is_unrefracted;
     uint32_t material;
 } definition;
 
@@ -61,6 +62,13 @@ static ew_status read_opacity(mtl_file *file, bool is_transparency)
     return EW_OK;
 }
 
+static ew_status read_index(mtl_file *file)
+{
+    if (!ew_scan_floats(&file->current->ior, 1, &file->scanner))
+        return WARN(file, "ignored an index of refraction that is not a number");
+    return EW_OK;
+}
+
 static ew_status read_map_option(mtl_file *file)
 {
     ew_bytes option = ew_scan_word(&file->scanner);
@@ -99,6 +107,11 @@ static ew_status read_statement(mtl_file *file)
         return read_color(file);
     if (ew_word_is_any(keyword, "d|Tr"))
         return read_opacity(file, keyword.size == 2);
+    if (ew_word_is(keyword, "Ni"))
+        return read_index(file);
+    /* Programs write an index for every material; only these two models of light make use of it. */
+    if (ew_word_is(keyword, "illum"))
+        file->current->is_unrefracted = !ew_word_is_any(ew_scan_word(&file->scanner), "6|7");
     return ew_word_is(keyword, "map_Kd") ? read_map(file) : EW_OK;
 }
 
@@ -158,8 +171,11 @@ static ew_status realise(definition *defined, ew_surface *surface)
         EW_TRY(ew_texture_from_file(&texture, surface, defined->texture_name));
     if (defined->is_clamped)
         texture.flags = 0;
-    return ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,
-                           EW_TWO_SIDED);
+    EW_TRY(ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,
+                           EW_TWO_SIDED));
+    if (defined->color.a < 255 && defined->ior > 1 && !defined->is_unrefracted)
+        surface->materials.items[defined->material].ior = defined->ior;
+    return EW_OK;
 }
 
 ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name)

@@ -22,6 +22,7 @@ typedef struct {
     ew_texture texture; /* its bytes are NULL or the model's */
     uint32_t flags;
     uint32_t in_mesh; /* its number in the mesh being baked, else EW_NONE */
+    float ior, dispersion;
 } ew_surface_material;
 
 typedef struct {
