@@ -108,6 +108,7 @@ static ew_status add_pair_cluster(const cutting *cut, const ew_run *run, const e
         ew_set_lane(&side->plane[1], cluster.line_count % EW_LANES, b);
         add_line(&cluster, blocks, at[pair->p0], at[pair->p1]);
     }
+    cut->clusters->bounds = ew_box_join(cut->clusters->bounds, cluster.bounds);
     if (cluster.line_count)
         EW_PUSH(cut->clusters->lines, cut->arena, cluster);
     return EW_OK;
@@ -138,7 +139,7 @@ static ew_status cut_run(const cutting *cut, const ew_run *run)
 ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena,
                             ew_arena *scratch)
 {
-    *clusters = (ew_clusters){0};
+    *clusters = (ew_clusters){.bounds = mesh->totals.bounds};
     ew_mark mark = ew_arena_mark(scratch);
     cutting cut = {clusters, mesh, arena};
     EW_NEW_ZEROED(cut.slots, scratch, mesh->vertex_count);

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     EW_LIST(ew_face_cluster) faces;
     EW_LIST(ew_line_cluster) lines;
+    ew_box bounds;     /* unlike the mesh's, these take in its conditional lines */
     float line_length; /* of the lines that always show */
 } ew_clusters;
 

@@ -46,3 +46,12 @@ edgewise_SOURCES += \
 	src/cli/render.c \
 	src/cli/view_options.c \
 	src/cli/view_options.h
+
+check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods
+tests_check_camera_LDADD = $(TEST_LIBS)
+tests_check_render_LDADD = $(TEST_LIBS)
+tests_check_render_methods_LDADD = $(TEST_LIBS)
+
+render_scripts = tests/render.sh tests/render-real-data.sh
+TESTS += $(render_scripts)
+EXTRA_DIST += $(render_scripts)

@@ -45,7 +45,7 @@ ew_surface ew_surface_of(ew_color color, ew_shading shading, float fade)
     }
     /* LDraw gives its glowing colours a luminance of only 15. */
     float glow = sqrtf(sqrtf(color.luminance / 255.0f));
-    surface.ambient = mix(look->ambient, 1.25f, glow);
+    surface.ambient = mix(look->ambient, 1.1f, glow);
     surface.diffuse = look->diffuse * (1 - glow);
     surface.highlight = look->highlight;
     surface.sheen = look->sheen;
@@ -84,14 +84,16 @@ static float soft_step(float x, float width)
     return 0.5f + 0.5f * x / sqrtf(x * x + width * width / 4);
 }
 
-/* A studio: a bright ceiling, a dark horizon, a grey floor, and a tall lamp on either side. */
+/* A studio: a bright ceiling with a dark beam across it, a dark horizon, a grey floor, and a tall
+ * lamp on either side. */
 static float studio_light(ew_vec3 ray, float blur)
 {
     float height = 0.87f * ray.y + 0.5f * ray.z;
-    float above = soft_step(height + 0.25f, blur);
-    float ceiling = 1.15f - 0.3f * height, floor = 0.1f - 0.7f * ew_min(height, 0);
-    float lamps = soft_step(-ray.x - 0.72f, blur) + 0.5f * soft_step(ray.x - 0.8f, blur);
-    return mix(floor, ceiling, above) + 0.45f * lamps;
+    float beam = soft_step(0.12f - fabsf(ray.x - 0.3f * ray.z - 0.3f), 1.5f * blur);
+    float ceiling = 1.3f - 0.35f * height - 0.8f * beam;
+    float floor = 0.02f - 0.85f * ew_min(height, 0);
+    float lamps = soft_step(-ray.x - 0.72f, blur) + 0.6f * soft_step(ray.x - 0.8f, blur);
+    return mix(floor, ceiling, soft_step(height + 0.1f, blur)) + 0.45f * lamps;
 }
 
 static uint8_t to_byte(float value)
@@ -108,7 +110,7 @@ void ew_reflection_map(ew_rgba *pixels, ew_finish finish)
                          1 - (2 * row + 1.0f) / EW_REFLECTION_SIDE, 0};
             n.z = sqrtf(ew_max(1 - ew_dot(n, n), 0));
             ew_vec3 ray = ew_sub(ew_scale(n, 2 * n.z), (ew_vec3){0, 0, 1});
-            float matte = 0.66f + 0.36f * ew_dot(n, EW_KEY_LIGHT);
+            float matte = 0.8f + 0.36f * ew_dot(n, EW_KEY_LIGHT);
             float light = mix(matte, studio_light(ray, look->blur), look->mirror);
             float spot =
                 soft_step(ew_dot(ray, (ew_vec3){-0.6f, 0.45f, 0.66f}) - 0.93f, look->blur * 0.4f);

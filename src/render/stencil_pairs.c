@@ -3,13 +3,15 @@
  * does not, and a third outline inks the line there and clears it. */
 #include "render/stencil_pairs.h"
 
+#define CONTROL_DISTANCE 0.0625f /* in lengths of the line */
+
 /* Moves a control point close to its line within their plane: a triangle that the frustum clips
  * gains edges, which OpenGL may draw. */
 static ew_vec3 pulled_in(ew_vec3 from, ew_vec3 to, ew_vec3 control)
 {
     ew_vec3 along = ew_sub(to, from);
     ew_vec3 away = ew_unit(ew_cross(ew_area_normal(from, to, control), along));
-    return ew_add(ew_lerp(from, to, 0.5f), ew_scale(away, ew_length(along) / 2));
+    return ew_add(ew_lerp(from, to, 0.5f), ew_scale(away, ew_length(along) * CONTROL_DISTANCE));
 }
 
 static void outline(const ew_gl *gl, ew_vec3 from, ew_vec3 to, ew_vec3 control)

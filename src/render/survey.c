@@ -120,7 +120,7 @@ static ew_status list_footprints(ew_survey *survey, ew_arena *arena)
     for (uint32_t k = 0; k < count_candidates(survey); k++) {
         uint32_t i = survey->sight.only ? survey->sight.only[k] : k;
         const ew_instance *instance = &stage->instances[i];
-        const ew_box *bounds = &stage->model->meshes[instance->mesh].totals.bounds;
+        const ew_box *bounds = &stage->meshes[instance->mesh].clusters.bounds;
         if (instance->step > stage->selection.step || ew_box_is_empty(*bounds) ||
             (survey->sight.left_out && survey->sight.left_out[i]))
             continue;
