@@ -198,8 +198,7 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
 ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
 {
     ew_block_state *now = &parser->now;
-    if (type == 1 || !parser->names_only || !now->has_geometry)
-        EW_TRY(read_geometry(parser, type, at));
+    EW_TRY(read_geometry(parser, type, at));
     now->invert_next = false;
     now->hide_next &= type != 1;
     if (now->texmap_for_next)

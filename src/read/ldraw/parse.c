@@ -92,9 +92,11 @@ ew_status ew_parse_line(ew_parser *parser, const char **line)
 static ew_status parse_lines(ew_parser *parser, ew_bytes text)
 {
     for (const char *at = text.data; at < text.data + text.size; parser->line++) {
-        EW_TRY(ew_parse_line(parser, &at));
+        bool names_nothing = *at >= '2' && *at <= '5' && parser->now.has_geometry;
+        if (!(parser->names_only && names_nothing && !parser->now.texmap_for_next))
+            EW_TRY(ew_parse_line(parser, &at));
         if (!ew_is_line_end(*at))
-            at += strcspn(at, EW_LINE_ENDS);
+            at = ew_find_line_end(at);
         at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
     }
     return EW_OK;

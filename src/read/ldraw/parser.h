@@ -5,6 +5,8 @@
 
 #include "read/ldraw/document.h"
 
+#include <string.h>
+
 #define EW_BUFFER_COUNT 26
 #define EW_MAX_TEXMAP_NESTING 32
 
@@ -78,10 +80,24 @@ static inline bool ew_is_blank(char c)
 }
 
 /* A NUL ends the text, and Ctrl-Z ends files that have been through DOS. */
-#define EW_LINE_ENDS "\r\n\x1A"
 static inline bool ew_is_line_end(char c)
 {
     return c == '\r' || c == '\n' || c == '\0' || c == '\x1A';
+}
+
+/* Looks at 16 bytes at once, which the text's padding allows. strcspn takes twice as long. */
+static inline const char *ew_find_line_end(const char *at)
+{
+    typedef unsigned char sixteen __attribute__((vector_size(16)));
+    for (;; at += sizeof(sixteen)) {
+        sixteen bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        bytes = (sixteen)((bytes == '\r') | (bytes == '\n') | (bytes == 0) | (bytes == 0x1A));
+        uint64_t ends[2];
+        memcpy(ends, &bytes, sizeof ends);
+        if (ends[0] | ends[1])
+            return at + (ends[0] ? 0 : 8) + __builtin_ctzll(ends[0] ? ends[0] : ends[1]) / 8;
+    }
 }
 
 static inline const char *ew_skip_blanks(const char *at)

@@ -13,7 +13,7 @@ static ew_status read_image_name(ew_word *name, ew_arena *scratch, const char **
         return EW_OK;
     }
     char *text;
-    EW_NEW(text, scratch, strcspn(*at, EW_LINE_ENDS));
+    EW_NEW(text, scratch, (size_t)(ew_find_line_end(*at) - *at));
     size_t length = 0;
     const char *from = *at + 1;
     for (; !ew_is_line_end(*from) && *from != '"'; from++) {

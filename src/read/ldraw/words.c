@@ -19,7 +19,7 @@ ew_word ew_next_word(const char **at)
 ew_word ew_rest_of_line(const char **at)
 {
     const char *start = ew_skip_blanks(*at);
-    size_t length = strcspn(start, EW_LINE_ENDS);
+    size_t length = (size_t)(ew_find_line_end(start) - start);
     *at = start + length;
     while (length && ew_is_blank(start[length - 1]))
         length--;
