@@ -37,6 +37,7 @@ include src/cache/local.mk
 include src/render/local.mk
 include src/dice/local.mk
 include src/draw/local.mk
+include src/refract/local.mk
 include src/write/local.mk
 include src/cli/local.mk
 include samples/local.mk

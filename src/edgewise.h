@@ -393,6 +393,7 @@ void ew_cache_writer_free(ew_cache_writer *writer);
 
 #include "dice/api.h"
 #include "draw/api.h"
+#include "refract/api.h"
 #include "write/api.h"
 
 #pragma GCC visibility pop

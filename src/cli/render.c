@@ -1,6 +1,7 @@
 #include "cli/backend_options.h"
 #include "cli/commands.h"
 #include "cli/hidden_lines.h"
+#include "cli/refraction.h"
 
 #include <stdlib.h>
 
@@ -53,23 +54,31 @@ static void prepare(const char *format)
         usage_error("--fade needs --step or --steps");
     if (conditional == EW_CONDITIONAL_STENCIL && depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
+    refraction_options_check();
     given.shading = (ew_shading)shading;
     given.conditional = (ew_conditional)conditional;
     given.samples = (uint32_t)samples;
     given.depth_slices = (uint32_t)depth_slices;
 }
 
+/* What the frames of one model share. */
+typedef struct {
+    ew_drafter *drafter;
+    refraction refraction;
+} shared;
+
 static ew_status render_frame(job *job, const ew_model *model, const view_frame *frame,
                               void *context, ew_error *error)
 {
+    shared *kept = context;
     ew_render_style style = given;
     style.background = frame->background;
     FILE *stream;
     TRY(job_open_output(&stream, job, frame->fields, frame->field_count, error));
     ew_image image;
-    TRY(ew_render(&image, worker_renderer(), &frame->camera, &frame->selection, &style, error));
+    TRY(refraction_render(&image, &kept->refraction, job, frame, &style, error));
     float line_width = ew_style_line_width(&style, image.width, image.height);
-    ew_status status = add_hidden_lines(&image, context, model, frame, line_width, error);
+    ew_status status = add_hidden_lines(&image, &kept->drafter, model, frame, line_width, error);
     if (status == EW_OK)
         status = ew_png_write(stream, &image, error);
     free(image.pixels);
@@ -79,11 +88,12 @@ static ew_status render_frame(job *job, const ew_model *model, const view_frame 
 static ew_status render(job *job, const ew_model *model, ew_error *error)
 {
     TRY(ew_renderer_set_model(worker_renderer(), model, error));
-    ew_drafter *drafter = NULL;
+    shared kept = {0};
     /* The usual margin is wider than the usual lines. */
     ew_status status = for_each_frame(job, model, given.line_width ? given.line_width : 1,
-                                      render_frame, &drafter, error);
-    ew_drafter_free(drafter);
+                                      render_frame, &kept, error);
+    ew_drafter_free(kept.drafter);
+    refraction_finish(&kept.refraction, job);
     return status;
 }
 
@@ -99,10 +109,11 @@ const command render_command = {
     .examples = "edgewise render 3001 --color red -o brick.png\n"
                 "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
                 "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
+                "edgewise render 30153 --color 47 --ior diamond -o gem.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
     .groups =
         (const option_group *const[]){&view_options, &color_options, &look_options, &hidden_options,
-                                      &method_options, &backend_options, NULL},
+                                      &refraction_options, &method_options, &backend_options, NULL},
     .formats = "png",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

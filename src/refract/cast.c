@@ -1,0 +1,294 @@
+/* Eight neighbouring rays go down the trees together, to the nearest boxes first.
+ *
+ * LDraw's solids are seldom watertight: a stud stands on an unbroken face. So within a solid only
+ * the backs of faces count, and of several backs in a row only the last. */
+#include "refract/cast.h"
+
+/* As a share of world->touch: how far a ray goes before it can meet the body that it has left. */
+#define CLEARANCE 0.02f
+
+#define MOST_INNER_FACES 8
+
+typedef struct {
+    ew_points origin, direction, inverse;
+    uint32_t count;
+} probe;
+
+/* The nearest hits so far. A spare lane has a negative distance. */
+typedef struct {
+    ew_wide distance;
+    ew_wide_bits target, body;
+} finds;
+
+/* How the faces of one shape count. An opaque face wins over glass that touches it. */
+typedef struct {
+    ew_wide glass_from, opaque_from;
+    float glass_handicap, opaque_handicap;
+    uint32_t skipped_facet;
+    bool backs_only;
+} rules;
+
+typedef struct {
+    uint32_t branch;
+    float distance;
+} pending;
+
+typedef struct {
+    size_t depth;
+    pending stack[EW_MAX_TREE_DEPTH * EW_LANES];
+} descent;
+
+EW_WIDE_INLINE ew_wide safe_inverse(ew_wide a)
+{
+    return 1 / ew_choose(EW_WIDE_ABS(a) < 1e-20f, ew_splat(1e-20f), a);
+}
+
+EW_WIDE_INLINE probe probe_of(ew_points origin, ew_points direction, uint32_t count)
+{
+    ew_points inverse = {safe_inverse(direction.x), safe_inverse(direction.y),
+                         safe_inverse(direction.z)};
+    return (probe){origin, direction, inverse, count};
+}
+
+EW_WIDE_INLINE void cut_by_slab(ew_wide *enter, ew_wide *leave, const ew_box_node *node, int axis,
+                                float origin, float inverse)
+{
+    ew_wide middle = (node->centre[axis] - origin) * inverse;
+    ew_wide half = node->half[axis] * fabsf(inverse);
+    *enter = ew_wide_max(*enter, middle - half);
+    *leave = ew_wide_min(*leave, middle + half);
+}
+
+/* Stacks the branches that some ray enters before its limit, the nearest on top. */
+EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe *rays,
+                              const ew_wide *limit)
+{
+    ew_wide nearest = ew_splat(FLT_MAX);
+    for (uint32_t r = 0; r < rays->count; r++) {
+        ew_wide enter = ew_splat(0), leave = ew_splat((*limit)[r]);
+        cut_by_slab(&enter, &leave, node, 0, rays->origin.x[r], rays->inverse.x[r]);
+        cut_by_slab(&enter, &leave, node, 1, rays->origin.y[r], rays->inverse.y[r]);
+        cut_by_slab(&enter, &leave, node, 2, rays->origin.z[r], rays->inverse.z[r]);
+        nearest = ew_choose((enter <= leave) & (enter < nearest), enter, nearest);
+    }
+    size_t bottom = way->depth;
+    for (unsigned lanes = EW_WIDE_SIGNS(nearest < FLT_MAX); lanes;) {
+        unsigned lane = ew_take_lane(&lanes);
+        size_t place = way->depth++;
+        for (; place > bottom && way->stack[place - 1].distance < nearest[lane]; place--)
+            way->stack[place] = way->stack[place - 1];
+        way->stack[place] = (pending){node->branches[lane], nearest[lane]};
+    }
+}
+
+EW_WIDE_INLINE void start_descent(descent *way, const ew_box_tree *tree)
+{
+    way->stack[0] = (pending){0};
+    way->depth = tree->nodes != NULL;
+}
+
+EW_WIDE_INLINE bool next_leaf(ew_range *leaf, descent *way, const ew_box_tree *tree,
+                              const probe *rays, const ew_wide *limit)
+{
+    while (way->depth) {
+        pending next = way->stack[--way->depth];
+        if (!EW_WIDE_SIGNS(*limit >= next.distance))
+            continue;
+        if (next.branch & EW_LEAF) {
+            *leaf = (ew_range){next.branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
+                               (next.branch & ~EW_LEAF) >> EW_LEAF_FIRST_BITS};
+            return true;
+        }
+        open_node(way, &tree->nodes[next.branch], rays, limit);
+    }
+    return false;
+}
+
+EW_WIDE_INLINE ew_wide_bits choose_ints(ew_wide_bits mask, ew_wide_bits yes, ew_wide_bits no)
+{
+    return (mask & yes) | (~mask & no);
+}
+
+EW_WIDE_INLINE void try_target(finds *best, const ew_shape *shape, uint32_t index,
+                               const probe *rays, const rules *by)
+{
+    const ew_target *target = &shape->targets[index];
+    const ew_facet *facet = &shape->facets[target->facet];
+    ew_points from = {rays->origin.x - target->corner.x, rays->origin.y - target->corner.y,
+                      rays->origin.z - target->corner.z};
+    ew_wide approach = ew_wide_dot(&rays->direction, target->normal);
+    ew_wide distance = -ew_wide_dot(&from, target->normal) / approach;
+    ew_points arrival = ew_stepped(&from, &rays->direction, distance);
+    ew_wide u = ew_wide_dot(&arrival, target->u), v = ew_wide_dot(&arrival, target->v);
+    ew_wide_bits hit = (u >= -target->slack) & (v >= -target->slack) & (u + v <= 1 + target->slack);
+    if (!EW_WIDE_SIGNS(hit) || target->facet == by->skipped_facet)
+        return;
+    hit &= distance > (facet->is_glass ? by->glass_from : by->opaque_from);
+    if (by->backs_only && facet->is_glass && facet->is_wound)
+        hit &= approach > 0;
+    distance += facet->is_glass ? by->glass_handicap : by->opaque_handicap;
+    hit &= distance < best->distance;
+    best->distance = ew_choose(hit, distance, best->distance);
+    best->target = choose_ints(hit, (int32_t)index | ((approach > 0) & EW_HIT_BACK), best->target);
+}
+
+/* Lanes that find nothing nearer than their limit get the target -1. */
+EW_WIDE_KERNEL static void search_shape(finds *best, const ew_wide *limit, const ew_shape *shape,
+                                        const probe *rays, const rules *by)
+{
+    best->distance = *limit;
+    best->target = (ew_wide_bits){0} - 1;
+    descent way;
+    start_descent(&way, &shape->tree);
+    for (ew_range leaf;;) {
+        ew_wide reach =
+            ew_choose(*limit < 0, *limit, EW_WIDE_ABS(best->distance - by->opaque_handicap));
+        if (!next_leaf(&leaf, &way, &shape->tree, rays, &reach))
+            break;
+        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
+            try_target(best, shape, i, rays, by);
+    }
+}
+
+/* Which lanes have hit glass, and which the back of glass whose winding is known. */
+EW_WIDE_INLINE ew_wide_bits find_glass(ew_wide_bits *backs, const ew_shape *shape,
+                                       const finds *found)
+{
+    ew_wide_bits glass = {0}, wound = {0};
+    for (int lane = 0; lane < EW_LANES; lane++) {
+        if (found->target[lane] < 0)
+            continue;
+        const ew_facet *facet =
+            &shape->facets[shape->targets[found->target[lane] & EW_HIT_TARGET].facet];
+        glass[lane] = -facet->is_glass;
+        wound[lane] = -facet->is_wound;
+    }
+    *backs = glass & wound & ((found->target & EW_HIT_BACK) != 0);
+    return glass;
+}
+
+EW_WIDE_INLINE void look_beyond(finds *next, const finds *found, ew_wide_bits lanes,
+                                const ew_shape *shape, const probe *rays, float clearance)
+{
+    probe onward = *rays;
+    onward.origin =
+        ew_stepped(&rays->origin, &rays->direction, ew_choose(lanes, found->distance, ew_splat(0)));
+    rules by = {ew_splat(clearance), ew_splat(clearance), .skipped_facet = EW_NONE};
+    ew_wide limit = ew_choose(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
+    search_shape(next, &limit, shape, &onward, &by);
+}
+
+EW_WIDE_INLINE void pass_inner_faces(finds *found, const ew_shape *shape, const probe *rays,
+                                     float clearance)
+{
+    ew_wide_bits backs;
+    find_glass(&backs, shape, found);
+    for (int passed = 0; passed < MOST_INNER_FACES && ew_any(backs); passed++) {
+        finds next;
+        look_beyond(&next, found, backs, shape, rays, clearance);
+        find_glass(&backs, shape, &next);
+        found->distance = ew_choose(backs, found->distance + next.distance, found->distance);
+        found->target = choose_ints(backs, next.target, found->target);
+    }
+}
+
+/* From outside, glass is thin if the ray meets its back, or finds nothing to leave by. */
+EW_WIDE_INLINE void mark_thin_glass(finds *found, const ew_shape *shape, const probe *rays,
+                                    float clearance)
+{
+    ew_wide_bits thin, glass = find_glass(&thin, shape, found);
+    if (!shape->is_closed && ew_any(glass & ~thin)) {
+        finds next;
+        look_beyond(&next, found, glass & ~thin, shape, rays, clearance);
+        thin |= glass & (next.target < 0);
+    }
+    found->target |= thin & EW_HIT_THIN;
+}
+
+EW_WIDE_INLINE rules rules_for(uint32_t body, ew_start start, float touch)
+{
+    bool is_own = body == start.body || body == start.inside;
+    float glass_from = is_own ? CLEARANCE * touch : start.may_touch ? -touch : touch;
+    return (rules){ew_splat(start.body == EW_NONE ? 0 : glass_from),
+                   ew_splat(start.body == EW_NONE ? 0 : CLEARANCE * touch),
+                   start.inside != EW_NONE && body != start.inside ? touch : 0,
+                   -touch,
+                   body == start.body ? start.facet : EW_NONE,
+                   body == start.inside};
+}
+
+EW_WIDE_INLINE ew_status try_body(finds *best, ew_caster *caster, uint32_t index, const probe *rays,
+                                  ew_start start)
+{
+    ew_world *world = caster->world;
+    const ew_body *body = &world->bodies.items[index];
+    if (!caster->is_neared[index])
+        caster->neared[caster->neared_count++] = index;
+    caster->is_neared[index] = true;
+    const ew_shape *shape;
+    EW_TRY(ew_world_shape(&shape, world, body, caster->error));
+    probe own = probe_of(ew_placed(&rays->origin, &body->to_shape),
+                         ew_turned(&rays->direction, &body->to_shape), rays->count);
+    rules by = rules_for(index, start, world->touch);
+    finds found;
+    search_shape(&found, &best->distance, shape, &own, &by);
+    if (!ew_any(found.target >= 0))
+        return EW_OK;
+    if (body->refracts && start.inside == EW_NONE)
+        mark_thin_glass(&found, shape, &own, CLEARANCE * world->touch);
+    else if (start.inside == index && !shape->is_closed)
+        pass_inner_faces(&found, shape, &own, CLEARANCE * world->touch);
+    ew_wide_bits nearer = (found.target >= 0) & (found.distance < best->distance);
+    best->distance = ew_choose(nearer, found.distance, best->distance);
+    best->target = choose_ints(nearer, found.target, best->target);
+    best->body = choose_ints(nearer, (ew_wide_bits){0} + (int32_t)index, best->body);
+    return EW_OK;
+}
+
+EW_WIDE_KERNEL static ew_status cast_packet(const ew_hits *hits, ew_caster *caster,
+                                            const ew_rays *all, uint32_t first, ew_start start)
+{
+    const ew_world *world = caster->world;
+    probe rays = probe_of(ew_load_points(all, EW_RAY_ORIGIN, first),
+                          ew_load_points(all, EW_RAY_DIRECTION, first), ew_lane_count(all, first));
+    ew_wide_bits live = (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)rays.count;
+    finds best = {
+        ew_choose(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX)), {0}, (ew_wide_bits){0} - 1};
+    bool has_left_hull =
+        start.inside == EW_NONE && start.body != EW_NONE && world->bodies.items[start.body].hull;
+    descent way;
+    start_descent(&way, &world->tree);
+    for (ew_range leaf;;) {
+        ew_wide reach = best.distance + 2 * world->touch;
+        if (!next_leaf(&leaf, &way, &world->tree, &rays, &reach))
+            break;
+        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
+            if (!has_left_hull || world->tree.items[i] != start.body)
+                EW_TRY(try_body(&best, caster, world->tree.items[i], &rays, start));
+    }
+    *(ew_wide *)&hits->distance[first] = best.distance;
+    *(ew_wide_bits *)&hits->body[first] = best.body;
+    *(ew_wide_bits *)&hits->target[first] = best.target;
+    return EW_OK;
+}
+
+ew_status ew_cast(ew_hits *hits, ew_caster *caster, const ew_rays *rays, ew_start start,
+                  ew_arena *arena)
+{
+    while (caster->neared_count)
+        caster->is_neared[caster->neared[--caster->neared_count]] = false;
+    EW_NEW(hits->distance, arena, rays->count + EW_LANES);
+    EW_NEW(hits->body, arena, rays->count + EW_LANES);
+    EW_NEW(hits->target, arena, rays->count + EW_LANES);
+    for (uint32_t first = 0; first < rays->count; first += EW_LANES)
+        EW_TRY(cast_packet(hits, caster, rays, first, start));
+    return EW_OK;
+}
+
+ew_status ew_caster_start(ew_caster *caster, ew_world *world, ew_arena *arena)
+{
+    *caster = (ew_caster){world};
+    EW_NEW(caster->neared, arena, world->bodies.count);
+    EW_NEW_ZEROED(caster->is_neared, arena, world->bodies.count);
+    return EW_OK;
+}

@@ -1,0 +1,162 @@
+#include "refract/environment.h"
+
+#include "base/image.h"
+#include "refract/optics.h"
+
+#include <stdlib.h>
+
+#define MEAN_DIRECTIONS 1024
+
+struct ew_environment {
+    ew_bitmap bitmap;
+    ew_arena arena;
+};
+
+/* A round lamp. Its direction is in the eye's space: x is right, y up, and z behind the eye. */
+typedef struct {
+    ew_vec3 direction;
+    float rim, hardness; /* the cosine at which it starts, and how fast it then rises */
+    ew_vec3 light;
+} lamp;
+
+/* Broad lamps make a gem bright, and small ones give it fire. The dark between them is its
+ * contrast. */
+static const lamp lamps[] = {
+    {{-0.48f, 0.64f, 0.6f}, 0.86f, 14, {1.25f, 1.2f, 1.12f}},
+    {{0.74f, 0.3f, 0.602f}, 0.9f, 18, {0.78f, 0.86f, 1.0f}},
+    {{0.1f, 0.93f, -0.354f}, 0.88f, 14, {0.9f, 0.93f, 1.0f}},
+    {{-0.36f, -0.4f, 0.843f}, 0.95f, 30, {0.7f, 0.7f, 0.72f}},
+    {{0.2f, 0.62f, 0.759f}, 0.992f, 400, {3, 3, 3}},
+    {{-0.9f, 0.1f, 0.424f}, 0.99f, 400, {3, 3, 3}},
+    {{0.42f, -0.34f, 0.841f}, 0.993f, 400, {3, 3, 3}},
+    {{0.7f, 0.7f, -0.141f}, 0.99f, 400, {3, 3, 3}},
+};
+
+EW_WIDE_INLINE ew_points studio(const ew_points *toward)
+{
+    ew_wide height = 0.5f + 0.5f * toward->y;
+    ew_wide walls = 0.07f + 0.26f * height * height;
+    ew_points light = {walls * 0.9f, walls * 0.98f, walls * 1.14f};
+    for (const lamp *at = lamps; at < lamps + EW_COUNT(lamps); at++) {
+        ew_wide within = ew_wide_dot(toward, at->direction) - at->rim;
+        if (EW_WIDE_SIGNS(within) == EW_ALL_LANES)
+            continue;
+        ew_points own = ew_spread(at->light);
+        light = ew_stepped(&light, &own, ew_wide_clamp(within * at->hardness, 0, 1));
+    }
+    return light;
+}
+
+/* atan2 in half turns, to 1e-5, by the polynomial 4.4.49 of Abramowitz and Stegun. */
+EW_WIDE_INLINE ew_wide half_turns(ew_wide y, ew_wide x)
+{
+    ew_wide rise = EW_WIDE_ABS(y), run = EW_WIDE_ABS(x);
+    ew_wide t = ew_wide_min(rise, run) / (ew_wide_max(rise, run) + FLT_MIN), s = t * t;
+    ew_wide angle =
+        t * (0.999866f + s * (-0.3302995f + s * (0.180141f + s * (-0.085133f + s * 0.0208351f))));
+    angle *= (float)M_1_PI;
+    angle = ew_choose(rise > run, 0.5f - angle, angle);
+    angle = ew_choose(x < 0, 1 - angle, angle);
+    return ew_choose(y < 0, -angle, angle);
+}
+
+EW_WIDE_INLINE ew_points fetch(const ew_bitmap *bitmap, const ew_srgb *srgb, ew_wide_bits places)
+{
+    ew_points light;
+    for (int lane = 0; lane < EW_LANES; lane++)
+        ew_set_lane(&light, lane, ew_decode(srgb, bitmap->pixels[places[lane]]));
+    return light;
+}
+
+EW_WIDE_INLINE ew_points mixed(ew_points a, ew_points b, ew_wide share)
+{
+    a = ew_scaled(&a, 1 - share);
+    return ew_stepped(&a, &b, share);
+}
+
+EW_WIDE_INLINE ew_points panorama(const ew_bitmap *bitmap, const ew_srgb *srgb,
+                                  const ew_points *toward)
+{
+    int32_t width = (int32_t)bitmap->width, height = (int32_t)bitmap->height;
+    ew_wide level = ew_root(toward->x * toward->x + toward->z * toward->z);
+    ew_wide x = ew_wide_clamp((half_turns(toward->x, -toward->z) + 1) * (0.5f * width) + 0.5f, 0,
+                              width + 0.5f);
+    ew_wide y = ew_wide_clamp(half_turns(level, toward->y) * (float)height - 0.5f, 0, height - 1);
+    ew_wide_bits right = EW_TO_INTS(x), top = EW_TO_INTS(y);
+    x -= __builtin_convertvector(right, ew_wide);
+    y -= __builtin_convertvector(top, ew_wide);
+    ew_wide_bits left = right - 1 + ((right == 0) & width);
+    right &= right < width;
+    ew_wide_bits upper = top * width, lower = upper + ((top < height - 1) & width);
+    return mixed(mixed(fetch(bitmap, srgb, upper + left), fetch(bitmap, srgb, upper + right), x),
+                 mixed(fetch(bitmap, srgb, lower + left), fetch(bitmap, srgb, lower + right), x),
+                 y);
+}
+
+EW_WIDE_KERNEL static void shine(const ew_rays *given, const ew_environment *environment,
+                                 const ew_affine *to_eye)
+{
+    ew_rays rays = *given;
+    const ew_srgb *srgb = environment ? ew_srgb_tables() : NULL;
+    for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
+        ew_points direction = ew_load_points(&rays, EW_RAY_DIRECTION, i);
+        ew_points toward = ew_turned(&direction, to_eye);
+        ew_points seen =
+            environment ? panorama(&environment->bitmap, srgb, &toward) : studio(&toward);
+        ew_points light = ew_load_points(&rays, EW_RAY_LIGHT, i);
+        ew_store_points(&rays, EW_RAY_LIGHT, i,
+                        (ew_points){light.x * seen.x, light.y * seen.y, light.z * seen.z});
+    }
+}
+
+void ew_environment_shine(const ew_rays *rays, const ew_environment *environment,
+                          const ew_affine *to_eye)
+{
+    shine(rays, environment, to_eye);
+}
+
+/* The directions wind evenly from pole to pole, by the golden angle. */
+ew_vec3 ew_environment_mean(const ew_environment *environment)
+{
+    float values[EW_RAY_FIELDS][MEAN_DIRECTIONS];
+    for (int i = 0; i < MEAN_DIRECTIONS; i++) {
+        float height = (2 * i + 1.0f) / MEAN_DIRECTIONS - 1, angle = 2.3999632f * i;
+        values[EW_RAY_DIRECTION][i] = sqrtf(1 - height * height) * cosf(angle);
+        values[EW_RAY_DIRECTION + 1][i] = height;
+        values[EW_RAY_DIRECTION + 2][i] = sqrtf(1 - height * height) * sinf(angle);
+        for (int c = 0; c < 3; c++)
+            values[EW_RAY_LIGHT + c][i] = 1.0f / MEAN_DIRECTIONS;
+    }
+    ew_rays rays = {(float *)values, MEAN_DIRECTIONS, MEAN_DIRECTIONS};
+    shine(&rays, environment, &EW_IDENTITY);
+    ew_vec3 sum = {0};
+    for (uint32_t i = 0; i < rays.count; i++)
+        sum = ew_add(sum, ew_ray_vector(&rays, EW_RAY_LIGHT, i));
+    return sum;
+}
+
+static ew_status read_panorama(ew_environment *made, const char *path, ew_error *error)
+{
+    ew_bytes file;
+    EW_TRY(ew_file_read(&file, &made->arena, path, error));
+    return ew_image_decode(&made->bitmap, &made->arena, file, path, error);
+}
+
+ew_status ew_environment_load(ew_environment **environment, const char *path, ew_error *error)
+{
+    ew_environment *made;
+    EW_ALLOCATED(made, calloc(1, sizeof *made));
+    ew_status status = read_panorama(made, path, error);
+    if (status == EW_OK)
+        *environment = made;
+    else
+        ew_environment_free(made);
+    return status;
+}
+
+void ew_environment_free(ew_environment *environment)
+{
+    if (environment)
+        ew_arena_free(&environment->arena);
+    free(environment);
+}
