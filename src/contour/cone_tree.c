@@ -4,8 +4,8 @@
 #include "contour/search.h"
 
 /* Items are first parted by how far their own planes differ, so that the few that bend most do not
- * widen the cones of the rest. Those beyond the last limit, of about 35 degrees, are the seeds. */
-static const float bend_limits[] = {0.04f, 0.16f, 0.6f};
+ * widen the cones of the rest. Those beyond the last limit, of about 24 degrees, are the seeds. */
+static const float bend_limits[] = {0.04f, 0.14f, 0.42f};
 
 /* A usual eye is four radii away, where an offset counts for a quarter as much as a normal. */
 #define OFFSET_WEIGHT 0.125f

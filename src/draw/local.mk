@@ -43,3 +43,17 @@ edgewise_SOURCES += \
 	src/cli/draw.c \
 	src/cli/hidden_lines.c \
 	src/cli/hidden_lines.h
+
+FIGURES = tests/support/figures.c tests/support/figures.h
+
+check_PROGRAMS += tests/check-contours tests/check-drawing
+tests_check_contours_SOURCES = tests/check-contours.c $(FIGURES)
+tests_check_contours_LDADD = $(TEST_LIBS)
+tests_check_drawing_SOURCES = tests/check-drawing.c $(FIGURES)
+tests_check_drawing_LDADD = $(TEST_LIBS)
+
+if HAVE_EMBREE
+check_PROGRAMS += tests/check-visibility
+tests_check_visibility_SOURCES = tests/check-visibility.c $(FIGURES)
+tests_check_visibility_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)
+endif

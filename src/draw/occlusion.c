@@ -4,10 +4,10 @@
 #include "draw/occlusion.h"
 
 /* The error of a placed vertex, as a share of the numbers that went into it. */
-#define ROUNDING 4e-7f
+#define ROUNDING 2e-7f
 
 /* A face must be this many roundings in front of a line to hide it. */
-#define ROUNDINGS_IN_FRONT 24
+#define ROUNDINGS_IN_FRONT 48
 
 /* A contour lies within this many sags of the planes of the faces round it. */
 #define SAGS 2.0f
