@@ -113,6 +113,8 @@ edgewise bake -L lib models -o out/other.ewc; rm out/other.ewc
 redoes 'a b d t' --compress
 equal "$(cut -f 10 -s out/.edgewise-state | uniq)" all.ewc
 triangle models/d.ldr 5; redoes 'd' --compress
+redoes 'a b d t' --warp twist:axis=y,rate=5
+triangle models/d.ldr 6; redoes 'd' --warp twist:axis=y,rate=5
 
 # A model that has lost a step loses that step's picture; other runs' files stay.
 make_project "$scratch/pictures"

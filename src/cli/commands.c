@@ -7,18 +7,12 @@
 
 #include <string.h>
 
-extern const command render_command __attribute__((weak)), draw_command __attribute__((weak)),
-    export_command __attribute__((weak)), dice_command __attribute__((weak));
-
 const command *const *all_commands(void)
 {
-    static const command *present[8];
-    const command *all[] = {&bake_command,   &info_command, &render_command, &draw_command,
-                            &export_command, &dice_command, &verify_command};
-    for (size_t i = 0, count = 0; i < sizeof all / sizeof(command *); i++)
-        if (all[i])
-            present[count++] = all[i];
-    return present;
+    static const command *const all[] = {
+        &bake_command,   &info_command, &render_command, &draw_command,
+        &export_command, &dice_command, &verify_command, NULL};
+    return all;
 }
 
 static void add_group(const option_group **groups, const option_group *group)

@@ -6,7 +6,8 @@
 
 #define MOST_GROUPS 16
 
-extern const command bake_command, info_command, verify_command;
+extern const command bake_command, info_command, render_command, draw_command, export_command,
+    dice_command, verify_command;
 
 /* Ended by NULL. */
 const command *const *all_commands(void);
