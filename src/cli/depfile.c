@@ -71,6 +71,9 @@ static void begin_rule(buffer outputs)
             unwritable_names++;
     }
     fputc(':', rules->stream);
+    string_list named = options_files();
+    for (size_t i = 0; i < named.count; i++)
+        add_source(named.items[i]);
     for (size_t i = 0; i < settings.lists.count; i++)
         if (strcmp(settings.lists.items[i], "-") != 0)
             add_source(settings.lists.items[i]);

@@ -111,6 +111,7 @@ static void note_all_inputs(void)
     note_inputs(tasks->named);
     note_inputs(settings.libraries);
     note_inputs(settings.lists);
+    note_inputs(options_files());
 }
 
 /* A model may have thousands of sources, so only those with a likely name are looked at. */

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_OPTIONS 128
 #define FIRST_LONG_CODE 256 /* getopt_long's codes below this are letters */
@@ -16,6 +17,7 @@ static const option_spec *known[MOST_OPTIONS];
 static bool given[MOST_OPTIONS];
 static size_t known_count;
 static ew_digest digest;
+static string_list named_files;
 
 void string_list_add(string_list *list, const char *text)
 {
@@ -213,7 +215,25 @@ bool option_was_given(const char *name)
     return false;
 }
 
+void options_depend_on_file(const char *path)
+{
+    string_list_add(&named_files, must(strdup(path)));
+}
+
+string_list options_files(void)
+{
+    return named_files;
+}
+
 ew_digest options_digest(void)
 {
-    return digest;
+    ew_digest all = digest;
+    for (size_t i = 0; i < named_files.count; i++) {
+        ew_digest content;
+        bool readable = digest_file(&content, named_files.items[i]);
+        if (!readable && getentropy(&content, sizeof content)) /* a pipe may hold anything */
+            fatal("cannot read %s", named_files.items[i]);
+        all = digest_add(all, &content, sizeof content);
+    }
+    return all;
 }

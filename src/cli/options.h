@@ -47,6 +47,10 @@ string_list options_parse(const option_group *const *groups, int argc, char **ar
 
 bool option_was_given(const char *name);
 
+/* Makes an incremental run notice a change in a file that an option names. */
+void options_depend_on_file(const char *path);
+string_list options_files(void);
+
 /* Of all that was given and bears on the outputs. */
 ew_digest options_digest(void);
 
