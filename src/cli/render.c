@@ -3,6 +3,7 @@
 #include "cli/hidden_lines.h"
 #include "cli/refraction.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static ew_render_style given;
@@ -90,8 +91,9 @@ static ew_status render(job *job, const ew_model *model, ew_error *error)
     TRY(ew_renderer_set_model(worker_renderer(), model, error));
     shared kept = {0};
     /* The usual margin is wider than the usual lines. */
-    ew_status status = for_each_frame(job, model, given.line_width ? given.line_width : 1,
-                                      render_frame, &kept, error);
+    ew_status status = for_each_frame(
+        job, model, fmaxf(given.line_width ? given.line_width : 1, ew_model_widest_pass(model)),
+        render_frame, &kept, error);
     ew_drafter_free(kept.drafter);
     refraction_finish(&kept.refraction, job);
     return status;

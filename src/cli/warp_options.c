@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #define MAX_WARPS 32
 
@@ -109,8 +110,9 @@ static ew_status find_cameras(camera_list *cameras, job *job, const ew_model *mo
     ew_model *draft = NULL;
     if (warp_count && !warps[0].on_screen)
         TRY(ew_model_dice(&draft, model, &(ew_dice_options){warps, warp_count}, error));
-    ew_status status = for_each_frame(job, draft ? draft : model, has_lens ? LENS_LINE_WIDTH : 0,
-                                      note_camera, cameras, error);
+    float room = has_lens ? fmaxf(LENS_LINE_WIDTH, ew_model_widest_pass(model)) : 0;
+    ew_status status =
+        for_each_frame(job, draft ? draft : model, room, note_camera, cameras, error);
     ew_model_free(draft);
     return status;
 }
@@ -152,11 +154,13 @@ ew_status apply_warps(const ew_model **result, job *job, const ew_model *model, 
     }
     camera_list cameras = {0};
     ew_model *diced = NULL;
+    clock_t start = clock();
     ew_status status = dice(&diced, &cameras, job, model, error);
     free(cameras.items);
     TRY(status);
-    job_tell(job, "diced into %llu triangles and %llu lines",
-             (unsigned long long)diced->totals.triangles, (unsigned long long)diced->totals.lines);
+    job_tell(job, "diced into %llu triangles and %llu lines in %.2f ms of CPU time",
+             (unsigned long long)diced->totals.triangles, (unsigned long long)diced->totals.lines,
+             1000.0 * (double)(clock() - start) / CLOCKS_PER_SEC);
     *result = diced;
     return EW_OK;
 }

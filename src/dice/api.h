@@ -92,7 +92,8 @@ enum {
     EW_PASS_DEPTH_TEST = 1,
     EW_PASS_DEPTH_WRITE = 2,
     EW_PASS_LIT = 4,
-    EW_PASS_VERTEX_COLORS = 8 /* the attribute "color" multiplies the pass's colour */
+    EW_PASS_VERTEX_COLORS = 8, /* the attribute "color" multiplies the pass's colour */
+    EW_PASS_SILHOUETTES = 16 /* it draws the silhouettes and creases of faces, and not the faces */
 };
 
 #define EW_MAX_LINE_WIDTH 1000
@@ -121,3 +122,6 @@ typedef struct {
 
 /* A mesh with passes is drawn by them alone, in order. Most meshes have none. */
 ew_passes ew_mesh_passes(const ew_mesh *mesh);
+
+/* The greatest line width of any pass, for which a camera should leave room; 0 without passes. */
+float ew_model_widest_pass(const ew_model *model);

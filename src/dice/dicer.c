@@ -116,113 +116,6 @@ static ew_status dice_runs(ew_run *runs, ew_range *line_pairs, ew_dicing *dicing
     return EW_OK;
 }
 
-static uint32_t final_vertex(uint32_t vertex, uint32_t drawn_count)
-{
-    return vertex & EW_CONTROL_VERTEX ? vertex - EW_CONTROL_VERTEX + drawn_count : vertex;
-}
-
-static void append_pairs(ew_mesh *mesh, ew_pair *to, const ew_pair *from, ew_range range)
-{
-    uint32_t drawn = mesh->drawn_vertex_count;
-    to += mesh->pair_count;
-    for (uint32_t i = 0; i < range.count; i++) {
-        ew_pair pair = from[range.first + i];
-        to[i] = (ew_pair){final_vertex(pair.p0, drawn), final_vertex(pair.p1, drawn),
-                          final_vertex(pair.a, drawn), final_vertex(pair.b, drawn)};
-    }
-    mesh->pair_count += range.count;
-}
-
-static ew_status gather_pairs(ew_mesh *mesh, ew_run *runs, const ew_range *line_pairs,
-                              const ew_dicing *dicing, ew_arena *arena)
-{
-    ew_pair *pairs;
-    EW_NEW(pairs, arena, dicing->face_pairs.count + dicing->line_pairs.count);
-    for (uint32_t r = 0; r < mesh->run_count; r++) {
-        uint32_t first = mesh->pair_count;
-        append_pairs(mesh, pairs, dicing->face_pairs.items, runs[r].pairs);
-        append_pairs(mesh, pairs, dicing->line_pairs.items, line_pairs[r]);
-        runs[r].pairs = since(first, mesh->pair_count);
-    }
-    mesh->pairs = pairs;
-    return EW_OK;
-}
-
-/* An array for all vertices: those that are drawn, then the control points or else zeros. */
-static void *vertex_array(ew_arena *arena, const ew_mesh *mesh, const void *drawn,
-                          const void *controls, size_t item_size)
-{
-    char *items = ew_arena_alloc(arena, mesh->vertex_count, item_size);
-    size_t size = mesh->drawn_vertex_count * item_size;
-    size_t rest = mesh->vertex_count * item_size - size;
-    if (items && drawn)
-        memcpy(items, drawn, size);
-    if (items && controls)
-        memcpy(items + size, controls, rest);
-    else if (items)
-        memset(items + size, 0, rest);
-    return items;
-}
-
-static ew_status gather_vertices(ew_mesh *mesh, const ew_dicing *dicing, ew_arena *arena)
-{
-    const ew_mesh *source = dicing->source;
-    EW_ALLOCATED(mesh->positions, vertex_array(arena, mesh, dicing->positions.items,
-                                               dicing->controls.items, sizeof(ew_vec3)));
-    EW_ALLOCATED(mesh->normals,
-                 vertex_array(arena, mesh, dicing->normals.items, NULL, sizeof(uint32_t)));
-    if (!source->uvs)
-        return EW_OK;
-    EW_ALLOCATED(mesh->uvs, vertex_array(arena, mesh, dicing->uvs.items, NULL, sizeof(ew_uv)));
-    mesh->textures = source->textures;
-    mesh->texture_count = source->texture_count;
-    return EW_OK;
-}
-
-/* Passes and attributes carry over. Other extras describe the shape that was. */
-static ew_status gather_extras(ew_mesh *mesh, const ew_dicing *dicing, ew_arena *arena)
-{
-    static const char *const kept[] = {EW_TAG_PASSES, EW_TAG_SETS, EW_TAG_NAMES};
-    const ew_mesh *source = dicing->source;
-    EW_LIST(ew_section) extras = {0};
-    for (uint32_t i = 0; i < source->extra_count; i++)
-        for (size_t k = 0; k < EW_COUNT(kept); k++) {
-            ew_section section = source->extras[i];
-            if (memcmp(section.tag, kept[k], sizeof section.tag) != 0)
-                continue;
-            EW_ALLOCATED(section.items,
-                         ew_arena_copy(arena, section.items, section.count, section.item_size));
-            EW_PUSH(extras, arena, section);
-        }
-    size_t stride = dicing->attributes.stride;
-    if (stride) {
-        const float *values;
-        EW_ALLOCATED(
-            values, vertex_array(arena, mesh, dicing->values.items, NULL, stride * sizeof *values));
-        EW_PUSH(extras, arena,
-                ew_section_of(EW_TAG_VALUES, values, stride * mesh->vertex_count, sizeof *values));
-    }
-    mesh->extras = extras.items;
-    mesh->extra_count = (uint32_t)extras.count;
-    return EW_OK;
-}
-
-/* The sums so far are of unscaled cross products, wound as at rest. */
-static ew_totals final_totals(const ew_mesh *mesh, const ew_dicing *dicing)
-{
-    ew_totals totals = dicing->totals;
-    double sign = dicing->mirrors ? -1 : 1;
-    totals.triangles = mesh->triangle_count;
-    totals.lines = mesh->edge_count;
-    totals.pairs = mesh->pair_count;
-    totals.creases = mesh->crease_count;
-    totals.area /= 2;
-    totals.signed_volume *= sign / 6;
-    for (int axis = 0; axis < 3; axis++)
-        totals.vector_area[axis] *= sign / 2;
-    return totals;
-}
-
 static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
 {
     const ew_mesh *source = dicing->source;
@@ -236,24 +129,9 @@ static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
     memset(dicing->made_vertex, 0xFF, source->vertex_count * sizeof *dicing->made_vertex);
     EW_TRY(warp_points(dicing));
     EW_TRY(ew_dice_welded_edges(dicing));
+    EW_TRY(ew_start_output(dicing, arena));
     EW_TRY(dice_runs(runs, line_pairs, dicing));
-
-    *mesh = (ew_mesh){
-        .runs = runs,
-        .run_count = source->run_count,
-        .vertex_count = (uint32_t)(dicing->positions.count + dicing->controls.count),
-        .drawn_vertex_count = (uint32_t)dicing->positions.count,
-        .triangle_count = (uint32_t)dicing->triangles.count,
-        .edge_count = (uint32_t)dicing->lines.count,
-        .crease_count = (uint32_t)dicing->creases.count,
-    };
-    EW_NEW_COPY(mesh->triangles, arena, dicing->triangles.items, mesh->triangle_count);
-    EW_NEW_COPY(mesh->edges, arena, dicing->lines.items, mesh->edge_count);
-    EW_NEW_COPY(mesh->creases, arena, dicing->creases.items, mesh->crease_count);
-    EW_TRY(gather_pairs(mesh, runs, line_pairs, dicing, arena));
-    EW_TRY(gather_vertices(mesh, dicing, arena));
-    mesh->totals = final_totals(mesh, dicing);
-    return gather_extras(mesh, dicing, arena);
+    return ew_finish_output(mesh, dicing, runs, line_pairs, arena);
 }
 
 ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,

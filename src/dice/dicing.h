@@ -1,6 +1,6 @@
 /* The state that the stages of dicing a mesh share. edges.c halves each welded edge until its
  * pieces are straight enough, faces.c cuts triangles between those points, lines.c follows the same
- * pieces, and dicer.c puts the mesh together. An edge is split once for all that use it, which is
+ * pieces, and output.c puts the mesh together. An edge is split once for all that use it, which is
  * why nothing cracks. */
 #ifndef EW_DICE_DICING_H
 #define EW_DICE_DICING_H
@@ -76,6 +76,7 @@ typedef struct {
     uint32_t *made_vertex; /* for each source vertex, or EW_NONE */
     ew_source_face face;
 
+    ew_arena *output; /* of the lists: a large mesh is made in place, and a small one is copied */
     EW_LIST(ew_vec3) positions, controls;
     EW_LIST(uint32_t) normals;
     EW_LIST(ew_uv) uvs;
@@ -177,5 +178,14 @@ bool ew_pair_bends(const ew_dicing *dicing, ew_pair pair);
 
 /* Adds the edges, creases and pairs that a run already has. All faces are diced before this. */
 ew_status ew_dice_lines(ew_dicing *dicing, uint32_t run);
+
+/* ---- output.c ---- */
+
+/* Chooses the lists' arena, once the welded edges are diced. */
+ew_status ew_start_output(ew_dicing *dicing, ew_arena *arena);
+
+/* Each run holds its range of face_pairs, and `line_pairs` its range of those. */
+ew_status ew_finish_output(ew_mesh *mesh, ew_dicing *dicing, ew_run *runs,
+                           const ew_range *line_pairs, ew_arena *arena);
 
 #endif

@@ -30,7 +30,7 @@ static ew_status add_edge(ew_dicing *dicing, ew_site *a, ew_site *b)
     EW_TRY(any_vertex(&line.vertex[0], dicing, a, true));
     EW_TRY(any_vertex(&line.vertex[1], dicing, b, true));
     EW_TRY(ew_count_primitive(dicing));
-    EW_PUSH(dicing->lines, &dicing->dicer->output, line);
+    EW_PUSH(dicing->lines, dicing->output, line);
     return EW_OK;
 }
 
@@ -82,7 +82,7 @@ static ew_status add_pair(const walk *line, const ew_diced_edge *piece, ew_site 
     } else if (!ew_pair_bends(dicing, pair)) {
         return EW_OK;
     }
-    EW_PUSH(dicing->line_pairs, &dicing->dicer->output, pair);
+    EW_PUSH(dicing->line_pairs, dicing->output, pair);
     return EW_OK;
 }
 
@@ -103,7 +103,7 @@ static ew_status add_piece(const walk *line, const ew_diced_edge *piece, ew_site
     ew_line crease;
     EW_TRY(any_vertex(&crease.vertex[0], line->dicing, a, true));
     EW_TRY(any_vertex(&crease.vertex[1], line->dicing, b, true));
-    EW_PUSH(line->dicing->creases, &line->dicing->dicer->output, crease);
+    EW_PUSH(line->dicing->creases, line->dicing->output, crease);
     return EW_OK;
 }
 

@@ -11,10 +11,13 @@ libcore_la_SOURCES += \
 	src/dice/junctions.c \
 	src/dice/lines.c \
 	src/dice/model.c \
+	src/dice/output.c \
 	src/dice/pose.c \
 	src/dice/pose.h \
 	src/dice/sections.c \
 	src/dice/sections.h \
+	src/dice/stroke.c \
+	src/dice/stroke.h \
 	src/dice/topology.c \
 	src/dice/topology.h \
 	src/dice/triangles.c \
@@ -29,7 +32,10 @@ libcore_la_SOURCES += \
 	src/read/json_mesh_parts.h \
 	src/read/json_mesh_passes.c \
 	src/read/json_mesh_sets.c \
-	src/read/json_mesh_vertices.c
+	src/read/json_mesh_vertices.c \
+	src/render/pass_layout.c \
+	src/render/passes.c \
+	src/render/passes.h
 
 edgewise_SOURCES += \
 	src/cli/dice.c \

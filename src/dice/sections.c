@@ -68,6 +68,17 @@ ew_passes ew_mesh_passes(const ew_mesh *mesh)
     return found;
 }
 
+float ew_model_widest_pass(const ew_model *model)
+{
+    float widest = 0;
+    for (uint32_t m = 0; m < model->mesh_count; m++) {
+        ew_passes all = ew_mesh_passes(&model->meshes[m]);
+        for (uint32_t p = 0; p < all.count; p++)
+            widest = ew_max(widest, all.passes[p].line_width);
+    }
+    return widest;
+}
+
 const ew_rest_link *ew_mesh_rest_link(const ew_model *model, const ew_mesh *mesh)
 {
     ew_section section = FIND(mesh, EW_TAG_REST, ew_rest_link);

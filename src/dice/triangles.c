@@ -40,7 +40,7 @@ static inline ew_status meet(ew_dicing *dicing, ew_diced_edge *piece, ew_pair si
     /* Faces that lie on each other have no silhouette between them. */
     if (piece->flags & EW_EDGE_SOURCE && ew_dot(ew_area_normal(start, end, other), normal) > 0)
         return EW_OK;
-    EW_PUSH(dicing->face_pairs, &dicing->dicer->output, side);
+    EW_PUSH(dicing->face_pairs, dicing->output, side);
     return EW_OK;
 }
 
@@ -65,7 +65,7 @@ ew_status ew_add_triangle(ew_dicing *dicing, const ew_patch *triangle)
         return EW_OK;
     EW_TRY(ew_count_primitive(dicing));
     bool mirrors = dicing->mirrors;
-    EW_PUSH(dicing->triangles, &dicing->dicer->output,
+    EW_PUSH(dicing->triangles, dicing->output,
             (ew_triangle){{vertex[0], vertex[1 + mirrors], vertex[2 - mirrors]}});
     ew_vec3 normal = ew_area_normal(at[0], at[1], at[2]);
     measure(&dicing->totals, d3_of(at[0]), d3_of(normal));

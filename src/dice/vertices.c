@@ -7,7 +7,7 @@
 static ew_status add_vertex(uint32_t *vertex, ew_dicing *dicing, ew_vec3 position, uint32_t normal,
                             const float within[3])
 {
-    ew_arena *output = &dicing->dicer->output;
+    ew_arena *output = dicing->output;
     const uint32_t *from = dicing->face.vertex;
     *vertex = (uint32_t)dicing->positions.count;
     EW_PUSH(dicing->positions, output, ew_add(position, (ew_vec3){0})); /* makes -0 into 0 */
@@ -39,7 +39,7 @@ ew_status ew_add_bare_vertex(uint32_t *vertex, ew_dicing *dicing, ew_vec3 positi
 ew_status ew_add_control_vertex(uint32_t *vertex, ew_dicing *dicing, ew_double3 position)
 {
     *vertex = (uint32_t)dicing->controls.count | EW_CONTROL_VERTEX;
-    EW_PUSH(dicing->controls, &dicing->dicer->output, d3_round(position));
+    EW_PUSH(dicing->controls, dicing->output, d3_round(position));
     return EW_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #define PASS_MEMBERS                                                                               \
     "sets|color|vertex_colors|texture|repeat|blend|depth_test|depth_write|lit|line_width|stipple|" \
-    "join|cap"
+    "join|cap|silhouettes"
 
 /* Of all passes together. */
 #define MAX_PASS_SETS 10000
@@ -84,19 +84,19 @@ static ew_status read_line_style(pass_reader *reader)
 
 static ew_status load_texture(uint32_t *index, ew_json_mesh *mesh, const char *name, bool repeats)
 {
-    ew_bytes png;
-    EW_TRY(ew_source_read_beside(&png, mesh->builder, mesh->source, name, mesh->error));
+    ew_bytes file;
+    EW_TRY(ew_source_read_beside(&file, mesh->builder, mesh->source, name, mesh->error));
     *index = EW_NONE;
-    if (!png.data)
+    if (!file.data)
         return ew_builder_note(mesh->builder, EW_NOTE_MISSING, mesh->source->name, 0, name,
                                "cannot find the texture %s", name);
     ew_bitmap bitmap;
     ew_mark mark = ew_arena_mark(mesh->scratch);
-    EW_TRY(ew_png_decode(&bitmap, mesh->scratch, png, name, mesh->error));
+    EW_TRY(ew_image_decode(&bitmap, mesh->scratch, file, name, mesh->error));
     ew_arena_rewind(mesh->scratch, mark);
 
-    ew_texture texture = {NULL, (uint32_t)png.size, repeats ? EW_REPEAT_U | EW_REPEAT_V : 0};
-    EW_NEW_COPY(texture.bytes, mesh->builder->arena, png.data, png.size);
+    ew_texture texture = {NULL, (uint32_t)file.size, repeats ? EW_REPEAT_U | EW_REPEAT_V : 0};
+    EW_NEW_COPY(texture.bytes, mesh->builder->arena, file.data, file.size);
     *index = (uint32_t)mesh->textures.count;
     EW_PUSH(mesh->textures, mesh->builder->arena, texture);
     return EW_OK;
@@ -113,7 +113,7 @@ static ew_status read_texture(pass_reader *reader)
     const char *name = json_string_value(value);
     if (!name || !mesh->uvs)
         return PASS_FAULT(reader, "\"texture\" %s",
-                          name ? "needs vertices with \"uv\"" : "must name a PNG file");
+                          name ? "needs vertices with \"uv\"" : "must name a PNG or JPEG file");
     ew_digest key = ew_digest_chain(ew_digest_string(name), &repeats, sizeof repeats);
     const ew_value *known = ew_map_find(&reader->texture_indices, key);
     if (known)
@@ -143,6 +143,9 @@ static ew_status read_state(pass_reader *reader)
     EW_TRY(read_flag(&pass->flags, reader, "depth_write", EW_PASS_DEPTH_WRITE));
     EW_TRY(read_flag(&pass->flags, reader, "lit", EW_PASS_LIT));
     EW_TRY(read_flag(&pass->flags, reader, "vertex_colors", EW_PASS_VERTEX_COLORS));
+    EW_TRY(read_flag(&pass->flags, reader, "silhouettes", EW_PASS_SILHOUETTES));
+    if (pass->flags & EW_PASS_SILHOUETTES && json_object_get(reader->object, "stipple"))
+        return PASS_FAULT(reader, "silhouettes cannot have a \"%s\"", "stipple");
     if (pass->flags & EW_PASS_VERTEX_COLORS && !has_vertex_colors(reader->mesh))
         return PASS_FAULT(reader, "\"vertex_colors\" needs vertices with \"%s\"", "color");
     return read_line_style(reader);
@@ -159,7 +162,7 @@ static ew_status read_pass_sets(pass_reader *reader)
     if (json_array_size(names) > MAX_PASS_SETS - reader->sets.count)
         return EW_JSON_OVER_LIMIT(mesh, "passes draw more than the limit of %d sets",
                                   MAX_PASS_SETS);
-    bool has_wide_lines = false;
+    bool has_wide_lines = pass->flags & EW_PASS_SILHOUETTES;
     for (size_t i = 0; i < pass->sets.count; i++) {
         const char *name = json_string_value(json_array_get(names, i));
         const ew_value *run = name ? ew_map_find(&mesh->set_indices, ew_digest_string(name)) : NULL;

@@ -28,7 +28,7 @@
     X(ReadPixels) X(RenderbufferStorage) X(Scissor) X(ShadeModel) X(ShaderSource) X(StencilFunc)   \
     X(StencilMask) X(StencilOp) X(TexCoordPointer) X(TexImage2D) X(TexParameteri) X(Uniform1f)     \
     X(Uniform1i) X(Uniform2f) X(Uniform4f) X(Uniform4fv) X(UniformMatrix4fv) X(UseProgram)         \
-    X(Vertex3f) X(VertexAttribPointer) X(VertexPointer) X(Viewport)
+    X(ClipPlane) X(Vertex3f) X(VertexAttribPointer) X(VertexPointer) X(Viewport)
 /* clang-format on */
 
 typedef struct ew_gl_driver ew_gl_driver;

@@ -109,7 +109,7 @@ static GLuint new_reflection_map(const ew_gl *gl, ew_finish finish)
     return new_map(gl, &(ew_print){{pixels, EW_REFLECTION_SIDE, EW_REFLECTION_SIDE}}, false);
 }
 
-static void bind_map(ew_painter *painter, const ew_program *program, uint32_t map)
+const ew_print *ew_painter_bind_map(ew_painter *painter, uint32_t map)
 {
     const ew_gl *gl = painter->gl;
     const ew_print *print =
@@ -117,9 +117,15 @@ static void bind_map(ew_painter *painter, const ew_program *program, uint32_t ma
     if (!painter->maps[map])
         painter->maps[map] = print ? new_map(gl, print, true) : new_reflection_map(gl, map);
     gl->BindTexture(GL_TEXTURE_2D, painter->maps[map]);
+    return print;
+}
+
+static void bind_map(ew_painter *painter, const ew_program *program, uint32_t map)
+{
+    const ew_print *print = ew_painter_bind_map(painter, map);
     uint32_t flags = print ? print->flags : 0;
-    gl->Uniform4f(program->map_kind, !!(flags & EW_REPEAT_U), !!(flags & EW_REPEAT_V), !print,
-                  EW_PALE / 255.0f);
+    painter->gl->Uniform4f(program->map_kind, !!(flags & EW_REPEAT_U), !!(flags & EW_REPEAT_V),
+                           !print, EW_PALE / 255.0f);
 }
 
 static void point_at_mappings(const ew_gl *gl, const ew_mapping *first)

@@ -71,6 +71,9 @@ ew_status ew_painter_use(const ew_program **program, ew_painter *painter, unsign
 ew_status ew_paint_stream(ew_painter *painter, const ew_stream *stream, unsigned kind,
                           ew_slice slice, bool last_peel, ew_error *error);
 
+/* Binds a map, making it at its first use. Returns its print, or NULL for a reflection map. */
+const ew_print *ew_painter_bind_map(ew_painter *painter, uint32_t map);
+
 /* Makes a texture that is not filtered, and leaves it bound. */
 GLuint ew_painter_new_texture(const ew_gl *gl, GLint format, uint32_t width, uint32_t height,
                               const void *pixels);

@@ -3,6 +3,7 @@
 #include "render/renderer.h"
 
 #include "base/parallel.h"
+#include "render/passes.h"
 #include "render/resolve.h"
 #include "render/stencil_pairs.h"
 
@@ -316,5 +317,5 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
 ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
                     const ew_selection *selection, const ew_render_style *style, ew_error *error)
 {
-    return ew_render_hooked(image, renderer, camera, selection, style, NULL, error);
+    return ew_render_with_passes(image, renderer, camera, selection, style, error);
 }
