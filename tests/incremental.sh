@@ -130,6 +130,16 @@ for command in 'bake' 'render --size 16 --steps'; do
     equal "$(edgewise $command -L lib models --out-dir out --report - | jq .unchanged | uniq)" true
 done
 
+# A file that an option names counts by its content.
+for color in 1 4; do
+    edgewise render models/c.ldr --size 8 --color $color -o sky.png
+    for unchanged in false true; do
+        edgewise render models/c.ldr --size 8 --color 47 --ior 1.5 --environment sky.png \
+            --out-dir glass --report report
+        equal "$(jq .unchanged report)" $unchanged
+    done
+done
+
 # A cache as an input counts by its content, not by the source that it came from.
 edgewise bake -L lib models/b.ldr -o original.ewc
 for up in -y z x; do
