@@ -40,6 +40,7 @@ include src/draw/local.mk
 include src/refract/local.mk
 include src/write/local.mk
 include src/cli/local.mk
+include fuzz/local.mk
 include samples/local.mk
 include man/local.mk
 include desktop/local.mk
