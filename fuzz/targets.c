@@ -12,18 +12,14 @@
 /* Larger models are read but not used, which would only be slow. */
 #define MAX_USED_PRIMITIVES 5000
 #define MAX_USED_MODELS 4
+#define DRAWING_PIXELS 32
 
 const fuzz_target fuzz_targets[] = {
-    {"ldraw", "input.mpd"},
-    {"zip", "input.zip"},
-    {"obj", "input.obj"},
-    {"mtl", "input.mtl", "uses-input.obj"},
-    {"ply", "input.ply"},
-    {"stl", "input.stl"},
-    {"json", "input.mesh.json"},
-    {"warp"},
-    {"cache", "input.ewc"},
-    {"sealed-cache", "input.ewc", .trusts_checksums = true},
+    {"ldraw", "input.mpd"},      {"zip", "input.zip"},
+    {"obj", "input.obj"},        {"mtl", "input.mtl", "uses-input.obj"},
+    {"ply", "input.ply"},        {"stl", "input.stl"},
+    {"json", "input.mesh.json"}, {"warp"},
+    {"cache", "input.ewc"},      {"sealed-cache", "input.ewc", .trusts_checksums = true},
 };
 const size_t fuzz_target_count = EW_COUNT(fuzz_targets);
 
@@ -166,6 +162,25 @@ static ew_status pass_through_cache(ew_digest *outcome, const ew_model *model)
     return status;
 }
 
+static ew_status draw(ew_digest *outcome, const ew_model *model)
+{
+    ew_view view = ew_view_default();
+    view.width = view.height = DRAWING_PIXELS;
+    ew_selection all = ew_select_all(model);
+    ew_camera camera;
+    EW_TRY(ew_camera_fit(&camera, model, all.group, &view, &error));
+    ew_drafter *drafter;
+    EW_TRY(ew_drafter_new(&drafter, model));
+    ew_draw_options options = ew_draw_default();
+    options.hidden = EW_HIDDEN_DOTTED;
+    ew_drawing drawing;
+    ew_status status = ew_draw(&drawing, drafter, &camera, &all, &options, &error);
+    if (status == EW_OK)
+        *outcome = ew_digest_chain(*outcome, &drawing.point_count, sizeof drawing.point_count);
+    ew_drafter_free(drafter);
+    return status;
+}
+
 static ew_status use_model(ew_digest *outcome, const ew_model *model)
 {
     EW_TRY(pass_through_cache(outcome, model));
@@ -178,7 +193,7 @@ static ew_status use_model(ew_digest *outcome, const ew_model *model)
     free(parts);
     for (ew_format format = EW_FORMAT_GLB; format <= EW_FORMAT_JSON; format++)
         EW_TRY(export_as(outcome, model, format));
-    return EW_OK;
+    return draw(outcome, model);
 }
 
 /* ---- Reading ---- */
@@ -186,7 +201,8 @@ static ew_status use_model(ew_digest *outcome, const ew_model *model)
 static ew_status use_inputs(ew_digest *outcome, ew_inputs *inputs, const fuzz_target *target)
 {
     trusts_checksums = target->trusts_checksums;
-    EW_TRY(ew_inputs_add(inputs, path_in(folder, target->load ? target->load : target->file), &error));
+    EW_TRY(
+        ew_inputs_add(inputs, path_in(folder, target->load ? target->load : target->file), &error));
     for (size_t i = 0; i < ew_inputs_cache_count(inputs); i++)
         EW_TRY(ew_inputs_verify(inputs, i, &error));
     for (size_t i = 0; i < ew_inputs_count(inputs) && i < MAX_USED_MODELS; i++) {

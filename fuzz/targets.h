@@ -17,8 +17,8 @@ extern const size_t fuzz_target_count;
 /* Names the source folder, and fills an empty folder with the files that inputs may refer to. */
 void fuzz_start(const char *source_folder, const char *work_folder);
 
-/* Reads the input, and puts each model in it through the cache, the contour finder and every
- * export. `outcome` is a digest of all that came out. Aborts where a promise is broken. */
+/* Reads the input, and puts each model in it through the cache, every export and a
+ * drawing. `outcome` is a digest of all that came out. Aborts where a promise is broken. */
 ew_status fuzz_run(ew_digest *outcome, const fuzz_target *target, ew_bytes input);
 
 #endif

@@ -1,4 +1,5 @@
-/* Sweeps over the fuzzer's seeds. Files named seed-* are sound; the others are what it has found. */
+/* Sweeps over the fuzzer's seeds. Files named seed-* are sound; the others are what it has found.
+ */
 #include "base/digest.h"
 #include "fuzz/targets.h"
 #include "tests/support/support.h"

@@ -50,6 +50,48 @@ static ew_status write_lines(void *context, const ew_instance *instance, const c
     return EW_OK;
 }
 
+static void write_path(ew_sink *sink, const ew_path *path, const ew_vec3 *points)
+{
+    ew_sink_text(sink, "{\"kind\":\"");
+    ew_sink_text(sink, ew_path_kind_name(path->kind));
+    ew_sink_text(sink, path->closed ? "\",\"closed\":true" : "\",\"closed\":false");
+    for (uint32_t p = 0; p < path->points.count; p++) {
+        char *to = ew_put_text(ew_sink_room(sink), p ? "],[" : ",\"points\":[[");
+        sink->at = ew_put_point(to, points[path->points.first + p], ',');
+    }
+    ew_sink_text(sink, "]]}");
+}
+
+static void write_view(ew_sink *sink, const ew_contour_query *view, const ew_contours *contours)
+{
+    ew_sink_text(sink, view->ortho ? "{\"ortho\":true" : "{\"ortho\":false");
+    sink->at = ew_put_point(ew_put_text(ew_sink_room(sink), ",\"eye\":["), view->eye, ',');
+    ew_sink_text(sink, "],\"paths\":[");
+    for (size_t p = 0; p < contours->path_count; p++) {
+        ew_sink_text(sink, p ? ",\n" : "\n");
+        write_path(sink, &contours->paths[p], contours->points);
+    }
+    ew_sink_text(sink, "]}");
+}
+
+/* A stored view shows all of one group, so it goes only with a selection of just that. */
+static ew_status write_views(ew_exporter *exporter, ew_contour_finder *finder)
+{
+    const ew_selection *selection = &exporter->selection;
+    if (selection->step < exporter->model->groups[selection->group].steps.count - 1)
+        return EW_OK;
+    for (size_t v = 0, written = 0; v < ew_stored_view_count(exporter->model); v++) {
+        ew_contours contours;
+        ew_contour_query view;
+        EW_TRY(ew_contours_stored(&contours, &view, finder, v, exporter->error));
+        if (view.group != selection->group)
+            continue;
+        ew_sink_text(&exporter->sink, written++ ? ",\n" : "\n");
+        write_view(&exporter->sink, &view, &contours);
+    }
+    return EW_OK;
+}
+
 ew_status ew_write_lines_json(ew_exporter *exporter)
 {
     static const char *const openings[] = {",\n\"edges\":[", "],\n\"creases\":[",
@@ -61,6 +103,11 @@ ew_status ew_write_lines_json(ew_exporter *exporter)
         ew_sink_text(sink, openings[kind]);
         EW_TRY(ew_export_each(exporter, write_lines, &(line_list){exporter, kind, "\n"}));
     }
+    ew_sink_text(sink, "],\n\"contours\":[");
+    ew_contour_finder *finder;
+    EW_TRY(ew_contour_finder_new(&finder, exporter->model));
+    ew_status status = write_views(exporter, finder);
+    ew_contour_finder_free(finder);
     ew_sink_text(sink, "]}\n");
-    return EW_OK;
+    return status;
 }

@@ -23,3 +23,9 @@ edgewise_SOURCES += \
 
 check_PROGRAMS += tests/check-decimal
 tests_check_decimal_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += tests/check-export
+tests_check_export_LDADD = $(TEST_LIBS)
+
+TESTS += tests/export.sh tests/interop.sh
+EXTRA_DIST += tests/export.sh tests/interop.sh tests/interop

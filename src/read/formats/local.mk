@@ -24,3 +24,9 @@ libcore_la_SOURCES += \
 
 check_PROGRAMS += tests/check-polygon
 tests_check_polygon_LDADD = $(TEST_LIBS)
+
+check_PROGRAMS += tests/check-formats
+tests_check_formats_LDADD = $(TEST_LIBS)
+
+TESTS += tests/real-meshes.sh
+EXTRA_DIST += tests/real-meshes.sh

@@ -1,0 +1,63 @@
+#!/bin/bash
+# The export command.
+# shellcheck source=tests/support/shell.sh
+. "$srcdir/tests/support/shell.sh"
+
+rover=$srcdir/samples/models/rover.mpd
+fact() { edgewise info --json "$1" | jq -c "$2"; }
+
+# A source, its cache and a pipe give the same bytes.
+edgewise bake "$rover" -o rover.ewc
+mkdir cached
+for format in glb obj ply stl json; do
+    exits 0 edgewise export "$rover" -o "rover.$format"
+    said_nothing
+    edgewise export rover.ewc -o "cached/rover.$format"
+    cmp "rover.$format" "cached/rover.$format"
+    [[ $format == obj ]] || edgewise export "$rover" --format $format -o - | cmp - "rover.$format"
+done
+
+# An OBJ has its materials beside it, and in a pipe it has none.
+equal "$(grep -c '^mtllib rover.mtl$' rover.obj)" 1
+[[ -s $(sed -n 's/^map_Kd -clamp on //p' rover.mtl) ]]
+edgewise export "$rover" --format obj -o - >piped.obj
+equal "$(grep -c mtl piped.obj || true)" 0
+exits 0 edgewise info piped.obj rover.obj
+said_nothing
+
+# JSON holds what info counts, and the contours that a cache has stored.
+equal "$(jq -c '[(.pairs, .creases, .contours) | length]' rover.json)" "$(fact "$rover" '[.pairs, .creases, 0]')"
+edgewise bake cylinder-4x4x2 --view front --view 20,30 -o views.ewc
+edgewise export views.ewc -o views.json
+equal "$(jq -c '[.contours[].paths | length > 0]' views.json)" '[true,true]'
+equal "$(jq '[.contours[].paths[].points[] | .[0] * .[0] + .[2] * .[2] | sqrt] | max | round' views.json)" 40
+
+# Options
+edgewise export brick-2x2 --color '#102030' --no-lines -o brick.obj
+equal "$(grep Kd brick.mtl)" 'Kd 0.0627 0.1255 0.1882'
+equal "$(fact brick.obj .lines)" 0
+printf '%s\n' '0 FILE a.ldr' '3 4 0 0 0 1 0 0 0 1 0' '0 STEP' '1 4 0 0 5 1 0 0 0 1 0 0 0 1 b.ldr' \
+    '0 FILE b.ldr' '4 4 0 0 0 2 0 0 2 2 0 0 2 0' >steps.mpd
+edgewise export steps.mpd --step 1 -o first.stl
+equal "$(fact first.stl .area)" 0.5
+edgewise export steps.mpd --submodel b -o b.ply
+equal "$(fact b.ply .bbox)" '[0,0,0,2,2,0]'
+exits 1 edgewise export steps.mpd --submodel c -o c.obj
+said "no submodel named 'c'"
+[[ ! -e c.obj && ! -e c.mtl ]]
+exits 2 edgewise export steps.mpd --no-lines -o x.json
+exits 2 edgewise export steps.mpd --color red -o x.stl
+equal "$(edgewise info --json --up z b.ply | jq -r .up)" z
+
+# A name stays a name.
+odd=$'a"b\nf 1 1 1\\'
+cp b.ply "$odd.ply"
+edgewise export "$odd.ply" --format obj --out-dir odd
+equal "$(cat odd/*.obj | grep -c '^f')" 2
+equal "$(edgewise export "$odd.ply" --format json -o - | jq -r .name)" "$odd.ply"
+
+# An OBJ does not write over the library that it was read with.
+cp brick.mtl before.mtl
+mv brick.obj source.obj
+exits 1 edgewise export source.obj -o brick.obj
+cmp brick.mtl before.mtl
