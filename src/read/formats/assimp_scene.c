@@ -53,21 +53,6 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return NULL;
 }
 
-/* In glTF and DAE, the name of a file is a URI. */
-static void decode_percents(char *name)
-{
-    char *to = name;
-    for (const char *from = name; *from; from++) {
-        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
-            *to++ = (char)strtoul((char[]){from[1], from[2], '\0'}, NULL, 16);
-            from += 2;
-        } else {
-            *to++ = *from;
-        }
-    }
-    *to = '\0';
-}
-
 static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converter *with,
                                  const struct aiMaterial *given)
 {
@@ -77,8 +62,6 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
     if (with->assimp->aiGetMaterialTexture(given, aiTextureType_DIFFUSE, 0, &name, NULL, uv_set,
                                            NULL, NULL, modes, NULL) != aiReturn_SUCCESS)
         return EW_OK;
-    if (with->is_gltf)
-        decode_percents(name.data);
     const struct aiTexture *held = find_embedded(with->scene, name.data);
     if (held)
         EW_TRY(ew_texture_from_bytes(

@@ -3,6 +3,7 @@
 #include "scene/color.h"
 
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A mesh with more plain colours than this, such as a scan, gets them as one texture. */
@@ -31,7 +32,21 @@ ew_status ew_material_of_color(uint32_t *material, ew_surface *surface, ew_rgba 
     return ew_map_put(&surface->materials_by_color, surface->scratch, key, (ew_value){*material});
 }
 
-ew_status ew_read_referred(ew_bytes *bytes, const ew_surface *surface, const char *name)
+static void decode_percents(char *name)
+{
+    char *to = name;
+    for (const char *from = name; *from; from++) {
+        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
+            *to++ = (char)strtoul((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
+static ew_status read_by_path_or_name(ew_bytes *bytes, const ew_surface *surface, const char *name)
 {
     EW_TRY(ew_source_read_beside(bytes, surface->builder, surface->source, name, surface->error));
     const char *last = name + strlen(name);
@@ -40,6 +55,17 @@ ew_status ew_read_referred(ew_bytes *bytes, const ew_surface *surface, const cha
     if (bytes->data || last == name)
         return EW_OK;
     return ew_source_read_beside(bytes, surface->builder, surface->source, last, surface->error);
+}
+
+ew_status ew_read_referred(ew_bytes *bytes, const ew_surface *surface, const char *name)
+{
+    EW_TRY(read_by_path_or_name(bytes, surface, name));
+    if (bytes->data || !strchr(name, '%'))
+        return EW_OK;
+    char *decoded;
+    EW_ALLOCATED(decoded, ew_arena_string(surface->scratch, name, strlen(name)));
+    decode_percents(decoded);
+    return read_by_path_or_name(bytes, surface, decoded);
 }
 
 static bool recall_texture(ew_texture *texture, const ew_surface *surface, const char *name)

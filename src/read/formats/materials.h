@@ -18,7 +18,8 @@ ew_status ew_material_add(uint32_t *material, ew_surface *surface, ew_color colo
 ew_status ew_material_of_color(uint32_t *material, ew_surface *surface, ew_rgba color);
 
 /* Reads a file that the source names. Programs often write a path of the machine that they ran on,
- * so its last part is tried too. The data is NULL if neither is found. */
+ * or a URI, so its last part and its percent-decoded form are tried too. The data is NULL if none
+ * is found. */
 ew_status ew_read_referred(ew_bytes *bytes, const ew_surface *surface, const char *name);
 
 /* These give a repeating texture, or a warning and NULL bytes. A name is looked at only once. */
