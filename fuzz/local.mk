@@ -15,4 +15,4 @@ tests_check_sweeps_LDFLAGS = $(fuzz_wraps) \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=ew_list_grow \
 	-Wl,--wrap=ew_arena_alloc,--wrap=ew_arena_zeroed,--wrap=ew_arena_copy,--wrap=ew_arena_string
 
-EXTRA_DIST += fuzz/beside fuzz/run fuzz/seeds fuzz/words.dict
+EXTRA_DIST += fuzz/README.md fuzz/beside fuzz/run fuzz/seeds fuzz/words.dict
