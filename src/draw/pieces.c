@@ -18,7 +18,7 @@ static ew_status run_task(void *context, size_t index, int thread)
     made.count = 0;
     EW_TRY(work->make(&made, work->context, index, thread));
     work->buffers[thread] = made;
-    if ((work->total += made.count) > EW_MAX_PIECES)
+    if (atomic_fetch_add(&work->total, made.count) + made.count > EW_MAX_PIECES)
         return EW_OVER_LIMIT;
     work->results[index].count = made.count;
     EW_NEW_COPY(work->results[index].items, &work->stage->arenas[thread], made.items, made.count);
