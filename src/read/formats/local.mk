@@ -28,5 +28,5 @@ tests_check_polygon_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/check-formats
 tests_check_formats_LDADD = $(TEST_LIBS)
 
-TESTS += tests/real-meshes.sh
-EXTRA_DIST += tests/real-meshes.sh
+TESTS += tests/assimp.sh tests/real-meshes.sh
+EXTRA_DIST += tests/assimp.sh tests/real-meshes.sh
