@@ -54,3 +54,15 @@ equal "$(colours two.dae)" 336699
 head -c 300 two.dae >cut.dae
 exits 1 edgewise info cut.dae
 said 'Assimp cannot read it'
+
+zip -qr0 damaged.3mf 3D _rels
+sed -i 's/<vertices>/<vertoces>/' damaged.3mf
+exits 1 edgewise info damaged.3mf
+said 'the zip is damaged'
+
+# Glass keeps its index through a GLB.
+printf 'newmtl a\nKd 1 1 1\nd 0.2\nNi 2.4\n' >gem.mtl
+printf 'mtllib gem.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >gem.obj
+edgewise export gem.obj -o gem.glb
+edgewise export gem.glb -o again.obj
+equal "$(grep -E '^(d|Ni) ' again.mtl)" $'d 0.2\nNi 2.4'

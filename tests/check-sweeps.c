@@ -4,6 +4,7 @@
 #include "fuzz/targets.h"
 #include "tests/support/support.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -13,13 +14,21 @@
 
 static size_t allocations, failing = SIZE_MAX;
 
+static bool fails(void)
+{
+    if (allocations++ != failing)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define WRAP(function, parameters, ...)                                                            \
     void *__real_##function parameters;                                                            \
     void *__wrap_##function parameters;                                                            \
     void *__wrap_##function parameters                                                             \
     {                                                                                              \
-        return allocations++ == failing ? NULL : __real_##function(__VA_ARGS__);                   \
+        return fails() ? NULL : __real_##function(__VA_ARGS__);                                    \
     }
 
 WRAP(malloc, (size_t size), size)

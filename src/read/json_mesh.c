@@ -7,6 +7,7 @@
 #include "read/json_mesh_parts.h"
 #include "scene/color.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define ROOT_MEMBERS "version|title|comment|up|tolerance|vertices|systems|weights|sets|passes"
@@ -223,7 +224,10 @@ ew_status ew_read_json_mesh(ew_builder *builder, const ew_source *source, ew_err
     ew_bytes text = source->bytes;
     EW_TRY(ew_text_decode(&text, source->scratch, source->path, error));
     json_error_t fault;
+    errno = 0; /* Jansson calls most failures to allocate faults of syntax */
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
+    if (!root && errno == ENOMEM)
+        return EW_NO_MEMORY;
     if (!root)
         return EW_FAIL_AT(error, EW_BAD_INPUT, source->path, fault.line > 0 ? fault.line : 0,
                           "bad JSON: %s", fault.text);

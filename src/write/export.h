@@ -55,6 +55,11 @@ static inline ew_rgba ew_line_color(const ew_run *run, ew_color color)
     return run->triangles.count ? color.edge : color.face;
 }
 
+static inline bool ew_refracts(float ior, ew_rgba color)
+{
+    return ior >= 1 && color.a < 255;
+}
+
 /* Wound so that it keeps its front under a matrix that mirrors. */
 static inline ew_triangle ew_wound(ew_triangle triangle, bool mirrors)
 {

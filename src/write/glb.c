@@ -5,8 +5,6 @@
 #include "mesh/split.h"
 #include "scene/camera.h"
 
-#include <stdlib.h>
-
 /* The file's length has 32 bits. */
 #define MAX_BINARY_BYTES 4000000000u
 #define MAX_JSON_BYTES (UINT32_MAX - MAX_BINARY_BYTES - 64)
@@ -275,13 +273,10 @@ static ew_status add_root(glb_writer *writer)
 
 static ew_status fill_document(json_t *document, const glb_writer *writer)
 {
-    static const char *const keys[GLB_LIST_COUNT] = {"nodes",     "meshes",     "materials",
-                                                     "textures",  "images",     "samplers",
-                                                     "accessors", "bufferViews"};
+    static const char *const keys[GLB_LIST_COUNT] = {"nodes",     "meshes",      "materials",
+                                                     "textures",  "images",      "samplers",
+                                                     "accessors", "bufferViews", "extensionsUsed"};
     int failed = 0;
-    if (writer->has_edge_extension)
-        failed |=
-            json_object_set_new(document, "extensionsUsed", json_pack("[s]", GLB_EDGE_EXTENSION));
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         if (json_array_size(writer->lists[list]))
             failed |= json_object_set(document, keys[list], writer->lists[list]);
@@ -298,10 +293,9 @@ static void write_chunk_header(ew_sink *sink, uint64_t size, const char type[4])
     ew_sink_bytes(sink, type, 4);
 }
 
-static ew_status write_file(const glb_writer *writer, const char *json)
+static ew_status write_file(const glb_writer *writer, const char *json, size_t length)
 {
     ew_sink *sink = &writer->exporter->sink;
-    size_t length = strlen(json);
     size_t padded = length + padding_of(length);
     if (padded > MAX_JSON_BYTES)
         EW_TRY(ew_glb_check_room(writer, padded - MAX_JSON_BYTES));
@@ -322,14 +316,39 @@ static ew_status write_file(const glb_writer *writer, const char *json)
     return EW_OK;
 }
 
-static ew_status build(char **json, glb_writer *writer, json_t *document)
+typedef struct {
+    ew_arena *arena;
+    EW_LIST(char) text;
+    ew_status status; /* Jansson carries on after a failure to write a key */
+} json_text;
+
+static ew_status append_text(json_text *json, const char *bytes, size_t size)
+{
+    EW_RESERVE(json->text, json->arena, size);
+    memcpy(json->text.items + json->text.count, bytes, size);
+    json->text.count += size;
+    return EW_OK;
+}
+
+static int take_text(const char *bytes, size_t size, void *context)
+{
+    json_text *json = context;
+    if (json->status == EW_OK)
+        json->status = append_text(json, bytes, size);
+    return json->status == EW_OK ? 0 : -1;
+}
+
+static ew_status write_document(glb_writer *writer, json_t *document)
 {
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         EW_ALLOCATED(writer->lists[list], json_array());
     EW_TRY(add_root(writer));
     EW_TRY(fill_document(document, writer));
-    EW_ALLOCATED(*json, json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS)));
-    return EW_OK;
+    json_text json = {&writer->exporter->scratch};
+    if (json_dump_callback(document, take_text, &json,
+                           JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS)))
+        return EW_NO_MEMORY;
+    return write_file(writer, json.text.items, json.text.count);
 }
 
 ew_status ew_write_glb(ew_exporter *exporter)
@@ -338,11 +357,7 @@ ew_status ew_write_glb(ew_exporter *exporter)
     EW_ALLOCATED(document, json_pack("{s:{s:s,s:s},s:i,s:[{s:[i]}]}", "asset", "version", "2.0",
                                      "generator", PACKAGE_NAME, "scene", 0, "scenes", "nodes", 0));
     glb_writer writer = {exporter};
-    char *json = NULL;
-    ew_status status = build(&json, &writer, document);
-    if (status == EW_OK)
-        status = write_file(&writer, json);
-    free(json);
+    ew_status status = write_document(&writer, document);
     json_decref(document);
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         json_decref(writer.lists[list]);

@@ -8,8 +8,6 @@
 
 #include <jansson.h>
 
-#define GLB_EDGE_EXTENSION "EXT_mesh_primitive_edge_visibility"
-
 /* The lists at the top of the JSON. */
 typedef enum {
     GLB_NODES,
@@ -20,6 +18,7 @@ typedef enum {
     GLB_SAMPLERS,
     GLB_ACCESSORS,
     GLB_VIEWS,
+    GLB_EXTENSIONS,
     GLB_LIST_COUNT
 } glb_list;
 
@@ -29,7 +28,6 @@ typedef struct {
     EW_LIST(ew_bytes) pieces; /* of the binary chunk, in order; each is padded to four bytes */
     uint64_t binary_size;
     ew_map shapes, meshes, materials, textures, sides;
-    bool has_edge_extension;
 } glb_writer;
 
 /* Takes the item, which is NULL if memory ran out. */

@@ -38,6 +38,35 @@ static ew_status set_index(json_t *object, const char *key, uint32_t index)
                : EW_NO_MEMORY;
 }
 
+/* Takes the value, which is NULL if memory ran out. */
+static ew_status add_extension(json_t *owner, glb_writer *writer, const char *name, json_t *value)
+{
+    if (!json_object_get(owner, "extensions"))
+        json_object_set_new(owner, "extensions", json_object());
+    if (json_object_set_new(json_object_get(owner, "extensions"), name, value))
+        return EW_NO_MEMORY;
+    uint32_t index;
+    for (index = 0; index < json_array_size(writer->lists[GLB_EXTENSIONS]); index++)
+        if (!strcmp(json_string_value(json_array_get(writer->lists[GLB_EXTENSIONS], index)), name))
+            return EW_OK;
+    return ew_glb_append(&index, writer, GLB_EXTENSIONS, json_string(name));
+}
+
+static ew_status add_refraction(json_t *made, glb_writer *writer, ew_material material)
+{
+    EW_TRY(add_extension(made, writer, "KHR_materials_transmission",
+                         json_pack("{s:i}", "transmissionFactor", 1)));
+    EW_TRY(
+        add_extension(made, writer, "KHR_materials_ior", json_pack("{s:f}", "ior", material.ior)));
+    /* Any thickness says that the faces enclose a solid. */
+    EW_TRY(add_extension(made, writer, "KHR_materials_volume",
+                         json_pack("{s:i}", "thicknessFactor", 1)));
+    if (!(material.dispersion > 0))
+        return EW_OK;
+    return add_extension(made, writer, "KHR_materials_dispersion",
+                         json_pack("{s:f}", "dispersion", material.dispersion));
+}
+
 static ew_status add_texture(uint32_t *index, glb_writer *writer, const ew_painted *painted,
                              uint32_t flags)
 {
@@ -77,18 +106,19 @@ static ew_status add_material(uint32_t *index, glb_writer *writer, ew_material m
     char name[EW_COLOR_NAME_SIZE];
     ew_color_name(name, writer->exporter->model, color);
     unsigned finish = color.finish < EW_COUNT(finishes) ? color.finish : EW_FINISH_PLAIN;
-    json_t *made =
-        json_pack("{s:s,s:{s:[ffff],s:f,s:f},s:s*,s:o*}", "name", name, "pbrMetallicRoughness",
-                  "baseColorFactor", linear(factor.r), linear(factor.g), linear(factor.b),
-                  factor.a / 255.0, "metallicFactor", finishes[finish].metallic, "roughnessFactor",
-                  finishes[finish].roughness, "alphaMode", color.face.a < 255 ? "BLEND" : NULL,
-                  "doubleSided", material.flags & EW_TWO_SIDED ? json_true() : NULL);
+    json_t *made = json_pack(
+        "{s:s,s:{s:[ffff],s:f,s:f},s:s,s:o*}", "name", name, "pbrMetallicRoughness",
+        "baseColorFactor", linear(factor.r), linear(factor.g), linear(factor.b), factor.a / 255.0,
+        "metallicFactor", finishes[finish].metallic, "roughnessFactor", finishes[finish].roughness,
+        "alphaMode", color.face.a < 255 ? "BLEND" : "OPAQUE", "doubleSided",
+        material.flags & EW_TWO_SIDED && !ew_refracts(material.ior, color.face) ? json_true()
+                                                                                : NULL);
     EW_TRY(ew_glb_append(index, writer, GLB_MATERIALS, made));
     if (texture &&
         json_object_set_new(json_object_get(made, "pbrMetallicRoughness"), "baseColorTexture",
                             json_pack("{s:i}", "index", texture_index)))
         return EW_NO_MEMORY;
-    return EW_OK;
+    return ew_refracts(material.ior, color.face) ? add_refraction(made, writer, material) : EW_OK;
 }
 
 static ew_status find_material(uint32_t *index, glb_writer *writer, ew_material material,
@@ -114,20 +144,18 @@ static ew_status add_edge_extension(json_t *made, glb_writer *writer,
     uint32_t material;
     EW_TRY(find_material(&material, writer, (ew_material){primitive->side_color, EW_NONE}, NULL,
                          color));
-    json_t *extensions = json_pack("{s:{s:i,s:i}}", GLB_EDGE_EXTENSION, "visibility",
-                                   primitive->visibility, "material", material);
-    if (json_object_set_new(made, "extensions", extensions))
-        return EW_NO_MEMORY;
-    writer->has_edge_extension = true;
-    return set_index(json_object_get(extensions, GLB_EDGE_EXTENSION), "silhouetteNormals",
-                     primitive->side_normals);
+    json_t *edges =
+        json_pack("{s:i,s:i}", "visibility", primitive->visibility, "material", material);
+    EW_TRY(add_extension(made, writer, "EXT_mesh_primitive_edge_visibility", edges));
+    return set_index(edges, "silhouetteNormals", primitive->side_normals);
 }
 
 static ew_status add_primitive(json_t *list, glb_writer *writer, const glb_primitive *primitive,
                                ew_color color)
 {
     ew_material given = primitive->material;
-    given.flags = primitive->is_lines ? 0 : given.flags;
+    if (primitive->is_lines)
+        given = (ew_material){given.color, EW_NONE};
     uint32_t material;
     EW_TRY(find_material(&material, writer, given, primitive->texture, color));
     json_t *made = json_pack("{s:{s:i},s:i,s:i,s:i}", "attributes", "POSITION",

@@ -8,6 +8,7 @@
 typedef struct {
     char name[EW_COLOR_NAME_SIZE + 16];
     ew_rgba color;
+    float ior;
     const ew_texture *texture; /* or NULL */
     const char *texture_name;
 } obj_material;
@@ -52,18 +53,21 @@ static ew_status find_material(uint32_t *number, obj_writer *writer, const ew_in
     ew_exporter *exporter = writer->exporter;
     ew_color color = ew_color_resolve(run->material.color, instance->color);
     obj_material material = {.color = color.face};
+    if (ew_refracts(run->material.ior, color.face))
+        material.ior = run->material.ior;
     ew_digest key = {0};
     if (run->material.texture != EW_NONE) {
         material.texture = &exporter->model->meshes[instance->mesh].textures[run->material.texture];
         EW_TRY(ew_texture_key(&key, exporter, material.texture));
     }
     key = ew_digest_chain(key, &color.face, sizeof color.face);
+    key = ew_digest_chain(key, &material.ior, sizeof material.ior);
     const ew_value *known = ew_map_find(&writer->material_numbers, key);
     *number = (uint32_t)(known ? known->number : writer->materials.count);
     if (known)
         return EW_OK;
     ew_color_name(material.name, exporter->model, color);
-    if (material.texture)
+    if (material.texture || material.ior)
         snprintf(material.name + strlen(material.name), 16, "_%u", *number);
     EW_PUSH(writer->materials, &exporter->arena, material);
     return ew_map_put(&writer->material_numbers, &exporter->arena, key, (ew_value){*number});
@@ -127,6 +131,8 @@ static void write_material(ew_sink *sink, const obj_material *material)
     const uint8_t channels[] = {color.r, color.g, color.b, color.a};
     for (int i = 0; i < 4; i++)
         to = ew_put_fixed(ew_put_text(to, i < 3 ? " " : "\nd "), channels[i] / 255.0, 4);
+    if (material->ior)
+        to = ew_put_float(ew_put_text(to, "\nillum 7\nNi "), material->ior);
     sink->at = ew_put_text(to, "\n");
     if (material->texture)
         write_named(sink, material->texture->flags ? "map_Kd " : "map_Kd -clamp on ",

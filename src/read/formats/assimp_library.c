@@ -2,6 +2,7 @@
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
+#include "base/zip.h"
 #include "read/formats/assimp_library.h"
 #include "read/formats/materials.h"
 
@@ -135,9 +136,37 @@ static ew_status import(const struct aiScene **scene, ew_surface *surface)
     return EW_OK;
 }
 
+static ew_status check_entries(ew_zip *zip, ew_surface *surface)
+{
+    const ew_source *source = surface->source;
+    EW_TRY(ew_zip_open(zip, surface->scratch, source->bytes, source->path, surface->error));
+    bool has_model = false;
+    for (size_t i = 0; i < zip->entries.count; i++) {
+        ew_mark mark = ew_arena_mark(surface->scratch);
+        ew_bytes bytes;
+        EW_TRY(ew_zip_read(&bytes, surface->scratch, zip, i, source->path, surface->error));
+        ew_arena_rewind(surface->scratch, mark);
+        const char *extension = ew_extension(zip->entries.items[i].name);
+        has_model |= !strcasecmp(extension, ".model") || !strcasecmp(extension, ".dae");
+    }
+    return has_model ? EW_OK
+                     : EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is a zip that holds no model");
+}
+
+/* A 3MF is a zip, and Assimp aborts on a damaged one and sets no limit on its size. */
+static ew_status check_zip(ew_surface *surface)
+{
+    ew_zip zip = {0};
+    ew_status status = check_entries(&zip, surface);
+    ew_zip_close(&zip);
+    return status;
+}
+
 ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assimp,
                            ew_surface *surface)
 {
+    if (ew_zip_recognise(surface->source->bytes))
+        EW_TRY(check_zip(surface));
     pthread_mutex_lock(&turn);
     ew_status status = import(scene, surface);
     pthread_mutex_unlock(&turn);

@@ -14,6 +14,8 @@
 /* Nodes whose stretches agree to within this share use one mesh. */
 #define STRETCH_STEP 1e-4
 
+#define GLTF_USUAL_IOR 1.5f
+
 typedef struct {
     uint32_t material; /* the surface's, or EW_NONE until it is used */
     unsigned uv_set;
@@ -92,6 +94,17 @@ static bool ignores_alpha(const converter *with, const struct aiMaterial *given)
     return mode.length && strcmp(mode.data, "BLEND") != 0;
 }
 
+/* 0 unless it is glTF's glass. */
+static float index_of_refraction(const converter *with, const struct aiMaterial *given)
+{
+    float transmission = 0;
+    float ior = GLTF_USUAL_IOR;
+    with->assimp->aiGetMaterialFloatArray(given, "$mat.transmission.factor", 0, 0, &transmission,
+                                          NULL);
+    with->assimp->aiGetMaterialFloatArray(given, AI_MATKEY_REFRACTI, &ior, NULL);
+    return with->is_gltf && transmission > 0 && ior > 1 && isfinite(ior) ? ior : 0;
+}
+
 static ew_status convert_material(converter *with, unsigned index)
 {
     const ew_assimp *assimp = with->assimp;
@@ -105,16 +118,22 @@ static ew_status convert_material(converter *with, unsigned index)
     assimp->aiGetMaterialFloatArray(given, AI_MATKEY_OPACITY, &opacity, NULL);
     if (opacity > 0)
         made->factor.a = ew_min(made->factor.a, opacity);
-    if (ignores_alpha(with, given))
+    /* Assimp gives 0 for a 3MF colour that has no alpha. */
+    if (ignores_alpha(with, given) || (!with->is_gltf && made->factor.a == 0))
         made->factor.a = 1;
+    float ior = index_of_refraction(with, given);
+    if (ior && made->factor.a == 1)
+        made->factor.a = 0.5f;
     int is_two_sided = 1; /* only glTF promises a winding */
     if (with->is_gltf)
         assimp->aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
     ew_texture texture;
     EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
-    return ew_material_add(&made->material, &with->surface,
+    EW_TRY(ew_material_add(&made->material, &with->surface,
                            ew_color_direct(to_rgba(with, made->factor)), texture,
-                           is_two_sided ? EW_TWO_SIDED : 0);
+                           is_two_sided ? EW_TWO_SIDED : 0));
+    with->surface.materials.items[made->material].ior = ior;
+    return EW_OK;
 }
 
 static ew_vec3 to_vec3(struct aiVector3D v)
