@@ -192,22 +192,6 @@ bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_ey
     return true;
 }
 
-float ew_triangle_sag(const ew_mesh *mesh, uint32_t triangle)
-{
-    if (!is_curved(mesh, triangle))
-        return 0;
-    const uint32_t *vertex = mesh->triangles[triangle].vertex;
-    float sag = 0;
-    for (int k = 0; k < 3; k++) {
-        ew_vec3 normal = ew_normal_unpack(mesh->normals[vertex[k]]);
-        for (int other = 0; other < 3; other++) {
-            ew_vec3 side = ew_sub(mesh->positions[vertex[other]], mesh->positions[vertex[k]]);
-            sag = ew_max(sag, fabsf(ew_dot(normal, side)));
-        }
-    }
-    return sag;
-}
-
 ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
                            const ew_contour_query *query, ew_error *error)
 {

@@ -68,10 +68,6 @@ ew_status ew_sources_sort(uint32_t *sources, size_t count, ew_arena *scratch);
  * when it has no length. */
 bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye);
 
-/* How far a triangle's corners lie from each other's tangent planes: a measure of the gap between
- * the flat triangle and the smooth surface that it stands for. */
-float ew_triangle_sag(const ew_mesh *mesh, uint32_t triangle);
-
 /* Finds and chains the sources of every instance, in the finder's view arena. */
 ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
                           const ew_contour_query *query, ew_error *error);

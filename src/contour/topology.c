@@ -7,6 +7,9 @@
 
 #define FOLD_COSINE 0.99985f /* faces within a degree of lying on each other are one surface */
 #define MAX_SIDES 8          /* more on one edge tell nothing new */
+/* The sines of the bends that are slight: from more than rounding, to just over a flat edge's. */
+#define LEAST_SLIGHT_SINE 2e-5f
+#define MOST_SLIGHT_SINE 0.0019f
 #define SAME_NORMAL_COSINE 0.9995f
 
 /* Side k of triangle t has the number 3t + k. Pairs are numbered after the sides. */
@@ -25,6 +28,7 @@ struct survey {
     uint32_t pair_count;      /* of those that take part */
     ew_arena *arena;
     ew_rims *rims;
+    uint32_t *neighbours;
     bool *smooth; /* for each pair */
 };
 
@@ -124,10 +128,26 @@ static size_t count_surfaces(const ew_mesh *mesh, const uint32_t *sides, size_t 
     return has_filler && wing_count < 2 ? 2 : wing_count;
 }
 
+static ew_status visit_joint(survey *state, ew_pair pair)
+{
+    const ew_vec3 *at = state->mesh->positions;
+    ew_vec3 first = ew_area_normal(at[pair.p0], at[pair.p1], at[pair.a]);
+    ew_vec3 second = ew_area_normal(at[pair.p0], at[pair.b], at[pair.p1]);
+    float cosine = ew_dot(first, second);
+    float sine = ew_length(ew_scale(ew_cross(first, second), 1 / cosine));
+    if (cosine > 0 && sine > LEAST_SLIGHT_SINE && sine < MOST_SLIGHT_SINE)
+        EW_PUSH(state->rims->slight_bends, state->arena, pair);
+    return EW_OK;
+}
+
 static ew_status visit_rim(survey *state, const uint32_t *sides, size_t count)
 {
     const ew_mesh *mesh = state->mesh;
     ew_line line = {{side_vertex(mesh, sides[0], 0), side_vertex(mesh, sides[0], 1)}};
+    if (count == 2)
+        EW_TRY(visit_joint(state,
+                           (ew_pair){line.vertex[0], line.vertex[1], side_vertex(mesh, sides[0], 2),
+                                     side_vertex(mesh, sides[1], 2)}));
     /* Most edges are seen to be smooth by their two faces having the same vertices on them. */
     if (count == 2 && side_vertex(mesh, sides[1], 0) == line.vertex[1] &&
         side_vertex(mesh, sides[1], 1) == line.vertex[0])
@@ -149,7 +169,7 @@ ew_status ew_find_rims(ew_rims *rims, const ew_mesh *mesh, ew_arena *arena, ew_a
     return EW_OK;
 }
 
-/* ---- Rough pairs ---- */
+/* ---- Smooth edges ---- */
 
 /* Opposite normals count as the same, so that winding does not matter. */
 static bool share_normals(const survey *state, uint32_t side, uint32_t other)
@@ -193,6 +213,28 @@ ew_status ew_find_rough_pairs(uint32_t **pairs, size_t *count, const ew_mesh *me
     for (uint32_t p = 0; p < mesh->pair_count; p++)
         if (!state.smooth[p])
             (*pairs)[(*count)++] = p;
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
+static ew_status visit_sides(survey *state, const uint32_t *sides, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t next = sides[(i + 1) % count];
+        state->neighbours[sides[i]] =
+            count > 1 && share_normals(state, sides[i], next) ? next / 3 : EW_NONE;
+    }
+    return EW_OK;
+}
+
+ew_status ew_find_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
+                             ew_arena *scratch)
+{
+    size_t count = 3 * (size_t)mesh->triangle_count;
+    EW_NEW(*neighbours, arena, count);
+    memset(*neighbours, 0xFF, count * sizeof **neighbours);
+    ew_mark mark = ew_arena_mark(scratch);
+    EW_TRY(visit_edges(&(survey){.mesh = mesh, .neighbours = *neighbours}, visit_sides, scratch));
     ew_arena_rewind(scratch, mark);
     return EW_OK;
 }

@@ -12,6 +12,8 @@ libcore_la_SOURCES += \
 	src/contour/search.h \
 	src/contour/stored.c \
 	src/contour/stored.h \
+	src/contour/surround.c \
+	src/contour/surround.h \
 	src/contour/topology.c \
 	src/contour/topology.h \
 	src/contour/walk.h \

@@ -9,9 +9,6 @@
 /* A face must be this many roundings in front of a line to hide it. */
 #define ROUNDINGS_IN_FRONT 48
 
-/* A contour lies within this many sags of the planes of the faces round it. */
-#define SAGS 2.0f
-
 /* Four measures of a point, each zero on one of the planes. */
 enum {
     ASIDE,    /* the distance from the wedge's own plane */
@@ -35,7 +32,6 @@ typedef struct {
     ew_occlusion *state;
     const ew_scene_line *line;
     wedge world;      /* of points measured from the line's start */
-    ew_vec3 to_eye;   /* of unit length, at the line's start */
     float magnitude;  /* as in ew_body */
     ew_four to_depth; /* the weights that make a point's depth from its measures */
     float near;
@@ -86,7 +82,6 @@ EW_WIDE_INLINE void aim_wedge(query *ask, const ew_camera *camera)
         .z = {aside.z * to_aside, front.z * to_front, back.z * unit, ahead.z * unit},
         .constant = {0, 0, 1, 0},
     };
-    ask->to_eye = ew_scale((ew_vec3){rays[0].x, rays[0].y, rays[0].z}, 1 / (float)range);
     ask->to_depth =
         (ew_four){0, camera->ortho ? -1 : 0, ask->line->depths[0], ask->line->depths[1]};
     ask->near = camera->near;
@@ -263,23 +258,10 @@ EW_WIDE_INLINE float past_near(const query *ask, ew_four point)
     return terms[IN_FRONT] + terms[TO_END] + terms[ALONG] - ask->near;
 }
 
-/* A smooth contour cuts across flat faces, often on their far side, so the faces round it must not
- * hide it. They are those whose planes pass as near to it as the mesh is coarse. */
-static bool is_round_contour(const query *ask, uint32_t item, float depth)
-{
-    const ew_body *body = &ask->state->scene->bodies[ask->line->body];
-    const ew_vec3 *at = body->mesh->positions;
-    uint32_t triangle = body->faces->tree.items[item];
-    const uint32_t *vertex = body->mesh->triangles[triangle].vertex;
-    ew_vec3 normal = ew_unit(ew_area_normal(at[vertex[0]], at[vertex[1]], at[vertex[2]]));
-    float distance = depth * fabsf(ew_dot(ew_transform_vector(&body->matrix, normal), ask->to_eye));
-    return distance < SAGS * ew_max(ask->line->sag, ew_triangle_sag(body->mesh, triangle));
-}
-
-/* Finds the places of a cut that is not plain. `item` is the face's in its tree if the line is a
+/* Finds the places of a cut that is not plain. `own` is the face's triangle if the line is a
  * contour on the same body, and else EW_NONE. */
 EW_WIDE_INLINE bool place_cut(float places[2], const query *ask, const wedge *planes,
-                              const cuts *found, unsigned lane, uint32_t item)
+                              const cuts *found, unsigned lane, uint32_t own)
 {
     ew_four cut[2];
     for (int i = 0; i < 2; i++)
@@ -289,7 +271,8 @@ EW_WIDE_INLINE bool place_cut(float places[2], const query *ask, const wedge *pl
         !clip_cut(cut, cut[0][ALONG], cut[1][ALONG]))
         return false;
     float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
-    if (!(depth > planes->least_depth) || (item != EW_NONE && is_round_contour(ask, item, depth)) ||
+    if (!(depth > planes->least_depth) ||
+        (own != EW_NONE && ew_surround_holds(ask->line->surround, own, depth)) ||
         !clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]) ||
         !clip_cut(cut, past_near(ask, cut[0]), past_near(ask, cut[1])))
         return false;
@@ -341,14 +324,14 @@ EW_WIDE_INLINE bool test_leaf(query *ask, const wedge *planes, ew_blocker blocke
     found.plain = 0;
     cut_leaf(&found, ask, planes, faces->corners + 9 * (size_t)blocker.leaf.first,
              blocker.leaf.count);
-    bool is_own_surface = ask->line->kind == EW_PATH_CONTOUR && blocker.body == ask->line->body;
+    bool is_own_surface = ask->line->surround && blocker.body == ask->line->body;
     bool hides = false;
     while (found.hits && !is_all_hidden(ask)) {
         unsigned lane = ew_take_lane(&found.hits);
         float places[] = {found.places[0][lane], found.places[1][lane]};
         if ((is_own_surface || !(found.plain >> lane & 1)) &&
             !place_cut(places, ask, planes, &found, lane,
-                       is_own_surface ? blocker.leaf.first + lane : EW_NONE))
+                       is_own_surface ? faces->tree.items[blocker.leaf.first + lane] : EW_NONE))
             continue;
         ew_span span = {ew_min(places[0], places[1]), ew_max(places[0], places[1])};
         if (!(span.from < span.to && span.from < ask->open.to && span.to > ask->open.from))

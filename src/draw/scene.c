@@ -8,7 +8,11 @@
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
 
-#define RIMS EW_FACE_SETS
+/* The facts of a mesh, after its sets of faces. */
+enum {
+    RIMS = EW_FACE_SETS,
+    NEIGHBOURS
+};
 
 static bool is_ldraw(const ew_model *model)
 {
@@ -146,7 +150,7 @@ static ew_status build_face_tree(ew_faces *faces, const ew_mesh *mesh, ew_face_s
 
 typedef struct {
     uint32_t mesh;
-    uint32_t fact; /* a set of faces, or RIMS */
+    uint32_t fact; /* an index in its `has` */
 } mesh_task;
 
 typedef struct {
@@ -173,6 +177,8 @@ static ew_status list_mesh_tasks(preparation *work)
         EW_TRY(ask_for(work, mesh, (uint32_t)(body->faces - scene->facts[mesh].faces)));
         if (draws_rims(scene->model))
             EW_TRY(ask_for(work, mesh, RIMS));
+        if (scene->query.smooth)
+            EW_TRY(ask_for(work, mesh, NEIGHBOURS));
     }
     return EW_OK;
 }
@@ -224,31 +230,55 @@ static void count_lines(ew_scene *scene)
         const ew_mesh *mesh = scene->bodies[i].mesh;
         ew_body_lines *lines = &scene->lines[i];
         lines->first_line = total;
-        lines->rims = &scene->facts[mesh - scene->model->meshes].rims;
-        total += (size_t)mesh->edge_count + mesh->crease_count + lines->rims->junctions.count +
-                 lines->rims->boundaries.count + lines->sources.count;
+        lines->eye =
+            ew_eye_within(&scene->finder->instances[scene->bodies[i].instance], &scene->query);
+        lines->facts = &scene->facts[mesh - scene->model->meshes];
+        const ew_rims *rims = &lines->facts->rims;
+        total += (size_t)mesh->edge_count + mesh->crease_count + rims->junctions.count +
+                 rims->boundaries.count + lines->sources.count +
+                 (scene->query.smooth ? 0 : rims->slight_bends.count);
     }
     scene->lines[scene->body_count].first_line = total;
 }
 
-static bool source_line(ew_scene_line *line, const ew_scene *scene, size_t index)
+static bool slight_bend_shows(ew_vec3 ends[2], const ew_mesh *mesh, ew_pair pair, ew_eye eye)
 {
-    const ew_body *body = &scene->bodies[line->body];
-    uint32_t source = scene->sources.items[scene->lines[line->body].sources.first + index];
-    ew_eye eye = {0};
-    line->kind = EW_PATH_SILHOUETTE;
-    if (source >= body->mesh->pair_count) {
-        line->kind = EW_PATH_CONTOUR;
-        line->sag = ew_triangle_sag(body->mesh, source - body->mesh->pair_count);
-        eye = ew_eye_within(&scene->finder->instances[body->instance], &scene->query);
-    }
-    return ew_source_ends(line->ends, body->mesh, source, eye);
+    const ew_vec3 *at = mesh->positions;
+    ends[0] = at[pair.p0];
+    ends[1] = at[pair.p1];
+    ew_vec3 across = ew_cross(ew_sub(ends[1], ends[0]), ew_sub(eye.xyz, ew_scale(ends[0], eye.w)));
+    float first = ew_dot(across, ew_sub(at[pair.a], ends[0]));
+    float second = ew_dot(across, ew_sub(at[pair.b], ends[0]));
+    return ew_min(first, second) > 0 || ew_max(first, second) < 0;
 }
 
-static bool own_line(ew_scene_line *line, const ew_scene *scene, size_t index)
+static bool view_line(ew_scene_line *line, ew_surround *room, const ew_scene *scene, size_t index)
+{
+    const ew_body *body = &scene->bodies[line->body];
+    const ew_body_lines *lines = &scene->lines[line->body];
+    const ew_mesh *mesh = body->mesh;
+    line->kind = EW_PATH_SILHOUETTE;
+    if (index >= lines->sources.count)
+        return slight_bend_shows(
+            line->ends, mesh, lines->facts->rims.slight_bends.items[index - lines->sources.count],
+            lines->eye);
+    uint32_t source = scene->sources.items[lines->sources.first + index];
+    if (source >= mesh->pair_count) {
+        line->kind = EW_PATH_CONTOUR;
+        line->surround = room;
+        room->mesh = mesh;
+        room->neighbours = lines->facts->neighbours;
+        room->triangle = source - mesh->pair_count;
+        room->eye = lines->eye;
+        room->count = 0;
+    }
+    return ew_source_ends(line->ends, mesh, source, lines->eye);
+}
+
+static bool own_line(ew_scene_line *line, ew_surround *room, const ew_scene *scene, size_t index)
 {
     const ew_mesh *mesh = scene->bodies[line->body].mesh;
-    const ew_rims *rims = scene->lines[line->body].rims;
+    const ew_rims *rims = &scene->lines[line->body].facts->rims;
     const struct {
         const ew_line *lines;
         size_t count;
@@ -269,13 +299,14 @@ static bool own_line(ew_scene_line *line, const ew_scene *scene, size_t index)
         }
         index -= lists[i].count;
     }
-    return source_line(line, scene, index);
+    return view_line(line, room, scene, index);
 }
 
-bool ew_scene_line_at(ew_scene_line *line, const ew_scene *scene, uint32_t body, size_t index)
+bool ew_scene_line_at(ew_scene_line *line, ew_surround *room, const ew_scene *scene, uint32_t body,
+                      size_t index)
 {
     *line = (ew_scene_line){.body = body};
-    if (!own_line(line, scene, index))
+    if (!own_line(line, room, scene, index))
         return false;
     for (int end = 0; end < 2; end++)
         line->ends[end] = ew_transform(&scene->bodies[body].matrix, line->ends[end]);
@@ -296,19 +327,20 @@ static ew_status prepare_part(void *context, size_t index, int thread)
     ew_mesh_facts *facts = &scene->facts[task.mesh];
     ew_arena *arena = &scene->fact_arenas[thread];
     ew_arena *scratch = &work->stage->scratches[thread];
-    return task.fact == RIMS
-               ? ew_find_rims(&facts->rims, mesh, arena, scratch)
-               : build_face_tree(&facts->faces[task.fact], mesh, task.fact, arena, scratch);
+    if (task.fact == RIMS)
+        return ew_find_rims(&facts->rims, mesh, arena, scratch);
+    if (task.fact == NEIGHBOURS)
+        return ew_find_neighbours(&facts->neighbours, mesh, arena, scratch);
+    return build_face_tree(&facts->faces[task.fact], mesh, task.fact, arena, scratch);
 }
 
 static ew_status prepare(preparation *work)
 {
     ew_scene *scene = work->scene;
     const ew_stage *stage = work->stage;
-    if (!scene->has_bodies) {
+    if (!scene->has_bodies)
         EW_TRY(list_bodies(scene));
-        EW_TRY(list_mesh_tasks(work));
-    }
+    EW_TRY(list_mesh_tasks(work));
     EW_NEW(scene->lines, stage->arenas, scene->body_count + 1);
     EW_TRY(ew_run_tasks(prepare_part, work, work->tasks.count + 1, stage->options->threads));
     if (!scene->has_bodies)

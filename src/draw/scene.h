@@ -4,6 +4,7 @@
 
 #include "base/box_tree.h"
 #include "contour/finder.h"
+#include "contour/surround.h"
 #include "contour/topology.h"
 #include "draw/pieces.h"
 
@@ -26,7 +27,8 @@ typedef struct {
 typedef struct {
     ew_faces faces[EW_FACE_SETS];
     ew_rims rims;
-    bool has[EW_FACE_SETS + 1]; /* the trees, then the rims */
+    uint32_t *neighbours;
+    bool has[EW_FACE_SETS + 2]; /* the faces, the rims and the neighbours */
 } ew_mesh_facts;
 
 typedef struct {
@@ -39,8 +41,9 @@ typedef struct {
 
 typedef struct {
     size_t first_line; /* counted over all bodies */
-    const ew_rims *rims;
+    const ew_mesh_facts *facts;
     ew_range sources;
+    ew_eye eye;
 } ew_body_lines;
 
 typedef struct {
@@ -70,8 +73,8 @@ typedef struct {
     ew_vec3 ends[2];
     ew_path_kind kind;
     uint32_t body;
-    float sag;       /* of a contour's triangle; else 0 */
-    float depths[2]; /* of the ends; set by whoever clips it */
+    ew_surround *surround; /* of a contour; else NULL */
+    float depths[2];       /* of the ends; set by whoever clips it */
 } ew_scene_line;
 
 /* The caller frees the scene whether this succeeds or not. */
@@ -81,8 +84,10 @@ void ew_scene_free(ew_scene *scene);
 ew_status ew_scene_look(ew_scene *scene, const ew_selection *selection, const ew_stage *stage,
                         ew_error *error);
 
-/* Line `index` of a body. False if it has no length. */
-bool ew_scene_line_at(ew_scene_line *line, const ew_scene *scene, uint32_t body, size_t index);
+/* Line `index` of a body. False if it has no length, or does not show in this view. A contour
+ * keeps its surround in `room`. */
+bool ew_scene_line_at(ew_scene_line *line, ew_surround *room, const ew_scene *scene, uint32_t body,
+                      size_t index);
 
 /* Cuts every line into visible and hidden pieces. */
 ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage *stage,

@@ -103,7 +103,8 @@ static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int
         while (i >= lines[body + 1].first_line)
             body++;
         ew_scene_line line;
-        if (ew_scene_line_at(&line, scene, body, i - lines[body].first_line))
+        ew_surround room;
+        if (ew_scene_line_at(&line, &room, scene, body, i - lines[body].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
     }
     return EW_OK;
