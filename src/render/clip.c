@@ -1,8 +1,6 @@
 /* Cuts triangles and lines at the near and far planes, the guard band and the sight's own plane. */
 #include "render/gathering.h"
 
-#include <string.h>
-
 enum {
     PLANE_COUNT = 7
 };
@@ -91,9 +89,10 @@ static ew_clipped land(const ew_gathering *at, const clip_point *point, const ew
         if (point->value[WEIGHTS + k] != 1)
             continue;
         ew_points wide = {ew_splat(given[k].x), ew_splat(given[k].y), ew_splat(given[k].z)};
-        ew_projected usual;
-        ew_project(&usual, at, &wide);
-        if (!usual.outside[0])
+        ew_corners usual;
+        ew_projected more;
+        ew_project(&usual, &more, at, &wide);
+        if (!more.outside[0])
             result.corner = (ew_corner){usual.x[0], usual.y[0], usual.nearness[0]};
     }
     return result;

@@ -1,12 +1,9 @@
 #include "render/clusters.h"
 
-#include <string.h>
-
 typedef struct {
     ew_clusters *clusters;
     const ew_mesh *mesh;
     ew_arena *arena;
-    uint8_t *slots; /* for each vertex of the mesh, 1 + its place in the open cluster, or 0 */
 } cutting;
 
 static size_t block_count(size_t items)
@@ -14,52 +11,16 @@ static size_t block_count(size_t items)
     return (items + EW_LANES - 1) / EW_LANES;
 }
 
-static ew_status copy_vertices(ew_face_cluster *cluster, const cutting *cut,
-                               const uint32_t *members)
+static ew_status add_face_cluster(const cutting *cut, const ew_run *run, ew_range range)
 {
-    const ew_mesh *mesh = cut->mesh;
-    ew_vertex_block *blocks;
-    ew_uv *uvs = NULL;
-    EW_NEW_ZEROED(blocks, cut->arena, block_count(cluster->vertex_count));
-    if (cluster->material->texture != EW_NONE && mesh->uvs)
-        EW_NEW(uvs, cut->arena, cluster->vertex_count);
+    const ew_vec3 *at = cut->mesh->positions;
     ew_box bounds = EW_EMPTY_BOX;
-    for (uint32_t i = 0; i < cluster->vertex_count; i++) {
-        uint32_t vertex = members[i];
-        ew_vertex_block *block = &blocks[i / EW_LANES];
-        ew_set_lane(&block->position, i % EW_LANES, mesh->positions[vertex]);
-        ew_set_lane(&block->normal, i % EW_LANES, ew_normal_unpack(mesh->normals[vertex]));
-        bounds = ew_box_add(bounds, mesh->positions[vertex]);
-        if (uvs)
-            uvs[i] = mesh->uvs[vertex];
-        cut->slots[vertex] = 0;
+    for (uint32_t t = range.first; t < range.first + range.count; t++) {
+        const uint32_t *vertex = cut->mesh->triangles[t].vertex;
+        ew_box own = {at[vertex[0]], at[vertex[0]]};
+        bounds = ew_box_join(bounds, ew_box_add(ew_box_add(own, at[vertex[1]]), at[vertex[2]]));
     }
-    cluster->bounds = bounds;
-    cluster->vertices = blocks;
-    cluster->uvs = uvs;
-    return EW_OK;
-}
-
-/* Takes as many triangles off the front of the range as fit. */
-static ew_status add_face_cluster(const cutting *cut, const ew_run *run, ew_range *rest)
-{
-    ew_face_cluster cluster = {.material = &run->material};
-    uint32_t members[EW_CLUSTER_VERTICES];
-    uint8_t triangles[EW_CLUSTER_TRIANGLES][3];
-    for (; rest->count && cluster.triangle_count < EW_CLUSTER_TRIANGLES &&
-           cluster.vertex_count + 3 <= EW_CLUSTER_VERTICES;
-         rest->first++, rest->count--, cluster.triangle_count++)
-        for (int k = 0; k < 3; k++) {
-            uint32_t vertex = cut->mesh->triangles[rest->first].vertex[k];
-            if (!cut->slots[vertex]) {
-                members[cluster.vertex_count++] = vertex;
-                cut->slots[vertex] = (uint8_t)cluster.vertex_count;
-            }
-            triangles[cluster.triangle_count][k] = cut->slots[vertex] - 1;
-        }
-    EW_TRY(copy_vertices(&cluster, cut, members));
-    EW_NEW_COPY(cluster.triangles, cut->arena, triangles, cluster.triangle_count);
-    EW_PUSH(cut->clusters->faces, cut->arena, cluster);
+    EW_PUSH(cut->clusters->faces, cut->arena, (ew_face_cluster){bounds, &run->material, range});
     return EW_OK;
 }
 
@@ -116,35 +77,31 @@ static ew_status add_pair_cluster(const cutting *cut, const ew_run *run, const e
 
 static uint32_t share_from(ew_range range, uint32_t done)
 {
-    return range.count - done < EW_CLUSTER_LINES ? range.count - done : EW_CLUSTER_LINES;
+    return range.count - done < EW_CLUSTER_SIZE ? range.count - done : EW_CLUSTER_SIZE;
 }
 
 static ew_status cut_run(const cutting *cut, const ew_run *run)
 {
     const ew_mesh *mesh = cut->mesh;
-    for (ew_range rest = run->triangles; rest.count;)
-        EW_TRY(add_face_cluster(cut, run, &rest));
-    for (uint32_t i = 0; i < run->edges.count; i += EW_CLUSTER_LINES)
+    for (uint32_t i = 0; i < run->triangles.count; i += EW_CLUSTER_SIZE)
+        EW_TRY(add_face_cluster(
+            cut, run, (ew_range){run->triangles.first + i, share_from(run->triangles, i)}));
+    for (uint32_t i = 0; i < run->edges.count; i += EW_CLUSTER_SIZE)
         EW_TRY(add_edge_cluster(cut, run, &mesh->edges[run->edges.first + i],
                                 share_from(run->edges, i)));
-    for (uint32_t i = 0; i < run->creases.count; i += EW_CLUSTER_LINES)
+    for (uint32_t i = 0; i < run->creases.count; i += EW_CLUSTER_SIZE)
         EW_TRY(add_edge_cluster(cut, run, &mesh->creases[run->creases.first + i],
                                 share_from(run->creases, i)));
-    for (uint32_t i = 0; i < run->pairs.count; i += EW_CLUSTER_LINES)
+    for (uint32_t i = 0; i < run->pairs.count; i += EW_CLUSTER_SIZE)
         EW_TRY(add_pair_cluster(cut, run, &mesh->pairs[run->pairs.first + i],
                                 share_from(run->pairs, i)));
     return EW_OK;
 }
 
-ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena,
-                            ew_arena *scratch)
+ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena)
 {
     *clusters = (ew_clusters){.bounds = mesh->totals.bounds};
-    ew_mark mark = ew_arena_mark(scratch);
-    cutting cut = {clusters, mesh, arena};
-    EW_NEW_ZEROED(cut.slots, scratch, mesh->vertex_count);
     for (uint32_t r = 0; r < mesh->run_count; r++)
-        EW_TRY(cut_run(&cut, &mesh->runs[r]));
-    ew_arena_rewind(scratch, mark);
+        EW_TRY(cut_run(&(cutting){clusters, mesh, arena}, &mesh->runs[r]));
     return EW_OK;
 }

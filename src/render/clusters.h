@@ -1,25 +1,17 @@
-/* A mesh cut into small pieces, each with its own bounds and vertices, for culling and SIMD. */
+/* A mesh cut into small pieces, each with its own bounds, for culling; its lines are laid out for
+ * SIMD. */
 #ifndef EW_RENDER_CLUSTERS_H
 #define EW_RENDER_CLUSTERS_H
 
 #include "base/arena.h"
 #include "render/lanes.h"
 
-#define EW_CLUSTER_VERTICES 96
-#define EW_CLUSTER_TRIANGLES 64
-#define EW_CLUSTER_LINES 64
-
-typedef struct {
-    ew_points position, normal;
-} ew_vertex_block;
+#define EW_CLUSTER_SIZE 64 /* triangles or lines */
 
 typedef struct {
     ew_box bounds;
     const ew_material *material;
-    const ew_vertex_block *vertices;
-    const ew_uv *uvs; /* NULL without a texture */
-    const uint8_t (*triangles)[3];
-    uint32_t vertex_count, triangle_count;
+    ew_range triangles;
 } ew_face_cluster;
 
 typedef struct {
@@ -47,8 +39,7 @@ typedef struct {
     float line_length; /* of the lines that always show */
 } ew_clusters;
 
-/* Keeps the order of the triangles. `scratch` is rewound. */
-ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena,
-                            ew_arena *scratch);
+/* Keeps the order of the triangles. */
+ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena);
 
 #endif

@@ -64,26 +64,37 @@ static ew_status gather_faces(ew_gathering *at, ew_rect window)
     return EW_OK;
 }
 
-static ew_corner corner_of(ew_sheet_vertex vertex)
+EW_WIDE_INLINE void load_corners(ew_corners corners[3], const ew_sheet_triangle *triangles,
+                                 size_t count)
 {
-    return (ew_corner){(int32_t)(vertex.x * EW_SUBSAMPLES), (int32_t)(vertex.y * EW_SUBSAMPLES),
-                       vertex.nearness};
+    const ew_sheet_vertex *of[EW_LANES];
+    for (size_t lane = 0; lane < EW_LANES; lane++)
+        of[lane] = triangles[lane < count ? lane : 0].vertex;
+#define X(lane) of[lane][k].x
+#define Y(lane) of[lane][k].y
+#define NEARNESS(lane) of[lane][k].nearness
+    for (int k = 0; k < 3; k++)
+        corners[k] = (ew_corners){EW_TO_INTS((ew_wide)EW_EACH_LANE(X) * EW_SUBSAMPLES),
+                                  EW_TO_INTS((ew_wide)EW_EACH_LANE(Y) * EW_SUBSAMPLES),
+                                  EW_EACH_LANE(NEARNESS)};
 }
 
-static void strike_hidden_faces(ew_stream *stream, const ew_occlusion *occlusion)
+EW_WIDE_KERNEL static void strike_hidden_faces(ew_stream *stream, ew_occlusion *occlusion)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < stream->triangles.count; i++) {
-        const ew_sheet_vertex *vertex = stream->triangles.items[i].vertex;
-        ew_corner corners[] = {corner_of(vertex[0]), corner_of(vertex[1]), corner_of(vertex[2])};
-        if (!ew_occlusion_shows(occlusion, corners))
-            continue;
-        stream->triangles.items[kept] = stream->triangles.items[i];
-        if (stream->maps.count) {
-            stream->mappings.items[kept] = stream->mappings.items[i];
-            stream->maps.items[kept] = stream->maps.items[i];
+    for (size_t first = 0; first < stream->triangles.count; first += EW_LANES) {
+        size_t rest = stream->triangles.count - first;
+        ew_corners corners[3];
+        load_corners(corners, &stream->triangles.items[first], rest);
+        for (unsigned lanes = ew_occlusion_shows(occlusion, corners, ew_first_lanes(rest)); lanes;
+             kept++) {
+            size_t i = first + ew_take_lane(&lanes);
+            stream->triangles.items[kept] = stream->triangles.items[i];
+            if (stream->maps.count) {
+                stream->mappings.items[kept] = stream->mappings.items[i];
+                stream->maps.items[kept] = stream->maps.items[i];
+            }
         }
-        kept++;
     }
     stream->triangles.count = kept;
     if (stream->maps.count)

@@ -1,54 +1,48 @@
-/* Projects, culls and lights the triangles of a cluster. */
+/* Projects, culls and lights the triangles of a cluster, eight at a time. */
 #include "render/gathering.h"
 #include "scene/color.h"
 
-#include <string.h>
-
-#define BLOCKS (EW_CLUSTER_VERTICES / EW_LANES)
-
-/* Eight vertices as they look from one side of their faces. */
-typedef struct {
-    ew_wide_bits color;
-    ew_wide light;
-    ew_wide u, v; /* in a reflection map */
-} lit_block;
-
 typedef struct {
     const ew_gathering *at;
-    const ew_face_cluster *cluster;
+    const ew_mesh *mesh;
+    const ew_material *material;
     ew_color color;
-    bool is_glass, is_hole;
-    ew_projected projected[BLOCKS];
+    bool is_glass, is_hole, is_printed;
+    bool mirrored; /* fronts run clockwise on the screen */
+    bool two_sided;
 
     /* The rest waits for the first triangle that shows; many clusters have none. */
     ew_stream *stream;
     ew_surface surface;
     uint32_t map;
     ew_affine turn; /* of normals, into the eye's space */
-    bool is_lit[2]; /* from the front, and from the back */
-    lit_block lit[2][BLOCKS];
 } face_work;
 
+/* Eight triangles. */
 typedef struct {
-    ew_rgba color;
-    float light;
-    ew_uv uv;
-} vertex_look;
+    const uint32_t *vertices[EW_LANES];
+    ew_points positions[3];
+    ew_corners corners[3];
+    ew_projected projected[3];
+    ew_wide_bits back; /* all ones where the back is seen */
+} batch;
+
+typedef struct {
+    ew_wide_bits colors[3];
+    ew_wide lights[3], u[3], v[3];
+} looks;
 
 static void start_drawing(face_work *work)
 {
     const ew_gathering *at = work->at;
     ew_color color = work->color;
-    if (work->cluster->uvs)
+    if (work->is_printed)
         color.finish = EW_FINISH_PLAIN;
     work->surface = ew_surface_of(color, at->survey->style->shading, at->fade);
-    work->map = work->surface.reflection;
-    if (work->cluster->uvs)
-        work->map =
-            EW_FINISH_COUNT +
-            at->survey->stage->meshes[at->instance->mesh].prints[work->cluster->material->texture];
-    if (work->is_hole)
-        work->map = EW_NONE;
+    work->map = work->is_hole ? EW_NONE : work->surface.reflection;
+    if (work->is_printed)
+        work->map = EW_FINISH_COUNT +
+                    at->survey->stage->meshes[at->instance->mesh].prints[work->material->texture];
     ew_stream_kind kind = work->is_glass ? EW_STREAM_GLASS : EW_STREAM_PLAIN;
     ew_sheet *sheet = &at->gatherer->sheet;
     work->stream = &sheet->streams[kind + (work->map != EW_NONE)];
@@ -57,227 +51,225 @@ static void start_drawing(face_work *work)
     work->turn = ew_affine_multiply(&at->lens->camera.to_eye, &at->instance->matrix);
 }
 
+/* ---- Lighting ---- */
+
+EW_WIDE_INLINE ew_points smooth_normals(const face_work *work, const batch *of, int k)
+{
+#define NORMAL(lane) work->mesh->normals[of->vertices[lane][k]]
+    typedef uint32_t words __attribute__((vector_size(sizeof(ew_wide))));
+    words packed = EW_EACH_LANE(NORMAL);
+    return (ew_points){EW_TO_FLOATS((ew_wide_bits)(packed << 22) >> 22) * (1.0f / 511),
+                       EW_TO_FLOATS((ew_wide_bits)(packed << 12) >> 22) * (1.0f / 511),
+                       EW_TO_FLOATS((ew_wide_bits)(packed << 2) >> 22) * (1.0f / 511)};
+}
+
+static void find_flat_normals(ew_points *normals, const ew_points positions[3])
+{
+    for (size_t lane = 0; lane < EW_LANES; lane++)
+        ew_set_lane(
+            normals, lane,
+            ew_unit(ew_area_normal(ew_lane(&positions[0], lane), ew_lane(&positions[1], lane),
+                                   ew_lane(&positions[2], lane))));
+}
+
 /* Looks the normal up as if the eye were straight ahead, so that a flat mirror is not one tone. */
-EW_WIDE_INLINE void aim_reflection(lit_block *out, const face_work *work, const ew_points *normal,
-                                   const ew_points *position)
+EW_WIDE_INLINE void aim_reflection(ew_wide *u, ew_wide *v, const ew_gathering *at,
+                                   const ew_points *normal, const ew_points *position)
 {
     ew_wide x = normal->x, y = normal->y;
-    if (!work->at->lens->camera.ortho) {
-        const ew_affine *to_eye = &work->at->placing.to_eye;
+    if (!at->lens->camera.ortho) {
+        const ew_affine *to_eye = &at->placing.to_eye;
         ew_wide by_depth =
             normal->z / ew_wide_max(-ew_wide_row(position, to_eye->row[2]), ew_splat(FLT_MIN));
         x += ew_wide_clamp(ew_wide_row(position, to_eye->row[0]) * by_depth, -0.5f, 0.5f);
         y += ew_wide_clamp(ew_wide_row(position, to_eye->row[1]) * by_depth, -0.5f, 0.5f);
     }
-    out->u = 0.5f + 0.5f * x;
-    out->v = 0.5f - 0.5f * y;
+    *u = 0.5f + 0.5f * x;
+    *v = 0.5f - 0.5f * y;
 }
 
-EW_WIDE_KERNEL static void light_blocks(lit_block *out, const face_work *work,
-                                        const ew_vertex_block *blocks, uint32_t count, bool back)
+EW_WIDE_INLINE void light_corner(looks *out, const face_work *work, const batch *of, int k,
+                                 const ew_points *own)
 {
-    ew_vec3 rows[3];
-    for (int r = 0; r < 3; r++)
-        rows[r] = ew_scale(ew_affine_row(&work->turn, r), back ? -1 : 1);
-    for (uint32_t b = 0; b * EW_LANES < count; b++) {
-        const ew_points *own = &blocks[b].normal;
-        ew_points normal = {ew_wide_dot(own, rows[0]), ew_wide_dot(own, rows[1]),
-                            ew_wide_dot(own, rows[2])};
-        out[b].color = ew_shade(&out[b].light, &work->surface, &normal);
-        if (work->surface.reflection != EW_NONE)
-            aim_reflection(&out[b], work, &normal, &blocks[b].position);
-    }
+    ew_wide side = EW_TO_FLOATS(of->back | 1);
+    ew_points normal = {ew_wide_dot(own, ew_affine_row(&work->turn, 0)) * side,
+                        ew_wide_dot(own, ew_affine_row(&work->turn, 1)) * side,
+                        ew_wide_dot(own, ew_affine_row(&work->turn, 2)) * side};
+    out->colors[k] = ew_shade(&out->lights[k], &work->surface, &normal);
+    if (work->is_printed)
+        for (int lane = 0; lane < EW_LANES; lane++) {
+            out->u[k][lane] = work->mesh->uvs[of->vertices[lane][k]].u;
+            out->v[k][lane] = work->mesh->uvs[of->vertices[lane][k]].v;
+        }
+    else if (work->map != EW_NONE)
+        aim_reflection(&out->u[k], &out->v[k], work->at, &normal, &of->positions[k]);
 }
 
-static ew_vec3 position_of(const face_work *work, uint32_t vertex)
-{
-    return ew_lane(&work->cluster->vertices[vertex / EW_LANES].position, vertex % EW_LANES);
-}
-
-EW_WIDE_INLINE vertex_look look_of(const face_work *work, const lit_block *lit, uint32_t lane,
-                                   uint32_t vertex)
-{
-    vertex_look look = {0};
-    int32_t color = lit->color[lane];
-    memcpy(&look.color, &color, sizeof color);
-    if (work->map != EW_NONE) {
-        look.light = lit->light[lane];
-        look.uv =
-            work->cluster->uvs ? work->cluster->uvs[vertex] : (ew_uv){lit->u[lane], lit->v[lane]};
-    }
-    return look;
-}
-
-static void look_flat(vertex_look looks[3], const face_work *work, const uint8_t vertex[3],
-                      bool back)
-{
-    ew_vec3 normal = ew_unit(ew_area_normal(
-        position_of(work, vertex[0]), position_of(work, vertex[1]), position_of(work, vertex[2])));
-    ew_vertex_block block = {0};
-    for (int k = 0; k < 3; k++) {
-        ew_set_lane(&block.position, k, position_of(work, vertex[k]));
-        ew_set_lane(&block.normal, k, normal);
-    }
-    lit_block lit;
-    light_blocks(&lit, work, &block, 3, back);
-    for (int k = 0; k < 3; k++)
-        looks[k] = look_of(work, &lit, k, vertex[k]);
-}
-
-EW_WIDE_INLINE void find_looks(vertex_look looks[3], face_work *work, const uint8_t vertex[3],
-                               bool back)
+EW_WIDE_KERNEL static void find_looks(looks *out, face_work *work, const batch *of)
 {
     if (!work->stream)
         start_drawing(work);
     if (work->is_hole) {
-        looks[0] = looks[1] = looks[2] = (vertex_look){EW_HOLE};
+        int32_t hole;
+        memcpy(&hole, &EW_HOLE, sizeof hole);
+        out->colors[0] = out->colors[1] = out->colors[2] = (ew_wide_bits){0} + hole;
         return;
     }
-    if (work->at->survey->style->shading == EW_SHADING_FLAT) {
-        look_flat(looks, work, vertex, back);
-        return;
+    bool flat = work->at->survey->style->shading == EW_SHADING_FLAT;
+    ew_points normals = {0};
+    if (flat)
+        find_flat_normals(&normals, of->positions);
+    for (int k = 0; k < 3; k++) {
+        if (!flat)
+            normals = smooth_normals(work, of, k);
+        light_corner(out, work, of, k, &normals);
     }
-    if (!work->is_lit[back])
-        light_blocks(work->lit[back], work, work->cluster->vertices, work->cluster->vertex_count,
-                     back);
-    work->is_lit[back] = true;
-    for (int k = 0; k < 3; k++)
-        looks[k] =
-            look_of(work, &work->lit[back][vertex[k] / EW_LANES], vertex[k] % EW_LANES, vertex[k]);
 }
 
-EW_WIDE_INLINE ew_status add_triangle(const face_work *work, const ew_corner corners[3],
-                                      const float q[3], const vertex_look looks[3])
-{
-    ew_arena *arena = &work->at->gatherer->arena;
-    ew_stream *stream = work->stream;
-    EW_RESERVE(stream->triangles, arena, 1);
-    ew_sheet_triangle *triangle = &stream->triangles.items[stream->triangles.count++];
-    for (int k = 0; k < 3; k++)
-        triangle->vertex[k] = ew_sheet_vertex_at(corners[k], looks[k].color);
-    if (work->map == EW_NONE)
-        return EW_OK;
-    ew_mapped_triangle mapped;
-    for (int k = 0; k < 3; k++)
-        mapped.vertex[k] = (ew_mapping){looks[k].uv.u * q[k], looks[k].uv.v * q[k], q[k],
-                                        looks[k].light, work->at->fade};
-    EW_PUSH(stream->mappings, arena, mapped);
-    EW_PUSH(stream->maps, arena, work->map);
-    return EW_OK;
-}
+/* ---- Culling ---- */
 
-/* Whether a triangle that runs clockwise on the screen needs drawing. */
-EW_WIDE_INLINE bool shows(const face_work *work, const ew_corner corners[3])
+/* Returns those of the lanes that need drawing, and tells the batch which side of each is seen. */
+EW_WIDE_INLINE unsigned cull(const face_work *work, batch *of, unsigned lanes)
 {
+    ew_wide turn = ew_corners_turn(of->corners);
+    of->back = (turn > 0) ^ -(int32_t)work->mirrored;
+    lanes &= EW_WIDE_SIGNS((turn != 0) & (~of->back | -(int32_t)work->two_sided));
     ew_occlusion *occlusion = &work->at->gatherer->occlusion;
     if (!work->at->culling)
-        return true;
-    return work->is_glass ? ew_occlusion_shows(occlusion, corners)
-                          : ew_occlusion_add(occlusion, corners);
+        return lanes;
+    return work->is_glass ? ew_occlusion_shows(occlusion, of->corners, lanes)
+                          : ew_occlusion_add(occlusion, of->corners, lanes);
 }
 
-static vertex_look blend_looks(const vertex_look looks[3], const float weights[3])
+static ew_status add_mappings(const face_work *work, const batch *of, const looks *seen,
+                              unsigned lanes)
 {
-    float r = 0.5f, g = 0.5f, b = 0.5f;
-    vertex_look blend = {0};
-    for (int k = 0; k < 3; k++) {
-        r += weights[k] * looks[k].color.r;
-        g += weights[k] * looks[k].color.g;
-        b += weights[k] * looks[k].color.b;
-        blend.light += weights[k] * looks[k].light;
-        blend.uv.u += weights[k] * looks[k].uv.u;
-        blend.uv.v += weights[k] * looks[k].uv.v;
-    }
-    blend.color = (ew_rgba){(uint8_t)r, (uint8_t)g, (uint8_t)b, looks[0].color.a};
-    return blend;
-}
-
-typedef struct {
-    bool mirrored; /* the front runs clockwise on the screen */
-    bool two_sided;
-} sidedness;
-
-static ew_status add_clipped(face_work *work, const uint8_t vertex[3], sidedness sides)
-{
-    ew_vec3 points[3];
-    for (int k = 0; k < 3; k++)
-        points[k] = position_of(work, vertex[k]);
-    ew_clipped polygon[EW_MAX_CLIPPED];
-    size_t count = ew_clip_triangle(polygon, work->at, points);
-    for (size_t i = 2; i < count; i++) {
-        int64_t turn = ew_corners_turn(polygon[0].corner, polygon[i - 1].corner, polygon[i].corner);
-        bool back = (turn > 0) != sides.mirrored;
-        const ew_clipped *fan[] = {polygon, &polygon[i - (turn > 0)], &polygon[i - (turn < 0)]};
-        ew_corner corners[] = {fan[0]->corner, fan[1]->corner, fan[2]->corner};
-        if (!turn || (back && !sides.two_sided) || !shows(work, corners))
-            continue;
-        vertex_look given[3], looks[3];
-        find_looks(given, work, vertex, back);
-        for (int k = 0; k < 3; k++)
-            looks[k] = blend_looks(given, fan[k]->weights);
-        EW_TRY(add_triangle(work, corners, (float[]){fan[0]->q, fan[1]->q, fan[2]->q}, looks));
+    ew_arena *arena = &work->at->gatherer->arena;
+    while (lanes) {
+        unsigned lane = ew_take_lane(&lanes);
+        ew_mapped_triangle mapped;
+        for (int k = 0; k < 3; k++) {
+            float q = of->projected[k].q[lane];
+            mapped.vertex[k] = (ew_mapping){seen->u[k][lane] * q, seen->v[k][lane] * q, q,
+                                            seen->lights[k][lane], work->at->fade};
+        }
+        EW_PUSH(work->stream->mappings, arena, mapped);
+        EW_PUSH(work->stream->maps, arena, work->map);
     }
     return EW_OK;
 }
 
-#define OF_VERTEX(work, member, vertex)                                                            \
-    (work)->projected[(vertex) / EW_LANES].member[(vertex) % EW_LANES]
-
-EW_WIDE_INLINE ew_corner corner_of(const face_work *work, uint32_t vertex)
+EW_WIDE_INLINE ew_status add_batch(const face_work *work, const batch *of, const looks *seen,
+                                   unsigned lanes)
 {
-    return (ew_corner){OF_VERTEX(work, x, vertex), OF_VERTEX(work, y, vertex),
-                       OF_VERTEX(work, nearness, vertex)};
+    EW_TRY(
+        ew_stream_add(work->stream, &work->at->gatherer->arena, of->corners, seen->colors, lanes));
+    return work->map == EW_NONE ? EW_OK : add_mappings(work, of, seen, lanes);
 }
 
-EW_WIDE_INLINE ew_status add_whole(face_work *work, const uint8_t vertex[3], sidedness sides)
+/* ---- Clipping ---- */
+
+static ew_wide blend(const ew_wide values[3], const ew_wide weights[3])
 {
-    ew_corner corners[] = {corner_of(work, vertex[0]), corner_of(work, vertex[1]),
-                           corner_of(work, vertex[2])};
-    int64_t turn = ew_corners_turn(corners[0], corners[1], corners[2]);
-    bool back = (turn > 0) != sides.mirrored;
-    if (!turn || (back && !sides.two_sided))
-        return EW_OK;
-    int second = turn > 0 ? 1 : 2, third = 3 - second;
-    ew_corner clockwise[] = {corners[0], corners[second], corners[third]};
-    if (!shows(work, clockwise))
-        return EW_OK;
-    vertex_look looks[3];
-    find_looks(looks, work, vertex, back);
-    float q[] = {OF_VERTEX(work, q, vertex[0]), OF_VERTEX(work, q, vertex[second]),
-                 OF_VERTEX(work, q, vertex[third])};
-    return add_triangle(work, clockwise, q, (vertex_look[]){looks[0], looks[second], looks[third]});
+    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
 }
 
-EW_WIDE_KERNEL static ew_status add_cluster(face_work *work)
+static void blend_looks(looks *out, int k, const looks *given, const ew_wide weights[3])
 {
-    const ew_gathering *at = work->at;
-    const ew_face_cluster *cluster = work->cluster;
-    for (uint32_t b = 0; b * EW_LANES < cluster->vertex_count; b++)
-        ew_project(&work->projected[b], at, &cluster->vertices[b].position);
-    sidedness sides = {ew_determinant(&at->placing.to_eye) < 0,
-                       cluster->material->flags & EW_TWO_SIDED || at->survey->style->two_sided ||
-                           work->is_hole || (at->cut_open && !work->is_glass)};
-    for (uint32_t t = 0; t < cluster->triangle_count; t++) {
-        const uint8_t *vertex = cluster->triangles[t];
-        int32_t a = OF_VERTEX(work, outside, vertex[0]), b = OF_VERTEX(work, outside, vertex[1]),
-                c = OF_VERTEX(work, outside, vertex[2]);
-        if (!(a | b | c))
-            EW_TRY(add_whole(work, vertex, sides));
-        else if (!(a & b & c))
-            EW_TRY(add_clipped(work, vertex, sides));
+    out->lights[k] = blend(given->lights, weights);
+    out->u[k] = blend(given->u, weights);
+    out->v[k] = blend(given->v, weights);
+    out->colors[k] = given->colors[0] & ~0xFFFFFF;
+    for (int shift = 0; shift < 24; shift += 8) {
+        ew_wide channel[3];
+        for (int i = 0; i < 3; i++)
+            channel[i] = EW_TO_FLOATS(given->colors[i] >> shift & 255);
+        out->colors[k] |= EW_TO_INTS(blend(channel, weights) + 0.5f) << shift;
+    }
+}
+
+/* What is left of one triangle becomes a batch of its own: a fan, with one piece in each lane. */
+static ew_status add_clipped(face_work *work, const uint32_t vertices[3])
+{
+    batch fan = {0};
+    ew_vec3 points[3];
+    for (int k = 0; k < 3; k++) {
+        points[k] = work->mesh->positions[vertices[k]];
+        for (size_t lane = 0; lane < EW_LANES; lane++) {
+            fan.vertices[lane] = vertices;
+            ew_set_lane(&fan.positions[k], lane, points[k]);
+        }
+    }
+    ew_clipped polygon[EW_MAX_CLIPPED];
+    size_t count = ew_clip_triangle(polygon, work->at, points);
+    ew_wide weights[3][3] = {0};
+    for (size_t lane = 0; lane + 2 < count; lane++)
+        for (int k = 0; k < 3; k++) {
+            const ew_clipped *point = &polygon[k ? lane + k : 0];
+            ew_set_corner(&fan.corners[k], lane, point->corner);
+            fan.projected[k].q[lane] = point->q;
+            for (int i = 0; i < 3; i++)
+                weights[k][i][lane] = point->weights[i];
+        }
+    unsigned lanes = count < 3 ? 0 : cull(work, &fan, ew_first_lanes(count - 2));
+    if (!lanes)
+        return EW_OK;
+    looks given = {0}, blended;
+    find_looks(&given, work, &fan);
+    for (int k = 0; k < 3; k++)
+        blend_looks(&blended, k, &given, weights[k]);
+    return add_batch(work, &fan, &blended, lanes);
+}
+
+/* ---- Clusters ---- */
+
+EW_WIDE_INLINE void load_batch(batch *out, const face_work *work, uint32_t first, uint32_t count)
+{
+    for (uint32_t lane = 0; lane < EW_LANES; lane++)
+        out->vertices[lane] = work->mesh->triangles[first + (lane < count ? lane : 0)].vertex;
+    for (int k = 0; k < 3; k++) {
+#define POSITION(lane) &work->mesh->positions[out->vertices[lane][k]]
+#define X(lane) of[lane]->x
+#define Y(lane) of[lane]->y
+#define Z(lane) of[lane]->z
+        const ew_vec3 *of[] = EW_EACH_LANE(POSITION);
+        out->positions[k] = (ew_points){EW_EACH_LANE(X), EW_EACH_LANE(Y), EW_EACH_LANE(Z)};
+        ew_project(&out->corners[k], &out->projected[k], work->at, &out->positions[k]);
+    }
+}
+
+EW_WIDE_KERNEL static ew_status add_cluster(face_work *work, ew_range triangles)
+{
+    for (uint32_t done = 0; done < triangles.count; done += EW_LANES) {
+        batch of;
+        load_batch(&of, work, triangles.first + done, triangles.count - done);
+        ew_wide_bits a = of.projected[0].outside, b = of.projected[1].outside,
+                     c = of.projected[2].outside;
+        unsigned lanes = ew_first_lanes(triangles.count - done) & EW_WIDE_SIGNS((a & b & c) == 0);
+        unsigned cut = lanes & EW_WIDE_SIGNS((a | b | c) != 0);
+        lanes = cull(work, &of, lanes & ~cut);
+        if (lanes) {
+            looks seen;
+            find_looks(&seen, work, &of);
+            EW_TRY(add_batch(work, &of, &seen, lanes));
+        }
+        while (cut)
+            EW_TRY(add_clipped(work, of.vertices[ew_take_lane(&cut)]));
     }
     return EW_OK;
 }
 
 ew_status ew_gather_faces(const ew_gathering *at, const ew_face_cluster *cluster)
 {
-    face_work work; /* too large to clear for every cluster */
-    work.at = at;
-    work.cluster = cluster;
-    work.color = ew_color_resolve(cluster->material->color, at->instance->color);
-    work.is_hole = work.color.face.a < 255 && at->survey->sight.glass != EW_GLASS_BLENDED;
+    const ew_survey *survey = at->survey;
+    const ew_material *material = cluster->material;
+    face_work work = {at, &survey->stage->model->meshes[at->instance->mesh], material,
+                      ew_color_resolve(material->color, at->instance->color)};
+    work.is_hole = work.color.face.a < 255 && survey->sight.glass != EW_GLASS_BLENDED;
     work.is_glass = work.color.face.a < 255 && !work.is_hole;
-    work.stream = NULL;
-    work.is_lit[0] = work.is_lit[1] = false;
-    return work.color.face.a || cluster->uvs ? add_cluster(&work) : EW_OK;
+    work.is_printed = material->texture != EW_NONE && work.mesh->uvs && !work.is_hole;
+    work.mirrored = ew_determinant(&at->placing.to_eye) < 0;
+    work.two_sided = material->flags & EW_TWO_SIDED || survey->style->two_sided || work.is_hole ||
+                     (at->cut_open && !work.is_glass);
+    return work.color.face.a || work.is_printed ? add_cluster(&work, cluster->triangles) : EW_OK;
 }

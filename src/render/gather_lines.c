@@ -10,6 +10,8 @@
 #define WIDEST_SQUARE_ENDED 5.0f
 #define CAP_SEGMENTS 6
 
+#define NEAREST_LINE 0.999f
+
 /* A face that is edge-on to within this angle, in radians, lets the lines on both its sides show;
  * else rounding might let neither. */
 #define EDGE_ON 1e-5f
@@ -44,76 +46,106 @@ static float width_in_samples(const ew_gathering *at, const ew_line_cluster *clu
     return ew_min(ew_max(most, lens->factor > 1 ? FAINTEST : 1), 2 * survey->half_line);
 }
 
-EW_WIDE_INLINE ew_status add_piece(const pen *with, ew_corner a, ew_corner b, ew_corner c)
+/* Lines wait here until there are enough of them to fill the lanes. */
+typedef struct {
+    ew_corners ends[2];
+    unsigned count;
+} line_queue;
+
+EW_WIDE_INLINE ew_status add_pieces(const pen *with, ew_corners a, ew_corners b, ew_corners c,
+                                    unsigned lanes)
 {
     ew_gatherer *gatherer = with->at->gatherer;
-    if (ew_corners_turn(a, b, c) <= 0 ||
-        (with->at->culling && !ew_occlusion_shows(&gatherer->occlusion, (ew_corner[]){a, b, c})))
+    ew_corners corners[] = {a, b, c};
+    if (with->at->culling)
+        lanes = ew_occlusion_shows(&gatherer->occlusion, corners, lanes);
+    if (!lanes)
         return EW_OK;
     gatherer->sheet.has_faint_lines |= with->color.a < 255;
-    EW_PUSH(
-        gatherer->sheet.streams[EW_STREAM_LINES].triangles, &gatherer->arena,
-        (ew_sheet_triangle){{ew_sheet_vertex_at(a, with->color), ew_sheet_vertex_at(b, with->color),
-                             ew_sheet_vertex_at(c, with->color)}});
-    return EW_OK;
+    int32_t word;
+    memcpy(&word, &with->color, sizeof word);
+    ew_wide_bits color = (ew_wide_bits){0} + word;
+    return ew_stream_add(&gatherer->sheet.streams[EW_STREAM_LINES], &gatherer->arena, corners,
+                         (ew_wide_bits[]){color, color, color}, lanes);
 }
 
-EW_WIDE_INLINE ew_corner shifted(ew_corner corner, float x, float y)
+EW_WIDE_INLINE ew_corners shifted(ew_corners corners, ew_wide x, ew_wide y)
 {
-    return (ew_corner){corner.x + (int32_t)x, corner.y + (int32_t)y, corner.nearness};
+    return (ew_corners){corners.x + EW_TO_INTS(x), corners.y + EW_TO_INTS(y), corners.nearness};
 }
 
 /* Half a disc round an end, in the direction x, y, which is as long as the radius. */
-static ew_status add_cap(const pen *with, ew_corner end, float x, float y)
+EW_WIDE_INLINE ew_status add_caps(const pen *with, ew_corners end, ew_wide x, ew_wide y,
+                                  unsigned lanes)
 {
-    ew_corner first = shifted(end, y, -x), last = first;
+    ew_corners first = shifted(end, y, -x), last = first;
     for (int i = 1; i <= CAP_SEGMENTS; i++) {
         float angle = (float)M_PI * i / CAP_SEGMENTS;
         float out = i < CAP_SEGMENTS ? sinf(angle) : 0, side = cosf(angle);
-        ew_corner next = shifted(end, out * x + side * y, out * y - side * x);
-        EW_TRY(add_piece(with, first, last, next));
+        ew_corners next = shifted(end, out * x + side * y, out * y - side * x);
+        if (i > 1)
+            EW_TRY(add_pieces(with, first, last, next, lanes));
         last = next;
     }
     return EW_OK;
 }
 
-EW_WIDE_INLINE bool may_show(const pen *with, ew_corner a, ew_corner b)
+EW_WIDE_KERNEL static ew_status add_queued(const pen *with, line_queue *queue)
 {
-    int32_t room = (int32_t)(EW_LINE_REACH * with->half_width) + 2;
-    ew_rect samples = ew_samples_within(ew_min_int(a.x, b.x) - room, ew_min_int(a.y, b.y) - room,
-                                        ew_max_int(a.x, b.x) + room, ew_max_int(a.y, b.y) + room);
-    bool is_small = (samples.right - samples.left) * (samples.bottom - samples.top) < 400;
-    return !is_small || ew_occlusion_shows_rect(&with->at->gatherer->occlusion, samples,
-                                                ew_max(a.nearness, b.nearness));
-}
-
-EW_WIDE_INLINE ew_status add_line(const pen *with, ew_corner a, ew_corner b)
-{
-    a.nearness = ew_min(a.nearness * with->pull.gain + with->pull.offset, 0.999f);
-    b.nearness = ew_min(b.nearness * with->pull.gain + with->pull.offset, 0.999f);
-    if ((a.x == b.x && a.y == b.y) || (with->at->culling && !may_show(with, a, b)))
-        return EW_OK;
-    float x = b.x - a.x, y = b.y - a.y;
-    float scale = with->half_width / sqrtf(x * x + y * y);
+    ew_corners a = queue->ends[0], b = queue->ends[1];
+    unsigned lanes = ew_first_lanes(queue->count);
+    queue->count = 0;
+    ew_wide x = EW_TO_FLOATS(b.x - a.x), y = EW_TO_FLOATS(b.y - a.y);
+    ew_wide scale = ew_wide_max(x * x + y * y, ew_splat(1));
+    for (int lane = 0; lane < EW_LANES; lane++)
+        scale[lane] = with->half_width / sqrtf(scale[lane]);
     x *= scale;
     y *= scale;
     if (with->half_width > WIDEST_SQUARE_ENDED * (EW_SUBSAMPLES / 2.0f)) {
-        EW_TRY(add_cap(with, a, -x, -y));
-        EW_TRY(add_cap(with, b, x, y));
+        EW_TRY(add_caps(with, a, -x, -y, lanes));
+        EW_TRY(add_caps(with, b, x, y, lanes));
     } else if (with->color.a == 255) {
         a = shifted(a, -x / 2, -y / 2);
         b = shifted(b, x / 2, y / 2);
     }
-    EW_TRY(add_piece(with, shifted(a, y, -x), shifted(b, y, -x), shifted(b, -y, x)));
-    return add_piece(with, shifted(a, y, -x), shifted(b, -y, x), shifted(a, -y, x));
+    EW_TRY(add_pieces(with, shifted(a, y, -x), shifted(b, y, -x), shifted(b, -y, x), lanes));
+    return add_pieces(with, shifted(a, y, -x), shifted(b, -y, x), shifted(a, -y, x), lanes);
 }
 
-static ew_status add_clipped(const pen *with, const ew_line_block *block, uint32_t lane)
+EW_WIDE_INLINE ew_corner corner_in(const ew_corners *corners, unsigned lane)
+{
+    return (ew_corner){corners->x[lane], corners->y[lane], corners->nearness[lane]};
+}
+
+EW_WIDE_INLINE ew_status queue_lines(const pen *with, line_queue *queue, ew_corners ends[2],
+                                     unsigned lanes)
+{
+    for (int i = 0; i < 2; i++)
+        ends[i].nearness = ew_wide_min(ends[i].nearness * with->pull.gain + with->pull.offset,
+                                       ew_splat(NEAREST_LINE));
+    if (with->at->culling)
+        lanes = ew_occlusion_shows_lines(&with->at->gatherer->occlusion, ends,
+                                         (int32_t)(EW_LINE_REACH * with->half_width) + 2, lanes);
+    while (lanes) {
+        unsigned lane = ew_take_lane(&lanes);
+        for (int i = 0; i < 2; i++)
+            ew_set_corner(&queue->ends[i], queue->count, corner_in(&ends[i], lane));
+        if (++queue->count == EW_LANES)
+            EW_TRY(add_queued(with, queue));
+    }
+    return EW_OK;
+}
+
+/* Returns whether anything of the line is left. */
+static bool clip_lane(ew_corners ends[2], const ew_gathering *at, const ew_line_block *block,
+                      unsigned lane)
 {
     ew_vec3 points[] = {ew_lane(&block->end[0], lane), ew_lane(&block->end[1], lane)};
-    ew_clipped ends[2];
-    return ew_clip_line(ends, with->at, points) ? add_line(with, ends[0].corner, ends[1].corner)
-                                                : EW_OK;
+    ew_clipped clipped[2];
+    size_t count = ew_clip_line(clipped, at, points);
+    for (size_t i = 0; i < count; i++)
+        ew_set_corner(&ends[i], lane, clipped[i].corner);
+    return count;
 }
 
 /* The eye in the instance's space, as a point times a weight, which is 0 in an orthographic view.
@@ -151,28 +183,26 @@ EW_WIDE_INLINE ew_wide_bits side_test(const ew_line_block *lines, const ew_side_
 EW_WIDE_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *cluster)
 {
     own_eye eye = cluster->sides ? find_eye(with->at) : (own_eye){0};
+    line_queue queue = {0};
     for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
         const ew_line_block *block = &cluster->lines[b];
-        ew_wide_bits wanted =
-            (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)(cluster->line_count - b * EW_LANES);
+        unsigned lanes = ew_first_lanes(cluster->line_count - b * EW_LANES);
         if (cluster->sides)
-            wanted &= side_test(block, &cluster->sides[b], eye);
-        if (!ew_any(wanted))
+            lanes &= EW_WIDE_SIGNS(side_test(block, &cluster->sides[b], eye));
+        if (!lanes)
             continue;
+        ew_corners ends[2];
         ew_projected from, to;
-        ew_project(&from, with->at, &block->end[0]);
-        ew_project(&to, with->at, &block->end[1]);
-        wanted &= (from.outside & to.outside) == 0;
-        for (unsigned lanes = EW_WIDE_SIGNS(wanted); lanes;) {
-            unsigned i = ew_take_lane(&lanes);
-            if (from.outside[i] | to.outside[i])
-                EW_TRY(add_clipped(with, block, i));
-            else
-                EW_TRY(add_line(with, (ew_corner){from.x[i], from.y[i], from.nearness[i]},
-                                (ew_corner){to.x[i], to.y[i], to.nearness[i]}));
+        ew_project(&ends[0], &from, with->at, &block->end[0]);
+        ew_project(&ends[1], &to, with->at, &block->end[1]);
+        lanes &= EW_WIDE_SIGNS((from.outside & to.outside) == 0);
+        for (unsigned cut = lanes & EW_WIDE_SIGNS((from.outside | to.outside) != 0); cut;) {
+            unsigned lane = ew_take_lane(&cut);
+            lanes ^= (unsigned)!clip_lane(ends, with->at, block, lane) << lane;
         }
+        EW_TRY(queue_lines(with, &queue, ends, lanes));
     }
-    return EW_OK;
+    return queue.count ? add_queued(with, &queue) : EW_OK;
 }
 
 ew_status ew_gather_lines(const ew_gathering *at, const ew_line_cluster *cluster)

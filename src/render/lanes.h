@@ -21,7 +21,7 @@ typedef struct {
 } ew_points;
 
 #define EW_TO_FLOATS(ints) __builtin_convertvector(ints, ew_wide)
-#define EW_TO_INTS(floats) __builtin_convertvector(floats, ew_wide_bits)
+#define EW_TO_INTS(...) __builtin_convertvector((__VA_ARGS__), ew_wide_bits)
 
 EW_WIDE_INLINE ew_wide ew_splat(float value)
 {
@@ -42,6 +42,28 @@ EW_WIDE_INLINE ew_wide ew_wide_max(ew_wide a, ew_wide b)
 {
     return ew_choose(a > b, a, b);
 }
+
+EW_WIDE_INLINE ew_wide_bits ew_bits_min(ew_wide_bits a, ew_wide_bits b)
+{
+    return b + ((a - b) & (a - b) >> 31);
+}
+
+EW_WIDE_INLINE ew_wide_bits ew_bits_max(ew_wide_bits a, ew_wide_bits b)
+{
+    return a - ((a - b) & (a - b) >> 31);
+}
+
+/* The first lanes, or all, as a set. */
+EW_WIDE_INLINE unsigned ew_first_lanes(size_t count)
+{
+    return count < EW_LANES ? (1u << count) - 1 : (1u << EW_LANES) - 1;
+}
+
+/* A wide value whose lane k is `of(k)`. Built in registers, unlike one that is set lane by lane. */
+#define EW_EACH_LANE(of)                                                                           \
+    {                                                                                              \
+        of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)                                     \
+    }
 
 /* Not-a-number becomes `low`. */
 EW_WIDE_INLINE ew_wide ew_wide_clamp(ew_wide a, float low, float high)

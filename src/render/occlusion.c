@@ -160,129 +160,243 @@ bool ew_occlusion_shows_box(ew_occlusion *buffer, const ew_points *corners, floa
 
 /* ---- Triangles ---- */
 
-/* In samples from the first block. A sample is inside an edge where start + x * across + y * down
- * is at least 0, and on it, as near as matters, where that is -1. */
+/* Eight triangles, in samples from the first block of each. A sample is inside an edge where start
+ * + x * across + y * down is at least 0, and on it, as near as matters, where that is -1. */
 typedef struct {
-    ew_rect blocks;
-    int32_t start[3], across[3], down[3];
-    float nearness, nearness_across, nearness_down;
-    float error;
-} triangle_scan;
+    ew_wide_bits column, row, column_count, row_count; /* of blocks */
+    ew_wide_bits start[3], across[3], down[3];
+    ew_wide nearness, nearness_across, nearness_down;
+    ew_wide error;
+} scans;
 
-EW_WIDE_INLINE void set_up_depths(triangle_scan *scan, const ew_occlusion *buffer,
-                                  const ew_corner c[3], int32_t x, int32_t y)
+/* Gives the blocks, of 2 to the power `shift` samples, that hold the samples between the corners
+ * and within the window; and a negative number where there is any such sample. */
+EW_WIDE_INLINE ew_wide_bits find_span(ew_wide_bits *first, ew_wide_bits *count, ew_wide_bits a,
+                                      ew_wide_bits b, ew_wide_bits c, int32_t from, int32_t to,
+                                      int shift)
 {
-    float x1 = c[1].x - c[0].x, y1 = c[1].y - c[0].y, z1 = c[1].nearness - c[0].nearness;
-    float x2 = c[2].x - c[0].x, y2 = c[2].y - c[0].y, z2 = c[2].nearness - c[0].nearness;
-    float by_area = 1 / (float)ew_corners_turn(c[0], c[1], c[2]);
-    float across = (z1 * y2 - z2 * y1) * by_area, down = (z2 * x1 - z1 * x2) * by_area;
-    scan->nearness = c[0].nearness + across * (x - c[0].x) + down * (y - c[0].y);
-    scan->nearness_across = across * EW_SUBSAMPLES;
-    scan->nearness_down = down * EW_SUBSAMPLES;
-    /* OpenGL may work from the far corner of the tile, and loses digits in a sliver's area. */
-    float slope = fabsf(across) + fabsf(down), rise = fabsf(z1) + fabsf(z2);
-    float size = fabsf(x1) + fabsf(y1) + fabsf(x2) + fabsf(y2);
-    scan->error = buffer->absolute_error + buffer->relative_error * (c[0].nearness + rise) +
-                  slope * 0.25f + rise * size * size * by_area * 0x1p-22f;
+    ew_wide_bits none = {0};
+    ew_wide_bits low = ew_bits_max((ew_bits_min(a, ew_bits_min(b, c)) + 127) >> 8, none + from);
+    ew_wide_bits end = ew_bits_min((ew_bits_max(a, ew_bits_max(b, c)) + 128) >> 8, none + to);
+    *first = low >> shift;
+    *count = ((end - 1) >> shift) - *first + 1;
+    return low - end;
 }
 
-EW_WIDE_INLINE bool set_up(triangle_scan *scan, const ew_occlusion *buffer, const ew_corner c[3])
+EW_WIDE_INLINE void set_up_depths(scans *out, const ew_occlusion *buffer, const ew_corners c[3],
+                                  ew_wide by_area, ew_wide_bits x, ew_wide_bits y)
 {
-    ew_rect samples = ew_rect_meet(ew_samples_round(c), buffer->window);
-    if (ew_rect_is_empty(samples))
-        return false;
-    scan->blocks = blocks_round(samples);
-    int32_t x = scan->blocks.left * 4 * EW_SUBSAMPLES + EW_SUBSAMPLES / 2;
-    int32_t y = scan->blocks.top * 2 * EW_SUBSAMPLES + EW_SUBSAMPLES / 2;
+    ew_wide x1 = EW_TO_FLOATS(c[1].x - c[0].x), y1 = EW_TO_FLOATS(c[1].y - c[0].y);
+    ew_wide x2 = EW_TO_FLOATS(c[2].x - c[0].x), y2 = EW_TO_FLOATS(c[2].y - c[0].y);
+    ew_wide z1 = c[1].nearness - c[0].nearness, z2 = c[2].nearness - c[0].nearness;
+    ew_wide across = (z1 * y2 - z2 * y1) * by_area, down = (z2 * x1 - z1 * x2) * by_area;
+    out->nearness =
+        c[0].nearness + across * EW_TO_FLOATS(x - c[0].x) + down * EW_TO_FLOATS(y - c[0].y);
+    out->nearness_across = across * EW_SUBSAMPLES;
+    out->nearness_down = down * EW_SUBSAMPLES;
+    /* OpenGL may work from the far corner of the tile, and loses digits in a sliver's area. */
+    ew_wide slope = EW_WIDE_ABS(across) + EW_WIDE_ABS(down),
+            rise = EW_WIDE_ABS(z1) + EW_WIDE_ABS(z2);
+    ew_wide size = EW_WIDE_ABS(x1) + EW_WIDE_ABS(y1) + EW_WIDE_ABS(x2) + EW_WIDE_ABS(y2);
+    out->error = buffer->absolute_error + buffer->relative_error * (c[0].nearness + rise) +
+                 slope * 1.5f + rise * size * size * EW_WIDE_ABS(by_area) * 0x1p-22f;
+}
+
+/* Returns those of the lanes that may cover a sample. */
+EW_WIDE_INLINE unsigned set_up(scans *out, const ew_occlusion *buffer, const ew_corners c[3],
+                               unsigned lanes)
+{
+    ew_rect window = buffer->window;
+    ew_wide turn = ew_corners_turn(c);
+    ew_wide_bits covers =
+        (turn != 0) &
+        find_span(&out->column, &out->column_count, c[0].x, c[1].x, c[2].x, window.left,
+                  window.right, 2) &
+        find_span(&out->row, &out->row_count, c[0].y, c[1].y, c[2].y, window.top, window.bottom, 1);
+    lanes &= EW_WIDE_SIGNS(covers);
+    if (!lanes)
+        return 0;
+    ew_wide_bits x = (out->column & covers >> 31) * (4 * EW_SUBSAMPLES) + EW_SUBSAMPLES / 2;
+    ew_wide_bits y = (out->row & covers >> 31) * (2 * EW_SUBSAMPLES) + EW_SUBSAMPLES / 2;
+    ew_wide_bits flip = (ew_wide_bits)turn >> 31;
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
-        ew_corner from = c[e], to = c[(e + 1) % 3];
-        scan->start[e] = (int32_t)((ew_corners_turn(from, to, (ew_corner){x, y}) - 1) >> 8);
-        scan->across[e] = from.y - to.y;
-        scan->down[e] = to.x - from.x;
+        const ew_corners *from = &c[e], *to = &c[(e + 1) % 3];
+        ew_wide_bits rest;
+        out->across[e] = ((from->y - to->y) ^ flip) - flip;
+        out->down[e] = ((to->x - from->x) ^ flip) - flip;
+        out->start[e] = ew_exact_sum(&rest, out->across[e], x - from->x, out->down[e], y - from->y);
+        out->start[e] += (rest - 1) >> 31;
     }
-    set_up_depths(scan, buffer, c, x, y);
-    return true;
+    set_up_depths(out, buffer, c, 1 / turn, x, y);
+    return lanes;
 }
 
-/* Cuts the columns of a row of blocks to those that are not wholly outside an edge. */
-EW_WIDE_INLINE void narrow(int32_t *first, int32_t *end, const triangle_scan *scan, int32_t row,
-                           const float by_across[3])
+/* One triangle's values at the samples of its first block. */
+typedef struct {
+    ew_wide_bits edges[3];
+    ew_wide nearness, rise; /* their sum is meant; apart, steps do not pile up their rounding */
+} block_values;
+
+EW_WIDE_INLINE block_values first_block(const scans *all, unsigned lane)
+{
+    block_values at = {.nearness = ew_splat(all->nearness[lane])};
+#pragma GCC unroll 3
+    for (int e = 0; e < 3; e++)
+        at.edges[e] =
+            all->start[e][lane] + lane_x * all->across[e][lane] + lane_y * all->down[e][lane];
+    at.rise = EW_TO_FLOATS(lane_x) * all->nearness_across[lane] +
+              EW_TO_FLOATS(lane_y) * all->nearness_down[lane];
+    return at;
+}
+
+EW_WIDE_INLINE block_values moved(block_values at, const scans *all, unsigned lane, int32_t columns,
+                                  int32_t rows)
+{
+#pragma GCC unroll 3
+    for (int e = 0; e < 3; e++)
+        at.edges[e] += 4 * columns * all->across[e][lane] + 2 * rows * all->down[e][lane];
+    if (!__builtin_constant_p(columns) || columns)
+        at.rise += 4.0f * columns * all->nearness_across[lane];
+    if (!__builtin_constant_p(rows) || rows)
+        at.rise += 2.0f * rows * all->nearness_down[lane];
+    return at;
+}
+
+/* Sets the sign of each sample that may show the triangle. */
+EW_WIDE_INLINE ew_wide_bits scan_block(ew_wide *block, block_values at, float error, bool writes)
+{
+    ew_wide held = *block, nearness = at.nearness + at.rise, least = nearness - error;
+    ew_wide_bits a = at.edges[0], b = at.edges[1], c = at.edges[2];
+    if (writes)
+        *block = ew_choose((~(a | b | c) & (ew_wide_bits)(held - least)) >> 31, least, held);
+    return ~((a + 1) | (b + 1) | (c + 1) | (ew_wide_bits)(nearness + error - held));
+}
+
+/* Most triangles are narrow. Taking them two blocks at a time leaves one loop to mispredict. */
+EW_WIDE_INLINE bool scan_narrow(ew_occlusion *buffer, const scans *all, unsigned lane, bool writes)
+{
+    block_values left = first_block(all, lane);
+    ew_wide_bits shows = {0};
+    float error = all->error[lane];
+    for (int32_t row = 0; row < all->row_count[lane]; row++) {
+        ew_wide *blocks = &buffer->blocks[all->row[lane] + row][all->column[lane]];
+        shows |= scan_block(blocks, left, error, writes);
+        shows |= scan_block(blocks + 1, moved(left, all, lane, 1, 0), error, writes);
+        left = moved(left, all, lane, 0, 1);
+    }
+    return ew_any(shows);
+}
+
+/* The columns of a row of blocks that are not wholly outside an edge. */
+EW_WIDE_INLINE void reach_in_row(int32_t *first, int32_t *end, const scans *all, unsigned lane,
+                                 int32_t row, const float by_across[3])
 {
     float low = 0, high = 4.0f * *end;
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
-        int32_t most = scan->start[e] + 2 * row * scan->down[e] + ew_max_int(scan->down[e], 0) + 1;
+        int32_t down = all->down[e][lane];
+        int32_t most = all->start[e][lane] + 2 * row * down + ew_max_int(down, 0) + 1;
         float crossing = (float)-most * by_across[e];
-        low = scan->across[e] > 0 ? ew_max(low, crossing) : low;
-        high = scan->across[e] < 0 ? ew_min(high, crossing) : high;
+        low = by_across[e] > 0 ? ew_max(low, crossing) : low;
+        high = by_across[e] < 0 ? ew_min(high, crossing) : high;
     }
-    *first = (int32_t)ew_min(low, EW_TILE_SIDE) >> 2;
+    *first = (int32_t)ew_min(low, 4.0f * *end) >> 2;
     *end = ew_min_int(*end, ((int32_t)ew_max(high, -8) + 5) >> 2);
 }
 
-/* `written` is the buffer itself, or NULL to look only. */
-EW_WIDE_INLINE bool scan_triangle(ew_occlusion *written, const ew_occlusion *buffer,
-                                  const ew_corner corners[3])
+EW_WIDE_INLINE bool scan_wide(ew_occlusion *buffer, const scans *all, unsigned lane, bool writes)
 {
-    triangle_scan scan;
-    if (!set_up(&scan, buffer, corners))
-        return false;
-    int32_t columns = scan.blocks.right - scan.blocks.left;
-    float by_across[3] = {0};
-    for (int e = 0; columns > NARROWING_BLOCKS && e < 3; e++)
-        by_across[e] = scan.across[e] ? 1.0f / scan.across[e] : 0;
-
-    ew_wide_bits edges[3], shows = {0};
-#pragma GCC unroll 3
-    for (int e = 0; e < 3; e++)
-        edges[e] = scan.start[e] + lane_x * scan.across[e] + lane_y * scan.down[e];
-    ew_wide origin = scan.nearness + EW_TO_FLOATS(lane_x) * scan.nearness_across +
-                     EW_TO_FLOATS(lane_y) * scan.nearness_down;
-    for (int32_t row = 0; row < scan.blocks.bottom - scan.blocks.top; row++) {
+    int32_t columns = all->column_count[lane];
+    bool narrows = columns > NARROWING_BLOCKS;
+    float by_across[3] = {0}, error = all->error[lane];
+    for (int e = 0; narrows && e < 3; e++)
+        by_across[e] = all->across[e][lane] ? 1.0f / all->across[e][lane] : 0;
+    block_values origin = first_block(all, lane);
+    ew_wide_bits shows = {0};
+    for (int32_t row = 0; row < all->row_count[lane]; row++) {
         int32_t first = 0, end = columns;
-        if (columns > NARROWING_BLOCKS)
-            narrow(&first, &end, &scan, row, by_across);
-        ew_wide_bits a = edges[0] + (2 * row * scan.down[0] + 4 * first * scan.across[0]);
-        ew_wide_bits b = edges[1] + (2 * row * scan.down[1] + 4 * first * scan.across[1]);
-        ew_wide_bits c = edges[2] + (2 * row * scan.down[2] + 4 * first * scan.across[2]);
-        ew_wide at_row = origin + 2.0f * row * scan.nearness_down;
-        for (int32_t column = first; column < end; column++) {
-            ew_wide nearness = at_row + 4.0f * column * scan.nearness_across;
-            ew_wide held = buffer->blocks[scan.blocks.top + row][scan.blocks.left + column];
-            shows |= ~((a + 1) | (b + 1) | (c + 1)) & (nearness + scan.error >= held);
-            if (written) {
-                ew_wide least = nearness - scan.error;
-                written->blocks[scan.blocks.top + row][scan.blocks.left + column] =
-                    ew_choose(((a | b | c) >= 0) & (least > held), least, held);
-            }
-            a += 4 * scan.across[0];
-            b += 4 * scan.across[1];
-            c += 4 * scan.across[2];
-        }
-        if (!written && ew_any(shows))
+        if (narrows)
+            reach_in_row(&first, &end, all, lane, row, by_across);
+        ew_wide *blocks = &buffer->blocks[all->row[lane] + row][all->column[lane]];
+        block_values at = moved(origin, all, lane, first, row);
+        for (int32_t column = first; column < end; column++, at = moved(at, all, lane, 1, 0))
+            shows |= scan_block(blocks + column, at, error, writes);
+        if (!writes && ew_any(shows))
             return true;
     }
-    return written && ew_any(shows);
+    return ew_any(shows);
 }
 
-EW_WIDE_KERNEL static bool shows_triangle(const ew_occlusion *buffer, const ew_corner corners[3])
+EW_WIDE_INLINE unsigned scan_all(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes,
+                                 bool writes)
 {
-    return scan_triangle(NULL, buffer, corners);
+    scans all;
+    unsigned shown = 0;
+    for (lanes = set_up(&all, buffer, corners, lanes); lanes;) {
+        unsigned lane = ew_take_lane(&lanes);
+        bool shows = all.column_count[lane] <= 2 ? scan_narrow(buffer, &all, lane, writes)
+                                                 : scan_wide(buffer, &all, lane, writes);
+        shown |= (unsigned)shows << lane;
+    }
+    return shown;
 }
 
-EW_WIDE_KERNEL __attribute__((nonnull)) static bool add_triangle(ew_occlusion *buffer,
-                                                                 const ew_corner corners[3])
+EW_WIDE_KERNEL static unsigned test_lines(const ew_occlusion *buffer, const ew_corners ends[2],
+                                          int32_t reach, unsigned lanes)
 {
-    return scan_triangle(buffer, buffer, corners);
+    const ew_corners *a = &ends[0], *b = &ends[1];
+    ew_rect window = buffer->window;
+    ew_wide_bits column, columns, row, rows;
+    ew_wide_bits left = ew_bits_min(a->x, b->x) - reach, right = ew_bits_max(a->x, b->x) + reach;
+    ew_wide_bits top = ew_bits_min(a->y, b->y) - reach, bottom = ew_bits_max(a->y, b->y) + reach;
+    ew_wide_bits covers =
+        find_span(&column, &columns, left, left, right, window.left, window.right, 2) &
+        find_span(&row, &rows, top, top, bottom, window.top, window.bottom, 1);
+    lanes &= EW_WIDE_SIGNS(covers);
+    ew_wide nearest = ew_wide_max(a->nearness, b->nearness) * (1 + buffer->relative_error) +
+                      buffer->absolute_error;
+    /* Three columns are looked at whatever the width: a fixed loop is quicker than a fitting one.
+     */
+    for (unsigned small = lanes & EW_WIDE_SIGNS((columns - 4) & (rows - 9)); small;) {
+        unsigned lane = ew_take_lane(&small);
+        int32_t last = columns[lane] - 1;
+        ew_wide_bits hidden = ~(ew_wide_bits){0};
+        for (int32_t r = row[lane]; r < row[lane] + rows[lane]; r++) {
+            const ew_wide *blocks = &buffer->blocks[r][column[lane]];
+            hidden &= (ew_wide_bits)(nearest[lane] - blocks[0]) &
+                      (ew_wide_bits)(nearest[lane] - blocks[last / 2]) &
+                      (ew_wide_bits)(nearest[lane] - blocks[last]);
+        }
+        lanes ^= (unsigned)!ew_any(~hidden) << lane;
+    }
+    return lanes;
 }
 
-bool ew_occlusion_shows(const ew_occlusion *buffer, const ew_corner corners[3])
+unsigned ew_occlusion_shows_lines(const ew_occlusion *buffer, const ew_corners ends[2],
+                                  int32_t reach, unsigned lanes)
 {
-    return shows_triangle(buffer, corners);
+    return test_lines(buffer, ends, reach, lanes);
 }
 
-bool ew_occlusion_add(ew_occlusion *buffer, const ew_corner corners[3])
+EW_WIDE_KERNEL static unsigned test_triangles(ew_occlusion *buffer, const ew_corners corners[3],
+                                              unsigned lanes)
 {
-    return add_triangle(buffer, corners);
+    return scan_all(buffer, corners, lanes, false);
+}
+
+EW_WIDE_KERNEL static unsigned add_triangles(ew_occlusion *buffer, const ew_corners corners[3],
+                                             unsigned lanes)
+{
+    return scan_all(buffer, corners, lanes, true);
+}
+
+unsigned ew_occlusion_shows(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes)
+{
+    return lanes ? test_triangles(buffer, corners, lanes) : 0;
+}
+
+unsigned ew_occlusion_add(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes)
+{
+    return lanes ? add_triangles(buffer, corners, lanes) : 0;
 }

@@ -19,6 +19,11 @@ typedef struct {
 } ew_corner;
 
 typedef struct {
+    ew_wide_bits x, y;
+    ew_wide nearness;
+} ew_corners;
+
+typedef struct {
     /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. Rows are padded,
      * since at a distance of exactly 4096 bytes they would evict each other from the cache. */
     ew_wide blocks[EW_TILE_SIDE / 2][EW_TILE_SIDE / 4 + 6];
@@ -40,30 +45,32 @@ bool ew_occlusion_shows_rect(ew_occlusion *buffer, ew_rect rect, float nearness)
 bool ew_occlusion_shows_box(ew_occlusion *buffer, const ew_points *corners, float reach,
                             ew_pull pull);
 
-/* Whether a sample may show the triangle, which runs clockwise on the screen. */
-bool ew_occlusion_shows(const ew_occlusion *buffer, const ew_corner corners[3]);
+/* Of the given lanes, those whose lines may show within `reach` subsamples. A rough, quick test. */
+unsigned ew_occlusion_shows_lines(const ew_occlusion *buffer, const ew_corners ends[2],
+                                  int32_t reach, unsigned lanes);
 
-/* The same, and the triangle hides what is behind it from now on. */
-bool ew_occlusion_add(ew_occlusion *buffer, const ew_corner corners[3]);
+/* Of the given lanes, those whose triangles may show in some sample. */
+unsigned ew_occlusion_shows(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes);
 
-/* Positive when the corners run clockwise on the screen. */
-static inline int64_t ew_corners_turn(ew_corner a, ew_corner b, ew_corner c)
+/* The same, and each triangle hides what is behind it from then on. */
+unsigned ew_occlusion_add(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes);
+
+/* a * b + c * d, exactly, as 256 times the result and a rest from 0 to 255. */
+EW_WIDE_INLINE ew_wide_bits ew_exact_sum(ew_wide_bits *rest, ew_wide_bits a, ew_wide_bits b,
+                                         ew_wide_bits c, ew_wide_bits d)
 {
-    return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+    ew_wide_bits low = a * (b & 255) + c * (d & 255);
+    *rest = low & 255;
+    return a * (b >> 8) + c * (d >> 8) + (low >> 8);
 }
 
-/* The samples whose middles lie within those bounds, in subsamples. */
-static inline ew_rect ew_samples_within(int32_t left, int32_t top, int32_t right, int32_t bottom)
+/* Twice the area, which is positive when the corners run clockwise. Its sign is exact. */
+EW_WIDE_INLINE ew_wide ew_corners_turn(const ew_corners c[3])
 {
-    return (ew_rect){(left + 127) >> 8, (top + 127) >> 8, (right + 128) >> 8, (bottom + 128) >> 8};
-}
-
-static inline ew_rect ew_samples_round(const ew_corner c[3])
-{
-    return ew_samples_within(ew_min_int(c[0].x, ew_min_int(c[1].x, c[2].x)),
-                             ew_min_int(c[0].y, ew_min_int(c[1].y, c[2].y)),
-                             ew_max_int(c[0].x, ew_max_int(c[1].x, c[2].x)),
-                             ew_max_int(c[0].y, ew_max_int(c[1].y, c[2].y)));
+    ew_wide_bits rest;
+    ew_wide_bits high =
+        ew_exact_sum(&rest, c[1].x - c[0].x, c[2].y - c[0].y, c[0].y - c[1].y, c[2].x - c[0].x);
+    return EW_TO_FLOATS(high) * 256 + EW_TO_FLOATS(rest);
 }
 
 #endif

@@ -90,7 +90,7 @@ static float studio_light(ew_vec3 ray, float blur)
 {
     float height = 0.87f * ray.y + 0.5f * ray.z;
     float beam = soft_step(0.12f - fabsf(ray.x - 0.3f * ray.z - 0.3f), 1.5f * blur);
-    float ceiling = 1.3f - 0.35f * height - 0.8f * beam;
+    float ceiling = 1.2f - 0.35f * height - 0.7f * beam;
     float floor = 0.02f - 0.85f * ew_min(height, 0);
     float lamps = soft_step(-ray.x - 0.72f, blur) + 0.6f * soft_step(ray.x - 0.8f, blur);
     return mix(floor, ceiling, soft_step(height + 0.1f, blur)) + 0.45f * lamps;

@@ -51,7 +51,7 @@ static ew_status stage_meshes(ew_stage *stage, ew_error *error)
         for (uint32_t t = 0; t < mesh->texture_count; t++)
             EW_TRY(find_print(&prints[t], &finder, &mesh->textures[t], error));
         stage->meshes[m].prints = prints;
-        EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena, &stage->scratch));
+        EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena));
     }
     return EW_OK;
 }
@@ -60,8 +60,7 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
 {
     free(stage->instances);
     ew_arena_reset(&stage->arena);
-    ew_arena_reset(&stage->scratch);
-    *stage = (ew_stage){model, .arena = stage->arena, .scratch = stage->scratch};
+    *stage = (ew_stage){model, .arena = stage->arena};
     ew_status status = stage_meshes(stage, error);
     if (status != EW_OK)
         stage->model = NULL;
@@ -101,5 +100,4 @@ void ew_stage_free(ew_stage *stage)
 {
     free(stage->instances);
     ew_arena_free(&stage->arena);
-    ew_arena_free(&stage->scratch);
 }

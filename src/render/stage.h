@@ -26,7 +26,7 @@ typedef struct {
     ew_selection selection;
     float line_spacing; /* area for each unit of line length: how far apart lines lie on average */
 
-    ew_arena arena, scratch;
+    ew_arena arena;
 } ew_stage;
 
 ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error);
