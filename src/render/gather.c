@@ -1,5 +1,5 @@
-/* Faces come first, nearest first, each hiding those that follow. What the finished depth buffer
- * hides is then struck off, and last the lines are tested against it. */
+/* Faces come first, nearest first, and then lines, each hiding those that follow. Last, what the
+ * finished depth buffer hides is struck off. */
 #include "render/gathering.h"
 
 #define SNAPPING 0.05f /* samples by which rounding may move a vertex out of its box */
@@ -79,7 +79,7 @@ EW_WIDE_INLINE void load_corners(ew_corners corners[3], const ew_sheet_triangle 
                                   EW_EACH_LANE(NEARNESS)};
 }
 
-EW_WIDE_KERNEL static void strike_hidden_faces(ew_stream *stream, ew_occlusion *occlusion)
+EW_WIDE_KERNEL static void strike_hidden(ew_stream *stream, ew_occlusion *occlusion)
 {
     size_t kept = 0;
     for (size_t first = 0; first < stream->triangles.count; first += EW_LANES) {
@@ -122,16 +122,19 @@ static ew_status gather_lines(ew_gathering *at)
     return EW_OK;
 }
 
-static void measure_sheet(ew_sheet *sheet, ew_rect window)
+/* Keeps the least and the greatest of each value of a vertex, for two vertices at a time. */
+EW_WIDE_KERNEL static void measure_sheet(ew_sheet *sheet, ew_rect window)
 {
-    ew_box box = EW_EMPTY_BOX;
-    for (const ew_stream *stream = sheet->streams; stream < sheet->streams + EW_STREAM_COUNT;
-         stream++)
-        for (size_t i = 0; i < stream->triangles.count; i++)
-            for (int k = 0; k < 3; k++) {
-                ew_sheet_vertex vertex = stream->triangles.items[i].vertex[k];
-                box = ew_box_add(box, (ew_vec3){vertex.x, vertex.y, vertex.nearness});
-            }
+    ew_wide low = ew_splat(FLT_MAX), high = -low;
+    for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
+        for (size_t i = 0; i < sheet->streams[kind].triangles.count; i++) {
+            const ew_sheet_vertex *vertex = sheet->streams[kind].triangles.items[i].vertex;
+            ew_wide first = *(const ew_wide *)&vertex[0], last = *(const ew_wide *)&vertex[1];
+            low = ew_wide_min(low, ew_wide_min(first, last));
+            high = ew_wide_max(high, ew_wide_max(first, last));
+        }
+    ew_box box = ew_box_join((ew_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}},
+                             (ew_box){{low[4], low[5], low[6]}, {high[4], high[5], high[6]}});
     if (ew_box_is_empty(box))
         return;
     sheet->drawn = ew_rect_meet(window, (ew_rect){(int32_t)box.min.x, (int32_t)box.min.y,
@@ -165,10 +168,11 @@ ew_status ew_gather(ew_gatherer *gatherer, const ew_survey *survey, ew_rect tile
     ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);
     ew_occlusion_clear(&gatherer->occlusion, own_window, lens);
     EW_TRY(gather_faces(&at, window));
-    for (int kind = 0; at.culling && kind < EW_STREAM_COUNT; kind++)
-        strike_hidden_faces(&gatherer->sheet.streams[kind], &gatherer->occlusion);
     if (!survey->style->no_lines)
         EW_TRY(gather_lines(&at));
+    for (int kind = 0; at.culling && kind < EW_STREAM_COUNT; kind++)
+        if (kind != EW_STREAM_FAINT_LINES) /* where there are many, little is added after them */
+            strike_hidden(&gatherer->sheet.streams[kind], &gatherer->occlusion);
     measure_sheet(&gatherer->sheet, own_window);
     return EW_OK;
 }

@@ -46,27 +46,22 @@ static float width_in_samples(const ew_gathering *at, const ew_line_cluster *clu
     return ew_min(ew_max(most, lens->factor > 1 ? FAINTEST : 1), 2 * survey->half_line);
 }
 
-/* Lines wait here until there are enough of them to fill the lanes. */
-typedef struct {
-    ew_corners ends[2];
-    unsigned count;
-} line_queue;
-
 EW_WIDE_INLINE ew_status add_pieces(const pen *with, ew_corners a, ew_corners b, ew_corners c,
                                     unsigned lanes)
 {
     ew_gatherer *gatherer = with->at->gatherer;
     ew_corners corners[] = {a, b, c};
+    bool is_faint = with->color.a < 255;
     if (with->at->culling)
-        lanes = ew_occlusion_shows(&gatherer->occlusion, corners, lanes);
+        lanes = is_faint ? ew_occlusion_shows(&gatherer->occlusion, corners, lanes)
+                         : ew_occlusion_add(&gatherer->occlusion, corners, lanes);
     if (!lanes)
         return EW_OK;
-    gatherer->sheet.has_faint_lines |= with->color.a < 255;
     int32_t word;
     memcpy(&word, &with->color, sizeof word);
     ew_wide_bits color = (ew_wide_bits){0} + word;
-    return ew_stream_add(&gatherer->sheet.streams[EW_STREAM_LINES], &gatherer->arena, corners,
-                         (ew_wide_bits[]){color, color, color}, lanes);
+    return ew_stream_add(&gatherer->sheet.streams[EW_STREAM_LINES + is_faint], &gatherer->arena,
+                         corners, (ew_wide_bits[]){color, color, color}, lanes);
 }
 
 EW_WIDE_INLINE ew_corners shifted(ew_corners corners, ew_wide x, ew_wide y)
@@ -90,15 +85,14 @@ EW_WIDE_INLINE ew_status add_caps(const pen *with, ew_corners end, ew_wide x, ew
     return EW_OK;
 }
 
-EW_WIDE_KERNEL static ew_status add_queued(const pen *with, line_queue *queue)
+EW_WIDE_KERNEL static ew_status widen(const pen *with, const ew_corners ends[2], unsigned lanes)
 {
-    ew_corners a = queue->ends[0], b = queue->ends[1];
-    unsigned lanes = ew_first_lanes(queue->count);
-    queue->count = 0;
+    ew_corners a = ends[0], b = ends[1];
     ew_wide x = EW_TO_FLOATS(b.x - a.x), y = EW_TO_FLOATS(b.y - a.y);
-    ew_wide scale = ew_wide_max(x * x + y * y, ew_splat(1));
+    ew_wide length = x * x + y * y;
     for (int lane = 0; lane < EW_LANES; lane++)
-        scale[lane] = with->half_width / sqrtf(scale[lane]);
+        length[lane] = sqrtf(length[lane]);
+    ew_wide scale = with->half_width / ew_wide_max(length, ew_splat(1));
     x *= scale;
     y *= scale;
     if (with->half_width > WIDEST_SQUARE_ENDED * (EW_SUBSAMPLES / 2.0f)) {
@@ -112,13 +106,7 @@ EW_WIDE_KERNEL static ew_status add_queued(const pen *with, line_queue *queue)
     return add_pieces(with, shifted(a, y, -x), shifted(b, -y, x), shifted(a, -y, x), lanes);
 }
 
-EW_WIDE_INLINE ew_corner corner_in(const ew_corners *corners, unsigned lane)
-{
-    return (ew_corner){corners->x[lane], corners->y[lane], corners->nearness[lane]};
-}
-
-EW_WIDE_INLINE ew_status queue_lines(const pen *with, line_queue *queue, ew_corners ends[2],
-                                     unsigned lanes)
+EW_WIDE_INLINE ew_status add_lines(const pen *with, ew_corners ends[2], unsigned lanes)
 {
     for (int i = 0; i < 2; i++)
         ends[i].nearness = ew_wide_min(ends[i].nearness * with->pull.gain + with->pull.offset,
@@ -126,14 +114,7 @@ EW_WIDE_INLINE ew_status queue_lines(const pen *with, line_queue *queue, ew_corn
     if (with->at->culling)
         lanes = ew_occlusion_shows_lines(&with->at->gatherer->occlusion, ends,
                                          (int32_t)(EW_LINE_REACH * with->half_width) + 2, lanes);
-    while (lanes) {
-        unsigned lane = ew_take_lane(&lanes);
-        for (int i = 0; i < 2; i++)
-            ew_set_corner(&queue->ends[i], queue->count, corner_in(&ends[i], lane));
-        if (++queue->count == EW_LANES)
-            EW_TRY(add_queued(with, queue));
-    }
-    return EW_OK;
+    return lanes ? widen(with, ends, lanes) : EW_OK;
 }
 
 /* Returns whether anything of the line is left. */
@@ -183,7 +164,6 @@ EW_WIDE_INLINE ew_wide_bits side_test(const ew_line_block *lines, const ew_side_
 EW_WIDE_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *cluster)
 {
     own_eye eye = cluster->sides ? find_eye(with->at) : (own_eye){0};
-    line_queue queue = {0};
     for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
         const ew_line_block *block = &cluster->lines[b];
         unsigned lanes = ew_first_lanes(cluster->line_count - b * EW_LANES);
@@ -200,9 +180,9 @@ EW_WIDE_KERNEL static ew_status add_cluster(const pen *with, const ew_line_clust
             unsigned lane = ew_take_lane(&cut);
             lanes ^= (unsigned)!clip_lane(ends, with->at, block, lane) << lane;
         }
-        EW_TRY(queue_lines(with, &queue, ends, lanes));
+        EW_TRY(add_lines(with, ends, lanes));
     }
-    return queue.count ? add_queued(with, &queue) : EW_OK;
+    return EW_OK;
 }
 
 ew_status ew_gather_lines(const ew_gathering *at, const ew_line_cluster *cluster)

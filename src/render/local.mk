@@ -22,6 +22,9 @@ libcore_la_SOURCES += \
 	src/render/occlusion.h \
 	src/render/painter.c \
 	src/render/painter.h \
+	src/render/pass_layout.c \
+	src/render/passes.c \
+	src/render/passes.h \
 	src/render/renderer.c \
 	src/render/renderer.h \
 	src/render/resolve.c \

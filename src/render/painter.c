@@ -181,12 +181,13 @@ ew_status ew_paint_opaque(ew_painter *painter, const ew_sheet *sheet, ew_slice s
                           ew_error *error)
 {
     const ew_gl *gl = painter->gl;
-    EW_TRY(ew_paint_stream(painter, &sheet->streams[EW_STREAM_PLAIN], 0, slice, false, error));
-    EW_TRY(ew_paint_stream(painter, &sheet->streams[EW_STREAM_MAPPED], 0, slice, false, error));
-    if (sheet->has_faint_lines)
-        gl->Enable(GL_BLEND);
+    for (int kind = 0; kind < EW_STREAM_FAINT_LINES; kind++)
+        EW_TRY(ew_paint_stream(painter, &sheet->streams[kind], 0, slice, false, error));
+    if (!sheet->streams[EW_STREAM_FAINT_LINES].triangles.count)
+        return EW_OK;
+    gl->Enable(GL_BLEND);
     ew_status status =
-        ew_paint_stream(painter, &sheet->streams[EW_STREAM_LINES], 0, slice, false, error);
+        ew_paint_stream(painter, &sheet->streams[EW_STREAM_FAINT_LINES], 0, slice, false, error);
     gl->Disable(GL_BLEND);
     return status;
 }

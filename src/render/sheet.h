@@ -37,6 +37,7 @@ typedef enum {
     EW_STREAM_PLAIN,
     EW_STREAM_MAPPED,
     EW_STREAM_LINES,
+    EW_STREAM_FAINT_LINES, /* blended */
     EW_STREAM_GLASS,
     EW_STREAM_MAPPED_GLASS,
     EW_STREAM_COUNT
@@ -47,7 +48,6 @@ typedef struct {
     ew_rect drawn;           /* encloses the samples that are drawn on */
     float farthest, nearest; /* bounds on the nearness of what is drawn */
     uint8_t least_glass_alpha;
-    bool has_faint_lines;
 } ew_sheet;
 
 #endif
