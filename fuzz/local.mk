@@ -3,7 +3,7 @@
 fuzz_sources = fuzz/targets.c fuzz/targets.h
 fuzz_wraps = -Wl,--wrap=ew_record_digest,--wrap=ew_trailer_checksum
 
-EXTRA_PROGRAMS = fuzz/fuzzer
+EXTRA_PROGRAMS += fuzz/fuzzer
 fuzz_fuzzer_SOURCES = fuzz/fuzzer.c $(fuzz_sources)
 fuzz_fuzzer_LDADD = libcore.la
 fuzz_fuzzer_LDFLAGS = -XCClinker -fsanitize=fuzzer $(fuzz_wraps)

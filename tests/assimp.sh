@@ -1,7 +1,7 @@
 #!/bin/bash
 # The formats that come through Assimp keep their instances, colours, axes and units.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+source "${srcdir:?}/tests/support/shell.sh"
 
 printf 'OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n' >probe.off
 edgewise info probe.off >stdout 2>stderr || { said 'needs Assimp' && skip 'there is no Assimp'; }

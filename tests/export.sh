@@ -1,7 +1,7 @@
 #!/bin/bash
 # The export command.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+source "${srcdir:?}/tests/support/shell.sh"
 
 rover=$srcdir/samples/models/rover.mpd
 fact() { edgewise info --json "$1" | jq -c "$2"; }

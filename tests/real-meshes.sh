@@ -1,7 +1,7 @@
 #!/bin/bash
 # Every real mesh loads, with the triangles that its list gives.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+source "${srcdir:?}/tests/support/shell.sh"
 
 [[ -f ${EDGEWISE_DATA-}/meshes/SOURCES.tsv ]] || skip "EDGEWISE_DATA names no folder with meshes/"
 
