@@ -1,47 +1,75 @@
 /* Chains the segments of each mesh into loops and strokes. */
 #include "contour/finder.h"
 #include "contour/walk.h"
+#include "mesh/weld.h"
 
 #include <string.h>
 
 typedef struct {
     uint32_t *sources;
-    ew_vec3 *ends;
+    uint32_t *points; /* of their ends: a number that is the same where ends meet */
     uint32_t *partners;
     size_t count;
 } segments;
 
-static uint32_t hash_point(ew_vec3 point)
+/* Joins each end to a loose one at its point. `loose` starts and ends as all EW_NONE. */
+static void join_ends(segments *found, uint32_t *loose)
 {
-    uint32_t bits[3];
-    point = ew_add(point, (ew_vec3){0}); /* makes -0 into 0 */
-    memcpy(bits, &point, sizeof bits);
-    uint64_t mixed = ((uint64_t)bits[0] << 32 | bits[1]) * 0x9E3779B97F4A7C15u;
-    return (uint32_t)((mixed ^ mixed >> 29 ^ bits[2]) * 0xD6E8FEB86659FD93u >> 32);
+    uint32_t *partners = found->partners;
+    for (uint32_t end = 0; end < 2 * found->count; end++) {
+        uint32_t other = loose[found->points[end]];
+        uint32_t is_first =
+            -(uint32_t)(other == EW_NONE); /* a mask, as no branch would be foreseen */
+        loose[found->points[end]] = end | ~is_first;
+        partners[(other & ~is_first) | (end & is_first)] = end;
+        partners[end] = other;
+    }
+    for (uint32_t end = 0; end < 2 * found->count; end++)
+        loose[found->points[end]] = EW_NONE;
 }
 
-/* Joins each end to the last loose one at its point. */
-static ew_status join_ends(segments *found, ew_arena *scratch)
+static ew_status new_loose_ends(uint32_t **loose, size_t count, ew_arena *arena)
 {
-    size_t size = 8;
-    while (size < 4 * found->count)
-        size *= 2;
-    uint32_t *latest;
-    EW_NEW(latest, scratch, size);
-    memset(latest, 0xFF, size * sizeof *latest);
-    for (uint32_t end = 0; end < 2 * found->count; end++) {
-        size_t slot = hash_point(found->ends[end]) & (size - 1);
-        while (latest[slot] != EW_NONE &&
-               !ew_same_point(found->ends[latest[slot]], found->ends[end]))
-            slot = (slot + 1) & (size - 1);
-        uint32_t other = latest[slot];
-        latest[slot] = end;
-        found->partners[end] = EW_NONE;
-        if (other != EW_NONE && found->partners[other] == EW_NONE) {
-            found->partners[end] = other;
-            found->partners[other] = end;
-        }
+    EW_NEW(*loose, arena, count);
+    memset(*loose, 0xFF, count * sizeof **loose);
+    return EW_OK;
+}
+
+/* All pairs at a point use the same one of its vertices. */
+static ew_status join_silhouettes(segments *found, ew_contour_finder *finder, const ew_mesh *mesh)
+{
+    if (!finder->loose_ends) {
+        uint32_t most = 0;
+        for (uint32_t m = 0; m < finder->model->mesh_count; m++)
+            most = finder->model->meshes[m].vertex_count > most
+                       ? finder->model->meshes[m].vertex_count
+                       : most;
+        EW_TRY(new_loose_ends(&finder->loose_ends, most, &finder->arena));
     }
+    EW_NEW(found->points, &finder->scratch, 2 * found->count);
+    for (size_t i = 0; i < found->count; i++) {
+        found->points[2 * i] = mesh->pairs[found->sources[i]].p0;
+        found->points[2 * i + 1] = mesh->pairs[found->sources[i]].p1;
+    }
+    join_ends(found, finder->loose_ends);
+    return EW_OK;
+}
+
+static ew_status join_contours(segments *found, const ew_mesh *mesh, ew_eye eye, ew_arena *scratch)
+{
+    ew_vec3 *ends;
+    EW_NEW(ends, scratch, 2 * found->count);
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++)
+        if (ew_source_ends(&ends[2 * kept], mesh, found->sources[i], eye))
+            found->sources[kept++] = found->sources[i];
+    found->count = kept;
+    ew_weld weld;
+    EW_TRY(ew_weld_points(&weld, ends, 2 * kept, 0, scratch));
+    found->points = weld.welded;
+    uint32_t *loose;
+    EW_TRY(new_loose_ends(&loose, weld.count, scratch));
+    join_ends(found, loose);
     return EW_OK;
 }
 
@@ -63,24 +91,25 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
     return EW_OK;
 }
 
-/* Silhouettes and contours do not chain with each other, so this takes one kind at a time. */
-static ew_status chain_kind(ew_chains *chains, ew_contour_finder *finder, uint32_t instance,
-                            const ew_sources *sources, ew_eye eye, bool contours)
+/* The sources are in order, so the pairs come first. They do not chain with the triangles. */
+static ew_status chain_instance(ew_chains *chains, ew_contour_finder *finder, uint32_t index,
+                                const ew_sources *sources, const ew_contour_query *query)
 {
-    const ew_mesh *mesh = &finder->model->meshes[finder->instances[instance].mesh];
+    const ew_instance *instance = &finder->instances[index];
+    const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
+    segments pairs = {sources->items, .count = sources->count};
+    while (pairs.count && pairs.sources[pairs.count - 1] >= mesh->pair_count)
+        pairs.count--;
     ew_mark mark = ew_arena_mark(&finder->scratch);
-    segments found = {0};
-    EW_NEW(found.sources, &finder->scratch, sources->count);
-    EW_NEW(found.ends, &finder->scratch, 2 * sources->count);
-    EW_NEW(found.partners, &finder->scratch, 2 * sources->count);
-    for (size_t i = 0; i < sources->count; i++) {
-        uint32_t source = sources->items[i];
-        if ((source >= mesh->pair_count) == contours &&
-            ew_source_ends(&found.ends[2 * found.count], mesh, source, eye))
-            found.sources[found.count++] = source;
+    EW_NEW(pairs.partners, &finder->scratch, 2 * sources->count);
+    EW_TRY(join_silhouettes(&pairs, finder, mesh));
+    EW_TRY(walk_chains(chains, &pairs, index, &finder->view));
+    if (pairs.count < sources->count) {
+        segments triangles = {sources->items + pairs.count, NULL, pairs.partners,
+                              sources->count - pairs.count};
+        EW_TRY(join_contours(&triangles, mesh, ew_eye_within(instance, query), &finder->scratch));
+        EW_TRY(walk_chains(chains, &triangles, index, &finder->view));
     }
-    EW_TRY(join_ends(&found, &finder->scratch));
-    EW_TRY(walk_chains(chains, &found, instance, &finder->view));
     ew_arena_rewind(&finder->scratch, mark);
     return EW_OK;
 }
@@ -93,10 +122,8 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
     for (uint32_t i = 0; i < finder->instance_count; i++) {
         sources.count = 0;
         EW_TRY(ew_finder_collect(&sources, finder, &finder->instances[i], query, error));
-        EW_TRY(ew_sources_sort(sources.items, sources.count, &finder->scratch));
-        ew_eye eye = ew_eye_within(&finder->instances[i], query);
-        for (int contours = 0; sources.count && contours <= query->smooth; contours++)
-            EW_TRY(chain_kind(chains, finder, i, &sources, eye, contours));
+        if (sources.count)
+            EW_TRY(chain_instance(chains, finder, i, &sources, query));
     }
     return EW_OK;
 }
@@ -104,13 +131,19 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
 static void trace_chain(ew_vec3 *points, const uint32_t *links, size_t count, const ew_mesh *mesh,
                         const ew_affine *matrix, ew_eye eye)
 {
+    ew_vec3 ends[2];
+    ew_source_ends(ends, mesh, links[0] & ~EW_BACKWARDS, eye);
+    points[0] = ew_transform(matrix, ends[links[0] >= EW_BACKWARDS]);
     for (size_t i = 0; i < count; i++) {
-        ew_vec3 ends[2];
-        ew_source_ends(ends, mesh, links[i] & ~EW_BACKWARDS, eye);
-        bool backwards = links[i] & EW_BACKWARDS;
-        if (i == 0)
-            points[0] = ew_transform(matrix, ends[backwards]);
-        points[i + 1] = ew_transform(matrix, ends[!backwards]);
+        uint32_t source = links[i] & ~EW_BACKWARDS;
+        bool backwards = links[i] >= EW_BACKWARDS;
+        const ew_vec3 *end = &ends[!backwards];
+        if (source < mesh->pair_count)
+            end = &mesh->positions[(uint32_t[]){mesh->pairs[source].p1,
+                                                mesh->pairs[source].p0}[backwards]];
+        else
+            ew_source_ends(ends, mesh, source, eye);
+        points[i + 1] = ew_transform(matrix, *end);
     }
 }
 

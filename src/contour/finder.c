@@ -1,6 +1,5 @@
 #include "contour/finder.h"
 
-#include "base/sort.h"
 #include "contour/stored.h"
 #include "contour/topology.h"
 #include "scene/color.h"
@@ -125,11 +124,30 @@ ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
     return (ew_eye){ew_transform_vector(&inverse, from_origin), !query->ortho};
 }
 
+ew_status ew_sources_sort(ew_sources *sources, size_t first, const ew_mesh *mesh, ew_arena *scratch)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    size_t word_count = ((size_t)mesh->pair_count + mesh->triangle_count) / 64 + 1;
+    uint64_t *words;
+    EW_NEW_ZEROED(words, scratch, word_count);
+    uint32_t *items = sources->items;
+    for (size_t i = first; i < sources->count; i++)
+        words[items[i] / 64] |= (uint64_t)1 << items[i] % 64;
+    for (uint32_t w = 0; w < word_count; w++)
+        for (uint64_t word = words[w]; word; word &= word - 1)
+            items[first++] = 64 * w + (uint32_t)__builtin_ctzll(word);
+    sources->count = first;
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
 ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
                             const ew_instance *instance, const ew_contour_query *query,
                             ew_error *error)
 {
     ew_eye eye = ew_eye_within(instance, query);
+    size_t first = found->count;
+    bool is_in_order = true;
     ew_item_set last = query->smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS;
     for (ew_item_set set = query->smooth ? EW_ROUGH_PAIRS : EW_ALL_PAIRS; set <= last; set++) {
         /* A tree costs a few scans, so a mesh that is seen just once goes without. */
@@ -137,22 +155,10 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
         ew_search *search;
         EW_TRY(ew_finder_search(&search, finder, instance->mesh, set, seen_before, error));
         EW_TRY(ew_search_run(found, &finder->view, search, eye));
+        is_in_order &= !search->tree.clustered;
     }
-    return EW_OK;
-}
-
-ew_status ew_sources_sort(uint32_t *sources, size_t count, ew_arena *scratch)
-{
-    ew_mark mark = ew_arena_mark(scratch);
-    ew_keyed *keyed;
-    EW_NEW(keyed, scratch, count);
-    for (size_t i = 0; i < count; i++)
-        keyed[i] = (ew_keyed){.key = sources[i]};
-    EW_TRY(ew_sort_keyed(keyed, count, scratch));
-    for (size_t i = 0; i < count; i++)
-        sources[i] = keyed[i].key;
-    ew_arena_rewind(scratch, mark);
-    return EW_OK;
+    const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
+    return is_in_order ? EW_OK : ew_sources_sort(found, first, mesh, &finder->scratch);
 }
 
 /* ---- Segments ---- */

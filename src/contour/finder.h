@@ -42,6 +42,7 @@ struct ew_contour_finder {
     ew_instance *instances;                   /* of `group` */
     size_t instance_count;
     uint32_t group;
+    uint32_t *loose_ends; /* for each vertex of any mesh: EW_NONE, except while chaining */
     bool scans_all;
 };
 
@@ -56,13 +57,15 @@ ew_status ew_finder_search(ew_search **search, ew_contour_finder *finder, uint32
 /* The eye in an instance's own coordinates. */
 ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query);
 
-/* Adds an instance's sources to a list in the finder's view arena, in no set order. */
+/* Adds an instance's sources to a list in the finder's view arena, in order. */
 ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
                             const ew_instance *instance, const ew_contour_query *query,
                             ew_error *error);
 
-/* Puts sources in order, so that results do not depend on how they were found. */
-ew_status ew_sources_sort(uint32_t *sources, size_t count, ew_arena *scratch);
+/* Puts the sources from `first` on, which are of one mesh, in order and without repeats, so that
+ * results do not depend on how they were found. `scratch` is rewound. */
+ew_status ew_sources_sort(ew_sources *sources, size_t first, const ew_mesh *mesh,
+                          ew_arena *scratch);
 
 /* The ends of a source's segment, which are the same bit for bit as those of its neighbours. False
  * when it has no length. */

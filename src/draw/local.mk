@@ -59,3 +59,7 @@ check_PROGRAMS += tests/check-visibility
 tests_check_visibility_SOURCES = tests/check-visibility.c $(FIGURES)
 tests_check_visibility_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)
 endif
+
+EXTRA_PROGRAMS = bench/silhouettes
+bench_silhouettes_LDADD = libcore.la
+CLEANFILES += bench/silhouettes$(EXEEXT)

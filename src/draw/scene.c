@@ -188,6 +188,7 @@ static ew_status list_mesh_tasks(preparation *work)
 /* Takes an instance's sources from the front of a stored view. */
 static ew_status take_stored(ew_scene *scene, ew_chains *stored, uint32_t instance)
 {
+    size_t first = scene->sources.count;
     for (; stored->chains.count && stored->chains.items->instance <= instance;
          stored->chains.items++, stored->chains.count--) {
         const ew_chain *chain = stored->chains.items;
@@ -195,7 +196,8 @@ static ew_status take_stored(ew_scene *scene, ew_chains *stored, uint32_t instan
             EW_PUSH(scene->sources, &scene->finder->view,
                     stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
     }
-    return EW_OK;
+    const ew_mesh *mesh = &scene->model->meshes[scene->finder->instances[instance].mesh];
+    return ew_sources_sort(&scene->sources, first, mesh, &scene->finder->scratch);
 }
 
 static ew_status find_sources(ew_scene *scene, ew_error *error)
@@ -216,9 +218,7 @@ static ew_status find_sources(ew_scene *scene, ew_error *error)
         else
             EW_TRY(ew_finder_collect(&scene->sources, finder, &finder->instances[instance],
                                      &scene->query, error));
-        ew_range found = {first, scene->sources.count - first};
-        scene->lines[i].sources = found;
-        EW_TRY(ew_sources_sort(scene->sources.items + first, found.count, &finder->scratch));
+        scene->lines[i].sources = (ew_range){first, scene->sources.count - first};
     }
     return EW_OK;
 }

@@ -1,12 +1,16 @@
 #include "scene/camera.h"
 
-#include "base/arena.h"
+#include "base/box_tree.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_CAMERAS 1000000
 #define CENTRING_ROUNDS 3
+
+/* With this many turns, a mesh of this many vertices repays the building of a tree. */
+#define LEAST_TURNS_FOR_TREES 8
+#define LEAST_VERTICES_FOR_A_TREE 2048
 
 /* ---- The furthest vertex in a direction ---- */
 
@@ -15,6 +19,7 @@ typedef struct {
     ew_vec3 direction;
     ew_vec3 point;
     float reach;
+    const ew_box_tree *trees; /* of the vertices of the larger meshes, or NULL */
 } extreme_search;
 
 static float box_reach(ew_box box, ew_vec3 along)
@@ -32,16 +37,48 @@ static ew_vec3 transposed_times(const ew_affine *m, ew_vec3 v)
                      ew_dot(ew_affine_column(m, 2), v)};
 }
 
-static void search_mesh(extreme_search *search, const ew_mesh *mesh, const ew_affine *matrix)
+typedef struct {
+    ew_vec3 along;
+    float reach;
+    uint32_t vertex;
+} mesh_search;
+
+static inline unsigned boxes_reach_further(const ew_box_node *node, const void *query)
 {
-    ew_vec3 along = transposed_times(matrix, search->direction);
+    const mesh_search *best = query;
+    ew_vec3 along = best->along;
+    ew_wide most = node->centre[0] * along.x + node->centre[1] * along.y +
+                   node->centre[2] * along.z + node->half[0] * fabsf(along.x) +
+                   node->half[1] * fabsf(along.y) + node->half[2] * fabsf(along.z);
+    return EW_WIDE_SIGNS(best->reach - most);
+}
+
+static inline void try_vertex(mesh_search *best, const ew_mesh *mesh, uint32_t vertex)
+{
+    float reach = ew_dot(mesh->positions[vertex], best->along);
+    if (reach > best->reach)
+        *best = (mesh_search){best->along, reach, vertex};
+}
+
+static void search_mesh(extreme_search *search, uint32_t index, const ew_affine *matrix)
+{
+    const ew_mesh *mesh = &search->model->meshes[index];
     float offset = ew_dot(ew_affine_column(matrix, 3), search->direction);
-    for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++) {
-        float reach = ew_dot(mesh->positions[i], along) + offset;
-        if (reach > search->reach) {
-            search->reach = reach;
-            search->point = ew_transform(matrix, mesh->positions[i]);
-        }
+    mesh_search best = {transposed_times(matrix, search->direction), search->reach - offset,
+                        EW_NONE};
+    if (search->trees && search->trees[index].nodes) {
+        ew_tree_walk walk;
+        ew_walk_start(&walk, &search->trees[index]);
+        for (ew_range leaf; ew_walk_next(&leaf, &walk, boxes_reach_further, &best);)
+            for (uint32_t i = 0; i < leaf.count; i++)
+                try_vertex(&best, mesh, walk.tree->items[leaf.first + i]);
+    } else {
+        for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++)
+            try_vertex(&best, mesh, i);
+    }
+    if (best.vertex != EW_NONE) {
+        search->reach = best.reach + offset;
+        search->point = ew_transform(matrix, mesh->positions[best.vertex]);
     }
 }
 
@@ -64,7 +101,7 @@ static void search_group(extreme_search *search, uint32_t group, const ew_affine
         if (is_group)
             search_group(search, placement->target, &placed);
         else
-            search_mesh(search, &model->meshes[placement->target], &placed);
+            search_mesh(search, placement->target, &placed);
     }
 }
 
@@ -148,7 +185,28 @@ typedef struct {
     float room[2]; /* half the width and height, less the margin */
     ew_vec3 eye;   /* in the turned space */
     float focal;
+    ew_box_tree *trees;
 } framing;
+
+static ew_box vertex_box(const void *positions, uint32_t vertex)
+{
+    ew_vec3 point = ((const ew_vec3 *)positions)[vertex];
+    return (ew_box){point, point};
+}
+
+/* The second arena is for scratch. */
+static ew_status build_trees(framing *frame, ew_arena arenas[2])
+{
+    EW_NEW_ZEROED(frame->trees, arenas, frame->model->mesh_count);
+    for (uint32_t m = 0; m < frame->model->mesh_count; m++) {
+        const ew_mesh *mesh = &frame->model->meshes[m];
+        ew_boxes boxes = {NULL, mesh->drawn_vertex_count, vertex_box, mesh->positions,
+                          .leaf_size = 15};
+        if (boxes.count >= LEAST_VERTICES_FOR_A_TREE)
+            EW_TRY(ew_box_tree_build(&frame->trees[m], &boxes, &arenas[0], &arenas[1]));
+    }
+    return EW_OK;
+}
 
 /* The point of the union that lies furthest along a direction. */
 static ew_vec3 extreme(const framing *frame, ew_vec3 along)
@@ -156,10 +214,15 @@ static ew_vec3 extreme(const framing *frame, ew_vec3 along)
     ew_vec3 best = {0};
     for (size_t i = 0; i < frame->turn_count; i++) {
         const ew_affine *turn = &frame->turns[i];
-        ew_vec3 point = ew_group_extreme(frame->model, frame->group, transposed_times(turn, along));
-        point = ew_transform_vector(turn, ew_sub(point, frame->pivot));
-        if (i == 0 || ew_dot(point, along) > ew_dot(best, along))
-            best = point;
+        extreme_search search = {frame->model, transposed_times(turn, along), .reach = -INFINITY,
+                                 .trees = frame->trees};
+        /* Only what outreaches the turns before matters. */
+        if (i > 0)
+            search.reach = ew_dot(best, along) + ew_dot(frame->pivot, search.direction);
+        float to_beat = search.reach;
+        search_group(&search, frame->group, &EW_IDENTITY);
+        if (i == 0 || search.reach > to_beat)
+            best = ew_transform_vector(turn, ew_sub(search.point, frame->pivot));
     }
     return best;
 }
@@ -342,7 +405,12 @@ ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *mod
         if (i < turns || !step || !turn_alike(step, step - 1))
             frame.turns[frame.turn_count++] = made[i].to_eye;
     }
+    ew_arena arenas[2] = {0};
+    if (frame.turn_count >= LEAST_TURNS_FOR_TREES && build_trees(&frame, arenas) != EW_OK)
+        frame.trees = NULL; /* they only save time */
     ew_camera shared = frame_all(&frame);
+    ew_arena_free(&arenas[0]);
+    ew_arena_free(&arenas[1]);
     for (size_t i = 0; i < total; i++) {
         ew_affine turn = made[i].to_eye;
         made[i] = shared;
