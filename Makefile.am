@@ -24,6 +24,7 @@ edgewise_SOURCES =
 edgewise_LDADD = libcore.la
 
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =

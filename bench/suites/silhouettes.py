@@ -31,7 +31,8 @@ def torus(context: Context, shrink: int) -> Path:
 
 
 def beside_vtk(context: Context, mesh: Path) -> Iterator[Figure]:
-    if run(Command([SYSTEM_PYTHON, "-c", "import vtk"], statuses=(0, 1))).stdout is None:
+    probe = "import importlib.util; print(bool(importlib.util.find_spec('vtk')))"
+    if run(Command([SYSTEM_PYTHON, "-c", probe])).stdout.strip() != "True":
         raise Unavailable("VTK is missing; run bench/peers/install")
     tree = ours(context, mesh, "tree")
     eyes = context.folder() / "eyes.json"

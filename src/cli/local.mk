@@ -54,7 +54,7 @@ src/cli/gallery.inc: src/cli/gallery.html
 		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/src/cli/gallery.html >$@
 
 # The program with faults built in, for the tests of batches.
-EXTRA_PROGRAMS = tests/faulty-edgewise
+EXTRA_PROGRAMS += tests/faulty-edgewise
 tests_faulty_edgewise_SOURCES = tests/support/faults.c
 tests_faulty_edgewise_LDADD = $(edgewise_OBJECTS) $(edgewise_LDADD)
 EXTRA_tests_faulty_edgewise_DEPENDENCIES = $(edgewise_OBJECTS) libcore.la

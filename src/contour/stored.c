@@ -226,6 +226,8 @@ static ew_status store_views(ew_model *model, ew_contour_finder *finder,
         if (all.links.count + found.links.count > MAX_STORED_LINKS)
             return EW_FAIL(error, EW_OVER_LIMIT, "the views have over %d contour segments in all",
                            MAX_STORED_LINKS);
+        if (i == 0 && found.links.count * count < MAX_STORED_LINKS)
+            EW_RESERVE(all.links, arena, 2 * found.links.count * count); /* saves moving them */
         views[i] = (stored_view){query->eye, query->group, query->ortho, query->smooth};
         EW_TRY(keep_view(&views[i], &all, &found, arena));
     }

@@ -53,6 +53,8 @@ tests_check_contours_SOURCES = tests/check-contours.c $(FIGURES)
 tests_check_contours_LDADD = $(TEST_LIBS)
 tests_check_drawing_SOURCES = tests/check-drawing.c $(FIGURES)
 tests_check_drawing_LDADD = $(TEST_LIBS)
+TESTS += tests/draw.sh
+EXTRA_DIST += tests/draw.sh tests/drawing_check.py
 
 if HAVE_EMBREE
 check_PROGRAMS += tests/check-visibility
@@ -60,6 +62,6 @@ tests_check_visibility_SOURCES = tests/check-visibility.c $(FIGURES)
 tests_check_visibility_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)
 endif
 
-EXTRA_PROGRAMS = bench/silhouettes
+EXTRA_PROGRAMS += bench/silhouettes
 bench_silhouettes_LDADD = libcore.la
 CLEANFILES += bench/silhouettes$(EXEEXT)
