@@ -349,6 +349,10 @@ void ew_inputs_free(ew_inputs *inputs);
 
 /* Adds the models of a file, cache, folder or zip, of "-" for standard input, or a part name. */
 ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error);
+
+/* Whether one of the globs, by its index, has matched any name so far. */
+bool ew_inputs_matched(const ew_inputs *inputs, size_t glob);
+
 size_t ew_inputs_count(const ew_inputs *inputs);
 ew_input ew_inputs_get(const ew_inputs *inputs, size_t index);
 

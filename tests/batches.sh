@@ -137,6 +137,19 @@ exits 1 edgewise render a.ldr a1.ldr --size 6,16 --out-dir run-on --name '{name}
 said 'a1.ldr: error: would write run-on/a16.png, as a.ldr does'
 equal "$(listing run-on)" '.edgewise-state a16.png a6.png'
 
+# A glob that matches nothing fails as a missing file would.
+exits 1 edgewise info a.ldr a1.ldr --select a.ldr --select 'typo*'
+said 'typo*: error: no model matches'
+
+# No output overwrites another input's texture.
+mkdir printed
+triangle printed/logo.ldr
+convert -size 2x2 xc:red printed/logo.png
+{ echo '0 !TEXMAP NEXT PLANAR 0 0 0 1 0 0 0 1 0 logo.png' && echo '3 16 0 0 0 1 0 0 0 1 0'; } >printed/sign.ldr
+exits 1 edgewise render printed --size 16 --out-dir printed
+said 'will not overwrite printed/logo.png'
+equal "$(identify -format %w printed/logo.png)" 2
+
 # No output overwrites an input, by whatever name.
 cp one.ewc kept.ewc
 ln -s kept.ewc link.ewc

@@ -114,6 +114,27 @@ static void note_all_inputs(void)
     note_inputs(options_files());
 }
 
+static void note_source(void *seen, const char *path)
+{
+    if (!map_put(seen, digest_string(path), tasks))
+        note_input(path);
+}
+
+void guard_all_sources(void)
+{
+    static bool done;
+    digest_map seen = {0};
+    for (size_t i = 0; !done && i < ew_inputs_count(tasks->inputs); i++) {
+        ew_digest fingerprint;
+        ew_error error; /* an input that fails is reported in its own turn */
+        worker_heartbeat();
+        ew_inputs_fingerprint(&fingerprint, tasks->inputs, i,
+                              &(ew_file_listener){note_source, &seen}, &error);
+    }
+    map_free(&seen);
+    done = true;
+}
+
 /* A model may have thousands of sources, so only those with a likely name are looked at. */
 static bool is_among(const char *path, ew_digest identity, buffer sources)
 {

@@ -65,11 +65,30 @@ static ew_status close_outputs_from(job *job, size_t first, ew_error *error)
     return EW_OK;
 }
 
+static bool is_earlier_output(const job *job, const char *path)
+{
+    result earlier = {0};
+    bool found = false;
+    if (state_recall(&earlier, job->plan->state, job->task->input.name))
+        FOR_EACH_STRING (output, earlier.parts[PART_OUTPUTS])
+            found |= !strcmp(output, path);
+    result_free(&earlier);
+    return found;
+}
+
+static bool may_be_used_by_others(const job *job, const char *path)
+{
+    return job->plan->state && job->plan->tasks->count_in_all_shards > 1 && !access(path, F_OK) &&
+           !is_earlier_output(job, path);
+}
+
 static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
 {
     worker_heartbeat();
     if (map_put(&job->paths, digest_string(path), job))
         return fail(error, EW_BAD_ARGUMENT, "two of its outputs would get the name %s", path);
+    if (may_be_used_by_others(job, path))
+        guard_all_sources();
     TRY(guard_inputs(path, job->result->parts[PART_SOURCES], error));
     TRY(guard_claim(path, job->result->task, error));
     output *file;

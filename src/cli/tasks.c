@@ -101,6 +101,13 @@ static void find_models(task_list *tasks)
             buffer_add(&found, &refused, sizeof refused);
         }
     }
+    for (size_t i = 0; ew_inputs_count(tasks->inputs) && i < settings.select.count; i++) {
+        const char *glob = settings.select.items[i];
+        if (!ew_inputs_matched(tasks->inputs, i))
+            buffer_add(&found,
+                       &(task){{glob, glob}, 0, format_string("no model matches this --select")},
+                       sizeof(task));
+    }
     tasks->items = (task *)found.data;
     tasks->count = found.size / sizeof(task);
     for (size_t i = 0; i < tasks->count; i++)

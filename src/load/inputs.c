@@ -16,6 +16,7 @@ static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options
     EW_NEW(globs, arena, options->select_count);
     for (size_t i = 0; i < options->select_count; i++)
         EW_ALLOCATED(globs[i], ew_arena_printf(arena, "%s", options->select[i]));
+    EW_NEW_ZEROED(inputs->matched, arena, options->select_count);
     inputs->options = *options;
     inputs->options.select = globs;
     const char *name = options->stdin_name ? options->stdin_name : "stdin";
@@ -64,12 +65,18 @@ static bool matches(const char *name, const char *glob)
     return !strcasecmp(name, glob) || !fnmatch(glob, name, FNM_CASEFOLD);
 }
 
-static bool is_selected(const ew_inputs *inputs, const char *name)
+static bool is_selected(ew_inputs *inputs, const char *name)
 {
+    bool selected = !inputs->options.select_count;
     for (size_t i = 0; i < inputs->options.select_count; i++)
         if (matches(name, inputs->options.select[i]))
-            return true;
-    return !inputs->options.select_count;
+            selected = inputs->matched[i] = true;
+    return selected;
+}
+
+bool ew_inputs_matched(const ew_inputs *inputs, size_t glob)
+{
+    return inputs->matched[glob];
 }
 
 static ew_status add_item(ew_inputs *inputs, ew_item item)

@@ -48,6 +48,7 @@ struct ew_inputs {
     ew_loader *loader;
     ew_tree tree; /* of the user's folders */
     ew_input_options options;
+    bool *matched; /* for each glob */
     EW_LIST(ew_item) items;
     EW_LIST(const ew_cache *) caches;
 };
