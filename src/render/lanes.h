@@ -33,25 +33,19 @@ EW_WIDE_INLINE ew_wide ew_choose(ew_wide_bits mask, ew_wide yes, ew_wide no)
     return (ew_wide)((mask & (ew_wide_bits)yes) | (~mask & (ew_wide_bits)no));
 }
 
-EW_WIDE_INLINE ew_wide ew_wide_min(ew_wide a, ew_wide b)
-{
-    return ew_choose(a < b, a, b);
-}
-
-EW_WIDE_INLINE ew_wide ew_wide_max(ew_wide a, ew_wide b)
-{
-    return ew_choose(a > b, a, b);
-}
-
-EW_WIDE_INLINE ew_wide_bits ew_bits_min(ew_wide_bits a, ew_wide_bits b)
-{
-    return b + ((a - b) & (a - b) >> 31);
-}
-
-EW_WIDE_INLINE ew_wide_bits ew_bits_max(ew_wide_bits a, ew_wide_bits b)
-{
-    return a - ((a - b) & (a - b) >> 31);
-}
+/* C has no choice between vectors, but compilers make one instruction of such a loop. */
+#define EW_LANEWISE(name, type, comparison)                                                        \
+    EW_WIDE_INLINE type name(type a, type b)                                                       \
+    {                                                                                              \
+        type result;                                                                               \
+        for (int lane = 0; lane < EW_LANES; lane++)                                                \
+            result[lane] = a[lane] comparison b[lane] ? a[lane] : b[lane];                         \
+        return result;                                                                             \
+    }
+EW_LANEWISE(ew_wide_min, ew_wide, <)
+EW_LANEWISE(ew_wide_max, ew_wide, >)
+EW_LANEWISE(ew_bits_min, ew_wide_bits, <)
+EW_LANEWISE(ew_bits_max, ew_wide_bits, >)
 
 /* The first lanes, or all, as a set. */
 EW_WIDE_INLINE unsigned ew_first_lanes(size_t count)

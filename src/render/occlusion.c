@@ -24,6 +24,7 @@ static ew_rect cells_round(ew_rect blocks)
 
 void ew_occlusion_clear(ew_occlusion *buffer, ew_rect window, const ew_lens *lens)
 {
+    buffer->blocks = (void *)(buffer->storage + -(uintptr_t)buffer->storage % sizeof(ew_wide));
     buffer->window = window;
     buffer->absolute_error = lens->absolute_error;
     buffer->relative_error = lens->relative_error + 0x1p-20f;
@@ -199,7 +200,7 @@ EW_WIDE_INLINE void set_up_depths(scans *out, const ew_occlusion *buffer, const 
             rise = EW_WIDE_ABS(z1) + EW_WIDE_ABS(z2);
     ew_wide size = EW_WIDE_ABS(x1) + EW_WIDE_ABS(y1) + EW_WIDE_ABS(x2) + EW_WIDE_ABS(y2);
     out->error = buffer->absolute_error + buffer->relative_error * (c[0].nearness + rise) +
-                 slope * 1.5f + rise * size * size * EW_WIDE_ABS(by_area) * 0x1p-22f;
+                 slope * 2 + rise * size * size * EW_WIDE_ABS(by_area) * 0x1p-22f;
 }
 
 /* Returns those of the lanes that may cover a sample. */
@@ -232,100 +233,131 @@ EW_WIDE_INLINE unsigned set_up(scans *out, const ew_occlusion *buffer, const ew_
     return lanes;
 }
 
-/* One triangle's values at the samples of its first block. */
+/* One triangle's values at the samples of a block, or the step from one block to another. */
 typedef struct {
     ew_wide_bits edges[3];
-    ew_wide nearness, rise; /* their sum is meant; apart, steps do not pile up their rounding */
+    ew_wide rise; /* over the first sample's nearness, which would round every step more coarsely */
 } block_values;
 
-EW_WIDE_INLINE block_values first_block(const scans *all, unsigned lane)
+/* Kept apart from the scans, since a store to the buffer might, for all the compiler knows, change
+ * those. */
+typedef struct {
+    block_values first, across, down;
+    ew_wide least, most; /* nearness at the first sample */
+    ew_wide *blocks;
+    int32_t columns, rows;
+} scan;
+
+EW_WIDE_INLINE block_values values_at(const scans *all, unsigned lane, ew_wide_bits x,
+                                      ew_wide_bits y)
 {
-    block_values at = {.nearness = ew_splat(all->nearness[lane])};
+    block_values at;
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++)
-        at.edges[e] =
-            all->start[e][lane] + lane_x * all->across[e][lane] + lane_y * all->down[e][lane];
-    at.rise = EW_TO_FLOATS(lane_x) * all->nearness_across[lane] +
-              EW_TO_FLOATS(lane_y) * all->nearness_down[lane];
+        at.edges[e] = x * all->across[e][lane] + y * all->down[e][lane];
+    at.rise =
+        EW_TO_FLOATS(x) * all->nearness_across[lane] + EW_TO_FLOATS(y) * all->nearness_down[lane];
     return at;
 }
 
-EW_WIDE_INLINE block_values moved(block_values at, const scans *all, unsigned lane, int32_t columns,
-                                  int32_t rows)
+EW_WIDE_INLINE block_values step_of(unsigned lane, const ew_wide_bits edges[3],
+                                    const ew_wide *nearness, int32_t samples)
 {
-#pragma GCC unroll 3
-    for (int e = 0; e < 3; e++)
-        at.edges[e] += 4 * columns * all->across[e][lane] + 2 * rows * all->down[e][lane];
-    if (!__builtin_constant_p(columns) || columns)
-        at.rise += 4.0f * columns * all->nearness_across[lane];
-    if (!__builtin_constant_p(rows) || rows)
-        at.rise += 2.0f * rows * all->nearness_down[lane];
-    return at;
+    ew_wide_bits none = {0};
+    return (block_values){{none + samples * edges[0][lane], none + samples * edges[1][lane],
+                           none + samples * edges[2][lane]},
+                          ew_splat(samples * (*nearness)[lane])};
 }
 
-/* Sets the sign of each sample that may show the triangle. */
-EW_WIDE_INLINE ew_wide_bits scan_block(ew_wide *block, block_values at, float error, bool writes)
+EW_WIDE_INLINE scan scan_of(ew_occlusion *buffer, const scans *all, unsigned lane)
 {
-    ew_wide held = *block, nearness = at.nearness + at.rise, least = nearness - error;
-    ew_wide_bits a = at.edges[0], b = at.edges[1], c = at.edges[2];
+    scan one = {values_at(all, lane, lane_x, lane_y),
+                step_of(lane, all->across, &all->nearness_across, 4),
+                step_of(lane, all->down, &all->nearness_down, 2),
+                ew_splat(all->nearness[lane] - all->error[lane]),
+                ew_splat(all->nearness[lane] + all->error[lane]),
+                &buffer->blocks[all->row[lane]][all->column[lane]],
+                all->column_count[lane],
+                all->row_count[lane]};
+#pragma GCC unroll 3
+    for (int e = 0; e < 3; e++)
+        one.first.edges[e] += all->start[e][lane];
+    return one;
+}
+
+EW_WIDE_INLINE block_values moved(block_values at, block_values step, int32_t count)
+{
+    return (block_values){{at.edges[0] + count * step.edges[0], at.edges[1] + count * step.edges[1],
+                           at.edges[2] + count * step.edges[2]},
+                          at.rise + (float)count * step.rise};
+}
+
+/* Clears the sign of each sample that may show the triangle. */
+EW_WIDE_INLINE ew_wide_bits scan_block(ew_wide *block, const scan *one, block_values at,
+                                       bool writes)
+{
+    ew_wide held = *block;
+    ew_wide_bits edge = ew_bits_min(at.edges[0], ew_bits_min(at.edges[1], at.edges[2]));
     if (writes)
-        *block = ew_choose((~(a | b | c) & (ew_wide_bits)(held - least)) >> 31, least, held);
-    return ~((a + 1) | (b + 1) | (c + 1) | (ew_wide_bits)(nearness + error - held));
+        *block = ew_wide_max((ew_wide)(~(edge >> 31) & (ew_wide_bits)(one->least + at.rise)), held);
+    return (edge + 1) | (ew_wide_bits)(one->most + at.rise - held);
 }
 
 /* Most triangles are narrow. Taking them two blocks at a time leaves one loop to mispredict. */
-EW_WIDE_INLINE bool scan_narrow(ew_occlusion *buffer, const scans *all, unsigned lane, bool writes)
+EW_WIDE_INLINE bool scan_narrow(const scan *one, bool writes)
 {
-    block_values left = first_block(all, lane);
-    ew_wide_bits shows = {0};
-    float error = all->error[lane];
-    for (int32_t row = 0; row < all->row_count[lane]; row++) {
-        ew_wide *blocks = &buffer->blocks[all->row[lane] + row][all->column[lane]];
-        shows |= scan_block(blocks, left, error, writes);
-        shows |= scan_block(blocks + 1, moved(left, all, lane, 1, 0), error, writes);
-        left = moved(left, all, lane, 0, 1);
+    block_values left = one->first;
+    ew_wide_bits hidden = ~(ew_wide_bits){0};
+    ew_wide *blocks = one->blocks;
+    for (int32_t row = 0; row < one->rows; row++, blocks += EW_BLOCK_ROW) {
+        hidden &= scan_block(blocks, one, left, writes);
+        hidden &= scan_block(blocks + 1, one, moved(left, one->across, 1), writes);
+        left = moved(left, one->down, 1);
     }
-    return ew_any(shows);
+    return ew_any(~hidden);
 }
 
-/* The columns of a row of blocks that are not wholly outside an edge. */
-EW_WIDE_INLINE void reach_in_row(int32_t *first, int32_t *end, const scans *all, unsigned lane,
-                                 int32_t row, const float by_across[3])
+/* For eight rows of blocks, the columns that are not wholly outside an edge. */
+EW_WIDE_INLINE void reach_in_rows(ew_wide_bits *first, ew_wide_bits *end, const scans *all,
+                                  unsigned lane, int32_t row)
 {
-    float low = 0, high = 4.0f * *end;
+    ew_wide y = EW_TO_FLOATS(2 * (row + (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7}));
+    float width = 4.0f * all->column_count[lane];
+    ew_wide low = {0}, high = ew_splat(width - 1);
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
-        int32_t down = all->down[e][lane];
-        int32_t most = all->start[e][lane] + 2 * row * down + ew_max_int(down, 0) + 1;
-        float crossing = (float)-most * by_across[e];
-        low = by_across[e] > 0 ? ew_max(low, crossing) : low;
-        high = by_across[e] < 0 ? ew_min(high, crossing) : high;
+        float across = all->across[e][lane], down = all->down[e][lane];
+        float start = all->start[e][lane];
+        /* The last term covers the rounding of all the others. */
+        ew_wide most =
+            start + y * down + (ew_max(down, 0) + 1 + (fabsf(start) + y * fabsf(down)) * 0x1p-21f);
+        if (across > 0)
+            low = ew_wide_max(low, most * (-1 / across));
+        else if (across < 0)
+            high = ew_wide_min(high, most * (-1 / across));
     }
-    *first = (int32_t)ew_min(low, 4.0f * *end) >> 2;
-    *end = ew_min_int(*end, ((int32_t)ew_max(high, -8) + 5) >> 2);
+    *first = EW_TO_INTS(ew_wide_clamp(low - 0.01f, 0, width)) >> 2;
+    *end = EW_TO_INTS(ew_wide_clamp(high + 4.01f, 0, width + 3)) >> 2;
 }
 
-EW_WIDE_INLINE bool scan_wide(ew_occlusion *buffer, const scans *all, unsigned lane, bool writes)
+EW_WIDE_INLINE bool scan_wide(const scan *one, const scans *all, unsigned lane, bool writes)
 {
-    int32_t columns = all->column_count[lane];
-    bool narrows = columns > NARROWING_BLOCKS;
-    float by_across[3] = {0}, error = all->error[lane];
-    for (int e = 0; narrows && e < 3; e++)
-        by_across[e] = all->across[e][lane] ? 1.0f / all->across[e][lane] : 0;
-    block_values origin = first_block(all, lane);
-    ew_wide_bits shows = {0};
-    for (int32_t row = 0; row < all->row_count[lane]; row++) {
-        int32_t first = 0, end = columns;
-        if (narrows)
-            reach_in_row(&first, &end, all, lane, row, by_across);
-        ew_wide *blocks = &buffer->blocks[all->row[lane] + row][all->column[lane]];
-        block_values at = moved(origin, all, lane, first, row);
-        for (int32_t column = first; column < end; column++, at = moved(at, all, lane, 1, 0))
-            shows |= scan_block(blocks + column, at, error, writes);
-        if (!writes && ew_any(shows))
+    ew_wide_bits first = {0}, end = first + one->columns, hidden = ~first;
+    block_values left = one->first;
+    ew_wide *blocks = one->blocks;
+    for (int32_t row = 0; row < one->rows; row++, blocks += EW_BLOCK_ROW) {
+        if (one->columns > NARROWING_BLOCKS && row % EW_LANES == 0)
+            reach_in_rows(&first, &end, all, lane, row);
+        int32_t column = first[row % EW_LANES], last = end[row % EW_LANES];
+        for (block_values at = moved(left, one->across, column); column < last; column++) {
+            hidden &= scan_block(blocks + column, one, at, writes);
+            at = moved(at, one->across, 1);
+        }
+        if (!writes && ew_any(~hidden))
             return true;
+        left = moved(left, one->down, 1);
     }
-    return ew_any(shows);
+    return ew_any(~hidden);
 }
 
 EW_WIDE_INLINE unsigned scan_all(ew_occlusion *buffer, const ew_corners corners[3], unsigned lanes,
@@ -335,8 +367,9 @@ EW_WIDE_INLINE unsigned scan_all(ew_occlusion *buffer, const ew_corners corners[
     unsigned shown = 0;
     for (lanes = set_up(&all, buffer, corners, lanes); lanes;) {
         unsigned lane = ew_take_lane(&lanes);
-        bool shows = all.column_count[lane] <= 2 ? scan_narrow(buffer, &all, lane, writes)
-                                                 : scan_wide(buffer, &all, lane, writes);
+        scan one = scan_of(buffer, &all, lane);
+        bool shows =
+            one.columns <= 2 ? scan_narrow(&one, writes) : scan_wide(&one, &all, lane, writes);
         shown |= (unsigned)shows << lane;
     }
     return shown;

@@ -23,10 +23,15 @@ typedef struct {
     ew_wide nearness;
 } ew_corners;
 
+/* Blocks in a row. At a distance of exactly 4096 bytes, rows would evict each other from the cache.
+ */
+#define EW_BLOCK_ROW (EW_TILE_SIDE / 4 + 6)
+
 typedef struct {
-    /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. Rows are padded,
-     * since at a distance of exactly 4096 bytes they would evict each other from the cache. */
-    ew_wide blocks[EW_TILE_SIDE / 2][EW_TILE_SIDE / 4 + 6];
+    /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. */
+    ew_wide (*blocks)[EW_BLOCK_ROW];
+    char storage[sizeof(ew_wide) *
+                 (EW_TILE_SIDE / 2 * EW_BLOCK_ROW + 1)]; /* with room to align them */
     /* In cells of 4 by 4 blocks: a bound below their samples. It is raised by the tests that find
      * it too low, and since samples only ever come nearer, it is never wrong. */
     float cells[EW_TILE_SIDE / 8][EW_TILE_SIDE / 16 + EW_LANES];
