@@ -23,7 +23,7 @@ typedef struct ew_warp ew_warp;
 
 struct ew_warp {
     const char *name; /* for messages */
-    /* False where the warp is singular or not defined. */
+    /* Fills the result, and returns false where the warp is singular or not defined. */
     bool (*apply)(ew_warped *result, const ew_warp *warp, ew_double3 point);
     ew_nonlinearity (*nonlinearity)(const ew_warp *warp, ew_double3 centre, double radius);
     const void *context; /* these two are for the functions above */

@@ -5,8 +5,9 @@
 
 const ew_warp *ew_chain_apply(ew_warped *result, ew_chain chain, ew_double3 point)
 {
-    *result = EW_UNWARPED(point);
-    if (chain.count && !chain.warps->apply(result, chain.warps, point))
+    if (!chain.count)
+        *result = EW_UNWARPED(point);
+    else if (!chain.warps->apply(result, chain.warps, point))
         return chain.warps;
     for (size_t i = 1; i < chain.count; i++) {
         ew_warped next;

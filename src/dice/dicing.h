@@ -17,7 +17,7 @@ typedef struct {
     uint32_t face;
     uint64_t seam; /* the source vertices at the ends of its edge: faces that share them share it */
     float within[3]; /* barycentric coordinates in the face */
-    ew_vec3 facing;  /* the normal of the truly warped face, of any length */
+    ew_vec3 facing;  /* the unit normal of the truly warped face */
 } ew_site;
 
 typedef struct ew_split ew_split;
@@ -41,7 +41,7 @@ typedef struct {
 /* An edge, and the way along it. */
 typedef struct {
     ew_diced_edge *edge;
-    bool reversed;
+    size_t reversed; /* 0 or 1; as wide as the pointer, since padding would stall every copy */
 } ew_side;
 
 struct ew_split {
@@ -93,13 +93,27 @@ ew_status ew_dice_welded_edges(ew_dicing *dicing);
 
 /* Dices a new edge, whose `third` and `flags` are set. Its splits come from the dicer's scratch. */
 ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
-                       const ew_sample *b);
+                       const ew_sample *b, double squared_defect);
 
 /* The square of how far the tangents at an edge's ends differ from its chord. */
-double ew_squared_defect(const ew_deformation *deformation, const ew_sample *a, const ew_sample *b);
+static inline __attribute__((always_inline)) double
+ew_squared_defect(const ew_deformation *deformation, const ew_sample *a, const ew_sample *b)
+{
+    ew_double3 chord = d3_sub(b->warped.position, a->warped.position);
+    return d_max(d3_square(d3_sub(ew_tangent(deformation, a, a, b), chord)),
+                 d3_square(d3_sub(ew_tangent(deformation, b, a, b), chord)));
+}
 
-/* In model units, near a warped edge. */
-double ew_tolerance_near(const ew_dicing *dicing, ew_double3 a, ew_double3 b);
+/* Both are in model units, near a warped edge. */
+double ew_pixel_size_near(const ew_dice_options *options, ew_double3 a, ew_double3 b);
+
+static inline double ew_tolerance_near(const ew_dicing *dicing, ew_double3 a, ew_double3 b)
+{
+    const ew_dicer *dicer = dicing->dicer;
+    return dicer->options->camera_count
+               ? dicer->tolerance * ew_pixel_size_near(dicer->options, a, b)
+               : dicer->tolerance;
+}
 
 /* Samples the deformation at a share of the way from a to b. */
 ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sample *a,

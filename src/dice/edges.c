@@ -19,13 +19,6 @@
 
 #define MAX_EDGE_DEPTH 64
 
-double ew_squared_defect(const ew_deformation *deformation, const ew_sample *a, const ew_sample *b)
-{
-    ew_double3 chord = d3_sub(b->warped.position, a->warped.position);
-    return d_max(d3_square(d3_sub(ew_tangent(deformation, a, a, b), chord)),
-                 d3_square(d3_sub(ew_tangent(deformation, b, a, b), chord)));
-}
-
 /* The least that a pixel covers at some distance from the eye, which is in a picture's corners. */
 static double pixel_size(const ew_camera *camera, ew_double3 centre, double radius)
 {
@@ -38,16 +31,13 @@ static double pixel_size(const ew_camera *camera, ew_double3 centre, double radi
     return distance * focal / (focal * focal + corner);
 }
 
-double ew_tolerance_near(const ew_dicing *dicing, ew_double3 a, ew_double3 b)
+double ew_pixel_size_near(const ew_dice_options *options, ew_double3 a, ew_double3 b)
 {
-    const ew_dice_options *options = dicing->dicer->options;
-    if (!options->camera_count)
-        return dicing->dicer->tolerance;
     double radius = EW_SPAN_REACH * d3_length(d3_sub(b, a));
     double size = INFINITY;
     for (size_t i = 0; i < options->camera_count; i++)
         size = d_min(size, pixel_size(&options->cameras[i], d3_mix(a, 0.5, b, 0.5), radius));
-    return size * dicing->dicer->tolerance;
+    return size;
 }
 
 ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sample *a,
@@ -63,26 +53,21 @@ ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sampl
     return ew_deformation_apply(sample, &dicing->deformation, dicing->dicer->error);
 }
 
-/* Asks the warps about an edge, unless a longer one near it was already found smooth. */
+/* Asks the warps about an edge. If they find it smooth, its pieces need not ask again. */
 static bool may_hide_detail(const ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
                             const ew_sample *b, double tolerance)
 {
-    if (edge->third < 0) {
-        ew_span span = ew_deformation_survey(&dicing->deformation, a, b);
-        if (!(span.coarseness <= 1))
-            return !(span.defect <= DEFECT_LIMIT * tolerance);
-        if (dicing->deformation.system_count > 1) {
-            edge->flags |= EW_EDGE_DOUBTFUL;
-            return false;
-        }
-        double length = d3_length(d3_sub(b->rest, a->rest));
-        double bulge = span.defect * span.coarseness;
-        edge->third = bulge > 0 ? (float)(bulge / (length * length * length)) : 0;
-        edge->flags |= span.defect == 0 ? EW_EDGE_AFFINE : 0;
+    ew_span span = ew_deformation_survey(&dicing->deformation, a, b);
+    if (!(span.coarseness <= 1))
+        return !(span.defect <= DEFECT_LIMIT * tolerance);
+    if (dicing->deformation.system_count > 1) {
+        edge->flags |= EW_EDGE_DOUBTFUL;
+        return false;
     }
-    double squared = d3_square(d3_sub(b->rest, a->rest));
-    double bulge = edge->third * squared, limit = DOUBT_LIMIT * tolerance;
-    edge->flags |= bulge * bulge * squared > limit * limit ? EW_EDGE_DOUBTFUL : 0;
+    double length = d3_length(d3_sub(b->rest, a->rest));
+    double bulge = span.defect * span.coarseness;
+    edge->third = bulge > 0 ? (float)(bulge / (length * length * length)) : 0;
+    edge->flags |= span.defect == 0 ? EW_EDGE_AFFINE : 0;
     return false;
 }
 
@@ -99,23 +84,34 @@ static ew_status new_split(ew_split **split, ew_dicing *dicing, ew_diced_edge *e
 }
 
 static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
-                       const ew_sample *b, int depth)
+                       const ew_sample *b, int depth);
+
+static inline __attribute__((always_inline)) ew_status
+dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a, const ew_sample *b,
+          double squared_defect, int depth)
 {
     edge->pieces = 1;
     double tolerance = ew_tolerance_near(dicing, a->warped.position, b->warped.position);
+    if (edge->third < 0 && may_hide_detail(dicing, edge, a, b, tolerance))
+        return halve(dicing, edge, a, b, depth);
     double limit = DEFECT_LIMIT * tolerance;
-    if (!may_hide_detail(dicing, edge, a, b, tolerance) &&
-        (edge->flags & EW_EDGE_AFFINE ||
-         ew_squared_defect(&dicing->deformation, a, b) <= limit * limit))
-        return EW_OK;
+    if (!(squared_defect <= limit * limit || edge->flags & EW_EDGE_AFFINE))
+        return halve(dicing, edge, a, b, depth);
+    double squared = d3_square(d3_sub(b->rest, a->rest));
+    double bulge = ew_max(edge->third, 0) * squared, doubt = DOUBT_LIMIT * tolerance;
+    edge->flags |= bulge * bulge * squared > doubt * doubt ? EW_EDGE_DOUBTFUL : 0;
+    return EW_OK;
+}
 
+static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+                       const ew_sample *b, int depth)
+{
     ew_split *split;
     EW_TRY(new_split(&split, dicing, edge));
     ew_sample *middle = &split->site.sample;
     EW_TRY(ew_sample_between(middle, dicing, a, b, 0.5));
     ew_double3 at = middle->warped.position;
-    if (tolerance < FINEST_TOLERANCE * d3_largest(at) &&
-        ew_tolerance_near(dicing, at, at) < FINEST_TOLERANCE * d3_largest(at))
+    if (ew_tolerance_near(dicing, at, at) < FINEST_TOLERANCE * d3_largest(at))
         return EW_FAIL(dicing->dicer->error, EW_OVER_LIMIT,
                        "the tolerance is below the limit of %g times the coordinates, which "
                        "reach %g",
@@ -129,16 +125,18 @@ static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *
         split->own[h] =
             (ew_diced_edge){.third = edge->third, .flags = edge->flags & ~EW_EDGE_DOUBTFUL};
         split->half[h] = (ew_side){&split->own[h], false};
-        EW_TRY(halve(dicing, &split->own[h], h ? middle : a, h ? b : middle, depth + 1));
+        const ew_sample *from = h ? middle : a, *to = h ? b : middle;
+        EW_TRY(dice_edge(dicing, &split->own[h], from, to,
+                         ew_squared_defect(&dicing->deformation, from, to), depth + 1));
     }
     edge->pieces = split->own[0].pieces + split->own[1].pieces;
     return EW_OK;
 }
 
 ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
-                       const ew_sample *b)
+                       const ew_sample *b, double squared_defect)
 {
-    return halve(dicing, edge, a, b, 0);
+    return dice_edge(dicing, edge, a, b, squared_defect, 0);
 }
 
 static void take(ew_diced_edge *edge)
@@ -191,24 +189,50 @@ static ew_status dice_welded_edge(ew_dicing *dicing, uint32_t index)
     *edge = (ew_diced_edge){.pieces = 1, .third = -1, .flags = EW_EDGE_SOURCE};
     if (welded->junction != EW_NONE)
         EW_TRY(split_at_junction(dicing, edge, welded));
+    const ew_sample *a = &dicing->points[welded->point[0]].sample;
+    const ew_sample *b = &dicing->points[welded->point[1]].sample;
     if (!edge->split)
-        return ew_dice_edge(dicing, edge, &dicing->points[welded->point[0]].sample,
-                            &dicing->points[welded->point[1]].sample);
+        return ew_dice_edge(dicing, edge, a, b, ew_squared_defect(&dicing->deformation, a, b));
     EW_TRY(dice_welded_edge(dicing, welded->half[0]));
     EW_TRY(dice_welded_edge(dicing, welded->half[1]));
     edge->pieces = dicing->edges[welded->half[0]].pieces + dicing->edges[welded->half[1]].pieces;
     return EW_OK;
 }
 
+/* Whether a joint is far from becoming a crease, so that it can be left to get its pairs as any
+ * other edge does. That spares most edges of a smooth mesh a second visit. */
+static bool is_gentle(const ew_dicing *dicing, const ew_welded_edge *welded,
+                      const ew_diced_edge *edge, double least_cosine)
+{
+    if (welded->role != EW_ROLE_JOINT || welded->face_count != 2 || edge->third < 0 ||
+        edge->flags & EW_EDGE_AFFINE)
+        return false;
+    const ew_deformation *map = &dicing->deformation;
+    const ew_site *points = dicing->points;
+    const ew_sample *start = &points[welded->point[0]].sample;
+    for (int end = 0; end < 2; end++) {
+        const ew_sample *at = &points[welded->point[end]].sample;
+        if (ew_bend_cosine(ew_tangent(map, at, start, &points[welded->point[1]].sample),
+                           ew_tangent(map, at, start, &points[welded->wing[0]].sample),
+                           ew_tangent(map, at, start, &points[welded->wing[1]].sample)) <
+            least_cosine)
+            return false;
+    }
+    return true;
+}
+
 ew_status ew_dice_welded_edges(ew_dicing *dicing)
 {
     const ew_topology *topology = dicing->topology;
+    const ew_welded_edge *all = topology->edges.items;
+    double gentle_cosine = ew_crease_cosine(ew_min(dicing->dicer->crease_degrees, 90) * 2 / 3);
     EW_NEW_ZEROED(dicing->edges, &dicing->dicer->scratch, topology->edges.count);
     for (uint32_t i = 0; i < topology->edges.count; i++) {
-        const ew_welded_edge *welded = &topology->edges.items[i];
+        const ew_welded_edge *welded = &all[i];
         if (welded->face_count || welded->role != EW_ROLE_PLAIN)
             EW_TRY(dice_welded_edge(dicing, i));
-        if (welded->role != EW_ROLE_PLAIN || welded->face_count > 2)
+        if ((welded->role != EW_ROLE_PLAIN || welded->face_count > 2) &&
+            !is_gentle(dicing, welded, &dicing->edges[i], gentle_cosine))
             take(&dicing->edges[i]);
     }
     return EW_OK;

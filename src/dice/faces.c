@@ -35,9 +35,8 @@ static inline ew_status middle_of(ew_site **middle, ew_dicing *dicing, const ew_
                           patch->corner[next]);
 }
 
-/* Dices a cut across a patch. It lies where the sides do, so what is known of all holds for it. */
-static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_patch *patch, int size,
-                            const ew_site *from, const ew_site *to)
+/* A cut across a patch lies where the sides do, so what is known of all of them holds for it. */
+static inline ew_diced_edge new_cut(const ew_patch *patch, int size)
 {
     float least = 0, most = 0;
     uint8_t shared = EW_EDGE_AFFINE;
@@ -46,20 +45,15 @@ static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_pat
         most = ew_max(most, patch->side[k].edge->third);
         shared &= patch->side[k].edge->flags;
     }
-    *edge = (ew_diced_edge){.third = least < 0 ? least : most, .flags = shared};
-    return ew_dice_edge(dicing, edge, &from->sample, &to->sample);
+    return (ew_diced_edge){.third = least < 0 ? least : most, .flags = shared};
 }
 
-/* Whether a cut from a to b is better than one from c to d: straighter, or else shorter. */
-static bool is_better_cut(const ew_dicing *dicing, const ew_site *a, const ew_site *b,
-                          const ew_site *c, const ew_site *d)
+static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_patch *patch, int size,
+                            const ew_site *from, const ew_site *to)
 {
-    double first = ew_squared_defect(&dicing->deformation, &a->sample, &b->sample);
-    double second = ew_squared_defect(&dicing->deformation, &c->sample, &d->sample);
-    if (first > 1.5 * second + 1e-20 || second > 1.5 * first + 1e-20)
-        return first < second;
-    return d3_square(d3_sub(a->sample.warped.position, b->sample.warped.position)) <=
-           d3_square(d3_sub(c->sample.warped.position, d->sample.warped.position));
+    *edge = new_cut(patch, size);
+    return ew_dice_edge(dicing, edge, &from->sample, &to->sample,
+                        ew_squared_defect(&dicing->deformation, &from->sample, &to->sample));
 }
 
 #define FORWARD(edge) ((ew_side){&(edge), false})
@@ -109,17 +103,29 @@ static ew_status cut_across(ew_dicing *dicing, const ew_patch *patch, int size, 
     return dice_quad(dicing, &rest, depth);
 }
 
-/* From a quad's corner 0 to corner 2. */
+static double squared_distance(const ew_site *a, const ew_site *b)
+{
+    return d3_square(d3_sub(a->sample.warped.position, b->sample.warped.position));
+}
+
+/* Along the straighter of a quad's diagonals, or the shorter if there is little between them. */
 static ew_status cut_diagonal(ew_dicing *dicing, const ew_patch *patch, int depth)
 {
     ew_site *const *c = patch->corner;
     const ew_side *s = patch->side;
-    ew_diced_edge edge;
-    EW_TRY(cut(&edge, dicing, patch, 4, c[0], c[2]));
-    EW_TRY(dice_triangle(dicing, &(ew_patch){{c[0], c[1], c[2]}, {s[0], s[1], BACKWARD(edge)}},
-                         depth));
-    return dice_triangle(dicing, &(ew_patch){{c[0], c[2], c[3]}, {FORWARD(edge), s[2], s[3]}},
-                         depth);
+    const double defects[] = {
+        ew_squared_defect(&dicing->deformation, &c[0]->sample, &c[2]->sample),
+        ew_squared_defect(&dicing->deformation, &c[1]->sample, &c[3]->sample)};
+    bool differ = fabs(defects[0] - defects[1]) > 0.2 * (defects[0] + defects[1]) + 1e-20;
+    int k = differ ? defects[1] < defects[0]
+                   : squared_distance(c[1], c[3]) < squared_distance(c[0], c[2]);
+    int last = (k + 3) % 4;
+    ew_diced_edge edge = new_cut(patch, 4);
+    EW_TRY(ew_dice_edge(dicing, &edge, &c[k]->sample, &c[k + 2]->sample, defects[k]));
+    EW_TRY(dice_triangle(
+        dicing, &(ew_patch){{c[k], c[k + 1], c[k + 2]}, {s[k], s[k + 1], BACKWARD(edge)}}, depth));
+    return dice_triangle(
+        dicing, &(ew_patch){{c[k], c[k + 2], c[last]}, {FORWARD(edge), s[k + 2], s[last]}}, depth);
 }
 
 /* Adds a triangle with straight sides, or splits it at its centroid if it bulges between them. */
@@ -155,8 +161,7 @@ static ew_status probe_centroid(ew_dicing *dicing, const ew_patch *patch, int de
 
 static double squared_length(const ew_patch *patch, int side)
 {
-    return d3_square(d3_sub(patch->corner[side]->sample.warped.position,
-                            patch->corner[(side + 1) % 3]->sample.warped.position));
+    return squared_distance(patch->corner[side], patch->corner[(side + 1) % 3]);
 }
 
 static ew_status cut_triangle(ew_dicing *dicing, const ew_patch *patch, int depth)
@@ -209,11 +214,8 @@ static ew_status cut_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
     }
     for (int k = 1; k < 4; k++)
         most = pieces(patch, k) > pieces(patch, most) ? k : most;
-    ew_site *const *c = patch->corner;
-    if (pieces(patch, most) == 1) {
-        ew_patch placed = turned(patch, 4, !is_better_cut(dicing, c[0], c[2], c[1], c[3]));
-        return cut_diagonal(dicing, &placed, depth);
-    }
+    if (pieces(patch, most) == 1)
+        return cut_diagonal(dicing, patch, depth);
     ew_patch placed = turned(patch, 4, most);
     return cut_to_corners(dicing, &placed, 4, depth);
 }
@@ -228,7 +230,7 @@ static ew_status dice_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
 
 ew_status ew_dice_face(ew_dicing *dicing, uint32_t triangle)
 {
-    const uint32_t *vertex = dicing->source->triangles[triangle].vertex;
+    const uint32_t *vertex = dicing->topology->triangles[triangle].vertex;
     const uint32_t *edges = &dicing->topology->sides[3 * (size_t)triangle];
     if (edges[0] == EW_NONE)
         return EW_OK;

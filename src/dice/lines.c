@@ -158,9 +158,11 @@ ew_status ew_dice_lines(ew_dicing *dicing, uint32_t run)
             EW_TRY(dice_joint(&line, topology->pairs[i], wing));
     }
     for (uint32_t i = run ? topology->joint_ends[run - 1] : 0; i < topology->joint_ends[run]; i++) {
-        const ew_welded_edge *edge = &topology->edges.items[topology->joints.items[i]];
-        line.role = edge->role;
-        EW_TRY(dice_joint(&line, topology->joints.items[i], edge->wing));
+        uint32_t index = topology->joints.items[i];
+        if (!(dicing->edges[index].flags & EW_EDGE_TAKEN))
+            continue;
+        line.role = topology->edges.items[index].role;
+        EW_TRY(dice_joint(&line, index, topology->edges.items[index].wing));
     }
     return EW_OK;
 }

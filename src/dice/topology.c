@@ -1,10 +1,12 @@
 #include "dice/topology.h"
 
+#include "base/sort.h"
 #include "mesh/weld.h"
 
 #include <string.h>
 
 #define CREASE_MARGIN_DEGREES 0.05 /* as in baking */
+#define FEWEST_TO_SORT 10000
 
 double ew_crease_cosine(float crease_degrees)
 {
@@ -35,6 +37,53 @@ static ew_status part_by_weights(ew_topology *topology)
     return EW_OK;
 }
 
+/* Dicing a large mesh is twice as fast when neighbours follow each other. Passes may depend on the
+ * order in which triangles are drawn, so theirs stays. */
+static ew_status order_triangles(ew_topology *topology)
+{
+    const ew_mesh *mesh = topology->mesh;
+    topology->triangles = mesh->triangles;
+    if (mesh->triangle_count < FEWEST_TO_SORT || ew_mesh_passes(mesh).count)
+        return EW_OK;
+    ew_keyed *order;
+    ew_triangle *triangles;
+    EW_NEW(order, topology->arena, mesh->triangle_count);
+    EW_NEW(triangles, topology->arena, mesh->triangle_count);
+    ew_box bounds = mesh->totals.bounds;
+    float scale = 1 / ew_max(ew_length(ew_sub(bounds.max, bounds.min)), FLT_MIN);
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        ew_vec3 corner = mesh->positions[mesh->triangles[t].vertex[0]];
+        order[t] = (ew_keyed){ew_morton(ew_scale(ew_sub(corner, bounds.min), scale)), t};
+    }
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        if (run->triangles.count >= FEWEST_TO_SORT)
+            EW_TRY(
+                ew_sort_keyed(order + run->triangles.first, run->triangles.count, topology->arena));
+    for (uint32_t t = 0; t < mesh->triangle_count; t++)
+        triangles[t] = mesh->triangles[order[t].value];
+    topology->triangles = triangles;
+    return EW_OK;
+}
+
+/* Numbers the points in the order in which the triangles come to them. */
+static ew_status renumber_points(ew_topology *topology)
+{
+    const ew_mesh *mesh = topology->mesh;
+    uint32_t *numbers, count = 0; /* from 1 */
+    EW_NEW_ZEROED(numbers, topology->arena, topology->point_count);
+    for (uint32_t t = 0; t < mesh->triangle_count; t++)
+        for (int k = 0; k < 3; k++) {
+            uint32_t *number = &numbers[topology->point_of[topology->triangles[t].vertex[k]]];
+            *number = *number ? *number : ++count;
+        }
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        uint32_t *number = &numbers[topology->point_of[v]];
+        *number = *number ? *number : ++count;
+        topology->point_of[v] = *number - 1;
+    }
+    return EW_OK;
+}
+
 static ew_status find_points(ew_topology *topology)
 {
     const ew_mesh *mesh = topology->mesh;
@@ -44,6 +93,7 @@ static ew_status find_points(ew_topology *topology)
     topology->point_count = weld.count;
     if (topology->skin.count > 1)
         EW_TRY(part_by_weights(topology));
+    EW_TRY(renumber_points(topology));
     EW_NEW(topology->vertex_of, topology->arena, topology->point_count);
     for (uint32_t v = mesh->vertex_count; v-- > 0;)
         topology->vertex_of[topology->point_of[v]] = v;
@@ -173,11 +223,12 @@ ew_status ew_topology_find(ew_topology *topology, const ew_mesh *mesh, bool is_r
 {
     *topology = (ew_topology){.mesh = mesh, .arena = arena};
     EW_TRY(ew_mesh_skin(&topology->skin, mesh, arena, error));
+    EW_TRY(order_triangles(topology));
     EW_TRY(find_points(topology));
     EW_RESERVE(topology->edges, arena, 2 * (size_t)mesh->triangle_count);
     EW_NEW(topology->sides, arena, 3 * (size_t)mesh->triangle_count);
     for (size_t i = 0; i < mesh->triangle_count; i++)
-        EW_TRY(add_triangle(&topology->sides[3 * i], topology, mesh->triangles[i].vertex));
+        EW_TRY(add_triangle(&topology->sides[3 * i], topology, topology->triangles[i].vertex));
     EW_TRY(add_authored_lines(topology));
     EW_NEW(topology->joint_ends, arena, mesh->run_count);
     double crease_cosine = ew_crease_cosine(crease_degrees);

@@ -27,6 +27,7 @@ typedef struct {
     const ew_mesh *mesh;
     ew_skin skin;
     ew_arena *arena;
+    const ew_triangle *triangles; /* the mesh's, perhaps in another order within each run */
     uint32_t *point_of;  /* for each vertex; equal positions with equal weights are one point */
     uint32_t *vertex_of; /* for each point, its first vertex */
     uint32_t point_count;

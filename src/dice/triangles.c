@@ -9,81 +9,96 @@
 /* Of a point's largest coordinate: heights below this may be rounding. */
 #define ROUNDING 2e-7f
 
-static bool stands_off(ew_vec3 point, ew_vec3 origin, ew_vec3 normal)
+static inline float rounding_at(ew_vec3 point)
 {
-    double height = ew_dot(ew_sub(point, origin), normal);
-    double noise = ROUNDING * d_max(d3_largest(d3_of(origin)), d3_largest(d3_of(point)));
-    return height * height > noise * noise * d3_square(d3_of(normal));
+    return ROUNDING * ew_max(ew_max(fabsf(point.x), fabsf(point.y)), fabsf(point.z));
 }
 
 bool ew_pair_bends(const ew_dicing *dicing, ew_pair pair)
 {
-    ew_vec3 start = ew_made_position(dicing, pair.p0);
-    return stands_off(
-        ew_made_position(dicing, pair.b), start,
+    ew_vec3 start = ew_made_position(dicing, pair.p0), other = ew_made_position(dicing, pair.b);
+    ew_double3 normal = d3_of(
         ew_area_normal(start, ew_made_position(dicing, pair.p1), ew_made_position(dicing, pair.a)));
+    double height = d3_dot(d3_of(ew_sub(other, start)), normal);
+    double rounding = ew_max(rounding_at(start), rounding_at(other));
+    return height * height > rounding * rounding * d3_square(normal);
 }
 
-/* Meets a piece from one of its triangles, which has the side from `start` and this normal. */
-static inline ew_status meet(ew_dicing *dicing, ew_diced_edge *piece, ew_pair side, ew_vec3 start,
-                             ew_vec3 end, ew_vec3 normal)
+/* The plane that a triangle shows to its neighbours. */
+typedef struct {
+    ew_vec3 normal; /* of unit length */
+    float rounding;
+} plane;
+
+/* Meets a piece from one of its triangles. The second of them adds the pair. */
+static inline __attribute__((always_inline)) ew_status meet(ew_dicing *dicing, ew_diced_edge *piece,
+                                                            ew_pair side, ew_vec3 start, plane own)
 {
-    if (piece->face_count < 2)
-        piece->wing[piece->face_count] = side.a;
-    piece->face_count += piece->face_count < 3;
-    if (piece->face_count != 2 || piece->flags & (EW_EDGE_TAKEN | EW_EDGE_AFFINE))
+    uint32_t earlier = piece->face_count;
+    piece->face_count = earlier + (earlier < 3);
+    if (earlier < 2)
+        piece->wing[earlier] = side.a;
+    if (earlier != 1 || piece->flags & (EW_EDGE_TAKEN | EW_EDGE_AFFINE))
         return EW_OK;
     side.b = piece->wing[0];
     ew_vec3 other = ew_made_position(dicing, side.b);
-    if (!stands_off(other, start, normal))
+    if (fabsf(ew_dot(ew_sub(other, start), own.normal)) <= own.rounding)
         return EW_OK;
     /* Faces that lie on each other have no silhouette between them. */
-    if (piece->flags & EW_EDGE_SOURCE && ew_dot(ew_area_normal(start, end, other), normal) > 0)
+    if (piece->flags & EW_EDGE_SOURCE &&
+        ew_dot(ew_area_normal(start, ew_made_position(dicing, side.p1), other), own.normal) > 0)
         return EW_OK;
     EW_PUSH(dicing->face_pairs, dicing->output, side);
     return EW_OK;
 }
 
-static void measure(ew_totals *totals, ew_double3 corner, ew_double3 normal)
+static ew_status meet_as_tangent(ew_dicing *dicing, const ew_patch *triangle, plane tangent)
 {
-    totals->area += d3_length(normal);
-    totals->signed_volume += d3_dot(corner, normal);
+    for (int k = 0; k < 3; k++) {
+        ew_pair side = {triangle->corner[k]->vertex, triangle->corner[(k + 1) % 3]->vertex};
+        ew_vec3 start = ew_made_position(dicing, side.p0);
+        ew_vec3 along = ew_sub(ew_made_position(dicing, side.p1), start);
+        ew_vec3 inward = ew_cross(tangent.normal, along);
+        EW_TRY(ew_add_control_vertex(&side.a, dicing, d3_of(ew_add(start, inward))));
+        plane own = {d3_round(d3_unit(d3_of(ew_cross(along, inward)))), tangent.rounding};
+        EW_TRY(meet(dicing, triangle->side[k].edge, side, start, own));
+    }
+    return EW_OK;
+}
+
+/* Adds a triangle to the totals, and returns its unit normal. */
+static inline ew_vec3 measure(ew_totals *totals, ew_vec3 a, ew_vec3 b, ew_vec3 c)
+{
+    ew_double3 normal = d3_of(ew_area_normal(a, b, c));
+    double length = d3_length(normal);
+    totals->area += length;
+    totals->signed_volume += d3_dot(d3_of(a), normal);
     totals->vector_area[0] += normal.x;
     totals->vector_area[1] += normal.y;
     totals->vector_area[2] += normal.z;
+    return d3_round(d3_scale(normal, length > 0 ? 1 / length : 0));
 }
 
 ew_status ew_add_triangle(ew_dicing *dicing, const ew_patch *triangle)
 {
-    ew_site *const *c = triangle->corner;
-    const uint32_t vertex[] = {c[0]->vertex, c[1]->vertex, c[2]->vertex, c[0]->vertex,
-                               c[1]->vertex};
+    ew_site *const *corner = triangle->corner;
+    uint32_t a = corner[0]->vertex, b = corner[1]->vertex, c = corner[2]->vertex;
     const ew_vec3 *positions = dicing->positions.items;
-    const ew_vec3 at[] = {positions[vertex[0]], positions[vertex[1]], positions[vertex[2]],
-                          positions[vertex[0]]};
-    if (ew_same_point(at[0], at[1]) || ew_same_point(at[1], at[2]) || ew_same_point(at[2], at[0]))
+    ew_vec3 at_a = positions[a], at_b = positions[b], at_c = positions[c];
+    plane own = {measure(&dicing->totals, at_a, at_b, at_c),
+                 ew_max(rounding_at(at_a), rounding_at(at_b))};
+    ew_vec3 facing = ew_add(ew_add(corner[0]->facing, corner[1]->facing), corner[2]->facing);
+    float agreement = ew_dot(own.normal, facing);
+    if (agreement == 0 &&
+        (ew_same_point(at_a, at_b) || ew_same_point(at_b, at_c) || ew_same_point(at_c, at_a)))
         return EW_OK;
     EW_TRY(ew_count_primitive(dicing));
-    bool mirrors = dicing->mirrors;
     EW_PUSH(dicing->triangles, dicing->output,
-            (ew_triangle){{vertex[0], vertex[1 + mirrors], vertex[2 - mirrors]}});
-    ew_vec3 normal = ew_area_normal(at[0], at[1], at[2]);
-    measure(&dicing->totals, d3_of(at[0]), d3_of(normal));
+            (ew_triangle){{a, dicing->mirrors ? c : b, dicing->mirrors ? b : c}});
 
-    ew_vec3 facing = ew_add(ew_add(c[0]->facing, c[1]->facing), c[2]->facing);
-    double agreement = d3_dot(d3_of(normal), d3_of(facing));
-    bool is_tilted = agreement * fabs(agreement) <
-                     TILT_SQUARED_COSINE * d3_square(d3_of(normal)) * d3_square(d3_of(facing));
-    if (is_tilted)
-        normal = facing = d3_round(d3_unit(d3_of(facing)));
-    for (int k = 0; k < 3; k++) {
-        ew_pair side = {vertex[k], vertex[k + 1], vertex[k + 2]};
-        if (is_tilted) {
-            ew_vec3 inward = ew_cross(facing, ew_sub(at[k + 1], at[k]));
-            EW_TRY(ew_add_control_vertex(&side.a, dicing, d3_of(ew_add(at[k], inward))));
-            normal = ew_cross(ew_sub(at[k + 1], at[k]), inward);
-        }
-        EW_TRY(meet(dicing, triangle->side[k].edge, side, at[k], at[k + 1], normal));
-    }
-    return EW_OK;
+    if (agreement * fabsf(agreement) < TILT_SQUARED_COSINE * ew_dot(facing, facing))
+        return meet_as_tangent(dicing, triangle, (plane){ew_unit(facing), own.rounding});
+    EW_TRY(meet(dicing, triangle->side[0].edge, (ew_pair){a, b, c}, at_a, own));
+    EW_TRY(meet(dicing, triangle->side[1].edge, (ew_pair){b, c, a}, at_b, own));
+    return meet(dicing, triangle->side[2].edge, (ew_pair){c, a, b}, at_c, own);
 }

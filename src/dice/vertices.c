@@ -62,7 +62,7 @@ static ew_double3 warp_normal(const ew_dicing *dicing, ew_site *site)
         normal = facing =
             d3_cross(ew_tangent(deformation, &site->sample, face->corner[0], face->corner[1]),
                      ew_tangent(deformation, &site->sample, face->corner[0], face->corner[2]));
-    site->facing = d3_round(facing);
+    site->facing = d3_round(d3_unit(facing));
     return d3_square(normal) > 0 ? normal : facing;
 }
 
