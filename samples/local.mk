@@ -16,5 +16,11 @@ samples: edgewise$(EXEEXT)
 	    -o '$(sample_output)/parts.ewc'
 	$(top_builddir)/edgewise render '$(sample_output)/parts.ewc' --size 256 --color 25 \
 	    --out-dir '$(sample_output)/parts'
+	$(top_builddir)/edgewise render '$(srcdir)/samples/meshes/page.mesh.json' --view front \
+	    --size 700 -o '$(sample_output)/page.png'
+	$(top_builddir)/edgewise render '$(srcdir)/samples/meshes/ribbon.mesh.json' --view 20,15 \
+	    --size 900x360 -o '$(sample_output)/ribbon.png'
+	$(top_builddir)/edgewise render -L '$(sample_library)' '$(srcdir)/samples/meshes/tower.ldr' \
+	    --warp twist:axis=y,rate=0.4 --size 360x700 -o '$(sample_output)/tower.png'
 	@echo 'The pictures are here:'
 	@ls -d '$(sample_output)'/*.png '$(sample_output)/parts/' | sed 's/^/  /'

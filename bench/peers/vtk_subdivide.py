@@ -1,30 +1,28 @@
-"""Times vtkAdaptiveSubdivisionFilter alone, and prints its output triangles and its seconds.
+"""Times vtkAdaptiveSubdivisionFilter alone, and prints its output triangles and its CPU seconds.
 
-Usage: vtk_subdivide.py MESH.obj EDGE_LENGTH. This runs under the Python that has VTK.
+Usage: vtk_subdivide.py MESH.obj EDGE_LENGTH [DIVISIONS], under the Python that has VTK.
+DIVISIONS replaces the default grid in which the filter looks up its points.
 """
 
 import importlib
 import sys
 import time
 
-# Its default of 50 makes it several times slower.
-LOCATOR_DIVISIONS = 200
-
 
 def main() -> None:
     reader = importlib.import_module("vtkmodules.vtkIOGeometry").vtkOBJReader()
     reader.SetFileName(sys.argv[1])
     reader.Update()
-    locator = importlib.import_module("vtkmodules.vtkCommonDataModel").vtkMergePoints()
-    locator.AutomaticOff()
-    locator.SetDivisions(*[LOCATOR_DIVISIONS] * 3)
     divide = importlib.import_module("vtkmodules.vtkFiltersModeling").vtkAdaptiveSubdivisionFilter()
     divide.SetInputData(reader.GetOutput())
-    divide.SetLocator(locator)
+    if len(sys.argv) > 3:
+        locator = importlib.import_module("vtkmodules.vtkCommonDataModel").vtkMergePoints()
+        locator.SetDivisions(*[int(sys.argv[3])] * 3)
+        divide.SetLocator(locator)
     divide.SetMaximumEdgeLength(float(sys.argv[2]))
-    start = time.perf_counter()
+    start = time.process_time()
     divide.Update()
-    print(divide.GetOutput().GetNumberOfPolys(), time.perf_counter() - start)
+    print(divide.GetOutput().GetNumberOfPolys(), time.process_time() - start)
 
 
 if __name__ == "__main__":
