@@ -6,6 +6,7 @@ dist_man_MANS += man/edgewise-cache.5 man/libedgewise.3
 described_pages = \
 	man/edgewise.1 \
 	man/edgewise-bake.1 \
+	man/edgewise-dice.1 \
 	man/edgewise-draw.1 \
 	man/edgewise-export.1 \
 	man/edgewise-info.1 \

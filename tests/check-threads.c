@@ -84,7 +84,18 @@ static ew_status make_drawing(FILE *stream, const ew_model *model, ew_error *err
     return EW_OK;
 }
 
-static product *const products[] = {make_cache, make_glb, make_picture, make_drawing};
+static ew_status make_twisted(FILE *stream, const ew_model *model, ew_error *error)
+{
+    ew_warp warp;
+    ew_model *twisted;
+    EW_TRY(ew_warp_parse(&warp, "twist:axis=y,rate=0.1", NULL, error));
+    EW_TRY(ew_model_dice(&twisted, model, &(ew_dice_options){&warp, 1, .tolerance = 1}, error));
+    EW_TRY(make_cache(stream, twisted, error));
+    ew_model_free(twisted);
+    return EW_OK;
+}
+
+static product *const products[] = {make_cache, make_glb, make_picture, make_drawing, make_twisted};
 
 static ew_status run_errand(FILE *stream, errand *task)
 {

@@ -52,14 +52,21 @@ static bool follows(ew_range range, uint64_t *end, uint32_t total)
     return sound && *end <= total;
 }
 
+static bool material_is_sound(const ew_material *material, const ew_mesh *mesh)
+{
+    return color_is_sound(material->color) &&
+           (material->texture == EW_NONE ||
+            (material->texture < mesh->texture_count && mesh->uvs)) &&
+           isfinite(material->ior) && material->ior >= 0 && isfinite(material->dispersion) &&
+           material->dispersion >= 0;
+}
+
 static bool runs_are_sound(const ew_mesh *mesh)
 {
     uint64_t triangles = 0, edges = 0, creases = 0, pairs = 0;
     for (uint32_t i = 0; i < mesh->run_count; i++) {
         const ew_run *run = &mesh->runs[i];
-        uint32_t texture = run->material.texture;
-        if (!color_is_sound(run->material.color) ||
-            (texture != EW_NONE && (texture >= mesh->texture_count || !mesh->uvs)) ||
+        if (!material_is_sound(&run->material, mesh) ||
             !follows(run->triangles, &triangles, mesh->triangle_count) ||
             !follows(run->edges, &edges, mesh->edge_count) ||
             !follows(run->creases, &creases, mesh->crease_count) ||
