@@ -32,10 +32,7 @@ libcore_la_SOURCES += \
 	src/read/json_mesh_parts.h \
 	src/read/json_mesh_passes.c \
 	src/read/json_mesh_sets.c \
-	src/read/json_mesh_vertices.c \
-	src/render/pass_layout.c \
-	src/render/passes.c \
-	src/render/passes.h
+	src/read/json_mesh_vertices.c
 
 edgewise_SOURCES += \
 	src/cli/dice.c \
