@@ -18,7 +18,9 @@ def aim_camera() -> None:
     scene = bpy.context.scene
     meshes = [item for item in scene.objects if item.type == "MESH"]
     corners = [item.matrix_world @ Vector(corner) for item in meshes for corner in item.bound_box]
-    low, high = (Vector([pick(c[axis] for c in corners) for axis in range(3)]) for pick in (min, max))
+    low, high = (
+        Vector([pick(c[axis] for c in corners) for axis in range(3)]) for pick in (min, max)
+    )
     distance = (high - low).length / 2 / math.sin(FIELD / 2)
     level = math.cos(LATITUDE)
     way = Vector((level * math.sin(LONGITUDE), -level * math.cos(LONGITUDE), math.sin(LATITUDE)))
@@ -37,7 +39,9 @@ def write_svg(path: Path, strokes: list[list[Vector]], size: int) -> None:
         svg.write(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size} {size}">\n')
         for stroke in strokes:
             seen = (to_eye @ point for point in stroke)
-            points = " ".join(f"{size / 2 - focal * x / z:.2f},{size / 2 + focal * y / z:.2f}" for x, y, z in seen)
+            points = " ".join(
+                f"{size / 2 - focal * x / z:.2f},{size / 2 + focal * y / z:.2f}" for x, y, z in seen
+            )
             svg.write(f'<polyline fill="none" stroke="black" points="{points}"/>\n')
         svg.write("</svg>\n")
 
@@ -55,7 +59,9 @@ def main(mesh: str, output: str, size: int) -> None:
     settings.crease_threshold = CREASE
     settings.use_intersection = settings.use_material = False  # Edgewise draws neither
     drawn = pencil.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    strokes = [[point.co for point in stroke.points] for stroke in drawn.data.layers[0].frames[0].strokes]
+    strokes = [
+        [point.co for point in stroke.points] for stroke in drawn.data.layers[0].frames[0].strokes
+    ]
     if not strokes:
         raise RuntimeError("Line Art drew nothing")
     write_svg(Path(output), strokes, size)

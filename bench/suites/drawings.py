@@ -19,7 +19,9 @@ def line_art(context: Context, mesh: Path) -> Command:
     svg = context.folder() / "drawing.svg"
     script = Path(peers.__file__).with_name("blender_line_art.py")
     options = ["--background", "--factory-startup", "--python-exit-code", "1", "--python"]
-    return Command(["blender", *options, script, "--", mesh, svg, SIZE], fresh=[svg.parent], writes=svg)
+    return Command(
+        ["blender", *options, script, "--", mesh, svg, SIZE], fresh=[svg.parent], writes=svg
+    )
 
 
 def beside_blender(context: Context, label: str, mesh: Path, at_least: float) -> Figure:

@@ -41,7 +41,9 @@ def beside_vtk(context: Context, mesh: Path) -> Iterator[Figure]:
     peer = json.loads(run(Command([SYSTEM_PYTHON, script, mesh, eyes])).stdout)
     if abs(tree["edges"] / peer["edges"] - 1) > EDGE_COUNT_TOLERANCE:
         raise Failed(f"we found {tree['edges']} edges, and VTK {peer['edges']}")
-    yield speedup(f"{mesh.name}: loose edges, as VTK gives", tree["found"], peer["seconds"], "VTK", 100)
+    yield speedup(
+        f"{mesh.name}: loose edges, as VTK gives", tree["found"], peer["seconds"], "VTK", 100
+    )
     yield speedup(f"{mesh.name}: chained too", tree["chained"], peer["seconds"], "VTK", None)
 
 

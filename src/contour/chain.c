@@ -128,23 +128,29 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
     return EW_OK;
 }
 
-static void trace_chain(ew_vec3 *points, const uint32_t *links, size_t count, const ew_mesh *mesh,
-                        const ew_affine *matrix, ew_eye eye)
+/* Where a link ends or, with `at_start`, begins. */
+static inline ew_vec3 end_of_link(uint32_t link, bool at_start, const ew_mesh *mesh, ew_eye eye)
 {
-    ew_vec3 ends[2];
-    ew_source_ends(ends, mesh, links[0] & ~EW_BACKWARDS, eye);
-    points[0] = ew_transform(matrix, ends[links[0] >= EW_BACKWARDS]);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t source = links[i] & ~EW_BACKWARDS;
-        bool backwards = links[i] >= EW_BACKWARDS;
-        const ew_vec3 *end = &ends[!backwards];
-        if (source < mesh->pair_count)
-            end = &mesh->positions[(uint32_t[]){mesh->pairs[source].p1,
-                                                mesh->pairs[source].p0}[backwards]];
-        else
-            ew_source_ends(ends, mesh, source, eye);
-        points[i + 1] = ew_transform(matrix, *end);
+    uint32_t source = link & ~EW_BACKWARDS;
+    bool is_second = (link >= EW_BACKWARDS) == at_start;
+    if (source < mesh->pair_count) {
+        uint32_t p0 = mesh->pairs[source].p0, p1 = mesh->pairs[source].p1;
+        return mesh->positions[p0 + is_second * (p1 - p0)];
     }
+    ew_vec3 ends[2];
+    ew_source_ends(ends, mesh, source, eye);
+    return ends[is_second];
+}
+
+/* Fetching has a loop of its own, in which many loads can be under way. */
+static void trace_chain(ew_vec3 *points, const uint32_t *links, size_t count, const ew_mesh *mesh,
+                        ew_affine matrix, ew_eye eye)
+{
+    points[0] = end_of_link(links[0], true, mesh, eye);
+    for (size_t i = 0; i < count; i++)
+        points[i + 1] = end_of_link(links[i], false, mesh, eye);
+    for (size_t i = 0; i <= count; i++)
+        points[i] = ew_transform(&matrix, points[i]);
 }
 
 ew_status ew_finder_trace(ew_contours *contours, ew_contour_finder *finder, const ew_chains *chains,
@@ -163,7 +169,7 @@ ew_status ew_finder_trace(ew_contours *contours, ew_contour_finder *finder, cons
         const uint32_t *links = chains->links.items + chain->links.first;
         if (i == 0 || chain->instance != chain[-1].instance)
             eye = ew_eye_within(instance, query);
-        trace_chain(points + point_count, links, chain->links.count, mesh, &instance->matrix, eye);
+        trace_chain(points + point_count, links, chain->links.count, mesh, instance->matrix, eye);
         bool is_contour = (links[0] & ~EW_BACKWARDS) >= mesh->pair_count;
         paths[i] = (ew_path){{point_count, chain->links.count + 1},
                              is_contour ? EW_PATH_CONTOUR : EW_PATH_SILHOUETTE,

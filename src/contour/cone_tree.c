@@ -5,10 +5,10 @@
 
 /* Items are first parted by how far their own planes differ, so that the few that bend most do not
  * widen the cones of the rest. Those beyond the last limit, of about 24 degrees, are the seeds. */
-static const float bend_limits[] = {0.04f, 0.14f, 0.42f};
+static const float bend_limits[] = {0.03f, 0.12f, 0.42f};
 
 /* A usual eye is four radii away, where an offset counts for a quarter as much as a normal. */
-#define OFFSET_WEIGHT 0.125f
+#define OFFSET_WEIGHT 0.25f
 
 typedef struct {
     ew_plane axis;
@@ -25,6 +25,30 @@ static ew_vec3 plane_coordinates(ew_plane plane)
     return (ew_vec3){0.5f + u / 2, 0.5f + v / 2, (1 + plane.offset) * OFFSET_WEIGHT / 2};
 }
 
+static unsigned turn_bits(unsigned bits, unsigned turns)
+{
+    return (bits << turns | bits >> (3 - turns)) & 7;
+}
+
+/* From a Morton code to a place on a Hilbert curve, which makes no jumps, so that any eight items
+ * in a row are alike. The octants are mirrored and turned from level to level (Hamilton, 2006). */
+static uint32_t hilbert(uint32_t morton)
+{
+    static const uint8_t rank_of[] = {0, 1, 3, 2, 7, 6, 4, 5};
+    static const uint8_t entry_of[] = {0, 0, 0, 3, 3, 6, 6, 5};
+    static const uint8_t turn_of[] = {1, 2, 2, 0, 0, 2, 2, 1};
+    uint32_t place = 0;
+    unsigned entry = 0, turns = 0;
+    for (int shift = 27; shift >= 0; shift -= 3) {
+        unsigned rank = rank_of[turn_bits((morton >> shift & 7) ^ entry, 3 - turns)];
+        place = place << 3 | rank;
+        entry ^= turn_bits(entry_of[rank], turns);
+        turns += turn_of[rank];
+        turns -= turns >= 3 ? 3 : 0;
+    }
+    return place;
+}
+
 static uint32_t item_key(const ew_plane *planes, unsigned count)
 {
     ew_plane sum = {0};
@@ -38,7 +62,7 @@ static uint32_t item_key(const ew_plane *planes, unsigned count)
     uint32_t class = 0;
     for (size_t i = 0; i < EW_COUNT(bend_limits); i++)
         class += bend > bend_limits[i];
-    return class << 30 | ew_morton(plane_coordinates(sum));
+    return class << 30 | hilbert(ew_morton(plane_coordinates(sum)));
 }
 
 static cone enclose(const cone *cones, size_t count)

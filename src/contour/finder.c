@@ -133,9 +133,20 @@ ew_status ew_sources_sort(ew_sources *sources, size_t first, const ew_mesh *mesh
     uint32_t *items = sources->items;
     for (size_t i = first; i < sources->count; i++)
         words[items[i] / 64] |= (uint64_t)1 << items[i] % 64;
-    for (uint32_t w = 0; w < word_count; w++)
-        for (uint64_t word = words[w]; word; word &= word - 1)
-            items[first++] = 64 * w + (uint32_t)__builtin_ctzll(word);
+    /* Most words are empty, and no branch could foresee which. */
+    uint32_t *used;
+    EW_NEW(used, scratch, sources->count - first + 1);
+    size_t used_count = 0;
+    for (uint32_t w = 0; w < word_count; w++) {
+        used[used_count] = w;
+        used_count += words[w] != 0;
+    }
+    for (size_t i = 0; i < used_count; first++) {
+        uint64_t *word = &words[used[i]];
+        items[first] = 64 * used[i] + (uint32_t)__builtin_ctzll(*word);
+        *word &= *word - 1;
+        i += !*word;
+    }
     sources->count = first;
     ew_arena_rewind(scratch, mark);
     return EW_OK;

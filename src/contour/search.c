@@ -10,6 +10,9 @@
 #define SHORT_STEP 0.02f
 #define FRAMES_AHEAD 3
 
+#define LEAVES_AHEAD 12
+#define CACHE_LINE 64
+
 static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 normal)
 {
     return (ew_plane){normal, ew_dot(normal, ew_sub(point, search->centre)) / search->radius};
@@ -60,16 +63,21 @@ int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count
 
 ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_arena *arena)
 {
-    size_t leaf_count = ew_groups_of(tree->seed_count) + ew_groups_of(tree->clustered_count);
-    ew_planes *leaves;
-    uint8_t *filled;
-    EW_NEW(leaves, arena, leaf_count * search->plane_count);
-    EW_NEW_ZEROED(filled, arena, leaf_count);
-    EW_NEW(search->nearby, arena, tree->cone_count);
-    search->leaves = leaves;
-    search->filled = filled;
-    search->tree = *tree;
-    search->leeway = -1;
+    size_t seed_leaves = ew_groups_of(tree->seed_count);
+    size_t leaf_count = seed_leaves + EW_LANES * ew_groups_of(ew_groups_of(tree->clustered_count));
+    ew_search next = *search;
+    char *bytes;
+    EW_NEW(bytes, arena, leaf_count * search->plane_count * sizeof *next.leaves + CACHE_LINE);
+    next.leaves = (ew_planes *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    EW_NEW_ZEROED(next.filled, arena, leaf_count);
+    EW_NEW(next.chosen, arena, leaf_count + 1);
+    EW_NEW(next.hits, arena, leaf_count);
+    EW_NEW(next.nearby, arena, tree->cone_count);
+    for (uint32_t leaf = 0; leaf < seed_leaves; leaf++)
+        next.chosen[leaf] = leaf;
+    next.tree = *tree;
+    next.leeway = -1;
+    *search = next;
     return EW_OK;
 }
 
@@ -146,6 +154,7 @@ EW_WIDE_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count,
     ew_wide_bits all_front = ~(ew_wide_bits){0};
     ew_wide_bits all_back = all_front;
     ew_wide_bits any_clear = {0};
+#pragma GCC unroll 3
     for (unsigned k = 0; k < plane_count; k++) {
         ew_wide distance = DISTANCES(planes[k], eye);
         ew_wide_bits front = (ew_wide_bits)(EDGE_ON - distance);
@@ -157,14 +166,25 @@ EW_WIDE_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count,
     return EW_WIDE_SIGNS(any_clear & ~(all_front | all_back));
 }
 
-/* Spare lanes stay zero, which is edge-on from everywhere. */
-static void fill_leaf(ew_planes *leaf, const ew_search *search, const uint32_t *sources,
-                      size_t count)
+/* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
+static inline uint32_t source_of(const ew_cone_tree *tree, size_t item)
 {
+    size_t first_clustered = EW_LANES * ew_groups_of(tree->seed_count);
+    if (item < first_clustered)
+        return item < tree->seed_count ? tree->seeds[item] : EW_NONE;
+    item -= first_clustered;
+    return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
+}
+
+/* Spare lanes stay zero, which is edge-on from everywhere. */
+static void fill_leaf(ew_search *search, size_t index)
+{
+    ew_planes *leaf = &search->leaves[index * search->plane_count];
     memset(leaf, 0, search->plane_count * sizeof *leaf);
-    for (size_t lane = 0; lane < count && lane < EW_LANES; lane++) {
+    for (size_t lane = 0; lane < EW_LANES; lane++) {
         ew_plane planes[3] = {0};
-        if (!ew_item_planes(planes, search, sources[lane]))
+        uint32_t source = source_of(&search->tree, EW_LANES * index + lane);
+        if (source == EW_NONE || !ew_item_planes(planes, search, source))
             continue;
         for (unsigned k = 0; k < search->plane_count; k++) {
             leaf[k].x[lane] = planes[k].normal.x;
@@ -173,19 +193,18 @@ static void fill_leaf(ew_planes *leaf, const ew_search *search, const uint32_t *
             leaf[k].offset[lane] = planes[k].offset;
         }
     }
+    search->filled[index] = true;
 }
 
-/* `sources` are the leaf's, and `count` is how many there are from these on. */
-EW_WIDE_INLINE uint32_t *search_leaf(uint32_t *next, ew_search *search, size_t index,
-                                     const uint32_t *sources, size_t count, ew_eye eye)
+/* Lists `first` plus each lane of a set. It has no branch, as none could be foreseen, and so it
+ * needs room for one more. */
+EW_WIDE_INLINE uint32_t *list_lanes(uint32_t *next, unsigned lanes, uint32_t first)
 {
-    ew_planes *leaf = &search->leaves[index * search->plane_count];
-    if (!search->filled[index]) {
-        fill_leaf(leaf, search, sources, count);
-        search->filled[index] = true;
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < EW_LANES; lane++) {
+        *next = first + lane;
+        next += lanes >> lane & 1;
     }
-    for (unsigned lanes = test_leaf(leaf, search->plane_count, eye); lanes;)
-        *next++ = sources[ew_take_lane(&lanes)];
     return next;
 }
 
@@ -217,24 +236,45 @@ static void update_nearby(ew_search *search, ew_eye eye)
     list_nearby(search, starts, ew_cone_levels(starts, search->tree.clustered_count) - 1, 0);
 }
 
-EW_WIDE_KERNEL static uint32_t *search_leaves(uint32_t *next, ew_search *search, ew_eye eye)
+/* Lists the leaves to try after those of the seeds, and returns how many there are in all. */
+EW_WIDE_KERNEL static size_t choose_leaves(ew_search *search, ew_eye eye)
 {
-    const ew_cone_tree *tree = &search->tree;
-    size_t seed_leaves = ew_groups_of(tree->seed_count);
-    for (size_t leaf = 0; leaf < seed_leaves; leaf++)
-        next = search_leaf(next, search, leaf, tree->seeds + EW_LANES * leaf,
-                           tree->seed_count - EW_LANES * leaf, eye);
+    uint32_t seed_leaves = (uint32_t)ew_groups_of(search->tree.seed_count);
+    uint32_t *next = search->chosen + seed_leaves;
     for (size_t i = 0; i < search->nearby_count; i++) {
-        size_t group = search->nearby[i];
-        for (unsigned lanes = test_cones(&tree->cones[group], eye, 0); lanes;) {
-            size_t leaf = EW_LANES * group + ew_take_lane(&lanes);
-            if (EW_LANES * leaf < tree->clustered_count)
-                next =
-                    search_leaf(next, search, seed_leaves + leaf, tree->clustered + EW_LANES * leaf,
-                                tree->clustered_count - EW_LANES * leaf, eye);
-        }
+        uint32_t group = search->nearby[i];
+        next = list_lanes(next, test_cones(&search->tree.cones[group], eye, 0),
+                          seed_leaves + EW_LANES * group);
     }
-    return next;
+    return (size_t)(next - search->chosen);
+}
+
+EW_WIDE_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size_t count,
+                                        ew_eye eye)
+{
+    const uint32_t *chosen = search->chosen;
+    unsigned plane_count = search->plane_count;
+    for (size_t i = 0; i < count; i++)
+        if (!search->filled[chosen[i]])
+            fill_leaf(search, chosen[i]);
+    /* First the lanes of each leaf that has any, so that the loads can overlap. */
+    ew_leaf_hits *hits = search->hits;
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = chosen[i + LEAVES_AHEAD < count ? i + LEAVES_AHEAD : i];
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch((const char *)&search->leaves[ahead * plane_count] +
+                               CACHE_LINE * line);
+        const ew_planes *leaf = &search->leaves[(size_t)chosen[i] * plane_count];
+        *hits = (ew_leaf_hits){chosen[i], plane_count == 2 ? test_leaf(leaf, 2, eye)
+                                                           : test_leaf(leaf, 3, eye)};
+        hits += hits->lanes != 0;
+    }
+    uint32_t *next = found;
+    for (const ew_leaf_hits *hit = search->hits; hit < hits; hit++)
+        next = list_lanes(next, hit->lanes, EW_LANES * hit->leaf);
+    for (uint32_t *item = found; item < next; item++)
+        *item = source_of(&search->tree, *item);
+    return (size_t)(next - found);
 }
 
 ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye)
@@ -244,7 +284,8 @@ ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, e
         return EW_OK;
     if (search->tree.cone_count)
         update_nearby(search, eye);
-    EW_RESERVE(*found, arena, search->tree.seed_count + search->nearby_count * EW_LANES * EW_LANES);
-    found->count = (size_t)(search_leaves(found->items + found->count, search, eye) - found->items);
+    size_t leaf_count = choose_leaves(search, eye);
+    EW_RESERVE(*found, arena, EW_LANES * leaf_count + 1);
+    found->count += try_leaves(found->items + found->count, search, leaf_count, eye);
     return EW_OK;
 }

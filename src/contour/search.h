@@ -41,6 +41,10 @@ typedef struct {
 } ew_eye;
 
 typedef struct {
+    uint32_t leaf, lanes;
+} ew_leaf_hits;
+
+typedef struct {
     const ew_mesh *mesh;
     ew_vec3 centre;
     float radius;
@@ -48,6 +52,8 @@ typedef struct {
     ew_cone_tree tree;    /* until it is grown, every item is a seed */
     ew_planes *leaves;    /* of the seeds, then of the clustered; each filled at first use */
     uint8_t *filled;
+    uint32_t *chosen; /* the leaves that a view tries */
+    ew_leaf_hits *hits;
 
     /* Groups of the lowest level that hold all there is to find while the eye is within `leeway`
      * of `anchor`: those round the loops of an earlier frame. */
