@@ -254,6 +254,14 @@ START_TEST(lines_thin_out_on_a_distant_model)
 }
 END_TEST
 
+START_TEST(sparse_lines_are_not_thinned_by_a_lack_of_faces)
+{
+    ew_image image = from_front("2 0x2000000 -100 0.5 0 100 0.5 0\n3 4 90 9 0 91 9 0 90 10 0\n",
+                                (ew_render_style){0});
+    ck_assert_uint_eq(count_color(image, BLACK), 64);
+}
+END_TEST
+
 /* ---- Prints and steps ---- */
 
 /* A square of side 40 under a PNG of four texels, printed by the given method. */
@@ -387,6 +395,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_face_seen_edge_on_keeps_its_outline);
     tcase_add_loop_test(tests, edges_show_on_dark_parts, 0, 5);
     tcase_add_test(tests, lines_thin_out_on_a_distant_model);
+    tcase_add_test(tests, sparse_lines_are_not_thinned_by_a_lack_of_faces);
     tcase_add_test(tests, a_print_lies_over_the_colour);
     tcase_add_test(tests, a_print_is_right_in_perspective);
     tcase_add_test(tests, a_distant_print_is_averaged);

@@ -39,6 +39,15 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     return ew_map_put(&finder->known, &stage->arena, key, (ew_value){*print});
 }
 
+/* Lines that bound no faces, as in a wire frame, have the room of the mesh's box. */
+static float log_line_spacing(const ew_mesh *mesh, float line_length)
+{
+    if (!(line_length > 0))
+        return 0;
+    double diagonal = ew_length(ew_sub(mesh->totals.bounds.max, mesh->totals.bounds.min));
+    return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
+}
+
 static ew_status stage_meshes(ew_stage *stage, ew_error *error)
 {
     const ew_model *model = stage->model;
@@ -52,6 +61,8 @@ static ew_status stage_meshes(ew_stage *stage, ew_error *error)
             EW_TRY(find_print(&prints[t], &finder, &mesh->textures[t], error));
         stage->meshes[m].prints = prints;
         EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena));
+        stage->meshes[m].log_spacing =
+            log_line_spacing(mesh, stage->meshes[m].clusters.line_length);
     }
     return EW_OK;
 }
@@ -67,14 +78,16 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
     return status;
 }
 
+/* A geometric mean over the lines, so that a bare floor or a few long edges hardly bear on it. */
 static float mean_line_spacing(const ew_stage *stage)
 {
-    double area = 0, length = 0;
+    double sum = 0, length = 0;
     for (size_t i = 0; i < stage->instance_count; i++) {
-        area += stage->model->meshes[stage->instances[i].mesh].totals.area;
-        length += stage->meshes[stage->instances[i].mesh].clusters.line_length;
+        const ew_staged_mesh *mesh = &stage->meshes[stage->instances[i].mesh];
+        sum += mesh->clusters.line_length * mesh->log_spacing;
+        length += mesh->clusters.line_length;
     }
-    return area > 0 && length > 0 ? (float)(area / length) : INFINITY;
+    return length > 0 ? (float)exp(sum / length) : INFINITY;
 }
 
 ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_error *error)

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     ew_clusters clusters;
     const uint32_t *prints; /* for each texture of the mesh, its place among the stage's prints */
+    float log_spacing;      /* of its area for each unit of line length */
 } ew_staged_mesh;
 
 /* A zeroed stage is empty. */
@@ -24,7 +25,7 @@ typedef struct {
     ew_instance *instances; /* of the selected group, in all its steps */
     size_t instance_count;
     ew_selection selection;
-    float line_spacing; /* area for each unit of line length: how far apart lines lie on average */
+    float line_spacing; /* how far apart lines lie on average */
 
     ew_arena arena;
 } ew_stage;
