@@ -1,7 +1,7 @@
 ## fuzz/run builds the fuzzer; the tests sweep its seeds. Both need GNU ld's --wrap, or its like.
 
 fuzz_sources = fuzz/targets.c fuzz/targets.h
-fuzz_wraps = -Wl,--wrap=ew_record_digest,--wrap=ew_trailer_checksum
+fuzz_wraps = -Wl,--wrap=ew_record_digest,--wrap=ew_trailer_checksum,--wrap=ew_dice_mesh
 
 EXTRA_PROGRAMS += fuzz/fuzzer
 fuzz_fuzzer_SOURCES = fuzz/fuzzer.c $(fuzz_sources)

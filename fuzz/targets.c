@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "cache/cache.h"
 #include "cache/record.h"
+#include "dice/dicer.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 
 /* Larger models are read but not used, which would only be slow. */
 #define MAX_USED_PRIMITIVES 5000
+#define MAX_DICED_PRIMITIVES 2000
 #define MAX_USED_MODELS 4
 #define DRAWING_PIXELS 32
 
@@ -49,6 +51,22 @@ ew_digest __wrap_ew_record_digest(const ew_record *record)
 ew_digest __wrap_ew_trailer_checksum(const ew_file_header *header, const ew_file_trailer *trailer)
 {
     return trusts_checksums ? trailer->checksum : __real_ew_trailer_checksum(header, trailer);
+}
+
+/* A JSON mesh may ask for dicing up to the usual limit, which takes minutes under the sanitizers.
+ */
+__typeof__(ew_dice_mesh) __real_ew_dice_mesh, __wrap_ew_dice_mesh;
+
+ew_status __wrap_ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
+                              ew_chain warps, ew_arena *arena)
+{
+    const ew_dice_options *given = dicer->options;
+    ew_dice_options modest = *given;
+    modest.limit = MAX_DICED_PRIMITIVES;
+    dicer->options = &modest;
+    ew_status status = __real_ew_dice_mesh(result, dicer, topology, warps, arena);
+    dicer->options = given;
+    return status;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -224,7 +242,7 @@ static ew_status use_warp(ew_digest *outcome, const ew_model *model, const char 
     EW_TRY(ew_camera_fit(&camera, model, model->group_count - 1, &view, &error));
     ew_warp warp;
     EW_TRY(ew_warp_parse(&warp, spec, &camera, &error));
-    ew_dice_options options = {&warp, 1, .tolerance = 0.05, .limit = MAX_USED_PRIMITIVES / 4};
+    ew_dice_options options = {&warp, 1, .tolerance = 0.05};
     ew_model *diced;
     EW_TRY(ew_model_dice(&diced, model, &options, &error));
     ew_status status = pass_through_cache(outcome, diced);
