@@ -12,6 +12,7 @@ EXTRA_DIST += \
     bench/memory.py \
     bench/models.py \
     bench/peers \
+    bench/pictures.py \
     bench/suites \
     bench/timing.py
 

@@ -29,7 +29,7 @@ static void find_holes(holes *found, const ew_drawn_tile *tile, ew_rect block)
         }
     }
     found->count = count;
-    for (int lane = 0; lane < EW_LANES; lane++)
+    for (int lane = 0; count && lane < EW_LANES; lane++)
         found->places[count + lane] = found->places[0];
 }
 
@@ -125,8 +125,9 @@ static ew_rgba level_color(uint32_t level, uint32_t limit)
 {
     static const ew_vec3 stops[] = {{16, 16, 80},   {0, 150, 200}, {60, 190, 70},
                                     {250, 220, 30}, {220, 40, 30}, {255, 255, 255}};
-    float place = (float)level / limit * (EW_COUNT(stops) - 1);
-    size_t stop = (size_t)ew_min(place, EW_COUNT(stops) - 2);
+    size_t last = EW_COUNT(stops) - 1;
+    float place = (float)level / limit * last;
+    size_t stop = (size_t)ew_min(place, last - 1);
     ew_vec3 color = ew_lerp(stops[stop], stops[stop + 1], place - stop);
     return (ew_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
 }

@@ -29,3 +29,13 @@ libcore_la_SOURCES += \
 edgewise_SOURCES += src/cli/refraction.c src/cli/refraction.h
 
 EXTRA_DIST += samples/gems
+
+check_PROGRAMS += tests/check-refract
+tests_check_refract_SOURCES = \
+	tests/check-refract.c \
+	tests/support/ray_tracer.c \
+	tests/support/ray_tracer.h
+tests_check_refract_LDADD = $(TEST_LIBS)
+
+TESTS += tests/refraction.sh
+EXTRA_DIST += tests/refraction.sh

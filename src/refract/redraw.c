@@ -198,7 +198,7 @@ static int take_layer(ew_tracer *tracer, const ew_rays *rays)
     uint64_t taken = 0;
     for (uint32_t r = 0; r < rays->count; r++)
         taken |= tracer->layers_taken[ew_ray_sample(rays, r)];
-    int layer = __builtin_ffsll((long long)~taken) - 1;
+    int layer = ~taken ? __builtin_ctzll(~taken) : -1;
     for (uint32_t r = 0; layer >= 0 && r < rays->count; r++)
         tracer->layers_taken[ew_ray_sample(rays, r)] |= (uint64_t)1 << layer;
     return layer;
