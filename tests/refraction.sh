@@ -1,7 +1,7 @@
 #!/bin/bash
 # The options and messages of refraction, and how it goes with the rest of render.
 # shellcheck source=tests/support/shell.sh
-. "${srcdir:?}/tests/support/shell.sh"
+source "${srcdir:?}/tests/support/shell.sh"
 
 brilliant=$srcdir/samples/gems/brilliant.obj
 rover=$srcdir/samples/models/rover.mpd
@@ -37,7 +37,7 @@ differ own.png off.png
 
 # Every option has an effect.
 for option in '--bounces 4' '--dispersion diamond' '--no-fresnel' '--show-bounces' \
-    '--environment plain.png' '--warp twist:40'; do
+    '--environment plain.png' '--warp twist:rate=10'; do
     # shellcheck disable=SC2086
     exits 0 render "$brilliant" $option -v -o option.png
     said 'visited'

@@ -5,9 +5,10 @@
 #include "refract/tracer.h"
 #include "scene/color.h"
 
-/* A beam with less than this share of the light is culled. Past the budget, only one of the two
- * beams at a facet can have enough. */
-#define DIMMEST (1.0f / 256)
+/* A beam with fewer rays than this is not worth clipping. */
+#define FEWEST_CLIPPED 24
+
+/* Past the budget, only one of the two beams at a facet can be bright enough. */
 #define DIMMEST_PAST_BUDGET 0.5f
 
 /* Rays that stand on one facet. */
@@ -19,18 +20,10 @@ typedef struct {
 
 /* ---- Where light ends ---- */
 
-static void add_light(ew_tracer *tracer, const ew_rays *rays, ew_vec3 tint)
-{
-    for (uint32_t r = 0; r < rays->count; r++) {
-        ew_sum *sum = &tracer->sums[ew_ray_sample(rays, r)];
-        sum->light = ew_add(sum->light, ew_tinted(ew_ray_vector(rays, EW_RAY_LIGHT, r), tint));
-    }
-}
-
 /* Light that is not followed further most likely comes from somewhere in the environment. */
 static void settle(ew_tracer *tracer, const ew_rays *rays)
 {
-    add_light(tracer, rays, tracer->mean_light);
+    ew_add_light(tracer, rays, tracer->mean_light);
 }
 
 /* What is seen straight through glass is the picture's background, so that a window stays clear. */
@@ -39,7 +32,7 @@ static void escape(ew_tracer *tracer, const ew_beam *beam, const ew_rays *rays)
     const ew_environment *environment = tracer->optics->environment;
     if (beam->was_mirrored || (environment && beam->level)) {
         ew_environment_shine(rays, environment, &tracer->survey->lens->camera.to_eye);
-        add_light(tracer, rays, (ew_vec3){1, 1, 1});
+        ew_add_light(tracer, rays, (ew_vec3){1, 1, 1});
         return;
     }
     for (uint32_t r = 0; r < rays->count; r++) {
@@ -54,7 +47,7 @@ static ew_status follow_if_bright(ew_tracer *tracer, ew_beam *beam, float bright
 {
     if (!beam->rays.count || !(brightest > 0))
         return EW_OK;
-    if (brightest >= DIMMEST * tracer->full_light) {
+    if (brightest >= EW_DIMMEST * tracer->full_light) {
         if (tracer->beams_left > 0 || brightest > DIMMEST_PAST_BUDGET * tracer->full_light ||
             !beam->was_mirrored)
             return ew_follow(tracer, beam);
@@ -133,10 +126,16 @@ static bool is_cut_short(ew_tracer *tracer, const ew_beam *beam, const ew_rays *
 
 static ew_status follow_in_hull(ew_tracer *tracer, ew_beam *beam, const ew_hull *hull)
 {
+    bool may_stray =
+        beam->was_mirrored && tracer->world->bodies.count == 1 && !tracer->optics->show_bounces;
     ew_rays room;
     EW_TRY(ew_rays_new(&room, &tracer->arena, beam->rays.count));
     ew_mark mark = ew_arena_mark(&tracer->arena);
     while (beam->rays.count) {
+        if (may_stray && beam->rays.count < FEWEST_CLIPPED) {
+            ew_strays_add(tracer, beam);
+            break;
+        }
         arrival at = {room, beam->start.inside};
         at.facet = ew_hull_clip(&at.rays, &beam->rays, hull, beam->density);
         at.plane = flipped(hull->planes[at.facet]);
@@ -218,8 +217,10 @@ static ew_status follow_by_casting(ew_tracer *tracer, const ew_beam *beam)
             EW_TRY(meet_facet(tracer, beam, bundle));
         ew_arena_rewind(&tracer->arena, mark);
     }
-    if (redraw)
+    if (redraw) {
+        EW_TRY(ew_strays_finish(tracer));
         ew_redraw_close(redraw, tracer);
+    }
     return EW_OK;
 }
 
@@ -241,9 +242,11 @@ ew_status ew_follow(ew_tracer *tracer, ew_beam *beam)
     const ew_world *world = tracer->world;
     ew_start start = beam->start;
     const ew_hull *hull = start.body == EW_NONE ? NULL : world->bodies.items[start.body].hull;
-    if (hull && start.inside == start.body && !ew_shows_glass_lines(tracer, beam))
+    if (!hull || ew_shows_glass_lines(tracer, beam))
+        return follow_by_casting(tracer, beam);
+    if (start.inside == start.body)
         return follow_in_hull(tracer, beam, hull);
-    if (hull && start.inside == EW_NONE && start.may_touch && world->bodies.count == 1) {
+    if (start.inside == EW_NONE && world->bodies.count == 1) {
         escape(tracer, beam, &beam->rays);
         return EW_OK;
     }

@@ -30,7 +30,7 @@ static void find_holes(holes *found, const ew_drawn_tile *tile, ew_rect block)
     }
     found->count = count;
     for (int lane = 0; count && lane < EW_LANES; lane++)
-        found->places[count + lane] = found->places[0];
+        found->places[count + lane] = found->places[count - 1];
 }
 
 /* The rays start on the near plane. */
@@ -70,7 +70,9 @@ static ew_status trace_band(ew_tracer *tracer, const holes *found, ew_band band)
     ew_beam beam = {.start = {EW_NONE, EW_NONE, EW_NONE}, .ior = 1};
     EW_TRY(ew_rays_new(&beam.rays, &tracer->arena, found->count));
     aim_rays(&beam.rays, tracer, found);
-    return ew_follow(tracer, &beam);
+    EW_TRY(ew_rays_new(&tracer->strays.rays, &tracer->arena, found->count));
+    EW_TRY(ew_follow(tracer, &beam));
+    return ew_strays_finish(tracer);
 }
 
 /* ---- From light to colours ---- */

@@ -9,12 +9,14 @@
 
 #define MOST_INNER_FACES 8
 
+/* Eight rays, and a thick one that holds them all. */
 typedef struct {
-    ew_points origin, direction, inverse;
-    uint32_t count;
+    ew_points origin, direction;
+    ew_four start, inverse; /* of the first ray and its direction */
+    ew_four width, spread;  /* how far the others' origins and directions are from its */
 } probe;
 
-/* The nearest hits so far. A spare lane has a negative distance. */
+/* The nearest hits so far. A spare lane has the distance -FLT_MAX. */
 typedef struct {
     ew_wide distance;
     ew_wide_bits target, body;
@@ -34,45 +36,55 @@ typedef struct {
 } pending;
 
 typedef struct {
+    float from; /* boxes that end before this distance are passed over */
     size_t depth;
     pending stack[EW_MAX_TREE_DEPTH * EW_LANES];
 } descent;
 
-EW_WIDE_INLINE ew_wide safe_inverse(ew_wide a)
+EW_WIDE_INLINE ew_four first_of(const ew_points *points)
 {
-    return 1 / ew_choose(EW_WIDE_ABS(a) < 1e-20f, ew_splat(1e-20f), a);
+    return (ew_four){points->x[0], points->y[0], points->z[0]};
 }
 
-EW_WIDE_INLINE probe probe_of(ew_points origin, ew_points direction, uint32_t count)
+EW_WIDE_INLINE ew_four scatter_of(const ew_points *points)
 {
-    ew_points inverse = {safe_inverse(direction.x), safe_inverse(direction.y),
-                         safe_inverse(direction.z)};
-    return (probe){origin, direction, inverse, count};
+    return (ew_four){ew_largest(EW_WIDE_ABS(points->x - points->x[0])),
+                     ew_largest(EW_WIDE_ABS(points->y - points->y[0])),
+                     ew_largest(EW_WIDE_ABS(points->z - points->z[0]))};
 }
 
-EW_WIDE_INLINE void cut_by_slab(ew_wide *enter, ew_wide *leave, const ew_box_node *node, int axis,
-                                float origin, float inverse)
+EW_WIDE_INLINE probe probe_of(ew_points origin, ew_points direction)
 {
-    ew_wide middle = (node->centre[axis] - origin) * inverse;
-    ew_wide half = node->half[axis] * fabsf(inverse);
-    *enter = ew_wide_max(*enter, middle - half);
-    *leave = ew_wide_min(*leave, middle + half);
+    const ew_four least = {1e-20f, 1e-20f, 1e-20f, 1e-20f};
+    ew_four along = first_of(&direction);
+    return (probe){origin,
+                   direction,
+                   first_of(&origin),
+                   1 / ew_four_select(ew_four_abs(along) < least, least, along),
+                   scatter_of(&origin),
+                   scatter_of(&direction)};
 }
 
-/* Stacks the branches that some ray enters before its limit, the nearest on top. */
-EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe *rays,
-                              const ew_wide *limit)
+/* Stacks the branches that the thick ray enters before the limit, the nearest on top. */
+EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe *rays, float limit)
 {
-    ew_wide nearest = ew_splat(FLT_MAX);
-    for (uint32_t r = 0; r < rays->count; r++) {
-        ew_wide enter = ew_splat(0), leave = ew_splat((*limit)[r]);
-        cut_by_slab(&enter, &leave, node, 0, rays->origin.x[r], rays->inverse.x[r]);
-        cut_by_slab(&enter, &leave, node, 1, rays->origin.y[r], rays->inverse.y[r]);
-        cut_by_slab(&enter, &leave, node, 2, rays->origin.z[r], rays->inverse.z[r]);
-        nearest = ew_choose((enter <= leave) & (enter < nearest), enter, nearest);
+    ew_wide to_centre[3], reach = ew_splat(rays->width[0] + rays->width[1] + rays->width[2]);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        to_centre[axis] = node->centre[axis] - rays->start[axis];
+        reach += EW_WIDE_ABS(to_centre[axis]) + node->half[axis];
+    }
+    ew_wide nearest = ew_splat(way->from), farthest = reach = ew_wide_min(reach, ew_splat(limit));
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        ew_wide middle = to_centre[axis] * rays->inverse[axis];
+        ew_wide half = node->half[axis] + rays->width[axis] + rays->spread[axis] * reach;
+        half *= fabsf(rays->inverse[axis]);
+        nearest = ew_wide_max(nearest, middle - half);
+        farthest = ew_wide_min(farthest, middle + half);
     }
     size_t bottom = way->depth;
-    for (unsigned lanes = EW_WIDE_SIGNS(nearest < FLT_MAX); lanes;) {
+    for (unsigned lanes = EW_WIDE_SIGNS(nearest <= farthest); lanes;) {
         unsigned lane = ew_take_lane(&lanes);
         size_t place = way->depth++;
         for (; place > bottom && way->stack[place - 1].distance < nearest[lane]; place--)
@@ -81,18 +93,19 @@ EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe
     }
 }
 
-EW_WIDE_INLINE void start_descent(descent *way, const ew_box_tree *tree)
+EW_WIDE_INLINE void start_descent(descent *way, const ew_box_tree *tree, float from)
 {
-    way->stack[0] = (pending){0};
+    way->from = from;
+    way->stack[0] = (pending){0, -FLT_MAX};
     way->depth = tree->nodes != NULL;
 }
 
 EW_WIDE_INLINE bool next_leaf(ew_range *leaf, descent *way, const ew_box_tree *tree,
-                              const probe *rays, const ew_wide *limit)
+                              const probe *rays, float limit)
 {
     while (way->depth) {
         pending next = way->stack[--way->depth];
-        if (!EW_WIDE_SIGNS(*limit >= next.distance))
+        if (next.distance > limit)
             continue;
         if (next.branch & EW_LEAF) {
             *leaf = (ew_range){next.branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
@@ -139,15 +152,13 @@ EW_WIDE_KERNEL static void search_shape(finds *best, const ew_wide *limit, const
     best->distance = *limit;
     best->target = (ew_wide_bits){0} - 1;
     descent way;
-    start_descent(&way, &shape->tree);
-    for (ew_range leaf;;) {
-        ew_wide reach =
-            ew_choose(*limit < 0, *limit, EW_WIDE_ABS(best->distance - by->opaque_handicap));
-        if (!next_leaf(&leaf, &way, &shape->tree, rays, &reach))
-            break;
+    ew_wide from =
+        ew_choose(*limit < -1e30f, -*limit, ew_wide_min(by->glass_from, by->opaque_from));
+    start_descent(&way, &shape->tree, -ew_largest(-from));
+    for (ew_range leaf; next_leaf(&leaf, &way, &shape->tree, rays,
+                                  ew_largest(best->distance) - by->opaque_handicap);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
             try_target(best, shape, i, rays, by);
-    }
 }
 
 /* Which lanes have hit glass, and which the back of glass whose winding is known. */
@@ -170,12 +181,11 @@ EW_WIDE_INLINE ew_wide_bits find_glass(ew_wide_bits *backs, const ew_shape *shap
 EW_WIDE_INLINE void look_beyond(finds *next, const finds *found, ew_wide_bits lanes,
                                 const ew_shape *shape, const probe *rays, float clearance)
 {
-    probe onward = *rays;
-    onward.origin =
-        ew_stepped(&rays->origin, &rays->direction, ew_choose(lanes, found->distance, ew_splat(0)));
-    rules by = {ew_splat(clearance), ew_splat(clearance), .skipped_facet = EW_NONE};
+    /* The rays keep their origins, which lie closer together than their ends. */
+    ew_wide from = found->distance + clearance;
+    rules by = {from, from, .skipped_facet = EW_NONE};
     ew_wide limit = ew_choose(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
-    search_shape(next, &limit, shape, &onward, &by);
+    search_shape(next, &limit, shape, rays, &by);
 }
 
 EW_WIDE_INLINE void pass_inner_faces(finds *found, const ew_shape *shape, const probe *rays,
@@ -187,7 +197,7 @@ EW_WIDE_INLINE void pass_inner_faces(finds *found, const ew_shape *shape, const 
         finds next;
         look_beyond(&next, found, backs, shape, rays, clearance);
         find_glass(&backs, shape, &next);
-        found->distance = ew_choose(backs, found->distance + next.distance, found->distance);
+        found->distance = ew_choose(backs, next.distance, found->distance);
         found->target = choose_ints(backs, next.target, found->target);
     }
 }
@@ -225,10 +235,12 @@ EW_WIDE_INLINE ew_status try_body(finds *best, ew_caster *caster, uint32_t index
     if (!caster->is_neared[index])
         caster->neared[caster->neared_count++] = index;
     caster->is_neared[index] = true;
+    if (body->hull && index == start.body && start.inside == EW_NONE)
+        return EW_OK; /* light never comes straight back to a convex solid */
     const ew_shape *shape;
     EW_TRY(ew_world_shape(&shape, world, body, caster->error));
     probe own = probe_of(ew_placed(&rays->origin, &body->to_shape),
-                         ew_turned(&rays->direction, &body->to_shape), rays->count);
+                         ew_turned(&rays->direction, &body->to_shape));
     rules by = rules_for(index, start, world->touch);
     finds found;
     search_shape(&found, &best->distance, shape, &own, &by);
@@ -250,22 +262,16 @@ EW_WIDE_KERNEL static ew_status cast_packet(const ew_hits *hits, ew_caster *cast
 {
     const ew_world *world = caster->world;
     probe rays = probe_of(ew_load_points(all, EW_RAY_ORIGIN, first),
-                          ew_load_points(all, EW_RAY_DIRECTION, first), ew_lane_count(all, first));
-    ew_wide_bits live = (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)rays.count;
+                          ew_load_points(all, EW_RAY_DIRECTION, first));
+    ew_wide_bits live = (ew_wide_bits){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)ew_lane_count(all, first);
     finds best = {
         ew_choose(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX)), {0}, (ew_wide_bits){0} - 1};
-    bool has_left_hull =
-        start.inside == EW_NONE && start.body != EW_NONE && world->bodies.items[start.body].hull;
     descent way;
-    start_descent(&way, &world->tree);
-    for (ew_range leaf;;) {
-        ew_wide reach = best.distance + 2 * world->touch;
-        if (!next_leaf(&leaf, &way, &world->tree, &rays, &reach))
-            break;
+    start_descent(&way, &world->tree, 0);
+    for (ew_range leaf;
+         next_leaf(&leaf, &way, &world->tree, &rays, ew_largest(best.distance) + 2 * world->touch);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
-            if (!has_left_hull || world->tree.items[i] != start.body)
-                EW_TRY(try_body(&best, caster, world->tree.items[i], &rays, start));
-    }
+            EW_TRY(try_body(&best, caster, world->tree.items[i], &rays, start));
     *(ew_wide *)&hits->distance[first] = best.distance;
     *(ew_wide_bits *)&hits->body[first] = best.body;
     *(ew_wide_bits *)&hits->target[first] = best.target;

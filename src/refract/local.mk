@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
 	src/refract/shape.h \
 	src/refract/straighten.c \
 	src/refract/straighten.h \
+	src/refract/strays.c \
 	src/refract/tracer.h \
 	src/refract/world.c \
 	src/refract/world.h

@@ -75,42 +75,22 @@ ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
                      scale * logf(ew_max(passed.z, DEEPEST_TINT))};
 }
 
-/* Of light that is not polarised. */
-EW_WIDE_INLINE ew_wide reflectance(ew_wide cos_in, ew_wide cos_out, float ratio)
-{
-    ew_wide across = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out + FLT_MIN);
-    ew_wide along = (cos_in - ratio * cos_out) / (cos_in + ratio * cos_out + FLT_MIN);
-    return 0.5f * (across * across + along * along);
-}
-
 EW_WIDE_KERNEL static void refract(float brightest[2], ew_rays *passed, const ew_rays *given,
                                    const ew_interface *at)
 {
     ew_rays rays = *given, through = *passed;
     ew_points normal = ew_spread(at->normal);
-    float ratio = at->ratio;
     ew_wide most_passed = {0}, most_mirrored = {0};
     for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
-        ew_points direction = ew_load_points(&rays, EW_RAY_DIRECTION, i);
-        ew_points light = ew_load_points(&rays, EW_RAY_LIGHT, i);
-        ew_wide cos_in = ew_wide_clamp(-ew_lanewise_dot(&direction, &normal), 0, 1);
-        ew_wide squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
-        unsigned passing = EW_WIDE_SIGNS(squared > 0) & ew_live_lanes(&rays, i);
+        ew_packet packet = ew_load_packet(&rays, i), onward;
+        unsigned passing = ew_fork_packet(&onward, &packet, &normal, at->ratio, at->no_fresnel);
         if (passing) {
-            ew_wide cos_out = ew_root(ew_wide_max(squared, ew_splat(0)));
-            ew_wide mirrored = at->no_fresnel ? ew_splat(0) : reflectance(cos_in, cos_out, ratio);
-            mirrored = ew_choose(squared > 0, mirrored, ew_splat(1));
-            ew_packet packet = ew_load_packet(&rays, i);
-            ew_points slowed = ew_scaled(&direction, ew_splat(ratio));
-            packet.direction = ew_stepped(&slowed, &normal, ratio * cos_in - cos_out);
-            packet.light = ew_scaled(&light, 1 - mirrored);
-            ew_rays_append(&through, &packet, passing);
-            most_passed = ew_wide_max(most_passed, ew_brightest(&packet.light));
-            light = ew_scaled(&light, mirrored);
-            ew_store_points(&rays, EW_RAY_LIGHT, i, light);
+            ew_rays_append(&through, &onward, passing & ew_live_lanes(&rays, i));
+            most_passed = ew_wide_max(most_passed, ew_brightest(&onward.light));
+            ew_store_points(&rays, EW_RAY_LIGHT, i, packet.light);
         }
-        most_mirrored = ew_wide_max(most_mirrored, ew_brightest(&light));
-        ew_store_points(&rays, EW_RAY_DIRECTION, i, ew_stepped(&direction, &normal, 2 * cos_in));
+        most_mirrored = ew_wide_max(most_mirrored, ew_brightest(&packet.light));
+        ew_store_points(&rays, EW_RAY_DIRECTION, i, packet.direction);
     }
     ew_rays_seal(&through);
     *passed = through;

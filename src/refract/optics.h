@@ -19,15 +19,43 @@ float ew_dispersion_of(const ew_optics *optics, const ew_material *material);
 /* For ew_absorb, in a solid of that colour and mean chord. */
 ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord);
 
+/* Of light that is not polarised. */
+EW_WIDE_INLINE ew_wide ew_reflectance(ew_wide cos_in, ew_wide cos_out, float ratio)
+{
+    ew_wide across = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out + FLT_MIN);
+    ew_wide along = (cos_in - ratio * cos_out) / (cos_in + ratio * cos_out + FLT_MIN);
+    return 0.5f * (across * across + along * along);
+}
+
+/* Parts rays by Snell's law and Fresnel's equations, and returns the lanes that get through. The
+ * packet becomes their reflections; `passed` is set only if there are some. */
+EW_WIDE_INLINE unsigned ew_fork_packet(ew_packet *passed, ew_packet *packet,
+                                       const ew_points *normal, float ratio, bool no_fresnel)
+{
+    ew_wide cos_in = EW_WIDE_ABS(ew_lanewise_dot(&packet->direction, normal));
+    ew_wide squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
+    unsigned passing = EW_WIDE_SIGNS(squared > 0);
+    if (passing) {
+        ew_wide cos_out = ew_root(ew_wide_max(squared, ew_splat(0)));
+        ew_wide mirrored = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
+        mirrored = ew_choose(squared > 0, mirrored, ew_splat(1));
+        ew_points slowed = ew_scaled(&packet->direction, ew_splat(ratio));
+        *passed = (ew_packet){packet->origin, ew_stepped(&slowed, normal, ratio * cos_in - cos_out),
+                              ew_scaled(&packet->light, 1 - mirrored), packet->sample};
+        packet->light = ew_scaled(&packet->light, mirrored);
+    }
+    packet->direction = ew_stepped(&packet->direction, normal, 2 * cos_in);
+    return passing;
+}
+
 typedef struct {
     ew_vec3 normal; /* against the rays */
     float ratio;    /* of the index before it to that beyond */
     bool no_fresnel;
 } ew_interface;
 
-/* Parts rays that stand on a facet, by Snell's law and Fresnel's equations. Those that get through
- * go to `passed`, which is empty and has room, and `rays` become their reflections. Gives the
- * brightest light of each. */
+/* The same for rays that stand on one facet. `passed` is empty and has room. Gives the brightest
+ * light of what has passed and of what is reflected. */
 void ew_refract(float brightest[2], ew_rays *passed, const ew_rays *rays, const ew_interface *at);
 
 #define EW_LINEAR_STEPS 4096

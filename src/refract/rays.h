@@ -33,7 +33,7 @@ typedef struct {
     ew_wide sample;      /* its place in the block */
 } ew_packet;
 
-/* Each field is an array. The lanes after the last ray repeat the first, once it is sealed. */
+/* Each field is an array. The lanes after the last ray repeat it, once it is sealed. */
 typedef struct {
     float *values;
     uint32_t stride, count;
@@ -59,7 +59,7 @@ EW_WIDE_INLINE ew_vec3 ew_ray_vector(const ew_rays *rays, int field, uint32_t ra
 
 EW_WIDE_INLINE uint32_t ew_ray_sample(const ew_rays *rays, uint32_t ray)
 {
-    return (uint32_t)*ew_ray_field(rays, EW_RAY_SAMPLE, ray);
+    return (uint32_t)(int32_t)*ew_ray_field(rays, EW_RAY_SAMPLE, ray) % EW_BLOCK_SAMPLES;
 }
 
 EW_WIDE_INLINE ew_points ew_load_points(const ew_rays *rays, int field, uint32_t first)
@@ -142,7 +142,8 @@ EW_WIDE_INLINE void ew_rays_seal(const ew_rays *rays)
 {
     ew_rays all = *rays;
     for (int field = 0; all.count % EW_LANES && field < EW_RAY_FIELDS; field++)
-        *(ew_wide *)ew_ray_field(&all, field, all.count) = ew_splat(*ew_ray_field(&all, field, 0));
+        *(ew_wide *)ew_ray_field(&all, field, all.count) =
+            ew_splat(*ew_ray_field(&all, field, all.count - 1));
 }
 
 static inline float ew_brightest_ray(const ew_rays *rays)

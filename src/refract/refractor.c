@@ -145,6 +145,9 @@ ew_status ew_render_refracted(ew_image *image, ew_refraction_report *report,
                               ew_error *error)
 {
     EW_TRY(select_world(refractor, selection, error));
+    if (refractor->world.solid_count && ew_model_widest_pass(refractor->world.stage->model) > 0)
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "a mesh that is drawn in passes cannot be refracted or seen through glass");
     ew_render_hook hook = {.context = refractor, .retouch = retouch};
     ew_status status =
         refractor->world.solid_count

@@ -6,6 +6,9 @@
 #include "refract/optics.h"
 #include "render/renderer.h"
 
+/* A beam with less than this share of the light is culled. */
+#define EW_DIMMEST (1.0f / 256)
+
 /* The rays that have met the same facets in the same way. */
 typedef struct ew_beam ew_beam;
 struct ew_beam {
@@ -33,6 +36,13 @@ typedef union {
 
 typedef struct ew_redraw ew_redraw;
 
+/* Rays within one hull, from many beams. A sample has one at most. */
+typedef struct {
+    ew_rays rays;
+    float ior;
+    ew_vec3 density;
+} ew_strays;
+
 /* A thread's room for tracing. */
 typedef struct {
     ew_world *world;
@@ -52,6 +62,7 @@ typedef struct {
     ew_band band;
     float full_light; /* the brightest of the band's tint */
     int64_t beams_left, redraws_left;
+    ew_strays strays;
     ew_redraw *redraws;
     uint64_t layers_taken[EW_BLOCK_SAMPLES]; /* by redraws, a bit each */
     ew_arena redraw_arena;
@@ -59,6 +70,21 @@ typedef struct {
 
 /* Adds all that becomes of the beam's light to the sums. Its rays are used up. */
 ew_status ew_follow(ew_tracer *tracer, ew_beam *beam);
+
+static inline void ew_add_light(ew_tracer *tracer, const ew_rays *rays, ew_vec3 tint)
+{
+    for (uint32_t r = 0; r < rays->count; r++) {
+        ew_sum *sum = &tracer->sums[ew_ray_sample(rays, r)];
+        sum->light = ew_add(sum->light, ew_tinted(ew_ray_vector(rays, EW_RAY_LIGHT, r), tint));
+    }
+}
+
+/* ---- Narrow beams in a lone gem (strays.c) ---- */
+
+void ew_strays_add(ew_tracer *tracer, const ew_beam *beam);
+
+/* Adds all that becomes of their light to the sums. */
+ew_status ew_strays_finish(ew_tracer *tracer);
 
 /* ---- Faces that stop light (paint.c) ---- */
 

@@ -85,8 +85,9 @@ static ew_double3 trace(const traced_scene *scene, ray at)
 
 static ray ray_through(const ew_camera *camera, double x, double y)
 {
-    ew_double3 aside = d3_mix(d3_of(ew_affine_row(&camera->to_eye, 0)), (x - camera->width / 2.0) / camera->focal,
-                              d3_of(ew_affine_row(&camera->to_eye, 1)), (camera->height / 2.0 - y) / camera->focal);
+    ew_double3 aside = d3_mix(
+        d3_of(ew_affine_row(&camera->to_eye, 0)), (x - camera->width / 2.0) / camera->focal,
+        d3_of(ew_affine_row(&camera->to_eye, 1)), (camera->height / 2.0 - y) / camera->focal);
     ew_double3 eye = d3_of(camera->eye), ahead = d3_of(camera->direction);
     if (camera->ortho)
         return (ray){d3_step(d3_add(eye, aside), ahead, camera->near), ahead, .share = 1};
@@ -99,7 +100,8 @@ bool trace_pixel(double color[3], const traced_scene *scene, uint32_t x, uint32_
     color[0] = color[1] = color[2] = 0;
     for (int row = 0; row < grid; row++)
         for (int column = 0; column < grid; column++) {
-            ray first = ray_through(scene->camera, x + (column + 0.5) / grid, y + (row + 0.5) / grid);
+            ray first =
+                ray_through(scene->camera, x + (column + 0.5) / grid, y + (row + 0.5) / grid);
             ew_double3 point, normal, light = {0};
             if (!find_hit(&point, &normal, scene->solid, &first))
                 continue;
