@@ -76,18 +76,24 @@ static ew_beam child_of(const ew_beam *beam, const arrival *at)
     return child;
 }
 
-static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const arrival *at)
+static ew_vec3 density_at(const ew_tracer *tracer, const arrival *at)
 {
     const ew_body *body = &tracer->world->bodies.items[at->body];
     const ew_shape *shape = body->kind->shape;
     const ew_facet *facet = &shape->facets[at->facet];
-    float ior = ew_index_of(tracer->optics, facet->material);
     ew_color color = ew_color_resolve(facet->material->color,
                                       ew_body_piece(tracer->world, body, facet->piece)->color);
+    return ew_density_of(tracer->optics, color.face, shape->mean_chord);
+}
+
+static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const arrival *at)
+{
+    const ew_shape *shape = tracer->world->bodies.items[at->body].kind->shape;
+    const ew_material *material = shape->facets[at->facet].material;
+    float ior = ew_index_of(tracer->optics, material);
     beam->start.inside = at->body;
-    beam->ior =
-        ior + (ior - 1) * ew_dispersion_of(tracer->optics, facet->material) * tracer->band.spread;
-    beam->density = ew_density_of(tracer->optics, color.face, shape->mean_chord);
+    beam->ior = ior + (ior - 1) * ew_dispersion_of(tracer->optics, material) * tracer->band.spread;
+    beam->density = density_at(tracer, at);
 }
 
 static ew_status fork_beam(ew_tracer *tracer, const ew_beam *beam, const arrival *at)
@@ -170,6 +176,16 @@ EW_WIDE_KERNEL static void absorb_on_the_way(const ew_rays *rays, const ew_hits 
     }
 }
 
+/* Glass that encloses nothing bends nothing, but keeps its colour. */
+static void tint_by_sheet(const ew_rays *rays, ew_vec3 density, float thickness)
+{
+    for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
+        ew_points light = ew_load_points(rays, EW_RAY_LIGHT, i);
+        ew_absorb(&light, density, ew_splat(thickness));
+        ew_store_points(rays, EW_RAY_LIGHT, i, light);
+    }
+}
+
 static ew_status meet_facet(ew_tracer *tracer, const ew_beam *beam, const ew_bundle *bundle)
 {
     const ew_body *body = &tracer->world->bodies.items[bundle->body];
@@ -181,20 +197,20 @@ static ew_status meet_facet(ew_tracer *tracer, const ew_beam *beam, const ew_bun
                               &ew_body_piece(tracer->world, body, 0)->matrix);
     move_onto(&at.rays, at.plane);
 
+    bool has_index = facet->is_glass && ew_index_of(tracer->optics, facet->material) > 1;
     bool is_outside = beam->start.inside == EW_NONE;
-    bool bends = facet->is_glass && (is_outside ? ew_index_of(tracer->optics, facet->material) > 1
-                                                : beam->start.inside == at.body);
-    if (bends && is_outside && !beam->was_mirrored && !shape->is_closed) {
+    if (has_index && is_outside && !beam->was_mirrored && !shape->is_closed) {
         body->kind->entered += at.rays.count;
         body->kind->leaked += hit & EW_HIT_THIN ? at.rays.count : 0;
     }
-    bends &= !(hit & EW_HIT_THIN);
-    if (!bends || facet->material->texture != EW_NONE)
-        ew_paint_facet(tracer, &at.rays, body, shape, bundle->targets, bends);
+    if (!has_index || facet->material->texture != EW_NONE)
+        ew_paint_facet(tracer, &at.rays, body, shape, bundle->targets, has_index);
     if (!facet->is_glass || is_cut_short(tracer, beam, &at.rays))
         return EW_OK;
-    if (bends)
+    if (is_outside ? has_index && !(hit & EW_HIT_THIN) : beam->start.inside == at.body)
         return fork_beam(tracer, beam, &at);
+    if (has_index)
+        tint_by_sheet(&at.rays, density_at(tracer, &at), shape->mean_chord);
     ew_beam onward = child_of(beam, &at);
     return follow_if_bright(tracer, &onward, ew_brightest_ray(&at.rays));
 }

@@ -2,7 +2,7 @@
 #include "refract/block.h"
 
 /* Drawing through a beam costs about as much as following this many. */
-#define BEAMS_PER_REDRAW 64
+#define BEAMS_PER_REDRAW 16
 
 /* Pixels of the usual four samples, which a block's budget is stated for. */
 #define BLOCK_PIXELS (EW_BLOCK_SAMPLES / 4)

@@ -22,21 +22,24 @@ typedef struct {
 /* Broad lamps make a gem bright, and small ones give it fire. The dark between them is its
  * contrast. */
 static const lamp lamps[] = {
-    {{-0.48f, 0.64f, 0.6f}, 0.86f, 14, {1.25f, 1.2f, 1.12f}},
-    {{0.74f, 0.3f, 0.602f}, 0.9f, 18, {0.78f, 0.86f, 1.0f}},
-    {{0.1f, 0.93f, -0.354f}, 0.88f, 14, {0.9f, 0.93f, 1.0f}},
-    {{-0.36f, -0.4f, 0.843f}, 0.95f, 30, {0.7f, 0.7f, 0.72f}},
-    {{0.2f, 0.62f, 0.759f}, 0.992f, 400, {3, 3, 3}},
-    {{-0.9f, 0.1f, 0.424f}, 0.99f, 400, {3, 3, 3}},
-    {{0.42f, -0.34f, 0.841f}, 0.993f, 400, {3, 3, 3}},
-    {{0.7f, 0.7f, -0.141f}, 0.99f, 400, {3, 3, 3}},
+    {{-0.48f, 0.64f, 0.6f}, 0.85f, 9, {1.2f, 1.16f, 1.1f}},
+    {{0.7f, 0.3f, 0.648f}, 0.88f, 11, {0.72f, 0.82f, 1.0f}},
+    {{0.1f, 0.93f, -0.354f}, 0.86f, 9, {0.85f, 0.9f, 1.0f}},
+    {{-0.36f, -0.4f, 0.843f}, 0.92f, 16, {0.8f, 0.82f, 0.9f}},
+    {{0.5f, -0.75f, 0.433f}, 0.88f, 9, {0.4f, 0.45f, 0.55f}},
+    {{0.16f, 0.26f, 0.952f}, 0.985f, 200, {1.5f, 1.5f, 1.5f}},
+    {{0.2f, 0.72f, 0.665f}, 0.994f, 900, {4, 4, 4}},
+    {{-0.9f, 0.1f, 0.424f}, 0.992f, 900, {4, 4, 4}},
+    {{-0.36f, 0.08f, 0.93f}, 0.997f, 900, {4, 4, 4}},
+    {{0.36f, -0.26f, 0.896f}, 0.995f, 900, {4, 4, 4}},
+    {{0.7f, 0.7f, -0.141f}, 0.992f, 900, {4, 4, 4}},
 };
 
 EW_WIDE_INLINE ew_points studio(const ew_points *toward)
 {
     ew_wide height = 0.5f + 0.5f * toward->y;
-    ew_wide walls = 0.07f + 0.26f * height * height;
-    ew_points light = {walls * 0.9f, walls * 0.98f, walls * 1.14f};
+    ew_wide walls = 0.025f + 0.3f * height * height * height;
+    ew_points light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
     for (const lamp *at = lamps; at < lamps + EW_COUNT(lamps); at++) {
         ew_wide within = ew_wide_dot(toward, at->direction) - at->rim;
         if (EW_WIDE_SIGNS(within) == EW_ALL_LANES)

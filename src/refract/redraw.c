@@ -8,7 +8,12 @@
 
 /* A beam with less than this share of the light, or fewer rays, keeps what its rays found. */
 #define DIMMEST 0.08f
-#define FEWEST_RAYS 3
+#define FEWEST_RAYS 4
+
+/* So does one with too few rays for all that it comes near, which keeps the time in proportion to
+ * the picture. The second is for a beam that would show only the lines of glass. */
+#define CLUSTERS_PER_RAY 32
+#define GLASS_CLUSTERS_PER_RAY 4
 
 #define MOST_ERROR 0.4f  /* pixels */
 #define NARROWEST_PANE 8 /* samples */
@@ -48,26 +53,25 @@ typedef struct {
     const ew_beam *beam;
     const ew_hits *hits;
     ew_redraw *redraw;
+    size_t fewest_rays;
     ew_box bounds; /* of the bodies that it comes near */
 } plan;
 
-static bool shows_anything(const ew_tracer *tracer, const ew_beam *beam, const ew_body *body)
+/* How many rays make it worth drawing the bodies that the last beam came near. */
+static size_t count_rays_needed(const ew_tracer *tracer, const ew_beam *beam)
 {
-    if (body->has_opaque_faces)
-        return true;
-    return body->has_lines && (body->has_glass ? ew_shows_glass_lines(tracer, beam)
-                                               : !tracer->survey->style->no_lines);
-}
-
-static bool is_worth_drawing(const ew_tracer *tracer, const ew_beam *beam)
-{
-    const ew_caster *caster = &tracer->caster;
-    bool shows = false;
-    for (uint32_t i = 0; i < caster->neared_count; i++)
-        shows |= shows_anything(tracer, beam, &tracer->world->bodies.items[caster->neared[i]]);
-    if (!shows || !beam->level || beam->rays.count < FEWEST_RAYS || tracer->optics->show_bounces)
-        return false;
-    return ew_brightest_ray(&beam->rays) >= DIMMEST * tracer->full_light;
+    size_t clusters = 0;
+    bool shows_model = false, shows_glass_lines = false;
+    for (uint32_t i = 0; i < tracer->caster.neared_count; i++) {
+        const ew_body *body = &tracer->world->bodies.items[tracer->caster.neared[i]];
+        bool has_lines = body->has_lines && !tracer->survey->style->no_lines;
+        clusters += body->cluster_count;
+        shows_model |= body->has_opaque_faces || (has_lines && !body->has_glass);
+        shows_glass_lines |= has_lines && ew_shows_glass_lines(tracer, beam);
+    }
+    if (!shows_model && !shows_glass_lines)
+        return SIZE_MAX;
+    return FEWEST_RAYS + clusters / (shows_model ? CLUSTERS_PER_RAY : GLASS_CLUSTERS_PER_RAY);
 }
 
 static bool holds(ew_rect window, uint32_t sample)
@@ -155,7 +159,8 @@ static ew_status add_panes(const plan *at, ew_rect window)
                       tracer->block.top + rays.y, rays.reach);
     int32_t width = rays.window.right - rays.window.left,
             height = rays.window.bottom - rays.window.top;
-    if (ew_max_int(width, height) > NARROWEST_PANE && !(has_matrix && fits(at, &made))) {
+    if (ew_max_int(width, height) > NARROWEST_PANE && rays.count >= 2 * at->fewest_rays &&
+        !(has_matrix && fits(at, &made))) {
         ew_rect first = rays.window, second = rays.window;
         if (width > height)
             first.right = second.left = first.left + width / 2;
@@ -208,14 +213,16 @@ ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *b
                          const ew_hits *hits)
 {
     *redraw = NULL;
-    if (!is_worth_drawing(tracer, beam))
+    size_t fewest_rays = count_rays_needed(tracer, beam);
+    if (!beam->level || beam->rays.count < fewest_rays || tracer->optics->show_bounces ||
+        ew_brightest_ray(&beam->rays) < DIMMEST * tracer->full_light)
         return EW_OK;
     int layer = tracer->redraws_left > 0 ? take_layer(tracer, &beam->rays) : -1;
     if (layer < 0) {
         tracer->world->bodies.items[beam->start.body].kind->is_over_budget = true;
         return EW_OK;
     }
-    plan at = {tracer, beam, hits, .bounds = EW_EMPTY_BOX};
+    plan at = {tracer, beam, hits, .fewest_rays = fewest_rays, .bounds = EW_EMPTY_BOX};
     EW_NEW(at.redraw, &tracer->redraw_arena, 1);
     *at.redraw = (ew_redraw){NULL, beam->rays.count, layer, .next = tracer->redraws};
     EW_NEW(at.redraw->entries, &tracer->redraw_arena, beam->rays.count);

@@ -36,6 +36,8 @@ static void examine_piece(ew_body *body, ew_world *world, const ew_instance *pie
     if (!ew_box_is_empty(mesh->totals.bounds))
         body->bounds =
             ew_box_join(body->bounds, ew_box_transform(&piece->matrix, mesh->totals.bounds));
+    const ew_clusters *clusters = &world->stage->meshes[piece->mesh].clusters;
+    body->cluster_count += clusters->faces.count + clusters->lines.count;
     body->has_lines |= mesh->edge_count || mesh->crease_count || mesh->pair_count;
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
         if (!run->triangles.count)

@@ -25,7 +25,8 @@ typedef struct {
     ew_kind *kind;
     ew_affine to_shape;
     ew_box bounds;
-    const ew_hull *hull; /* NULL unless it is convex and nothing else comes near */
+    const ew_hull *hull;  /* NULL unless it is convex and nothing else comes near */
+    size_t cluster_count; /* which is what drawing it costs */
     bool refracts;
     bool has_lines, has_opaque_faces, has_glass;
 } ew_body;
