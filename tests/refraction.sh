@@ -66,7 +66,7 @@ exits 0 render brick-1x1 --ior 1.5 -o opaque.png
 said 'nothing is transparent'
 exits 0 render "$rover" --bounces 5 -o idle.png
 said '--bounces has no effect'
-exits 0 render "$brilliant" --beam-budget 1 -o held.png
+exits 0 render brick-round-2x2 --color 47 --ior glass --beam-budget 1 -o held.png
 said 'too complex for --beam-budget 1'
 printf '4 47 -9 -9 0 9 -9 0 9 9 0 -9 9 0\n' >sheet.ldr
 exits 0 render sheet.ldr --ior 1.5 --turntable 2 -o sheet.png

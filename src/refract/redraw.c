@@ -12,8 +12,8 @@
 
 /* So does one with too few rays for all that it comes near, which keeps the time in proportion to
  * the picture. The second is for a beam that would show only the lines of glass. */
-#define CLUSTERS_PER_RAY 32
-#define GLASS_CLUSTERS_PER_RAY 4
+#define CLUSTERS_PER_RAY 16
+#define GLASS_CLUSTERS_PER_RAY 2
 
 #define MOST_ERROR 0.4f  /* pixels */
 #define NARROWEST_PANE 8 /* samples */
