@@ -46,6 +46,7 @@ ew_status ew_dicer_foresee(ew_dicer *dicer, double usual_tolerance, ew_trial *tr
         EW_TRY(trial(dicer, context));
         counts[i] = (double)dicer->made;
         dicer->made = 0;
+        dicer->foreseen = dicer->strays = 0;
     }
     dicer->tolerance = tolerance;
     if (counts[0] < FEWEST_TO_TRUST)
@@ -129,8 +130,13 @@ static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
     memset(dicing->made_vertex, 0xFF, source->vertex_count * sizeof *dicing->made_vertex);
     EW_TRY(warp_points(dicing));
     EW_TRY(ew_dice_welded_edges(dicing));
+    if (dicing->dicer->edges_only) {
+        *mesh = (ew_mesh){.totals.bounds = EW_EMPTY_BOX};
+        return EW_OK;
+    }
     EW_TRY(ew_start_output(dicing, arena));
     EW_TRY(dice_runs(runs, line_pairs, dicing));
+    dicing->dicer->strays = d_max(dicing->dicer->strays, sqrt(dicing->worst_defect) / 3);
     return ew_finish_output(mesh, dicing, runs, line_pairs, arena);
 }
 

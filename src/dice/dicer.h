@@ -15,7 +15,10 @@ typedef struct {
     double tolerance;
     float crease_degrees;
     ew_error *error;
-    size_t made; /* triangles and lines so far */
+    bool edges_only; /* it only foresees, and makes empty meshes */
+    size_t made;     /* triangles and lines so far */
+    double foreseen; /* no more than the triangles of the meshes so far, by their edges alone */
+    double strays;   /* how far the meshes so far may be from the true ones */
     ew_arena scratch, output;
 } ew_dicer;
 

@@ -70,6 +70,8 @@ typedef struct {
     bool mirrors;
     size_t limit;       /* on dicer->made */
     size_t live_splits; /* of welded edges, which are all kept until the end */
+    size_t edge_splits;
+    double worst_defect; /* squared, of any piece */
 
     ew_site *points;       /* for each welded point */
     ew_diced_edge *edges;  /* for each welded edge */

@@ -17,7 +17,11 @@
 /* Rounding to floats moves a point by up to 1e-7 of its largest coordinate. */
 #define FINEST_TOLERANCE 2e-6
 
+/* Of an estimate that a mesh is taken to reach for certain. */
+#define FORESEEN_SHARE 0.5
+
 #define MAX_EDGE_DEPTH 64
+#define MAX_EDGE_SPLITS 250000
 
 /* The least that a pixel covers at some distance from the eye, which is in a picture's corners. */
 static double pixel_size(const ew_camera *camera, ew_double3 centre, double radius)
@@ -76,6 +80,11 @@ static ew_status new_split(ew_split **split, ew_dicing *dicing, ew_diced_edge *e
     /* Each split gives at least one more triangle or line, and most give two. */
     if (edge->flags & EW_EDGE_SOURCE && 2 * ++dicing->live_splits > dicing->limit)
         EW_TRY(ew_dicer_check_limit(dicing->dicer, 2.0 * (double)dicing->live_splits));
+    if (++dicing->edge_splits > MAX_EDGE_SPLITS)
+        return EW_FAIL(dicing->dicer->error, EW_OVER_LIMIT,
+                       "dicing needs more than the limit of %d pieces for one edge; raise the "
+                       "tolerance",
+                       MAX_EDGE_SPLITS);
     EW_NEW(*split, &dicing->dicer->scratch, 1);
     (*split)->site.vertex = EW_NONE;
     (*split)->site.face = 0;
@@ -97,6 +106,7 @@ dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a, const ew_s
     double limit = DEFECT_LIMIT * tolerance;
     if (!(squared_defect <= limit * limit || edge->flags & EW_EDGE_AFFINE))
         return halve(dicing, edge, a, b, depth);
+    dicing->worst_defect = d_max(dicing->worst_defect, squared_defect);
     double squared = d3_square(d3_sub(b->rest, a->rest));
     double bulge = ew_max(edge->third, 0) * squared, doubt = DOUBT_LIMIT * tolerance;
     edge->flags |= bulge * bulge * squared > doubt * doubt ? EW_EDGE_DOUBTFUL : 0;
@@ -136,6 +146,7 @@ static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *
 ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
                        const ew_sample *b, double squared_defect)
 {
+    dicing->edge_splits = 0;
     return dice_edge(dicing, edge, a, b, squared_defect, 0);
 }
 
@@ -221,15 +232,34 @@ static bool is_gentle(const ew_dicing *dicing, const ew_welded_edge *welded,
     return true;
 }
 
+/* The product of a face's two lesser counts of pieces is about the triangles that it will make. */
+static ew_status dice_sides(ew_dicing *dicing, const uint32_t sides[3])
+{
+    double product = 1, most = 1;
+    for (int k = 0; k < 3; k++) {
+        EW_TRY(dice_welded_edge(dicing, sides[k]));
+        const ew_diced_edge *edge = &dicing->edges[sides[k]];
+        bool is_joined = edge->split && edge->split->half[0].edge != edge->split->own;
+        double pieces = is_joined ? 1 : edge->pieces;
+        product *= pieces;
+        most = d_max(most, pieces);
+    }
+    dicing->dicer->foreseen += d_max(FORESEEN_SHARE * product / most, 1);
+    return ew_dicer_check_limit(dicing->dicer, dicing->dicer->foreseen);
+}
+
 ew_status ew_dice_welded_edges(ew_dicing *dicing)
 {
     const ew_topology *topology = dicing->topology;
     const ew_welded_edge *all = topology->edges.items;
     double gentle_cosine = ew_crease_cosine(ew_min(dicing->dicer->crease_degrees, 90) * 2 / 3);
     EW_NEW_ZEROED(dicing->edges, &dicing->dicer->scratch, topology->edges.count);
+    for (size_t t = 0; t < dicing->source->triangle_count; t++)
+        if (topology->sides[3 * t] != EW_NONE)
+            EW_TRY(dice_sides(dicing, &topology->sides[3 * t]));
     for (uint32_t i = 0; i < topology->edges.count; i++) {
         const ew_welded_edge *welded = &all[i];
-        if (welded->face_count || welded->role != EW_ROLE_PLAIN)
+        if (welded->role != EW_ROLE_PLAIN)
             EW_TRY(dice_welded_edge(dicing, i));
         if ((welded->role != EW_ROLE_PLAIN || welded->face_count > 2) &&
             !is_gentle(dicing, welded, &dicing->edges[i], gentle_cosine))

@@ -23,7 +23,25 @@ typedef struct {
     ew_builder builder;
     ew_warp *warps; /* the placement at hand, and then the caller's */
     mesh_notes *meshes;
+    uint64_t triangles_done; /* of the source */
+    bool has_foreseen;
 } warping;
+
+static ew_status start(warping *work)
+{
+    const ew_dice_options *options = work->options;
+    EW_NEW_ZEROED(work->meshes, &work->scratch, work->source->mesh_count);
+    EW_NEW(work->warps, &work->scratch, options->warp_count + 1);
+    for (size_t i = 0; i < options->warp_count; i++)
+        work->warps[i + 1] = options->warps[i];
+    return EW_OK;
+}
+
+static void release(warping *work)
+{
+    ew_dicer_release(&work->dicer);
+    ew_arena_free(&work->scratch);
+}
 
 static ew_chain chain_after(warping *work, const ew_affine *matrix)
 {
@@ -79,10 +97,34 @@ static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source,
     return ew_builder_mesh(index, &work->builder, &mesh);
 }
 
+static ew_status dice_all(ew_dicer *dicer, void *context);
+
+/* If the meshes so far suggest that all will pass the limit, dices just the edges of all to see. */
+static ew_status look_ahead(warping *work)
+{
+    ew_dicer *dicer = &work->dicer;
+    double done = (double)work->triangles_done / (double)work->source->totals.triangles;
+    if (work->has_foreseen || !(done > 0) ||
+        ew_dicer_check_limit(dicer, dicer->foreseen / done) == EW_OK)
+        return EW_OK;
+    work->has_foreseen = true;
+    warping trial = {work->source,
+                     work->options,
+                     {work->options, dicer->tolerance, dicer->crease_degrees, dicer->error, true}};
+    ew_status status = start(&trial);
+    if (status == EW_OK)
+        status = dice_all(&trial.dicer, &trial);
+    ew_model_free(trial.builder.model);
+    release(&trial);
+    return status;
+}
+
 static ew_status place_mesh(ew_placement *placement, warping *work, const ew_affine *matrix)
 {
     uint32_t source = placement->target;
     const ew_mesh *mesh = &work->source->meshes[source];
+    EW_TRY(look_ahead(work));
+    work->triangles_done += mesh->totals.triangles;
     ew_chain chain = chain_after(work, matrix);
     ew_affine rigid;
     if (ew_mesh_rest_link(work->source, mesh) || ew_box_is_empty(mesh->totals.bounds) ||
@@ -161,11 +203,16 @@ static ew_status dice_all(ew_dicer *dicer, void *context)
     ew_model_free(work->builder.model);
     for (uint32_t i = 0; i < work->source->mesh_count; i++)
         work->meshes[i] = (mesh_notes){work->meshes[i].topology};
+    work->triangles_done = 0;
+    work->has_foreseen = dicer->edges_only;
     uint32_t root;
     EW_TRY(ew_builder_start(&work->builder, work->source->name));
     EW_TRY(copy_description(&work->builder, work->source));
     EW_TRY(add_group(&root, work, work->source->group_count - 1, &EW_IDENTITY));
     work->builder.model->fingerprint = fingerprint(work);
+    EW_TRY(ew_note_straying(
+        &work->builder,
+        dicer->strays + (ew_model_is_posed(work->source) ? 0 : ew_model_straying(work->source))));
     return ew_builder_finish(&work->builder, dicer->error);
 }
 
@@ -216,10 +263,7 @@ static ew_status check_options(const ew_dice_options *options, ew_error *error)
 static ew_status warp_model(warping *work)
 {
     const ew_dice_options *options = work->options;
-    EW_NEW_ZEROED(work->meshes, &work->scratch, work->source->mesh_count);
-    EW_NEW(work->warps, &work->scratch, options->warp_count + 1);
-    for (size_t i = 0; i < options->warp_count; i++)
-        work->warps[i + 1] = options->warps[i];
+    EW_TRY(start(work));
     double usual = usual_tolerance(work->source, options);
     work->dicer.tolerance = options->tolerance > 0 ? options->tolerance : usual;
     EW_TRY(ew_dicer_foresee(&work->dicer, usual, dice_all, work));
@@ -234,8 +278,7 @@ ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_
                     options,
                     {.options = options, .crease_degrees = model->crease_degrees, .error = error}};
     ew_status status = warp_model(&work);
-    ew_dicer_release(&work.dicer);
-    ew_arena_free(&work.scratch);
+    release(&work);
     if (status == EW_OK)
         *result = work.builder.model;
     else

@@ -47,6 +47,8 @@ static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest,
     ew_mesh posed;
     EW_TRY(ew_dice_mesh(&posed, dicer, &topology, (ew_chain){0}, builder->arena));
 
+    EW_TRY(ew_note_straying(builder, dicer->strays));
+
     ew_rest_link *link;
     ew_section *extras;
     EW_NEW(link, builder->arena, 1);

@@ -1,7 +1,5 @@
 #include "dice/sections.h"
 
-#include "scene/builder.h"
-
 #include <string.h>
 
 #define FIND(mesh, tag, type) find(mesh, tag, sizeof(type))
@@ -135,5 +133,23 @@ ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_e
     for (uint64_t i = 0; i < weights.count; i++)
         if (!(skin->weights[i] >= 0 && skin->weights[i] <= 1))
             return damaged(error);
+    return EW_OK;
+}
+
+float ew_model_straying(const ew_model *model)
+{
+    const ew_section *section =
+        ew_section_find(model->extras, model->extra_count, EW_TAG_STRAYING, sizeof(float));
+    float distance = section && section->count == 1 ? *(const float *)section->items : 0;
+    return distance > 0 && distance <= EW_MAX_COORDINATE ? distance : 0;
+}
+
+ew_status ew_note_straying(ew_builder *builder, double distance)
+{
+    const float *kept;
+    EW_NEW_COPY(kept, builder->arena, &(float){(float)distance}, 1);
+    ew_section section = ew_section_of(EW_TAG_STRAYING, kept, 1, sizeof *kept);
+    EW_NEW_COPY(builder->model->extras, builder->arena, &section, 1);
+    builder->model->extra_count = 1;
     return EW_OK;
 }

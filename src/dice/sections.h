@@ -3,8 +3,8 @@
 #ifndef EW_DICE_SECTIONS_H
 #define EW_DICE_SECTIONS_H
 
-#include "base/arena.h"
 #include "dice/deformation.h"
+#include "scene/builder.h"
 
 #define EW_TAG_PASSES "PASS" /* ew_pass */
 #define EW_TAG_SETS "PSET"   /* ew_pass_set */
@@ -12,8 +12,9 @@
 #define EW_TAG_VALUES "ATTV" /* float: all the attributes of each vertex in turn */
 #define EW_TAG_SYSTEMS                                                                             \
     "SYST" /* char: a NUL after each warp's spec, and another after each system */
-#define EW_TAG_WEIGHTS "WGHT" /* float: for each vertex one for each system, which sum to 1 */
-#define EW_TAG_REST "REST"    /* ew_rest_link */
+#define EW_TAG_WEIGHTS "WGHT"  /* float: for each vertex one for each system, which sum to 1 */
+#define EW_TAG_REST "REST"     /* ew_rest_link */
+#define EW_TAG_STRAYING "STRA" /* one float, in a model */
 
 #define EW_MAX_SYSTEMS 64
 #define EW_MAX_SYSTEM_WARPS 32
@@ -56,5 +57,10 @@ const ew_rest_link *ew_mesh_rest_link(const ew_model *model, const ew_mesh *mesh
 
 /* The count is 0 for a mesh without a skin. Here, what is unsound is an error. */
 ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_error *error);
+
+/* How far a diced model may be from the true one, or 0. A line that lies on a face, but not along
+ * its sides, may have sunk into it by twice this. */
+float ew_model_straying(const ew_model *model);
+ew_status ew_note_straying(ew_builder *builder, double distance);
 
 #endif
