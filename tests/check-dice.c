@@ -2,6 +2,7 @@
  * carry their rest positions as an attribute, which says where each point of the result ought to
  * be. */
 #include "base/map.h"
+#include "cache/check.h"
 #include "dice/double3.h"
 #include "tests/support/support.h"
 
@@ -183,6 +184,7 @@ START_TEST(a_closed_mesh_stays_closed_and_within_the_tolerance)
         double error = measured_error(mesh, warped, SAMPLE_STEPS);
         ck_assert_double_le(error, tolerance);
         ck_assert(i < 3 || error > tolerance / 6); /* each halving quarters the error */
+        ck_assert(i < 2 || ew_model_straying(diced) > 0.8 * error);
         ck_assert_uint_eq(count_open_sides(mesh), 0);
         ck_assert_uint_eq(count_lines_off_sides(mesh), 0);
         ck_assert_double_gt(diced->totals.signed_volume, 0);
@@ -328,6 +330,7 @@ START_TEST(a_linear_warp_adds_nothing)
     ck_assert_uint_eq(diced->totals.triangles, model->totals.triangles);
     ck_assert_uint_le(diced->totals.lines, model->totals.lines);
     ck_assert_uint_eq(diced->totals.pairs, model->totals.pairs);
+    ck_assert_float_lt(ew_model_straying(diced), 1e-9);
     ck_assert_double_eq_tol(diced->totals.signed_volume / model->totals.signed_volume, _i ? 1 : 1.1,
                             1e-3);
     if (_i)
@@ -442,6 +445,37 @@ START_TEST(t_junctions_close_and_lines_follow_their_faces)
 }
 END_TEST
 
+/* Large enough to be sorted first, and to be made in place. */
+START_TEST(a_large_mesh_stays_closed)
+{
+    enum {
+        RINGS = 100,
+        SIDES = 60
+    };
+    FILE *file = fopen(scratch_path("torus.obj"), "w");
+    for (int i = 0; i < RINGS * SIDES; i++) {
+        int ring = i / SIDES, side = i % SIDES;
+        double turn = 2 * M_PI * ring / RINGS, roll = 2 * M_PI * side / SIDES;
+        double out = 1 + 0.4 * cos(roll);
+        fprintf(file, "v %f %f %f\n", out * cos(turn), out * sin(turn), 0.4 * sin(roll));
+    }
+    for (int i = 0; i < RINGS * SIDES; i++) {
+        int beside = i - i % SIDES + (i + 1) % SIDES;
+        fprintf(file, "f %d %d %d %d\n", i + 1, (i + SIDES) % (RINGS * SIDES) + 1,
+                (beside + SIDES) % (RINGS * SIDES) + 1, beside + 1);
+    }
+    fclose(file);
+    const ew_model *model = load_model(scratch_path("torus.obj"));
+    const ew_mesh *mesh = dice(model, "twist:rate=60", 5e-5);
+    ck_assert_uint_gt(mesh->triangle_count, 150000);
+    ck_assert_ptr_null(ew_mesh_fault(mesh));
+    ck_assert_uint_eq(count_open_sides(mesh), 0);
+    ck_assert_uint_eq(mesh->crease_count, 0);
+    ck_assert_uint_gt(mesh->pair_count, mesh->triangle_count);
+    ck_assert_double_eq_tol(diced->totals.signed_volume, model->totals.signed_volume, 1e-3);
+}
+END_TEST
+
 START_TEST(what_cannot_be_diced_is_refused)
 {
     static const struct {
@@ -488,6 +522,7 @@ Suite *make_suite(void)
     tcase_add_test(cases, a_rolled_sheet_has_two_silhouettes_and_radial_normals);
     tcase_add_test(cases, seams_keep_their_own_texture_coordinates);
     tcase_add_loop_test(cases, t_junctions_close_and_lines_follow_their_faces, 0, 2);
+    tcase_add_test(cases, a_large_mesh_stays_closed);
     tcase_add_loop_test(cases, what_cannot_be_diced_is_refused, 0, 8);
     suite_add_tcase(suite, cases);
     return suite;

@@ -71,7 +71,7 @@ exits 2 edgewise dice brick-1x1 "${twist[@]}" --tolerance 0 -o no.ewc
 exits 2 edgewise dice brick-1x1 "${twist[@]}" --size 100 -o no.ewc
 exits 1 edgewise dice brick-1x1 --warp taper:rate=-0.1 -o no.ewc
 said singular
-exits 1 edgewise dice "$meshes/tower.ldr" --warp twist:rate=40 --tolerance 0.001 -o no.ewc
+exits 1 edgewise dice "$meshes/tower.ldr" --warp wave:amplitude=1,length=0.01 -o no.ewc
 said 'limit of 20000000'
 [[ ! -e no.ewc ]] || fail 'a refusal left its output'
 exits 0 edgewise bake brick-1x1 --tolerance 1 -o plain.ewc

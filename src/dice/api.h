@@ -55,6 +55,10 @@ typedef struct {
 ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_options *options,
                         ew_error *error);
 
+/* About how far a diced model may be from the true one, or 0. A line that lies on a face, but not
+ * along its sides, may have sunk into it by twice this. */
+float ew_model_straying(const ew_model *model);
+
 /* Whether a model holds coordinate systems of its own, which dicing starts from afresh. Only then
  * does a tolerance without warps change anything. */
 bool ew_model_is_posed(const ew_model *model);

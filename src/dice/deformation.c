@@ -3,7 +3,7 @@
 #include "dice/warp.h"
 #include "scene/builder.h"
 
-const ew_warp *ew_chain_apply(ew_warped *result, ew_chain chain, ew_double3 point)
+const ew_warp *ew_chain_apply(ew_warped *result, ew_warp_chain chain, ew_double3 point)
 {
     if (!chain.count)
         *result = EW_UNWARPED(point);
@@ -81,7 +81,7 @@ bool ew_deformation_mirrors(const ew_deformation *deformation, ew_double3 rest)
     return deformation->hand * d3_determinant(first.along) < 0;
 }
 
-void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre)
+void ew_chain_survey(ew_edge_survey *span, ew_warp_chain chain, bool want_centre)
 {
     for (size_t i = 0; i < chain.count && span->length > 0; i++) {
         const ew_warp *warp = &chain.warps[i];
@@ -100,16 +100,16 @@ void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre)
     }
 }
 
-static ew_span survey_blend(const ew_deformation *deformation, ew_span rest, const ew_sample *a,
-                            const ew_sample *b)
+static ew_edge_survey survey_blend(const ew_deformation *deformation, ew_edge_survey rest,
+                                   const ew_sample *a, const ew_sample *b)
 {
-    ew_span blend = {0};
+    ew_edge_survey blend = {0};
     ew_double3 drift = {0}; /* of the position, from the change of weights alone */
     for (uint32_t k = 0; k < deformation->system_count; k++) {
         double from = a->shares[k].weight, to = b->shares[k].weight;
         if (from == 0 && to == 0)
             continue;
-        ew_span own = rest;
+        ew_edge_survey own = rest;
         ew_chain_survey(&own, deformation->systems[k], true);
         if (rest.length == 0) {
             ew_warped placed;
@@ -127,10 +127,10 @@ static ew_span survey_blend(const ew_deformation *deformation, ew_span rest, con
     return blend;
 }
 
-ew_span ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
-                              const ew_sample *b)
+ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
+                                     const ew_sample *b)
 {
-    ew_span span = {d3_mix(a->rest, 0.5, b->rest, 0.5), d3_length(d3_sub(b->rest, a->rest))};
+    ew_edge_survey span = {d3_mix(a->rest, 0.5, b->rest, 0.5), d3_length(d3_sub(b->rest, a->rest))};
     if (deformation->system_count)
         span = survey_blend(deformation, span, a, b);
     ew_chain_survey(&span, deformation->outer, false);

@@ -9,11 +9,11 @@
 typedef struct {
     const ew_warp *warps;
     size_t count;
-} ew_chain;
+} ew_warp_chain;
 
 typedef struct {
-    ew_chain outer;
-    const ew_chain *systems;
+    ew_warp_chain outer;
+    const ew_warp_chain *systems;
     uint32_t system_count; /* 0 without skinning */
     double hand;           /* of the outer chain: 1, -1 if it mirrors, or 0 before its first use */
 } ew_deformation;
@@ -30,7 +30,7 @@ typedef struct {
 } ew_sample;
 
 /* Returns NULL, or the warp that failed. The result is filled either way. */
-const ew_warp *ew_chain_apply(ew_warped *result, ew_chain chain, ew_double3 point);
+const ew_warp *ew_chain_apply(ew_warped *result, ew_warp_chain chain, ew_double3 point);
 
 /* Fills a sample from its rest position and weights. Fails where the deformation is singular. */
 ew_status ew_deformation_apply(ew_sample *sample, ew_deformation *deformation, ew_error *error);
@@ -55,14 +55,14 @@ typedef struct {
     double length;     /* bounds the warped length */
     double defect;     /* bounds how far a tangent differs from the chord; 0 where all is affine */
     double coarseness; /* the length over the smooth length */
-} ew_span;
+} ew_edge_survey;
 
 /* Such a triangle lies within this many lengths of the edge's middle. */
 #define EW_SPAN_REACH 0.8661
 
 /* The centre is moved through the last warp only if it is wanted. */
-void ew_chain_survey(ew_span *span, ew_chain chain, bool want_centre);
-ew_span ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
-                              const ew_sample *b);
+void ew_chain_survey(ew_edge_survey *span, ew_warp_chain chain, bool want_centre);
+ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
+                                     const ew_sample *b);
 
 #endif

@@ -141,7 +141,7 @@ static ew_status dice(ew_mesh *mesh, ew_dicing *dicing, ew_arena *arena)
 }
 
 ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
-                       ew_chain warps, ew_arena *arena)
+                       ew_warp_chain warps, ew_arena *arena)
 {
     ew_dicing dicing = {
         .dicer = dicer,

@@ -61,7 +61,7 @@ ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sampl
 static bool may_hide_detail(const ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
                             const ew_sample *b, double tolerance)
 {
-    ew_span span = ew_deformation_survey(&dicing->deformation, a, b);
+    ew_edge_survey span = ew_deformation_survey(&dicing->deformation, a, b);
     if (!(span.coarseness <= 1))
         return !(span.defect <= DEFECT_LIMIT * tolerance);
     if (dicing->deformation.system_count > 1) {

@@ -43,20 +43,20 @@ static void release(warping *work)
     ew_arena_free(&work->scratch);
 }
 
-static ew_chain chain_after(warping *work, const ew_affine *matrix)
+static ew_warp_chain chain_after(warping *work, const ew_affine *matrix)
 {
     bool is_identity = true;
     for (int i = 0; i < 12; i++)
         is_identity &= matrix->row[i / 4][i % 4] == EW_IDENTITY.row[i / 4][i % 4];
     work->warps[0] = ew_affine_warp(matrix);
-    return (ew_chain){work->warps + is_identity, work->options->warp_count + !is_identity};
+    return (ew_warp_chain){work->warps + is_identity, work->options->warp_count + !is_identity};
 }
 
 /* Whether the chain only turns, mirrors and moves a box, and if so how. */
-static bool is_rigid_over(ew_affine *matrix, ew_chain chain, ew_box box)
+static bool is_rigid_over(ew_affine *matrix, ew_warp_chain chain, ew_box box)
 {
     ew_double3 centre = d3_of(ew_box_centre(box));
-    ew_span span = {centre, ew_length(ew_sub(box.max, box.min)) / 2 / EW_SPAN_REACH};
+    ew_edge_survey span = {centre, ew_length(ew_sub(box.max, box.min)) / 2 / EW_SPAN_REACH};
     ew_chain_survey(&span, chain, false);
     ew_warped moved;
     if (span.defect != 0 || ew_chain_apply(&moved, chain, centre))
@@ -81,7 +81,8 @@ static ew_status copy_textures(const ew_texture **result, const ew_mesh *mesh, e
     return EW_OK;
 }
 
-static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source, ew_chain chain)
+static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source,
+                                ew_warp_chain chain)
 {
     const ew_model *model = work->source;
     const ew_rest_link *rest = ew_mesh_rest_link(model, &model->meshes[source]);
@@ -125,7 +126,7 @@ static ew_status place_mesh(ew_placement *placement, warping *work, const ew_aff
     const ew_mesh *mesh = &work->source->meshes[source];
     EW_TRY(look_ahead(work));
     work->triangles_done += mesh->totals.triangles;
-    ew_chain chain = chain_after(work, matrix);
+    ew_warp_chain chain = chain_after(work, matrix);
     ew_affine rigid;
     if (ew_mesh_rest_link(work->source, mesh) || ew_box_is_empty(mesh->totals.bounds) ||
         !is_rigid_over(&rigid, chain, mesh->totals.bounds))
@@ -133,7 +134,7 @@ static ew_status place_mesh(ew_placement *placement, warping *work, const ew_aff
 
     mesh_notes *notes = &work->meshes[source];
     if (!notes->unwarped) {
-        EW_TRY(add_diced_mesh(&placement->target, work, source, (ew_chain){0}));
+        EW_TRY(add_diced_mesh(&placement->target, work, source, (ew_warp_chain){0}));
         notes->unwarped = placement->target + 1;
     }
     placement->target = notes->unwarped - 1;
@@ -217,7 +218,7 @@ static ew_status dice_all(ew_dicer *dicer, void *context)
 }
 
 /* About the box round a warped box. */
-static ew_box warped_bounds(ew_chain chain, ew_box box)
+static ew_box warped_bounds(ew_warp_chain chain, ew_box box)
 {
     ew_box bounds = EW_EMPTY_BOX;
     ew_vec3 step = ew_scale(ew_sub(box.max, box.min), 1.0f / (LATTICE_STEPS - 1));
@@ -246,8 +247,8 @@ static double usual_tolerance(const ew_model *model, const ew_dice_options *opti
         const ew_rest_link *link = ew_mesh_rest_link(model, &model->meshes[i]);
         share = link ? link->tolerance / diagonal : share;
     }
-    return ew_usual_tolerance(warped_bounds((ew_chain){options->warps, options->warp_count}, rest),
-                              share);
+    return ew_usual_tolerance(
+        warped_bounds((ew_warp_chain){options->warps, options->warp_count}, rest), share);
 }
 
 static ew_status check_options(const ew_dice_options *options, ew_error *error)

@@ -28,7 +28,7 @@ static ew_status dice_on_trial(ew_dicer *dicer, void *topology)
 {
     ew_mesh mesh;
     ew_arena arena = {0};
-    ew_status status = ew_dice_mesh(&mesh, dicer, topology, (ew_chain){0}, &arena);
+    ew_status status = ew_dice_mesh(&mesh, dicer, topology, (ew_warp_chain){0}, &arena);
     ew_arena_free(&arena);
     return status;
 }
@@ -45,7 +45,7 @@ static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest,
     dicer->tolerance = dicer->tolerance > 0 ? dicer->tolerance : usual;
     EW_TRY(ew_dicer_foresee(dicer, usual, dice_on_trial, &topology));
     ew_mesh posed;
-    EW_TRY(ew_dice_mesh(&posed, dicer, &topology, (ew_chain){0}, builder->arena));
+    EW_TRY(ew_dice_mesh(&posed, dicer, &topology, (ew_warp_chain){0}, builder->arena));
 
     EW_TRY(ew_note_straying(builder, dicer->strays));
 

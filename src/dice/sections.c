@@ -100,12 +100,12 @@ static ew_status damaged(ew_error *error)
     return EW_FAIL(error, EW_BAD_INPUT, "the coordinate systems of a mesh are damaged");
 }
 
-static ew_status read_system(ew_chain *system, const char **text, const char *end, ew_arena *arena,
-                             ew_error *error)
+static ew_status read_system(ew_warp_chain *system, const char **text, const char *end,
+                             ew_arena *arena, ew_error *error)
 {
     ew_warp *warps;
     EW_NEW(warps, arena, EW_MAX_SYSTEM_WARPS);
-    *system = (ew_chain){warps};
+    *system = (ew_warp_chain){warps};
     for (; *text < end && **text; *text += strlen(*text) + 1)
         if (system->count == EW_MAX_SYSTEM_WARPS ||
             ew_warp_parse(&warps[system->count++], *text, NULL, error) != EW_OK)
@@ -123,7 +123,7 @@ ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_e
     const char *text = specs.items, *end = text + specs.count;
     if (end[-1])
         return damaged(error);
-    ew_chain *systems;
+    ew_warp_chain *systems;
     EW_NEW(systems, arena, EW_MAX_SYSTEMS);
     *skin = (ew_skin){systems, weights.items};
     while (text < end && skin->count < EW_MAX_SYSTEMS)

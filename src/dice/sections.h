@@ -43,7 +43,7 @@ typedef struct {
 } ew_attributes;
 
 typedef struct {
-    const ew_chain *systems;
+    const ew_warp_chain *systems;
     const float *weights;
     uint32_t count;
 } ew_skin;
@@ -58,9 +58,7 @@ const ew_rest_link *ew_mesh_rest_link(const ew_model *model, const ew_mesh *mesh
 /* The count is 0 for a mesh without a skin. Here, what is unsound is an error. */
 ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_error *error);
 
-/* How far a diced model may be from the true one, or 0. A line that lies on a face, but not along
- * its sides, may have sunk into it by twice this. */
-float ew_model_straying(const ew_model *model);
+/* Keeps what ew_model_straying gives. */
 ew_status ew_note_straying(ew_builder *builder, double distance);
 
 #endif

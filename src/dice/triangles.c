@@ -2,9 +2,9 @@
 #include "dice/dicing.h"
 
 /* A sliver may stand up steeply within the tolerance, and would then show a silhouette that the
- * true surface lacks. Beyond 6 degrees, its pairs take the true tangent plane in place of its own.
+ * true surface lacks. Beyond 3 degrees, its pairs take the true tangent plane in place of its own.
  */
-#define TILT_SQUARED_COSINE 0.989f
+#define TILT_SQUARED_COSINE 0.9973f
 
 /* Of a point's largest coordinate: heights below this may be rounding. */
 #define ROUNDING 2e-7f

@@ -8,6 +8,9 @@
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
 
+/* Dicing can sink a line into the face that it lies on, which is then seen at a slant. */
+#define STRAYINGS_DEEP 4
+
 /* The facts of a mesh, after its sets of faces. */
 enum {
     RIMS = EW_FACE_SETS,
@@ -28,6 +31,7 @@ static bool draws_rims(const ew_model *model)
 ew_status ew_scene_start(ew_scene *scene, const ew_model *model)
 {
     *scene = (ew_scene){.model = model, .line_depth = is_ldraw(model) ? LDRAW_LINE_DEPTH : 0};
+    scene->line_depth += STRAYINGS_DEEP * ew_model_straying(model);
     EW_NEW_ZEROED(scene->facts, scene->fact_arenas, model->mesh_count);
     return ew_contour_finder_new(&scene->finder, model);
 }
