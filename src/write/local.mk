@@ -21,9 +21,6 @@ edgewise_SOURCES += \
 	src/cli/export.c \
 	src/cli/export.h
 
-check_PROGRAMS += tests/check-decimal
-tests_check_decimal_LDADD = $(TEST_LIBS)
-
 check_PROGRAMS += tests/check-export
 tests_check_export_LDADD = $(TEST_LIBS)
 

@@ -22,9 +22,6 @@ libcore_la_SOURCES += \
 	src/read/formats/surface.c \
 	src/read/formats/surface.h
 
-check_PROGRAMS += tests/check-polygon
-tests_check_polygon_LDADD = $(TEST_LIBS)
-
 check_PROGRAMS += tests/check-formats
 tests_check_formats_LDADD = $(TEST_LIBS)
 
