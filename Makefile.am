@@ -61,3 +61,6 @@ EXTRA_DIST += $(wildcard $(srcdir)/src/*/api.h)
 print-cppflags:
 	@echo $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(CHECK_CFLAGS) -std=c11
 .PHONY: print-cppflags
+
+# Cancels make's own rule that would copy tests/cases.sh over the folder tests/cases.
+%: %.sh
