@@ -35,6 +35,12 @@ render "$brilliant" --ior 1 -o off.png
 cmp unlit.png off.png
 differ own.png off.png
 
+# Colourless glass is the same however transparent it is said to be.
+sed 's/^d .*/d 0/' "${brilliant%.obj}.mtl" >brilliant.mtl
+render brilliant.obj --no-lines -o unseen.png
+render "$brilliant" --no-lines -o seen.png
+cmp unseen.png seen.png
+
 # Every option has an effect.
 for option in '--bounces 4' '--dispersion diamond' '--no-fresnel' '--show-bounces' \
     '--environment plain.png' '--warp twist:rate=10'; do
@@ -58,6 +64,11 @@ equal "${#frames[@]}" 2
 render steps.ldr "${camera[@]}" -o last.png
 cmp last.png "${frames[1]}"
 differ "${frames[0]}" "${frames[1]}"
+echo '1 36 0 0 0 1 0 0 0 1 0 0 0 1 brick-1x2.dat' >faded.ldr
+printf '0 STEP\n1 1 0 0 9000 1 0 0 0 1 0 0 0 1 brick-1x2.dat\n' >>faded.ldr
+render faded.ldr "${camera[@]}" --no-lines --step 2 --fade 1 -o faded.png
+render faded.ldr "${camera[@]}" --no-lines --step 2 --absorption 0 -o colourless.png
+cmp faded.png colourless.png
 exits 0 render "$brilliant" --turntable 3 -v -o turn.png
 equal "$(grep -c visited stderr)" 3
 differ turn-000.png turn-001.png

@@ -47,7 +47,7 @@ const option_group refraction_options = {
         {"environment", "FILE", "a PNG or JPEG panorama for glass to show, in place of the studio",
          parse_string, &environment_path},
         {"beam-budget", "N",
-         "beams for each pixel, past which reflections are left out (default 32)", parse_int,
+         "beams for each 4 samples, past which reflections are left out (default 32)", parse_int,
          &beam_budget, 1, EW_MAX_BEAM_BUDGET},
         {"show-bounces", NULL, "colour glass by how many facets its light met", parse_flag,
          &optics.show_bounces},

@@ -21,7 +21,7 @@ typedef struct {
     float absorption;     /* how deeply a solid's colour tints light; 1 is usual and 0 is clear */
     uint32_t bounces;     /* the most facets that light may meet */
     uint32_t bands;       /* of the spectrum, where there is dispersion; at least 3 */
-    uint32_t beam_budget; /* beams for each pixel and band, on average over 32 by 32 pixels */
+    uint32_t beam_budget; /* beams for each four samples and band, on average over a block */
     const ew_environment *environment; /* NULL is the built-in studio */
     bool no_fresnel;                   /* a facet that lets light through reflects none */
     bool show_bounces;                 /* colour glass by how many facets its light met */

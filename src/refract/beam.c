@@ -81,9 +81,10 @@ static ew_vec3 density_at(const ew_tracer *tracer, const arrival *at)
     const ew_body *body = &tracer->world->bodies.items[at->body];
     const ew_shape *shape = body->kind->shape;
     const ew_facet *facet = &shape->facets[at->facet];
-    ew_color color = ew_color_resolve(facet->material->color,
-                                      ew_body_piece(tracer->world, body, facet->piece)->color);
-    return ew_density_of(tracer->optics, color.face, shape->mean_chord);
+    const ew_instance *piece = ew_body_piece(tracer->world, body, facet->piece);
+    ew_color color = ew_color_resolve(facet->material->color, piece->color);
+    return ew_scale(ew_density_of(tracer->optics, color.face, shape->mean_chord),
+                    1 - ew_gather_fade(tracer->survey, piece));
 }
 
 static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const arrival *at)

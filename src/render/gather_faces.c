@@ -271,5 +271,7 @@ ew_status ew_gather_faces(const ew_gathering *at, const ew_face_cluster *cluster
     work.mirrored = ew_determinant(&at->placing.to_eye) < 0;
     work.two_sided = material->flags & EW_TWO_SIDED || survey->style->two_sided || work.is_hole ||
                      (at->cut_open && !work.is_glass);
-    return work.color.face.a || work.is_printed ? add_cluster(&work, cluster->triangles) : EW_OK;
+    return work.color.face.a || work.is_hole || work.is_printed
+               ? add_cluster(&work, cluster->triangles)
+               : EW_OK;
 }
