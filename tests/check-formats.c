@@ -1,6 +1,7 @@
 /* The readers of mesh formats. */
 #include "base/file.h"
 #include "base/image.h"
+#include "base/number.h"
 #include "base/vec.h"
 #include "tests/support/support.h"
 
@@ -79,6 +80,20 @@ static void copy_texture(const char *name)
     write_scratch(name, png.data, png.size);
     ew_arena_free(&arena);
 }
+
+START_TEST(exponents_agree_with_the_c_library)
+{
+    uint64_t seed = 3;
+    for (int power = -40; power <= 40; power++) {
+        char text[40];
+        snprintf(text, sizeof text, power % 2 ? "%.6fe%d" : "%.9fE%+03d",
+                 random_between(&seed, -9, 9), power);
+        double value;
+        ck_assert_ptr_eq(ew_number_parse(&value, text), text + strlen(text));
+        ck_assert_double_eq_tol(value / strtod(text, NULL), 1, 1e-15);
+    }
+}
+END_TEST
 
 /* ---- OBJ ---- */
 
@@ -299,6 +314,19 @@ START_TEST(ply_strips_keep_their_winding_and_edges_are_lines)
 }
 END_TEST
 
+START_TEST(a_ply_triangle_with_no_such_vertex_is_left_out)
+{
+    const ew_model *model =
+        load_text("t.ply", PLY_POINTS(3) PLY_FACES(5) "end_header\n"
+                                                      "0 0 0\n1 0 0\n0 1 0\n"
+                                                      "3 0 1 3\n3 0 1 4294967298\n3 0 1 -1\n"
+                                                      "3  0 1\n2.0\n3 0 1 2");
+    for (uint32_t line = 13; line <= 15; line++)
+        assert_note(model, EW_NOTE_INCOMPLETE, line, "does not exist");
+    ck_assert_double_eq(model->totals.vector_area[2], 1);
+}
+END_TEST
+
 START_TEST(a_face_takes_the_mean_colour_of_its_points)
 {
     const ew_model *model =
@@ -492,6 +520,7 @@ Suite *make_suite(void)
     TCase *tests = tcase_create("formats");
     tcase_add_loop_test(tests, every_spelling_of_an_obj_cube_is_that_cube, 0,
                         EW_COUNT(spellings_of_a_cube));
+    tcase_add_test(tests, exponents_agree_with_the_c_library);
     tcase_add_test(tests, utf16_is_read);
     tcase_add_loop_test(tests, a_concave_quad_is_split_inside_from_any_corner, 0, 4);
     tcase_add_test(tests, the_diagonal_of_a_slightly_warped_quad_has_a_pair);
@@ -504,6 +533,7 @@ Suite *make_suite(void)
                         EW_COUNT(broken_lines));
     tcase_add_loop_test(tests, ply_is_read_in_every_type_and_encoding, 0, 3 * EW_COUNT(ply_types));
     tcase_add_test(tests, ply_strips_keep_their_winding_and_edges_are_lines);
+    tcase_add_test(tests, a_ply_triangle_with_no_such_vertex_is_left_out);
     tcase_add_loop_test(tests, a_face_takes_the_mean_colour_of_its_points, 0, 2);
     tcase_add_test(tests, many_colours_become_one_exact_texture);
     tcase_add_test(tests, binary_stl_may_start_with_solid);

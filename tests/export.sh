@@ -47,7 +47,6 @@ said "no submodel named 'c'"
 [[ ! -e c.obj && ! -e c.mtl ]]
 exits 2 edgewise export steps.mpd --no-lines -o x.json
 exits 2 edgewise export steps.mpd --color red -o x.stl
-equal "$(edgewise info --json --up z b.ply | jq -r .up)" z
 
 # A name stays a name.
 odd=$'a"b\nf 1 1 1\\'
@@ -61,3 +60,19 @@ cp brick.mtl before.mtl
 mv brick.obj source.obj
 exits 1 edgewise export source.obj -o brick.obj
 cmp brick.mtl before.mtl
+
+# A JPEG goes through as it is, gives PLY its colours, and is refused if it is cut short.
+convert -size 64x64 xc:'#0000FE' -quality 100 blue.jpg
+printf 'newmtl a\nmap_Kd blue.jpg\n' >photo.mtl
+printf 'mtllib photo.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n' >photo.obj
+edgewise export photo.obj -o copy.obj
+cmp blue.jpg copy-texture0.jpg
+edgewise export photo.obj -o photo.ply
+equal "$(tail -c 4 photo.ply | od -An -tx1)" ' 00 00 fe ff'
+truncate -s -10 blue.jpg
+exits 1 edgewise export photo.obj -o photo.glb
+said 'not a sound JPEG'
+
+# --up decides which way a GLB is turned.
+edgewise export b.ply --up z -o up.glb
+grep -qa '"rotation":\[-0.707[0-9]*,0.0,0.0,0.707' up.glb

@@ -208,14 +208,16 @@ static ew_status visit_edges(const classifier *with, size_t use_count)
     file_uses(baking, ends, uses);
 
     for (uint32_t p = 0, start = 0; p < point_count; start = ends[p++]) {
-        for (uint32_t i = ends[p]; i-- > start;) {
-            next[i] = heads[uses[i].far_point];
-            heads[uses[i].far_point] = i;
+        const edge_use *own = uses + start;
+        uint32_t count = ends[p] - start;
+        for (uint32_t i = count; i-- > 0;) {
+            next[i] = heads[own[i].far_point];
+            heads[own[i].far_point] = i;
         }
-        for (uint32_t i = start; i < ends[p]; i++)
-            if (heads[uses[i].far_point] == i) {
-                heads[uses[i].far_point] = EW_NONE;
-                classify_edge(with, uses, next, i);
+        for (uint32_t i = 0; i < count; i++)
+            if (heads[own[i].far_point] == i) {
+                heads[own[i].far_point] = EW_NONE;
+                classify_edge(with, own, next, i);
             }
     }
     return EW_OK;

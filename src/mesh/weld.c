@@ -114,7 +114,7 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
     EW_NEW(weld->welded, arena, count);
     ew_mark mark = ew_arena_mark(arena);
     point_grid grid = {.weld = weld, .mask = 15};
-    while (grid.mask < (count < SPARSE_COUNT ? 8 : 2) * count)
+    while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count)
         grid.mask = 2 * grid.mask + 1;
     EW_NEW(grid.slots, arena, grid.mask + 1);
     memset(grid.slots, 0xFF, (grid.mask + 1) * sizeof *grid.slots);

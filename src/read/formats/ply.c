@@ -82,7 +82,7 @@ static inline ew_corner corner_at(const ply_file *file, uint32_t point)
                        point < file->surface.normals.count ? point : EW_NONE};
 }
 
-static inline ew_status read_list(ply_file *file, ply_property property)
+static ew_status read_list(ply_file *file, ply_property property)
 {
     double length;
     EW_TRY(read_value(&length, file, property.count_type));
@@ -100,6 +100,52 @@ static inline ew_status read_list(ply_file *file, ply_property property)
     return EW_OK;
 }
 
+/* Reads "3 a b c" with plain numbers, or gives NULL. */
+static inline const char *read_text_triangle(uint32_t indices[3], const char *at)
+{
+    if (*at++ != '3')
+        return NULL;
+    for (int k = 0; k < 3; k++) {
+        if (*at++ != ' ')
+            return NULL;
+        const char *start = at;
+        uint32_t index = 0;
+        for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+            index = index * 10 + digit;
+        if (at == start || at - start > 9)
+            return NULL;
+        indices[k] = index;
+    }
+    return ew_ends_word(*at) ? at : NULL;
+}
+
+/* Nearly every list is a triangle, written in one of two ways. False, with nothing read, for any
+ * other list. */
+static inline bool read_usual_triangle(ply_file *file, ply_property property)
+{
+    ply_header *header = &file->header;
+    const char *end = NULL;
+    uint32_t indices[3];
+    if (header->encoding == PLY_TEXT) {
+        end = read_text_triangle(indices, header->body.at);
+    } else if (header->encoding == PLY_LITTLE_ENDIAN && property.count_type <= PLY_UINT8 &&
+               (property.type == PLY_INT32 || property.type == PLY_UINT32) &&
+               *header->body.at == 3) {
+        memcpy(indices, header->body.at + 1, sizeof indices);
+        end = header->body.at + 1 + sizeof indices;
+    }
+    if (!end || end > header->end)
+        return false;
+    for (int k = 0; k < 3; k++) {
+        if (indices[k] >= file->surface.points.count)
+            return false;
+        file->corners.items[k] = corner_at(file, indices[k]);
+    }
+    file->corners.count = 3;
+    header->body.at = end;
+    return true;
+}
+
 static inline ew_status read_row(ply_file *file, const ply_element *element)
 {
     file->corners.count = file->uvs.count = 0;
@@ -109,7 +155,7 @@ static inline ew_status read_row(ply_file *file, const ply_element *element)
         ply_property property = element->properties.items[p];
         if (property.count_type == PLY_NO_TYPE)
             EW_TRY(read_value(&file->values[property.role], file, property.type));
-        else
+        else if (property.role != PLY_INDICES || !read_usual_triangle(file, property))
             EW_TRY(read_list(file, property));
     }
     return EW_OK;
@@ -262,6 +308,7 @@ ew_status ew_read_ply(ew_builder *builder, const ew_source *source, ew_error *er
     EW_TRY(ew_ply_read_header(&file.header, &file.surface));
     if (file.header.texture_name)
         EW_TRY(load_texture(&file));
+    EW_RESERVE(file.corners, source->scratch, 3);
     EW_TRY(read_body(&file));
     return ew_surface_finish(&file.surface, "");
 }

@@ -48,8 +48,12 @@ bool ew_word_is_any(ew_bytes word, const char *list)
     }
 }
 
-ew_status ew_scan_special(double *value, ew_scanner *scanner, const char *path, ew_error *error)
+ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *path,
+                                ew_error *error)
 {
+    ew_scan_space(scanner);
+    if (ew_scan_number(value, scanner))
+        return EW_OK;
     ew_bytes word = ew_scan_word(scanner);
     *value = NAN;
     if (ew_word_is_any(word, "nan|-nan|-nan(ind)|inf|-inf"))

@@ -112,14 +112,18 @@ static inline bool ew_scan_number(double *value, ew_scanner *scanner)
     return true;
 }
 
-ew_status ew_scan_special(double *value, ew_scanner *scanner, const char *path, ew_error *error);
+ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *path,
+                                ew_error *error);
 
 /* Reads a number that must come next, on this line or a later one. "nan" and "inf" give NaN. */
 static inline ew_status ew_scan_value(double *value, ew_scanner *scanner, const char *path,
                                       ew_error *error)
 {
-    ew_scan_space(scanner);
-    return ew_scan_number(value, scanner) ? EW_OK : ew_scan_special(value, scanner, path, error);
+    const char *end = ew_number_parse(value, scanner->at + (*scanner->at == ' '));
+    if (!end || !ew_ends_word(*end))
+        return ew_scan_unusual_value(value, scanner, path, error);
+    scanner->at = end;
+    return EW_OK;
 }
 
 /* Reads as many numbers as there are, up to `most`, and returns their count. */
