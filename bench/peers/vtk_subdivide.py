@@ -17,6 +17,7 @@ def main() -> None:
     divide.SetInputData(reader.GetOutput())
     if len(sys.argv) > 3:
         locator = importlib.import_module("vtkmodules.vtkCommonDataModel").vtkMergePoints()
+        locator.AutomaticOff()
         locator.SetDivisions(*[int(sys.argv[3])] * 3)
         divide.SetLocator(locator)
     divide.SetMaximumEdgeLength(float(sys.argv[2]))
