@@ -53,12 +53,11 @@ ew_digest __wrap_ew_trailer_checksum(const ew_file_header *header, const ew_file
     return trusts_checksums ? trailer->checksum : __real_ew_trailer_checksum(header, trailer);
 }
 
-/* A JSON mesh may ask for dicing up to the usual limit, which takes minutes under the sanitizers.
- */
+/* A JSON mesh may be diced up to the usual limit, which takes minutes under the sanitizers. */
 __typeof__(ew_dice_mesh) __real_ew_dice_mesh, __wrap_ew_dice_mesh;
 
 ew_status __wrap_ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
-                              ew_chain warps, ew_arena *arena)
+                              ew_warp_chain warps, ew_arena *arena)
 {
     const ew_dice_options *given = dicer->options;
     ew_dice_options modest = *given;
