@@ -21,7 +21,8 @@ edgewise_SOURCES += \
 	src/cli/export.c \
 	src/cli/export.h
 
-check_PROGRAMS += tests/check-export
+check_PROGRAMS += tests/check-decimal tests/check-export
+tests_check_decimal_LDADD = $(TEST_LIBS)
 tests_check_export_LDADD = $(TEST_LIBS)
 
 TESTS += tests/export.sh tests/interop.sh

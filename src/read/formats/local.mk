@@ -22,7 +22,8 @@ libcore_la_SOURCES += \
 	src/read/formats/surface.c \
 	src/read/formats/surface.h
 
-check_PROGRAMS += tests/check-formats
+check_PROGRAMS += tests/check-formats tests/check-polygon
+tests_check_polygon_LDADD = $(TEST_LIBS)
 tests_check_formats_LDADD = $(TEST_LIBS)
 
 TESTS += tests/assimp.sh tests/real-meshes.sh
