@@ -222,6 +222,55 @@ START_TEST(paths_run_across_parts)
 }
 END_TEST
 
+START_TEST(a_long_row_end_on_looks_like_its_first_part)
+{
+    char row[100 * 64], *at = row;
+    for (int i = 0; i < 100; i++)
+        at += sprintf(at, BRICK("0", "0", "%d"), 40 * (i * 37 % 50)); /* each is there twice */
+    ew_drawing all = draw_front(row), one = draw_front(BRICK("0", "0", "0"));
+    for (int visible = 0; visible < 2; visible++)
+        ck_assert_float_eq_tol(count(&all, visible).length, count(&one, visible).length, 0.2);
+}
+END_TEST
+
+/* The inside of a bowl has a contour too, and it lies near the planes of the outside. */
+START_TEST(a_thin_wall_hides_a_smooth_contour)
+{
+    const ew_model *ball = load_turned(0, 16, 0);
+    const ew_mesh *mesh = ball->meshes;
+    char *text;
+    size_t size;
+    FILE *obj = open_memstream(&text, &size);
+    for (uint32_t i = 0; i < 6 * mesh->triangle_count; i++) {
+        ew_vec3 point =
+            ew_scale(mesh->positions[mesh->triangles[i / 6].vertex[i % 3]], i % 6 < 3 ? 1 : 0.95f);
+        fprintf(obj, "v %g %g %g\n%s", point.x, point.y, point.z, i % 3 == 2 ? "f -3 -2 -1\n" : "");
+    }
+    fclose(obj);
+    const ew_model *shell = load_text("shell.obj", text);
+    free(text);
+    ew_camera camera = camera_at(shell, 25, 17, true);
+    ew_draw_options options = with_hidden(EW_HIDDEN_SOLID);
+    options.smooth = true;
+    ew_drawing drawing = draw_model(shell, &camera, options);
+    ck_assert_uint_eq(drawing.path_count, 2);
+    ck_assert_uint_eq(count(&drawing, true).closed, 1);
+    ck_assert_uint_eq(count(&drawing, false).closed, 1);
+}
+END_TEST
+
+/* The ridge of this roof bends by 0.06 degrees, and so counts as flat. */
+START_TEST(a_slight_bend_leaves_no_gap_in_an_outline)
+{
+    const ew_model *roof = load_text(
+        "roof.obj", "v -1 0 0\nv 1 0 0\nv 0 -0.005 10\nv 0 -0.005 -10\nf 2 1 3\nf 1 2 4\n");
+    ck_assert_uint_eq(roof->totals.pairs, 0);
+    ew_camera camera = camera_at(roof, 0, 0, true);
+    ew_drawing drawing = draw_model(roof, &camera, ew_draw_default());
+    ck_assert_int_eq(drawing.paths[drawing.path_count - 1].kind, EW_PATH_SILHOUETTE);
+}
+END_TEST
+
 START_TEST(open_and_crowded_edges_are_lines)
 {
     /* Three leaves on one spine, and a square that is given twice, back to back. */
@@ -427,6 +476,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_camera_clips_lines_and_faces);
     tcase_add_test(tests, pieces_in_line_merge_and_are_drawn_once);
     tcase_add_test(tests, paths_run_across_parts);
+    tcase_add_test(tests, a_long_row_end_on_looks_like_its_first_part);
+    tcase_add_test(tests, a_thin_wall_hides_a_smooth_contour);
+    tcase_add_test(tests, a_slight_bend_leaves_no_gap_in_an_outline);
     tcase_add_test(tests, open_and_crowded_edges_are_lines);
     tcase_add_loop_test(tests, size_and_place_do_not_matter, 0, 3);
     tcase_add_loop_test(tests, dashes_do_not_jump, 0, 4);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The draw command, stored views, and hidden lines over a rendered picture.
 # shellcheck source=tests/support/shell.sh
-. "$srcdir/tests/support/shell.sh"
+. "${srcdir:?}/tests/support/shell.sh"
 
 check() { python3 -B "$srcdir/tests/drawing_check.py" "$@"; }
 differ() { ! cmp -s "$1" "$2" || fail "$1 and $2 are the same"; }

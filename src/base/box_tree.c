@@ -135,10 +135,28 @@ static void fill_node(ew_box_node *node, const branch *branches, int count)
     }
 }
 
+/* Items that lie in one place are mixed, so that a search for any one that passes some test of its
+ * own is not slowed by the order in which they came. */
+static void shuffle(ew_keyed *keyed, uint32_t count)
+{
+    uint64_t random = count;
+    for (uint32_t i = count; i > 1; i--) {
+        random = random * 6364136223846793005u + 1442695040888963407u;
+        ew_keyed *other = &keyed[(random >> 32) * i >> 32];
+        ew_keyed last = keyed[i - 1];
+        keyed[i - 1] = *other;
+        *other = last;
+    }
+}
+
 static ew_status build_node(branch *made, builder *build, ew_range range, int depth)
 {
-    if (range.count > CROWD && depth <= DEEPEST_KEYED_SPLIT && !key_difference(build->keyed, range))
+    if (range.count > CROWD && depth <= DEEPEST_KEYED_SPLIT &&
+        !key_difference(build->keyed, range)) {
+        if (depth > 0)
+            shuffle(build->keyed + range.first, range.count);
         EW_TRY(sort_range(build, range));
+    }
     EW_RESERVE(build->nodes, build->arena, 1);
     *made = (branch){EW_EMPTY_BOX, 0, (uint32_t)build->nodes.count++};
     ew_range parts[EW_LANES];

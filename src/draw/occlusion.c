@@ -9,6 +9,10 @@
 /* A face must be this many roundings in front of a line to hide it. */
 #define ROUNDINGS_IN_FRONT 48
 
+/* Behind this many outlines that run along it, a line counts as hidden, since one of those is
+ * drawn. Otherwise each part in a row that is seen end-on would be tried against the whole row. */
+#define MOST_OUTLINES 16
+
 /* Four measures of a point, each zero on one of the planes. */
 enum {
     ASIDE,    /* the distance from the wedge's own plane */
@@ -36,7 +40,8 @@ typedef struct {
     ew_four to_depth; /* the weights that make a point's depth from its measures */
     float near;
     float gap;
-    ew_span open; /* from the first place that is not yet hidden to the last */
+    ew_span open;      /* from the first place that is not yet hidden to the last */
+    unsigned outlines; /* faces that covered one side where it was covered already */
     ew_status status;
 } query;
 
@@ -283,8 +288,15 @@ EW_WIDE_INLINE bool place_cut(float places[2], const query *ask, const wedge *pl
 
 /* A face that only touches the wedge's plane covers one side of the line. A line is hidden where
  * both are covered: so it is by a seam between faces, and not by an outline that runs along it. */
-EW_WIDE_INLINE ew_status cover_one_side(ew_occlusion *state, ew_span span, bool side, float gap)
+EW_WIDE_INLINE ew_status cover_one_side(query *ask, ew_span span, bool side)
 {
+    ew_occlusion *state = ask->state;
+    float gap = ask->gap;
+    const ew_spans *own = &state->sides[side];
+    size_t at = ew_spans_find(own, span.to - gap);
+    if (at < own->count && own->items[at].from <= span.from + gap &&
+        ++ask->outlines > MOST_OUTLINES)
+        return ew_spans_add(&state->hidden, state->arena, span, gap);
     const ew_spans *others = &state->sides[!side];
     for (size_t i = ew_spans_find(others, span.from);
          i < others->count && others->items[i].from < span.to; i++) {
@@ -300,7 +312,7 @@ EW_WIDE_INLINE void cover(query *ask, ew_span span, bool left, bool right)
     ew_occlusion *state = ask->state;
     ew_spans *hidden = &state->hidden;
     ew_status status = left && right ? ew_spans_add(hidden, state->arena, span, ask->gap)
-                                     : cover_one_side(state, span, right, ask->gap);
+                                     : cover_one_side(ask, span, right);
     if (status != EW_OK)
         ask->status = status;
     if (!hidden->count)
@@ -416,6 +428,7 @@ ew_status ew_find_hidden(ew_occlusion *state, const ew_scene_line *line, float g
     ask.line = line;
     ask.gap = gap;
     ask.open = (ew_span){0, 1};
+    ask.outlines = 0;
     ask.status = EW_OK;
     test_recent(&ask);
     if (!is_all_hidden(&ask))

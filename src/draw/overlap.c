@@ -4,7 +4,7 @@
 #include "draw/pieces.h"
 
 #define PIECES_IN_A_TASK 4096
-#define PIECES_IN_A_LEAF 4
+#define PIECES_IN_A_LEAF 8
 
 /* In radians: pieces at a greater angle cross, however short they are. */
 #define WIDEST_ANGLE 0.02f
@@ -17,37 +17,47 @@
 typedef struct {
     float x, y, unit_x, unit_y, length;
     float depth;
-    uint32_t layer;
+    uint32_t layer, piece;
 } stroke;
+
+enum {
+    KEPT,
+    TRIMMED,
+    DROPPED
+};
 
 typedef struct {
     const ew_stage *stage;
     const ew_piece *pieces;
-    stroke *strokes;
+    stroke *strokes; /* in the order of the pieces, and then in that of the tree */
+    uint8_t *fates;  /* of the pieces */
     size_t count;
     float size;      /* of the picture */
     float tolerance; /* pixels */
     ew_box_tree tree;
 } trimming;
 
-static stroke stroke_of(const ew_piece *piece, const ew_camera *camera)
+static stroke stroke_of(const trimming *work, uint32_t index)
 {
+    const ew_piece *piece = &work->pieces[index];
+    const ew_camera *camera = work->stage->camera;
     ew_vec3 from = ew_pixel_of(camera, piece->ends[0]);
     ew_vec3 along = ew_sub(ew_pixel_of(camera, piece->ends[1]), from);
     float length = sqrtf(along.x * along.x + along.y * along.y);
     float scale = length > 0 ? 1 / length : 0;
     float depth = ew_dot(ew_add(piece->ends[0], piece->ends[1]), camera->direction);
-    return (stroke){from.x, from.y, along.x * scale, along.y * scale, length, depth, piece->layer};
+    return (stroke){from.x, from.y, along.x * scale, along.y * scale,
+                    length, depth,  piece->layer,    index};
 }
 
 /* The axes are a stroke's direction, its line's distance from the centre, and the way along it. */
-static ew_box_query place_of(const trimming *work, const stroke *one)
+static inline ew_box_query place_of(const trimming *work, const stroke *one)
 {
     float sign = one->unit_x * FORWARD_X + one->unit_y * FORWARD_Y < 0 ? -1 : 1;
     float aside = sign * (one->x * one->unit_y - one->y * one->unit_x);
     float along = sign * (one->x * one->unit_x + one->y * one->unit_y + one->length / 2);
     float sine = sign * (one->unit_x * FORWARD_Y - one->unit_y * FORWARD_X);
-    float doubt = ew_min(work->tolerance / one->length, WIDEST_ANGLE / 2);
+    float doubt = ew_min(work->tolerance / 4 / one->length, WIDEST_ANGLE / 2);
     return (ew_box_query){{sine * work->size, aside, along},
                           {doubt * work->size, work->tolerance + doubt * fabsf(along),
                            one->length / 2 + doubt * fabsf(aside)}};
@@ -64,7 +74,7 @@ static inline bool comes_before(const stroke *a, const stroke *b)
 {
     if (a->layer != b->layer)
         return a->layer < b->layer;
-    return a->depth != b->depth ? a->depth < b->depth : a < b;
+    return a->depth != b->depth ? a->depth < b->depth : a->piece < b->piece;
 }
 
 /* The share of a stroke that another runs along. */
@@ -87,18 +97,31 @@ static inline bool find_overlap(ew_span *span, const stroke *one, const stroke *
     return true;
 }
 
+static inline float finest_share(const stroke *one, float tolerance)
+{
+    return ew_min(tolerance / one->length, 0.25f);
+}
+
+static inline bool covers(const stroke *other, const stroke *one, float tolerance)
+{
+    ew_span span;
+    float gap = finest_share(one, tolerance);
+    return comes_before(other, one) && find_overlap(&span, one, other, tolerance) &&
+           span.from < gap && span.to > 1 - gap;
+}
+
 EW_WIDE_KERNEL static ew_status find_covered(ew_spans *covered, ew_arena *arena,
                                              const trimming *work, const stroke *one)
 {
     ew_box_query place = place_of(work, one);
-    float gap = ew_min(work->tolerance / one->length, 0.25f);
+    float gap = finest_share(one, work->tolerance);
     ew_tree_walk walk;
     ew_walk_start(&walk, &work->tree);
     covered->count = 0;
     for (ew_range leaf;
          !ew_spans_cover_all(covered) && ew_walk_next(&leaf, &walk, ew_boxes_meet, &place);)
         for (uint32_t i = 0; i < leaf.count; i++) {
-            const stroke *other = &work->strokes[work->tree.items[leaf.first + i]];
+            const stroke *other = &work->strokes[leaf.first + i];
             ew_span span;
             if (comes_before(other, one) && find_overlap(&span, one, other, work->tolerance))
                 EW_TRY(ew_spans_add(covered, arena, span, gap));
@@ -115,38 +138,87 @@ static ew_span undo_perspective(ew_span span, const ew_piece *piece, const ew_ca
                      span.to * start / (span.to * start + (1 - span.to) * end)};
 }
 
+static size_t end_of_task(const trimming *work, size_t task)
+{
+    return (task + 1) * PIECES_IN_A_TASK < work->count ? (task + 1) * PIECES_IN_A_TASK
+                                                       : work->count;
+}
+
+static ew_status sort_some(void *context, size_t task, int thread)
+{
+    (void)thread;
+    const trimming *work = context;
+    for (size_t i = task * PIECES_IN_A_TASK; i < end_of_task(work, task); i++)
+        work->strokes[i] = stroke_of(work, work->tree.items ? work->tree.items[i] : (uint32_t)i);
+    return EW_OK;
+}
+
+/* In the tree's order, so that one search finds in the cache what the last one read. */
+static ew_status judge_some(void *context, size_t task, int thread)
+{
+    const trimming *work = context;
+    ew_spans covered = {0};
+    const stroke *foremost =
+        &work->strokes[task * PIECES_IN_A_TASK]; /* of a heap of like strokes */
+    for (const stroke *one = foremost; one < work->strokes + end_of_task(work, task); one++) {
+        if (covers(foremost, one, work->tolerance)) {
+            work->fates[one->piece] = DROPPED;
+            continue;
+        }
+        foremost = one;
+        EW_TRY(find_covered(&covered, &work->stage->arenas[thread], work, one));
+        work->fates[one->piece] = !covered.count                 ? KEPT
+                                  : ew_spans_cover_all(&covered) ? DROPPED
+                                                                 : TRIMMED;
+    }
+    return EW_OK;
+}
+
 static ew_status trim_some(ew_pieces *made, void *context, size_t task, int thread)
 {
     const trimming *work = context;
     ew_arena *arena = &work->stage->arenas[thread];
     ew_spans covered = {0};
-    for (size_t i = task * PIECES_IN_A_TASK; i < (task + 1) * PIECES_IN_A_TASK && i < work->count;
-         i++) {
+    for (size_t i = task * PIECES_IN_A_TASK; i < end_of_task(work, task); i++) {
         const ew_piece *piece = &work->pieces[i];
-        EW_TRY(find_covered(&covered, arena, work, &work->strokes[i]));
+        if (work->fates[i] == KEPT)
+            EW_PUSH(*made, arena, *piece);
+        if (work->fates[i] != TRIMMED)
+            continue;
+        stroke one = stroke_of(work, (uint32_t)i);
+        EW_TRY(find_covered(&covered, arena, work, &one));
         for (size_t k = 0; k <= covered.count; k++) {
             ew_span left = ew_span_before(&covered, k);
-            if (!(left.from < left.to))
-                continue;
-            if (covered.count)
-                left = undo_perspective(left, piece, work->stage->camera);
-            EW_PUSH(*made, arena, ew_piece_of(piece->ends, left, piece->layer));
+            if (left.from < left.to)
+                EW_PUSH(*made, arena,
+                        ew_piece_of(piece->ends, undo_perspective(left, piece, work->stage->camera),
+                                    piece->layer));
         }
     }
     return EW_OK;
 }
 
+static ew_status trim(ew_pieces *pieces, trimming *work, ew_arena *arena, ew_error *error)
+{
+    const ew_stage *stage = work->stage;
+    size_t tasks = (work->count + PIECES_IN_A_TASK - 1) / PIECES_IN_A_TASK;
+    EW_NEW(work->strokes, arena, work->count);
+    EW_NEW(work->fates, arena, work->count);
+    EW_TRY(ew_run_tasks(sort_some, work, tasks, stage->options->threads));
+    ew_boxes boxes = {NULL, work->count, box_of, work, PIECES_IN_A_LEAF};
+    EW_TRY(ew_box_tree_build(&work->tree, &boxes, arena, stage->scratches));
+    EW_TRY(ew_run_tasks(sort_some, work, tasks, stage->options->threads));
+    EW_TRY(ew_run_tasks(judge_some, work, tasks, stage->options->threads));
+    return ew_make_pieces(pieces, stage, trim_some, work, tasks, error);
+}
+
 ew_status ew_trim_overlaps(ew_pieces *pieces, const ew_stage *stage, ew_error *error)
 {
-    const ew_camera *camera = stage->camera;
-    float size = ew_max(camera->width, camera->height);
+    float size = ew_max(stage->camera->width, stage->camera->height);
     trimming work = {stage, pieces->items, .count = pieces->count, .size = size,
                      .tolerance = EW_FINEST_PIXELS * ew_max(1, size / 2048)};
-    EW_NEW(work.strokes, stage->arenas, work.count);
-    for (size_t i = 0; i < work.count; i++)
-        work.strokes[i] = stroke_of(&work.pieces[i], camera);
-    ew_boxes boxes = {NULL, work.count, box_of, &work, PIECES_IN_A_LEAF};
-    EW_TRY(ew_box_tree_build(&work.tree, &boxes, stage->arenas, stage->scratches));
-    return ew_make_pieces(pieces, stage, trim_some, &work,
-                          (work.count + PIECES_IN_A_TASK - 1) / PIECES_IN_A_TASK, error);
+    ew_arena arena = {0};
+    ew_status status = trim(pieces, &work, &arena, error);
+    ew_arena_free(&arena);
+    return status;
 }

@@ -10,7 +10,7 @@
 /* Lines closer than this in the picture are one line, and a gap or a stub this short is dropped. */
 #define EW_FINEST_PIXELS 0.01f
 
-/* Each takes about 150 bytes until the drawing is done. */
+/* Each takes about 200 bytes until the drawing is done. */
 #define EW_MAX_PIECES 50000000
 
 typedef struct {

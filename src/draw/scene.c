@@ -1,5 +1,6 @@
 #include "draw/scene.h"
 
+#include "base/map.h"
 #include "contour/stored.h"
 #include "scene/color.h"
 
@@ -51,8 +52,10 @@ static float farthest_coordinate(ew_box box)
     return ew_box_is_empty(box) ? 0 : ew_max(ew_length(box.min), ew_length(box.max));
 }
 
-static ew_status list_bodies(ew_scene *scene)
+/* A mesh that is placed twice in one spot adds nothing, and is left out. */
+static ew_status list_bodies(ew_scene *scene, ew_arena *arena)
 {
+    ew_map placed = {0};
     const ew_contour_finder *finder = scene->finder;
     ew_arena_reset(&scene->body_arena);
     EW_NEW(scene->bodies, &scene->body_arena, finder->instance_count);
@@ -65,6 +68,11 @@ static ew_status list_bodies(ew_scene *scene)
         ew_face_set set = scene->opaque ? EW_ALL_FACES
                           : is_clear    ? EW_OWN_OPAQUE_FACES
                                         : EW_OPAQUE_FACES;
+        ew_digest key = ew_digest_chain((ew_digest){instance->mesh, set}, &instance->matrix,
+                                        sizeof instance->matrix);
+        if (ew_map_find(&placed, key))
+            continue;
+        EW_TRY(ew_map_put(&placed, arena, key, (ew_value){0}));
         const ew_mesh *mesh = &scene->model->meshes[instance->mesh];
         float magnitude = farthest_coordinate(mesh->totals.bounds) +
                           ew_length(ew_affine_column(&instance->matrix, 3));
@@ -343,7 +351,7 @@ static ew_status prepare(preparation *work)
     ew_scene *scene = work->scene;
     const ew_stage *stage = work->stage;
     if (!scene->has_bodies)
-        EW_TRY(list_bodies(scene));
+        EW_TRY(list_bodies(scene, stage->arenas));
     EW_TRY(list_mesh_tasks(work));
     EW_NEW(scene->lines, stage->arenas, scene->body_count + 1);
     EW_TRY(ew_run_tasks(prepare_part, work, work->tasks.count + 1, stage->options->threads));
