@@ -16,3 +16,9 @@ for how in --quiet --compress; do
             (.[0] | exact) == (.[1] | exact) and (.[0].area / .[1].area - 1 | fabs) < 1e-3 and
             (map(.bbox) | transpose | all(.[0] - .[1] | fabs < 1e-3)))) | length')" 3
 done
+
+# The kept caches hold every section that the specification lists.
+specified=$(grep -oP '^\.It \K[A-Z]{4}(?= Ta)|^[A-Z]{4}(?= has one)' "$srcdir/man/edgewise-cache.5")
+$python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-1-packed.ewc" |
+    jq -r '.tags[]' | sort -u >kept
+equal "$(sort -u <<<"$specified" | comm -3 - kept | xargs)" 'MODS RECS' # the index's

@@ -94,6 +94,7 @@ def describe(cache, model):
     meshes = [cache.record(identity, b"MESH") for identity, in items(model, b"MSHS", "16s")]
     found = {"name": string(model, b"NAME"), "title": string(model, b"TITL")}
     found |= {"area": 0, "pairs": 0, "creases": 0}
+    found["tags"] = [tag.decode() for record in (model, *meshes) for tag in record]
     drawn = []
     for index, matrices in flatten(model, -1):
         mesh = meshes[index]

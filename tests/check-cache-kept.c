@@ -171,6 +171,9 @@ START_TEST(the_flag_has_its_passes_attributes_and_skin)
         ck_assert_float_eq(flag->positions[i].z, 0.75f * flag->positions[i].x);
     }
 
+    ck_assert_ptr_nonnull(ew_section_find(model->extras, model->extra_count, "STRA", 4));
+    ck_assert_float_le(ew_model_straying(model), 0.5f);
+
     const ew_rest_link *link = ew_mesh_rest_link(model, flag);
     ck_assert(link && link->tolerance == 0.5f);
     const ew_mesh *rest = &model->meshes[link->mesh];
