@@ -158,11 +158,12 @@ def growth(context: Context, torus: Path) -> Iterator[Figure]:
     yield Figure("ten times the output: memory", ratio, "x", 12, None, detail)
 
 
-def vtk_rate(mesh: Path, edge_length: float, *divisions: str) -> float:
+def vtk_rate(mesh: Path, edge_length: float, divisions: int | None) -> float:
     if subprocess.run([SYSTEM_PYTHON, "-c", "import vtkmodules"], capture_output=True).returncode:
         raise Unavailable("VTK is missing; run bench/peers/install")
     script = Path(__file__).parent.parent / "peers/vtk_subdivide.py"
-    command = Command([SYSTEM_PYTHON, "-B", script, mesh, str(edge_length), *divisions])
+    grid = [str(divisions)] if divisions else []
+    command = Command([SYSTEM_PYTHON, "-B", script, mesh, str(edge_length), *grid])
     results = (run(command).stdout.split() for _ in range(ROUNDS))
     return statistics.median(int(count) / float(seconds) for count, seconds in results)
 
@@ -170,8 +171,8 @@ def vtk_rate(mesh: Path, edge_length: float, *divisions: str) -> float:
 def speed(command: Command, mesh: Path, edge_length: float) -> Iterator[Figure]:
     """Both sides make about a million triangles, and neither counts reading or writing."""
     ours = statistics.median(n / seconds for n, seconds in (reported(command) for _ in range(5)))
-    for label, divisions, target in (("VTK", [], 10), ("VTK, tuned", ["100"], None)):
-        theirs = vtk_rate(mesh, edge_length, *divisions)
+    for label, divisions, target in (("VTK", None, 10), ("VTK, tuned", 100, None)):
+        theirs = vtk_rate(mesh, edge_length, divisions)
         detail = f"{number(ours / 1e6)} M; {label} {number(theirs / 1e6)} M"
         label = f"{mesh.stem}: triangles a second, to {label}"
         yield Figure(label, ours / theirs, "x", None, target, detail)
