@@ -124,13 +124,16 @@ ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
     return (ew_eye){ew_transform_vector(&inverse, from_origin), !query->ortho};
 }
 
-ew_status ew_sources_sort(ew_sources *sources, size_t first, const ew_mesh *mesh, ew_arena *scratch)
+ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch)
 {
     ew_mark mark = ew_arena_mark(scratch);
-    size_t word_count = ((size_t)mesh->pair_count + mesh->triangle_count) / 64 + 1;
+    uint32_t *items = sources->items;
+    uint32_t most = 0;
+    for (size_t i = first; i < sources->count; i++)
+        most = items[i] > most ? items[i] : most;
+    size_t word_count = most / 64 + 1;
     uint64_t *words;
     EW_NEW_ZEROED(words, scratch, word_count);
-    uint32_t *items = sources->items;
     for (size_t i = first; i < sources->count; i++)
         words[items[i] / 64] |= (uint64_t)1 << items[i] % 64;
     /* Most words are empty, and no branch could foresee which. */
@@ -168,8 +171,7 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
         EW_TRY(ew_search_run(found, &finder->view, search, eye));
         is_in_order &= !search->tree.clustered;
     }
-    const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
-    return is_in_order ? EW_OK : ew_sources_sort(found, first, mesh, &finder->scratch);
+    return is_in_order ? EW_OK : ew_sources_sort(found, first, &finder->scratch);
 }
 
 /* ---- Segments ---- */

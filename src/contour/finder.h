@@ -62,10 +62,9 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
                             const ew_instance *instance, const ew_contour_query *query,
                             ew_error *error);
 
-/* Puts the sources from `first` on, which are of one mesh, in order and without repeats, so that
+/* Puts the sources from `first` on in order and without repeats, so that
  * results do not depend on how they were found. `scratch` is rewound. */
-ew_status ew_sources_sort(ew_sources *sources, size_t first, const ew_mesh *mesh,
-                          ew_arena *scratch);
+ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch);
 
 /* The ends of a source's segment, which are the same bit for bit as those of its neighbours. False
  * when it has no length. */

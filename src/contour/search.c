@@ -10,7 +10,7 @@
 #define SHORT_STEP 0.02f
 #define FRAMES_AHEAD 3
 
-#define LEAVES_AHEAD 12
+#define AHEAD 12 /* how far along a list memory is asked for in advance */
 #define CACHE_LINE 64
 
 static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 normal)
@@ -63,18 +63,15 @@ int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count
 
 ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_arena *arena)
 {
-    size_t seed_leaves = ew_groups_of(tree->seed_count);
-    size_t leaf_count = seed_leaves + EW_LANES * ew_groups_of(ew_groups_of(tree->clustered_count));
+    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->seed_count);
     ew_search next = *search;
     char *bytes;
     EW_NEW(bytes, arena, leaf_count * search->plane_count * sizeof *next.leaves + CACHE_LINE);
     next.leaves = (ew_planes *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
     EW_NEW_ZEROED(next.filled, arena, leaf_count);
-    EW_NEW(next.chosen, arena, leaf_count + 1);
+    EW_NEW(next.chosen, arena, leaf_count + EW_LANES);
     EW_NEW(next.hits, arena, leaf_count);
     EW_NEW(next.nearby, arena, tree->cone_count);
-    for (uint32_t leaf = 0; leaf < seed_leaves; leaf++)
-        next.chosen[leaf] = leaf;
     next.tree = *tree;
     next.leeway = -1;
     *search = next;
@@ -169,11 +166,10 @@ EW_WIDE_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count,
 /* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
 static inline uint32_t source_of(const ew_cone_tree *tree, size_t item)
 {
-    size_t first_clustered = EW_LANES * ew_groups_of(tree->seed_count);
-    if (item < first_clustered)
-        return item < tree->seed_count ? tree->seeds[item] : EW_NONE;
-    item -= first_clustered;
-    return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
+    size_t first_seed = EW_LANES * ew_groups_of(tree->clustered_count);
+    if (item < first_seed)
+        return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
+    return item - first_seed < tree->seed_count ? tree->seeds[item - first_seed] : EW_NONE;
 }
 
 /* Spare lanes stay zero, which is edge-on from everywhere. */
@@ -208,45 +204,68 @@ EW_WIDE_INLINE uint32_t *list_lanes(uint32_t *next, unsigned lanes, uint32_t fir
     return next;
 }
 
-EW_WIDE_KERNEL static void list_nearby(ew_search *search, const size_t *starts, int level,
-                                       size_t group)
+EW_WIDE_INLINE void prefetch(const void *start, size_t size)
 {
-    if (!level) {
-        search->nearby[search->nearby_count++] = (uint32_t)group;
-        return;
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+/* A step down the tree. */
+typedef struct {
+    const ew_cones *level;
+    size_t below; /* how many groups or leaves the level's cones stand for */
+    ew_eye eye;
+    float margin;
+} descent;
+
+/* Lists what lies under those cones of the groups that pass, and returns how much. */
+EW_WIDE_KERNEL static size_t descend(uint32_t *passed, const uint32_t *groups, size_t count,
+                                     const descent *step)
+{
+    uint32_t *next = passed;
+    for (size_t i = 0; i < count; i++) {
+        prefetch(&step->level[groups[i + AHEAD < count ? i + AHEAD : i]], sizeof(ew_cones));
+        next = list_lanes(next, test_cones(&step->level[groups[i]], step->eye, step->margin),
+                          EW_LANES * groups[i]);
     }
-    const ew_cones *cones = &search->tree.cones[starts[level] + group];
-    for (unsigned lanes = test_cones(cones, search->anchor, search->leeway); lanes;) {
-        size_t below = EW_LANES * group + ew_take_lane(&lanes);
-        if (below < starts[level] - starts[level - 1])
-            list_nearby(search, starts, level - 1, below);
-    }
+    while (next > passed && next[-1] >= step->below) /* spare lanes of a damaged tree */
+        next--;
+    return (size_t)(next - passed);
 }
 
 static void update_nearby(ew_search *search, ew_eye eye)
 {
-    float step = eye_step(search->last_eye, eye);
+    float move = eye_step(search->last_eye, eye);
     search->last_eye = eye;
     if (eye_step(search->anchor, eye) <= search->leeway)
         return;
     search->anchor = eye;
-    search->leeway = step < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * step : 0;
-    search->nearby_count = 0;
+    search->leeway = move < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * move : 0;
     size_t starts[EW_MAX_CONE_LEVELS + 1];
-    list_nearby(search, starts, ew_cone_levels(starts, search->tree.clustered_count) - 1, 0);
+    search->nearby[0] = 0;
+    search->nearby_count = 1;
+    for (int level = ew_cone_levels(starts, search->tree.clustered_count) - 1; level > 0; level--) {
+        descent step = {search->tree.cones + starts[level], starts[level] - starts[level - 1], eye,
+                        search->leeway};
+        search->nearby_count = descend(search->chosen, search->nearby, search->nearby_count, &step);
+        memcpy(search->nearby, search->chosen, search->nearby_count * sizeof *search->nearby);
+    }
 }
 
-/* Lists the leaves to try after those of the seeds, and returns how many there are in all. */
-EW_WIDE_KERNEL static size_t choose_leaves(ew_search *search, ew_eye eye)
+/* Lists the leaves to try, and returns how many there are. */
+static size_t choose_leaves(ew_search *search, ew_eye eye)
 {
-    uint32_t seed_leaves = (uint32_t)ew_groups_of(search->tree.seed_count);
-    uint32_t *next = search->chosen + seed_leaves;
-    for (size_t i = 0; i < search->nearby_count; i++) {
-        uint32_t group = search->nearby[i];
-        next = list_lanes(next, test_cones(&search->tree.cones[group], eye, 0),
-                          seed_leaves + EW_LANES * group);
+    const ew_cone_tree *tree = &search->tree;
+    size_t count = 0;
+    size_t clustered = ew_groups_of(tree->clustered_count);
+    if (tree->cone_count) {
+        update_nearby(search, eye);
+        count = descend(search->chosen, search->nearby, search->nearby_count,
+                        &(descent){tree->cones, clustered, eye});
     }
-    return (size_t)(next - search->chosen);
+    for (size_t seed = 0; seed < ew_groups_of(tree->seed_count); seed++)
+        search->chosen[count++] = (uint32_t)(clustered + seed);
+    return count;
 }
 
 EW_WIDE_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size_t count,
@@ -260,10 +279,8 @@ EW_WIDE_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size
     /* First the lanes of each leaf that has any, so that the loads can overlap. */
     ew_leaf_hits *hits = search->hits;
     for (size_t i = 0; i < count; i++) {
-        size_t ahead = chosen[i + LEAVES_AHEAD < count ? i + LEAVES_AHEAD : i];
-        for (size_t line = 0; line < 4; line++)
-            __builtin_prefetch((const char *)&search->leaves[ahead * plane_count] +
-                               CACHE_LINE * line);
+        size_t ahead = chosen[i + AHEAD < count ? i + AHEAD : i];
+        prefetch(&search->leaves[ahead * plane_count], 2 * sizeof(ew_planes));
         const ew_planes *leaf = &search->leaves[(size_t)chosen[i] * plane_count];
         *hits = (ew_leaf_hits){chosen[i], plane_count == 2 ? test_leaf(leaf, 2, eye)
                                                            : test_leaf(leaf, 3, eye)};
@@ -282,8 +299,6 @@ ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, e
     eye = scale_eye(search, eye);
     if (!isfinite(eye.xyz.x + eye.xyz.y + eye.xyz.z + eye.w))
         return EW_OK;
-    if (search->tree.cone_count)
-        update_nearby(search, eye);
     size_t leaf_count = choose_leaves(search, eye);
     EW_RESERVE(*found, arena, EW_LANES * leaf_count + 1);
     found->count += try_leaves(found->items + found->count, search, leaf_count, eye);

@@ -50,7 +50,7 @@ typedef struct {
     float radius;
     unsigned plane_count; /* of an item: 2 for pairs and 3 for triangles */
     ew_cone_tree tree;    /* until it is grown, every item is a seed */
-    ew_planes *leaves;    /* of the seeds, then of the clustered; each filled at first use */
+    ew_planes *leaves;    /* of the clustered, then of the seeds; each filled at first use */
     uint8_t *filled;
     uint32_t *chosen; /* the leaves that a view tries */
     ew_leaf_hits *hits;

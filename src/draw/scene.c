@@ -208,8 +208,7 @@ static ew_status take_stored(ew_scene *scene, ew_chains *stored, uint32_t instan
             EW_PUSH(scene->sources, &scene->finder->view,
                     stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
     }
-    const ew_mesh *mesh = &scene->model->meshes[scene->finder->instances[instance].mesh];
-    return ew_sources_sort(&scene->sources, first, mesh, &scene->finder->scratch);
+    return ew_sources_sort(&scene->sources, first, &scene->finder->scratch);
 }
 
 static ew_status find_sources(ew_scene *scene, ew_error *error)
