@@ -15,6 +15,7 @@ check_PROGRAMS += tests/check-mesh tests/check-ldraw
 tests_check_mesh_LDADD = $(TEST_LIBS)
 tests_check_ldraw_LDADD = $(TEST_LIBS)
 
-reader_scripts = tests/cases.sh tests/inputs.sh tests/real-data.sh tests/references.sh
-TESTS += $(reader_scripts)
-EXTRA_DIST += $(reader_scripts) tests/expected.py
+core_scripts = tests/cases.sh tests/inputs.sh tests/real-data.sh tests/references.sh \
+	tests/readme.sh tests/together.sh
+TESTS += $(core_scripts)
+EXTRA_DIST += $(core_scripts) tests/expected.py
