@@ -73,10 +73,11 @@ static ew_status find_batch(batch **found, shaper *with, const share *part)
     }
     material->texture = EW_NONE;
     key = ew_digest_chain(key, material, sizeof *material);
+    EW_RESERVE(with->batches, with->scratch, 1);
     const ew_value *known = ew_map_find(&with->batch_numbers, key);
     size_t number = known ? known->number : with->batches.count;
     if (!known) {
-        EW_PUSH(with->batches, with->scratch, (batch){primitive});
+        with->batches.items[with->batches.count++] = (batch){primitive};
         EW_TRY(ew_map_put(&with->batch_numbers, with->scratch, key, (ew_value){number}));
     }
     *found = &with->batches.items[number];
