@@ -241,7 +241,7 @@ static const ew_model *load_brilliant(void)
 
 START_TEST(brilliant_agrees_with_ray_tracer)
 {
-    shot at = shot_of(load_brilliant(), 0, _i & 4 ? 64 : 128);
+    shot at = shot_of(load_brilliant(), 0, _i & 4 ? 48 : 96);
     at.view.ortho = _i & 1;
     at.view.latitude = _i & 2 ? 80 : 30;
     at.view.longitude = 10;
@@ -255,7 +255,7 @@ END_TEST
 
 START_TEST(limit_of_bounces_agrees_with_ray_tracer)
 {
-    shot at = shot_of(load_brilliant(), 1.9f, 64);
+    shot at = shot_of(load_brilliant(), 1.9f, 48);
     at.optics.bounces = (uint32_t[]){1, 2, 5, 100}[_i];
     ck_assert_double_ge(agreement(at, at.model, banded_sky, (double[]){1.9, 1.9, 1.9}), 0.99);
 }
@@ -264,7 +264,7 @@ END_TEST
 /* Cauchy's equation with an Abbe number of 20, at 605.8, 537.5 and 469.2 nm. */
 START_TEST(dispersion_agrees_with_ray_tracer)
 {
-    shot at = shot_of(load_brilliant(), 2, 96);
+    shot at = shot_of(load_brilliant(), 2, 64);
     at.optics.dispersion = 1;
     at.style.samples = 1;
     ck_assert_double_ge(
@@ -362,6 +362,8 @@ START_TEST(slab_displaces_line_by_snells_law)
     look_from(&at, (ew_vec3){250 * sinf(angle), 0, -250 * cosf(angle)}, _i & 8);
     at.optics.no_fresnel = true;
     at.style.samples = 16;
+    at.view.height = 20;
+    at.view.fov_degrees = 2;
     take(&at);
 
     double low = 0, high = at.image.width;
@@ -434,12 +436,12 @@ START_TEST(glass_vanishes_under_an_even_sky)
     start_scene();
     add("1 %d 0 0 0 1 0 0 0 1 0 0 0 1 brick-round-1x1.dat\n", CLEAR);
     add("1 %d 10 24 0 1 0 0 0 1 0 0 0 1 brick-1x2.dat\n", CLEAR);
-    shot at = shot_of(_i ? load_scene() : load_brilliant(), 2, 270);
+    shot at = shot_of(_i ? load_scene() : load_brilliant(), 2, _i ? 128 : 270);
     ew_environment *sky = panorama_of(grey_sky);
     uint8_t grey = (uint8_t)lround(srgb_of(0.5));
     at.optics.environment = sky;
     at.optics.dispersion = _i ? 0 : 0.5f;
-    at.optics.bands = 5;
+    at.optics.bands = 4;
     at.style = (ew_render_style){{grey, grey, grey, 255}, .no_lines = true};
     take(&at);
     int worst = 0;

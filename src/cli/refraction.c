@@ -131,10 +131,10 @@ ew_status refraction_render(ew_image *image, refraction *state, job *job, const 
 void refraction_finish(refraction *state, job *job)
 {
     for (uint32_t i = 0; i < state->open.count; i++)
-        job_warn(
-            job,
-            "%s is not closed: where light finds no way out of it, it is drawn as a thin sheet",
-            state->open.names[i]);
+        job_warn(job,
+                 "%s is not closed, or is cut by another solid or the near plane: "
+                 "where light finds no way through it, it is drawn as a thin sheet",
+                 state->open.names[i]);
     for (uint32_t i = 0; i < state->over_budget.count; i++)
         job_warn(job,
                  "%s is too complex for --beam-budget %" PRIu32
