@@ -113,8 +113,10 @@ static void take(shot *at)
     ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, at->threads));
     ASSERT_OK(ew_renderer_set_model(renderer, at->model, &test_error));
     ASSERT_OK(ew_refractor_new(&refractor, renderer, &at->optics, &test_error));
-    ASSERT_OK(ew_render_refracted(&at->image, &at->report, refractor, &at->camera, &all, &at->style,
+    ew_image image;
+    ASSERT_OK(ew_render_refracted(&image, &at->report, refractor, &at->camera, &all, &at->style,
                                   &test_error));
+    at->image = image;
     ew_refractor_free(refractor);
     ew_renderer_free(renderer);
 }
