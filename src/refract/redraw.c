@@ -251,7 +251,7 @@ typedef struct {
     int stencil;           /* the last value used */
     int32_t width, height; /* of the layers in use */
     ew_rgba *samples;
-} session;
+} redrawing;
 
 static ew_rect layer_place(int layer, ew_rect within)
 {
@@ -293,7 +293,7 @@ static ew_status outline(ew_stream *mask, const ew_redraw *redraw, const pane *p
     return EW_OK;
 }
 
-static ew_status mark_stencil(session *work, const ew_tile *tile, const ew_stream *mask,
+static ew_status mark_stencil(redrawing *work, const ew_tile *tile, const ew_stream *mask,
                               ew_error *error)
 {
     const ew_gl *gl = tile->painter->gl;
@@ -311,7 +311,7 @@ static ew_status mark_stencil(session *work, const ew_tile *tile, const ew_strea
     return EW_OK;
 }
 
-static ew_status draw_pane(session *work, const ew_tile *tile, const ew_redraw *redraw,
+static ew_status draw_pane(redrawing *work, const ew_tile *tile, const ew_redraw *redraw,
                            const pane *part, ew_error *error)
 {
     ew_tracer *tracer = work->tracer;
@@ -349,7 +349,7 @@ static ew_status draw_pane(session *work, const ew_tile *tile, const ew_redraw *
 
 static ew_status draw_layers(void *context, const ew_tile *tile, ew_error *error)
 {
-    session *work = context;
+    redrawing *work = context;
     const ew_gl *gl = tile->painter->gl;
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     gl->Enable(GL_STENCIL_TEST);
@@ -364,7 +364,7 @@ static ew_status draw_layers(void *context, const ew_tile *tile, ew_error *error
     return ew_gl_check(gl, error);
 }
 
-static void replace_finds(const session *work, const ew_redraw *redraw)
+static void replace_finds(const redrawing *work, const ew_redraw *redraw)
 {
     ew_tracer *tracer = work->tracer;
     ew_rect corner = layer_place(redraw->layer, (ew_rect){0});
@@ -385,7 +385,7 @@ ew_status ew_redraw_all(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *
 {
     if (!tracer->redraws)
         return EW_OK;
-    session work = {tracer};
+    redrawing work = {tracer};
     for (const ew_redraw *redraw = tracer->redraws; redraw; redraw = redraw->next) {
         ew_rect place = layer_place(redraw->layer, (ew_rect){0, 0, EW_BLOCK_SIDE, EW_BLOCK_SIDE});
         work.width = ew_max_int(work.width, place.right);
