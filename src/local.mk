@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/base/arena.h \
 	src/base/digest.c \
 	src/base/digest.h \
+	src/base/double3.h \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/four.h \

@@ -1,9 +1,9 @@
 /* The promises of dicing: the tolerance, no cracks, and lines that stay on their faces. Meshes
  * carry their rest positions as an attribute, which says where each point of the result ought to
  * be. */
+#include "base/double3.h"
 #include "base/map.h"
 #include "cache/check.h"
-#include "dice/double3.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

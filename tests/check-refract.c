@@ -1,4 +1,4 @@
-#include "dice/double3.h"
+#include "base/double3.h"
 #include "refract/environment.h"
 #include "render/lens.h"
 #include "tests/support/ray_tracer.h"

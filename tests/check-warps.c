@@ -1,6 +1,6 @@
 /* The built-in warps, against closed forms and finite differences. */
+#include "base/double3.h"
 #include "base/status.h"
-#include "dice/double3.h"
 #include "tests/support/support.h"
 
 #include <string.h>

@@ -20,9 +20,8 @@ ew_backend chosen_backend(void)
     return (ew_backend)backend;
 }
 
-void start_renderer(int threads, size_t input_count)
+void start_renderer(int threads)
 {
-    (void)input_count;
     /* Mesa would give every worker a rasterising thread for every CPU of the machine. */
     char count[16];
     snprintf(count, sizeof count, "%d", threads > 1 ? threads : 0);
@@ -34,7 +33,7 @@ void start_renderer(int threads, size_t input_count)
 ew_renderer *worker_renderer(void)
 {
     if (!renderer)
-        start_renderer(1, 1);
+        start_renderer(1);
     return renderer;
 }
 

@@ -9,7 +9,7 @@ extern const option_group backend_options;
 ew_backend chosen_backend(void);
 
 /* For a command's start_worker. */
-void start_renderer(int threads, size_t input_count);
+void start_renderer(int threads);
 
 /* Starts it, with one thread, if that has not been done. */
 ew_renderer *worker_renderer(void);

@@ -31,7 +31,7 @@ typedef struct {
     void (*prepare)(const char *format);
     /* Once in each worker before its first load, so that OpenGL can start meanwhile. Not called
      * where no input needs work. `threads` is this worker's share of the CPUs. */
-    void (*start_worker)(int threads, size_t input_count);
+    void (*start_worker)(int threads);
     ew_status (*run)(job *job, const ew_model *model, ew_error *error);
     /* Once, before any model is loaded. Tells of faults by feedback_error. */
     void (*check_inputs)(const ew_inputs *inputs);

@@ -91,11 +91,11 @@ static void prepare(const char *format)
         REFUSE("and --scale both set the scale of a sheet: give one of them", "true-scale");
 }
 
-static void start_worker(int threads, size_t input_count)
+static void start_worker(int threads)
 {
     set_drawing_threads(threads);
     if (fill)
-        start_renderer(threads, input_count);
+        start_renderer(threads);
 }
 
 /* What goes on one output. Each view has its own drafter, which holds its drawing. */

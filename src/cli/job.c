@@ -168,7 +168,7 @@ static void start_worker_once(const job_plan *plan)
 {
     static bool started;
     if (!started && plan->command->start_worker)
-        plan->command->start_worker(plan->threads, plan->tasks->count);
+        plan->command->start_worker(plan->threads);
     started = true;
 }
 

@@ -99,10 +99,10 @@ static ew_status render(job *job, const ew_model *model, ew_error *error)
     return status;
 }
 
-static void start_worker(int threads, size_t input_count)
+static void start_worker(int threads)
 {
     set_drawing_threads(threads);
-    start_renderer(threads, input_count);
+    start_renderer(threads);
 }
 
 const command render_command = {

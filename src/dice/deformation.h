@@ -3,8 +3,8 @@
 #ifndef EW_DICE_DEFORMATION_H
 #define EW_DICE_DEFORMATION_H
 
+#include "base/double3.h"
 #include "base/status.h"
-#include "dice/double3.h"
 
 typedef struct {
     const ew_warp *warps;

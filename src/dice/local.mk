@@ -5,7 +5,6 @@ libcore_la_SOURCES += \
 	src/dice/dicer.c \
 	src/dice/dicer.h \
 	src/dice/dicing.h \
-	src/dice/double3.h \
 	src/dice/edges.c \
 	src/dice/faces.c \
 	src/dice/junctions.c \

@@ -2,7 +2,7 @@
 #ifndef EW_DICE_WARP_H
 #define EW_DICE_WARP_H
 
-#include "dice/double3.h"
+#include "base/double3.h"
 
 /* All that a spec can say. Directions are of unit length, or zero if they were not given. */
 typedef struct {

@@ -2,9 +2,8 @@
 
 #include "base/map.h"
 #include "contour/stored.h"
+#include "scene/builder.h"
 #include "scene/color.h"
-
-#define METRES_PER_LDU 0.0004f
 
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
@@ -20,7 +19,7 @@ enum {
 
 static bool is_ldraw(const ew_model *model)
 {
-    return model->metres_per_unit == METRES_PER_LDU;
+    return model->metres_per_unit == EW_METRES_PER_LDU;
 }
 
 /* LDraw's parts are loose patches, whose authors say with lines where they end. */

@@ -2,7 +2,7 @@
  * found from three rays that are sent along the beam's path, which linearises it about its own. */
 #include "refract/straighten.h"
 
-#include "dice/double3.h"
+#include "base/double3.h"
 
 #define NUDGE 0.0625 /* samples between those rays */
 

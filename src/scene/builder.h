@@ -10,6 +10,8 @@
 #define EW_MAX_PRIMITIVES 1000000000 /* triangles and lines, with every instance counted */
 #define EW_MAX_COORDINATE 1e9f
 
+#define EW_METRES_PER_LDU 0.0004f
+
 /* An empty model and the arena that is freed with it; NULL when memory runs out. */
 ew_model *ew_model_new(void);
 ew_arena *ew_model_arena(ew_model *model);

@@ -1,6 +1,6 @@
 #include "tests/support/ray_tracer.h"
 
-#include "dice/double3.h"
+#include "base/double3.h"
 
 #define NEGLIGIBLE_LIGHT 1e-4
 

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define METRES_PER_LDU 0.0004f
 #define TITLE_PREFIXES "~=_| \t"
 
 static ew_status build_group(const ew_plan *plan, ew_variant *variant)
@@ -65,7 +64,7 @@ ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_e
 {
     ew_model *model = builder->model;
     model->up = source->source.up ? source->source.up : EW_UP_MINUS_Y;
-    model->metres_per_unit = METRES_PER_LDU;
+    model->metres_per_unit = EW_METRES_PER_LDU;
     model->palette = source->library->palette;
     ew_node *root;
     EW_TRY(link_model(&root, &model->fingerprint, source, model, error));

@@ -1,6 +1,6 @@
-/* Vectors in double precision: dicing measures small differences between large numbers. */
-#ifndef EW_DICE_DOUBLE3_H
-#define EW_DICE_DOUBLE3_H
+/* Vectors in double precision, for small differences between large numbers. */
+#ifndef EW_BASE_DOUBLE3_H
+#define EW_BASE_DOUBLE3_H
 
 #include "base/vec.h"
 
