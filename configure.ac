@@ -19,7 +19,6 @@ AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-AC_CHECK_LIB([xxhash], [XXH3_128bits_dispatch], [AC_CHECK_HEADERS([xxh_x86dispatch.h])])
 
 AC_CHECK_HEADERS([GL/gl.h], [], [AC_MSG_ERROR([the OpenGL headers are missing (libgl-dev)])])
 

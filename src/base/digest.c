@@ -1,10 +1,9 @@
 #include "base/digest.h"
 
 #include <string.h>
+/* Not its x86 dispatcher: that leaves the wide registers in use, which slows all floats after it.
+ */
 #include <xxhash.h>
-#ifdef HAVE_XXH_X86DISPATCH_H
-#include <xxh_x86dispatch.h> /* renames the calls to ones that pick AVX2 or AVX-512 at run time */
-#endif
 
 ew_digest ew_digest_of(const void *bytes, size_t size)
 {

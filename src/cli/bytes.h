@@ -5,9 +5,6 @@
 #include "edgewise.h"
 
 #include <xxhash.h>
-#ifdef HAVE_XXH_X86DISPATCH_H
-#include <xxh_x86dispatch.h>
-#endif
 
 typedef struct {
     char *data;

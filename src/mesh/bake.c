@@ -5,7 +5,21 @@
 #define ROUNDED_FLAT_COSINE 0.9986f
 #define EXACT_FLAT_COSINE 0.9999985f
 
-static void measure_triangle(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, float length)
+/* Twice the area normals of the triangles (0, 1, 2) and (0, 2, 3); the second is zero in a
+ * triangle. */
+typedef struct {
+    ew_vec3 normal[2];
+    float length[2];
+} halves;
+
+static inline halves halves_of(const ew_vec3 *at, const uint32_t *point)
+{
+    ew_vec3 first = ew_area_normal(at[point[0]], at[point[1]], at[point[2]]);
+    ew_vec3 second = ew_area_normal(at[point[0]], at[point[2]], at[point[3]]);
+    return (halves){{first, second}, {ew_length(first), ew_length(second)}};
+}
+
+static inline void measure(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, float length)
 {
     totals->area += length;
     totals->signed_volume +=
@@ -15,15 +29,7 @@ static void measure_triangle(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, 
     totals->vector_area[2] += normal.z;
 }
 
-static inline void add_face(ew_baking *baking, ew_face face, ew_face_origin origin)
-{
-    baking->faces[baking->face_count] = face;
-    baking->origins[baking->face_count++] = origin;
-    baking->triangle_count += face.size - 2;
-}
-
-static inline void add_triangle(ew_baking *baking, const uint32_t *point, uint32_t index,
-                                uint32_t second)
+static void add_half(ew_baking *baking, const uint32_t *point, uint32_t index, uint32_t second)
 {
     uint32_t a = point[0];
     uint32_t b = point[second];
@@ -31,28 +37,43 @@ static inline void add_triangle(ew_baking *baking, const uint32_t *point, uint32
     if (a == b || b == c || c == a)
         return;
     const ew_vec3 *at = baking->weld.positions;
-    ew_vec3 normal = ew_area_normal(at[a], at[b], at[c]);
-    float length = ew_length(normal);
-    measure_triangle(&baking->totals, at[a], normal, length);
-    add_face(baking, (ew_face){{a, b, c, a}, ew_scale(normal, length > 0 ? 1 / length : 0), 3},
-             (ew_face_origin){index, second << 2 | (second + 1) << 4});
+    baking->faces[baking->face_count] =
+        (ew_face){{a, b, c, a}, ew_unit(ew_area_normal(at[a], at[b], at[c])), 3};
+    baking->origins[baking->face_count++] =
+        (ew_face_origin){index, second << 2 | (second + 1) << 4};
+    baking->triangle_count++;
 }
 
-static inline bool add_flat_quad(ew_baking *baking, const uint32_t *point, uint32_t index)
+/* Triangles and flat quads go the same way, since no branch can guess which comes next. */
+static void add_faces(ew_baking *baking, const uint32_t *order)
 {
+    const ew_soup *soup = baking->soup;
+    const uint32_t *welded = baking->weld.welded;
     const ew_vec3 *at = baking->weld.positions;
-    ew_vec3 first = ew_area_normal(at[point[0]], at[point[1]], at[point[2]]);
-    ew_vec3 second = ew_area_normal(at[point[0]], at[point[2]], at[point[3]]);
-    float first_length = ew_length(first);
-    float second_length = ew_length(second);
     float flat_cosine = baking->weld.distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
-    if (!(ew_dot(first, second) > flat_cosine * first_length * second_length))
-        return false;
-    ew_vec3 normal = ew_add(first, second);
-    measure_triangle(&baking->totals, at[point[0]], normal, first_length + second_length);
-    add_face(baking, (ew_face){{point[0], point[1], point[2], point[3]}, ew_unit(normal), 4},
-             (ew_face_origin){index, 1 << 2 | 2 << 4 | 3 << 6});
-    return true;
+    ew_totals totals = baking->totals;
+    for (size_t i = 0; i < soup->face_count; i++) {
+        const uint32_t *given = soup->faces[order[i]].point;
+        uint32_t is_quad = given[3] != EW_NONE;
+        uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
+                             welded[given[3 * is_quad]]};
+        halves two = halves_of(at, point);
+        ew_vec3 normal = ew_add(two.normal[0], two.normal[1]);
+        measure(&totals, at[point[0]], normal, two.length[0] + two.length[1]);
+        bool is_flat =
+            ew_dot(two.normal[0], two.normal[1]) > flat_cosine * two.length[0] * two.length[1];
+        if (is_flat | (!is_quad & (two.length[0] > 0))) {
+            baking->faces[baking->face_count] =
+                (ew_face){{point[0], point[1], point[2], point[3]}, ew_unit(normal), 3 + is_quad};
+            baking->origins[baking->face_count++] =
+                (ew_face_origin){order[i], 1 << 2 | 2 << 4 | 3 << 6};
+            baking->triangle_count += 1 + is_quad;
+        } else {
+            add_half(baking, point, order[i], 1);
+            add_half(baking, point, order[i], 2);
+        }
+    }
+    baking->totals = totals;
 }
 
 /* A stable counting sort, so that faces of one material keep the order they were drawn in. */
@@ -81,18 +102,7 @@ static ew_status gather_faces(ew_baking *baking)
     EW_NEW(baking->faces, baking->scratch, totals->triangles);
     EW_NEW(baking->origins, baking->scratch, totals->triangles);
 
-    const uint32_t *welded = baking->weld.welded;
-    for (size_t i = 0; i < soup->face_count; i++) {
-        const uint32_t *given = soup->faces[order[i]].point;
-        bool is_quad = given[3] != EW_NONE;
-        uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
-                             welded[given[is_quad ? 3 : 0]]};
-        if (is_quad && add_flat_quad(baking, point, order[i]))
-            continue;
-        add_triangle(baking, point, order[i], 1);
-        if (is_quad)
-            add_triangle(baking, point, order[i], 2);
-    }
+    add_faces(baking, order);
     totals->area /= 2;
     totals->signed_volume /= 6;
     for (int axis = 0; axis < 3; axis++)

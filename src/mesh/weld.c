@@ -15,8 +15,11 @@
 /* The table of a large mesh is not in the CPU's cache, so slots are fetched this far ahead. */
 #define LOOK_AHEAD 16
 
+#define NEAR_WALL 0x80000000u /* above every slot */
+
 typedef struct {
-    ew_weld *weld;
+    ew_vec3 *positions;
+    float distance;
     uint32_t *slots; /* open addressing by cell; EW_NONE is free */
     size_t mask;
     double cells_per_unit;
@@ -35,8 +38,8 @@ static inline uint32_t *search(const point_grid *grid, size_t slot, ew_vec3 poin
         uint32_t *entry = &grid->slots[slot];
         if (*entry == EW_NONE)
             return entry;
-        ew_vec3 gap = ew_sub(grid->weld->positions[*entry], point);
-        if (ew_max(ew_max(fabsf(gap.x), fabsf(gap.y)), fabsf(gap.z)) <= grid->weld->distance)
+        ew_vec3 gap = ew_sub(grid->positions[*entry], point);
+        if (ew_max(ew_max(fabsf(gap.x), fabsf(gap.y)), fabsf(gap.z)) <= grid->distance)
             return entry;
     }
 }
@@ -49,11 +52,6 @@ static uint64_t bits_of(float value)
     return bits;
 }
 
-static uint32_t *find_equal(const point_grid *grid, ew_vec3 point)
-{
-    return search(grid, slot_of(grid, bits_of(point.x), bits_of(point.y), bits_of(point.z)), point);
-}
-
 /* Cells are centred on multiples of a power of two, where round coordinates lie. The offset makes
  * truncation round down. */
 #define CELL_OFFSET 0x1p40
@@ -62,31 +60,52 @@ static inline uint64_t cell_of(const point_grid *grid, double coordinate)
     return (uint64_t)(int64_t)(coordinate * grid->cells_per_unit + (CELL_OFFSET + 0.5));
 }
 
-static inline size_t home_slot(const point_grid *grid, ew_vec3 p)
+/* A point's slot, with NEAR_WALL if its neighbours may lie in another cell. */
+static inline uint32_t home_of(const point_grid *grid, ew_vec3 p)
 {
-    return slot_of(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z));
+    if (!(grid->distance > 0))
+        return (uint32_t)slot_of(grid, bits_of(p.x), bits_of(p.y), bits_of(p.z));
+    double reach = grid->distance;
+    uint64_t differ = (cell_of(grid, p.x - reach) ^ cell_of(grid, p.x + reach)) |
+                      (cell_of(grid, p.y - reach) ^ cell_of(grid, p.y + reach)) |
+                      (cell_of(grid, p.z - reach) ^ cell_of(grid, p.z + reach));
+    return (uint32_t)slot_of(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z)) |
+           (differ ? NEAR_WALL : 0);
 }
 
-static uint32_t *find_near(const point_grid *grid, ew_vec3 p)
+static uint32_t search_around(point_grid grid, ew_vec3 p)
 {
-    uint32_t *home = search(grid, home_slot(grid, p), p);
-    if (*home != EW_NONE)
-        return home;
-    double reach = grid->weld->distance;
-    uint64_t low[3] = {cell_of(grid, p.x - reach), cell_of(grid, p.y - reach),
-                       cell_of(grid, p.z - reach)};
-    uint64_t high[3] = {cell_of(grid, p.x + reach), cell_of(grid, p.y + reach),
-                        cell_of(grid, p.z + reach)};
-    if (!((low[0] ^ high[0]) | (low[1] ^ high[1]) | (low[2] ^ high[2])))
-        return home;
-    for (uint64_t x = low[0]; x <= high[0]; x++)
-        for (uint64_t y = low[1]; y <= high[1]; y++)
-            for (uint64_t z = low[2]; z <= high[2]; z++) {
-                uint32_t *entry = search(grid, slot_of(grid, x, y, z), p);
-                if (*entry != EW_NONE)
-                    return entry;
+    double reach = grid.distance;
+    for (uint64_t x = cell_of(&grid, p.x - reach); x <= cell_of(&grid, p.x + reach); x++)
+        for (uint64_t y = cell_of(&grid, p.y - reach); y <= cell_of(&grid, p.y + reach); y++)
+            for (uint64_t z = cell_of(&grid, p.z - reach); z <= cell_of(&grid, p.z + reach); z++) {
+                uint32_t found = *search(&grid, slot_of(&grid, x, y, z), p);
+                if (found != EW_NONE)
+                    return found;
             }
-    return home;
+    return EW_NONE;
+}
+
+/* Homes are worked out first, so that a wrongly guessed branch does not wait for arithmetic. */
+static uint32_t weld_all(uint32_t *welded, point_grid grid, const ew_vec3 *points, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        welded[i] = home_of(&grid, points[i]);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &grid.slots[welded[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i] & grid.mask]);
+        uint32_t *entry = search(&grid, welded[i] & grid.mask, points[i]);
+        uint32_t found = *entry;
+        if (found == EW_NONE && welded[i] & NEAR_WALL)
+            found = search_around(grid, points[i]);
+        if (found == EW_NONE) {
+            found = *entry = kept++;
+            grid.positions[found] = ew_add(points[i], (ew_vec3){0});
+        }
+        welded[i] = found;
+    }
+    return kept;
 }
 
 static void size_cells(point_grid *grid, const ew_vec3 *points, size_t count, float distance)
@@ -103,7 +122,7 @@ static void size_cells(point_grid *grid, const ew_vec3 *points, size_t count, fl
     /* So far out, floats are further apart than the distance. */
     float farthest = ew_max(ew_length(box.min), ew_length(box.max));
     if (farthest * grid->cells_per_unit < CELL_OFFSET / 2)
-        grid->weld->distance = distance;
+        grid->distance = distance;
 }
 
 ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, float distance,
@@ -113,25 +132,16 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
     EW_NEW(weld->positions, arena, count + 1);
     EW_NEW(weld->welded, arena, count);
     ew_mark mark = ew_arena_mark(arena);
-    point_grid grid = {.weld = weld, .mask = 15};
-    while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count)
+    point_grid grid = {weld->positions, .mask = 15};
+    while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count && grid.mask < NEAR_WALL - 1)
         grid.mask = 2 * grid.mask + 1;
     EW_NEW(grid.slots, arena, grid.mask + 1);
     memset(grid.slots, 0xFF, (grid.mask + 1) * sizeof *grid.slots);
     if (distance > 0)
         size_cells(&grid, points, count, distance);
 
-    for (size_t i = 0; i < count; i++) {
-        if (count >= SPARSE_COUNT && i + LOOK_AHEAD < count && weld->distance > 0)
-            __builtin_prefetch(&grid.slots[home_slot(&grid, points[i + LOOK_AHEAD])]);
-        ew_vec3 point = ew_add(points[i], (ew_vec3){0});
-        uint32_t *entry = weld->distance > 0 ? find_near(&grid, point) : find_equal(&grid, point);
-        if (*entry == EW_NONE) {
-            *entry = weld->count++;
-            weld->positions[*entry] = point;
-        }
-        weld->welded[i] = *entry;
-    }
+    weld->distance = grid.distance;
+    weld->count = weld_all(weld->welded, grid, points, count);
     ew_arena_rewind(arena, mark);
     return EW_OK;
 }
