@@ -178,7 +178,7 @@ static bool pick_point(ew_vec3 *point, trial *test, const ew_instance *instance,
 static size_t pick_probes(probe *probes, trial *test)
 {
     ew_totals totals = test->model->totals;
-    float share = (float)SAMPLES / (float)(totals.lines + totals.creases + totals.pairs / 4 + 1);
+    float share = SAMPLES / ((float)(totals.lines + totals.creases + 1) + (float)totals.pairs / 4);
     size_t count = 0;
     for (const ew_instance *one = test->instances; one < test->instances + test->instance_count;
          one++) {
