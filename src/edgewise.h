@@ -277,8 +277,10 @@ void ew_model_free(ew_model *model);
 /* False when some note says that something could not be drawn. */
 bool ew_model_is_complete(const ew_model *model);
 
-/* Reads a code, a name in the model's palette, #RRGGBB or #RRGGBBAA. With no model, the built-in
- * palette is used. */
+/* The model's palette, or the built-in one if it has none or is NULL. */
+ew_palette ew_model_palette(const ew_model *model);
+
+/* Reads a code, a name in that palette, #RRGGBB or #RRGGBBAA. */
 ew_status ew_color_parse(ew_color *color, const char *text, const ew_model *model, ew_error *error);
 
 /* The colour of a part that nothing gives a colour to. */

@@ -41,6 +41,10 @@ refused 'the command comes first' a.ldr
 refused "did you mean '--json'?" info a.ldr --jsno
 refused "did you mean '--out-dir'?" bake a.ldr --outdir=x
 refused "did you mean '--color'?" render a.ldr --colour 4 -o x.png
+exits 1 edgewise render a.ldr --color rde -o x.png
+said "did you mean 'Red'?"
+exits 1 edgewise export a.ldr --color 'dark bluish gery' -o x.glb
+said "did you mean 'Dark_Bluish_Grey'?"
 refused "info has no option '--size'" info a.ldr --size 5
 refused "info has no option '-x'" info a.ldr -x
 refused "'-ortho' needs two dashes" render a.ldr -ortho

@@ -40,7 +40,7 @@ static ew_status choose(ew_selection *selection, const ew_model *model, ew_error
     *selection = ew_select_all(model);
     TRY(choose_submodel(&selection->group, model, submodel, step, error));
     selection->step = step ? (uint32_t)step - 1 : EW_NONE;
-    return color ? ew_color_parse(&selection->color, color, model, error) : EW_OK;
+    return color ? choose_color(&selection->color, color, model, error) : EW_OK;
 }
 
 static ew_status open_companion(void *job, FILE **stream, const char **name, const char *suffix,

@@ -1,6 +1,7 @@
 #include "cli/suggest.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +12,12 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, whatever the case of what was typed. */
+static bool same(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, whatever the case. */
 static size_t edit_distance(const char *typed, size_t rows, const char *word, size_t columns)
 {
     size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
@@ -20,10 +26,10 @@ static size_t edit_distance(const char *typed, size_t rows, const char *word, si
             cost[i][j] = i + j;
             if (!i || !j)
                 continue;
-            int letter = tolower((unsigned char)typed[i - 1]);
             cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                 cost[i - 1][j - 1] + (letter != word[j - 1]));
-            if (i > 1 && j > 1 && letter == word[j - 2] && typed[i - 2] == word[j - 1])
+                                 cost[i - 1][j - 1] + !same(typed[i - 1], word[j - 1]));
+            if (i > 1 && j > 1 && same(typed[i - 1], word[j - 2]) &&
+                same(typed[i - 2], word[j - 1]))
                 cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     return cost[rows][columns];

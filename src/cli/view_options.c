@@ -1,5 +1,7 @@
 #include "cli/view_options.h"
 
+#include "cli/suggest.h"
+
 #include "cli/warp_options.h"
 
 #include <ctype.h>
@@ -317,11 +319,24 @@ ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *na
     return EW_OK;
 }
 
+ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error)
+{
+    ew_status status = ew_color_parse(chosen, text, model, error);
+    if (status != EW_BAD_ARGUMENT)
+        return status;
+    suggestion guess = {text};
+    ew_palette palette = ew_model_palette(model);
+    for (uint32_t i = 0; i < palette.count; i++)
+        suggestion_offer(&guess, palette.colors[i].name);
+    ew_error cause = *error;
+    return fail(error, status, "%s%s", cause.text, suggestion_text(&guess, ""));
+}
+
 ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model, ew_error *error)
 {
     ew_color color;
     text = !strcasecmp(text, "white") ? "#FFFFFF" : !strcasecmp(text, "black") ? "#000000" : text;
-    TRY(ew_color_parse(&color, text, model, error));
+    TRY(choose_color(&color, text, model, error));
     *chosen = color.face;
     return EW_OK;
 }
@@ -336,7 +351,7 @@ ew_status for_each_frame(job *job, const ew_model *model, float line_width, fram
         TRY(choose_ink(&at.frame.background, background, model, error));
     for (size_t c = 0; c == 0 || c < colors.count; c++) {
         const char *color = colors.count ? colors.items[c] : "16";
-        TRY(ew_color_parse(&at.frame.selection.color, color, model, error));
+        TRY(choose_color(&at.frame.selection.color, color, model, error));
         at.frame.fields[FIELD_COLOR] =
             (name_field){"color", color + (*color == '#'), colors.count > 1};
         TRY(walk_views(&at, line_width, error));

@@ -42,4 +42,7 @@ ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *na
 ew_status for_each_frame(job *job, const ew_model *model, float line_width, frame_handler *handle,
                          void *context, ew_error *error);
 
+/* As ew_color_parse, with a suggestion for a mistyped name. */
+ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error);
+
 #endif

@@ -124,11 +124,16 @@ static ew_status parse_hex(ew_color *color, const char *text, ew_error *error)
     return EW_OK;
 }
 
+ew_palette ew_model_palette(const ew_model *model)
+{
+    return model && model->palette.count ? model->palette : ew_palette_builtin();
+}
+
 ew_status ew_color_parse(ew_color *color, const char *text, const ew_model *model, ew_error *error)
 {
     if (*text == '#')
         return parse_hex(color, text, error);
-    ew_palette palette = model && model->palette.count ? model->palette : ew_palette_builtin();
+    ew_palette palette = ew_model_palette(model);
     char *end;
     unsigned long code = strtoul(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
     if (isdigit((unsigned char)*text) && !*end) {
