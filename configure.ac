@@ -14,7 +14,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a little-endian CPU])])
 
-PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd minizip jansson libxxhash libutf8proc cglm])
+PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd minizip jansson libxxhash libutf8proc])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([__b64_pton], [resolv])
