@@ -1,7 +1,6 @@
 """Run one command from a known state, and refuse a run that did not do its work."""
 
 import os
-import resource
 import shlex
 import shutil
 import signal
@@ -43,7 +42,6 @@ class Command:
 @dataclass(frozen=True)
 class Result:
     seconds: float
-    usage: resource.struct_rusage
     stdout: str
 
 
@@ -63,7 +61,7 @@ def run(command: Command, watch: Callable[[int], None] | None = None) -> Result:
         env = {**os.environ, **command.env}
         # The subprocess module would add about as much time as /bin/true takes.
         start = time.perf_counter()
-        status, usage = _wait(os.posix_spawnp(argv[0], argv, env, file_actions=streams), watch)
+        status = _wait(os.posix_spawnp(argv[0], argv, env, file_actions=streams), watch)
         seconds = time.perf_counter() - start
 
         stderr.seek(0)
@@ -74,7 +72,7 @@ def run(command: Command, watch: Callable[[int], None] | None = None) -> Result:
         if command.writes and (count := len(command.outputs())) < command.least_files:
             raise Failed(f"{command}: wrote {count} of {command.least_files} files{quoted}")
         stdout.seek(0)
-        return Result(seconds, usage, stdout.read().decode(errors="replace"))
+        return Result(seconds, stdout.read().decode(errors="replace"))
 
 
 def warmed(command: Command) -> Command:
@@ -83,12 +81,12 @@ def warmed(command: Command) -> Command:
     return command
 
 
-def _wait(pid: int, watch: Callable[[int], None] | None) -> tuple[int, resource.struct_rusage]:
+def _wait(pid: int, watch: Callable[[int], None] | None) -> int:
     try:
         while True:
-            ended, status, usage = os.wait4(pid, os.WNOHANG if watch else 0)
+            ended, status = os.waitpid(pid, os.WNOHANG if watch else 0)
             if ended:
-                return os.waitstatus_to_exitcode(status), usage
+                return os.waitstatus_to_exitcode(status)
             if watch:
                 watch(pid)
     except (KeyboardInterrupt, SystemExit):

@@ -1,5 +1,6 @@
 """Peak memory of a command and all its descendants, sampled from /proc."""
 
+import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,8 @@ def peak(command: Command) -> Peak:
         parent, *workers = processes = [_rollup(pid) for pid in _family(root)]
         unmapped = sum(p.get("Pss_Anon", 0) + p.get("Pss_Shmem", 0) for p in processes)
         found.unmapped = max(found.unmapped, unmapped)
-        found.resident = max(found.resident, sum(p.get("Pss", 0) for p in processes))
+        resident = sum(p.get("Pss", 0) for p in processes)
+        found.resident = max(found.resident, resident, _high_water_mark(root))
         found.worker = max([found.worker, *(p.get("Anonymous", 0) for p in workers)])
         largest_parent = max(largest_parent, parent.get("Anonymous", 0))
         time.sleep(SAMPLE_INTERVAL_S)
@@ -38,13 +40,11 @@ def peak(command: Command) -> Peak:
     if not Path("/proc/thread-self/children").exists():
         raise Unavailable("this kernel's /proc does not list children (CONFIG_PROC_CHILDREN)")
     for _ in range(ATTEMPTS):
-        usage = run(command, watch=sample).usage
+        run(command, watch=sample)
         if found.unmapped:
             break
     else:
         raise Failed(f"{command}: no memory sample could be read from /proc")
-    # The kernel's own mark covers one process only, but misses no brief peak.
-    found.resident = max(found.resident, usage.ru_maxrss * KIB)
     found.worker = found.worker or largest_parent
     return found
 
@@ -60,6 +60,12 @@ def _family(root: int) -> list[int]:
 def _rollup(pid: int) -> dict[str, int]:
     rows = (line.split() for line in _read(Path(f"/proc/{pid}/smaps_rollup")).splitlines()[1:])
     return {row[0].rstrip(":"): int(row[1]) * KIB for row in rows}
+
+
+def _high_water_mark(pid: int) -> int:
+    """One process only, but it misses no brief peak. ru_maxrss would count our own memory too."""
+    found = re.search(r"VmHWM:\s*(\d+)", _read(Path(f"/proc/{pid}/status")))
+    return int(found[1]) * KIB if found else 0
 
 
 def _read(path: Path) -> str:

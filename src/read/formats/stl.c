@@ -11,10 +11,17 @@
 /* Each point comes about six times, mostly close together. Catching those repeats in a table that
  * stays in the CPU's cache leaves the weld a fraction of the work. */
 #define RECENT_BITS 15
+#define PARSED_COUNT 8192
+
+typedef struct {
+    ew_digest digest;
+    ew_vec3 point;
+} parsed_point;
 
 typedef struct {
     ew_surface surface;
     uint32_t *recent; /* points, by a hash of their bits */
+    parsed_point *parsed;
     ew_scanner scanner;
     EW_LIST(ew_corner) corners;
     const char *solid;
@@ -110,14 +117,36 @@ static ew_status read_binary(stl_file *file, ew_bytes bytes)
     return read_records(file, bytes.data, count ? count : held);
 }
 
-static ew_status read_vertex(stl_file *file)
+/* A point that fills the rest of its line is parsed once, and then known by its text. */
+static ew_status read_point(ew_vec3 *point, stl_file *file)
 {
+    ew_scanner start = file->scanner;
+    const char *end = memchr(start.at, '\n', EW_PADDING);
+    size_t length = end ? (size_t)(end - start.at) : 0;
+    length -= length && start.at[length - 1] == '\r';
+    ew_digest digest = ew_digest_of(start.at, length);
+    parsed_point *known = &file->parsed[digest.low % PARSED_COUNT];
+    if (ew_digest_equal(known->digest, digest)) {
+        file->scanner.at += length;
+        *point = known->point;
+        return EW_OK;
+    }
     double v[3];
     for (int axis = 0; axis < 3; axis++)
         EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->surface.source->path,
                              file->surface.error));
+    *point = (ew_vec3){v[0], v[1], v[2]};
+    if (file->scanner.at == start.at + length && file->scanner.line == start.line)
+        *known = (parsed_point){digest, *point};
+    return EW_OK;
+}
+
+static ew_status read_vertex(stl_file *file)
+{
+    ew_vec3 point;
+    EW_TRY(read_point(&point, file));
     ew_corner corner;
-    EW_TRY(add_corner(&corner, file, (ew_vec3){v[0], v[1], v[2]}));
+    EW_TRY(add_corner(&corner, file, point));
     EW_PUSH(file->corners, file->surface.scratch, corner);
     return EW_OK;
 }
@@ -141,6 +170,7 @@ static ew_status read_text(stl_file *file)
     size_t typical_count = surface->source->bytes.size / TYPICAL_FACET_BYTES;
     EW_RESERVE(surface->points, surface->scratch, typical_count);
     EW_RESERVE(surface->faces, surface->scratch, typical_count);
+    EW_NEW_ZEROED(file->parsed, surface->scratch, PARSED_COUNT);
     bool is_ended = false;
     while (ew_scan_space(&file->scanner)) {
         surface->line = file->scanner.line;
@@ -148,6 +178,8 @@ static ew_status read_text(stl_file *file)
         if (ew_word_is(word, "vertex")) {
             EW_TRY(read_vertex(file));
             is_ended = false;
+        } else if (ew_word_is(word, "facet")) {
+            file->scanner.at += strcspn(file->scanner.at, "\r\nvV"); /* over its normal */
         } else if (ew_word_is(word, "endloop")) {
             EW_TRY(ew_surface_add_polygon(surface, file->corners.items, file->corners.count,
                                           EW_PLAIN_FACES));
