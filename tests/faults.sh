@@ -86,6 +86,8 @@ for FAULT in FAULT_NONE FAULT_NO_TMPFILE; do
     cp good.ewc full/wheel.ewc
     exits 1 with_little_room faulty bake "$parts" -o full/all.ewc
     said 'full/all.ewc: error: cannot write: File too large'
+    equal "$(with_little_room faulty bake wheel tyre -o full/all.ewc --report - 2>/dev/null |
+        jq -sc 'map([.status, .outputs]) | unique')" '[["failed",[]]]'
     exits 1 with_little_room faulty bake wheel tyre --out-dir full
     said 'full/wheel.ewc: error: cannot write: File too large'
     equal "$(listing full)" 'all.ewc wheel.ewc'

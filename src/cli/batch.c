@@ -100,6 +100,17 @@ static size_t choose_worker_count(const task_list *tasks)
     return tasks->count < (size_t)settings.jobs ? tasks->count : (size_t)settings.jobs;
 }
 
+static void run_joined(const job_plan *plan, work_order order)
+{
+    ew_error error;
+    feedback_begin_join();
+    bool going = succeeded(joined_start(plan, &order, &error), &error);
+    if (joined_is_unchanged() && !settings.depfile)
+        order.worker_count = 0;
+    going = going && workers_run(&order);
+    feedback_end_join(succeeded(joined_finish(going, &error), &error) && going);
+}
+
 static void run_tasks(job_plan *plan)
 {
     size_t workers = choose_worker_count(plan->tasks);
@@ -116,13 +127,10 @@ static void run_tasks(job_plan *plan)
         .deliver = deliver,
         .tick = tick,
     };
-    ew_error error;
-    bool going = !plan->joins || succeeded(joined_start(plan, &order, &error), &error);
-    if (plan->joins && joined_is_unchanged() && !settings.depfile)
-        order.worker_count = 0;
-    going = going && workers_run(&order);
     if (plan->joins)
-        succeeded(joined_finish(going, &error), &error);
+        run_joined(plan, order);
+    else
+        workers_run(&order);
 }
 
 int batch_run(const command *command, string_list operands)

@@ -19,6 +19,7 @@ static digest_map library_faults;
 static bool other_failure, on_terminal, bar_is_shown;
 static double started, last_shown;
 static output *report;
+static json_t *held_lines; /* of the report, until it is known whether a joined file was written */
 
 json_t *json_text(const char *text)
 {
@@ -135,6 +136,15 @@ static json_t *message_json(const char *message, const result *result)
     return string;
 }
 
+static void print_report_line(const json_t *line)
+{
+    FILE *stream = report ? report->stream : stdout;
+    if (!report)
+        hide_bar();
+    json_dumpf(line, stream, JSON_COMPACT | JSON_REAL_PRECISION(3));
+    fputc('\n', stream);
+}
+
 static void report_result(const result *result)
 {
     json_t *outputs = json_array(), *messages = json_array();
@@ -148,11 +158,10 @@ static void report_result(const result *result)
                                   json_text(input->path), "status", outcome_name(result->outcome),
                                   "unchanged", result->unchanged, "outputs", outputs, "messages",
                                   messages, "seconds", result->seconds));
-    FILE *stream = report ? report->stream : stdout;
-    if (!report)
-        hide_bar();
-    json_dumpf(line, stream, JSON_COMPACT | JSON_REAL_PRECISION(3));
-    fputc('\n', stream);
+    if (!held_lines)
+        print_report_line(line);
+    else if (json_array_append(held_lines, line))
+        must(NULL);
     json_decref(line);
 }
 
@@ -168,6 +177,36 @@ void feedback_add(const result *result)
         }
     if (settings.report)
         report_result(result);
+}
+
+void feedback_begin_join(void)
+{
+    held_lines = must(json_array());
+}
+
+static void fail_report_line(json_t *line)
+{
+    json_object_set_new(line, "status", json_string(outcome_name(OUTCOME_FAILED)));
+    json_object_set_new(line, "unchanged", json_false());
+    json_array_clear(json_object_get(line, "outputs"));
+    json_array_append_new(json_object_get(line, "messages"),
+                          json_string("error: the file that joins the inputs was not written"));
+}
+
+void feedback_end_join(bool written)
+{
+    for (size_t i = 0; i < json_array_size(held_lines); i++) {
+        json_t *line = json_array_get(held_lines, i);
+        if (!written)
+            fail_report_line(line);
+        print_report_line(line);
+    }
+    json_decref(held_lines);
+    held_lines = NULL;
+    if (written)
+        return;
+    outcomes[OUTCOME_FAILED] += outcomes[OUTCOME_OK] + outcomes[OUTCOME_INCOMPLETE];
+    outcomes[OUTCOME_OK] = outcomes[OUTCOME_INCOMPLETE] = unchanged = 0;
 }
 
 /* ---- Start and end ---- */

@@ -14,6 +14,10 @@ void feedback_show_progress(void);
 /* Prints a result's messages, and counts and reports it. */
 void feedback_add(const result *result);
 
+/* Results between these two go into one file, and all count as failed unless it is written. */
+void feedback_begin_join(void);
+void feedback_end_join(bool written);
+
 /* Text for standard output. False once that cannot be written. */
 bool feedback_print(buffer text);
 
