@@ -233,6 +233,26 @@ START_TEST(a_long_row_end_on_looks_like_its_first_part)
 }
 END_TEST
 
+/* From afar, half of the far rim is hidden, whatever the number of sides. */
+START_TEST(a_pipe_of_slivers_hides_half_a_rim)
+{
+    ew_drawing drawing = draw_from(load_pipe(_i ? 20000 : 1000), 10, 20, true);
+    ck_assert_float_eq_tol(count(&drawing, false).length, M_PI, 0.05);
+}
+END_TEST
+
+START_TEST(specks_and_lines_cover_each_other)
+{
+    char text[2001 * 48], *at = text;
+    for (int i = 0; i < 2000; i++)
+        at += sprintf(at, "2 24 %.2f %.2f 0 %.2f %.2f 0\n", i * 0.01, i * 0.02, (i + 1) * 0.01,
+                      (i + 1) * 0.02);
+    sprintf(at, "2 24 0 0 %d 200 400 %d\n", _i ? 5 : -5, _i ? 5 : -5);
+    ew_drawing drawing = draw_front(text);
+    ck_assert_float_eq_tol(count(&drawing, true).length, sqrt(5) * 200, 0.1);
+}
+END_TEST
+
 /* The inside of a bowl has a contour too, and it lies near the planes of the outside. */
 START_TEST(a_thin_wall_hides_a_smooth_contour)
 {
@@ -477,6 +497,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, pieces_in_line_merge_and_are_drawn_once);
     tcase_add_test(tests, paths_run_across_parts);
     tcase_add_test(tests, a_long_row_end_on_looks_like_its_first_part);
+    tcase_add_loop_test(tests, a_pipe_of_slivers_hides_half_a_rim, 0, 2);
+    tcase_add_loop_test(tests, specks_and_lines_cover_each_other, 0, 2);
     tcase_add_test(tests, a_thin_wall_hides_a_smooth_contour);
     tcase_add_test(tests, a_slight_bend_leaves_no_gap_in_an_outline);
     tcase_add_test(tests, open_and_crowded_edges_are_lines);

@@ -265,6 +265,12 @@ START_TEST(samples_agree_with_rays)
 }
 END_TEST
 
+START_TEST(slivers_agree_with_rays)
+{
+    check_model(load_pipe(2000));
+}
+END_TEST
+
 static const char *const real_files[] = {
     "ldraw/parts/3001.dat",
     "ldraw/parts/3626bp01.dat",
@@ -304,6 +310,7 @@ Suite *make_suite(void)
 {
     TCase *tests = tcase_create("visibility");
     tcase_add_loop_test(tests, samples_agree_with_rays, 0, 5);
+    tcase_add_test(tests, slivers_agree_with_rays);
     if (getenv("EDGEWISE_DATA"))
         tcase_add_loop_test(tests, real_files_agree_with_rays, 0, EW_COUNT(real_files));
     else

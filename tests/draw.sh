@@ -90,6 +90,13 @@ edgewise render brick-2x4 --size 96 --view top --ortho --color 47 -o clear.png
 edgewise render brick-2x4 --size 96 --view top --ortho --color 47 --hidden dotted -o nothing.png
 cmp clear.png nothing.png
 
+awk 'BEGIN {
+    for (i = 0; i < 200000; i++) printf "3 4 0 0 %d 1 0 %d 0 200 %d\n", i, i, i
+    for (i = 1; i <= 1024; i++) printf "2 24 -99 %.1f 3e5 99 %.1f 3e5\n", i / 10, i / 10
+}' >crowd.ldr
+exits 1 edgewise draw crowd.ldr --view front --ortho -o crowd.svg
+said 'past the limit of crowding'
+
 while read -ra words; do
     exits 2 edgewise "${words[@]}" brick-2x4
 done <<'END'

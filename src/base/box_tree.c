@@ -47,11 +47,15 @@ static uint32_t key_of(ew_vec3 centre, float size)
     return key << 4 | (uint32_t)(size > large) << 3 | (place >> 3 & 7);
 }
 
+/* The grid spans the items' centres, which may lie far closer together than the items are long. */
 static ew_status sort_range(builder *build, ew_range range)
 {
-    ew_box all = bounds_of(build, range);
-    float scale = 1 / ew_max(longest_side(all), FLT_MIN);
     ew_keyed *keyed = build->keyed + range.first;
+    ew_box all = EW_EMPTY_BOX;
+    for (uint32_t i = 0; i < range.count; i++)
+        all = ew_box_add(
+            all, ew_box_centre(build->boxes->box_of(build->boxes->context, keyed[i].value)));
+    float scale = 1 / ew_max(longest_side(all), FLT_MIN);
     for (uint32_t i = 0; i < range.count; i++) {
         ew_box box = build->boxes->box_of(build->boxes->context, keyed[i].value);
         keyed[i].key =
@@ -105,8 +109,7 @@ typedef struct {
 static branch make_leaf(const builder *build, ew_range range)
 {
     ew_box box = bounds_of(build, range);
-    ew_vec3 size = ew_sub(box.max, box.min);
-    return (branch){box, ew_max(size.x * size.y + size.y * size.z + size.z * size.x, 0),
+    return (branch){box, ew_max(ew_box_bulk(ew_sub(box.max, box.min)), 0),
                     EW_LEAF | range.count << EW_LEAF_FIRST_BITS | range.first};
 }
 
@@ -200,6 +203,7 @@ ew_status ew_box_tree_build(ew_box_tree *tree, const ew_boxes *boxes, ew_arena *
     for (uint32_t i = 0; i < all.count; i++)
         items[i] = build.keyed[i].value;
     tree->nodes = build.nodes.items;
+    tree->node_count = build.nodes.count;
     tree->items = items;
     ew_arena_rewind(scratch, mark);
     return EW_OK;

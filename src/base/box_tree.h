@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     const ew_box_node *nodes; /* the root first; NULL without items */
+    size_t node_count;
     const uint32_t *items;
     ew_box bounds;
 } ew_box_tree;
@@ -34,6 +35,18 @@ typedef struct {
 /* `scratch` is rewound. */
 ew_status ew_box_tree_build(ew_box_tree *tree, const ew_boxes *boxes, ew_arena *arena,
                             ew_arena *scratch);
+
+static inline ew_range ew_leaf_items(uint32_t branch)
+{
+    return (ew_range){branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
+                      (branch & ~EW_LEAF) >> EW_LEAF_FIRST_BITS};
+}
+
+/* Half the surface of a box of that size. */
+static inline float ew_box_bulk(ew_vec3 size)
+{
+    return size.x * size.y + size.y * size.z + size.z * size.x;
+}
 
 /* A walk over the leaves that pass a test. It tends to meet large ones first. */
 typedef struct {
@@ -59,8 +72,7 @@ EW_WIDE_INLINE bool ew_walk_next(ew_range *leaf, ew_tree_walk *walk, ew_node_tes
     for (size_t depth = walk->depth; depth;) {
         uint32_t branch = walk->stack[--depth];
         if (branch & EW_LEAF) {
-            *leaf = (ew_range){branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
-                               (branch & ~EW_LEAF) >> EW_LEAF_FIRST_BITS};
+            *leaf = ew_leaf_items(branch);
             walk->depth = depth;
             return true;
         }

@@ -22,6 +22,8 @@ libcore_la_SOURCES += \
 	src/base/box_tree.h \
 	src/draw/dashes.c \
 	src/draw/drafter.c \
+	src/draw/faces.c \
+	src/draw/faces.h \
 	src/draw/occlusion.c \
 	src/draw/occlusion.h \
 	src/draw/overlap.c \

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     wedge planes;
     ew_four size_x, size_y, size_z; /* without their signs */
+    const ew_faces *faces;          /* whose tree is walked, if any */
 } sieve;
 
 typedef struct {
@@ -148,6 +149,51 @@ EW_WIDE_INLINE unsigned boxes_in_wedge(const ew_box_node *node, const void *cont
                            (ew_wide_bits)MOST(with, TO_END, node) |
                            (ew_wide_bits)MOST(with, ALONG, node);
     return EW_WIDE_SIGNS(~outside);
+}
+
+#define MEASURE_HALF(planes, k, half)                                                              \
+    ((half)[0] * (planes)->x[k] + (half)[1] * (planes)->y[k] + (half)[2] * (planes)->z[k])
+
+/* Any multiple of ASIDE may be added to a measure, since it is zero on the wedge. The one that
+ * makes the measure constant along a box turns the wedge's ends to face the box's flanks. */
+EW_WIDE_INLINE unsigned slanted_in_wedge(const ew_slanted_node *node, const wedge *planes)
+{
+    ew_wide centre = MEASURE(planes, ASIDE, node->centre), aside[3];
+    ew_wide reach = 2 * planes->rounding - EW_WIDE_ABS(centre);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        aside[k] = MEASURE_HALF(planes, ASIDE, node->halves[k]);
+        reach += EW_WIDE_ABS(aside[k]);
+    }
+    ew_wide_bits outside = (ew_wide_bits)reach;
+    ew_wide weight = EW_WIDE_ABS(aside[0]);
+#pragma GCC unroll 2
+    for (int m = TO_END; m <= ALONG; m++) {
+        ew_wide lengthwise = MEASURE_HALF(planes, m, node->halves[0]);
+        ew_wide shear = EW_WIDE_SELECT(EW_WIDE_NEGATIVE(aside[0]), lengthwise, -lengthwise);
+        ew_wide most = weight * MEASURE(planes, m, node->centre) + shear * centre +
+                       EW_WIDE_ABS(shear) * (2 * planes->rounding);
+#pragma GCC unroll 2
+        for (int k = 1; k < 3; k++)
+            most +=
+                EW_WIDE_ABS(weight * MEASURE_HALF(planes, m, node->halves[k]) + shear * aside[k]);
+        outside |= (ew_wide_bits)most;
+    }
+    return EW_WIDE_SIGNS(~outside);
+}
+
+EW_WIDE_INLINE unsigned faces_in_wedge(const ew_box_node *node, const void *context)
+{
+    const sieve *with = context;
+    const ew_faces *faces = with->faces;
+    unsigned lanes = boxes_in_wedge(node, with);
+    if (!faces->slanted || !lanes)
+        return lanes;
+    /* Faces that lie in the wedge's plane, as a fan does when seen edge-on, hide nothing. */
+    ew_wide farthest = EW_WIDE_ABS(MEASURE(&with->planes, ASIDE, node->centre)) +
+                       TO_CORNERS(with, ASIDE, node->half);
+    return lanes & EW_WIDE_SIGNS(with->planes.rounding / 2 - farthest) &
+           slanted_in_wedge(&faces->slanted[node - faces->tree.nodes], &with->planes);
 }
 
 /* ---- Eight faces ---- */
@@ -332,6 +378,7 @@ EW_WIDE_INLINE bool is_all_hidden(const query *ask)
 EW_WIDE_INLINE bool test_leaf(query *ask, const wedge *planes, ew_blocker blocker)
 {
     const ew_faces *faces = ask->state->scene->bodies[blocker.body].faces;
+    ask->state->searches++;
     cuts found;
     found.plain = 0;
     cut_leaf(&found, ask, planes, faces->corners + 9 * (size_t)blocker.leaf.first,
@@ -369,12 +416,14 @@ EW_WIDE_KERNEL static void test_body(query *ask, uint32_t index)
     const ew_body *body = &state->scene->bodies[index];
     wedge planes;
     sieve boxes;
+    state->searches++;
+    boxes.faces = body->faces;
     place_wedge(&planes, ask, &body->matrix, body->magnitude);
     make_sieve(&boxes, &planes, ask->open);
     ew_tree_walk walk;
     ew_walk_start(&walk, &body->faces->tree);
     ew_blocker blocker = {index};
-    while (!is_all_hidden(ask) && ew_walk_next(&blocker.leaf, &walk, boxes_in_wedge, &boxes))
+    while (!is_all_hidden(ask) && ew_walk_next(&blocker.leaf, &walk, faces_in_wedge, &boxes))
         if (test_leaf(ask, &planes, blocker)) {
             remember(state, blocker,
                      state->recent_count - (state->recent_count == EW_RECENT_LEAVES));

@@ -20,6 +20,7 @@ typedef struct {
     unsigned recent_count;
     ew_spans sides[2]; /* what is covered only just left of the line, and only just right */
     ew_spans hidden;   /* the result */
+    size_t searches;   /* of a leaf or a body, for all its lines so far */
 } ew_occlusion;
 
 /* The line lies within the camera's depths, and is not seen end-on. Gaps and stubs shorter than

@@ -1,5 +1,6 @@
 /* Each piece is filed by the line that it lies on in the picture and its place along that line, so
- * a search finds those that run along it and not the many that cross it. */
+ * a search finds those that run along it and not the many that cross it. A speck, which is too
+ * short to say closely which line it lies on, is filed by where it is. */
 #include "base/box_tree.h"
 #include "draw/pieces.h"
 
@@ -8,6 +9,9 @@
 
 /* In radians: pieces at a greater angle cross, however short they are. */
 #define WIDEST_ANGLE 0.02f
+
+#define SPECK_PIXELS 10
+#define PIXELS_FOR_A_RADIAN 300 /* in the tree of specks */
 
 /* Directions are turned to this side. No usual line is square to it. */
 #define FORWARD_X 0.81649658f
@@ -32,9 +36,11 @@ typedef struct {
     stroke *strokes; /* in the order of the pieces, and then in that of the tree */
     uint8_t *fates;  /* of the pieces */
     size_t count;
-    float size;      /* of the picture */
-    float tolerance; /* pixels */
-    ew_box_tree tree;
+    float size;                /* of the picture */
+    float tolerance;           /* pixels */
+    ew_box_tree lines, specks; /* the strokes of the first come first */
+    size_t line_count;
+    uint32_t *order; /* of the pieces in the trees */
 } trimming;
 
 static stroke stroke_of(const trimming *work, uint32_t index)
@@ -63,11 +69,48 @@ static inline ew_box_query place_of(const trimming *work, const stroke *one)
                            one->length / 2 + doubt * fabsf(aside)}};
 }
 
-static ew_box box_of(const void *context, uint32_t index)
+/* The axes are those of the picture, and the stroke's direction. */
+static inline ew_box_query spot_of(const trimming *work, const stroke *one)
+{
+    ew_box_query place = place_of(work, one);
+    float x = one->unit_x * one->length / 2, y = one->unit_y * one->length / 2;
+    float margin = work->tolerance / 2, turn = PIXELS_FOR_A_RADIAN / work->size;
+    return (ew_box_query){{one->x + x, one->y + y, place.centre.x * turn},
+                          {fabsf(x) + margin, fabsf(y) + margin, place.half.x * turn}};
+}
+
+static ew_box box_of(ew_box_query place)
+{
+    return (ew_box){ew_sub(place.centre, place.half), ew_add(place.centre, place.half)};
+}
+
+static ew_box box_of_line(const void *context, uint32_t index)
 {
     const trimming *work = context;
-    ew_box_query place = place_of(work, &work->strokes[index]);
-    return (ew_box){ew_sub(place.centre, place.half), ew_add(place.centre, place.half)};
+    return box_of(place_of(work, &work->strokes[index]));
+}
+
+static ew_box box_of_speck(const void *context, uint32_t index)
+{
+    const trimming *work = context;
+    return box_of(spot_of(work, &work->strokes[index]));
+}
+
+typedef struct {
+    ew_box_query spot;
+    const stroke *one;
+    float tolerance;
+} speck_query;
+
+EW_WIDE_INLINE unsigned specks_along(const ew_box_node *node, const void *context)
+{
+    const speck_query *query = context;
+    const stroke *one = query->one;
+    ew_wide aside =
+        (node->centre[0] - one->x) * one->unit_y - (node->centre[1] - one->y) * one->unit_x;
+    ew_wide reach = node->half[0] * fabsf(one->unit_y) + node->half[1] * fabsf(one->unit_x);
+    return ew_boxes_meet(node, &query->spot) &
+           ~EW_WIDE_SIGNS(reach + query->tolerance - EW_WIDE_ABS(aside));
 }
 
 static inline bool comes_before(const stroke *a, const stroke *b)
@@ -110,22 +153,33 @@ static inline bool covers(const stroke *other, const stroke *one, float toleranc
            span.from < gap && span.to > 1 - gap;
 }
 
+EW_WIDE_INLINE ew_status add_covers(ew_spans *covered, ew_arena *arena, const stroke *one,
+                                    const stroke *others, uint32_t count, float tolerance)
+{
+    for (const stroke *other = others; other < others + count; other++) {
+        ew_span span;
+        if (comes_before(other, one) && find_overlap(&span, one, other, tolerance))
+            EW_TRY(ew_spans_add(covered, arena, span, finest_share(one, tolerance)));
+    }
+    return EW_OK;
+}
+
 EW_WIDE_KERNEL static ew_status find_covered(ew_spans *covered, ew_arena *arena,
                                              const trimming *work, const stroke *one)
 {
-    ew_box_query place = place_of(work, one);
-    float gap = finest_share(one, work->tolerance);
     ew_tree_walk walk;
-    ew_walk_start(&walk, &work->tree);
+    ew_range leaf;
     covered->count = 0;
-    for (ew_range leaf;
-         !ew_spans_cover_all(covered) && ew_walk_next(&leaf, &walk, ew_boxes_meet, &place);)
-        for (uint32_t i = 0; i < leaf.count; i++) {
-            const stroke *other = &work->strokes[leaf.first + i];
-            ew_span span;
-            if (comes_before(other, one) && find_overlap(&span, one, other, work->tolerance))
-                EW_TRY(ew_spans_add(covered, arena, span, gap));
-        }
+    ew_box_query place = place_of(work, one);
+    ew_walk_start(&walk, &work->lines);
+    while (!ew_spans_cover_all(covered) && ew_walk_next(&leaf, &walk, ew_boxes_meet, &place))
+        EW_TRY(add_covers(covered, arena, one, work->strokes + leaf.first, leaf.count,
+                          work->tolerance));
+    speck_query near = {spot_of(work, one), one, work->tolerance};
+    ew_walk_start(&walk, &work->specks);
+    while (!ew_spans_cover_all(covered) && ew_walk_next(&leaf, &walk, specks_along, &near))
+        EW_TRY(add_covers(covered, arena, one, work->strokes + work->line_count + leaf.first,
+                          leaf.count, work->tolerance));
     return EW_OK;
 }
 
@@ -149,7 +203,7 @@ static ew_status sort_some(void *context, size_t task, int thread)
     (void)thread;
     const trimming *work = context;
     for (size_t i = task * PIECES_IN_A_TASK; i < end_of_task(work, task); i++)
-        work->strokes[i] = stroke_of(work, work->tree.items ? work->tree.items[i] : (uint32_t)i);
+        work->strokes[i] = stroke_of(work, work->order ? work->order[i] : (uint32_t)i);
     return EW_OK;
 }
 
@@ -198,6 +252,26 @@ static ew_status trim_some(ew_pieces *made, void *context, size_t task, int thre
     return EW_OK;
 }
 
+static ew_status file_strokes(trimming *work, ew_arena *arena)
+{
+    EW_NEW(work->order, arena, work->count);
+    uint32_t *first_speck = work->order + work->count;
+    for (uint32_t i = 0; i < work->count; i++)
+        if (work->strokes[i].length < SPECK_PIXELS)
+            *--first_speck = i;
+        else
+            work->order[work->line_count++] = i;
+    ew_boxes lines = {work->order, work->line_count, box_of_line, work, PIECES_IN_A_LEAF};
+    ew_boxes specks = {first_speck, work->count - lines.count, box_of_speck, work,
+                       PIECES_IN_A_LEAF};
+    EW_TRY(ew_box_tree_build(&work->lines, &lines, arena, work->stage->scratches));
+    EW_TRY(ew_box_tree_build(&work->specks, &specks, arena, work->stage->scratches));
+    for (size_t i = 0; i < work->count; i++)
+        work->order[i] =
+            i < lines.count ? work->lines.items[i] : work->specks.items[i - lines.count];
+    return EW_OK;
+}
+
 static ew_status trim(ew_pieces *pieces, trimming *work, ew_arena *arena, ew_error *error)
 {
     const ew_stage *stage = work->stage;
@@ -205,8 +279,7 @@ static ew_status trim(ew_pieces *pieces, trimming *work, ew_arena *arena, ew_err
     EW_NEW(work->strokes, arena, work->count);
     EW_NEW(work->fates, arena, work->count);
     EW_TRY(ew_run_tasks(sort_some, work, tasks, stage->options->threads));
-    ew_boxes boxes = {NULL, work->count, box_of, work, PIECES_IN_A_LEAF};
-    EW_TRY(ew_box_tree_build(&work->tree, &boxes, arena, stage->scratches));
+    EW_TRY(file_strokes(work, arena));
     EW_TRY(ew_run_tasks(sort_some, work, tasks, stage->options->threads));
     EW_TRY(ew_run_tasks(judge_some, work, tasks, stage->options->threads));
     return ew_make_pieces(pieces, stage, trim_some, work, tasks, error);

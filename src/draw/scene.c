@@ -100,65 +100,6 @@ static ew_status build_body_tree(ew_scene *scene, const ew_stage *stage)
 
 /* ---- What is found out about meshes ---- */
 
-static bool run_hides(const ew_run *run, ew_face_set set)
-{
-    ew_color color = run->material.color;
-    if (set == EW_ALL_FACES || color.source == EW_COLOR_INHERITED_EDGE)
-        return true;
-    return color.source == EW_COLOR_INHERITED ? set == EW_OPAQUE_FACES : color.face.a == 255;
-}
-
-static ew_box triangle_box(const void *context, uint32_t triangle)
-{
-    const ew_mesh *mesh = context;
-    const uint32_t *vertex = mesh->triangles[triangle].vertex;
-    ew_box box = {mesh->positions[vertex[0]], mesh->positions[vertex[0]]};
-    return ew_box_add(ew_box_add(box, mesh->positions[vertex[1]]), mesh->positions[vertex[2]]);
-}
-
-static inline unsigned every_branch(const ew_box_node *node, const void *query)
-{
-    (void)node, (void)query;
-    return (1u << EW_LANES) - 1;
-}
-
-static ew_status lay_out_corners(ew_faces *faces, const ew_mesh *mesh, size_t count,
-                                 ew_arena *arena)
-{
-    float *corners;
-    EW_NEW(corners, arena, 9 * count + EW_LANES);
-    memset(corners + 9 * count, 0, EW_LANES * sizeof *corners);
-    ew_tree_walk walk;
-    ew_walk_start(&walk, &faces->tree);
-    for (ew_range leaf; ew_walk_next(&leaf, &walk, every_branch, NULL);)
-        for (uint32_t i = 0; i < leaf.count; i++) {
-            const uint32_t *vertex = mesh->triangles[faces->tree.items[leaf.first + i]].vertex;
-            float *row = corners + 9 * (size_t)leaf.first + i;
-            for (int k = 0; k < 3; k++, row += 3 * leaf.count) {
-                row[0] = mesh->positions[vertex[k]].x;
-                row[leaf.count] = mesh->positions[vertex[k]].y;
-                row[2 * leaf.count] = mesh->positions[vertex[k]].z;
-            }
-        }
-    faces->corners = corners;
-    return EW_OK;
-}
-
-static ew_status build_face_tree(ew_faces *faces, const ew_mesh *mesh, ew_face_set set,
-                                 ew_arena *arena, ew_arena *scratch)
-{
-    ew_mark mark = ew_arena_mark(scratch);
-    uint32_t *hiding;
-    EW_NEW(hiding, scratch, mesh->triangle_count);
-    ew_boxes boxes = {hiding, 0, triangle_box, mesh, EW_LANES};
-    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = 0, count = run_hides(run, set) ? run->triangles.count : 0; i < count; i++)
-            hiding[boxes.count++] = run->triangles.first + i;
-    EW_TRY(ew_box_tree_build(&faces->tree, &boxes, arena, scratch));
-    ew_arena_rewind(scratch, mark);
-    return lay_out_corners(faces, mesh, boxes.count, arena);
-}
-
 typedef struct {
     uint32_t mesh;
     uint32_t fact; /* an index in its `has` */
@@ -341,7 +282,7 @@ static ew_status prepare_part(void *context, size_t index, int thread)
         return ew_find_rims(&facts->rims, mesh, arena, scratch);
     if (task.fact == NEIGHBOURS)
         return ew_find_neighbours(&facts->neighbours, mesh, arena, scratch);
-    return build_face_tree(&facts->faces[task.fact], mesh, task.fact, arena, scratch);
+    return ew_faces_build(&facts->faces[task.fact], mesh, task.fact, arena, scratch);
 }
 
 static ew_status prepare(preparation *work)

@@ -2,26 +2,11 @@
 #ifndef EW_DRAW_SCENE_H
 #define EW_DRAW_SCENE_H
 
-#include "base/box_tree.h"
 #include "contour/finder.h"
 #include "contour/surround.h"
 #include "contour/topology.h"
+#include "draw/faces.h"
 #include "draw/pieces.h"
-
-/* Which of a mesh's faces hide what lies behind them. */
-typedef enum {
-    EW_OPAQUE_FACES,     /* in an opaque placement */
-    EW_OWN_OPAQUE_FACES, /* in a transparent one */
-    EW_ALL_FACES,
-    EW_FACE_SETS
-} ew_face_set;
-
-/* A leaf's triangles also lie in `corners`, from nine times its first item: x, y and z of each of
- * the three corners make nine rows, each as long as the leaf. */
-typedef struct {
-    ew_box_tree tree;
-    const float *corners;
-} ew_faces;
 
 /* What holds for a mesh in every view. Each part is made when a view first needs it. */
 typedef struct {

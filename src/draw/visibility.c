@@ -1,15 +1,25 @@
 /* Clips the lines of a scene to the picture, and cuts them where they go out of sight. */
 #include "draw/occlusion.h"
 
+#include <stdatomic.h>
+
 /* The tasks are the same for any number of threads, and so is the drawing. */
 #define LINES_IN_A_TASK 1024
 
 /* A line that is this much shorter in the picture than it would be side-on is a dot. */
 #define END_ON 1e-4
 
+/* Real models need under 10 searches for each line. Thousands of lines that end in one point, or of
+ * parts heaped in one place, need them by the square. */
+#define SEARCHES_FOR_A_LINE 64
+#define SPARE_SEARCHES 200000000
+#define MOST_SEARCHES_IN_A_TASK 20000000
+
 typedef struct {
     const ew_scene *scene;
     const ew_stage *stage;
+    size_t most_searches;
+    atomic_size_t searches;
 } cutting;
 
 static void keep_positive(double kept[2], double first, double second)
@@ -91,7 +101,7 @@ static uint32_t body_of_line(const ew_scene *scene, size_t line)
 
 static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int thread)
 {
-    const cutting *work = context;
+    cutting *work = context;
     const ew_scene *scene = work->scene;
     const ew_body_lines *lines = scene->lines;
     ew_occlusion state = {scene, work->stage->camera, &work->stage->arenas[thread]};
@@ -106,14 +116,25 @@ static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int
         ew_surround room;
         if (ew_scene_line_at(&line, &room, scene, body, i - lines[body].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
+        if (state.searches > MOST_SEARCHES_IN_A_TASK) {
+            state.searches += work->most_searches;
+            break;
+        }
     }
-    return EW_OK;
+    work->searches += state.searches;
+    return work->searches > work->most_searches ? EW_OVER_LIMIT : EW_OK;
 }
 
 ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage *stage,
                        ew_error *error)
 {
     size_t count = scene->lines[scene->body_count].first_line;
-    return ew_make_pieces(pieces, stage, cut_some_lines, &(cutting){scene, stage},
-                          (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
+    cutting work = {scene, stage, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
+    ew_status status = ew_make_pieces(pieces, stage, cut_some_lines, &work,
+                                      (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
+    if (work.searches > work.most_searches)
+        return EW_FAIL(error, EW_OVER_LIMIT,
+                       "past the limit of crowding: thousands of lines each pass among the same "
+                       "thousands of faces");
+    return status;
 }

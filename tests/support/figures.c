@@ -41,6 +41,29 @@ const ew_model *load_turned(float distance, int sides, float roughness)
     return model;
 }
 
+const ew_model *load_pipe(int sides)
+{
+    char *text;
+    size_t size;
+    FILE *obj = open_memstream(&text, &size);
+    fputs("v 0 0 0\nv 3 3.2 2.4\n", obj);
+    for (int side = 0; side < 2 * sides; side++) {
+        int end = side / sides;
+        double x = cos(2 * M_PI * side / sides), z = sin(2 * M_PI * side / sides);
+        double y = 4 * end - 0.6 * x;
+        fprintf(obj, "v %.8f %.8f %.8f\n", 3 * end + 0.8 * x, 0.8 * y - 0.6 * z, 0.6 * y + 0.8 * z);
+    }
+    for (int side = 0; side < sides; side++) {
+        int a = 3 + side, b = 3 + (side + 1) % sides;
+        fprintf(obj, "f %d %d %d %d\nf 1 %d %d\nf 2 %d %d\n", a, a + sides, b + sides, b, a, b,
+                b + sides, a + sides);
+    }
+    fclose(obj);
+    const ew_model *model = load_text("pipe.obj", text);
+    free(text);
+    return model;
+}
+
 ew_camera camera_at(const ew_model *model, float latitude, float longitude, bool ortho)
 {
     ew_view view = ew_view_default();

@@ -14,6 +14,9 @@
  * `roughness` moves each point by up to that much. */
 const ew_model *load_turned(float distance, int sides, float roughness);
 
+/* A tube of radius 1 and length 5 with a fan of triangles at each end, at a slant to every axis. */
+const ew_model *load_pipe(int sides);
+
 ew_camera camera_at(const ew_model *model, float latitude, float longitude, bool ortho);
 
 /* Of the whole model. The drawing lasts until the test ends. */
