@@ -109,7 +109,7 @@ START_TEST(the_sign_has_its_texture)
         assert_point(sign->positions[i], 20 * sign->uvs[i].u, 10 * sign->uvs[i].v, -10);
     ew_bitmap bitmap;
     ew_bytes png = {(const char *)sign->textures->bytes, sign->textures->size};
-    ASSERT_OK(ew_png_decode(&bitmap, &arena, png, "four.png", &test_error));
+    ASSERT_OK(ew_png_decode(&bitmap, &(size_t){0}, &arena, png, "four.png", &test_error));
     ck_assert(bitmap.width == 2 && bitmap.height == 2);
     assert_rgba(bitmap.pixels[0], 0xFF0000FF);
 }

@@ -114,7 +114,7 @@ static ew_rgba texel_at(const ew_mesh *mesh, float x)
 {
     ew_bitmap bitmap;
     ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
-    ASSERT_OK(ew_image_decode(&bitmap, &kept, png, "texture", &test_error));
+    ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &kept, png, "texture", &test_error));
     const uint32_t *vertex = mesh->triangles->vertex;
     float u = mesh->uvs[vertex[0]].u + x * (mesh->uvs[vertex[1]].u - mesh->uvs[vertex[0]].u);
     size_t row = (size_t)(mesh->uvs[vertex[0]].v * bitmap.height);

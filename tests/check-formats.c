@@ -353,7 +353,7 @@ START_TEST(many_colours_become_one_exact_texture)
     ew_arena arena = {0};
     ew_bitmap bitmap;
     ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
-    ASSERT_OK(ew_png_decode(&bitmap, &arena, png, "swatches", &test_error));
+    ASSERT_OK(ew_png_decode(&bitmap, &(size_t){0}, &arena, png, "swatches", &test_error));
     for (uint32_t v = 0; v < mesh->vertex_count; v += 7) {
         uint32_t f = (uint32_t)mesh->positions[v].x;
         size_t row = (size_t)(mesh->uvs[v].v * bitmap.height);

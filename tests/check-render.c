@@ -371,7 +371,8 @@ START_TEST(libpng_reads_back_what_is_written)
     ASSERT_OK(ew_png_write(stream, &image, &test_error));
     fclose(stream);
     ew_bitmap read;
-    ASSERT_OK(ew_image_decode(&read, &arena, (ew_bytes){png, png_size}, "png", &test_error));
+    ASSERT_OK(ew_image_decode(&read, &(size_t){0}, &arena, (ew_bytes){png, png_size}, "png",
+                              &test_error));
     ck_assert(read.width == image.width && read.height == image.height);
     ck_assert(!memcmp(read.pixels, bytes, size));
     free(png);

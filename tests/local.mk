@@ -16,6 +16,6 @@ tests_check_mesh_LDADD = $(TEST_LIBS)
 tests_check_ldraw_LDADD = $(TEST_LIBS)
 
 core_scripts = tests/cases.sh tests/inputs.sh tests/real-data.sh tests/references.sh \
-	tests/readme.sh tests/together.sh
+	tests/limits.sh tests/readme.sh tests/together.sh
 TESTS += $(core_scripts)
-EXTRA_DIST += $(core_scripts) tests/expected.py
+EXTRA_DIST += $(core_scripts) tests/expected.py tests/oversized.py

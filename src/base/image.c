@@ -8,22 +8,27 @@
 /* Each scan of a progressive JPEG costs a pass over the image; real files have about ten. */
 #define MAX_JPEG_SCANS 100
 
-static ew_status start_bitmap(ew_bitmap *bitmap, ew_arena *arena, uint32_t width, uint32_t height,
-                              const char *name, ew_error *error)
+static ew_status start_bitmap(ew_bitmap *bitmap, size_t *total, ew_arena *arena, uint32_t width,
+                              uint32_t height, const char *name, ew_error *error)
 {
     if (width > EW_MAX_TEXTURE_SIDE || height > EW_MAX_TEXTURE_SIDE)
         return EW_FAIL_AT(error, EW_OVER_LIMIT, name, 0,
                           "the image is over the limit of %d pixels a side", EW_MAX_TEXTURE_SIDE);
+    *total += (size_t)width * height;
+    if (*total > EW_MAX_TEXTURE_PIXELS)
+        return EW_FAIL_AT(error, EW_OVER_LIMIT, name, 0,
+                          "the model's textures are over the limit of %zu pixels in all",
+                          EW_MAX_TEXTURE_PIXELS);
     *bitmap = (ew_bitmap){.width = width, .height = height};
     EW_NEW(bitmap->pixels, arena, (size_t)width * height);
     return EW_OK;
 }
 
-static ew_status decode(ew_bitmap *bitmap, ew_arena *arena, png_image *image, ew_bytes png,
-                        const char *name, ew_error *error)
+static ew_status decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_image *image,
+                        ew_bytes png, const char *name, ew_error *error)
 {
     if (png_image_begin_read_from_memory(image, png.data, png.size)) {
-        EW_TRY(start_bitmap(bitmap, arena, image->width, image->height, name, error));
+        EW_TRY(start_bitmap(bitmap, total, arena, image->width, image->height, name, error));
         image->format = PNG_FORMAT_RGBA;
         image->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
         if (png_image_finish_read(image, NULL, bitmap->pixels, 0, NULL))
@@ -32,11 +37,11 @@ static ew_status decode(ew_bitmap *bitmap, ew_arena *arena, png_image *image, ew
     return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "not a sound PNG image (%s)", image->message);
 }
 
-ew_status ew_png_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes png, const char *name,
-                        ew_error *error)
+ew_status ew_png_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
+                        const char *name, ew_error *error)
 {
     png_image image = {.version = PNG_IMAGE_VERSION};
-    ew_status status = decode(bitmap, arena, &image, png, name, error);
+    ew_status status = decode(bitmap, total, arena, &image, png, name, error);
     png_image_free(&image);
     return status;
 }
@@ -66,8 +71,8 @@ static void limit_jpeg_scans(j_common_ptr decoder)
         ERREXIT1(decoder, JERR_BAD_SCAN_SCRIPT, MAX_JPEG_SCANS);
 }
 
-static ew_status decode_jpeg(ew_bitmap *bitmap, ew_arena *arena, jpeg_reader *reader, ew_bytes file,
-                             const char *name, ew_error *error)
+static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, jpeg_reader *reader,
+                             ew_bytes file, const char *name, ew_error *error)
 {
     struct jpeg_decompress_struct *decoder = &reader->decoder;
     if (setjmp(reader->escape)) {
@@ -79,7 +84,8 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, ew_arena *arena, jpeg_reader *re
     decoder->progress = &reader->progress;
     jpeg_mem_src(decoder, (const unsigned char *)file.data, file.size);
     jpeg_read_header(decoder, TRUE);
-    EW_TRY(start_bitmap(bitmap, arena, decoder->image_width, decoder->image_height, name, error));
+    EW_TRY(start_bitmap(bitmap, total, arena, decoder->image_width, decoder->image_height, name,
+                        error));
     decoder->out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(decoder);
     while (decoder->output_scanline < bitmap->height) {
@@ -90,16 +96,16 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, ew_arena *arena, jpeg_reader *re
     return EW_OK;
 }
 
-ew_status ew_image_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes file, const char *name,
-                          ew_error *error)
+ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
+                          const char *name, ew_error *error)
 {
     if (!file.size || file.data[0] != '\xFF')
-        return ew_png_decode(bitmap, arena, file, name, error);
+        return ew_png_decode(bitmap, total, arena, file, name, error);
     jpeg_reader reader = {.progress.progress_monitor = limit_jpeg_scans};
     reader.decoder.err = jpeg_std_error(&reader.errors);
     reader.errors.error_exit = leave_jpeg;
     reader.errors.emit_message = hear_jpeg_message;
-    ew_status status = decode_jpeg(bitmap, arena, &reader, file, name, error);
+    ew_status status = decode_jpeg(bitmap, total, arena, &reader, file, name, error);
     jpeg_destroy_decompress(&reader.decoder);
     return status;
 }

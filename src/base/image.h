@@ -5,18 +5,20 @@
 #include "base/file.h"
 
 #define EW_MAX_TEXTURE_SIDE 8192
+#define EW_MAX_TEXTURE_PIXELS ((size_t)1 << 28) /* of all the textures of a model */
 
 typedef struct {
     ew_rgba *pixels; /* rows from the top */
     uint32_t width, height;
 } ew_bitmap;
 
-/* The name is for messages. */
-ew_status ew_png_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes png, const char *name,
-                        ew_error *error);
+/* Adds the image's pixels to `total`, and refuses to decode it if that passes the limit. The name
+ * is for messages. */
+ew_status ew_png_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
+                        const char *name, ew_error *error);
 
 /* The same for either format. */
-ew_status ew_image_decode(ew_bitmap *bitmap, ew_arena *arena, ew_bytes file, const char *name,
-                          ew_error *error);
+ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
+                          const char *name, ew_error *error);
 
 #endif

@@ -92,7 +92,7 @@ static ew_status load_texture(uint32_t *index, ew_json_mesh *mesh, const char *n
                                "cannot find the texture %s", name);
     ew_bitmap bitmap;
     ew_mark mark = ew_arena_mark(mesh->scratch);
-    EW_TRY(ew_image_decode(&bitmap, mesh->scratch, file, name, mesh->error));
+    EW_TRY(ew_image_decode(&bitmap, &mesh->texture_pixels, mesh->scratch, file, name, mesh->error));
     ew_arena_rewind(mesh->scratch, mark);
 
     ew_texture texture = {NULL, (uint32_t)file.size, repeats ? EW_REPEAT_U | EW_REPEAT_V : 0};

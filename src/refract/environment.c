@@ -142,7 +142,7 @@ static ew_status read_panorama(ew_environment *made, const char *path, ew_error 
 {
     ew_bytes file;
     EW_TRY(ew_file_read(&file, &made->arena, path, error));
-    return ew_image_decode(&made->bitmap, &made->arena, file, path, error);
+    return ew_image_decode(&made->bitmap, &(size_t){0}, &made->arena, file, path, error);
 }
 
 ew_status ew_environment_load(ew_environment **environment, const char *path, ew_error *error)

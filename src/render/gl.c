@@ -3,6 +3,29 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* MiB of addresses: for Mesa and LLVM, and for the stacks of its threads. */
+#define ROOM_TO_START 384
+#define ROOM_FOR_A_CORE 16
+#define MOST_MESA_CORES 32
+
+/* Under `ulimit -v`, llvmpipe waits for ever on a thread that it could not start. */
+static ew_status check_room(ew_error *error)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t mebibytes =
+        ROOM_TO_START +
+        ROOM_FOR_A_CORE * (size_t)(cores < MOST_MESA_CORES ? cores : MOST_MESA_CORES);
+    void *room = mmap(NULL, mebibytes << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return EW_FAIL(error, EW_UNAVAILABLE,
+                       "cannot start OpenGL: it needs %zu MiB of address space; see `ulimit -v`",
+                       mebibytes);
+    munmap(room, mebibytes << 20);
+    return EW_OK;
+}
 
 static bool find_functions(ew_gl *gl)
 {
@@ -51,6 +74,7 @@ ew_status ew_gl_new(ew_gl **gl, ew_backend backend, ew_error *error)
     };
     if (backend >= EW_COUNT(backends))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such back end");
+    EW_TRY(check_room(error));
     ew_gl *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
     for (const ew_gl_driver *const *driver = backends[backend].drivers; *driver; driver++)

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of all the textures of a model, decoded. */
-#define MAX_TEXTURE_PIXELS ((size_t)1 << 28)
-
 typedef struct {
     ew_stage *stage;
     ew_map known; /* from the content of a texture to its print */
@@ -25,14 +22,10 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     if (known)
         return EW_OK;
     ew_bitmap bitmap;
-    EW_TRY(ew_image_decode(&bitmap, &stage->arena,
+    EW_TRY(ew_image_decode(&bitmap, &finder->pixel_count, &stage->arena,
                            (ew_bytes){(const char *)texture->bytes, texture->size},
                            stage->model->name, error));
     size_t count = (size_t)bitmap.width * bitmap.height;
-    finder->pixel_count += count;
-    if (finder->pixel_count > MAX_TEXTURE_PIXELS)
-        return EW_FAIL(error, EW_OVER_LIMIT, "its textures are over the limit of %zu pixels in all",
-                       MAX_TEXTURE_PIXELS);
     for (size_t i = 0; i < count; i++)
         bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
     EW_PUSH(stage->prints, &stage->arena, (ew_print){bitmap, texture->flags});

@@ -23,6 +23,7 @@ typedef struct {
     ew_arena arena;   /* lasts to the end */
     ew_arena scratch; /* may be rewound by whoever marks it */
     ew_map point_sets, bitmaps;
+    size_t texture_pixels;
 } ew_exporter;
 
 /* `object` is NULL, but for the first mesh of a part or of a run of loose meshes: then it names

@@ -37,7 +37,7 @@ static ew_status spend(ew_plan *plan, size_t references, double primitives)
     return EW_OK;
 }
 
-static ew_status visit_once(const ew_plan *plan, ew_node *node)
+static ew_status visit_once(ew_plan *plan, ew_node *node)
 {
     if (node->is_visited)
         return EW_OK;

@@ -64,7 +64,7 @@ typedef struct {
     ew_error *error;
     EW_LIST(ew_variant *) variants; /* each after those that it places */
     ew_map variants_by_key, missing;
-    size_t references; /* these two are what has been spent of the limits */
+    size_t references, texture_pixels; /* these three are what has been spent of the limits */
     double primitives;
 } ew_plan;
 
@@ -84,7 +84,7 @@ bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
                     const ew_context *context);
 
 /* Checks the images of a block's texmaps, and copies the good ones to the model. */
-ew_status ew_prepare_images(const ew_plan *plan, const ew_node *node);
+ew_status ew_prepare_images(ew_plan *plan, const ew_node *node);
 
 /* projection.c: the texture coordinates of a face, from its corners in its block's space. */
 void ew_project_face(ew_uv *uvs, const ew_paint *paint, const ew_vec3 *corners, int count);

@@ -82,11 +82,12 @@ bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
     return true;
 }
 
-static ew_status check_image(const ew_plan *plan, ew_node *image, ew_error *fault)
+static ew_status check_image(ew_plan *plan, ew_node *image, ew_error *fault)
 {
     ew_arena *scratch = &plan->from->memory->baking;
     ew_bitmap bitmap;
-    ew_status status = ew_png_decode(&bitmap, scratch, image->image, image->name, fault);
+    ew_status status =
+        ew_png_decode(&bitmap, &plan->texture_pixels, scratch, image->image, image->name, fault);
     ew_arena_reset(scratch);
     if (status != EW_OK)
         return status;
@@ -95,7 +96,7 @@ static ew_status check_image(const ew_plan *plan, ew_node *image, ew_error *faul
     return EW_OK;
 }
 
-ew_status ew_prepare_images(const ew_plan *plan, const ew_node *node)
+ew_status ew_prepare_images(ew_plan *plan, const ew_node *node)
 {
     const ew_block *block = node->block;
     for (uint32_t i = 0; i < block->texmap_count; i++) {
@@ -107,6 +108,8 @@ ew_status ew_prepare_images(const ew_plan *plan, const ew_node *node)
         ew_status status = image ? check_image(plan, image, &fault) : EW_BAD_INPUT;
         if (status == EW_NO_MEMORY)
             return status;
+        if (plan->texture_pixels > EW_MAX_TEXTURE_PIXELS)
+            return EW_FAIL(plan->error, status, "%s", fault.text);
         if (image)
             image->is_visited = true;
         if (status != EW_OK)
