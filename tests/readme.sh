@@ -10,7 +10,7 @@ sed -n '/^```sh$/,/^```$/{//!p}' "$srcdir/README.md" >commands
 PATH=$PWD/bin:$PATH exits 0 env -u LDRAWDIR bash -e -o pipefail commands
 said_nothing
 equal "$(identify -format %wx%h rover.png)" 1920x1080
-for made in steps/lighthouse-001.png wheel.svg rover.glb tower.obj thumbnails/wheel-blue.png; do
+for made in steps/lighthouse-001-*-001.png wheel.svg rover.glb tower.obj thumbnails/wheel-blue.png; do
     [[ -s $made ]] || fail "$made is missing"
 done
 equal "$(jq -r .name stdout | xargs)" 'lighthouse.mpd rover.mpd'

@@ -1,6 +1,7 @@
 #include "cli/export.h"
 
 #include "cli/settings.h"
+#include "cli/submodels.h"
 #include "cli/view_options.h"
 
 #include <string.h>

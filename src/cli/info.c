@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/feedback.h"
+#include "cli/submodels.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -95,6 +96,21 @@ static json_t *missing_json(const ew_model *model)
     return list;
 }
 
+static json_t *submodels_json(const ew_model *model)
+{
+    json_t *list = json_array();
+    size_t count;
+    uint32_t *groups = list_submodels(&count, model);
+    for (size_t i = 0; i + 1 < count; i++) {
+        const ew_group *group = &model->groups[groups[i]];
+        json_array_append_new(list,
+                              json_pack("{so sI}", "name", json_text(model->text + group->name),
+                                        "steps", (json_int_t)group->steps.count));
+    }
+    free(groups);
+    return list;
+}
+
 static json_t *parts_json(const ew_model *model, const ew_part_count *parts, size_t count)
 {
     json_t *list = json_array();
@@ -134,6 +150,7 @@ static void print_json(FILE *out, const ew_model *model, const ew_part_count *pa
         {"crease_angle", json_float(model->crease_degrees)},
         {"meshes", json_integer(model->mesh_count)},
         {"steps", json_integer(step_count(model))},
+        {"submodels", submodels_json(model)},
         {"complete", json_boolean(ew_model_is_complete(model))},
         {"missing", missing_json(model)},
         {"parts", parts_json(model, parts, count)},
@@ -192,6 +209,21 @@ static void print_parts(FILE *out, const ew_model *model, const ew_part_count *p
     }
 }
 
+static void print_submodels(FILE *out, const ew_model *model)
+{
+    size_t count;
+    uint32_t *groups = list_submodels(&count, model);
+    uint64_t steps = 0;
+    for (size_t i = 0; i + 1 < count; i++)
+        steps += model->groups[groups[i]].steps.count;
+    if (count > 1)
+        fprintf(out, "  %-18s %zu, with %" PRIu64 " step%s\n", "submodels", count - 1, steps,
+                steps == 1 ? "" : "s");
+    for (size_t i = 0; verbosity == VERBOSE && i + 1 < count; i++)
+        print_row(out, "", model->text + model->groups[groups[i]].name);
+    free(groups);
+}
+
 static void print_text(FILE *out, const ew_model *model, const ew_part_count *parts, size_t count)
 {
     const ew_totals *totals = &model->totals;
@@ -210,6 +242,7 @@ static void print_text(FILE *out, const ew_model *model, const ew_part_count *pa
     fprintf(out, "  %-18s %.7g\n", "signed volume", totals->signed_volume + 0.0);
     if (step_count(model) > 1)
         print_count(out, "steps", step_count(model));
+    print_submodels(out, model);
     print_parts(out, model, parts, count);
     string_list missing = missing_names(model);
     for (size_t i = 0; i < missing.count; i++)

@@ -37,6 +37,8 @@ edgewise_SOURCES += \
 	src/cli/settings.h \
 	src/cli/state.c \
 	src/cli/state.h \
+	src/cli/submodels.c \
+	src/cli/submodels.h \
 	src/cli/suggest.c \
 	src/cli/suggest.h \
 	src/cli/tasks.c \

@@ -1,7 +1,8 @@
 #include "cli/view_options.h"
 
+#include "cli/names.h"
+#include "cli/submodels.h"
 #include "cli/suggest.h"
-
 #include "cli/warp_options.h"
 
 #include <ctype.h>
@@ -10,6 +11,9 @@
 #include <string.h>
 
 #define MARGIN_OF_SHORTER_SIDE 0.01f
+
+/* Bytes of a submodel's name that go into a file's. */
+#define LONGEST_SUBMODEL_LABEL 96
 
 typedef struct {
     const char *label;
@@ -26,7 +30,7 @@ static string_list colors;
 static const char *background, *submodel;
 static ew_view given;
 static int turntable, only_step;
-static bool all_steps;
+static bool all_steps, all_submodels;
 
 /* ---- Parsing ---- */
 
@@ -178,6 +182,8 @@ const option_group view_options = {
         {"turntable", "N", "N views round the up axis, numbered from 000", parse_int, &turntable, 1,
          100000},
         {"submodel", "NAME", "show this submodel alone", parse_string, &submodel},
+        {"submodels", NULL, "show each submodel in building order, and then the model", parse_flag,
+         &all_submodels},
         {"step", "N", "show the model as built by step N, from 1", parse_int, &only_step, 1, 1e9},
         {"steps", NULL, "a picture of each building step, numbered from 001", parse_flag,
          &all_steps},
@@ -199,8 +205,9 @@ const option_group color_options = {
 
 void view_options_check(void)
 {
-    static const char *const conflicts[][2] = {
-        {"eye", "view"}, {"ortho", "fov"}, {"step", "steps"}, {"scale", "margin"}};
+    static const char *const conflicts[][2] = {{"eye", "view"},           {"ortho", "fov"},
+                                               {"step", "steps"},         {"scale", "margin"},
+                                               {"submodel", "submodels"}, {"step", "submodels"}};
     for (size_t i = 0; i < sizeof conflicts / sizeof *conflicts; i++)
         if (option_was_given(conflicts[i][0]) && option_was_given(conflicts[i][1]))
             usage_error("--%s and --%s do not go together", conflicts[i][0], conflicts[i][1]);
@@ -225,6 +232,8 @@ typedef struct {
     const ew_model *model;
     frame_handler *handle;
     void *context;
+    const uint32_t *groups;
+    size_t group_count;
     view_frame frame;
 } walk;
 
@@ -232,6 +241,7 @@ enum {
     FIELD_COLOR,
     FIELD_SIZE,
     FIELD_VIEW,
+    FIELD_SUBMODEL,
     FIELD_STEP,
     FIELD_FRAME,
     FIELD_COUNT
@@ -272,6 +282,33 @@ static ew_status walk_cameras(walk *at, const ew_view *view, ew_error *error)
     return status;
 }
 
+/* The number keeps the files in building order, and apart. The caller frees the label. */
+static char *submodel_label(const char *name, size_t index, size_t count)
+{
+    char number[24], *stem = output_stem(name);
+    number_label(number, index + 1, count);
+    size_t length = strnlen(stem, LONGEST_SUBMODEL_LABEL);
+    while (length && (stem[length] & 0xC0) == 0x80) /* within a character */
+        length--;
+    char *label = format_string("%s-%.*s", number, (int)length, stem);
+    free(stem);
+    return label;
+}
+
+static ew_status walk_submodels(walk *at, const ew_view *view, ew_error *error)
+{
+    ew_status status = EW_OK;
+    for (size_t i = 0; i < at->group_count && status == EW_OK; i++) {
+        const ew_group *group = &at->model->groups[at->groups[i]];
+        char *label = submodel_label(at->model->text + group->name, i, at->group_count);
+        at->frame.fields[FIELD_SUBMODEL] = (name_field){"submodel", label, all_submodels};
+        at->frame.selection.group = at->groups[i];
+        status = walk_cameras(at, view, error);
+        free(label);
+    }
+    return status;
+}
+
 static ew_view make_view(labelled_pair size, labelled_pair direction, float line_width)
 {
     ew_view view = given;
@@ -302,20 +339,8 @@ static ew_status walk_views(walk *at, float line_width, ew_error *error)
             at->frame.fields[FIELD_VIEW] =
                 (name_field){"view", direction.label, directions.count > 1};
             ew_view view = make_view(size, direction, line_width);
-            TRY(walk_cameras(at, &view, error));
+            TRY(walk_submodels(at, &view, error));
         }
-    return EW_OK;
-}
-
-ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
-                          ew_error *error)
-{
-    *group = name ? ew_model_find_group(model, name) : model->group_count - 1;
-    if (*group == EW_NONE)
-        return fail(error, EW_BAD_ARGUMENT, "has no submodel named '%s'", name);
-    uint32_t steps = model->groups[*group].steps.count;
-    if ((uint32_t)step > steps)
-        return fail(error, EW_BAD_ARGUMENT, "has no step %d: the last is %u", step, steps);
     return EW_OK;
 }
 
@@ -341,20 +366,35 @@ ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model, e
     return EW_OK;
 }
 
+static ew_status walk_colors(walk *at, float line_width, ew_error *error)
+{
+    if (background)
+        TRY(choose_ink(&at->frame.background, background, at->model, error));
+    for (size_t c = 0; c == 0 || c < colors.count; c++) {
+        const char *color = colors.count ? colors.items[c] : "16";
+        TRY(choose_color(&at->frame.selection.color, color, at->model, error));
+        at->frame.fields[FIELD_COLOR] =
+            (name_field){"color", color + (*color == '#'), colors.count > 1};
+        TRY(walk_views(at, line_width, error));
+    }
+    return EW_OK;
+}
+
 ew_status for_each_frame(job *job, const ew_model *model, float line_width, frame_handler *handle,
                          void *context, ew_error *error)
 {
-    walk at = {job, model, handle, context,
+    uint32_t chosen;
+    TRY(choose_submodel(&chosen, model, submodel, only_step, error));
+    size_t count = 1;
+    uint32_t *all = all_submodels ? list_submodels(&count, model) : NULL;
+    walk at = {job,
+               model,
+               handle,
+               context,
+               all ? all : &chosen,
+               count,
                .frame = {.selection = ew_select_all(model), .field_count = FIELD_COUNT}};
-    TRY(choose_submodel(&at.frame.selection.group, model, submodel, only_step, error));
-    if (background)
-        TRY(choose_ink(&at.frame.background, background, model, error));
-    for (size_t c = 0; c == 0 || c < colors.count; c++) {
-        const char *color = colors.count ? colors.items[c] : "16";
-        TRY(choose_color(&at.frame.selection.color, color, model, error));
-        at.frame.fields[FIELD_COLOR] =
-            (name_field){"color", color + (*color == '#'), colors.count > 1};
-        TRY(walk_views(&at, line_width, error));
-    }
-    return EW_OK;
+    ew_status status = walk_colors(&at, line_width, error);
+    free(all);
+    return status;
 }

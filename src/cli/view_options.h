@@ -8,7 +8,7 @@ extern const option_group view_options;  /* size, camera, turntable, submodel an
 extern const option_group color_options; /* --color and --background */
 
 /* For a command's name_fields. */
-#define VIEW_NAME_FIELDS "color|size|view|step|frame"
+#define VIEW_NAME_FIELDS "color|size|view|submodel|step|frame"
 
 /* One picture of a model. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     uint32_t turn; /* of a turntable, from 0 */
     ew_selection selection;
     ew_rgba background;
-    name_field fields[5]; /* for job_open_output */
+    name_field fields[6]; /* for job_open_output */
     size_t field_count;
 } view_frame;
 
@@ -33,12 +33,8 @@ void check_color(const option_spec *option, const char *text);
 /* A colour of paper or ink: white and black are pure, and not those of plastic. */
 ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model, ew_error *error);
 
-/* The group of that name, or with NULL the root. It must have the step, which counts from 1. */
-ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
-                          ew_error *error);
-
-/* Walks colours, sizes, views, steps and turntable frames, the last fastest. The framing leaves
- * room for lines of the given width. */
+/* Walks colours, sizes, views, submodels, steps and turntable frames, the last fastest. The framing
+ * leaves room for lines of the given width. */
 ew_status for_each_frame(job *job, const ew_model *model, float line_width, frame_handler *handle,
                          void *context, ew_error *error);
 
