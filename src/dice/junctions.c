@@ -80,7 +80,7 @@ static void consider(search *found, const loose_end *end)
     float room = (0.5f - from_middle) * ew_length(along);
     float aside = ew_length(ew_sub(offset, ew_scale(along, share)));
     bool is_own_corner = found->edge->face_count && end->point == found->edge->wing[0];
-    if (room > found->reach && aside <= ew_min(found->reach, MAX_SLOPE * room) && !is_own_corner) {
+    if (aside <= ew_min(found->reach, MAX_SLOPE * room) && !is_own_corner) {
         found->best = end->point;
         found->best_offset = from_middle;
     }
@@ -160,9 +160,15 @@ ew_status ew_find_junctions(ew_topology *topology)
             continue;
         ew_vec3 start = ew_point_position(topology, edge->point[0]);
         ew_vec3 along = ew_sub(ew_point_position(topology, edge->point[1]), start);
-        search found = {
-            edge, {start.x, start.y, start.z}, {along.x, along.y, along.z}, reach, EW_NONE, 0.5f};
-        search_tree(&found, ends, count, 0, 1);
+        float farthest_offset = 0.5f - reach / ew_length(along);
+        search found = {edge,
+                        {start.x, start.y, start.z},
+                        {along.x, along.y, along.z},
+                        reach,
+                        EW_NONE,
+                        farthest_offset};
+        if (farthest_offset > 0)
+            search_tree(&found, ends, count, 0, 1);
         if (found.best != EW_NONE)
             EW_TRY(join(topology, i, found.best));
     }
