@@ -236,7 +236,7 @@ END_TEST
 /* From afar, half of the far rim is hidden, whatever the number of sides. */
 START_TEST(a_pipe_of_slivers_hides_half_a_rim)
 {
-    ew_drawing drawing = draw_from(load_pipe(_i ? 20000 : 1000), 10, 20, true);
+    ew_drawing drawing = draw_from(load_pipe(_i ? 20000 : 1000, false), 10, 20, true);
     ck_assert_float_eq_tol(count(&drawing, false).length, M_PI, 0.05);
 }
 END_TEST

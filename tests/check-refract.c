@@ -1,8 +1,8 @@
 #include "base/double3.h"
 #include "refract/environment.h"
 #include "render/lens.h"
+#include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
-#include "tests/support/support.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -260,6 +260,15 @@ START_TEST(limit_of_bounces_agrees_with_ray_tracer)
     shot at = shot_of(load_brilliant(), 1.9f, 48);
     at.optics.bounces = (uint32_t[]){1, 2, 5, 100}[_i];
     ck_assert_double_ge(agreement(at, at.model, banded_sky, (double[]){1.9, 1.9, 1.9}), 0.99);
+}
+END_TEST
+
+START_TEST(slivers_agree_with_ray_tracer)
+{
+    shot at = shot_of(load_pipe(1000, true), 1.5f, 48);
+    at.style.samples = 1;
+    at.optics.bounces = 6;
+    ck_assert_double_ge(agreement(at, at.model, banded_sky, (double[]){1.5, 1.5, 1.5}), 0.99);
 }
 END_TEST
 
@@ -574,6 +583,7 @@ Suite *make_suite(void)
           *scenes = tcase_create("scenes");
     tcase_add_loop_test(traced, brilliant_agrees_with_ray_tracer, 0, 8);
     tcase_add_loop_test(traced, limit_of_bounces_agrees_with_ray_tracer, 0, 4);
+    tcase_add_test(traced, slivers_agree_with_ray_tracer);
     tcase_add_test(traced, dispersion_agrees_with_ray_tracer);
     tcase_add_loop_test(traced, hollow_solids_agree_with_ray_tracer, 0, 4);
     tcase_add_loop_test(traced, stud_on_a_face_is_one_solid_with_it, 0, 2);

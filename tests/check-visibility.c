@@ -267,7 +267,7 @@ END_TEST
 
 START_TEST(slivers_agree_with_rays)
 {
-    check_model(load_pipe(2000));
+    check_model(load_pipe(2000, false));
 }
 END_TEST
 

@@ -2,7 +2,7 @@
 #ifndef EW_DRAW_FACES_H
 #define EW_DRAW_FACES_H
 
-#include "base/box_tree.h"
+#include "base/slanted.h"
 
 /* Which of a mesh's faces hide what lies behind them. */
 typedef enum {
@@ -12,18 +12,12 @@ typedef enum {
     EW_FACE_SETS
 } ew_face_set;
 
-/* Second boxes for the branches of a node, turned to lie along their triangles. Each half is a
- * vector from the centre to a side, and the first runs the way that the triangles do. */
-typedef struct {
-    ew_wide centre[3], halves[3][3];
-} ew_slanted_node;
-
 /* A leaf's triangles also lie in `corners`, from nine times its first item: x, y and z of each of
  * the three corners make nine rows, each as long as the leaf. */
 typedef struct {
     ew_box_tree tree;
     const float *corners;
-    const ew_slanted_node *slanted; /* for each node; NULL where upright boxes fit well enough */
+    const ew_slanted_node *slanted;
 } ew_faces;
 
 /* `scratch` is rewound. */

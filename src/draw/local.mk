@@ -20,6 +20,8 @@ libcore_la_SOURCES += \
 	src/draw/api.h \
 	src/base/box_tree.c \
 	src/base/box_tree.h \
+	src/base/slanted.c \
+	src/base/slanted.h \
 	src/draw/dashes.c \
 	src/draw/drafter.c \
 	src/draw/faces.c \

@@ -9,6 +9,8 @@
 
 #define MOST_INNER_FACES 8
 
+#define RAY_ROUNDING 1e-6f /* for each unit of its way */
+
 /* Eight rays, and a thick one that holds them all. */
 typedef struct {
     ew_points origin, direction;
@@ -36,7 +38,8 @@ typedef struct {
 } pending;
 
 typedef struct {
-    float from; /* boxes that end before this distance are passed over */
+    float from;              /* boxes that end before this distance are passed over */
+    const ew_shape *slanted; /* the shape that is searched, if it has slanted boxes */
     size_t depth;
     pending stack[EW_MAX_TREE_DEPTH * EW_LANES];
 } descent;
@@ -65,6 +68,32 @@ EW_WIDE_INLINE probe probe_of(ew_points origin, ew_points direction)
                    scatter_of(&direction)};
 }
 
+EW_WIDE_INLINE ew_wide size_along(const ew_points *axis, const ew_wide vector[3])
+{
+    return EW_WIDE_ABS(axis->x * vector[0] + axis->y * vector[1] + axis->z * vector[2]);
+}
+
+/* The boxes that the thick ray does not pass beside before it has gone `reach`. */
+EW_WIDE_INLINE unsigned slanted_on_ray(const ew_slanted_node *node, const probe *rays,
+                                       const ew_wide *reach, float room)
+{
+    ew_four along = first_of(&rays->direction);
+    const ew_wide *length = node->halves[0];
+    ew_points across = {length[1] * along[2] - length[2] * along[1],
+                        length[2] * along[0] - length[0] * along[2],
+                        length[0] * along[1] - length[1] * along[0]};
+    ew_wide to_centre[3], thickness[3];
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        to_centre[axis] = node->centre[axis] - rays->start[axis];
+        thickness[axis] = rays->width[axis] + room + (rays->spread[axis] + RAY_ROUNDING) * *reach;
+    }
+    ew_wide most = size_along(&across, node->halves[1]) + size_along(&across, node->halves[2]) +
+                   EW_WIDE_ABS(across.x) * thickness[0] + EW_WIDE_ABS(across.y) * thickness[1] +
+                   EW_WIDE_ABS(across.z) * thickness[2];
+    return ~EW_WIDE_SIGNS(most - size_along(&across, to_centre));
+}
+
 /* Stacks the branches that the thick ray enters before the limit, the nearest on top. */
 EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe *rays, float limit)
 {
@@ -84,7 +113,12 @@ EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe
         farthest = ew_wide_min(farthest, middle + half);
     }
     size_t bottom = way->depth;
-    for (unsigned lanes = EW_WIDE_SIGNS(nearest <= farthest); lanes;) {
+    unsigned lanes = EW_WIDE_SIGNS(nearest <= farthest);
+    const ew_shape *shape = way->slanted;
+    if (shape && lanes)
+        lanes &=
+            slanted_on_ray(&shape->slanted[node - shape->tree.nodes], rays, &reach, shape->room);
+    while (lanes) {
         unsigned lane = ew_take_lane(&lanes);
         size_t place = way->depth++;
         for (; place > bottom && way->stack[place - 1].distance < nearest[lane]; place--)
@@ -96,6 +130,7 @@ EW_WIDE_INLINE void open_node(descent *way, const ew_box_node *node, const probe
 EW_WIDE_INLINE void start_descent(descent *way, const ew_box_tree *tree, float from)
 {
     way->from = from;
+    way->slanted = NULL;
     way->stack[0] = (pending){0, -FLT_MAX};
     way->depth = tree->nodes != NULL;
 }
@@ -108,8 +143,7 @@ EW_WIDE_INLINE bool next_leaf(ew_range *leaf, descent *way, const ew_box_tree *t
         if (next.distance > limit)
             continue;
         if (next.branch & EW_LEAF) {
-            *leaf = (ew_range){next.branch & ((1u << EW_LEAF_FIRST_BITS) - 1),
-                               (next.branch & ~EW_LEAF) >> EW_LEAF_FIRST_BITS};
+            *leaf = ew_leaf_items(next.branch);
             return true;
         }
         open_node(way, &tree->nodes[next.branch], rays, limit);
@@ -155,6 +189,7 @@ EW_WIDE_KERNEL static void search_shape(finds *best, const ew_wide *limit, const
     ew_wide from =
         ew_choose(*limit < -1e30f, -*limit, ew_wide_min(by->glass_from, by->opaque_from));
     start_descent(&way, &shape->tree, -ew_largest(-from));
+    way.slanted = shape->slanted ? shape : NULL;
     for (ew_range leaf; next_leaf(&leaf, &way, &shape->tree, rays,
                                   ew_largest(best->distance) - by->opaque_handicap);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)

@@ -34,6 +34,7 @@ EXTRA_DIST += samples/gems
 check_PROGRAMS += tests/check-refract
 tests_check_refract_SOURCES = \
 	tests/check-refract.c \
+	$(FIGURES) \
 	tests/support/ray_tracer.c \
 	tests/support/ray_tracer.h
 tests_check_refract_LDADD = $(TEST_LIBS)

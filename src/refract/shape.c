@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "scene/color.h"
 
+#include <string.h>
+
 /* Planes are one facet if they round alike to this many steps; parting two costs only time. */
 #define PLANE_STEPS 4096.0f
 
@@ -21,8 +23,8 @@ typedef struct {
     EW_LIST(ew_facet) facets;
     ew_map facet_numbers;
     ew_target *targets;
-    ew_box *boxes;
-    float extent; /* the largest coordinate */
+    ew_vec3 (*corners)[3]; /* of each target */
+    float extent;          /* the largest coordinate */
     uint64_t edge_parity;
     ew_box glass_bounds;
     ew_vec3 middle;
@@ -81,6 +83,11 @@ static void count_edges(builder *build, const ew_vec3 corners[3])
         build->edge_parity ^= hashes[k] * hashes[(k + 1) % 3];
 }
 
+static ew_box box_round(const ew_vec3 corners[3])
+{
+    return ew_box_add(ew_box_add((ew_box){corners[0], corners[0]}, corners[1]), corners[2]);
+}
+
 static void measure_glass(builder *build, const ew_target *target, ew_box box, float area)
 {
     build->glass_bounds = ew_box_join(build->glass_bounds, box);
@@ -106,12 +113,9 @@ static ew_status add_triangle(builder *build, ew_facet facet, const ew_vec3 corn
     facet.plane = (ew_plane){target.normal, ew_dot(target.normal, target.corner)};
     EW_TRY(find_facet(&target.facet, build, facet, corners));
 
-    ew_box box = ew_box_add(ew_box_add((ew_box){corners[0], corners[0]}, corners[1]), corners[2]);
     if (facet.is_glass)
-        measure_glass(build, &target, box, twice_area / 2);
-    ew_vec3 room = {4 * rounding, 4 * rounding, 4 * rounding};
-    build->boxes[build->shape->target_count] =
-        (ew_box){ew_sub(box.min, room), ew_add(box.max, room)};
+        measure_glass(build, &target, box_round(corners), twice_area / 2);
+    memcpy(build->corners[build->shape->target_count], corners, sizeof *build->corners);
     build->targets[build->shape->target_count++] = target;
     return EW_OK;
 }
@@ -156,8 +160,9 @@ static ew_status add_pieces(builder *build, const ew_model *model, const ew_inst
     }
     build->middle = ew_box_centre(bounds);
     build->extent = ew_max(ew_length(bounds.min), ew_length(bounds.max));
+    build->shape->room = 4 * ROUNDING * build->extent;
     EW_NEW(build->targets, build->scratch, most);
-    EW_NEW(build->boxes, build->scratch, most);
+    EW_NEW(build->corners, build->scratch, most);
     for (uint32_t p = 0; p < piece_count; p++) {
         ew_affine matrix = piece_matrix(pieces, p);
         EW_TRY(add_piece(build, &model->meshes[pieces[p].mesh], &matrix, pieces[p].color, p));
@@ -165,16 +170,26 @@ static ew_status add_pieces(builder *build, const ew_model *model, const ew_inst
     return EW_OK;
 }
 
-static ew_box box_of_target(const void *boxes, uint32_t item)
+static ew_box box_of_target(const void *context, uint32_t item)
 {
-    return ((const ew_box *)boxes)[item];
+    const builder *build = context;
+    ew_box box = box_round(build->corners[item]);
+    ew_vec3 room = {build->shape->room, build->shape->room, build->shape->room};
+    return (ew_box){ew_sub(box.min, room), ew_add(box.max, room)};
+}
+
+static void corners_of_target(ew_vec3 corners[3], const void *context, uint32_t item)
+{
+    const builder *build = context;
+    memcpy(corners, build->corners[item], sizeof *build->corners);
 }
 
 static ew_status plant_tree(builder *build)
 {
     ew_shape *shape = build->shape;
-    ew_boxes boxes = {NULL, shape->target_count, box_of_target, build->boxes, LEAF_TRIANGLES};
+    ew_boxes boxes = {NULL, shape->target_count, box_of_target, build, LEAF_TRIANGLES};
     EW_TRY(ew_box_tree_build(&shape->tree, &boxes, build->arena, build->scratch));
+    EW_TRY(ew_slant_tree(&shape->slanted, &shape->tree, corners_of_target, build, build->arena));
     ew_target *ordered;
     EW_NEW(ordered, build->arena, shape->target_count);
     for (uint32_t i = 0; i < shape->target_count; i++)

@@ -2,7 +2,7 @@
 #ifndef EW_REFRACT_SHAPE_H
 #define EW_REFRACT_SHAPE_H
 
-#include "base/box_tree.h"
+#include "base/slanted.h"
 #include "refract/rays.h"
 
 /* A convex solid with more facets than this is traced as any other is. */
@@ -30,6 +30,8 @@ typedef struct {
     const ew_target *targets; /* in the order of the tree's items */
     uint32_t facet_count, target_count;
     ew_box_tree tree;
+    const ew_slanted_node *slanted;
+    float room;       /* how far outside a face a ray may still meet it */
     float glass_size; /* the diagonal of the box round its glass */
     float mean_chord; /* the usual length of a straight path through the glass */
     bool is_closed;   /* every edge has an even number of faces */

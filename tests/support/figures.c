@@ -41,12 +41,13 @@ const ew_model *load_turned(float distance, int sides, float roughness)
     return model;
 }
 
-const ew_model *load_pipe(int sides)
+const ew_model *load_pipe(int sides, bool is_glass)
 {
     char *text;
     size_t size;
     FILE *obj = open_memstream(&text, &size);
-    fputs("v 0 0 0\nv 3 3.2 2.4\n", obj);
+    write_text("pipe.mtl", is_glass ? "newmtl a\nKd 1 1 1\nd 0.5\n" : "newmtl a\n");
+    fputs("mtllib pipe.mtl\nusemtl a\nv 0 0 0\nv 3 3.2 2.4\n", obj);
     for (int side = 0; side < 2 * sides; side++) {
         int end = side / sides;
         double x = cos(2 * M_PI * side / sides), z = sin(2 * M_PI * side / sides);

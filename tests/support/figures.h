@@ -15,7 +15,7 @@
 const ew_model *load_turned(float distance, int sides, float roughness);
 
 /* A tube of radius 1 and length 5 with a fan of triangles at each end, at a slant to every axis. */
-const ew_model *load_pipe(int sides);
+const ew_model *load_pipe(int sides, bool is_glass);
 
 ew_camera camera_at(const ew_model *model, float latitude, float longitude, bool ortho);
 
