@@ -51,6 +51,40 @@ equal "$(facts two.dae)" '[8,1,"y",0,0,0,70,20,0]'
 equal "$(edgewise info --json two.dae | jq '.area * 10000 | round')" 6
 equal "$(colours two.dae)" 336699
 
+# One square placed twice, in centimetres.
+cat >two.fbx <<'END'
+; FBX 7.4.0 project file
+FBXHeaderExtension:  {
+    FBXVersion: 7400
+}
+Objects:  {
+    Geometry: 1, "Geometry::square", "Mesh" {
+        Vertices: *12 {
+            a: 0,0,0,100,0,0,100,200,0,0,200,0
+        }
+        PolygonVertexIndex: *4 {
+            a: 0,1,2,-4
+        }
+    }
+    Model: 2, "Model::near", "Mesh" {
+        Version: 232
+    }
+    Model: 3, "Model::far", "Mesh" {
+        Properties70:  {
+            P: "Lcl Translation", "Lcl Translation", "", "A",500,0,0
+        }
+    }
+}
+Connections:  {
+    C: "OO",1,2
+    C: "OO",1,3
+    C: "OO",2,0
+    C: "OO",3,0
+}
+END
+equal "$(facts two.fbx)" '[4,1,"y",0,0,0,600000,200000,0]'
+equal "$(edgewise info --json two.fbx | jq .metres_per_unit)" 0.01
+
 head -c 300 two.dae >cut.dae
 exits 1 edgewise info cut.dae
 said 'Assimp cannot read it'

@@ -8,15 +8,6 @@
 
 #define THREAD_COUNT 4
 
-/* Mesa and LLVM are not instrumented, so the atomics that order their own work go unseen.
- * NOLINTBEGIN(bugprone-reserved-identifier) */
-__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
-const char *__tsan_default_suppressions(void)
-{
-    return "race:libOSMesa.so\nrace:_dri.so\nrace:libLLVM\n";
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 typedef ew_status product(FILE *stream, const ew_model *model, ew_error *error);
 
 typedef struct {

@@ -9,7 +9,8 @@ AM_TESTS_ENVIRONMENT = export EDGEWISE='$(abs_builddir)/edgewise' srcdir='$(abs_
 	CK_DEFAULT_TIMEOUT=120; unset LDRAWDIR;
 AM_TESTS_ENVIRONMENT += \
 	export LSAN_OPTIONS='print_suppressions=0:suppressions="$(abs_srcdir)/tests/support/leaks"';
-EXTRA_DIST += tests/support/leaks tests/support/shell.sh tests/cases
+AM_TESTS_ENVIRONMENT += export TSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/support/races"';
+EXTRA_DIST += tests/support/leaks tests/support/races tests/support/shell.sh tests/cases
 
 check_PROGRAMS += tests/check-mesh tests/check-ldraw
 tests_check_mesh_LDADD = $(TEST_LIBS)

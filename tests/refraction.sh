@@ -91,6 +91,12 @@ exits 2 render "$brilliant" --bands 6 -o bad.png
 exits 1 render "$brilliant" --environment missing.png -o bad.png
 said 'missing.png'
 exits 1 render "$brilliant" --environment sheet.ldr -o bad.png
+cat >passes.json <<'END'
+{"vertices": {"position": [[0, 0], [1, 0], [0, 1]]}, "sets": {"a": {"triangles": [[0, 1, 2]]}},
+ "passes": [{"sets": ["a"], "color": "#FFFFFF80"}]}
+END
+exits 1 render passes.json --ior 1.5 -o bad.png
+said 'drawn in passes cannot be refracted'
 [[ ! -e bad.png ]] || fail 'a refused picture was written'
 
 # Real parts are not watertight, but light finds its way through them.
