@@ -32,13 +32,6 @@ static inline ew_four ew_four_sqrt(ew_four a)
     return (ew_four){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
 }
 
-static inline bool ew_four_any(ew_four_ints mask)
-{
-    uint64_t halves[2];
-    memcpy(halves, &mask, sizeof halves);
-    return halves[0] | halves[1];
-}
-
 /* Four vectors, with each axis in one register. */
 typedef struct {
     ew_four x, y, z;
