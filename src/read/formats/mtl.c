@@ -3,6 +3,8 @@
 #include "read/formats/materials.h"
 #include "scene/color.h"
 
+#include <math.h>
+
 /* A material becomes the surface's when it is first used, so unused textures are never read. */
 typedef struct {
     ew_rgba color;
@@ -64,8 +66,10 @@ static ew_status read_opacity(mtl_file *file, bool is_transparency)
 
 static ew_status read_index(mtl_file *file)
 {
-    if (!ew_scan_floats(&file->current->ior, 1, &file->scanner))
+    float ior;
+    if (!ew_scan_floats(&ior, 1, &file->scanner) || !isfinite(ior))
         return WARN(file, "ignored an index of refraction that is not a number");
+    file->current->ior = ior;
     return EW_OK;
 }
 
