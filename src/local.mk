@@ -30,6 +30,7 @@ libcore_la_SOURCES += \
 	src/mesh/bake.h \
 	src/mesh/baking.h \
 	src/mesh/coverage.c \
+	src/mesh/edge_uses.h \
 	src/mesh/edges.c \
 	src/mesh/normals.c \
 	src/mesh/weld.c \

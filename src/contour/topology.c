@@ -1,6 +1,7 @@
 #include "contour/topology.h"
 
 #include "base/vec.h"
+#include "mesh/edge_uses.h"
 #include "mesh/weld.h"
 
 #include <string.h>
@@ -12,17 +13,13 @@
 #define MOST_SLIGHT_SINE 0.0019f
 #define SAME_NORMAL_COSINE 0.9995f
 
-/* Side k of triangle t has the number 3t + k. Pairs are numbered after the sides. */
-typedef struct {
-    uint32_t far_point, user;
-} edge_use;
-
 typedef struct survey survey;
 
 /* Is given the users of one edge, sides first. */
 typedef ew_status edge_visitor(survey *state, const uint32_t *users, size_t count);
 
 struct survey {
+    edge_visitor *visit;
     const ew_mesh *mesh;
     const uint32_t *point_of; /* each vertex */
     uint32_t pair_count;      /* of those that take part */
@@ -37,70 +34,45 @@ static uint32_t side_vertex(const ew_mesh *mesh, uint32_t side, uint32_t step)
     return mesh->triangles[side / 3].vertex[(side + step) % 3];
 }
 
-/* Counts the use if `uses` is NULL, else files it under its lower point. */
-static inline void file_use(uint32_t *cursors, edge_use *uses, uint32_t a, uint32_t b,
-                            uint32_t user)
+/* Side k of triangle t has the number 3t + k. Pairs are numbered after the sides. */
+static inline __attribute__((always_inline)) void file_uses(const void *context, uint32_t *cursors,
+                                                            ew_edge_use *uses)
 {
-    uint32_t position = cursors[a < b ? a : b]++;
-    if (uses)
-        uses[position] = (edge_use){a < b ? b : a, user};
-}
-
-static inline __attribute__((always_inline)) void file_uses(const survey *state, uint32_t *cursors,
-                                                            edge_use *uses)
-{
+    const survey *state = context;
     const ew_mesh *mesh = state->mesh;
     const uint32_t *point_of = state->point_of;
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         const uint32_t *vertex = mesh->triangles[t].vertex;
         uint32_t a = point_of[vertex[0]], b = point_of[vertex[1]], c = point_of[vertex[2]];
-        file_use(cursors, uses, a, b, 3 * t);
-        file_use(cursors, uses, b, c, 3 * t + 1);
-        file_use(cursors, uses, c, a, 3 * t + 2);
+        ew_file_use(cursors, uses, a, b, 3 * t);
+        ew_file_use(cursors, uses, b, c, 3 * t + 1);
+        ew_file_use(cursors, uses, c, a, 3 * t + 2);
     }
     for (uint32_t p = 0; p < state->pair_count; p++)
-        file_use(cursors, uses, point_of[mesh->pairs[p].p0], point_of[mesh->pairs[p].p1],
-                 3 * mesh->triangle_count + p);
+        ew_file_use(cursors, uses, point_of[mesh->pairs[p].p0], point_of[mesh->pairs[p].p1],
+                    3 * mesh->triangle_count + p);
 }
 
-static inline __attribute__((always_inline)) ew_status
-visit_edges(survey *state, edge_visitor *visit, ew_arena *scratch)
+static inline ew_status visit_users(void *context, const ew_edge_use *uses, const uint32_t *next,
+                                    uint32_t first)
+{
+    survey *state = context;
+    uint32_t users[MAX_SIDES];
+    size_t count = 0;
+    for (uint32_t use = first; use != EW_NONE && count < MAX_SIDES; use = next[use])
+        users[count++] = uses[use].user;
+    return state->visit(state, users, count);
+}
+
+static ew_status visit_edges(survey *state, edge_visitor *visit, ew_arena *scratch)
 {
     const ew_mesh *mesh = state->mesh;
     ew_weld weld;
     EW_TRY(ew_weld_points(&weld, mesh->positions, mesh->vertex_count, 0, scratch));
     state->point_of = weld.welded;
     size_t use_count = 3 * (size_t)mesh->triangle_count + state->pair_count;
-    uint32_t *ends, *heads, *next;
-    edge_use *uses;
-    EW_NEW_ZEROED(ends, scratch, weld.count + 1);
-    EW_NEW(heads, scratch, weld.count);
-    EW_NEW(next, scratch, use_count);
-    EW_NEW(uses, scratch, use_count);
-    memset(heads, 0xFF, weld.count * sizeof *heads);
-    file_uses(state, ends + 1, NULL);
-    for (uint32_t p = 0; p < weld.count; p++)
-        ends[p + 1] += ends[p];
-    file_uses(state, ends, uses);
-
-    for (uint32_t p = 0, start = 0; p < weld.count; start = ends[p++]) {
-        const edge_use *own = uses + start;
-        for (uint32_t i = ends[p] - start; i-- > 0;) {
-            next[i] = heads[own[i].far_point];
-            heads[own[i].far_point] = i;
-        }
-        for (uint32_t i = 0; i < ends[p] - start; i++) {
-            if (heads[own[i].far_point] != i)
-                continue;
-            heads[own[i].far_point] = EW_NONE;
-            uint32_t users[MAX_SIDES];
-            size_t count = 0;
-            for (uint32_t use = i; use != EW_NONE && count < MAX_SIDES; use = next[use])
-                users[count++] = own[use].user;
-            EW_TRY(visit(state, users, count));
-        }
-    }
-    return EW_OK;
+    state->visit = visit;
+    return ew_visit_edges(state, file_uses, visit_users, weld.count, use_count, scratch);
 }
 
 /* ---- Rims ---- */

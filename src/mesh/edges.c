@@ -1,7 +1,6 @@
 /* Finds the faces and lines on each edge, and from them what is smooth, a crease or a pair. */
 #include "mesh/baking.h"
-
-#include <string.h>
+#include "mesh/edge_uses.h"
 
 #define FLAT_DEGREES 0.1
 #define CREASE_MARGIN_DEGREES 0.05    /* so that rounding does not split a 12-sided prism's edges */
@@ -12,12 +11,7 @@
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
 #define SLIVER_HEIGHT 6
 
-/* One use of an edge, filed under its lower point. */
-typedef struct {
-    uint32_t far_point;
-    uint32_t user; /* a side, or a line's index with IS_LINE */
-} edge_use;
-
+/* An edge's user is a side, or a line's index with this. */
 #define IS_LINE 0x80000000u
 
 typedef struct {
@@ -127,10 +121,11 @@ static bool lines_repeat(const ew_soup_line *a, const ew_soup_line *b)
             (a->point[2] == b->point[3] && a->point[3] == b->point[2]));
 }
 
-/* The uses of one edge are chained through `next`, faces before lines. */
-static inline void classify_edge(const classifier *with, const edge_use *uses, const uint32_t *next,
-                                 uint32_t first)
+/* Faces come before lines. */
+static inline ew_status classify_edge(void *context, const ew_edge_use *uses, const uint32_t *next,
+                                      uint32_t first)
 {
+    const classifier *with = context;
     ew_baking *baking = with->baking;
     uint32_t sides[MAX_WINGS];
     uint32_t side_count = 0;
@@ -153,74 +148,31 @@ static inline void classify_edge(const classifier *with, const edge_use *uses, c
         last_line = line;
     }
     if (cover & EW_COVER_EDGE)
-        return;
+        return EW_OK;
     if (side_count == 2)
         classify_joint(with, sides[0], sides[1], cover);
     else if (side_count == 1)
         baking->open_sides[baking->open_side_count++] = sides[0];
     else if (side_count > 2)
         classify_crowd(with, sides, side_count, cover);
+    return EW_OK;
 }
 
-/* Counts the use if `uses` is NULL, else files it. */
-static inline void file_use(uint32_t *cursors, edge_use *uses, uint32_t a, uint32_t b,
-                            uint32_t user)
+static inline __attribute__((always_inline)) void file_uses(const void *context, uint32_t *cursors,
+                                                            ew_edge_use *uses)
 {
-    uint32_t position = cursors[a < b ? a : b]++;
-    if (uses)
-        uses[position] = (edge_use){a < b ? b : a, user};
-}
-
-static inline __attribute__((always_inline)) void file_uses(const ew_baking *baking,
-                                                            uint32_t *cursors, edge_use *uses)
-{
+    const ew_baking *baking = ((const classifier *)context)->baking;
     for (uint32_t f = 0; f < baking->face_count; f++) {
         const uint32_t *point = baking->faces[f].point;
         for (uint32_t k = 0; k < 3; k++)
-            file_use(cursors, uses, point[k], point[k + 1], 4 * f + k);
+            ew_file_use(cursors, uses, point[k], point[k + 1], 4 * f + k);
         if (baking->faces[f].size == 4)
-            file_use(cursors, uses, point[3], point[0], 4 * f + 3);
+            ew_file_use(cursors, uses, point[3], point[0], 4 * f + 3);
     }
     for (uint32_t i = 0; i < baking->soup->line_count; i++)
         if (!baking->line_flags[i])
-            file_use(cursors, uses, baking->lines[i].point[0], baking->lines[i].point[1],
-                     i | IS_LINE);
-}
-
-/* A counting sort by lower point, then one pass for each point that chains its uses by far point:
- * linear, even for a fan with a million spokes. */
-static ew_status visit_edges(const classifier *with, size_t use_count)
-{
-    const ew_baking *baking = with->baking;
-    uint32_t point_count = baking->weld.count;
-    uint32_t *ends;
-    uint32_t *heads;
-    uint32_t *next;
-    edge_use *uses;
-    EW_NEW_ZEROED(ends, baking->scratch, point_count + 1);
-    EW_NEW(heads, baking->scratch, point_count);
-    EW_NEW(next, baking->scratch, use_count);
-    EW_NEW(uses, baking->scratch, use_count);
-    memset(heads, 0xFF, point_count * sizeof *heads);
-    file_uses(baking, ends + 1, NULL);
-    for (uint32_t p = 0; p < point_count; p++)
-        ends[p + 1] += ends[p];
-    file_uses(baking, ends, uses);
-
-    for (uint32_t p = 0, start = 0; p < point_count; start = ends[p++]) {
-        const edge_use *own = uses + start;
-        uint32_t count = ends[p] - start;
-        for (uint32_t i = count; i-- > 0;) {
-            next[i] = heads[own[i].far_point];
-            heads[own[i].far_point] = i;
-        }
-        for (uint32_t i = 0; i < count; i++)
-            if (heads[own[i].far_point] == i) {
-                heads[own[i].far_point] = EW_NONE;
-                classify_edge(with, own, next, i);
-            }
-    }
-    return EW_OK;
+            ew_file_use(cursors, uses, baking->lines[i].point[0], baking->lines[i].point[1],
+                        i | IS_LINE);
 }
 
 /* Smooths across the bends that are soft, and keeps those that no authored line stands for. */
@@ -255,7 +207,8 @@ ew_status ew_classify_edges(ew_baking *baking)
         .crease_cosine = (float)cos(EW_RADIANS(baking->crease_degrees + CREASE_MARGIN_DEGREES)),
     };
     ew_mark mark = ew_arena_mark(baking->scratch);
-    EW_TRY(visit_edges(&with, side_count + baking->soup->line_count));
+    EW_TRY(ew_visit_edges(&with, file_uses, classify_edge, baking->weld.count,
+                          side_count + baking->soup->line_count, baking->scratch));
     ew_arena_rewind(baking->scratch, mark);
     EW_TRY(ew_find_covered_bends(baking));
     ew_arena_rewind(baking->scratch, mark);
