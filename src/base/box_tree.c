@@ -127,13 +127,8 @@ static void fill_node(ew_box_node *node, const branch *branches, int count)
             lane += other < i ? branches[other].bulk <= branches[i].bulk
                               : branches[other].bulk < branches[i].bulk;
         ew_box box = branches[i].box;
-        ew_vec3 centre = ew_box_centre(box), half = ew_scale(ew_sub(box.max, box.min), 0.5f);
-        node->centre[0][lane] = centre.x;
-        node->centre[1][lane] = centre.y;
-        node->centre[2][lane] = centre.z;
-        node->half[0][lane] = half.x;
-        node->half[1][lane] = half.y;
-        node->half[2][lane] = half.z;
+        ew_set_axes(node->centre, lane, ew_box_centre(box));
+        ew_set_axes(node->half, lane, ew_scale(ew_sub(box.max, box.min), 0.5f));
         node->branches[lane] = branches[i].code;
     }
 }

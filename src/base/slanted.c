@@ -45,13 +45,6 @@ static ew_affine frame_of(const ew_vec3 corners[3])
         {{along.x, along.y, along.z}, {out.x, out.y, out.z}, {across.x, across.y, across.z}}};
 }
 
-static void set_lane(ew_wide to[3], int lane, ew_vec3 value)
-{
-    to[0][lane] = value.x;
-    to[1][lane] = value.y;
-    to[2][lane] = value.z;
-}
-
 static void slant_branch(ew_slanted_node *node, int lane, const slanting *work, ew_range range)
 {
     const uint32_t *items = work->tree->items + range.first;
@@ -64,16 +57,16 @@ static void slant_branch(ew_slanted_node *node, int lane, const slanting *work, 
         for (int k = 0; k < 3; k++)
             box = ew_box_add(box, ew_transform_vector(&frame, corners[k]));
     }
-    float margin = SLANT_MARGIN * ew_max(ew_length(box.min), ew_length(box.max));
+    float margin = SLANT_MARGIN * ew_box_magnitude(box);
     ew_vec3 centre = {0};
     const float low[] = {box.min.x, box.min.y, box.min.z};
     const float high[] = {box.max.x, box.max.y, box.max.z};
     for (int k = 0; k < 3; k++) {
         ew_vec3 axis = ew_affine_row(&frame, k);
         centre = ew_add(centre, ew_scale(axis, (low[k] + high[k]) / 2));
-        set_lane(node->halves[k], lane, ew_scale(axis, (high[k] - low[k]) / 2 + margin));
+        ew_set_axes(node->halves[k], lane, ew_scale(axis, (high[k] - low[k]) / 2 + margin));
     }
-    set_lane(node->centre, lane, centre);
+    ew_set_axes(node->centre, lane, centre);
 }
 
 /* Returns the items under the node, which lie side by side. */

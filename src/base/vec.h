@@ -96,6 +96,22 @@ static inline ew_vec3 ew_box_centre(ew_box box)
     return ew_scale(ew_add(box.min, box.max), 0.5f);
 }
 
+static inline ew_box ew_triangle_box(ew_vec3 a, ew_vec3 b, ew_vec3 c)
+{
+    return ew_box_add(ew_box_add((ew_box){a, a}, b), c);
+}
+
+static inline float ew_box_diagonal(ew_box box)
+{
+    return ew_length(ew_sub(box.max, box.min));
+}
+
+/* The size of the box's coordinates, which sets their rounding. */
+static inline float ew_box_magnitude(ew_box box)
+{
+    return ew_max(ew_length(box.min), ew_length(box.max));
+}
+
 static inline bool ew_box_holds(ew_box outer, ew_box inner)
 {
     ew_box both = ew_box_join(outer, inner);

@@ -5,6 +5,7 @@
 #include "base/four.h"
 
 #define EW_LANES 8
+#define EW_ALL_LANES ((1u << EW_LANES) - 1)
 
 /* These need only a float's alignment, so they may lie in arenas and in caches. */
 typedef float ew_wide __attribute__((vector_size(32), aligned(4), may_alias));
@@ -43,6 +44,13 @@ EW_WIDE_INLINE unsigned ew_wide_signs(const ew_wide_lanes *lanes)
         signs |= (unsigned)(lanes->bits[lane] < 0) << lane;
     return signs;
 #endif
+}
+
+static inline void ew_set_axes(ew_wide axes[3], int lane, ew_vec3 value)
+{
+    axes[0][lane] = value.x;
+    axes[1][lane] = value.y;
+    axes[2][lane] = value.z;
 }
 
 /* Removes the lowest lane from a set that is not empty, and returns it. */

@@ -1,11 +1,8 @@
 #include "cli/contour_bake.h"
 
-#include <stdlib.h>
+#include "cli/bytes.h"
 
-typedef struct {
-    ew_contour_query *items;
-    size_t count, capacity;
-} query_list;
+#include <stdlib.h>
 
 static bool stores_views;
 
@@ -27,27 +24,24 @@ static ew_status list_view(job *job, const ew_model *model, const view_frame *fr
                            ew_error *error)
 {
     (void)job, (void)model, (void)error;
-    query_list *views = context;
-    if (views->count == views->capacity) {
-        views->capacity = 2 * views->capacity + 8;
-        views->items = must(realloc(views->items, views->capacity * sizeof *views->items));
-    }
-    views->items[views->count++] =
+    ew_contour_query view =
         ew_contour_query_of(&frame->camera, frame->selection.group, wants_smooth_contours());
+    buffer_add(context, &view, sizeof view);
     return EW_OK;
 }
 
 ew_status precompute_contours(const ew_model **result, job *job, const ew_model *model,
                               ew_error *error)
 {
-    query_list views = {0};
+    buffer views = {0};
     ew_status status = stores_views
                            ? for_each_frame(job, model, USUAL_LINE_WIDTH, list_view, &views, error)
                            : EW_OK;
     ew_model *stored = NULL;
     if (status == EW_OK)
-        status = ew_model_store_contours(&stored, model, views.items, views.count, error);
-    free(views.items);
+        status = ew_model_store_contours(&stored, model, (const ew_contour_query *)views.data,
+                                         views.size / sizeof(ew_contour_query), error);
+    free(views.data);
     *result = stored ? stored : model;
     return status;
 }

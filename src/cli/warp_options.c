@@ -1,5 +1,6 @@
 #include "cli/warp_options.h"
 
+#include "cli/bytes.h"
 #include "cli/view_options.h"
 
 #include <math.h>
@@ -74,11 +75,6 @@ const ew_camera *lens_camera(void)
     return lens_is_placed ? &camera_of_lens : NULL;
 }
 
-typedef struct {
-    ew_camera *items;
-    size_t count, capacity;
-} camera_list;
-
 static bool see_alike(const ew_camera *a, const ew_camera *b)
 {
     bool alike = a->focal == b->focal && a->width == b->width && a->height == b->height;
@@ -91,21 +87,15 @@ static ew_status note_camera(job *job, const ew_model *model, const view_frame *
                              void *context, ew_error *error)
 {
     (void)job, (void)model, (void)error;
-    camera_list *list = context;
-    if (list->count && see_alike(&list->items[list->count - 1], &frame->camera))
-        return EW_OK;
-    if (list->count == list->capacity) {
-        list->capacity = 2 * list->capacity + 1;
-        list->items = must(realloc(list->items, list->capacity * sizeof *list->items));
-    }
-    list->items[list->count++] = frame->camera;
+    buffer *list = context;
+    if (!list->size || !see_alike((const ew_camera *)(list->data + list->size) - 1, &frame->camera))
+        buffer_add(list, &frame->camera, sizeof frame->camera);
     return EW_OK;
 }
 
 /* The cameras are fitted to the warped model, so it is diced once to find them. Until a lens on the
  * screen has its camera, it does nothing. */
-static ew_status find_cameras(camera_list *cameras, job *job, const ew_model *model,
-                              ew_error *error)
+static ew_status find_cameras(buffer *cameras, job *job, const ew_model *model, ew_error *error)
 {
     ew_model *draft = NULL;
     if (warp_count && !warps[0].on_screen)
@@ -117,30 +107,30 @@ static ew_status find_cameras(camera_list *cameras, job *job, const ew_model *mo
     return status;
 }
 
-static ew_status dice(ew_model **result, camera_list *cameras, job *job, const ew_model *model,
+static ew_status dice(ew_model **result, buffer *list, job *job, const ew_model *model,
                       ew_error *error)
 {
     lens_is_placed = false;
     if (warps_need_camera())
-        TRY(find_cameras(cameras, job, model, error));
+        TRY(find_cameras(list, job, model, error));
+    const ew_camera *cameras = (const ew_camera *)list->data;
+    size_t count = list->size / sizeof *cameras;
     ew_warp placed[MAX_WARPS];
     memcpy(placed, warps, sizeof placed);
     if (has_lens) {
-        if (cameras->count != 1) {
+        if (count != 1) {
             fail(error, EW_BAD_ARGUMENT,
-                 "a lens on the screen needs one size and one view, but there are %zu",
-                 cameras->count);
+                 "a lens on the screen needs one size and one view, but there are %zu", count);
             return EW_BAD_ARGUMENT;
         }
-        camera_of_lens = cameras->items[0];
+        camera_of_lens = cameras[0];
         lens_is_placed = true;
         for (size_t i = 0; i < warp_count; i++)
             TRY(ew_warp_parse(&placed[i], specs[i], &camera_of_lens, error));
     }
     /* What suits a lens on the screen is a tolerance on the screen. */
     bool on_screen = in_pixels || (has_lens && !tolerance);
-    ew_dice_options options = {placed, warp_count, tolerance, cameras->items,
-                               on_screen ? cameras->count : 0};
+    ew_dice_options options = {placed, warp_count, tolerance, cameras, on_screen ? count : 0};
     return ew_model_dice(result, model, &options, error);
 }
 
@@ -152,11 +142,11 @@ ew_status apply_warps(const ew_model **result, job *job, const ew_model *model, 
             job_warn(job, "--tolerance has no effect without --warp");
         return EW_OK;
     }
-    camera_list cameras = {0};
+    buffer cameras = {0};
     ew_model *diced = NULL;
     clock_t start = clock();
     ew_status status = dice(&diced, &cameras, job, model, error);
-    free(cameras.items);
+    free(cameras.data);
     TRY(status);
     job_tell(job, "diced into %llu triangles and %llu lines in %.2f ms of CPU time",
              (unsigned long long)diced->totals.triangles, (unsigned long long)diced->totals.lines,

@@ -81,7 +81,7 @@ ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_are
 static void start(ew_search *search, const ew_mesh *mesh, unsigned plane_count)
 {
     ew_box box = ew_box_is_empty(mesh->totals.bounds) ? (ew_box){0} : mesh->totals.bounds;
-    float radius = ew_length(ew_sub(box.max, box.min)) / 2;
+    float radius = ew_box_diagonal(box) / 2;
     *search = (ew_search){.mesh = mesh,
                           .centre = ew_box_centre(box),
                           .radius = radius > 0 ? radius : 1,

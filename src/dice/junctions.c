@@ -150,7 +150,7 @@ ew_status ew_find_junctions(ew_topology *topology)
         return EW_OK;
     build_tree(ends, count);
     ew_box bounds = topology->mesh->totals.bounds;
-    float reach = REACH_PER_DIAGONAL * ew_length(ew_sub(bounds.max, bounds.min));
+    float reach = REACH_PER_DIAGONAL * ew_box_diagonal(bounds);
 
     /* New halves join the list, and are searched in their turn. */
     size_t most = MAX_EDGE_GROWTH * topology->edges.count;

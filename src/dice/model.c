@@ -56,7 +56,7 @@ static ew_warp_chain chain_after(warping *work, const ew_affine *matrix)
 static bool is_rigid_over(ew_affine *matrix, ew_warp_chain chain, ew_box box)
 {
     ew_double3 centre = d3_of(ew_box_centre(box));
-    ew_edge_survey span = {centre, ew_length(ew_sub(box.max, box.min)) / 2 / EW_SPAN_REACH};
+    ew_edge_survey span = {centre, ew_box_diagonal(box) / 2 / EW_SPAN_REACH};
     ew_chain_survey(&span, chain, false);
     ew_warped moved;
     if (span.defect != 0 || ew_chain_apply(&moved, chain, centre))

@@ -50,7 +50,7 @@ static ew_status order_triangles(ew_topology *topology)
     EW_NEW(order, topology->arena, mesh->triangle_count);
     EW_NEW(triangles, topology->arena, mesh->triangle_count);
     ew_box bounds = mesh->totals.bounds;
-    float scale = 1 / ew_max(ew_length(ew_sub(bounds.max, bounds.min)), FLT_MIN);
+    float scale = 1 / ew_max(ew_box_diagonal(bounds), FLT_MIN);
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         ew_vec3 corner = mesh->positions[mesh->triangles[t].vertex[0]];
         order[t] = (ew_keyed){ew_morton(ew_scale(ew_sub(corner, bounds.min), scale)), t};

@@ -12,14 +12,14 @@ static ew_box triangle_box(const void *context, uint32_t triangle)
 {
     const ew_mesh *mesh = context;
     const uint32_t *vertex = mesh->triangles[triangle].vertex;
-    ew_box box = {mesh->positions[vertex[0]], mesh->positions[vertex[0]]};
-    return ew_box_add(ew_box_add(box, mesh->positions[vertex[1]]), mesh->positions[vertex[2]]);
+    const ew_vec3 *at = mesh->positions;
+    return ew_triangle_box(at[vertex[0]], at[vertex[1]], at[vertex[2]]);
 }
 
 static inline unsigned every_branch(const ew_box_node *node, const void *query)
 {
     (void)node, (void)query;
-    return (1u << EW_LANES) - 1;
+    return EW_ALL_LANES;
 }
 
 static ew_status lay_out_corners(ew_faces *faces, const ew_mesh *mesh, size_t count,

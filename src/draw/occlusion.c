@@ -3,6 +3,8 @@
  * transformed or projected, and the trees of faces serve for every view. */
 #include "draw/occlusion.h"
 
+#include "base/double3.h"
+
 /* The error of a placed vertex, as a share of the numbers that went into it. */
 #define ROUNDING 2e-7f
 
@@ -46,40 +48,21 @@ typedef struct {
     ew_status status;
 } query;
 
-typedef struct {
-    double x, y, z;
-} precise;
-
-static inline precise precise_between(ew_vec3 from, ew_vec3 to)
-{
-    return (precise){(double)to.x - from.x, (double)to.y - from.y, (double)to.z - from.z};
-}
-
-static inline precise precise_cross(precise a, precise b)
-{
-    return (precise){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static inline double precise_dot(precise a, precise b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
 EW_WIDE_INLINE void aim_wedge(query *ask, const ew_camera *camera)
 {
     const ew_vec3 *ends = ask->line->ends;
-    precise along = precise_between(ends[0], ends[1]);
-    precise rays[2];
+    ew_double3 along = d3_sub(d3_of(ends[1]), d3_of(ends[0]));
+    ew_double3 rays[2];
     for (int i = 0; i < 2; i++)
-        rays[i] = camera->ortho ? precise_between(camera->direction, (ew_vec3){0})
-                                : precise_between(ends[i], camera->eye);
-    precise aside = precise_cross(along, rays[0]);
-    precise front = precise_cross(aside, along);
-    precise back = precise_cross(aside, rays[1]);
-    precise ahead = precise_cross(rays[0], aside);
+        rays[i] = camera->ortho ? d3_sub(d3_of((ew_vec3){0}), d3_of(camera->direction))
+                                : d3_sub(d3_of(camera->eye), d3_of(ends[i]));
+    ew_double3 aside = d3_cross(along, rays[0]);
+    ew_double3 front = d3_cross(aside, along);
+    ew_double3 back = d3_cross(aside, rays[1]);
+    ew_double3 ahead = d3_cross(rays[0], aside);
     /* Each of those three gives `squared` for the vector that it is meant to measure. */
-    double squared = precise_dot(aside, aside);
-    double range = sqrt(precise_dot(rays[0], rays[0]));
+    double squared = d3_square(aside);
+    double range = d3_length(rays[0]);
     double unit = 1 / squared;
     double to_aside = sqrt(unit), to_front = unit * range;
     ask->world = (wedge){

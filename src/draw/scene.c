@@ -48,7 +48,7 @@ void ew_scene_free(ew_scene *scene)
 
 static float farthest_coordinate(ew_box box)
 {
-    return ew_box_is_empty(box) ? 0 : ew_max(ew_length(box.min), ew_length(box.max));
+    return ew_box_is_empty(box) ? 0 : ew_box_magnitude(box);
 }
 
 /* A mesh that is placed twice in one spot adds nothing, and is left out. */

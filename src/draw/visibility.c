@@ -20,6 +20,7 @@ typedef struct {
     const ew_stage *stage;
     size_t most_searches;
     atomic_size_t searches;
+    atomic_bool is_crowded;
 } cutting;
 
 static void keep_positive(double kept[2], double first, double second)
@@ -108,7 +109,8 @@ static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int
     bool keeps_hidden = work->stage->options->hidden != EW_HIDDEN_NONE;
     size_t first = task * LINES_IN_A_TASK;
     uint32_t body = body_of_line(scene, first);
-    for (size_t i = first; i < first + LINES_IN_A_TASK && i < lines[scene->body_count].first_line;
+    for (size_t i = first; i < first + LINES_IN_A_TASK && i < lines[scene->body_count].first_line &&
+                           state.searches <= MOST_SEARCHES_IN_A_TASK;
          i++) {
         while (i >= lines[body + 1].first_line)
             body++;
@@ -116,13 +118,12 @@ static ew_status cut_some_lines(ew_pieces *made, void *context, size_t task, int
         ew_surround room;
         if (ew_scene_line_at(&line, &room, scene, body, i - lines[body].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
-        if (state.searches > MOST_SEARCHES_IN_A_TASK) {
-            state.searches += work->most_searches;
-            break;
-        }
     }
     work->searches += state.searches;
-    return work->searches > work->most_searches ? EW_OVER_LIMIT : EW_OK;
+    if (state.searches <= MOST_SEARCHES_IN_A_TASK && work->searches <= work->most_searches)
+        return EW_OK;
+    work->is_crowded = true;
+    return EW_OVER_LIMIT;
 }
 
 ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage *stage,
@@ -132,7 +133,7 @@ ew_status ew_cut_lines(ew_pieces *pieces, const ew_scene *scene, const ew_stage 
     cutting work = {scene, stage, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
     ew_status status = ew_make_pieces(pieces, stage, cut_some_lines, &work,
                                       (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
-    if (work.searches > work.most_searches)
+    if (work.is_crowded)
         return EW_FAIL(error, EW_OVER_LIMIT,
                        "past the limit of crowding: thousands of lines each pass among the same "
                        "thousands of faces");

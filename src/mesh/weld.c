@@ -113,14 +113,14 @@ static void size_cells(point_grid *grid, const ew_vec3 *points, size_t count, fl
     ew_box box = EW_EMPTY_BOX;
     for (size_t i = 0; i < count; i++)
         box = ew_box_add(box, points[i]);
-    distance = ew_min(distance, ew_length(ew_sub(box.max, box.min)) * DISTANCE_PER_DIAGONAL);
+    distance = ew_min(distance, ew_box_diagonal(box) * DISTANCE_PER_DIAGONAL);
     if (!count || !(distance > 0))
         return;
     int exponent;
     frexpf(distance * CELL_PER_DISTANCE, &exponent);
     grid->cells_per_unit = ldexp(1, -exponent);
     /* So far out, floats are further apart than the distance. */
-    float farthest = ew_max(ew_length(box.min), ew_length(box.max));
+    float farthest = ew_box_magnitude(box);
     if (farthest * grid->cells_per_unit < CELL_OFFSET / 2)
         grid->distance = distance;
 }

@@ -11,8 +11,6 @@
 #define EW_BLOCK_SIDE 64
 #define EW_BLOCK_SAMPLES (EW_BLOCK_SIDE * EW_BLOCK_SIDE)
 
-#define EW_ALL_LANES ((1u << EW_LANES) - 1)
-
 typedef struct {
     ew_vec3 normal; /* of unit length */
     float offset;   /* normal . p, for each of its points */
@@ -93,7 +91,7 @@ EW_WIDE_INLINE uint32_t ew_lane_count(const ew_rays *rays, uint32_t first)
 
 EW_WIDE_INLINE unsigned ew_live_lanes(const ew_rays *rays, uint32_t first)
 {
-    return (1u << ew_lane_count(rays, first)) - 1;
+    return ew_first_lanes(rays->count - first);
 }
 
 /* For each set of lanes, four bits apiece: its members in order. */

@@ -83,11 +83,6 @@ static void count_edges(builder *build, const ew_vec3 corners[3])
         build->edge_parity ^= hashes[k] * hashes[(k + 1) % 3];
 }
 
-static ew_box box_round(const ew_vec3 corners[3])
-{
-    return ew_box_add(ew_box_add((ew_box){corners[0], corners[0]}, corners[1]), corners[2]);
-}
-
 static void measure_glass(builder *build, const ew_target *target, ew_box box, float area)
 {
     build->glass_bounds = ew_box_join(build->glass_bounds, box);
@@ -114,7 +109,8 @@ static ew_status add_triangle(builder *build, ew_facet facet, const ew_vec3 corn
     EW_TRY(find_facet(&target.facet, build, facet, corners));
 
     if (facet.is_glass)
-        measure_glass(build, &target, box_round(corners), twice_area / 2);
+        measure_glass(build, &target, ew_triangle_box(corners[0], corners[1], corners[2]),
+                      twice_area / 2);
     memcpy(build->corners[build->shape->target_count], corners, sizeof *build->corners);
     build->targets[build->shape->target_count++] = target;
     return EW_OK;
@@ -159,7 +155,7 @@ static ew_status add_pieces(builder *build, const ew_model *model, const ew_inst
             bounds = ew_box_join(bounds, ew_box_transform(&matrix, mesh->totals.bounds));
     }
     build->middle = ew_box_centre(bounds);
-    build->extent = ew_max(ew_length(bounds.min), ew_length(bounds.max));
+    build->extent = ew_box_magnitude(bounds);
     build->shape->room = 4 * ROUNDING * build->extent;
     EW_NEW(build->targets, build->scratch, most);
     EW_NEW(build->corners, build->scratch, most);
@@ -173,7 +169,8 @@ static ew_status add_pieces(builder *build, const ew_model *model, const ew_inst
 static ew_box box_of_target(const void *context, uint32_t item)
 {
     const builder *build = context;
-    ew_box box = box_round(build->corners[item]);
+    const ew_vec3 *corners = build->corners[item];
+    ew_box box = ew_triangle_box(corners[0], corners[1], corners[2]);
     ew_vec3 room = {build->shape->room, build->shape->room, build->shape->room};
     return (ew_box){ew_sub(box.min, room), ew_add(box.max, room)};
 }
@@ -210,7 +207,7 @@ ew_status ew_shape_build(ew_shape *shape, const ew_model *model, const ew_instan
     shape->facet_count = (uint32_t)build.facets.count;
     shape->is_closed = !build.edge_parity;
     if (build.glass_area > 0) {
-        shape->glass_size = ew_length(ew_sub(build.glass_bounds.max, build.glass_bounds.min));
+        shape->glass_size = ew_box_diagonal(build.glass_bounds);
         double chord = 4 * fabs(build.glass_volume) / build.glass_area; /* Cauchy's formula */
         shape->mean_chord = (float)fmin(fmax(chord, SHORTEST_CHORD * shape->glass_size),
                                         LONGEST_CHORD * shape->glass_size);

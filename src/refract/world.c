@@ -79,7 +79,7 @@ static ew_status add_body(walk *at, uint32_t count, const uint32_t key[3], const
         examine_piece(&body, world, ew_body_piece(world, &body, p));
     if (ew_box_is_empty(body.bounds))
         return EW_OK;
-    float room = LINE_ROOM * ew_length(ew_sub(body.bounds.max, body.bounds.min));
+    float room = LINE_ROOM * ew_box_diagonal(body.bounds);
     body.bounds.min = ew_sub(body.bounds.min, (ew_vec3){room, room, room});
     body.bounds.max = ew_add(body.bounds.max, (ew_vec3){room, room, room});
     body.to_shape = ew_affine_inverse(&ew_body_piece(world, &body, 0)->matrix);
@@ -160,7 +160,7 @@ static ew_status prepare_solids(ew_world *world, ew_error *error)
         EW_TRY(ew_world_shape(&shape, world, body, error));
         if (shape->glass_size > 0)
             smallest = ew_min(smallest, shape->glass_size);
-        extent = ew_max(extent, ew_max(ew_length(body->bounds.min), ew_length(body->bounds.max)));
+        extent = ew_max(extent, ew_box_magnitude(body->bounds));
         const ew_instance *piece = ew_body_piece(world, body, 0);
         if (tried < MOST_HULLS && stands_alone(world, body) && ++tried)
             EW_TRY(ew_hull_build(&body->hull, shape, &world->stage->model->meshes[piece->mesh],

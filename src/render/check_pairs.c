@@ -115,7 +115,7 @@ static ew_status aim_lenses(checking *at, ew_error *error)
         ew_camera camera;
         EW_TRY(ew_camera_fit(&camera, &alone, 0, &view, error));
         /* The triangles of a pair reach beyond the mesh, and must not be clipped. */
-        float reach = ew_length(ew_sub(group.bounds.max, group.bounds.min));
+        float reach = ew_box_diagonal(group.bounds);
         camera.near = view.ortho ? camera.near - reach : camera.near / 16;
         camera.far += reach;
         EW_TRY(ew_lens_make(&at->lenses[v], &camera,

@@ -17,8 +17,7 @@ static ew_status add_face_cluster(const cutting *cut, const ew_run *run, ew_rang
     ew_box bounds = EW_EMPTY_BOX;
     for (uint32_t t = range.first; t < range.first + range.count; t++) {
         const uint32_t *vertex = cut->mesh->triangles[t].vertex;
-        ew_box own = {at[vertex[0]], at[vertex[0]]};
-        bounds = ew_box_join(bounds, ew_box_add(ew_box_add(own, at[vertex[1]]), at[vertex[2]]));
+        bounds = ew_box_join(bounds, ew_triangle_box(at[vertex[0]], at[vertex[1]], at[vertex[2]]));
     }
     EW_PUSH(cut->clusters->faces, cut->arena, (ew_face_cluster){bounds, &run->material, range});
     return EW_OK;

@@ -30,7 +30,7 @@ EW_WIDE_INLINE ew_wide ew_splat(float value)
 
 EW_WIDE_INLINE ew_wide ew_choose(ew_wide_bits mask, ew_wide yes, ew_wide no)
 {
-    return (ew_wide)((mask & (ew_wide_bits)yes) | (~mask & (ew_wide_bits)no));
+    return EW_WIDE_SELECT(mask, yes, no);
 }
 
 /* C has no choice between vectors, but compilers make one instruction of such a loop. */
@@ -50,7 +50,7 @@ EW_LANEWISE(ew_bits_max, ew_wide_bits, >)
 /* The first lanes, or all, as a set. */
 EW_WIDE_INLINE unsigned ew_first_lanes(size_t count)
 {
-    return count < EW_LANES ? (1u << count) - 1 : (1u << EW_LANES) - 1;
+    return count < EW_LANES ? (1u << count) - 1 : EW_ALL_LANES;
 }
 
 /* A wide value whose lane k is `of(k)`. Built in registers, unlike one that is set lane by lane. */

@@ -37,7 +37,7 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
 {
     if (!(line_length > 0))
         return 0;
-    double diagonal = ew_length(ew_sub(mesh->totals.bounds.max, mesh->totals.bounds.min));
+    double diagonal = ew_box_diagonal(mesh->totals.bounds);
     return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
 }
 

@@ -317,7 +317,7 @@ static ew_camera frame_all(framing *frame)
     ew_box bounds = frame->model->groups[frame->group].bounds;
     if (ew_box_is_empty(bounds))
         bounds = (ew_box){0};
-    float size = ew_length(ew_sub(bounds.max, bounds.min));
+    float size = ew_box_diagonal(bounds);
     size = size > 0 ? size : 1;
     frame->pivot = view->free_camera ? view->target : ew_box_centre(bounds);
     frame->room[0] = ew_max(view->width / 2.0f - view->margin, view->width / 4.0f);

@@ -282,7 +282,7 @@ static float weld_distance(const ew_soup *soup)
     ew_box box = EW_EMPTY_BOX;
     for (size_t i = 0; i < soup->point_count; i++)
         box = ew_box_add(box, soup->points[i]);
-    return ew_min(WELD_PER_DIAGONAL * ew_length(ew_sub(box.max, box.min)),
+    return ew_min(WELD_PER_DIAGONAL * ew_box_diagonal(box),
                   WELD_PER_TYPICAL_SIDE * sides[count / 2]);
 }
 
