@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Edgewise], [0.1.0], [], [edgewise])
+AC_INIT([Edgewise], [0.2.0], [], [edgewise])
 AC_CONFIG_SRCDIR([src/edgewise.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -14,12 +14,13 @@ AM_PROG_AR
 LT_INIT([disable-static])
 AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a little-endian CPU])])
 
-PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd minizip jansson libxxhash libutf8proc])
+PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd jansson libxxhash libutf8proc])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
+AC_CHECK_HEADERS([zip.h], [], [AC_MSG_ERROR([the headers of libzip are missing (libzip-dev)])])
 AC_CHECK_HEADERS([GL/gl.h], [], [AC_MSG_ERROR([the OpenGL headers are missing (libgl-dev)])])
 
 dnl EW_OPTIONAL(OPTION, HEADER, NAME, PACKAGE): a library that is loaded at first use, so that the

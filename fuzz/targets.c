@@ -157,7 +157,7 @@ static ew_status write_cache(FILE *stream, const ew_model *model)
 static ew_status read_cache(ew_bytes bytes)
 {
     ew_cache *cache;
-    EW_TRY(ew_cache_open(&cache, bytes, "copy.ewc", &error));
+    EW_TRY(ew_cache_open(&cache, ew_store_of(bytes, "copy.ewc"), &error));
     ew_model *model = NULL;
     ew_status status = ew_cache_load(&model, cache, 0, &error);
     ew_model_free(model);

@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
 	src/base/number.h \
 	src/base/status.c \
 	src/base/status.h \
+	src/base/store.c \
+	src/base/store.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/vec.c \

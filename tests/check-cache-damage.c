@@ -88,7 +88,8 @@ static bool use_cache(const char *data, size_t size, bool verify)
 {
     ew_cache *cache = NULL;
     *test_error.text = '\0';
-    bool sound = ew_cache_open(&cache, (ew_bytes){data, size}, "x.ewc", &test_error) == EW_OK;
+    bool sound =
+        ew_cache_open(&cache, ew_store_of((ew_bytes){data, size}, "x.ewc"), &test_error) == EW_OK;
     for (size_t i = 0; cache && i < ew_cache_count(cache); i++) {
         ew_model *model = NULL;
         sound &= ew_cache_load(&model, cache, i, &test_error) == EW_OK;

@@ -19,7 +19,7 @@ static void open_kept(bool packed, const char *name)
 {
     const char *path = packed ? "tests/kept/format-1-packed.ewc" : "tests/kept/format-1.ewc";
     ASSERT_OK(ew_file_read(&bytes, &arena, source_path(path), &test_error));
-    ASSERT_OK(ew_cache_open(&cache, bytes, path, &test_error));
+    ASSERT_OK(ew_cache_open(&cache, ew_store_of(bytes, path), &test_error));
     ASSERT_OK(ew_cache_verify(cache, &test_error));
     ck_assert_uint_lt(ew_cache_find(cache, name), ew_cache_count(cache));
     ASSERT_OK(ew_cache_load(&model, cache, ew_cache_find(cache, name), &test_error));
@@ -228,7 +228,7 @@ static size_t use_all_models(ew_bytes changed, ew_renderer *renderer, FILE *sink
 {
     size_t used = 0;
     ew_cache *opened = NULL;
-    ew_cache_open(&opened, changed, "x.ewc", &test_error);
+    ew_cache_open(&opened, ew_store_of(changed, "x.ewc"), &test_error);
     for (size_t i = 0; opened && i < ew_cache_count(opened); i++) {
         ew_model *damaged;
         if (ew_digest_equal(ew_cache_digest(opened, i), ew_cache_digest(cache, i)) ||

@@ -29,7 +29,7 @@ static void assert_round_trip(const ew_model *const *wanted, size_t count, bool 
     ew_bytes bytes = write_cache(wanted, count, compress);
     ew_cache *cache;
     ck_assert(ew_cache_recognise(bytes));
-    ASSERT_OK(ew_cache_open(&cache, bytes, "x.ewc", &test_error));
+    ASSERT_OK(ew_cache_open(&cache, ew_store_of(bytes, "x.ewc"), &test_error));
     ASSERT_OK(ew_cache_verify(cache, &test_error));
     ck_assert_uint_eq(ew_cache_count(cache), count);
     ck_assert_uint_eq(ew_cache_find(cache, "b.ldr"), SIZE_MAX);
@@ -97,7 +97,7 @@ START_TEST(a_model_is_read_in_place_and_alone)
     *other = 'X';
     ew_cache *cache;
     ew_model *model;
-    ASSERT_OK(ew_cache_open(&cache, bytes, "x.ewc", &test_error));
+    ASSERT_OK(ew_cache_open(&cache, ew_store_of(bytes, "x.ewc"), &test_error));
     ck_assert(!ew_digest_equal(ew_cache_digest(cache, 0), ew_cache_digest(cache, 1)));
     ck_assert_int_eq(ew_cache_load(&model, cache, 0, &test_error), EW_BAD_INPUT);
     ASSERT_OK(ew_cache_load(&model, cache, 1, &test_error));
@@ -156,7 +156,7 @@ START_TEST(a_model_from_a_cache_gives_the_same_bytes_as_its_source)
     ew_bytes wanted = write_cache(models, 1, _i);
     ew_cache *cache;
     ew_model *model;
-    ASSERT_OK(ew_cache_open(&cache, other_kind, "x.ewc", &test_error));
+    ASSERT_OK(ew_cache_open(&cache, ew_store_of(other_kind, "x.ewc"), &test_error));
     ASSERT_OK(ew_cache_load(&model, cache, 0, &test_error));
     assert_same_bytes(write_cache(&(const ew_model *){model}, 1, _i), wanted);
     ew_model_free(model);

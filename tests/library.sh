@@ -9,7 +9,7 @@ header=$(find root -name '*.h')
 library=$(find "$PWD/root" -name libedgewise.so)
 libdir=${library%/*}
 equal "${header##*/}" edgewise.h
-equal "$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')" libedgewise.so.0
+equal "$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')" libedgewise.so.1
 
 read -ra compile <<<"$CC $CFLAGS"
 declared=$("${compile[@]}" -E -P "$header" | grep -oP '\bew_\w+(?=\()' | sort -u)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,35 +59,6 @@ ew_status ew_file_read(ew_bytes *bytes, ew_arena *arena, const char *path, ew_er
     ew_status status = ew_read_all(bytes, arena, descriptor, path, error);
     close(descriptor);
     return status;
-}
-
-static ew_status map_descriptor(ew_bytes *bytes, int descriptor, const char *path, ew_error *error)
-{
-    struct stat facts;
-    if (fstat(descriptor, &facts))
-        return EW_FAIL_ERRNO(error, path, "read");
-    size_t size = (size_t)facts.st_size;
-    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
-    if (data == MAP_FAILED)
-        return EW_FAIL_ERRNO(error, path, "map");
-    *bytes = (ew_bytes){data, size};
-    return EW_OK;
-}
-
-ew_status ew_file_map(ew_bytes *bytes, const char *path, ew_error *error)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return EW_FAIL_ERRNO(error, path, "open");
-    ew_status status = map_descriptor(bytes, descriptor, path, error);
-    close(descriptor);
-    return status;
-}
-
-void ew_file_unmap(ew_bytes bytes)
-{
-    if (bytes.size)
-        munmap((void *)bytes.data, bytes.size);
 }
 
 const char *ew_base_name(const char *path)

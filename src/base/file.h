@@ -23,10 +23,6 @@ ew_status ew_read_all(ew_bytes *bytes, ew_arena *arena, int descriptor, const ch
                       ew_error *error);
 ew_status ew_file_read(ew_bytes *bytes, ew_arena *arena, const char *path, ew_error *error);
 
-/* Maps a regular file, without padding. */
-ew_status ew_file_map(ew_bytes *bytes, const char *path, ew_error *error);
-void ew_file_unmap(ew_bytes bytes);
-
 const char *ew_base_name(const char *path);
 
 /* From the last dot of the base name, or "". */

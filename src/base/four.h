@@ -9,6 +9,14 @@
 typedef float ew_four __attribute__((vector_size(16)));
 typedef int32_t ew_four_ints __attribute__((vector_size(16)));
 
+/* Picks lanes from two vectors; `ints` is the vector of integers of their size. Clang lacks GCC's
+ * built-in, and GCC has Clang's only from version 12. */
+#ifdef __clang__
+#define EW_SHUFFLE(ints, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define EW_SHUFFLE(ints, a, b, ...) __builtin_shuffle(a, b, (ints){__VA_ARGS__})
+#endif
+
 /* Reads four bytes past the point, which must be there. The last lane means nothing. */
 static inline ew_four ew_four_load(const ew_vec3 *point)
 {
@@ -39,13 +47,13 @@ typedef struct {
 
 static inline ew_four_vec3 ew_four_transpose(ew_four a, ew_four b, ew_four c, ew_four d)
 {
-    ew_four ab_low = __builtin_shufflevector(a, b, 0, 4, 1, 5);
-    ew_four cd_low = __builtin_shufflevector(c, d, 0, 4, 1, 5);
-    ew_four ab_high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
-    ew_four cd_high = __builtin_shufflevector(c, d, 2, 6, 3, 7);
-    return (ew_four_vec3){__builtin_shufflevector(ab_low, cd_low, 0, 1, 4, 5),
-                          __builtin_shufflevector(ab_low, cd_low, 2, 3, 6, 7),
-                          __builtin_shufflevector(ab_high, cd_high, 0, 1, 4, 5)};
+    ew_four ab_low = EW_SHUFFLE(ew_four_ints, a, b, 0, 4, 1, 5);
+    ew_four cd_low = EW_SHUFFLE(ew_four_ints, c, d, 0, 4, 1, 5);
+    ew_four ab_high = EW_SHUFFLE(ew_four_ints, a, b, 2, 6, 3, 7);
+    ew_four cd_high = EW_SHUFFLE(ew_four_ints, c, d, 2, 6, 3, 7);
+    return (ew_four_vec3){EW_SHUFFLE(ew_four_ints, ab_low, cd_low, 0, 1, 4, 5),
+                          EW_SHUFFLE(ew_four_ints, ab_low, cd_low, 2, 3, 6, 7),
+                          EW_SHUFFLE(ew_four_ints, ab_high, cd_high, 0, 1, 4, 5)};
 }
 
 static inline ew_four ew_four_dot(ew_four_vec3 a, ew_four_vec3 b)

@@ -71,6 +71,18 @@ static void limit_jpeg_scans(j_common_ptr decoder)
         ERREXIT1(decoder, JERR_BAD_SCAN_SCRIPT, MAX_JPEG_SCANS);
 }
 
+/* Without a colour profile. Adobe's programs store the light that each ink lets through. */
+static void convert_inks(ew_bitmap *bitmap, bool is_inverted)
+{
+    unsigned flip = is_inverted ? 0 : 255;
+    for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
+        ew_rgba ink = bitmap->pixels[i];
+        unsigned white = ink.a ^ flip;
+        bitmap->pixels[i] = (ew_rgba){(ink.r ^ flip) * white / 255, (ink.g ^ flip) * white / 255,
+                                      (ink.b ^ flip) * white / 255, 255};
+    }
+}
+
 static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, jpeg_reader *reader,
                              ew_bytes file, const char *name, ew_error *error)
 {
@@ -86,13 +98,16 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, 
     jpeg_read_header(decoder, TRUE);
     EW_TRY(start_bitmap(bitmap, total, arena, decoder->image_width, decoder->image_height, name,
                         error));
-    decoder->out_color_space = JCS_EXT_RGBA;
+    if (decoder->out_color_space != JCS_CMYK)
+        decoder->out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(decoder);
     while (decoder->output_scanline < bitmap->height) {
         JSAMPROW row =
             (JSAMPROW)(bitmap->pixels + (size_t)decoder->output_scanline * bitmap->width);
         jpeg_read_scanlines(decoder, &row, 1);
     }
+    if (decoder->out_color_space == JCS_CMYK)
+        convert_inks(bitmap, decoder->saw_Adobe_marker);
     return EW_OK;
 }
 

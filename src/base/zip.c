@@ -1,53 +1,72 @@
+/* libzip finds the entries, and libdeflate, which is faster than its zlib, unpacks them. */
 #include "base/zip.h"
 
+#include <dlfcn.h>
 #include <libdeflate.h>
-#include <minizip/unzip.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zip.h>
 
-#define ENCRYPTED_FLAG 1
-#define MAX_NAME_BYTES 4096
+/* libzip is loaded at first use: with its crypto library, it takes longer to link than a small
+ * model takes to read. */
+#define LIBZIP_FUNCTIONS(X)                                                                        \
+    X(source_function_create)                                                                      \
+    X(source_seek_compute_offset)                                                                  \
+    X(source_free) X(open_from_source) X(discard) X(get_num_entries) X(get_name) X(stat_index)     \
+        X(fopen_index) X(fread) X(fclose)
 
-/* Minizip reads the zip's memory through these. */
+#define DECLARE(name) __typeof__(zip_##name) *name;
+static struct {
+    LIBZIP_FUNCTIONS(DECLARE)
+    bool is_loaded;
+} libzip;
 
-static voidpf open_memory(voidpf zip, const void *name, int mode)
+static void load_libzip(void)
 {
-    (void)name, (void)mode;
-    return zip;
+    void *library = dlopen("libzip.so.4", RTLD_LAZY);
+    library = library ? library : dlopen("libzip.so.5", RTLD_LAZY);
+#define FIND(name) &&(*(void **)&libzip.name = dlsym(library, "zip_" #name))
+    libzip.is_loaded = library LIBZIP_FUNCTIONS(FIND);
 }
 
-static uLong read_memory(voidpf opaque, voidpf stream, void *to, uLong size)
+static zip_int64_t read_store(ew_zip *zip, void *to, size_t size)
 {
-    (void)stream;
-    ew_zip *zip = opaque;
-    if (zip->position >= zip->bytes.size)
-        return 0;
-    size_t left = zip->bytes.size - zip->position;
+    size_t left = zip->store.size - zip->position;
     size = size < left ? size : left;
-    memcpy(to, zip->bytes.data + zip->position, size);
+    ew_error ignored; /* libzip's failure leads to ew_store_explain */
+    if (ew_store_read(to, &zip->store, zip->position, size, &ignored) != EW_OK)
+        return -1;
     zip->position += size;
-    return size;
+    return (zip_int64_t)size;
 }
 
-static ZPOS64_T tell_memory(voidpf zip, voidpf stream)
+/* The store as a source of libzip's. */
+static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command)
 {
-    (void)stream;
-    return ((ew_zip *)zip)->position;
-}
-
-static long seek_memory(voidpf opaque, voidpf stream, ZPOS64_T offset, int origin)
-{
-    (void)stream;
-    ew_zip *zip = opaque;
-    zip->position = offset + (origin == ZLIB_FILEFUNC_SEEK_CUR   ? zip->position
-                              : origin == ZLIB_FILEFUNC_SEEK_END ? zip->bytes.size
-                                                                 : 0);
-    return 0;
-}
-
-static int report_no_fault(voidpf zip, voidpf stream)
-{
-    (void)zip, (void)stream;
-    return 0;
+    ew_zip *zip = context;
+    switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_READ:
+        return read_store(zip, data, size);
+    case ZIP_SOURCE_TELL:
+        return (zip_int64_t)zip->position;
+    case ZIP_SOURCE_SEEK: {
+        zip_int64_t to =
+            libzip.source_seek_compute_offset(zip->position, zip->store.size, data, size, NULL);
+        zip->position = to < 0 ? zip->position : (size_t)to;
+        return to < 0 ? -1 : 0;
+    }
+    case ZIP_SOURCE_STAT:
+        *(zip_stat_t *)data = (zip_stat_t){.valid = ZIP_STAT_SIZE, .size = zip->store.size};
+        return sizeof(zip_stat_t);
+    case ZIP_SOURCE_ERROR:
+        memcpy(data, (int[]){ZIP_ER_READ, 0}, 2 * sizeof(int));
+        return 2 * sizeof(int);
+    default:
+        return 0;
+    }
 }
 
 bool ew_zip_recognise(ew_bytes bytes)
@@ -56,86 +75,94 @@ bool ew_zip_recognise(ew_bytes bytes)
            (!memcmp(bytes.data, "PK\3\4", 4) || !memcmp(bytes.data, "PK\5\6", 4));
 }
 
-static ew_status damaged(const char *path, ew_error *error)
+static ew_status damaged(const ew_zip *zip, const char *path, ew_error *error)
 {
-    return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "the zip is damaged or cut short");
+    ew_describe(error, path, 0, "the zip is damaged or cut short");
+    return ew_store_explain(EW_BAD_INPUT, &zip->store, error);
 }
 
-ew_status ew_zip_open(ew_zip *zip, ew_arena *arena, ew_bytes bytes, const char *path,
-                      ew_error *error)
+ew_status ew_zip_open(ew_zip *zip, ew_store store, ew_error *error)
 {
-    *zip = (ew_zip){.bytes = bytes};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_libzip);
+    *zip = (ew_zip){store};
+    if (!libzip.is_loaded)
+        return EW_FAIL_AT(error, EW_UNAVAILABLE, store.path, 0,
+                          "is a zip, and libzip cannot be loaded");
     EW_ALLOCATED(zip->inflater, libdeflate_alloc_decompressor());
-    zlib_filefunc64_def memory = {open_memory,     read_memory,     NULL, tell_memory, seek_memory,
-                                  report_no_fault, report_no_fault, zip};
-    zip->reader = unzOpen2_64(path, &memory);
-    unz_global_info64 whole;
-    if (!zip->reader || unzGetGlobalInfo64(zip->reader, &whole) != UNZ_OK)
-        return damaged(path, error);
-    for (uint64_t i = 0; i < whole.number_entry; i++) {
-        char name[MAX_NAME_BYTES + 1];
-        name[MAX_NAME_BYTES] = '\0';
-        if ((i ? unzGoToNextFile(zip->reader) : unzGoToFirstFile(zip->reader)) != UNZ_OK ||
-            unzGetCurrentFileInfo64(zip->reader, NULL, name, MAX_NAME_BYTES, NULL, 0, NULL, 0))
-            return damaged(path, error);
-        ew_zip_entry entry = {.offset = unzGetOffset64(zip->reader)};
-        EW_ALLOCATED(entry.name, ew_arena_string(arena, name, strlen(name)));
-        EW_PUSH(zip->entries, arena, entry);
+    zip_source_t *source;
+    EW_ALLOCATED(source, libzip.source_function_create(serve, zip, NULL));
+    zip_error_t cause = {0};
+    zip->archive = store.size ? libzip.open_from_source(source, ZIP_RDONLY, &cause) : NULL;
+    if (!zip->archive) {
+        libzip.source_free(source);
+        return cause.zip_err == ZIP_ER_MEMORY ? EW_NO_MEMORY : damaged(zip, store.path, error);
     }
+    zip->entry_count = (size_t)libzip.get_num_entries(zip->archive, 0);
     return EW_OK;
 }
 
 void ew_zip_close(ew_zip *zip)
 {
-    if (zip->reader)
-        unzClose(zip->reader);
+    if (zip->archive)
+        libzip.discard(zip->archive);
     libdeflate_free_decompressor(zip->inflater);
 }
 
-static ew_status locate(ew_bytes *packed, unz_file_info64 *facts, ew_zip *zip, size_t index,
-                        const char *path, ew_error *error)
+const char *ew_zip_name(const ew_zip *zip, size_t index)
 {
-    if (unzSetOffset64(zip->reader, zip->entries.items[index].offset) != UNZ_OK ||
-        unzGetCurrentFileInfo64(zip->reader, facts, NULL, 0, NULL, 0, NULL, 0) != UNZ_OK)
-        return damaged(path, error);
-    if (facts->flag & ENCRYPTED_FLAG)
+    const char *name = libzip.get_name(zip->archive, index, ZIP_FL_ENC_GUESS);
+    return name ? name : "";
+}
+
+static ew_status check_entry(zip_stat_t *facts, ew_zip *zip, size_t index, const char *path,
+                             ew_error *error)
+{
+    if (libzip.stat_index(zip->archive, index, 0, facts) || facts->comp_size > zip->store.size)
+        return damaged(zip, path, error);
+    if (facts->encryption_method != ZIP_EM_NONE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
                           "is encrypted; save it again without a password, as a current "
                           "BrickLink Studio does");
-    if (facts->compression_method != 0 && facts->compression_method != Z_DEFLATED)
+    if (facts->comp_method != ZIP_CM_STORE && facts->comp_method != ZIP_CM_DEFLATE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
-                          "is packed by method %lu; zip it again with deflate",
-                          facts->compression_method);
-    if (facts->uncompressed_size > EW_MAX_ZIP_ENTRY_BYTES)
+                          "is packed by method %u; zip it again with deflate", facts->comp_method);
+    if (facts->size > EW_MAX_ZIP_ENTRY_BYTES)
         return EW_FAIL_AT(error, EW_OVER_LIMIT, path, 0,
                           "is over the limit of %zu MiB for one file in a zip",
                           EW_MAX_ZIP_ENTRY_BYTES >> 20);
-    if (unzOpenCurrentFile2(zip->reader, NULL, NULL, 1) != UNZ_OK)
-        return damaged(path, error);
-    uint64_t start = unzGetCurrentFileZStreamPos64(zip->reader);
-    unzCloseCurrentFile(zip->reader);
-    if (start > zip->bytes.size || facts->compressed_size > zip->bytes.size - start)
-        return damaged(path, error);
-    *packed = (ew_bytes){zip->bytes.data + start, facts->compressed_size};
     return EW_OK;
+}
+
+static bool read_packed(char *to, ew_zip *zip, size_t index, size_t size)
+{
+    zip_file_t *file = libzip.fopen_index(zip->archive, index, ZIP_FL_COMPRESSED);
+    if (!file)
+        return false;
+    bool is_whole = libzip.fread(file, to, size) == (zip_int64_t)size;
+    libzip.fclose(file);
+    return is_whole;
 }
 
 ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t index, const char *path,
                       ew_error *error)
 {
-    ew_bytes packed;
-    unz_file_info64 facts;
-    EW_TRY(locate(&packed, &facts, zip, index, path, error));
-    size_t size = facts.uncompressed_size;
-    char *data;
-    EW_ALLOCATED(data, ew_padded_alloc(arena, size));
-    if (!facts.compression_method && packed.size == size)
-        memcpy(data, packed.data, size);
-    else if (libdeflate_deflate_decompress(zip->inflater, packed.data, packed.size, data, size,
-                                           NULL) != LIBDEFLATE_SUCCESS)
-        return damaged(path, error);
-    if (libdeflate_crc32(0, data, size) != facts.crc)
-        return damaged(path, error);
-    *bytes = (ew_bytes){data, size};
+    zip_stat_t facts;
+    EW_TRY(check_entry(&facts, zip, index, path, error));
+    char *data, *packed;
+    EW_ALLOCATED(data, ew_padded_alloc(arena, facts.size));
+    bool is_sound;
+    if (facts.comp_method == ZIP_CM_STORE) {
+        is_sound = facts.comp_size == facts.size && read_packed(data, zip, index, facts.size);
+    } else {
+        EW_ALLOCATED(packed, malloc(facts.comp_size + 1));
+        is_sound = read_packed(packed, zip, index, facts.comp_size) &&
+                   libdeflate_deflate_decompress(zip->inflater, packed, facts.comp_size, data,
+                                                 facts.size, NULL) == LIBDEFLATE_SUCCESS;
+        free(packed);
+    }
+    if (!is_sound || libdeflate_crc32(0, data, facts.size) != facts.crc)
+        return damaged(zip, path, error);
+    *bytes = (ew_bytes){data, facts.size};
     return EW_OK;
 }

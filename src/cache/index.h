@@ -6,8 +6,9 @@
 #include "cache/record.h"
 
 struct ew_cache {
-    const char *bytes;
-    const char *path;
+    ew_store store;
+    ew_arena arena; /* holds the index */
+    uint32_t version;
     size_t records_end; /* where the index starts */
     const ew_model_entry *models;
     const ew_record_entry *records;
@@ -17,14 +18,16 @@ struct ew_cache {
 
 /* Reports damage, in words that follow "the cache is damaged: ". */
 #define EW_DAMAGED(error, cache, format, ...)                                                      \
-    EW_FAIL_AT(error, EW_BAD_INPUT, (cache)->path, 0, "the cache is damaged: " format, __VA_ARGS__)
+    EW_FAIL_AT(error, EW_BAD_INPUT, (cache)->store.path, 0, "the cache is damaged: " format,       \
+               __VA_ARGS__)
 
-/* The record at an offset, checked to fit but not against its id. */
-ew_status ew_cache_record_at(const ew_record **record, const ew_cache *cache, uint64_t offset,
-                             ew_error *error);
+/* The record at an offset, checked to fit but not against its id. From disk, it is read into the
+ * arena. */
+ew_status ew_cache_record_at(const ew_record **record, ew_arena *arena, const ew_cache *cache,
+                             uint64_t offset, ew_error *error);
 
 /* The record with an id, checked against it. */
-ew_status ew_cache_record(const ew_record **record, const ew_cache *cache, ew_digest id,
-                          ew_error *error);
+ew_status ew_cache_record(const ew_record **record, ew_arena *arena, const ew_cache *cache,
+                          ew_digest id, ew_error *error);
 
 #endif

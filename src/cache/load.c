@@ -1,4 +1,4 @@
-/* Makes a model of a cache's records. Its arrays stay where they are, unless they are packed. */
+/* Makes a model of a cache's records. Its arrays stay in them, unless they are packed. */
 #include "cache/check.h"
 #include "cache/index.h"
 #include "cache/pack.h"
@@ -34,7 +34,7 @@ static ew_status unpack(const ew_record **record, loading *load)
 static ew_status read_record(const ew_record **record, ew_section *known, loading *load,
                              ew_digest id, const ew_schema *schema)
 {
-    EW_TRY(ew_cache_record(record, load->cache, id, load->error));
+    EW_TRY(ew_cache_record(record, load->arena, load->cache, id, load->error));
     /* Only records that lie inside each other can add up to more than the file. */
     load->bytes_read += (*record)->size;
     if (load->bytes_read > load->cache->records_end)
@@ -199,5 +199,5 @@ ew_status ew_cache_load(ew_model **model, const ew_cache *cache, size_t index, e
         *model = loaded;
     else
         ew_model_free(loaded);
-    return status;
+    return ew_store_explain(status, &cache->store, error);
 }

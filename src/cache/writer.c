@@ -203,7 +203,7 @@ static ew_status merge_records(ew_cache_writer *writer, const ew_cache *cache, e
     EW_TRY(start_file(writer, error));
     for (size_t offset = sizeof file_header; offset < cache->records_end;) {
         const ew_record *record;
-        EW_TRY(ew_cache_record_at(&record, cache, offset, error));
+        EW_TRY(ew_cache_record_at(&record, &writer->scratch, cache, offset, error));
         EW_TRY(put_once(writer, record, error));
         offset += record->size;
     }
@@ -219,7 +219,7 @@ ew_status ew_cache_writer_merge(ew_cache_writer *writer, const void *cache, size
     if ((uintptr_t)cache % EW_CACHE_ALIGNMENT)
         EW_ALLOCATED(cache, ew_arena_copy(&writer->scratch, cache, size, 1));
     ew_cache *opened;
-    EW_TRY(ew_cache_open(&opened, (ew_bytes){cache, size}, NULL, error));
+    EW_TRY(ew_cache_open(&opened, ew_store_of((ew_bytes){cache, size}, NULL), error));
     ew_status status = merge_records(writer, opened, error);
     ew_cache_free(opened);
     return status;

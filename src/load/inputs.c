@@ -107,8 +107,8 @@ static ew_status add_cache(ew_inputs *inputs, const ew_archive *archive)
 {
     EW_PUSH(inputs->caches, &inputs->tree.arena, archive->cache);
     for (size_t i = 0; i < ew_cache_count(archive->cache); i++)
-        EW_TRY(add_baked(inputs, archive->cache, i, archive->path,
-                         archive->is_mapped ? archive->path : NULL));
+        EW_TRY(add_baked(inputs, archive->cache, i, archive->store.path,
+                         archive->store.data ? NULL : archive->store.path));
     return EW_OK;
 }
 
@@ -212,7 +212,8 @@ static ew_status add_archive(ew_inputs *inputs, ew_archive *archive, ew_error *e
         return add_cache(inputs, archive);
     if (archive->zip)
         return add_zip(inputs, archive, error);
-    return add_item(inputs, (ew_item){{ew_base_name(archive->path), archive->path}, {0}, archive});
+    const char *path = archive->store.path;
+    return add_item(inputs, (ew_item){{ew_base_name(path), path}, {0}, archive});
 }
 
 static ew_status add_stream(ew_inputs *inputs, int descriptor, const char *path, ew_error *error)

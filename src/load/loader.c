@@ -5,11 +5,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* A folder may hold thousands of caches. Those after so many keep no descriptor. */
+#define MOST_OPEN_ARCHIVES 64
+
 static ew_status new_archive(ew_archive **archive, ew_loader *loader, const char *path)
 {
     ew_arena *arena = &loader->tree.arena;
-    EW_NEW_ZEROED(*archive, arena, 1);
-    EW_ALLOCATED((*archive)->path, ew_arena_string(arena, path, strlen(path)));
+    EW_ALLOCATED(path, ew_arena_string(arena, path, strlen(path)));
+    EW_NEW(*archive, arena, 1);
+    **archive = (ew_archive){ew_store_of((ew_bytes){0}, path)};
     EW_PUSH(loader->archives, arena, *archive);
     return EW_OK;
 }
@@ -17,11 +21,14 @@ static ew_status new_archive(ew_archive **archive, ew_loader *loader, const char
 static ew_status open_contents(ew_archive *archive, ew_loader *loader, bool may_be_zip,
                                ew_error *error)
 {
-    if (ew_cache_recognise(archive->bytes) || !strcasecmp(ew_extension(archive->path), ".ewc"))
-        return ew_cache_open(&archive->cache, archive->bytes, archive->path, error);
-    if ((may_be_zip && ew_zip_recognise(archive->bytes)) ||
-        !strcasecmp(ew_extension(archive->path), ".zip"))
-        return ew_tree_zip(&archive->zip, &loader->tree, archive->bytes, archive->path, error);
+    const ew_store *store = &archive->store;
+    char magic[4];
+    ew_bytes start = {magic, store->size < sizeof magic ? store->size : sizeof magic};
+    EW_TRY(ew_store_read(magic, store, 0, start.size, error));
+    if (ew_cache_recognise(start) || !strcasecmp(ew_extension(store->path), ".ewc"))
+        return ew_cache_open(&archive->cache, *store, error);
+    if ((may_be_zip && ew_zip_recognise(start)) || !strcasecmp(ew_extension(store->path), ".zip"))
+        return ew_tree_zip(&archive->zip, &loader->tree, *store, error);
     return EW_OK;
 }
 
@@ -39,15 +46,14 @@ ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *pa
         return EW_OK;
     ew_archive *archive;
     EW_TRY(new_archive(&archive, loader, path));
-    EW_TRY(ew_file_map(&archive->bytes, path, error));
-    archive->is_mapped = true;
+    EW_TRY(ew_store_open(&archive->store, archive->store.path, error));
+    if (loader->archives.count > MOST_OPEN_ARCHIVES)
+        ew_store_close(&archive->store);
     EW_TRY(open_contents(archive, loader, true, error));
-    if (archive->cache || archive->zip) {
+    if (archive->cache || archive->zip)
         *result = archive;
-    } else {
-        ew_file_unmap(archive->bytes);
-        archive->is_mapped = false;
-    }
+    else
+        ew_store_close(&archive->store);
     return ew_map_put(&loader->archives_by_identity, &loader->tree.arena, key,
                       (ew_value){.pointer = *result});
 }
@@ -56,7 +62,9 @@ ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descripto
                           bool may_be_zip, ew_error *error)
 {
     EW_TRY(new_archive(archive, loader, path));
-    EW_TRY(ew_read_all(&(*archive)->bytes, &loader->tree.arena, descriptor, path, error));
+    ew_bytes bytes;
+    EW_TRY(ew_read_all(&bytes, &loader->tree.arena, descriptor, path, error));
+    (*archive)->store = ew_store_of(bytes, (*archive)->store.path);
     return open_contents(*archive, loader, may_be_zip, error);
 }
 
@@ -73,7 +81,7 @@ static ew_status add_library(ew_loader *loader, const char *path, ew_error *erro
         EW_TRY(ew_archive_open(&archive, loader, path, error));
     if (archive && archive->cache)
         return ew_library_add_cache(&loader->library, &loader->tree.arena, archive->cache,
-                                    archive->path, error);
+                                    archive->store.path, error);
     if (!root && !archive)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "a library is a folder, a zip or a cache");
     return ew_library_add_folder(&loader->library, root ? root : archive->zip,
@@ -138,10 +146,9 @@ void ew_loader_free(ew_loader *loader)
     if (!loader)
         return;
     for (size_t i = 0; i < loader->archives.count; i++) {
-        const ew_archive *archive = loader->archives.items[i];
+        ew_archive *archive = loader->archives.items[i];
         ew_cache_free(archive->cache);
-        if (archive->is_mapped)
-            ew_file_unmap(archive->bytes);
+        ew_store_close(&archive->store);
     }
     ew_ldraw_memory_free(&loader->memory);
     ew_arena_free(&loader->scratch);

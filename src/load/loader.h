@@ -6,9 +6,7 @@
 
 /* A cache, a zip, or all that came from a stream. It lasts as long as the loader. */
 typedef struct {
-    const char *path;
-    ew_bytes bytes;
-    bool is_mapped;
+    ew_store store; /* padded, if it is in memory */
     ew_cache *cache;
     ew_entry *zip;
     const ew_library *library; /* of a zip that is one itself, in front of the loader's */

@@ -44,7 +44,7 @@ static ew_status read_studio(loading load, ew_tree *tree)
 {
     ew_source *source = &load.from.source;
     ew_entry *root;
-    EW_TRY(ew_tree_zip(&root, tree, source->bytes, source->path, load.error));
+    EW_TRY(ew_tree_zip(&root, tree, ew_store_of(source->bytes, source->path), load.error));
     ew_entry *model;
     ew_entry *custom;
     EW_TRY(ew_folder_find_within(&model, root, root, "model.ldr"));
@@ -121,7 +121,7 @@ static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *ite
     };
     ew_source *source = &load.from.source;
     if (item->archive && !file) {
-        source->bytes = item->archive->bytes;
+        source->bytes = (ew_bytes){item->archive->store.data, item->archive->store.size};
         EW_TRY(ew_tree_folder(&source->folder, &inputs->tree, "."));
     } else {
         source->folder = file->parent;

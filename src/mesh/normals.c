@@ -17,7 +17,7 @@ static inline ew_four rough_angles(ew_four cosines)
 
 static inline ew_four previous_lanes(ew_four a)
 {
-    return __builtin_shufflevector(a, a, 3, 0, 1, 2);
+    return EW_SHUFFLE(ew_four_ints, a, a, 3, 0, 1, 2);
 }
 
 /* A triangle repeats its last side, so that the first corner finds it where a quad's would. */

@@ -99,7 +99,7 @@ static bool is_dots(const char *name, size_t length, size_t dots)
 static ew_status add_zip_entry(ew_entry *root, size_t index)
 {
     ew_entry *entry = root;
-    const char *name = root->zip->entries.items[index].name;
+    const char *name = ew_zip_name(root->zip, index);
     for (int depth = 0; *(name += strspn(name, SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
         size_t length = strcspn(name, SLASHES);
         if (!is_dots(name, length, 1) && !is_dots(name, length, 2)) {
@@ -112,16 +112,15 @@ static ew_status add_zip_entry(ew_entry *root, size_t index)
     return EW_OK;
 }
 
-ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_bytes bytes, const char *path,
-                      ew_error *error)
+ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *error)
 {
-    EW_TRY(new_root(root, tree, path));
+    EW_TRY(new_root(root, tree, store.path));
     ew_zip *zip;
     EW_NEW_ZEROED(zip, &tree->arena, 1);
     EW_PUSH(tree->zips, &tree->arena, zip);
-    EW_TRY(ew_zip_open(zip, &tree->arena, bytes, path, error));
+    EW_TRY(ew_zip_open(zip, store, error));
     (*root)->zip = zip;
-    for (size_t i = 0; i < zip->entries.count; i++)
+    for (size_t i = 0; i < zip->entry_count; i++)
         EW_TRY(add_zip_entry(*root, i));
     return EW_OK;
 }

@@ -32,9 +32,8 @@ void ew_tree_free(ew_tree *tree);
 ew_status ew_tree_folder(ew_entry **folder, ew_tree *tree, const char *path);
 ew_status ew_tree_file(ew_entry **file, ew_tree *tree, const char *path);
 
-/* The bytes must outlive the tree. */
-ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_bytes bytes, const char *path,
-                      ew_error *error);
+/* What the store reads must outlive the tree. */
+ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *error);
 
 /* Fills the folder's children, in strcmp order. A folder that cannot be read is empty. */
 ew_status ew_folder_list(ew_entry *folder);

@@ -73,8 +73,8 @@ EW_WIDE_INLINE bool ew_any(ew_wide_bits mask)
 
 EW_WIDE_INLINE float ew_largest(ew_wide a)
 {
-    a = ew_wide_max(a, __builtin_shufflevector(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
-    a = ew_wide_max(a, __builtin_shufflevector(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    a = ew_wide_max(a, EW_SHUFFLE(ew_wide_bits, a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = ew_wide_max(a, EW_SHUFFLE(ew_wide_bits, a, a, 2, 3, 0, 1, 6, 7, 4, 5));
     return ew_max(a[0], a[1]);
 }
 

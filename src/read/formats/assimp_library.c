@@ -139,14 +139,14 @@ static ew_status import(const struct aiScene **scene, ew_surface *surface)
 static ew_status check_entries(ew_zip *zip, ew_surface *surface)
 {
     const ew_source *source = surface->source;
-    EW_TRY(ew_zip_open(zip, surface->scratch, source->bytes, source->path, surface->error));
+    EW_TRY(ew_zip_open(zip, ew_store_of(source->bytes, source->path), surface->error));
     bool has_model = false;
-    for (size_t i = 0; i < zip->entries.count; i++) {
+    for (size_t i = 0; i < zip->entry_count; i++) {
         ew_mark mark = ew_arena_mark(surface->scratch);
         ew_bytes bytes;
         EW_TRY(ew_zip_read(&bytes, surface->scratch, zip, i, source->path, surface->error));
         ew_arena_rewind(surface->scratch, mark);
-        const char *extension = ew_extension(zip->entries.items[i].name);
+        const char *extension = ew_extension(ew_zip_name(zip, i));
         has_model |= !strcasecmp(extension, ".model") || !strcasecmp(extension, ".dae");
     }
     return has_model ? EW_OK
