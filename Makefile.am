@@ -62,5 +62,5 @@ print-cppflags:
 	@echo $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(CHECK_CFLAGS) -std=c11
 .PHONY: print-cppflags
 
-# Cancels make's own rule that would copy tests/cases.sh over the folder tests/cases.
+# Cancels make's own rule that would copy tests/cases.sh over the folder tests/cases, and the like.
 %: %.sh

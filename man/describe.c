@@ -81,7 +81,8 @@ static void manual_option(const command *command, const option_spec *option)
 static void manual_options(void)
 {
     if (described->formats)
-        printf("The formats are\n.Cm %s .\nThe fields of\n.Fl -name\nare\n.Cm name|ext%s%s .\n",
+        printf("The formats are\n.Cm %s .\nThe fields of\n.Fl -name\nare\n.Cm " INPUT_NAME_FIELDS
+               "%s%s .\n",
                described->formats, described->name_fields ? "|" : "",
                described->name_fields ? described->name_fields : "");
     print_options(described, true, manual_option);

@@ -49,6 +49,10 @@ typedef struct {
 } ew_vec3;
 
 typedef struct {
+    double x, y, z;
+} ew_double3;
+
+typedef struct {
     ew_vec3 min, max; /* empty when min.x > max.x */
 } ew_box;
 
@@ -191,7 +195,8 @@ typedef struct {
 /* ---- Models ---- */
 
 enum {
-    EW_PLACES_GROUP = 1
+    EW_PLACES_GROUP = 1,
+    EW_PLACES_AGAIN = 2 /* an earlier step showed it too, and a later one took it away */
 };
 
 /* A mesh or a group within a group. The matrix only turns, mirrors and moves, to within the
@@ -204,6 +209,14 @@ typedef struct {
     uint32_t flags;
 } ew_placement;
 
+/* A placement that some building steps show and the finished group lacks, such as a part that
+ * hovers over its place. It shows from its own step up to, but not in, `end_step`. */
+typedef struct {
+    ew_placement placement;
+    uint32_t group;    /* that holds it: a model or a submodel */
+    uint32_t end_step; /* at most that group's number of steps */
+} ew_transient;
+
 typedef enum {
     EW_GROUP_MODEL, /* the model or a submodel */
     EW_GROUP_PART,
@@ -211,11 +224,11 @@ typedef enum {
 } ew_group_kind;
 
 typedef struct {
-    uint32_t name; /* offset in the model's text */
-    uint32_t kind; /* ew_group_kind */
-    ew_range placements;
-    ew_range steps; /* at least one */
-    ew_box bounds;  /* encloses the group; tight for the root */
+    uint32_t name;       /* offset in the model's text */
+    uint32_t kind;       /* ew_group_kind */
+    ew_range placements; /* of the finished group */
+    ew_range steps;      /* at least one */
+    ew_box bounds;       /* encloses the group; tight for the root */
 } ew_group;
 
 typedef enum {
@@ -252,6 +265,14 @@ typedef enum {
     EW_UP_MINUS_X,
 } ew_up;
 
+enum {
+    EW_UNIT_ASSUMED = 1, /* neither the source nor the user gave the unit */
+    EW_UP_ASSUMED = 2,   /* the same of the up axis */
+    EW_FROM_LDRAW = 4,
+    EW_STEPS_INCOMPLETE = 8, /* something that only building steps show is missing */
+    EW_EMPTY_BY_DESIGN = 16  /* a library's placeholder, with nothing to draw */
+};
+
 typedef struct {
     const char *name, *title, *category;
     const char *text; /* UTF-8 strings, each ended by a NUL; offset 0 is the empty string */
@@ -270,12 +291,24 @@ typedef struct {
     float crease_degrees;
     ew_digest fingerprint; /* of every file and option that went into the model */
     ew_totals totals;
+    const ew_transient *transients; /* in order of group */
+    uint32_t transient_count;
+    uint32_t flags;
+    /* Where the point 0, 0, 0 of this model, its cameras and its drawings lies in the source. It is
+     * zero unless the model is so far out, as in a survey, that floats would spoil it. */
+    ew_double3 origin;
+    void *decoded_textures; /* the library's own; may be NULL */
 } ew_model;
 
 void ew_model_free(ew_model *model);
 
 /* False when some note says that something could not be drawn. */
 bool ew_model_is_complete(const ew_model *model);
+
+/* True when the finished model has no line, and no face with an area. Its last note then starts
+ * with the words below, and may give a cause. */
+bool ew_model_is_empty(const ew_model *model);
+#define EW_NOTHING_TO_DRAW "there is nothing to draw"
 
 /* The model's palette, or the built-in one if it has none or is NULL. */
 ew_palette ew_model_palette(const ew_model *model);
@@ -289,15 +322,28 @@ ew_color ew_color_default(void);
 /* The group of that name, whatever its case and with or without its extension, or EW_NONE. */
 uint32_t ew_model_find_group(const ew_model *model, const char *name);
 
+/* Fills a colour for each group: that of its first placement, when the model has `color`. */
+void ew_model_group_colors(ew_color *colors, const ew_model *model, ew_color color);
+
+/* Whether any face or line takes the colour that is given to the whole model. */
+ew_status ew_model_takes_color(bool *takes, const ew_model *model);
+
+/* Makes a model whose faces and lines all take that colour, in place of their own colours and
+ * textures. It refers to the given model, so free it first. */
+ew_status ew_model_unpaint(ew_model **result, const ew_model *model);
+
 /* A mesh as it stands in the flattened model. */
 typedef struct {
     ew_affine matrix;
     ew_color color; /* always fixed: what the mesh's inherited colours become */
     uint32_t mesh;
-    uint32_t step; /* of the group that was flattened */
+    uint32_t step;     /* of the group that was flattened */
+    uint32_t end_step; /* of a transient; else EW_NONE */
+    bool is_back;      /* see EW_PLACES_AGAIN */
 } ew_instance;
 
-/* Lists the meshes under a group in drawing order. The caller frees the list with free(). */
+/* Lists the meshes under a finished group in drawing order. The caller frees the list with free().
+ * With no such group, it fails with EW_BAD_ARGUMENT. */
 ew_status ew_model_flatten(ew_instance **instances, size_t *count, const ew_model *model,
                            uint32_t group, ew_color color);
 
@@ -318,6 +364,9 @@ typedef struct {
     bool prefer_unofficial;
     float crease_degrees; /* 0 means 30 for a source, and whatever a cache was baked with */
     ew_up up;
+    float metres_per_unit;  /* 0 means what a source states, or is assumed to have */
+    const char *asset_root; /* a mesh may name any file within this folder; with NULL, within the
+                               folder or zip that was added, or else its own */
 } ew_load_options;
 
 /* Holds the libraries, and remembers the library files that it has read. */
@@ -337,13 +386,17 @@ typedef struct {
     const char *const *select; /* keep only names that match one of these globs, in any case */
     size_t select_count;
     const char *stdin_name; /* its extension gives the format; NULL means LDraw or a cache */
+    /* Says which of the files that are found in folders on disk are no inputs. May be NULL. */
+    bool (*leaves_out)(void *context, const char *path);
+    void *context;
 } ew_input_options;
 
 typedef struct {
-    const char *name; /* the file name, without folders */
-    const char *path; /* where it is, for messages */
-    const char *file; /* the file on disk that holds it, or NULL for standard input */
-    bool is_baked;    /* it is in a cache */
+    const char *name;   /* the file name, without folders */
+    const char *path;   /* where it is, for messages */
+    const char *file;   /* the file on disk that holds it, or NULL for standard input */
+    bool is_baked;      /* it is in a cache */
+    const char *folder; /* below the folder, zip or cache that was added, such as "a/b"; or "" */
 } ew_input;
 
 ew_status ew_inputs_new(ew_inputs **result, ew_loader *loader, const ew_input_options *options);

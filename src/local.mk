@@ -42,6 +42,7 @@ libcore_la_SOURCES += \
 	src/read/ldraw/block.c \
 	src/read/ldraw/definition.c \
 	src/read/ldraw/document.h \
+	src/read/ldraw/editors.c \
 	src/read/ldraw/geometry.c \
 	src/read/ldraw/ldraw.c \
 	src/read/ldraw/ldraw.h \
@@ -57,6 +58,8 @@ libcore_la_SOURCES += \
 	src/read/ldraw/soup.c \
 	src/read/ldraw/style.c \
 	src/read/ldraw/texmap.c \
+	src/read/ldraw/timeline.c \
+	src/read/ldraw/timeline.h \
 	src/read/ldraw/words.c \
 	src/read/library.c \
 	src/read/library.h \
@@ -66,7 +69,16 @@ libcore_la_SOURCES += \
 	src/scene/builder.h \
 	src/scene/color.c \
 	src/scene/color.h \
+	src/scene/extreme.c \
+	src/scene/extreme.h \
+	src/scene/inheritance.c \
 	src/scene/measure.c \
 	src/scene/measure.h \
+	src/scene/origin.c \
+	src/scene/origin.h \
 	src/scene/palette.c \
-	src/scene/query.c
+	src/scene/placements.c \
+	src/scene/placements.h \
+	src/scene/query.c \
+	src/scene/texture.c \
+	src/scene/texture.h

@@ -107,7 +107,7 @@ edgewise render a.ldr --size 8 --color 4 -o single.png
 cmp single.png named/8/4/a.png
 mkdir turns
 edgewise render a.ldr --size 8 --turntable 2 --view front,top -o turns/t.png
-equal "$(listing turns)" 't-front-000.png t-front-001.png t-top-000.png t-top-001.png'
+equal "$(listing turns)" '.edgewise-state t-front-000.png t-front-001.png t-top-000.png t-top-001.png'
 edgewise export a.ldr --out-dir typed --name 'model-{name}.stl'
 equal "$(listing typed)" '.edgewise-state model-a.stl'
 exits 1 edgewise render a.ldr --size 8,16 --out-dir lacking --name '{name}'
@@ -124,10 +124,9 @@ equal "$(find many -type f | wc -l)" 301
 
 # Two inputs never share a name.
 mkdir other
-triangle other/a.dat 9
 triangle other/a.ldr 9
-exits 1 edgewise bake a.ldr other/a.dat b.ldr --out-dir clash
-said "other/a.dat: error: would get the same name, 'a', as a.ldr"
+exits 1 edgewise bake a.ldr other/a.ldr b.ldr --out-dir clash
+said "other/a.ldr: error: would get the same name, 'clash/a.ewc', as a.ldr"
 equal "$(names_in clash/a.ewc clash/b.ewc)" 'a.ldr b.ldr'
 exits 1 edgewise bake a.ldr other/a.ldr -o clash.ewc
 said 'same name'

@@ -17,8 +17,13 @@ for how in --quiet --compress; do
             (map(.bbox) | transpose | all(.[0] - .[1] | fabs < 1e-3)))) | length')" 3
 done
 
+# An origin, a transient with its first and its end step, and a name with a folder.
+$python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-2.ewc" >theirs
+equal "$(jq -c '[.name, .transients, (.bbox[0] * 100 | round)]' theirs | paste -sd ' ')" \
+    '["east/plot.obj",[],51234510] ["hover.ldr",[[1,2]],0] ["west/plot.obj",[],-51234510]'
+
 # The kept caches hold every section that the specification lists.
 specified=$(grep -oP '^\.It \K[A-Z]{4}(?= Ta)|^[A-Z]{4}(?= has one)' "$srcdir/man/edgewise-cache.5")
-$python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-1-packed.ewc" |
-    jq -r '.tags[]' | sort -u >kept
+$python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-1-packed.ewc" >>theirs
+jq -r '.tags[]' theirs | sort -u >kept
 equal "$(sort -u <<<"$specified" | comm -3 - kept | xargs)" 'MODS RECS' # the index's

@@ -39,7 +39,8 @@ def restore(tag, size, data):
 
 class Cache:
     def __init__(self, data):
-        assert data[:12] == bytes.fromhex("894557430D0A1A0A 01000000")
+        assert data[:8] == bytes.fromhex("894557430D0A1A0A")
+        assert struct.unpack_from("<I", data, 8)[0] in (1, 2)
         assert data[-8:] == bytes.fromhex("894557432E454E44")
         assert data[-32:-16] == digest(data[:32] + data[-16:])
         self.data = data
@@ -104,7 +105,9 @@ def describe(cache, model):
         found["area"] += sum(area(*(points[i] for i in t)) for t in items(mesh, b"TRIS", "3I"))
         found["pairs"] += len(items(mesh, b"PAIR", "4I"))
         found["creases"] += len(items(mesh, b"CRES", "2I"))
-    found["bbox"] = [end(axis) for end in (min, max) for axis in zip(*drawn)]
+    origin = (items(model, b"ORGN", "3d") or [(0, 0, 0)])[0]
+    found["bbox"] = [end(axis) + by for end in (min, max) for axis, by in zip(zip(*drawn), origin)]
+    found["transients"] = items(model, b"TRNS", "56xI8xI")
     return found
 
 

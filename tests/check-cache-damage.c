@@ -146,9 +146,9 @@ END_TEST
 START_TEST(a_later_format_is_named)
 {
     ew_bytes bytes = small_cache(false);
-    ((ew_file_header *)bytes.data)->version = 2;
+    ((ew_file_header *)bytes.data)->version = 3;
     ck_assert(!use_cache(bytes.data, bytes.size, false));
-    ck_assert_str_eq(test_error.text, "the cache has format 2, and this Edgewise reads format 1");
+    ck_assert_str_eq(test_error.text, "the cache has format 3, and this Edgewise reads 1 to 2");
     free((void *)bytes.data);
 }
 END_TEST

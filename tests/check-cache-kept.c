@@ -55,6 +55,7 @@ START_TEST(the_scene_has_its_labels_parts_steps_and_notes)
     ck_assert_str_eq(model->title, "Kept scene");
     ck_assert_str_eq(model->category, "Test");
     ck_assert_uint_eq(model->up, EW_UP_MINUS_Y);
+    ck_assert_uint_eq(model->flags, EW_FROM_LDRAW);
     ck_assert_float_eq(model->metres_per_unit, 0.0004f);
     ck_assert_float_eq(model->crease_degrees, 30);
     ck_assert_uint_eq(model->totals.triangles, 14);
@@ -109,7 +110,7 @@ START_TEST(the_sign_has_its_texture)
         assert_point(sign->positions[i], 20 * sign->uvs[i].u, 10 * sign->uvs[i].v, -10);
     ew_bitmap bitmap;
     ew_bytes png = {(const char *)sign->textures->bytes, sign->textures->size};
-    ASSERT_OK(ew_png_decode(&bitmap, &(size_t){0}, &arena, png, "four.png", &test_error));
+    ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &arena, png, "four.png", &test_error));
     ck_assert(bitmap.width == 2 && bitmap.height == 2);
     assert_rgba(bitmap.pixels[0], 0xFF0000FF);
 }
@@ -268,6 +269,30 @@ START_TEST(no_command_crashes_on_damage_under_valid_checksums)
 }
 END_TEST
 
+START_TEST(merging_brings_a_cache_up_to_date)
+{
+    open_kept(_i, "scene.mpd");
+    char *merged;
+    size_t size;
+    FILE *stream = open_memstream(&merged, &size);
+    ew_cache_writer *writer;
+    ASSERT_OK(ew_cache_writer_new(&writer, stream, false));
+    ASSERT_OK(ew_cache_writer_merge(writer, bytes.data, bytes.size, &test_error));
+    ASSERT_OK(ew_cache_writer_finish(writer, &test_error));
+    ew_cache_writer_free(writer);
+    fclose(stream);
+    ew_cache *again;
+    ew_model *copy;
+    ASSERT_OK(ew_cache_open(&again, ew_store_of((ew_bytes){merged, size}, "x.ewc"), &test_error));
+    ASSERT_OK(ew_cache_load(&copy, again, ew_cache_find(again, "scene.mpd"), &test_error));
+    assert_same_model(copy, model);
+    ck_assert_uint_eq(copy->flags, EW_FROM_LDRAW);
+    ew_model_free(copy);
+    ew_cache_free(again);
+    free(merged);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("kept caches");
@@ -280,6 +305,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_tube_has_a_cone_tree_that_finds_its_outline);
     tcase_add_loop_test(tests, the_flag_has_its_passes_attributes_and_skin, 0, 2);
     tcase_add_test(tests, no_command_crashes_on_damage_under_valid_checksums);
+    tcase_add_loop_test(tests, merging_brings_a_cache_up_to_date, 0, 2);
     suite_add_tcase(suite, tests);
     return suite;
 }

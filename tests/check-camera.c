@@ -53,6 +53,32 @@ START_TEST(fitting_is_tight_and_centred)
 }
 END_TEST
 
+START_TEST(a_grown_view_holds_the_model_at_its_scale)
+{
+    const ew_model *model = rover();
+    uint64_t seed = 2;
+    for (int i = 0; i < 24; i++) {
+        ew_view view = ew_view_default();
+        view.width = view.height = 16;
+        view.scale = random_between(&seed, 0.5f, 20);
+        view.latitude = random_between(&seed, -90, 90);
+        view.longitude = random_between(&seed, -180, 180);
+        view.fov_degrees = random_between(&seed, 5, 100);
+        view.ortho = i % 3 == 0;
+        ASSERT_OK(ew_view_grow(&view, model, model->group_count - 1, &test_error));
+        ew_camera camera = fit_camera(model, view);
+        ew_box box = screen_bounds(model, &camera);
+        ck_assert_float_eq_tol(ew_min(box.min.x, view.width - box.max.x), view.margin + 0.25f,
+                               0.3f);
+        ck_assert_float_eq_tol(ew_min(box.min.y, view.height - box.max.y), view.margin + 0.25f,
+                               0.3f);
+        float depth =
+            view.ortho ? 1 : ew_camera_project(&camera, ew_box_centre(model->totals.bounds)).z;
+        ck_assert_float_eq_tol(camera.focal / depth / view.scale, 1, 1e-4f);
+    }
+}
+END_TEST
+
 START_TEST(views_are_ldraws)
 {
     static const struct {
@@ -140,6 +166,7 @@ Suite *make_suite(void)
 {
     TCase *tests = tcase_create("cameras");
     tcase_add_test(tests, fitting_is_tight_and_centred);
+    tcase_add_test(tests, a_grown_view_holds_the_model_at_its_scale);
     tcase_add_loop_test(tests, views_are_ldraws, 0, 4);
     tcase_add_loop_test(tests, a_scale_gives_pixels_for_each_unit, 0, 2);
     tcase_add_test(tests, the_field_of_view_spans_the_shorter_side);

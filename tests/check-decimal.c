@@ -67,6 +67,15 @@ START_TEST(fixed_decimals_round_and_drop_their_zeros)
 }
 END_TEST
 
+START_TEST(doubles_keep_their_digits)
+{
+    ck_assert_str_eq(ended(ew_put_double(text, 5412345.1000000015, 7)), "5412345.1");
+    ck_assert_str_eq(ended(ew_put_double(text, -5412345100, 3)), "-5412345100");
+    ck_assert_str_eq(ended(ew_put_double(text, 1.25e-12, 20)), "0.00000000000125");
+    ck_assert_str_eq(ended(ew_put_double(text, -0.0004, 3)), "0");
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("decimal");
@@ -76,6 +85,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, short_text_stays_short);
     tcase_add_test(tests, what_json_cannot_hold_is_zero);
     tcase_add_test(tests, fixed_decimals_round_and_drop_their_zeros);
+    tcase_add_test(tests, doubles_keep_their_digits);
     suite_add_tcase(suite, tests);
     return suite;
 }

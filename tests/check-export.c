@@ -72,9 +72,11 @@ START_TEST(mirrored_and_sheared_parts_come_back_the_same)
     const ew_model *model = random_model((uint64_t)_i / 4 + 1);
     const ew_totals *want = &model->totals;
     const ew_totals *got = &load_model(export_as(model, format))->totals;
-    double unit = format == EW_FORMAT_GLB ? model->metres_per_unit : 1;
+    double unit = format == EW_FORMAT_STL ? 0.4 : 0.0004;
     ew_box box = want->bounds;
-    if (format == EW_FORMAT_GLB)
+    if (format == EW_FORMAT_STL)
+        box = (ew_box){{box.min.x, box.min.z, -box.max.y}, {box.max.x, box.max.z, -box.min.y}};
+    else
         box = (ew_box){{box.min.x, -box.max.y, -box.max.z}, {box.max.x, -box.min.y, -box.min.z}};
     ck_assert_uint_eq(got->triangles, want->triangles);
     ck_assert_uint_eq(got->lines, format <= EW_FORMAT_OBJ ? want->lines : 0);

@@ -208,7 +208,7 @@ START_TEST(files_outside_the_folder_are_not_read)
     fputs(TRIANGLE_POINTS "f 1 2 3\n", file);
     const ew_model *model = close_and_load(file, "in/a.obj");
     for (uint32_t line = 1; line <= 3; line++)
-        assert_note(model, EW_NOTE_WARNING, line, "is not in the model's folder");
+        assert_note(model, EW_NOTE_MISSING, line, "cannot find");
     ck_assert_uint_eq(model->meshes->runs->material.color.source, EW_COLOR_INHERITED);
 }
 END_TEST
@@ -353,7 +353,7 @@ START_TEST(many_colours_become_one_exact_texture)
     ew_arena arena = {0};
     ew_bitmap bitmap;
     ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
-    ASSERT_OK(ew_png_decode(&bitmap, &(size_t){0}, &arena, png, "swatches", &test_error));
+    ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &arena, png, "swatches", &test_error));
     for (uint32_t v = 0; v < mesh->vertex_count; v += 7) {
         uint32_t f = (uint32_t)mesh->positions[v].x;
         size_t row = (size_t)(mesh->uvs[v].v * bitmap.height);
@@ -404,11 +404,17 @@ END_TEST
 START_TEST(a_wrong_count_of_facets_is_told)
 {
     const ew_model *model = close_and_load(create_binary_stl("", 0, 0), "cube.stl");
-    assert_note(model, EW_NOTE_WARNING, 0, "counts no triangles");
+    assert_note(model, EW_NOTE_WARNING, 0, "counts 0 triangles");
     ck_assert_uint_eq(model->totals.triangles, 12);
-    fclose(create_binary_stl("solid", 4000000000, 0));
-    ck_assert_int_eq(try_loading(scratch_path("cube.stl")), EW_BAD_INPUT);
-    ck_assert_ptr_nonnull(strstr(test_error.text, "holds 12 of 4000000000"));
+    model = close_and_load(create_binary_stl("solid", 4000000000, 0), "cube.stl");
+    assert_note(model, EW_NOTE_INCOMPLETE, 0, "holds 12 of 4000000000");
+    ck_assert_uint_eq(model->totals.triangles, 12);
+
+    uint64_t seed = 3;
+    uint8_t noise[2000] = {0};
+    for (size_t i = 1; i < sizeof noise; i++)
+        noise[i] = (uint8_t)random_between(&seed, 0, 255);
+    ck_assert_int_eq(try_loading(write_scratch("noise.stl", noise, sizeof noise)), EW_BAD_INPUT);
 }
 END_TEST
 

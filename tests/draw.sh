@@ -45,9 +45,10 @@ said "no more than"
 printf '0 <b>&"\001 ]]>\n2 24 0 0 0 1 1 1\n' >odd.ldr
 edgewise draw odd.ldr -o odd.svg
 check title odd.svg $'<b>&"\xef\xbf\xbd ]]>'
-printf '0 Nothing\n' >empty.ldr
+mkdir -p blank/parts
+printf '0 ~Nothing\n0 !LDRAW_ORG Part\n' >blank/parts/empty.dat
 for format in svg png json; do
-    edgewise draw -q empty.ldr --sheet --size 64 --hidden dotted -o "empty.$format"
+    edgewise draw -q -L blank empty --sheet --size 64 --hidden dotted -o "empty.$format"
 done
 
 # Frames of a turntable are what each view gives alone, from a source or from stored views.

@@ -47,7 +47,10 @@ def check_case(row, folder, cache):
         yield f"exit {source.returncode} and {source.stderr}, not {row['outcome']}"
     elif row["outcome"] != "error":
         yield from differences(row, json.loads(source.stdout))
-        run("bake", "--force", path, "-o", cache)
+        status = run("bake", "--force", path, "-o", cache).returncode
+        if row["bbox"] == "-":
+            yield from [f"baking nothing gave {status}"] * (status != 1)
+            return
         baked = run("info", "--json", cache)
         if (baked.returncode, baked.stdout) != (source.returncode, source.stdout):
             yield "the cache differs from its source"

@@ -38,9 +38,9 @@ equal "$(grep Kd brick.mtl)" 'Kd 0.0627 0.1255 0.1882'
 equal "$(fact brick.obj .lines)" 0
 printf '%s\n' '0 FILE a.ldr' '3 4 0 0 0 1 0 0 0 1 0' '0 STEP' '1 4 0 0 5 1 0 0 0 1 0 0 0 1 b.ldr' \
     '0 FILE b.ldr' '4 4 0 0 0 2 0 0 2 2 0 0 2 0' >steps.mpd
-edgewise export steps.mpd --step 1 -o first.stl
+edgewise export steps.mpd --step 1 --keep-coordinates -o first.stl
 equal "$(fact first.stl .area)" 0.5
-edgewise export steps.mpd --submodel b -o b.ply
+edgewise export steps.mpd --submodel b --keep-coordinates -o b.ply
 equal "$(fact b.ply .bbox)" '[0,0,0,2,2,0]'
 exits 1 edgewise export steps.mpd --submodel c -o c.obj
 said "no submodel named 'c'"
@@ -61,7 +61,7 @@ mv brick.obj source.obj
 exits 1 edgewise export source.obj -o brick.obj
 cmp brick.mtl before.mtl
 
-# A JPEG goes through as it is, gives PLY its colours, and is refused if it is cut short.
+# A JPEG goes through as it is, gives PLY its colours, and is left out if it is cut short.
 convert -size 64x64 xc:'#0000FE' -quality 100 blue.jpg
 printf 'newmtl a\nmap_Kd blue.jpg\n' >photo.mtl
 printf 'mtllib photo.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n' >photo.obj
@@ -70,7 +70,7 @@ cmp blue.jpg copy-texture0.jpg
 edgewise export photo.obj -o photo.ply
 equal "$(tail -c 4 photo.ply | od -An -tx1)" ' 00 00 fe ff'
 truncate -s -10 blue.jpg
-exits 1 edgewise export photo.obj -o photo.glb
+exits 3 edgewise export photo.obj -o photo.glb
 said 'not a sound JPEG'
 
 # --up decides which way a GLB is turned.

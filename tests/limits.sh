@@ -33,8 +33,8 @@ done <<'END'
 0|info printed.ldr|limit of 8192 pixels
 0|info embedded.mpd|limit of 8192 pixels
 1|info prints.ldr|limit of 268435456 pixels
-1|render printed.obj -o out.png|limit of 8192 pixels
-1|export printed.obj -o out.glb|limit of 8192 pixels
+3|render printed.obj -o bare.png|limit of 8192 pixels
+3|export printed.obj -o bare.glb|limit of 8192 pixels
 1|render triangle.ldr --ior 1.5 --environment vast.png -o out.png|limit of 8192 pixels
 2|render triangle.ldr --size 16385 -o out.png|from 1 to 16384 pixels
 2|draw triangle.ldr --size 1x16385 -o out.svg|from 1 to 16384 pixels

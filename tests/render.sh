@@ -53,17 +53,18 @@ differ steps/step-001.png steps/step-002.png
 printf '%s\n' '0 FILE all.ldr' '1 4 0 0 0 1 0 0 0 1 0 0 0 1 inner.ldr' \
     '1 1 50 0 0 1 0 0 0 1 0 0 0 1 brick-1x1.dat' '0 FILE inner.ldr' \
     '1 16 0 0 0 1 0 0 0 1 0 0 0 1 dome-4x4.dat' >nested.mpd
-edgewise render nested.mpd --submodel INNER --size 96 -o - | cmp - plain.png
+edgewise render nested.mpd --submodel INNER --color 16 --size 96 -o - | cmp - plain.png
 sed '3a 0 STEP\n1 2 0 -50 0 -1 0 0 0 1 0 0 0 1 INNER.ldr' nested.mpd >twice.mpd
 edgewise render twice.mpd --submodels --steps --size 96 --out-dir booklet
 equal "$(listing booklet)" 'twice-001-inner-001.png twice-002-all-001.png twice-002-all-002.png'
-cmp booklet/twice-001-inner-001.png plain.png
+edgewise render dome-4x4 --color 4 --size 96 -o - | cmp - booklet/twice-001-inner-001.png
 edgewise render twice.mpd --step 2 --size 96 -o - | cmp - booklet/twice-002-all-002.png
 [[ $(edgewise info twice.mpd --json) == *'"submodels":[{"name":"inner.ldr","steps":1}]'* ]] ||
     fail 'info does not list the submodel'
 
-: >empty.ldr
-edgewise render -q empty.ldr --size 1 -o empty.png
+mkdir -p blank/parts
+printf '0 ~Nothing\n0 !LDRAW_ORG Part\n' >blank/parts/empty.dat
+edgewise render -q -L blank empty --size 1 -o empty.png
 equal "$(size_of empty.png)" '1 1'
 
 for options in '--size 0' '--size 16385' '--aa 0' '--view sideways' '--fade 0.5' '--target 1,2,3' \

@@ -34,6 +34,9 @@ for source in models/{mixed.ldr,as-*.{obj,ply,stl,glb}} "$srcdir/samples/meshes/
     for run in "${runs[@]}"; do
         read -r command format options <<<"$run"
         rm -rf 1 2
+        if [[ $source == *.json ]]; then # passes refuse these
+            options=$(sed -E 's/--(fade|depth-slices|color) [0-9.]+//g' <<<"$options")
+        fi
         # shellcheck disable=SC2086
         {
             exits 0 edgewise "$command" "$source" --format "$format" $options --out-dir 1

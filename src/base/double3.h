@@ -102,6 +102,13 @@ static inline ew_double3 d3_times(const ew_double3 columns[3], ew_double3 a)
     return d3_step(d3_mix(columns[0], a.x, columns[1], a.y), columns[2], a.z);
 }
 
+static inline ew_double3 d3_transform_vector(const ew_affine *m, ew_double3 a)
+{
+    return (ew_double3){d3_dot(d3_of(ew_affine_row(m, 0)), a),
+                        d3_dot(d3_of(ew_affine_row(m, 1)), a),
+                        d3_dot(d3_of(ew_affine_row(m, 2)), a)};
+}
+
 static inline double d3_determinant(const ew_double3 columns[3])
 {
     return d3_dot(columns[0], d3_cross(columns[1], columns[2]));

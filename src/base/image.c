@@ -37,8 +37,8 @@ static ew_status decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_i
     return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "not a sound PNG image (%s)", image->message);
 }
 
-ew_status ew_png_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
-                        const char *name, ew_error *error)
+static ew_status decode_png(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
+                            const char *name, ew_error *error)
 {
     png_image image = {.version = PNG_IMAGE_VERSION};
     ew_status status = decode(bitmap, total, arena, &image, png, name, error);
@@ -114,8 +114,10 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, 
 ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error)
 {
+    if (file.size && file.data[0] == '\x89')
+        return decode_png(bitmap, total, arena, file, name, error);
     if (!file.size || file.data[0] != '\xFF')
-        return ew_png_decode(bitmap, total, arena, file, name, error);
+        return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "the image is neither PNG nor JPEG");
     jpeg_reader reader = {.progress.progress_monitor = limit_jpeg_scans};
     reader.decoder.err = jpeg_std_error(&reader.errors);
     reader.errors.error_exit = leave_jpeg;

@@ -14,10 +14,6 @@ typedef struct {
 
 /* Adds the image's pixels to `total`, and refuses to decode it if that passes the limit. The name
  * is for messages. */
-ew_status ew_png_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
-                        const char *name, ew_error *error);
-
-/* The same for either format. */
 ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error);
 

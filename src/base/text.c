@@ -47,6 +47,13 @@ ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_e
     return status;
 }
 
+bool ew_text_is_unfinished(ew_bytes text)
+{
+    static const char zeros[512];
+    return text.size >= sizeof zeros &&
+           !memcmp(text.data + text.size - sizeof zeros, zeros, sizeof zeros);
+}
+
 static bool is_utf8(const char *text, size_t length)
 {
     for (size_t i = 0; i < length;) {

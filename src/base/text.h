@@ -7,6 +7,10 @@
 /* Drops a UTF-8 byte-order mark, and turns UTF-16 that has one into padded UTF-8. */
 ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_error *error);
 
+/* Whether it ends in a disk block of zeros, as a file does whose saving was cut off. */
+bool ew_text_is_unfinished(ew_bytes text);
+#define EW_UNFINISHED_TEXT "ends in zero bytes, so it seems to be only partly saved"
+
 bool ew_text_is_utf8(const char *text, size_t length);
 
 /* A string in valid UTF-8: the text itself, else the text read as Windows-1252. NULL when memory

@@ -134,6 +134,12 @@ static inline ew_vec3 ew_transform_vector(const ew_affine *m, ew_vec3 v)
                      ew_dot(ew_affine_row(m, 2), v)};
 }
 
+static inline ew_vec3 ew_transposed_times(const ew_affine *m, ew_vec3 v)
+{
+    return (ew_vec3){ew_dot(ew_affine_column(m, 0), v), ew_dot(ew_affine_column(m, 1), v),
+                     ew_dot(ew_affine_column(m, 2), v)};
+}
+
 static inline ew_vec3 ew_transform(const ew_affine *m, ew_vec3 point)
 {
     return ew_add(ew_transform_vector(m, point), ew_affine_column(m, 3));
@@ -142,6 +148,11 @@ static inline ew_vec3 ew_transform(const ew_affine *m, ew_vec3 point)
 static inline float ew_determinant(const ew_affine *m)
 {
     return ew_dot(ew_affine_row(m, 0), ew_cross(ew_affine_row(m, 1), ew_affine_row(m, 2)));
+}
+
+static inline ew_affine ew_translation(ew_vec3 by)
+{
+    return (ew_affine){{{1, 0, 0, by.x}, {0, 1, 0, by.y}, {0, 0, 1, by.z}}};
 }
 
 /* The map that applies inner first. */

@@ -13,8 +13,9 @@
 #define LIBZIP_FUNCTIONS(X)                                                                        \
     X(source_function_create)                                                                      \
     X(source_seek_compute_offset)                                                                  \
-    X(source_free) X(open_from_source) X(discard) X(get_num_entries) X(get_name) X(stat_index)     \
-        X(fopen_index) X(fread) X(fclose)
+    X(source_free)                                                                                 \
+    X(open_from_source)                                                                            \
+    X(discard) X(get_num_entries) X(get_name) X(stat_index) X(fopen_index) X(fread) X(fclose)
 
 #define DECLARE(name) __typeof__(zip_##name) *name;
 static struct {
@@ -30,12 +31,28 @@ static void load_libzip(void)
     libzip.is_loaded = library LIBZIP_FUNCTIONS(FIND);
 }
 
+static bool read_through_window(char *to, ew_zip *zip, size_t size, size_t left)
+{
+    ew_error ignored; /* libzip's failure leads to ew_store_explain */
+    size_t at = zip->position;
+    if (size > sizeof zip->window)
+        return ew_store_read(to, &zip->store, at, size, &ignored) == EW_OK;
+    if (at < zip->window_start || at + size > zip->window_end) {
+        size_t ahead = left < sizeof zip->window ? left : sizeof zip->window;
+        zip->window_start = zip->window_end = at;
+        if (ew_store_read(zip->window, &zip->store, at, ahead, &ignored) != EW_OK)
+            return false;
+        zip->window_end += ahead;
+    }
+    memcpy(to, zip->window + (at - zip->window_start), size);
+    return true;
+}
+
 static zip_int64_t read_store(ew_zip *zip, void *to, size_t size)
 {
     size_t left = zip->store.size - zip->position;
     size = size < left ? size : left;
-    ew_error ignored; /* libzip's failure leads to ew_store_explain */
-    if (ew_store_read(to, &zip->store, zip->position, size, &ignored) != EW_OK)
+    if (!read_through_window(to, zip, size, left))
         return -1;
     zip->position += size;
     return (zip_int64_t)size;

@@ -130,18 +130,38 @@ static bool is_nearly_rigid(const ew_affine *matrix)
     return fabsf(ew_determinant(matrix)) >= 1 / MAX_STRETCH;
 }
 
+static bool placement_is_sound(const ew_placement *placement, const ew_model *model, uint32_t group)
+{
+    uint32_t targets = placement->flags & EW_PLACES_GROUP ? group : model->mesh_count;
+    return placement->target < targets && placement->color < model->color_count &&
+           placement->step < model->groups[group].steps.count &&
+           is_nearly_rigid(&placement->matrix);
+}
+
 static bool placements_are_sound(const ew_model *model, uint32_t index)
 {
     const ew_group *group = &model->groups[index];
     uint32_t step = 0;
     for (uint32_t i = 0; i < group->placements.count; i++) {
         const ew_placement *placement = &model->placements[group->placements.first + i];
-        uint32_t targets = placement->flags & EW_PLACES_GROUP ? index : model->mesh_count;
-        if (placement->target >= targets || placement->color >= model->color_count ||
-            placement->step < step || placement->step >= group->steps.count ||
-            !is_nearly_rigid(&placement->matrix))
+        if (placement->step < step || !placement_is_sound(placement, model, index))
             return false;
         step = placement->step;
+    }
+    return true;
+}
+
+static bool transients_are_sound(const ew_model *model)
+{
+    for (uint32_t i = 0; i < model->transient_count; i++) {
+        const ew_transient *transient = &model->transients[i];
+        if (transient->group >= model->group_count || (i && transient->group < transient[-1].group))
+            return false;
+        const ew_group *group = &model->groups[transient->group];
+        if (group->kind != EW_GROUP_MODEL || transient->end_step > group->steps.count ||
+            !placement_is_sound(&transient->placement, model, transient->group) ||
+            !all_within(&transient->placement.matrix, 12, EW_MAX_COORDINATE))
+            return false;
     }
     return true;
 }
@@ -158,6 +178,8 @@ static const char *groups_fault(const ew_model *model)
         if (!placements_are_sound(model, g))
             return "placements";
     }
+    if (!transients_are_sound(model))
+        return "placements";
     bool whole = placements == model->placement_count && steps == model->step_count;
     return model->group_count && whole ? NULL : "groups";
 }
@@ -194,6 +216,8 @@ const char *ew_model_fault(const ew_model *model)
 {
     if (model->up == EW_UP_DEFAULT || model->up > EW_UP_MINUS_X ||
         !(model->metres_per_unit > 0 && model->metres_per_unit <= FLT_MAX) ||
+        !(fabs(model->origin.x) + fabs(model->origin.y) + fabs(model->origin.z) <=
+          3 * EW_MAX_ORIGIN) ||
         !(model->crease_degrees >= 0 && model->crease_degrees <= 180))
         return "axes, units or angles";
     if (!ew_is_sound_text(model->text, model->text_size) || *model->text)

@@ -21,6 +21,7 @@ FROZEN(ew_named_color, 64);
 FROZEN(ew_run, 64);
 FROZEN(ew_group, 48);
 FROZEN(ew_placement, 64);
+FROZEN(ew_transient, 72);
 FROZEN(ew_step, 40);
 FROZEN(ew_note, 20);
 
@@ -49,6 +50,8 @@ static const ew_known_section model_sections[] = {
     [EW_MODEL_STEPS] = {"STEP", sizeof(ew_step)},
     [EW_MODEL_COLORS] = {"COLS", sizeof(ew_color)},
     [EW_MODEL_NOTES] = {"NOTE", sizeof(ew_note)},
+    [EW_MODEL_TRANSIENTS] = {"TRNS", sizeof(ew_transient)},
+    [EW_MODEL_ORIGIN] = {"ORGN", sizeof(ew_double3)},
 };
 
 static const ew_known_section index_sections[] = {
@@ -95,5 +98,12 @@ int ew_record_entry_compare(const void *a, const void *b)
 
 bool ew_is_model_name(const char *name)
 {
-    return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+    for (;; name++) {
+        size_t length = strcspn(name, "/");
+        if (length <= 2 && strspn(name, ".") >= length)
+            return false;
+        name += length;
+        if (!*name)
+            return true;
+    }
 }

@@ -6,7 +6,7 @@
 
 #define EW_CACHE_MAGIC "\211EWC\r\n\032\n"
 #define EW_CACHE_END_MAGIC "\211EWC.END"
-#define EW_CACHE_VERSION 1
+#define EW_CACHE_VERSION 2
 #define EW_CACHE_ALIGNMENT 16
 
 /* A packed record unpacks to at most this many times its size. */
@@ -68,7 +68,7 @@ typedef struct {
     uint32_t up;
     float metres_per_unit;
     float crease_degrees;
-    uint32_t reserved;
+    uint32_t flags;
 } ew_model_head;
 
 typedef struct {
@@ -109,6 +109,8 @@ enum {
     EW_MODEL_STEPS,
     EW_MODEL_COLORS,
     EW_MODEL_NOTES,
+    EW_MODEL_TRANSIENTS,
+    EW_MODEL_ORIGIN,
     EW_MODEL_SECTIONS
 };
 
@@ -132,7 +134,7 @@ ew_digest ew_trailer_checksum(const ew_file_header *header, const ew_file_traile
 /* The order of an index's records, for qsort and bsearch. */
 int ew_record_entry_compare(const void *a, const void *b);
 
-/* Whether a model may have that name: one that is safe to name a file after. */
+/* Whether a model may have that name: a relative path that leads nowhere but down. */
 bool ew_is_model_name(const char *name);
 
 static inline size_t ew_cache_align(size_t size)

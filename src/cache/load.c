@@ -144,12 +144,32 @@ static ew_status check_and_measure(ew_model *model, loading *load)
     return ew_model_measure(model, groups, &load->scratch, load->error);
 }
 
+/* Format 1 has no flags, but a model's name tells what it was read from. */
+static uint32_t flags_of_format_1(const ew_model *model)
+{
+    static const struct {
+        const char *extension;
+        ew_up up;
+    } unitless[] = {
+        {".obj", EW_UP_Y}, {".ply", EW_UP_Y}, {".off", EW_UP_Y}, {".stl", EW_UP_Z}, {".json"}};
+    for (size_t i = 0; i < EW_COUNT(unitless); i++)
+        if (!strcasecmp(ew_extension(model->name), unitless[i].extension))
+            return EW_UNIT_ASSUMED |
+                   (!unitless[i].up || model->up == unitless[i].up ? EW_UP_ASSUMED : 0);
+    if (model->metres_per_unit != EW_METRES_PER_LDU)
+        return 0;
+    bool is_placeholder = ew_model_is_empty(model) && ew_model_is_complete(model) &&
+                          *model->title &&
+                          model->groups[model->group_count - 1].kind == EW_GROUP_PART;
+    return EW_FROM_LDRAW | (is_placeholder ? EW_EMPTY_BY_DESIGN : 0);
+}
+
 static ew_status read_model(ew_model *model, loading *load, ew_digest id)
 {
     const ew_record *record;
     ew_section known[EW_MODEL_SECTIONS];
     EW_TRY(read_record(&record, known, load, id, &ew_model_schema));
-    if (known[EW_MODEL_HEAD].count != 1)
+    if (known[EW_MODEL_HEAD].count != 1 || known[EW_MODEL_ORIGIN].count > 1)
         return wrong(load, "sections");
     for (size_t k = EW_MODEL_NAME; k <= EW_MODEL_CATEGORY; k++)
         if (!ew_is_sound_text(known[k].items, known[k].count))
@@ -180,11 +200,19 @@ static ew_status read_model(ew_model *model, loading *load, ew_digest id)
         .metres_per_unit = head->metres_per_unit,
         .crease_degrees = head->crease_degrees,
         .fingerprint = head->fingerprint,
+        .transients = known[EW_MODEL_TRANSIENTS].items,
+        .transient_count = (uint32_t)known[EW_MODEL_TRANSIENTS].count,
+        .flags = head->flags,
     };
+    if (known[EW_MODEL_ORIGIN].count)
+        model->origin = *(const ew_double3 *)known[EW_MODEL_ORIGIN].items;
     EW_TRY(read_meshes(model, load, &known[EW_MODEL_MESHES]));
     EW_TRY(ew_record_extras(&model->extras, &model->extra_count, load->arena, record,
                             &ew_model_schema));
-    return check_and_measure(model, load);
+    EW_TRY(check_and_measure(model, load));
+    if (load->cache->version == 1)
+        model->flags = flags_of_format_1(model);
+    return EW_OK;
 }
 
 ew_status ew_cache_load(ew_model **model, const ew_cache *cache, size_t index, ew_error *error)

@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "cache/index.h"
 #include "cache/pack.h"
+#include "scene/origin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,7 +137,8 @@ static ew_status put_model(ew_digest *id, ew_cache_writer *writer, const ew_mode
                           .fingerprint = model->fingerprint,
                           .up = model->up,
                           .metres_per_unit = model->metres_per_unit,
-                          .crease_degrees = model->crease_degrees};
+                          .crease_degrees = model->crease_degrees,
+                          .flags = model->flags};
     EW_TRY(put_array(&head.palette, writer, &ew_palette_schema,
                      (ew_array){model->palette.colors, model->palette.count}, error));
     ew_digest *meshes;
@@ -155,6 +157,8 @@ static ew_status put_model(ew_digest *id, ew_cache_writer *writer, const ew_mode
         [EW_MODEL_STEPS] = {model->steps, model->step_count},
         [EW_MODEL_COLORS] = {model->colors, model->color_count},
         [EW_MODEL_NOTES] = {model->notes, model->note_count},
+        [EW_MODEL_TRANSIENTS] = {model->transients, model->transient_count},
+        [EW_MODEL_ORIGIN] = {&model->origin, ew_has_origin(model)},
     };
     ew_record_content content = {&ew_model_schema, known, model->extras, model->extra_count};
     return put_record(id, writer, &content, error);
@@ -185,14 +189,19 @@ static ew_status list_model(ew_cache_writer *writer, const char *name, ew_digest
     return EW_OK;
 }
 
-ew_status ew_cache_writer_add(ew_cache_writer *writer, const ew_model *model, ew_error *error)
+static ew_status add_model(ew_cache_writer *writer, const ew_model *model, ew_error *error)
 {
     EW_TRY(check_next_name(writer, model->name, error));
     EW_TRY(start_file(writer, error));
-    ew_arena_reset(&writer->scratch);
     ew_digest id;
     EW_TRY(put_model(&id, writer, model, error));
     return list_model(writer, model->name, id);
+}
+
+ew_status ew_cache_writer_add(ew_cache_writer *writer, const ew_model *model, ew_error *error)
+{
+    ew_arena_reset(&writer->scratch);
+    return add_model(writer, model, error);
 }
 
 static ew_status merge_records(ew_cache_writer *writer, const ew_cache *cache, ew_error *error)
@@ -212,6 +221,19 @@ static ew_status merge_records(ew_cache_writer *writer, const ew_cache *cache, e
     return EW_OK;
 }
 
+/* Those of an earlier format have to be brought up to this one. */
+static ew_status merge_models(ew_cache_writer *writer, const ew_cache *cache, ew_error *error)
+{
+    ew_status status = EW_OK;
+    for (size_t i = 0; status == EW_OK && i < cache->model_count; i++) {
+        ew_model *model;
+        EW_TRY(ew_cache_load(&model, cache, i, error));
+        status = add_model(writer, model, error);
+        ew_model_free(model);
+    }
+    return status;
+}
+
 ew_status ew_cache_writer_merge(ew_cache_writer *writer, const void *cache, size_t size,
                                 ew_error *error)
 {
@@ -220,7 +242,8 @@ ew_status ew_cache_writer_merge(ew_cache_writer *writer, const void *cache, size
         EW_ALLOCATED(cache, ew_arena_copy(&writer->scratch, cache, size, 1));
     ew_cache *opened;
     EW_TRY(ew_cache_open(&opened, ew_store_of((ew_bytes){cache, size}, NULL), error));
-    ew_status status = merge_records(writer, opened, error);
+    ew_status status = opened->version == EW_CACHE_VERSION ? merge_records(writer, opened, error)
+                                                           : merge_models(writer, opened, error);
     ew_cache_free(opened);
     return status;
 }

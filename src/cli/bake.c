@@ -18,7 +18,9 @@ static ew_status write_model(job *job, const ew_model *model, ew_error *error)
     TRY(job_open_output(&stream, job, NULL, 0, error));
     ew_cache_writer *writer;
     TRY(ew_cache_writer_new(&writer, stream, compress));
-    ew_status status = ew_cache_writer_add(writer, model, error);
+    ew_model named = *model;
+    named.name = job_model_name(job, model);
+    ew_status status = ew_cache_writer_add(writer, &named, error);
     if (status == EW_OK)
         status = ew_cache_writer_finish(writer, error);
     ew_cache_writer_free(writer);
@@ -45,6 +47,11 @@ static ew_status add_to_whole(const void *cache, size_t size, ew_error *error)
     return ew_cache_writer_merge(whole, cache, size, error);
 }
 
+static ew_status keep_in_whole(const ew_model *model, ew_error *error)
+{
+    return ew_cache_writer_add(whole, model, error);
+}
+
 static ew_status finish_whole(ew_error *error)
 {
     ew_status status = ew_cache_writer_finish(whole, error);
@@ -63,5 +70,6 @@ const command bake_command = {
     .formats = "ewc",
     .prepare = check_stored_views,
     .run = bake,
-    .joiner = &(const output_joiner){begin_whole, add_to_whole, finish_whole, write_model},
+    .joiner =
+        &(const output_joiner){begin_whole, add_to_whole, keep_in_whole, finish_whole, write_model},
 };

@@ -7,6 +7,7 @@
 #include "cli/joined.h"
 #include "cli/names.h"
 #include "cli/output.h"
+#include "cli/own_files.h"
 #include "cli/settings.h"
 
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static void arrived(void *context, const result *result)
     const job_plan *plan = context;
     feedback_count_done();
     if (plan->state && !plan->joins && !result->unchanged && result->outcome != OUTCOME_FAILED)
-        state_record(plan->state, plan->tasks->items[result->task].input.name, result);
+        state_record(plan->state, plan->tasks->items[result->task].key, result);
 }
 
 static void tick(void *context)
@@ -51,6 +52,18 @@ static bool succeeded(ew_status status, const ew_error *error)
     return status == EW_OK;
 }
 
+/* An input that fails keeps its earlier pictures, and their place on the page. */
+static void add_to_gallery(const job_plan *plan, const result *latest)
+{
+    const task *task = &plan->tasks->items[latest->task];
+    result earlier = {0};
+    if (latest->outcome != OUTCOME_FAILED)
+        gallery_add(task->key, latest);
+    else if (settings.gallery && !task->refusal && state_recall(&earlier, plan->state, task->key))
+        gallery_add(task->key, &earlier);
+    result_free(&earlier);
+}
+
 static bool deliver(void *context, const result *delivered)
 {
     const job_plan *plan = context;
@@ -60,7 +73,7 @@ static bool deliver(void *context, const result *delivered)
         return false;
     feedback_add(&result);
     depfile_add(&result);
-    gallery_add(plan->tasks->items[result.task].input.name, &result);
+    add_to_gallery(plan, &result);
     return plan->joins || feedback_print(result.parts[PART_PAYLOAD]);
 }
 
@@ -72,11 +85,19 @@ static ew_digest recipe(const job_plan *plan)
     return digest_add_string(digest, plan->joins ? base_name(settings.output) : "");
 }
 
+/* The state then proves which numbered files are ours to remove. */
+static bool writes_series(const command *command)
+{
+    return command->name_fields && (option_was_given("steps") || option_was_given("submodels") ||
+                                    option_was_given("turntable"));
+}
+
 static ew_status enter_output_folder(job_plan *plan, ew_error *error)
 {
     char *prefix = output_prefix();
     ew_status status = settings.out_dir ? make_folders(settings.out_dir, error) : EW_OK;
-    bool keeps_state = settings.out_dir || (plan->joins && !settings.output_is_stream);
+    bool keeps_state = settings.out_dir || ((plan->joins || writes_series(plan->command)) &&
+                                            !settings.output_is_stream);
     if (status == EW_OK && !settings.output_is_stream)
         output_use_folder(*prefix ? prefix : ".", keeps_state);
     if (status == EW_OK && keeps_state)
@@ -143,6 +164,10 @@ int batch_run(const command *command, string_list operands)
     ew_error error;
     if (command->formats && !succeeded(enter_output_folder(&plan, &error), &error))
         return EXIT_FAILED;
+    if (!succeeded(reserve_side_files(&error), &error)) {
+        state_close(plan.state);
+        return EXIT_FAILED;
+    }
     feedback_start(&tasks);
     if (command->check_inputs)
         command->check_inputs(tasks.inputs);

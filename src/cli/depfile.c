@@ -83,7 +83,6 @@ ew_status depfile_start(ew_error *error)
 {
     if (!settings.depfile)
         return EW_OK;
-    TRY(guard_inputs(settings.depfile, (buffer){0}, error));
     return output_open(&rules, settings.depfile, NAMED_BY_USER, error);
 }
 

@@ -32,7 +32,8 @@ const command dice_command = {
                 "edgewise dice 3001 --warp bend:axis=x,rate=1 --tolerance 0.01 -o bent.stl\n"
                 "edgewise dice map.obj --warp sphere:radius=100 --tolerance 0.5px -o globe.glb\n"
                 "edgewise dice ribbon.mesh.json --tolerance 0.001 -o ribbon.obj\n",
-    .groups = (const option_group *const[]){&warp_options, &view_options, NULL},
+    .groups =
+        (const option_group *const[]){&warp_options, &view_options, &coordinate_options, NULL},
     .formats = "ewc|" EXPORT_FORMATS,
     .prepare = prepare,
     .run = write_diced,

@@ -1,6 +1,5 @@
 #include "cli/feedback.h"
 
-#include "cli/guard.h"
 #include "cli/output.h"
 #include "cli/settings.h"
 
@@ -15,7 +14,7 @@
 
 static const task_list *tasks;
 static size_t done, outcomes[OUTCOME_COUNT], unchanged;
-static digest_map library_faults;
+static digest_map library_faults, unavailable;
 static bool other_failure, on_terminal, bar_is_shown;
 static double started, last_shown;
 static output *report;
@@ -95,6 +94,13 @@ void feedback_error(ew_status status, const ew_error *error)
     other_failure = true;
 }
 
+void feedback_warn(const char *where, const char *text)
+{
+    hide_bar();
+    if (verbosity > QUIET)
+        print_message(stderr, where, "warning", text);
+}
+
 bool feedback_print(buffer text)
 {
     if (!text.size)
@@ -107,7 +113,9 @@ static bool is_shown(const char *message)
 {
     if (*message == MARK_LIBRARY && map_put(&library_faults, digest_string(message), tasks))
         return false;
-    return *message == MARK_ERROR || verbosity >= (*message == MARK_WARNING ? NORMAL : VERBOSE);
+    if (*message == MARK_UNAVAILABLE && map_put(&unavailable, digest_string(message), tasks))
+        return false;
+    return is_error(*message) || verbosity >= (is_warning(*message) ? NORMAL : VERBOSE);
 }
 
 /* Names the input wherever the message would leave in doubt which it is about. */
@@ -151,7 +159,7 @@ static void report_result(const result *result)
     FOR_EACH_STRING (path, result->parts[PART_OUTPUTS])
         json_array_append_new(outputs, json_text(path));
     FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
-        if (*message == MARK_ERROR || *message == MARK_WARNING || verbosity == VERBOSE)
+        if (is_error(*message) || is_warning(*message) || verbosity == VERBOSE)
             json_array_append_new(messages, message_json(message, result));
     const ew_input *input = &tasks->items[result->task].input;
     json_t *line = must(json_pack("{so so ss sb so so sf}", "name", json_text(input->name), "input",
@@ -214,9 +222,7 @@ void feedback_end_join(bool written)
 static void open_report(void)
 {
     ew_error error;
-    ew_status status = guard_inputs(settings.report, (buffer){0}, &error);
-    if (status == EW_OK)
-        status = output_open(&report, settings.report, NAMED_BY_USER, &error);
+    ew_status status = output_open(&report, settings.report, NAMED_BY_USER, &error);
     if (status != EW_OK) {
         feedback_error(status, &error);
         exit(EXIT_FAILED);
@@ -271,6 +277,7 @@ int feedback_finish(void)
                 "-v lists %s\n",
                 faults, faults == 1 ? "" : "s", faults == 1 ? "it" : "them");
     map_free(&library_faults);
+    map_free(&unavailable);
     bool is_news = verbosity == VERBOSE || (verbosity == NORMAL && outcomes[OUTCOME_FAILED]);
     if (settings.progress || on_terminal || (is_news && tasks->count > 1))
         print_summary();

@@ -23,6 +23,7 @@ bool feedback_print(buffer text);
 
 /* A failure that belongs to no one input. */
 void feedback_error(ew_status status, const ew_error *error);
+void feedback_warn(const char *where, const char *text);
 
 /* Returns the exit status. */
 int feedback_finish(void);

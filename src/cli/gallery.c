@@ -1,7 +1,6 @@
 #include "cli/gallery.h"
 
 #include "cli/feedback.h"
-#include "cli/guard.h"
 #include "cli/names.h"
 #include "cli/output.h"
 #include "cli/settings.h"
@@ -73,10 +72,10 @@ static buffer make_page(void)
 static ew_status write_if_changed(const char *path, buffer html, ew_error *error)
 {
     ew_digest before;
-    if (digest_file(&before, path) && digest_equal(before, digest_bytes(html.data, html.size)))
+    if (digest_file(&before, path) && /* a run with no pictures leaves a page as it is */
+        (!json_array_size(pictures) || digest_equal(before, digest_bytes(html.data, html.size))))
         return EW_OK;
     output *file;
-    TRY(guard_inputs(path, (buffer){0}, error));
     TRY(output_open(&file, path, NAMED_BY_PROGRAM, error));
     fwrite(html.data, 1, html.size, file->stream);
     ew_status status = output_commit(file, error);
@@ -88,7 +87,7 @@ ew_status gallery_finish(ew_error *error)
 {
     if (!settings.gallery)
         return EW_OK;
-    char *prefix = output_prefix(), *path = format_string("%sindex.html", prefix);
+    char *prefix = output_prefix(), *path = format_string("%s" GALLERY_FILE_NAME, prefix);
     buffer html = make_page();
     ew_status status = write_if_changed(path, html, error);
     json_decref(pictures);

@@ -102,7 +102,7 @@ static void print_usage(const command *command)
            command->formats ? " (-o FILE | --out-dir DIR)" : "");
     printf("%c%s.\n", toupper(*command->summary), command->summary + 1);
     if (command->formats)
-        printf("Formats: %s. Fields of --name: name|ext%s%s.\n", command->formats,
+        printf("Formats: %s. Fields of --name: " INPUT_NAME_FIELDS "%s%s.\n", command->formats,
                command->name_fields ? "|" : "", command->name_fields ? command->name_fields : "");
 }
 

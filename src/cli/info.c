@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define FLOAT_DIGITS 9 /* enough to tell any two floats apart */
+#define DOUBLE_DIGITS 15
 
 static bool as_json;
 
@@ -65,7 +66,7 @@ static json_t *json_number(double value)
 }
 
 /* The shortest decimal that reads back as the same float, so 0.1 is not 0.100000001. */
-static json_t *json_float(float value)
+static double as_typed(float value)
 {
     char text[32];
     for (int digits = 6; digits <= FLOAT_DIGITS; digits++) {
@@ -73,17 +74,37 @@ static json_t *json_float(float value)
         if (strtof(text, NULL) == value)
             break;
     }
-    return json_number(strtod(text, NULL));
+    return strtod(text, NULL);
+}
+
+static json_t *json_float(float value)
+{
+    return json_number(as_typed(value));
+}
+
+static bool has_origin(const ew_model *model)
+{
+    return model->origin.x || model->origin.y || model->origin.z;
+}
+
+/* The least corner and then the greatest, in the source's coordinates. */
+static void source_bounds(double bounds[6], const ew_model *model)
+{
+    const ew_vec3 corners[] = {model->totals.bounds.min, model->totals.bounds.max};
+    for (int i = 0; i < 2; i++, bounds += 3) {
+        bounds[0] = model->origin.x + as_typed(corners[i].x);
+        bounds[1] = model->origin.y + as_typed(corners[i].y);
+        bounds[2] = model->origin.z + as_typed(corners[i].z);
+    }
 }
 
 static json_t *bounds_json(const ew_model *model)
 {
-    ew_box box = model->totals.bounds;
     if (!has_bounds(model))
         return json_null();
-    return json_pack("[oooooo]", json_float(box.min.x), json_float(box.min.y),
-                     json_float(box.min.z), json_float(box.max.x), json_float(box.max.y),
-                     json_float(box.max.z));
+    double at[6];
+    source_bounds(at, model);
+    return json_pack("[ffffff]", at[0], at[1], at[2], at[3], at[4], at[5]);
 }
 
 static json_t *missing_json(const ew_model *model)
@@ -143,6 +164,7 @@ static void print_json(FILE *out, const ew_model *model, const ew_part_count *pa
         {"pairs", json_integer((json_int_t)totals->pairs)},
         {"creases", json_integer((json_int_t)totals->creases)},
         {"bbox", bounds_json(model)},
+        {"origin", json_pack("[fff]", model->origin.x, model->origin.y, model->origin.z)},
         {"area", json_number(totals->area)},
         {"signed_volume", json_number(totals->signed_volume)},
         {"up", json_string(up_name(model))},
@@ -158,7 +180,9 @@ static void print_json(FILE *out, const ew_model *model, const ew_part_count *pa
     json_t *object = must(json_object());
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         json_object_set_new_nocheck(object, fields[i].key, must(fields[i].value));
-    json_dumpf(object, out, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS));
+    json_dumpf(object, out,
+               JSON_COMPACT |
+                   JSON_REAL_PRECISION(has_origin(model) ? DOUBLE_DIGITS : FLOAT_DIGITS));
     fputc('\n', out);
     json_decref(object);
 }
@@ -182,8 +206,12 @@ static void print_count(FILE *out, const char *label, uint64_t count)
 static void print_bounds(FILE *out, const ew_model *model)
 {
     ew_vec3 min = model->totals.bounds.min, max = model->totals.bounds.max;
-    fprintf(out, "  %-18s %g %g %g to %g %g %g\n", "bounds", min.x + 0.0, min.y + 0.0, min.z + 0.0,
-            max.x + 0.0, max.y + 0.0, max.z + 0.0);
+    double at[6];
+    source_bounds(at, model);
+    fprintf(out, "  %-18s", "bounds");
+    for (int i = 0; i < 6; i++)
+        fprintf(out, "%s %.*g", i == 3 ? " to" : "", has_origin(model) ? DOUBLE_DIGITS : 6, at[i]);
+    fputc('\n', out);
     fprintf(out, "  %-18s %g x %g x %g, with %s up\n", "size", max.x - min.x, max.y - min.y,
             max.z - min.z, up_name(model));
 }

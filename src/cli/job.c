@@ -1,9 +1,12 @@
 #include "cli/job.h"
 
 #include "cli/guard.h"
+#include "cli/leftovers.h"
 #include "cli/names.h"
 #include "cli/output.h"
+#include "cli/own_files.h"
 #include "cli/settings.h"
+#include "cli/submodels.h"
 #include "cli/warp_options.h"
 #include "cli/workers.h"
 
@@ -20,7 +23,8 @@ struct job {
     output **outputs;
     size_t output_count;
     size_t last_main_output; /* the last that is no companion */
-    digest_map paths;
+    written_files written;
+    digest_map said; /* warnings and patterns */
 };
 
 /* ---- What commands call ---- */
@@ -37,7 +41,8 @@ static __attribute__((format(printf, 3, 0))) void say(job *job, char mark, const
 {
     char text[sizeof(ew_error)];
     vsnprintf(text, sizeof text, format, arguments);
-    result_say(job->result, mark, "", text);
+    if (mark == MARK_DETAIL || !map_put(&job->said, digest_string(text), job))
+        result_say(job->result, mark, "", text);
 }
 
 void job_warn(job *job, const char *format, ...)
@@ -65,11 +70,11 @@ static ew_status close_outputs_from(job *job, size_t first, ew_error *error)
     return EW_OK;
 }
 
-static bool is_earlier_output(const job *job, const char *path)
+static bool wrote_it_before(const job *job, const char *path)
 {
     result earlier = {0};
     bool found = false;
-    if (state_recall(&earlier, job->plan->state, job->task->input.name))
+    if (state_recall(&earlier, job->plan->state, job->task->key))
         FOR_EACH_STRING (output, earlier.parts[PART_OUTPUTS])
             found |= !strcmp(output, path);
     result_free(&earlier);
@@ -79,17 +84,18 @@ static bool is_earlier_output(const job *job, const char *path)
 static bool may_be_used_by_others(const job *job, const char *path)
 {
     return job->plan->state && job->plan->tasks->count_in_all_shards > 1 && !access(path, F_OK) &&
-           !is_earlier_output(job, path);
+           !wrote_it_before(job, path);
 }
 
 static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
 {
     worker_heartbeat();
-    if (map_put(&job->paths, digest_string(path), job))
+    if (map_put(&job->written.paths, digest_string(path), job))
         return fail(error, EW_BAD_ARGUMENT, "two of its outputs would get the name %s", path);
     if (may_be_used_by_others(job, path))
         guard_all_sources();
     TRY(guard_inputs(path, job->result->parts[PART_SOURCES], error));
+    TRY(check_not_reserved(path, error));
     TRY(guard_claim(path, job->result->task, error));
     output *file;
     TRY(output_open(&file, path, settings.output ? NAMED_BY_USER : NAMED_BY_PROGRAM, error));
@@ -108,11 +114,20 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
     }
     TRY(close_outputs_from(job, job->last_main_output, error));
     char *path;
-    TRY(output_path(&path, job->task->input.name, fields, field_count, error));
+    TRY(output_path(&path, job->task, fields, field_count, error));
+    char *pattern = output_pattern(job->task, fields, field_count);
+    if (pattern && !map_put(&job->said, digest_string(pattern), job))
+        buffer_add_string(&job->written.patterns, pattern);
+    free(pattern);
     job->last_main_output = job->output_count;
     ew_status status = open_path(stream, job, path, error);
     free(path);
     return status;
+}
+
+const char *job_model_name(job *job, const ew_model *model)
+{
+    return job->plan->joins ? job->task->key : base_name(model->name);
 }
 
 bool job_output_is_file(const job *job)
@@ -132,6 +147,8 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
     char *path =
         format_string("%.*s%s", (int)(extension_of(last->path) - last->path), last->path, suffix);
     ew_status status = open_path(stream, job, path, error);
+    if (status == EW_OK)
+        status = check_companion(path, last->path, error);
     free(path);
     if (status == EW_OK)
         *name = base_name(job->outputs[job->output_count - 1]->path);
@@ -145,10 +162,35 @@ static void note_source(void *sources, const char *path)
     buffer_add_string(sources, path);
 }
 
+/* Such a model is an error, in the words of its note, where something has to be written. */
+static bool leaves_nothing_to_write(const job *job, const ew_model *model)
+{
+    return job->plan->command->formats && ew_model_is_empty(model) &&
+           !(model->flags & EW_EMPTY_BY_DESIGN);
+}
+
+static bool says_nothing_to_draw(const char *text)
+{
+    return !strncmp(text, EW_NOTHING_TO_DRAW, strlen(EW_NOTHING_TO_DRAW));
+}
+
+static ew_status refuse_empty(const ew_model *model, ew_error *error)
+{
+    const char *last =
+        model->note_count ? model->text + model->notes[model->note_count - 1].text : "";
+    return fail(error, EW_BAD_INPUT, "%s", says_nothing_to_draw(last) ? last : EW_NOTHING_TO_DRAW);
+}
+
+static bool is_complete(const ew_model *model)
+{
+    bool shows_steps = option_was_given("step") || option_was_given("steps");
+    return ew_model_is_complete(model) && !(shows_steps && model->flags & EW_STEPS_INCOMPLETE);
+}
+
 static void note_model(job *job, const ew_model *model)
 {
     result *result = job->result;
-    result->outcome = ew_model_is_complete(model) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
+    result->outcome = is_complete(model) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
     buffer_add_string(&result->parts[PART_LABELS], model->title);
     buffer_add_string(&result->parts[PART_LABELS], model->category);
     for (uint32_t i = 0; i < model->note_count; i++) {
@@ -158,7 +200,7 @@ static void note_model(job *job, const ew_model *model)
         const char *text = model->text + note->text;
         if (note->kind == EW_NOTE_LIBRARY && *file) /* the same words for all who use the file */
             result_say(result, MARK_LIBRARY, where, text);
-        else
+        else if (!says_nothing_to_draw(text) || !leaves_nothing_to_write(job, model))
             result_say(result, MARK_WARNING, without_own_name(where, &job->task->input), text);
         free(where);
     }
@@ -172,7 +214,7 @@ static void start_worker_once(const job_plan *plan)
     started = true;
 }
 
-static ew_status run_command(job *job, const ew_model *model, ew_error *error)
+static ew_status warp_and_run(job *job, const ew_model *model, ew_error *error)
 {
     const ew_model *warped = model;
     if (job->plan->command->formats)
@@ -180,10 +222,27 @@ static ew_status run_command(job *job, const ew_model *model, ew_error *error)
     ew_status status = job->plan->command->run(job, warped, error);
     if (warped != model)
         ew_model_free((ew_model *)warped);
+    return status;
+}
+
+static ew_status run_command(job *job, const ew_model *model, ew_error *error)
+{
+    if (leaves_nothing_to_write(job, model))
+        return refuse_empty(model, error);
+    ew_model *unpainted;
+    TRY(make_colorable(&unpainted, job, model, error));
+    ew_status status = warp_and_run(job, unpainted ? unpainted : model, error);
+    ew_model_free(unpainted);
     for (size_t i = 0; i < job->output_count; i++)
         if (job->outputs[i]->write_errno) /* the command cannot name the file */
             return output_close(job->outputs[i], error);
     return status;
+}
+
+/* An input's outputs get other names when another input comes to share its own. */
+static ew_digest with_naming(ew_digest fingerprint, const task *task)
+{
+    return task->is_qualified ? digest_add_string(fingerprint, task->key) : fingerprint;
 }
 
 static ew_status load_and_run(job *job, ew_error *error)
@@ -200,6 +259,7 @@ static ew_status load_and_run(job *job, ew_error *error)
             .is_baked) /* its own fingerprint is its source's, whatever was done to it */
         status = ew_inputs_fingerprint(&job->result->fingerprint, job->plan->tasks->inputs,
                                        job->task->index, NULL, error);
+    job->result->fingerprint = with_naming(job->result->fingerprint, job->task);
     if (status == EW_OK)
         status = run_command(job, model, error);
     ew_model_free(model);
@@ -226,7 +286,9 @@ static void end_job(job *job, ew_status status, const ew_error *error)
     for (size_t i = 0; i < job->output_count; i++)
         output_free(job->outputs[i]);
     free(job->outputs);
-    map_free(&job->paths);
+    map_free(&job->written.paths);
+    map_free(&job->said);
+    free(job->written.patterns.data);
     buffer *sources = &job->result->parts[PART_SOURCES];
     if (!settings.depfile && !(job->plan->joins && is_input(settings.output, *sources)))
         sources->size = 0; /* the parent has no use for them */
@@ -246,10 +308,10 @@ bool job_recall(const job_plan *plan, result *result)
     ew_error error;
     result->unchanged =
         plan->state && !settings.force && !task->refusal &&
-        state_recall(result, plan->state, task->input.name) &&
+        state_recall(result, plan->state, task->key) &&
         ew_inputs_fingerprint(&fingerprint, plan->tasks->inputs, task->index,
                               settings.depfile ? &listener : NULL, &error) == EW_OK &&
-        digest_equal(fingerprint, result->fingerprint);
+        digest_equal(with_naming(fingerprint, task), result->fingerprint);
     if (!result->unchanged)
         result_clear(result, result->task);
     return result->unchanged;
@@ -266,31 +328,22 @@ static bool outputs_are_intact(const result *earlier)
     const ew_digest *digest = (const ew_digest *)earlier->parts[PART_DIGESTS].data;
     ew_error error;
     FOR_EACH_STRING (path, earlier->parts[PART_OUTPUTS])
-        if (!has_digest(path, *digest++) || guard_claim(path, earlier->task, &error) != EW_OK)
+        if (!has_digest(path, *digest++) || check_not_reserved(path, &error) != EW_OK ||
+            guard_claim(path, earlier->task, &error) != EW_OK)
             return false;
     return true;
 }
 
-/* A model that has lost a step, say, must not leave that step's picture behind. */
-static void remove_leftovers(job *job)
+static void apply_strictness(result *result)
 {
-    result earlier = {0};
-    if (state_recall(&earlier, job->plan->state, job->task->input.name)) {
-        const ew_digest *digest = (const ew_digest *)earlier.parts[PART_DIGESTS].data;
-        FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS]) {
-            ew_digest written = *digest++;
-            if (!map_get(&job->paths, digest_string(path)) && has_digest(path, written) &&
-                !is_input(path, job->result->parts[PART_SOURCES]))
-                unlink(path);
-        }
-    }
-    result_free(&earlier);
+    FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
+        if (settings.strict && (*message == MARK_WARNING || *message == MARK_LIBRARY))
+            result->outcome = OUTCOME_INCOMPLETE;
 }
 
 void job_run(const job_plan *plan, result *result)
 {
-    bool incremental = plan->state && !plan->joins;
-    if (incremental && job_recall(plan, result) && outputs_are_intact(result))
+    if (settings.out_dir && job_recall(plan, result) && outputs_are_intact(result))
         return;
     result_clear(result, result->task);
     job job = {plan, &plan->tasks->items[result->task], result};
@@ -299,8 +352,9 @@ void job_run(const job_plan *plan, result *result)
                                          : load_and_run(&job, &error);
     if (status == EW_OK)
         status = commit_outputs(&job, &error);
-    if (status == EW_OK && incremental)
-        remove_leftovers(&job);
+    if (status == EW_OK && plan->state && !plan->joins)
+        clear_leftovers(result, plan->state, job.task, &job.written);
+    apply_strictness(result);
     end_job(&job, status, &error);
 }
 

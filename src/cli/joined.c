@@ -3,8 +3,11 @@
  * models that did not. */
 #include "cli/joined.h"
 
+#include "cli/feedback.h"
 #include "cli/guard.h"
+#include "cli/kept_models.h"
 #include "cli/output.h"
+#include "cli/own_files.h"
 #include "cli/settings.h"
 
 #include <stdlib.h>
@@ -17,7 +20,9 @@ typedef struct {
 } finding;
 
 static const job_plan *plan;
-static ew_inputs *earlier_file;
+static ew_loader *earlier_loader; /* with none of the run's options */
+static ew_inputs *earlier_file;   /* NULL unless it is a cache */
+static model_keeper keeper;
 static finding *findings; /* for each task; NULL where there is no earlier file */
 static ew_digest earlier_digest;
 static bool is_unchanged;
@@ -58,14 +63,22 @@ static bool note_finding(void *context, const result *found)
     return true;
 }
 
+static int compare_earlier_name(size_t index, const char *key)
+{
+    ew_input model = ew_inputs_get(earlier_file, index);
+    char *name = full_name(&model);
+    int order = strcmp(name, key);
+    free(name);
+    return order;
+}
+
 /* Both lists are in order of name. Returns how many models can be used again. */
 static size_t match_models(void)
 {
     size_t count = ew_inputs_count(earlier_file), at = 0, matched = 0;
     for (size_t i = 0; i < plan->tasks->count; i++) {
-        const char *name = plan->tasks->items[i].input.name;
         int order = 1;
-        while (at < count && (order = strcmp(ew_inputs_get(earlier_file, at).name, name)) < 0)
+        while (at < count && (order = compare_earlier_name(at, plan->tasks->items[i].key)) < 0)
             at++;
         findings[i].index = at;
         findings[i].reusable &= !order;
@@ -82,19 +95,28 @@ static bool is_same_file(const struct stat *before)
            now.st_ctim.tv_nsec == before->st_ctim.tv_nsec;
 }
 
-static void look_at_earlier_file(const work_order *order)
+/* A file that cannot be used is just written again. */
+static void open_earlier_file(struct stat *facts)
 {
-    struct stat before;
-    ew_error ignored; /* a file that cannot be used is just written again */
-    if (stat(settings.output, &before) ||
-        ew_inputs_new(&earlier_file, plan->tasks->loader, &(ew_input_options){0}) != EW_OK ||
-        ew_inputs_add(earlier_file, settings.output, &ignored) != EW_OK)
+    ew_error ignored;
+    if (settings.output_is_stream || stat(settings.output, facts) ||
+        ew_loader_new(&earlier_loader, &(ew_load_options){0}, &ignored) != EW_OK ||
+        ew_inputs_new(&earlier_file, earlier_loader, NULL) != EW_OK)
         return;
+    if (ew_inputs_add(earlier_file, settings.output, &ignored) != EW_OK ||
+        !ew_inputs_cache_count(earlier_file)) {
+        ew_inputs_free(earlier_file);
+        earlier_file = NULL;
+    }
+}
+
+static void look_at_earlier_file(const work_order *order, const struct stat *before)
+{
     size_t count = plan->tasks->count;
     findings = must(calloc(count + 1, sizeof *findings));
     workers_run(&(work_order){count + 1, order->worker_count, order->timeout_seconds,
                               .work = survey, .lost = survey_lost, .deliver = note_finding});
-    if (!is_same_file(&before)) { /* another run has replaced it meanwhile */
+    if (!is_same_file(before)) { /* another run has replaced it meanwhile */
         memset(findings, 0, count * sizeof *findings);
         earlier_digest = (ew_digest){0};
     }
@@ -104,11 +126,19 @@ static void look_at_earlier_file(const work_order *order)
 ew_status joined_start(const job_plan *of_run, const work_order *order, ew_error *error)
 {
     plan = of_run;
-    if (plan->state && state_knows_recipe(plan->state) && !settings.force)
-        look_at_earlier_file(order);
+    struct stat before = {0};
+    open_earlier_file(&before);
+    keeper = (model_keeper){plan->tasks, plan->command->joiner, earlier_file};
+    if (!plan->tasks->count_in_all_shards && before.st_size) {
+        feedback_warn(settings.output, "is left as it was, since there are no inputs");
+        is_unchanged = true;
+    } else if (earlier_file && plan->state && state_knows_recipe(plan->state) && !settings.force) {
+        look_at_earlier_file(order, &before);
+    }
     if (is_unchanged)
         return EW_OK;
     TRY(guard_inputs(settings.output, (buffer){0}, error));
+    TRY(check_not_reserved(settings.output, error));
     added = must(calloc(plan->tasks->count + 1, sizeof *added));
     TRY(output_open(&file, settings.output, NAMED_BY_USER, error));
     return plan->command->joiner->begin(file->stream);
@@ -126,8 +156,7 @@ static bool recall(result *result)
 {
     if (settings.depfile)
         return job_recall(plan, result);
-    result->unchanged =
-        state_recall(result, plan->state, plan->tasks->items[result->task].input.name);
+    result->unchanged = state_recall(result, plan->state, plan->tasks->items[result->task].key);
     return result->unchanged;
 }
 
@@ -159,7 +188,10 @@ ew_status joined_add(result *result, ew_error *error)
 {
     if (result->parts[PART_SOURCES].size)
         TRY(guard_inputs(settings.output, result->parts[PART_SOURCES], error));
-    if (result->outcome == OUTCOME_FAILED)
+    bool failed = result->outcome == OUTCOME_FAILED;
+    if (!is_unchanged)
+        TRY(keeper_pass(&keeper, &plan->tasks->items[result->task], failed, error));
+    if (failed)
         return EW_OK;
     result->parts[PART_OUTPUTS] = own_name();
     if (is_unchanged)
@@ -172,16 +204,19 @@ ew_status joined_add(result *result, ew_error *error)
 
 static ew_status commit(ew_error *error)
 {
-    ew_status status = plan->command->joiner->finish(error);
+    ew_status status = keeper_finish(&keeper, error);
+    if (status == EW_OK)
+        status = plan->command->joiner->finish(error);
     TRY(output_close(file, error));
     TRY(status);
     if (!digest_equal(file->digest, earlier_digest)) /* equal if an input only failed again */
         TRY(output_commit(file, error));
+    keeper_tell(&keeper, settings.output);
     for (size_t i = 0; plan->state && i < added_count; i++) {
         result entry = added[i];
         entry.parts[PART_OUTPUTS] = own_name();
         entry.parts[PART_DIGESTS] = (buffer){(char *)&file->digest, sizeof file->digest};
-        state_record(plan->state, plan->tasks->items[entry.task].input.name, &entry);
+        state_record(plan->state, plan->tasks->items[entry.task].key, &entry);
     }
     return EW_OK;
 }
@@ -191,11 +226,15 @@ ew_status joined_finish(bool keep, ew_error *error)
     ew_status status = EW_OK;
     if (file && keep && (added_count || !plan->tasks->count))
         status = commit(error);
+    else if (file && keep && earlier_file)
+        feedback_warn(settings.output, "is kept as it was, since every input failed");
     output_free(file);
     for (size_t i = 0; i < added_count; i++)
         result_free(&added[i]);
     free(added);
     free(findings);
+    free(keeper.names.data);
     ew_inputs_free(earlier_file);
+    ew_loader_free(earlier_loader);
     return status;
 }

@@ -18,7 +18,7 @@ void joined_work(result *result);
 /* In order. Makes the file the result's output. */
 ew_status joined_add(result *result, ew_error *error);
 
-/* Without `keep`, or if every input failed, the earlier file stays. */
+/* Without `keep`, with no inputs, or if every input failed, the earlier file stays. */
 ew_status joined_finish(bool keep, ew_error *error);
 
 #endif

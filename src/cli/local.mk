@@ -7,6 +7,8 @@ edgewise_SOURCES += \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
+	src/cli/cpus.c \
+	src/cli/cpus.h \
 	src/cli/depfile.c \
 	src/cli/depfile.h \
 	src/cli/feedback.c \
@@ -22,6 +24,10 @@ edgewise_SOURCES += \
 	src/cli/job.h \
 	src/cli/joined.c \
 	src/cli/joined.h \
+	src/cli/kept_models.c \
+	src/cli/kept_models.h \
+	src/cli/leftovers.c \
+	src/cli/leftovers.h \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/messages.h \
@@ -31,6 +37,8 @@ edgewise_SOURCES += \
 	src/cli/options.h \
 	src/cli/output.c \
 	src/cli/output.h \
+	src/cli/own_files.c \
+	src/cli/own_files.h \
 	src/cli/result.c \
 	src/cli/result.h \
 	src/cli/settings.c \
@@ -67,6 +75,9 @@ tests/faults.log tests/incremental.log: tests/faulty-edgewise$(EXEEXT)
 check_PROGRAMS += tests/check-workers
 tests_check_workers_LDADD = src/cli/bytes.$(OBJEXT) src/cli/messages.$(OBJEXT) \
 	src/cli/result.$(OBJEXT) src/cli/workers.$(OBJEXT) $(TEST_LIBS)
+
+check_PROGRAMS += tests/check-cpus
+tests_check_cpus_LDADD = src/cli/cpus.$(OBJEXT) src/cli/messages.$(OBJEXT) $(TEST_LIBS)
 
 CLI_TESTS = \
 	tests/batches.sh \

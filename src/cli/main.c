@@ -19,6 +19,8 @@ static void prepare_process(void)
             open("/dev/null", O_RDONLY);
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that runs which share a log write whole lines */
     signal(SIGXFSZ, SIG_IGN);         /* a limit on the size of files is then an error to report */
+    /* No time is ever shown. Without this, libzip has the zone's file looked up for each entry. */
+    setenv("TZ", "UTC0", true);
 #ifdef M_MMAP_THRESHOLD
     /* One input's memory serves the next, in place of going back to the kernel to be cleared. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);

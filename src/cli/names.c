@@ -45,15 +45,10 @@ static void add_safely(buffer *to, const char *text, size_t length)
         buffer_add(to, "_", 1);
 }
 
-static void add_stem(buffer *to, const char *input_name)
-{
-    add_safely(to, input_name, (size_t)(extension_of(input_name) - input_name));
-}
-
 char *output_stem(const char *input_name)
 {
     buffer stem = {0};
-    add_stem(&stem, input_name);
+    add_safely(&stem, input_name, (size_t)(extension_of(input_name) - input_name));
     buffer_add_string(&stem, "");
     return stem.data;
 }
@@ -63,12 +58,44 @@ static void add_text(buffer *to, const char *text)
     buffer_add(to, text, strlen(text));
 }
 
+static void add_name(buffer *to, const task *task)
+{
+    const char *name = task->input.name;
+    add_safely(to, name, task->is_qualified ? strlen(name) : (size_t)(extension_of(name) - name));
+}
+
+static void add_source_extension(buffer *to, const task *task)
+{
+    const char *extension = extension_of(task->input.name);
+    if (*extension)
+        add_safely(to, extension + 1, strlen(extension + 1));
+}
+
+static void add_folder(buffer *to, const task *task)
+{
+    for (const char *at = task->input.folder; *at;) {
+        size_t length = strcspn(at, "/");
+        add_safely(to, at, length);
+        at += length;
+        if (*at)
+            buffer_add(to, at++, 1);
+    }
+}
+
+static void add_value(buffer *to, const name_field *field)
+{
+    if (field->value)
+        add_safely(to, field->value, strlen(field->value));
+    else
+        buffer_add(to, &field->wildcard, 1);
+}
+
 static void add_varying_values(buffer *to, const name_field *fields, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (fields[i].varies) {
             add_text(to, "-");
-            add_safely(to, fields[i].value, strlen(fields[i].value));
+            add_value(to, &fields[i]);
         }
 }
 
@@ -78,20 +105,26 @@ static bool starts_with_field(const char *text, const char *field)
     return *text == '{' && !strncmp(text + 1, field, length) && text[length + 1] == '}';
 }
 
-static void add_template(buffer *to, const char *input_name, const name_field *fields, size_t count)
+/* An empty {dir} leaves no slash behind. */
+static void add_template(buffer *to, const task *task, const name_field *fields, size_t count)
 {
     for (const char *at = settings.name_template; *at; at++) {
         if (*at != '{') {
-            buffer_add(to, at, 1);
+            if (*at != '/' || to->data[to->size - 1] != '/')
+                buffer_add(to, at, 1);
             continue;
         }
         if (starts_with_field(at, "name"))
-            add_stem(to, input_name);
+            add_name(to, task);
+        if (starts_with_field(at, "dir"))
+            add_folder(to, task);
+        if (starts_with_field(at, "source"))
+            add_source_extension(to, task);
         if (starts_with_field(at, "ext"))
             add_text(to, settings.format);
         for (size_t i = 0; i < count; i++)
             if (starts_with_field(at, fields[i].field))
-                add_safely(to, fields[i].value, strlen(fields[i].value));
+                add_value(to, &fields[i]);
         at += strcspn(at, "}");
     }
 }
@@ -111,16 +144,17 @@ static bool template_ends_with_format(void)
            (!strcasecmp(extension + 1, settings.format) || !strcmp(extension + 1, "{ext}"));
 }
 
-static void name_in_folder(buffer *to, const char *input_name, const name_field *fields,
-                           size_t count)
+static void name_in_folder(buffer *to, const task *task, const name_field *fields, size_t count)
 {
     char *prefix = output_prefix();
     add_text(to, prefix);
     free(prefix);
     if (settings.name_template) {
-        add_template(to, input_name, fields, count);
+        add_template(to, task, fields, count);
     } else {
-        add_stem(to, input_name);
+        add_folder(to, task);
+        add_text(to, *task->input.folder ? "/" : "");
+        add_name(to, task);
         add_varying_values(to, fields, count);
     }
     if (!settings.name_template || !template_ends_with_format()) {
@@ -129,8 +163,28 @@ static void name_in_folder(buffer *to, const char *input_name, const name_field 
     }
 }
 
-ew_status output_path(char **path, const char *input_name, const name_field *fields,
-                      size_t field_count, ew_error *error)
+static char *make_path(const task *task, const name_field *fields, size_t count)
+{
+    buffer name = {0};
+    if (settings.out_dir) {
+        name_in_folder(&name, task, fields, count);
+    } else {
+        const char *extension = extension_of(settings.output);
+        buffer_add(&name, settings.output, (size_t)(extension - settings.output));
+        add_varying_values(&name, fields, count);
+        add_text(&name, extension);
+    }
+    buffer_add_string(&name, "");
+    return name.data;
+}
+
+char *output_identity(const task *task)
+{
+    return make_path(task, NULL, 0);
+}
+
+ew_status output_path(char **path, const task *task, const name_field *fields, size_t field_count,
+                      ew_error *error)
 {
     for (size_t i = 0; i < field_count; i++) {
         if (fields[i].varies && settings.name_template && !template_has(fields[i].field))
@@ -140,24 +194,31 @@ ew_status output_path(char **path, const char *input_name, const name_field *fie
             return fail(error, EW_BAD_ARGUMENT, "-o %s takes one file, not one for each %s",
                         settings.output, fields[i].field);
     }
-    buffer name = {0};
-    if (settings.out_dir) {
-        name_in_folder(&name, input_name, fields, field_count);
-    } else {
-        const char *extension = extension_of(settings.output);
-        buffer_add(&name, settings.output, (size_t)(extension - settings.output));
-        add_varying_values(&name, fields, field_count);
-        add_text(&name, extension);
-    }
-    buffer_add_string(&name, "");
-    *path = name.data;
+    *path = make_path(task, fields, field_count);
     return EW_OK;
+}
+
+char *output_pattern(const task *task, const name_field *fields, size_t field_count)
+{
+    name_field *open = must(calloc(field_count + 1, sizeof *open));
+    bool counts = false;
+    for (size_t i = 0; i < field_count; i++) {
+        open[i] = fields[i];
+        if (fields[i].varies && fields[i].wildcard) {
+            open[i].value = NULL;
+            counts = true;
+        }
+    }
+    char *pattern = counts ? make_path(task, open, field_count) : NULL;
+    free(open);
+    return pattern;
 }
 
 static void check_fields(const char *template, const char *fields)
 {
     char known[128], field[64];
-    snprintf(known, sizeof known, "name|ext%s%s", fields ? "|" : "", fields ? fields : "");
+    snprintf(known, sizeof known, INPUT_NAME_FIELDS "%s%s", fields ? "|" : "",
+             fields ? fields : "");
     for (const char *at = template; (at = strpbrk(at, "{}"));) {
         size_t length = strcspn(at + 1, "{}");
         if (*at == '}' || at[length + 1] != '}')
@@ -169,12 +230,25 @@ static void check_fields(const char *template, const char *fields)
     }
 }
 
+/* Whether a piece of a path is empty, "." or "..", or would be where {dir} and {source} are empty.
+ * A whole {dir} may be: it takes its slash along. */
+static bool is_only_dots(const char *piece, size_t length)
+{
+    size_t dots = 0;
+    for (const char *at = piece; at < piece + length; at++)
+        if (starts_with_field(at, "dir") || starts_with_field(at, "source"))
+            at = strchr(at, '}');
+        else if (*at != '.' || ++dots > 2)
+            return false;
+    return dots || !length;
+}
+
 void name_template_check(const char *template, const char *fields)
 {
     check_fields(template, fields);
     for (const char *at = template;; at++) {
         size_t length = strcspn(at, "/");
-        if (length <= 2 && strspn(at, ".") == length)
+        if (is_only_dots(at, length))
             usage_error("--name must be a file's path within --out-dir, not '%s'", template);
         at += length;
         if (!*at)

@@ -2,7 +2,7 @@
 #ifndef EW_CLI_NAMES_H
 #define EW_CLI_NAMES_H
 
-#include "cli/command.h"
+#include "cli/tasks.h"
 
 const char *base_name(const char *path);
 
@@ -15,12 +15,18 @@ char *folder_of(const char *path);
 /* How the path of every output starts: empty, or a folder and a slash. */
 char *output_prefix(void);
 
-/* What {name} stands for: an input's name without its extension, made safe as one file's name. */
+/* A name without its extension, made safe as one file's name. */
 char *output_stem(const char *input_name);
 
+/* All that the input adds to the path of its outputs under --out-dir. */
+char *output_identity(const task *task);
+
 /* `path` is -o with the values that vary, or the file's place under --out-dir. */
-ew_status output_path(char **path, const char *input_name, const name_field *fields,
-                      size_t field_count, ew_error *error);
+ew_status output_path(char **path, const task *task, const name_field *fields, size_t field_count,
+                      ew_error *error);
+
+/* That path with wildcards for the fields that count. NULL if none varies. */
+char *output_pattern(const task *task, const name_field *fields, size_t field_count);
 
 /* Refuses unknown fields, and a template that leads out of its folder. */
 void name_template_check(const char *template, const char *fields);

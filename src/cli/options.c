@@ -41,10 +41,15 @@ static const char *not_empty(const option_spec *option, const char *text)
     return text;
 }
 
-void parse_string(const option_spec *option, const char *text)
+static void refuse_repeat(const option_spec *option)
 {
     if (option_was_given(option->name))
         usage_error("--%s is given twice", option->name);
+}
+
+void parse_string(const option_spec *option, const char *text)
+{
+    refuse_repeat(option);
     *(const char **)option->value = not_empty(option, text);
 }
 
@@ -63,6 +68,12 @@ void parse_int(const option_spec *option, const char *text)
     *(int *)option->value = (int)number;
 }
 
+void parse_int_once(const option_spec *option, const char *text)
+{
+    refuse_repeat(option);
+    parse_int(option, text);
+}
+
 void parse_float(const option_spec *option, const char *text)
 {
     char *end;
@@ -75,17 +86,18 @@ void parse_float(const option_spec *option, const char *text)
 
 void parse_point(const option_spec *option, const char *text)
 {
-    float xyz[3];
+    refuse_repeat(option);
+    double xyz[3];
     const char *at = text;
     for (int i = 0; i < 3; i++) {
         char *end;
-        xyz[i] = strtof(at, &end);
-        bool is_number = end != at && isfinite(xyz[i]);
+        xyz[i] = strtod(at, &end);
+        bool is_number = end != at && isfinite((float)xyz[i]);
         at = end + strspn(end, " ");
         if (!is_number || *at++ != (i < 2 ? ',' : '\0'))
             usage_error("--%s wants X,Y,Z, not '%s'", option->name, text);
     }
-    *(ew_vec3 *)option->value = (ew_vec3){xyz[0], xyz[1], xyz[2]};
+    *(ew_double3 *)option->value = (ew_double3){xyz[0], xyz[1], xyz[2]};
 }
 
 int find_choice(const char *choices, const char *word)

@@ -33,8 +33,11 @@ void parse_string(const option_spec *option, const char *text);  /* const char *
 void parse_strings(const option_spec *option, const char *text); /* string_list; it may repeat */
 void parse_int(const option_spec *option, const char *text);     /* int, from min to max */
 void parse_float(const option_spec *option, const char *text);   /* float, from min to max */
-void parse_point(const option_spec *option, const char *text);   /* ew_vec3, from X,Y,Z */
+void parse_point(const option_spec *option, const char *text);   /* ew_double3, from X,Y,Z */
 void parse_choice(const option_spec *option, const char *text);  /* int: its place in "a|b|c" */
+
+/* For a value of which a user might expect each to get an output. */
+void parse_int_once(const option_spec *option, const char *text);
 
 void string_list_add(string_list *list, const char *text);
 

@@ -17,7 +17,7 @@ static const option_group look_options = {
         {"line-width", "PX",
          "exact width of lines (default 1 to 4 by the size, and less on a distant model)",
          parse_float, &given.line_width, 0.01, EW_WIDEST_LINE},
-        {"no-lines", NULL, "draw faces only", parse_flag, &given.no_lines},
+        {"no-lines", NULL, "draw no visible lines", parse_flag, &given.no_lines},
         {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
          parse_int, &samples, 1, EW_MAX_SAMPLES},
         {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
@@ -47,10 +47,10 @@ static void prepare(const char *format)
     (void)format;
     view_options_check();
     hidden_options_check(EW_HIDDEN_NONE, true);
-    static const char *const for_lines[] = {"line-width", "conditional"};
-    for (size_t i = 0; i < sizeof for_lines / sizeof *for_lines; i++)
-        if (given.no_lines && option_was_given(for_lines[i]))
-            usage_error("--no-lines and --%s do not go together", for_lines[i]);
+    if (given.no_lines && option_was_given("conditional"))
+        usage_error("--no-lines and --conditional do not go together");
+    if (given.no_lines && option_was_given("line-width") && !option_was_given("hidden"))
+        usage_error("--no-lines and --line-width do not go together");
     if (option_was_given("fade") && !option_was_given("step") && !option_was_given("steps"))
         usage_error("--fade needs --step or --steps");
     if (conditional == EW_CONDITIONAL_STENCIL && depth_slices > 1)
@@ -78,6 +78,7 @@ static ew_status render_frame(job *job, const ew_model *model, const view_frame 
     TRY(job_open_output(&stream, job, frame->fields, frame->field_count, error));
     ew_image image;
     TRY(refraction_render(&image, &kept->refraction, job, frame, &style, error));
+    style.no_lines = false; /* hidden lines are asked for apart from the rest */
     float line_width = ew_style_line_width(&style, image.width, image.height);
     ew_status status = add_hidden_lines(&image, &kept->drafter, model, frame, line_width, error);
     if (status == EW_OK)

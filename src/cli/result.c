@@ -35,7 +35,7 @@ const char *without_own_name(const char *where, const ew_input *input)
 
 void result_say(result *to, char mark, const char *where, const char *text)
 {
-    const char *kind = mark == MARK_ERROR ? "error" : mark == MARK_DETAIL ? "note" : "warning";
+    const char *kind = is_error(mark) ? "error" : mark == MARK_DETAIL ? "note" : "warning";
     buffer *messages = &to->parts[PART_MESSAGES];
     FILE *stream = buffer_stream(messages);
     fputc(mark, stream);
@@ -49,7 +49,8 @@ void result_fail(result *to, const ew_input *input, ew_status status, const ew_e
     if (status == EW_NO_MEMORY)
         result_say(to, MARK_ERROR, "", "out of memory");
     else
-        result_say(to, MARK_ERROR, without_own_name(error->where, input), error->text);
+        result_say(to, status == EW_UNAVAILABLE ? MARK_UNAVAILABLE : MARK_ERROR,
+                   without_own_name(error->where, input), error->text);
     to->outcome = OUTCOME_FAILED;
 }
 

@@ -20,10 +20,22 @@ static inline const char *outcome_name(outcome of)
  * with a colon is about the input itself, whose path is left out since it may change. */
 enum {
     MARK_ERROR = 'E',
+    MARK_UNAVAILABLE = 'U', /* an error that is shown once, however many inputs meet it */
     MARK_WARNING = 'W',
+    MARK_NOTICE = 'N', /* a warning about this run, which a later one does not repeat */
     MARK_LIBRARY = 'L',
     MARK_DETAIL = 'D'
 };
+
+static inline bool is_error(char mark)
+{
+    return mark == MARK_ERROR || mark == MARK_UNAVAILABLE;
+}
+
+static inline bool is_warning(char mark)
+{
+    return mark == MARK_WARNING || mark == MARK_NOTICE;
+}
 
 enum {
     PART_PAYLOAD,  /* text for standard output, or an output that the parent joins to others */

@@ -1,19 +1,27 @@
 #include "cli/settings.h"
 
+#include "cli/cpus.h"
 #include "cli/names.h"
 #include "cli/output.h"
 
 #include <ctype.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MOST_JOBS 1024
-
 shared_settings settings = {.shard_count = 1, .timeout_seconds = 300};
 static bool quiet, verbose;
+
+#define UNITS "um|mm|cm|m|km|in|ft|ldu"
+
+static void parse_unit(const option_spec *option, const char *text)
+{
+    static const float metres[] = {1e-6f, 1e-3f, 0.01f, 1, 1000, 0.0254f, 0.3048f, 0.0004f};
+    int place;
+    parse_choice(&(option_spec){option->name, option->argument, .value = &place}, text);
+    settings.metres_per_unit = metres[place];
+}
 
 static void parse_shard(const option_spec *option, const char *text)
 {
@@ -52,6 +60,12 @@ const option_group input_options = {
          parse_float, &settings.crease_degrees, 0.1, 180},
         {"up", "auto|-y|y|z|-z|x|-x", "the model's up axis (default: as is usual for its format)",
          parse_choice, &settings.up},
+        {"unit", UNITS, "the model's unit, in place of what it states or is assumed to have",
+         parse_unit},
+        {"asset-root", "DIR",
+         "a mesh may name materials and textures anywhere within this folder (default: the folder "
+         "given as input, or else its own)",
+         parse_string, &settings.asset_root, NO_EFFECT},
         {0},
     },
 };
@@ -88,6 +102,8 @@ const option_group run_options = {
          parse_float, &settings.timeout_seconds, 0, 1e9, NO_EFFECT},
         {"allow-incomplete", NULL, "exit with 0, not 3, when something could not be drawn",
          parse_flag, &settings.allow_incomplete, NO_EFFECT},
+        {"strict", NULL, "count an input with any warning as incomplete", parse_flag,
+         &settings.strict},
         {"report", "FILE", "write a line of JSON for each input; - is standard output",
          parse_string, &settings.report, NO_EFFECT},
         {"progress", NULL, "show progress and a summary even where there is no terminal",
@@ -98,30 +114,6 @@ const option_group run_options = {
         {0},
     },
 };
-
-/* A container may be allowed less time than its CPUs have. */
-static int cpus_by_quota(void)
-{
-    char line[64] = "";
-    FILE *limit = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!limit)
-        return MOST_JOBS;
-    bool has_line = fgets(line, sizeof line, limit);
-    fclose(limit);
-    char *end;
-    long quota = strtol(line, &end, 10), period = strtol(end, NULL, 10);
-    if (!has_line || quota <= 0 || period <= 0 || quota / period >= MOST_JOBS)
-        return MOST_JOBS;
-    return (int)((quota + period - 1) / period);
-}
-
-static int usable_cpus(void)
-{
-    cpu_set_t allowed;
-    int count = sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_JOBS : CPU_COUNT(&allowed);
-    int quota = cpus_by_quota();
-    return count < quota ? count : quota;
-}
 
 static bool is_dash(const char *path)
 {

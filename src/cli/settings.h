@@ -7,8 +7,8 @@
 typedef struct {
     string_list libraries, select, lists;
     bool recursive, null_separated, prefer_unofficial;
-    const char *stdin_name;
-    float crease_degrees;
+    const char *stdin_name, *asset_root;
+    float crease_degrees, metres_per_unit;
     int up; /* ew_up */
 
     const char *output, *out_dir, *format, *name_template, *depfile;
@@ -19,7 +19,7 @@ typedef struct {
     size_t shard, shard_count;
     float timeout_seconds;
     const char *report;
-    bool allow_incomplete, progress;
+    bool allow_incomplete, strict, progress;
 } shared_settings;
 
 extern shared_settings settings;

@@ -25,6 +25,7 @@ struct state {
     ew_digest recipe;
     buffer text;      /* the file as it was, as a list of strings */
     digest_map lines; /* of this recipe, by the escaped name */
+    digest_map files; /* the lines of all recipes, by each output's fields; made at first use */
     buffer pending;
     bool changed;
 };
@@ -177,6 +178,14 @@ static ew_digest digest_field(const char *at)
     return digest_bytes(at, strcspn(at, "\t"));
 }
 
+static const char *first_output(const char *line)
+{
+    const char *at = line + NAME_OFFSET;
+    for (int field = 0; field < 6; field++)
+        at = after_field(at);
+    return at;
+}
+
 /* ---- The file ---- */
 
 /* As a list of strings, one for each line. */
@@ -252,6 +261,38 @@ bool state_recall(result *earlier, const state *state, const char *input_name)
     return line && read_line(earlier, line, state->prefix);
 }
 
+static void index_files(state *state)
+{
+    map_put(&state->files, digest_string(""), state);
+    FOR_EACH_STRING (line, state->text)
+        for (const char *at = is_whole(line) ? first_output(line) : ""; *at;
+             at = after_field(after_field(at))) {
+            const char *path = after_field(at);
+            map_put(&state->files, digest_bytes(at, (size_t)(path - at) + strcspn(path, "\t")),
+                    line);
+        }
+}
+
+bool state_vouches_for(state *state, const char *path, const char *input_name)
+{
+    ew_digest content;
+    if (!state->text.size || !digest_file(&content, path))
+        return false;
+    if (!state->files.count)
+        index_files(state);
+    buffer fields = {0}, name = {0};
+    add_digest(&fields, content);
+    add_field(&fields, path + strlen(state->prefix));
+    add_field(&name, input_name ? input_name : "");
+    const char *line = map_get(&state->files, digest_bytes(fields.data + 1, fields.size - 1));
+    bool vouches =
+        line && (!input_name || digest_equal(digest_field(line + NAME_OFFSET),
+                                             digest_bytes(name.data + 1, name.size - 1)));
+    free(fields.data);
+    free(name.data);
+    return vouches;
+}
+
 void state_record(state *state, const char *input_name, const result *result)
 {
     add_line(&state->pending, state, input_name, result);
@@ -307,14 +348,6 @@ void state_flush(state *state)
 }
 
 /* ---- Dropping old entries ---- */
-
-static const char *first_output(const char *line)
-{
-    const char *at = line + NAME_OFFSET;
-    for (int field = 0; field < 6; field++)
-        at = after_field(at);
-    return at;
-}
 
 static bool is_missing(const state *state, const char *field)
 {
@@ -400,6 +433,7 @@ void state_close(state *state)
     if (state->changed)
         compact(state);
     map_free(&state->lines);
+    map_free(&state->files);
     free(state->pending.data);
     free(state->text.data);
     free(state->path);

@@ -1,14 +1,30 @@
 #include "cli/tasks.h"
 
-#include "cli/bytes.h"
+#include "base/text.h"
 #include "cli/names.h"
+#include "cli/own_files.h"
 #include "cli/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+#define BLANKS " \t"
+
+/* Blanks at the ends are a part of the name only if a file has it so. */
+static char *trim(char *name)
+{
+    char *start = name + strspn(name, BLANKS), *end = start + strlen(start);
+    while (end > start && strchr(BLANKS, end[-1]))
+        end--;
+    if ((start == name && !*end) || !access(name, F_OK))
+        return name;
+    *end = '\0';
+    return start;
+}
 
 static void read_list(string_list *names, const char *path)
 {
@@ -24,7 +40,7 @@ static void read_list(string_list *names, const char *path)
         line[length] = '\0';
         if (strlen(line) != (size_t)length)
             fatal("the list %s has NUL bytes: give -0, or save it as UTF-8", path);
-        const char *name = line + (end && !strncmp(line, BYTE_ORDER_MARK, 3) ? 3 : 0);
+        const char *name = end ? trim(line + (strncmp(line, BYTE_ORDER_MARK, 3) ? 0 : 3)) : line;
         if (*name)
             string_list_add(names, must(strdup(name)));
     }
@@ -64,9 +80,11 @@ static void open_libraries(task_list *tasks)
         .prefer_unofficial = settings.prefer_unofficial,
         .crease_degrees = settings.crease_degrees,
         .up = (ew_up)settings.up,
+        .metres_per_unit = settings.metres_per_unit,
+        .asset_root = settings.asset_root,
     };
-    ew_input_options choice = {settings.recursive, settings.select.items, settings.select.count,
-                               settings.stdin_name};
+    ew_input_options choice = {settings.recursive,  settings.select.items, settings.select.count,
+                               settings.stdin_name, is_earlier_output,     &tasks->searched};
     ew_error error;
     ew_status status = ew_loader_new(&tasks->loader, &load, &error);
     if (status == EW_OK)
@@ -90,14 +108,15 @@ static void find_models(task_list *tasks)
 {
     buffer found = {0};
     for (size_t i = 0; i < tasks->named.count; i++) {
-        const char *name = tasks->named.items[i];
+        const char *name = tasks->searched = tasks->named.items[i];
         size_t index = ew_inputs_count(tasks->inputs);
         ew_error error;
         ew_status status = ew_inputs_add(tasks->inputs, name, &error);
         for (; index < ew_inputs_count(tasks->inputs); index++)
             buffer_add(&found, &(task){.index = index}, sizeof(task));
         if (status != EW_OK) {
-            task refused = {{base_name(name), name}, index, describe(name, status, &error)};
+            task refused = {
+                {base_name(name), name, .folder = ""}, index, describe(name, status, &error)};
             buffer_add(&found, &refused, sizeof refused);
         }
     }
@@ -105,48 +124,112 @@ static void find_models(task_list *tasks)
         const char *glob = settings.select.items[i];
         if (!ew_inputs_matched(tasks->inputs, i))
             buffer_add(&found,
-                       &(task){{glob, glob}, 0, format_string("no model matches this --select")},
+                       &(task){{glob, glob, .folder = ""},
+                               0,
+                               format_string("no model matches this --select")},
                        sizeof(task));
     }
     tasks->items = (task *)found.data;
     tasks->count = found.size / sizeof(task);
     for (size_t i = 0; i < tasks->count; i++)
-        if (!tasks->items[i].refusal)
+        if (tasks->items[i].refusal)
+            tasks->has_unfound = true;
+        else
             tasks->items[i].input = ew_inputs_get(tasks->inputs, tasks->items[i].index);
 }
 
-/* The same input twice counts once. Of two that would get one name, the second fails. */
-static void refuse_namesakes(task_list *tasks)
+char *full_name(const ew_input *input)
 {
-    digest_map holders = {0};
+    return format_string("%s%s%s", input->folder, *input->folder ? "/" : "", input->name);
+}
+
+static void drop_repeats(task_list *tasks)
+{
+    digest_map seen = {0};
     size_t kept = 0;
     for (size_t i = 0; i < tasks->count; i++) {
-        task *next = &tasks->items[kept++];
-        *next = tasks->items[i];
-        if (next->refusal)
-            continue;
-        char *stem = settings.out_dir ? output_stem(next->input.name) : NULL;
-        const char *name = stem ? stem : next->input.name;
-        ew_digest key = digest_string(name);
-        const task *holder = map_get(&holders, key);
-        if (!holder)
-            map_put(&holders, key, next);
-        else if (!strcmp(holder->input.path, next->input.path) &&
-                 !strcmp(holder->input.name, next->input.name))
-            kept--;
-        else
-            next->refusal =
-                format_string("would get the same name, '%s', as %s", name, holder->input.path);
-        free(stem);
+        const task *next = &tasks->items[i];
+        ew_digest key = digest_add_string(digest_string(next->input.path), next->input.name);
+        if (next->refusal || !map_put(&seen, key, tasks))
+            tasks->items[kept++] = *next;
     }
     tasks->count = kept;
+    map_free(&seen);
+}
+
+/* What two inputs must not share. The caller frees it. */
+static char *claimed_name(const task *task)
+{
+    if (settings.out_dir)
+        return output_identity(task);
+    /* A cache has its names in UTF-8. */
+    ew_arena arena = {0};
+    const ew_input *input = &task->input;
+    const char *folder = task->is_qualified ? input->folder : "";
+    char *name =
+        full_name(&(ew_input){must(ew_text_utf8(&arena, input->name, strlen(input->name))),
+                              .folder = must(ew_text_utf8(&arena, folder, strlen(folder)))});
+    ew_arena_free(&arena);
+    return name;
+}
+
+static void qualify_apart(task *holder, task *next)
+{
+    const ew_input *a = &holder->input, *b = &next->input;
+    if (strcmp(settings.out_dir ? a->name : a->folder, settings.out_dir ? b->name : b->folder) != 0)
+        holder->is_qualified = next->is_qualified = true;
+}
+
+static void refuse_second(task *holder, task *next)
+{
+    char *name = claimed_name(next);
+    next->refusal = format_string("would get the same name, '%s', as %s", name, holder->input.path);
+    free(name);
+}
+
+/* Hands each task whose name is taken to `settle`, with the one that holds it. False if none is. */
+static bool settle_namesakes(task_list *tasks, void (*settle)(task *holder, task *next))
+{
+    digest_map holders = {0};
+    bool has_any = false;
+    for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
+        if (next->refusal)
+            continue;
+        char *name = claimed_name(next);
+        task *holder = (task *)map_get(&holders, digest_string(name));
+        has_any |= holder != NULL;
+        if (holder)
+            settle(holder, next);
+        else
+            map_put(&holders, digest_string(name), next);
+        free(name);
+    }
     map_free(&holders);
+    return has_any;
+}
+
+static void name_tasks(task_list *tasks, const command *command)
+{
+    if (tasks->count > 1) {
+        drop_repeats(tasks);
+        if (settle_namesakes(tasks, qualify_apart))
+            settle_namesakes(tasks, refuse_second);
+    }
+    for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
+        if (settings.out_dir)
+            next->key = full_name(&next->input);
+        else /* a series of pictures is the same series whatever it shows */
+            next->key =
+                command->joiner ? claimed_name(next) : must(strdup(base_name(settings.output)));
+        if (settings.output && !next->refusal)
+            map_put(&tasks->keys, digest_string(next->key), tasks);
+    }
 }
 
 static int compare_names(const void *left, const void *right)
 {
     const task *a = left, *b = right;
-    int order = strcmp(a->input.name, b->input.name);
+    int order = a->key ? strcmp(a->key, b->key) : strcmp(a->input.name, b->input.name);
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
@@ -154,10 +237,12 @@ static void keep_shard(task_list *tasks)
 {
     size_t kept = 0;
     for (size_t i = 0; i < tasks->count; i++)
-        if (i % settings.shard_count == settings.shard)
+        if (i % settings.shard_count == settings.shard) {
             tasks->items[kept++] = tasks->items[i];
-        else
+        } else {
             free(tasks->items[i].refusal);
+            free(tasks->items[i].key);
+        }
     tasks->count = kept;
 }
 
@@ -165,9 +250,10 @@ static void check_count(const task_list *tasks, const command *command)
 {
     if (!tasks->count && settings.select.count)
         fatal("no model matches --select '%s'", settings.select.items[0]);
-    if (!tasks->count && tasks->named.count)
+    bool needs_one = settings.output && !command->joiner;
+    if (!tasks->count && tasks->named.count && (needs_one || !ew_inputs_cache_count(tasks->inputs)))
         fatal("there are no models in %s", tasks->named.items[0]);
-    if (tasks->count > 1 && settings.output && !command->joiner)
+    if (tasks->count > 1 && needs_one)
         usage_error("-o takes one model, and there are %zu: use --out-dir, or --select one",
                     tasks->count);
     if (tasks->count > 1 && settings.name_template && !strstr(settings.name_template, "{name}"))
@@ -180,7 +266,7 @@ void tasks_gather(task_list *tasks, const command *command, string_list operands
     open_libraries(tasks);
     find_models(tasks);
     if (command->formats)
-        refuse_namesakes(tasks);
+        name_tasks(tasks, command);
     check_count(tasks, command);
     if (tasks->count && (settings.output || option_was_given("shard")))
         qsort(tasks->items, tasks->count, sizeof *tasks->items, compare_names);

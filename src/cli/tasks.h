@@ -2,12 +2,16 @@
 #ifndef EW_CLI_TASKS_H
 #define EW_CLI_TASKS_H
 
+#include "cli/bytes.h"
 #include "cli/command.h"
 
 typedef struct {
     ew_input input;
     size_t index;  /* in the list of inputs */
     char *refusal; /* why it cannot be done, or NULL */
+    char *key;     /* its name in the state, and in a cache that joins the inputs */
+    /* It shares a name with another, so its outputs keep its extension, or a cache its folder. */
+    bool is_qualified;
 } task;
 
 typedef struct {
@@ -16,10 +20,16 @@ typedef struct {
     task *items; /* of this shard */
     size_t count;
     size_t count_in_all_shards;
-    string_list named; /* the operands, then what the lists hold */
+    string_list named;    /* the operands, then what the lists hold */
+    const char *searched; /* the one of those that is being added */
+    digest_map keys;      /* of all shards, where the inputs are joined */
+    bool has_unfound;     /* in some shard, an input could not be found or opened */
 } task_list;
 
-/* Ends the program if inputs are named and hold no model. An empty list is no error. */
+/* The folder, if there is one, and the name. The caller frees it. */
+char *full_name(const ew_input *input);
+
+/* Ends the program if inputs are named and hold no model. An empty list or cache is no error. */
 void tasks_gather(task_list *tasks, const command *command, string_list operands);
 
 #endif

@@ -29,6 +29,7 @@ static pair_list sizes, directions;
 static string_list colors;
 static const char *background, *submodel;
 static ew_view given;
+static ew_double3 eye, target; /* in the source's coordinates */
 static int turntable, only_step;
 static bool all_steps, all_submodels;
 
@@ -169,14 +170,15 @@ const option_group view_options = {
         {"ortho", NULL, "use a parallel projection", parse_flag, &given.ortho},
         {"fov", "DEG", "field of view across the shorter side (default 30)", parse_float,
          &given.fov_degrees, 0.01, 179},
-        {"scale", "PX", "pixels for each model unit, in place of fitting", parse_float,
-         &given.scale, 1e-9, 1e9},
+        {"scale", "PX",
+         "pixels for each model unit, in place of fitting; without --size, the picture grows to "
+         "hold the model",
+         parse_float, &given.scale, 1e-9, 1e9},
         {"margin", "PX", "room left round a fitted model (default 1% and a line's width)",
          parse_float, &given.margin, 0, EW_MAX_IMAGE_SIDE},
         {"eye", "X,Y,Z", "where a free camera stands, in the model's coordinates", parse_point,
-         &given.eye},
-        {"target", "X,Y,Z", "what a free camera looks at (default 0,0,0)", parse_point,
-         &given.target},
+         &eye},
+        {"target", "X,Y,Z", "what a free camera looks at (default 0,0,0)", parse_point, &target},
         {"near", "D", "cut off what is nearer than this", parse_float, &given.near, 1e-9, 1e12},
         {"far", "D", "cut off what is further than this", parse_float, &given.far, 1e-9, 1e12},
         {"turntable", "N", "N views round the up axis, numbered from 000", parse_int, &turntable, 1,
@@ -184,7 +186,8 @@ const option_group view_options = {
         {"submodel", "NAME", "show this submodel alone", parse_string, &submodel},
         {"submodels", NULL, "show each submodel in building order, and then the model", parse_flag,
          &all_submodels},
-        {"step", "N", "show the model as built by step N, from 1", parse_int, &only_step, 1, 1e9},
+        {"step", "N", "show the model as built by step N, from 1", parse_int_once, &only_step, 1,
+         1e9},
         {"steps", NULL, "a picture of each building step, numbered from 001", parse_flag,
          &all_steps},
         {0},
@@ -214,8 +217,7 @@ void view_options_check(void)
     bool free_camera = option_was_given("eye");
     if (option_was_given("target") && !free_camera)
         usage_error("--target needs --eye");
-    if (free_camera && given.eye.x == given.target.x && given.eye.y == given.target.y &&
-        given.eye.z == given.target.z)
+    if (free_camera && eye.x == target.x && eye.y == target.y && eye.z == target.z)
         usage_error("--eye and --target are the same point");
     if (free_camera && given.scale && given.fov_degrees)
         usage_error("with --eye, --scale and --fov both set the zoom: give one of them");
@@ -234,6 +236,7 @@ typedef struct {
     void *context;
     const uint32_t *groups;
     size_t group_count;
+    ew_color *colors; /* of the model's groups */
     view_frame frame;
 } walk;
 
@@ -263,8 +266,8 @@ static ew_status walk_cameras(walk *at, const ew_view *view, ew_error *error)
     size_t turns = turntable ? (size_t)turntable : 1;
     size_t steps = at->model->groups[frame.selection.group].steps.count;
     char step_label[24], frame_label[24];
-    frame.fields[FIELD_STEP] = (name_field){"step", step_label, all_steps};
-    frame.fields[FIELD_FRAME] = (name_field){"frame", frame_label, turntable > 0};
+    frame.fields[FIELD_STEP] = (name_field){"step", step_label, all_steps, ANY_NUMBER};
+    frame.fields[FIELD_FRAME] = (name_field){"frame", frame_label, turntable > 0, ANY_NUMBER};
     ew_status status = EW_OK;
     for (size_t i = 0; i < count && status == EW_OK; i++) {
         size_t step = i / turns;
@@ -295,21 +298,50 @@ static char *submodel_label(const char *name, size_t index, size_t count)
     return label;
 }
 
+/* At a given scale, the picture grows. One of a given size stays, and a sheet has its own rule. */
+static ew_status hold_model(ew_view *view, const walk *at, ew_error *error)
+{
+    uint32_t group = at->frame.selection.group;
+    if (option_was_given("sheet"))
+        return EW_OK;
+    if (!sizes.count)
+        return ew_view_grow(view, at->model, group, error);
+    ew_view grown = *view;
+    grown.margin = 0;
+    ew_status status = ew_view_grow(&grown, at->model, group, error);
+    if (status == EW_OVER_LIMIT || grown.width > view->width || grown.height > view->height)
+        job_warn(at->job, "at this --scale, %ux%u pixels cut the model off; leave --size out",
+                 view->width, view->height);
+    return status == EW_OVER_LIMIT ? EW_OK : status;
+}
+
 static ew_status walk_submodels(walk *at, const ew_view *view, ew_error *error)
 {
     ew_status status = EW_OK;
     for (size_t i = 0; i < at->group_count && status == EW_OK; i++) {
         const ew_group *group = &at->model->groups[at->groups[i]];
         char *label = submodel_label(at->model->text + group->name, i, at->group_count);
-        at->frame.fields[FIELD_SUBMODEL] = (name_field){"submodel", label, all_submodels};
+        at->frame.fields[FIELD_SUBMODEL] =
+            (name_field){"submodel", label, all_submodels, ANY_NUMBERED_NAME};
         at->frame.selection.group = at->groups[i];
-        status = walk_cameras(at, view, error);
+        at->frame.selection.color = at->colors[at->groups[i]];
+        ew_view held = *view;
+        status = hold_model(&held, at, error);
+        if (status == EW_OK)
+            status = walk_cameras(at, &held, error);
         free(label);
     }
     return status;
 }
 
-static ew_view make_view(labelled_pair size, labelled_pair direction, float line_width)
+static ew_vec3 from_origin(ew_double3 point, const ew_model *model)
+{
+    return (ew_vec3){(float)(point.x - model->origin.x), (float)(point.y - model->origin.y),
+                     (float)(point.z - model->origin.z)};
+}
+
+static ew_view make_view(const ew_model *model, labelled_pair size, labelled_pair direction,
+                         float line_width)
 {
     ew_view view = given;
     view.width = (uint32_t)size.first;
@@ -321,6 +353,8 @@ static ew_view make_view(labelled_pair size, labelled_pair direction, float line
     if (!option_was_given("margin"))
         view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
     view.free_camera = option_was_given("eye");
+    view.eye = from_origin(eye, model);
+    view.target = from_origin(target, model);
     view.follow_steps = all_steps || only_step;
     view.turntable = (uint32_t)turntable;
     return view;
@@ -338,7 +372,7 @@ static ew_status walk_views(walk *at, float line_width, ew_error *error)
             at->frame.fields[FIELD_SIZE] = (name_field){"size", size.label, sizes.count > 1};
             at->frame.fields[FIELD_VIEW] =
                 (name_field){"view", direction.label, directions.count > 1};
-            ew_view view = make_view(size, direction, line_width);
+            ew_view view = make_view(at->model, size, direction, line_width);
             TRY(walk_submodels(at, &view, error));
         }
     return EW_OK;
@@ -372,10 +406,14 @@ static ew_status walk_colors(walk *at, float line_width, ew_error *error)
         TRY(choose_ink(&at->frame.background, background, at->model, error));
     for (size_t c = 0; c == 0 || c < colors.count; c++) {
         const char *color = colors.count ? colors.items[c] : "16";
-        TRY(choose_color(&at->frame.selection.color, color, at->model, error));
+        ew_color chosen;
+        TRY(choose_color(&chosen, color, at->model, error));
         at->frame.fields[FIELD_COLOR] =
             (name_field){"color", color + (*color == '#'), colors.count > 1};
-        TRY(walk_views(at, line_width, error));
+        at->colors = group_colors(at->model, chosen);
+        ew_status status = walk_views(at, line_width, error);
+        free(at->colors);
+        TRY(status);
     }
     return EW_OK;
 }

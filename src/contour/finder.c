@@ -3,6 +3,7 @@
 #include "contour/stored.h"
 #include "contour/topology.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 
 #include <stdlib.h>
 
@@ -65,8 +66,12 @@ ew_status ew_finder_begin(ew_contour_finder *finder, const ew_contour_query *que
     free(finder->instances);
     finder->instances = NULL;
     finder->group = EW_NONE;
-    EW_TRY(ew_model_flatten(&finder->instances, &finder->instance_count, finder->model,
-                            query->group, EW_INHERITED));
+    EW_TRY(ew_flatten_step(&finder->instances, &finder->count_with_transients, finder->model,
+                           &(ew_selection){query->group, EW_EVERY_STEP, EW_INHERITED}));
+    finder->instance_count = finder->count_with_transients;
+    while (finder->instance_count &&
+           finder->instances[finder->instance_count - 1].end_step != EW_NONE)
+        finder->instance_count--;
     finder->group = query->group;
     return EW_OK;
 }

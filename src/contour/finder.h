@@ -38,9 +38,9 @@ struct ew_contour_finder {
     ew_arena arena;
     ew_arena view; /* the results of the last query */
     ew_arena scratch;
-    ew_lazy_search (*searches)[EW_ITEM_SETS]; /* for each mesh */
-    ew_instance *instances;                   /* of `group` */
-    size_t instance_count;
+    ew_lazy_search (*searches)[EW_ITEM_SETS];     /* for each mesh */
+    ew_instance *instances;                       /* of `group` */
+    size_t instance_count, count_with_transients; /* those of the finished group come first */
     uint32_t group;
     uint32_t *loose_ends; /* for each vertex of any mesh: EW_NONE, except while chaining */
     bool scans_all;

@@ -1,10 +1,6 @@
 /* ---- Warps ---- */
 
 typedef struct {
-    double x, y, z;
-} ew_double3;
-
-typedef struct {
     ew_double3 position;
     ew_double3 along[3]; /* the columns of the Jacobian: how the position moves with x, y and z */
 } ew_warped;
@@ -51,7 +47,9 @@ typedef struct {
     size_t limit; /* on the triangles and lines made; by default and at most, EW_DICE_LIMIT */
 } ew_dice_options;
 
-/* Makes a warped model with the same parts, colours and steps. It refers to nothing of `model`. */
+/* Makes a warped model with the same parts, colours and steps. It refers to nothing of `model`.
+ * Warps work in the source's coordinates, with the model's origin added. The result may have
+ * another origin, and cameras and lenses on the screen go by that. */
 ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_options *options,
                         ew_error *error);
 

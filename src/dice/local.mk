@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/dice/api.h \
+	src/dice/affine_map.c \
+	src/dice/affine_map.h \
 	src/dice/deformation.c \
 	src/dice/deformation.h \
 	src/dice/dicer.c \

@@ -1,8 +1,12 @@
 /* Dices a whole model. Every placement of a mesh bends in its own way and so gets its own mesh, but
- * for those that the warps only move, which still share one. */
+ * for those that the warps only move, which still share one. Under warps that keep shapes, the
+ * whole tree of groups stays shared. */
+#include "dice/affine_map.h"
 #include "dice/dicer.h"
 #include "dice/warp.h"
 #include "scene/builder.h"
+#include "scene/origin.h"
+#include "scene/placements.h"
 
 #include <string.h>
 
@@ -12,7 +16,7 @@
 typedef struct {
     ew_topology topology;       /* found at first use */
     const ew_texture *textures; /* the result's copies */
-    uint32_t unwarped;          /* the result's copy of the mesh, plus 1 */
+    uint32_t shared;            /* the result's copy of the mesh, plus 1 */
 } mesh_notes;
 
 typedef struct {
@@ -21,19 +25,76 @@ typedef struct {
     ew_dicer dicer;
     ew_arena scratch;
     ew_builder builder;
-    ew_warp *warps; /* the placement at hand, and then the caller's */
+    /* The placement at hand, the source's origin, the caller's warps of the model, the way back
+     * from the result's origin, and the lenses on the screen. */
+    ew_warp *warps;
+    size_t warp_count;
+    ew_double3 origin;
     mesh_notes *meshes;
     uint64_t triangles_done; /* of the source */
     bool has_foreseen;
 } warping;
 
-static ew_status start(warping *work)
+/* About the box round a warped box. False if the warps are singular all over it. */
+static bool warped_bounds(ew_double3 *min, ew_double3 *max, ew_warp_chain chain, ew_box box)
+{
+    *min = (ew_double3){INFINITY, INFINITY, INFINITY};
+    *max = d3_scale(*min, -1);
+    ew_vec3 step = ew_scale(ew_sub(box.max, box.min), 1.0f / (LATTICE_STEPS - 1));
+    for (int x = 0; x < LATTICE_STEPS && !ew_box_is_empty(box); x++)
+        for (int y = 0; y < LATTICE_STEPS; y++)
+            for (int z = 0; z < LATTICE_STEPS; z++) {
+                ew_vec3 point = ew_add(box.min, (ew_vec3){x * step.x, y * step.y, z * step.z});
+                ew_warped moved;
+                if (ew_chain_apply(&moved, chain, d3_of(point)))
+                    continue;
+                ew_double3 at = moved.position;
+                *min = (ew_double3){d_min(at.x, min->x), d_min(at.y, min->y), d_min(at.z, min->z)};
+                *max = (ew_double3){d_max(at.x, max->x), d_max(at.y, max->y), d_max(at.z, max->z)};
+            }
+    return min->x <= max->x;
+}
+
+/* All but the placement. */
+static ew_warp_chain model_chain(const warping *work)
+{
+    return (ew_warp_chain){work->warps + 1, work->warp_count - 1};
+}
+
+static void add_shift(warping *work, ew_double3 by)
+{
+    if (d3_largest(by) == 0)
+        return;
+    work->warps[work->warp_count] = (ew_warp){.name = "origin"};
+    ew_make_move(&work->warps[work->warp_count++], &(ew_warp_spec){.by = by});
+}
+
+/* Warps work in the source's coordinates, and may take the model far out or bring it home. */
+static void line_up_warps(warping *work)
 {
     const ew_dice_options *options = work->options;
+    size_t next = 0;
+    work->warp_count = 1;
+    work->origin = work->source->origin;
+    if (options->warp_count && !options->warps->on_screen) {
+        add_shift(work, work->origin);
+        while (next < options->warp_count && !options->warps[next].on_screen)
+            work->warps[work->warp_count++] = options->warps[next++];
+        ew_double3 min, max;
+        if (!warped_bounds(&min, &max, model_chain(work), work->source->totals.bounds) ||
+            !ew_origin_for(&work->origin, min, max))
+            work->origin = (ew_double3){0};
+        add_shift(work, d3_scale(work->origin, -1));
+    }
+    while (next < options->warp_count)
+        work->warps[work->warp_count++] = options->warps[next++];
+}
+
+static ew_status start(warping *work)
+{
     EW_NEW_ZEROED(work->meshes, &work->scratch, work->source->mesh_count);
-    EW_NEW(work->warps, &work->scratch, options->warp_count + 1);
-    for (size_t i = 0; i < options->warp_count; i++)
-        work->warps[i + 1] = options->warps[i];
+    EW_NEW(work->warps, &work->scratch, work->options->warp_count + 3);
+    line_up_warps(work);
     return EW_OK;
 }
 
@@ -49,25 +110,16 @@ static ew_warp_chain chain_after(warping *work, const ew_affine *matrix)
     for (int i = 0; i < 12; i++)
         is_identity &= matrix->row[i / 4][i % 4] == EW_IDENTITY.row[i / 4][i % 4];
     work->warps[0] = ew_affine_warp(matrix);
-    return (ew_warp_chain){work->warps + is_identity, work->options->warp_count + !is_identity};
+    return (ew_warp_chain){work->warps + is_identity, work->warp_count - is_identity};
 }
 
 /* Whether the chain only turns, mirrors and moves a box, and if so how. */
 static bool is_rigid_over(ew_affine *matrix, ew_warp_chain chain, ew_box box)
 {
-    ew_double3 centre = d3_of(ew_box_centre(box));
-    ew_edge_survey span = {centre, ew_box_diagonal(box) / 2 / EW_SPAN_REACH};
-    ew_chain_survey(&span, chain, false);
-    ew_warped moved;
-    if (span.defect != 0 || ew_chain_apply(&moved, chain, centre))
+    ew_warped map;
+    if (!ew_chain_is_affine(&map, chain, box))
         return false;
-    ew_double3 origin = d3_sub(moved.position, d3_times(moved.along, centre));
-    for (int c = 0; c < 4; c++) {
-        ew_vec3 column = d3_round(c < 3 ? moved.along[c] : origin);
-        matrix->row[0][c] = column.x;
-        matrix->row[1][c] = column.y;
-        matrix->row[2][c] = column.z;
-    }
+    *matrix = ew_map_round(&map);
     return ew_affine_is_rigid(matrix);
 }
 
@@ -120,6 +172,18 @@ static ew_status look_ahead(warping *work)
     return status;
 }
 
+/* The chain is the same for every placement that shares the mesh. */
+static ew_status share_mesh(ew_placement *placement, warping *work, ew_warp_chain chain)
+{
+    mesh_notes *notes = &work->meshes[placement->target];
+    if (!notes->shared) {
+        EW_TRY(add_diced_mesh(&placement->target, work, placement->target, chain));
+        notes->shared = placement->target + 1;
+    }
+    placement->target = notes->shared - 1;
+    return EW_OK;
+}
+
 static ew_status place_mesh(ew_placement *placement, warping *work, const ew_affine *matrix)
 {
     uint32_t source = placement->target;
@@ -132,38 +196,106 @@ static ew_status place_mesh(ew_placement *placement, warping *work, const ew_aff
         !is_rigid_over(&rigid, chain, mesh->totals.bounds))
         return add_diced_mesh(&placement->target, work, source, chain);
 
-    mesh_notes *notes = &work->meshes[source];
-    if (!notes->unwarped) {
-        EW_TRY(add_diced_mesh(&placement->target, work, source, (ew_warp_chain){0}));
-        notes->unwarped = placement->target + 1;
-    }
-    placement->target = notes->unwarped - 1;
     placement->matrix = rigid;
+    return share_mesh(placement, work, (ew_warp_chain){0});
+}
+
+/* The placements of one of the source's groups, while they are made over for the result. */
+typedef struct {
+    ew_placement *placements;
+    uint32_t *end_steps;
+    size_t count;
+} group_copy;
+
+static ew_status start_group(group_copy *copy, warping *work, uint32_t source)
+{
+    const ew_model *model = work->source;
+    copy->count =
+        (size_t)model->groups[source].placements.count + ew_group_transients(model, source).count;
+    EW_NEW(copy->placements, &work->scratch, copy->count);
+    EW_NEW(copy->end_steps, &work->scratch, copy->count);
+    ew_placement_cursor cursor = ew_placements_in(model, source, EW_EVERY_STEP);
+    for (size_t i = 0; i < copy->count; i++) {
+        ew_placement *placement = &copy->placements[i];
+        *placement = *ew_next_placement(&cursor);
+        copy->end_steps[i] = cursor.end_step;
+        EW_TRY(
+            ew_builder_color(&placement->color, &work->builder, model->colors[placement->color]));
+    }
+    return EW_OK;
+}
+
+static ew_status end_group(uint32_t *index, warping *work, uint32_t source, const group_copy *copy)
+{
+    const ew_model *model = work->source;
+    const ew_group *group = &model->groups[source];
+    EW_TRY(ew_builder_group(index, &work->builder, model->text + group->name, group->kind,
+                            copy->placements, group->placements.count,
+                            &model->steps[group->steps.first], group->steps.count));
+    for (size_t i = group->placements.count; i < copy->count; i++)
+        EW_TRY(ew_builder_transient(&work->builder, &copy->placements[i], copy->end_steps[i]));
     return EW_OK;
 }
 
 /* Each placement of a group becomes a group of its own, in the coordinates of the whole model. */
 static ew_status add_group(uint32_t *index, warping *work, uint32_t source, const ew_affine *matrix)
 {
-    const ew_model *model = work->source;
-    const ew_group *group = &model->groups[source];
-    ew_placement *placements;
-    EW_NEW(placements, &work->scratch, group->placements.count);
-    for (uint32_t i = 0; i < group->placements.count; i++) {
-        ew_placement *placement = &placements[i];
-        *placement = model->placements[group->placements.first + i];
+    group_copy copy;
+    EW_TRY(start_group(&copy, work, source));
+    for (ew_placement *placement = copy.placements; placement < copy.placements + copy.count;
+         placement++) {
         ew_affine placed = ew_affine_multiply(matrix, &placement->matrix);
         placement->matrix = EW_IDENTITY;
-        EW_TRY(
-            ew_builder_color(&placement->color, &work->builder, model->colors[placement->color]));
         if (placement->flags & EW_PLACES_GROUP)
             EW_TRY(add_group(&placement->target, work, placement->target, &placed));
         else
             EW_TRY(place_mesh(placement, work, &placed));
     }
-    return ew_builder_group(index, &work->builder, model->text + group->name, group->kind,
-                            placements, group->placements.count, &model->steps[group->steps.first],
-                            group->steps.count);
+    return end_group(index, work, source, &copy);
+}
+
+/* What a user would pick out by name is mapped as a whole model is. LDraw's parts are only scaled.
+ */
+static bool takes_whole_map(const ew_model *model, uint32_t group)
+{
+    uint32_t kind = model->groups[group].kind;
+    return group == model->group_count - 1 || kind == EW_GROUP_MODEL ||
+           (kind == EW_GROUP_PART && !(model->flags & EW_FROM_LDRAW));
+}
+
+/* For a map that keeps shapes: each group and each mesh stays one. */
+static ew_status add_shared_groups(warping *work, const ew_warped *map, double scale)
+{
+    const ew_model *model = work->source;
+    ew_warped scaling = {.along = {{.x = scale}, {.y = scale}, {.z = scale}}};
+    ew_warp warp = {.name = "scale"};
+    ew_make_scale(&warp, &(ew_warp_spec){.by = {scale, scale, scale}});
+    for (uint32_t g = 0, index; g < model->group_count; g++) {
+        group_copy copy;
+        EW_TRY(start_group(&copy, work, g));
+        for (ew_placement *at = copy.placements; at < copy.placements + copy.count; at++) {
+            bool is_group = at->flags & EW_PLACES_GROUP;
+            at->matrix =
+                ew_conjugate(takes_whole_map(model, g) ? map : &scaling, &at->matrix,
+                             is_group && takes_whole_map(model, at->target) ? map : &scaling);
+            if (!is_group)
+                EW_TRY(share_mesh(at, work, (ew_warp_chain){&warp, scale != 1}));
+        }
+        EW_TRY(end_group(&index, work, g, &copy));
+    }
+    return EW_OK;
+}
+
+static ew_status add_groups(warping *work)
+{
+    const ew_model *model = work->source;
+    uint32_t root = model->group_count - 1;
+    ew_warped map;
+    bool is_affine = !ew_model_is_posed(model) && !ew_box_is_empty(model->totals.bounds) &&
+                     ew_chain_is_affine(&map, model_chain(work), model->totals.bounds);
+    double scale = is_affine ? ew_uniform_scale(&map) : 0;
+    return scale ? add_shared_groups(work, &map, scale)
+                 : add_group(&root, work, root, &EW_IDENTITY);
 }
 
 static ew_status copy_description(ew_builder *builder, const ew_model *source)
@@ -175,6 +307,7 @@ static ew_status copy_description(ew_builder *builder, const ew_model *source)
                 source->palette.count);
     model->palette.count = source->palette.count;
     model->up = source->up;
+    model->flags = source->flags;
     model->metres_per_unit = source->metres_per_unit;
     model->crease_degrees = source->crease_degrees;
     for (const ew_note *note = source->notes; note < source->notes + source->note_count; note++)
@@ -206,10 +339,10 @@ static ew_status dice_all(ew_dicer *dicer, void *context)
         work->meshes[i] = (mesh_notes){work->meshes[i].topology};
     work->triangles_done = 0;
     work->has_foreseen = dicer->edges_only;
-    uint32_t root;
     EW_TRY(ew_builder_start(&work->builder, work->source->name));
     EW_TRY(copy_description(&work->builder, work->source));
-    EW_TRY(add_group(&root, work, work->source->group_count - 1, &EW_IDENTITY));
+    EW_TRY(add_groups(work));
+    work->builder.model->origin = work->origin;
     work->builder.model->fingerprint = fingerprint(work);
     EW_TRY(ew_note_straying(
         &work->builder,
@@ -217,26 +350,11 @@ static ew_status dice_all(ew_dicer *dicer, void *context)
     return ew_builder_finish(&work->builder, dicer->error);
 }
 
-/* About the box round a warped box. */
-static ew_box warped_bounds(ew_warp_chain chain, ew_box box)
-{
-    ew_box bounds = EW_EMPTY_BOX;
-    ew_vec3 step = ew_scale(ew_sub(box.max, box.min), 1.0f / (LATTICE_STEPS - 1));
-    for (int x = 0; x < LATTICE_STEPS; x++)
-        for (int y = 0; y < LATTICE_STEPS; y++)
-            for (int z = 0; z < LATTICE_STEPS; z++) {
-                ew_vec3 point = ew_add(box.min, (ew_vec3){x * step.x, y * step.y, z * step.z});
-                ew_warped moved;
-                if (!ew_chain_apply(&moved, chain, d3_of(point)))
-                    bounds = ew_box_add(bounds, d3_round(moved.position));
-            }
-    return ew_box_is_empty(bounds) ? box : bounds;
-}
-
 /* A mesh file's own tolerance keeps its share of the size. */
-static double usual_tolerance(const ew_model *model, const ew_dice_options *options)
+static double usual_tolerance(const warping *work)
 {
-    if (options->camera_count)
+    const ew_model *model = work->source;
+    if (work->options->camera_count)
         return USUAL_PIXELS;
     ew_box rest = model->totals.bounds;
     double diagonal = d3_length(d3_sub(d3_of(rest.max), d3_of(rest.min)));
@@ -247,8 +365,9 @@ static double usual_tolerance(const ew_model *model, const ew_dice_options *opti
         const ew_rest_link *link = ew_mesh_rest_link(model, &model->meshes[i]);
         share = link ? link->tolerance / diagonal : share;
     }
-    return ew_usual_tolerance(
-        warped_bounds((ew_warp_chain){options->warps, options->warp_count}, rest), share);
+    ew_double3 min, max;
+    bool is_known = warped_bounds(&min, &max, model_chain(work), rest);
+    return ew_usual_tolerance(is_known ? (ew_box){d3_round(min), d3_round(max)} : rest, share);
 }
 
 static ew_status check_options(const ew_dice_options *options, ew_error *error)
@@ -265,7 +384,7 @@ static ew_status warp_model(warping *work)
 {
     const ew_dice_options *options = work->options;
     EW_TRY(start(work));
-    double usual = usual_tolerance(work->source, options);
+    double usual = usual_tolerance(work);
     work->dicer.tolerance = options->tolerance > 0 ? options->tolerance : usual;
     EW_TRY(ew_dicer_foresee(&work->dicer, usual, dice_all, work));
     return dice_all(&work->dicer, work);

@@ -95,6 +95,7 @@ typedef struct {
     const ew_path_point *points;
     size_t path_count, point_count;
     bool used_stored_view;
+    ew_double3 origin; /* the model's */
 } ew_drawing;
 
 /* Keeps what it learns of a model from one drawing to the next. The model must outlive it. */
@@ -112,7 +113,8 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
 #define EW_SHEET_VIEWS 4
 
 /* Makes orthographic cameras of one scale that each put a group in its own place on one page, in
- * third-angle projection. Of the view, only the size, the margin and the scale count. */
+ * third-angle projection. Of the view, only the size, the margin and the scale count, and
+ * with follow_steps there is room for all that any step shows. */
 ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
                            const ew_view *view, ew_error *error);
 

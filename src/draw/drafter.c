@@ -118,6 +118,7 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
                             strokes.points.items,
                             strokes.paths.count,
                             strokes.points.count,
-                            drafter->scene.used_stored_view};
+                            drafter->scene.used_stored_view,
+                            drafter->scene.model->origin};
     return EW_OK;
 }

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "contour/stored.h"
-#include "scene/builder.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
@@ -19,7 +19,7 @@ enum {
 
 static bool is_ldraw(const ew_model *model)
 {
-    return model->metres_per_unit == EW_METRES_PER_LDU;
+    return model->flags & EW_FROM_LDRAW;
 }
 
 /* LDraw's parts are loose patches, whose authors say with lines where they end. */
@@ -57,11 +57,11 @@ static ew_status list_bodies(ew_scene *scene, ew_arena *arena)
     ew_map placed = {0};
     const ew_contour_finder *finder = scene->finder;
     ew_arena_reset(&scene->body_arena);
-    EW_NEW(scene->bodies, &scene->body_arena, finder->instance_count);
+    EW_NEW(scene->bodies, &scene->body_arena, finder->count_with_transients);
     scene->body_count = 0;
-    for (uint32_t i = 0; i < finder->instance_count; i++) {
+    for (uint32_t i = 0; i < finder->count_with_transients; i++) {
         const ew_instance *instance = &finder->instances[i];
-        if (instance->step > scene->selection.step)
+        if (!ew_instance_shows(instance, scene->selection.step))
             continue;
         bool is_clear = ew_color_resolve(instance->color, scene->selection.color).face.a < 255;
         ew_face_set set = scene->opaque ? EW_ALL_FACES
@@ -164,7 +164,7 @@ static ew_status find_sources(ew_scene *scene, ew_error *error)
     for (size_t i = 0; i < scene->body_count; i++) {
         uint32_t instance = scene->bodies[i].instance;
         size_t first = scene->sources.count;
-        if (scene->used_stored_view)
+        if (scene->used_stored_view && instance < finder->instance_count)
             EW_TRY(take_stored(scene, &stored, instance));
         else
             EW_TRY(ew_finder_collect(&scene->sources, finder, &finder->instances[instance],

@@ -1,6 +1,8 @@
 /* Lays out four views: top and isometric above, front and side below. */
 #include "base/status.h"
 #include "scene/camera.h"
+#include "scene/extreme.h"
+#include "scene/placements.h"
 
 /* The least room between views, as a share of the page's shorter side. */
 #define GUTTER 0.06f
@@ -16,11 +18,12 @@ static const struct {
 };
 
 /* Along a camera's x or y, in the model's units. */
-static float extent(const ew_camera *camera, const ew_model *model, uint32_t group, int axis)
+static float extent(const ew_camera *camera, const ew_model *model, uint32_t group, uint32_t step,
+                    int axis)
 {
     ew_vec3 along = ew_affine_row(&camera->to_eye, axis);
-    return ew_dot(along, ew_sub(ew_group_extreme(model, group, along),
-                                ew_group_extreme(model, group, ew_scale(along, -1))));
+    return ew_dot(along, ew_sub(ew_group_extreme(model, group, step, along),
+                                ew_group_extreme(model, group, step, ew_scale(along, -1))));
 }
 
 /* Moves what a camera shows to the right or down. */
@@ -34,6 +37,7 @@ static void shift(ew_camera *camera, int axis, float pixels)
 ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
                            const ew_view *view, ew_error *error)
 {
+    uint32_t step = view->follow_steps ? EW_EVERY_STEP : EW_NONE;
     float cells[2][2] = {{0}}; /* the widths of the columns, and the heights of the rows */
     for (int i = 0; i < EW_SHEET_VIEWS; i++) {
         ew_view one = ew_view_default();
@@ -42,10 +46,10 @@ ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *mo
         one.latitude = layout[i].latitude;
         one.longitude = layout[i].longitude;
         one.ortho = true;
-        EW_TRY(ew_camera_fit(&cameras[i], model, group, &one, error));
+        EW_TRY(ew_camera_fit_step(&cameras[i], model, group, step, &one, error));
         for (int axis = 0; axis < 2; axis++) {
             float *cell = &cells[axis][layout[i].cell[axis]];
-            *cell = ew_max(*cell, extent(&cameras[i], model, group, axis));
+            *cell = ew_max(*cell, extent(&cameras[i], model, group, step, axis));
         }
     }
     float page[] = {view->width, view->height};

@@ -86,29 +86,55 @@ static ew_status add_item(ew_inputs *inputs, ew_item item)
     return EW_OK;
 }
 
-static ew_status add_file(ew_inputs *inputs, ew_entry *file, const ew_archive *archive)
+/* The search of a folder or a zip. A zeroed one stands for none. */
+typedef struct {
+    const ew_archive *archive;
+    ew_entry *top;
+    bool wants_caches;
+    size_t found;
+} scan;
+
+static ew_status add_file(ew_inputs *inputs, ew_entry *file, const scan *scan, const char *below)
 {
     return add_item(inputs,
-                    (ew_item){{file->name, file->path, ew_entry_disk_path(file)}, {file}, archive});
+                    (ew_item){{file->name, file->path, ew_entry_disk_path(file), false, below},
+                              {file},
+                              scan->archive,
+                              scan->top});
 }
 
-static ew_status add_baked(ew_inputs *inputs, const ew_cache *cache, size_t index, const char *path,
-                           const char *file)
+static const char *join_folders(ew_inputs *inputs, const char *above, const char *name,
+                                size_t length)
 {
-    const char *name = ew_cache_name(cache, index);
-    if (!is_selected(inputs, name))
+    return length ? ew_arena_printf(&inputs->tree.arena, "%s%s%.*s", above, *above ? "/" : "",
+                                    (int)length, name)
+                  : above;
+}
+
+static ew_status add_baked(ew_inputs *inputs, const ew_holding *holding, const char *file,
+                           const char *below)
+{
+    const char *full_name = ew_cache_name(holding->cache, holding->cache_index);
+    const char *name = ew_base_name(full_name);
+    if (!is_selected(inputs, name) && !(name != full_name && is_selected(inputs, full_name)))
         return EW_OK;
-    ew_item item = {{name, NULL, file, true}, {NULL, cache, index, path}};
-    EW_ALLOCATED(item.about.path, ew_arena_printf(&inputs->tree.arena, "%s/%s", path, name));
-    return add_item(inputs, item);
+    ew_item item = {{name, NULL, file, true}, *holding};
+    EW_ALLOCATED(item.about.path,
+                 ew_arena_printf(&inputs->tree.arena, "%s/%s", holding->cache_path, full_name));
+    EW_ALLOCATED(item.about.folder,
+                 join_folders(inputs, below, full_name,
+                              name == full_name ? 0 : (size_t)(name - full_name) - 1));
+    EW_PUSH(inputs->items, &inputs->tree.arena, item);
+    return EW_OK;
 }
 
-static ew_status add_cache(ew_inputs *inputs, const ew_archive *archive)
+static ew_status add_cache(ew_inputs *inputs, const ew_archive *archive, const char *below)
 {
+    const ew_store *store = &archive->store;
     EW_PUSH(inputs->caches, &inputs->tree.arena, archive->cache);
     for (size_t i = 0; i < ew_cache_count(archive->cache); i++)
-        EW_TRY(add_baked(inputs, archive->cache, i, archive->store.path,
-                         archive->store.data ? NULL : archive->store.path));
+        EW_TRY(add_baked(inputs, &(ew_holding){NULL, archive->cache, i, store->path},
+                         store->data ? NULL : store->path, below));
     return EW_OK;
 }
 
@@ -117,33 +143,45 @@ static bool is_hidden(const ew_entry *entry)
     return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
 }
 
-typedef struct {
-    const ew_archive *archive;
-    bool wants_caches;
-    size_t found;
-} scan;
+static bool is_wanted(const ew_inputs *inputs, const ew_entry *file, const scan *scan)
+{
+    const ew_input_options *options = &inputs->options;
+    if (scan->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
+                           : !ew_is_source_name(file->name))
+        return false;
+    return file->zip || !options->leaves_out || !options->leaves_out(options->context, file->path);
+}
 
-static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, ew_error *error)
+static ew_status add_found(ew_inputs *inputs, ew_entry *file, scan *scan, const char *below,
+                           ew_error *error)
+{
+    scan->found++;
+    if (!scan->wants_caches)
+        return add_file(inputs, file, scan, below);
+    ew_archive *archive;
+    EW_TRY(ew_archive_open(&archive, inputs->loader, file->path, error));
+    return archive && archive->cache
+               ? add_cache(inputs, archive, below)
+               : EW_FAIL_AT(error, EW_BAD_INPUT, file->path, 0, "is not an Edgewise cache");
+}
+
+static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, const char *below,
+                             ew_error *error)
 {
     EW_TRY(ew_folder_list(folder));
     if (!folder->is_listed)
         return EW_FAIL_ERRNO(error, folder->path, "list");
     for (size_t i = 0; i < folder->children.count; i++) {
         ew_entry *entry = folder->children.items[i];
-        ew_archive *archive;
         if (is_hidden(entry))
             continue;
-        if (entry->is_folder) {
-            if (inputs->options.recursive && !entry->is_link)
-                EW_TRY(scan_folder(inputs, entry, scan, error));
-        } else if (!scan->wants_caches && ew_is_source_name(entry->name)) {
-            scan->found++;
-            EW_TRY(add_file(inputs, entry, scan->archive));
-        } else if (scan->wants_caches && !strcasecmp(ew_extension(entry->name), ".ewc")) {
-            scan->found++;
-            EW_TRY(ew_archive_open(&archive, inputs->loader, entry->path, error));
-            EW_TRY(add_cache(inputs, archive));
-        }
+        if (!entry->is_folder && is_wanted(inputs, entry, scan))
+            EW_TRY(add_found(inputs, entry, scan, below, error));
+        if (!entry->is_folder || !inputs->options.recursive || entry->is_link)
+            continue;
+        const char *deeper;
+        EW_ALLOCATED(deeper, join_folders(inputs, below, entry->name, strlen(entry->name)));
+        EW_TRY(scan_folder(inputs, entry, scan, deeper, error));
     }
     return EW_OK;
 }
@@ -152,11 +190,11 @@ static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, ew
 static ew_status add_folder(ew_inputs *inputs, ew_entry *folder, const ew_archive *archive,
                             ew_error *error)
 {
-    scan scan = {archive};
-    EW_TRY(scan_folder(inputs, folder, &scan, error));
+    scan scan = {archive, archive ? archive->zip : folder};
+    EW_TRY(scan_folder(inputs, folder, &scan, "", error));
     scan.wants_caches = !scan.found && !archive;
     if (scan.wants_caches)
-        EW_TRY(scan_folder(inputs, folder, &scan, error));
+        EW_TRY(scan_folder(inputs, folder, &scan, "", error));
     if (!scan.found)
         return EW_FAIL_AT(error, EW_BAD_INPUT, folder->path, 0, "has no model files %s it",
                           inputs->options.recursive ? "anywhere in" : "directly in");
@@ -209,11 +247,11 @@ static ew_status add_zip(ew_inputs *inputs, ew_archive *archive, ew_error *error
 static ew_status add_archive(ew_inputs *inputs, ew_archive *archive, ew_error *error)
 {
     if (archive->cache)
-        return add_cache(inputs, archive);
+        return add_cache(inputs, archive, "");
     if (archive->zip)
         return add_zip(inputs, archive, error);
     const char *path = archive->store.path;
-    return add_item(inputs, (ew_item){{ew_base_name(path), path}, {0}, archive});
+    return add_item(inputs, (ew_item){{ew_base_name(path), path, .folder = ""}, {0}, archive});
 }
 
 static ew_status add_stream(ew_inputs *inputs, int descriptor, const char *path, ew_error *error)
@@ -247,10 +285,9 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
         const ew_holding *part;
         EW_TRY(ew_layer_find(&part, layer, &name));
         if (part && part->cache)
-            return add_baked(inputs, part->cache, part->cache_index, part->cache_path,
-                             part->cache_path);
+            return add_baked(inputs, part, part->cache_path, "");
         if (part)
-            return add_file(inputs, part->file, NULL);
+            return add_file(inputs, part->file, &(scan){0}, "");
     }
     return EW_FAIL_AT(error, EW_IO_ERROR, input, 0, "there is no such file, and %s",
                       layers ? "no such part in the library" : "no LDraw library to look in");
@@ -279,7 +316,7 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
     if (archive)
         return add_archive(inputs, archive, error);
     EW_TRY(ew_tree_file(&entry, &inputs->tree, input));
-    return add_file(inputs, entry, NULL);
+    return add_file(inputs, entry, &(scan){0}, "");
 }
 
 size_t ew_inputs_cache_count(const ew_inputs *inputs)
@@ -289,5 +326,7 @@ size_t ew_inputs_cache_count(const ew_inputs *inputs)
 
 ew_status ew_inputs_verify(const ew_inputs *inputs, size_t cache, ew_error *error)
 {
+    if (cache >= inputs->caches.count)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such cache");
     return ew_cache_verify(inputs->caches.items[cache], error);
 }

@@ -1,6 +1,7 @@
 /* The loader's libraries and archives. */
 #include "load/loader.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -124,16 +125,30 @@ ew_status ew_loader_open_library(ew_loader *loader, ew_error *error)
     return EW_OK;
 }
 
+static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts))
+        return EW_FAIL_ERRNO(error, path, "open this folder of assets");
+    if (!S_ISDIR(facts.st_mode))
+        return EW_FAIL_AT(error, EW_BAD_ARGUMENT, path, 0, "the root of assets must be a folder");
+    return ew_tree_folder(&loader->asset_root, &loader->tree, path);
+}
+
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
 {
     if (!(options->crease_degrees >= 0 && options->crease_degrees <= 180) ||
-        options->up > EW_UP_MINUS_X)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the crease angle or the up axis is out of range");
+        options->up > EW_UP_MINUS_X ||
+        !(options->metres_per_unit >= 0 && isfinite(options->metres_per_unit)))
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "the crease angle, the up axis or the unit is out of range");
     ew_loader *loader;
     EW_ALLOCATED(loader, calloc(1, sizeof *loader));
     loader->options = *options;
     loader->memory.tree = &loader->tree;
     ew_status status = options->library_count ? ew_loader_open_library(loader, error) : EW_OK;
+    if (status == EW_OK && options->asset_root)
+        status = open_asset_root(loader, options->asset_root, error);
     if (status == EW_OK)
         *result = loader;
     else

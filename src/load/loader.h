@@ -15,6 +15,7 @@ typedef struct {
 struct ew_loader {
     ew_tree tree; /* of the libraries and archives */
     ew_load_options options;
+    ew_entry *asset_root; /* or NULL */
     ew_library library;
     bool library_is_open;
     EW_LIST(ew_archive *) archives;
@@ -40,6 +41,7 @@ typedef struct {
     ew_input about;
     ew_holding holding;
     const ew_archive *archive; /* that it lies in, or NULL */
+    ew_entry *top;             /* the folder or zip that it was found under, or NULL */
 } ew_item;
 
 struct ew_inputs {

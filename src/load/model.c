@@ -1,21 +1,26 @@
 /* Loads one input, by the reader that its name calls for. */
 #include "load/loader.h"
 #include "read/json_mesh.h"
+#include "scene/origin.h"
 
 #include <string.h>
+
+/* The first look at a small model far out may be too coarse to place its origin. */
+#define MOST_READINGS 3
 
 #define DEFAULT_CREASE_DEGREES 30
 
 /* Memory that a large model took is given back, and the rest is kept for the next. */
 #define KEPT_SCRATCH_BYTES ((size_t)32 << 20)
 
-/* With no builder, only the fingerprint is wanted. */
+/* LDraw needs no builder for its fingerprint. */
 typedef struct {
     ew_loader *loader;
     ew_ldraw_source from;
     ew_builder *builder;
     ew_digest *fingerprint;
     ew_error *error;
+    bool is_for_fingerprint;
 } loading;
 
 static bool has_extension(const char *name, const char *extension)
@@ -98,7 +103,8 @@ static float crease_degrees(const ew_loader *loader)
 
 static ew_digest fingerprint_options(const ew_loader *loader, const char *name)
 {
-    float options[] = {crease_degrees(loader), (float)loader->options.up};
+    float options[] = {crease_degrees(loader), (float)loader->options.up,
+                       loader->options.metres_per_unit};
     ew_digest digest = ew_digest_chain(ew_digest_string(PACKAGE_VERSION), name, strlen(name));
     return ew_digest_chain(digest, options, sizeof options);
 }
@@ -114,7 +120,8 @@ static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *ite
                    .listener = listener,
                    .scratch = &loader->scratch,
                    .crease_degrees = crease_degrees(loader),
-                   .up = loader->options.up},
+                   .asset_root = loader->asset_root,
+                   .is_for_fingerprint = load.is_for_fingerprint},
         .holding = {file},
         .library = item->archive ? item->archive->library : NULL,
         .memory = &loader->memory,
@@ -128,6 +135,7 @@ static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *ite
         ew_entry_report(file, listener);
         EW_TRY(ew_entry_read(&source->bytes, source->scratch, file, load.error));
     }
+    source->top = item->top && (item->archive || !loader->asset_root) ? item->top : source->folder;
     *load.fingerprint = fingerprint_options(loader, source->name);
     ew_reader *read_mesh = mesh_reader_for(source->name);
     if (!read_mesh)
@@ -143,23 +151,66 @@ static void tidy_up(ew_loader *loader)
     ew_arena_trim(&loader->memory.baking, KEPT_SCRATCH_BYTES);
 }
 
+static ew_status read_about(ew_double3 origin, loading load, ew_inputs *inputs, const ew_item *item,
+                            const ew_file_listener *listener, bool may_stop)
+{
+    ew_builder *builder = load.builder;
+    EW_TRY(ew_builder_start(builder, item->about.name));
+    builder->model->crease_degrees = crease_degrees(load.loader);
+    builder->model->origin = origin;
+    builder->may_stop = may_stop;
+    load.fingerprint = &builder->model->fingerprint;
+    EW_TRY(read_source(load, inputs, item, listener));
+    return builder->has_stopped ? EW_OK : ew_builder_finish(builder, load.error);
+}
+
+static bool needs_better_origin(ew_builder *builder)
+{
+    return builder->has_stopped ||
+           (ew_origin_for_box(&builder->shift, builder->model->totals.bounds) &&
+            d3_length(builder->shift) > builder->least_shift);
+}
+
 static ew_status build(ew_builder *builder, ew_inputs *inputs, const ew_item *item,
                        const ew_file_listener *listener, ew_error *error)
 {
-    EW_TRY(ew_builder_start(builder, item->about.name));
-    builder->model->crease_degrees = crease_degrees(inputs->loader);
-    loading load = {inputs->loader, .builder = builder, .fingerprint = &builder->model->fingerprint,
-                    .error = error};
-    EW_TRY(read_source(load, inputs, item, listener));
-    return ew_builder_finish(builder, error);
+    loading load = {inputs->loader, .builder = builder, .error = error};
+    ew_double3 origin = {0};
+    for (int reading = 1;; reading++, listener = NULL) {
+        EW_TRY(read_about(origin, load, inputs, item, listener, reading < MOST_READINGS));
+        if (reading == MOST_READINGS || !needs_better_origin(builder))
+            return EW_OK;
+        origin = d3_add(builder->model->origin, builder->shift);
+        ew_model_free(builder->model);
+        ew_arena_reset(&inputs->loader->scratch);
+    }
+}
+
+static void override_frame(ew_model *model, const ew_load_options *options)
+{
+    if (options->up) {
+        model->up = options->up;
+        model->flags &= ~EW_UP_ASSUMED;
+    }
+    if (options->metres_per_unit) {
+        model->metres_per_unit = options->metres_per_unit;
+        model->flags &= ~EW_UNIT_ASSUMED;
+    }
+}
+
+static ew_status find_item(const ew_item **item, const ew_inputs *inputs, size_t index,
+                           ew_error *error)
+{
+    if (index >= inputs->items.count)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such input");
+    *item = &inputs->items.items[index];
+    return EW_OK;
 }
 
 static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_item *item,
                             ew_error *error)
 {
     EW_TRY(ew_cache_load(model, item->holding.cache, item->holding.cache_index, error));
-    if (loader->options.up)
-        (*model)->up = loader->options.up;
     float wanted = loader->options.crease_degrees;
     if (wanted > 0 && wanted != (*model)->crease_degrees)
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, item->about.path, 0,
@@ -177,37 +228,42 @@ static void report_cache(const ew_item *item, const ew_file_listener *listener)
 ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
                          const ew_file_listener *listener, ew_error *error)
 {
-    const ew_item *item = &inputs->items.items[index];
+    const ew_item *item;
+    EW_TRY(find_item(&item, inputs, index, error));
     report_cache(item, listener);
     ew_builder builder = {0};
     ew_status status = item->holding.cache ? load_baked(&builder.model, inputs->loader, item, error)
                                            : build(&builder, inputs, item, listener, error);
     tidy_up(inputs->loader);
-    if (status == EW_OK)
-        *model = builder.model;
-    else
+    if (status != EW_OK) {
         ew_model_free(builder.model);
-    return status;
+        return status;
+    }
+    override_frame(builder.model, &inputs->loader->options);
+    *model = builder.model;
+    return EW_OK;
 }
 
 ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
                                 const ew_file_listener *listener, ew_error *error)
 {
-    const ew_item *item = &inputs->items.items[index];
+    const ew_item *item;
+    EW_TRY(find_item(&item, inputs, index, error));
     if (item->holding.cache) {
         report_cache(item, listener);
         *fingerprint = ew_cache_digest(item->holding.cache, item->holding.cache_index);
         return EW_OK;
     }
-    if (mesh_reader_for(item->about.name)) {
-        ew_model *model;
-        EW_TRY(ew_inputs_load(&model, inputs, index, listener, error));
-        *fingerprint = model->fingerprint;
-        ew_model_free(model);
-        return EW_OK;
-    }
-    loading load = {inputs->loader, .fingerprint = fingerprint, .error = error};
-    ew_status status = read_source(load, inputs, item, listener);
+    loading load = {inputs->loader, .fingerprint = fingerprint, .error = error,
+                    .is_for_fingerprint = true};
+    ew_builder builder = {0};
+    load.builder = mesh_reader_for(item->about.name) ? &builder : NULL;
+    ew_status status = load.builder
+                           ? read_about((ew_double3){0}, load, inputs, item, listener, false)
+                           : read_source(load, inputs, item, listener);
+    if (builder.model)
+        *fingerprint = builder.model->fingerprint;
+    ew_model_free(builder.model);
     tidy_up(inputs->loader);
     return status;
 }

@@ -66,7 +66,8 @@ static ew_status read_header(float *tolerance, ew_json_mesh *mesh)
     int axis = ew_json_choice(up ? json_string_value(up) : "y", UP_AXES);
     if (axis < 0)
         return EW_JSON_FAULT(mesh, "\"up\" must be one of %s", UP_AXES);
-    model->up = mesh->source->up ? mesh->source->up : (ew_up)(EW_UP_MINUS_Y + axis);
+    model->up = (ew_up)(EW_UP_MINUS_Y + axis);
+    model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     *tolerance = 0;
     if (given && !(ew_json_float(tolerance, given) && *tolerance > 0))
         return EW_JSON_FAULT(mesh, "\"tolerance\" must be a number above 0");

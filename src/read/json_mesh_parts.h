@@ -32,7 +32,6 @@ typedef struct {
     EW_LIST(ew_triangle) triangles;
     EW_LIST(ew_line) lines;
 
-    size_t texture_pixels;
     EW_LIST(ew_texture) textures; /* these two are in the model's arena */
     EW_LIST(ew_section) extras;
 } ew_json_mesh;

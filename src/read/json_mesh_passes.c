@@ -1,5 +1,4 @@
 /* "passes". The first pass to draw a set also gives it the material that other formats see. */
-#include "base/image.h"
 #include "read/json_mesh_parts.h"
 #include "scene/color.h"
 
@@ -86,17 +85,12 @@ static ew_status load_texture(uint32_t *index, ew_json_mesh *mesh, const char *n
 {
     ew_bytes file;
     EW_TRY(ew_source_read_beside(&file, mesh->builder, mesh->source, name, mesh->error));
+    ew_texture texture;
+    EW_TRY(ew_source_texture(&texture, mesh->builder, mesh->source, 0, name, file));
     *index = EW_NONE;
-    if (!file.data)
-        return ew_builder_note(mesh->builder, EW_NOTE_MISSING, mesh->source->name, 0, name,
-                               "cannot find the texture %s", name);
-    ew_bitmap bitmap;
-    ew_mark mark = ew_arena_mark(mesh->scratch);
-    EW_TRY(ew_image_decode(&bitmap, &mesh->texture_pixels, mesh->scratch, file, name, mesh->error));
-    ew_arena_rewind(mesh->scratch, mark);
-
-    ew_texture texture = {NULL, (uint32_t)file.size, repeats ? EW_REPEAT_U | EW_REPEAT_V : 0};
-    EW_NEW_COPY(texture.bytes, mesh->builder->arena, file.data, file.size);
+    if (!texture.bytes)
+        return EW_OK;
+    texture.flags = repeats ? EW_REPEAT_U | EW_REPEAT_V : 0;
     *index = (uint32_t)mesh->textures.count;
     EW_PUSH(mesh->textures, mesh->builder->arena, texture);
     return EW_OK;

@@ -1,5 +1,6 @@
 /* "vertices", "systems" and "weights". */
 #include "read/json_mesh_parts.h"
+#include "scene/origin.h"
 
 #include <string.h>
 
@@ -78,6 +79,20 @@ static ew_status read_attributes(ew_json_mesh *mesh, json_t *vertices)
     return ew_json_add_extra(mesh, EW_TAG_NAMES, names, count, sizeof *names);
 }
 
+/* The warps of systems are written in the file's coordinates, so such a mesh stays in them. */
+static void take_origin_off(ew_json_mesh *mesh, const json_t *positions)
+{
+    if (json_object_get(mesh->root, "systems"))
+        mesh->builder->least_shift = INFINITY;
+    const ew_model *model = mesh->builder->model;
+    for (size_t v = 0; ew_has_origin(model) && v < mesh->vertex_count; v++) {
+        double xyz[3];
+        for (size_t i = 0; i < 3; i++)
+            xyz[i] = json_number_value(json_array_get(json_array_get(positions, v), i));
+        mesh->positions[v] = d3_round(d3_sub((ew_double3){xyz[0], xyz[1], xyz[2]}, model->origin));
+    }
+}
+
 ew_status ew_json_read_vertices(ew_json_mesh *mesh)
 {
     json_t *vertices = json_object_get(mesh->root, "vertices");
@@ -91,6 +106,7 @@ ew_status ew_json_read_vertices(ew_json_mesh *mesh)
     mesh->vertex_count = (uint32_t)json_array_size(positions);
     EW_NEW_ZEROED(mesh->positions, mesh->scratch, mesh->vertex_count);
     EW_TRY(read_rows((float *)mesh->positions, 3, mesh, positions, "position", 2, 3));
+    take_origin_off(mesh, positions);
 
     const json_t *normals = json_object_get(vertices, "normal");
     if (normals) {

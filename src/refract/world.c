@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "refract/optics.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 
 /* Of the shapes that beams have come to. Each takes about 100 bytes. */
 #define MAX_TRIANGLES 16000000
@@ -73,7 +74,7 @@ static ew_status add_body(walk *at, uint32_t count, const uint32_t key[3], const
     ew_world *world = at->world;
     ew_body body = {{at->next_instance, count}, .bounds = EW_EMPTY_BOX};
     at->next_instance += count;
-    if (!count || ew_body_piece(world, &body, 0)->step > world->stage->selection.step)
+    if (!count || !ew_instance_shows(ew_body_piece(world, &body, 0), world->stage->selection.step))
         return EW_OK;
     for (uint32_t p = 0; p < count; p++)
         examine_piece(&body, world, ew_body_piece(world, &body, p));
@@ -113,19 +114,19 @@ static bool is_one_body(const ew_model *model, uint32_t group)
     return false;
 }
 
-/* Goes in the order of ew_model_flatten. */
-static ew_status add_group(walk *at, uint32_t group, ew_color color)
+/* Goes in the order of ew_flatten_step. */
+static ew_status add_group(walk *at, uint32_t group, uint32_t step, ew_color color)
 {
     const ew_model *model = at->model;
     const char *name = model->text + model->groups[group].name;
     if (is_one_body(model, group))
         return add_body(at, count_pieces(model, group),
                         (uint32_t[]){group, EW_PLACES_GROUP, color.face.a < 255}, name);
-    const ew_placement *placement = placements_of(model, group);
-    for (uint32_t i = 0; i < model->groups[group].placements.count; i++, placement++) {
+    ew_placement_cursor cursor = ew_placements_in(model, group, step);
+    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
         ew_color own = ew_color_resolve(model->colors[placement->color], color);
         EW_TRY(placement->flags & EW_PLACES_GROUP
-                   ? add_group(at, placement->target, own)
+                   ? add_group(at, placement->target, EW_NONE, own)
                    : add_body(at, 1, (uint32_t[]){placement->target, 0, own.face.a < 255}, name));
     }
     return EW_OK;
@@ -180,7 +181,7 @@ ew_status ew_world_build(ew_world *world, const ew_stage *stage, const ew_optics
     if (!may_refract(stage->model, optics))
         return EW_OK;
     walk at = {world, stage->model};
-    EW_TRY(add_group(&at, stage->selection.group, stage->selection.color));
+    EW_TRY(add_group(&at, stage->selection.group, EW_EVERY_STEP, stage->selection.color));
     if (!world->solid_count)
         return EW_OK;
     ew_boxes boxes = {NULL, world->bodies.count, box_of_body, world->bodies.items, 1};

@@ -42,13 +42,18 @@ ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *mod
 ew_status ew_camera_fit(ew_camera *camera, const ew_model *model, uint32_t group,
                         const ew_view *view, ew_error *error);
 
+/* Makes a view that has a scale, and no free camera, large enough to hold the group within its
+ * margin. In perspective, the field of view changes to suit. A view that holds it stays as it is.
+ */
+ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_error *error);
+
 /* Gives x and y in pixels from the top left corner, and the depth as z. */
 ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point);
 
 /* What of a model is drawn. */
 typedef struct {
     uint32_t group;
-    uint32_t step;  /* the last of the group's steps that is shown, from 0; EW_NONE for all */
+    uint32_t step;  /* the group as this step leaves it, from 0; EW_NONE for the finished one */
     ew_color color; /* of what nothing gives a colour to */
 } ew_selection;
 

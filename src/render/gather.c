@@ -7,7 +7,8 @@
 float ew_gather_fade(const ew_survey *survey, const ew_instance *instance)
 {
     uint32_t step = survey->stage->selection.step;
-    return step != EW_NONE && instance->step < step ? survey->style->fade : 0;
+    return step != EW_NONE && (instance->step < step || instance->is_back) ? survey->style->fade
+                                                                           : 0;
 }
 
 static bool may_show(const ew_gathering *at, const ew_footprint *footprint)
@@ -35,7 +36,7 @@ static const ew_clusters *enter_instance(ew_gathering *at, const ew_footprint *f
     at->instance = &stage->instances[footprint->instance];
     at->placing = ew_survey_place(at->survey, at->instance);
     at->fade = ew_gather_fade(at->survey, at->instance);
-    at->cut_open = footprint->nearness == 1;
+    at->cut_open = footprint->is_cut_open;
     return &stage->meshes[at->instance->mesh].clusters;
 }
 

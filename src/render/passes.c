@@ -1,6 +1,7 @@
 #include "render/passes.h"
 
 #include "render/stencil_pairs.h"
+#include "scene/placements.h"
 
 static void set_switch(const ew_gl *gl, GLenum which, bool on)
 {
@@ -99,7 +100,7 @@ static ew_status lay_out(bool **left_out, ew_pass_layout *layout, const ew_camer
     for (size_t i = 0; i < stage->instance_count; i++) {
         const ew_instance *instance = &stage->instances[i];
         (*left_out)[i] = ew_mesh_passes(&stage->model->meshes[instance->mesh]).count;
-        if ((*left_out)[i] && instance->step <= stage->selection.step)
+        if ((*left_out)[i] && ew_instance_shows(instance, stage->selection.step))
             EW_TRY(ew_lay_out_passes(layout, instance));
     }
     return EW_OK;
@@ -113,6 +114,10 @@ ew_status ew_render_with_passes(ew_image *image, ew_renderer *renderer, const ew
     EW_TRY(ew_renderer_stage(&layout.stage, renderer, selection, error));
     if (ew_model_widest_pass(layout.stage->model) == 0)
         return ew_render_hooked(image, renderer, camera, selection, style, NULL, error);
+    if (style->depth_slices > 1)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which allow one depth slice only");
+    if (style->fade > 0)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which cannot be faded");
     bool *left_out;
     ew_status status = lay_out(&left_out, &layout, camera);
     if (status == EW_OK)

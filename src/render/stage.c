@@ -2,6 +2,8 @@
 
 #include "base/map.h"
 #include "render/shading.h"
+#include "scene/placements.h"
+#include "scene/texture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +24,8 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     if (known)
         return EW_OK;
     ew_bitmap bitmap;
-    EW_TRY(ew_image_decode(&bitmap, &finder->pixel_count, &stage->arena,
-                           (ew_bytes){(const char *)texture->bytes, texture->size},
-                           stage->model->name, error));
+    EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, &stage->arena, stage->model, texture,
+                             error));
     size_t count = (size_t)bitmap.width * bitmap.height;
     for (size_t i = 0; i < count; i++)
         bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
@@ -75,7 +76,7 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
 static float mean_line_spacing(const ew_stage *stage)
 {
     double sum = 0, length = 0;
-    for (size_t i = 0; i < stage->instance_count; i++) {
+    for (size_t i = 0; i < stage->instance_count && stage->instances[i].end_step == EW_NONE; i++) {
         const ew_staged_mesh *mesh = &stage->meshes[stage->instances[i].mesh];
         sum += mesh->clusters.line_length * mesh->log_spacing;
         length += mesh->clusters.line_length;
@@ -96,8 +97,8 @@ ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_err
         return EW_OK;
     free(stage->instances);
     stage->instances = NULL;
-    EW_TRY(ew_model_flatten(&stage->instances, &stage->instance_count, stage->model,
-                            selection->group, selection->color));
+    EW_TRY(ew_flatten_step(&stage->instances, &stage->instance_count, stage->model,
+                           &(ew_selection){selection->group, EW_EVERY_STEP, selection->color}));
     stage->line_spacing = mean_line_spacing(stage);
     return EW_OK;
 }

@@ -1,5 +1,7 @@
 #include "render/survey.h"
 
+#include "scene/placements.h"
+
 #include <string.h>
 
 #define SORTING_BUCKETS_EACH 2
@@ -107,6 +109,18 @@ static ew_status sort_footprints(ew_survey *survey, const ew_footprint *unsorted
     return EW_OK;
 }
 
+/* A fitted near plane often cuts a corner off a mesh's box, and nothing off the mesh. */
+static bool reaches_near_plane(const ew_mesh *mesh, const ew_placing *placing,
+                               const ew_camera *camera)
+{
+    ew_vec3 to_eye = ew_affine_row(&placing->to_eye, 2);
+    float plane = -camera->near - placing->to_eye.row[2][3];
+    for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++)
+        if (ew_dot(to_eye, mesh->positions[i]) > plane)
+            return true;
+    return false;
+}
+
 static size_t count_candidates(const ew_survey *survey)
 {
     return survey->sight.only ? survey->sight.only_count : survey->stage->instance_count;
@@ -121,14 +135,18 @@ static ew_status list_footprints(ew_survey *survey, ew_arena *arena)
         uint32_t i = survey->sight.only ? survey->sight.only[k] : k;
         const ew_instance *instance = &stage->instances[i];
         const ew_box *bounds = &stage->meshes[instance->mesh].clusters.bounds;
-        if (instance->step > stage->selection.step || ew_box_is_empty(*bounds) ||
+        if (!ew_instance_shows(instance, stage->selection.step) || ew_box_is_empty(*bounds) ||
             (survey->sight.left_out && survey->sight.left_out[i]))
             continue;
         ew_placing placing = ew_survey_place(survey, instance);
         ew_footprint footprint = footprint_of(survey, &placing, bounds);
+        if (ew_rect_is_empty(footprint.rect))
+            continue;
         footprint.instance = i;
-        if (!ew_rect_is_empty(footprint.rect))
-            found[survey->count++] = footprint;
+        footprint.is_cut_open =
+            footprint.nearness == 1 && reaches_near_plane(&stage->model->meshes[instance->mesh],
+                                                          &placing, &survey->lens->camera);
+        found[survey->count++] = footprint;
     }
     return sort_footprints(survey, found, arena);
 }

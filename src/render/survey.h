@@ -29,6 +29,7 @@ typedef struct {
     ew_rect rect;
     float nearness;
     uint32_t instance;
+    bool is_cut_open; /* by the near plane */
 } ew_footprint;
 
 typedef struct {

@@ -125,6 +125,14 @@ ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *nam
     return EW_OK;
 }
 
+ew_status ew_builder_transient(ew_builder *builder, const ew_placement *placement,
+                               uint32_t end_step)
+{
+    EW_PUSH(builder->transients, builder->arena,
+            (ew_transient){*placement, (uint32_t)builder->groups.count - 1, end_step});
+    return EW_OK;
+}
+
 ew_status ew_builder_note(ew_builder *builder, ew_note_kind kind, const char *file, size_t line,
                           const char *subject, const char *format, ...)
 {
@@ -162,6 +170,8 @@ ew_status ew_builder_finish(ew_builder *builder, ew_error *error)
     model->group_count = (uint32_t)builder->groups.count;
     model->placements = builder->placements.items;
     model->placement_count = (uint32_t)builder->placements.count;
+    model->transients = builder->transients.items;
+    model->transient_count = (uint32_t)builder->transients.count;
     model->steps = builder->steps.items;
     model->step_count = (uint32_t)builder->steps.count;
     model->colors = builder->colors.items;
@@ -169,10 +179,12 @@ ew_status ew_builder_finish(ew_builder *builder, ew_error *error)
     EW_TRY(ew_model_check_limits(model, builder->arena, error));
     EW_TRY(ew_model_measure(model, builder->groups.items, builder->arena, error));
 
-    const ew_totals *totals = &model->totals;
-    if (!totals->triangles && !totals->lines && !totals->conditional_lines)
-        EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, model->name, 0, NULL,
-                               "there is nothing to draw"));
+    if (ew_model_is_empty(model))
+        EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, model->name, 0, NULL, "%s%s",
+                               EW_NOTHING_TO_DRAW,
+                               builder->has_points ? ": it holds only points" : ""));
+    else
+        model->flags &= ~EW_EMPTY_BY_DESIGN;
     model->notes = builder->notes.items;
     model->note_count = (uint32_t)builder->notes.count;
     model->text = builder->text.items;

@@ -8,7 +8,8 @@
 #define EW_MAX_NESTING 1000
 #define EW_MAX_INSTANCES 16000000
 #define EW_MAX_PRIMITIVES 1000000000 /* triangles and lines, with every instance counted */
-#define EW_MAX_COORDINATE 1e9f
+#define EW_MAX_COORDINATE 1e9f       /* from the model's origin */
+#define EW_MAX_ORIGIN 1e12
 
 #define EW_METRES_PER_LDU 0.0004f
 
@@ -29,11 +30,21 @@ typedef struct {
     EW_LIST(ew_mesh) meshes;
     EW_LIST(ew_group) groups;
     EW_LIST(ew_placement) placements;
+    EW_LIST(ew_transient) transients;
     EW_LIST(ew_step) steps;
     EW_LIST(ew_color) colors;
     EW_LIST(ew_note) notes;
     EW_LIST(char) text;
     ew_map color_indices, text_offsets, noted, notes_by_file;
+    size_t texture_pixels;
+    bool has_points; /* which are not drawn */
+
+    /* A reader takes the model's origin off what it reads. A model that still lies far out is read
+     * again, about a better one. */
+    double least_shift; /* that is worth another reading; a reader may raise it */
+    bool may_stop;      /* a reader that can tell early may stop, and set the next two */
+    bool has_stopped;
+    ew_double3 shift;
 } ew_builder;
 
 /* The caller frees builder->model, whether the rest succeeds or not. */
@@ -47,6 +58,10 @@ ew_status ew_builder_mesh(uint32_t *index, ew_builder *builder, const ew_mesh *m
 ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *name,
                            ew_group_kind kind, const ew_placement *placements,
                            size_t placement_count, const ew_step *steps, size_t step_count);
+
+/* Adds to the group that was added last. */
+ew_status ew_builder_transient(ew_builder *builder, const ew_placement *placement,
+                               uint32_t end_step);
 
 /* Says a thing once, and only so many things about one file. The subject may be NULL. */
 ew_status ew_builder_note(ew_builder *builder, ew_note_kind kind, const char *file, size_t line,

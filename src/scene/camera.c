@@ -1,116 +1,18 @@
 #include "scene/camera.h"
 
-#include "base/box_tree.h"
+#include "scene/extreme.h"
+#include "scene/placements.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_CAMERAS 1000000
 #define CENTRING_ROUNDS 3
+#define MOST_SLOPE_ROUNDS 16
 
 /* With this many turns, a mesh of this many vertices repays the building of a tree. */
 #define LEAST_TURNS_FOR_TREES 8
 #define LEAST_VERTICES_FOR_A_TREE 2048
-
-/* ---- The furthest vertex in a direction ---- */
-
-typedef struct {
-    const ew_model *model;
-    ew_vec3 direction;
-    ew_vec3 point;
-    float reach;
-    const ew_box_tree *trees; /* of the vertices of the larger meshes, or NULL */
-} extreme_search;
-
-static float box_reach(ew_box box, ew_vec3 along)
-{
-    if (ew_box_is_empty(box))
-        return -INFINITY;
-    return ew_max(box.min.x * along.x, box.max.x * along.x) +
-           ew_max(box.min.y * along.y, box.max.y * along.y) +
-           ew_max(box.min.z * along.z, box.max.z * along.z);
-}
-
-static ew_vec3 transposed_times(const ew_affine *m, ew_vec3 v)
-{
-    return (ew_vec3){ew_dot(ew_affine_column(m, 0), v), ew_dot(ew_affine_column(m, 1), v),
-                     ew_dot(ew_affine_column(m, 2), v)};
-}
-
-typedef struct {
-    ew_vec3 along;
-    float reach;
-    uint32_t vertex;
-} mesh_search;
-
-static inline unsigned boxes_reach_further(const ew_box_node *node, const void *query)
-{
-    const mesh_search *best = query;
-    ew_vec3 along = best->along;
-    ew_wide most = node->centre[0] * along.x + node->centre[1] * along.y +
-                   node->centre[2] * along.z + node->half[0] * fabsf(along.x) +
-                   node->half[1] * fabsf(along.y) + node->half[2] * fabsf(along.z);
-    return EW_WIDE_SIGNS(best->reach - most);
-}
-
-static inline void try_vertex(mesh_search *best, const ew_mesh *mesh, uint32_t vertex)
-{
-    float reach = ew_dot(mesh->positions[vertex], best->along);
-    if (reach > best->reach)
-        *best = (mesh_search){best->along, reach, vertex};
-}
-
-static void search_mesh(extreme_search *search, uint32_t index, const ew_affine *matrix)
-{
-    const ew_mesh *mesh = &search->model->meshes[index];
-    float offset = ew_dot(ew_affine_column(matrix, 3), search->direction);
-    mesh_search best = {transposed_times(matrix, search->direction), search->reach - offset,
-                        EW_NONE};
-    if (search->trees && search->trees[index].nodes) {
-        ew_tree_walk walk;
-        ew_walk_start(&walk, &search->trees[index]);
-        for (ew_range leaf; ew_walk_next(&leaf, &walk, boxes_reach_further, &best);)
-            for (uint32_t i = 0; i < leaf.count; i++)
-                try_vertex(&best, mesh, walk.tree->items[leaf.first + i]);
-    } else {
-        for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++)
-            try_vertex(&best, mesh, i);
-    }
-    if (best.vertex != EW_NONE) {
-        search->reach = best.reach + offset;
-        search->point = ew_transform(matrix, mesh->positions[best.vertex]);
-    }
-}
-
-static void search_group(extreme_search *search, uint32_t group, const ew_affine *matrix)
-{
-    const ew_model *model = search->model;
-    ew_vec3 along = transposed_times(matrix, search->direction);
-    float offset = ew_dot(ew_affine_column(matrix, 3), search->direction);
-    ew_range range = model->groups[group].placements;
-    for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const ew_placement *placement = &model->placements[i];
-        bool is_group = placement->flags & EW_PLACES_GROUP;
-        ew_box box = is_group ? model->groups[placement->target].bounds
-                              : model->meshes[placement->target].totals.bounds;
-        float most = box_reach(box, transposed_times(&placement->matrix, along)) +
-                     ew_dot(ew_affine_column(&placement->matrix, 3), along) + offset;
-        if (!(most > search->reach))
-            continue;
-        ew_affine placed = ew_affine_multiply(matrix, &placement->matrix);
-        if (is_group)
-            search_group(search, placement->target, &placed);
-        else
-            search_mesh(search, placement->target, &placed);
-    }
-}
-
-ew_vec3 ew_group_extreme(const ew_model *model, uint32_t group, ew_vec3 direction)
-{
-    extreme_search search = {model, direction, .reach = -INFINITY};
-    search_group(&search, group, &EW_IDENTITY);
-    return search.point;
-}
 
 /* ---- Which way the cameras face ---- */
 
@@ -177,7 +79,7 @@ static ew_affine facing(const ew_model *model, const ew_view *view, const ew_ste
 
 typedef struct {
     const ew_model *model;
-    uint32_t group;
+    uint32_t group, step;
     const ew_view *view;
     ew_affine *turns; /* the distinct rotations */
     size_t turn_count;
@@ -185,7 +87,9 @@ typedef struct {
     float room[2]; /* half the width and height, less the margin */
     ew_vec3 eye;   /* in the turned space */
     float focal;
+    float size; /* the diagonal, or 1 */
     ew_box_tree *trees;
+    ew_arena arenas[2]; /* the second is for scratch */
 } framing;
 
 static ew_box vertex_box(const void *positions, uint32_t vertex)
@@ -194,9 +98,9 @@ static ew_box vertex_box(const void *positions, uint32_t vertex)
     return (ew_box){point, point};
 }
 
-/* The second arena is for scratch. */
-static ew_status build_trees(framing *frame, ew_arena arenas[2])
+static ew_status build_trees(framing *frame)
 {
+    ew_arena *arenas = frame->arenas;
     EW_NEW_ZEROED(frame->trees, arenas, frame->model->mesh_count);
     for (uint32_t m = 0; m < frame->model->mesh_count; m++) {
         const ew_mesh *mesh = &frame->model->meshes[m];
@@ -214,13 +118,13 @@ static ew_vec3 extreme(const framing *frame, ew_vec3 along)
     ew_vec3 best = {0};
     for (size_t i = 0; i < frame->turn_count; i++) {
         const ew_affine *turn = &frame->turns[i];
-        extreme_search search = {frame->model, transposed_times(turn, along), .reach = -INFINITY,
-                                 .trees = frame->trees};
+        ew_extreme_search search = {frame->model, ew_transposed_times(turn, along),
+                                    .reach = -INFINITY, .trees = frame->trees};
         /* Only what outreaches the turns before matters. */
         if (i > 0)
             search.reach = ew_dot(best, along) + ew_dot(frame->pivot, search.direction);
         float to_beat = search.reach;
-        search_group(&search, frame->group, &EW_IDENTITY);
+        ew_search_extreme(&search, frame->group, frame->step);
         if (i == 0 || search.reach > to_beat)
             best = ew_transform_vector(turn, ew_sub(search.point, frame->pivot));
     }
@@ -287,11 +191,20 @@ static float fit_flat(const framing *frame, const float halves[2], float size)
                       size * 1e-4f / frame->room[0]);
 }
 
+static float half_shorter_side(const ew_view *view)
+{
+    return (float)(view->width < view->height ? view->width : view->height) / 2;
+}
+
+static float half_field_slope(const ew_view *view)
+{
+    return (float)tan(EW_RADIANS(view->fov_degrees) / 2);
+}
+
 static void place_eye(framing *frame, float front, float size)
 {
     const ew_view *view = frame->view;
-    float shorter = (float)(view->width < view->height ? view->width : view->height);
-    frame->focal = shorter / 2 / (float)tan(EW_RADIANS(view->fov_degrees) / 2);
+    frame->focal = half_shorter_side(view) / half_field_slope(view);
     if (!view->free_camera && !view->ortho && !view->scale) {
         fit_perspective(frame, front, size);
         return;
@@ -314,12 +227,7 @@ static void place_eye(framing *frame, float front, float size)
 static ew_camera frame_all(framing *frame)
 {
     const ew_view *view = frame->view;
-    ew_box bounds = frame->model->groups[frame->group].bounds;
-    if (ew_box_is_empty(bounds))
-        bounds = (ew_box){0};
-    float size = ew_box_diagonal(bounds);
-    size = size > 0 ? size : 1;
-    frame->pivot = view->free_camera ? view->target : ew_box_centre(bounds);
+    float size = frame->size;
     frame->room[0] = ew_max(view->width / 2.0f - view->margin, view->width / 4.0f);
     frame->room[1] = ew_max(view->height / 2.0f - view->margin, view->height / 4.0f);
     float front = reach(frame, (ew_vec3){0, 0, 1});
@@ -348,8 +256,8 @@ static ew_camera frame_all(framing *frame)
 
 static void stand(ew_camera *camera, const framing *frame, const ew_affine *turn, bool at_given_eye)
 {
-    camera->eye =
-        at_given_eye ? frame->view->eye : ew_add(frame->pivot, transposed_times(turn, frame->eye));
+    camera->eye = at_given_eye ? frame->view->eye
+                               : ew_add(frame->pivot, ew_transposed_times(turn, frame->eye));
     camera->direction = ew_sub((ew_vec3){0}, ew_affine_row(turn, 2));
     camera->to_eye = *turn;
     for (int r = 0; r < 3; r++)
@@ -384,52 +292,177 @@ static bool turn_alike(const ew_step *a, const ew_step *b)
     return alike;
 }
 
-ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *model, uint32_t group,
-                         const ew_view *view, ew_error *error)
+static size_t turns_in(const ew_view *view)
 {
-    EW_TRY(check_view(model, group, view, error));
-    ew_range range = model->groups[group].steps;
-    const ew_step *steps = view->follow_steps ? &model->steps[range.first] : NULL;
-    size_t turns = view->turntable ? view->turntable : 1;
-    size_t total = turns * (steps ? range.count : 1);
+    return view->turntable ? view->turntable : 1;
+}
+
+/* Also gives the cameras, with only their rotations set. The caller frees them and, whether this
+ * succeeds or not, ends the framing. */
+static ew_status start_framing(ew_camera **cameras, size_t *count, framing *frame, ew_error *error)
+{
+    const ew_model *model = frame->model;
+    const ew_view *view = frame->view;
+    EW_TRY(check_view(model, frame->group, view, error));
+    const ew_group *group = &model->groups[frame->group];
+    const ew_step *steps = view->follow_steps ? &model->steps[group->steps.first] : NULL;
+    size_t turns = turns_in(view);
+    size_t total = turns * (steps ? group->steps.count : 1);
     if (total - 1 >= MAX_CAMERAS)
         return EW_FAIL(error, EW_OVER_LIMIT, "%zu frames are over the limit of %d", total,
                        MAX_CAMERAS);
-    /* The distinct rotations are kept after the cameras. */
+    EW_NEW(frame->turns, frame->arenas, total);
     ew_camera *made;
-    EW_ALLOCATED(made, malloc(total * (sizeof *made + sizeof(ew_affine))));
-    framing frame = {model, group, view, .turns = (ew_affine *)(made + total)};
+    EW_ALLOCATED(made, malloc(total * sizeof *made));
     for (size_t i = 0; i < total; i++) {
         const ew_step *step = steps ? &steps[i / turns] : NULL;
         made[i].to_eye = facing(model, view, step, 360.0 * (i % turns) / turns);
         if (i < turns || !step || !turn_alike(step, step - 1))
-            frame.turns[frame.turn_count++] = made[i].to_eye;
+            frame->turns[frame->turn_count++] = made[i].to_eye;
     }
-    ew_arena arenas[2] = {0};
-    if (frame.turn_count >= LEAST_TURNS_FOR_TREES && build_trees(&frame, arenas) != EW_OK)
-        frame.trees = NULL; /* they only save time */
-    ew_camera shared = frame_all(&frame);
-    ew_arena_free(&arenas[0]);
-    ew_arena_free(&arenas[1]);
-    for (size_t i = 0; i < total; i++) {
-        ew_affine turn = made[i].to_eye;
-        made[i] = shared;
-        stand(&made[i], &frame, &turn, view->free_camera && i % turns == 0);
-    }
+    if (frame->turn_count >= LEAST_TURNS_FOR_TREES && build_trees(frame) != EW_OK)
+        frame->trees = NULL; /* they only save time */
+    ew_box bounds = ew_box_is_empty(group->bounds) ? (ew_box){0} : group->bounds;
+    frame->size = ew_box_diagonal(bounds) > 0 ? ew_box_diagonal(bounds) : 1;
+    frame->pivot = view->free_camera ? view->target : ew_box_centre(bounds);
     *cameras = made;
     *count = total;
+    return EW_OK;
+}
+
+static void end_framing(framing *frame)
+{
+    ew_arena_free(&frame->arenas[0]);
+    ew_arena_free(&frame->arenas[1]);
+}
+
+static ew_status fit_cameras(ew_camera **cameras, size_t *count, framing frame, ew_error *error)
+{
+    ew_status status = start_framing(cameras, count, &frame, error);
+    ew_camera shared = status == EW_OK ? frame_all(&frame) : (ew_camera){0};
+    for (size_t i = 0; status == EW_OK && i < *count; i++) {
+        ew_camera *camera = &(*cameras)[i];
+        ew_affine turn = camera->to_eye;
+        *camera = shared;
+        stand(camera, &frame, &turn, frame.view->free_camera && i % turns_in(frame.view) == 0);
+    }
+    end_framing(&frame);
+    return status;
+}
+
+static uint32_t framed_step(const ew_view *view)
+{
+    return view->follow_steps ? EW_EVERY_STEP : EW_NONE;
+}
+
+ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *model, uint32_t group,
+                         const ew_view *view, ew_error *error)
+{
+    return fit_cameras(cameras, count, (framing){model, group, framed_step(view), view}, error);
+}
+
+ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
+                             uint32_t step, const ew_view *view, ew_error *error)
+{
+    ew_camera *cameras;
+    size_t count;
+    EW_TRY(fit_cameras(&cameras, &count, (framing){model, group, step, view}, error));
+    *camera = cameras[0];
+    free(cameras);
     return EW_OK;
 }
 
 ew_status ew_camera_fit(ew_camera *camera, const ew_model *model, uint32_t group,
                         const ew_view *view, ew_error *error)
 {
+    return ew_camera_fit_step(camera, model, group, framed_step(view), view, error);
+}
+
+/* ---- Growing a picture to hold a model at a given scale ---- */
+
+/* The steepest slope from the eye to the model, to one side. Each round takes the point that lies
+ * furthest out of the last round's frustum: Dinkelbach's method. */
+static float steepest_slope(const framing *frame, int axis, float sign)
+{
+    ew_vec3 outward = side_normal(axis, sign, 0);
+    float slope = 0;
+    for (int round = 0; round < MOST_SLOPE_ROUNDS; round++) {
+        ew_vec3 from_eye = ew_sub(extreme(frame, side_normal(axis, sign, slope)), frame->eye);
+        float steeper = ew_dot(from_eye, outward) / -from_eye.z;
+        if (!(steeper > slope))
+            break;
+        slope = steeper;
+    }
+    return slope;
+}
+
+/* Sets how many pixels the model reaches from the middle, for an eye at that distance. True if the
+ * view holds that. */
+static bool measure_from(float halves[2], framing *frame, float distance)
+{
+    const ew_view *view = frame->view;
+    frame->eye.z = distance;
+    frame->focal = view->scale * distance;
+    for (int axis = 0; axis < 2; axis++) {
+        float *middle = axis ? &frame->eye.y : &frame->eye.x;
+        halves[axis] = view->scale * close_in(middle, frame, axis, 0);
+        if (!view->ortho)
+            halves[axis] = frame->focal *
+                           ew_max(steepest_slope(frame, axis, 1), steepest_slope(frame, axis, -1));
+    }
+    return halves[0] + view->margin <= view->width / 2.0f &&
+           halves[1] + view->margin <= view->height / 2.0f;
+}
+
+/* The least at which the field of view, taken both ways, holds the model. */
+static float holding_distance(framing *frame)
+{
+    float slope = half_field_slope(frame->view), distance = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        float middle, shifted;
+        close_in(&middle, frame, axis, 0);
+        float half = close_in(&shifted, frame, axis, slope);
+        distance = ew_max(distance, (half + fabsf(shifted - middle)) / slope);
+    }
+    return distance;
+}
+
+static ew_status grow(ew_view *view, framing *frame, ew_error *error)
+{
+    float distance = half_shorter_side(view) / half_field_slope(view) / view->scale;
+    float nearest = reach(frame, (ew_vec3){0, 0, 1}) + frame->size / 1000;
+    float halves[2];
+    if ((view->ortho || distance >= nearest) && measure_from(halves, frame, distance))
+        return EW_OK;
+    if (!view->ortho)
+        measure_from(halves, frame, ew_max(ew_max(distance, nearest), holding_distance(frame)));
+    float width = ew_max(ceilf(2 * (halves[0] + view->margin)), view->width);
+    float height = ew_max(ceilf(2 * (halves[1] + view->margin)), view->height);
+    if (!(width <= EW_MAX_IMAGE_SIDE && height <= EW_MAX_IMAGE_SIDE))
+        return EW_FAIL(error, EW_OVER_LIMIT,
+                       "needs %.0f by %.0f pixels at that scale, over the limit of %d a side",
+                       width, height, EW_MAX_IMAGE_SIDE);
+    view->width = (uint32_t)width;
+    view->height = (uint32_t)height;
+    if (!view->ortho)
+        view->fov_degrees = 2 * atan(half_shorter_side(view) / frame->focal) / EW_RADIANS(1);
+    return EW_OK;
+}
+
+ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_error *error)
+{
+    if (!view->scale || view->free_camera)
+        return EW_OK;
+    framing frame = {model, group, framed_step(view), view};
     ew_camera *cameras;
     size_t count;
-    EW_TRY(ew_cameras_fit(&cameras, &count, model, group, view, error));
-    *camera = cameras[0];
-    free(cameras);
-    return EW_OK;
+    ew_status status = start_framing(&cameras, &count, &frame, error);
+    if (status == EW_OK) {
+        free(cameras);
+        status = grow(view, &frame, error);
+    }
+    end_framing(&frame);
+    return status;
 }
 
 ew_view ew_view_default(void)

@@ -21,7 +21,8 @@ static inline ew_vec3 ew_toward_eye(const ew_camera *camera, ew_vec3 point)
 /* The view from the front: its rows point right, up and to the eye. */
 ew_affine ew_front_view(ew_up up);
 
-/* The vertex of a group that lies furthest along a direction; the origin if there is none. */
-ew_vec3 ew_group_extreme(const ew_model *model, uint32_t group, ew_vec3 direction);
+/* ew_camera_fit, round what a step shows, or EW_EVERY_STEP. */
+ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
+                             uint32_t step, const ew_view *view, ew_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 #include "scene/builder.h"
+#include "scene/placements.h"
 
 /* Doubles, since a few levels of nesting can overflow any integer. */
 typedef struct {
@@ -15,30 +16,38 @@ static expansion expand_mesh(const ew_mesh *mesh)
     return (expansion){.primitives = fmax(primitives, mesh->vertex_count / 4.0)};
 }
 
+static expansion expand_group(const ew_model *model, uint32_t group, uint32_t step,
+                              const expansion *finished)
+{
+    expansion size = {0};
+    ew_placement_cursor cursor = ew_placements_in(model, group, step);
+    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
+        expansion inner = placement->flags & EW_PLACES_GROUP
+                              ? finished[placement->target]
+                              : expand_mesh(&model->meshes[placement->target]);
+        size.instances += inner.instances + 1;
+        size.primitives += inner.primitives;
+        size.depth = inner.depth >= size.depth ? inner.depth + 1 : size.depth;
+    }
+    return size;
+}
+
 ew_status ew_model_check_limits(const ew_model *model, ew_arena *scratch, ew_error *error)
 {
-    expansion *sizes;
-    EW_NEW_ZEROED(sizes, scratch, model->group_count);
+    expansion *finished;
+    EW_NEW_ZEROED(finished, scratch, model->group_count);
     for (uint32_t g = 0; g < model->group_count; g++) {
-        expansion *size = &sizes[g];
-        ew_range range = model->groups[g].placements;
-        for (uint32_t i = range.first; i < range.first + range.count; i++) {
-            const ew_placement *placement = &model->placements[i];
-            expansion inner = placement->flags & EW_PLACES_GROUP
-                                  ? sizes[placement->target]
-                                  : expand_mesh(&model->meshes[placement->target]);
-            size->instances += inner.instances + 1;
-            size->primitives += inner.primitives;
-            size->depth = inner.depth >= size->depth ? inner.depth + 1 : size->depth;
-        }
-        if (size->depth > EW_MAX_NESTING + 1)
+        expansion size = expand_group(model, g, EW_EVERY_STEP, finished);
+        finished[g] = model->transient_count ? expand_group(model, g, EW_NONE, finished) : size;
+        finished[g].depth = size.depth;
+        if (size.depth > EW_MAX_NESTING + 1)
             return EW_FAIL_AT(error, EW_OVER_LIMIT, model->name, 0,
                               "nests deeper than the limit of %d levels", EW_MAX_NESTING);
-        if (size->primitives > EW_MAX_PRIMITIVES)
+        if (size.primitives > EW_MAX_PRIMITIVES)
             return EW_FAIL_AT(error, EW_OVER_LIMIT, model->name, 0,
                               "expands past the limit of %d triangles and lines",
                               EW_MAX_PRIMITIVES);
-        if (size->instances > EW_MAX_INSTANCES)
+        if (size.instances > EW_MAX_INSTANCES)
             return EW_FAIL_AT(error, EW_OVER_LIMIT, model->name, 0,
                               "expands past the limit of %d instances", EW_MAX_INSTANCES);
     }

@@ -15,6 +15,12 @@ bool ew_model_is_complete(const ew_model *model)
     return true;
 }
 
+bool ew_model_is_empty(const ew_model *model)
+{
+    const ew_totals *totals = &model->totals;
+    return !(totals->area > 0) && !totals->lines && !totals->conditional_lines;
+}
+
 uint32_t ew_model_find_group(const ew_model *model, const char *name)
 {
     ew_arena scratch = {0};
@@ -34,47 +40,6 @@ uint32_t ew_model_find_group(const ew_model *model, const char *name)
     }
     ew_arena_free(&scratch);
     return found;
-}
-
-static size_t count_instances(const ew_model *model, uint32_t group)
-{
-    size_t count = 0;
-    ew_range range = model->groups[group].placements;
-    for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const ew_placement *placement = &model->placements[i];
-        count += placement->flags & EW_PLACES_GROUP ? count_instances(model, placement->target) : 1;
-    }
-    return count;
-}
-
-static ew_instance *list_instances(ew_instance *next, const ew_model *model, uint32_t group,
-                                   const ew_instance *above)
-{
-    ew_range range = model->groups[group].placements;
-    for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const ew_placement *placement = &model->placements[i];
-        ew_instance instance = {
-            .matrix = ew_affine_multiply(&above->matrix, &placement->matrix),
-            .color = ew_color_resolve(model->colors[placement->color], above->color),
-            .mesh = placement->target,
-            .step = above->step == EW_NONE ? placement->step : above->step,
-        };
-        if (placement->flags & EW_PLACES_GROUP)
-            next = list_instances(next, model, placement->target, &instance);
-        else
-            *next++ = instance;
-    }
-    return next;
-}
-
-ew_status ew_model_flatten(ew_instance **instances, size_t *count, const ew_model *model,
-                           uint32_t group, ew_color color)
-{
-    *count = count_instances(model, group);
-    EW_ALLOCATED(*instances, malloc((*count + 1) * sizeof **instances));
-    list_instances(*instances, model, group,
-                   &(ew_instance){.matrix = EW_IDENTITY, .color = color, .step = EW_NONE});
-    return EW_OK;
 }
 
 typedef struct {

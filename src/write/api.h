@@ -18,7 +18,14 @@ typedef struct {
     ew_status (*open_companion)(void *context, FILE **stream, const char **name, const char *suffix,
                                 ew_error *error);
     void *context;
+
+    /* Leaves the numbers of an STL, an OBJ or a PLY as the model has them. Otherwise they follow
+     * the format's unit and up axis, unless the model's own are only assumed. */
+    bool keep_coordinates;
 } ew_export_options;
+
+/* The first line of an OBJ and of its MTL. */
+#define EW_OBJ_SIGNATURE "# Written by Edgewise\n"
 
 /* Writes straight through, so the stream may be a pipe. */
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,

@@ -112,3 +112,27 @@ char *ew_put_fixed(char *to, double value, int decimals)
     int64_t rounded = (int64_t)(fabs(value) * tens[decimals] + 0.5);
     return put_scaled(to, value < 0, (uint64_t)(rounded * (int64_t)tens[8 - decimals]));
 }
+
+char *ew_put_double(char *to, double value, int decimals)
+{
+    double scaled = fabs(value);
+    for (int left = decimals; left > 0; left -= 9)
+        scaled *= tens[left < 9 ? left : 9];
+    if (!(scaled < 1e18))
+        return ew_put_float(to, (float)value);
+    uint64_t digits = (uint64_t)(scaled + 0.5);
+    if (value < 0 && digits)
+        *to++ = '-';
+    for (; decimals && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char backwards[EW_DECIMAL_ROOM];
+    int count = 0;
+    for (; digits || count <= decimals; digits /= 10)
+        backwards[count++] = (char)('0' + digits % 10);
+    while (count) {
+        if (count == decimals)
+            *to++ = '.';
+        *to++ = backwards[--count];
+    }
+    return to;
+}

@@ -18,4 +18,8 @@ char *ew_put_float(char *to, float value);
 /* Rounds to 0 to 8 decimals, and drops zeros at the end. From 1e9 up it is ew_put_float. */
 char *ew_put_fixed(char *to, double value, int decimals);
 
+/* The same, more slowly, for up to EW_MOST_DECIMALS decimals and 18 digits in all. */
+#define EW_MOST_DECIMALS 22
+char *ew_put_double(char *to, double value, int decimals);
+
 #endif

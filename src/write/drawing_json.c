@@ -1,6 +1,6 @@
 /* Drawings as JSON. */
 #include "draw/pen.h"
-#include "write/sink.h"
+#include "write/coordinates.h"
 
 #define PIXEL_DECIMALS 4
 
@@ -22,9 +22,9 @@ static char *put_two(char *to, float first, float second)
     return ew_put_text(ew_put_fixed(ew_put_text(to, ","), second, PIXEL_DECIMALS), "]");
 }
 
-static char *put_position(char *to, const ew_path_point *point)
+static char *put_position(char *to, const ew_coordinates *coordinates, ew_vec3 point)
 {
-    return put_vector(to, point->position);
+    return ew_put_text(ew_put_position(ew_put_text(to, "["), coordinates, point, ','), "]");
 }
 
 static char *put_screen(char *to, const ew_path_point *point)
@@ -52,7 +52,8 @@ static void write_list(ew_sink *sink, const char *opening, const ew_path_point *
     }
 }
 
-static void write_path(ew_sink *sink, const ew_drawing *drawing, const ew_path *path)
+static void write_path(ew_sink *sink, const ew_drawing *drawing, const ew_coordinates *coordinates,
+                       const ew_path *path)
 {
     char *to = ew_put_text(ew_sink_room(sink), "{\"kind\":\"");
     to = ew_put_text(to, ew_path_kind_name(path->kind));
@@ -60,7 +61,11 @@ static void write_path(ew_sink *sink, const ew_drawing *drawing, const ew_path *
     sink->at = ew_put_text(ew_put_text(to, ",\"closed\":"), truth(path->closed));
     const ew_path_point *points = drawing->points + path->points.first;
     size_t count = path->points.count;
-    write_list(sink, ",\"points\":[", points, count, put_position);
+    ew_sink_text(sink, ",\"points\":[");
+    for (size_t i = 0; i < count; i++) {
+        sink->at = put_position(ew_sink_room(sink), coordinates, points[i].position);
+        *sink->at++ = i + 1 < count ? ',' : ']';
+    }
     write_list(sink, ",\"screen\":[", points, count, put_screen);
     write_list(sink, ",\"arc\":[", points, count, put_arc);
     if (ew_path_is_dotted(drawing, path))
@@ -68,10 +73,10 @@ static void write_path(ew_sink *sink, const ew_drawing *drawing, const ew_path *
     ew_sink_text(sink, "}");
 }
 
-static void write_camera(ew_sink *sink, const ew_camera *camera)
+static void write_camera(ew_sink *sink, const ew_camera *camera, const ew_coordinates *coordinates)
 {
     char *to = ew_put_text(ew_put_text(ew_sink_room(sink), "{\"ortho\":"), truth(camera->ortho));
-    to = put_vector(ew_put_text(to, ",\"eye\":"), camera->eye);
+    to = put_position(ew_put_text(to, ",\"eye\":"), coordinates, camera->eye);
     to = put_vector(ew_put_text(to, ",\"direction\":"), camera->direction);
     const float *up = camera->to_eye.row[1];
     to = put_vector(ew_put_text(to, ",\"up\":"), (ew_vec3){up[0], up[1], up[2]});
@@ -81,6 +86,14 @@ static void write_camera(ew_sink *sink, const ew_camera *camera)
     sink->at = ew_put_text(to, "}");
 }
 
+static ew_coordinates coordinates_of(const ew_drawing *drawing)
+{
+    double reach = 0;
+    for (size_t i = 0; i < drawing->point_count; i++)
+        reach = d_max(reach, d3_largest(d3_of(drawing->points[i].position)));
+    return ew_coordinates_of(drawing->origin, 1, reach);
+}
+
 static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, ew_error *error)
 {
     ew_sink sink;
@@ -88,11 +101,12 @@ static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, 
     for (size_t d = 0; d < page->drawing_count; d++) {
         const ew_drawing *drawing = &page->drawings[d];
         ew_sink_text(&sink, "{\"camera\":");
-        write_camera(&sink, &drawing->camera);
+        ew_coordinates coordinates = coordinates_of(drawing);
+        write_camera(&sink, &drawing->camera, &coordinates);
         ew_sink_text(&sink, ",\"paths\":[");
         for (size_t i = 0; i < drawing->path_count; i++) {
             ew_sink_text(&sink, i ? "," : "");
-            write_path(&sink, drawing, &drawing->paths[i]);
+            write_path(&sink, drawing, &coordinates, &drawing->paths[i]);
         }
         ew_sink_text(&sink, "]}\n");
     }

@@ -1,6 +1,8 @@
 #include "write/export.h"
 
 #include "mesh/weld.h"
+#include "scene/camera.h"
+#include "scene/placements.h"
 
 typedef struct {
     ew_exporter *exporter;
@@ -16,10 +18,8 @@ static ew_status walk(walker *at, const ew_selection *selection, const ew_affine
     const ew_group *group = &model->groups[selection->group];
     if (!is_in_part)
         at->object = model->text + group->name;
-    for (uint32_t i = 0; i < group->placements.count; i++) {
-        const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (placement->step > selection->step)
-            break;
+    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
+    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
         ew_instance instance = {ew_affine_multiply(matrix, &placement->matrix),
                                 ew_color_resolve(model->colors[placement->color], selection->color),
                                 placement->target};
@@ -47,7 +47,7 @@ ew_status ew_export_each_in(ew_exporter *exporter, const ew_selection *selection
 
 ew_status ew_export_each(ew_exporter *exporter, ew_instance_visitor *visit, void *context)
 {
-    return ew_export_each_in(exporter, &exporter->selection, &EW_IDENTITY, visit, context);
+    return ew_export_each_in(exporter, &exporter->selection, &exporter->turn, visit, context);
 }
 
 static ew_status gather_points(ew_point_set *set, ew_exporter *exporter, const ew_mesh *mesh,
@@ -130,6 +130,42 @@ void ew_color_name(char name[EW_COLOR_NAME_SIZE], const ew_model *model, ew_colo
     *ew_put_hex_color(name, color.face) = '\0';
 }
 
+/* The short decimal that a float such as 0.0004f stands for. */
+static double as_typed(float value)
+{
+    double power = pow(10, FLT_DIG - floor(log10(value)));
+    return rint(value * power) / power;
+}
+
+/* A GLB is turned and scaled by its root node, whatever is known of the model. */
+static void choose_coordinates(ew_exporter *exporter)
+{
+    static const struct {
+        ew_up up;
+        double units_per_metre;
+    } conventions[] = {[EW_FORMAT_GLB] = {EW_UP_Y, 1},
+                       [EW_FORMAT_OBJ] = {EW_UP_Y, 1},
+                       [EW_FORMAT_PLY] = {EW_UP_Y, 1},
+                       [EW_FORMAT_STL] = {EW_UP_Z, 1000}};
+    const ew_model *model = exporter->model;
+    ew_format format = exporter->options.format;
+    bool is_glb = format == EW_FORMAT_GLB;
+    bool may_change = format != EW_FORMAT_JSON && !exporter->options.keep_coordinates;
+    bool scales = is_glb || (may_change && !(model->flags & EW_UNIT_ASSUMED));
+    exporter->turn = EW_IDENTITY;
+    if (scales || (may_change && !(model->flags & EW_UP_ASSUMED))) {
+        ew_affine from = ew_front_view(model->up), to = ew_front_view(conventions[format].up);
+        to = ew_affine_inverse(&to);
+        exporter->turn =
+            model->up == conventions[format].up ? EW_IDENTITY : ew_affine_multiply(&to, &from);
+    }
+    double scale =
+        scales ? as_typed(model->metres_per_unit) * conventions[format].units_per_metre : 1;
+    exporter->coordinates =
+        ew_coordinates_of(d3_transform_vector(&exporter->turn, model->origin), scale,
+                          ew_box_magnitude(model->groups[exporter->selection.group].bounds));
+}
+
 static ew_status run(ew_exporter *exporter, FILE *stream)
 {
     static ew_status (*const writers[])(ew_exporter *) = {
@@ -141,6 +177,7 @@ static ew_status run(ew_exporter *exporter, FILE *stream)
         return EW_FAIL(exporter->error, EW_BAD_ARGUMENT, "there is no such format");
     if (exporter->selection.group >= exporter->model->group_count)
         return EW_FAIL(exporter->error, EW_BAD_ARGUMENT, "the model has no such group");
+    choose_coordinates(exporter);
     EW_TRY(ew_sink_start(&exporter->sink, stream, &exporter->arena));
     EW_TRY(writers[exporter->options.format](exporter));
     return ew_sink_finish(&exporter->sink, exporter->error);

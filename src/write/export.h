@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "scene/color.h"
-#include "write/sink.h"
+#include "write/coordinates.h"
 
 /* The points that some of a mesh's vertices stand on, each once. */
 typedef struct {
@@ -19,6 +19,8 @@ typedef struct {
     ew_selection selection;
     ew_export_options options;
     ew_error *error;
+    ew_affine turn; /* to the up axis of the file; the coordinates follow it */
+    ew_coordinates coordinates;
     ew_sink sink;
     ew_arena arena;   /* lasts to the end */
     ew_arena scratch; /* may be rewound by whoever marks it */
@@ -31,7 +33,8 @@ typedef struct {
 typedef ew_status ew_instance_visitor(void *context, const ew_instance *instance,
                                       const char *object);
 
-/* Visits the meshes of the selection, and stops early if the output has failed. */
+/* Visits the meshes of the selection, turned for the file, and stops early if the output has
+ * failed. */
 ew_status ew_export_each(ew_exporter *exporter, ew_instance_visitor *visit, void *context);
 
 /* The same for any selection, under a matrix. */

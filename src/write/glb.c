@@ -3,7 +3,7 @@
 #include "write/glb.h"
 
 #include "mesh/split.h"
-#include "scene/camera.h"
+#include "scene/placements.h"
 
 /* The file's length has 32 bits. */
 #define MAX_BINARY_BYTES 4000000000u
@@ -15,6 +15,7 @@
 #define MAX_SHEAR 1e-3f
 
 #define FLOAT_DIGITS 9
+#define DOUBLE_DIGITS 15
 
 ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item)
 {
@@ -144,9 +145,9 @@ static ew_status make_shape(glb_shape *shape, glb_writer *writer, const ew_selec
     const ew_group *group = &model->groups[selection->group];
     ew_arena_reset(&exporter->scratch);
     instance_list list = {&exporter->scratch};
-    for (uint32_t i = 0; i < group->placements.count; i++) {
-        const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (placement->step > selection->step || has_own_node(model, group, placement))
+    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
+    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
+        if (has_own_node(model, group, placement))
             continue;
         ew_instance instance = {ew_affine_multiply(stretch, &placement->matrix),
                                 model->colors[placement->color], placement->target};
@@ -199,9 +200,10 @@ static ew_status fill_node(json_t *node, glb_writer *writer, const ew_selection 
     EW_TRY(find_mesh(&mesh, writer, selection, stretch));
     if (mesh != EW_NONE && json_object_set_new(node, "mesh", json_integer(mesh)))
         return EW_NO_MEMORY;
-    for (uint32_t i = 0; group->kind == EW_GROUP_MODEL && i < group->placements.count; i++) {
-        const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (placement->step > selection->step || !has_own_node(model, group, placement))
+    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
+    for (const ew_placement *placement;
+         group->kind == EW_GROUP_MODEL && (placement = ew_next_placement(&cursor));) {
+        if (!has_own_node(model, group, placement))
             continue;
         ew_affine matrix = ew_affine_multiply(stretch, &placement->matrix);
         ew_color color = ew_color_resolve(model->colors[placement->color], selection->color);
@@ -240,14 +242,14 @@ static ew_status add_group(glb_writer *writer, json_t *parent, const ew_selectio
 }
 
 /* Stops counting once it is past the limit. */
-static void count_nodes(size_t *count, const ew_model *model, uint32_t index, uint32_t last_step)
+static void count_nodes(size_t *count, const ew_model *model, uint32_t index, uint32_t step)
 {
     const ew_group *group = &model->groups[index];
     ++*count;
-    for (uint32_t i = 0; group->kind == EW_GROUP_MODEL && i < group->placements.count; i++) {
-        const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (*count <= MAX_NODES && placement->step <= last_step &&
-            has_own_node(model, group, placement))
+    ew_placement_cursor cursor = ew_placements_in(model, index, step);
+    for (const ew_placement *placement;
+         group->kind == EW_GROUP_MODEL && (placement = ew_next_placement(&cursor));) {
+        if (*count <= MAX_NODES && has_own_node(model, group, placement))
             count_nodes(count, model, placement->target, EW_NONE);
     }
 }
@@ -265,7 +267,11 @@ static ew_status add_root(glb_writer *writer)
     float metres = model->metres_per_unit;
     EW_TRY(
         add_node(&root, writer, NULL, model->text + model->groups[exporter->selection.group].name));
-    EW_TRY(set_transform(root, ew_front_view(model->up), (ew_vec3){metres, metres, metres}));
+    EW_TRY(set_transform(root, exporter->turn, (ew_vec3){metres, metres, metres}));
+    ew_double3 origin = exporter->coordinates.origin;
+    if (exporter->coordinates.has_origin &&
+        json_object_set_new(root, "translation", json_pack("[fff]", origin.x, origin.y, origin.z)))
+        return EW_NO_MEMORY;
     return fill_node(root, writer, &exporter->selection, &EW_IDENTITY);
 }
 
@@ -344,9 +350,9 @@ static ew_status write_document(glb_writer *writer, json_t *document)
         EW_ALLOCATED(writer->lists[list], json_array());
     EW_TRY(add_root(writer));
     EW_TRY(fill_document(document, writer));
+    int digits = writer->exporter->coordinates.has_origin ? DOUBLE_DIGITS : FLOAT_DIGITS;
     json_text json = {&writer->exporter->scratch};
-    if (json_dump_callback(document, take_text, &json,
-                           JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS)))
+    if (json_dump_callback(document, take_text, &json, JSON_COMPACT | JSON_REAL_PRECISION(digits)))
         return EW_NO_MEMORY;
     return write_file(writer, json.text.items, json.text.count);
 }

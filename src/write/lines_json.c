@@ -1,4 +1,5 @@
 /* The precomputed lines as JSON: flattened, in the model's coordinates, one to a line of text. */
+#include "scene/placements.h"
 #include "write/export.h"
 
 typedef enum {
@@ -21,8 +22,8 @@ static void write_line(line_list *list, const ew_instance *instance, const uint3
     const ew_vec3 *positions = list->exporter->model->meshes[instance->mesh].positions;
     char *to = ew_put_text(ew_sink_room(sink), list->separator);
     for (int k = 0; k < (list->kind == PAIRS ? 4 : 2); k++)
-        to = ew_put_point(ew_put_text(to, keys[k]),
-                          ew_transform(&instance->matrix, positions[vertices[k]]), ',');
+        to = ew_put_position(ew_put_text(to, keys[k]), &list->exporter->coordinates,
+                             ew_transform(&instance->matrix, positions[vertices[k]]), ',');
     to = ew_put_hex_color(ew_put_text(to, "],\"color\":\"#"), color);
     sink->at = ew_put_text(to, "\"}");
     list->separator = ",\n";
@@ -50,26 +51,31 @@ static ew_status write_lines(void *context, const ew_instance *instance, const c
     return EW_OK;
 }
 
-static void write_path(ew_sink *sink, const ew_path *path, const ew_vec3 *points)
+static void write_path(ew_exporter *exporter, const ew_path *path, const ew_vec3 *points)
 {
+    ew_sink *sink = &exporter->sink;
     ew_sink_text(sink, "{\"kind\":\"");
     ew_sink_text(sink, ew_path_kind_name(path->kind));
     ew_sink_text(sink, path->closed ? "\",\"closed\":true" : "\",\"closed\":false");
     for (uint32_t p = 0; p < path->points.count; p++) {
         char *to = ew_put_text(ew_sink_room(sink), p ? "],[" : ",\"points\":[[");
-        sink->at = ew_put_point(to, points[path->points.first + p], ',');
+        sink->at = ew_put_position(to, &exporter->coordinates, points[path->points.first + p], ',');
     }
     ew_sink_text(sink, "]]}");
 }
 
-static void write_view(ew_sink *sink, const ew_contour_query *view, const ew_contours *contours)
+static void write_view(ew_exporter *exporter, const ew_contour_query *view,
+                       const ew_contours *contours)
 {
+    ew_sink *sink = &exporter->sink;
     ew_sink_text(sink, view->ortho ? "{\"ortho\":true" : "{\"ortho\":false");
-    sink->at = ew_put_point(ew_put_text(ew_sink_room(sink), ",\"eye\":["), view->eye, ',');
+    char *to = ew_put_text(ew_sink_room(sink), ",\"eye\":[");
+    sink->at = view->ortho ? ew_put_point(to, view->eye, ',')
+                           : ew_put_position(to, &exporter->coordinates, view->eye, ',');
     ew_sink_text(sink, "],\"paths\":[");
     for (size_t p = 0; p < contours->path_count; p++) {
         ew_sink_text(sink, p ? ",\n" : "\n");
-        write_path(sink, &contours->paths[p], contours->points);
+        write_path(exporter, &contours->paths[p], contours->points);
     }
     ew_sink_text(sink, "]}");
 }
@@ -78,7 +84,9 @@ static void write_view(ew_sink *sink, const ew_contour_query *view, const ew_con
 static ew_status write_views(ew_exporter *exporter, ew_contour_finder *finder)
 {
     const ew_selection *selection = &exporter->selection;
-    if (selection->step < exporter->model->groups[selection->group].steps.count - 1)
+    if (selection->step < exporter->model->groups[selection->group].steps.count - 1 ||
+        (selection->step != EW_NONE &&
+         ew_group_transients(exporter->model, selection->group).count))
         return EW_OK;
     for (size_t v = 0, written = 0; v < ew_stored_view_count(exporter->model); v++) {
         ew_contours contours;
@@ -87,7 +95,7 @@ static ew_status write_views(ew_exporter *exporter, ew_contour_finder *finder)
         if (view.group != selection->group)
             continue;
         ew_sink_text(&exporter->sink, written++ ? ",\n" : "\n");
-        write_view(&exporter->sink, &view, &contours);
+        write_view(exporter, &view, &contours);
     }
     return EW_OK;
 }

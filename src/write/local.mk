@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/write/api.h \
+	src/write/coordinates.h \
 	src/write/decimal.c \
 	src/write/decimal.h \
 	src/write/export.c \

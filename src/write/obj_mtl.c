@@ -149,6 +149,7 @@ static ew_status write_library(obj_writer *writer)
     ew_sink sink;
     const char *name;
     EW_TRY(open_companion(&sink, &name, exporter, ".mtl"));
+    ew_sink_text(&sink, EW_OBJ_SIGNATURE);
     for (size_t m = 0; m < writer->materials.count; m++)
         write_material(&sink, &writer->materials.items[m]);
     write_named(writer->sink, "mtllib ", name);
@@ -159,7 +160,8 @@ static ew_status write_points(obj_writer *writer, const ew_point_set *set, const
 {
     for (uint32_t p = 0; p < set->count; p++) {
         char *to = ew_put_text(ew_sink_room(writer->sink), "v ");
-        to = ew_put_point(to, ew_transform(matrix, set->points[p]), ' ');
+        to = ew_put_position(to, &writer->exporter->coordinates,
+                             ew_transform(matrix, set->points[p]), ' ');
         writer->sink->at = ew_put_text(to, "\n");
     }
     writer->point_count += set->count;
@@ -297,7 +299,7 @@ ew_status ew_write_obj(ew_exporter *exporter)
 {
     obj_writer writer = {exporter, &exporter->sink, .material = EW_NONE};
     EW_NEW_ZEROED(writer.normals, &exporter->arena, 1 << NORMAL_SLOT_BITS);
-    ew_sink_text(writer.sink, "# Written by Edgewise\n");
+    ew_sink_text(writer.sink, EW_OBJ_SIGNATURE);
     if (exporter->options.open_companion)
         EW_TRY(write_library(&writer));
     EW_TRY(ew_export_each(exporter, write_faces, &writer));

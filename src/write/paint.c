@@ -1,6 +1,6 @@
 #include "write/paint.h"
 
-#include "base/image.h"
+#include "scene/texture.h"
 
 #include <stdlib.h>
 
@@ -21,8 +21,8 @@ static ew_bytes file_of(const ew_texture *texture)
 
 static ew_status decode(decal *made, ew_exporter *exporter, const ew_texture *texture)
 {
-    EW_TRY(ew_image_decode(&made->bitmap, &exporter->texture_pixels, &exporter->arena,
-                           file_of(texture), exporter->model->name, exporter->error));
+    EW_TRY(ew_texture_decode(&made->bitmap, &exporter->texture_pixels, &exporter->arena,
+                             exporter->model, texture, exporter->error));
     made->border_u = texture->flags & EW_REPEAT_U ? 0 : BORDER;
     made->border_v = texture->flags & EW_REPEAT_V ? 0 : BORDER;
     uint8_t all_alphas = 255;

@@ -8,11 +8,15 @@
 #include "read/formats/materials.h"
 #include "read/formats/scan.h"
 #include "scene/color.h"
+#include "scene/origin.h"
 
 #include <stdlib.h>
 
 /* Nodes whose stretches agree to within this share use one mesh. */
 #define STRETCH_STEP 1e-4
+
+/* The share of a mesh's size by which Assimp may round its coordinates without a note. */
+#define HARMLESS_ROUNDING 1e-4
 
 #define GLTF_USUAL_IOR 1.5f
 
@@ -23,6 +27,18 @@ typedef struct {
 } converted_material;
 
 typedef struct {
+    uint32_t mesh; /* or EW_NONE */
+    ew_double3
+        centre; /* of a mesh that lies far out in its node: its points are taken from there */
+} baked_node;
+
+/* A node's place in the world. Only its position needs doubles. */
+typedef struct {
+    ew_affine linear;
+    ew_double3 position;
+} node_pose;
+
+typedef struct {
     ew_surface surface;
     const ew_assimp *assimp;
     const struct aiScene *scene;
@@ -30,6 +46,8 @@ typedef struct {
     converted_material *materials;
     ew_map meshes; /* by a node's list of Assimp's meshes, and its stretch */
     EW_LIST(ew_corner) corners;
+    ew_box bounds;
+    double farthest_vertex; /* from its node, among the meshes that lie far out */
 } converter;
 
 /* glTF's colours are linear; those of the other formats are as a screen shows them. */
@@ -70,7 +88,7 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
             texture, &with->surface, name.data,
             (ew_bytes){(const char *)held->pcData, held->mHeight ? 0 : held->mWidth}));
     else
-        EW_TRY(ew_texture_from_file(texture, &with->surface, name.data));
+        EW_TRY(ew_texture_from_file(texture, &with->surface, "", name.data));
     for (int axis = 0; axis < 2; axis++)
         if (modes[axis] == aiTextureMapMode_Clamp || modes[axis] == aiTextureMapMode_Decal)
             texture->flags &= ~(axis ? EW_REPEAT_V : EW_REPEAT_U);
@@ -141,6 +159,11 @@ static ew_vec3 to_vec3(struct aiVector3D v)
     return (ew_vec3){v.x, v.y, v.z};
 }
 
+static ew_double3 pose_point(const node_pose *pose, ew_double3 point)
+{
+    return d3_add(pose->position, d3_transform_vector(&pose->linear, point));
+}
+
 static ew_rgba vertex_color(const converter *with, struct aiColor4D own, struct aiColor4D factor)
 {
     if (with->is_gltf)
@@ -150,7 +173,8 @@ static ew_rgba vertex_color(const converter *with, struct aiColor4D own, struct 
 }
 
 /* Only the points stay in the surface's lists from one of Assimp's meshes to the next. */
-static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch)
+static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch,
+                              ew_double3 centre)
 {
     ew_surface *surface = &with->surface;
     const converted_material *material = &with->materials[mesh->mMaterialIndex];
@@ -162,7 +186,8 @@ static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const 
     while (mesh->mColors[0] && surface->colors.count < surface->points.count)
         EW_PUSH(surface->colors, surface->scratch, (ew_rgba){0});
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
-        EW_TRY(ew_surface_add_point(surface, ew_transform(stretch, to_vec3(mesh->mVertices[v]))));
+        ew_vec3 point = d3_round(d3_sub(d3_of(to_vec3(mesh->mVertices[v])), centre));
+        EW_TRY(ew_surface_add_point(surface, d3_of(ew_transform(stretch, point))));
         if (uvs)
             EW_PUSH(surface->uvs, surface->scratch, (ew_uv){uvs[v].x, 1 - uvs[v].y});
         if (mesh->mNormals)
@@ -192,24 +217,37 @@ static ew_status add_face(converter *with, const struct aiFace *face, uint32_t f
     return ew_surface_add_polygon(surface, with->corners.items, face->mNumIndices, material);
 }
 
+static ew_double3 find_centre(const converter *with, const struct aiNode *node)
+{
+    ew_box box = EW_EMPTY_BOX;
+    for (unsigned m = 0; m < node->mNumMeshes; m++) {
+        const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
+        for (unsigned v = 0; v < mesh->mNumVertices; v++)
+            box = ew_box_add(box, to_vec3(mesh->mVertices[v]));
+    }
+    ew_double3 centre = {0};
+    ew_origin_for_box(&centre, box);
+    return centre;
+}
+
 /* A node's meshes are baked as one, since they are the materials of one surface. */
-static ew_status bake_node(uint32_t *baked, converter *with, const struct aiNode *node,
+static ew_status bake_node(baked_node *baked, converter *with, const struct aiNode *node,
                            const ew_affine *stretch)
 {
     ew_surface *surface = &with->surface;
     surface->points.count = surface->colors.count = 0;
+    *baked = (baked_node){EW_NONE, find_centre(with, node)};
     for (unsigned m = 0; m < node->mNumMeshes; m++) {
         const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
         if (with->materials[mesh->mMaterialIndex].material == EW_NONE)
             EW_TRY(convert_material(with, mesh->mMaterialIndex));
         uint32_t first = (uint32_t)surface->points.count;
-        EW_TRY(add_vertices(with, mesh, stretch));
+        EW_TRY(add_vertices(with, mesh, stretch, baked->centre));
         for (unsigned f = 0; f < mesh->mNumFaces; f++)
             EW_TRY(add_face(with, &mesh->mFaces[f], first,
                             with->materials[mesh->mMaterialIndex].material));
     }
-    *baked = EW_NONE;
-    return ew_surface_is_empty(surface) ? EW_OK : ew_surface_bake(baked, surface);
+    return ew_surface_is_empty(surface) ? EW_OK : ew_surface_bake(&baked->mesh, surface);
 }
 
 static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
@@ -224,40 +262,72 @@ static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
                            node->mNumMeshes * sizeof *node->mMeshes);
 }
 
-static ew_status place_node(converter *with, const struct aiNode *node, const ew_affine *world)
+static bool is_in_range(const node_pose *pose)
 {
-    for (int i = 0; i < 12; i++)
-        if (!(fabsf(world->row[i / 4][i % 4]) <= EW_MAX_COORDINATE))
-            return EW_SURFACE_NOTE(&with->surface, EW_NOTE_INCOMPLETE,
-                                   "left out the node '%s', whose matrix is out of range",
-                                   node->mName.data);
-    ew_affine rigid;
-    ew_affine stretch;
-    ew_affine_split(&rigid, &stretch, world);
-    ew_digest key = key_of(node, &stretch);
-    const ew_value *known = ew_map_find(&with->meshes, key);
-    uint32_t mesh = known ? (uint32_t)known->number : EW_NONE;
-    if (!known) {
-        EW_TRY(bake_node(&mesh, with, node, &stretch));
-        EW_TRY(ew_map_put(&with->meshes, with->surface.scratch, key, (ew_value){mesh}));
-    }
-    return mesh == EW_NONE ? EW_OK
-                           : ew_surface_place(&with->surface, mesh, node->mName.data, &rigid);
+    bool is_sound = d3_length(pose->position) <= EW_MAX_ORIGIN;
+    for (int i = 0; i < 9; i++)
+        is_sound &= fabsf(pose->linear.row[i / 3][i % 3]) <= EW_MAX_COORDINATE;
+    return is_sound;
 }
 
-static ew_status walk(converter *with, const struct aiNode *node, const ew_affine *above, int depth)
+static ew_status place_node(converter *with, const struct aiNode *node, const node_pose *pose)
+{
+    ew_surface *surface = &with->surface;
+    if (!is_in_range(pose))
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
+                               "left out the node '%s', whose matrix is out of range",
+                               node->mName.data);
+    ew_affine rigid;
+    ew_affine stretch;
+    ew_affine_split(&rigid, &stretch, &pose->linear);
+    ew_digest key = key_of(node, &stretch);
+    const ew_value *known = ew_map_find(&with->meshes, key);
+    baked_node *baked = known ? known->pointer : NULL;
+    if (!baked) {
+        EW_NEW(baked, surface->scratch, 1);
+        EW_TRY(bake_node(baked, with, node, &stretch));
+        EW_TRY(ew_map_put(&with->meshes, surface->scratch, key, (ew_value){.pointer = baked}));
+    }
+    if (baked->mesh == EW_NONE)
+        return EW_OK;
+    ew_double3 place = pose_point(pose, baked->centre);
+    ew_affine shift = ew_translation(d3_round(d3_sub(place, surface->builder->model->origin)));
+    rigid = ew_affine_multiply(&shift, &rigid);
+    with->bounds = ew_box_join(
+        with->bounds,
+        ew_box_transform(&rigid, surface->builder->meshes.items[baked->mesh].totals.bounds));
+    with->farthest_vertex = d_max(with->farthest_vertex, d3_largest(d3_sub(place, pose->position)));
+    return ew_surface_place(surface, baked->mesh, node->mName.data, &rigid);
+}
+
+static ew_status walk(converter *with, const struct aiNode *node, const node_pose *above, int depth)
 {
     if (depth > EW_MAX_NESTING)
         return EW_SURFACE_FAIL(&with->surface, EW_OVER_LIMIT, "its nodes nest more than %d deep",
                                EW_MAX_NESTING);
     ew_affine local;
     memcpy(&local, &node->mTransformation, sizeof local);
-    ew_affine world = ew_affine_multiply(above, &local);
+    node_pose pose = {.position = pose_point(above, d3_of(ew_affine_column(&local, 3)))};
+    for (int r = 0; r < 3; r++)
+        local.row[r][3] = 0;
+    pose.linear = ew_affine_multiply(&above->linear, &local);
     if (node->mNumMeshes)
-        EW_TRY(place_node(with, node, &world));
+        EW_TRY(place_node(with, node, &pose));
     for (unsigned c = 0; c < node->mNumChildren; c++)
-        EW_TRY(walk(with, node->mChildren[c], &world, depth + 1));
+        EW_TRY(walk(with, node->mChildren[c], &pose, depth + 1));
     return EW_OK;
+}
+
+/* glTF holds floats. Of other formats, Assimp has thrown the further digits away. */
+static ew_status note_rounding(converter *with)
+{
+    double rounding = with->farthest_vertex * FLT_EPSILON / 2;
+    if (with->is_gltf || !(rounding > HARMLESS_ROUNDING * ew_box_diagonal(with->bounds)))
+        return EW_OK;
+    return EW_SURFACE_NOTE(&with->surface, EW_NOTE_INCOMPLETE,
+                           "lies so far out that Assimp rounds its points by up to %.2g; save it "
+                           "as OBJ or PLY",
+                           rounding);
 }
 
 static double metadata_number(const struct aiMetadata *data, const char *key, double otherwise)
@@ -282,7 +352,7 @@ static void take_fbx_frame(converter *with)
     ew_model *model = with->surface.builder->model;
     double centimetres = metadata_number(data, "UnitScaleFactor", 1);
     model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
-    if (with->surface.source->up == EW_UP_DEFAULT && metadata_number(data, "UpAxis", 1) == 2)
+    if (metadata_number(data, "UpAxis", 1) == 2)
         model->up = metadata_number(data, "UpAxisSign", 1) < 0 ? EW_UP_MINUS_Z : EW_UP_Z;
 }
 
@@ -293,7 +363,9 @@ static ew_status convert(converter *with)
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
     if (scene->mRootNode && scene->mNumMaterials)
-        EW_TRY(walk(with, scene->mRootNode, &EW_IDENTITY, 0));
+        EW_TRY(walk(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
+    EW_TRY(note_rounding(with));
+    with->surface.builder->may_stop = false; /* the points at hand are those of one node */
     return ew_surface_finish(&with->surface, "");
 }
 
@@ -302,9 +374,12 @@ ew_status ew_read_through_assimp(ew_builder *builder, const ew_source *source, e
     const char *dot = ew_extension(source->name);
     ew_bytes extension = {dot, strlen(dot)};
     bool is_3mf = ew_word_is(extension, ".3mf");
-    converter with = {.is_gltf = ew_word_is_any(extension, ".gltf|.glb")};
+    converter with = {.is_gltf = ew_word_is_any(extension, ".gltf|.glb"), .bounds = EW_EMPTY_BOX};
     EW_TRY(ew_surface_start(&with.surface, builder, source, is_3mf ? EW_UP_Z : EW_UP_Y,
                             is_3mf ? 0.001f : 1, error));
+    with.surface.origin = (ew_double3){0}; /* it is taken off the placements instead */
+    if (ew_word_is(extension, ".off"))
+        builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     EW_TRY(ew_assimp_import(&with.scene, &with.assimp, &with.surface));
     if (ew_word_is(extension, ".fbx"))
         take_fbx_frame(&with);

@@ -75,38 +75,34 @@ static bool recall_texture(ew_texture *texture, const ew_surface *surface, const
     return known;
 }
 
-static bool is_png_or_jpeg(ew_bytes bytes)
-{
-    return bytes.size >= 8 && bytes.size <= UINT32_MAX &&
-           (!memcmp(bytes.data, "\x89PNG", 4) || !memcmp(bytes.data, "\xFF\xD8\xFF", 3));
-}
-
 ew_status ew_texture_from_bytes(ew_texture *texture, ew_surface *surface, const char *name,
                                 ew_bytes bytes)
 {
     if (recall_texture(texture, surface, name))
         return EW_OK;
-    if (is_png_or_jpeg(bytes)) {
-        *texture = (ew_texture){.size = (uint32_t)bytes.size, .flags = EW_REPEAT_U | EW_REPEAT_V};
-        EW_NEW_COPY(texture->bytes, surface->builder->arena, bytes.data, bytes.size);
-    } else {
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "the texture %s is %s", name,
-                               bytes.data ? "neither PNG nor JPEG, and is left out"
-                                          : "not in the model's folder"));
-    }
+    EW_TRY(
+        ew_source_texture(texture, surface->builder, surface->source, surface->line, name, bytes));
+    texture->flags = texture->bytes ? EW_REPEAT_U | EW_REPEAT_V : 0;
     ew_texture *kept;
     EW_NEW_COPY(kept, surface->scratch, texture, 1);
     return ew_map_put(&surface->textures_by_name, surface->scratch, ew_digest_string(name),
                       (ew_value){.pointer = kept});
 }
 
-ew_status ew_texture_from_file(ew_texture *texture, ew_surface *surface, const char *name)
+ew_status ew_texture_from_file(ew_texture *texture, ew_surface *surface, const char *folder,
+                               const char *name)
 {
-    if (recall_texture(texture, surface, name))
+    const char *path;
+    EW_ALLOCATED(path, ew_arena_printf(surface->scratch, "%s%s", *name == '/' ? "" : folder, name));
+    if (recall_texture(texture, surface, path))
         return EW_OK;
-    ew_bytes bytes;
-    EW_TRY(ew_read_referred(&bytes, surface, name));
-    return ew_texture_from_bytes(texture, surface, name, bytes);
+    ew_bytes bytes = {0};
+    if (*folder)
+        EW_TRY(
+            ew_source_read_beside(&bytes, surface->builder, surface->source, path, surface->error));
+    if (!bytes.data)
+        EW_TRY(ew_read_referred(&bytes, surface, name));
+    return ew_texture_from_bytes(texture, surface, path, bytes);
 }
 
 /* The materials and textures of one mesh. */

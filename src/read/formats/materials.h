@@ -22,8 +22,10 @@ ew_status ew_material_of_color(uint32_t *material, ew_surface *surface, ew_rgba 
  * is found. */
 ew_status ew_read_referred(ew_bytes *bytes, const ew_surface *surface, const char *name);
 
-/* These give a repeating texture, or a warning and NULL bytes. A name is looked at only once. */
-ew_status ew_texture_from_file(ew_texture *texture, ew_surface *surface, const char *name);
+/* These give a repeating texture, or a note and NULL bytes. A name is looked at only once. The
+ * folder, which is tried first, is that of the file that names it: empty, or ended by a slash. */
+ew_status ew_texture_from_file(ew_texture *texture, ew_surface *surface, const char *folder,
+                               const char *name);
 ew_status ew_texture_from_bytes(ew_texture *texture, ew_surface *surface, const char *name,
                                 ew_bytes bytes);
 

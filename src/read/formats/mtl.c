@@ -8,7 +8,7 @@
 /* A material becomes the surface's when it is first used, so unused textures are never read. */
 typedef struct {
     ew_rgba color;
-    const char *texture_name;
+    const char *texture_name, *folder;
     float ior;
     bool has_opacity, is_clamped, is_unrefracted;
     uint32_t material;
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     ew_mtl_library *library;
     ew_scanner scanner;
-    const char *name;
+    const char *name, *folder;
     definition *current;
 } mtl_file;
 
@@ -94,6 +94,7 @@ static ew_status read_map(mtl_file *file)
     while (ew_scan_blanks(&file->scanner) == '-')
         EW_TRY(read_map_option(file));
     ew_bytes name = unquoted(ew_scan_rest(&file->scanner));
+    file->current->folder = file->folder;
     if (name.size)
         EW_ALLOCATED(file->current->texture_name,
                      ew_arena_string(file->library->surface->scratch, name.data, name.size));
@@ -133,7 +134,19 @@ static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
     *found = bytes.data;
     if (!*found)
         return EW_OK;
-    EW_TRY(ew_scan_start(&file.scanner, bytes, surface->scratch, file.name, surface->error));
+    size_t length = name.size;
+    while (length && !strchr("/\\", name.data[length - 1]))
+        length--;
+    EW_ALLOCATED(file.folder, ew_arena_string(surface->scratch, name.data, length));
+    ew_error fault;
+    ew_status status = ew_scan_start(&file.scanner, bytes, surface->scratch, file.name, &fault);
+    if (status == EW_NO_MEMORY)
+        return status;
+    if (status != EW_OK) {
+        library->lacks_a_file = true;
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "left out %.256s, which %s", file.name,
+                               fault.text);
+    }
     do
         EW_TRY(read_statement(&file));
     while (ew_scan_next_line(&file.scanner));
@@ -143,9 +156,11 @@ static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
 static ew_status note_missing(ew_mtl_library *library, ew_bytes name)
 {
     library->lacks_a_file = true;
-    return EW_SURFACE_NOTE(library->surface, EW_NOTE_WARNING,
-                           "the material library %.*s is not in the model's folder",
-                           (int)(name.size < 256 ? name.size : 256), name.data);
+    ew_surface *surface = library->surface;
+    const char *text;
+    EW_ALLOCATED(text, ew_arena_string(surface->scratch, name.data, name.size));
+    return ew_source_note_missing(surface->builder, surface->source, surface->line,
+                                  "material library", text);
 }
 
 /* The format parts names by blanks, but programs also write one name with blanks in it. So a name
@@ -163,7 +178,7 @@ ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line)
         bool found;
         EW_TRY(read_file(&found, library, unquoted(name)));
         if (!found)
-            EW_TRY(note_missing(library, name));
+            EW_TRY(note_missing(library, unquoted(name)));
     }
     return EW_OK;
 }
@@ -172,7 +187,7 @@ static ew_status realise(definition *defined, ew_surface *surface)
 {
     ew_texture texture = {0};
     if (defined->texture_name)
-        EW_TRY(ew_texture_from_file(&texture, surface, defined->texture_name));
+        EW_TRY(ew_texture_from_file(&texture, surface, defined->folder, defined->texture_name));
     if (defined->is_clamped)
         texture.flags = 0;
     EW_TRY(ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,

@@ -1,4 +1,5 @@
 /* Wavefront OBJ. Each `o` is a mesh of its own; groups often share one surface, and stay in one. */
+#include "base/text.h"
 #include "read/formats/materials.h"
 #include "read/formats/mtl.h"
 #include "read/formats/readers.h"
@@ -35,9 +36,9 @@ static inline vertex_kind kind_of(ew_bytes keyword)
 }
 
 /* Colours run from 0 to 1, or from 0 to 255. */
-static ew_status add_color(ew_surface *surface, const float rgb[3])
+static ew_status add_color(ew_surface *surface, const double rgb[3])
 {
-    float scale = ew_max(ew_max(rgb[0], rgb[1]), rgb[2]) > 1.5f ? 1.0f / 255 : 1;
+    double scale = d_max(d_max(rgb[0], rgb[1]), rgb[2]) > 1.5 ? 1.0 / 255 : 1;
     while (surface->colors.count < surface->points.count)
         EW_PUSH(surface->colors, surface->scratch, ew_color_default().face);
     EW_PUSH(surface->colors, surface->scratch,
@@ -50,28 +51,29 @@ static ew_status note_bad_vertex(ew_surface *surface, ew_scanner *scanner)
 {
     ew_error fault;
     ew_scan_describe(&fault, scanner, ew_scan_word(scanner), NULL);
-    return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "%s", fault.text);
+    return EW_SURFACE_NOTE(surface, *scanner->at ? EW_NOTE_WARNING : EW_NOTE_INCOMPLETE, "%s",
+                           fault.text);
 }
 
 static inline ew_status read_vertex(ew_surface *surface, ew_scanner *scanner, vertex_kind kind)
 {
-    float v[6] = {0};
-    int count = ew_scan_floats(v, kind == POINT ? 6 : 3, scanner);
+    double v[6] = {0};
+    int count = ew_scan_doubles(v, kind == POINT ? 6 : 3, scanner);
     bool is_whole = count >= (kind == UV ? 1 : 3);
     if (!is_whole)
         EW_TRY(note_bad_vertex(surface, scanner));
     if (kind == UV) {
-        EW_PUSH(surface->uvs, surface->scratch, (ew_uv){v[0], 1 - v[1]});
+        EW_PUSH(surface->uvs, surface->scratch, (ew_uv){v[0], 1 - (float)v[1]});
         return EW_OK;
     }
-    ew_vec3 vector = {v[0], v[1], v[2]};
+    ew_double3 vector = {v[0], v[1], v[2]};
     if (kind == NORMAL) {
-        EW_PUSH(surface->normals, surface->scratch, is_whole ? vector : (ew_vec3){0});
+        EW_PUSH(surface->normals, surface->scratch, is_whole ? d3_round(vector) : (ew_vec3){0});
         return EW_OK;
     }
     if (count == 6)
         EW_TRY(add_color(surface, v + 3));
-    return is_whole ? ew_surface_add_point(surface, vector) : ew_surface_add_bad_point(surface);
+    return ew_surface_add_point(surface, is_whole ? vector : (ew_double3){NAN});
 }
 
 /* A few programs write faces above their vertices. */
@@ -165,6 +167,8 @@ static inline ew_status read_element(obj_file *file, bool is_face)
         EW_TRY(drop_attributes(file, lacks_uv, lacks_normal));
 
     const ew_corner *corners = file->corners.items;
+    if (file->corners.count < (is_face ? 3 : 2) && !*file->scanner.at)
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "is cut short within its last line");
     if (is_face)
         return ew_surface_add_polygon(surface, corners, file->corners.count, file->material);
     for (size_t k = 1; k < file->corners.count; k++)
@@ -229,12 +233,15 @@ ew_status ew_read_obj(ew_builder *builder, const ew_source *source, ew_error *er
     obj_file file = {.object = "", .material = EW_PLAIN_FACES};
     ew_surface *surface = file.library.surface = &file.surface;
     EW_TRY(ew_surface_start(surface, builder, source, EW_UP_Y, 1, error));
+    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     EW_TRY(ew_scan_start(&file.scanner, source->bytes, source->scratch, source->path, error));
     EW_RESERVE(surface->points, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
     EW_RESERVE(surface->faces, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
     do
         EW_TRY(read_statement(&file));
     while (ew_scan_next_line(&file.scanner));
+    if (ew_text_is_unfinished(source->bytes))
+        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, EW_UNFINISHED_TEXT));
     if (file.ignored.count && !surface->points.count)
         return EW_FAIL_AT(error, EW_BAD_INPUT, source->path, 0,
                           "is not an OBJ file: it has unknown statements and no vertices");

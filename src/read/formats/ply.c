@@ -183,7 +183,7 @@ static inline ew_status add_vertex(ply_file *file, const ply_element *element)
     }
     if (ply_has(element, PLY_RED, PLY_BLUE))
         EW_PUSH(surface->colors, surface->scratch, row_color(file, element));
-    return ew_surface_add_point(surface, (ew_vec3){v[PLY_X], v[PLY_Y], v[PLY_Z]});
+    return ew_surface_add_point(surface, (ew_double3){v[PLY_X], v[PLY_Y], v[PLY_Z]});
 }
 
 static ew_status note_no_such_point(ply_file *file)
@@ -294,7 +294,7 @@ static ew_status read_body(ply_file *file)
 static ew_status load_texture(ply_file *file)
 {
     ew_texture texture;
-    EW_TRY(ew_texture_from_file(&texture, &file->surface, file->header.texture_name));
+    EW_TRY(ew_texture_from_file(&texture, &file->surface, "", file->header.texture_name));
     if (!texture.bytes)
         return EW_OK;
     return ew_material_add(&file->material, &file->surface, ew_color_default(), texture,
@@ -305,6 +305,7 @@ ew_status ew_read_ply(ew_builder *builder, const ew_source *source, ew_error *er
 {
     ply_file file = {.material = EW_PLAIN_FACES};
     EW_TRY(ew_surface_start(&file.surface, builder, source, EW_UP_Y, 1, error));
+    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     EW_TRY(ew_ply_read_header(&file.header, &file.surface));
     if (file.header.texture_name)
         EW_TRY(load_texture(&file));

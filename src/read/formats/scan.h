@@ -126,12 +126,19 @@ static inline ew_status ew_scan_value(double *value, ew_scanner *scanner, const 
     return EW_OK;
 }
 
-/* Reads as many numbers as there are, up to `most`, and returns their count. */
+/* These read as many numbers as there are, up to `most`, and return their count. */
+static inline int ew_scan_doubles(double *values, int most, ew_scanner *scanner)
+{
+    int count = 0;
+    while (count < most && ew_scan_has_more(scanner) && ew_scan_number(&values[count], scanner))
+        count++;
+    return count;
+}
+
 static inline int ew_scan_floats(float *values, int most, ew_scanner *scanner)
 {
     int count = 0;
-    double value;
-    while (count < most && ew_scan_has_more(scanner) && ew_scan_number(&value, scanner))
+    for (double value; count < most && ew_scan_doubles(&value, 1, scanner);)
         values[count++] = (float)value;
     return count;
 }

@@ -6,6 +6,7 @@
 #define HEADER_BYTES 84
 #define RECORD_BYTES 50
 #define METRES_PER_MILLIMETRE 0.001f
+#define SAMPLED_RECORDS 64
 #define TYPICAL_FACET_BYTES 150
 
 /* Each point comes about six times, mostly close together. Catching those repeats in a table that
@@ -15,7 +16,7 @@
 
 typedef struct {
     ew_digest digest;
-    ew_vec3 point;
+    ew_double3 point;
 } parsed_point;
 
 typedef struct {
@@ -27,9 +28,10 @@ typedef struct {
     const char *solid;
 } stl_file;
 
-static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_vec3 point)
+static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_double3 given)
 {
     ew_surface *surface = &file->surface;
+    ew_vec3 point = d3_round(d3_sub(given, surface->origin));
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
     uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu +
@@ -37,7 +39,7 @@ static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_vec3 po
     uint32_t *slot = &file->recent[mixed >> (64 - RECENT_BITS)];
     if (*slot >= surface->points.count || !ew_same_point(surface->points.items[*slot], point)) {
         *slot = (uint32_t)surface->points.count;
-        EW_TRY(ew_surface_add_point(surface, point));
+        EW_TRY(ew_surface_add_point(surface, given));
     }
     *corner = (ew_corner){*slot, EW_NONE, EW_NONE};
     return EW_OK;
@@ -84,7 +86,7 @@ static ew_status read_records(stl_file *file, const char *header, size_t count)
         last_attribute = attribute;
         ew_corner corners[3];
         for (int k = 0; k < 3; k++)
-            EW_TRY(add_corner(&corners[k], file, points[k]));
+            EW_TRY(add_corner(&corners[k], file, d3_of(points[k])));
         EW_TRY(ew_surface_add_polygon(surface, corners, 3, material));
     }
     return ew_surface_finish(surface, "");
@@ -97,28 +99,52 @@ static uint32_t stated_count(ew_bytes bytes)
     return count;
 }
 
+/* Whether the corners of the first records are numbers that a model could have. Those of a file of
+ * another kind seldom are, and padding has only zeros. */
+static bool are_facets(const char *records, size_t count)
+{
+    bool has_size = false;
+    for (size_t i = 0; i < 9 * (count < SAMPLED_RECORDS ? count : SAMPLED_RECORDS); i++) {
+        float value;
+        memcpy(&value, records + i / 9 * RECORD_BYTES + (3 + i % 9) * sizeof value, sizeof value);
+        if (!(fabsf(value) <= EW_MAX_COORDINATE))
+            return false;
+        has_size |= fabsf(value) > 1 / EW_MAX_COORDINATE;
+    }
+    return has_size;
+}
+
 static ew_status read_binary(stl_file *file, ew_bytes bytes)
 {
     ew_surface *surface = &file->surface;
     if (bytes.size < HEADER_BYTES)
         return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is too short to be an STL file");
+    const char *records = bytes.data + HEADER_BYTES;
     size_t held = (bytes.size - HEADER_BYTES) / RECORD_BYTES;
     size_t count = stated_count(bytes);
-    if (count > held)
+    if (count > held && !are_facets(records, held))
         return EW_SURFACE_FAIL(surface, EW_BAD_INPUT,
                                "is cut short or is not STL: it holds %zu of %zu triangles", held,
                                count);
-    if (!count && held)
+    bool counts_too_few =
+        count < held && (!count || ((bytes.size - HEADER_BYTES) % RECORD_BYTES == 0 &&
+                                    are_facets(records + count * RECORD_BYTES, held - count)));
+    if (count > held)
+        EW_TRY(EW_SURFACE_NOTE(
+            surface, EW_NOTE_INCOMPLETE,
+            "is cut short, or its header is wrong: it holds %zu of %zu triangles", held, count));
+    else if (counts_too_few)
         EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
-                               "its header counts no triangles; read the %zu that it holds", held));
+                               "its header counts %zu triangles; read the %zu that it holds", count,
+                               held));
     else if (count < held)
         EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored what follows its %zu triangles",
                                count));
-    return read_records(file, bytes.data, count ? count : held);
+    return read_records(file, bytes.data, count > held || counts_too_few ? held : count);
 }
 
 /* A point that fills the rest of its line is parsed once, and then known by its text. */
-static ew_status read_point(ew_vec3 *point, stl_file *file)
+static ew_status read_point(ew_double3 *point, stl_file *file)
 {
     ew_scanner start = file->scanner;
     const char *end = memchr(start.at, '\n', EW_PADDING);
@@ -135,7 +161,7 @@ static ew_status read_point(ew_vec3 *point, stl_file *file)
     for (int axis = 0; axis < 3; axis++)
         EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->surface.source->path,
                              file->surface.error));
-    *point = (ew_vec3){v[0], v[1], v[2]};
+    *point = (ew_double3){v[0], v[1], v[2]};
     if (file->scanner.at == start.at + length && file->scanner.line == start.line)
         *known = (parsed_point){digest, *point};
     return EW_OK;
@@ -143,7 +169,7 @@ static ew_status read_point(ew_vec3 *point, stl_file *file)
 
 static ew_status read_vertex(stl_file *file)
 {
-    ew_vec3 point;
+    ew_double3 point;
     EW_TRY(read_point(&point, file));
     ew_corner corner;
     EW_TRY(add_corner(&corner, file, point));
@@ -172,9 +198,10 @@ static ew_status read_text(stl_file *file)
     EW_RESERVE(surface->faces, surface->scratch, typical_count);
     EW_NEW_ZEROED(file->parsed, surface->scratch, PARSED_COUNT);
     bool is_ended = false;
+    ew_bytes word = {""};
     while (ew_scan_space(&file->scanner)) {
         surface->line = file->scanner.line;
-        ew_bytes word = ew_scan_word(&file->scanner);
+        word = ew_scan_word(&file->scanner);
         if (ew_word_is(word, "vertex")) {
             EW_TRY(read_vertex(file));
             is_ended = false;
@@ -195,7 +222,9 @@ static ew_status read_text(stl_file *file)
     if (file->corners.count)
         return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is cut short within a facet");
     if (!is_ended)
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "has no endsolid, and may be cut short"));
+        EW_TRY(EW_SURFACE_NOTE(surface,
+                               ew_word_is(word, "endfacet") ? EW_NOTE_WARNING : EW_NOTE_INCOMPLETE,
+                               "has no endsolid, and may be cut short"));
     return ew_surface_finish(surface, file->solid);
 }
 
@@ -204,6 +233,7 @@ ew_status ew_read_stl(ew_builder *builder, const ew_source *source, ew_error *er
 {
     stl_file file = {.solid = ""};
     EW_TRY(ew_surface_start(&file.surface, builder, source, EW_UP_Z, METRES_PER_MILLIMETRE, error));
+    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     EW_NEW_ZEROED(file.recent, source->scratch, 1 << RECENT_BITS);
     ew_bytes bytes = source->bytes;
     if (bytes.size >= HEADER_BYTES &&

@@ -3,6 +3,7 @@
 #include "mesh/polygon.h"
 #include "read/formats/materials.h"
 #include "scene/color.h"
+#include "scene/origin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,23 +14,29 @@
 #define WELD_PER_TYPICAL_SIDE 1e-3f
 #define SAMPLED_SIDES 63
 
+#define POINTS_BETWEEN_LOOKS 1024
+
 #define FLAT_COSINE 0.9999985f /* 0.1 degrees */
 
 ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_source *source,
                            ew_up up, float metres_per_unit, ew_error *error)
 {
-    *surface = (ew_surface){
-        .builder = builder, .source = source, .scratch = source->scratch, .error = error};
-    builder->model->up = source->up == EW_UP_DEFAULT ? up : source->up;
+    *surface = (ew_surface){.builder = builder,
+                            .source = source,
+                            .scratch = source->scratch,
+                            .error = error,
+                            .origin = builder->model->origin};
+    builder->model->up = up;
     builder->model->metres_per_unit = metres_per_unit;
     uint32_t material;
     EW_TRY(ew_material_add(&material, surface, EW_INHERITED, (ew_texture){0}, EW_TWO_SIDED));
     return ew_material_add(&material, surface, EW_INHERITED_EDGE, (ew_texture){0}, EW_TWO_SIDED);
 }
 
-ew_status ew_surface_add_bad_point(ew_surface *surface)
+ew_status ew_surface_add_bad_point(ew_surface *surface, ew_double3 point)
 {
-    surface->has_bad_points = true;
+    surface->bad_point_count++;
+    surface->bad_point = point;
     EW_PUSH(surface->points, surface->scratch, (ew_vec3){NAN, NAN, NAN});
     return EW_OK;
 }
@@ -194,7 +201,7 @@ ew_status ew_surface_add_polygon(ew_surface *surface, const ew_corner *corners, 
     if (count > EW_MAX_POLYGON_CORNERS)
         return EW_SURFACE_FAIL(surface, EW_OVER_LIMIT, "a face has more than %d corners",
                                EW_MAX_POLYGON_CORNERS);
-    for (size_t k = 0; surface->has_bad_points && k < count; k++)
+    for (size_t k = 0; surface->bad_point_count && k < count; k++)
         if (is_bad(surface, corners[k].point))
             return note_bad_point(surface);
     EW_TRY(choose_material(&material, surface, corners, count));
@@ -242,7 +249,7 @@ static ew_status gather_points(ew_soup *soup, ew_surface *surface)
 {
     size_t count = surface->faces.count + surface->lines.count;
     ew_range used = used_points(surface, count);
-    if (used.count <= 4 * count && !surface->has_bad_points) {
+    if (used.count <= 4 * count && !surface->bad_point_count) {
         soup->points = surface->points.items + used.first;
         soup->point_count = used.count;
         for (size_t i = 0; used.first && i < count; i++)
@@ -303,9 +310,10 @@ ew_status ew_surface_bake(uint32_t *mesh, ew_surface *surface)
     ew_mark mark = ew_arena_mark(surface->scratch);
     EW_TRY(gather_points(&soup, surface));
     EW_TRY(ew_materials_gather(&soup, surface));
-    ew_mesh baked;
+    ew_mesh baked = {.totals.bounds = EW_EMPTY_BOX};
     ew_bake_options options = {surface->source->crease_degrees, weld_distance(&soup)};
-    EW_TRY(ew_mesh_bake(&baked, &soup, options, surface->builder->arena, surface->scratch));
+    if (!surface->source->is_for_fingerprint)
+        EW_TRY(ew_mesh_bake(&baked, &soup, options, surface->builder->arena, surface->scratch));
     ew_arena_rewind(surface->scratch, mark);
 
     surface->baked_count += soup.face_count + soup.line_count;
@@ -339,12 +347,30 @@ ew_status ew_surface_end_object(ew_surface *surface, const char *name)
     return ew_surface_place(surface, mesh, name, &EW_IDENTITY);
 }
 
+/* Most files are one object, which need not be baked to see that it lies far out. */
+static bool finds_better_origin(ew_double3 *shift, const ew_surface *surface)
+{
+    if (surface->baked_count || ew_surface_is_empty(surface))
+        return surface->bad_point_count && surface->bad_point_count == surface->points.count &&
+               ew_origin_for(shift, surface->bad_point, surface->bad_point);
+    ew_box box = EW_EMPTY_BOX;
+    for (size_t i = 0; i < surface->points.count; i++) {
+        box = is_bad(surface, (uint32_t)i) ? box : ew_box_add(box, surface->points.items[i]);
+        /* A box that is near stays near, however it grows. */
+        if (i % POINTS_BETWEEN_LOOKS == POINTS_BETWEEN_LOOKS - 1 && !ew_origin_for_box(shift, box))
+            return false;
+    }
+    return ew_origin_for_box(shift, box);
+}
+
 ew_status ew_surface_finish(ew_surface *surface, const char *name)
 {
+    ew_builder *builder = surface->builder;
+    builder->has_stopped = builder->may_stop && finds_better_origin(&builder->shift, surface);
+    if (builder->has_stopped)
+        return EW_OK;
     EW_TRY(ew_surface_end_object(surface, name));
-    surface->line = 0;
-    if (!surface->baked_count && surface->points.count)
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "has points only, which are not drawn"));
+    builder->has_points = !surface->baked_count && surface->points.count > surface->bad_point_count;
     uint32_t root;
     return ew_builder_group(&root, surface->builder, surface->source->name, EW_GROUP_MODEL,
                             surface->placements.items, surface->placements.count, NULL, 0);

@@ -2,7 +2,7 @@
 #ifndef EW_FORMATS_SURFACE_H
 #define EW_FORMATS_SURFACE_H
 
-#include "base/vec.h"
+#include "base/double3.h"
 #include "mesh/bake.h"
 #include "read/source.h"
 
@@ -32,11 +32,13 @@ typedef struct {
     ew_error *error;
     size_t line; /* of the source, for messages */
 
-    EW_LIST(ew_vec3) points;
+    ew_double3 origin;       /* the model's */
+    EW_LIST(ew_vec3) points; /* from that origin */
     EW_LIST(ew_uv) uvs;
     EW_LIST(ew_vec3) normals;
     EW_LIST(ew_rgba) colors; /* of the first so many points */
-    bool has_bad_points;
+    size_t bad_point_count;
+    ew_double3 bad_point; /* the last */
 
     EW_LIST(ew_surface_material) materials;
     ew_map materials_by_color, textures_by_name;
@@ -66,14 +68,15 @@ ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_so
     EW_FAIL_AT((surface)->error, status, (surface)->source->path, (surface)->line, __VA_ARGS__)
 
 /* Keeps a point's place in the list. Whatever uses it is left out, with a note. */
-ew_status ew_surface_add_bad_point(ew_surface *surface);
+ew_status ew_surface_add_bad_point(ew_surface *surface, ew_double3 point);
 
-static inline ew_status ew_surface_add_point(ew_surface *surface, ew_vec3 point)
+static inline ew_status ew_surface_add_point(ew_surface *surface, ew_double3 point)
 {
-    if (!(fabsf(point.x) <= EW_MAX_COORDINATE && fabsf(point.y) <= EW_MAX_COORDINATE &&
-          fabsf(point.z) <= EW_MAX_COORDINATE))
-        return ew_surface_add_bad_point(surface);
-    EW_PUSH(surface->points, surface->scratch, point);
+    point = d3_sub(point, surface->origin);
+    if (!(fabs(point.x) <= EW_MAX_COORDINATE && fabs(point.y) <= EW_MAX_COORDINATE &&
+          fabs(point.z) <= EW_MAX_COORDINATE))
+        return ew_surface_add_bad_point(surface, point);
+    EW_PUSH(surface->points, surface->scratch, d3_round(point));
     return EW_OK;
 }
 

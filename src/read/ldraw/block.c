@@ -70,18 +70,13 @@ static void end_range(ew_range *range, size_t end)
     range->count = (uint32_t)end - range->first;
 }
 
-static void end_drawing(const ew_parser *parser, ew_span *span)
-{
-    end_range(&span->faces, parser->faces.count);
-    end_range(&span->lines, parser->lines.count);
-    end_range(&span->references, parser->references.count);
-}
-
 static void end_span(const ew_parser *parser, ew_span *span)
 {
     end_range(&span->points, parser->points.count);
     end_range(&span->styles, parser->styles.count);
-    end_drawing(parser, span);
+    end_range(&span->faces, parser->faces.count);
+    end_range(&span->lines, parser->lines.count);
+    end_range(&span->references, parser->references.count);
 }
 
 static bool is_empty(const ew_span *span)
@@ -89,68 +84,62 @@ static bool is_empty(const ew_span *span)
     return !span->faces.count && !span->lines.count && !span->references.count;
 }
 
-static void open_step(ew_parser *parser)
+static ew_status add_event(ew_parser *parser, ew_event event)
 {
-    parser->now.step = (ew_span){
+    ew_timeline *timeline = &parser->timeline;
+    end_span(parser, &parser->now.span);
+    if (!is_empty(&parser->now.span))
+        EW_PUSH(timeline->spans, parser->scratch, parser->now.span);
+    parser->now.span = (ew_span){
         .points = {(uint32_t)parser->points.count},
         .styles = {(uint32_t)parser->styles.count},
         .faces = {(uint32_t)parser->faces.count},
         .lines = {(uint32_t)parser->lines.count},
         .references = {(uint32_t)parser->references.count},
-        .view = parser->now.step.view,
     };
+    event.span_count = (uint32_t)timeline->spans.count;
+    event.view = parser->now.view;
+    EW_PUSH(timeline->events, parser->scratch, event);
+    return EW_OK;
+}
+
+/* Within a build modification, the lines before any event belong to its open form. */
+ew_status ew_parser_event(ew_parser *parser, ew_event event)
+{
+    if (parser->now.form.kind != EW_EVENT_LINES && event.kind != EW_EVENT_GHOST)
+        EW_TRY(add_event(parser, parser->now.form));
+    return add_event(parser, event);
 }
 
 ew_status ew_parser_end_step(ew_parser *parser)
 {
-    end_span(parser, &parser->now.step);
-    if (!is_empty(&parser->now.step))
-        EW_PUSH(parser->steps, parser->scratch, parser->now.step);
-    open_step(parser);
     parser->now.section = EW_NONE;
     parser->now.texmap_depth = 0;
-    return EW_OK;
-}
-
-ew_snapshot ew_parser_snapshot(const ew_parser *parser)
-{
-    return (ew_snapshot){parser->faces.count, parser->lines.count, parser->references.count,
-                         parser->steps.count, true};
-}
-
-void ew_parser_go_back(ew_parser *parser, ew_snapshot to)
-{
-    parser->faces.count = to.faces;
-    parser->lines.count = to.lines;
-    parser->references.count = to.references;
-    if (to.steps < parser->steps.count) {
-        ew_span *cut = &parser->steps.items[to.steps];
-        end_drawing(parser, cut);
-        parser->steps.count = to.steps + !is_empty(cut);
-        open_step(parser);
-    }
-    for (int i = 0; i < EW_BUFFER_COUNT; i++) {
-        ew_snapshot *stored = &parser->now.buffers[i];
-        stored->is_stored &= stored->faces <= to.faces && stored->lines <= to.lines &&
-                             stored->references <= to.references;
-    }
+    return ew_parser_event(parser, (ew_event){EW_EVENT_STEP});
 }
 
 void ew_parser_start_block(ew_parser *parser)
 {
     parser->now = (ew_block_state){.block = {.title = ""},
                                    .section = EW_NONE,
-                                   .step.view.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+                                   .view.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                   .form.kind = EW_EVENT_LINES};
     parser->points.count = parser->styles.count = parser->faces.count = parser->lines.count = 0;
     parser->references.count = parser->names.count = parser->texmaps.count = 0;
-    parser->definitions.count = parser->steps.count = parser->faults.count = 0;
-    parser->base64.count = 0;
+    parser->definitions.count = parser->faults.count = parser->base64.count = 0;
+    ew_timeline *timeline = &parser->timeline;
+    timeline->events.count = timeline->spans.count = timeline->labels.count = 0;
 }
 
 /* Data that cannot be decoded is empty, which its user will find to be no image. */
 static ew_status decode_data(ew_parser *parser)
 {
     size_t room = parser->base64.count;
+    size_t digits = 0;
+    for (size_t i = 0; i < room; i++)
+        digits += !ew_is_blank(parser->base64.items[i]);
+    for (; digits % 4; digits++) /* many programs leave the padding out */
+        EW_PUSH(parser->base64, parser->scratch, '=');
     EW_PUSH(parser->base64, parser->scratch, '\0');
     char *data;
     EW_ALLOCATED(data, ew_padded_alloc(parser->arena, room));
@@ -171,14 +160,12 @@ static ew_status keep_lists(ew_parser *parser, ew_block *block)
     KEEP(texmaps);
     KEEP(definitions);
     KEEP(faults);
-    KEEP(steps);
 #undef KEEP
     end_span(parser, &block->whole);
     block->name_count = (uint32_t)parser->names.count;
     block->texmap_count = (uint32_t)parser->texmaps.count;
     block->definition_count = (uint32_t)parser->definitions.count;
     block->fault_count = (uint32_t)parser->faults.count;
-    block->step_count = (uint32_t)parser->steps.count;
     return EW_OK;
 }
 
@@ -188,7 +175,16 @@ ew_status ew_parser_end_block(ew_parser *parser)
     if (parser->now.place == EW_IN_DATA)
         EW_TRY(decode_data(parser));
     EW_TRY(ew_parser_end_step(parser));
+    EW_TRY(ew_parser_settle_shape(parser));
     EW_TRY(keep_lists(parser, block));
+    ew_status status = parser->names_only ? EW_OK
+                                          : ew_timeline_replay(block, &parser->timeline,
+                                                               parser->arena, parser->scratch);
+    if (status == EW_OVER_LIMIT)
+        ew_describe(parser->error, parser->path, 0,
+                    "its steps show and hide lines more than the limit of %d times",
+                    EW_MAX_TIMELINE_CHANGES);
+    EW_TRY(status);
     EW_PUSH(parser->blocks, parser->scratch, *block);
     return EW_OK;
 }

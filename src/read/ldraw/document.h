@@ -72,11 +72,17 @@ static inline uint64_t ew_code_bit(uint32_t code)
     return code == EW_CODE_MAIN || code == EW_CODE_EDGE ? 0 : (uint64_t)1 << code % 61;
 }
 
-/* A step, or a whole block. Its faces and lines use only its own points and styles. */
+/* Some lines, or a whole block. Its faces and lines use only its own points and styles. */
 typedef struct {
     ew_range points, styles, faces, lines, references;
-    ew_step view;
 } ew_span;
+
+/* A span, and the steps that show it. */
+typedef struct {
+    ew_span span;
+    uint32_t step, end_step; /* the latter is EW_NONE if it stays in the finished block */
+    bool is_back;            /* an earlier showing has ended */
+} ew_showing;
 
 typedef struct {
     const char *text;
@@ -99,10 +105,12 @@ typedef struct {
     const ew_texmap *texmaps;
     const ew_definition *definitions;
     const ew_fault *faults;
-    const ew_span *steps;
+    const ew_step *steps;
+    const ew_showing *showings; /* those that stay come first, in order of step */
     ew_span whole;
+    bool takes_away;            /* so the finished block may be less than the whole */
     ew_map definitions_by_code; /* see definition.c */
-    uint32_t name_count, texmap_count, definition_count, fault_count, step_count;
+    uint32_t name_count, texmap_count, definition_count, fault_count, step_count, showing_count;
 } ew_block;
 
 typedef struct {

@@ -15,13 +15,27 @@
 
 static const int number_counts[] = {0, 12, 6, 9, 12, 12};
 
+/* Programs write -1 for "no colour", and some write that as an unsigned number. */
+static bool is_no_color(ew_word word)
+{
+    uint32_t code;
+    return (*word.start == '-' &&
+            ew_word_code(&code, (ew_word){word.start + 1, word.length - 1})) ||
+           ew_word_is(word, "4294967295") || ew_word_is_any_case(word, "0xFFFFFFFF");
+}
+
+/* Gives EW_NONE for no colour. */
 static inline const char *read_code(uint32_t *code, const char *at)
 {
     if (at[0] == ' ' && at[1] == '1' && at[2] == '6' && at[3] == ' ') {
         *code = EW_CODE_MAIN;
         return at + 3;
     }
-    return ew_word_code(code, ew_next_word(&at)) ? at : NULL;
+    ew_word word = ew_next_word(&at);
+    if (ew_word_code(code, word))
+        return at;
+    *code = EW_NONE;
+    return is_no_color(word) ? at : NULL;
 }
 
 static inline const char *read_numbers(float *numbers, int count, const char *at)
@@ -41,7 +55,7 @@ static ew_status explain_bad_line(ew_parser *parser, int type, const char *at)
     uint32_t code;
     ew_word word = ew_next_word(&at);
     const char *wanted = "a colour";
-    bool good = ew_word_code(&code, word);
+    bool good = ew_word_code(&code, word) || is_no_color(word);
     for (int i = 0; good && i < number_counts[type]; i++) {
         float number;
         word = ew_next_word(&(const char *){at});
@@ -67,7 +81,7 @@ static inline ew_status find_style(uint32_t *index, ew_parser *parser, uint32_t 
 {
     ew_style style = style_of(parser, code, may_cull);
     size_t count = parser->styles.count;
-    for (size_t i = count; i > parser->now.step.styles.first && count - i < RECENT_STYLES; i--)
+    for (size_t i = count; i > parser->now.span.styles.first && count - i < RECENT_STYLES; i--)
         if (!memcmp(&parser->styles.items[i - 1], &style, offsetof(ew_style, line))) {
             *index = (uint32_t)(i - 1);
             return EW_OK;
@@ -85,7 +99,7 @@ static inline uint32_t add_point(ew_parser *parser, ew_vec3 point)
                     bits[2] * 0x165667B19E3779F9u;
     uint32_t *recent = &parser->recent_points[hash >> parser->recent_shift];
     uint32_t count = (uint32_t)parser->points.count;
-    uint32_t first = parser->now.step.points.first;
+    uint32_t first = parser->now.span.points.first;
     parser->points.items[count] = point;
 
     /* Without branches, since whether a point is new cannot be predicted. */
@@ -186,8 +200,12 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
         return explain_bad_line(parser, type, *line);
     *line = at = ew_skip_blanks(at);
     parser->now.has_geometry = true;
+    if (code == EW_NONE) {
+        code = type == 2 || type == 5 ? EW_CODE_EDGE : EW_CODE_MAIN;
+        EW_TRY(ew_parser_warn(parser, "a negative colour is taken as %u", code));
+    }
     if (type == 1)
-        return parser->now.hide_next ? EW_OK : add_reference(parser, code, numbers, name);
+        return parser->now.next.is_hidden ? EW_OK : add_reference(parser, code, numbers, name);
     if (!ew_is_line_end(*at))
         EW_TRY(ew_parser_warn(parser, "what follows the last point is ignored"));
     if (parser->now.invert_next)
@@ -198,9 +216,12 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
 ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
 {
     ew_block_state *now = &parser->now;
+    size_t references = parser->references.count;
     EW_TRY(read_geometry(parser, type, at));
     now->invert_next = false;
-    now->hide_next &= type != 1;
+    if (now->next.is_wanted && type == 1)
+        EW_TRY(ew_parser_settle_next(parser, parser->references.count > references));
+    now->next.labels.count = 0;
     if (now->texmap_for_next)
         ew_parser_end_texmap(parser);
     return EW_OK;

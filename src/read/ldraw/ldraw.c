@@ -1,32 +1,53 @@
 /* Builds a model from its plan. */
+#include "base/double3.h"
 #include "read/ldraw/plan.h"
 
 #include <string.h>
 
+/* A small piece of a part may lie many of its own sizes out, and is meant to. */
+#define LEAST_SHIFT_LDU 10000
+
 #define TITLE_PREFIXES "~=_| \t"
+
+static ew_status fill_slot(ew_placement *placement, const ew_plan *plan, const ew_slot *slot)
+{
+    *placement = (ew_placement){slot->matrix, .step = slot->when->step,
+                                .flags = slot->when->is_back ? EW_PLACES_AGAIN : 0};
+    EW_TRY(ew_builder_color(&placement->color, plan->builder, slot->color));
+    if (!slot->variant)
+        return ew_bake_pieces(&placement->target, plan, slot->pieces);
+    placement->target = slot->variant->group;
+    placement->flags |= EW_PLACES_GROUP;
+    return EW_OK;
+}
 
 static ew_status build_group(const ew_plan *plan, ew_variant *variant)
 {
-    ew_builder *builder = plan->builder;
-    ew_arena *scratch = plan->from->source.scratch;
+    const ew_slot *slots = variant->slots.items;
     ew_placement *placements;
-    EW_NEW(placements, scratch, variant->slots.count);
+    EW_NEW(placements, plan->from->source.scratch, variant->slots.count);
+    size_t lasting = 0;
     for (size_t i = 0; i < variant->slots.count; i++) {
-        const ew_slot *slot = &variant->slots.items[i];
-        placements[i] = (ew_placement){slot->matrix, slot->variant ? slot->variant->group : 0, 0,
-                                       slot->step, slot->variant ? EW_PLACES_GROUP : 0};
-        EW_TRY(ew_builder_color(&placements[i].color, builder, slot->color));
-        if (!slot->variant)
-            EW_TRY(ew_bake_pieces(&placements[i].target, plan, slot->pieces));
+        EW_TRY(fill_slot(&placements[i], plan, &slots[i]));
+        lasting += slots[i].when->end_step == EW_NONE;
     }
     const ew_block *block = variant->node->block;
-    size_t step_count = variant->kind == EW_GROUP_MODEL ? block->step_count : 0;
-    ew_step *steps;
-    EW_NEW(steps, scratch, step_count);
-    for (size_t i = 0; i < step_count; i++)
-        steps[i] = block->steps[i].view;
-    return ew_builder_group(&variant->group, builder, variant->node->name, variant->kind,
-                            placements, variant->slots.count, steps, step_count);
+    EW_TRY(ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
+                            placements, lasting, block->steps,
+                            variant->kind == EW_GROUP_MODEL ? block->step_count : 0));
+    for (size_t i = lasting; i < variant->slots.count; i++)
+        EW_TRY(ew_builder_transient(plan->builder, &placements[i], slots[i].when->end_step));
+    return EW_OK;
+}
+
+/* A placeholder has a part's header, and lies in a library or refers to its empty primitive. */
+static bool may_be_placeholder(const ew_node *root)
+{
+    const ew_block *block = root->block;
+    for (uint32_t i = 0; i < block->name_count; i++)
+        if (!root->targets[i] || strcmp(block->names[i].folded, "empty.dat") != 0)
+            return false;
+    return block->role > EW_ROLE_MODEL && (root->in_library || block->name_count);
 }
 
 static ew_status describe(ew_builder *builder, const ew_block *block)
@@ -63,12 +84,15 @@ ew_status ew_ldraw_fingerprint(ew_digest *fingerprint, const ew_ldraw_source *so
 ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_error *error)
 {
     ew_model *model = builder->model;
-    model->up = source->source.up ? source->source.up : EW_UP_MINUS_Y;
+    model->up = EW_UP_MINUS_Y;
+    model->origin = d3_of(d3_round(model->origin)); /* it is taken off in floats */
+    builder->least_shift = LEAST_SHIFT_LDU;
     model->metres_per_unit = EW_METRES_PER_LDU;
     model->palette = source->library->palette;
     ew_node *root;
     EW_TRY(link_model(&root, &model->fingerprint, source, model, error));
     EW_TRY(describe(builder, root->block));
+    model->flags = EW_FROM_LDRAW | (may_be_placeholder(root) ? EW_EMPTY_BY_DESIGN : 0);
     ew_plan plan = {builder, source, error};
     EW_TRY(ew_plan_model(&plan, root));
     for (size_t i = 0; i < plan.variants.count; i++) {

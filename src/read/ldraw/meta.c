@@ -1,4 +1,4 @@
-/* Lines of type 0: the header, winding, steps, and what editors write that changes the picture. */
+/* Lines of type 0: the header, winding and steps. */
 #include "base/text.h"
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
@@ -45,7 +45,7 @@ static ew_affine turn_about(int axis, float degrees)
 /* The turn holds for the step that it ends, and for those that follow. */
 static ew_status parse_rotstep(ew_parser *parser, const char *at)
 {
-    ew_step *view = &parser->now.step.view;
+    ew_step *view = &parser->now.view;
     bool is_end = ew_word_is(ew_next_word(&(const char *){at}), "END");
     ew_affine turn = EW_IDENTITY;
     for (int axis = 0; axis < 3 && !is_end; axis++) {
@@ -72,36 +72,6 @@ static ew_status parse_rotstep(ew_parser *parser, const char *at)
     for (int r = 0; r < 3; r++)
         memcpy(view->rotation[r], turn.row[r], sizeof view->rotation[r]);
     return ew_parser_end_step(parser);
-}
-
-static ew_status parse_clear(ew_parser *parser, const char *at)
-{
-    if (!ew_next_word(&at).length)
-        ew_parser_go_back(parser, (ew_snapshot){0});
-    return EW_OK;
-}
-
-static ew_status parse_buffer_exchange(ew_parser *parser, const char *at)
-{
-    ew_word letter = ew_next_word(&at);
-    ew_word action = ew_next_word(&at);
-    unsigned index = (unsigned)(*letter.start - 'A');
-    ew_snapshot *buffer =
-        letter.length == 1 && index < EW_BUFFER_COUNT ? &parser->now.buffers[index] : NULL;
-    if (buffer && ew_word_is(action, "STORE"))
-        *buffer = ew_parser_snapshot(parser);
-    else if (buffer && buffer->is_stored && ew_word_is(action, "RETRIEVE"))
-        ew_parser_go_back(parser, *buffer);
-    else
-        return ew_parser_warn(parser, "BUFEXCHG names no earlier state, and is ignored");
-    return EW_OK;
-}
-
-static ew_status parse_leocad(ew_parser *parser, const char *at)
-{
-    if (ew_word_is(ew_next_word(&at), "PIECE") && ew_word_is(ew_next_word(&at), "HIDDEN"))
-        parser->now.hide_next = true;
-    return EW_OK;
 }
 
 static ew_status parse_file_type(ew_parser *parser, const char *at)
@@ -159,26 +129,38 @@ static ew_status parse_painted_line(ew_parser *parser, const char *at)
     return EW_OK;
 }
 
+enum {
+    MAY_BE_TITLE = 1,
+    ANY_CASE = 2
+};
+
 static const struct {
     const char *keyword;
     ew_status (*parse)(ew_parser *parser, const char *at);
-    bool may_be_prose; /* any case will do, and it may still be the title */
+    unsigned flags;
 } metas[] = {
     {"BFC", parse_bfc},
     {"STEP", parse_step},
     {"ROTSTEP", parse_rotstep},
-    {"CLEAR", parse_clear},
-    {"BUFEXCHG", parse_buffer_exchange},
     {"!:", parse_painted_line},
     {"!TEXMAP", ew_parse_texmap},
     {"!COLOUR", ew_parse_definition},
     {"!CATEGORY", parse_category},
-    {"!LEOCAD", parse_leocad},
-    {"!LDRAW_ORG", parse_file_type, true},
-    {"LDRAW_ORG", parse_file_type, true},
-    {"Official", parse_file_type, true},
-    {"Unofficial", parse_file_type, true},
-    {"Un-official", parse_file_type, true},
+    {"CLEAR", ew_parse_clear},
+    {"BUFEXCHG", ew_parse_buffer_exchange},
+    {"!LEOCAD", ew_parse_leocad},
+    {"!LDCAD", ew_parse_ldcad},
+    {"!LPUB", ew_parse_lpub},
+    {"!SYNTH", ew_parse_lsynth},
+    {"LPUB", ew_parse_lpub, MAY_BE_TITLE},
+    {"SYNTH", ew_parse_lsynth, MAY_BE_TITLE},
+    {"GHOST", ew_parse_ghost, MAY_BE_TITLE},
+    {"MLCAD", ew_parse_mlcad, MAY_BE_TITLE},
+    {"!LDRAW_ORG", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"LDRAW_ORG", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Official", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Unofficial", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Un-official", parse_file_type, MAY_BE_TITLE | ANY_CASE},
 };
 
 ew_status ew_parse_meta(ew_parser *parser, const char *at)
@@ -195,10 +177,13 @@ ew_status ew_parse_meta(ew_parser *parser, const char *at)
         EW_TRY(
             ew_parser_warn(parser, "only blank lines may follow INVERTNEXT; it is still obeyed"));
     for (size_t i = 0; i < EW_COUNT(metas); i++) {
-        if (metas[i].may_be_prose && ew_word_is_any_case(word, metas[i].keyword))
-            EW_TRY(metas[i].parse(parser, rest));
-        else if (*word.start == *metas[i].keyword && ew_word_is(word, metas[i].keyword))
-            return metas[i].parse(parser, rest);
+        const char *keyword = metas[i].keyword;
+        if (metas[i].flags & ANY_CASE ? !ew_word_is_any_case(word, keyword)
+                                      : *word.start != *keyword || !ew_word_is(word, keyword))
+            continue;
+        EW_TRY(metas[i].parse(parser, rest));
+        if (!(metas[i].flags & MAY_BE_TITLE))
+            return EW_OK;
     }
     if (parser->now.has_lines || *word.start == '!' || ew_word_is(word, "Name:"))
         return EW_OK;

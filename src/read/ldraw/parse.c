@@ -144,6 +144,8 @@ static ew_status parse_document(ew_document *document, ew_parser *parser, ew_ldr
     if (parser->now.place == EW_IN_PREAMBLE && !parser->now.has_lines && parser->faults.count)
         return EW_FAIL_AT(error, EW_BAD_INPUT, text.path, 0,
                           "is not an LDraw file: no line starts with 0 to 5");
+    if (ew_text_is_unfinished(text.bytes))
+        EW_PUSH(parser->file_faults, parser->scratch, (ew_fault){EW_UNFINISHED_TEXT, 0, true});
     if (parser->now.place != EW_IN_NOTHING)
         EW_TRY(ew_parser_end_block(parser));
     return choose_model(document, parser);
@@ -154,8 +156,12 @@ ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_aren
 {
     ew_document *document;
     EW_NEW(document, arena, 1);
-    ew_parser parser = {
-        .arena = arena, .scratch = scratch, .names_only = text.names_only, .line = 1};
+    ew_parser parser = {.arena = arena,
+                        .scratch = scratch,
+                        .path = text.path,
+                        .error = error,
+                        .names_only = text.names_only,
+                        .line = 1};
     *result = document;
     return parse_document(document, &parser, text, error);
 }

@@ -1,13 +1,12 @@
 /* The state that the parts of the parser share: parse.c walks the lines, geometry.c reads types 1
- * to 5, meta.c type 0, and block.c gathers what they find. */
+ * to 5, meta.c and editors.c type 0, and block.c gathers what they find. */
 #ifndef EW_READ_LDRAW_PARSER_H
 #define EW_READ_LDRAW_PARSER_H
 
-#include "read/ldraw/document.h"
+#include "read/ldraw/timeline.h"
 
 #include <string.h>
 
-#define EW_BUFFER_COUNT 26
 #define EW_MAX_TEXMAP_NESTING 32
 
 typedef struct {
@@ -15,11 +14,20 @@ typedef struct {
     size_t length;
 } ew_word;
 
-/* How much had been drawn at some moment. */
+/* What editors have said of the next line. */
 typedef struct {
-    size_t faces, lines, references, steps;
-    bool is_stored;
-} ew_snapshot;
+    bool is_wanted; /* any of the rest is set */
+    bool is_hidden, is_bent;
+    uint32_t hidden_from; /* a step, or 0 */
+    EW_LIST(ew_digest) labels;
+} ew_next_line;
+
+/* A flexible part whose shape has not come yet. */
+typedef struct {
+    ew_word name;
+    uint32_t line; /* 0 if there is none */
+    bool is_block; /* any geometry in the block is its shape */
+} ew_flexible;
 
 /* What starts afresh in each block. */
 typedef struct {
@@ -37,20 +45,31 @@ typedef struct {
         EW_BFC_CERTIFIED,
         EW_BFC_UNCERTIFIED
     } bfc;
-    bool clockwise, no_clip, invert_next, hide_next;
+    bool clockwise, no_clip, invert_next;
 
     uint32_t section;
     uint32_t texmap_depth; /* counts a START that was refused too, so that its END matches */
     uint32_t outer_sections[EW_MAX_TEXMAP_NESTING];
     bool texmap_for_next;
 
-    ew_span step; /* where the open one starts, and its view */
-    ew_snapshot buffers[EW_BUFFER_COUNT];
+    ew_span span; /* where the open one starts */
+    ew_step view;
+
+    ew_next_line next;
+    ew_flexible flexible;
+    uint32_t stored_buffers; /* a bit for each */
+    ew_event form;           /* of the build modification that is open */
+    EW_LIST(ew_event) outer_forms;
+    EW_LIST(ew_label) open_groups;
+    ew_map group_names; /* by LDCad's numbers */
+
     ew_map name_indices;
 } ew_block_state;
 
 typedef struct {
     ew_arena *arena, *scratch;
+    const char *path;
+    ew_error *error;
     bool names_only;
     uint32_t line;
     ew_block_state now;
@@ -66,7 +85,7 @@ typedef struct {
     EW_LIST(ew_name) names;
     EW_LIST(ew_texmap) texmaps;
     EW_LIST(ew_definition) definitions;
-    EW_LIST(ew_span) steps;
+    ew_timeline timeline;
     EW_LIST(char) base64;
     EW_LIST(ew_fault) faults, file_faults;
 
@@ -120,8 +139,7 @@ ew_status ew_parser_warn(ew_parser *parser, const char *format, ...) EW_PRINTF(2
 ew_status ew_parser_lose(ew_parser *parser, const char *format, ...) EW_PRINTF(2);
 ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_word word, bool is_image);
 ew_status ew_parser_end_step(ew_parser *parser);
-ew_snapshot ew_parser_snapshot(const ew_parser *parser);
-void ew_parser_go_back(ew_parser *parser, ew_snapshot to);
+ew_status ew_parser_event(ew_parser *parser, ew_event event);
 void ew_parser_start_block(ew_parser *parser);
 ew_status ew_parser_end_block(ew_parser *parser);
 
@@ -130,8 +148,22 @@ ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at);
 ew_status ew_parse_meta(ew_parser *parser, const char *at);
 ew_status ew_parse_definition(ew_parser *parser, const char *at);
 ew_status ew_parse_texmap(ew_parser *parser, const char *at);
+ew_status ew_parse_clear(ew_parser *parser, const char *at);
+ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at);
+ew_status ew_parse_ghost(ew_parser *parser, const char *at);
+ew_status ew_parse_mlcad(ew_parser *parser, const char *at);
+ew_status ew_parse_leocad(ew_parser *parser, const char *at);
+ew_status ew_parse_lpub(ew_parser *parser, const char *at);
+ew_status ew_parse_ldcad(ew_parser *parser, const char *at);
+ew_status ew_parse_lsynth(ew_parser *parser, const char *at);
 
 void ew_parser_end_texmap(ew_parser *parser);
+
+/* After a line of type 1: applies what editors have said of it, if it has added a reference. */
+ew_status ew_parser_settle_next(ew_parser *parser, bool has_placed);
+
+/* Notes a flexible part that is still without its shape. */
+ew_status ew_parser_settle_shape(ew_parser *parser);
 
 /* Reads one line, and leaves the pointer somewhere in it. */
 ew_status ew_parse_line(ew_parser *parser, const char **line);

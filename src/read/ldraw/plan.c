@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 #include "scene/color.h"
+#include "scene/origin.h"
 
 #include <string.h>
 
@@ -15,10 +16,10 @@
 /* Of the volume that the matrix's columns would span if they were square to each other. */
 #define SINGULAR_SHARE 1e-6f
 
-/* The mesh of one step of a variant, while its pieces are gathered. */
+/* The mesh of some steps of a variant, while its pieces are gathered. */
 typedef struct {
     ew_variant *variant;
-    uint32_t step;
+    const ew_showing *when;
     ew_piece *first, *last;
 } gathering;
 
@@ -66,6 +67,15 @@ static ew_status note_missing(ew_plan *plan, const ew_node *node, const ew_refer
                              : "";
     return ew_builder_note(plan->builder, EW_NOTE_MISSING, node->label, reference->style.line,
                            name->written, "cannot find %s%s", name->written, reason);
+}
+
+static ew_status note_missing_in_steps(const ew_plan *plan, const ew_node *node,
+                                       const ew_reference *reference)
+{
+    plan->builder->model->flags |= EW_STEPS_INCOMPLETE;
+    return ew_note_fault(plan, node, reference->style.line,
+                         "cannot find %s, which only some building steps show",
+                         node->block->names[reference->name].written);
 }
 
 static bool is_singular(const ew_affine *m)
@@ -146,7 +156,11 @@ static ew_status find_variant(const ew_variant **result, ew_plan *plan, ew_node 
 static ew_status add_instance(ew_plan *plan, const gathering *mesh, ew_node *target,
                               ew_context context)
 {
-    ew_slot slot = {.matrix = context.matrix, .color = context.color, .step = mesh->step};
+    if (target->baked && ew_has_origin(target->baked)) {
+        ew_affine shift = ew_translation(d3_round(target->baked->origin));
+        context.matrix = ew_affine_multiply(&context.matrix, &shift);
+    }
+    ew_slot slot = {.matrix = context.matrix, .color = context.color, .when = mesh->when};
     if (ew_affine_is_rigid(&context.matrix)) {
         context.matrix = EW_IDENTITY;
     } else {
@@ -162,8 +176,8 @@ static ew_status add_instance(ew_plan *plan, const gathering *mesh, ew_node *tar
     return EW_OK;
 }
 
-static ew_status gather(ew_plan *plan, gathering *mesh, ew_node *node, const ew_span *span,
-                        const ew_context *context);
+static ew_status gather_finished(ew_plan *plan, gathering *mesh, ew_node *node,
+                                 const ew_context *context);
 
 static ew_status gather_reference(ew_plan *plan, gathering *mesh, const ew_node *node,
                                   const ew_reference *reference, const ew_context *outer)
@@ -173,7 +187,8 @@ static ew_status gather_reference(ew_plan *plan, gathering *mesh, const ew_node 
         return EW_OK;
     ew_node *target = node->targets[reference->name];
     if (!target)
-        return note_missing(plan, node, reference);
+        return mesh->when->end_step == EW_NONE ? note_missing(plan, node, reference)
+                                               : note_missing_in_steps(plan, node, reference);
     ew_context inner;
     EW_TRY(follow(&inner, plan, node, reference, outer));
     if (paint.map) {
@@ -182,7 +197,7 @@ static ew_status gather_reference(ew_plan *plan, gathering *mesh, const ew_node 
     }
     if (stays_instance(mesh->variant, target, paint.map))
         return add_instance(plan, mesh, target, inner);
-    return gather(plan, mesh, target, &target->block->whole, &inner);
+    return gather_finished(plan, mesh, target, &inner);
 }
 
 static ew_status add_piece(ew_plan *plan, gathering *mesh, const ew_node *node, const ew_span *span,
@@ -197,10 +212,9 @@ static ew_status add_piece(ew_plan *plan, gathering *mesh, const ew_node *node, 
     return EW_OK;
 }
 
-static ew_status gather(ew_plan *plan, gathering *mesh, ew_node *node, const ew_span *span,
+static ew_status gather(ew_plan *plan, gathering *mesh, const ew_node *node, const ew_span *span,
                         const ew_context *context)
 {
-    EW_TRY(visit_once(plan, node));
     EW_TRY(spend(plan, span->references.count,
                  fmax((double)span->faces.count + span->lines.count, span->points.count / 4.0)));
     if (span->faces.count || span->lines.count)
@@ -211,14 +225,52 @@ static ew_status gather(ew_plan *plan, gathering *mesh, ew_node *node, const ew_
     return EW_OK;
 }
 
-static ew_status plan_step(ew_plan *plan, gathering mesh, ew_node *node, const ew_span *span,
-                           const ew_context *context)
+static ew_status gather_finished(ew_plan *plan, gathering *mesh, ew_node *node,
+                                 const ew_context *context)
 {
-    EW_TRY(gather(plan, &mesh, node, span, context));
-    if (mesh.first)
-        EW_PUSH(mesh.variant->slots, plan->from->source.scratch,
-                (ew_slot){NULL, mesh.first, EW_IDENTITY, EW_INHERITED, mesh.step});
+    EW_TRY(visit_once(plan, node));
+    const ew_block *block = node->block;
+    if (!block->takes_away)
+        return gather(plan, mesh, node, &block->whole, context);
+    for (uint32_t i = 0; i < block->showing_count && block->showings[i].end_step == EW_NONE; i++)
+        EW_TRY(gather(plan, mesh, node, &block->showings[i].span, context));
     return EW_OK;
+}
+
+static ew_status end_mesh(const ew_plan *plan, const gathering *mesh)
+{
+    if (mesh->first)
+        EW_PUSH(mesh->variant->slots, plan->from->source.scratch,
+                (ew_slot){NULL, mesh->first, EW_IDENTITY, EW_INHERITED, mesh->when});
+    return EW_OK;
+}
+
+/* Only models and submodels have steps. */
+static ew_status plan_finished(ew_plan *plan, ew_variant *variant, ew_node *node,
+                               const ew_context *context)
+{
+    static const ew_showing always = {.end_step = EW_NONE};
+    gathering mesh = {variant, &always};
+    EW_TRY(gather_finished(plan, &mesh, node, context));
+    return end_mesh(plan, &mesh);
+}
+
+/* The faces and lines that come and go together are one mesh. */
+static ew_status plan_steps(ew_plan *plan, ew_variant *variant, ew_node *node,
+                            const ew_context *context)
+{
+    EW_TRY(visit_once(plan, node));
+    const ew_block *block = node->block;
+    gathering mesh = {variant, block->showings};
+    for (const ew_showing *at = mesh.when; at < block->showings + block->showing_count; at++) {
+        if (at->step != mesh.when->step || at->end_step != mesh.when->end_step ||
+            at->is_back != mesh.when->is_back) {
+            EW_TRY(end_mesh(plan, &mesh));
+            mesh = (gathering){variant, at};
+        }
+        EW_TRY(gather(plan, &mesh, node, &at->span, context));
+    }
+    return end_mesh(plan, &mesh);
 }
 
 static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
@@ -233,12 +285,9 @@ static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
                                                                     : EW_GROUP_DETAIL};
     bool is_baked_again = node->baked && ew_needs_baking_again(plan, variant);
     EW_TRY(spend(plan, REFERENCES_PER_VARIANT, is_baked_again ? node->primitives : 0));
-    const ew_block *block = node->block;
-    if (block && variant->kind == EW_GROUP_MODEL && block->step_count)
-        for (uint32_t step = 0; step < block->step_count; step++)
-            EW_TRY(plan_step(plan, (gathering){variant, step}, node, &block->steps[step], context));
-    else if (block)
-        EW_TRY(plan_step(plan, (gathering){variant}, node, &block->whole, context));
+    if (node->block)
+        EW_TRY(variant->kind == EW_GROUP_MODEL ? plan_steps(plan, variant, node, context)
+                                               : plan_finished(plan, variant, node, context));
     EW_PUSH(plan->variants, plan->from->source.scratch, variant);
     *result = variant;
     return EW_OK;
@@ -274,7 +323,10 @@ ew_status ew_plan_model(ew_plan *plan, ew_node *root)
     if (root->primitives > EW_MAX_PRIMITIVES)
         return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
                           "expands past the limit of %d triangles and lines", EW_MAX_PRIMITIVES);
+    /* A piece of a part is an open shell, and on its own may well be seen from within. */
+    bool is_piece = root->role == EW_ROLE_SUBPART || root->role == EW_ROLE_PRIMITIVE;
+    ew_vec3 shift = ew_sub((ew_vec3){0}, d3_round(plan->builder->model->origin));
     ew_variant *variant;
     return plan_variant(&variant, plan, root,
-                        &(ew_context){EW_IDENTITY, EW_INHERITED, .may_cull = true});
+                        &(ew_context){ew_translation(shift), EW_INHERITED, .may_cull = !is_piece});
 }

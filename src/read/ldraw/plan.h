@@ -46,7 +46,7 @@ typedef struct {
     ew_piece *pieces;
     ew_affine matrix;
     ew_color color;
-    uint32_t step;
+    const ew_showing *when;
 } ew_slot;
 
 /* A group to be: a node in one context. */
@@ -64,7 +64,7 @@ typedef struct {
     ew_error *error;
     EW_LIST(ew_variant *) variants; /* each after those that it places */
     ew_map variants_by_key, missing;
-    size_t references, texture_pixels; /* these three are what has been spent of the limits */
+    size_t references; /* these two are what has been spent of the limits */
     double primitives;
 } ew_plan;
 

@@ -3,6 +3,7 @@
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,14 @@ bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant)
 {
     return !ew_affine_is_rigid(&variant->stretch) ||
            variant->node->baked->crease_degrees != plan->from->source.crease_degrees;
+}
+
+/* `first` has the numbers that the part's first mesh and first group get. */
+static ew_status renumber(ew_placement *placement, ew_builder *builder, const ew_model *part,
+                          const uint32_t first[2])
+{
+    placement->target += first[placement->flags & EW_PLACES_GROUP];
+    return ew_builder_color(&placement->color, builder, part->colors[placement->color]);
 }
 
 static ew_status share_groups(ew_builder *builder, ew_variant *variant, ew_arena *scratch)
@@ -22,13 +31,17 @@ static ew_status share_groups(ew_builder *builder, ew_variant *variant, ew_arena
         ew_placement *placements;
         size_t count = group->placements.count;
         EW_NEW_COPY(placements, scratch, part->placements + group->placements.first, count);
-        for (ew_placement *placement = placements; placement < placements + count; placement++) {
-            placement->target += first[placement->flags & EW_PLACES_GROUP];
-            EW_TRY(ew_builder_color(&placement->color, builder, part->colors[placement->color]));
-        }
+        for (size_t i = 0; i < count; i++)
+            EW_TRY(renumber(&placements[i], builder, part, first));
         EW_TRY(ew_builder_group(&variant->group, builder, part->text + group->name, group->kind,
                                 placements, count, part->steps + group->steps.first,
                                 group->steps.count));
+        ew_range transients = ew_group_transients(part, (uint32_t)(group - part->groups));
+        for (uint32_t i = 0; i < transients.count; i++) {
+            ew_transient transient = part->transients[transients.first + i];
+            EW_TRY(renumber(&transient.placement, builder, part, first));
+            EW_TRY(ew_builder_transient(builder, &transient.placement, transient.end_step));
+        }
     }
     return EW_OK;
 }

@@ -1,8 +1,8 @@
 /* What a line's colour code and texmap come to, where its block is placed. */
-#include "base/image.h"
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
 #include "scene/color.h"
+#include "scene/texture.h"
 
 #include <stdarg.h>
 
@@ -82,20 +82,6 @@ bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
     return true;
 }
 
-static ew_status check_image(ew_plan *plan, ew_node *image, ew_error *fault)
-{
-    ew_arena *scratch = &plan->from->memory->baking;
-    ew_bitmap bitmap;
-    ew_status status =
-        ew_png_decode(&bitmap, &plan->texture_pixels, scratch, image->image, image->name, fault);
-    ew_arena_reset(scratch);
-    if (status != EW_OK)
-        return status;
-    image->texture.size = (uint32_t)image->image.size;
-    EW_NEW_COPY(image->texture.bytes, plan->builder->arena, image->image.data, image->image.size);
-    return EW_OK;
-}
-
 ew_status ew_prepare_images(ew_plan *plan, const ew_node *node)
 {
     const ew_block *block = node->block;
@@ -105,10 +91,12 @@ ew_status ew_prepare_images(ew_plan *plan, const ew_node *node)
         if (map->image == EW_NONE || (image && image->is_visited))
             continue;
         ew_error fault = {.text = "it cannot be found"};
-        ew_status status = image ? check_image(plan, image, &fault) : EW_BAD_INPUT;
+        ew_status status =
+            image ? ew_builder_texture(&image->texture, plan->builder, image->image, &fault)
+                  : EW_BAD_INPUT;
         if (status == EW_NO_MEMORY)
             return status;
-        if (plan->texture_pixels > EW_MAX_TEXTURE_PIXELS)
+        if (plan->builder->texture_pixels > EW_MAX_TEXTURE_PIXELS)
             return EW_FAIL(plan->error, status, "%s", fault.text);
         if (image)
             image->is_visited = true;

@@ -1,0 +1,83 @@
+#include "cli/kept_models.h"
+
+#include "cli/feedback.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_NAMED 5
+
+static ew_status keep(model_keeper *keeper, const char *name, ew_error *error)
+{
+    ew_model *model;
+    ew_status status = ew_inputs_load(&model, keeper->earlier, keeper->next, NULL, error);
+    if (status == EW_BAD_INPUT) {
+        char *text = format_string("cannot keep its %s: %s", name, error->text);
+        feedback_warn(error->where, text);
+        free(text);
+        return EW_OK;
+    }
+    TRY(status);
+    status = keeper->joiner->keep(model, error);
+    ew_model_free(model);
+    if (keeper->kept_count++ < MOST_NAMED) {
+        buffer_add(&keeper->names, ", ", keeper->names.size ? 2 : 0);
+        buffer_add(&keeper->names, name, strlen(name));
+    }
+    return status;
+}
+
+/* A mistyped input could have stood for any model that no other input gives. */
+static bool is_worth_keeping(const model_keeper *keeper, const char *name)
+{
+    const task_list *tasks = keeper->tasks;
+    return !keeper->is_replaced &&
+           (keeper->has_failed ||
+            (tasks->has_unfound && !map_get(&tasks->keys, digest_string(name))));
+}
+
+/* Settles the models before the key, or with NULL all. Sets whether the next has that key. */
+static ew_status move_up_to(bool *is_met, model_keeper *keeper, const char *key, ew_error *error)
+{
+    *is_met = false;
+    for (; keeper->earlier && keeper->next < ew_inputs_count(keeper->earlier); keeper->next++) {
+        ew_input model = ew_inputs_get(keeper->earlier, keeper->next);
+        char *name = full_name(&model);
+        int order = key ? strcmp(name, key) : -1;
+        ew_status status =
+            order < 0 && is_worth_keeping(keeper, name) ? keep(keeper, name, error) : EW_OK;
+        free(name);
+        *is_met = order == 0;
+        if (order >= 0 || status != EW_OK)
+            return status;
+        keeper->is_replaced = keeper->has_failed = false;
+    }
+    return EW_OK;
+}
+
+ew_status keeper_pass(model_keeper *keeper, const task *task, bool failed, ew_error *error)
+{
+    bool is_met;
+    TRY(move_up_to(&is_met, keeper, task->key, error));
+    keeper->is_replaced |= is_met && !failed;
+    keeper->has_failed |= is_met && failed;
+    return EW_OK;
+}
+
+ew_status keeper_finish(model_keeper *keeper, ew_error *error)
+{
+    bool is_met;
+    return move_up_to(&is_met, keeper, NULL, error);
+}
+
+void keeper_tell(model_keeper *keeper, const char *cache_path)
+{
+    if (!keeper->kept_count)
+        return;
+    buffer_add_string(&keeper->names, keeper->kept_count > MOST_NAMED ? ", ..." : "");
+    char *text =
+        format_string("kept %zu earlier model%s, since an input failed: %s", keeper->kept_count,
+                      keeper->kept_count == 1 ? "" : "s", keeper->names.data);
+    feedback_warn(cache_path, text);
+    free(text);
+}

@@ -1,0 +1,27 @@
+/* The models of an earlier cache that stay in the new one, since their inputs failed. */
+#ifndef EW_CLI_KEPT_MODELS_H
+#define EW_CLI_KEPT_MODELS_H
+
+#include "cli/tasks.h"
+
+/* It goes through the earlier cache in order of name, in step with the tasks. */
+typedef struct {
+    const task_list *tasks;
+    const output_joiner *joiner;
+    ew_inputs *earlier; /* NULL if there is none */
+    size_t next;
+    bool is_replaced, has_failed; /* the next model, by a task of its name */
+    size_t kept_count;
+    buffer names; /* of the first few */
+} model_keeper;
+
+/* Before the output of a task is joined, or in its place. */
+ew_status keeper_pass(model_keeper *keeper, const task *task, bool failed, ew_error *error);
+
+/* After the last task. */
+ew_status keeper_finish(model_keeper *keeper, ew_error *error);
+
+/* Says what was kept, if anything was. */
+void keeper_tell(model_keeper *keeper, const char *cache_path);
+
+#endif

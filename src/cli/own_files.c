@@ -1,0 +1,191 @@
+#include "cli/own_files.h"
+
+#include "cli/gallery.h"
+#include "cli/guard.h"
+#include "cli/names.h"
+#include "cli/output.h"
+#include "cli/settings.h"
+#include "cli/state.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MOST_SIDE_FILES 4
+
+static struct {
+    char *place;
+    const char *role;
+} reserved[MOST_SIDE_FILES];
+static size_t reserved_count;
+
+/* The full path of a file that need not exist, through any links to its folder. The caller frees
+ * it.
+ */
+static char *place_of(const char *path)
+{
+    char *folder = folder_of(path), *real = realpath(folder, NULL);
+    char *place = real ? format_string("%s/%s", strcmp(real, "/") ? real : "", base_name(path))
+                       : must(strdup(path));
+    free(real);
+    free(folder);
+    return place;
+}
+
+/* ---- Among the inputs ---- */
+
+/* What is left of a file's path below the output folder, or NULL. The caller frees it. */
+static char *path_below_outputs(const char *path, const char *prefix)
+{
+    static char *outputs, *last_folder, *last_place; /* a folder's files come one after another */
+    if (!outputs)
+        outputs = place_of(prefix);
+    size_t length = (size_t)(base_name(path) - path);
+    if (!last_folder || strlen(last_folder) != length || strncmp(last_folder, path, length) != 0) {
+        free(last_folder);
+        free(last_place);
+        last_folder = must(strndup(path, length));
+        last_place = place_of(last_folder);
+    }
+    if (strncmp(last_place, outputs, strlen(outputs)) != 0)
+        return NULL;
+    return format_string("%s%s", last_place + strlen(outputs), base_name(path));
+}
+
+static bool lies_within(const char *folder, const char *input)
+{
+    char *searched = realpath(input, NULL), *real = realpath(folder, NULL);
+    bool is_within = searched && real && strlen(searched) < strlen(real);
+    free(searched);
+    free(real);
+    return is_within;
+}
+
+/* Earlier outputs are fair inputs where the user names their very folder, unless this run would
+ * write them again. A folder of outputs within it may have lost its state, or have been edited. */
+static bool is_ours(const char *as_output, const char *prefix, const char *input)
+{
+    static state *earlier;
+    const char *extension = extension_of(as_output);
+    bool has_format = *extension && !strcasecmp(extension + 1, settings.format);
+    bool is_below_input = settings.out_dir && lies_within(settings.out_dir, input);
+    if (has_format && is_below_input)
+        return true;
+    if (settings.out_dir ? !has_format && !is_below_input : strcmp(as_output, settings.output) != 0)
+        return false;
+    if (!earlier)
+        earlier = state_open(prefix, (ew_digest){0});
+    return state_vouches_for(earlier, as_output, NULL);
+}
+
+bool is_earlier_output(void *input, const char *path)
+{
+    static char *prefix;
+    if (!settings.out_dir && (!settings.output || settings.output_is_stream))
+        return false;
+    if (!prefix)
+        prefix = output_prefix();
+    char *below = path_below_outputs(path, prefix);
+    if (!below)
+        return false;
+    char *as_output = format_string("%s%s", prefix, below);
+    bool is_output = is_ours(as_output, prefix, *(const char **)input);
+    free(as_output);
+    free(below);
+    return is_output;
+}
+
+/* ---- Beside the outputs ---- */
+
+static bool has_content(const char *path)
+{
+    struct stat facts;
+    return !stat(path, &facts) && S_ISREG(facts.st_mode) && facts.st_size;
+}
+
+/* Whether the first bytes of a file match a glob. */
+static bool starts_like(const char *path, const char *glob)
+{
+    char start[4096] = "";
+    FILE *file = has_content(path) ? fopen(path, "re") : NULL;
+    if (file) {
+        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        fclose(file);
+    }
+    return !fnmatch(glob, start, 0);
+}
+
+ew_status check_not_reserved(const char *path, ew_error *error)
+{
+    const char *role = NULL;
+    for (size_t i = 0; i < reserved_count; i++)
+        if (!strcmp(base_name(path), base_name(reserved[i].place))) {
+            char *place = place_of(path);
+            role = strcmp(place, reserved[i].place) ? role : reserved[i].role;
+            free(place);
+        }
+    return role ? fail(error, EW_BAD_ARGUMENT, "%s is wanted for %s too", path, role) : EW_OK;
+}
+
+static ew_status reserve(const char *path, const char *role, ew_error *error)
+{
+    char *real = realpath(path, NULL);
+    reserved[reserved_count].place = real ? real : place_of(path);
+    reserved[reserved_count].role = role;
+    ew_status status = check_not_reserved(reserved[reserved_count].place, error);
+    reserved_count++;
+    return status;
+}
+
+/* A forgotten argument makes such an option swallow the name of a model. So a file is replaced only
+ * if it starts like `glob`, or has one of the extensions that are usual for its role. */
+static ew_status reserve_named(const char *path, const char *role, const char *glob,
+                               const char *extensions, ew_error *error)
+{
+    if (!path || output_is_stream(path))
+        return EW_OK;
+    TRY(guard_inputs(path, (buffer){0}, error));
+    bool is_usual = *extension_of(path) && find_choice(extensions, extension_of(path)) >= 0 &&
+                    fnmatch("*.mesh.json", path, FNM_CASEFOLD) != 0;
+    if (has_content(path) && !is_usual && !starts_like(path, glob))
+        return fail(error, EW_BAD_ARGUMENT,
+                    "will not overwrite %s with %s: it is another kind of file", path, role);
+    return reserve(path, role, error);
+}
+
+static ew_status reserve_in_folder(const char *prefix, ew_error *error)
+{
+    char *state_path = format_string("%s" STATE_FILE_NAME, prefix);
+    char *page = format_string("%s" GALLERY_FILE_NAME, prefix);
+    ew_status status = reserve(state_path, "the state of the run", error);
+    if (status == EW_OK && settings.gallery)
+        status = reserve_named(page, "a gallery", GALLERY_START, "", error);
+    free(page);
+    free(state_path);
+    return status;
+}
+
+ew_status reserve_side_files(ew_error *error)
+{
+    if (settings.out_dir || (settings.output && !settings.output_is_stream)) {
+        char *prefix = output_prefix();
+        ew_status status = reserve_in_folder(prefix, error);
+        free(prefix);
+        TRY(status);
+    }
+    TRY(reserve_named(settings.report, "the report", "{\"name\":*\"input\":*",
+                      ".json|.jsonl|.ndjson|.log", error));
+    return reserve_named(settings.depfile, "the depfile", "*: \\\\\n  *", ".d|.dep|.deps", error);
+}
+
+ew_status check_companion(const char *path, const char *obj_path, ew_error *error)
+{
+    char *library = format_string("%.*s.mtl", (int)(extension_of(obj_path) - obj_path), obj_path);
+    bool is_ours = !has_content(path) || starts_like(obj_path, EW_OBJ_SIGNATURE "*") ||
+                   starts_like(library, EW_OBJ_SIGNATURE "*");
+    free(library);
+    return is_ours ? EW_OK
+                   : fail(error, EW_BAD_ARGUMENT,
+                          "will not overwrite %s, which Edgewise did not write", path);
+}

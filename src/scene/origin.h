@@ -1,0 +1,20 @@
+/* Chooses the origin of a model that lies far from its source's. */
+#ifndef EW_SCENE_ORIGIN_H
+#define EW_SCENE_ORIGIN_H
+
+#include "base/double3.h"
+
+/* If floats would waste their digits on the box's distance, gives a round point near it. */
+bool ew_origin_for(ew_double3 *origin, ew_double3 min, ew_double3 max);
+
+static inline bool ew_origin_for_box(ew_double3 *origin, ew_box box)
+{
+    return ew_origin_for(origin, d3_of(box.min), d3_of(box.max));
+}
+
+static inline bool ew_has_origin(const ew_model *model)
+{
+    return d3_largest(model->origin) != 0;
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* A reader decodes each texture to see that it is sound. The model keeps the pixels, so that the
+ * work is not done twice. */
+#ifndef EW_SCENE_TEXTURE_H
+#define EW_SCENE_TEXTURE_H
+
+#include "base/image.h"
+#include "scene/builder.h"
+
+/* Copies a sound PNG or JPEG file into the model. The texture gets no flags. */
+ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
+                             ew_error *error);
+
+/* As ew_image_decode, for a texture of the model. The pixels are the caller's to change. */
+ew_status ew_texture_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
+                            const ew_model *model, const ew_texture *texture, ew_error *error);
+
+#endif

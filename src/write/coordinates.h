@@ -1,0 +1,43 @@
+/* From a model's points to a file's: a scale, and then the origin, in double precision. */
+#ifndef EW_WRITE_COORDINATES_H
+#define EW_WRITE_COORDINATES_H
+
+#include "base/double3.h"
+#include "write/sink.h"
+
+typedef struct {
+    double scale;
+    ew_double3 origin; /* as the file has it */
+    bool has_origin;
+    int decimals; /* with an origin: those that the model's floats can fill */
+} ew_coordinates;
+
+/* `reach` bounds the model's own coordinates. */
+static inline ew_coordinates ew_coordinates_of(ew_double3 origin, double scale, double reach)
+{
+    origin = d3_scale(origin, scale);
+    double digits = d_min(FLT_DIG + 1 - ceil(log10(reach * scale)),
+                          DBL_DIG + 1 - ceil(log10(d3_largest(origin))));
+    return (ew_coordinates){scale, origin, d3_largest(origin) != 0,
+                            (int)d_min(d_max(digits, 0), EW_MOST_DECIMALS)};
+}
+
+static inline ew_double3 ew_file_point(const ew_coordinates *coordinates, ew_vec3 point)
+{
+    return d3_step(coordinates->origin, d3_of(point), coordinates->scale);
+}
+
+static inline char *ew_put_position(char *to, const ew_coordinates *coordinates, ew_vec3 point,
+                                    char separator)
+{
+    ew_double3 at = ew_file_point(coordinates, point);
+    if (!coordinates->has_origin)
+        return ew_put_point(to, d3_round(at), separator);
+    to = ew_put_double(to, at.x, coordinates->decimals);
+    *to++ = separator;
+    to = ew_put_double(to, at.y, coordinates->decimals);
+    *to++ = separator;
+    return ew_put_double(to, at.z, coordinates->decimals);
+}
+
+#endif
