@@ -270,7 +270,8 @@ enum {
     EW_UP_ASSUMED = 2,   /* the same of the up axis */
     EW_FROM_LDRAW = 4,
     EW_STEPS_INCOMPLETE = 8, /* something that only building steps show is missing */
-    EW_EMPTY_BY_DESIGN = 16  /* a library's placeholder, with nothing to draw */
+    EW_EMPTY_BY_DESIGN = 16, /* a library's placeholder, with nothing to draw */
+    EW_PIECE_OF_PART = 32    /* a subpart, a primitive, or a section of a flexible part */
 };
 
 typedef struct {

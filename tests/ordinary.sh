@@ -112,13 +112,17 @@ triangle ' spaced.ldr'
 printf '  size.ldr \t\r\n \n spaced.ldr\n' >list
 equal "$(names_in --files-from list)" 'size.ldr  spaced.ldr'
 
-# Backs are culled in a fitted view, but not those of a piece of a part.
+# Backs are culled in a fitted view, but not those of an open shell.
 covered() { edgewise render "$@" -o - | convert - -alpha extract -format '%[fx:round(100 * mean)]' info:; }
 reds() { convert - -fill black +opaque '#C01812' -fill white -opaque '#C01812' -format '%[fx:maxima.r]' info:; }
 sed s/4-4disc/disc/ "$cases/culling-in-fitted-view.dat" >discs.dat
 equal "$(edgewise render discs.dat --shading none --aa 1 -o - | reds)" 0
 equal "$(edgewise render discs.dat --shading none --aa 1 --two-sided -o - | reds)" 1
-for latitude in 60 -60; do (($(covered "$LDRAWDIR/p/disc.dat" --no-lines --view $latitude,0) > 50)); done
+{ printf '0 Lid\n0 !LDRAW_ORG Part\n0 BFC CERTIFY CCW\n' && place disc.dat; } >lid.dat
+for shell in lid.dat "$LDRAWDIR/p/disc.dat"; do
+    for latitude in 60 -60; do (($(covered "$shell" --no-lines --view $latitude,0) > 50)); done
+done
+equal "$(covered "$LDRAWDIR/p/cylinder.dat" --view 60,0)" "$(covered "$LDRAWDIR/p/cylinder.dat" --view 60,0 --two-sided)"
 
 # --scale cuts nothing off unless it has to, and then says so.
 exits 0 edgewise render brick-2x4 --scale 10 --ortho --view front -o grown.png

@@ -36,7 +36,7 @@ static const ew_clusters *enter_instance(ew_gathering *at, const ew_footprint *f
     at->instance = &stage->instances[footprint->instance];
     at->placing = ew_survey_place(at->survey, at->instance);
     at->fade = ew_gather_fade(at->survey, at->instance);
-    at->cut_open = footprint->is_cut_open;
+    at->cut_open = footprint->is_cut_open || stage->is_open_shell;
     return &stage->meshes[at->instance->mesh].clusters;
 }
 

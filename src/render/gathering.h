@@ -18,7 +18,7 @@ typedef struct {
     const ew_instance *instance;
     ew_placing placing;
     float fade;
-    bool cut_open; /* by the near plane, which lays the backs of its faces bare */
+    bool cut_open; /* by the near plane or by its author, which lays its backs bare */
 } ew_gathering;
 
 /* For a box in the instance's space; the rest is as for ew_occlusion_shows_box. */

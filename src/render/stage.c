@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OPEN_SHARE 0.01
+
 typedef struct {
     ew_stage *stage;
     ew_map known; /* from the content of a texture to its print */
@@ -61,11 +63,22 @@ static ew_status stage_meshes(ew_stage *stage, ew_error *error)
     return EW_OK;
 }
 
+/* A closed surface has no vector area. LDraw marks by a tilde what is never seen alone. */
+static bool is_open_shell(const ew_model *model)
+{
+    const double *sum = model->totals.vector_area;
+    bool is_open = hypot(hypot(sum[0], sum[1]), sum[2]) > OPEN_SHARE * model->totals.area;
+    return model->flags & EW_PIECE_OF_PART ||
+           (model->flags & EW_FROM_LDRAW && *model->title &&
+            model->groups[model->group_count - 1].kind == EW_GROUP_PART &&
+            (*model->title == '~' || is_open));
+}
+
 ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error)
 {
     free(stage->instances);
     ew_arena_reset(&stage->arena);
-    *stage = (ew_stage){model, .arena = stage->arena};
+    *stage = (ew_stage){model, .arena = stage->arena, .is_open_shell = is_open_shell(model)};
     ew_status status = stage_meshes(stage, error);
     if (status != EW_OK)
         stage->model = NULL;

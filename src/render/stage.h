@@ -25,6 +25,7 @@ typedef struct {
     ew_instance *instances; /* of the selected group, in all its steps */
     size_t instance_count;
     ew_selection selection;
+    bool is_open_shell; /* a lone part whose inside can be seen, so no backs are culled */
     float line_spacing; /* how far apart lines lie on average */
 
     ew_arena arena;

@@ -9,7 +9,7 @@ typedef struct {
     double scale;
     ew_double3 origin; /* as the file has it */
     bool has_origin;
-    int decimals; /* with an origin: those that the model's floats can fill */
+    int decimals; /* those that the model's floats can fill */
 } ew_coordinates;
 
 /* `reach` bounds the model's own coordinates. */
@@ -27,17 +27,24 @@ static inline ew_double3 ew_file_point(const ew_coordinates *coordinates, ew_vec
     return d3_step(coordinates->origin, d3_of(point), coordinates->scale);
 }
 
+static inline char *ew_put_coordinate(char *to, double value, int decimals)
+{
+    return decimals <= 8 && fabs(value) < 1e9 ? ew_put_fixed(to, value, decimals)
+                                              : ew_put_double(to, value, decimals);
+}
+
+/* The model's own numbers are written so that they read back the same. */
 static inline char *ew_put_position(char *to, const ew_coordinates *coordinates, ew_vec3 point,
                                     char separator)
 {
+    if (!coordinates->has_origin && coordinates->scale == 1)
+        return ew_put_point(to, point, separator);
     ew_double3 at = ew_file_point(coordinates, point);
-    if (!coordinates->has_origin)
-        return ew_put_point(to, d3_round(at), separator);
-    to = ew_put_double(to, at.x, coordinates->decimals);
+    to = ew_put_coordinate(to, at.x, coordinates->decimals);
     *to++ = separator;
-    to = ew_put_double(to, at.y, coordinates->decimals);
+    to = ew_put_coordinate(to, at.y, coordinates->decimals);
     *to++ = separator;
-    return ew_put_double(to, at.z, coordinates->decimals);
+    return ew_put_coordinate(to, at.z, coordinates->decimals);
 }
 
 #endif

@@ -161,9 +161,10 @@ static void choose_coordinates(ew_exporter *exporter)
     }
     double scale =
         scales ? as_typed(model->metres_per_unit) * conventions[format].units_per_metre : 1;
+    ew_box bounds = model->groups[exporter->selection.group].bounds;
     exporter->coordinates =
         ew_coordinates_of(d3_transform_vector(&exporter->turn, model->origin), scale,
-                          ew_box_magnitude(model->groups[exporter->selection.group].bounds));
+                          ew_box_is_empty(bounds) ? 1 : ew_box_magnitude(bounds));
 }
 
 static ew_status run(ew_exporter *exporter, FILE *stream)

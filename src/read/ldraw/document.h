@@ -95,6 +95,7 @@ typedef struct {
     const char *name; /* NULL in a plain file */
     const char *title, *category;
     ew_role role;
+    bool is_flexible_section;
     ew_bytes data; /* of !DATA; otherwise NULL */
     const ew_vec3 *points;
     const ew_style *styles;

@@ -40,14 +40,24 @@ static ew_status build_group(const ew_plan *plan, ew_variant *variant)
     return EW_OK;
 }
 
-/* A placeholder has a part's header, and lies in a library or refers to its empty primitive. */
+/* A placeholder has the header of a library's file, as have all that it refers to. A file that has
+ * been emptied has none. */
 static bool may_be_placeholder(const ew_node *root)
 {
     const ew_block *block = root->block;
-    for (uint32_t i = 0; i < block->name_count; i++)
-        if (!root->targets[i] || strcmp(block->names[i].folded, "empty.dat") != 0)
+    for (uint32_t i = 0; i < block->name_count; i++) {
+        const ew_node *target = root->targets[i];
+        if (!target || !target->in_library || (target->block && !target->block->role))
             return false;
+    }
     return block->role > EW_ROLE_MODEL && (root->in_library || block->name_count);
+}
+
+static uint32_t flags_of(const ew_node *root)
+{
+    bool is_piece = root->role > EW_ROLE_PART || root->block->is_flexible_section;
+    return EW_FROM_LDRAW | (may_be_placeholder(root) ? EW_EMPTY_BY_DESIGN : 0) |
+           (is_piece ? EW_PIECE_OF_PART : 0);
 }
 
 static ew_status describe(ew_builder *builder, const ew_block *block)
@@ -92,7 +102,7 @@ ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_e
     ew_node *root;
     EW_TRY(link_model(&root, &model->fingerprint, source, model, error));
     EW_TRY(describe(builder, root->block));
-    model->flags = EW_FROM_LDRAW | (may_be_placeholder(root) ? EW_EMPTY_BY_DESIGN : 0);
+    model->flags = flags_of(root);
     ew_plan plan = {builder, source, error};
     EW_TRY(ew_plan_model(&plan, root));
     for (size_t i = 0; i < plan.variants.count; i++) {

@@ -96,6 +96,8 @@ static ew_status parse_file_type(ew_parser *parser, const char *at)
     for (size_t i = 0; i < EW_COUNT(types) && !parser->now.block.role; i++)
         if (ew_word_is_any_case(word, types[i].name))
             parser->now.block.role = types[i].role;
+    parser->now.block.is_flexible_section |=
+        ew_word_is_any_case(ew_next_word(&at), "Flexible_Section");
     return EW_OK;
 }
 

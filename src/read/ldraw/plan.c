@@ -323,10 +323,8 @@ ew_status ew_plan_model(ew_plan *plan, ew_node *root)
     if (root->primitives > EW_MAX_PRIMITIVES)
         return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
                           "expands past the limit of %d triangles and lines", EW_MAX_PRIMITIVES);
-    /* A piece of a part is an open shell, and on its own may well be seen from within. */
-    bool is_piece = root->role == EW_ROLE_SUBPART || root->role == EW_ROLE_PRIMITIVE;
     ew_vec3 shift = ew_sub((ew_vec3){0}, d3_round(plan->builder->model->origin));
     ew_variant *variant;
     return plan_variant(&variant, plan, root,
-                        &(ew_context){ew_translation(shift), EW_INHERITED, .may_cull = !is_piece});
+                        &(ew_context){ew_translation(shift), EW_INHERITED, .may_cull = true});
 }
