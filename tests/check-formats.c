@@ -199,6 +199,17 @@ START_TEST(materials_give_colours_opacity_and_textures)
 }
 END_TEST
 
+START_TEST(a_map_is_scaled_and_then_offset)
+{
+    copy_texture("Maps/dots.png");
+    write_text("a.mtl", "newmtl a\nmap_Kd -s 2 4 1 -o 0.125 0.25 Maps/dots.png\n");
+    const ew_mesh *mesh = load_text("a.obj", "mtllib a.mtl\nusemtl a\n" TRIANGLE_POINTS
+                                             "vt 0.25 0.125\nf 1/1 2/1 3/1\n")
+                              ->meshes;
+    ck_assert(mesh->uvs->u == 0.625f && mesh->uvs->v == 1 - 0.75f);
+}
+END_TEST
+
 START_TEST(files_outside_the_folder_are_not_read)
 {
     const char *outside = write_text("outside.mtl", "newmtl a\nKd 1 0 0\n");
@@ -534,6 +545,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, objects_that_touch_keep_their_own_creases);
     tcase_add_test(tests, given_normals_are_kept_on_the_front_of_their_face);
     tcase_add_test(tests, materials_give_colours_opacity_and_textures);
+    tcase_add_test(tests, a_map_is_scaled_and_then_offset);
     tcase_add_test(tests, files_outside_the_folder_are_not_read);
     tcase_add_loop_test(tests, a_broken_line_is_named_and_the_rest_is_read, 0,
                         EW_COUNT(broken_lines));

@@ -32,7 +32,7 @@ def beside_blender(context: Context, label: str, mesh: Path, at_least: float) ->
 
 def as_obj(context: Context, model: Path) -> Path:
     """Its faces alone, so that both programs must find every line for themselves."""
-    export = context.edgewise("export", model, output="model.obj")
+    export = context.edgewise("export", model, "--keep-coordinates", output="model.obj")
     run(export)
     [obj] = export.outputs()
     lines = obj.read_bytes().splitlines(keepends=True)

@@ -58,11 +58,14 @@ PEERS = {
 }
 
 
+def scale_of(facts, file):
+    return facts["metres_per_unit"] * (1000 if file.endswith(".stl") else 1)
+
+
 def expected_bounds(facts, file):
     x0, y0, z0, x1, y1, z1 = facts["bbox"]
-    if file.endswith(".glb"):
-        return [value * facts["metres_per_unit"] for value in (x0, -y1, -z1, x1, -y0, -z0)]
-    return facts["bbox"]
+    turned = (x0, z0, -y1, x1, z1, -y0) if file.endswith(".stl") else (x0, -y1, -z1, x1, -y0, -z0)
+    return [value * scale_of(facts, file) for value in turned]
 
 
 def faults_of(seen, facts):
@@ -71,7 +74,7 @@ def faults_of(seen, facts):
     slack = BOUNDS_SHARE * max(high - low for low, high in zip(wanted, wanted[3:]))
     if any(abs(got - value) > slack for got, value in zip(seen["bbox"], wanted, strict=True)):
         yield f"has the bounds {seen['bbox']}, not {wanted}"
-    area = facts["area"] * (facts["metres_per_unit"] ** 2 if seen["file"].endswith(".glb") else 1)
+    area = facts["area"] * scale_of(facts, seen["file"]) ** 2
     if abs(seen.get("area", area) - area) > AREA_SHARE * area:
         yield f"has the area {seen['area']}, not {area}"
 

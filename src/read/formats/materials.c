@@ -15,7 +15,7 @@ ew_status ew_material_add(uint32_t *material, ew_surface *surface, ew_color colo
 {
     *material = (uint32_t)surface->materials.count;
     EW_PUSH(surface->materials, surface->scratch,
-            (ew_surface_material){color, texture, flags, EW_NONE});
+            (ew_surface_material){color, texture, flags, EW_NONE, .uv_scale = {1, 1}});
     return EW_OK;
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     ew_rgba color;
     const char *texture_name, *folder;
-    float ior;
+    float ior, scale[2], offset[2];
     bool has_opacity, is_clamped, is_unrefracted;
     uint32_t material;
 } definition;
@@ -36,7 +36,7 @@ static ew_status define(definition **made, ew_mtl_library *library, ew_bytes nam
 {
     ew_arena *scratch = library->surface->scratch;
     EW_NEW(*made, scratch, 1);
-    **made = (definition){.color = ew_color_default().face, .material = EW_NONE};
+    **made = (definition){.color = ew_color_default().face, .scale = {1, 1}, .material = EW_NONE};
     return ew_map_put(&library->materials, scratch, ew_digest_of(name.data, name.size),
                       (ew_value){.pointer = *made});
 }
@@ -73,7 +73,7 @@ static ew_status read_index(mtl_file *file)
     return EW_OK;
 }
 
-static ew_status read_map_option(mtl_file *file)
+static void read_map_option(mtl_file *file)
 {
     ew_bytes option = ew_scan_word(&file->scanner);
     float values[3];
@@ -84,15 +84,13 @@ static ew_status read_map_option(mtl_file *file)
             file->current->is_clamped = ew_word_is(value, "on");
     }
     for (int i = 0; i < count && i < 2 && ew_word_is_any(option, "-s|-o"); i++)
-        if (values[i] != (ew_word_is(option, "-s") ? 1 : 0))
-            return WARN(file, "ignored the texture option %.*s", EW_SHOWN(option));
-    return EW_OK;
+        (ew_word_is(option, "-s") ? file->current->scale : file->current->offset)[i] = values[i];
 }
 
 static ew_status read_map(mtl_file *file)
 {
     while (ew_scan_blanks(&file->scanner) == '-')
-        EW_TRY(read_map_option(file));
+        read_map_option(file);
     ew_bytes name = unquoted(ew_scan_rest(&file->scanner));
     file->current->folder = file->folder;
     if (name.size)
@@ -192,8 +190,12 @@ static ew_status realise(definition *defined, ew_surface *surface)
         texture.flags = 0;
     EW_TRY(ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,
                            EW_TWO_SIDED));
+    ew_surface_material *made = &surface->materials.items[defined->material];
+    made->uv_scale = (ew_uv){defined->scale[0], defined->scale[1]};
+    /* An MTL's v runs upwards. */
+    made->uv_offset = (ew_uv){defined->offset[0], 1 - defined->scale[1] - defined->offset[1]};
     if (defined->color.a < 255 && defined->ior > 1 && !defined->is_unrefracted)
-        surface->materials.items[defined->material].ior = defined->ior;
+        made->ior = defined->ior;
     return EW_OK;
 }
 

@@ -73,12 +73,15 @@ static ew_status pad_normals(ew_surface *surface)
     return EW_OK;
 }
 
-static ew_status set_uvs(ew_surface *surface, const ew_corner *corners, size_t count)
+static ew_status set_uvs(ew_surface *surface, const ew_corner *corners, size_t count,
+                         const ew_surface_material *material)
 {
     EW_TRY(pad_uvs(surface));
     ew_uv *uvs = surface->face_uvs.items + surface->face_uvs.count - 4;
     for (size_t k = 0; k < count; k++) {
         ew_uv uv = corners[k].uv == EW_NONE ? (ew_uv){0} : surface->uvs.items[corners[k].uv];
+        uv = (ew_uv){uv.u * material->uv_scale.u + material->uv_offset.u,
+                     uv.v * material->uv_scale.v + material->uv_offset.v};
         if (fabsf(uv.u) <= EW_MAX_COORDINATE && fabsf(uv.v) <= EW_MAX_COORDINATE)
             uvs[k] = uv;
     }
@@ -128,7 +131,7 @@ static inline ew_status add_face(ew_surface *surface, const ew_corner *corners, 
                             count == 4 ? corners[3].point : EW_NONE},
                            material});
     if (is_textured(surface, material))
-        EW_TRY(set_uvs(surface, corners, count));
+        EW_TRY(set_uvs(surface, corners, count, &surface->materials.items[material]));
     return corners[0].normal == EW_NONE ? EW_OK : set_normals(surface, corners, count);
 }
 

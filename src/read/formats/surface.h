@@ -23,6 +23,7 @@ typedef struct {
     uint32_t flags;
     uint32_t in_mesh; /* its number in the mesh being baked, else EW_NONE */
     float ior, dispersion;
+    ew_uv uv_scale, uv_offset;
 } ew_surface_material;
 
 typedef struct {
