@@ -271,7 +271,8 @@ enum {
     EW_FROM_LDRAW = 4,
     EW_STEPS_INCOMPLETE = 8, /* something that only building steps show is missing */
     EW_EMPTY_BY_DESIGN = 16, /* a library's placeholder, with nothing to draw */
-    EW_PIECE_OF_PART = 32    /* a subpart, a primitive, or a section of a flexible part */
+    EW_PIECE_OF_PART = 32,   /* a subpart, a primitive, or a section of a flexible part */
+    EW_LOCAL_GROUPS = 64     /* it has an origin, and its submodels have coordinates of their own */
 };
 
 typedef struct {
@@ -322,6 +323,9 @@ ew_color ew_color_default(void);
 
 /* The group of that name, whatever its case and with or without its extension, or EW_NONE. */
 uint32_t ew_model_find_group(const ew_model *model, const char *name);
+
+/* What the model's origin is to the whole, for one group that is taken alone. */
+ew_double3 ew_model_group_origin(const ew_model *model, uint32_t group);
 
 /* Fills a colour for each group: that of its first placement, when the model has `color`. */
 void ew_model_group_colors(ew_color *colors, const ew_model *model, ew_color color);

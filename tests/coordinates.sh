@@ -94,3 +94,21 @@ edgewise bake grid.ldr "${warps[@]}" -o warped.ewc
 (($(wc -c <warped.ewc) < $(wc -c <grid.ewc) * 5 / 4))
 equal "$(box grid.ewc) / $(box warped.ewc)" '30 -4 -3020 3020 24 -30 / -6039 -6038 -45 -59 -58 11'
 equal "$(exported obj warped.ewc --submodel row --keep-coordinates)" "$(exported obj row.ldr "${warps[@]}" --keep-coordinates)"
+
+# A submodel with coordinates of its own keeps them, however far out it is placed.
+printf '0 FILE m.ldr\n1 4 20000 0 0 1 0 0 0 1 0 0 0 1 s.ldr\n0 FILE s.ldr\n3 16 0 0 0 9 0 0 0 9 0\n' >placed.mpd
+sed s/20000/0/ placed.mpd >near.mpd
+edgewise bake placed.mpd -o placed.ewc
+for input in near.mpd placed.mpd placed.ewc; do
+    equal "$(exported ply $input --submodel s --keep-coordinates)" '0 0 0 9 9 0'
+    edgewise render $input --submodel s --eye 10,-10,-40 --size 32 -o "$input.png"
+    cmp near.mpd.png "$input.png"
+done
+
+# What one origin cannot save is not passed off as right.
+{ cat "$far" && printf 'o other\nv 0.1 0 0\nv 0.3 0 0\nv 0.1 0.2 0\nf -3 -2 -1\n'; } >apart.obj
+exits 0 edgewise info apart.obj
+said 'has 1 object so small and far out'
+echo '3 16 5412345.1 0 0 5412347.3 0 0 5412345.1 2 0' >rounded.ldr
+exits 3 edgewise info rounded.ldr
+said 'they are rounded'

@@ -46,6 +46,17 @@ edgewise bake $'caf\xE9.ldr' c.ldr -o latin.ewc
 exits 1 edgewise bake $'caf\xE9.ldr' c.ldr -o latin.ewc
 equal "$(areas latin.ewc)" 'c.ldr:3 café.ldr:4'
 
+# A namesake that comes changes a model's name, and the model must not get lost on the way.
+mkdir -p tree/{a,b}
+triangle tree/a/m.ldr 1
+triangle tree/z.ldr 2
+edgewise bake -r tree -o tree.ewc
+triangle tree/b/m.ldr 3
+: >tree/a/m.ldr
+exits 1 edgewise bake -r tree -o tree.ewc
+said 'it would lose its m.ldr'
+equal "$(areas tree.ewc)" 'm.ldr:1 z.ldr:2'
+
 # steps N: a model of so many steps.
 steps() { for ((n = 1; n <= $1; n++)); do printf '3 16 0 0 %s 9 0 0 0 9 0\n0 STEP\n' $n; done; }
 
@@ -100,12 +111,22 @@ cut.obj ${points}v 1
 cut.stl solid\n${facet}facet nor
 END
 
+for format in stl ply; do
+    edgewise export brick-2x4 -o "zeros.$format"
+    size=$(wc -c <"zeros.$format")
+    truncate -s $((size - 1000)) "zeros.$format"
+    truncate -s "$size" "zeros.$format"
+    exits 3 edgewise info "zeros.$format"
+    said 'ends in zeros'
+done
+
 # A report, a depfile, a gallery and an MTL replace only their own kind, and no other output.
 edgewise export a.ldr -o t.obj
 echo '<h1>Mine</h1>' >index.html
 echo 'newmtl mine' >mine.mtl
 cp "$srcdir/samples/meshes/ribbon.mesh.json" .
-cksum t.obj index.html mine.mtl ribbon.mesh.json keep.ewc >sums
+cp ribbon.mesh.json ribbon.json
+cksum t.obj index.html mine.mtl ribbon*.json keep.ewc >sums
 while read -r arguments; do
     # shellcheck disable=SC2086
     exits 1 edgewise $arguments
@@ -113,11 +134,12 @@ while read -r arguments; do
 done <<'END'
 info --report t.obj a.ldr
 info --report ribbon.mesh.json a.ldr
+info --report ribbon.json a.ldr
 bake --depfile keep.ewc a.ldr -o y.ewc
 render a.ldr --out-dir . --gallery
 export a.ldr -o mine.obj
 END
-cksum t.obj index.html mine.mtl ribbon.mesh.json keep.ewc | cmp - sums
+cksum t.obj index.html mine.mtl ribbon*.json keep.ewc | cmp - sums
 while read -r arguments; do
     # shellcheck disable=SC2086
     exits 1 edgewise $arguments
@@ -134,9 +156,40 @@ for _ in 1 2; do
     edgewise export a.ldr -o again.obj --report told --depfile rules
     rm again.obj
     edgewise render a.ldr --size 8 --out-dir page --gallery
+    edgewise draw a.ldr --turntable 360 --out-dir frames --depfile frames.mk
+    edgewise bake - --stdin-name a.ldr -o piped.ewc --depfile piped.mk <a.ldr
 done
 edgewise render --files-from /dev/null --out-dir page --gallery
 grep -q a.png page/index.html
+
+# In an output folder among the inputs, a file may be the user's model.
+mkdir -p work/stl
+triangle work/part.ldr
+edgewise export c.ldr -o work/stl/part.stl
+cp work/stl/part.stl mine.stl
+for _ in 1 2; do
+    exits 1 edgewise export -r work --format stl --out-dir work/stl
+    said 'will not overwrite work/stl/part.stl'
+    cmp mine.stl work/stl/part.stl
+done
+rm work/stl/part.stl
+for area in 2 3; do
+    triangle work/part.ldr $area
+    exits 0 edgewise export -r work --format stl --out-dir work/stl
+done
+
+# One of two namesakes can be done again alone.
+mkdir twins
+triangle twins/a.ldr
+edgewise export c.ldr -o twins/a.stl
+for inputs in twins twins/a.stl twins/a.ldr 'twins --select a.ldr'; do
+    # shellcheck disable=SC2086
+    edgewise draw $inputs --out-dir both --force
+    equal "$(listing both)" '.edgewise-state a.ldr.svg a.stl.svg'
+done
+rm twins/a.stl
+edgewise draw twins --out-dir both
+equal "$(listing both)" '.edgewise-state a.stl.svg a.svg'
 
 # Stale numbered pictures go if they are as we wrote them, whatever the options were.
 for where in '-o series/m.png' '--out-dir series'; do
@@ -151,6 +204,15 @@ for where in '-o series/m.png' '--out-dir series'; do
     said 'left 2 numbered files that this run did not write: series/m-004.png, series/m-017.png'
     equal "$(listing series)" '.edgewise-state m-001.png m-002.png m-004.png m-017.png m-old.png'
 done
+edgewise render m.ldr --size 100,101 --out-dir sizes
+edgewise render m.ldr --steps --size 8 --out-dir sizes
+equal "$(listing sizes)" '.edgewise-state m-001.png m-002.png m-100.png m-101.png'
+for count in 3 2; do
+    steps $count >m.ldr
+    edgewise render m.ldr --steps --size $count --out-dir folders --name '{step}/{name}'
+done
+equal "$(listing folders)" '.edgewise-state 001/m.png 002/m.png'
+exits 2 edgewise draw m.ldr --out-dir folders --name '{name}/{dir}'
 mkdir views
 edgewise draw m.ldr --turntable 3 --view front,top -o views/v.svg
 edgewise draw m.ldr --turntable 1 --view front,left -o views/v.svg

@@ -15,6 +15,14 @@ triangle zipped/a.ldr
 equal "$(fact .triangles forced.zip streamed.zip)" '1 1'
 exits 0 edgewise info "$cases/cp437.zip" --select m.ldr
 said_nothing
+# Windows writes names in the local code page, as it does the files that use them.
+for name in $'\xD6\xD0\xCE\xC4' $'caf\xE9'; do
+    rm -rf local local.zip && mkdir local
+    printf 'mtllib %s.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' "$name" >local/m.obj
+    echo 'newmtl a' >"local/$name.mtl"
+    LC_ALL=C zip -qr local.zip local
+    exits 0 edgewise info local.zip
+done
 
 # Outputs mirror folders, and keep an extension where they must.
 mkdir -p in/a in/b/deep

@@ -112,3 +112,18 @@ edgewise render "$pillars" --submodel pillar --color 1 "${flat[@]}" -o blue.png
 (($(count $blue blue.png) > 2000))
 edgewise export "$pillars" --submodel pillar -o pillar.obj
 grep -q C01812 pillar.mtl
+
+# A modification that is not closed is no sound model, and a comment is no ghost.
+for ending in '' '0 !LPUB BUILD_MOD END'; do
+    { place 3001.dat && echo '0 !LPUB BUILD_MOD BEGIN "a"' && place 3003.dat && echo "$ending"; } >open.ldr
+    exits 3 edgewise info open.ldr
+    said 'BUILD_MOD has no END'
+done
+{ place 3001.dat && echo '0 GHOST 1 of these was left out since it does not fit well'; } >comment.ldr
+exits 0 edgewise info comment.ldr
+
+# An empty submodel gets no blank picture.
+{ echo '0 FILE m.ldr' && place e.ldr && place 3001.dat && printf '0 FILE e.ldr\n0 Later\n'; } >hollow.mpd
+exits 0 edgewise render hollow.mpd --submodels --size 8 --out-dir hollow
+said "there is nothing to draw in 'e.ldr'"
+equal "$(listing hollow)" '.edgewise-state hollow-002-m.png'

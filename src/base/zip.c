@@ -132,6 +132,12 @@ const char *ew_zip_name(const ew_zip *zip, size_t index)
     return name ? name : "";
 }
 
+const char *ew_zip_raw_name(const ew_zip *zip, size_t index)
+{
+    const char *name = libzip.get_name(zip->archive, index, ZIP_FL_ENC_RAW);
+    return name ? name : "";
+}
+
 static ew_status check_entry(zip_stat_t *facts, ew_zip *zip, size_t index, const char *path,
                              ew_error *error)
 {

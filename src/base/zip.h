@@ -26,6 +26,9 @@ void ew_zip_close(ew_zip *zip);
 /* In UTF-8, whether the zip has that or CP437. It lasts until the zip is closed. */
 const char *ew_zip_name(const ew_zip *zip, size_t index);
 
+/* The bytes as they stand, which may be in any code page. */
+const char *ew_zip_raw_name(const ew_zip *zip, size_t index);
+
 /* The path is for messages. */
 ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t index, const char *path,
                       ew_error *error);

@@ -141,3 +141,12 @@ void map_free(digest_map *map)
     free(map->slots);
     *map = (digest_map){0};
 }
+
+void roll_add(roll *names, const char *name)
+{
+    if (names->count++ > MOST_ON_A_ROLL)
+        return;
+    names->text.size -= names->text.size > 0; /* its NUL */
+    buffer_add(&names->text, ", ", names->text.size ? 2 : 0);
+    buffer_add_string(&names->text, names->count > MOST_ON_A_ROLL ? "..." : name);
+}

@@ -51,4 +51,14 @@ const void *map_get(const digest_map *map, ew_digest key);
 const void *map_put(digest_map *map, ew_digest key, const void *value);
 void map_free(digest_map *map);
 
+#define MOST_ON_A_ROLL 10
+
+/* Names for a message: the first few, as "a, b, ...", and how many there are in all. */
+typedef struct {
+    buffer text;
+    size_t count;
+} roll;
+
+void roll_add(roll *names, const char *name);
+
 #endif

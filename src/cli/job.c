@@ -24,7 +24,7 @@ struct job {
     size_t output_count;
     size_t last_main_output; /* the last that is no companion */
     written_files written;
-    digest_map said; /* warnings and patterns */
+    digest_map warnings;
 };
 
 /* ---- What commands call ---- */
@@ -41,7 +41,7 @@ static __attribute__((format(printf, 3, 0))) void say(job *job, char mark, const
 {
     char text[sizeof(ew_error)];
     vsnprintf(text, sizeof text, format, arguments);
-    if (mark == MARK_DETAIL || !map_put(&job->said, digest_string(text), job))
+    if (mark == MARK_DETAIL || !map_put(&job->warnings, digest_string(text), job))
         result_say(job->result, mark, "", text);
 }
 
@@ -116,8 +116,10 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
     char *path;
     TRY(output_path(&path, job->task, fields, field_count, error));
     char *pattern = output_pattern(job->task, fields, field_count);
-    if (pattern && !map_put(&job->said, digest_string(pattern), job))
+    if (pattern && !map_put(&job->written.paths, digest_string(pattern), job)) {
         buffer_add_string(&job->written.patterns, pattern);
+        buffer_add_string(&job->written.first_paths, path);
+    }
     free(pattern);
     job->last_main_output = job->output_count;
     ew_status status = open_path(stream, job, path, error);
@@ -147,7 +149,7 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
     char *path =
         format_string("%.*s%s", (int)(extension_of(last->path) - last->path), last->path, suffix);
     ew_status status = open_path(stream, job, path, error);
-    if (status == EW_OK)
+    if (status == EW_OK && !(job->plan->state && state_vouches_for(job->plan->state, path)))
         status = check_companion(path, last->path, error);
     free(path);
     if (status == EW_OK)
@@ -239,10 +241,21 @@ static ew_status run_command(job *job, const ew_model *model, ew_error *error)
     return status;
 }
 
-/* An input's outputs get other names when another input comes to share its own. */
+/* An input's outputs get other names when another input comes to share its own. The lowest bit
+ * tells a later run. */
 static ew_digest with_naming(ew_digest fingerprint, const task *task)
 {
-    return task->is_qualified ? digest_add_string(fingerprint, task->key) : fingerprint;
+    fingerprint.low = (fingerprint.low & ~(uint64_t)1) | task->is_qualified;
+    return fingerprint;
+}
+
+/* An input that is picked out to be done again keeps the name that a namesake gave it. */
+static void recall_naming(const job_plan *plan, task *task)
+{
+    result earlier = {0};
+    if (task->is_picked && state_recall(&earlier, plan->state, task->key))
+        task->is_qualified |= earlier.fingerprint.low & 1;
+    result_free(&earlier);
 }
 
 static ew_status load_and_run(job *job, ew_error *error)
@@ -255,8 +268,8 @@ static ew_status load_and_run(job *job, ew_error *error)
     job->result->fingerprint = model->fingerprint;
     note_model(job, model);
     ew_status status = EW_OK;
-    if (job->task->input
-            .is_baked) /* its own fingerprint is its source's, whatever was done to it */
+    /* A baked model's own fingerprint is its source's, whatever was done to it. */
+    if (job->task->input.is_baked)
         status = ew_inputs_fingerprint(&job->result->fingerprint, job->plan->tasks->inputs,
                                        job->task->index, NULL, error);
     job->result->fingerprint = with_naming(job->result->fingerprint, job->task);
@@ -270,6 +283,8 @@ static ew_status load_and_run(job *job, ew_error *error)
 static ew_status commit_outputs(job *job, ew_error *error)
 {
     TRY(close_outputs_from(job, job->last_main_output, error));
+    for (size_t i = 0; i < job->output_count; i++)
+        TRY(check_passed_over(job->outputs[i], job->plan->state, error));
     for (size_t i = 0; i < job->output_count; i++) {
         const output *file = job->outputs[i];
         TRY(output_commit(job->outputs[i], error));
@@ -287,7 +302,8 @@ static void end_job(job *job, ew_status status, const ew_error *error)
         output_free(job->outputs[i]);
     free(job->outputs);
     map_free(&job->written.paths);
-    map_free(&job->said);
+    map_free(&job->warnings);
+    free(job->written.first_paths.data);
     free(job->written.patterns.data);
     buffer *sources = &job->result->parts[PART_SOURCES];
     if (!settings.depfile && !(job->plan->joins && is_input(settings.output, *sources)))
@@ -343,6 +359,8 @@ static void apply_strictness(result *result)
 
 void job_run(const job_plan *plan, result *result)
 {
+    if (settings.out_dir && plan->state)
+        recall_naming(plan, &plan->tasks->items[result->task]);
     if (settings.out_dir && job_recall(plan, result) && outputs_are_intact(result))
         return;
     result_clear(result, result->task);

@@ -211,7 +211,7 @@ static ew_status commit(ew_error *error)
     TRY(status);
     if (!digest_equal(file->digest, earlier_digest)) /* equal if an input only failed again */
         TRY(output_commit(file, error));
-    keeper_tell(&keeper, settings.output);
+    keeper_tell(&keeper);
     for (size_t i = 0; plan->state && i < added_count; i++) {
         result entry = added[i];
         entry.parts[PART_OUTPUTS] = own_name();
@@ -233,7 +233,7 @@ ew_status joined_finish(bool keep, ew_error *error)
         result_free(&added[i]);
     free(added);
     free(findings);
-    free(keeper.names.data);
+    keeper_free(&keeper);
     ew_inputs_free(earlier_file);
     ew_loader_free(earlier_loader);
     return status;

@@ -1,11 +1,11 @@
 #include "cli/kept_models.h"
 
 #include "cli/feedback.h"
+#include "cli/names.h"
+#include "cli/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define MOST_NAMED 5
 
 static ew_status keep(model_keeper *keeper, const char *name, ew_error *error)
 {
@@ -20,10 +20,7 @@ static ew_status keep(model_keeper *keeper, const char *name, ew_error *error)
     TRY(status);
     status = keeper->joiner->keep(model, error);
     ew_model_free(model);
-    if (keeper->kept_count++ < MOST_NAMED) {
-        buffer_add(&keeper->names, ", ", keeper->names.size ? 2 : 0);
-        buffer_add(&keeper->names, name, strlen(name));
-    }
+    roll_add(&keeper->kept, name);
     return status;
 }
 
@@ -36,6 +33,15 @@ static bool is_worth_keeping(const model_keeper *keeper, const char *name)
             (tasks->has_unfound && !map_get(&tasks->keys, digest_string(name))));
 }
 
+static ew_status settle(model_keeper *keeper, const char *name, ew_error *error)
+{
+    if (is_worth_keeping(keeper, name))
+        return keep(keeper, name, error);
+    if (!map_get(&keeper->tasks->keys, digest_string(name)))
+        map_put(&keeper->dropped, digest_string(base_name(name)), keeper);
+    return EW_OK;
+}
+
 /* Settles the models before the key, or with NULL all. Sets whether the next has that key. */
 static ew_status move_up_to(bool *is_met, model_keeper *keeper, const char *key, ew_error *error)
 {
@@ -44,8 +50,7 @@ static ew_status move_up_to(bool *is_met, model_keeper *keeper, const char *key,
         ew_input model = ew_inputs_get(keeper->earlier, keeper->next);
         char *name = full_name(&model);
         int order = key ? strcmp(name, key) : -1;
-        ew_status status =
-            order < 0 && is_worth_keeping(keeper, name) ? keep(keeper, name, error) : EW_OK;
+        ew_status status = order < 0 ? settle(keeper, name, error) : EW_OK;
         free(name);
         *is_met = order == 0;
         if (order >= 0 || status != EW_OK)
@@ -61,23 +66,37 @@ ew_status keeper_pass(model_keeper *keeper, const task *task, bool failed, ew_er
     TRY(move_up_to(&is_met, keeper, task->key, error));
     keeper->is_replaced |= is_met && !failed;
     keeper->has_failed |= is_met && failed;
+    if (failed && !is_met)
+        buffer_add_string(&keeper->unmatched, base_name(task->key));
     return EW_OK;
 }
 
 ew_status keeper_finish(model_keeper *keeper, ew_error *error)
 {
     bool is_met;
-    return move_up_to(&is_met, keeper, NULL, error);
+    TRY(move_up_to(&is_met, keeper, NULL, error));
+    /* A model's name gains or loses its folder as namesakes come and go. */
+    FOR_EACH_STRING (name, keeper->unmatched)
+        if (map_get(&keeper->dropped, digest_string(name)))
+            return fail(error, EW_BAD_INPUT, "%s is kept as it was, or it would lose its %s",
+                        settings.output, name);
+    return EW_OK;
 }
 
-void keeper_tell(model_keeper *keeper, const char *cache_path)
+void keeper_tell(const model_keeper *keeper)
 {
-    if (!keeper->kept_count)
+    const roll *kept = &keeper->kept;
+    if (!kept->count)
         return;
-    buffer_add_string(&keeper->names, keeper->kept_count > MOST_NAMED ? ", ..." : "");
-    char *text =
-        format_string("kept %zu earlier model%s, since an input failed: %s", keeper->kept_count,
-                      keeper->kept_count == 1 ? "" : "s", keeper->names.data);
-    feedback_warn(cache_path, text);
+    char *text = format_string("kept %zu earlier model%s, since an input failed: %s", kept->count,
+                               kept->count == 1 ? "" : "s", kept->text.data);
+    feedback_warn(settings.output, text);
     free(text);
+}
+
+void keeper_free(model_keeper *keeper)
+{
+    free(keeper->kept.text.data);
+    free(keeper->unmatched.data);
+    map_free(&keeper->dropped);
 }

@@ -11,17 +11,20 @@ typedef struct {
     ew_inputs *earlier; /* NULL if there is none */
     size_t next;
     bool is_replaced, has_failed; /* the next model, by a task of its name */
-    size_t kept_count;
-    buffer names; /* of the first few */
+    roll kept;
+    digest_map dropped; /* the base names of models that no task stands for */
+    buffer unmatched;   /* and of tasks that failed, with no model of their name */
 } model_keeper;
 
 /* Before the output of a task is joined, or in its place. */
 ew_status keeper_pass(model_keeper *keeper, const task *task, bool failed, ew_error *error);
 
-/* After the last task. */
+/* After the last task. Fails if the model of a failed input may have been left out. */
 ew_status keeper_finish(model_keeper *keeper, ew_error *error);
 
 /* Says what was kept, if anything was. */
-void keeper_tell(model_keeper *keeper, const char *cache_path);
+void keeper_tell(const model_keeper *keeper);
+
+void keeper_free(model_keeper *keeper);
 
 #endif

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #define LEAST_DIGITS 3
-#define MOST_NAMED 10
 
 typedef struct {
     struct dirent **entries; /* in strcmp order */
@@ -22,19 +21,23 @@ typedef struct {
     const task *task;
     const written_files *written;
     bool may_remove;
-    buffer names; /* of those that stay */
-    size_t stay_count;
+    roll staying;
+    digest_map settled; /* paths */
 } clearing;
 
-static bool is_stale(const clearing *at, const char *path)
+/* Removes a file that this run did not write, if it may and the file is ours, or else names it. */
+static void settle(clearing *at, const char *path, bool may_remove, bool is_worth_naming)
 {
-    return !map_get(&at->written->paths, digest_string(path)) && !access(path, F_OK) &&
-           !is_input(path, at->result->parts[PART_SOURCES]);
-}
-
-static bool remove_if_ours(const clearing *at, const char *path)
-{
-    return at->may_remove && state_vouches_for(at->state, path, at->task->key) && !unlink(path);
+    ew_digest key = digest_string(path);
+    if (map_get(&at->written->paths, key) || map_get(&at->settled, key) || access(path, F_OK) ||
+        is_input(path, at->result->parts[PART_SOURCES]))
+        return;
+    if (may_remove && state_vouches_for(at->state, path) && !unlink(path))
+        return;
+    if (is_worth_naming) {
+        map_put(&at->settled, key, at);
+        roll_add(&at->staying, path);
+    }
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -83,42 +86,47 @@ static int first_with_prefix(const listing *folder, const char *prefix, size_t l
     return low;
 }
 
-static void note_staying(clearing *at, const char *path)
+/* For the files that the state has lost, or never knew. Names that start with a number cannot be
+ * told from those of other inputs without a look at them all, and are left to the state. */
+static void name_strays(clearing *at, const char *path_pattern)
 {
-    if (at->stay_count++ >= MOST_NAMED)
+    const char *pattern = base_name(path_pattern);
+    size_t plain = strcspn(pattern, (char[]){ANY_NUMBER, ANY_NUMBERED_NAME, '\0'});
+    if (!name_precedes_numbers())
         return;
-    if (at->names.size)
-        buffer_add(&at->names, ", ", 2);
-    buffer_add(&at->names, path, strlen(path));
-}
-
-/* A submodel's name could stand for anything, such as the step of a run with other options. */
-static void clear_series(clearing *at, const char *path_pattern)
-{
     char *folder = folder_of(path_pattern);
     const listing *files = list_folder(folder);
     free(folder);
-    const char *pattern = base_name(path_pattern);
-    size_t plain = strcspn(pattern, (char[]){ANY_NUMBER, ANY_NUMBERED_NAME, '\0'});
-    bool is_exact = !strchr(pattern, ANY_NUMBERED_NAME);
     for (int i = first_with_prefix(files, pattern, plain); i < files->count; i++) {
         const char *name = files->entries[i]->d_name;
         if (strncmp(name, pattern, plain) != 0)
             break;
-        if (!matches(pattern, name))
-            continue;
         char *path = format_string("%.*s%s", (int)(pattern - path_pattern), path_pattern, name);
-        if (is_stale(at, path) && !(is_exact && remove_if_ours(at, path)))
-            note_staying(at, path);
+        if (matches(pattern, name))
+            settle(at, path, false, true);
         free(path);
     }
 }
 
-static void name_those_that_stay(clearing *at)
+/* Whatever its options were, a run whose picture this one has replaced made the same series. A
+ * number alone proves nothing: it could be a size or a colour. */
+static void clear_series(clearing *at, const char *pattern, const char *first_path)
 {
-    buffer_add_string(&at->names, at->stay_count > MOST_NAMED ? ", ..." : "");
-    char *text = format_string("left %zu numbered file%s that this run did not write: %s",
-                               at->stay_count, at->stay_count == 1 ? "" : "s", at->names.data);
+    result earlier = {0};
+    bool is_exact = !strchr(pattern, ANY_NUMBERED_NAME); /* a submodel's name could be anything */
+    if (state_recall_writer(&earlier, at->state, first_path, at->task->key))
+        FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS])
+            if (matches(pattern, path))
+                settle(at, path, at->may_remove && is_exact, true);
+    result_free(&earlier);
+    name_strays(at, pattern);
+}
+
+static void name_those_that_stay(const clearing *at)
+{
+    char *text =
+        format_string("left %zu numbered file%s that this run did not write: %s", at->staying.count,
+                      at->staying.count == 1 ? "" : "s", at->staying.text.data);
     result_say(at->result, MARK_NOTICE, "", text);
     free(text);
 }
@@ -131,12 +139,16 @@ void clear_leftovers(result *made, state *state, const task *task, const written
                    .may_remove = made->outcome == OUTCOME_OK ||
                                  (is_known && earlier.outcome == OUTCOME_INCOMPLETE)};
     FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS])
-        if (is_known && is_stale(&at, path))
-            remove_if_ours(&at, path);
+        if (is_known)
+            settle(&at, path, at.may_remove, false);
     result_free(&earlier);
-    FOR_EACH_STRING (pattern, written->patterns)
-        clear_series(&at, pattern);
-    if (at.stay_count)
+    const char *first_path = written->first_paths.data;
+    FOR_EACH_STRING (pattern, written->patterns) {
+        clear_series(&at, pattern, first_path);
+        first_path += strlen(first_path) + 1;
+    }
+    if (at.staying.count)
         name_those_that_stay(&at);
-    free(at.names.data);
+    free(at.staying.text.data);
+    map_free(&at.settled);
 }

@@ -214,6 +214,16 @@ char *output_pattern(const task *task, const name_field *fields, size_t field_co
     return pattern;
 }
 
+bool name_precedes_numbers(void)
+{
+    const char *at = settings.name_template;
+    for (; at && *at && !starts_with_field(at, "name"); at++)
+        if (starts_with_field(at, "step") || starts_with_field(at, "frame") ||
+            starts_with_field(at, "submodel"))
+            return false;
+    return true;
+}
+
 static void check_fields(const char *template, const char *fields)
 {
     char known[128], field[64];
@@ -231,7 +241,7 @@ static void check_fields(const char *template, const char *fields)
 }
 
 /* Whether a piece of a path is empty, "." or "..", or would be where {dir} and {source} are empty.
- * A whole {dir} may be: it takes its slash along. */
+ * A {dir} that is a whole folder may be: it takes its slash along. */
 static bool is_only_dots(const char *piece, size_t length)
 {
     size_t dots = 0;
@@ -240,7 +250,7 @@ static bool is_only_dots(const char *piece, size_t length)
             at = strchr(at, '}');
         else if (*at != '.' || ++dots > 2)
             return false;
-    return dots || !length;
+    return dots || !length || !piece[length];
 }
 
 void name_template_check(const char *template, const char *fields)

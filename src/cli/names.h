@@ -28,6 +28,9 @@ ew_status output_path(char **path, const task *task, const name_field *fields, s
 /* That path with wildcards for the fields that count. NULL if none varies. */
 char *output_pattern(const task *task, const name_field *fields, size_t field_count);
 
+/* Whether the names of one input's series lie together, when they are sorted. */
+bool name_precedes_numbers(void);
+
 /* Refuses unknown fields, and a template that leads out of its folder. */
 void name_template_check(const char *template, const char *fields);
 

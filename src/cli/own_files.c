@@ -3,9 +3,7 @@
 #include "cli/gallery.h"
 #include "cli/guard.h"
 #include "cli/names.h"
-#include "cli/output.h"
 #include "cli/settings.h"
-#include "cli/state.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -14,15 +12,17 @@
 
 #define MOST_SIDE_FILES 4
 
+/* A depfile's first line lists all the frames of a series. */
+#define START_BYTES ((size_t)16 << 20)
+
 static struct {
     char *place;
     const char *role;
 } reserved[MOST_SIDE_FILES];
 static size_t reserved_count;
+static digest_map passed_over; /* files that were taken for outputs without proof */
 
-/* The full path of a file that need not exist, through any links to its folder. The caller frees
- * it.
- */
+/* A file's full path, through any links to its folder. It need not exist. The caller frees it. */
 static char *place_of(const char *path)
 {
     char *folder = folder_of(path), *real = realpath(folder, NULL);
@@ -53,30 +53,34 @@ static char *path_below_outputs(const char *path, const char *prefix)
     return format_string("%s%s", last_place + strlen(outputs), base_name(path));
 }
 
-static bool lies_within(const char *folder, const char *input)
+/* For two folders that hold one file: whether the first lies inside the second. */
+static bool is_deeper(const char *folder, const char *other)
 {
-    char *searched = realpath(input, NULL), *real = realpath(folder, NULL);
-    bool is_within = searched && real && strlen(searched) < strlen(real);
-    free(searched);
+    char *real = realpath(folder, NULL), *other_real = realpath(other, NULL);
+    bool is_longer = real && other_real && strlen(real) > strlen(other_real);
+    free(other_real);
     free(real);
-    return is_within;
+    return is_longer;
 }
 
-/* Earlier outputs are fair inputs where the user names their very folder, unless this run would
- * write them again. A folder of outputs within it may have lost its state, or have been edited. */
+/* In an output folder inside the input, all that has the run's format is passed over, since the
+ * state may be lost, and so is all that the state knows. Where the input is the output folder
+ * itself, the user may want its outputs, so only those of the run's format are. */
 static bool is_ours(const char *as_output, const char *prefix, const char *input)
 {
     static state *earlier;
     const char *extension = extension_of(as_output);
     bool has_format = *extension && !strcasecmp(extension + 1, settings.format);
-    bool is_below_input = settings.out_dir && lies_within(settings.out_dir, input);
-    if (has_format && is_below_input)
+    bool is_below_input = settings.out_dir && is_deeper(settings.out_dir, input);
+    if (has_format && is_below_input) {
+        map_put(&passed_over, digest_string(as_output), &passed_over);
         return true;
+    }
     if (settings.out_dir ? !has_format && !is_below_input : strcmp(as_output, settings.output) != 0)
         return false;
     if (!earlier)
         earlier = state_open(prefix, (ew_digest){0});
-    return state_vouches_for(earlier, as_output, NULL);
+    return state_vouches_for(earlier, as_output);
 }
 
 bool is_earlier_output(void *input, const char *path)
@@ -96,6 +100,19 @@ bool is_earlier_output(void *input, const char *path)
     return is_output;
 }
 
+ew_status check_passed_over(const output *file, state *state, ew_error *error)
+{
+    ew_digest present;
+    if (!passed_over.count || !map_get(&passed_over, digest_string(file->path)) ||
+        !digest_file(&present, file->path) || digest_equal(present, file->digest) ||
+        state_vouches_for(state, file->path))
+        return EW_OK;
+    return fail(
+        error, EW_BAD_ARGUMENT,
+        "will not overwrite %s, which lies among the inputs and is not as Edgewise wrote it",
+        file->path);
+}
+
 /* ---- Beside the outputs ---- */
 
 static bool has_content(const char *path)
@@ -107,13 +124,15 @@ static bool has_content(const char *path)
 /* Whether the first bytes of a file match a glob. */
 static bool starts_like(const char *path, const char *glob)
 {
-    char start[4096] = "";
+    char *start = must(calloc(START_BYTES + 1, 1));
     FILE *file = has_content(path) ? fopen(path, "re") : NULL;
     if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        start[fread(start, 1, START_BYTES, file)] = '\0';
         fclose(file);
     }
-    return !fnmatch(glob, start, 0);
+    bool is_like = !fnmatch(glob, start, 0);
+    free(start);
+    return is_like;
 }
 
 ew_status check_not_reserved(const char *path, ew_error *error)
@@ -138,17 +157,39 @@ static ew_status reserve(const char *path, const char *role, ew_error *error)
     return status;
 }
 
+static bool is_mesh_file(const char *path)
+{
+    return !fnmatch("*.mesh.json", path, FNM_CASEFOLD) ||
+           starts_like(path, "*\"vertices\"*\"position\"*");
+}
+
+static bool is_report(const char *path)
+{
+    return starts_like(path, "{\"name\":*\"input\":*") ||
+           (find_choice(".json|.jsonl|.ndjson|.log", extension_of(path)) >= 0 &&
+            !is_mesh_file(path));
+}
+
+static bool is_depfile(const char *path)
+{
+    return find_choice(".d|.dep|.deps", extension_of(path)) >= 0 ||
+           starts_like(path, "*: \\\\\n  *") || starts_like(path, "*:\n\n");
+}
+
+static bool is_gallery(const char *path)
+{
+    return starts_like(path, GALLERY_START);
+}
+
 /* A forgotten argument makes such an option swallow the name of a model. So a file is replaced only
- * if it starts like `glob`, or has one of the extensions that are usual for its role. */
-static ew_status reserve_named(const char *path, const char *role, const char *glob,
-                               const char *extensions, ew_error *error)
+ * if it looks fit for its role. */
+static ew_status reserve_named(const char *path, const char *role, bool (*is_fit)(const char *path),
+                               ew_error *error)
 {
     if (!path || output_is_stream(path))
         return EW_OK;
     TRY(guard_inputs(path, (buffer){0}, error));
-    bool is_usual = *extension_of(path) && find_choice(extensions, extension_of(path)) >= 0 &&
-                    fnmatch("*.mesh.json", path, FNM_CASEFOLD) != 0;
-    if (has_content(path) && !is_usual && !starts_like(path, glob))
+    if (has_content(path) && !is_fit(path))
         return fail(error, EW_BAD_ARGUMENT,
                     "will not overwrite %s with %s: it is another kind of file", path, role);
     return reserve(path, role, error);
@@ -160,7 +201,7 @@ static ew_status reserve_in_folder(const char *prefix, ew_error *error)
     char *page = format_string("%s" GALLERY_FILE_NAME, prefix);
     ew_status status = reserve(state_path, "the state of the run", error);
     if (status == EW_OK && settings.gallery)
-        status = reserve_named(page, "a gallery", GALLERY_START, "", error);
+        status = reserve_named(page, "a gallery", is_gallery, error);
     free(page);
     free(state_path);
     return status;
@@ -174,9 +215,8 @@ ew_status reserve_side_files(ew_error *error)
         free(prefix);
         TRY(status);
     }
-    TRY(reserve_named(settings.report, "the report", "{\"name\":*\"input\":*",
-                      ".json|.jsonl|.ndjson|.log", error));
-    return reserve_named(settings.depfile, "the depfile", "*: \\\\\n  *", ".d|.dep|.deps", error);
+    TRY(reserve_named(settings.report, "the report", is_report, error));
+    return reserve_named(settings.depfile, "the depfile", is_depfile, error);
 }
 
 ew_status check_companion(const char *path, const char *obj_path, ew_error *error)

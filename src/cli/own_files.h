@@ -3,10 +3,15 @@
 #define EW_CLI_OWN_FILES_H
 
 #include "cli/messages.h"
+#include "cli/output.h"
+#include "cli/state.h"
 
 /* For ew_input_options: whether a file in an input folder is there as an output. `input` points
  * to the name of that folder. */
 bool is_earlier_output(void *input, const char *path);
+
+/* Fails if a closed output would change a file that was passed over so, and may be the user's. */
+ew_status check_passed_over(const output *file, state *state, ew_error *error);
 
 /* Before anything is written. Fails if the report, the depfile or the gallery would replace a file
  * of another kind, or each other. */

@@ -25,7 +25,7 @@ struct state {
     ew_digest recipe;
     buffer text;      /* the file as it was, as a list of strings */
     digest_map lines; /* of this recipe, by the escaped name */
-    digest_map files; /* the lines of all recipes, by each output's fields; made at first use */
+    digest_map files; /* the lines of all recipes, by each output's path; made at first use */
     buffer pending;
     bool changed;
 };
@@ -178,6 +178,16 @@ static ew_digest digest_field(const char *at)
     return digest_bytes(at, strcspn(at, "\t"));
 }
 
+static ew_digest digest_as_field(const char *text)
+{
+    buffer field = {0};
+    add_escaped(&field, text);
+    buffer_add_string(&field, "");
+    ew_digest digest = digest_field(field.data);
+    free(field.data);
+    return digest;
+}
+
 static const char *first_output(const char *line)
 {
     const char *at = line + NAME_OFFSET;
@@ -253,11 +263,7 @@ bool state_recall(result *earlier, const state *state, const char *input_name)
 {
     if (!state->lines.count)
         return false;
-    buffer name = {0};
-    add_escaped(&name, input_name);
-    buffer_add_string(&name, "");
-    const char *line = map_get(&state->lines, digest_field(name.data));
-    free(name.data);
+    const char *line = map_get(&state->lines, digest_as_field(input_name));
     return line && read_line(earlier, line, state->prefix);
 }
 
@@ -266,31 +272,36 @@ static void index_files(state *state)
     map_put(&state->files, digest_string(""), state);
     FOR_EACH_STRING (line, state->text)
         for (const char *at = is_whole(line) ? first_output(line) : ""; *at;
-             at = after_field(after_field(at))) {
-            const char *path = after_field(at);
-            map_put(&state->files, digest_bytes(at, (size_t)(path - at) + strcspn(path, "\t")),
-                    line);
-        }
+             at = after_field(after_field(at)))
+            map_put(&state->files, digest_field(after_field(at)), at);
 }
 
-bool state_vouches_for(state *state, const char *path, const char *input_name)
+/* Where the last line that lists the file has its digest, or NULL. */
+static const char *find_output(state *state, const char *path)
 {
-    ew_digest content;
-    if (!state->text.size || !digest_file(&content, path))
-        return false;
+    if (!state->text.size)
+        return NULL;
     if (!state->files.count)
         index_files(state);
-    buffer fields = {0}, name = {0};
-    add_digest(&fields, content);
-    add_field(&fields, path + strlen(state->prefix));
-    add_field(&name, input_name ? input_name : "");
-    const char *line = map_get(&state->files, digest_bytes(fields.data + 1, fields.size - 1));
-    bool vouches =
-        line && (!input_name || digest_equal(digest_field(line + NAME_OFFSET),
-                                             digest_bytes(name.data + 1, name.size - 1)));
-    free(fields.data);
-    free(name.data);
-    return vouches;
+    return map_get(&state->files, digest_as_field(path + strlen(state->prefix)));
+}
+
+bool state_vouches_for(state *state, const char *path)
+{
+    const char *field = find_output(state, path);
+    ew_digest content;
+    return field && digest_file(&content, path) && digest_equal(content, read_digest(&field));
+}
+
+bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name)
+{
+    const char *field = find_output(state, path);
+    if (!field)
+        return false;
+    const char *before = memrchr(state->text.data, '\0', (size_t)(field - state->text.data));
+    const char *line = before + 1; /* the header comes first */
+    return digest_equal(digest_field(line + NAME_OFFSET), digest_as_field(input_name)) &&
+           read_line(earlier, line, state->prefix);
 }
 
 void state_record(state *state, const char *input_name, const result *result)

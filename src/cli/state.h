@@ -21,9 +21,12 @@ bool state_knows_recipe(const state *state);
 /* Fills in what an earlier run made of an input: all parts but its payload and sources. */
 bool state_recall(result *earlier, const state *state, const char *input_name);
 
-/* Whether the file is just as some run wrote it, under any recipe, for that input or, with NULL,
- * for any. Its path starts with the prefix. */
-bool state_vouches_for(state *state, const char *path, const char *input_name);
+/* The same for the run that last wrote a file, under any recipe, if it did so for that input.
+ * Here and below, the path starts with the prefix. */
+bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name);
+
+/* Whether the file is just as some run wrote it. */
+bool state_vouches_for(state *state, const char *path);
 
 /* A result is safe from a kill once it has been flushed. */
 void state_record(state *state, const char *input_name, const result *result);

@@ -4,14 +4,19 @@
 
 #include <stdlib.h>
 
+bool is_empty_submodel(const ew_model *model, uint32_t group)
+{
+    ew_box bounds = model->groups[group].bounds;
+    return bounds.min.x > bounds.max.x && !(model->flags & EW_EMPTY_BY_DESIGN);
+}
+
 ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
                           ew_error *error)
 {
     *group = name ? ew_model_find_group(model, name) : model->group_count - 1;
     if (*group == EW_NONE)
         return fail(error, EW_BAD_ARGUMENT, "has no submodel named '%s'", name);
-    ew_box bounds = model->groups[*group].bounds;
-    if (name && bounds.min.x > bounds.max.x && !(model->flags & EW_EMPTY_BY_DESIGN))
+    if (name && is_empty_submodel(model, *group))
         return fail(error, EW_BAD_INPUT, EW_NOTHING_TO_DRAW " in '%s'", name);
     uint32_t steps = model->groups[*group].steps.count;
     if ((uint32_t)step > steps)

@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
+bool is_empty_submodel(const ew_model *model, uint32_t group);
+
 /* The group of that name, or with NULL the root. It must have the step, which counts from 1. */
 ew_status choose_submodel(uint32_t *group, const ew_model *model, const char *name, int step,
                           ew_error *error);

@@ -112,8 +112,11 @@ static void find_models(task_list *tasks)
         size_t index = ew_inputs_count(tasks->inputs);
         ew_error error;
         ew_status status = ew_inputs_add(tasks->inputs, name, &error);
-        for (; index < ew_inputs_count(tasks->inputs); index++)
-            buffer_add(&found, &(task){.index = index}, sizeof(task));
+        for (; index < ew_inputs_count(tasks->inputs); index++) {
+            bool is_picked =
+                settings.select.count || !strcmp(ew_inputs_get(tasks->inputs, index).path, name);
+            buffer_add(&found, &(task){.index = index, .is_picked = is_picked}, sizeof(task));
+        }
         if (status != EW_OK) {
             task refused = {
                 {base_name(name), name, .folder = ""}, index, describe(name, status, &error)};
@@ -221,7 +224,7 @@ static void name_tasks(task_list *tasks, const command *command)
         else /* a series of pictures is the same series whatever it shows */
             next->key =
                 command->joiner ? claimed_name(next) : must(strdup(base_name(settings.output)));
-        if (settings.output && !next->refusal)
+        if (settings.output && command->joiner && !next->refusal)
             map_put(&tasks->keys, digest_string(next->key), tasks);
     }
 }

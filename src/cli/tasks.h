@@ -12,6 +12,7 @@ typedef struct {
     char *key;     /* its name in the state, and in a cache that joins the inputs */
     /* It shares a name with another, so its outputs keep its extension, or a cache its folder. */
     bool is_qualified;
+    bool is_picked; /* by its own name or by --select, and not with all of its folder */
 } task;
 
 typedef struct {

@@ -315,17 +315,30 @@ static ew_status hold_model(ew_view *view, const walk *at, ew_error *error)
     return status == EW_OVER_LIMIT ? EW_OK : status;
 }
 
+static ew_vec3 from_origin(ew_double3 point, const walk *at)
+{
+    ew_double3 origin = ew_model_group_origin(at->model, at->frame.selection.group);
+    return (ew_vec3){(float)(point.x - origin.x), (float)(point.y - origin.y),
+                     (float)(point.z - origin.z)};
+}
+
 static ew_status walk_submodels(walk *at, const ew_view *view, ew_error *error)
 {
     ew_status status = EW_OK;
     for (size_t i = 0; i < at->group_count && status == EW_OK; i++) {
         const ew_group *group = &at->model->groups[at->groups[i]];
+        if (is_empty_submodel(at->model, at->groups[i])) {
+            job_warn(at->job, EW_NOTHING_TO_DRAW " in '%s'", at->model->text + group->name);
+            continue;
+        }
         char *label = submodel_label(at->model->text + group->name, i, at->group_count);
         at->frame.fields[FIELD_SUBMODEL] =
             (name_field){"submodel", label, all_submodels, ANY_NUMBERED_NAME};
         at->frame.selection.group = at->groups[i];
         at->frame.selection.color = at->colors[at->groups[i]];
         ew_view held = *view;
+        held.eye = from_origin(eye, at);
+        held.target = from_origin(target, at);
         status = hold_model(&held, at, error);
         if (status == EW_OK)
             status = walk_cameras(at, &held, error);
@@ -334,14 +347,7 @@ static ew_status walk_submodels(walk *at, const ew_view *view, ew_error *error)
     return status;
 }
 
-static ew_vec3 from_origin(ew_double3 point, const ew_model *model)
-{
-    return (ew_vec3){(float)(point.x - model->origin.x), (float)(point.y - model->origin.y),
-                     (float)(point.z - model->origin.z)};
-}
-
-static ew_view make_view(const ew_model *model, labelled_pair size, labelled_pair direction,
-                         float line_width)
+static ew_view make_view(labelled_pair size, labelled_pair direction, float line_width)
 {
     ew_view view = given;
     view.width = (uint32_t)size.first;
@@ -353,8 +359,6 @@ static ew_view make_view(const ew_model *model, labelled_pair size, labelled_pai
     if (!option_was_given("margin"))
         view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
     view.free_camera = option_was_given("eye");
-    view.eye = from_origin(eye, model);
-    view.target = from_origin(target, model);
     view.follow_steps = all_steps || only_step;
     view.turntable = (uint32_t)turntable;
     return view;
@@ -372,7 +376,7 @@ static ew_status walk_views(walk *at, float line_width, ew_error *error)
             at->frame.fields[FIELD_SIZE] = (name_field){"size", size.label, sizes.count > 1};
             at->frame.fields[FIELD_VIEW] =
                 (name_field){"view", direction.label, directions.count > 1};
-            ew_view view = make_view(at->model, size, direction, line_width);
+            ew_view view = make_view(size, direction, line_width);
             TRY(walk_submodels(at, &view, error));
         }
     return EW_OK;

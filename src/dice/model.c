@@ -307,7 +307,7 @@ static ew_status copy_description(ew_builder *builder, const ew_model *source)
                 source->palette.count);
     model->palette.count = source->palette.count;
     model->up = source->up;
-    model->flags = source->flags;
+    model->flags = source->flags & ~(uint32_t)EW_LOCAL_GROUPS; /* warps place them all */
     model->metres_per_unit = source->metres_per_unit;
     model->crease_degrees = source->crease_degrees;
     for (const ew_note *note = source->notes; note < source->notes + source->note_count; note++)

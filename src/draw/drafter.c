@@ -119,6 +119,6 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
                             strokes.paths.count,
                             strokes.points.count,
                             drafter->scene.used_stored_view,
-                            drafter->scene.model->origin};
+                            ew_model_group_origin(drafter->scene.model, selection->group)};
     return EW_OK;
 }

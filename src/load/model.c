@@ -161,7 +161,11 @@ static ew_status read_about(ew_double3 origin, loading load, ew_inputs *inputs, 
     builder->may_stop = may_stop;
     load.fingerprint = &builder->model->fingerprint;
     EW_TRY(read_source(load, inputs, item, listener));
-    return builder->has_stopped ? EW_OK : ew_builder_finish(builder, load.error);
+    if (builder->has_stopped)
+        return EW_OK;
+    if (!(builder->model->flags & EW_FROM_LDRAW))
+        EW_TRY(ew_note_spoilt_meshes(builder));
+    return ew_builder_finish(builder, load.error);
 }
 
 static bool needs_better_origin(ew_builder *builder)

@@ -99,15 +99,18 @@ static bool is_dots(const char *name, size_t length, size_t dots)
 static ew_status add_zip_entry(ew_entry *root, size_t index)
 {
     ew_entry *entry = root;
-    const char *name = ew_zip_name(root->zip, index);
+    const char *name = ew_zip_name(root->zip, index), *raw = ew_zip_raw_name(root->zip, index);
     for (int depth = 0; *(name += strspn(name, SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
-        size_t length = strcspn(name, SLASHES);
+        raw += strspn(raw, SLASHES);
+        size_t length = strcspn(name, SLASHES), raw_length = strcspn(raw, SLASHES);
         if (!is_dots(name, length, 1) && !is_dots(name, length, 2)) {
             EW_TRY(get_child(&entry, entry, name, length));
+            entry->raw_name = (ew_bytes){raw, raw_length == length ? 0 : raw_length};
             entry->is_folder |= name[length] != '\0';
             entry->zip_index = name[length] ? entry->zip_index : index;
         }
         name += length;
+        raw += raw_length;
     }
     return EW_OK;
 }
@@ -204,21 +207,35 @@ static ew_status folded_key(ew_digest *key, const ew_entry *folder, const char *
     return EW_OK;
 }
 
+static ew_status add_folded_name(ew_entry *entry, ew_bytes name)
+{
+    ew_tree *tree = entry->tree;
+    ew_digest key;
+    EW_TRY(folded_key(&key, entry->parent, name.data, name.size));
+    return ew_map_put(&tree->by_folded_name, &tree->arena, key, (ew_value){.pointer = entry});
+}
+
+static ew_status fold_names(ew_entry *folder)
+{
+    EW_TRY(ew_folder_list(folder));
+    ew_entry **children = folder->children.items;
+    for (size_t i = 0; i < folder->children.count; i++)
+        if (children[i]->raw_name.size)
+            EW_TRY(add_folded_name(children[i], children[i]->raw_name));
+    for (size_t i = 0; i < folder->children.count; i++)
+        EW_TRY(
+            add_folded_name(children[i], (ew_bytes){children[i]->name, strlen(children[i]->name)}));
+    folder->is_folded = true;
+    return EW_OK;
+}
+
 static ew_status find_in_any_case(ew_entry **child, ew_entry *folder, const char *name,
                                   size_t length)
 {
     ew_tree *tree = folder->tree;
     ew_digest key;
-    if (!folder->is_folded) {
-        EW_TRY(ew_folder_list(folder));
-        for (size_t i = 0; i < folder->children.count; i++) {
-            ew_entry *entry = folder->children.items[i];
-            EW_TRY(folded_key(&key, folder, entry->name, strlen(entry->name)));
-            EW_TRY(
-                ew_map_put(&tree->by_folded_name, &tree->arena, key, (ew_value){.pointer = entry}));
-        }
-        folder->is_folded = true;
-    }
+    if (!folder->is_folded)
+        EW_TRY(fold_names(folder));
     EW_TRY(folded_key(&key, folder, name, length));
     const ew_value *known = ew_map_find(&tree->by_folded_name, key);
     *child = known ? known->pointer : NULL;

@@ -19,6 +19,7 @@ struct ew_entry {
     ew_entry *parent; /* NULL for a root */
     const char *name;
     const char *path;
+    ew_bytes raw_name;     /* if a zip has it in another code page, as its files may; or empty */
     const char *real_path; /* see ew_entry_real_path */
     ew_zip *zip;
     size_t zip_index;

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of a part's area: a vector area above it is a hole, and no rounding. */
 #define OPEN_SHARE 0.01
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define EW_SCENE_ORIGIN_H
 
 #include "base/double3.h"
+#include "scene/builder.h"
 
 /* If floats would waste their digits on the box's distance, gives a round point near it. */
 bool ew_origin_for(ew_double3 *origin, ew_double3 min, ew_double3 max);
@@ -11,6 +12,10 @@ static inline bool ew_origin_for_box(ew_double3 *origin, ew_box box)
 {
     return ew_origin_for(origin, d3_of(box.min), d3_of(box.max));
 }
+
+/* One origin cannot serve small objects that lie far apart. If no mesh is sound, the model is
+ * incomplete. */
+ew_status ew_note_spoilt_meshes(ew_builder *builder);
 
 static inline bool ew_has_origin(const ew_model *model)
 {

@@ -131,7 +131,7 @@ void ew_color_name(char name[EW_COLOR_NAME_SIZE], const ew_model *model, ew_colo
 }
 
 /* The short decimal that a float such as 0.0004f stands for. */
-static double as_typed(float value)
+static double to_seven_digits(float value)
 {
     double power = pow(10, FLT_DIG - floor(log10(value)));
     return rint(value * power) / power;
@@ -160,10 +160,11 @@ static void choose_coordinates(ew_exporter *exporter)
             model->up == conventions[format].up ? EW_IDENTITY : ew_affine_multiply(&to, &from);
     }
     double scale =
-        scales ? as_typed(model->metres_per_unit) * conventions[format].units_per_metre : 1;
+        scales ? to_seven_digits(model->metres_per_unit) * conventions[format].units_per_metre : 1;
     ew_box bounds = model->groups[exporter->selection.group].bounds;
+    ew_double3 origin = ew_model_group_origin(model, exporter->selection.group);
     exporter->coordinates =
-        ew_coordinates_of(d3_transform_vector(&exporter->turn, model->origin), scale,
+        ew_coordinates_of(d3_transform_vector(&exporter->turn, origin), scale,
                           ew_box_is_empty(bounds) ? 1 : ew_box_magnitude(bounds));
 }
 

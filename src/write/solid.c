@@ -16,7 +16,7 @@ typedef struct {
     double rounding;      /* the most by which floats would move a point */
 } solid;
 
-static ew_status count_triangles(void *context, const ew_instance *instance, const char *object)
+static ew_status survey_triangles(void *context, const ew_instance *instance, const char *object)
 {
     (void)object;
     solid *all = context;
@@ -79,7 +79,7 @@ ew_status ew_write_stl(ew_exporter *exporter)
 {
     static const char title[STL_TITLE_BYTES] = "Binary STL written by Edgewise";
     solid all = {exporter};
-    EW_TRY(ew_export_each(exporter, count_triangles, &all));
+    EW_TRY(ew_export_each(exporter, survey_triangles, &all));
     if (needs_doubles(&all)) {
         ew_sink_text(&exporter->sink, "solid\n");
         EW_TRY(ew_export_each(exporter, write_facets, &all));
@@ -97,7 +97,7 @@ static ew_status count_points(void *context, const ew_instance *instance, const 
     const ew_point_set *set;
     EW_TRY(ew_face_points(&set, all->exporter, instance->mesh));
     all->point_count += set->count;
-    return count_triangles(context, instance, object);
+    return survey_triangles(context, instance, object);
 }
 
 static ew_status write_points(void *context, const ew_instance *instance, const char *object)

@@ -16,7 +16,7 @@
 #define STRETCH_STEP 1e-4
 
 /* The share of a mesh's size by which Assimp may round its coordinates without a note. */
-#define HARMLESS_ROUNDING 1e-4
+#define UNSEEN_ROUNDING 1e-4
 
 #define GLTF_USUAL_IOR 1.5f
 
@@ -47,7 +47,8 @@ typedef struct {
     ew_map meshes; /* by a node's list of Assimp's meshes, and its stretch */
     EW_LIST(ew_corner) corners;
     ew_box bounds;
-    double farthest_vertex; /* from its node, among the meshes that lie far out */
+    double farthest_vertex;  /* from its node, among the meshes that lie far out */
+    double longest_moves[2]; /* of nodes from their parents: the longest, and the next */
 } converter;
 
 /* glTF's colours are linear; those of the other formats are as a screen shows them. */
@@ -227,7 +228,9 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
     }
     ew_double3 centre = {0};
     ew_origin_for_box(&centre, box);
-    return centre;
+    /* So that a node which is taken alone is still where its points say. */
+    ew_double3 origin = with->surface.builder->model->origin;
+    return d3_length(d3_sub(centre, origin)) < d3_length(centre) / 2 ? origin : centre;
 }
 
 /* A node's meshes are baked as one, since they are the materials of one surface. */
@@ -308,6 +311,9 @@ static ew_status walk(converter *with, const struct aiNode *node, const node_pos
     ew_affine local;
     memcpy(&local, &node->mTransformation, sizeof local);
     node_pose pose = {.position = pose_point(above, d3_of(ew_affine_column(&local, 3)))};
+    double move = d3_largest(d3_sub(pose.position, above->position));
+    with->longest_moves[1] = d_max(with->longest_moves[1], d_min(with->longest_moves[0], move));
+    with->longest_moves[0] = d_max(with->longest_moves[0], move);
     for (int r = 0; r < 3; r++)
         local.row[r][3] = 0;
     pose.linear = ew_affine_multiply(&above->linear, &local);
@@ -318,16 +324,25 @@ static ew_status walk(converter *with, const struct aiNode *node, const node_pos
     return EW_OK;
 }
 
-/* glTF holds floats. Of other formats, Assimp has thrown the further digits away. */
+/* Assimp throws away the digits that a float cannot hold. glTF's points have no more, and its
+ * nodes may have. One node far out moves all alike. */
 static ew_status note_rounding(converter *with)
 {
-    double rounding = with->farthest_vertex * FLT_EPSILON / 2;
-    if (with->is_gltf || !(rounding > HARMLESS_ROUNDING * ew_box_diagonal(with->bounds)))
-        return EW_OK;
-    return EW_SURFACE_NOTE(&with->surface, EW_NOTE_INCOMPLETE,
-                           "lies so far out that Assimp rounds its points by up to %.2g; save it "
-                           "as OBJ or PLY",
-                           rounding);
+    ew_surface *surface = &with->surface;
+    double harmless = UNSEEN_ROUNDING * ew_box_diagonal(with->bounds);
+    double of_points = with->is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
+    double of_nodes = with->longest_moves[1] * FLT_EPSILON / 2;
+    if (of_points > harmless)
+        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
+                               "lies so far out that Assimp rounds its points by up to %.2g; save "
+                               "it as OBJ or PLY",
+                               of_points);
+    if (of_nodes > harmless && harmless > 0)
+        return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
+                               "its nodes lie so far out that Assimp may move them by up to %.2g; "
+                               "put them under one parent that lies there",
+                               of_nodes);
+    return EW_OK;
 }
 
 static double metadata_number(const struct aiMetadata *data, const char *key, double otherwise)
@@ -365,6 +380,8 @@ static ew_status convert(converter *with)
     if (scene->mRootNode && scene->mNumMaterials)
         EW_TRY(walk(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
     EW_TRY(note_rounding(with));
+    ew_model *model = with->surface.builder->model;
+    model->flags |= ew_has_origin(model) && !with->farthest_vertex ? EW_LOCAL_GROUPS : 0;
     with->surface.builder->may_stop = false; /* the points at hand are those of one node */
     return ew_surface_finish(&with->surface, "");
 }

@@ -288,7 +288,10 @@ static ew_status read_body(ply_file *file)
         file->header.body = start;
     for (size_t e = vertices ? 0 : 1; e < count; e++)
         EW_TRY(read_element(file, &elements[e], elements[e].kind != PLY_VERTEX));
-    return EW_OK;
+    if (!count || elements[count - 1].kind != PLY_FACE || !elements[count - 1].count)
+        return EW_OK;
+    return ew_surface_note_zero_tail(
+        &file->surface, (ew_bytes){start.at, (size_t)(file->header.body.at - start.at)});
 }
 
 static ew_status load_texture(ply_file *file)

@@ -140,7 +140,9 @@ static ew_status read_binary(stl_file *file, ew_bytes bytes)
     else if (count < held)
         EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored what follows its %zu triangles",
                                count));
-    return read_records(file, bytes.data, count > held || counts_too_few ? held : count);
+    count = count > held || counts_too_few ? held : count;
+    EW_TRY(ew_surface_note_zero_tail(surface, (ew_bytes){records, count * RECORD_BYTES}));
+    return read_records(file, bytes.data, count);
 }
 
 /* A point that fills the rest of its line is parsed once, and then known by its text. */

@@ -350,6 +350,15 @@ ew_status ew_surface_end_object(ew_surface *surface, const char *name)
     return ew_surface_place(surface, mesh, name, &EW_IDENTITY);
 }
 
+ew_status ew_surface_note_zero_tail(ew_surface *surface, ew_bytes faces)
+{
+    static const char zeros[64];
+    if (faces.size < sizeof zeros ||
+        memcmp(faces.data + faces.size - sizeof zeros, zeros, sizeof zeros) != 0)
+        return EW_OK;
+    return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "is cut short: it ends in zeros");
+}
+
 /* Most files are one object, which need not be baked to see that it lies far out. */
 static bool finds_better_origin(ew_double3 *shift, const ew_surface *surface)
 {

@@ -176,6 +176,8 @@ ew_status ew_parser_end_block(ew_parser *parser)
         EW_TRY(decode_data(parser));
     EW_TRY(ew_parser_end_step(parser));
     EW_TRY(ew_parser_settle_shape(parser));
+    if (parser->now.outer_forms.count)
+        EW_TRY(ew_parser_lose(parser, "a BUILD_MOD has no END, so parts after it are left out"));
     EW_TRY(keep_lists(parser, block));
     ew_status status = parser->names_only ? EW_OK
                                           : ew_timeline_replay(block, &parser->timeline,

@@ -115,10 +115,12 @@ ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at)
 ew_status ew_parse_ghost(ew_parser *parser, const char *at)
 {
     const char *rest = at;
-    ew_word type = ew_next_word(&rest), field = type;
-    for (int i = 0; i < FEWEST_FIELDS; i++)
+    uint32_t code;
+    ew_word type = ew_next_word(&rest), field = ew_next_word(&rest);
+    bool has_color = ew_word_code(&code, field);
+    for (int i = 1; i < FEWEST_FIELDS; i++)
         field = ew_next_word(&rest);
-    if (type.length != 1 || *type.start < '1' || *type.start > '5' || !field.length)
+    if (type.length != 1 || *type.start < '1' || *type.start > '5' || !has_color || !field.length)
         return EW_OK;
     EW_TRY(ew_parser_event(parser, (ew_event){EW_EVENT_LINES}));
     EW_TRY(ew_parse_line(parser, &at));
@@ -210,6 +212,8 @@ static ew_status parse_build_mod(ew_parser *parser, const char *at)
         return enter_form(parser, EW_EVENT_ORIGINAL, now->form.label);
     if (!ew_word_is(action, "END"))
         return EW_OK;
+    if (now->form.kind == EW_EVENT_MODIFIED)
+        EW_TRY(ew_parser_lose(parser, "this BUILD_MOD has no END_MOD, so its parts are left out"));
     const ew_event *outer = &now->outer_forms.items[--now->outer_forms.count];
     return enter_form(parser, outer->kind, outer->label);
 }

@@ -13,6 +13,10 @@
  * rounding leaves three corners in a line a little to either side of it. */
 #define OVERTURNED_SHARE 1e-3f
 
+/* Up to here, a float rounds a number by less than this many LDU. */
+#define FAR_NUMBER 262144
+#define HARMLESS_LDU 0.01
+
 static const int number_counts[] = {0, 12, 6, 9, 12, 12};
 
 /* Programs write -1 for "no colour", and some write that as an unsigned number. */
@@ -38,13 +42,17 @@ static inline const char *read_code(uint32_t *code, const char *at)
     return is_no_color(word) ? at : NULL;
 }
 
-static inline const char *read_numbers(float *numbers, int count, const char *at)
+static inline const char *read_numbers(float *numbers, bool *are_rounded, int count, const char *at)
 {
     for (int i = 0; i < count; i++) {
         double number;
-        if (!ew_is_blank(*at) || !(at = ew_number_parse(&number, ew_skip_blanks(at + 1))) ||
-            !(fabs(number) <= EW_MAX_COORDINATE))
+        if (!ew_is_blank(*at) || !(at = ew_number_parse(&number, ew_skip_blanks(at + 1))))
             return NULL;
+        if (!(fabs(number) <= FAR_NUMBER)) {
+            if (!(fabs(number) <= EW_MAX_COORDINATE))
+                return NULL;
+            *are_rounded |= fabs(number - (float)number) > HARMLESS_LDU;
+        }
         numbers[i] = (float)number + 0.0f; /* makes -0 into 0 */
     }
     return ew_is_blank(*at) || ew_is_line_end(*at) ? at : NULL;
@@ -193,8 +201,9 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
 {
     uint32_t code;
     float numbers[12];
+    bool are_rounded = false;
     const char *at = read_code(&code, *line);
-    at = at ? read_numbers(numbers, number_counts[type], at) : NULL;
+    at = at ? read_numbers(numbers, &are_rounded, number_counts[type], at) : NULL;
     ew_word name = at && type == 1 ? ew_rest_of_line(&at) : (ew_word){0};
     if (!at || (type == 1 && !name.length))
         return explain_bad_line(parser, type, *line);
@@ -206,6 +215,8 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
     }
     if (type == 1)
         return parser->now.next.is_hidden ? EW_OK : add_reference(parser, code, numbers, name);
+    if (are_rounded)
+        EW_TRY(ew_parser_lose(parser, "its points lie so far out that they are rounded"));
     if (!ew_is_line_end(*at))
         EW_TRY(ew_parser_warn(parser, "what follows the last point is ignored"));
     if (parser->now.invert_next)

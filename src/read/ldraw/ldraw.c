@@ -1,6 +1,7 @@
 /* Builds a model from its plan. */
 #include "base/double3.h"
 #include "read/ldraw/plan.h"
+#include "scene/origin.h"
 
 #include <string.h>
 
@@ -102,7 +103,7 @@ ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_e
     ew_node *root;
     EW_TRY(link_model(&root, &model->fingerprint, source, model, error));
     EW_TRY(describe(builder, root->block));
-    model->flags = flags_of(root);
+    model->flags = flags_of(root) | (ew_has_origin(model) ? EW_LOCAL_GROUPS : 0);
     ew_plan plan = {builder, source, error};
     EW_TRY(ew_plan_model(&plan, root));
     for (size_t i = 0; i < plan.variants.count; i++) {
