@@ -157,7 +157,7 @@ for _ in 1 2; do
     rm again.obj
     edgewise render a.ldr --size 8 --out-dir page --gallery
     edgewise draw a.ldr --turntable 360 --out-dir frames --depfile frames.mk
-    edgewise bake - --stdin-name a.ldr -o piped.ewc --depfile piped.mk <a.ldr
+    edgewise bake - --stdin-name piped.ldr -o piped.ewc --depfile piped.mk <a.ldr
 done
 edgewise render --files-from /dev/null --out-dir page --gallery
 grep -q a.png page/index.html
