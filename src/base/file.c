@@ -61,6 +61,14 @@ ew_status ew_file_read(ew_bytes *bytes, ew_arena *arena, const char *path, ew_er
     return status;
 }
 
+bool ew_ends_in_zeros(ew_bytes bytes, size_t count)
+{
+    size_t zeros = 0;
+    while (zeros < count && zeros < bytes.size && !bytes.data[bytes.size - 1 - zeros])
+        zeros++;
+    return zeros == count;
+}
+
 const char *ew_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -23,6 +23,8 @@ ew_status ew_read_all(ew_bytes *bytes, ew_arena *arena, int descriptor, const ch
                       ew_error *error);
 ew_status ew_file_read(ew_bytes *bytes, ew_arena *arena, const char *path, ew_error *error);
 
+bool ew_ends_in_zeros(ew_bytes bytes, size_t count);
+
 const char *ew_base_name(const char *path);
 
 /* From the last dot of the base name, or "". */

@@ -49,9 +49,7 @@ ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_e
 
 bool ew_text_is_unfinished(ew_bytes text)
 {
-    static const char zeros[512];
-    return text.size >= sizeof zeros &&
-           !memcmp(text.data + text.size - sizeof zeros, zeros, sizeof zeros);
+    return ew_ends_in_zeros(text, 512);
 }
 
 static bool is_utf8(const char *text, size_t length)

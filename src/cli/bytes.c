@@ -95,6 +95,12 @@ bool digest_file(ew_digest *digest, const char *path)
     return whole;
 }
 
+bool file_has_digest(const char *path, ew_digest wanted)
+{
+    ew_digest found;
+    return digest_file(&found, path) && digest_equal(found, wanted);
+}
+
 struct map_slot {
     ew_digest key;
     const void *value;

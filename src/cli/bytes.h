@@ -33,6 +33,7 @@ ew_digest digest_add_string(ew_digest before, const char *text);
 
 /* False if the path is no regular file that can be read. */
 bool digest_file(ew_digest *digest, const char *path);
+bool file_has_digest(const char *path, ew_digest wanted);
 
 static inline bool digest_equal(ew_digest a, ew_digest b)
 {

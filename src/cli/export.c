@@ -16,8 +16,7 @@ const option_group coordinate_options = {
     (const option_spec[]){
         {"keep-coordinates", NULL,
          "leave the numbers of an STL, an OBJ or a PLY as the model has them (default: STL in mm "
-         "and "
-         "Z up, the others in metres and Y up, if the model has a unit)",
+         "and Z up, the others in metres and Y up, if the model has a unit)",
          parse_flag, &keep_coordinates},
         {0},
     },

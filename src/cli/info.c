@@ -2,13 +2,13 @@
 #include "cli/feedback.h"
 #include "cli/submodels.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FLOAT_DIGITS 9 /* enough to tell any two floats apart */
-#define DOUBLE_DIGITS 15
 
 static bool as_json;
 
@@ -181,8 +181,7 @@ static void print_json(FILE *out, const ew_model *model, const ew_part_count *pa
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         json_object_set_new_nocheck(object, fields[i].key, must(fields[i].value));
     json_dumpf(object, out,
-               JSON_COMPACT |
-                   JSON_REAL_PRECISION(has_origin(model) ? DOUBLE_DIGITS : FLOAT_DIGITS));
+               JSON_COMPACT | JSON_REAL_PRECISION(has_origin(model) ? DBL_DIG : FLOAT_DIGITS));
     fputc('\n', out);
     json_decref(object);
 }
@@ -210,7 +209,7 @@ static void print_bounds(FILE *out, const ew_model *model)
     source_bounds(at, model);
     fprintf(out, "  %-18s", "bounds");
     for (int i = 0; i < 6; i++)
-        fprintf(out, "%s %.*g", i == 3 ? " to" : "", has_origin(model) ? DOUBLE_DIGITS : 6, at[i]);
+        fprintf(out, "%s %.*g", i == 3 ? " to" : "", has_origin(model) ? DBL_DIG : 6, at[i]);
     fputc('\n', out);
     fprintf(out, "  %-18s %g x %g x %g, with %s up\n", "size", max.x - min.x, max.y - min.y,
             max.z - min.z, up_name(model));

@@ -333,18 +333,12 @@ bool job_recall(const job_plan *plan, result *result)
     return result->unchanged;
 }
 
-static bool has_digest(const char *path, ew_digest wanted)
-{
-    ew_digest found;
-    return digest_file(&found, path) && digest_equal(found, wanted);
-}
-
 static bool outputs_are_intact(const result *earlier)
 {
     const ew_digest *digest = (const ew_digest *)earlier->parts[PART_DIGESTS].data;
     ew_error error;
     FOR_EACH_STRING (path, earlier->parts[PART_OUTPUTS])
-        if (!has_digest(path, *digest++) || check_not_reserved(path, &error) != EW_OK ||
+        if (!file_has_digest(path, *digest++) || check_not_reserved(path, &error) != EW_OK ||
             guard_claim(path, earlier->task, &error) != EW_OK)
             return false;
     return true;

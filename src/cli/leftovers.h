@@ -7,9 +7,9 @@
 
 /* What one input has just written. */
 typedef struct {
-    digest_map paths; /* and patterns */
-    buffer patterns,
-        first_paths; /* strings: output_pattern's for each series, and its first file */
+    digest_map paths;   /* and patterns */
+    buffer patterns;    /* strings, from output_pattern: one for each series */
+    buffer first_paths; /* and the first file of each */
 } written_files;
 
 /* Removes the files that earlier runs wrote for the task and this one did not, unless they have

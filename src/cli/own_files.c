@@ -121,18 +121,27 @@ static bool has_content(const char *path)
     return !stat(path, &facts) && S_ISREG(facts.st_mode) && facts.st_size;
 }
 
-/* Whether the first bytes of a file match a glob. */
-static bool starts_like(const char *path, const char *glob)
+/* Whether the first bytes of a file, up to that many, match a glob. */
+static bool first_bytes_match(const char *path, size_t count, const char *glob)
 {
-    char *start = must(calloc(START_BYTES + 1, 1));
+    char *start = must(malloc(count + 1));
     FILE *file = has_content(path) ? fopen(path, "re") : NULL;
-    if (file) {
-        start[fread(start, 1, START_BYTES, file)] = '\0';
+    start[file ? fread(start, 1, count, file) : 0] = '\0';
+    if (file)
         fclose(file);
-    }
     bool is_like = !fnmatch(glob, start, 0);
     free(start);
     return is_like;
+}
+
+static bool starts_like(const char *path, const char *glob)
+{
+    return first_bytes_match(path, START_BYTES, glob);
+}
+
+static bool has_obj_signature(const char *path)
+{
+    return first_bytes_match(path, strlen(EW_OBJ_SIGNATURE), EW_OBJ_SIGNATURE);
 }
 
 ew_status check_not_reserved(const char *path, ew_error *error)
@@ -222,8 +231,7 @@ ew_status reserve_side_files(ew_error *error)
 ew_status check_companion(const char *path, const char *obj_path, ew_error *error)
 {
     char *library = format_string("%.*s.mtl", (int)(extension_of(obj_path) - obj_path), obj_path);
-    bool is_ours = !has_content(path) || starts_like(obj_path, EW_OBJ_SIGNATURE "*") ||
-                   starts_like(library, EW_OBJ_SIGNATURE "*");
+    bool is_ours = !has_content(path) || has_obj_signature(obj_path) || has_obj_signature(library);
     free(library);
     return is_ours ? EW_OK
                    : fail(error, EW_BAD_ARGUMENT,

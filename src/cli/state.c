@@ -289,8 +289,7 @@ static const char *find_output(state *state, const char *path)
 bool state_vouches_for(state *state, const char *path)
 {
     const char *field = find_output(state, path);
-    ew_digest content;
-    return field && digest_file(&content, path) && digest_equal(content, read_digest(&field));
+    return field && file_has_digest(path, read_digest(&field));
 }
 
 bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name)

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define SLASHES "/\\"
-
 /* Each level of a zip's names stores its whole path, so their depth has a bound. */
 #define MAX_ZIP_DEPTH 32
 
@@ -100,9 +98,9 @@ static ew_status add_zip_entry(ew_entry *root, size_t index)
 {
     ew_entry *entry = root;
     const char *name = ew_zip_name(root->zip, index), *raw = ew_zip_raw_name(root->zip, index);
-    for (int depth = 0; *(name += strspn(name, SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
-        raw += strspn(raw, SLASHES);
-        size_t length = strcspn(name, SLASHES), raw_length = strcspn(raw, SLASHES);
+    for (int depth = 0; *(name += strspn(name, EW_SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
+        raw += strspn(raw, EW_SLASHES);
+        size_t length = strcspn(name, EW_SLASHES), raw_length = strcspn(raw, EW_SLASHES);
         if (!is_dots(name, length, 1) && !is_dots(name, length, 2)) {
             EW_TRY(get_child(&entry, entry, name, length));
             entry->raw_name = (ew_bytes){raw, raw_length == length ? 0 : raw_length};
@@ -246,8 +244,8 @@ ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top
                          ew_search search)
 {
     ew_entry *entry = folder;
-    while (entry && *(name += strspn(name, SLASHES))) {
-        size_t length = strcspn(name, SLASHES);
+    while (entry && *(name += strspn(name, EW_SLASHES))) {
+        size_t length = strcspn(name, EW_SLASHES);
         folder = entry;
         if (!folder->is_folder)
             entry = NULL;

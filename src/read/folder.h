@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "base/zip.h"
 
+#define EW_SLASHES "/\\"
+
 typedef struct ew_entry ew_entry;
 
 /* Remembers the entries that it has seen. A zeroed tree is ready, and must stay where it is. */

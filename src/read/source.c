@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define SLASHES "/\\"
-
 /* The full path that a name leads to from a folder's real path, with no ".." left in it. */
 static char *resolve(ew_arena *arena, const char *folder, const char *name)
 {
@@ -14,7 +12,7 @@ static char *resolve(ew_arena *arena, const char *folder, const char *name)
     if (!path)
         return NULL;
     memcpy(path, folder, size); /* NOLINT(bugprone-not-null-terminated-result) */
-    for (size_t length; (length = strcspn(name += strspn(name, SLASHES), SLASHES));
+    for (size_t length; (length = strcspn(name += strspn(name, EW_SLASHES), EW_SLASHES));
          name += length) {
         if (length == 2 && !memcmp(name, "..", 2)) {
             while (size && path[--size] != '/')

@@ -88,8 +88,8 @@ static void write_camera(ew_sink *sink, const ew_camera *camera, const ew_coordi
 
 static ew_coordinates coordinates_of(const ew_drawing *drawing)
 {
-    double reach = 0;
-    for (size_t i = 0; i < drawing->point_count; i++)
+    double reach = 0; /* it matters only beside an origin */
+    for (size_t i = 0; d3_largest(drawing->origin) != 0 && i < drawing->point_count; i++)
         reach = d_max(reach, d3_largest(d3_of(drawing->points[i].position)));
     return ew_coordinates_of(drawing->origin, 1, reach);
 }

@@ -15,7 +15,6 @@
 #define MAX_SHEAR 1e-3f
 
 #define FLOAT_DIGITS 9
-#define DOUBLE_DIGITS 15
 
 ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item)
 {
@@ -350,7 +349,7 @@ static ew_status write_document(glb_writer *writer, json_t *document)
         EW_ALLOCATED(writer->lists[list], json_array());
     EW_TRY(add_root(writer));
     EW_TRY(fill_document(document, writer));
-    int digits = writer->exporter->coordinates.has_origin ? DOUBLE_DIGITS : FLOAT_DIGITS;
+    int digits = writer->exporter->coordinates.has_origin ? DBL_DIG : FLOAT_DIGITS;
     json_text json = {&writer->exporter->scratch};
     if (json_dump_callback(document, take_text, &json, JSON_COMPACT | JSON_REAL_PRECISION(digits)))
         return EW_NO_MEMORY;

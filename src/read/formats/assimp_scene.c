@@ -27,9 +27,8 @@ typedef struct {
 } converted_material;
 
 typedef struct {
-    uint32_t mesh; /* or EW_NONE */
-    ew_double3
-        centre; /* of a mesh that lies far out in its node: its points are taken from there */
+    uint32_t mesh;     /* or EW_NONE */
+    ew_double3 centre; /* what is taken off the points of a mesh that lies far out */
 } baked_node;
 
 /* A node's place in the world. Only its position needs doubles. */

@@ -133,7 +133,7 @@ static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
     if (!*found)
         return EW_OK;
     size_t length = name.size;
-    while (length && !strchr("/\\", name.data[length - 1]))
+    while (length && !strchr(EW_SLASHES, name.data[length - 1]))
         length--;
     EW_ALLOCATED(file.folder, ew_arena_string(surface->scratch, name.data, length));
     ew_error fault;

@@ -352,9 +352,7 @@ ew_status ew_surface_end_object(ew_surface *surface, const char *name)
 
 ew_status ew_surface_note_zero_tail(ew_surface *surface, ew_bytes faces)
 {
-    static const char zeros[64];
-    if (faces.size < sizeof zeros ||
-        memcmp(faces.data + faces.size - sizeof zeros, zeros, sizeof zeros) != 0)
+    if (!ew_ends_in_zeros(faces, 64))
         return EW_OK;
     return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "is cut short: it ends in zeros");
 }

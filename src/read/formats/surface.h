@@ -105,8 +105,7 @@ ew_status ew_surface_end_object(ew_surface *surface, const char *name);
 /* Ends the last object, and adds the root group. */
 ew_status ew_surface_finish(ew_surface *surface, const char *name);
 
-/* A binary file that was given its size before its content has zeros where its last faces belong.
- */
+/* A binary file that got its size before its content has zeros for its last faces. */
 ew_status ew_surface_note_zero_tail(ew_surface *surface, ew_bytes faces);
 
 #endif
