@@ -130,7 +130,10 @@ equal "$(edgewise render discs.dat --shading none --aa 1 --two-sided -o - | reds
 for shell in lid.dat "$LDRAWDIR/p/disc.dat"; do
     for latitude in 60 -60; do (($(covered "$shell" --no-lines --view $latitude,0) > 50)); done
 done
-equal "$(covered "$LDRAWDIR/p/cylinder.dat" --view 60,0)" "$(covered "$LDRAWDIR/p/cylinder.dat" --view 60,0 --two-sided)"
+sed s/disc/cylinder/ lid.dat >tube.dat
+for tube in tube.dat "$LDRAWDIR/p/cylinder.dat"; do
+    equal "$(covered "$tube" --view 60,0)" "$(covered "$tube" --view 60,0 --two-sided)"
+done
 
 # --scale cuts nothing off unless it has to, and then says so.
 exits 0 edgewise render brick-2x4 --scale 10 --ortho --view front -o grown.png

@@ -11,6 +11,9 @@
 /* Of a part's area: a vector area above it is a hole, and no rounding. */
 #define OPEN_SHARE 0.01
 
+/* Of the volume that a tube encloses across its length: the most that it may along it. */
+#define TUBE_SHARE 0.5f
+
 typedef struct {
     ew_stage *stage;
     ew_map known; /* from the content of a texture to its print */
@@ -64,15 +67,37 @@ static ew_status stage_meshes(ew_stage *stage, ew_error *error)
     return EW_OK;
 }
 
-/* A closed surface has no vector area. LDraw marks by a tilde what is never seen alone. */
+/* By the divergence theorem, a closed surface encloses the same volume along each axis. A tube
+ * encloses none along its length. */
+static bool is_tube(const ew_mesh *mesh)
+{
+    ew_vec3 centre = ew_box_centre(mesh->totals.bounds), sum = {0};
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *vertex = mesh->triangles[t].vertex;
+        ew_vec3 a = mesh->positions[vertex[0]], b = mesh->positions[vertex[1]],
+                c = mesh->positions[vertex[2]];
+        ew_vec3 normal = ew_area_normal(a, b, c);
+        ew_vec3 at = ew_sub(ew_scale(ew_add(ew_add(a, b), c), 1.0f / 3), centre);
+        sum = ew_add(sum, (ew_vec3){at.x * normal.x, at.y * normal.y, at.z * normal.z});
+    }
+    float x = fabsf(sum.x), y = fabsf(sum.y), z = fabsf(sum.z);
+    float middle = ew_max(ew_min(x, y), ew_min(ew_max(x, y), z));
+    return ew_min(ew_min(x, y), z) < TUBE_SHARE * middle;
+}
+
+/* A closed surface has no vector area, but nor has a tube. LDraw marks by a tilde what is never
+ * seen alone. */
 static bool is_open_shell(const ew_model *model)
 {
+    if (model->flags & EW_PIECE_OF_PART)
+        return true;
+    if (!(model->flags & EW_FROM_LDRAW) || !*model->title ||
+        model->groups[model->group_count - 1].kind != EW_GROUP_PART)
+        return false;
     const double *sum = model->totals.vector_area;
-    bool is_open = hypot(hypot(sum[0], sum[1]), sum[2]) > OPEN_SHARE * model->totals.area;
-    return model->flags & EW_PIECE_OF_PART ||
-           (model->flags & EW_FROM_LDRAW && *model->title &&
-            model->groups[model->group_count - 1].kind == EW_GROUP_PART &&
-            (*model->title == '~' || is_open));
+    return *model->title == '~' ||
+           hypot(hypot(sum[0], sum[1]), sum[2]) > OPEN_SHARE * model->totals.area ||
+           (model->mesh_count == 1 && is_tube(model->meshes));
 }
 
 ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error)
