@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 # Without contraction, the same input gives the same bytes on every CPU.
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno \
 	-ftree-vectorize $(WARNINGS)
 
@@ -15,7 +15,7 @@ lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =
 libedgewise_la_LIBADD = libcore.la
 libedgewise_la_LDFLAGS = -version-info 1:0:0 -no-undefined
-nodist_include_HEADERS = include/edgewise.h
+include_HEADERS = include/edgewise.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = edgewise.pc
 
@@ -32,13 +32,20 @@ CLEANFILES =
 EXTRA_DIST = LICENSE README.md debian docs scripts
 
 include tests/local.mk
-include src/local.mk
-include src/read/formats/local.mk
+include src/base/local.mk
+include src/scene/local.mk
+include src/mesh/local.mk
 include src/cache/local.mk
-include src/render/local.mk
+include src/accel/local.mk
 include src/dice/local.mk
-include src/draw/local.mk
-include src/refract/local.mk
+include src/read/local.mk
+include src/read/formats/local.mk
+include src/load/local.mk
+include src/lines/local.mk
+include src/lines/contour/local.mk
+include src/lines/stroke/local.mk
+include src/render/local.mk
+include src/render/refract/local.mk
 include src/write/local.mk
 include src/cli/local.mk
 include fuzz/local.mk
@@ -48,14 +55,6 @@ include desktop/local.mk
 include samples/programs/local.mk
 include recipes/local.mk
 include bench/local.mk
-
-# The installed header is one file.
-libcore_la_SOURCES += src/edgewise.h
-CLEANFILES += include/edgewise.h
-include/edgewise.h: src/edgewise.h $(wildcard $(srcdir)/src/*/api.h)
-	$(AM_V_GEN)$(MKDIR_P) include && (cd $(srcdir)/src && \
-	    $(AWK) -F'"' '/^#include "/ { f = $$2; while ((getline <f) > 0) print; next } 1' edgewise.h) >$@
-EXTRA_DIST += $(wildcard $(srcdir)/src/*/api.h)
 
 # What clang-tidy needs to parse the sources.
 print-cppflags:

@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([Edgewise], [0.2.0], [], [edgewise])
-AC_CONFIG_SRCDIR([src/edgewise.h])
+AC_CONFIG_SRCDIR([include/edgewise.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
@@ -40,7 +40,6 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (ch
 AC_CHECK_HEADERS([embree3/rtcore.h], [EMBREE_LIBS=-lembree3],
     [AC_MSG_WARN([without Embree (libembree-dev), the tests that cast rays are skipped])])
 AC_SUBST([EMBREE_LIBS])
-AM_CONDITIONAL([HAVE_EMBREE], [test -n "$EMBREE_LIBS"])
 
 for flag in -Wall -Wextra -Wshadow=local -Wvla -Wformat=2 -Wundef -Wstrict-prototypes \
     -Wmissing-prototypes -Wno-missing-field-initializers -Wno-format-truncation; do

@@ -2,7 +2,7 @@
  * Usage: silhouettes MESH VIEWS tree|scan
  * Prints JSON: the seconds for each view after the first turn, both to find the edges and to have
  * them chained as points too, the edges in all, and the eyes. */
-#include "contour/finder.h"
+#include "lines/contour/finder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Silhouettes and contours, against closed forms and against trying every pair. */
-#include "contour/finder.h"
+#include "lines/contour/finder.h"
 #include "tests/support/figures.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Mesh files: their primitives, their faults, and how their passes and wide lines are drawn. */
 #include "base/arena.h"
 #include "base/vec.h"
-#include "dice/stroke.h"
+#include "lines/stroke/stroker.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

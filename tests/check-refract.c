@@ -1,6 +1,6 @@
 #include "base/double3.h"
-#include "refract/environment.h"
-#include "render/lens.h"
+#include "render/raster/viewport.h"
+#include "render/refract/environment.h"
 #include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
 

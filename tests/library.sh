@@ -4,7 +4,7 @@
 . "${srcdir:?}/tests/support/shell.sh"
 
 MAKEFLAGS='' "$MAKE" -s -C "${EDGEWISE%/*}" DESTDIR="$PWD/root" \
-    install-libLTLIBRARIES install-nodist_includeHEADERS install-pkgconfigDATA >/dev/null 2>&1
+    install-libLTLIBRARIES install-includeHEADERS install-pkgconfigDATA >/dev/null 2>&1
 header=$(find root -name '*.h')
 library=$(find "$PWD/root" -name libedgewise.so)
 libdir=${library%/*}

@@ -27,3 +27,13 @@ void ew_describe_errno(ew_error *error, const char *file, const char *action)
     ew_describe(error, file, 0, "cannot %s: %s", action,
                 strerror_r(errno, meaning, sizeof meaning));
 }
+
+ew_status ew_check_reserved(const ew_reserved *reserved, ew_error *error)
+{
+    if (!memcmp(reserved, &(ew_reserved){0}, sizeof *reserved))
+        return EW_OK;
+    if (error)
+        ew_describe(error, NULL, 0,
+                    "the options were not made by this version's _default function");
+    return EW_BAD_ARGUMENT;
+}

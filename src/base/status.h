@@ -24,6 +24,10 @@ void ew_describe(ew_error *error, const char *file, size_t line, const char *for
     (ew_describe(error, file, line, __VA_ARGS__), (status))
 #define EW_FAIL_ERRNO(error, file, action) (ew_describe_errno(error, file, action), EW_IO_ERROR)
 
+/* Refuses options that were never initialised, or that are those of a later version. The error may
+ * be NULL. */
+ew_status ew_check_reserved(const ew_reserved *reserved, ew_error *error);
+
 /* Says "cannot ACTION: " and what errno means. */
 void ew_describe_errno(ew_error *error, const char *file, const char *action);
 

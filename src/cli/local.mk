@@ -1,4 +1,6 @@
 edgewise_SOURCES += \
+	src/cli/backend_options.c \
+	src/cli/backend_options.h \
 	src/cli/bake.c \
 	src/cli/batch.c \
 	src/cli/batch.h \
@@ -7,10 +9,16 @@ edgewise_SOURCES += \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
+	src/cli/contour_bake.c \
+	src/cli/contour_bake.h \
 	src/cli/cpus.c \
 	src/cli/cpus.h \
 	src/cli/depfile.c \
 	src/cli/depfile.h \
+	src/cli/dice.c \
+	src/cli/draw.c \
+	src/cli/export.c \
+	src/cli/export.h \
 	src/cli/feedback.c \
 	src/cli/feedback.h \
 	src/cli/gallery.c \
@@ -19,6 +27,8 @@ edgewise_SOURCES += \
 	src/cli/guard.h \
 	src/cli/help.c \
 	src/cli/help.h \
+	src/cli/hidden_lines.c \
+	src/cli/hidden_lines.h \
 	src/cli/info.c \
 	src/cli/job.c \
 	src/cli/job.h \
@@ -39,6 +49,9 @@ edgewise_SOURCES += \
 	src/cli/output.h \
 	src/cli/own_files.c \
 	src/cli/own_files.h \
+	src/cli/refraction.c \
+	src/cli/refraction.h \
+	src/cli/render.c \
 	src/cli/result.c \
 	src/cli/result.h \
 	src/cli/settings.c \
@@ -52,6 +65,10 @@ edgewise_SOURCES += \
 	src/cli/tasks.c \
 	src/cli/tasks.h \
 	src/cli/verify.c \
+	src/cli/view_options.c \
+	src/cli/view_options.h \
+	src/cli/warp_options.c \
+	src/cli/warp_options.h \
 	src/cli/workers.c \
 	src/cli/workers.h
 

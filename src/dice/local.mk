@@ -1,5 +1,4 @@
 libcore_la_SOURCES += \
-	src/dice/api.h \
 	src/dice/affine_map.c \
 	src/dice/affine_map.h \
 	src/dice/deformation.c \
@@ -17,8 +16,6 @@ libcore_la_SOURCES += \
 	src/dice/pose.h \
 	src/dice/sections.c \
 	src/dice/sections.h \
-	src/dice/stroke.c \
-	src/dice/stroke.h \
 	src/dice/topology.c \
 	src/dice/topology.h \
 	src/dice/triangles.c \
@@ -27,18 +24,7 @@ libcore_la_SOURCES += \
 	src/dice/warp_affine.c \
 	src/dice/warp_lens.c \
 	src/dice/warp_shapes.c \
-	src/dice/warp_spec.c \
-	src/read/json_mesh.c \
-	src/read/json_mesh.h \
-	src/read/json_mesh_parts.h \
-	src/read/json_mesh_passes.c \
-	src/read/json_mesh_sets.c \
-	src/read/json_mesh_vertices.c
-
-edgewise_SOURCES += \
-	src/cli/dice.c \
-	src/cli/warp_options.c \
-	src/cli/warp_options.h
+	src/dice/warp_spec.c
 
 dist_man_MANS += man/edgewise-mesh.5
 

@@ -372,6 +372,7 @@ static double usual_tolerance(const warping *work)
 
 static ew_status check_options(const ew_dice_options *options, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&options->reserved, error));
     if (!(options->tolerance >= 0))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the tolerance cannot be negative");
     for (size_t i = 0; i < options->warp_count; i++)

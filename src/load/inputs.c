@@ -11,6 +11,7 @@
 
 static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
 {
+    EW_TRY(ew_check_reserved(&options->reserved, NULL));
     ew_arena *arena = &inputs->tree.arena;
     const char **globs;
     EW_NEW(globs, arena, options->select_count);

@@ -137,6 +137,7 @@ static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *
 
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&options->reserved, error));
     if (!(options->crease_degrees >= 0 && options->crease_degrees <= 180) ||
         options->up > EW_UP_MINUS_X ||
         !(options->metres_per_unit >= 0 && isfinite(options->metres_per_unit)))

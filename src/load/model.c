@@ -1,6 +1,6 @@
 /* Loads one input, by the reader that its name calls for. */
 #include "load/loader.h"
-#include "read/json_mesh.h"
+#include "read/json_mesh/json_mesh.h"
 #include "scene/origin.h"
 
 #include <string.h>

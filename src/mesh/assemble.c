@@ -58,7 +58,7 @@ static inline uint32_t line_vertex(assembly *parts, uint32_t point)
 
 static inline ew_vec3 fan_normal(const ew_baking *baking, uint32_t fan)
 {
-    ew_four normal = baking->fan_normals[fan];
+    ew_f32x4 normal = baking->fan_normals[fan];
     return (ew_vec3){normal[0], normal[1], normal[2]};
 }
 
@@ -81,10 +81,10 @@ static uint32_t own_vertex(assembly *parts, uint32_t corner)
     return face_vertex(parts, point, is_smooth ? normal : face->normal, uv);
 }
 
-static inline uint32_t corner_vertex(assembly *parts, uint32_t corner, ew_four face_normal)
+static inline uint32_t corner_vertex(assembly *parts, uint32_t corner, ew_f32x4 face_normal)
 {
     uint32_t fan = parts->baking->fans[corner];
-    ew_four products = parts->baking->fan_normals[fan >> 1] * face_normal;
+    ew_f32x4 products = parts->baking->fan_normals[fan >> 1] * face_normal;
     if (parts->fans_are_vertices && !(fan & 1) &&
         products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
         return fan >> 1;
@@ -115,7 +115,7 @@ static void add_triangles(assembly *parts)
     ew_triangle *next = parts->triangles;
     for (uint32_t f = 0; f < parts->baking->face_count; f++) {
         uint32_t size = parts->baking->faces[f].size;
-        ew_four normal = ew_four_load(&parts->baking->faces[f].normal);
+        ew_f32x4 normal = ew_f32x4_load(&parts->baking->faces[f].normal);
         uint32_t a = corner_vertex(parts, 4 * f, normal);
         uint32_t b = corner_vertex(parts, 4 * f + 1, normal);
         uint32_t c = corner_vertex(parts, 4 * f + 2, normal);

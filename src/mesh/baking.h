@@ -4,7 +4,7 @@
 #ifndef EW_MESH_BAKING_H
 #define EW_MESH_BAKING_H
 
-#include "base/four.h"
+#include "base/f32x4.h"
 #include "mesh/bake.h"
 #include "mesh/weld.h"
 
@@ -61,7 +61,7 @@ typedef struct {
     uint32_t open_side_count;
 
     /* For each fan. Once these are set, `fans` holds a fan's number in place of a parent. */
-    ew_four *fan_normals;
+    ew_f32x4 *fan_normals;
     uint32_t *roots;
     uint32_t root_count;
 } ew_baking;

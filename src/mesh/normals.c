@@ -8,40 +8,40 @@
 #define FACES_AT_ONCE 256
 
 /* acos to within 0.004, which is plenty for a weight. */
-static inline ew_four rough_angles(ew_four cosines)
+static inline ew_f32x4 rough_angles(ew_f32x4 cosines)
 {
-    ew_four size = ew_four_abs(cosines);
-    ew_four acute = ew_four_sqrt(ew_four_abs(1 - size)) * (1.5675894f - 0.1682577f * size);
-    return ew_four_select(cosines < 0, (float)M_PI - acute, acute);
+    ew_f32x4 size = ew_f32x4_abs(cosines);
+    ew_f32x4 acute = ew_f32x4_sqrt(ew_f32x4_abs(1 - size)) * (1.5675894f - 0.1682577f * size);
+    return ew_f32x4_select(cosines < 0, (float)M_PI - acute, acute);
 }
 
-static inline ew_four previous_lanes(ew_four a)
+static inline ew_f32x4 previous_lanes(ew_f32x4 a)
 {
-    return EW_SHUFFLE(ew_four_ints, a, a, 3, 0, 1, 2);
+    return EW_SHUFFLE(ew_i32x4, a, a, 3, 0, 1, 2);
 }
 
 /* A triangle repeats its last side, so that the first corner finds it where a quad's would. */
-static inline ew_four corner_angles(const ew_face *face, const ew_vec3 *at)
+static inline ew_f32x4 corner_angles(const ew_face *face, const ew_vec3 *at)
 {
-    ew_four a = ew_four_load(&at[face->point[0]]);
-    ew_four b = ew_four_load(&at[face->point[1]]);
-    ew_four c = ew_four_load(&at[face->point[2]]);
-    ew_four d = ew_four_load(&at[face->point[3]]);
-    ew_four last = ew_four_load(&at[face->point[face->size - 1]]);
-    ew_four_vec3 leaving = ew_four_transpose(b - a, c - b, d - c, a - last);
-    ew_four_vec3 arriving = {previous_lanes(leaving.x), previous_lanes(leaving.y),
-                             previous_lanes(leaving.z)};
-    ew_four lengths = ew_four_sqrt(ew_four_dot(leaving, leaving));
-    return rough_angles(-ew_four_dot(arriving, leaving) /
+    ew_f32x4 a = ew_f32x4_load(&at[face->point[0]]);
+    ew_f32x4 b = ew_f32x4_load(&at[face->point[1]]);
+    ew_f32x4 c = ew_f32x4_load(&at[face->point[2]]);
+    ew_f32x4 d = ew_f32x4_load(&at[face->point[3]]);
+    ew_f32x4 last = ew_f32x4_load(&at[face->point[face->size - 1]]);
+    ew_vec3x4 leaving = ew_f32x4_transpose(b - a, c - b, d - c, a - last);
+    ew_vec3x4 arriving = {previous_lanes(leaving.x), previous_lanes(leaving.y),
+                          previous_lanes(leaving.z)};
+    ew_f32x4 lengths = ew_f32x4_sqrt(ew_f32x4_dot(leaving, leaving));
+    return rough_angles(-ew_f32x4_dot(arriving, leaving) /
                         (lengths * previous_lanes(lengths) + FLT_MIN));
 }
 
 /* A corner's parent comes before it, and so has its fan's number already. The fourth corner of a
  * triangle adds to a fan that is not kept, which costs less than telling it apart. */
-static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
+static inline void add_face(ew_baking *baking, uint32_t index, ew_f32x4 weights)
 {
     const ew_face *face = &baking->faces[index];
-    ew_four normal = ew_four_load(&face->normal);
+    ew_f32x4 normal = ew_f32x4_load(&face->normal);
     uint32_t *fans = baking->fans;
     uint32_t root_count = baking->root_count;
 #pragma GCC unroll 4
@@ -50,7 +50,7 @@ static inline void add_face(ew_baking *baking, uint32_t index, ew_four weights)
         uint32_t parent = fans[corner];
         fans[corner] = 2 * root_count;
         uint32_t fan = fans[corner] = fans[parent >> 1] ^ (parent & 1);
-        baking->fan_normals[root_count] = (ew_four){0};
+        baking->fan_normals[root_count] = (ew_f32x4){0};
         baking->fan_normals[fan >> 1] += normal * (fan & 1 ? -weights[k] : weights[k]);
         baking->roots[root_count] = corner;
         root_count += (parent >> 1 == corner) & (k < face->size);
@@ -62,7 +62,7 @@ static void add_faces(ew_baking *baking, uint32_t first)
 {
     uint32_t left = baking->face_count - first;
     uint32_t count = left < FACES_AT_ONCE ? left : FACES_AT_ONCE;
-    ew_four weights[FACES_AT_ONCE];
+    ew_f32x4 weights[FACES_AT_ONCE];
     /* The small constant keeps a needle's tip from having no normal. */
     for (uint32_t i = 0; i < count; i++)
         weights[i] = corner_angles(&baking->faces[first + i], baking->weld.positions) + 1e-4f;
@@ -109,8 +109,8 @@ ew_status ew_smooth_normals(ew_baking *baking)
     for (uint32_t first = 0; first < baking->face_count; first += FACES_AT_ONCE)
         add_faces(baking, first);
     for (uint32_t i = 0; i < baking->root_count; i++) {
-        ew_four *sum = &baking->fan_normals[i];
-        ew_four squares = *sum * *sum;
+        ew_f32x4 *sum = &baking->fan_normals[i];
+        ew_f32x4 squares = *sum * *sum;
         float length = sqrtf(squares[0] + squares[1] + squares[2]);
         *sum *= length > 0 ? 1 / length : 0;
     }

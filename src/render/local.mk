@@ -1,54 +1,43 @@
 libcore_la_SOURCES += \
-	src/render/api.h \
-	src/render/check_pairs.c \
-	src/render/clip.c \
-	src/render/clusters.c \
-	src/render/clusters.h \
-	src/render/gather.c \
-	src/render/gather.h \
-	src/render/gather_faces.c \
-	src/render/gather_lines.c \
-	src/render/gathering.h \
-	src/render/gl.c \
-	src/render/gl.h \
-	src/render/gl_driver.h \
-	src/render/gl_egl.c \
-	src/render/gl_osmesa.c \
-	src/render/glass.c \
-	src/render/lanes.h \
-	src/render/lens.c \
-	src/render/lens.h \
-	src/render/occlusion.c \
-	src/render/occlusion.h \
-	src/render/painter.c \
-	src/render/painter.h \
-	src/render/pass_layout.c \
-	src/render/passes.c \
-	src/render/passes.h \
+	src/render/gl/check_pairs.c \
+	src/render/gl/driver.h \
+	src/render/gl/egl.c \
+	src/render/gl/gl.c \
+	src/render/gl/gl.h \
+	src/render/gl/glass.c \
+	src/render/gl/osmesa.c \
+	src/render/gl/painter.c \
+	src/render/gl/painter.h \
+	src/render/gl/pass_layout.c \
+	src/render/gl/passes.c \
+	src/render/gl/passes.h \
+	src/render/gl/shaders.c \
+	src/render/gl/stencil_pairs.c \
+	src/render/gl/stencil_pairs.h \
+	src/render/raster/clip.c \
+	src/render/raster/clusters.c \
+	src/render/raster/clusters.h \
+	src/render/raster/depth_buffer.c \
+	src/render/raster/depth_buffer.h \
+	src/render/raster/draw_list.h \
+	src/render/raster/faces.c \
+	src/render/raster/instance.h \
+	src/render/raster/lanes.h \
+	src/render/raster/lines.c \
+	src/render/raster/rasterise.c \
+	src/render/raster/rasterise.h \
+	src/render/raster/viewport.c \
+	src/render/raster/viewport.h \
+	src/render/raster/visible_set.c \
+	src/render/raster/visible_set.h \
 	src/render/renderer.c \
 	src/render/renderer.h \
-	src/render/resolve.c \
-	src/render/resolve.h \
-	src/render/shaders.c \
-	src/render/shading.c \
-	src/render/shading.h \
-	src/render/sheet.h \
+	src/render/shade/resolve.c \
+	src/render/shade/resolve.h \
+	src/render/shade/shading.c \
+	src/render/shade/shading.h \
 	src/render/stage.c \
-	src/render/stage.h \
-	src/render/stencil_pairs.c \
-	src/render/stencil_pairs.h \
-	src/render/survey.c \
-	src/render/survey.h \
-	src/scene/camera.c \
-	src/scene/camera.h \
-	src/write/png.c
-
-edgewise_SOURCES += \
-	src/cli/backend_options.c \
-	src/cli/backend_options.h \
-	src/cli/render.c \
-	src/cli/view_options.c \
-	src/cli/view_options.h
+	src/render/stage.h
 
 check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods
 tests_check_camera_LDADD = $(TEST_LIBS)

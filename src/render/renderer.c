@@ -3,9 +3,9 @@
 #include "render/renderer.h"
 
 #include "base/parallel.h"
-#include "render/passes.h"
-#include "render/resolve.h"
-#include "render/stencil_pairs.h"
+#include "render/gl/passes.h"
+#include "render/gl/stencil_pairs.h"
+#include "render/shade/resolve.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -15,7 +15,7 @@ typedef struct frame frame;
 
 /* What one thread works with. */
 typedef struct {
-    ew_gatherer gatherer, spare;
+    ew_rasteriser rasteriser, spare;
     uint32_t samples[EW_TILE_SIDE * EW_TILE_SIDE];
     frame *frame;
     uint32_t index;
@@ -43,7 +43,7 @@ struct ew_renderer {
 struct frame {
     ew_renderer *renderer;
     const ew_render_hook *hook;
-    ew_survey survey;
+    ew_visible_set visible;
     ew_image image;
     int32_t tile_side; /* samples */
     int32_t columns, tile_count;
@@ -103,7 +103,7 @@ void ew_renderer_free(ew_renderer *renderer)
     ew_painter_free(&renderer->painter);
     ew_arena_free(&renderer->pair_lists.arena);
     for (uint32_t i = 0; i < renderer->lane_count && renderer->lanes[i]; i++) {
-        ew_arena_free(&renderer->lanes[i]->gatherer.arena);
+        ew_arena_free(&renderer->lanes[i]->rasteriser.arena);
         ew_arena_free(&renderer->lanes[i]->spare.arena);
         free(renderer->lanes[i]);
     }
@@ -139,11 +139,12 @@ ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
 
 /* ---- Tiles ---- */
 
-ew_status ew_tile_draw(const ew_tile *tile, const ew_survey *survey, ew_rect window,
+ew_status ew_tile_draw(const ew_tile *tile, const ew_visible_set *visible, ew_rect window,
                        ew_error *error)
 {
-    EW_TRY(ew_gather(tile->spare, survey, tile->rect, window));
-    return ew_paint_opaque(tile->painter, &tile->spare->sheet, (ew_slice){.is_all = true}, error);
+    EW_TRY(ew_rasterise(tile->spare, visible, tile->rect, window));
+    return ew_paint_opaque(tile->painter, &tile->spare->draw_list, (ew_slice){.is_all = true},
+                           error);
 }
 
 static bool uses_stencil_pairs(const ew_render_style *style)
@@ -153,23 +154,23 @@ static bool uses_stencil_pairs(const ew_render_style *style)
 
 static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *error)
 {
-    const ew_lens *lens = at->survey.lens;
-    const ew_sheet *sheet = &tile->own->sheet;
+    const ew_viewport *viewport = at->visible.viewport;
+    const ew_draw_list *draw_list = &tile->own->draw_list;
     const ew_gl *gl = tile->painter->gl;
     GLbitfield stale = GL_COLOR_BUFFER_BIT;
-    for (uint32_t i = 0; i < lens->slice_count; i++, stale = 0) {
-        ew_slice slice = {lens->seams[i], lens->seams[i + 1], lens->slice_count == 1};
+    for (uint32_t i = 0; i < viewport->slice_count; i++, stale = 0) {
+        ew_slice slice = {viewport->seams[i], viewport->seams[i + 1], viewport->slice_count == 1};
         gl->Clear(stale | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
         /* Rounding may take a fragment a little beyond its vertices. */
         if (!slice.is_all &&
-            (slice.high < sheet->farthest * 0.9f || slice.low > sheet->nearest * 1.1f))
+            (slice.high < draw_list->farthest * 0.9f || slice.low > draw_list->nearest * 1.1f))
             continue;
-        EW_TRY(ew_paint_opaque(tile->painter, sheet, slice, error));
-        if (uses_stencil_pairs(at->survey.style))
+        EW_TRY(ew_paint_opaque(tile->painter, draw_list, slice, error));
+        if (uses_stencil_pairs(at->visible.style))
             EW_TRY(ew_paint_stencil_pairs(&at->renderer->pair_lists, tile));
         if (at->hook && at->hook->draw)
             EW_TRY(at->hook->draw(at->hook->context, tile, error));
-        EW_TRY(ew_paint_glass(tile->painter, sheet, slice, error));
+        EW_TRY(ew_paint_glass(tile->painter, draw_list, slice, error));
     }
     return EW_OK;
 }
@@ -184,7 +185,7 @@ static ew_status paint_and_read(lane *own, ew_painter *painter, ew_rect rect, ew
         renderer->has_new_model = false;
     }
     ew_painter_reset(painter);
-    ew_tile tile = {painter, &own->frame->survey, rect, &own->gatherer, &own->spare};
+    ew_tile tile = {painter, &own->frame->visible, rect, &own->rasteriser, &own->spare};
     EW_TRY(paint_slices(own->frame, &tile, &own->error));
     painter->gl->ReadPixels(wanted.left, wanted.top, wanted.right - wanted.left,
                             wanted.bottom - wanted.top, GL_RGBA, GL_UNSIGNED_BYTE, own->samples);
@@ -210,7 +211,7 @@ ew_status ew_tile_turn(const ew_drawn_tile *tile,
                        void *context, ew_error *error)
 {
     pthread_mutex_lock(&tile->renderer->turn);
-    ew_tile fresh = {NULL, tile->survey, tile->rect, NULL, tile->spare};
+    ew_tile fresh = {NULL, tile->visible, tile->rect, NULL, tile->spare};
     ew_status status = ew_renderer_bind(&fresh.painter, tile->renderer, error);
     if (status == EW_OK) {
         ew_painter_reset(fresh.painter);
@@ -230,12 +231,12 @@ static ew_rect pixels_round(ew_rect samples, int32_t factor)
 static ew_status make_tile(lane *own, ew_rect rect)
 {
     const frame *at = own->frame;
-    const ew_render_style *style = at->survey.style;
-    int32_t factor = at->survey.lens->factor;
-    EW_TRY(ew_gather(&own->gatherer, &at->survey, rect, rect));
+    const ew_render_style *style = at->visible.style;
+    int32_t factor = at->visible.viewport->factor;
+    EW_TRY(ew_rasterise(&own->rasteriser, &at->visible, rect, rect));
     ew_rect drawn = (at->hook && at->hook->draw) || uses_stencil_pairs(style)
                         ? rect
-                        : ew_rect_move(own->gatherer.sheet.drawn, rect.left, rect.top);
+                        : ew_rect_move(own->rasteriser.draw_list.drawn, rect.left, rect.top);
     ew_fill_pixels(&at->image, pixels_round(rect, factor), style->background);
     if (ew_rect_is_empty(drawn))
         return EW_OK;
@@ -244,7 +245,7 @@ static ew_status make_tile(lane *own, ew_rect rect)
                       pixels.bottom * factor};
     EW_TRY(take_turn(own, rect, ew_rect_move(wanted, -rect.left, -rect.top)));
     if (at->hook && at->hook->retouch) {
-        ew_drawn_tile tile = {at->renderer, &at->survey, wanted, (ew_rgba *)own->samples,
+        ew_drawn_tile tile = {at->renderer, &at->visible, wanted, (ew_rgba *)own->samples,
                               &own->spare,  own->index};
         EW_TRY(at->hook->retouch(at->hook->context, &tile, &own->error));
     }
@@ -257,7 +258,7 @@ static ew_status tile_task(void *context, size_t index, int thread)
     const frame *at = context;
     lane *own = at->renderer->lanes[thread];
     int32_t side = at->tile_side, column = (int32_t)index % at->columns;
-    ew_rect picture = {0, 0, at->survey.lens->width, at->survey.lens->height};
+    ew_rect picture = {0, 0, at->visible.viewport->width, at->visible.viewport->height};
     ew_rect rect = ew_rect_move((ew_rect){0, 0, side, side}, column * side,
                                 (int32_t)index / at->columns * side);
     own->status = make_tile(own, ew_rect_meet(rect, picture));
@@ -295,16 +296,17 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
         sight.glass = hook->retouch ? EW_GLASS_HOLES : EW_GLASS_BLENDED;
         sight.left_out = hook->left_out;
     }
-    ew_lens lens;
-    EW_TRY(ew_lens_make(&lens, camera, &used, error));
+    ew_viewport viewport;
+    EW_TRY(ew_viewport_make(&viewport, camera, &used, error));
     EW_TRY(ew_stage_select(&renderer->stage, selection, error));
 
     frame at = {renderer, hook, .image = {NULL, camera->width, camera->height},
-                .tile_side = EW_TILE_SIDE / lens.factor * lens.factor};
-    at.columns = (lens.width + at.tile_side - 1) / at.tile_side;
-    at.tile_count = at.columns * ((lens.height + at.tile_side - 1) / at.tile_side);
+                .tile_side = EW_TILE_SIDE / viewport.factor * viewport.factor};
+    at.columns = (viewport.width + at.tile_side - 1) / at.tile_side;
+    at.tile_count = at.columns * ((viewport.height + at.tile_side - 1) / at.tile_side);
     ew_arena_reset(&renderer->arena);
-    EW_TRY(ew_survey_make(&at.survey, &renderer->stage, &lens, &used, &sight, &renderer->arena));
+    EW_TRY(ew_visible_set_make(&at.visible, &renderer->stage, &viewport, &used, &sight,
+                               &renderer->arena));
     EW_ALLOCATED(at.image.pixels, malloc((size_t)camera->width * camera->height * sizeof(ew_rgba)));
     ew_status status = make_all_tiles(&at, error);
     if (status == EW_OK)

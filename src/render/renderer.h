@@ -2,8 +2,8 @@
 #ifndef EW_RENDER_RENDERER_H
 #define EW_RENDER_RENDERER_H
 
-#include "render/gather.h"
-#include "render/painter.h"
+#include "render/gl/painter.h"
+#include "render/raster/rasterise.h"
 
 /* More would only queue for the context. */
 #define EW_MAX_RENDER_THREADS 8
@@ -12,19 +12,20 @@
  * must be left so. Tiles come in any order and on any thread, but one at a time. */
 typedef struct {
     ew_painter *painter;
-    const ew_survey *survey; /* of the picture's own sight: it has the stage, lens and style */
-    ew_rect rect;            /* in the samples of the picture */
-    const ew_gatherer *own;  /* what that sight has found in this tile */
-    ew_gatherer *spare;      /* for ew_tile_draw */
+    const ew_visible_set
+        *visible;             /* of the picture's own sight: it has the stage, lens and style */
+    ew_rect rect;             /* in the samples of the picture */
+    const ew_rasteriser *own; /* what that sight has found in this tile */
+    ew_rasteriser *spare;     /* for ew_tile_draw */
 } ew_tile;
 
 /* A tile after it has been drawn and read back. Threads retouch their tiles side by side. */
 typedef struct {
     ew_renderer *renderer;
-    const ew_survey *survey;
+    const ew_visible_set *visible;
     ew_rect rect;     /* what was drawn on, in the samples of the picture */
     ew_rgba *samples; /* of that rectangle, premultiplied */
-    ew_gatherer *spare;
+    ew_rasteriser *spare;
     uint32_t thread; /* below EW_MAX_RENDER_THREADS */
 } ew_drawn_tile;
 
@@ -55,7 +56,7 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
 
 /* Draws the opaque faces and lines of another survey, under the stencil, scissor and depth test
  * that are set. What lies outside the window, in the picture's samples, may be left out. */
-ew_status ew_tile_draw(const ew_tile *tile, const ew_survey *survey, ew_rect window,
+ew_status ew_tile_draw(const ew_tile *tile, const ew_visible_set *visible, ew_rect window,
                        ew_error *error);
 
 /* Waits for OpenGL to start, and makes its context current until ew_gl_release. */

@@ -1,7 +1,7 @@
 #include "render/stage.h"
 
 #include "base/map.h"
-#include "render/shading.h"
+#include "render/shade/shading.h"
 #include "scene/placements.h"
 #include "scene/texture.h"
 
@@ -26,7 +26,7 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     ew_stage *stage = finder->stage;
     ew_digest key = ew_digest_chain((ew_digest){texture->flags}, texture->bytes, texture->size);
     const ew_value *known = ew_map_find(&finder->known, key);
-    *print = (uint32_t)(known ? known->number : stage->prints.count);
+    *print = (uint32_t)(known ? known->number : stage->textures.count);
     if (known)
         return EW_OK;
     ew_bitmap bitmap;
@@ -35,7 +35,7 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     size_t count = (size_t)bitmap.width * bitmap.height;
     for (size_t i = 0; i < count; i++)
         bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
-    EW_PUSH(stage->prints, &stage->arena, (ew_print){bitmap, texture->flags});
+    EW_PUSH(stage->textures, &stage->arena, (ew_decoded_texture){bitmap, texture->flags});
     return ew_map_put(&finder->known, &stage->arena, key, (ew_value){*print});
 }
 
@@ -55,11 +55,11 @@ static ew_status stage_meshes(ew_stage *stage, ew_error *error)
     EW_NEW(stage->meshes, &stage->arena, model->mesh_count);
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const ew_mesh *mesh = &model->meshes[m];
-        uint32_t *prints;
-        EW_NEW(prints, &stage->arena, mesh->texture_count);
+        uint32_t *textures;
+        EW_NEW(textures, &stage->arena, mesh->texture_count);
         for (uint32_t t = 0; t < mesh->texture_count; t++)
-            EW_TRY(find_print(&prints[t], &finder, &mesh->textures[t], error));
-        stage->meshes[m].prints = prints;
+            EW_TRY(find_print(&textures[t], &finder, &mesh->textures[t], error));
+        stage->meshes[m].textures = textures;
         EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena));
         stage->meshes[m].log_spacing =
             log_line_spacing(mesh, stage->meshes[m].clusters.line_length);

@@ -3,24 +3,24 @@
 #define EW_RENDER_STAGE_H
 
 #include "base/image.h"
-#include "render/clusters.h"
+#include "render/raster/clusters.h"
 
 typedef struct {
     ew_bitmap bitmap; /* with premultiplied alpha */
     uint32_t flags;   /* EW_REPEAT_U and EW_REPEAT_V */
-} ew_print;
+} ew_decoded_texture;
 
 typedef struct {
     ew_clusters clusters;
-    const uint32_t *prints; /* for each texture of the mesh, its place among the stage's prints */
-    float log_spacing;      /* of its area for each unit of line length */
+    const uint32_t *textures; /* for each texture of the mesh, its place among the stage's prints */
+    float log_spacing;        /* of its area for each unit of line length */
 } ew_staged_mesh;
 
 /* A zeroed stage is empty. */
 typedef struct {
     const ew_model *model;
     ew_staged_mesh *meshes;
-    EW_LIST(ew_print) prints;
+    EW_LIST(ew_decoded_texture) textures;
 
     ew_instance *instances; /* of the selected group, in all its steps */
     size_t instance_count;

@@ -88,7 +88,7 @@ typedef struct {
     ew_vec3 eye;   /* in the turned space */
     float focal;
     float size; /* the diagonal, or 1 */
-    ew_box_tree *trees;
+    ew_bvh *trees;
     ew_arena arenas[2]; /* the second is for scratch */
 } framing;
 
@@ -104,10 +104,10 @@ static ew_status build_trees(framing *frame)
     EW_NEW_ZEROED(frame->trees, arenas, frame->model->mesh_count);
     for (uint32_t m = 0; m < frame->model->mesh_count; m++) {
         const ew_mesh *mesh = &frame->model->meshes[m];
-        ew_boxes boxes = {NULL, mesh->drawn_vertex_count, vertex_box, mesh->positions,
-                          .leaf_size = 15};
+        ew_bvh_input boxes = {NULL, mesh->drawn_vertex_count, vertex_box, mesh->positions,
+                              .leaf_size = 15};
         if (boxes.count >= LEAST_VERTICES_FOR_A_TREE)
-            EW_TRY(ew_box_tree_build(&frame->trees[m], &boxes, &arenas[0], &arenas[1]));
+            EW_TRY(ew_bvh_build(&frame->trees[m], &boxes, &arenas[0], &arenas[1]));
     }
     return EW_OK;
 }
@@ -267,6 +267,7 @@ static void stand(ew_camera *camera, const framing *frame, const ew_affine *turn
 static ew_status check_view(const ew_model *model, uint32_t group, const ew_view *view,
                             ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&view->reserved, error));
     if (group >= model->group_count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
     if (view->width - 1 >= EW_MAX_IMAGE_SIDE || view->height - 1 >= EW_MAX_IMAGE_SIDE)

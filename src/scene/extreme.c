@@ -17,14 +17,14 @@ typedef struct {
     uint32_t vertex;
 } mesh_search;
 
-static inline unsigned boxes_reach_further(const ew_box_node *node, const void *query)
+static inline unsigned boxes_reach_further(const ew_bvh_node *node, const void *query)
 {
     const mesh_search *best = query;
     ew_vec3 along = best->along;
-    ew_wide most = node->centre[0] * along.x + node->centre[1] * along.y +
-                   node->centre[2] * along.z + node->half[0] * fabsf(along.x) +
-                   node->half[1] * fabsf(along.y) + node->half[2] * fabsf(along.z);
-    return EW_WIDE_SIGNS(best->reach - most);
+    ew_f32x8 most = node->centre[0] * along.x + node->centre[1] * along.y +
+                    node->centre[2] * along.z + node->half[0] * fabsf(along.x) +
+                    node->half[1] * fabsf(along.y) + node->half[2] * fabsf(along.z);
+    return EW_F32X8_SIGNS(best->reach - most);
 }
 
 static inline void try_vertex(mesh_search *best, const ew_mesh *mesh, uint32_t vertex)
@@ -41,9 +41,9 @@ static void search_mesh(ew_extreme_search *search, uint32_t index, const ew_affi
     mesh_search best = {ew_transposed_times(matrix, search->direction), search->reach - offset,
                         EW_NONE};
     if (search->trees && search->trees[index].nodes) {
-        ew_tree_walk walk;
-        ew_walk_start(&walk, &search->trees[index]);
-        for (ew_range leaf; ew_walk_next(&leaf, &walk, boxes_reach_further, &best);)
+        ew_bvh_walk walk;
+        ew_bvh_walk_start(&walk, &search->trees[index]);
+        for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, boxes_reach_further, &best);)
             for (uint32_t i = 0; i < leaf.count; i++)
                 try_vertex(&best, mesh, walk.tree->items[leaf.first + i]);
     } else {

@@ -2,14 +2,14 @@
 #ifndef EW_SCENE_EXTREME_H
 #define EW_SCENE_EXTREME_H
 
-#include "base/box_tree.h"
+#include "base/bvh.h"
 
 typedef struct {
     const ew_model *model;
     ew_vec3 direction;
     ew_vec3 point;
-    float reach;              /* of the point along the direction; a vertex has to pass this */
-    const ew_box_tree *trees; /* of the vertices of the larger meshes, or NULL */
+    float reach;         /* of the point along the direction; a vertex has to pass this */
+    const ew_bvh *trees; /* of the vertices of the larger meshes, or NULL */
 } ew_extreme_search;
 
 void ew_search_extreme(ew_extreme_search *search, uint32_t group, uint32_t step);

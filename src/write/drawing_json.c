@@ -1,5 +1,5 @@
 /* Drawings as JSON. */
-#include "draw/pen.h"
+#include "lines/stroke/pen.h"
 #include "write/coordinates.h"
 
 #define PIXEL_DECIMALS 4
@@ -115,6 +115,7 @@ static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, 
 
 ew_status ew_page_write_json(FILE *stream, const ew_page *page, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&page->reserved, error));
     ew_arena arena = {0};
     ew_status status = write_page(stream, page, &arena, error);
     ew_arena_free(&arena);

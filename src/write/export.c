@@ -188,6 +188,7 @@ static ew_status run(ew_exporter *exporter, FILE *stream)
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,
                     const ew_export_options *options, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&options->reserved, error));
     ew_exporter exporter = {model, *selection, *options, error};
     ew_status status = run(&exporter, stream);
     ew_arena_free(&exporter.arena);

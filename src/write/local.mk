@@ -1,8 +1,8 @@
 libcore_la_SOURCES += \
-	src/write/api.h \
 	src/write/coordinates.h \
 	src/write/decimal.c \
 	src/write/decimal.h \
+	src/write/drawing_json.c \
 	src/write/export.c \
 	src/write/export.h \
 	src/write/glb.c \
@@ -14,13 +14,11 @@ libcore_la_SOURCES += \
 	src/write/obj_mtl.c \
 	src/write/paint.c \
 	src/write/paint.h \
+	src/write/png.c \
 	src/write/sink.c \
 	src/write/sink.h \
-	src/write/solid.c
-
-edgewise_SOURCES += \
-	src/cli/export.c \
-	src/cli/export.h
+	src/write/solid.c \
+	src/write/svg.c
 
 check_PROGRAMS += tests/check-decimal tests/check-export
 tests_check_decimal_LDADD = $(TEST_LIBS)

@@ -1,6 +1,6 @@
 /* Drawings as SVG, with an Inkscape layer for each kind of line. */
 #include "base/text.h"
-#include "draw/pen.h"
+#include "lines/stroke/pen.h"
 #include "write/sink.h"
 
 #include <math.h>
@@ -242,6 +242,7 @@ static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, 
 
 ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&page->reserved, error));
     ew_arena arena = {0};
     ew_status status = write_page(stream, page, &arena, error);
     ew_arena_free(&arena);

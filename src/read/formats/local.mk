@@ -1,8 +1,4 @@
 libcore_la_SOURCES += \
-	src/mesh/polygon.c \
-	src/mesh/polygon.h \
-	src/mesh/split.c \
-	src/mesh/split.h \
 	src/read/formats/assimp_library.c \
 	src/read/formats/assimp_library.h \
 	src/read/formats/assimp_scene.c \

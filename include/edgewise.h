@@ -1,0 +1,990 @@
+/* libedgewise: read 3D models, precompute their lines, cache them and draw them.
+ *
+ * The library never prints or exits. A handle belongs to one thread at a time; separate handles
+ * work on separate threads, and a model may be read by many. Results come first in argument
+ * lists, and are set only on EW_OK. Every _free function accepts NULL. */
+#ifndef EDGEWISE_H
+#define EDGEWISE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+const char *ew_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum {
+    EW_OK,
+    EW_BAD_INPUT,
+    EW_BAD_ARGUMENT,
+    EW_OVER_LIMIT,
+    EW_IO_ERROR,
+    EW_UNAVAILABLE, /* OpenGL, or another library that is loaded at first use */
+    EW_NO_MEMORY,   /* the one failure that leaves its ew_error untouched */
+} ew_status;
+
+typedef struct {
+    char where[512]; /* "file", "file:line" or empty */
+    char text[1024];
+} ew_error;
+
+/* ---- Options ---- */
+
+/* Start each struct of options from its _default function, and set what should differ. Each ends in
+ * this room for the fields of later versions, in which zero will mean what happens now. Calls fail
+ * with EW_BAD_ARGUMENT unless it is all zero. */
+typedef struct {
+    uint64_t words[8];
+} ew_reserved;
+
+/* ---- Geometry ---- */
+
+#define EW_NONE UINT32_MAX
+
+typedef struct {
+    float u, v; /* right and down from an image's top left */
+} ew_uv;
+
+typedef struct {
+    float x, y, z;
+} ew_vec3;
+
+typedef struct {
+    double x, y, z;
+} ew_double3;
+
+typedef struct {
+    ew_vec3 min, max; /* empty when min.x > max.x */
+} ew_box;
+
+typedef struct {
+    float row[3][4]; /* p' = row . (p, 1) */
+} ew_affine;
+
+typedef struct {
+    uint32_t first, count;
+} ew_range;
+
+typedef struct {
+    uint64_t low, high;
+} ew_digest;
+
+/* ---- Colours ---- */
+
+typedef struct {
+    uint8_t r, g, b, a; /* sRGB, straight alpha */
+} ew_rgba;
+
+typedef enum {
+    EW_COLOR_FIXED,
+    EW_COLOR_INHERITED,      /* LDraw's 16: the colour that the placement above gives */
+    EW_COLOR_INHERITED_EDGE, /* LDraw's 24: that colour's edge */
+} ew_color_source;
+
+typedef enum {
+    EW_FINISH_PLAIN,
+    EW_FINISH_CHROME,
+    EW_FINISH_PEARL,
+    EW_FINISH_RUBBER,
+    EW_FINISH_MATTE_METAL,
+    EW_FINISH_METAL,
+    EW_FINISH_GLITTER,
+    EW_FINISH_SPECKLE,
+    EW_FINISH_FABRIC,
+} ew_finish;
+
+typedef struct {
+    ew_rgba face, edge;
+    uint32_t code;  /* LDraw's code, or 0x2RRGGBB */
+    uint8_t source; /* ew_color_source */
+    uint8_t finish; /* ew_finish */
+    uint8_t luminance;
+    uint8_t reserved;
+} ew_color;
+
+typedef struct {
+    ew_color color;
+    char name[48];
+} ew_named_color;
+
+typedef struct {
+    const ew_named_color *colors; /* in order of code */
+    uint32_t count;
+} ew_palette;
+
+/* ---- Meshes ---- */
+
+typedef struct {
+    uint32_t vertex[3]; /* anticlockwise from the front */
+} ew_triangle;
+
+typedef struct {
+    uint32_t vertex[2];
+} ew_line;
+
+/* The line p0-p1 shows when just one of the triangles (p0, p1, a) and (p1, p0, b) faces the eye. */
+typedef struct {
+    uint32_t p0, p1, a, b;
+} ew_pair;
+
+enum {
+    EW_TWO_SIDED = 1
+};
+
+typedef struct {
+    ew_color color;
+    uint32_t texture; /* in the mesh's textures, or EW_NONE */
+    uint32_t flags;   /* EW_TWO_SIDED: the winding says nothing, so no face may be culled */
+    float ior;        /* of the solid that its transparent faces enclose; 0 if it has none */
+    float dispersion; /* 20 / Abbe number, as in glTF */
+} ew_material;
+
+/* What a mesh draws in one material. Triangles, authored edges and authored pairs take the
+ * material's face colour; creases and derived pairs, which are found on its triangles, take its
+ * edge colour. A run has authored lines or triangles, never both. */
+typedef struct {
+    ew_material material;
+    ew_range triangles, edges, creases, pairs;
+} ew_run;
+
+/* A PNG or JPEG file. Its alpha, and all of the plane outside 0..1 unless it repeats, lets the
+ * material's colour through. */
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t size;
+    uint32_t flags;
+} ew_texture;
+
+enum {
+    EW_REPEAT_U = 1,
+    EW_REPEAT_V = 2
+};
+
+/* A further typed array, which goes through the cache as it is. Its user checks its content. */
+typedef struct {
+    char tag[4];
+    uint32_t item_size;
+    uint64_t count;
+    const void *items;
+} ew_section;
+
+typedef struct {
+    uint64_t triangles, lines, conditional_lines; /* as authored */
+    uint64_t pairs, creases;                      /* as baked */
+    double area, signed_volume;
+    double vector_area[3]; /* the sum of area times normal, which carries the volume along */
+    ew_box bounds;         /* of faces and edges, without the control points of pairs */
+} ew_totals;
+
+/* Vertices that were welded into one point have positions that are equal bit for bit. */
+typedef struct {
+    const ew_vec3 *positions;
+    const uint32_t *normals; /* GL_INT_2_10_10_10_REV; 0 where only lines use the vertex */
+    const ew_uv *uvs;        /* NULL without textures */
+    const ew_triangle *triangles;
+    const ew_line *edges, *creases;
+    const ew_pair *pairs;
+    const ew_run *runs;
+    const ew_texture *textures;
+    const ew_section *extras;
+    uint32_t vertex_count, triangle_count, edge_count, crease_count, pair_count, run_count;
+    uint32_t texture_count, extra_count;
+    uint32_t drawn_vertex_count; /* the vertices after these serve authored pairs only */
+    ew_totals totals;
+} ew_mesh;
+
+/* ---- Models ---- */
+
+enum {
+    EW_PLACES_GROUP = 1,
+    EW_PLACES_AGAIN = 2 /* an earlier step showed it too, and a later one took it away */
+};
+
+/* A mesh or a group within a group. The matrix only turns, mirrors and moves, to within the
+ * rounding of the source; a mirror turns the winding of the triangles over. */
+typedef struct {
+    ew_affine matrix;
+    uint32_t target; /* a mesh or, with EW_PLACES_GROUP, an earlier group */
+    uint32_t color;  /* in the model's colors */
+    uint32_t step;   /* among its group's steps, from 0; never decreases within the group */
+    uint32_t flags;
+} ew_placement;
+
+/* A placement that some building steps show and the finished group lacks, such as a part that
+ * hovers over its place. It shows from its own step up to, but not in, `end_step`. */
+typedef struct {
+    ew_placement placement;
+    uint32_t group;    /* that holds it: a model or a submodel */
+    uint32_t end_step; /* at most that group's number of steps */
+} ew_transient;
+
+typedef enum {
+    EW_GROUP_MODEL, /* the model or a submodel */
+    EW_GROUP_PART,
+    EW_GROUP_DETAIL, /* a piece of a part, such as a stud */
+} ew_group_kind;
+
+typedef struct {
+    uint32_t name;       /* offset in the model's text */
+    uint32_t kind;       /* ew_group_kind */
+    ew_range placements; /* of the finished group */
+    ew_range steps;      /* at least one */
+    ew_box bounds;       /* encloses the group; tight for the root */
+} ew_group;
+
+typedef enum {
+    EW_TURN_NONE,
+    EW_TURN_RELATIVE, /* the model is turned by rotation, then seen from the usual view */
+    EW_TURN_ABSOLUTE, /* the model is turned by rotation, then seen from the front */
+} ew_turn;
+
+typedef struct {
+    float rotation[3][3]; /* rows, in the model's axes */
+    uint32_t turn;        /* ew_turn */
+} ew_step;
+
+typedef enum {
+    EW_NOTE_LIBRARY,    /* something was repaired in a library file */
+    EW_NOTE_WARNING,    /* something was repaired or ignored */
+    EW_NOTE_INCOMPLETE, /* something could not be drawn */
+    EW_NOTE_MISSING,    /* the same, because the file named by subject was not found */
+} ew_note_kind;
+
+typedef struct {
+    uint32_t kind;                /* ew_note_kind */
+    uint32_t line;                /* from 1, or 0 */
+    uint32_t file, text, subject; /* offsets in the model's text */
+} ew_note;
+
+typedef enum {
+    EW_UP_DEFAULT, /* in options only: as is usual for the format */
+    EW_UP_MINUS_Y, /* LDraw */
+    EW_UP_Y,
+    EW_UP_Z,
+    EW_UP_MINUS_Z,
+    EW_UP_X,
+    EW_UP_MINUS_X,
+} ew_up;
+
+enum {
+    EW_UNIT_ASSUMED = 1, /* neither the source nor the user gave the unit */
+    EW_UP_ASSUMED = 2,   /* the same of the up axis */
+    EW_FROM_LDRAW = 4,
+    EW_STEPS_INCOMPLETE = 8, /* something that only building steps show is missing */
+    EW_EMPTY_BY_DESIGN = 16, /* a library's placeholder, with nothing to draw */
+    EW_PIECE_OF_PART = 32,   /* a subpart, a primitive, or a section of a flexible part */
+    EW_LOCAL_GROUPS = 64     /* it has an origin, and its submodels have coordinates of their own */
+};
+
+typedef struct {
+    const char *name, *title, *category;
+    const char *text; /* UTF-8 strings, each ended by a NUL; offset 0 is the empty string */
+    const ew_mesh *meshes;
+    const ew_group *groups; /* at least one; the last is the root */
+    const ew_placement *placements;
+    const ew_step *steps;
+    const ew_color *colors;
+    const ew_note *notes;
+    const ew_section *extras;
+    uint32_t text_size, mesh_count, group_count, placement_count, step_count, color_count;
+    uint32_t note_count, extra_count;
+    ew_palette palette;
+    uint32_t up; /* ew_up */
+    float metres_per_unit;
+    float crease_degrees;
+    ew_digest fingerprint; /* of every file and option that went into the model */
+    ew_totals totals;
+    const ew_transient *transients; /* in order of group */
+    uint32_t transient_count;
+    uint32_t flags;
+    /* Where the point 0, 0, 0 of this model, its cameras and its drawings lies in the source. It is
+     * zero unless the model is so far out, as in a survey, that floats would spoil it. */
+    ew_double3 origin;
+    void *decoded_textures; /* the library's own; may be NULL */
+} ew_model;
+
+void ew_model_free(ew_model *model);
+
+/* False when some note says that something could not be drawn. */
+bool ew_model_is_complete(const ew_model *model);
+
+/* True when the finished model has no line, and no face with an area. Its last note then starts
+ * with the words below, and may give a cause. */
+bool ew_model_is_empty(const ew_model *model);
+#define EW_NOTHING_TO_DRAW "there is nothing to draw"
+
+/* The model's palette, or the built-in one if it has none or is NULL. */
+ew_palette ew_model_palette(const ew_model *model);
+
+/* Reads a code, a name in that palette, #RRGGBB or #RRGGBBAA. */
+ew_status ew_color_parse(ew_color *color, const char *text, const ew_model *model, ew_error *error);
+
+/* The colour of a part that nothing gives a colour to. */
+ew_color ew_color_default(void);
+
+/* The group of that name, whatever its case and with or without its extension, or EW_NONE. */
+uint32_t ew_model_find_group(const ew_model *model, const char *name);
+
+/* What the model's origin is to the whole, for one group that is taken alone. */
+ew_double3 ew_model_group_origin(const ew_model *model, uint32_t group);
+
+/* Fills a colour for each group: that of its first placement, when the model has `color`. */
+void ew_model_group_colors(ew_color *colors, const ew_model *model, ew_color color);
+
+/* Whether any face or line takes the colour that is given to the whole model. */
+ew_status ew_model_takes_color(bool *takes, const ew_model *model);
+
+/* Makes a model whose faces and lines all take that colour, in place of their own colours and
+ * textures. It refers to the given model, so free it first. */
+ew_status ew_model_unpaint(ew_model **result, const ew_model *model);
+
+/* A mesh as it stands in the flattened model. */
+typedef struct {
+    ew_affine matrix;
+    ew_color color; /* always fixed: what the mesh's inherited colours become */
+    uint32_t mesh;
+    uint32_t step;     /* of the group that was flattened */
+    uint32_t end_step; /* of a transient; else EW_NONE */
+    bool is_back;      /* see EW_PLACES_AGAIN */
+} ew_instance;
+
+/* Lists the meshes under a finished group in drawing order. The caller frees the list with free().
+ * With no such group, it fails with EW_BAD_ARGUMENT. */
+ew_status ew_model_flatten(ew_instance **instances, size_t *count, const ew_model *model,
+                           uint32_t group, ew_color color);
+
+typedef struct {
+    const char *name;
+    ew_color color;
+    uint64_t count;
+} ew_part_count;
+
+/* Lists the parts of a model by name and colour. The caller frees the list with free(). */
+ew_status ew_model_parts(ew_part_count **parts, size_t *count, const ew_model *model);
+
+/* ---- Loading ---- */
+
+typedef struct {
+    const char *const *libraries; /* folders, zips and caches; the first to hold a name wins */
+    size_t library_count;         /* with none: $LDRAWDIR, else the usual places */
+    bool prefer_unofficial;
+    float crease_degrees; /* 0 means 30 for a source, and whatever a cache was baked with */
+    ew_up up;
+    float metres_per_unit;  /* 0 means what a source states, or is assumed to have */
+    const char *asset_root; /* a mesh may name any file within this folder; with NULL, within the
+                               folder or zip that was added, or else its own */
+    ew_reserved reserved;
+} ew_load_options;
+
+/* Holds the libraries, and remembers the library files that it has read. */
+typedef struct ew_loader ew_loader;
+
+ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error);
+void ew_loader_free(ew_loader *loader); /* after its lists of inputs and its models */
+
+/* Loads the one model that a file, a cache or a part name stands for. */
+ew_status ew_model_load(ew_model **model, ew_loader *loader, const char *input, ew_error *error);
+
+/* A list of models that have been found but not yet read. */
+typedef struct ew_inputs ew_inputs;
+
+typedef struct {
+    bool recursive;            /* look in the folders within a folder */
+    const char *const *select; /* keep only names that match one of these globs, in any case */
+    size_t select_count;
+    const char *stdin_name; /* its extension gives the format; NULL means LDraw or a cache */
+    /* Says which of the files that are found in folders on disk are no inputs. May be NULL. */
+    bool (*leaves_out)(void *context, const char *path);
+    void *context;
+    ew_reserved reserved;
+} ew_input_options;
+
+typedef struct {
+    const char *name;   /* the file name, without folders */
+    const char *path;   /* where it is, for messages */
+    const char *file;   /* the file on disk that holds it, or NULL for standard input */
+    bool is_baked;      /* it is in a cache */
+    const char *folder; /* below the folder, zip or cache that was added, such as "a/b"; or "" */
+} ew_input;
+
+ew_status ew_inputs_new(ew_inputs **result, ew_loader *loader, const ew_input_options *options);
+void ew_inputs_free(ew_inputs *inputs);
+
+/* Adds the models of a file, cache, folder or zip, of "-" for standard input, or a part name. */
+ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error);
+
+/* Whether one of the globs, by its index, has matched any name so far. */
+bool ew_inputs_matched(const ew_inputs *inputs, size_t glob);
+
+size_t ew_inputs_count(const ew_inputs *inputs);
+ew_input ew_inputs_get(const ew_inputs *inputs, size_t index);
+
+/* Told of each file on disk that a model is made from. */
+typedef struct {
+    void (*found)(void *context, const char *path);
+    void *context;
+} ew_file_listener;
+
+/* The listener may be NULL. */
+ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
+                         const ew_file_listener *listener, ew_error *error);
+
+/* The fingerprint that the model would have, at a small part of the cost of loading it. It
+ * depends on content alone, never on paths or times. For a model in a cache, it is that of the
+ * stored bytes instead. */
+ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
+                                const ew_file_listener *listener, ew_error *error);
+
+/* The caches that were added to the list, whether or not any model of theirs was selected. */
+size_t ew_inputs_cache_count(const ew_inputs *inputs);
+
+/* Checks every byte of one of them. */
+ew_status ew_inputs_verify(const ew_inputs *inputs, size_t cache, ew_error *error);
+
+/* ---- Writing caches ---- */
+
+/* Writes straight through, so the stream may be a pipe. Models are added in strcmp order of their
+ * names, and the same models always give the same bytes. */
+typedef struct ew_cache_writer ew_cache_writer;
+
+ew_status ew_cache_writer_new(ew_cache_writer **writer, FILE *stream, bool compress);
+ew_status ew_cache_writer_add(ew_cache_writer *writer, const ew_model *model, ew_error *error);
+
+/* Adds all models of a whole cache that another writer has just made, without decoding them. */
+ew_status ew_cache_writer_merge(ew_cache_writer *writer, const void *cache, size_t size,
+                                ew_error *error);
+ew_status ew_cache_writer_finish(ew_cache_writer *writer, ew_error *error);
+void ew_cache_writer_free(ew_cache_writer *writer);
+
+/* ---- Cameras ---- */
+
+#define EW_MAX_IMAGE_SIDE 16384
+
+/* How to look at a model. Start from ew_view_default(). */
+typedef struct {
+    uint32_t width, height;
+    float latitude, longitude; /* degrees; 0, 0 is the front, and 0, 90 the right side */
+    float fov_degrees;         /* across the shorter side */
+    float scale;               /* pixels for each unit at the model's middle; 0 fits the model */
+    float margin;              /* pixels left free on each side by fitting */
+    float near, far;           /* depths to clip at; 0 clips nothing */
+    ew_vec3 eye, target;       /* of a free camera */
+    bool free_camera;
+    bool ortho;
+    bool follow_steps;  /* one camera for each step, turned as the step asks */
+    uint32_t turntable; /* cameras round the up axis; 0 is the same as 1 */
+    ew_reserved reserved;
+} ew_view;
+
+/* A point that `to_eye` takes to (x, y, z) has the depth -z. It is drawn at
+ *     width / 2 + focal * x / w,  height / 2 - focal * y / w
+ * pixels from the top left corner, where w is the depth, or 1 in an orthographic view. */
+typedef struct {
+    ew_affine to_eye; /* turns and moves only */
+    ew_vec3 eye;
+    ew_vec3 direction; /* of unit length, from the eye into the scene */
+    float focal;
+    float near, far; /* what lies outside these depths is cut off; near > 0 in perspective */
+    uint32_t width, height;
+    bool ortho;
+} ew_camera;
+
+/* 512 pixels square, from latitude 30 and longitude 45, with a field of 30 degrees. */
+ew_view ew_view_default(void);
+
+/* Makes the cameras of a view of a group, step by step and within a step turn by turn. They share
+ * one framing, which holds the whole group in all of them. The caller frees them with free(). */
+ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *model, uint32_t group,
+                         const ew_view *view, ew_error *error);
+
+/* The first of those cameras. */
+ew_status ew_camera_fit(ew_camera *camera, const ew_model *model, uint32_t group,
+                        const ew_view *view, ew_error *error);
+
+/* Makes a view that has a scale, and no free camera, large enough to hold the group within its
+ * margin. In perspective, the field of view changes to suit. A view that holds it stays as it is.
+ */
+ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_error *error);
+
+/* Gives x and y in pixels from the top left corner, and the depth as z. */
+ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point);
+
+/* What of a model is drawn. */
+typedef struct {
+    uint32_t group;
+    uint32_t step;  /* the group as this step leaves it, from 0; EW_NONE for the finished one */
+    ew_color color; /* of what nothing gives a colour to */
+} ew_selection;
+
+ew_selection ew_select_all(const ew_model *model);
+
+/* ---- Pictures ---- */
+
+typedef struct {
+    ew_rgba *pixels; /* rows from the top */
+    uint32_t width, height;
+} ew_image;
+
+ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error);
+
+/* ---- Rendering ---- */
+
+typedef enum {
+    EW_BACKEND_AUTO, /* software: OSMesa, else EGL */
+    EW_BACKEND_OSMESA,
+    EW_BACKEND_EGL, /* a GPU if there is one, else software */
+} ew_backend;
+
+typedef enum {
+    EW_SHADING_SMOOTH,
+    EW_SHADING_FLAT,
+    EW_SHADING_NONE, /* the exact colours */
+} ew_shading;
+
+typedef enum {
+    EW_CONDITIONAL_TEST,    /* the side test, on the CPU */
+    EW_CONDITIONAL_STENCIL, /* triangle pairs from display lists; allows one depth slice only */
+} ew_conditional;
+
+#define EW_MAX_SAMPLES 64
+#define EW_WIDEST_LINE 64
+#define EW_MAX_DEPTH_SLICES 64
+
+/* How a picture looks. A zeroed style is the usual one. */
+typedef struct {
+    ew_rgba background;
+    ew_shading shading;
+    ew_conditional conditional;
+    float line_width;      /* pixels; 0 suits the size, and thins the lines of a distant model */
+    float fade;            /* how far the steps before the selected one pale, from 0 to 1 */
+    uint32_t samples;      /* for each pixel, rounded up to a square; 0 means 4 */
+    uint32_t depth_slices; /* 0 means as many as the camera's range of depths needs */
+    bool no_lines;
+    bool two_sided;  /* draw the backs of faces even where the model says that none can be seen */
+    bool no_culling; /* hand OpenGL what is hidden too: the same picture, slowly */
+    ew_reserved reserved;
+} ew_render_style;
+
+/* The widest line that a style draws in a picture of that size, in pixels. */
+float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height);
+
+typedef struct ew_renderer ew_renderer;
+
+/* Returns at once, and starts OpenGL meanwhile; if that fails, rendering says so. A picture is
+ * made on up to `threads` threads, and is the same for any number. */
+ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t threads);
+void ew_renderer_free(ew_renderer *renderer);
+
+/* Prepares a model for any number of pictures. It must last until the last of them is made. */
+ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error);
+
+/* The caller frees image->pixels with free(). */
+ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                    const ew_selection *selection, const ew_render_style *style, ew_error *error);
+
+typedef struct {
+    uint64_t pairs;
+    uint64_t inked, differing; /* pixels, by either method and by just one */
+} ew_pair_check;
+
+/* Draws the conditional lines of each mesh from four views, by the stencil method and by the plain
+ * side test. Fails with EW_BAD_INPUT if more than 4 pixels and 1% of a mesh's ink differ. */
+ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
+                         ew_error *error);
+
+/* ---- Warps ---- */
+
+typedef struct {
+    ew_double3 position;
+    ew_double3 along[3]; /* the columns of the Jacobian: how the position moves with x, y and z */
+} ew_warped;
+
+/* How a warp behaves within a ball. Bounds may be loose, which costs triangles, but never low. */
+typedef struct {
+    double stretch;       /* no distance grows by a greater factor */
+    double curvature;     /* bounds the second derivative along any unit vector; 0 where the warp is
+                             affine, and INFINITY where it has a kink */
+    double smooth_length; /* up to this length, a straight edge becomes near enough a cubic. With
+                             0, the curvature alone decides: that is safe, but blind to direction */
+} ew_nonlinearity;
+
+/* A continuous map of space. Fill one in for a warp of your own, or get one from ew_warp_parse. */
+typedef struct ew_warp ew_warp;
+
+struct ew_warp {
+    const char *name; /* for messages */
+    /* Fills the result, and returns false where the warp is singular or not defined. */
+    bool (*apply)(ew_warped *result, const ew_warp *warp, ew_double3 point);
+    ew_nonlinearity (*nonlinearity)(const ew_warp *warp, ew_double3 centre, double radius);
+    const void *context; /* these two are for the functions above */
+    double settings[24];
+    bool on_screen; /* it was made for one camera */
+};
+
+/* Reads a warp such as "twist:axis=y,rate=2". Only a lens on the screen needs the camera: without
+ * one it is checked, and then leaves every point in place. */
+ew_status ew_warp_parse(ew_warp *warp, const char *spec, const ew_camera *camera, ew_error *error);
+
+/* ---- Dicing ---- */
+
+#define EW_DICE_LIMIT 20000000
+
+/* Zero in any field gives the default. */
+typedef struct {
+    const ew_warp *warps; /* the first is applied first */
+    size_t warp_count;
+    /* No point of the result is further than this from where the warps take the point that it
+     * stands for. The default is 1/2000 of the result's diagonal. */
+    double tolerance;
+    const ew_camera *cameras; /* with any, the tolerance is in their pixels */
+    size_t camera_count;
+    size_t limit; /* on the triangles and lines made; by default and at most, EW_DICE_LIMIT */
+    ew_reserved reserved;
+} ew_dice_options;
+
+/* Makes a warped model with the same parts, colours and steps. It refers to nothing of `model`.
+ * Warps work in the source's coordinates, with the model's origin added. The result may have
+ * another origin, and cameras and lenses on the screen go by that. */
+ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_options *options,
+                        ew_error *error);
+
+/* About how far a diced model may be from the true one, or 0. A line that lies on a face, but not
+ * along its sides, may have sunk into it by twice this. */
+float ew_model_straying(const ew_model *model);
+
+/* Whether a model holds coordinate systems of its own, which dicing starts from afresh. Only then
+ * does a tolerance without warps change anything. */
+bool ew_model_is_posed(const ew_model *model);
+
+/* ---- Attributes and passes, which come from edgewise-mesh(5) files ---- */
+
+typedef struct {
+    const float *values; /* of vertex i: `size` floats from values[i * stride] */
+    uint32_t size, stride;
+} ew_attribute;
+
+/* `values` is NULL when the mesh has no attribute of that name. */
+ew_attribute ew_mesh_attribute(const ew_mesh *mesh, const char *name);
+
+typedef enum {
+    EW_BLEND_ALPHA,
+    EW_BLEND_NONE,
+    EW_BLEND_ADD,
+    EW_BLEND_MULTIPLY,
+} ew_blend;
+
+typedef enum {
+    EW_JOIN_ROUND,
+    EW_JOIN_MITER,
+    EW_JOIN_BEVEL,
+} ew_join;
+
+typedef enum {
+    EW_CAP_ROUND,
+    EW_CAP_BUTT,
+    EW_CAP_SQUARE,
+} ew_cap;
+
+enum {
+    EW_PASS_DEPTH_TEST = 1,
+    EW_PASS_DEPTH_WRITE = 2,
+    EW_PASS_LIT = 4,
+    EW_PASS_VERTEX_COLORS = 8, /* the attribute "color" multiplies the pass's colour */
+    EW_PASS_SILHOUETTES = 16 /* it draws the silhouettes and creases of faces, and not the faces */
+};
+
+#define EW_MAX_LINE_WIDTH 1000
+#define EW_MAX_STIPPLE 8
+#define EW_MIN_STIPPLE_PERIOD 1
+
+typedef struct {
+    ew_range sets; /* in the sets of ew_passes */
+    ew_rgba color;
+    uint32_t texture;              /* in the mesh's textures, or EW_NONE */
+    float line_width;              /* of wide lines, in pixels */
+    float stipple[EW_MAX_STIPPLE]; /* pixels on, off, on and so on; all 0 for a solid line */
+    uint8_t blend, join, cap, flags;
+} ew_pass;
+
+typedef struct {
+    uint32_t run;
+    uint32_t is_wide; /* the run's edges are wide lines, joined where one starts at the last */
+} ew_pass_set;
+
+typedef struct {
+    const ew_pass *passes;
+    const ew_pass_set *sets;
+    uint32_t count;
+} ew_passes;
+
+/* A mesh with passes is drawn by them alone, in order. Most meshes have none. */
+ew_passes ew_mesh_passes(const ew_mesh *mesh);
+
+/* The greatest line width of any pass, for which a camera should leave room; 0 without passes. */
+float ew_model_widest_pass(const ew_model *model);
+
+/* ---- Contours ---- */
+
+typedef enum {
+    EW_PATH_EDGE,       /* a line that the model's author drew */
+    EW_PATH_CREASE,     /* faces meet at more than the crease angle, or three or more meet */
+    EW_PATH_BOUNDARY,   /* a surface ends */
+    EW_PATH_SILHOUETTE, /* a face turned to the eye meets one that is turned away */
+    EW_PATH_CONTOUR,    /* the interpolated normal is square to the line of sight */
+    EW_PATH_KINDS
+} ew_path_kind;
+
+const char *ew_path_kind_name(ew_path_kind kind);
+
+typedef struct {
+    ew_range points; /* at least two; a closed path repeats its first */
+    uint8_t kind;    /* ew_path_kind */
+    bool visible;    /* always true where nothing was tested */
+    bool closed;
+} ew_path;
+
+typedef struct {
+    ew_vec3 eye; /* if ortho, the direction in which the eye lies */
+    uint32_t group;
+    bool ortho;
+    bool smooth; /* contours where normals are smooth, and silhouettes only elsewhere */
+    ew_reserved reserved;
+} ew_contour_query;
+
+/* Silhouettes and contours in the model's coordinates, chained within each mesh, hidden or not. */
+typedef struct {
+    const ew_path *paths;
+    const ew_vec3 *points;
+    size_t path_count, point_count;
+} ew_contours;
+
+/* Keeps what it learns of a model from one query to the next. The model must outlive it. */
+typedef struct ew_contour_finder ew_contour_finder;
+
+ew_status ew_contour_finder_new(ew_contour_finder **finder, const ew_model *model);
+void ew_contour_finder_free(ew_contour_finder *finder);
+
+/* Makes it test every pair at every query. The results are the same: this is for checks. */
+void ew_contour_finder_scan_all(ew_contour_finder *finder);
+
+ew_contour_query ew_contour_query_of(const ew_camera *camera, uint32_t group, bool smooth);
+
+/* The contours last until the finder's next call. */
+ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
+                           const ew_contour_query *query, ew_error *error);
+
+/* Makes a model that also holds the contours of these views and the cone trees of its larger
+ * meshes; a cache keeps both. It refers to the given model, so free it first. The result is NULL
+ * when there is nothing to add. */
+ew_status ew_model_store_contours(ew_model **result, const ew_model *model,
+                                  const ew_contour_query *views, size_t view_count,
+                                  ew_error *error);
+
+size_t ew_stored_view_count(const ew_model *model);
+
+/* Like ew_contours_find, for a stored view, whose query it also gives. */
+ew_status ew_contours_stored(ew_contours *contours, ew_contour_query *query,
+                             ew_contour_finder *finder, size_t index, ew_error *error);
+
+/* ---- Line drawings ---- */
+
+typedef enum {
+    EW_HIDDEN_NONE,
+    EW_HIDDEN_DOTTED,
+    EW_HIDDEN_SOLID,
+} ew_hidden;
+
+/* Start from ew_draw_default(). */
+typedef struct {
+    ew_hidden hidden;
+    bool smooth;       /* as in ew_contour_query */
+    bool opaque;       /* transparent faces hide lines too */
+    bool world_dashes; /* dashes are laid out on the model, and so are foreshortened */
+    bool follows;      /* this frame follows the drafter's last, and carries on its dashes */
+    float dash, gap;   /* pixels */
+    int threads;
+    ew_reserved reserved;
+} ew_draw_options;
+
+typedef struct {
+    ew_vec3 position;
+    float x, y; /* pixels from the top left */
+    float arc;  /* pixels along the path */
+    /* The stretch to the next point covers these places in the dash pattern. They are counted in
+     * periods, and a dash is centred on each whole number. Both are 0 unless it is dotted. */
+    float dash_from, dash_to;
+} ew_path_point;
+
+typedef struct {
+    ew_camera camera;
+    ew_draw_options options;
+    const ew_path *paths; /* the visible ones first, and within each half by kind */
+    const ew_path_point *points;
+    size_t path_count, point_count;
+    bool used_stored_view;
+    ew_double3 origin; /* the model's */
+} ew_drawing;
+
+/* Keeps what it learns of a model from one drawing to the next. The model must outlive it. */
+typedef struct ew_drafter ew_drafter;
+
+ew_draw_options ew_draw_default(void);
+ew_status ew_drafter_new(ew_drafter **drafter, const ew_model *model);
+void ew_drafter_free(ew_drafter *drafter);
+
+/* Needs no OpenGL. The drawing lasts until the drafter's next. */
+ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *camera,
+                  const ew_selection *selection, const ew_draw_options *options, ew_error *error);
+
+/* The front, top, side and isometric views of a sheet, in that order. */
+#define EW_SHEET_VIEWS 4
+
+/* Makes orthographic cameras of one scale that each put a group in its own place on one page, in
+ * third-angle projection. Of the view, only the size, the margin and the scale count, and
+ * with follow_steps there is room for all that any step shows. */
+ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
+                           const ew_view *view, ew_error *error);
+
+/* Drawings of one size, laid over each other, and how they are inked. */
+typedef struct {
+    const ew_drawing *drawings;
+    size_t drawing_count; /* at least one */
+    const char *title;    /* may be NULL */
+    const ew_image *fill; /* stretched over the page under the lines of an SVG; may be NULL */
+    ew_rgba ink, background;
+    float line_width;   /* pixels; hidden lines are thinner */
+    float mm_per_pixel; /* 0 gives an SVG its size in pixels */
+    bool cut_dashes;    /* in an SVG, each dash is a stroke of its own, as pen plotters need */
+    ew_reserved reserved;
+} ew_page;
+
+ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error);
+
+/* One line of JSON for each drawing. */
+ew_status ew_page_write_json(FILE *stream, const ew_page *page, ew_error *error);
+
+/* Paints the page's lines, or only its hidden ones, over a picture of its size. */
+ew_status ew_page_paint(ew_image *image, const ew_page *page, bool hidden_only);
+
+/* ---- Refraction ---- */
+
+#define EW_MAX_IOR 5
+#define EW_MAX_DISPERSION 5
+#define EW_MAX_ABSORPTION 1000
+#define EW_MAX_BOUNCES 255
+#define EW_MAX_BANDS 32
+#define EW_MAX_BEAM_BUDGET 4096
+
+/* What glass reflects. It moves with the camera, as the lights do. */
+typedef struct ew_environment ew_environment;
+
+/* Reads a PNG or JPEG panorama, 360 by 180 degrees, whose middle lies straight ahead. */
+ew_status ew_environment_load(ew_environment **environment, const char *path, ew_error *error);
+void ew_environment_free(ew_environment *environment);
+
+/* How transparent solids bend light. Start from ew_optics_default(). */
+typedef struct {
+    float ior;            /* of all transparent faces; 0 leaves it to their materials */
+    float dispersion;     /* 20 / Abbe number; a negative one leaves it to the materials */
+    float absorption;     /* how deeply a solid's colour tints light; 1 is usual and 0 is clear */
+    uint32_t bounces;     /* the most facets that light may meet */
+    uint32_t bands;       /* of the spectrum, where there is dispersion; at least 3 */
+    uint32_t beam_budget; /* beams for each four samples and band, on average over a block */
+    const ew_environment *environment; /* NULL is the built-in studio */
+    bool no_fresnel;                   /* a facet that lets light through reflects none */
+    bool show_bounces;                 /* colour glass by how many facets its light met */
+    ew_reserved reserved;
+} ew_optics;
+
+ew_optics ew_optics_default(void);
+
+typedef struct {
+    const char *name;
+    float ior, dispersion;
+} ew_substance;
+
+/* Diamond, glass, water and so on. The last has no name. */
+const ew_substance *ew_substances(void);
+
+#define EW_REPORTED_SOLIDS 8
+
+typedef struct {
+    uint32_t count;
+    const char *names[EW_REPORTED_SOLIDS]; /* of the first so many; they are the model's */
+} ew_solid_list;
+
+typedef struct {
+    uint64_t solids;           /* that refract; with none, the picture is that of ew_render */
+    uint64_t visited;          /* beams that were followed */
+    uint64_t culled;           /* beams that were too dim to follow */
+    uint64_t cut_short;        /* beams that reached the limit of bounces */
+    uint64_t redrawn;          /* beams through which OpenGL drew the model */
+    uint32_t deepest;          /* the most facets that a beam met */
+    ew_solid_list open;        /* solids that are not closed */
+    ew_solid_list over_budget; /* solids in which the budget of beams ran out */
+} ew_refraction_report;
+
+/* Keeps what it has learnt about one model's solids, for any number of pictures. */
+typedef struct ew_refractor ew_refractor;
+
+/* The renderer must keep the model that it has, and the environment must last, until the refractor
+ * is freed. */
+ew_status ew_refractor_new(ew_refractor **refractor, ew_renderer *renderer, const ew_optics *optics,
+                           ew_error *error);
+void ew_refractor_free(ew_refractor *refractor);
+
+/* Like ew_render. */
+ew_status ew_render_refracted(ew_image *image, ew_refraction_report *report,
+                              ew_refractor *refractor, const ew_camera *camera,
+                              const ew_selection *selection, const ew_render_style *style,
+                              ew_error *error);
+
+/* ---- Export ---- */
+
+typedef enum {
+    EW_FORMAT_GLB,
+    EW_FORMAT_OBJ,
+    EW_FORMAT_PLY,
+    EW_FORMAT_STL,
+    EW_FORMAT_JSON, /* edges, creases, pairs and stored contours */
+} ew_format;
+
+typedef struct {
+    ew_format format;
+    bool no_lines; /* leaves out of a GLB or an OBJ all but the faces */
+
+    /* Opens a file that goes with an OBJ, such as ".mtl" or "-0.png", and gives the name that leads
+     * to it from there. The stream is used only until the next call, and the caller closes it.
+     * Without this, an OBJ has no materials. */
+    ew_status (*open_companion)(void *context, FILE **stream, const char **name, const char *suffix,
+                                ew_error *error);
+    void *context;
+
+    /* Leaves the numbers of an STL, an OBJ or a PLY as the model has them. Otherwise they follow
+     * the format's unit and up axis, unless the model's own are only assumed. */
+    bool keep_coordinates;
+    ew_reserved reserved;
+} ew_export_options;
+
+/* The first line of an OBJ and of its MTL. */
+#define EW_OBJ_SIGNATURE "# Written by Edgewise\n"
+
+/* Writes straight through, so the stream may be a pipe. */
+ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,
+                    const ew_export_options *options, ew_error *error);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

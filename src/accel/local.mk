@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	src/accel/obb.c \
+	src/accel/obb.h

@@ -1,0 +1,204 @@
+/* Items are sorted by a Morton code with bits for size mixed in, which keeps large items from
+ * swelling the boxes of small ones (Vinkler, Bittner and Havran, 2017). A range of them is split
+ * where its keys first differ. */
+#include "base/bvh.h"
+
+#include "base/sort.h"
+
+/* Deeper than this, ranges are halved, which keeps any tree within EW_BVH_MAX_DEPTH. */
+#define DEEPEST_KEYED_SPLIT 24
+
+/* So many items with one key get new keys, on their own scale. */
+#define CROWD 64
+
+#define NO_BOX (-1e30f)
+
+typedef struct {
+    const ew_bvh_input *boxes;
+    ew_keyed *keyed;
+    EW_LIST(ew_bvh_node) nodes;
+    ew_arena *arena, *scratch;
+} builder;
+
+static ew_box bounds_of(const builder *build, ew_range range)
+{
+    ew_box all = EW_EMPTY_BOX;
+    for (uint32_t i = range.first; i < range.first + range.count; i++)
+        all = ew_box_join(all, build->boxes->box_of(build->boxes->context, build->keyed[i].value));
+    return all;
+}
+
+static float longest_side(ew_box box)
+{
+    ew_vec3 size = ew_sub(box.max, box.min);
+    return ew_max(ew_max(size.x, size.y), size.z);
+}
+
+/* Before each two levels of the grid comes a bit that marks items too large for those cells. */
+static uint32_t key_of(ew_vec3 centre, float size)
+{
+    uint32_t place = ew_morton(centre);
+    uint32_t key = 0;
+    float large = 0.25f;
+    for (int shift = 24; shift > 0; shift -= 6) {
+        key = key << 7 | (uint32_t)(size > large) << 6 | (place >> shift & 63);
+        large /= 4;
+    }
+    return key << 4 | (uint32_t)(size > large) << 3 | (place >> 3 & 7);
+}
+
+/* The grid spans the items' centres, which may lie far closer together than the items are long. */
+static ew_status sort_range(builder *build, ew_range range)
+{
+    ew_keyed *keyed = build->keyed + range.first;
+    ew_box all = EW_EMPTY_BOX;
+    for (uint32_t i = 0; i < range.count; i++)
+        all = ew_box_add(
+            all, ew_box_centre(build->boxes->box_of(build->boxes->context, keyed[i].value)));
+    float scale = 1 / ew_max(longest_side(all), FLT_MIN);
+    for (uint32_t i = 0; i < range.count; i++) {
+        ew_box box = build->boxes->box_of(build->boxes->context, keyed[i].value);
+        keyed[i].key =
+            key_of(ew_scale(ew_sub(ew_box_centre(box), all.min), scale), longest_side(box) * scale);
+    }
+    return ew_sort_keyed(keyed, range.count, build->scratch);
+}
+
+static uint32_t key_difference(const ew_keyed *keyed, ew_range range)
+{
+    return keyed[range.first].key ^ keyed[range.first + range.count - 1].key;
+}
+
+/* How many of a range's items go to its first part. */
+static uint32_t split_point(const ew_keyed *keyed, ew_range range, int depth)
+{
+    uint32_t difference = key_difference(keyed, range);
+    if (!difference || depth > DEEPEST_KEYED_SPLIT)
+        return range.count / 2;
+    uint32_t bit = 0x80000000u >> __builtin_clz(difference);
+    uint32_t low = 0;
+    for (uint32_t span = range.count; span > 1; span -= span / 2)
+        low += keyed[range.first + low + span / 2].key & bit ? 0 : span / 2;
+    return low + 1;
+}
+
+static int split_range(ew_range parts[EW_LANES], const builder *build, ew_range range, int depth)
+{
+    parts[0] = range;
+    int count = 1;
+    for (; count < EW_LANES; count++) {
+        int largest = 0;
+        for (int i = 1; i < count; i++)
+            largest = parts[i].count > parts[largest].count ? i : largest;
+        ew_range whole = parts[largest];
+        if (whole.count <= build->boxes->leaf_size)
+            break;
+        parts[largest].count = split_point(build->keyed, whole, depth);
+        parts[count] =
+            (ew_range){whole.first + parts[largest].count, whole.count - parts[largest].count};
+    }
+    return count;
+}
+
+typedef struct {
+    ew_box box;
+    float bulk; /* of the largest leaf within */
+    uint32_t code;
+} branch;
+
+static branch make_leaf(const builder *build, ew_range range)
+{
+    ew_box box = bounds_of(build, range);
+    return (branch){box, ew_max(ew_box_half_area(ew_sub(box.max, box.min)), 0),
+                    EW_BVH_LEAF | range.count << EW_BVH_LEAF_FIRST_BITS | range.first};
+}
+
+/* The bulkiest branch gets the highest lane, which a walk visits first. */
+static void fill_node(ew_bvh_node *node, const branch *branches, int count)
+{
+    *node = (ew_bvh_node){0};
+    for (int lane = count; lane < EW_LANES; lane++) {
+        node->half[0][lane] = node->half[1][lane] = node->half[2][lane] = NO_BOX;
+        node->branches[lane] = EW_BVH_LEAF;
+    }
+    for (int i = 0; i < count; i++) {
+        int lane = 0;
+        for (int other = 0; other < count; other++)
+            lane += other < i ? branches[other].bulk <= branches[i].bulk
+                              : branches[other].bulk < branches[i].bulk;
+        ew_box box = branches[i].box;
+        ew_set_axes(node->centre, lane, ew_box_centre(box));
+        ew_set_axes(node->half, lane, ew_scale(ew_sub(box.max, box.min), 0.5f));
+        node->branches[lane] = branches[i].code;
+    }
+}
+
+/* Items that lie in one place are mixed, so that a search for any one that passes some test of its
+ * own is not slowed by the order in which they came. */
+static void shuffle(ew_keyed *keyed, uint32_t count)
+{
+    uint64_t random = count;
+    for (uint32_t i = count; i > 1; i--) {
+        random = random * 6364136223846793005u + 1442695040888963407u;
+        ew_keyed *other = &keyed[(random >> 32) * i >> 32];
+        ew_keyed last = keyed[i - 1];
+        keyed[i - 1] = *other;
+        *other = last;
+    }
+}
+
+static ew_status build_node(branch *made, builder *build, ew_range range, int depth)
+{
+    if (range.count > CROWD && depth <= DEEPEST_KEYED_SPLIT &&
+        !key_difference(build->keyed, range)) {
+        if (depth > 0)
+            shuffle(build->keyed + range.first, range.count);
+        EW_TRY(sort_range(build, range));
+    }
+    EW_RESERVE(build->nodes, build->arena, 1);
+    *made = (branch){EW_EMPTY_BOX, 0, (uint32_t)build->nodes.count++};
+    ew_range parts[EW_LANES];
+    branch branches[EW_LANES];
+    int count = split_range(parts, build, range, depth);
+    for (int i = 0; i < count; i++) {
+        if (parts[i].count > build->boxes->leaf_size)
+            EW_TRY(build_node(&branches[i], build, parts[i], depth + 1));
+        else
+            branches[i] = make_leaf(build, parts[i]);
+        made->box = ew_box_join(made->box, branches[i].box);
+        made->bulk = ew_max(made->bulk, branches[i].bulk);
+    }
+    fill_node(&build->nodes.items[made->code], branches, count);
+    return EW_OK;
+}
+
+ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena, ew_arena *scratch)
+{
+    *tree = (ew_bvh){.bounds = EW_EMPTY_BOX};
+    if (!boxes->count)
+        return EW_OK;
+    if (boxes->count >> EW_BVH_LEAF_FIRST_BITS)
+        return EW_NO_MEMORY;
+    ew_range all = {0, (uint32_t)boxes->count};
+    ew_mark mark = ew_arena_mark(scratch);
+    builder build = {boxes, .arena = arena, .scratch = scratch};
+    EW_NEW(build.keyed, scratch, all.count);
+    for (uint32_t i = 0; i < all.count; i++)
+        build.keyed[i] = (ew_keyed){0, boxes->items ? boxes->items[i] : i};
+    if (all.count <= CROWD)
+        EW_TRY(sort_range(&build, all));
+    EW_RESERVE(build.nodes, arena, all.count / (2 * boxes->leaf_size) + 1);
+    branch root;
+    EW_TRY(build_node(&root, &build, all, 0));
+    tree->bounds = root.box;
+
+    uint32_t *items;
+    EW_NEW(items, arena, all.count);
+    for (uint32_t i = 0; i < all.count; i++)
+        items[i] = build.keyed[i].value;
+    tree->nodes = build.nodes.items;
+    tree->node_count = build.nodes.count;
+    tree->items = items;
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}

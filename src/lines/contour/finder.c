@@ -1,0 +1,231 @@
+#include "lines/contour/finder.h"
+
+#include "lines/contour/stored.h"
+#include "lines/contour/topology.h"
+#include "scene/color.h"
+#include "scene/placements.h"
+
+#include <stdlib.h>
+
+const char *ew_path_kind_name(ew_path_kind kind)
+{
+    static const char *const names[] = {"edge", "crease", "boundary", "silhouette", "contour"};
+    return kind < EW_COUNT(names) ? names[kind] : "";
+}
+
+ew_status ew_contour_finder_new(ew_contour_finder **finder, const ew_model *model)
+{
+    ew_arena arena = {0};
+    ew_contour_finder *made = ew_arena_zeroed(&arena, 1, sizeof *made);
+    void *searches = ew_arena_zeroed(&arena, model->mesh_count, sizeof *made->searches);
+    if (!made || !searches) {
+        ew_arena_free(&arena);
+        return EW_NO_MEMORY;
+    }
+    *made =
+        (ew_contour_finder){.model = model, .arena = arena, .searches = searches, .group = EW_NONE};
+    *finder = made;
+    return EW_OK;
+}
+
+void ew_contour_finder_free(ew_contour_finder *finder)
+{
+    if (!finder)
+        return;
+    free(finder->instances);
+    ew_arena_free(&finder->view);
+    ew_arena_free(&finder->scratch);
+    ew_arena_free(&finder->arena);
+}
+
+void ew_contour_finder_scan_all(ew_contour_finder *finder)
+{
+    finder->scans_all = true;
+    for (uint32_t mesh = 0; mesh < finder->model->mesh_count; mesh++)
+        for (int set = 0; set < EW_ITEM_SETS; set++)
+            finder->searches[mesh][set].uses = 0;
+}
+
+ew_contour_query ew_contour_query_of(const ew_camera *camera, uint32_t group, bool smooth)
+{
+    return (ew_contour_query){camera->ortho ? ew_scale(camera->direction, -1) : camera->eye, group,
+                              camera->ortho, smooth};
+}
+
+ew_status ew_finder_begin(ew_contour_finder *finder, const ew_contour_query *query, ew_error *error)
+{
+    EW_TRY(ew_check_reserved(&query->reserved, error));
+    if (query->group >= finder->model->group_count)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
+    float distance = ew_length(query->eye);
+    if (!isfinite(distance) || (query->ortho && distance == 0))
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the eye is not a finite point or a direction");
+    ew_arena_reset(&finder->view);
+    ew_arena_reset(&finder->scratch);
+    if (finder->group == query->group)
+        return EW_OK;
+    free(finder->instances);
+    finder->instances = NULL;
+    finder->group = EW_NONE;
+    EW_TRY(ew_flatten_step(&finder->instances, &finder->count_with_transients, finder->model,
+                           &(ew_selection){query->group, EW_EVERY_STEP, EW_INHERITED}));
+    finder->instance_count = finder->count_with_transients;
+    while (finder->instance_count &&
+           finder->instances[finder->instance_count - 1].end_step != EW_NONE)
+        finder->instance_count--;
+    finder->group = query->group;
+    return EW_OK;
+}
+
+static bool is_curved(const ew_mesh *mesh, uint32_t triangle)
+{
+    const uint32_t *vertex = mesh->triangles[triangle].vertex;
+    const uint32_t *normals = mesh->normals;
+    return normals[vertex[0]] != normals[vertex[1]] || normals[vertex[0]] != normals[vertex[2]];
+}
+
+static ew_status start_search(ew_search *search, ew_contour_finder *finder, const ew_mesh *mesh,
+                              ew_item_set set, ew_error *error)
+{
+    ew_cone_tree stored;
+    if (set == EW_ALL_PAIRS && !finder->scans_all && ew_stored_tree(&stored, mesh))
+        return ew_search_resume(search, mesh, &stored, &finder->arena, error);
+    uint32_t *sources;
+    size_t count = 0;
+    if (set == EW_ROUGH_PAIRS) {
+        EW_TRY(ew_find_rough_pairs(&sources, &count, mesh, &finder->arena, &finder->scratch));
+    } else if (set == EW_ALL_PAIRS) {
+        EW_NEW(sources, &finder->arena, mesh->pair_count);
+        for (; count < mesh->pair_count; count++)
+            sources[count] = (uint32_t)count;
+    } else {
+        EW_NEW(sources, &finder->arena, mesh->triangle_count);
+        for (uint32_t t = 0; t < mesh->triangle_count; t++)
+            if (is_curved(mesh, t))
+                sources[count++] = mesh->pair_count + t;
+    }
+    return ew_search_start(search, mesh, sources, count, &finder->arena);
+}
+
+ew_status ew_finder_search(ew_search **search, ew_contour_finder *finder, uint32_t mesh,
+                           ew_item_set set, bool wants_tree, ew_error *error)
+{
+    ew_lazy_search *lazy = &finder->searches[mesh][set];
+    *search = &lazy->search;
+    if (!lazy->uses)
+        EW_TRY(start_search(*search, finder, &finder->model->meshes[mesh], set, error));
+    lazy->uses++;
+    const ew_cone_tree *tree = &lazy->search.tree;
+    if (wants_tree && !finder->scans_all && !tree->clustered &&
+        tree->seed_count >= EW_LEAST_FOR_TREE)
+        return ew_search_grow_tree(*search, &finder->arena, &finder->scratch);
+    return EW_OK;
+}
+
+ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
+{
+    ew_affine inverse = ew_affine_inverse(&instance->matrix);
+    ew_vec3 from_origin =
+        query->ortho ? query->eye : ew_sub(query->eye, ew_affine_column(&instance->matrix, 3));
+    return (ew_eye){ew_transform_vector(&inverse, from_origin), !query->ortho};
+}
+
+ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    uint32_t *items = sources->items;
+    uint32_t most = 0;
+    for (size_t i = first; i < sources->count; i++)
+        most = items[i] > most ? items[i] : most;
+    size_t word_count = most / 64 + 1;
+    uint64_t *words;
+    EW_NEW_ZEROED(words, scratch, word_count);
+    for (size_t i = first; i < sources->count; i++)
+        words[items[i] / 64] |= (uint64_t)1 << items[i] % 64;
+    /* Most words are empty, and no branch could foresee which. */
+    uint32_t *used;
+    EW_NEW(used, scratch, sources->count - first + 1);
+    size_t used_count = 0;
+    for (uint32_t w = 0; w < word_count; w++) {
+        used[used_count] = w;
+        used_count += words[w] != 0;
+    }
+    for (size_t i = 0; i < used_count; first++) {
+        uint64_t *word = &words[used[i]];
+        items[first] = 64 * used[i] + (uint32_t)__builtin_ctzll(*word);
+        *word &= *word - 1;
+        i += !*word;
+    }
+    sources->count = first;
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
+ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
+                            const ew_instance *instance, const ew_contour_query *query,
+                            ew_error *error)
+{
+    ew_eye eye = ew_eye_within(instance, query);
+    size_t first = found->count;
+    bool is_in_order = true;
+    ew_item_set last = query->smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS;
+    for (ew_item_set set = query->smooth ? EW_ROUGH_PAIRS : EW_ALL_PAIRS; set <= last; set++) {
+        /* A tree costs a few scans, so a mesh that is seen just once goes without. */
+        bool seen_before = finder->searches[instance->mesh][set].uses > 0;
+        ew_search *search;
+        EW_TRY(ew_finder_search(&search, finder, instance->mesh, set, seen_before, error));
+        EW_TRY(ew_search_run(found, &finder->view, search, eye));
+        is_in_order &= !search->tree.clustered;
+    }
+    return is_in_order ? EW_OK : ew_sources_sort(found, first, &finder->scratch);
+}
+
+/* ---- Segments ---- */
+
+/* Always reckoned from the end that faces the eye, so that both triangles on a side agree. */
+static ew_vec3 zero_between(ew_vec3 front, float front_facing, ew_vec3 back, float back_facing)
+{
+    return ew_lerp(back, front, back_facing / (back_facing - front_facing));
+}
+
+static bool contour_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t triangle, ew_eye eye)
+{
+    ew_vec3 corners[3];
+    float facing[3];
+    for (int k = 0; k < 3; k++) {
+        uint32_t vertex = mesh->triangles[triangle].vertex[k];
+        corners[k] = mesh->positions[vertex];
+        facing[k] = ew_dot(ew_normal_unpack(mesh->normals[vertex]),
+                           ew_sub(eye.xyz, ew_scale(corners[k], eye.w)));
+    }
+    ends[0] = ends[1] = corners[0];
+    for (int k = 0, before = 2; k < 3; before = k++) {
+        if (facing[k] > 0 && !(facing[before] > 0))
+            ends[0] = zero_between(corners[k], facing[k], corners[before], facing[before]);
+        if (facing[before] > 0 && !(facing[k] > 0))
+            ends[1] = zero_between(corners[before], facing[before], corners[k], facing[k]);
+    }
+    return !ew_same_point(ends[0], ends[1]);
+}
+
+bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye)
+{
+    if (source >= mesh->pair_count)
+        return contour_ends(ends, mesh, source - mesh->pair_count, eye);
+    ends[0] = mesh->positions[mesh->pairs[source].p0];
+    ends[1] = mesh->positions[mesh->pairs[source].p1];
+    return true;
+}
+
+ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
+                           const ew_contour_query *query, ew_error *error)
+{
+    EW_TRY(ew_finder_begin(finder, query, error));
+    ew_chains chains;
+    size_t index = ew_stored_view_find(finder->model, query);
+    if (index != SIZE_MAX && !finder->scans_all)
+        EW_TRY(ew_stored_chains(&chains, finder, index, error));
+    else
+        EW_TRY(ew_finder_chain(&chains, finder, query, error));
+    return ew_finder_trace(contours, finder, &chains, query);
+}

@@ -1,0 +1,81 @@
+/* The silhouettes and contours of whole models. The public functions are in edgewise.h. */
+#ifndef EW_LINES_CONTOUR_FINDER_H
+#define EW_LINES_CONTOUR_FINDER_H
+
+#include "lines/contour/search.h"
+
+/* Below this many items, a tree is no faster than trying them all. */
+#define EW_LEAST_FOR_TREE 1024
+
+typedef enum {
+    EW_ALL_PAIRS,
+    EW_ROUGH_PAIRS,
+    EW_CURVED_TRIANGLES,
+    EW_ITEM_SETS
+} ew_item_set;
+
+typedef struct {
+    ew_search search;
+    unsigned uses; /* 0 until it is started */
+} ew_lazy_search;
+
+/* A chain's links are sources, each with this bit if it is walked from its second end. */
+#define EW_BACKWARDS 0x80000000u
+
+typedef struct {
+    uint32_t instance; /* in the flattened group */
+    ew_range links;
+    uint32_t closed;
+} ew_chain;
+
+typedef struct {
+    EW_LIST(ew_chain) chains;
+    ew_sources links;
+} ew_chains;
+
+struct ew_contour_finder {
+    const ew_model *model;
+    ew_arena arena;
+    ew_arena view; /* the results of the last query */
+    ew_arena scratch;
+    ew_lazy_search (*searches)[EW_ITEM_SETS];     /* for each mesh */
+    ew_instance *instances;                       /* of `group` */
+    size_t instance_count, count_with_transients; /* those of the finished group come first */
+    uint32_t group;
+    uint32_t *loose_ends; /* for each vertex of any mesh: EW_NONE, except while chaining */
+    bool scans_all;
+};
+
+/* Starts a query: checks it, frees the last results and flattens its group. */
+ew_status ew_finder_begin(ew_contour_finder *finder, const ew_contour_query *query,
+                          ew_error *error);
+
+/* A search that is ready to run, with a tree if it is large and `wants_tree`. */
+ew_status ew_finder_search(ew_search **search, ew_contour_finder *finder, uint32_t mesh,
+                           ew_item_set set, bool wants_tree, ew_error *error);
+
+/* The eye in an instance's own coordinates. */
+ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query);
+
+/* Adds an instance's sources to a list in the finder's view arena, in order. */
+ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
+                            const ew_instance *instance, const ew_contour_query *query,
+                            ew_error *error);
+
+/* Puts the sources from `first` on in order and without repeats, so that
+ * results do not depend on how they were found. `scratch` is rewound. */
+ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch);
+
+/* The ends of a source's segment, which are the same bit for bit as those of its neighbours. False
+ * when it has no length. */
+bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye);
+
+/* Finds and chains the sources of every instance, in the finder's view arena. */
+ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
+                          const ew_contour_query *query, ew_error *error);
+
+/* Turns chains into points, in the finder's view arena. */
+ew_status ew_finder_trace(ew_contours *contours, ew_contour_finder *finder, const ew_chains *chains,
+                          const ew_contour_query *query);
+
+#endif

@@ -1,0 +1,306 @@
+#include "lines/contour/search.h"
+
+#include <string.h>
+
+/* A plane is edge-on within this of a scaled eye: some ten times the rounding of the test. */
+#define EDGE_ON 2e-6f
+
+/* An eye that moves less than this from frame to frame gets a list that serves for a few frames.
+ * With longer steps, the list would cost more than the upper levels of the tree do. */
+#define SHORT_STEP 0.02f
+#define FRAMES_AHEAD 3
+
+#define AHEAD 12 /* how far along a list memory is asked for in advance */
+#define CACHE_LINE 64
+
+static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 normal)
+{
+    return (ew_plane){normal, ew_dot(normal, ew_sub(point, search->centre)) / search->radius};
+}
+
+/* In double precision, so that a sliver gets the same plane from each of its sides. */
+static bool face_plane(ew_plane *plane, const ew_search *search, ew_vec3 a, ew_vec3 b, ew_vec3 c)
+{
+    double u[] = {(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+    double v[] = {(double)c.x - a.x, (double)c.y - a.y, (double)c.z - a.z};
+    double x = u[1] * v[2] - u[2] * v[1];
+    double y = u[2] * v[0] - u[0] * v[2];
+    double z = u[0] * v[1] - u[1] * v[0];
+    double squared = x * x + y * y + z * z;
+    if (!(squared > 0))
+        return false;
+    double scale = 1 / sqrt(squared);
+    *plane = plane_through(search, a, (ew_vec3){x * scale, y * scale, z * scale});
+    return true;
+}
+
+bool ew_item_planes(ew_plane planes[3], const ew_search *search, uint32_t source)
+{
+    const ew_mesh *mesh = search->mesh;
+    const ew_vec3 *at = mesh->positions;
+    if (source < mesh->pair_count) {
+        ew_pair pair = mesh->pairs[source];
+        return face_plane(&planes[0], search, at[pair.p0], at[pair.p1], at[pair.a]) &&
+               face_plane(&planes[1], search, at[pair.p1], at[pair.p0], at[pair.b]);
+    }
+    const uint32_t *vertex = mesh->triangles[source - mesh->pair_count].vertex;
+    for (int k = 0; k < 3; k++)
+        planes[k] =
+            plane_through(search, at[vertex[k]], ew_normal_unpack(mesh->normals[vertex[k]]));
+    return true;
+}
+
+int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count)
+{
+    int levels = 0;
+    starts[0] = 0;
+    for (size_t below = ew_groups_of(clustered_count); below > 1 || (below && !levels); levels++) {
+        below = ew_groups_of(below);
+        starts[levels + 1] = starts[levels] + below;
+    }
+    return levels;
+}
+
+ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_arena *arena)
+{
+    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->seed_count);
+    ew_search next = *search;
+    char *bytes;
+    EW_NEW(bytes, arena, leaf_count * search->plane_count * sizeof *next.leaves + CACHE_LINE);
+    next.leaves = (ew_planes *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    EW_NEW_ZEROED(next.filled, arena, leaf_count);
+    EW_NEW(next.chosen, arena, leaf_count + EW_LANES);
+    EW_NEW(next.hits, arena, leaf_count);
+    EW_NEW(next.nearby, arena, tree->cone_count);
+    next.tree = *tree;
+    next.leeway = -1;
+    *search = next;
+    return EW_OK;
+}
+
+static void start(ew_search *search, const ew_mesh *mesh, unsigned plane_count)
+{
+    ew_box box = ew_box_is_empty(mesh->totals.bounds) ? (ew_box){0} : mesh->totals.bounds;
+    float radius = ew_box_diagonal(box) / 2;
+    *search = (ew_search){.mesh = mesh,
+                          .centre = ew_box_centre(box),
+                          .radius = radius > 0 ? radius : 1,
+                          .plane_count = plane_count};
+}
+
+ew_status ew_search_start(ew_search *search, const ew_mesh *mesh, const uint32_t *sources,
+                          size_t count, ew_arena *arena)
+{
+    start(search, mesh, count && sources[0] >= mesh->pair_count ? 3 : 2);
+    return ew_search_set_tree(search, &(ew_cone_tree){.seeds = sources, .seed_count = count},
+                              arena);
+}
+
+static bool all_below(const uint32_t *numbers, size_t count, uint32_t limit)
+{
+    bool below = true;
+    for (size_t i = 0; i < count; i++)
+        below &= numbers[i] < limit;
+    return below;
+}
+
+ew_status ew_search_resume(ew_search *search, const ew_mesh *mesh, const ew_cone_tree *tree,
+                           ew_arena *arena, ew_error *error)
+{
+    size_t starts[EW_MAX_CONE_LEVELS + 1];
+    if (tree->seed_count + tree->clustered_count > mesh->pair_count ||
+        tree->cone_count != starts[ew_cone_levels(starts, tree->clustered_count)] ||
+        !all_below(tree->seeds, tree->seed_count, mesh->pair_count) ||
+        !all_below(tree->clustered, tree->clustered_count, mesh->pair_count))
+        return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged cone tree");
+    start(search, mesh, 2);
+    return ew_search_set_tree(search, tree, arena);
+}
+
+/* ---- Views ---- */
+
+/* Scales the eye so that no plane is further from it than 1. A move of the eye then changes its
+ * distance from any plane by no more than eye_step. */
+static ew_eye scale_eye(const ew_search *search, ew_eye eye)
+{
+    ew_vec3 offset = ew_sub(eye.xyz, ew_scale(search->centre, eye.w));
+    float w = eye.w * search->radius;
+    float scale = 1 / (ew_length(offset) + w);
+    return (ew_eye){ew_scale(offset, scale), w * scale};
+}
+
+static float eye_step(ew_eye from, ew_eye to)
+{
+    return ew_length(ew_sub(to.xyz, from.xyz)) + fabsf(to.w - from.w);
+}
+
+#define DISTANCES(planes, eye)                                                                     \
+    ((planes).x * (eye).xyz.x + (planes).y * (eye).xyz.y + (planes).z * (eye).xyz.z -              \
+     (planes).offset * (eye).w)
+
+/* The cones that may hold a plane within `margin` of the eye. */
+EW_SIMD_INLINE unsigned test_cones(const ew_cones *cones, ew_eye eye, float margin)
+{
+    ew_f32x8 width = cones->spread * (1 - eye.w) + cones->reach * eye.w + (margin + 4 * EDGE_ON);
+    return EW_F32X8_SIGNS(EW_F32X8_ABS(DISTANCES(cones->axes, eye)) - width);
+}
+
+/* An item with one plane edge-on counts, so that a flat side seen edge-on leaves no gap. */
+EW_SIMD_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count, ew_eye eye)
+{
+    ew_i32x8 all_front = ~(ew_i32x8){0};
+    ew_i32x8 all_back = all_front;
+    ew_i32x8 any_clear = {0};
+#pragma GCC unroll 3
+    for (unsigned k = 0; k < plane_count; k++) {
+        ew_f32x8 distance = DISTANCES(planes[k], eye);
+        ew_i32x8 front = (ew_i32x8)(EDGE_ON - distance);
+        ew_i32x8 back = (ew_i32x8)(EDGE_ON + distance);
+        all_front &= front;
+        all_back &= back;
+        any_clear |= front | back;
+    }
+    return EW_F32X8_SIGNS(any_clear & ~(all_front | all_back));
+}
+
+/* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
+static inline uint32_t source_of(const ew_cone_tree *tree, size_t item)
+{
+    size_t first_seed = EW_LANES * ew_groups_of(tree->clustered_count);
+    if (item < first_seed)
+        return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
+    return item - first_seed < tree->seed_count ? tree->seeds[item - first_seed] : EW_NONE;
+}
+
+/* Spare lanes stay zero, which is edge-on from everywhere. */
+static void fill_leaf(ew_search *search, size_t index)
+{
+    ew_planes *leaf = &search->leaves[index * search->plane_count];
+    memset(leaf, 0, search->plane_count * sizeof *leaf);
+    for (size_t lane = 0; lane < EW_LANES; lane++) {
+        ew_plane planes[3] = {0};
+        uint32_t source = source_of(&search->tree, EW_LANES * index + lane);
+        if (source == EW_NONE || !ew_item_planes(planes, search, source))
+            continue;
+        for (unsigned k = 0; k < search->plane_count; k++) {
+            leaf[k].x[lane] = planes[k].normal.x;
+            leaf[k].y[lane] = planes[k].normal.y;
+            leaf[k].z[lane] = planes[k].normal.z;
+            leaf[k].offset[lane] = planes[k].offset;
+        }
+    }
+    search->filled[index] = true;
+}
+
+/* Lists `first` plus each lane of a set. It has no branch, as none could be foreseen, and so it
+ * needs room for one more. */
+EW_SIMD_INLINE uint32_t *list_lanes(uint32_t *next, unsigned lanes, uint32_t first)
+{
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < EW_LANES; lane++) {
+        *next = first + lane;
+        next += lanes >> lane & 1;
+    }
+    return next;
+}
+
+EW_SIMD_INLINE void prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+/* A step down the tree. */
+typedef struct {
+    const ew_cones *level;
+    size_t below; /* how many groups or leaves the level's cones stand for */
+    ew_eye eye;
+    float margin;
+} descent;
+
+/* Lists what lies under those cones of the groups that pass, and returns how much. */
+EW_SIMD_KERNEL static size_t descend(uint32_t *passed, const uint32_t *groups, size_t count,
+                                     const descent *step)
+{
+    uint32_t *next = passed;
+    for (size_t i = 0; i < count; i++) {
+        prefetch(&step->level[groups[i + AHEAD < count ? i + AHEAD : i]], sizeof(ew_cones));
+        next = list_lanes(next, test_cones(&step->level[groups[i]], step->eye, step->margin),
+                          EW_LANES * groups[i]);
+    }
+    while (next > passed && next[-1] >= step->below) /* spare lanes of a damaged tree */
+        next--;
+    return (size_t)(next - passed);
+}
+
+static void update_nearby(ew_search *search, ew_eye eye)
+{
+    float move = eye_step(search->last_eye, eye);
+    search->last_eye = eye;
+    if (eye_step(search->anchor, eye) <= search->leeway)
+        return;
+    search->anchor = eye;
+    search->leeway = move < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * move : 0;
+    size_t starts[EW_MAX_CONE_LEVELS + 1];
+    search->nearby[0] = 0;
+    search->nearby_count = 1;
+    for (int level = ew_cone_levels(starts, search->tree.clustered_count) - 1; level > 0; level--) {
+        descent step = {search->tree.cones + starts[level], starts[level] - starts[level - 1], eye,
+                        search->leeway};
+        search->nearby_count = descend(search->chosen, search->nearby, search->nearby_count, &step);
+        memcpy(search->nearby, search->chosen, search->nearby_count * sizeof *search->nearby);
+    }
+}
+
+/* Lists the leaves to try, and returns how many there are. */
+static size_t choose_leaves(ew_search *search, ew_eye eye)
+{
+    const ew_cone_tree *tree = &search->tree;
+    size_t count = 0;
+    size_t clustered = ew_groups_of(tree->clustered_count);
+    if (tree->cone_count) {
+        update_nearby(search, eye);
+        count = descend(search->chosen, search->nearby, search->nearby_count,
+                        &(descent){tree->cones, clustered, eye});
+    }
+    for (size_t seed = 0; seed < ew_groups_of(tree->seed_count); seed++)
+        search->chosen[count++] = (uint32_t)(clustered + seed);
+    return count;
+}
+
+EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size_t count,
+                                        ew_eye eye)
+{
+    const uint32_t *chosen = search->chosen;
+    unsigned plane_count = search->plane_count;
+    for (size_t i = 0; i < count; i++)
+        if (!search->filled[chosen[i]])
+            fill_leaf(search, chosen[i]);
+    /* First the lanes of each leaf that has any, so that the loads can overlap. */
+    ew_leaf_hits *hits = search->hits;
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = chosen[i + AHEAD < count ? i + AHEAD : i];
+        prefetch(&search->leaves[ahead * plane_count], 2 * sizeof(ew_planes));
+        const ew_planes *leaf = &search->leaves[(size_t)chosen[i] * plane_count];
+        *hits = (ew_leaf_hits){chosen[i], plane_count == 2 ? test_leaf(leaf, 2, eye)
+                                                           : test_leaf(leaf, 3, eye)};
+        hits += hits->lanes != 0;
+    }
+    uint32_t *next = found;
+    for (const ew_leaf_hits *hit = search->hits; hit < hits; hit++)
+        next = list_lanes(next, hit->lanes, EW_LANES * hit->leaf);
+    for (uint32_t *item = found; item < next; item++)
+        *item = source_of(&search->tree, *item);
+    return (size_t)(next - found);
+}
+
+ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye)
+{
+    eye = scale_eye(search, eye);
+    if (!isfinite(eye.xyz.x + eye.xyz.y + eye.xyz.z + eye.w))
+        return EW_OK;
+    size_t leaf_count = choose_leaves(search, eye);
+    EW_RESERVE(*found, arena, EW_LANES * leaf_count + 1);
+    found->count += try_leaves(found->items + found->count, search, leaf_count, eye);
+    return EW_OK;
+}

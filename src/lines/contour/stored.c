@@ -1,0 +1,267 @@
+#include "lines/contour/stored.h"
+
+#include "scene/builder.h"
+
+#include <string.h>
+
+/* Sections of a mesh: the arrays of an ew_cone_tree. */
+#define CONES_TAG "CONE"     /* eight floats each of x, y, z, offset, spread and reach */
+#define CLUSTERED_TAG "CORD" /* 32-bit indices of pairs */
+#define SEEDS_TAG "SEED"     /* likewise */
+
+/* Sections of a model. */
+#define VIEWS_TAG "VIEW"  /* stored_view */
+#define CHAINS_TAG "CHAN" /* ew_chain */
+#define LINKS_TAG "LINK"  /* 32-bit sources, with EW_BACKWARDS */
+
+/* With no views asked for, a smaller mesh's tree is built at need in a few milliseconds. */
+#define LEAST_FOR_STORED_TREE 65536
+
+#define MAX_STORED_LINKS 500000000
+
+typedef struct {
+    ew_vec3 eye;
+    uint32_t group, ortho, smooth;
+    ew_range chains, links; /* the links of its chains count from links.first */
+} stored_view;
+
+_Static_assert(sizeof(ew_cones) == 192 && sizeof(stored_view) == 40 && sizeof(ew_chain) == 16,
+               "update man/edgewise-cache.5");
+
+static ew_section section_of(const ew_section *sections, uint32_t count, const char *tag,
+                             size_t item_size)
+{
+    const ew_section *found = ew_section_find(sections, count, tag, item_size);
+    return found ? *found : (ew_section){0};
+}
+
+#define SECTION(owner, tag, type)                                                                  \
+    section_of((owner)->extras, (owner)->extra_count, tag, sizeof(type))
+
+/* ---- Reading ---- */
+
+bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh)
+{
+    ew_section seeds = SECTION(mesh, SEEDS_TAG, uint32_t);
+    ew_section clustered = SECTION(mesh, CLUSTERED_TAG, uint32_t);
+    ew_section cones = SECTION(mesh, CONES_TAG, ew_cones);
+    *tree = (ew_cone_tree){seeds.items, clustered.items, cones.items,
+                           seeds.count, clustered.count, cones.count};
+    return cones.count > 0;
+}
+
+size_t ew_stored_view_count(const ew_model *model)
+{
+    return SECTION(model, VIEWS_TAG, stored_view).count;
+}
+
+static const stored_view *stored_views(const ew_model *model)
+{
+    return SECTION(model, VIEWS_TAG, stored_view).items;
+}
+
+static ew_contour_query query_of(const stored_view *view)
+{
+    return (ew_contour_query){view->eye, view->group, view->ortho, view->smooth};
+}
+
+size_t ew_stored_view_find(const ew_model *model, const ew_contour_query *query)
+{
+    const stored_view *views = stored_views(model);
+    for (size_t i = 0, count = ew_stored_view_count(model); i < count; i++) {
+        ew_contour_query stored = query_of(&views[i]);
+        if (ew_same_point(stored.eye, query->eye) && stored.group == query->group &&
+            stored.ortho == query->ortho && stored.smooth == query->smooth)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static bool chains_are_sound(const ew_chains *chains, const ew_contour_finder *finder)
+{
+    size_t next_link = 0;
+    for (size_t i = 0; i < chains->chains.count; i++) {
+        const ew_chain *chain = &chains->chains.items[i];
+        if (chain->instance >= finder->instance_count ||
+            (i && chain->instance < chain[-1].instance) || chain->links.first != next_link ||
+            !chain->links.count || chain->links.count > chains->links.count - next_link)
+            return false;
+        const ew_mesh *mesh = &finder->model->meshes[finder->instances[chain->instance].mesh];
+        for (uint32_t k = 0; k < chain->links.count; k++)
+            if ((chains->links.items[next_link++] & ~EW_BACKWARDS) >=
+                (uint64_t)mesh->pair_count + mesh->triangle_count)
+                return false;
+    }
+    return true;
+}
+
+static bool range_fits(ew_range range, ew_section section)
+{
+    return (uint64_t)range.first + range.count <= section.count;
+}
+
+ew_status ew_stored_chains(ew_chains *chains, const ew_contour_finder *finder, size_t index,
+                           ew_error *error)
+{
+    const stored_view *view = &stored_views(finder->model)[index];
+    ew_section all_chains = SECTION(finder->model, CHAINS_TAG, ew_chain);
+    ew_section all_links = SECTION(finder->model, LINKS_TAG, uint32_t);
+    *chains = (ew_chains){0};
+    if (!view->chains.count)
+        return EW_OK;
+    if (view->links.count && range_fits(view->chains, all_chains) &&
+        range_fits(view->links, all_links)) {
+        *chains = (ew_chains){
+            {(ew_chain *)all_chains.items + view->chains.first, view->chains.count},
+            {(uint32_t *)all_links.items + view->links.first, view->links.count},
+        };
+        if (chains_are_sound(chains, finder))
+            return EW_OK;
+    }
+    return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged stored view");
+}
+
+ew_status ew_contours_stored(ew_contours *contours, ew_contour_query *query,
+                             ew_contour_finder *finder, size_t index, ew_error *error)
+{
+    if (index >= ew_stored_view_count(finder->model))
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such stored view");
+    *query = query_of(&stored_views(finder->model)[index]);
+    EW_TRY(ew_finder_begin(finder, query, error));
+    ew_chains chains;
+    EW_TRY(ew_stored_chains(&chains, finder, index, error));
+    return ew_finder_trace(contours, finder, &chains, query);
+}
+
+/* ---- Storing ---- */
+
+static ew_section make_section(const char *tag, const void *items, size_t count, size_t item_size)
+{
+    ew_section section = {.item_size = (uint32_t)item_size, .count = count, .items = items};
+    memcpy(section.tag, tag, sizeof section.tag);
+    return section;
+}
+
+/* Adds three sections, in place of any with their tags. */
+static ew_status put_sections(const ew_section **sections, uint32_t *count,
+                              const ew_section added[3], ew_arena *arena)
+{
+    ew_section *all;
+    EW_NEW(all, arena, *count + 3);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (!ew_section_find(added, 3, (*sections)[i].tag, (*sections)[i].item_size))
+            all[kept++] = (*sections)[i];
+    memcpy(all + kept, added, 3 * sizeof *all);
+    *sections = all;
+    *count = kept + 3;
+    return EW_OK;
+}
+
+static bool needs_tree(const ew_mesh *mesh, size_t view_count)
+{
+    ew_cone_tree stored;
+    return mesh->pair_count >= (view_count ? EW_LEAST_FOR_TREE : LEAST_FOR_STORED_TREE) &&
+           !ew_stored_tree(&stored, mesh);
+}
+
+static ew_status store_tree(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena)
+{
+    uint32_t *seeds, *clustered;
+    ew_cones *cones;
+    EW_NEW_COPY(seeds, arena, tree->seeds, tree->seed_count);
+    EW_NEW_COPY(clustered, arena, tree->clustered, tree->clustered_count);
+    EW_NEW_COPY(cones, arena, tree->cones, tree->cone_count);
+    ew_section added[] = {
+        make_section(SEEDS_TAG, seeds, tree->seed_count, sizeof *seeds),
+        make_section(CLUSTERED_TAG, clustered, tree->clustered_count, sizeof *clustered),
+        make_section(CONES_TAG, cones, tree->cone_count, sizeof *cones),
+    };
+    return put_sections(&mesh->extras, &mesh->extra_count, added, arena);
+}
+
+static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t view_count,
+                             ew_error *error)
+{
+    ew_arena *arena = ew_model_arena(model);
+    ew_mesh *meshes;
+    EW_NEW_COPY(meshes, arena, model->meshes, model->mesh_count);
+    model->meshes = meshes;
+    for (uint32_t m = 0; m < model->mesh_count; m++) {
+        if (!needs_tree(&meshes[m], view_count))
+            continue;
+        ew_search *search;
+        EW_TRY(ew_finder_search(&search, finder, m, EW_ALL_PAIRS, true, error));
+        EW_TRY(store_tree(&meshes[m], &search->tree, arena));
+    }
+    return EW_OK;
+}
+
+static ew_status keep_view(stored_view *view, ew_chains *all, const ew_chains *found,
+                           ew_arena *arena)
+{
+    view->chains = (ew_range){all->chains.count, found->chains.count};
+    view->links = (ew_range){all->links.count, found->links.count};
+    EW_RESERVE(all->chains, arena, found->chains.count);
+    EW_RESERVE(all->links, arena, found->links.count);
+    for (size_t i = 0; i < found->chains.count; i++)
+        all->chains.items[all->chains.count++] = found->chains.items[i];
+    for (size_t i = 0; i < found->links.count; i++)
+        all->links.items[all->links.count++] = found->links.items[i];
+    return EW_OK;
+}
+
+static ew_status store_views(ew_model *model, ew_contour_finder *finder,
+                             const ew_contour_query *queries, size_t count, ew_error *error)
+{
+    ew_arena *arena = ew_model_arena(model);
+    stored_view *views;
+    EW_NEW(views, arena, count);
+    ew_chains all = {0};
+    for (size_t i = 0; i < count; i++) {
+        const ew_contour_query *query = &queries[i];
+        ew_chains found;
+        EW_TRY(ew_finder_begin(finder, query, error));
+        EW_TRY(ew_finder_chain(&found, finder, query, error));
+        if (all.links.count + found.links.count > MAX_STORED_LINKS)
+            return EW_FAIL(error, EW_OVER_LIMIT, "the views have over %d contour segments in all",
+                           MAX_STORED_LINKS);
+        if (i == 0 && found.links.count * count < MAX_STORED_LINKS)
+            EW_RESERVE(all.links, arena, 2 * found.links.count * count); /* saves moving them */
+        views[i] = (stored_view){query->eye, query->group, query->ortho, query->smooth};
+        EW_TRY(keep_view(&views[i], &all, &found, arena));
+    }
+    ew_section added[] = {
+        make_section(VIEWS_TAG, views, count, sizeof *views),
+        make_section(CHAINS_TAG, all.chains.items, all.chains.count, sizeof(ew_chain)),
+        make_section(LINKS_TAG, all.links.items, all.links.count, sizeof(uint32_t)),
+    };
+    return put_sections(&model->extras, &model->extra_count, added, arena);
+}
+
+ew_status ew_model_store_contours(ew_model **result, const ew_model *model,
+                                  const ew_contour_query *views, size_t view_count, ew_error *error)
+{
+    bool has_work = view_count > 0;
+    for (uint32_t m = 0; m < model->mesh_count; m++)
+        has_work |= needs_tree(&model->meshes[m], view_count);
+    *result = NULL;
+    if (!has_work)
+        return EW_OK;
+
+    ew_model *copy;
+    EW_ALLOCATED(copy, ew_model_new());
+    *copy = *model;
+    ew_contour_finder *finder = NULL;
+    ew_status status = ew_contour_finder_new(&finder, model);
+    if (status == EW_OK)
+        status = store_trees(copy, finder, view_count, error);
+    if (status == EW_OK && view_count)
+        status = store_views(copy, finder, views, view_count, error);
+    ew_contour_finder_free(finder);
+    if (status == EW_OK)
+        *result = copy;
+    else
+        ew_model_free(copy);
+    return status;
+}

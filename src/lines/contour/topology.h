@@ -1,0 +1,26 @@
+/* What drawings need to know of how a mesh's triangles meet, beyond its creases and pairs. */
+#ifndef EW_LINES_CONTOUR_TOPOLOGY_H
+#define EW_LINES_CONTOUR_TOPOLOGY_H
+
+#include "base/arena.h"
+
+typedef struct {
+    EW_LIST(ew_line) boundaries; /* one surface ends here */
+    EW_LIST(ew_line) junctions;  /* three surfaces or more meet here */
+    /* Edges that count as flat, and so have no pair, but that do bend. In a view along one, the
+     * outline would have a gap without it. */
+    EW_LIST(ew_pair) slight_bends;
+} ew_rims;
+
+/* All of these rewind `scratch`. */
+ew_status ew_find_rims(ew_rims *rims, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch);
+
+/* Lists the pairs that no smooth contour stands in for, as the normals do not carry across them. */
+ew_status ew_find_rough_pairs(uint32_t **pairs, size_t *count, const ew_mesh *mesh, ew_arena *arena,
+                              ew_arena *scratch);
+
+/* Gives each side of each triangle the triangle that it runs smoothly into, or EW_NONE. */
+ew_status ew_find_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
+                             ew_arena *scratch);
+
+#endif

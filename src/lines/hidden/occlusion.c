@@ -1,0 +1,471 @@
+/* The eye and a line span a flat wedge, and whatever cuts that wedge hides a stretch of the line.
+ * The wedge is four planes. It is carried into each mesh's own coordinates, so no face is ever
+ * transformed or projected, and the trees of faces serve for every view. */
+#include "lines/hidden/occlusion.h"
+
+#include "base/double3.h"
+
+/* The error of a placed vertex, as a share of the numbers that went into it. */
+#define ROUNDING 2e-7f
+
+/* A face must be this many roundings in front of a line to hide it. */
+#define ROUNDINGS_IN_FRONT 48
+
+/* Behind this many outlines that run along it, a line counts as hidden, since one of those is
+ * drawn. Otherwise each part in a row that is seen end-on would be tried against the whole row. */
+#define MOST_OUTLINES 16
+
+/* Four measures of a point, each zero on one of the planes. */
+enum {
+    ASIDE,    /* the distance from the wedge's own plane */
+    IN_FRONT, /* the distance from the line, towards the eye */
+    TO_END,   /* 1 at the line's start, and 0 on the ray through its end */
+    ALONG,    /* the other way round */
+};
+
+typedef struct {
+    ew_f32x4 x, y, z, constant;
+    float rounding, least_depth;
+} wedge;
+
+/* A wedge for testing boxes, narrowed to the part of the line that is not yet hidden. */
+typedef struct {
+    wedge planes;
+    ew_f32x4 size_x, size_y, size_z; /* without their signs */
+    const ew_faces *faces;           /* whose tree is walked, if any */
+} sieve;
+
+typedef struct {
+    ew_occluders *state;
+    const ew_scene_line *line;
+    wedge world;       /* of points measured from the line's start */
+    float magnitude;   /* as in ew_body */
+    ew_f32x4 to_depth; /* the weights that make a point's depth from its measures */
+    float near;
+    float gap;
+    ew_interval open;  /* from the first place that is not yet hidden to the last */
+    unsigned outlines; /* faces that covered one side where it was covered already */
+    ew_status status;
+} query;
+
+EW_SIMD_INLINE void aim_wedge(query *ask, const ew_camera *camera)
+{
+    const ew_vec3 *ends = ask->line->ends;
+    ew_double3 along = d3_sub(d3_of(ends[1]), d3_of(ends[0]));
+    ew_double3 rays[2];
+    for (int i = 0; i < 2; i++)
+        rays[i] = camera->ortho ? d3_sub(d3_of((ew_vec3){0}), d3_of(camera->direction))
+                                : d3_sub(d3_of(camera->eye), d3_of(ends[i]));
+    ew_double3 aside = d3_cross(along, rays[0]);
+    ew_double3 front = d3_cross(aside, along);
+    ew_double3 back = d3_cross(aside, rays[1]);
+    ew_double3 ahead = d3_cross(rays[0], aside);
+    /* Each of those three gives `squared` for the vector that it is meant to measure. */
+    double squared = d3_square(aside);
+    double range = d3_length(rays[0]);
+    double unit = 1 / squared;
+    double to_aside = sqrt(unit), to_front = unit * range;
+    ask->world = (wedge){
+        .x = {aside.x * to_aside, front.x * to_front, back.x * unit, ahead.x * unit},
+        .y = {aside.y * to_aside, front.y * to_front, back.y * unit, ahead.y * unit},
+        .z = {aside.z * to_aside, front.z * to_front, back.z * unit, ahead.z * unit},
+        .constant = {0, 0, 1, 0},
+    };
+    ask->to_depth =
+        (ew_f32x4){0, camera->ortho ? -1 : 0, ask->line->depths[0], ask->line->depths[1]};
+    ask->near = camera->near;
+    ask->magnitude = ew_length(ends[0]) + ew_length(ew_sub(ends[1], ends[0]));
+}
+
+EW_SIMD_INLINE ew_f32x4 measure_vector(const wedge *planes, ew_vec3 vector)
+{
+    return planes->x * vector.x + planes->y * vector.y + planes->z * vector.z;
+}
+
+EW_SIMD_INLINE void place_wedge(wedge *placed, const query *ask, const ew_affine *matrix,
+                                float magnitude)
+{
+    const wedge *world = &ask->world;
+    placed->x = measure_vector(world, ew_affine_column(matrix, 0));
+    placed->y = measure_vector(world, ew_affine_column(matrix, 1));
+    placed->z = measure_vector(world, ew_affine_column(matrix, 2));
+    placed->constant = world->constant + measure_vector(world, ew_sub(ew_affine_column(matrix, 3),
+                                                                      ask->line->ends[0]));
+    placed->rounding = ROUNDING * (ask->magnitude + magnitude);
+    placed->least_depth =
+        ew_max(ask->state->scene->line_depth, ROUNDINGS_IN_FRONT * placed->rounding);
+}
+
+/* ---- Boxes ---- */
+
+EW_SIMD_INLINE ew_f32x4 narrow(ew_f32x4 measures, ew_interval open)
+{
+    float both = measures[TO_END] + measures[ALONG];
+    return measures - both * (ew_f32x4){0, 0, 1 - open.to, open.from};
+}
+
+EW_SIMD_INLINE void make_sieve(sieve *made, const wedge *planes, ew_interval open)
+{
+    made->planes =
+        (wedge){narrow(planes->x, open),        narrow(planes->y, open), narrow(planes->z, open),
+                narrow(planes->constant, open), planes->rounding,        planes->least_depth};
+    made->size_x = ew_f32x4_abs(made->planes.x);
+    made->size_y = ew_f32x4_abs(made->planes.y);
+    made->size_z = ew_f32x4_abs(made->planes.z);
+}
+
+#define MEASURE(planes, k, point)                                                                  \
+    ((point)[0] * (planes)->x[k] + (point)[1] * (planes)->y[k] +                                   \
+     ((point)[2] * (planes)->z[k] + (planes)->constant[k]))
+#define TO_CORNERS(with, k, half)                                                                  \
+    ((half)[0] * (with)->size_x[k] + (half)[1] * (with)->size_y[k] + (half)[2] * (with)->size_z[k])
+#define MOST(with, k, node)                                                                        \
+    (MEASURE(&(with)->planes, k, (node)->centre) + TO_CORNERS(with, k, (node)->half))
+
+EW_SIMD_INLINE unsigned boxes_in_wedge(const ew_bvh_node *node, const void *context)
+{
+    const sieve *with = context;
+    ew_f32x8 aside = TO_CORNERS(with, ASIDE, node->half) + 2 * with->planes.rounding -
+                     EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre));
+    ew_f32x8 in_front = MOST(with, IN_FRONT, node) - with->planes.least_depth / 2;
+    ew_i32x8 outside = (ew_i32x8)aside | (ew_i32x8)in_front | (ew_i32x8)MOST(with, TO_END, node) |
+                       (ew_i32x8)MOST(with, ALONG, node);
+    return EW_F32X8_SIGNS(~outside);
+}
+
+#define MEASURE_HALF(planes, k, half)                                                              \
+    ((half)[0] * (planes)->x[k] + (half)[1] * (planes)->y[k] + (half)[2] * (planes)->z[k])
+
+/* Any multiple of ASIDE may be added to a measure, since it is zero on the wedge. The one that
+ * makes the measure constant along a box turns the wedge's ends to face the box's flanks. */
+EW_SIMD_INLINE unsigned slanted_in_wedge(const ew_obb_node *node, const wedge *planes)
+{
+    ew_f32x8 centre = MEASURE(planes, ASIDE, node->centre), aside[3];
+    ew_f32x8 reach = 2 * planes->rounding - EW_F32X8_ABS(centre);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        aside[k] = MEASURE_HALF(planes, ASIDE, node->halves[k]);
+        reach += EW_F32X8_ABS(aside[k]);
+    }
+    ew_i32x8 outside = (ew_i32x8)reach;
+    ew_f32x8 weight = EW_F32X8_ABS(aside[0]);
+#pragma GCC unroll 2
+    for (int m = TO_END; m <= ALONG; m++) {
+        ew_f32x8 lengthwise = MEASURE_HALF(planes, m, node->halves[0]);
+        ew_f32x8 shear = EW_F32X8_SELECT(EW_F32X8_NEGATIVE(aside[0]), lengthwise, -lengthwise);
+        ew_f32x8 most = weight * MEASURE(planes, m, node->centre) + shear * centre +
+                        EW_F32X8_ABS(shear) * (2 * planes->rounding);
+#pragma GCC unroll 2
+        for (int k = 1; k < 3; k++)
+            most +=
+                EW_F32X8_ABS(weight * MEASURE_HALF(planes, m, node->halves[k]) + shear * aside[k]);
+        outside |= (ew_i32x8)most;
+    }
+    return EW_F32X8_SIGNS(~outside);
+}
+
+EW_SIMD_INLINE unsigned faces_in_wedge(const ew_bvh_node *node, const void *context)
+{
+    const sieve *with = context;
+    const ew_faces *faces = with->faces;
+    unsigned lanes = boxes_in_wedge(node, with);
+    if (!faces->obbs || !lanes)
+        return lanes;
+    /* Faces that lie in the wedge's plane, as a fan does when seen edge-on, hide nothing. */
+    ew_f32x8 farthest = EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre)) +
+                        TO_CORNERS(with, ASIDE, node->half);
+    return lanes & EW_F32X8_SIGNS(with->planes.rounding / 2 - farthest) &
+           slanted_in_wedge(&faces->obbs[node - faces->tree.nodes], &with->planes);
+}
+
+/* ---- Eight faces ---- */
+
+/* Where triangles meet the wedge's plane. The last four are sets of lanes. */
+typedef struct {
+    ew_f32x8 ends[2][4];  /* their measures, but for ASIDE */
+    ew_f32x8 places[2];   /* along the line */
+    unsigned hits;        /* may hide something */
+    unsigned plain;       /* lie wholly between the line and the near plane */
+    unsigned left, right; /* have a corner on that side of the plane */
+} cuts;
+
+/* Sets how far each corner is from the plane, with 0 for one within rounding of it, and which sides
+ * of the triangles cross the plane; side k leaves corner k. */
+EW_SIMD_INLINE void find_crossings(cuts *found, ew_f32x8 distances[3], ew_i32x8 crosses[3],
+                                   const wedge *planes, ew_f32x8 corners[3][3])
+{
+    ew_i32x8 left[3], right[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        ew_f32x8 aside = MEASURE(planes, ASIDE, corners[k]);
+        left[k] = EW_F32X8_NEGATIVE(planes->rounding - aside);
+        right[k] = EW_F32X8_NEGATIVE(planes->rounding + aside);
+        distances[k] = (ew_f32x8)((ew_i32x8)EW_F32X8_ABS(aside) & (left[k] | right[k]));
+    }
+    ew_i32x8 any_left = left[0] | left[1] | left[2];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        crosses[k] = (left[k] ^ left[(k + 1) % 3]) | (~any_left & (right[k] ^ right[(k + 1) % 3]));
+    found->left = EW_F32X8_SIGNS(any_left);
+    found->right = EW_F32X8_SIGNS(right[0] | right[1] | right[2]);
+    found->hits &= EW_F32X8_SIGNS(crosses[0] | crosses[1]);
+}
+
+/* The ends of the cuts lie on sides 0 and 2 or, for either that does not cross, on side 1. They are
+ * reckoned alike from both corners, so that the two faces on a side agree. */
+EW_SIMD_INLINE void find_ends(cuts *found, const ew_f32x8 distances[3], const ew_i32x8 crosses[3],
+                              const wedge *planes, ew_f32x8 corners[3][3])
+{
+    ew_f32x8 second[2] = {EW_F32X8_SELECT(crosses[0], distances[0], distances[2]),
+                          EW_F32X8_SELECT(crosses[2], distances[0], distances[1])};
+    ew_f32x8 scales[2] = {1 / (distances[1] + second[0]), 1 / (distances[2] + second[1])};
+#pragma GCC unroll 3
+    for (int m = IN_FRONT; m <= ALONG; m++) {
+        ew_f32x8 at[3] = {MEASURE(planes, m, corners[0]), MEASURE(planes, m, corners[1]),
+                          MEASURE(planes, m, corners[2])};
+        found->ends[0][m] =
+            (at[1] * second[0] + EW_F32X8_SELECT(crosses[0], at[0], at[2]) * distances[1]) *
+            scales[0];
+        found->ends[1][m] =
+            (at[2] * second[1] + EW_F32X8_SELECT(crosses[2], at[0], at[1]) * distances[2]) *
+            scales[1];
+    }
+}
+
+EW_SIMD_INLINE void judge_cuts(cuts *found, const query *ask, const wedge *planes)
+{
+    ew_i32x8 behind[2], too_near[2], before[2], after[2];
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        const ew_f32x8 *end = found->ends[i];
+        ew_f32x8 both = end[TO_END] + end[ALONG];
+        found->places[i] = end[ALONG] / both;
+        behind[i] = (ew_i32x8)(end[IN_FRONT] - planes->least_depth);
+        too_near[i] = (ew_i32x8)both | (ew_i32x8)(end[IN_FRONT] * ask->to_depth[IN_FRONT] +
+                                                  end[TO_END] * ask->to_depth[TO_END] +
+                                                  (end[ALONG] * ask->to_depth[ALONG] - ask->near));
+        before[i] = (ew_i32x8)(end[ALONG] - both * ask->open.from);
+        after[i] = (ew_i32x8)(both * ask->open.to - end[ALONG]);
+    }
+    found->hits &=
+        ~EW_F32X8_SIGNS((behind[0] & behind[1]) | (before[0] & before[1]) | (after[0] & after[1]));
+    found->plain = ~EW_F32X8_SIGNS(behind[0] | behind[1] | too_near[0] | too_near[1]);
+}
+
+EW_SIMD_INLINE void cut_leaf(cuts *found, const query *ask, const wedge *planes, const float *rows,
+                             uint32_t count)
+{
+    ew_f32x8 corners[3][3];
+#pragma GCC unroll 9
+    for (uint32_t row = 0; row < 9; row++)
+        corners[row / 3][row % 3] = *(const ew_f32x8 *)(rows + row * count);
+    ew_f32x8 distances[3];
+    ew_i32x8 crosses[3];
+    found->hits = (1u << count) - 1;
+    find_crossings(found, distances, crosses, planes, corners);
+    if (!found->hits)
+        return;
+    find_ends(found, distances, crosses, planes, corners);
+    judge_cuts(found, ask, planes);
+}
+
+/* ---- One face ---- */
+
+/* Keeps the part of a cut where a value that runs from `first` to `second` is not negative. */
+EW_SIMD_INLINE bool clip_cut(ew_f32x4 cut[2], float first, float second)
+{
+    if (first < 0 && second < 0)
+        return false;
+    if (first < 0)
+        cut[0] = cut[1] + (cut[0] - cut[1]) * (second / (second - first));
+    else if (second < 0)
+        cut[1] = cut[0] + (cut[1] - cut[0]) * (first / (first - second));
+    return true;
+}
+
+EW_SIMD_INLINE float past_near(const query *ask, ew_f32x4 point)
+{
+    ew_f32x4 terms = point * ask->to_depth;
+    return terms[IN_FRONT] + terms[TO_END] + terms[ALONG] - ask->near;
+}
+
+/* Finds the places of a cut that is not plain. `own` is the face's triangle if the line is a
+ * contour on the same body, and else EW_NONE. */
+EW_SIMD_INLINE bool place_cut(float places[2], const query *ask, const wedge *planes,
+                              const cuts *found, unsigned lane, uint32_t own)
+{
+    ew_f32x4 cut[2];
+    for (int i = 0; i < 2; i++)
+        cut[i] = (ew_f32x4){0, found->ends[i][IN_FRONT][lane], found->ends[i][TO_END][lane],
+                            found->ends[i][ALONG][lane]};
+    if (!clip_cut(cut, cut[0][TO_END], cut[1][TO_END]) ||
+        !clip_cut(cut, cut[0][ALONG], cut[1][ALONG]))
+        return false;
+    float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
+    if (!(depth > planes->least_depth) ||
+        (own != EW_NONE && ew_surround_holds(ask->line->surround, own, depth)) ||
+        !clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]) ||
+        !clip_cut(cut, past_near(ask, cut[0]), past_near(ask, cut[1])))
+        return false;
+    for (int i = 0; i < 2; i++)
+        places[i] = cut[i][ALONG] / (cut[i][ALONG] + cut[i][TO_END]);
+    return true;
+}
+
+/* A face that only touches the wedge's plane covers one side of the line. A line is hidden where
+ * both are covered: so it is by a seam between faces, and not by an outline that runs along it. */
+EW_SIMD_INLINE ew_status cover_one_side(query *ask, ew_interval span, bool side)
+{
+    ew_occluders *state = ask->state;
+    float gap = ask->gap;
+    const ew_spans *own = &state->sides[side];
+    size_t at = ew_spans_find(own, span.to - gap);
+    if (at < own->count && own->items[at].from <= span.from + gap &&
+        ++ask->outlines > MOST_OUTLINES)
+        return ew_spans_add(&state->hidden, state->arena, span, gap);
+    const ew_spans *others = &state->sides[!side];
+    for (size_t i = ew_spans_find(others, span.from);
+         i < others->count && others->items[i].from < span.to; i++) {
+        ew_interval both = {ew_max(span.from, others->items[i].from),
+                            ew_min(span.to, others->items[i].to)};
+        EW_TRY(ew_spans_add(&state->hidden, state->arena, both, gap));
+    }
+    return ew_spans_add(&state->sides[side], state->arena, span, gap);
+}
+
+EW_SIMD_INLINE void cover(query *ask, ew_interval span, bool left, bool right)
+{
+    ew_occluders *state = ask->state;
+    ew_spans *hidden = &state->hidden;
+    ew_status status = left && right ? ew_spans_add(hidden, state->arena, span, ask->gap)
+                                     : cover_one_side(ask, span, right);
+    if (status != EW_OK)
+        ask->status = status;
+    if (!hidden->count)
+        return;
+    ew_interval first = hidden->items[0], last = hidden->items[hidden->count - 1];
+    ask->open = (ew_interval){first.from == 0 ? first.to : 0, last.to == 1 ? last.from : 1};
+}
+
+/* ---- All faces ---- */
+
+EW_SIMD_INLINE bool is_all_hidden(const query *ask)
+{
+    return ask->open.from >= ask->open.to;
+}
+
+/* Whether the leaf hides anything. */
+EW_SIMD_INLINE bool test_leaf(query *ask, const wedge *planes, ew_blocker blocker)
+{
+    const ew_faces *faces = ask->state->scene->bodies[blocker.body].faces;
+    ask->state->searches++;
+    cuts found;
+    found.plain = 0;
+    cut_leaf(&found, ask, planes, faces->corners + 9 * (size_t)blocker.leaf.first,
+             blocker.leaf.count);
+    bool is_own_surface = ask->line->surround && blocker.body == ask->line->body;
+    bool hides = false;
+    while (found.hits && !is_all_hidden(ask)) {
+        unsigned lane = ew_take_lane(&found.hits);
+        float places[] = {found.places[0][lane], found.places[1][lane]};
+        if ((is_own_surface || !(found.plain >> lane & 1)) &&
+            !place_cut(places, ask, planes, &found, lane,
+                       is_own_surface ? faces->tree.items[blocker.leaf.first + lane] : EW_NONE))
+            continue;
+        ew_interval span = {ew_min(places[0], places[1]), ew_max(places[0], places[1])};
+        if (!(span.from < span.to && span.from < ask->open.to && span.to > ask->open.from))
+            continue;
+        cover(ask, span, found.left >> lane & 1, found.right >> lane & 1);
+        hides = true;
+    }
+    return hides;
+}
+
+/* Puts a leaf at the head of the recent ones, in place of the one at `index`. */
+EW_SIMD_INLINE void remember(ew_occluders *state, ew_blocker blocker, unsigned index)
+{
+    for (unsigned i = EW_RECENT_LEAVES - 1; i > 0; i--)
+        state->recent[i] = state->recent[i - (i <= index)];
+    state->recent[0] = blocker;
+    state->recent_count += index == state->recent_count;
+}
+
+EW_SIMD_KERNEL static void test_body(query *ask, uint32_t index)
+{
+    ew_occluders *state = ask->state;
+    const ew_body *body = &state->scene->bodies[index];
+    wedge planes;
+    sieve boxes;
+    state->searches++;
+    boxes.faces = body->faces;
+    place_wedge(&planes, ask, &body->matrix, body->magnitude);
+    make_sieve(&boxes, &planes, ask->open);
+    ew_bvh_walk walk;
+    ew_bvh_walk_start(&walk, &body->faces->tree);
+    ew_blocker blocker = {index};
+    while (!is_all_hidden(ask) && ew_bvh_walk_next(&blocker.leaf, &walk, faces_in_wedge, &boxes))
+        if (test_leaf(ask, &planes, blocker)) {
+            remember(state, blocker,
+                     state->recent_count - (state->recent_count == EW_RECENT_LEAVES));
+            make_sieve(&boxes, &planes, ask->open);
+        }
+}
+
+/* What hid the last few lines is likely to hide this one. */
+EW_SIMD_KERNEL static void test_recent(query *ask)
+{
+    ew_occluders *state = ask->state;
+    aim_wedge(ask, state->camera);
+    for (unsigned i = 0; i < state->recent_count && !is_all_hidden(ask); i++) {
+        const ew_body *body = &state->scene->bodies[state->recent[i].body];
+        wedge planes;
+        place_wedge(&planes, ask, &body->matrix, body->magnitude);
+        if (test_leaf(ask, &planes, state->recent[i]) && i)
+            remember(state, state->recent[i], i);
+    }
+}
+
+EW_SIMD_KERNEL static void test_scene(query *ask)
+{
+    const ew_scene *scene = ask->state->scene;
+    uint32_t likely = ask->state->recent_count ? ask->state->recent->body : ask->line->body;
+    test_body(ask, likely);
+    if (is_all_hidden(ask))
+        return;
+    wedge planes;
+    sieve boxes;
+    place_wedge(&planes, ask, &EW_IDENTITY, ask->magnitude);
+    make_sieve(&boxes, &planes, ask->open);
+    ew_bvh_walk walk;
+    ew_bvh_walk_start(&walk, &scene->body_tree);
+    for (ew_range leaf;
+         !is_all_hidden(ask) && ew_bvh_walk_next(&leaf, &walk, boxes_in_wedge, &boxes);) {
+        uint32_t body = scene->body_tree.items[leaf.first];
+        if (!leaf.count || body == likely)
+            continue;
+        test_body(ask, body);
+        make_sieve(&boxes, &planes, ask->open);
+    }
+}
+
+ew_status ew_find_hidden(ew_occluders *state, const ew_scene_line *line, float gap)
+{
+    ew_spans *hidden = &state->hidden;
+    state->sides[0].count = state->sides[1].count = hidden->count = 0;
+    query ask;
+    ask.state = state;
+    ask.line = line;
+    ask.gap = gap;
+    ask.open = (ew_interval){0, 1};
+    ask.outlines = 0;
+    ask.status = EW_OK;
+    test_recent(&ask);
+    if (!is_all_hidden(&ask))
+        test_scene(&ask);
+    size_t kept = 0;
+    for (size_t i = 0; i < hidden->count; i++)
+        if (hidden->items[i].to - hidden->items[i].from > 2 * gap)
+            hidden->items[kept++] = hidden->items[i];
+    hidden->count = kept;
+    return ask.status;
+}

@@ -1,0 +1,29 @@
+libcore_la_SOURCES += \
+	src/lines/draw.c \
+	src/lines/hidden/faces.c \
+	src/lines/hidden/faces.h \
+	src/lines/hidden/occlusion.c \
+	src/lines/hidden/occlusion.h \
+	src/lines/hidden/overlap.c \
+	src/lines/hidden/pieces.c \
+	src/lines/hidden/pieces.h \
+	src/lines/hidden/scene.c \
+	src/lines/hidden/scene.h \
+	src/lines/hidden/spans.h \
+	src/lines/hidden/visibility.c
+
+check_PROGRAMS += tests/check-contours tests/check-drawing
+tests_check_contours_SOURCES = tests/check-contours.c $(FIGURES)
+tests_check_contours_LDADD = $(TEST_LIBS)
+tests_check_drawing_SOURCES = tests/check-drawing.c $(FIGURES)
+tests_check_drawing_LDADD = $(TEST_LIBS)
+TESTS += tests/draw.sh
+EXTRA_DIST += tests/draw.sh tests/drawing_check.py
+
+check_PROGRAMS += tests/check-visibility
+tests_check_visibility_SOURCES = tests/check-visibility.c $(FIGURES)
+tests_check_visibility_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)
+
+EXTRA_PROGRAMS += bench/silhouettes
+bench_silhouettes_LDADD = libcore.la
+CLEANFILES += bench/silhouettes$(EXEEXT)

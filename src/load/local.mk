@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+	src/load/inputs.c \
+	src/load/loader.c \
+	src/load/loader.h \
+	src/load/model.c

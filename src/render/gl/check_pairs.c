@@ -1,0 +1,235 @@
+/* Checks a model's pairs in real OpenGL. The stencil method inks red and the side test green, in
+ * four views that share one tile. */
+#include "base/map.h"
+#include "render/gl/stencil_pairs.h"
+#include "scene/camera.h"
+
+#define VIEW_COUNT 4
+#define VIEW_SIDE (EW_TILE_SIDE / 2)
+#define PAIRS_A_LIST 4096
+
+#define TOLERATED_PIXELS 4
+#define TOLERATED_SHARE 0.01
+
+/* A control point may be the far corner of a warped quad, so its plane can stray from that of the
+ * triangle at the edge. Past 60 degrees it is not on that face at all. */
+#define SAME_FACE_COSINE 0.5f
+
+typedef struct {
+    uint32_t count;
+    uint32_t far[2]; /* the corners that face the edge, in its first two triangles */
+} edge_faces;
+
+typedef struct {
+    const ew_painter *painter;
+    const ew_mesh *mesh;
+    ew_viewport lenses[VIEW_COUNT];
+    ew_arena arena;
+    ew_map edges; /* of the pairs that were derived from faces, to their edge_faces */
+} checking;
+
+/* ---- What the faces say ---- */
+
+static ew_digest edge_key(const ew_mesh *mesh, uint32_t from, uint32_t to)
+{
+    ew_digest a = ew_digest_of(&mesh->positions[from], sizeof(ew_vec3));
+    ew_digest b = ew_digest_of(&mesh->positions[to], sizeof(ew_vec3));
+    return (ew_digest){a.low + b.low, a.high + b.high};
+}
+
+static ew_status list_derived_edges(checking *at, const ew_run *run)
+{
+    edge_faces *faces;
+    EW_NEW_ZEROED(faces, &at->arena, run->pairs.count);
+    for (uint32_t i = 0; i < run->pairs.count; i++) {
+        ew_pair pair = at->mesh->pairs[run->pairs.first + i];
+        EW_TRY(ew_map_put(&at->edges, &at->arena, edge_key(at->mesh, pair.p0, pair.p1),
+                          (ew_value){.pointer = &faces[i]}));
+    }
+    return EW_OK;
+}
+
+static ew_status find_faces(checking *at)
+{
+    const ew_mesh *mesh = at->mesh;
+    at->edges = (ew_map){0};
+    for (uint32_t r = 0; r < mesh->run_count; r++)
+        if (mesh->runs[r].triangles.count)
+            EW_TRY(list_derived_edges(at, &mesh->runs[r]));
+    for (uint32_t t = 0; at->edges.count && t < mesh->triangle_count; t++)
+        for (int k = 0; k < 3; k++) {
+            const uint32_t *vertex = mesh->triangles[t].vertex;
+            ew_value *found =
+                ew_map_find(&at->edges, edge_key(mesh, vertex[k], vertex[(k + 1) % 3]));
+            edge_faces *faces = found ? found->pointer : NULL;
+            if (faces && faces->count++ < 2)
+                faces->far[faces->count - 1] = vertex[(k + 2) % 3];
+        }
+    return EW_OK;
+}
+
+static ew_vec3 plane_through(const ew_mesh *mesh, ew_pair pair, uint32_t control)
+{
+    const ew_vec3 *at = mesh->positions;
+    return ew_unit(ew_area_normal(at[pair.p0], at[pair.p1], at[control]));
+}
+
+static bool lies_on_face(const ew_mesh *mesh, ew_pair pair, uint32_t control, uint32_t far)
+{
+    ew_vec3 face = plane_through(mesh, pair, far);
+    return ew_dot(face, face) == 0 ||
+           ew_dot(plane_through(mesh, pair, control), face) >= SAME_FACE_COSINE;
+}
+
+/* The pair as the side test takes it. Both methods would agree on a wrong control point, so where
+ * a derived pair contradicts the two faces that it came from, the faces are believed. */
+static ew_pair as_faces_have_it(const checking *at, ew_pair pair)
+{
+    const ew_value *found = ew_map_find(&at->edges, edge_key(at->mesh, pair.p0, pair.p1));
+    const edge_faces *faces = found ? found->pointer : NULL;
+    if (!faces || faces->count != 2)
+        return pair;
+    for (int first = 0; first < 2; first++)
+        if (lies_on_face(at->mesh, pair, pair.a, faces->far[first]) &&
+            lies_on_face(at->mesh, pair, pair.b, faces->far[!first]))
+            return pair;
+    return (ew_pair){pair.p0, pair.p1, faces->far[0], faces->far[1]};
+}
+
+/* ---- Drawing ---- */
+
+static ew_status aim_lenses(checking *at, ew_error *error)
+{
+    /* Odd angles, at which no usual face is edge-on. */
+    static const float angles[VIEW_COUNT][2] = {{31, 43}, {-38, 161}, {67, 254}, {-11, 307}};
+    ew_placement placement = {EW_IDENTITY};
+    ew_group group = {.placements = {0, 1}, .bounds = at->mesh->totals.bounds};
+    ew_model alone = {
+        .meshes = at->mesh, .groups = &group, .placements = &placement, .group_count = 1};
+    for (int v = 0; v < VIEW_COUNT; v++) {
+        ew_view view = ew_view_default();
+        view.width = view.height = VIEW_SIDE;
+        view.latitude = angles[v][0];
+        view.longitude = angles[v][1];
+        view.ortho = v % 2;
+        ew_camera camera;
+        EW_TRY(ew_camera_fit(&camera, &alone, 0, &view, error));
+        /* The triangles of a pair reach beyond the mesh, and must not be clipped. */
+        float reach = ew_box_diagonal(group.bounds);
+        camera.near = view.ortho ? camera.near - reach : camera.near / 16;
+        camera.far += reach;
+        EW_TRY(ew_viewport_make(&at->lenses[v], &camera,
+                                &(ew_render_style){.samples = 1, .depth_slices = 1}, error));
+    }
+    return EW_OK;
+}
+
+static void look_from(const checking *at, int view)
+{
+    ew_rect quarter = {-VIEW_SIDE * (view % 2), -VIEW_SIDE * (view / 2)};
+    ew_load_projection(at->painter->gl, &at->lenses[view], quarter, (ew_depth_bias){1, 0});
+    ew_load_placing(at->painter->gl, &at->lenses[view].camera.to_eye);
+}
+
+static void ink_by_stencil(const checking *at)
+{
+    const ew_gl *gl = at->painter->gl;
+    GLuint list = gl->GenLists(1);
+    gl->Color4ub(255, 0, 0, 0);
+    for (ew_range rest = {0, at->mesh->pair_count}; rest.count;) {
+        uint32_t count = rest.count < PAIRS_A_LIST ? rest.count : PAIRS_A_LIST;
+        ew_compile_pairs(gl, list, at->mesh, (ew_range){rest.first, count});
+        for (int v = 0; v < VIEW_COUNT; v++) {
+            look_from(at, v);
+            gl->CallList(list);
+        }
+        rest = (ew_range){rest.first + count, rest.count - count};
+    }
+    gl->DeleteLists(list, 1);
+    ew_finish_pairs(gl);
+}
+
+static void ink_by_side_test(const checking *at, int view)
+{
+    const ew_gl *gl = at->painter->gl;
+    const ew_mesh *mesh = at->mesh;
+    look_from(at, view);
+    gl->Color4ub(0, 255, 0, 0);
+    gl->ColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
+    gl->Begin(GL_LINES);
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        for (uint32_t i = run->pairs.first; i < run->pairs.first + run->pairs.count; i++) {
+            ew_pair pair =
+                run->triangles.count ? as_faces_have_it(at, mesh->pairs[i]) : mesh->pairs[i];
+            ew_vec3 from = mesh->positions[pair.p0], to = mesh->positions[pair.p1];
+            ew_vec3 eye = ew_toward_eye(&at->lenses[view].camera, from);
+            if ((double)ew_dot(plane_through(mesh, pair, pair.a), eye) *
+                    ew_dot(plane_through(mesh, pair, pair.b), eye) >
+                0) {
+                gl->Vertex3f(from.x, from.y, from.z);
+                gl->Vertex3f(to.x, to.y, to.z);
+            }
+        }
+    gl->End();
+}
+
+static ew_status check_mesh(ew_pair_check *check, checking *at, ew_error *error)
+{
+    const ew_gl *gl = at->painter->gl;
+    const size_t pixel_count = (size_t)EW_TILE_SIDE * EW_TILE_SIDE;
+    ew_rgba *pixels;
+    ew_arena_reset(&at->arena);
+    EW_NEW(pixels, &at->arena, pixel_count);
+    EW_TRY(find_faces(at));
+    EW_TRY(aim_lenses(at, error));
+    ew_painter_reset(at->painter);
+    gl->Disable(GL_DEPTH_TEST);
+    gl->LineWidth(1);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    ink_by_stencil(at);
+    for (int v = 0; v < VIEW_COUNT; v++)
+        ink_by_side_test(at, v);
+    gl->ReadPixels(0, 0, EW_TILE_SIDE, EW_TILE_SIDE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    uint32_t inked = 0, differing = 0;
+    for (size_t i = 0; i < pixel_count; i++) {
+        inked += (pixels[i].r | pixels[i].g) != 0;
+        differing += pixels[i].r != pixels[i].g;
+    }
+    *check = (ew_pair_check){at->mesh->pair_count, inked, differing};
+    return ew_gl_check(gl, error);
+}
+
+static ew_status check_meshes(ew_pair_check *total, checking *at, const ew_model *model,
+                              ew_error *error)
+{
+    for (uint32_t m = 0; m < model->mesh_count; m++) {
+        at->mesh = &model->meshes[m];
+        if (!at->mesh->pair_count || ew_box_is_empty(at->mesh->totals.bounds))
+            continue;
+        ew_pair_check one;
+        EW_TRY(check_mesh(&one, at, error));
+        if (one.differing > TOLERATED_PIXELS && one.differing > TOLERATED_SHARE * one.inked)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "the pairs of mesh %u are wrong: the stencil method and the side test "
+                           "differ in %u of %u pixels",
+                           m, (unsigned)one.differing, (unsigned)one.inked);
+        *total = (ew_pair_check){total->pairs + one.pairs, total->inked + one.inked,
+                                 total->differing + one.differing};
+    }
+    return EW_OK;
+}
+
+ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
+                         ew_error *error)
+{
+    ew_painter *painter;
+    EW_TRY(ew_renderer_bind(&painter, renderer, error));
+    checking at = {painter};
+    ew_pair_check total = {0};
+    ew_status status = check_meshes(&total, &at, model, error);
+    ew_gl_release(painter->gl);
+    ew_arena_free(&at.arena);
+    if (status == EW_OK)
+        *check = total;
+    return status;
+}

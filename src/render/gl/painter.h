@@ -1,0 +1,81 @@
+/* Draws sheets with OpenGL, into a target the size of a tile.
+ *
+ * Row 0 of the target is the top of the tile, and a vertex is (x, y, nearness) in samples. */
+#ifndef EW_RENDER_GL_PAINTER_H
+#define EW_RENDER_GL_PAINTER_H
+
+#include "render/gl/gl.h"
+#include "render/raster/draw_list.h"
+#include "render/stage.h"
+
+/* The viewport reaches this far from the middle of the tile, so that OpenGL never has to clip. */
+#define EW_VIEWPORT_REACH 2048
+
+/* The ways in which a program differs from fixed-function OpenGL. */
+enum {
+    EW_PROGRAM_MAPPED = 1,
+    EW_PROGRAM_SLICED = 2,
+    EW_PROGRAM_PEELED = 4,
+    EW_PROGRAM_LAYER = 8, /* alone: lays the peeled glass over the tile */
+};
+
+typedef struct {
+    GLuint name;
+    GLint slice, map_kind, last_peel; /* uniforms */
+} ew_program;
+
+typedef struct {
+    GLuint framebuffer, glass, fronts[2], query;
+} ew_peeling;
+
+typedef struct {
+    ew_gl *gl;
+    ew_gl_target target;
+    ew_program programs[EW_PROGRAM_LAYER + 1];
+    ew_peeling peeling;
+    const ew_stage *stage;
+    GLuint *maps; /* textures, each made at its first use */
+    size_t map_count;
+} ew_painter;
+
+/* A depth slice holds the nearnesses from `low` up to, but without, `high`. */
+typedef struct {
+    float low, high;
+    bool is_all; /* there are no other slices */
+} ew_slice;
+
+/* Fills a zeroed painter, and leaves its context current. */
+ew_status ew_painter_start(ew_painter *painter, ew_backend backend, ew_error *error);
+void ew_painter_free(ew_painter *painter);
+
+/* Drops the prints of the last model. */
+ew_status ew_painter_set_stage(ew_painter *painter, const ew_stage *stage);
+
+/* Binds the target, and sets the viewport, the matrices and a depth test that keeps what is nearer
+ * or as near, with blending, stencil and scissor off. */
+void ew_painter_reset(const ew_painter *painter);
+
+/* Opaque faces and lines, under whatever stencil and scissor are set. */
+ew_status ew_paint_opaque(ew_painter *painter, const ew_draw_list *draw_list, ew_slice slice,
+                          ew_error *error);
+
+/* Transparent faces, in the right order at every sample, over what is there. */
+ew_status ew_paint_glass(ew_painter *painter, const ew_draw_list *draw_list, ew_slice slice,
+                         ew_error *error);
+
+/* Makes a program current, compiling it at its first use. */
+ew_status ew_painter_use(const ew_program **program, ew_painter *painter, unsigned kind,
+                         ew_error *error);
+
+/* Draws a stream with a program of that kind, mapped if the stream is. */
+ew_status ew_paint_stream(ew_painter *painter, const ew_stream *stream, unsigned kind,
+                          ew_slice slice, bool last_peel, ew_error *error);
+
+/* Binds a map, making it at its first use. Returns its print, or NULL for a reflection map. */
+const ew_decoded_texture *ew_painter_bind_map(ew_painter *painter, uint32_t map);
+
+/* Makes a texture that is not filtered, and leaves it bound. */
+GLuint ew_painter_new_texture(const ew_gl *gl, GLint format, uint32_t width, uint32_t height,
+                              const void *pixels);
+
+#endif

@@ -1,0 +1,130 @@
+#include "render/gl/passes.h"
+
+#include "render/gl/stencil_pairs.h"
+#include "scene/placements.h"
+
+static void set_switch(const ew_gl *gl, GLenum which, bool on)
+{
+    (on ? gl->Enable : gl->Disable)(which);
+}
+
+static bool covers_wholly(const ew_pass *pass)
+{
+    return pass->blend == EW_BLEND_NONE ||
+           (pass->blend == EW_BLEND_ALPHA && pass->color.a == 255 && pass->texture == EW_NONE &&
+            !(pass->flags & EW_PASS_VERTEX_COLORS));
+}
+
+static void set_state(ew_painter *painter, const ew_pass_layer *layer)
+{
+    static const GLenum factors[][2] = {
+        [EW_BLEND_ALPHA] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+        [EW_BLEND_NONE] = {GL_ONE, GL_ZERO},
+        [EW_BLEND_ADD] = {GL_ONE, GL_ONE},
+        [EW_BLEND_MULTIPLY] = {GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA},
+    };
+    const ew_gl *gl = painter->gl;
+    const ew_pass *pass = layer->pass;
+    gl->BlendFunc(factors[pass->blend][0], factors[pass->blend][1]);
+    gl->DepthFunc(pass->flags & EW_PASS_DEPTH_TEST ? GL_GEQUAL : GL_ALWAYS);
+    gl->DepthMask(pass->flags & EW_PASS_DEPTH_WRITE ? GL_TRUE : GL_FALSE);
+    set_switch(gl, GL_TEXTURE_2D, layer->print != EW_NONE);
+    if (layer->print != EW_NONE)
+        ew_painter_bind_map(painter, EW_FINISH_COUNT + layer->print);
+    /* Lines were cut at the near and far planes before they were pulled. */
+    set_switch(gl, GL_CLIP_PLANE0, !layer->is_lines);
+    set_switch(gl, GL_CLIP_PLANE1, !layer->is_lines);
+    /* A stroke overlaps itself at its joins, and must blend only once there. */
+    bool once = layer->is_lines && !covers_wholly(pass);
+    set_switch(gl, GL_STENCIL_TEST, once);
+    if (once)
+        gl->Clear(GL_STENCIL_BUFFER_BIT);
+}
+
+static void draw_layer(const ew_tile *tile, const ew_pass_layer *layer)
+{
+    const ew_gl *gl = tile->painter->gl;
+    ew_rect rect = tile->rect;
+    bool is_set = false;
+    for (const ew_pass_batch *batch = layer->first; batch; batch = batch->next) {
+        if (batch->bounds.max.x < rect.left || batch->bounds.min.x > rect.right ||
+            batch->bounds.max.y < rect.top || batch->bounds.min.y > rect.bottom)
+            continue;
+        if (!is_set)
+            set_state(tile->painter, layer);
+        is_set = true;
+        const ew_pass_vertex *first = batch->vertices;
+        gl->VertexPointer(4, GL_FLOAT, sizeof *first, &first->x);
+        gl->TexCoordPointer(2, GL_FLOAT, sizeof *first, &first->uv);
+        gl->ColorPointer(4, GL_UNSIGNED_BYTE, sizeof *first, &first->color);
+        gl->DrawArrays(GL_TRIANGLES, 0, (GLsizei)batch->count);
+    }
+}
+
+static ew_status draw_tile(void *context, const ew_tile *tile, ew_error *error)
+{
+    (void)error;
+    const ew_pass_layout *layout = context;
+    const ew_viewport *viewport = &layout->viewport;
+    const ew_gl *gl = tile->painter->gl;
+    ew_painter_reset(tile->painter);
+    gl->ClipPlane(GL_CLIP_PLANE0,
+                  (double[]){0, 0, -1, ew_reversed_z(viewport, viewport->camera.near)});
+    gl->ClipPlane(GL_CLIP_PLANE1,
+                  (double[]){0, 0, 1, -ew_reversed_z(viewport, viewport->camera.far)});
+    ew_affine shift = EW_IDENTITY;
+    shift.row[0][3] = (float)-tile->rect.left;
+    shift.row[1][3] = (float)-tile->rect.top;
+    ew_load_placing(gl, &shift);
+    gl->Enable(GL_BLEND);
+    gl->EnableClientState(GL_TEXTURE_COORD_ARRAY);
+    gl->StencilFunc(GL_NOTEQUAL, 1, 0xFF);
+    gl->StencilOp(GL_KEEP, GL_KEEP, GL_REPLACE);
+
+    for (size_t i = 0; i < layout->layers.count; i++)
+        draw_layer(tile, &layout->layers.items[i]);
+
+    gl->DisableClientState(GL_TEXTURE_COORD_ARRAY);
+    gl->Disable(GL_TEXTURE_2D);
+    gl->Disable(GL_CLIP_PLANE0);
+    gl->Disable(GL_CLIP_PLANE1);
+    ew_painter_reset(tile->painter);
+    return EW_OK;
+}
+
+static ew_status lay_out(bool **left_out, ew_pass_layout *layout, const ew_camera *camera)
+{
+    const ew_stage *stage = layout->stage;
+    ew_render_style unsliced = *layout->style;
+    unsliced.depth_slices = 1;
+    EW_TRY(ew_viewport_make(&layout->viewport, camera, &unsliced, layout->error));
+    EW_NEW(*left_out, &layout->arena, stage->instance_count);
+    for (size_t i = 0; i < stage->instance_count; i++) {
+        const ew_instance *instance = &stage->instances[i];
+        (*left_out)[i] = ew_mesh_passes(&stage->model->meshes[instance->mesh]).count;
+        if ((*left_out)[i] && ew_instance_shows(instance, stage->selection.step))
+            EW_TRY(ew_lay_out_passes(layout, instance));
+    }
+    return EW_OK;
+}
+
+ew_status ew_render_with_passes(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
+                                const ew_selection *selection, const ew_render_style *style,
+                                ew_error *error)
+{
+    ew_pass_layout layout = {.style = style, .error = error};
+    EW_TRY(ew_renderer_stage(&layout.stage, renderer, selection, error));
+    if (ew_model_widest_pass(layout.stage->model) == 0)
+        return ew_render_hooked(image, renderer, camera, selection, style, NULL, error);
+    if (style->depth_slices > 1)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which allow one depth slice only");
+    if (style->fade > 0)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which cannot be faded");
+    bool *left_out;
+    ew_status status = lay_out(&left_out, &layout, camera);
+    if (status == EW_OK)
+        status = ew_render_hooked(image, renderer, camera, selection, style,
+                                  &(ew_render_hook){left_out, draw_tile, &layout}, error);
+    ew_arena_free(&layout.arena);
+    return status;
+}

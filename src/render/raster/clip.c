@@ -1,0 +1,141 @@
+/* Cuts triangles and lines at the near and far planes, the guard band and the sight's own plane. */
+#include "render/raster/instance.h"
+
+enum {
+    PLANE_COUNT = 7
+};
+
+/* Every member varies linearly along an edge. Doubles let a face reach from just before the eye to
+ * the horizon. */
+enum {
+    X, /* subsamples from the middle of the picture, times W */
+    Y,
+    W,
+    DEPTH,
+    WEIGHTS,
+    INSIDE = WEIGHTS + 3, /* the distance from each plane */
+    VALUE_COUNT = INSIDE + PLANE_COUNT
+};
+
+typedef struct {
+    double value[VALUE_COUNT];
+} clip_point;
+
+static double apply_row(const float row[4], ew_vec3 p)
+{
+    return (double)row[0] * p.x + (double)row[1] * p.y + (double)row[2] * p.z + row[3];
+}
+
+static clip_point lift(const ew_raster_instance *at, ew_vec3 position, int index)
+{
+    const ew_camera *camera = &at->viewport->camera;
+    const ew_affine *to_eye = &at->placing.to_eye;
+    double scale = (double)at->viewport->focal * EW_SUBSAMPLES;
+    double x = scale * apply_row(to_eye->row[0], position);
+    double y = -scale * apply_row(to_eye->row[1], position);
+    double depth = -apply_row(to_eye->row[2], position);
+    double w = camera->ortho ? 1 : depth;
+    double across = x + (at->middle_x - EW_TILE_SIDE / 2.0 * EW_SUBSAMPLES) * w;
+    double down = y + (at->middle_y - EW_TILE_SIDE / 2.0 * EW_SUBSAMPLES) * w;
+    double band = w * EW_GUARD_BAND * EW_SUBSAMPLES;
+    clip_point point = {{x, y, w, depth, [INSIDE] = depth - camera->near, camera->far - depth,
+                         apply_row(at->placing.clip_plane, position), band + across, band - across,
+                         band + down, band - down}};
+    point.value[WEIGHTS + index] = 1;
+    return point;
+}
+
+static bool is_inside(const clip_point *point, int plane)
+{
+    return point->value[INSIDE + plane] >= 0;
+}
+
+/* Always worked out from the inner end, so that two faces cut their shared edge alike. */
+static clip_point crossing(const clip_point *a, const clip_point *b, int plane)
+{
+    const double *in = (is_inside(a, plane) ? a : b)->value;
+    const double *out = (is_inside(a, plane) ? b : a)->value;
+    double share = in[INSIDE + plane] / (in[INSIDE + plane] - out[INSIDE + plane]);
+    clip_point point;
+    for (int v = 0; v < VALUE_COUNT; v++)
+        point.value[v] = in[v] + share * (out[v] - in[v]);
+    return point;
+}
+
+static int32_t to_tile(double from_middle, int32_t middle)
+{
+    double low = (EW_TILE_SIDE / 2.0 - EW_GUARD_BAND) * EW_SUBSAMPLES;
+    double high = (EW_TILE_SIDE / 2.0 + EW_GUARD_BAND) * EW_SUBSAMPLES;
+    return (int32_t)fmin(fmax(trunc(from_middle) + middle, low), high);
+}
+
+static ew_clipped lower(const ew_raster_instance *at, const clip_point *point)
+{
+    const double *value = point->value;
+    const ew_camera *camera = &at->viewport->camera;
+    float depth = ew_min(ew_max((float)value[DEPTH], camera->near), camera->far);
+    return (ew_clipped){{to_tile(value[X] / value[W], at->middle_x),
+                         to_tile(value[Y] / value[W], at->middle_y),
+                         ew_reversed_z(at->viewport, depth)},
+                        camera->ortho ? 1 : 1 / depth,
+                        {value[WEIGHTS], value[WEIGHTS + 1], value[WEIGHTS + 2]}};
+}
+
+/* A point that needs no cutting must land just where it does in a neighbour that needs none. */
+static ew_clipped land(const ew_raster_instance *at, const clip_point *point, const ew_vec3 *given,
+                       int count)
+{
+    ew_clipped result = lower(at, point);
+    for (int k = 0; k < count; k++) {
+        if (point->value[WEIGHTS + k] != 1)
+            continue;
+        ew_vec3x8 wide = {ew_splat(given[k].x), ew_splat(given[k].y), ew_splat(given[k].z)};
+        ew_raster_vertices usual;
+        ew_projected more;
+        ew_project(&usual, &more, at, &wide);
+        if (!more.outside[0])
+            result.corner = (ew_raster_vertex){usual.x[0], usual.y[0], usual.reversed_z[0]};
+    }
+    return result;
+}
+
+size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_raster_instance *at,
+                        const ew_vec3 points[3])
+{
+    clip_point polygons[2][2 * EW_MAX_CLIPPED], *from = polygons[0], *to = polygons[1];
+    size_t count = 3;
+    for (int k = 0; k < 3; k++)
+        from[k] = lift(at, points[k], k);
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            const clip_point *next = &from[i + 1 < count ? i + 1 : 0];
+            if (is_inside(&from[i], plane))
+                to[kept++] = from[i];
+            if (is_inside(&from[i], plane) != is_inside(next, plane))
+                to[kept++] = crossing(&from[i], next, plane);
+        }
+        count = kept < EW_MAX_CLIPPED ? kept : EW_MAX_CLIPPED;
+        clip_point *spare = from;
+        from = to;
+        to = spare;
+    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = land(at, &from[i], points, 3);
+    return count;
+}
+
+size_t ew_clip_line(ew_clipped out[2], const ew_raster_instance *at, const ew_vec3 points[2])
+{
+    clip_point ends[] = {lift(at, points[0], 0), lift(at, points[1], 1)};
+    for (int plane = 0; plane < PLANE_COUNT; plane++) {
+        bool first = is_inside(&ends[0], plane), second = is_inside(&ends[1], plane);
+        if (!first && !second)
+            return 0;
+        if (first != second)
+            ends[first] = crossing(&ends[0], &ends[1], plane);
+    }
+    for (int i = 0; i < 2; i++)
+        out[i] = land(at, &ends[i], points, 2);
+    return 2;
+}

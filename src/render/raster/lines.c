@@ -1,0 +1,204 @@
+/* Tests the conditional lines of a cluster, and turns the lines that show into triangles. */
+#include "render/raster/instance.h"
+#include "scene/color.h"
+
+/* Lines are thinned until they ink no more than this share of a surface. */
+#define MOST_INK 0.2f
+#define FAINTEST 0.2f
+
+/* In samples. A line that is wider gets round ends; a thinner one is only made a little longer. */
+#define WIDEST_SQUARE_ENDED 5.0f
+#define CAP_SEGMENTS 6
+
+#define NEAREST_LINE 0.999f
+
+/* A face that is edge-on to within this angle, in radians, lets the lines on both its sides show;
+ * else rounding might let neither. */
+#define EDGE_ON 1e-5f
+
+typedef struct {
+    const ew_raster_instance *at;
+    ew_rgba color;    /* premultiplied */
+    float half_width; /* subsamples */
+    ew_depth_bias bias;
+} pen;
+
+ew_rgba ew_rasterise_line_color(const ew_instance *instance, const ew_material *material,
+                                bool on_faces, const ew_render_style *style, float fade)
+{
+    ew_color color = ew_color_resolve(material->color, instance->color);
+    if (on_faces)
+        return ew_line_color(color.edge, &color.face, style->shading, fade);
+    bool is_edge = material->color.source == EW_COLOR_INHERITED_EDGE;
+    return ew_line_color(color.face, is_edge ? &instance->color.face : NULL, style->shading, fade);
+}
+
+static float width_in_samples(const ew_raster_instance *at, const ew_line_cluster *cluster)
+{
+    const ew_visible_set *visible = at->visible;
+    const ew_viewport *viewport = at->viewport;
+    if (visible->style->line_width)
+        return visible->style->line_width * viewport->factor;
+    float depth = -ew_transform(&at->placing.to_eye, ew_box_centre(cluster->bounds)).z;
+    float scale = viewport->camera.ortho ? viewport->focal
+                                         : viewport->focal / ew_max(depth, viewport->camera.near);
+    float most = MOST_INK * visible->stage->line_spacing * scale;
+    /* With one sample a pixel, a line is there in its own colour or not at all. */
+    return ew_min(ew_max(most, viewport->factor > 1 ? FAINTEST : 1), 2 * visible->half_line);
+}
+
+EW_SIMD_INLINE ew_status add_pieces(const pen *with, ew_raster_vertices a, ew_raster_vertices b,
+                                    ew_raster_vertices c, unsigned lanes)
+{
+    ew_rasteriser *rasteriser = with->at->rasteriser;
+    ew_raster_vertices corners[] = {a, b, c};
+    bool is_faint = with->color.a < 255;
+    if (with->at->culling)
+        lanes = is_faint ? ew_depth_buffer_shows(&rasteriser->depth_buffer, corners, lanes)
+                         : ew_depth_buffer_add(&rasteriser->depth_buffer, corners, lanes);
+    if (!lanes)
+        return EW_OK;
+    int32_t word;
+    memcpy(&word, &with->color, sizeof word);
+    ew_i32x8 color = (ew_i32x8){0} + word;
+    return ew_stream_add(&rasteriser->draw_list.streams[EW_STREAM_LINES + is_faint],
+                         &rasteriser->arena, corners, (ew_i32x8[]){color, color, color}, lanes);
+}
+
+EW_SIMD_INLINE ew_raster_vertices shifted(ew_raster_vertices corners, ew_f32x8 x, ew_f32x8 y)
+{
+    return (ew_raster_vertices){corners.x + EW_TO_INTS(x), corners.y + EW_TO_INTS(y),
+                                corners.reversed_z};
+}
+
+/* Half a disc round an end, in the direction x, y, which is as long as the radius. */
+EW_SIMD_INLINE ew_status add_caps(const pen *with, ew_raster_vertices end, ew_f32x8 x, ew_f32x8 y,
+                                  unsigned lanes)
+{
+    ew_raster_vertices first = shifted(end, y, -x), last = first;
+    for (int i = 1; i <= CAP_SEGMENTS; i++) {
+        float angle = (float)M_PI * i / CAP_SEGMENTS;
+        float out = i < CAP_SEGMENTS ? sinf(angle) : 0, side = cosf(angle);
+        ew_raster_vertices next = shifted(end, out * x + side * y, out * y - side * x);
+        if (i > 1)
+            EW_TRY(add_pieces(with, first, last, next, lanes));
+        last = next;
+    }
+    return EW_OK;
+}
+
+EW_SIMD_KERNEL static ew_status widen(const pen *with, const ew_raster_vertices ends[2],
+                                      unsigned lanes)
+{
+    ew_raster_vertices a = ends[0], b = ends[1];
+    ew_f32x8 x = EW_TO_FLOATS(b.x - a.x), y = EW_TO_FLOATS(b.y - a.y);
+    ew_f32x8 length = x * x + y * y;
+    for (int lane = 0; lane < EW_LANES; lane++)
+        length[lane] = sqrtf(length[lane]);
+    ew_f32x8 scale = with->half_width / ew_f32x8_max(length, ew_splat(1));
+    x *= scale;
+    y *= scale;
+    if (with->half_width > WIDEST_SQUARE_ENDED * (EW_SUBSAMPLES / 2.0f)) {
+        EW_TRY(add_caps(with, a, -x, -y, lanes));
+        EW_TRY(add_caps(with, b, x, y, lanes));
+    } else if (with->color.a == 255) {
+        a = shifted(a, -x / 2, -y / 2);
+        b = shifted(b, x / 2, y / 2);
+    }
+    EW_TRY(add_pieces(with, shifted(a, y, -x), shifted(b, y, -x), shifted(b, -y, x), lanes));
+    return add_pieces(with, shifted(a, y, -x), shifted(b, -y, x), shifted(a, -y, x), lanes);
+}
+
+EW_SIMD_INLINE ew_status add_lines(const pen *with, ew_raster_vertices ends[2], unsigned lanes)
+{
+    for (int i = 0; i < 2; i++)
+        ends[i].reversed_z = ew_f32x8_min(ends[i].reversed_z * with->bias.gain + with->bias.offset,
+                                          ew_splat(NEAREST_LINE));
+    if (with->at->culling)
+        lanes = ew_depth_buffer_shows_lines(&with->at->rasteriser->depth_buffer, ends,
+                                            (int32_t)(EW_LINE_REACH * with->half_width) + 2, lanes);
+    return lanes ? widen(with, ends, lanes) : EW_OK;
+}
+
+/* Returns whether anything of the line is left. */
+static bool clip_lane(ew_raster_vertices ends[2], const ew_raster_instance *at,
+                      const ew_line_block *block, unsigned lane)
+{
+    ew_vec3 points[] = {ew_lane(&block->end[0], lane), ew_lane(&block->end[1], lane)};
+    ew_clipped clipped[2];
+    size_t count = ew_clip_line(clipped, at, points);
+    for (size_t i = 0; i < count; i++)
+        ew_set_corner(&ends[i], lane, clipped[i].corner);
+    return count;
+}
+
+/* The eye in the instance's space, as a point times a weight, which is 0 in an orthographic view.
+ * The side test needs neither its scale nor its sign. */
+typedef struct {
+    ew_vec3 point;
+    float weight;
+} own_eye;
+
+static own_eye find_eye(const ew_raster_instance *at)
+{
+    const ew_affine *to_eye = &at->placing.to_eye;
+    ew_affine cofactors = ew_affine_cofactors(to_eye);
+    if (at->viewport->camera.ortho)
+        return (own_eye){ew_affine_row(&cofactors, 2), 0};
+    ew_vec3 moved = ew_affine_column(to_eye, 3);
+    return (own_eye){{ew_dot(ew_affine_column(&cofactors, 0), moved),
+                      ew_dot(ew_affine_column(&cofactors, 1), moved),
+                      ew_dot(ew_affine_column(&cofactors, 2), moved)},
+                     -ew_determinant(to_eye)};
+}
+
+EW_SIMD_INLINE ew_i32x8 side_test(const ew_line_block *lines, const ew_side_block *sides,
+                                  own_eye eye)
+{
+    const ew_vec3x8 *start = &lines->end[0];
+    ew_vec3x8 view = {eye.point.x - start->x * eye.weight, eye.point.y - start->y * eye.weight,
+                      eye.point.z - start->z * eye.weight};
+    ew_f32x8 a = ew_lanewise_dot(&sides->plane[0], &view);
+    ew_f32x8 b = ew_lanewise_dot(&sides->plane[1], &view);
+    ew_f32x8 slack = ew_lanewise_dot(&view, &view) * (EDGE_ON * EDGE_ON);
+    return (a * b > 0) | (a * a <= slack) | (b * b <= slack);
+}
+
+EW_SIMD_KERNEL static ew_status add_cluster(const pen *with, const ew_line_cluster *cluster)
+{
+    own_eye eye = cluster->sides ? find_eye(with->at) : (own_eye){0};
+    for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
+        const ew_line_block *block = &cluster->lines[b];
+        unsigned lanes = ew_first_lanes(cluster->line_count - b * EW_LANES);
+        if (cluster->sides)
+            lanes &= EW_F32X8_SIGNS(side_test(block, &cluster->sides[b], eye));
+        if (!lanes)
+            continue;
+        ew_raster_vertices ends[2];
+        ew_projected from, to;
+        ew_project(&ends[0], &from, with->at, &block->end[0]);
+        ew_project(&ends[1], &to, with->at, &block->end[1]);
+        lanes &= EW_F32X8_SIGNS((from.outside & to.outside) == 0);
+        for (unsigned cut = lanes & EW_F32X8_SIGNS((from.outside | to.outside) != 0); cut;) {
+            unsigned lane = ew_take_lane(&cut);
+            lanes ^= (unsigned)!clip_lane(ends, with->at, block, lane) << lane;
+        }
+        EW_TRY(add_lines(with, ends, lanes));
+    }
+    return EW_OK;
+}
+
+ew_status ew_rasterise_lines(const ew_raster_instance *at, const ew_line_cluster *cluster)
+{
+    float width = width_in_samples(at, cluster), half = ew_max(width, 1) / 2;
+    float strength = cluster->sides ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
+    ew_depth_bias bias = ew_viewport_depth_bias(at->viewport, strength * width / 2);
+    if (!ew_box_may_show(at, &cluster->bounds, EW_LINE_REACH * half, bias))
+        return EW_OK;
+    ew_rgba color = ew_rasterise_line_color(at->instance, cluster->material, cluster->on_faces,
+                                            at->visible->style, at->fade);
+    /* A line thinner than a sample would break up, so it is made fainter instead. */
+    color.a = (uint8_t)(255 * ew_min(width, 1) + 0.5f);
+    pen with = {at, ew_premultiply(color), half * EW_SUBSAMPLES, bias};
+    return add_cluster(&with, cluster);
+}

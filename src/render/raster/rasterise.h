@@ -1,0 +1,29 @@
+/* Fills the sheet of a tile with the faces and lines that can be seen in it. */
+#ifndef EW_RENDER_RASTER_RASTERISE_H
+#define EW_RENDER_RASTER_RASTERISE_H
+
+#include "render/raster/depth_buffer.h"
+#include "render/raster/draw_list.h"
+#include "render/raster/visible_set.h"
+
+/* A thread's room for gathering. It is large, and ready for use when zeroed. */
+typedef struct {
+    ew_depth_buffer depth_buffer;
+    ew_draw_list draw_list;
+    EW_LIST(ew_footprint) seen; /* the instances that were not proved hidden */
+    ew_arena arena;
+} ew_rasteriser;
+
+/* The tile, at most EW_TILE_SIDE each way, and the window are in the samples of the picture. What
+ * lies outside the window may be left out. The sheet lasts until the next call. */
+ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible, ew_rect tile,
+                       ew_rect window);
+
+/* How far an instance has paled. */
+float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instance);
+
+/* `on_faces` is for lines that were found on the material's faces, not authored. */
+ew_rgba ew_rasterise_line_color(const ew_instance *instance, const ew_material *material,
+                                bool on_faces, const ew_render_style *style, float fade);
+
+#endif

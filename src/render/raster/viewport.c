@@ -1,0 +1,104 @@
+#include "render/raster/viewport.h"
+
+#define USUAL_SAMPLES 4
+
+/* The nearnesses of the far and the near plane. The room above is for lines, which are pulled. */
+#define FARTHEST 0.001
+#define NEAREST 0.75
+
+/* Ratios of far to near: the most for 24 bits of depth, and that of each slice beyond it. */
+#define UNSLICED_RATIO 1000
+#define SLICE_RATIO 100
+
+#define DEPTH_BUFFER_ERROR 0x1p-21f
+#define STRONGEST_PULL 0.2f /* of the way to the eye */
+
+float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height)
+{
+    if (style->no_lines)
+        return 0;
+    if (style->line_width)
+        return style->line_width;
+    /* Halves of a pixel are whole samples, which keeps a line even along its length. */
+    float suited = roundf((float)(width < height ? width : height) / 400) / 2;
+    return ew_min(ew_max(suited, 1), 4);
+}
+
+static ew_status check_arguments(const ew_camera *camera, const ew_render_style *style,
+                                 ew_error *error)
+{
+    if (camera->width - 1 >= EW_MAX_IMAGE_SIDE || camera->height - 1 >= EW_MAX_IMAGE_SIDE)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
+                       EW_MAX_IMAGE_SIDE);
+    if (!(camera->focal > 0 && camera->near < camera->far && (camera->ortho || camera->near > 0)) ||
+        !isfinite(camera->focal + camera->far - camera->near))
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the camera's focal length or depths make no sense");
+    if (style->samples > EW_MAX_SAMPLES || style->depth_slices > EW_MAX_DEPTH_SLICES ||
+        !(style->line_width >= 0 && style->line_width <= EW_WIDEST_LINE) ||
+        !(style->fade >= 0 && style->fade <= 1) || style->shading > EW_SHADING_NONE ||
+        style->conditional > EW_CONDITIONAL_STENCIL)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "a value of the style is out of its range");
+    if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the stencil method allows one depth slice only");
+    return EW_OK;
+}
+
+static uint32_t count_slices(const ew_camera *camera, const ew_render_style *style)
+{
+    if (style->depth_slices)
+        return style->depth_slices;
+    double ratio = (double)camera->far / camera->near;
+    if (camera->ortho || style->conditional == EW_CONDITIONAL_STENCIL || ratio <= UNSLICED_RATIO)
+        return 1;
+    return (uint32_t)ceil(log(ratio) / log(SLICE_RATIO));
+}
+
+static void map_depths(ew_viewport *viewport)
+{
+    double near = viewport->camera.near, far = viewport->camera.far;
+    uint32_t count = viewport->slice_count;
+    bool by_ratio = !viewport->camera.ortho && count > 1;
+    if (by_ratio) {
+        /* With no offset, a float keeps the same relative precision at every depth. */
+        viewport->gain = (float)(NEAREST * near);
+        viewport->relative_error = DEPTH_BUFFER_ERROR * (float)pow(far / near, 1.0 / count);
+    } else {
+        double at_near = viewport->camera.ortho ? near : 1 / near;
+        double at_far = viewport->camera.ortho ? far : 1 / far;
+        double gain = (NEAREST - FARTHEST) / (at_near - at_far);
+        viewport->gain = (float)gain;
+        viewport->offset = (float)(FARTHEST - gain * at_far);
+        viewport->absolute_error = DEPTH_BUFFER_ERROR;
+    }
+    for (uint32_t i = 1; i < count; i++)
+        viewport->seams[i] = (float)(NEAREST * (by_ratio ? pow(near / far, 1 - (double)i / count)
+                                                         : (double)i / count));
+    viewport->seams[count] = 1;
+}
+
+ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
+                           const ew_render_style *style, ew_error *error)
+{
+    EW_TRY(ew_check_reserved(&style->reserved, error));
+    EW_TRY(check_arguments(camera, style, error));
+    int32_t factor = (int32_t)ceil(sqrt(style->samples ? style->samples : USUAL_SAMPLES));
+    *viewport = (ew_viewport){*camera,
+                              factor,
+                              (int32_t)camera->width * factor,
+                              (int32_t)camera->height * factor,
+                              camera->focal * factor,
+                              .slice_count = count_slices(camera, style)};
+    map_depths(viewport);
+    return EW_OK;
+}
+
+ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples)
+{
+    /* However thin the line, it must clear the rounding of depths and of the depth buffer. */
+    float rounding = 2 * viewport->absolute_error + fabsf(viewport->offset) * 0x1p-21f;
+    float distance = samples / viewport->focal;
+    if (viewport->camera.ortho)
+        return (ew_depth_bias){1, rounding - viewport->gain * distance};
+    float gain = 1 / (1 - ew_min(distance, STRONGEST_PULL)) + 2 * viewport->relative_error;
+    return (ew_depth_bias){gain, rounding + viewport->offset * (1 - gain)};
+}

@@ -1,0 +1,76 @@
+/* From a camera and a style to the grid of samples.
+ *
+ * Samples count from the top left. What is nearer has the greater `nearness`, which lies between 0
+ * and 1 and varies linearly across a face on the screen. */
+#ifndef EW_RENDER_RASTER_VIEWPORT_H
+#define EW_RENDER_RASTER_VIEWPORT_H
+
+#include "base/status.h"
+#include "base/vec.h"
+
+#define EW_SUBSAMPLES 256 /* positions are whole numbers of these parts of a sample */
+#define EW_TILE_SIDE 512  /* samples */
+
+typedef struct {
+    int32_t left, top, right, bottom; /* without the right and the bottom */
+} ew_rect;
+
+typedef struct {
+    ew_camera camera;
+    int32_t factor;        /* samples along a side of a pixel */
+    int32_t width, height; /* samples */
+    float focal;           /* samples */
+
+    /* The nearness is gain / depth + offset, or gain * depth + offset in an orthographic view. */
+    float gain, offset;
+    /* Nearnesses that differ by less than absolute + relative * nearness may swap in OpenGL. */
+    float absolute_error, relative_error;
+
+    uint32_t slice_count;
+    float seams[EW_MAX_DEPTH_SLICES + 1]; /* slice i has the nearnesses from seam i to seam i + 1 */
+} ew_viewport;
+
+ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
+                           const ew_render_style *style, ew_error *error);
+
+static inline float ew_reversed_z(const ew_viewport *viewport, float depth)
+{
+    return (viewport->camera.ortho ? viewport->gain * depth : viewport->gain / depth) +
+           viewport->offset;
+}
+
+/* Moving a point along its ray to the eye turns its nearness into gain * nearness + offset. */
+typedef struct {
+    float gain, offset;
+} ew_depth_bias;
+
+/* Pulls by the distance that so many samples span at the point. */
+ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples);
+
+static inline bool ew_rect_is_empty(ew_rect rect)
+{
+    return rect.left >= rect.right || rect.top >= rect.bottom;
+}
+
+static inline int32_t ew_min_int(int32_t a, int32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int32_t ew_max_int(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline ew_rect ew_rect_meet(ew_rect a, ew_rect b)
+{
+    return (ew_rect){ew_max_int(a.left, b.left), ew_max_int(a.top, b.top),
+                     ew_min_int(a.right, b.right), ew_min_int(a.bottom, b.bottom)};
+}
+
+static inline ew_rect ew_rect_move(ew_rect rect, int32_t x, int32_t y)
+{
+    return (ew_rect){rect.left + x, rect.top + y, rect.right + x, rect.bottom + y};
+}
+
+#endif

@@ -1,0 +1,161 @@
+#include "render/refract/hull.h"
+
+#define MOST_TRIANGLES 1024
+
+/* Shares of the solid's size: how far a corner may be off a plane, and a ray off a facet. */
+#define FLATNESS 1e-4f
+#define ROUNDING 1e-6f
+
+typedef struct {
+    const ew_shape *shape;
+    const ew_mesh *mesh;
+    ew_plane planes[EW_HULL_FACETS];
+    bool touches[EW_HULL_FACETS][EW_HULL_FACETS];
+} visible;
+
+static bool may_be_hull(const ew_shape *shape)
+{
+    if (!shape->is_closed || shape->facet_count < 4 || shape->facet_count > EW_HULL_FACETS ||
+        shape->target_count > MOST_TRIANGLES)
+        return false;
+    for (const ew_facet *facet = shape->facets; facet < shape->facets + shape->facet_count; facet++)
+        if (!facet->is_glass || facet->piece || facet->material != shape->facets->material ||
+            facet->material->texture != EW_NONE)
+            return false;
+    return true;
+}
+
+/* Turns a facet's plane outwards and notes which facets have a side in it. False if the solid lies
+ * on both its sides. */
+static bool examine_facet(visible *found, uint32_t facet)
+{
+    const ew_shape *shape = found->shape;
+    ew_plane plane = shape->facets[facet].plane;
+    float flatness = FLATNESS * shape->glass_size;
+    bool above = false, below = false;
+    for (const ew_target *at = shape->targets; at < shape->targets + shape->target_count; at++) {
+        int within = 0;
+        for (int k = 0; k < 3; k++) {
+            ew_vec3 corner = found->mesh->positions[found->mesh->triangles[at->index].vertex[k]];
+            float height = ew_dot(plane.normal, corner) - plane.offset;
+            above |= height > flatness;
+            below |= height < -flatness;
+            within += fabsf(height) <= flatness;
+        }
+        found->touches[at->facet][facet] |= within >= 2 && at->facet != facet;
+    }
+    found->planes[facet] = above ? (ew_plane){ew_scale(plane.normal, -1), -plane.offset} : plane;
+    return above != below;
+}
+
+/* Two facets in one plane would not bound each other. */
+static bool has_split_facet(const visible *found, uint32_t count)
+{
+    for (uint32_t a = 0; a < count; a++)
+        for (uint32_t b = 0; b < a; b++)
+            if (ew_dot(found->planes[a].normal, found->planes[b].normal) > 1 - 1e-6f)
+                return true;
+    return false;
+}
+
+static ew_status list_borders(ew_hull *hull, const visible *found, ew_arena *arena)
+{
+    EW_LIST(ew_plane) borders = {0};
+    uint32_t *first;
+    EW_NEW(first, arena, hull->count + 1);
+    for (uint32_t f = 0; f < hull->count; f++) {
+        first[f] = (uint32_t)borders.count;
+        for (uint32_t other = 0; other < hull->count; other++) {
+            ew_plane border = hull->planes[other];
+            border.offset += ROUNDING * found->shape->glass_size;
+            if (found->touches[f][other])
+                EW_PUSH(borders, arena, border);
+        }
+    }
+    first[hull->count] = (uint32_t)borders.count;
+    hull->borders = borders.items;
+    hull->first_border = first;
+    return EW_OK;
+}
+
+ew_status ew_hull_build(const ew_hull **hull, const ew_shape *shape, const ew_mesh *mesh,
+                        const ew_affine *matrix, ew_arena *arena)
+{
+    *hull = NULL;
+    if (!may_be_hull(shape))
+        return EW_OK;
+    visible found = {shape, mesh};
+    uint32_t count = shape->facet_count;
+    for (uint32_t f = 0; f < count; f++)
+        if (!examine_facet(&found, f))
+            return EW_OK;
+
+    if (has_split_facet(&found, count))
+        return EW_OK;
+
+    ew_hull *made;
+    ew_plane *planes;
+    ew_plane_block *blocks;
+    EW_NEW(made, arena, 1);
+    EW_NEW(planes, arena, count);
+    EW_NEW_ZEROED(blocks, arena, (count + EW_LANES - 1) / EW_LANES);
+    for (uint32_t f = 0; f < count; f++) {
+        planes[f] = ew_plane_place(found.planes[f], matrix);
+        ew_set_lane(&blocks[f / EW_LANES].normal, f % EW_LANES, planes[f].normal);
+        blocks[f / EW_LANES].offset[f % EW_LANES] = planes[f].offset;
+    }
+    *made = (ew_hull){planes, blocks, .count = count};
+    *hull = made;
+    return list_borders(made, &found, arena);
+}
+
+EW_SIMD_INLINE uint32_t find_exit(const ew_hull *hull, ew_vec3 origin, ew_vec3 direction)
+{
+    ew_f32x8 nearest = ew_splat(FLT_MAX), numbers = {0, 1, 2, 3, 4, 5, 6, 7}, facets = {0};
+    for (uint32_t b = 0; b * EW_LANES < hull->count; b++, numbers += EW_LANES) {
+        const ew_plane_block *block = &hull->blocks[b];
+        ew_f32x8 approach = ew_f32x8_dot(&block->normal, direction);
+        ew_f32x8 distance = (block->offset - ew_f32x8_dot(&block->normal, origin)) / approach;
+        ew_i32x8 is_nearer = (approach > 0) & (distance < nearest);
+        nearest = ew_choose(is_nearer, distance, nearest);
+        facets = ew_choose(is_nearer, numbers, facets);
+    }
+    return (uint32_t)facets[__builtin_ctz(EW_F32X8_SIGNS(nearest == -ew_largest(-nearest)))];
+}
+
+EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull,
+                                    ew_vec3 density)
+{
+    ew_rays all = *rest, taken = *seen, left = {all.values, all.stride};
+    uint32_t facet = find_exit(hull, ew_ray_vector(&all, EW_RAY_ORIGIN, 0),
+                               ew_ray_vector(&all, EW_RAY_DIRECTION, 0));
+    ew_plane plane = hull->planes[facet];
+    const ew_plane *first = hull->borders + hull->first_border[facet];
+    const ew_plane *end = hull->borders + hull->first_border[facet + 1];
+    for (uint32_t i = 0; i < all.count; i += EW_LANES) {
+        ew_packet packet = ew_load_packet(&all, i);
+        ew_f32x8 distance = ew_distance_to(&packet, plane);
+        ew_vec3x8 arrival = ew_stepped(&packet.origin, &packet.direction, distance);
+        ew_i32x8 outside = ew_f32x8_dot(&packet.direction, plane.normal) <= 0;
+        for (const ew_plane *border = first; border < end; border++)
+            outside |= (ew_i32x8)(border->offset - ew_f32x8_dot(&arrival, border->normal));
+        unsigned live = ew_live_lanes(&all, i);
+        unsigned hits = (~EW_F32X8_SIGNS(outside) | (i == 0)) & live;
+        ew_rays_append(&left, &packet, live & ~hits);
+        if (!hits)
+            continue;
+        packet.origin = arrival;
+        ew_absorb(&packet.light, density, distance);
+        ew_rays_append(&taken, &packet, hits);
+    }
+    ew_rays_seal(&taken);
+    ew_rays_seal(&left);
+    *seen = taken;
+    *rest = left;
+    return facet;
+}
+
+uint32_t ew_hull_clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull, ew_vec3 density)
+{
+    return clip(seen, rest, hull, density);
+}

@@ -1,0 +1,129 @@
+#include "render/refract/optics.h"
+
+#include <pthread.h>
+
+/* In nanometres. Three bands then lie near the primaries' own wavelengths. */
+#define REDDEST 640.0f
+#define BLUEST 435.0f
+
+/* Glass of a pure colour lets this much of the others through, along its mean chord. */
+#define DEEPEST_TINT 0.004f
+
+ew_optics ew_optics_default(void)
+{
+    return (ew_optics){
+        .dispersion = -1, .absorption = 1, .bounces = 31, .bands = 3, .beam_budget = 32};
+}
+
+const ew_substance *ew_substances(void)
+{
+    static const ew_substance substances[] = {
+        {"water", 1.333f, 0.36f},
+        {"acrylic", 1.49f, 0.35f},
+        {"glass", 1.52f, 0.31f},
+        {"quartz", 1.544f, 0.29f},
+        {"polycarbonate", 1.585f, 0.67f},
+        {"sapphire", 1.77f, 0.28f},
+        {"ruby", 1.77f, 0.28f},
+        {"zirconia", 2.16f, 0.59f},
+        {"diamond", 2.417f, 0.36f},
+        {"moissanite", 2.65f, 0.72f},
+        {0},
+    };
+    return substances;
+}
+
+/* Red, green and blue each peak in the middle of a third of the spectrum. */
+static ew_vec3 tint_at(float place)
+{
+    float red = ew_min(ew_max(1.5f - 3 * place, 0), 1);
+    float blue = ew_min(ew_max(3 * place - 1.5f, 0), 1);
+    return (ew_vec3){red, 1 - red - blue, blue};
+}
+
+ew_band ew_band_of(uint32_t index, uint32_t count)
+{
+    if (count == 1)
+        return (ew_band){0, {1, 1, 1}};
+    ew_vec3 sum = {0};
+    for (uint32_t i = 0; i < count; i++)
+        sum = ew_add(sum, tint_at((i + 0.5f) / count));
+    float place = (index + 0.5f) / count, wavelength = REDDEST + place * (BLUEST - REDDEST);
+    /* Cauchy's equation, scaled to rise by 1 from the C line to the F line and to be 0 at d. */
+    float rise = 523655 / (wavelength * wavelength) - 1.5168f;
+    return (ew_band){rise / 20,
+                     ew_tinted(tint_at(place), (ew_vec3){1 / sum.x, 1 / sum.y, 1 / sum.z})};
+}
+
+float ew_index_of(const ew_optics *optics, const ew_material *material)
+{
+    return ew_min(ew_max(optics->ior ? optics->ior : material->ior, 1), EW_MAX_IOR);
+}
+
+float ew_dispersion_of(const ew_optics *optics, const ew_material *material)
+{
+    float given = optics->dispersion >= 0 ? optics->dispersion : material->dispersion;
+    return ew_min(ew_max(given, 0), EW_MAX_DISPERSION);
+}
+
+ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
+{
+    ew_vec3 passed = ew_decode(ew_srgb_tables(), color);
+    float scale = -optics->absorption * (color.a / 255.0f) / mean_chord;
+    return (ew_vec3){scale * logf(ew_max(passed.x, DEEPEST_TINT)),
+                     scale * logf(ew_max(passed.y, DEEPEST_TINT)),
+                     scale * logf(ew_max(passed.z, DEEPEST_TINT))};
+}
+
+EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *passed, const ew_rays *given,
+                                   const ew_interface *at)
+{
+    ew_rays rays = *given, through = *passed;
+    ew_vec3x8 normal = ew_spread(at->normal);
+    ew_f32x8 most_passed = {0}, most_mirrored = {0};
+    for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
+        ew_packet packet = ew_load_packet(&rays, i), onward;
+        unsigned passing = ew_fork_packet(&onward, &packet, &normal, at->ratio, at->no_fresnel);
+        if (passing) {
+            ew_rays_append(&through, &onward, passing & ew_live_lanes(&rays, i));
+            most_passed = ew_f32x8_max(most_passed, ew_brightest(&onward.light));
+            ew_store_points(&rays, EW_RAY_LIGHT, i, packet.light);
+        }
+        most_mirrored = ew_f32x8_max(most_mirrored, ew_brightest(&packet.light));
+        ew_store_points(&rays, EW_RAY_DIRECTION, i, packet.direction);
+    }
+    ew_rays_seal(&through);
+    *passed = through;
+    brightest[0] = ew_largest(most_passed);
+    brightest[1] = ew_largest(most_mirrored);
+}
+
+void ew_refract(float brightest[2], ew_rays *passed, const ew_rays *rays, const ew_interface *at)
+{
+    refract(brightest, passed, rays, at);
+}
+
+static ew_srgb srgb;
+
+static float to_linear(float encoded)
+{
+    return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
+}
+
+static void fill_srgb(void)
+{
+    int step = 0;
+    for (int byte = 0; byte < 256; byte++) {
+        srgb.linear[byte] = to_linear(byte / 255.0f);
+        float next = to_linear((byte + 0.5f) / 255) * EW_LINEAR_STEPS;
+        while (step <= EW_LINEAR_STEPS && step < next)
+            srgb.encoded[step++] = (uint8_t)byte;
+    }
+}
+
+const ew_srgb *ew_srgb_tables(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_srgb);
+    return &srgb;
+}

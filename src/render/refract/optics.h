@@ -1,0 +1,90 @@
+/* What glass does to light. Light is linear here, and colours from the model are sRGB. */
+#ifndef EW_RENDER_REFRACT_OPTICS_H
+#define EW_RENDER_REFRACT_OPTICS_H
+
+#include "render/refract/rays.h"
+
+/* A part of the spectrum, which is traced by itself. */
+typedef struct {
+    float spread; /* what it adds to an index n, for each unit of dispersion times n - 1 */
+    ew_vec3 tint; /* the bands' tints add up to white */
+} ew_band;
+
+ew_band ew_band_of(uint32_t index, uint32_t count);
+
+/* 1 where the material does not refract. */
+float ew_index_of(const ew_optics *optics, const ew_material *material);
+float ew_dispersion_of(const ew_optics *optics, const ew_material *material);
+
+/* For ew_absorb, in a solid of that colour and mean chord. */
+ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord);
+
+/* Of light that is not polarised. */
+EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float ratio)
+{
+    ew_f32x8 across = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out + FLT_MIN);
+    ew_f32x8 along = (cos_in - ratio * cos_out) / (cos_in + ratio * cos_out + FLT_MIN);
+    return 0.5f * (across * across + along * along);
+}
+
+/* Parts rays by Snell's law and Fresnel's equations, and returns the lanes that get through. The
+ * packet becomes their reflections; `passed` is set only if there are some. */
+EW_SIMD_INLINE unsigned ew_fork_packet(ew_packet *passed, ew_packet *packet,
+                                       const ew_vec3x8 *normal, float ratio, bool no_fresnel)
+{
+    ew_f32x8 cos_in = EW_F32X8_ABS(ew_lanewise_dot(&packet->direction, normal));
+    ew_f32x8 squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
+    unsigned passing = EW_F32X8_SIGNS(squared > 0);
+    if (passing) {
+        ew_f32x8 cos_out = ew_root(ew_f32x8_max(squared, ew_splat(0)));
+        ew_f32x8 mirrored = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
+        mirrored = ew_choose(squared > 0, mirrored, ew_splat(1));
+        ew_vec3x8 slowed = ew_scaled(&packet->direction, ew_splat(ratio));
+        *passed = (ew_packet){packet->origin, ew_stepped(&slowed, normal, ratio * cos_in - cos_out),
+                              ew_scaled(&packet->light, 1 - mirrored), packet->sample};
+        packet->light = ew_scaled(&packet->light, mirrored);
+    }
+    packet->direction = ew_stepped(&packet->direction, normal, 2 * cos_in);
+    return passing;
+}
+
+typedef struct {
+    ew_vec3 normal; /* against the rays */
+    float ratio;    /* of the index before it to that beyond */
+    bool no_fresnel;
+} ew_interface;
+
+/* The same for rays that stand on one facet. `passed` is empty and has room. Gives the brightest
+ * light of what has passed and of what is reflected. */
+void ew_refract(float brightest[2], ew_rays *passed, const ew_rays *rays, const ew_interface *at);
+
+#define EW_LINEAR_STEPS 4096
+
+typedef struct {
+    float linear[256];
+    uint8_t encoded[EW_LINEAR_STEPS + 1];
+} ew_srgb;
+
+const ew_srgb *ew_srgb_tables(void);
+
+static inline ew_vec3 ew_decode(const ew_srgb *tables, ew_rgba color)
+{
+    return (ew_vec3){tables->linear[color.r], tables->linear[color.g], tables->linear[color.b]};
+}
+
+static inline ew_vec3 ew_decode_premultiplied(const ew_srgb *tables, ew_rgba color)
+{
+    if (color.a == 255 || !color.a)
+        return ew_decode(tables, color);
+    float gain = 255.0f / color.a;
+    ew_rgba straight = {(uint8_t)ew_min(color.r * gain, 255), (uint8_t)ew_min(color.g * gain, 255),
+                        (uint8_t)ew_min(color.b * gain, 255)};
+    return ew_scale(ew_decode(tables, straight), 1 / gain);
+}
+
+static inline ew_vec3 ew_tinted(ew_vec3 light, ew_vec3 tint)
+{
+    return (ew_vec3){light.x * tint.x, light.y * tint.y, light.z * tint.z};
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* The colour of a face where a ray meets it. OpenGL draws over this wherever a beam is bright and
+ * broad enough for lines and mirror finishes to show. */
+#include "render/refract/tracer.h"
+#include "scene/color.h"
+
+typedef struct {
+    const ew_shape *shape;
+    const ew_mesh *mesh;
+    const ew_decoded_texture *print; /* or NULL */
+    ew_shaded_surface surface;
+    ew_affine to_shape;
+    ew_affine shape_to_eye, mesh_to_eye;
+    bool is_flat;
+} brush;
+
+/* A point of a face. */
+typedef struct {
+    ew_vec3 normal; /* in the eye's space */
+    ew_uv uv;
+} spot;
+
+static spot find_spot(const brush *with, ew_vec3 point, int32_t hit)
+{
+    const ew_target *target = &with->shape->targets[hit & EW_HIT_TARGET];
+    ew_vec3 along = ew_sub(ew_transform(&with->to_shape, point), target->corner);
+    float u = ew_dot(along, target->u), v = ew_dot(along, target->v);
+    const float weights[] = {1 - u - v, u, v};
+    spot found = {0};
+    for (int k = 0; k < 3; k++) {
+        uint32_t vertex = with->mesh->triangles[target->index].vertex[k];
+        found.normal = ew_add(found.normal,
+                              ew_scale(ew_normal_unpack(with->mesh->normals[vertex]), weights[k]));
+        if (with->print) {
+            found.uv.u += weights[k] * with->mesh->uvs[vertex].u;
+            found.uv.v += weights[k] * with->mesh->uvs[vertex].v;
+        }
+    }
+    found.normal = with->is_flat ? ew_transform_vector(&with->shape_to_eye, target->normal)
+                                 : ew_transform_vector(&with->mesh_to_eye, found.normal);
+    found.normal = ew_scale(ew_unit(found.normal), hit & EW_HIT_BACK ? -1 : 1);
+    return found;
+}
+
+static bool find_texel(uint32_t *texel, float place, uint32_t side, bool repeats)
+{
+    place = repeats ? place - floorf(place) : place;
+    *texel = (uint32_t)ew_min(ew_max(place * side, 0), side - 1.0f);
+    return place >= 0 && place <= 1;
+}
+
+/* Premultiplied. */
+static ew_rgba look_up(const ew_decoded_texture *print, ew_uv uv)
+{
+    uint32_t x, y;
+    if (!find_texel(&x, uv.u, print->bitmap.width, print->flags & EW_REPEAT_U) ||
+        !find_texel(&y, uv.v, print->bitmap.height, print->flags & EW_REPEAT_V))
+        return (ew_rgba){0};
+    return print->bitmap.pixels[(size_t)y * print->bitmap.width + x];
+}
+
+static ew_rgba printed(ew_rgba face, ew_rgba texel, float light)
+{
+    float kept = 1 - texel.a / 255.0f;
+    return (ew_rgba){(uint8_t)(face.r * kept + ew_min(texel.r * light, texel.a)),
+                     (uint8_t)(face.g * kept + ew_min(texel.g * light, texel.a)),
+                     (uint8_t)(face.b * kept + ew_min(texel.b * light, texel.a)),
+                     (uint8_t)(face.a * kept + texel.a + 0.5f)};
+}
+
+EW_SIMD_KERNEL static void paint(ew_tracer *tracer, const ew_rays *rays, const int32_t *targets,
+                                 const brush *with)
+{
+    for (uint32_t first = 0; first < rays->count; first += EW_LANES) {
+        uint32_t count = ew_lane_count(rays, first);
+        ew_vec3x8 normals = {0};
+        ew_uv uvs[EW_LANES];
+        for (uint32_t lane = 0; lane < count; lane++) {
+            spot at = find_spot(with, ew_ray_vector(rays, EW_RAY_ORIGIN, first + lane),
+                                targets[first + lane]);
+            ew_set_lane(&normals, lane, at.normal);
+            uvs[lane] = at.uv;
+        }
+        ew_f32x8 lights;
+        ew_i32x8 packed = ew_shade(&lights, &with->surface, &normals);
+        ew_rgba colors[EW_LANES];
+        memcpy(colors, &packed, sizeof colors);
+        for (uint32_t lane = 0, r = first; lane < count; lane++, r++) {
+            ew_rgba color =
+                with->print ? printed(colors[lane], look_up(with->print, uvs[lane]), lights[lane])
+                            : colors[lane];
+            ew_sum *sum = &tracer->sums[ew_ray_sample(rays, r)];
+            sum->light =
+                ew_add(sum->light, ew_tinted(ew_ray_vector(rays, EW_RAY_LIGHT, r),
+                                             ew_decode_premultiplied(tracer->srgb, color)));
+            for (int c = 0; c < 3; c++)
+                *ew_ray_field(rays, EW_RAY_LIGHT + c, r) *= 1 - color.a / 255.0f;
+        }
+    }
+    ew_rays_seal(rays);
+}
+
+void ew_paint_facet(ew_tracer *tracer, const ew_rays *rays, const ew_body *body,
+                    const ew_shape *shape, const int32_t *targets, bool print_only)
+{
+    const ew_visible_set *visible = tracer->visible;
+    const ew_affine *to_eye = &visible->viewport->camera.to_eye;
+    const ew_facet *facet = &shape->facets[shape->targets[*targets & EW_HIT_TARGET].facet];
+    const ew_instance *piece = ew_body_piece(tracer->world, body, facet->piece);
+    ew_color color = ew_color_resolve(facet->material->color, piece->color);
+    color.face.a = print_only ? 0 : color.face.a;
+    brush with = {shape,
+                  &visible->stage->model->meshes[piece->mesh],
+                  NULL,
+                  ew_surface_of(color, visible->style->shading, ew_rasterise_fade(visible, piece)),
+                  body->to_shape,
+                  ew_affine_multiply(to_eye, &ew_body_piece(tracer->world, body, 0)->matrix),
+                  ew_affine_multiply(to_eye, &piece->matrix),
+                  visible->style->shading == EW_SHADING_FLAT};
+    uint32_t texture = facet->material->texture;
+    if (texture != EW_NONE && with.mesh->uvs)
+        with.print =
+            &visible->stage->textures.items[visible->stage->meshes[piece->mesh].textures[texture]];
+    if (with.print || with.surface.reflection != EW_NONE) {
+        color.finish = EW_FINISH_PLAIN;
+        with.surface =
+            ew_surface_of(color, visible->style->shading, ew_rasterise_fade(visible, piece));
+    }
+    paint(tracer, rays, targets, &with);
+}

@@ -1,0 +1,98 @@
+/* A beam that has narrowed to a few rays costs more to clip than its rays do to trace. Within a
+ * hull that is all of the model, such rays are pooled and go on eight at a time, each its own way.
+ */
+#include "render/refract/environment.h"
+#include "render/refract/tracer.h"
+
+/* A stray keeps its level with its sample, as a multiple of this. */
+#define LEVEL_STEP ((float)EW_BLOCK_SAMPLES)
+
+EW_SIMD_KERNEL static void pool(ew_rays *strays, const ew_rays *rays, uint32_t level)
+{
+    for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
+        ew_packet packet = ew_load_packet(rays, i);
+        packet.sample += level * LEVEL_STEP;
+        ew_rays_append(strays, &packet, ew_live_lanes(rays, i));
+    }
+}
+
+void ew_strays_add(ew_tracer *tracer, const ew_beam *beam)
+{
+    pool(&tracer->strays.rays, &beam->rays, beam->level);
+    tracer->strays.ior = beam->ior;
+    tracer->strays.density = beam->density;
+}
+
+/* Moves each ray to the plane that it leaves by, and gives that plane's inward normal. */
+EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_packet *packet, const ew_hull *hull, ew_vec3 density)
+{
+    /* The nearest plane is the one that is approached fastest for its height. Such speeds compare
+     * as integers, and can spare their last bits for the plane's number. */
+    ew_f32x8 fastest = {0};
+    for (uint32_t f = 0; f < hull->count; f++) {
+        ew_plane plane = hull->planes[f];
+        ew_f32x8 height = EW_F32X8_ABS(plane.offset - ew_f32x8_dot(&packet->origin, plane.normal));
+        ew_f32x8 speed = ew_f32x8_dot(&packet->direction, plane.normal) / (height + 1e-30f);
+        fastest =
+            ew_f32x8_max(fastest, (ew_f32x8)(((ew_i32x8)speed & -EW_HULL_FACETS) | (int32_t)f));
+    }
+    ew_vec3x8 normal;
+    for (int lane = 0; lane < EW_LANES; lane++)
+        ew_set_lane(&normal, lane,
+                    hull->planes[((ew_i32x8)fastest)[lane] & (EW_HULL_FACETS - 1)].normal);
+    ew_f32x8 distance = 1 / ew_f32x8_max(fastest, ew_splat(1e-15f));
+    packet->origin = ew_stepped(&packet->origin, &packet->direction, distance);
+    ew_absorb(&packet->light, density, distance);
+    return ew_scaled(&normal, ew_splat(-1));
+}
+
+/* One more facet for every stray. Each goes on, or is spent; what gets through is `passed`. */
+EW_SIMD_KERNEL static void advance(ew_rays *passed, ew_rays *spent, ew_tracer *tracer,
+                                   const ew_hull *hull)
+{
+    ew_strays *strays = &tracer->strays;
+    ew_rays all = strays->rays, kept = {all.values, all.stride};
+    ew_f32x8 deepest = {0};
+    ew_rays_seal(&all);
+    for (uint32_t i = 0; i < all.count; i += EW_LANES) {
+        ew_packet packet = ew_load_packet(&all, i), through;
+        ew_vec3x8 normal = cross_hull(&packet, hull, strays->density);
+        unsigned live = ew_live_lanes(&all, i);
+        unsigned at_limit =
+            EW_F32X8_SIGNS(packet.sample >= tracer->optics->bounces * LEVEL_STEP) & live;
+        ew_rays_append(spent, &packet, at_limit);
+        live &= ~at_limit;
+        deepest = ew_f32x8_max(deepest, packet.sample);
+        packet.sample += LEVEL_STEP;
+        unsigned passing =
+            ew_fork_packet(&through, &packet, &normal, strays->ior, tracer->optics->no_fresnel);
+        if (passing)
+            ew_rays_append(passed, &through, passing & live);
+        unsigned dim =
+            EW_F32X8_SIGNS(ew_brightest(&packet.light) < EW_DIMMEST * tracer->full_light);
+        ew_rays_append(spent, &packet, dim & live);
+        ew_rays_append(&kept, &packet, ~dim & live);
+    }
+    ew_rays_seal(passed);
+    strays->rays = kept;
+    tracer->counts.deepest =
+        (uint32_t)ew_max(tracer->counts.deepest, ew_largest(deepest) / LEVEL_STEP);
+}
+
+ew_status ew_strays_finish(ew_tracer *tracer)
+{
+    ew_rays *strays = &tracer->strays.rays, passed, spent;
+    if (!strays->count)
+        return EW_OK;
+    EW_TRY(ew_rays_new(&passed, &tracer->arena, strays->count));
+    EW_TRY(ew_rays_new(&spent, &tracer->arena, strays->count));
+    while (strays->count) {
+        passed.count = 0;
+        advance(&passed, &spent, tracer, tracer->world->bodies.items->hull);
+        ew_environment_shine(&passed, tracer->optics->environment,
+                             &tracer->visible->viewport->camera.to_eye);
+        ew_add_light(tracer, &passed, (ew_vec3){1, 1, 1});
+    }
+    ew_add_light(tracer, &spent, tracer->mean_light);
+    return EW_OK;
+}

@@ -1,0 +1,21 @@
+libcore_la_SOURCES += \
+	src/scene/builder.c \
+	src/scene/builder.h \
+	src/scene/camera.c \
+	src/scene/camera.h \
+	src/scene/color.c \
+	src/scene/color.h \
+	src/scene/extreme.c \
+	src/scene/extreme.h \
+	src/scene/inheritance.c \
+	src/scene/measure.c \
+	src/scene/measure.h \
+	src/scene/origin.c \
+	src/scene/origin.h \
+	src/scene/palette.c \
+	src/scene/placements.c \
+	src/scene/placements.h \
+	src/scene/query.c \
+	src/scene/sheet.c \
+	src/scene/texture.c \
+	src/scene/texture.h
