@@ -354,6 +354,7 @@ typedef struct {
     uint32_t step;     /* of the group that was flattened */
     uint32_t end_step; /* of a transient; else EW_NONE */
     bool is_back;      /* see EW_PLACES_AGAIN */
+    uint32_t part;     /* from 0 in drawing order; the meshes of one placed part share a number */
 } ew_instance;
 
 /* Lists the meshes under a finished group in drawing order. The caller frees the list with free().
