@@ -19,3 +19,6 @@ libcore_la_SOURCES += \
 	src/scene/sheet.c \
 	src/scene/texture.c \
 	src/scene/texture.h
+
+check_PROGRAMS += tests/check-instances
+tests_check_instances_LDADD = $(TEST_LIBS)

@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "scene/color.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static uint32_t first_transient(const ew_model *model, uint32_t group)
@@ -25,38 +26,83 @@ ew_range ew_group_transients(const ew_model *model, uint32_t group)
     return (ew_range){first, first_transient(model, group + 1) - first};
 }
 
-static size_t count_instances(const ew_model *model, uint32_t group, uint32_t step)
+struct ew_visit_counts {
+    uint32_t meshes, parts;
+    bool part_goes_on; /* the next mesh belongs to the last part */
+};
+
+static ew_status visit_group(const ew_visit *at, const ew_visitor *visitor)
 {
-    size_t count = 0;
-    ew_placement_cursor cursor = ew_placements_in(model, group, step);
-    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));)
-        count += placement->flags & EW_PLACES_GROUP
-                     ? count_instances(model, placement->target, EW_NONE)
-                     : 1;
-    return count;
+    return visitor->group ? visitor->group(visitor->context, at) : ew_visit_children(at, visitor);
 }
 
-/* An instance has the steps of the outermost placement above it. */
-static ew_instance *list_instances(ew_instance *next, const ew_model *model, uint32_t group,
-                                   uint32_t step, const ew_instance *above)
+ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor)
 {
-    ew_placement_cursor cursor = ew_placements_in(model, group, step);
+    const ew_model *model = group->model;
+    struct ew_visit_counts *counts = group->counts;
+    ew_visit child = *group;
+    child.step = EW_NONE;
+    ew_instance *instance = &child.instance;
+    ew_placement_cursor cursor = ew_placements_in(model, group->group, group->step);
     for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
-        ew_instance instance = *above;
-        if (above->step == EW_NONE) {
-            instance.step = placement->step;
-            instance.end_step = cursor.end_step;
-            instance.is_back = placement->flags & EW_PLACES_AGAIN;
+        bool is_part = ew_places_part(group, placement);
+        counts->part_goes_on &= !is_part;
+        if (visitor->skips && visitor->skips(visitor->context, group, placement))
+            continue;
+        /* An instance has the steps of the outermost placement above it. */
+        if (group->instance.step == EW_NONE) {
+            instance->step = placement->step;
+            instance->end_step = cursor.end_step;
+            instance->is_back = placement->flags & EW_PLACES_AGAIN;
         }
-        instance.matrix = ew_affine_multiply(&above->matrix, &placement->matrix);
-        instance.color = ew_color_resolve(model->colors[placement->color], above->color);
-        instance.mesh = placement->target;
-        if (placement->flags & EW_PLACES_GROUP)
-            next = list_instances(next, model, placement->target, EW_NONE, &instance);
-        else
-            *next++ = instance;
+        bool is_group = placement->flags & EW_PLACES_GROUP;
+        instance->matrix = ew_affine_multiply(&group->instance.matrix, &placement->matrix);
+        instance->color = ew_color_resolve(model->colors[placement->color], group->instance.color);
+        instance->mesh = is_group ? EW_NONE : placement->target;
+        instance->part = counts->parts - counts->part_goes_on;
+        child.group = is_group ? placement->target : group->group;
+        child.part_group = is_part ? placement->target : group->part_group;
+        child.index = counts->meshes;
+        if (is_group) {
+            EW_TRY(visit_group(&child, visitor));
+            counts->part_goes_on &= !is_part;
+        } else {
+            *counts = (struct ew_visit_counts){child.index + 1, instance->part + 1, true};
+            EW_TRY(visitor->mesh ? visitor->mesh(visitor->context, &child) : EW_OK);
+        }
     }
-    return next;
+    return EW_OK;
+}
+
+ew_status ew_visit_instances(const ew_model *model, const ew_selection *selection,
+                             const ew_affine *matrix, const ew_visitor *visitor)
+{
+    assert(selection->group < model->group_count);
+    ew_visit root = {
+        {*matrix, selection->color, .mesh = EW_NONE, .step = EW_NONE, .end_step = EW_NONE},
+        model,
+        .group = selection->group,
+        .part_group = selection->group,
+        .step = selection->step,
+        .counts = &(struct ew_visit_counts){0}};
+    return visit_group(&root, visitor);
+}
+
+typedef struct {
+    ew_instance *items;
+    size_t count, capacity;
+} instance_list;
+
+static ew_status list_instance(void *context, const ew_visit *at)
+{
+    instance_list *list = context;
+    if (list->count == list->capacity) {
+        ew_instance *grown;
+        EW_ALLOCATED(grown, realloc(list->items, 2 * list->capacity * sizeof *grown));
+        *list = (instance_list){grown, list->count, 2 * list->capacity};
+    }
+    list->items[list->count++] = at->instance;
+    return EW_OK;
 }
 
 ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model *model,
@@ -64,11 +110,16 @@ ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model
 {
     if (selection->group >= model->group_count)
         return EW_BAD_ARGUMENT;
-    *count = count_instances(model, selection->group, selection->step);
-    EW_ALLOCATED(*instances, malloc((*count + 1) * sizeof **instances));
-    list_instances(
-        *instances, model, selection->group, selection->step,
-        &(ew_instance){.matrix = EW_IDENTITY, .color = selection->color, .step = EW_NONE});
+    instance_list list = {.capacity = 64};
+    EW_ALLOCATED(list.items, malloc(list.capacity * sizeof *list.items));
+    ew_status status =
+        ew_visit_instances(model, selection, &EW_IDENTITY, &(ew_visitor){&list, list_instance});
+    if (status != EW_OK) {
+        free(list.items);
+        return status;
+    }
+    *instances = list.items;
+    *count = list.count;
     return EW_OK;
 }
 

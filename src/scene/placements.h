@@ -1,4 +1,5 @@
-/* What a group places in one of its building steps. */
+/* Traversal of the scene graph: a cursor over one group's placements in a building step, and on it
+ * the one depth-first visitor of instances. */
 #ifndef EW_SCENE_PLACEMENTS_H
 #define EW_SCENE_PLACEMENTS_H
 
@@ -17,6 +18,8 @@ static inline bool ew_instance_shows(const ew_instance *instance, uint32_t step)
 {
     return ew_step_shows(step, instance->step, instance->end_step);
 }
+
+/* ---- The placements of one group ---- */
 
 typedef struct {
     const ew_placement *next, *end;
@@ -59,6 +62,55 @@ static inline const ew_placement *ew_next_placement(ew_placement_cursor *cursor)
             return &transient->placement;
     }
     return NULL;
+}
+
+/* ---- The instance visitor ----
+ *
+ * It numbers parts from 0 in drawing order, and the meshes of a part come together. A part is the
+ * outermost EW_GROUP_PART with all that is in it, or else a run of the meshes and details that a
+ * model or submodel places between its parts. Only visited meshes count, so a part that is empty or
+ * skipped takes no number. */
+
+/* A mesh or a group, as the visitor reaches it. */
+typedef struct {
+    ew_instance instance; /* of a group: mesh is EW_NONE, and part is that of its first mesh */
+    const ew_model *model;
+    uint32_t group;      /* the group itself, or that which places the mesh */
+    uint32_t part_group; /* the part that it belongs to, or the model in which it lies loose */
+    uint32_t index;      /* how many meshes came before: its place in ew_flatten_step's list */
+    uint32_t step;       /* in which a group is entered: below the root, EW_NONE */
+    struct ew_visit_counts *counts;
+} ew_visit;
+
+/* A status other than EW_OK ends the traversal, which returns it. */
+typedef ew_status ew_visit_function(void *context, const ew_visit *at);
+
+/* Any of the functions may be NULL. */
+typedef struct {
+    void *context;
+    ew_visit_function *mesh;
+    /* Gets each group, the root too, and enters it by calling ew_visit_children, or does not. With
+     * NULL, every group is entered. */
+    ew_visit_function *group;
+    /* Culls a placement before any work is done on it. */
+    bool (*skips)(void *context, const ew_visit *parent, const ew_placement *placement);
+} ew_visitor;
+
+/* Visits a selection, whose group must exist, under a matrix. */
+ew_status ew_visit_instances(const ew_model *model, const ew_selection *selection,
+                             const ew_affine *matrix, const ew_visitor *visitor);
+
+/* Enters a group. The visitor may differ from that above, and `group` may be a copy with another
+ * matrix, colour or step. */
+ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor);
+
+/* Whether a placement is a part or a submodel in its own right, and so no piece of its parent. */
+static inline bool ew_places_part(const ew_visit *parent, const ew_placement *placement)
+{
+    const ew_group *groups = parent->model->groups;
+    return placement->flags & EW_PLACES_GROUP && parent->group == parent->part_group &&
+           groups[parent->group].kind == EW_GROUP_MODEL &&
+           groups[placement->target].kind != EW_GROUP_DETAIL;
 }
 
 /* ew_model_flatten, for any step. */
