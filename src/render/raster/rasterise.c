@@ -165,7 +165,7 @@ ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible,
                              tile,
                              (viewport->width - 2 * tile.left) * (EW_SUBSAMPLES / 2),
                              (viewport->height - 2 * tile.top) * (EW_SUBSAMPLES / 2),
-                             .culling = !visible->style->no_culling};
+                             .culling = !rasteriser->no_culling && !visible->style->no_culling};
     empty_sheet(rasteriser);
     window = ew_rect_meet(window, tile);
     if (ew_rect_is_empty(window))

@@ -12,6 +12,7 @@ typedef struct {
     ew_draw_list draw_list;
     EW_LIST(ew_footprint) seen; /* the instances that were not proved hidden */
     ew_arena arena;
+    bool no_culling; /* turns occlusion culling off, to show that it changes no pixel */
 } ew_rasteriser;
 
 /* The tile, at most EW_TILE_SIDE each way, and the window are in the samples of the picture. What
