@@ -1,4 +1,5 @@
 #include "base/double3.h"
+#include "render/diagnostics.h"
 #include "render/raster/viewport.h"
 #include "render/refract/environment.h"
 #include "tests/support/figures.h"
@@ -80,6 +81,7 @@ typedef struct {
     ew_render_style style;
     ew_optics optics;
     uint32_t threads;
+    bool no_culling;
 
     ew_camera camera;
     ew_image image;
@@ -111,6 +113,7 @@ static void take(shot *at)
     ew_renderer *renderer;
     ew_refractor *refractor;
     ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, at->threads));
+    ew_renderer_set_culling(renderer, !at->no_culling);
     ASSERT_OK(ew_renderer_set_model(renderer, at->model, &test_error));
     ASSERT_OK(ew_refractor_new(&refractor, renderer, &at->optics, &test_error));
     ew_image image;
@@ -505,7 +508,7 @@ START_TEST(picture_is_the_same_by_every_method)
     shot other = usual;
     other.threads = _i == 0 ? 3 : 1;
     other.style.depth_slices = _i == 1 ? 5 : 0;
-    other.style.no_culling = _i == 2;
+    other.no_culling = _i == 2;
     ck_assert_double_le(difference(usual, other, 0), _i == 1 ? 0.001 : 0);
 }
 END_TEST

@@ -3,6 +3,7 @@
 #include "render/renderer.h"
 
 #include "base/parallel.h"
+#include "render/diagnostics.h"
 #include "render/gl/passes.h"
 #include "render/gl/stencil_pairs.h"
 #include "render/shade/resolve.h"
@@ -128,6 +129,11 @@ ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew
 {
     renderer->has_new_model = true;
     return ew_stage_set_model(&renderer->stage, model, error);
+}
+
+void ew_renderer_set_culling(ew_renderer *renderer, bool culling)
+{
+    renderer->stage.no_culling = !culling;
 }
 
 ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,

@@ -102,9 +102,10 @@ static bool is_open_shell(const ew_model *model)
 
 ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error)
 {
-    free(stage->instances);
+    free(stage->list.items);
     ew_arena_reset(&stage->arena);
-    *stage = (ew_stage){model, .arena = stage->arena, .is_open_shell = is_open_shell(model)};
+    *stage = (ew_stage){model, .list = {model}, .no_culling = stage->no_culling,
+                        .arena = stage->arena, .is_open_shell = is_open_shell(model)};
     ew_status status = stage_meshes(stage, error);
     if (status != EW_OK)
         stage->model = NULL;
@@ -115,8 +116,8 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
 static float mean_line_spacing(const ew_stage *stage)
 {
     double sum = 0, length = 0;
-    for (size_t i = 0; i < stage->instance_count && stage->instances[i].end_step == EW_NONE; i++) {
-        const ew_staged_mesh *mesh = &stage->meshes[stage->instances[i].mesh];
+    for (size_t i = 0; i < stage->list.finished_count; i++) {
+        const ew_staged_mesh *mesh = &stage->meshes[stage->list.items[i].mesh];
         sum += mesh->clusters.line_length * mesh->log_spacing;
         length += mesh->clusters.line_length;
     }
@@ -127,23 +128,18 @@ ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_err
 {
     if (!stage->model)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the renderer has no model");
-    if (selection->group >= stage->model->group_count)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
-    bool same = stage->instances && selection->group == stage->selection.group &&
-                !memcmp(&selection->color, &stage->selection.color, sizeof selection->color);
+    bool is_kept = ew_instance_list_has(&stage->list, selection);
+    EW_TRY(ew_instance_list_select(&stage->list, selection, error));
+    stage->instances = stage->list.items;
+    stage->instance_count = stage->list.count;
     stage->selection = *selection;
-    if (same)
-        return EW_OK;
-    free(stage->instances);
-    stage->instances = NULL;
-    EW_TRY(ew_flatten_step(&stage->instances, &stage->instance_count, stage->model,
-                           &(ew_selection){selection->group, EW_EVERY_STEP, selection->color}));
-    stage->line_spacing = mean_line_spacing(stage);
+    if (!is_kept)
+        stage->line_spacing = mean_line_spacing(stage);
     return EW_OK;
 }
 
 void ew_stage_free(ew_stage *stage)
 {
-    free(stage->instances);
+    free(stage->list.items);
     ew_arena_free(&stage->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef EW_RENDER_STAGE_H
 #define EW_RENDER_STAGE_H
 
+#include "accel/instances.h"
 #include "base/image.h"
 #include "render/raster/clusters.h"
 
@@ -22,11 +23,13 @@ typedef struct {
     ew_staged_mesh *meshes;
     EW_LIST(ew_decoded_texture) textures;
 
-    ew_instance *instances; /* of the selected group, in all its steps */
+    ew_instance_list list;
+    ew_instance *instances; /* these three repeat the list */
     size_t instance_count;
     ew_selection selection;
     bool is_open_shell; /* a lone part whose inside can be seen, so no backs are culled */
     float line_spacing; /* how far apart lines lie on average */
+    bool no_culling;    /* see ew_renderer_set_culling */
 
     ew_arena arena;
 } ew_stage;

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/render/diagnostics.h \
 	src/render/refract/beam.c \
 	src/render/refract/block.c \
 	src/render/refract/block.h \
