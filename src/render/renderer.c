@@ -30,6 +30,7 @@ struct ew_renderer {
     ew_arena arena; /* for one picture */
     lane *lanes[EW_MAX_RENDER_THREADS];
     uint32_t lane_count;
+    bool no_culling;
 
     pthread_mutex_t turn; /* guards the rest */
     pthread_t starter;
@@ -133,7 +134,7 @@ ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew
 
 void ew_renderer_set_culling(ew_renderer *renderer, bool culling)
 {
-    renderer->stage.no_culling = !culling;
+    renderer->no_culling = !culling;
 }
 
 ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
@@ -279,6 +280,7 @@ static ew_status make_all_tiles(frame *at, ew_error *error)
         if (!lanes[i])
             EW_ALLOCATED(lanes[i], calloc(1, sizeof *lanes[i]));
         lanes[i]->frame = at;
+        lanes[i]->rasteriser.no_culling = lanes[i]->spare.no_culling = at->renderer->no_culling;
         lanes[i]->status = EW_OK;
         lanes[i]->index = (uint32_t)i;
     }

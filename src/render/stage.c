@@ -104,8 +104,8 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
 {
     free(stage->list.items);
     ew_arena_reset(&stage->arena);
-    *stage = (ew_stage){model, .list = {model}, .no_culling = stage->no_culling,
-                        .arena = stage->arena, .is_open_shell = is_open_shell(model)};
+    *stage = (ew_stage){model, .list = {model}, .arena = stage->arena,
+                        .is_open_shell = is_open_shell(model)};
     ew_status status = stage_meshes(stage, error);
     if (status != EW_OK)
         stage->model = NULL;

@@ -29,7 +29,6 @@ typedef struct {
     ew_selection selection;
     bool is_open_shell; /* a lone part whose inside can be seen, so no backs are culled */
     float line_spacing; /* how far apart lines lie on average */
-    bool no_culling;    /* see ew_renderer_set_culling */
 
     ew_arena arena;
 } ew_stage;
