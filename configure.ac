@@ -17,7 +17,6 @@ AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a littl
 PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd jansson libxxhash libutf8proc])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_SEARCH_LIBS([__b64_pton], [resolv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
 AC_CHECK_HEADERS([zip.h], [], [AC_MSG_ERROR([the headers of libzip are missing (libzip-dev)])])

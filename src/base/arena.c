@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <assert.h>
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
 #include <stdarg.h>
@@ -34,7 +35,7 @@ static ew_chunk *take_spare(ew_arena *arena, size_t size)
             return chunk;
         }
     }
-    /* All are too small for the work now at hand; keeping them would let memory creep up. */
+    /* All are too small for this request; keeping them would let memory creep up. */
     free_chunks(arena->spare);
     arena->spare = NULL;
     return NULL;
@@ -124,6 +125,7 @@ void ew_arena_rewind(ew_arena *arena, ew_mark mark)
         chunk->next = arena->spare;
         arena->spare = chunk;
     }
+    assert(arena->chunk == mark.chunk); /* else the mark is another arena's, or has been rewound */
     arena->used = mark.used;
 }
 

@@ -1,4 +1,4 @@
-/* Memory by lifetime: allocate freely, release all at once. A zeroed arena is ready for use. */
+/* An arena (bump) allocator, whose memory is freed all at once. A zeroed arena is ready for use. */
 #ifndef EW_BASE_ARENA_H
 #define EW_BASE_ARENA_H
 

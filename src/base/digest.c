@@ -1,8 +1,8 @@
 #include "base/digest.h"
 
 #include <string.h>
-/* Not its x86 dispatcher: that leaves the wide registers in use, which slows all floats after it.
- */
+/* Not xxh_x86dispatch.h: it leaves the upper halves of the AVX registers dirty, which slows all the
+ * SSE code that follows. */
 #include <xxhash.h>
 
 ew_digest ew_digest_of(const void *bytes, size_t size)

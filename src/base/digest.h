@@ -15,4 +15,10 @@ static inline bool ew_digest_equal(ew_digest a, ew_digest b)
     return a.low == b.low && a.high == b.high;
 }
 
+/* A multiplicative hash for small tables of points or grid cells. Use its high bits. */
+static inline uint64_t ew_hash3(uint64_t x, uint64_t y, uint64_t z)
+{
+    return x * 0x9E3779B97F4A7C15u + y * 0xC2B2AE3D27D4EB4Fu + z * 0x165667B19E3779F9u;
+}
+
 #endif

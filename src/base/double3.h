@@ -1,16 +1,12 @@
-/* Vectors in double precision, for small differences between large numbers. */
+/* 3D vectors in double precision, for small differences between large numbers. */
 #ifndef EW_BASE_DOUBLE3_H
 #define EW_BASE_DOUBLE3_H
 
 #include "base/vec.h"
 
-#define D3_AXES                                                                                    \
-    {                                                                                              \
-        {1, 0, 0}, {0, 1, 0},                                                                      \
-        {                                                                                          \
-            0, 0, 1                                                                                \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define D3_AXES {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}} /* initialises an identity matrix */
+/* clang-format on */
 
 static inline double d_min(double a, double b)
 {
@@ -78,6 +74,7 @@ static inline double d3_length(ew_double3 a)
     return sqrt(d3_square(a));
 }
 
+/* The maximum norm. */
 static inline double d3_largest(ew_double3 a)
 {
     return d_max(d_max(fabs(a.x), fabs(a.y)), fabs(a.z));
@@ -90,7 +87,7 @@ static inline ew_double3 d3_unit(ew_double3 a)
     return length > 0 ? d3_scale(a, 1 / length) : a;
 }
 
-/* The part of a vector at right angles to a unit axis; all of it if the axis is zero. */
+/* The vector rejection: its part at right angles to a unit axis, or all of it for a zero axis. */
 static inline ew_double3 d3_across(ew_double3 a, ew_double3 axis)
 {
     return d3_step(a, axis, -d3_dot(a, axis));
@@ -114,8 +111,7 @@ static inline double d3_determinant(const ew_double3 columns[3])
     return d3_dot(columns[0], d3_cross(columns[1], columns[2]));
 }
 
-/* Adds to a Jacobian the change of a position that moves by `motion` for each unit of `gradient`.
- */
+/* Adds the outer product of `motion` and `gradient` to a matrix, such as a Jacobian. */
 static inline void d3_add_outer(ew_double3 columns[3], ew_double3 motion, ew_double3 gradient)
 {
     columns[0] = d3_step(columns[0], motion, gradient.x);

@@ -1,4 +1,5 @@
-/* Four floats at once. Every 64-bit CPU has such registers, so nothing is chosen at run time. */
+/* 128-bit SIMD: four float lanes, in the compiler's vector extensions. SSE2 and NEON are in every
+ * x86-64 and AArch64 CPU, so there is no run-time dispatch. */
 #ifndef EW_BASE_F32X4_H
 #define EW_BASE_F32X4_H
 
@@ -17,7 +18,7 @@ typedef int32_t ew_i32x4 __attribute__((vector_size(16)));
 #define EW_SHUFFLE(ints, a, b, ...) __builtin_shuffle(a, b, (ints){__VA_ARGS__})
 #endif
 
-/* Reads four bytes past the point, which must be there. The last lane means nothing. */
+/* An unaligned load of x, y, z and 0. It reads four bytes past the point, which must be there. */
 static inline ew_f32x4 ew_f32x4_load(const ew_vec3 *point)
 {
     ew_f32x4 lanes;
@@ -40,7 +41,7 @@ static inline ew_f32x4 ew_f32x4_sqrt(ew_f32x4 a)
     return (ew_f32x4){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
 }
 
-/* Four vectors, with each axis in one register. */
+/* Four 3D vectors as a structure of arrays (SoA). */
 typedef struct {
     ew_f32x4 x, y, z;
 } ew_vec3x4;

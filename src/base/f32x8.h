@@ -1,4 +1,5 @@
-/* Vectors of floats, written once with the compiler's operators and built for each CPU. */
+/* 256-bit SIMD: eight float lanes, in the compiler's vector extensions. That is one AVX2 register,
+ * or two of SSE2 or NEON. A kernel is written once, and compiled for each instruction set. */
 #ifndef EW_BASE_F32X8_H
 #define EW_BASE_F32X8_H
 
@@ -11,7 +12,7 @@
 typedef float ew_f32x8 __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int32_t ew_i32x8 __attribute__((vector_size(32), aligned(4), may_alias));
 
-/* A kernel is chosen by CPU when the program starts; what it calls must be EW_SIMD_INLINE. */
+/* Function multiversioning, dispatched at load time. What a kernel calls must be EW_SIMD_INLINE. */
 #if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_THREAD__
 #define EW_SIMD_KERNEL __attribute__((target_clones("avx2", "default")))
 #else
@@ -19,8 +20,8 @@ typedef int32_t ew_i32x8 __attribute__((vector_size(32), aligned(4), may_alias))
 #endif
 #define EW_SIMD_INLINE static inline __attribute__((always_inline))
 
-/* Wide values cannot be passed to functions alike on all CPUs, hence macros. Tests are made on
- * sign bits, because wide comparisons become scalar where the CPU's vectors are narrower. */
+/* These are macros because the ABI for 256-bit arguments differs with and without AVX. Masks come
+ * from sign bits, because GCC makes 256-bit comparisons scalar on a 128-bit target. */
 #define EW_F32X8_ABS(value) ((ew_f32x8)((ew_i32x8)(value)&INT32_MAX))
 #define EW_F32X8_NEGATIVE(value) ((ew_i32x8)(value) >> 31) /* all ones or all zeros */
 #define EW_F32X8_SELECT(mask, yes, no)                                                             \
@@ -32,7 +33,7 @@ typedef union {
     ew_f32x4 halves[2];
 } ew_f32x8_lanes;
 
-/* Bit k is the sign of lane k. */
+/* A movemask: bit k is the sign of lane k. */
 EW_SIMD_INLINE unsigned ew_f32x8_signs(const ew_f32x8_lanes *lanes)
 {
 #ifdef __SSE__
@@ -46,6 +47,7 @@ EW_SIMD_INLINE unsigned ew_f32x8_signs(const ew_f32x8_lanes *lanes)
 #endif
 }
 
+/* Stores a 3D vector in one lane of a structure of arrays. */
 static inline void ew_set_axes(ew_f32x8 axes[3], int lane, ew_vec3 value)
 {
     axes[0][lane] = value.x;
@@ -53,7 +55,7 @@ static inline void ew_set_axes(ew_f32x8 axes[3], int lane, ew_vec3 value)
     axes[2][lane] = value.z;
 }
 
-/* Removes the lowest lane from a set that is not empty, and returns it. */
+/* Removes the lowest lane from a bit mask that is not 0, and returns it. */
 EW_SIMD_INLINE unsigned ew_take_lane(unsigned *lanes)
 {
     unsigned lane = (unsigned)__builtin_ctz(*lanes);

@@ -25,10 +25,10 @@ static ew_status too_large(const char *name, ew_error *error)
 ew_status ew_read_all(ew_bytes *bytes, ew_arena *arena, int descriptor, const char *name,
                       ew_error *error)
 {
-    struct stat facts;
-    if (fstat(descriptor, &facts))
+    struct stat info;
+    if (fstat(descriptor, &info))
         return EW_FAIL_ERRNO(error, name, "read");
-    size_t known = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    size_t known = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     if (known > EW_MAX_FILE_BYTES)
         return too_large(name, error);
 
@@ -87,4 +87,27 @@ char *ew_folder_of(ew_arena *arena, const char *path)
     size_t length = (size_t)(ew_base_name(path) - path);
     return length ? ew_arena_string(arena, path, length > 1 ? length - 1 : 1)
                   : ew_arena_string(arena, ".", 1);
+}
+
+char *ew_path_join(ew_arena *arena, const char *folder, ew_bytes name)
+{
+    size_t start = strcmp(folder, ".") ? strlen(folder) : 0;
+    char *path = ew_arena_alloc(arena, start + name.size + 2, 1);
+    if (!path)
+        return NULL;
+    char *end = mempcpy(path, folder, start);
+    if (start && end[-1] != '/')
+        *end++ = '/';
+    *(char *)mempcpy(end, name.data, name.size) = '\0';
+    return path;
+}
+
+const char *ew_path_under(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    if (!length || strncmp(path, folder, length) != 0)
+        return NULL;
+    if (path[length] == '/')
+        return path + length + 1;
+    return !path[length] || folder[length - 1] == '/' ? path + length : NULL;
 }

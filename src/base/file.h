@@ -1,4 +1,4 @@
-/* Whole files in memory, and their names. */
+/* Whole files in memory, and path helpers. */
 #ifndef EW_BASE_FILE_H
 #define EW_BASE_FILE_H
 
@@ -32,5 +32,11 @@ const char *ew_extension(const char *path);
 
 /* The folder that holds a path, or NULL when memory runs out. */
 char *ew_folder_of(ew_arena *arena, const char *path);
+
+/* "folder/name", or the name alone if the folder is "" or ".". NULL when memory runs out. */
+char *ew_path_join(ew_arena *arena, const char *folder, ew_bytes name);
+
+/* What is left of a path under a folder's, without a leading slash; NULL if it is elsewhere. */
+const char *ew_path_under(const char *path, const char *folder);
 
 #endif

@@ -24,8 +24,8 @@ static ew_status start_bitmap(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
     return EW_OK;
 }
 
-static ew_status decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_image *image,
-                        ew_bytes png, const char *name, ew_error *error)
+static ew_status decode_png(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_image *image,
+                            ew_bytes png, const char *name, ew_error *error)
 {
     if (png_image_begin_read_from_memory(image, png.data, png.size)) {
         EW_TRY(start_bitmap(bitmap, total, arena, image->width, image->height, name, error));
@@ -37,15 +37,6 @@ static ew_status decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_i
     return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "not a sound PNG image (%s)", image->message);
 }
 
-static ew_status decode_png(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
-                            const char *name, ew_error *error)
-{
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    ew_status status = decode(bitmap, total, arena, &image, png, name, error);
-    png_image_free(&image);
-    return status;
-}
-
 typedef struct {
     struct jpeg_decompress_struct decoder;
     struct jpeg_error_mgr errors;
@@ -53,16 +44,16 @@ typedef struct {
     jmp_buf escape;
 } jpeg_reader;
 
-static void leave_jpeg(j_common_ptr decoder)
+static void on_jpeg_error(j_common_ptr decoder)
 {
     longjmp(((jpeg_reader *)decoder)->escape, 1);
 }
 
 /* libjpeg would print its warnings, and fill in the rest of a file that is cut short. */
-static void hear_jpeg_message(j_common_ptr decoder, int level)
+static void on_jpeg_message(j_common_ptr decoder, int level)
 {
     if (level < 0 && decoder->err->msg_code == JWRN_JPEG_EOF)
-        leave_jpeg(decoder);
+        on_jpeg_error(decoder);
 }
 
 static void limit_jpeg_scans(j_common_ptr decoder)
@@ -71,8 +62,8 @@ static void limit_jpeg_scans(j_common_ptr decoder)
         ERREXIT1(decoder, JERR_BAD_SCAN_SCRIPT, MAX_JPEG_SCANS);
 }
 
-/* Without a colour profile. Adobe's programs store the light that each ink lets through. */
-static void convert_inks(ew_bitmap *bitmap, bool is_inverted)
+/* CMYK to RGB, without a colour profile. Adobe's programs store CMYK inverted. */
+static void cmyk_to_rgb(ew_bitmap *bitmap, bool is_inverted)
 {
     unsigned flip = is_inverted ? 0 : 255;
     for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
@@ -107,21 +98,25 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, 
         jpeg_read_scanlines(decoder, &row, 1);
     }
     if (decoder->out_color_space == JCS_CMYK)
-        convert_inks(bitmap, decoder->saw_Adobe_marker);
+        cmyk_to_rgb(bitmap, decoder->saw_Adobe_marker);
     return EW_OK;
 }
 
 ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error)
 {
-    if (file.size && file.data[0] == '\x89')
-        return decode_png(bitmap, total, arena, file, name, error);
+    if (file.size && file.data[0] == '\x89') {
+        png_image image = {.version = PNG_IMAGE_VERSION};
+        ew_status status = decode_png(bitmap, total, arena, &image, file, name, error);
+        png_image_free(&image);
+        return status;
+    }
     if (!file.size || file.data[0] != '\xFF')
         return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "the image is neither PNG nor JPEG");
     jpeg_reader reader = {.progress.progress_monitor = limit_jpeg_scans};
     reader.decoder.err = jpeg_std_error(&reader.errors);
-    reader.errors.error_exit = leave_jpeg;
-    reader.errors.emit_message = hear_jpeg_message;
+    reader.errors.error_exit = on_jpeg_error;
+    reader.errors.emit_message = on_jpeg_message;
     ew_status status = decode_jpeg(bitmap, total, arena, &reader, file, name, error);
     jpeg_destroy_decompress(&reader.decoder);
     return status;

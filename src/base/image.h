@@ -1,4 +1,4 @@
-/* Decoding PNG and JPEG files. */
+/* Decoding PNG and JPEG files to 8-bit sRGB, through libpng and libjpeg. */
 #ifndef EW_BASE_IMAGE_H
 #define EW_BASE_IMAGE_H
 

@@ -26,7 +26,11 @@ libcore_la_SOURCES += \
 	src/base/store.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/token.h \
 	src/base/vec.c \
 	src/base/vec.h \
 	src/base/zip.c \
 	src/base/zip.h
+
+check_PROGRAMS += tests/check-base
+tests_check_base_LDADD = $(TEST_LIBS)

@@ -1,4 +1,5 @@
-/* A hash map from digests to numbers or pointers. A zeroed map is empty. */
+/* A hash map from digests to numbers or pointers, by open addressing with linear probing. Keys are
+ * taken to be equal when their digests are. A zeroed map is empty. */
 #ifndef EW_BASE_MAP_H
 #define EW_BASE_MAP_H
 
@@ -25,5 +26,21 @@ ew_value *ew_map_find(const ew_map *map, ew_digest key);
 
 /* Adds the key or replaces its value. */
 ew_status ew_map_put(ew_map *map, ew_arena *arena, ew_digest key, ew_value value);
+
+/* For a map of pointers. NULL when the key is absent. */
+static inline void *ew_map_get(const ew_map *map, ew_digest key)
+{
+    const ew_value *known = ew_map_find(map, key);
+    return known ? known->pointer : NULL;
+}
+
+static inline ew_status ew_map_set(ew_map *map, ew_arena *arena, ew_digest key, const void *pointer)
+{
+    return ew_map_put(map, arena, key, (ew_value){.pointer = (void *)pointer});
+}
+
+/* For a map of indices into a list of `count` distinct items. A new key gets the index `count`,
+ * and the caller then appends its item. */
+ew_status ew_map_intern(uint32_t *index, ew_map *map, ew_arena *arena, ew_digest key, size_t count);
 
 #endif

@@ -11,8 +11,8 @@ const char *ew_number_parse_slowly(double *value, const char *text)
     const char *first = digits + (*digits == '.');
     if (*first < '0' || *first > '9' || (digits[0] == '0' && (digits[1] | 0x20) == 'x'))
         return NULL;
-    locale_t plain =
-        newlocale(LC_ALL_MASK, "C", (locale_t)0); /* a static object in the C library */
+    /* This does not allocate: glibc keeps the C locale in a static object. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end;
     *value = strtod_l(text, &end, plain);
     freelocale(plain);

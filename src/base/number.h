@@ -1,10 +1,21 @@
-/* Decimal numbers, whatever the locale. Reading them is most of the cost of a text model, and
- * strtod is ten times slower. */
+/* Parsing decimal numbers, in any locale: the digits as one integer, times a power of ten. This is
+ * most of the cost of reading a text model, and strtod is ten times slower. */
 #ifndef EW_BASE_NUMBER_H
 #define EW_BASE_NUMBER_H
 
 #include "edgewise.h"
 
+/* Appends a run of digits to `value`, which may wrap round, and returns the run's end. */
+static inline const char *ew_digits_parse(uint64_t *value, const char *at)
+{
+    uint64_t number = *value;
+    for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+        number = number * 10 + digit;
+    *value = number;
+    return at;
+}
+
+/* The rare paths of ew_number_parse. */
 const char *ew_number_parse_slowly(double *value, const char *text);
 const char *ew_number_scale(double *value, const char *text, const char *exponent);
 
@@ -16,18 +27,14 @@ static inline const char *ew_number_parse(double *value, const char *text)
                                     1e-7,  1e-8,  1e-9,  1e-10, 1e-11, 1e-12, 1e-13,
                                     1e-14, 1e-15, 1e-16, 1e-17, 1e-18};
     bool negative = *text == '-';
-    const char *at = text + negative;
-    const char *start = at;
+    const char *start = text + negative;
     uint64_t digits = 0;
-    unsigned digit;
-    for (; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
-        digits = digits * 10 + digit;
+    const char *at = ew_digits_parse(&digits, start);
     size_t count = (size_t)(at - start);
     size_t decimals = 0;
     if (*at == '.') {
-        start = ++at;
-        for (; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
-            digits = digits * 10 + digit;
+        start = at + 1;
+        at = ew_digits_parse(&digits, start);
         decimals = (size_t)(at - start);
     }
     count += decimals;

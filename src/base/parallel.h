@@ -1,4 +1,4 @@
-/* Shares numbered tasks among threads. */
+/* A parallel for loop: threads take task numbers from one atomic counter. */
 #ifndef EW_BASE_PARALLEL_H
 #define EW_BASE_PARALLEL_H
 

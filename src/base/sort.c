@@ -1,11 +1,12 @@
 #include "base/sort.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define FEW_ITEMS 48
 #define DIGITS 4
 
-static void sort_few(ew_keyed *items, size_t count)
+static void insertion_sort(ew_keyed *items, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         ew_keyed item = items[i];
@@ -16,8 +17,8 @@ static void sort_few(ew_keyed *items, size_t count)
     }
 }
 
-static void sort_by_digit(ew_keyed *to, const ew_keyed *from, size_t count, uint32_t places[256],
-                          int shift)
+static void radix_pass(ew_keyed *to, const ew_keyed *from, size_t count, uint32_t places[256],
+                       int shift)
 {
     for (uint32_t digit = 0, total = 0; digit < 256; digit++) {
         total += places[digit];
@@ -29,8 +30,9 @@ static void sort_by_digit(ew_keyed *to, const ew_keyed *from, size_t count, uint
 
 ew_status ew_sort_keyed(ew_keyed *items, size_t count, ew_arena *scratch)
 {
+    assert(count <= UINT32_MAX);
     if (count <= FEW_ITEMS) {
-        sort_few(items, count);
+        insertion_sort(items, count);
         return EW_OK;
     }
     ew_mark mark = ew_arena_mark(scratch);
@@ -44,7 +46,7 @@ ew_status ew_sort_keyed(ew_keyed *items, size_t count, ew_arena *scratch)
     for (int digit = 0; digit < DIGITS; digit++) {
         if (counts[digit][from->key >> 8 * digit & 255] == count)
             continue;
-        sort_by_digit(to, from, count, counts[digit], 8 * digit);
+        radix_pass(to, from, count, counts[digit], 8 * digit);
         ew_keyed *sorted = to;
         to = from;
         from = sorted;

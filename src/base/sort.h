@@ -1,4 +1,4 @@
-/* Sorting in linear time, and keys that keep neighbours in space together. */
+/* An LSD radix sort of 32-bit keys, and Morton (Z-order) codes. */
 #ifndef EW_BASE_SORT_H
 #define EW_BASE_SORT_H
 
@@ -11,7 +11,7 @@ typedef struct {
 /* A stable sort by key. `scratch` is rewound. */
 ew_status ew_sort_keyed(ew_keyed *items, size_t count, ew_arena *scratch);
 
-/* Cuts a number from 0 to 1 to ten bits, and spreads them to every third bit. */
+/* Quantises a number from 0 to 1 to ten bits, and spreads them to every third bit. */
 static inline uint32_t ew_morton_axis(float fraction)
 {
     uint32_t bits = fraction > 0 ? fraction < 1 ? (uint32_t)(fraction * 1024) : 1023 : 0;

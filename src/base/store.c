@@ -1,5 +1,6 @@
 #include "base/store.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,11 +10,11 @@
 ew_status ew_store_open(ew_store *store, const char *path, ew_error *error)
 {
     *store = (ew_store){path, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
-    struct stat facts;
-    if (store->descriptor < 0 || fstat(store->descriptor, &facts))
+    struct stat info;
+    if (store->descriptor < 0 || fstat(store->descriptor, &info))
         return EW_FAIL_ERRNO(error, path, "open");
-    store->size = (size_t)facts.st_size;
-    store->modified = facts.st_mtim;
+    store->size = (size_t)info.st_size;
+    store->modified = info.st_mtim;
     return EW_OK;
 }
 
@@ -47,6 +48,7 @@ static ew_status read_range(char *to, const ew_store *store, int descriptor, siz
 ew_status ew_store_read(void *to, const ew_store *store, size_t offset, size_t size,
                         ew_error *error)
 {
+    assert(offset <= store->size && size <= store->size - offset);
     if (store->data) {
         memcpy(to, store->data + offset, size);
         return EW_OK;
@@ -64,6 +66,7 @@ ew_status ew_store_read(void *to, const ew_store *store, size_t offset, size_t s
 ew_status ew_store_view(const void **bytes, ew_arena *arena, const ew_store *store, size_t offset,
                         size_t size, ew_error *error)
 {
+    assert(offset <= store->size && size <= store->size - offset);
     if (store->data) {
         *bytes = store->data + offset;
         return EW_OK;

@@ -23,7 +23,7 @@ static inline ew_store ew_store_of(ew_bytes bytes, const char *path)
 
 ew_status ew_store_open(ew_store *store, const char *path, ew_error *error);
 
-/* Gives the descriptor back. The store can still be read, by its path. */
+/* Closes the descriptor. The store can still be read, by its path. */
 void ew_store_close(ew_store *store);
 
 /* The range must lie within the store's size. */
@@ -34,8 +34,8 @@ ew_status ew_store_read(void *to, const ew_store *store, size_t offset, size_t s
 ew_status ew_store_view(const void **bytes, ew_arena *arena, const ew_store *store, size_t offset,
                         size_t size, ew_error *error);
 
-/* Passes a status on. If that is of damage, and the file has changed since it was opened, the error
- * gives this as the cause. */
+/* Returns the status, but replaces EW_BAD_INPUT with an error that says so if the file has changed
+ * since it was opened. */
 ew_status ew_store_explain(ew_status status, const ew_store *store, ew_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/token.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -52,19 +54,6 @@ bool ew_text_is_unfinished(ew_bytes text)
     return ew_ends_in_zeros(text, 512);
 }
 
-static bool is_utf8(const char *text, size_t length)
-{
-    for (size_t i = 0; i < length;) {
-        utf8proc_int32_t character;
-        utf8proc_ssize_t step = utf8proc_iterate((const utf8proc_uint8_t *)text + i,
-                                                 (utf8proc_ssize_t)(length - i), &character);
-        if (step < 0)
-            return false;
-        i += (size_t)step;
-    }
-    return true;
-}
-
 static bool is_ascii(const char *text, size_t length)
 {
     unsigned char all = 0;
@@ -75,7 +64,17 @@ static bool is_ascii(const char *text, size_t length)
 
 bool ew_text_is_utf8(const char *text, size_t length)
 {
-    return is_ascii(text, length) || is_utf8(text, length);
+    if (is_ascii(text, length))
+        return true;
+    for (size_t i = 0; i < length;) {
+        utf8proc_int32_t character;
+        utf8proc_ssize_t step = utf8proc_iterate((const utf8proc_uint8_t *)text + i,
+                                                 (utf8proc_ssize_t)(length - i), &character);
+        if (step < 0)
+            return false;
+        i += (size_t)step;
+    }
+    return true;
 }
 
 char *ew_text_utf8(ew_arena *arena, const char *text, size_t length)
@@ -108,10 +107,8 @@ char *ew_text_fold(ew_arena *arena, const char *text, size_t length)
         return NULL;
     char *to = folded;
     for (const char *from = folded; *from; from++) {
-        char c = *from;
-        if (c >= 'A' && c <= 'Z')
-            c += 'a' - 'A';
-        else if (c == '\\')
+        char c = ew_ascii_lower(*from);
+        if (c == '\\')
             c = '/';
         else if (c == '\t')
             c = ' ';
@@ -120,4 +117,30 @@ char *ew_text_fold(ew_arena *arena, const char *text, size_t length)
     }
     *to = '\0';
     return folded;
+}
+
+/* No library that we link has a decoder, and libresolv's would cost every run a library to load. */
+size_t ew_base64_decode(char *to, ew_bytes text)
+{
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t size = 0, padding = 0;
+    unsigned bits = 0, bit_count = 0; /* read, and not yet written */
+    for (const char *at = text.data; at < text.data + text.size; at++) {
+        padding += *at == '=';
+        if (*at == '=' || *at == ' ' || *at == '\t')
+            continue;
+        const char *digit = memchr(alphabet, *at, sizeof alphabet - 1);
+        if (!digit || padding)
+            return 0;
+        bits = bits << 6 | (unsigned)(digit - alphabet);
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            to[size++] = (char)(bits >> bit_count);
+            bits &= (1u << bit_count) - 1;
+        }
+    }
+    /* A short last group leaves two zero bits for each '=' that it may have. */
+    return bit_count < 6 && !bits && padding <= bit_count / 2 ? size : 0;
 }

@@ -1,4 +1,4 @@
-/* Bytes to text, and names that compare as people expect. */
+/* Text encodings: UTF-8, UTF-16, Windows-1252 and base64; and Unicode case folding of names. */
 #ifndef EW_BASE_TEXT_H
 #define EW_BASE_TEXT_H
 
@@ -7,7 +7,7 @@
 /* Drops a UTF-8 byte-order mark, and turns UTF-16 that has one into padded UTF-8. */
 ew_status ew_text_decode(ew_bytes *text, ew_arena *arena, const char *name, ew_error *error);
 
-/* Whether it ends in a disk block of zeros, as a file does whose saving was cut off. */
+/* Whether it ends in a disk block of zeros, as a file does if saving it was interrupted. */
 bool ew_text_is_unfinished(ew_bytes text);
 #define EW_UNFINISHED_TEXT "ends in zero bytes, so it seems to be only partly saved"
 
@@ -20,5 +20,9 @@ char *ew_text_utf8(ew_arena *arena, const char *text, size_t length);
 /* The form in which names of files are compared: case folded, composed, with forward slashes and
  * single blanks. NULL when memory runs out. */
 char *ew_text_fold(ew_arena *arena, const char *text, size_t length);
+
+/* Decodes base64 (RFC 4648) and returns the size, which is at most that of the text, or 0 if the
+ * text is damaged. Spaces and tabs are skipped, and the padding may be missing. */
+size_t ew_base64_decode(char *to, ew_bytes text);
 
 #endif

@@ -1,4 +1,4 @@
-/* Points, boxes and affine maps. */
+/* 3D vectors, axis-aligned bounding boxes (AABBs) and 3x4 affine matrices. */
 #ifndef EW_BASE_VEC_H
 #define EW_BASE_VEC_H
 
@@ -106,7 +106,7 @@ static inline float ew_box_diagonal(ew_box box)
     return ew_length(ew_sub(box.max, box.min));
 }
 
-/* The size of the box's coordinates, which sets their rounding. */
+/* The magnitude of the box's coordinates, which sets their rounding error. */
 static inline float ew_box_magnitude(ew_box box)
 {
     return ew_max(ew_length(box.min), ew_length(box.max));
@@ -158,7 +158,7 @@ static inline ew_affine ew_translation(ew_vec3 by)
 /* The map that applies inner first. */
 ew_affine ew_affine_multiply(const ew_affine *outer, const ew_affine *inner);
 
-/* Carries area normals: the inverse transpose times the determinant, without translation. */
+/* Transforms area normals: the inverse transpose times the determinant, without translation. */
 ew_affine ew_affine_cofactors(const ew_affine *m);
 
 /* The determinant must not be 0. */
@@ -167,7 +167,7 @@ ew_affine ew_affine_inverse(const ew_affine *m);
 /* Whether it keeps lengths and angles, but for the rounding of a matrix written to 3 decimals. */
 bool ew_affine_is_rigid(const ew_affine *m);
 
-/* The box round a transformed box. */
+/* The AABB of a transformed AABB, by Arvo's method (Graphics Gems, 1990). */
 ew_box ew_box_transform(const ew_affine *m, ew_box box);
 
 /* A unit vector as three signed 10-bit fields, x lowest. */

@@ -1,6 +1,7 @@
 /* libzip finds the entries, and libdeflate, which is faster than its zlib, unpacks them. */
 #include "base/zip.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <libdeflate.h>
 #include <pthread.h>
@@ -58,8 +59,9 @@ static zip_int64_t read_store(ew_zip *zip, void *to, size_t size)
     return (zip_int64_t)size;
 }
 
-/* The store as a source of libzip's. */
-static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command)
+/* The callback through which libzip reads the store. */
+static zip_int64_t source_callback(void *context, void *data, zip_uint64_t size,
+                                   zip_source_cmd_t command)
 {
     ew_zip *zip = context;
     switch (command) {
@@ -108,7 +110,7 @@ ew_status ew_zip_open(ew_zip *zip, ew_store store, ew_error *error)
                           "is a zip, and libzip cannot be loaded");
     EW_ALLOCATED(zip->inflater, libdeflate_alloc_decompressor());
     zip_source_t *source;
-    EW_ALLOCATED(source, libzip.source_function_create(serve, zip, NULL));
+    EW_ALLOCATED(source, libzip.source_function_create(source_callback, zip, NULL));
     zip_error_t cause = {0};
     zip->archive = store.size ? libzip.open_from_source(source, ZIP_RDONLY, &cause) : NULL;
     if (!zip->archive) {
@@ -138,19 +140,19 @@ const char *ew_zip_raw_name(const ew_zip *zip, size_t index)
     return name ? name : "";
 }
 
-static ew_status check_entry(zip_stat_t *facts, ew_zip *zip, size_t index, const char *path,
+static ew_status check_entry(zip_stat_t *info, ew_zip *zip, size_t index, const char *path,
                              ew_error *error)
 {
-    if (libzip.stat_index(zip->archive, index, 0, facts) || facts->comp_size > zip->store.size)
+    if (libzip.stat_index(zip->archive, index, 0, info) || info->comp_size > zip->store.size)
         return damaged(zip, path, error);
-    if (facts->encryption_method != ZIP_EM_NONE)
+    if (info->encryption_method != ZIP_EM_NONE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
                           "is encrypted; save it again without a password, as a current "
                           "BrickLink Studio does");
-    if (facts->comp_method != ZIP_CM_STORE && facts->comp_method != ZIP_CM_DEFLATE)
+    if (info->comp_method != ZIP_CM_STORE && info->comp_method != ZIP_CM_DEFLATE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
-                          "is packed by method %u; zip it again with deflate", facts->comp_method);
-    if (facts->size > EW_MAX_ZIP_ENTRY_BYTES)
+                          "is packed by method %u; zip it again with deflate", info->comp_method);
+    if (info->size > EW_MAX_ZIP_ENTRY_BYTES)
         return EW_FAIL_AT(error, EW_OVER_LIMIT, path, 0,
                           "is over the limit of %zu MiB for one file in a zip",
                           EW_MAX_ZIP_ENTRY_BYTES >> 20);
@@ -170,22 +172,23 @@ static bool read_packed(char *to, ew_zip *zip, size_t index, size_t size)
 ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t index, const char *path,
                       ew_error *error)
 {
-    zip_stat_t facts;
-    EW_TRY(check_entry(&facts, zip, index, path, error));
+    assert(zip->archive && index < zip->entry_count);
+    zip_stat_t info;
+    EW_TRY(check_entry(&info, zip, index, path, error));
     char *data, *packed;
-    EW_ALLOCATED(data, ew_padded_alloc(arena, facts.size));
+    EW_ALLOCATED(data, ew_padded_alloc(arena, info.size));
     bool is_sound;
-    if (facts.comp_method == ZIP_CM_STORE) {
-        is_sound = facts.comp_size == facts.size && read_packed(data, zip, index, facts.size);
+    if (info.comp_method == ZIP_CM_STORE) {
+        is_sound = info.comp_size == info.size && read_packed(data, zip, index, info.size);
     } else {
-        EW_ALLOCATED(packed, malloc(facts.comp_size + 1));
-        is_sound = read_packed(packed, zip, index, facts.comp_size) &&
-                   libdeflate_deflate_decompress(zip->inflater, packed, facts.comp_size, data,
-                                                 facts.size, NULL) == LIBDEFLATE_SUCCESS;
+        EW_ALLOCATED(packed, malloc(info.comp_size + 1));
+        is_sound = read_packed(packed, zip, index, info.comp_size) &&
+                   libdeflate_deflate_decompress(zip->inflater, packed, info.comp_size, data,
+                                                 info.size, NULL) == LIBDEFLATE_SUCCESS;
         free(packed);
     }
-    if (!is_sound || libdeflate_crc32(0, data, facts.size) != facts.crc)
+    if (!is_sound || libdeflate_crc32(0, data, info.size) != info.crc)
         return damaged(zip, path, error);
-    *bytes = (ew_bytes){data, facts.size};
+    *bytes = (ew_bytes){data, info.size};
     return EW_OK;
 }

@@ -10,7 +10,7 @@
 typedef struct {
     ew_store store;
     size_t position;
-    char window[4096]; /* libzip reads a few bytes at a time */
+    char window[4096]; /* a read-ahead buffer, since libzip reads a few bytes at a time */
     size_t window_start, window_end;
     struct zip *archive;
     struct libdeflate_decompressor *inflater;

@@ -298,18 +298,18 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
 {
     if (!strcmp(input, "-"))
         return add_stream(inputs, STDIN_FILENO, inputs->options.stdin_name, error);
-    struct stat facts;
-    if (stat(input, &facts)) {
+    struct stat info;
+    if (stat(input, &info)) {
         bool may_be_part = *input && !strchr(input + strspn(input, "s48/"), '/');
         return errno == ENOENT && may_be_part ? add_part(inputs, input, error)
                                               : EW_FAIL_ERRNO(error, input, "open");
     }
     ew_entry *entry;
-    if (S_ISDIR(facts.st_mode)) {
+    if (S_ISDIR(info.st_mode)) {
         EW_TRY(ew_tree_folder(&entry, &inputs->tree, input));
         return add_folder(inputs, entry, NULL, error);
     }
-    if (!S_ISREG(facts.st_mode))
+    if (!S_ISREG(info.st_mode))
         return add_pipe(inputs, input, error);
     ew_archive *archive = NULL;
     if (!ew_is_source_name(input))

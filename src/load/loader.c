@@ -35,11 +35,11 @@ static ew_status open_contents(ew_archive *archive, ew_loader *loader, bool may_
 
 ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *path, ew_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts))
+    struct stat info;
+    if (stat(path, &info))
         return EW_FAIL_ERRNO(error, path, "open");
-    uint64_t identity[] = {facts.st_dev, facts.st_ino, (uint64_t)facts.st_size,
-                           (uint64_t)facts.st_ctim.tv_sec, (uint64_t)facts.st_ctim.tv_nsec};
+    uint64_t identity[] = {info.st_dev, info.st_ino, (uint64_t)info.st_size,
+                           (uint64_t)info.st_ctim.tv_sec, (uint64_t)info.st_ctim.tv_nsec};
     ew_digest key = ew_digest_of(identity, sizeof identity);
     const ew_value *known = ew_map_find(&loader->archives_by_identity, key);
     *result = known ? known->pointer : NULL;
@@ -71,14 +71,14 @@ ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descripto
 
 static ew_status add_library(ew_loader *loader, const char *path, ew_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts))
+    struct stat info;
+    if (stat(path, &info))
         return EW_FAIL_ERRNO(error, path, "open this library");
     ew_archive *archive = NULL;
     ew_entry *root = NULL;
-    if (S_ISDIR(facts.st_mode))
+    if (S_ISDIR(info.st_mode))
         EW_TRY(ew_tree_folder(&root, &loader->tree, path));
-    else if (S_ISREG(facts.st_mode))
+    else if (S_ISREG(info.st_mode))
         EW_TRY(ew_archive_open(&archive, loader, path, error));
     if (archive && archive->cache)
         return ew_library_add_cache(&loader->library, &loader->tree.arena, archive->cache,
@@ -127,10 +127,10 @@ ew_status ew_loader_open_library(ew_loader *loader, ew_error *error)
 
 static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts))
+    struct stat info;
+    if (stat(path, &info))
         return EW_FAIL_ERRNO(error, path, "open this folder of assets");
-    if (!S_ISDIR(facts.st_mode))
+    if (!S_ISDIR(info.st_mode))
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, path, 0, "the root of assets must be a folder");
     return ew_tree_folder(&loader->asset_root, &loader->tree, path);
 }

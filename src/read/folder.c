@@ -25,20 +25,6 @@ static ew_digest key_of(const ew_entry *parent, const char *name, size_t length)
     return (ew_digest){key.low ^ mixed >> 32, key.high ^ mixed};
 }
 
-static char *join_path(ew_arena *arena, const char *folder, const char *name, size_t length)
-{
-    size_t start = strcmp(folder, ".") ? strlen(folder) : 0;
-    char *path = ew_arena_alloc(arena, start + length + 2, 1);
-    if (!path)
-        return NULL;
-    memcpy(path, folder, start); /* NOLINT(bugprone-not-null-terminated-result) */
-    if (start && path[start - 1] != '/')
-        path[start++] = '/';
-    memcpy(path + start, name, length);
-    path[start + length] = '\0';
-    return path;
-}
-
 static ew_status get_child(ew_entry **child, ew_entry *parent, const char *name, size_t length)
 {
     ew_tree *tree = parent->tree;
@@ -49,7 +35,7 @@ static ew_status get_child(ew_entry **child, ew_entry *parent, const char *name,
         return EW_OK;
     }
     const char *path;
-    EW_ALLOCATED(path, join_path(&tree->arena, parent->path, name, length));
+    EW_ALLOCATED(path, ew_path_join(&tree->arena, parent->path, (ew_bytes){name, length}));
     EW_NEW(*child, &tree->arena, 1);
     **child = (ew_entry){tree, parent, path + strlen(path) - length, path, .zip = parent->zip};
     EW_PUSH(parent->children, &tree->arena, *child);
@@ -134,14 +120,14 @@ static ew_status add_from_disk(ew_entry **child, ew_entry *folder, const char *n
     bool is_link = false;
     if (type == DT_UNKNOWN || type == DT_LNK) {
         char path[PATH_MAX];
-        struct stat facts;
+        struct stat info;
         if (snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)length, name) >= PATH_MAX ||
-            lstat(path, &facts))
+            lstat(path, &info))
             return EW_OK;
-        is_link = S_ISLNK(facts.st_mode);
-        if (is_link && stat(path, &facts))
+        is_link = S_ISLNK(info.st_mode);
+        if (is_link && stat(path, &info))
             return EW_OK;
-        type = IFTODT(facts.st_mode);
+        type = IFTODT(info.st_mode);
     }
     if (type != DT_REG && type != DT_DIR)
         return EW_OK;
@@ -270,16 +256,6 @@ const char *ew_entry_real_path(ew_entry *entry)
                                ? ""
                                : ew_arena_string(&entry->tree->arena, path, strlen(path));
     return entry->real_path;
-}
-
-const char *ew_path_under(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    if (!length || strncmp(path, folder, length) != 0)
-        return NULL;
-    if (path[length] == '/')
-        return path + length + 1;
-    return !path[length] || folder[length - 1] == '/' ? path + length : NULL;
 }
 
 ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top, const char *name)

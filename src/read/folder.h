@@ -57,9 +57,6 @@ ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top
 /* With links resolved; "" in a zip or on failure. NULL when memory runs out. */
 const char *ew_entry_real_path(ew_entry *entry);
 
-/* What is left of a path under a folder's, without a leading slash; NULL if it is elsewhere. */
-const char *ew_path_under(const char *path, const char *folder);
-
 /* The file on disk that holds an entry. */
 const char *ew_entry_disk_path(const ew_entry *entry);
 

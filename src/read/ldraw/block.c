@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "read/ldraw/parser.h"
 
-#include <resolv.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -134,17 +133,10 @@ void ew_parser_start_block(ew_parser *parser)
 /* Data that cannot be decoded is empty, which its user will find to be no image. */
 static ew_status decode_data(ew_parser *parser)
 {
-    size_t room = parser->base64.count;
-    size_t digits = 0;
-    for (size_t i = 0; i < room; i++)
-        digits += !ew_is_blank(parser->base64.items[i]);
-    for (; digits % 4; digits++) /* many programs leave the padding out */
-        EW_PUSH(parser->base64, parser->scratch, '=');
-    EW_PUSH(parser->base64, parser->scratch, '\0');
+    ew_bytes text = {parser->base64.items, parser->base64.count};
     char *data;
-    EW_ALLOCATED(data, ew_padded_alloc(parser->arena, room));
-    int size = b64_pton(parser->base64.items, (unsigned char *)data, room);
-    parser->now.block.data = (ew_bytes){data, size > 0 ? (size_t)size : 0};
+    EW_ALLOCATED(data, ew_padded_alloc(parser->arena, text.size));
+    parser->now.block.data = (ew_bytes){data, ew_base64_decode(data, text)};
     return EW_OK;
 }
 
