@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "scene/builder.h"
+#include "scene/camera.h"
 
 #include <string.h>
 
@@ -186,9 +187,7 @@ static const char *groups_fault(const ew_model *model)
 
 static bool step_is_sound(const ew_step *step)
 {
-    ew_affine turn = {0};
-    for (int r = 0; r < 3; r++)
-        memcpy(turn.row[r], step->rotation[r], sizeof step->rotation[r]);
+    ew_affine turn = ew_step_rotation(step);
     return step->turn <= EW_TURN_ABSOLUTE &&
            (step->turn == EW_TURN_NONE ? all_within(&turn, 12, MAX_STRETCH)
                                        : is_nearly_rigid(&turn));

@@ -8,7 +8,7 @@
 /* These name what is wrong, such as "placements", or return NULL. */
 const char *ew_mesh_fault(const ew_mesh *mesh);
 
-/* Takes the model's meshes as sound. Limits, bounds and totals are for scene/measure.h. */
+/* Takes the model's meshes as sound. Limits, bounds and totals are for ew_model_compute_totals. */
 const char *ew_model_fault(const ew_model *model);
 
 /* Whether it is UTF-8 and ends with a NUL. */

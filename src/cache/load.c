@@ -3,7 +3,6 @@
 #include "cache/index.h"
 #include "cache/pack.h"
 #include "scene/builder.h"
-#include "scene/measure.h"
 
 #include <string.h>
 
@@ -137,11 +136,10 @@ static ew_status check_and_measure(ew_model *model, loading *load)
     const char *fault = ew_model_fault(model);
     if (fault)
         return wrong(load, fault);
-    EW_TRY(ew_model_check_limits(model, &load->scratch, load->error));
     ew_group *groups;
     EW_NEW_COPY(groups, load->arena, model->groups, model->group_count);
     model->groups = groups;
-    return ew_model_measure(model, groups, &load->scratch, load->error);
+    return ew_model_compute_totals(model, groups, &load->scratch, load->error);
 }
 
 /* Format 1 has no flags, but a model's name tells what it was read from. */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/vec.h"
-#include "scene/measure.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -176,8 +175,7 @@ ew_status ew_builder_finish(ew_builder *builder, ew_error *error)
     model->step_count = (uint32_t)builder->steps.count;
     model->colors = builder->colors.items;
     model->color_count = (uint32_t)builder->colors.count;
-    EW_TRY(ew_model_check_limits(model, builder->arena, error));
-    EW_TRY(ew_model_measure(model, builder->groups.items, builder->arena, error));
+    EW_TRY(ew_model_compute_totals(model, builder->groups.items, builder->arena, error));
 
     if (ew_model_is_empty(model))
         EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, model->name, 0, NULL, "%s%s",

@@ -20,6 +20,11 @@ ew_arena *ew_model_arena(ew_model *model);
 /* Makes a model free another with itself, so that it may share the other's arrays. */
 void ew_model_adopt(ew_model *model, ew_model *other);
 
+/* Sets the model's totals and the AABBs of its groups, which are passed as writable. Refuses a
+ * model that passes the limits above, on which every traversal relies. */
+ew_status ew_model_compute_totals(ew_model *model, ew_group *groups, ew_arena *scratch,
+                                  ew_error *error);
+
 /* The section with that tag and size of item, or NULL. */
 const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
                                   size_t item_size);

@@ -4,7 +4,9 @@
 
 #include "base/vec.h"
 
-/* A point in the eye's space, to pixels from the top left and depth. */
+#include <string.h>
+
+/* Projects a point in eye space to pixels from the top left, with its depth as z. */
 static inline ew_vec3 ew_eye_to_screen(const ew_camera *camera, ew_vec3 point)
 {
     float factor = camera->ortho ? camera->focal : camera->focal / -point.z;
@@ -12,16 +14,24 @@ static inline ew_vec3 ew_eye_to_screen(const ew_camera *camera, ew_vec3 point)
                      0.5f * camera->height - factor * point.y, -point.z};
 }
 
-/* Points from a point of the model to the eye; not of unit length. */
+/* The view vector at a point of the model; not of unit length. */
 static inline ew_vec3 ew_toward_eye(const ew_camera *camera, ew_vec3 point)
 {
     return camera->ortho ? ew_scale(camera->direction, -1) : ew_sub(camera->eye, point);
 }
 
+static inline ew_affine ew_step_rotation(const ew_step *step)
+{
+    ew_affine rotation = {0};
+    for (int r = 0; r < 3; r++)
+        memcpy(rotation.row[r], step->rotation[r], sizeof step->rotation[r]);
+    return rotation;
+}
+
 /* The view from the front: its rows point right, up and to the eye. */
 ew_affine ew_front_view(ew_up up);
 
-/* ew_camera_fit, round what a step shows, or EW_EVERY_STEP. */
+/* ew_camera_fit, to what one step shows. The step may be EW_EVERY_STEP or EW_NONE. */
 ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
                              uint32_t step, const ew_view *view, ew_error *error);
 

@@ -23,17 +23,6 @@ ew_color ew_color_default(void)
     return grey;
 }
 
-ew_color ew_color_resolve(ew_color color, ew_color above)
-{
-    if (color.source == EW_COLOR_FIXED)
-        return color;
-    if (color.source == EW_COLOR_INHERITED)
-        return above;
-    if (above.source != EW_COLOR_FIXED)
-        return color;
-    return (ew_color){.face = above.edge, .edge = above.edge, .code = EW_CODE_EDGE};
-}
-
 static int compare_code(const void *code, const void *entry)
 {
     uint32_t a = *(const uint32_t *)code;

@@ -20,7 +20,14 @@ static inline ew_rgba ew_rgba_opaque(uint32_t rgb)
 ew_color ew_color_direct(ew_rgba face);
 
 /* What a colour becomes under a placement that has the colour `above`. */
-ew_color ew_color_resolve(ew_color color, ew_color above);
+static inline ew_color ew_color_resolve(ew_color color, ew_color above)
+{
+    if (color.source == EW_COLOR_INHERITED)
+        return above;
+    if (color.source == EW_COLOR_FIXED || above.source != EW_COLOR_FIXED)
+        return color;
+    return (ew_color){.face = above.edge, .edge = above.edge, .code = EW_CODE_EDGE};
+}
 
 ew_palette ew_palette_builtin(void);
 const ew_named_color *ew_palette_find(ew_palette palette, uint32_t code);

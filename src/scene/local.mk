@@ -5,11 +5,7 @@ libcore_la_SOURCES += \
 	src/scene/camera.h \
 	src/scene/color.c \
 	src/scene/color.h \
-	src/scene/extreme.c \
-	src/scene/extreme.h \
 	src/scene/inheritance.c \
-	src/scene/measure.c \
-	src/scene/measure.h \
 	src/scene/origin.c \
 	src/scene/origin.h \
 	src/scene/palette.c \
@@ -17,8 +13,11 @@ libcore_la_SOURCES += \
 	src/scene/placements.h \
 	src/scene/query.c \
 	src/scene/sheet.c \
+	src/scene/support.c \
+	src/scene/support.h \
 	src/scene/texture.c \
-	src/scene/texture.h
+	src/scene/texture.h \
+	src/scene/totals.c
 
 check_PROGRAMS += tests/check-instances
 tests_check_instances_LDADD = $(TEST_LIBS)

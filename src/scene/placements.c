@@ -31,6 +31,15 @@ struct ew_visit_counts {
     bool part_goes_on; /* the next mesh belongs to the last part */
 };
 
+bool ew_skip_all_but_parts(void *context, const ew_visit *parent, const ew_placement *placement)
+{
+    (void)context;
+    const ew_group *groups = parent->model->groups;
+    return !(placement->flags & EW_PLACES_GROUP) || parent->group != parent->part_group ||
+           groups[parent->group].kind != EW_GROUP_MODEL ||
+           groups[placement->target].kind == EW_GROUP_DETAIL;
+}
+
 static ew_status visit_group(const ew_visit *at, const ew_visitor *visitor)
 {
     return visitor->group ? visitor->group(visitor->context, at) : ew_visit_children(at, visitor);
@@ -45,7 +54,7 @@ ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor)
     ew_instance *instance = &child.instance;
     ew_placement_cursor cursor = ew_placements_in(model, group->group, group->step);
     for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
-        bool is_part = ew_places_part(group, placement);
+        bool is_part = !ew_skip_all_but_parts(NULL, group, placement);
         counts->part_goes_on &= !is_part;
         if (visitor->skips && visitor->skips(visitor->context, group, placement))
             continue;
@@ -60,6 +69,7 @@ ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor)
         instance->color = ew_color_resolve(model->colors[placement->color], group->instance.color);
         instance->mesh = is_group ? EW_NONE : placement->target;
         instance->part = counts->parts - counts->part_goes_on;
+        child.mesh = is_group ? NULL : &model->meshes[placement->target];
         child.group = is_group ? placement->target : group->group;
         child.part_group = is_part ? placement->target : group->part_group;
         child.index = counts->meshes;

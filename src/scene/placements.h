@@ -75,6 +75,7 @@ static inline const ew_placement *ew_next_placement(ew_placement_cursor *cursor)
 typedef struct {
     ew_instance instance; /* of a group: mesh is EW_NONE, and part is that of its first mesh */
     const ew_model *model;
+    const ew_mesh *mesh; /* NULL for a group */
     uint32_t group;      /* the group itself, or that which places the mesh */
     uint32_t part_group; /* the part that it belongs to, or the model in which it lies loose */
     uint32_t index;      /* how many meshes came before: its place in ew_flatten_step's list */
@@ -104,14 +105,8 @@ ew_status ew_visit_instances(const ew_model *model, const ew_selection *selectio
  * matrix, colour or step. */
 ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor);
 
-/* Whether a placement is a part or a submodel in its own right, and so no piece of its parent. */
-static inline bool ew_places_part(const ew_visit *parent, const ew_placement *placement)
-{
-    const ew_group *groups = parent->model->groups;
-    return placement->flags & EW_PLACES_GROUP && parent->group == parent->part_group &&
-           groups[parent->group].kind == EW_GROUP_MODEL &&
-           groups[placement->target].kind != EW_GROUP_DETAIL;
-}
+/* For `skips`: passes only the placements that are parts or submodels in their own right. */
+bool ew_skip_all_but_parts(void *context, const ew_visit *parent, const ew_placement *placement);
 
 /* ew_model_flatten, for any step. */
 ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model *model,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,11 @@ bool ew_model_is_empty(const ew_model *model)
 {
     const ew_totals *totals = &model->totals;
     return !(totals->area > 0) && !totals->lines && !totals->conditional_lines;
+}
+
+ew_selection ew_select_all(const ew_model *model)
+{
+    return (ew_selection){model->group_count - 1, EW_NONE, ew_color_default()};
 }
 
 uint32_t ew_model_find_group(const ew_model *model, const char *name)
@@ -43,33 +49,27 @@ uint32_t ew_model_find_group(const ew_model *model, const char *name)
 }
 
 typedef struct {
-    const ew_model *model;
     ew_arena arena;
-    ew_map positions;
+    ew_map numbers;
     EW_LIST(ew_part_count) parts;
 } inventory;
 
-static ew_status count_parts(inventory *found, uint32_t index, ew_color color)
+static ew_status count_parts(void *context, const ew_visit *at)
 {
-    const ew_model *model = found->model;
-    const ew_group *group = &model->groups[index];
-    if (group->kind == EW_GROUP_PART) {
-        ew_digest key = ew_digest_chain((ew_digest){group->name, 0}, &color, sizeof color);
-        const ew_value *known = ew_map_find(&found->positions, key);
-        if (known) {
-            found->parts.items[known->number].count++;
-            return EW_OK;
-        }
-        EW_PUSH(found->parts, &found->arena, (ew_part_count){model->text + group->name, color, 1});
-        return ew_map_put(&found->positions, &found->arena, key,
-                          (ew_value){found->parts.count - 1});
+    inventory *found = context;
+    const ew_group *group = &at->model->groups[at->group];
+    if (group->kind != EW_GROUP_PART)
+        return ew_visit_children(at,
+                                 &(ew_visitor){found, NULL, count_parts, ew_skip_all_but_parts});
+    ew_part_count part = {at->model->text + group->name, at->instance.color};
+    ew_digest key = ew_digest_chain((ew_digest){group->name, 0}, &part.color, sizeof part.color);
+    const ew_value *known = ew_map_find(&found->numbers, key);
+    size_t number = known ? known->number : found->parts.count;
+    if (!known) {
+        EW_PUSH(found->parts, &found->arena, part);
+        EW_TRY(ew_map_put(&found->numbers, &found->arena, key, (ew_value){number}));
     }
-    for (uint32_t i = 0; group->kind == EW_GROUP_MODEL && i < group->placements.count; i++) {
-        const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (placement->flags & EW_PLACES_GROUP)
-            EW_TRY(count_parts(found, placement->target,
-                               ew_color_resolve(model->colors[placement->color], color)));
-    }
+    found->parts.items[number].count++;
     return EW_OK;
 }
 
@@ -83,10 +83,12 @@ static int compare_parts(const void *left, const void *right)
     return order ? order : memcmp(&a->color, &b->color, sizeof a->color);
 }
 
-static ew_status list_parts(ew_part_count **parts, size_t *count, inventory *found)
+static ew_status list_parts(ew_part_count **parts, size_t *count, inventory *found,
+                            const ew_model *model)
 {
     EW_RESERVE(found->parts, &found->arena, 1);
-    EW_TRY(count_parts(found, found->model->group_count - 1, ew_color_default()));
+    ew_selection all = ew_select_all(model);
+    EW_TRY(ew_visit_instances(model, &all, &EW_IDENTITY, &(ew_visitor){found, NULL, count_parts}));
     *count = found->parts.count;
     EW_ALLOCATED(*parts, malloc((*count + 1) * sizeof **parts));
     memcpy(*parts, found->parts.items, *count * sizeof **parts);
@@ -96,8 +98,8 @@ static ew_status list_parts(ew_part_count **parts, size_t *count, inventory *fou
 
 ew_status ew_model_parts(ew_part_count **parts, size_t *count, const ew_model *model)
 {
-    inventory found = {.model = model};
-    ew_status status = list_parts(parts, count, &found);
+    inventory found = {0};
+    ew_status status = list_parts(parts, count, &found, model);
     ew_arena_free(&found.arena);
     return status;
 }

@@ -1,8 +1,8 @@
-/* Lays out four views: top and isometric above, front and side below. */
+/* Third-angle projection on one page: the top and isometric views above, front and side below. */
 #include "base/status.h"
 #include "scene/camera.h"
-#include "scene/extreme.h"
 #include "scene/placements.h"
+#include "scene/support.h"
 
 /* The least room between views, as a share of the page's shorter side. */
 #define GUTTER 0.06f
@@ -21,13 +21,15 @@ static const struct {
 static float extent(const ew_camera *camera, const ew_model *model, uint32_t group, uint32_t step,
                     int axis)
 {
-    ew_vec3 along = ew_affine_row(&camera->to_eye, axis);
-    return ew_dot(along, ew_sub(ew_group_extreme(model, group, step, along),
-                                ew_group_extreme(model, group, step, ew_scale(along, -1))));
+    ew_support_query high = {ew_affine_row(&camera->to_eye, axis), -INFINITY};
+    ew_support_query low = {ew_scale(high.direction, -1), -INFINITY};
+    ew_find_support(&high, model, group, step);
+    ew_find_support(&low, model, group, step);
+    return ew_dot(high.direction, ew_sub(high.point, low.point));
 }
 
 /* Moves what a camera shows to the right or down. */
-static void shift(ew_camera *camera, int axis, float pixels)
+static void pan(ew_camera *camera, int axis, float pixels)
 {
     float units = (axis ? -pixels : pixels) / camera->focal;
     camera->to_eye.row[axis][3] += units;
@@ -40,13 +42,13 @@ ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *mo
     uint32_t step = view->follow_steps ? EW_EVERY_STEP : EW_NONE;
     float cells[2][2] = {{0}}; /* the widths of the columns, and the heights of the rows */
     for (int i = 0; i < EW_SHEET_VIEWS; i++) {
-        ew_view one = ew_view_default();
-        one.width = view->width;
-        one.height = view->height;
-        one.latitude = layout[i].latitude;
-        one.longitude = layout[i].longitude;
-        one.ortho = true;
-        EW_TRY(ew_camera_fit_step(&cameras[i], model, group, step, &one, error));
+        ew_view cell_view = ew_view_default();
+        cell_view.width = view->width;
+        cell_view.height = view->height;
+        cell_view.latitude = layout[i].latitude;
+        cell_view.longitude = layout[i].longitude;
+        cell_view.ortho = true;
+        EW_TRY(ew_camera_fit_step(&cameras[i], model, group, step, &cell_view, error));
         for (int axis = 0; axis < 2; axis++) {
             float *cell = &cells[axis][layout[i].cell[axis]];
             *cell = ew_max(*cell, extent(&cameras[i], model, group, step, axis));
@@ -54,23 +56,23 @@ ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *mo
     }
     float page[] = {view->width, view->height};
     float gutter = GUTTER * ew_min(page[0], page[1]);
-    float most = FLT_MAX;
+    float max_scale = FLT_MAX;
     for (int axis = 0; axis < 2; axis++) {
         float room = ew_max(page[axis] - gutter - 2 * view->margin, page[axis] / 4);
-        most = ew_min(most, room / (cells[axis][0] + cells[axis][1]));
+        max_scale = ew_min(max_scale, room / (cells[axis][0] + cells[axis][1]));
     }
-    if (view->scale > most)
+    if (view->scale > max_scale)
         return EW_FAIL(error, EW_BAD_ARGUMENT,
                        "the sheet holds the model at no more than %.3g of that scale",
-                       most / view->scale);
-    float scale = view->scale > 0 ? view->scale : most < FLT_MAX ? most : 1;
+                       max_scale / view->scale);
+    float scale = view->scale > 0 ? view->scale : max_scale < FLT_MAX ? max_scale : 1;
     for (int i = 0; i < EW_SHEET_VIEWS; i++) {
         cameras[i].focal = scale;
         for (int axis = 0; axis < 2; axis++) {
             float spare = page[axis] - 2 * view->margin - scale * (cells[axis][0] + cells[axis][1]);
             int cell = layout[i].cell[axis];
             float offset = (scale * cells[axis][!cell] + ew_max(gutter, spare / 3)) / 2;
-            shift(&cameras[i], axis, cell ? offset : -offset);
+            pan(&cameras[i], axis, cell ? offset : -offset);
         }
     }
     return EW_OK;
