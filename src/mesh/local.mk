@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/mesh/adjacency.c \
+	src/mesh/adjacency.h \
 	src/mesh/assemble.c \
 	src/mesh/bake.c \
 	src/mesh/bake.h \
@@ -13,3 +15,6 @@ libcore_la_SOURCES += \
 	src/mesh/split.h \
 	src/mesh/weld.c \
 	src/mesh/weld.h
+
+check_PROGRAMS += tests/check-adjacency
+tests_check_adjacency_LDADD = $(TEST_LIBS)

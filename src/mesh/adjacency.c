@@ -1,0 +1,195 @@
+/* Two counting sorts: half-edges by their lower point, and then by edge. Between them, one pass
+ * over each point's row numbers its edges, with a table indexed by the higher point. */
+#include "mesh/adjacency.h"
+
+#include "base/vec.h"
+
+#include <assert.h>
+
+/* A point with more edges than this, such as the apex of a fine cone, is searched by bisection. */
+#define LONG_ROW 128
+
+typedef struct {
+    uint32_t key; /* the higher point, and later the edge */
+    uint32_t half_edge;
+} row_entry;
+
+/* Advances the cursor of each half-edge's lower point, and stores it there if `rows` is given. */
+static inline __attribute__((always_inline)) void scatter_list(row_entry *rows, uint32_t *cursors,
+                                                               ew_primitives list, uint32_t corners,
+                                                               const uint32_t *point_of,
+                                                               uint32_t first)
+{
+    uint32_t sides = corners == 2 ? 1 : corners;
+    for (size_t i = 0; i < list.count; i++, first += sides) {
+        const uint32_t *vertex = (const uint32_t *)((const char *)list.items + i * list.item_size);
+        uint32_t point[4];
+#pragma GCC unroll 4
+        for (uint32_t k = 0; k < corners; k++)
+            point[k] = point_of ? point_of[vertex[k]] : vertex[k];
+        if (corners == 3 && (point[0] == point[1] || point[1] == point[2] || point[2] == point[0]))
+            continue;
+#pragma GCC unroll 4
+        for (uint32_t k = 0; k < sides; k++) {
+            uint32_t a = point[k], b = point[(k + 1) % corners];
+            if (a == b)
+                continue;
+            uint32_t slot = cursors[a < b ? a : b]++;
+            if (rows)
+                rows[slot] = (row_entry){a < b ? b : a, first + k};
+        }
+    }
+}
+
+static size_t half_edge_count(ew_primitives list)
+{
+    return list.corners == 2 ? list.count : list.corners * list.count;
+}
+
+static inline __attribute__((always_inline)) void scatter(row_entry *rows, uint32_t *cursors,
+                                                          const ew_primitives *lists, size_t count,
+                                                          const uint32_t *point_of)
+{
+    for (size_t i = 0, first = 0; i < count; first += half_edge_count(lists[i++])) {
+        if (lists[i].corners == 2)
+            scatter_list(rows, cursors, lists[i], 2, point_of, (uint32_t)first);
+        else if (lists[i].corners == 3)
+            scatter_list(rows, cursors, lists[i], 3, point_of, (uint32_t)first);
+        else
+            scatter_list(rows, cursors, lists[i], 4, point_of, (uint32_t)first);
+    }
+}
+
+/* On entry, `first_edge` holds where each row ends. `edge_to` is zeroed, and then holds the latest
+ * edge to each point, plus 1. There is no branch on whether an edge is new: it is unpredictable. */
+static void group_by_edge(ew_adjacency *adjacency, row_entry *rows, uint32_t *edge_to)
+{
+    uint32_t *sizes = adjacency->first_half_edge;
+    uint32_t count = 0, i = 0;
+    for (uint32_t p = 0; p < adjacency->point_count; p++) {
+        uint32_t end = adjacency->first_edge[p], first = count;
+        adjacency->first_edge[p] = first;
+        for (; i < end; i++) {
+            uint32_t high = rows[i].key, known = edge_to[high];
+            uint32_t is_new = known <= first;
+            sizes[count] = 0;
+            adjacency->high_point[count] = high;
+            count += is_new;
+            edge_to[high] = known += (count - known) & -is_new;
+            rows[i].key = known - 1;
+            sizes[known - 1]++;
+        }
+    }
+    adjacency->first_edge[adjacency->point_count] = adjacency->edge_count = count;
+    sizes[count] = 0;
+    for (uint32_t e = 0, sum = 0; e <= count; e++)
+        sizes[e] = sum += sizes[e];
+    while (i-- > 0)
+        adjacency->half_edges[--sizes[rows[i].key]] = rows[i].half_edge;
+}
+
+static ew_status sort_long_rows(ew_adjacency *adjacency, ew_arena *arena)
+{
+    for (uint32_t p = 0; p < adjacency->point_count; p++) {
+        uint32_t first = adjacency->first_edge[p], end = adjacency->first_edge[p + 1];
+        if (end - first <= LONG_ROW)
+            continue;
+        if (!adjacency->sorted_edges)
+            EW_NEW(adjacency->sorted_edges, arena, adjacency->edge_count);
+        for (uint32_t e = first; e < end; e++)
+            adjacency->sorted_edges[e] = (ew_keyed){adjacency->high_point[e], e};
+        EW_TRY(ew_sort_keyed(adjacency->sorted_edges + first, end - first, arena));
+    }
+    return EW_OK;
+}
+
+ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists, size_t list_count,
+                             const uint32_t *point_of, uint32_t point_count, ew_arena *arena)
+{
+    *adjacency = (ew_adjacency){point_of, point_count};
+    size_t total = 0;
+    for (const ew_primitives *list = lists; list < lists + list_count; list++) {
+        assert(list->corners == 2 ||
+               ((list->corners == 3 || list->corners == 4) && total == adjacency->first_line));
+        total += half_edge_count(*list);
+        if (total >= EW_NONE)
+            return EW_NO_MEMORY;
+        if (list->corners > 2)
+            adjacency->first_line = (uint32_t)total;
+    }
+    EW_NEW_ZEROED(adjacency->first_edge, arena, (size_t)point_count + 1);
+    EW_NEW(adjacency->high_point, arena, total);
+    EW_NEW(adjacency->first_half_edge, arena, total + 1);
+    EW_NEW(adjacency->half_edges, arena, total);
+
+    ew_mark mark = ew_arena_mark(arena);
+    row_entry *rows;
+    uint32_t *edge_to, *cursors = adjacency->first_edge;
+    EW_NEW(rows, arena, total);
+    EW_NEW_ZEROED(edge_to, arena, point_count);
+    scatter(NULL, cursors + 1, lists, list_count, point_of);
+    for (uint32_t p = 0; p < point_count; p++)
+        cursors[p + 1] += cursors[p];
+    scatter(rows, cursors, lists, list_count, point_of);
+    group_by_edge(adjacency, rows, edge_to);
+    ew_arena_rewind(arena, mark);
+    return sort_long_rows(adjacency, arena);
+}
+
+uint32_t ew_adjacency_find(const ew_adjacency *adjacency, uint32_t a, uint32_t b)
+{
+    uint32_t low = a < b ? a : b, high = a < b ? b : a;
+    uint32_t first = adjacency->first_edge[low], count = adjacency->first_edge[low + 1] - first;
+    if (count > LONG_ROW) {
+        const ew_keyed *found = adjacency->sorted_edges + first;
+        for (; count > 1; count -= count / 2)
+            found += found[count / 2].key <= high ? count / 2 : 0;
+        return found->key == high ? found->value : EW_NONE;
+    }
+    for (uint32_t e = first; e < first + count; e++)
+        if (adjacency->high_point[e] == high)
+            return e;
+    return EW_NONE;
+}
+
+ew_status ew_mesh_adjacency(ew_adjacency *adjacency, const ew_mesh *mesh, ew_arena *arena)
+{
+    ew_weld points;
+    EW_TRY(ew_mesh_points(&points, mesh, arena));
+    return ew_adjacency_build(adjacency, &EW_PRIMITIVES(mesh->triangles, mesh->triangle_count, 3),
+                              1, points.welded, points.count, arena);
+}
+
+ew_status ew_instances_are_closed(bool *closed, const ew_mesh *meshes, const ew_instance *instances,
+                                  size_t count, ew_arena *scratch)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    EW_LIST(ew_vec3) positions = {0};
+    EW_LIST(ew_triangle) triangles = {0};
+    for (const ew_instance *instance = instances; instance < instances + count; instance++) {
+        const ew_mesh *mesh = &meshes[instance->mesh];
+        uint32_t base = (uint32_t)positions.count;
+        EW_RESERVE(positions, scratch, mesh->vertex_count);
+        EW_RESERVE(triangles, scratch, mesh->triangle_count);
+        for (uint32_t v = 0; v < mesh->vertex_count; v++)
+            positions.items[positions.count++] =
+                ew_transform(&instance->matrix, mesh->positions[v]);
+        for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+            const uint32_t *v = mesh->triangles[t].vertex;
+            triangles.items[triangles.count++] =
+                (ew_triangle){{base + v[0], base + v[1], base + v[2]}};
+        }
+        if (positions.count >= EW_NONE || triangles.count >= EW_NONE)
+            return EW_NO_MEMORY;
+    }
+    ew_mesh whole = {positions.items, .triangles = triangles.items,
+                     .vertex_count = (uint32_t)positions.count,
+                     .triangle_count = (uint32_t)triangles.count};
+    ew_adjacency adjacency;
+    EW_TRY(ew_mesh_adjacency(&adjacency, &whole, scratch));
+    *closed = true;
+    for (uint32_t e = 0; *closed && e < adjacency.edge_count; e++)
+        *closed = ew_adjacency_edge(&adjacency, e).face_count % 2 == 0;
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
