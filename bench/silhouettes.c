@@ -81,8 +81,7 @@ int main(int argc, char **argv)
     must(ew_cameras_fit(&cameras, &count, model, model->group_count - 1, &view, &error));
     ew_contour_finder *finder;
     must(ew_contour_finder_new(&finder, model));
-    if (!strcmp(argv[3], "scan"))
-        ew_contour_finder_scan_all(finder);
+    finder->brute_force = !strcmp(argv[3], "scan");
 
     printf("{\"found\": %g, ", seconds_per_view(&edges, finder, cameras, count, false));
     printf("\"chained\": %g, ", seconds_per_view(&edges, finder, cameras, count, true));

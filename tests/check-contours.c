@@ -146,7 +146,7 @@ START_TEST(trees_and_reused_frames_miss_nothing)
     bool ortho = _i & 1, smooth = _i & 2;
     const ew_model *model = load_turned(2, 64, 0.025f);
     ew_contour_finder *quick = new_finder(model), *plain = new_finder(model);
-    ew_contour_finder_scan_all(plain);
+    plain->brute_force = true;
     const ew_search *search =
         &quick->searches[0][smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS].search;
     uint64_t seed = 11;

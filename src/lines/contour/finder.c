@@ -38,14 +38,6 @@ void ew_contour_finder_free(ew_contour_finder *finder)
     ew_arena_free(&finder->arena);
 }
 
-void ew_contour_finder_scan_all(ew_contour_finder *finder)
-{
-    finder->scans_all = true;
-    for (uint32_t mesh = 0; mesh < finder->model->mesh_count; mesh++)
-        for (int set = 0; set < EW_ITEM_SETS; set++)
-            finder->searches[mesh][set].uses = 0;
-}
-
 ew_contour_query ew_contour_query_of(const ew_camera *camera, uint32_t group, bool smooth)
 {
     return (ew_contour_query){camera->ortho ? ew_scale(camera->direction, -1) : camera->eye, group,
@@ -88,7 +80,7 @@ static ew_status start_search(ew_search *search, ew_contour_finder *finder, cons
                               ew_item_set set, ew_error *error)
 {
     ew_cone_tree stored;
-    if (set == EW_ALL_PAIRS && !finder->scans_all && ew_stored_tree(&stored, mesh))
+    if (set == EW_ALL_PAIRS && !finder->brute_force && ew_stored_tree(&stored, mesh))
         return ew_search_resume(search, mesh, &stored, &finder->arena, error);
     uint32_t *sources;
     size_t count = 0;
@@ -116,7 +108,7 @@ ew_status ew_finder_search(ew_search **search, ew_contour_finder *finder, uint32
         EW_TRY(start_search(*search, finder, &finder->model->meshes[mesh], set, error));
     lazy->uses++;
     const ew_cone_tree *tree = &lazy->search.tree;
-    if (wants_tree && !finder->scans_all && !tree->clustered &&
+    if (wants_tree && !finder->brute_force && !tree->clustered &&
         tree->seed_count >= EW_LEAST_FOR_TREE)
         return ew_search_grow_tree(*search, &finder->arena, &finder->scratch);
     return EW_OK;
@@ -223,7 +215,7 @@ ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
     EW_TRY(ew_finder_begin(finder, query, error));
     ew_chains chains;
     size_t index = ew_stored_view_find(finder->model, query);
-    if (index != SIZE_MAX && !finder->scans_all)
+    if (index != SIZE_MAX && !finder->brute_force)
         EW_TRY(ew_stored_chains(&chains, finder, index, error));
     else
         EW_TRY(ew_finder_chain(&chains, finder, query, error));

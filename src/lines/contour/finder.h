@@ -43,7 +43,7 @@ struct ew_contour_finder {
     size_t instance_count, count_with_transients; /* those of the finished group come first */
     uint32_t group;
     uint32_t *loose_ends; /* for each vertex of any mesh: EW_NONE, except while chaining */
-    bool scans_all;
+    bool brute_force;     /* for tests, which set it before the first query: use no tree or cache */
 };
 
 /* Starts a query: checks it, frees the last results and flattens its group. */
