@@ -3,23 +3,23 @@
 #define EW_WRITE_COORDINATES_H
 
 #include "base/double3.h"
-#include "write/sink.h"
+#include "write/buffered_writer.h"
 
 typedef struct {
     double scale;
     ew_double3 origin; /* as the file has it */
     bool has_origin;
-    int decimals; /* those that the model's floats can fill */
+    int decimals; /* as many as the model's floats hold */
 } ew_coordinates;
 
-/* `reach` bounds the model's own coordinates. */
-static inline ew_coordinates ew_coordinates_of(ew_double3 origin, double scale, double reach)
+/* `magnitude` bounds the model's own coordinates. */
+static inline ew_coordinates ew_coordinates_of(ew_double3 origin, double scale, double magnitude)
 {
     origin = d3_scale(origin, scale);
-    double digits = d_min(FLT_DIG + 1 - ceil(log10(reach * scale)),
+    double digits = d_min(FLT_DIG + 1 - ceil(log10(magnitude * scale)),
                           DBL_DIG + 1 - ceil(log10(d3_largest(origin))));
     return (ew_coordinates){scale, origin, d3_largest(origin) != 0,
-                            (int)d_min(d_max(digits, 0), EW_MOST_DECIMALS)};
+                            (int)d_min(d_max(digits, 0), EW_MAX_DECIMALS)};
 }
 
 static inline ew_double3 ew_file_point(const ew_coordinates *coordinates, ew_vec3 point)
@@ -33,7 +33,7 @@ static inline char *ew_put_coordinate(char *to, double value, int decimals)
                                               : ew_put_double(to, value, decimals);
 }
 
-/* The model's own numbers are written so that they read back the same. */
+/* With no scale or origin, the text round-trips to the model's own floats. */
 static inline char *ew_put_position(char *to, const ew_coordinates *coordinates, ew_vec3 point,
                                     char separator)
 {

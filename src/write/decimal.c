@@ -1,5 +1,8 @@
+/* Digits are made eight at a time in one 64-bit word (SWAR). A float gets the fewest decimals, from
+ * a first guess, that keep it within half an ULP. */
 #include "write/decimal.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -54,7 +57,7 @@ static inline char *put_scaled(char *to, bool negative, uint64_t scaled)
     return fraction ? to + 9 - __builtin_clzll(fraction) / 8 : to;
 }
 
-/* Rounds to the first of so many decimals, or of up to two more, that stays within the slack.
+/* Rounds to the fewest decimals, from `decimals` up, at which the error is below the slack.
  * Returns hundred-millionths, or 0 if eight decimals do not do. */
 static inline uint64_t round_within(double size, double slack, int decimals)
 {
@@ -115,6 +118,7 @@ char *ew_put_fixed(char *to, double value, int decimals)
 
 char *ew_put_double(char *to, double value, int decimals)
 {
+    assert(decimals >= 0 && decimals <= EW_MAX_DECIMALS);
     double scaled = fabs(value);
     for (int left = decimals; left > 0; left -= 9)
         scaled *= tens[left < 9 ? left : 9];

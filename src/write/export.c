@@ -1,66 +1,29 @@
+/* Export: picks the writer, and the unit and up axis that are usual for its format. */
 #include "write/export.h"
 
 #include "mesh/weld.h"
 #include "scene/camera.h"
-#include "scene/placements.h"
 
-typedef struct {
-    ew_exporter *exporter;
-    ew_instance_visitor *visit;
-    void *context;
-    const char *object; /* that has begun, and has had no mesh yet */
-} walker;
-
-static ew_status walk(walker *at, const ew_selection *selection, const ew_affine *matrix,
-                      bool is_in_part)
+ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, uint32_t index,
+                           ew_point_users users)
 {
-    const ew_model *model = at->exporter->model;
-    const ew_group *group = &model->groups[selection->group];
-    if (!is_in_part)
-        at->object = model->text + group->name;
-    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
-    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
-        ew_instance instance = {ew_affine_multiply(matrix, &placement->matrix),
-                                ew_color_resolve(model->colors[placement->color], selection->color),
-                                placement->target};
-        if (!(placement->flags & EW_PLACES_GROUP)) {
-            EW_TRY(at->visit(at->context, &instance, at->object));
-            EW_TRY(ew_sink_status(&at->exporter->sink, at->exporter->error));
-            at->object = NULL;
-            continue;
-        }
-        bool joins = is_in_part || group->kind != EW_GROUP_MODEL ||
-                     model->groups[placement->target].kind == EW_GROUP_DETAIL;
-        EW_TRY(walk(at, &(ew_selection){placement->target, EW_NONE, instance.color},
-                    &instance.matrix, joins));
-        if (!joins)
-            at->object = model->text + group->name;
-    }
-    return EW_OK;
-}
-
-ew_status ew_export_each_in(ew_exporter *exporter, const ew_selection *selection,
-                            const ew_affine *matrix, ew_instance_visitor *visit, void *context)
-{
-    return walk(&(walker){exporter, visit, context}, selection, matrix, false);
-}
-
-ew_status ew_export_each(ew_exporter *exporter, ew_instance_visitor *visit, void *context)
-{
-    return ew_export_each_in(exporter, &exporter->selection, &exporter->turn, visit, context);
-}
-
-static ew_status gather_points(ew_point_set *set, ew_exporter *exporter, const ew_mesh *mesh,
-                               const uint32_t *vertices, size_t count)
-{
+    const ew_mesh *mesh = &exporter->model->meshes[index];
+    if (!exporter->point_sets)
+        EW_NEW_ZEROED(exporter->point_sets, &exporter->arena, exporter->model->mesh_count);
+    ew_point_set *set = &exporter->point_sets[index][users];
+    *result = set;
+    bool of_edges = users == EW_OF_EDGES;
+    size_t count = of_edges ? 2 * (size_t)mesh->edge_count : 3 * (size_t)mesh->triangle_count;
+    if (set->count || !count)
+        return EW_OK;
+    const uint32_t *vertices =
+        of_edges ? (const uint32_t *)mesh->edges : (const uint32_t *)mesh->triangles;
     ew_mark mark = ew_arena_mark(&exporter->scratch);
     ew_weld weld;
-    EW_TRY(ew_weld_points(&weld, mesh->positions, count ? mesh->vertex_count : 0, 0,
-                          &exporter->scratch));
+    EW_TRY(ew_weld_points(&weld, mesh->positions, mesh->vertex_count, 0, &exporter->scratch));
     uint32_t *numbers;
     EW_NEW(numbers, &exporter->scratch, weld.count);
     memset(numbers, 0xFF, weld.count * sizeof *numbers);
-    *set = (ew_point_set){0};
     EW_NEW(set->points, &exporter->arena, weld.count);
     EW_NEW(set->of_vertex, &exporter->arena, mesh->vertex_count);
     for (size_t i = 0; i < count; i++) {
@@ -73,39 +36,6 @@ static ew_status gather_points(ew_point_set *set, ew_exporter *exporter, const e
     }
     ew_arena_rewind(&exporter->scratch, mark);
     return EW_OK;
-}
-
-static ew_status find_points(const ew_point_set **set, ew_exporter *exporter, uint32_t index,
-                             bool of_edges)
-{
-    uint32_t which[2] = {index, of_edges};
-    ew_digest key = ew_digest_of(which, sizeof which);
-    const ew_value *known = ew_map_find(&exporter->point_sets, key);
-    if (known) {
-        *set = known->pointer;
-        return EW_OK;
-    }
-    const ew_mesh *mesh = &exporter->model->meshes[index];
-    ew_point_set *made;
-    EW_NEW(made, &exporter->arena, 1);
-    if (of_edges)
-        EW_TRY(gather_points(made, exporter, mesh, (const uint32_t *)mesh->edges,
-                             2 * (size_t)mesh->edge_count));
-    else
-        EW_TRY(gather_points(made, exporter, mesh, (const uint32_t *)mesh->triangles,
-                             3 * (size_t)mesh->triangle_count));
-    *set = made;
-    return ew_map_put(&exporter->point_sets, &exporter->arena, key, (ew_value){.pointer = made});
-}
-
-ew_status ew_face_points(const ew_point_set **set, ew_exporter *exporter, uint32_t mesh)
-{
-    return find_points(set, exporter, mesh, false);
-}
-
-ew_status ew_edge_points(const ew_point_set **set, ew_exporter *exporter, uint32_t mesh)
-{
-    return find_points(set, exporter, mesh, true);
 }
 
 char *ew_put_hex_color(char *to, ew_rgba color)
@@ -137,7 +67,7 @@ static double to_seven_digits(float value)
     return rint(value * power) / power;
 }
 
-/* A GLB is turned and scaled by its root node, whatever is known of the model. */
+/* A GLB is rotated and scaled by its root node, whatever is known of the model. */
 static void choose_coordinates(ew_exporter *exporter)
 {
     static const struct {
@@ -152,11 +82,11 @@ static void choose_coordinates(ew_exporter *exporter)
     bool is_glb = format == EW_FORMAT_GLB;
     bool may_change = format != EW_FORMAT_JSON && !exporter->options.keep_coordinates;
     bool scales = is_glb || (may_change && !(model->flags & EW_UNIT_ASSUMED));
-    exporter->turn = EW_IDENTITY;
+    exporter->rotation = EW_IDENTITY;
     if (scales || (may_change && !(model->flags & EW_UP_ASSUMED))) {
         ew_affine from = ew_front_view(model->up), to = ew_front_view(conventions[format].up);
         to = ew_affine_inverse(&to);
-        exporter->turn =
+        exporter->rotation =
             model->up == conventions[format].up ? EW_IDENTITY : ew_affine_multiply(&to, &from);
     }
     double scale =
@@ -164,7 +94,7 @@ static void choose_coordinates(ew_exporter *exporter)
     ew_box bounds = model->groups[exporter->selection.group].bounds;
     ew_double3 origin = ew_model_group_origin(model, exporter->selection.group);
     exporter->coordinates =
-        ew_coordinates_of(d3_transform_vector(&exporter->turn, origin), scale,
+        ew_coordinates_of(d3_transform_vector(&exporter->rotation, origin), scale,
                           ew_box_is_empty(bounds) ? 1 : ew_box_magnitude(bounds));
 }
 
@@ -180,9 +110,9 @@ static ew_status run(ew_exporter *exporter, FILE *stream)
     if (exporter->selection.group >= exporter->model->group_count)
         return EW_FAIL(exporter->error, EW_BAD_ARGUMENT, "the model has no such group");
     choose_coordinates(exporter);
-    EW_TRY(ew_sink_start(&exporter->sink, stream, &exporter->arena));
+    EW_TRY(ew_writer_start(&exporter->out, stream, &exporter->arena, exporter->error));
     EW_TRY(writers[exporter->options.format](exporter));
-    return ew_sink_finish(&exporter->sink, exporter->error);
+    return ew_writer_finish(&exporter->out);
 }
 
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,

@@ -5,12 +5,13 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "scene/color.h"
+#include "scene/placements.h"
 #include "write/coordinates.h"
 
-/* The points that some of a mesh's vertices stand on, each once. */
+/* The welded points of a mesh's triangles or of its edges, in order of first use. */
 typedef struct {
     ew_vec3 *points;
-    uint32_t *of_vertex; /* holds only for those vertices */
+    uint32_t *of_vertex; /* set only for the vertices that those use */
     uint32_t count;
 } ew_point_set;
 
@@ -19,53 +20,54 @@ typedef struct {
     ew_selection selection;
     ew_export_options options;
     ew_error *error;
-    ew_affine turn; /* to the up axis of the file; the coordinates follow it */
+    ew_affine rotation; /* to the up axis of the file; applied before the coordinates */
     ew_coordinates coordinates;
-    ew_sink sink;
-    ew_arena arena;   /* lasts to the end */
-    ew_arena scratch; /* may be rewound by whoever marks it */
-    ew_map point_sets, bitmaps;
+    ew_buffered_writer out;
+    ew_arena arena;                /* lasts to the end */
+    ew_arena scratch;              /* may be rewound by whoever marks it */
+    ew_point_set (*point_sets)[2]; /* of each mesh's triangles and edges; made at first use */
+    ew_map decals;
     size_t texture_pixels;
 } ew_exporter;
 
-/* `object` is NULL, but for the first mesh of a part or of a run of loose meshes: then it names
- * the part, or the model that they are in. */
-typedef ew_status ew_instance_visitor(void *context, const ew_instance *instance,
-                                      const char *object);
+/* Visits the meshes of the selection, rotated for the file. A function that writes should return
+ * ew_writer_status, so that a failed output ends the export early. */
+static inline ew_status ew_export_each(ew_exporter *exporter, ew_visit_function *mesh,
+                                       void *context)
+{
+    return ew_visit_instances(exporter->model, &exporter->selection, &exporter->rotation,
+                              &(ew_visitor){context, mesh});
+}
 
-/* Visits the meshes of the selection, turned for the file, and stops early if the output has
- * failed. */
-ew_status ew_export_each(ew_exporter *exporter, ew_instance_visitor *visit, void *context);
+typedef enum {
+    EW_OF_TRIANGLES,
+    EW_OF_EDGES
+} ew_point_users;
 
-/* The same for any selection, under a matrix. */
-ew_status ew_export_each_in(ew_exporter *exporter, const ew_selection *selection,
-                            const ew_affine *matrix, ew_instance_visitor *visit, void *context);
+ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, uint32_t index,
+                           ew_point_users users);
 
-/* The points of a mesh's triangles, or of its edges. They are found once. */
-ew_status ew_face_points(const ew_point_set **set, ew_exporter *exporter, uint32_t mesh);
-ew_status ew_edge_points(const ew_point_set **set, ew_exporter *exporter, uint32_t mesh);
+/* Whether a GLB or an OBJ has geometry for a run. */
+static inline bool ew_exports_run(const ew_exporter *exporter, const ew_run *run)
+{
+    return run->triangles.count || (run->edges.count && !exporter->options.no_lines);
+}
 
 #define EW_COLOR_NAME_SIZE 64
 
-/* Its name in the palette, if it has one, and its digits: letters, digits and underscores only. */
+/* Its name in the palette, if any, then its hex value: letters, digits and underscores only. */
 void ew_color_name(char name[EW_COLOR_NAME_SIZE], const ew_model *model, ew_color color);
 
 /* RRGGBB, and AA if it is not opaque. */
 char *ew_put_hex_color(char *to, ew_rgba color);
-
-/* The colour of the creases and pairs of a run whose material has come to this colour. */
-static inline ew_rgba ew_line_color(const ew_run *run, ew_color color)
-{
-    return run->triangles.count ? color.edge : color.face;
-}
 
 static inline bool ew_refracts(float ior, ew_rgba color)
 {
     return ior >= 1 && color.a < 255;
 }
 
-/* Wound so that it keeps its front under a matrix that mirrors. */
-static inline ew_triangle ew_wound(ew_triangle triangle, bool mirrors)
+/* Reverses the winding under a matrix that mirrors, so that the front face stays the front. */
+static inline ew_triangle ew_keep_winding(ew_triangle triangle, bool mirrors)
 {
     const uint32_t *v = triangle.vertex;
     return mirrors ? (ew_triangle){{v[0], v[2], v[1]}} : triangle;

@@ -1,9 +1,8 @@
-/* The nodes and the container of a GLB. A submodel is a node with children; a part is a node with a
- * mesh, as is all that a submodel draws by itself. */
+/* Binary glTF 2.0: the node hierarchy and the container. A part is a node with a mesh. A submodel
+ * is a node with children, and with a mesh for what it draws by itself. */
 #include "write/glb.h"
 
 #include "mesh/split.h"
-#include "scene/placements.h"
 
 /* The file's length has 32 bits. */
 #define MAX_BINARY_BYTES 4000000000u
@@ -41,8 +40,8 @@ ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, siz
     json_t *made = json_pack("{s:i,s:I,s:I}", "buffer", 0, "byteOffset",
                              (json_int_t)writer->binary_size, "byteLength", (json_int_t)size);
     EW_TRY(ew_glb_append(view, writer, GLB_VIEWS, made));
-    if (target && json_object_set_new(made, "target", json_integer(target)))
-        return EW_NO_MEMORY;
+    if (target)
+        EW_TRY(ew_glb_set(made, "target", json_integer(target)));
     EW_PUSH(writer->pieces, &writer->exporter->arena, (ew_bytes){bytes, size});
     writer->binary_size += size + padding_of(size);
     return EW_OK;
@@ -50,11 +49,11 @@ ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, siz
 
 /* ---- Nodes ---- */
 
-/* Of a matrix that only turns, as x, y, z, w. Each product of two components is a sum of entries;
- * those with the largest component are the most exact. */
-static void quaternion_of(double q[4], const ew_affine *turn)
+/* The quaternion x, y, z, w of a rotation matrix, by Shepperd's method: each product of two
+ * components is a sum of entries, and those with the largest component are the most exact. */
+static void quaternion_of(double q[4], const ew_affine *rotation)
 {
-    const float(*m)[4] = turn->row;
+    const float(*m)[4] = rotation->row;
     const double products[4][4] = {{1.0 + m[0][0] - m[1][1] - m[2][2], m[0][1] + m[1][0],
                                     m[0][2] + m[2][0], m[2][1] - m[1][2]},
                                    {m[0][1] + m[1][0], 1.0 - m[0][0] + m[1][1] - m[2][2],
@@ -76,9 +75,7 @@ static ew_status set_vector(json_t *node, const char *key, ew_vec3 value, float 
 {
     if (ew_same_point(value, (ew_vec3){usual, usual, usual}))
         return EW_OK;
-    return json_object_set_new(node, key, json_pack("[fff]", value.x, value.y, value.z))
-               ? EW_NO_MEMORY
-               : EW_OK;
+    return ew_glb_set(node, key, json_pack("[fff]", value.x, value.y, value.z));
 }
 
 static ew_status set_transform(json_t *node, ew_affine rigid, ew_vec3 scale)
@@ -90,11 +87,15 @@ static ew_status set_transform(json_t *node, ew_affine rigid, ew_vec3 scale)
     }
     double q[4];
     quaternion_of(q, &rigid);
-    if ((q[0] != 0 || q[1] != 0 || q[2] != 0) &&
-        json_object_set_new(node, "rotation", json_pack("[ffff]", q[0], q[1], q[2], q[3])))
-        return EW_NO_MEMORY;
+    if (q[0] != 0 || q[1] != 0 || q[2] != 0)
+        EW_TRY(ew_glb_set(node, "rotation", json_pack("[ffff]", q[0], q[1], q[2], q[3])));
     EW_TRY(set_vector(node, "translation", ew_affine_column(&rigid, 3), 0));
     return set_vector(node, "scale", scale, 1);
+}
+
+static const char *name_of(const ew_visit *group)
+{
+    return group->model->text + group->model->groups[group->group].name;
 }
 
 /* The parent is NULL for the root. */
@@ -105,9 +106,8 @@ static ew_status add_node(json_t **node, glb_writer *writer, json_t *parent, con
     EW_TRY(ew_glb_append(&index, writer, GLB_NODES, *node));
     if (!parent)
         return EW_OK;
-    if (!json_object_get(parent, "children") &&
-        json_object_set_new(parent, "children", json_array()))
-        return EW_NO_MEMORY;
+    if (!json_object_get(parent, "children"))
+        EW_TRY(ew_glb_set(parent, "children", json_array()));
     return json_array_append_new(json_object_get(parent, "children"), json_integer(index))
                ? EW_NO_MEMORY
                : EW_OK;
@@ -120,97 +120,53 @@ typedef struct {
     EW_LIST(ew_instance) instances;
 } instance_list;
 
-static ew_status list_instance(void *context, const ew_instance *instance, const char *object)
+static ew_status list_instance(void *context, const ew_visit *at)
 {
-    (void)object;
     instance_list *list = context;
-    EW_PUSH(list->instances, list->arena, *instance);
+    EW_PUSH(list->instances, list->arena, at->instance);
     return EW_OK;
 }
 
-static bool has_own_node(const ew_model *model, const ew_group *group,
-                         const ew_placement *placement)
+static bool has_own_node(void *context, const ew_visit *parent, const ew_placement *placement)
 {
-    return group->kind == EW_GROUP_MODEL && placement->flags & EW_PLACES_GROUP &&
-           model->groups[placement->target].kind != EW_GROUP_DETAIL;
+    return !ew_skip_all_but_parts(context, parent, placement);
 }
 
 /* All of a group that does not get a node of its own. */
-static ew_status make_shape(glb_shape *shape, glb_writer *writer, const ew_selection *selection,
-                            const ew_affine *stretch)
+static ew_status make_geometry(glb_geometry *geometry, glb_writer *writer, ew_visit group)
 {
-    ew_exporter *exporter = writer->exporter;
-    const ew_model *model = exporter->model;
-    const ew_group *group = &model->groups[selection->group];
-    ew_arena_reset(&exporter->scratch);
-    instance_list list = {&exporter->scratch};
-    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
-    for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
-        if (has_own_node(model, group, placement))
-            continue;
-        ew_instance instance = {ew_affine_multiply(stretch, &placement->matrix),
-                                model->colors[placement->color], placement->target};
-        if (placement->flags & EW_PLACES_GROUP)
-            EW_TRY(ew_export_each_in(exporter,
-                                     &(ew_selection){instance.mesh, EW_NONE, instance.color},
-                                     &instance.matrix, list_instance, &list));
-        else
-            EW_TRY(list_instance(&list, &instance, NULL));
-    }
-    return ew_glb_shape(shape, writer, list.instances.items, list.instances.count);
+    instance_list list = {&writer->exporter->scratch};
+    ew_arena_reset(list.arena);
+    group.instance.color = EW_INHERITED;
+    EW_TRY(ew_visit_children(&group, &(ew_visitor){&list, list_instance, .skips = has_own_node}));
+    return ew_glb_geometry(geometry, writer, list.instances.items, list.instances.count);
 }
 
-/* EW_NONE if the group draws nothing by itself. */
-static ew_status find_mesh(uint32_t *mesh, glb_writer *writer, const ew_selection *selection,
-                           const ew_affine *stretch)
+/* Gives the node no mesh if the group draws nothing by itself. */
+static ew_status set_mesh(json_t *node, glb_writer *writer, const ew_visit *group)
 {
-    ew_exporter *exporter = writer->exporter;
-    ew_digest key = ew_digest_chain((ew_digest){selection->group}, stretch, sizeof *stretch);
-    const ew_value *known = ew_map_find(&writer->shapes, key);
-    glb_shape *shape = known ? known->pointer : NULL;
-    if (!shape) {
-        EW_NEW(shape, &exporter->arena, 1);
-        EW_TRY(make_shape(shape, writer, selection, stretch));
-        EW_TRY(ew_map_put(&writer->shapes, &exporter->arena, key, (ew_value){.pointer = shape}));
+    ew_arena *arena = &writer->exporter->arena;
+    const ew_instance *instance = &group->instance;
+    ew_digest key =
+        ew_digest_chain((ew_digest){group->group}, &instance->matrix, sizeof instance->matrix);
+    glb_geometry *geometry = ew_map_get(&writer->geometries, key);
+    if (!geometry) {
+        EW_NEW(geometry, arena, 1);
+        EW_TRY(make_geometry(geometry, writer, *group));
+        EW_TRY(ew_map_set(&writer->geometries, arena, key, geometry));
     }
-    key = ew_digest_chain(key, &selection->color, sizeof selection->color);
-    known = ew_map_find(&writer->meshes, key);
-    *mesh = known ? (uint32_t)known->number : EW_NONE;
-    if (known || !shape->primitives.count)
+    if (!geometry->primitives.count)
         return EW_OK;
-    const ew_model *model = exporter->model;
-    EW_TRY(ew_glb_mesh(mesh, writer, shape, selection->color,
-                       model->text + model->groups[selection->group].name));
-    return ew_map_put(&writer->meshes, &exporter->arena, key, (ew_value){*mesh});
-}
-
-/* ---- The tree ---- */
-
-static ew_status add_group(glb_writer *writer, json_t *parent, const ew_selection *selection,
-                           const ew_affine *matrix);
-
-/* `stretch` is what the node could not take of its matrix, and so goes to all below it. */
-static ew_status fill_node(json_t *node, glb_writer *writer, const ew_selection *selection,
-                           const ew_affine *stretch)
-{
-    const ew_model *model = writer->exporter->model;
-    const ew_group *group = &model->groups[selection->group];
+    key = ew_digest_chain(key, &instance->color, sizeof instance->color);
+    size_t count = writer->meshes.count;
     uint32_t mesh;
-    EW_TRY(find_mesh(&mesh, writer, selection, stretch));
-    if (mesh != EW_NONE && json_object_set_new(node, "mesh", json_integer(mesh)))
-        return EW_NO_MEMORY;
-    ew_placement_cursor cursor = ew_placements_in(model, selection->group, selection->step);
-    for (const ew_placement *placement;
-         group->kind == EW_GROUP_MODEL && (placement = ew_next_placement(&cursor));) {
-        if (!has_own_node(model, group, placement))
-            continue;
-        ew_affine matrix = ew_affine_multiply(stretch, &placement->matrix);
-        ew_color color = ew_color_resolve(model->colors[placement->color], selection->color);
-        EW_TRY(
-            add_group(writer, node, &(ew_selection){placement->target, EW_NONE, color}, &matrix));
-    }
-    return EW_OK;
+    EW_TRY(ew_map_intern(&mesh, &writer->meshes, arena, key, count));
+    if (mesh == count)
+        EW_TRY(ew_glb_mesh(&mesh, writer, geometry, instance->color, name_of(group)));
+    return ew_glb_set(node, "mesh", json_integer(mesh));
 }
+
+/* ---- The node hierarchy ---- */
 
 static bool shears(const ew_affine *stretch)
 {
@@ -221,57 +177,64 @@ static bool shears(const ew_affine *stretch)
     return false;
 }
 
-static ew_status add_group(glb_writer *writer, json_t *parent, const ew_selection *selection,
-                           const ew_affine *matrix)
+/* A node takes the rigid factor of its group's matrix, and a part's node any scale along its axes
+ * too. The rest is passed down as the matrix of the visit, and ends up in the vertices. */
+static ew_status set_group_transform(json_t *node, ew_visit *group)
 {
-    const ew_model *model = writer->exporter->model;
-    const ew_group *group = &model->groups[selection->group];
-    ew_affine rigid;
-    ew_affine stretch;
-    ew_affine_split(&rigid, &stretch, matrix);
-    ew_vec3 scale = {1, 1, 1};
-    if (group->kind != EW_GROUP_MODEL && !shears(&stretch)) {
-        scale = (ew_vec3){stretch.row[0][0], stretch.row[1][1], stretch.row[2][2]};
-        stretch = EW_IDENTITY;
-    }
+    ew_affine rigid, stretch;
+    ew_affine_split(&rigid, &stretch, &group->instance.matrix);
+    bool scales = group->model->groups[group->group].kind != EW_GROUP_MODEL && !shears(&stretch);
+    group->instance.matrix = scales ? EW_IDENTITY : stretch;
+    return set_transform(node, rigid,
+                         scales ? (ew_vec3){stretch.row[0][0], stretch.row[1][1], stretch.row[2][2]}
+                                : (ew_vec3){1, 1, 1});
+}
+
+static ew_status set_root_transform(json_t *node, const ew_exporter *exporter)
+{
+    float metres = exporter->model->metres_per_unit;
+    EW_TRY(set_transform(node, exporter->rotation, (ew_vec3){metres, metres, metres}));
+    ew_double3 origin = exporter->coordinates.origin;
+    if (!exporter->coordinates.has_origin)
+        return EW_OK;
+    return ew_glb_set(node, "translation", json_pack("[fff]", origin.x, origin.y, origin.z));
+}
+
+typedef struct {
+    glb_writer *writer;
+    json_t *node; /* NULL above the root */
+} parent_node;
+
+static ew_status add_group(void *context, const ew_visit *at)
+{
+    const parent_node *parent = context;
+    glb_writer *writer = parent->writer;
+    ew_visit group = *at;
     json_t *node;
-    EW_TRY(add_node(&node, writer, parent, model->text + group->name));
-    EW_TRY(set_transform(node, rigid, scale));
-    return fill_node(node, writer, selection, &stretch);
+    EW_TRY(add_node(&node, writer, parent->node, name_of(at)));
+    EW_TRY(parent->node ? set_group_transform(node, &group)
+                        : set_root_transform(node, writer->exporter));
+    EW_TRY(set_mesh(node, writer, &group));
+    return ew_visit_children(&group, &(ew_visitor){&(parent_node){writer, node}, NULL, add_group,
+                                                   ew_skip_all_but_parts});
 }
 
-/* Stops counting once it is past the limit. */
-static void count_nodes(size_t *count, const ew_model *model, uint32_t index, uint32_t step)
+static ew_status count_nodes(void *count, const ew_visit *at)
 {
-    const ew_group *group = &model->groups[index];
-    ++*count;
-    ew_placement_cursor cursor = ew_placements_in(model, index, step);
-    for (const ew_placement *placement;
-         group->kind == EW_GROUP_MODEL && (placement = ew_next_placement(&cursor));) {
-        if (*count <= MAX_NODES && has_own_node(model, group, placement))
-            count_nodes(count, model, placement->target, EW_NONE);
-    }
+    if (++*(size_t *)count > MAX_NODES)
+        return EW_OVER_LIMIT;
+    return ew_visit_children(at, &(ew_visitor){count, NULL, count_nodes, ew_skip_all_but_parts});
 }
 
-static ew_status add_root(glb_writer *writer)
+static ew_status add_nodes(glb_writer *writer)
 {
-    ew_exporter *exporter = writer->exporter;
-    const ew_model *model = exporter->model;
-    size_t count = 0;
-    count_nodes(&count, model, exporter->selection.group, exporter->selection.step);
-    if (count > MAX_NODES)
+    const ew_exporter *exporter = writer->exporter;
+    if (ew_visit_instances(exporter->model, &exporter->selection, &EW_IDENTITY,
+                           &(ew_visitor){&(size_t){0}, .group = count_nodes}) != EW_OK)
         return EW_FAIL(exporter->error, EW_OVER_LIMIT, "would be a GLB of more than %d nodes",
                        MAX_NODES);
-    json_t *root;
-    float metres = model->metres_per_unit;
-    EW_TRY(
-        add_node(&root, writer, NULL, model->text + model->groups[exporter->selection.group].name));
-    EW_TRY(set_transform(root, exporter->turn, (ew_vec3){metres, metres, metres}));
-    ew_double3 origin = exporter->coordinates.origin;
-    if (exporter->coordinates.has_origin &&
-        json_object_set_new(root, "translation", json_pack("[fff]", origin.x, origin.y, origin.z)))
-        return EW_NO_MEMORY;
-    return fill_node(root, writer, &exporter->selection, &EW_IDENTITY);
+    return ew_visit_instances(exporter->model, &exporter->selection, &EW_IDENTITY,
+                              &(ew_visitor){&(parent_node){writer}, .group = add_group});
 }
 
 /* ---- The file ---- */
@@ -292,31 +255,31 @@ static ew_status fill_document(json_t *document, const glb_writer *writer)
     return failed ? EW_NO_MEMORY : EW_OK;
 }
 
-static void write_chunk_header(ew_sink *sink, uint64_t size, const char type[4])
+static void write_chunk_header(ew_buffered_writer *out, uint64_t size, const char type[4])
 {
-    ew_sink_bytes(sink, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
-    ew_sink_bytes(sink, type, 4);
+    ew_writer_bytes(out, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
+    ew_writer_bytes(out, type, 4);
 }
 
 static ew_status write_file(const glb_writer *writer, const char *json, size_t length)
 {
-    ew_sink *sink = &writer->exporter->sink;
+    ew_buffered_writer *out = &writer->exporter->out;
     size_t padded = length + padding_of(length);
     if (padded > MAX_JSON_BYTES)
         EW_TRY(ew_glb_check_room(writer, padded - MAX_JSON_BYTES));
     uint32_t version_and_size[] = {2, 20 + padded +
                                           (writer->binary_size ? 8 + writer->binary_size : 0)};
-    ew_sink_text(sink, "glTF");
-    ew_sink_bytes(sink, version_and_size, sizeof version_and_size);
-    write_chunk_header(sink, padded, "JSON");
-    ew_sink_bytes(sink, json, length);
-    ew_sink_bytes(sink, "   ", padding_of(length));
+    ew_writer_text(out, "glTF");
+    ew_writer_bytes(out, version_and_size, sizeof version_and_size);
+    write_chunk_header(out, padded, "JSON");
+    ew_writer_bytes(out, json, length);
+    ew_writer_bytes(out, "   ", padding_of(length));
     if (writer->binary_size)
-        write_chunk_header(sink, writer->binary_size, "BIN");
+        write_chunk_header(out, writer->binary_size, "BIN");
     for (size_t p = 0; p < writer->pieces.count; p++) {
         ew_bytes piece = writer->pieces.items[p];
-        ew_sink_bytes(sink, piece.data, piece.size);
-        ew_sink_bytes(sink, "\0\0", padding_of(piece.size));
+        ew_writer_bytes(out, piece.data, piece.size);
+        ew_writer_bytes(out, "\0\0", padding_of(piece.size));
     }
     return EW_OK;
 }
@@ -324,7 +287,7 @@ static ew_status write_file(const glb_writer *writer, const char *json, size_t l
 typedef struct {
     ew_arena *arena;
     EW_LIST(char) text;
-    ew_status status; /* Jansson carries on after a failure to write a key */
+    ew_status status; /* sticky, since Jansson ignores a failure to write a key */
 } json_text;
 
 static ew_status append_text(json_text *json, const char *bytes, size_t size)
@@ -347,7 +310,7 @@ static ew_status write_document(glb_writer *writer, json_t *document)
 {
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         EW_ALLOCATED(writer->lists[list], json_array());
-    EW_TRY(add_root(writer));
+    EW_TRY(add_nodes(writer));
     EW_TRY(fill_document(document, writer));
     int digits = writer->exporter->coordinates.has_origin ? DBL_DIG : FLOAT_DIGITS;
     json_text json = {&writer->exporter->scratch};

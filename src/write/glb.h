@@ -1,10 +1,9 @@
-/* The parts of the GLB writer: glb.c makes the nodes and the file, glb_shape.c the geometry of a
+/* The parts of the GLB writer: glb.c makes the nodes and the file, glb_geometry.c the geometry of a
  * part, glb_sides.c its conditional lines and creases, and glb_material.c its colours. */
 #ifndef EW_WRITE_GLB_H
 #define EW_WRITE_GLB_H
 
-#include "base/file.h"
-#include "write/export.h"
+#include "write/decal.h"
 
 #include <jansson.h>
 
@@ -27,8 +26,14 @@ typedef struct {
     json_t *lists[GLB_LIST_COUNT];
     EW_LIST(ew_bytes) pieces; /* of the binary chunk, in order; each is padded to four bytes */
     uint64_t binary_size;
-    ew_map shapes, meshes, materials, textures, sides;
+    ew_map geometries, meshes, materials, textures, sides;
 } glb_writer;
+
+/* Takes the value, which is NULL if memory ran out. So may the object be. */
+static inline ew_status ew_glb_set(json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new(object, key, value) ? EW_NO_MEMORY : EW_OK;
+}
 
 /* Takes the item, which is NULL if memory ran out. */
 ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item);
@@ -40,30 +45,30 @@ ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, siz
 /* Refuses to go on if so many more bytes would not fit in a GLB. */
 ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more);
 
-/* The triangles or the lines of a shape that have one material. The numbers are those of
+/* The triangles or the lines of a part that have one material. The numbers are those of
  * accessors, or EW_NONE. */
 typedef struct {
     ew_material material;
-    const ew_texture *texture; /* or NULL */
-    ew_color side_color;
-    uint32_t positions, normals, uvs, indices, visibility, side_normals;
+    const ew_decal *decal; /* or NULL */
+    ew_color edge_color;
+    uint32_t positions, normals, uvs, indices, visibility, silhouette_normals;
     bool is_lines;
 } glb_primitive;
 
-/* The geometry of a part, with its colours still open: all its placements share it. */
+/* The geometry of a part, with its inherited colours unresolved: all its placements share it. */
 typedef struct {
     EW_LIST(glb_primitive) primitives;
-} glb_shape;
+} glb_geometry;
 
-/* The instances are in the shape's space, and their colours may be inherited. */
-ew_status ew_glb_shape(glb_shape *shape, glb_writer *writer, const ew_instance *instances,
-                       size_t count);
+/* The instances are in the part's space, and their colours may be inherited. */
+ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, const ew_instance *instances,
+                          size_t count);
 
-/* A mesh of a shape in one colour. */
-ew_status ew_glb_mesh(uint32_t *mesh, glb_writer *writer, const glb_shape *shape, ew_color color,
-                      const char *name);
+/* A glTF mesh: a part's geometry in one colour. */
+ew_status ew_glb_mesh(uint32_t *mesh, glb_writer *writer, const glb_geometry *geometry,
+                      ew_color color, const char *name);
 
-/* The values of the extension. */
+/* The values of EXT_mesh_primitive_edge_visibility. */
 typedef enum {
     GLB_SIDE_HIDDEN,
     GLB_SIDE_SILHOUETTE,

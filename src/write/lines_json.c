@@ -1,5 +1,4 @@
 /* The precomputed lines as JSON: flattened, in the model's coordinates, one to a line of text. */
-#include "scene/placements.h"
 #include "write/export.h"
 
 typedef enum {
@@ -14,70 +13,68 @@ typedef struct {
     const char *separator; /* before the next item */
 } line_list;
 
-static void write_line(line_list *list, const ew_instance *instance, const uint32_t *vertices,
-                       ew_rgba color)
+static void write_line(line_list *list, const ew_visit *at, const uint32_t *vertices, ew_rgba color)
 {
     static const char *const keys[] = {"{\"p0\":[", "],\"p1\":[", "],\"a\":[", "],\"b\":["};
-    ew_sink *sink = &list->exporter->sink;
-    const ew_vec3 *positions = list->exporter->model->meshes[instance->mesh].positions;
-    char *to = ew_put_text(ew_sink_room(sink), list->separator);
+    ew_buffered_writer *out = &list->exporter->out;
+    char *to = ew_put_text(ew_writer_reserve(out), list->separator);
     for (int k = 0; k < (list->kind == PAIRS ? 4 : 2); k++)
         to = ew_put_position(ew_put_text(to, keys[k]), &list->exporter->coordinates,
-                             ew_transform(&instance->matrix, positions[vertices[k]]), ',');
+                             ew_transform(&at->instance.matrix, at->mesh->positions[vertices[k]]),
+                             ',');
     to = ew_put_hex_color(ew_put_text(to, "],\"color\":\"#"), color);
-    sink->at = ew_put_text(to, "\"}");
+    out->at = ew_put_text(to, "\"}");
     list->separator = ",\n";
 }
 
-static ew_status write_lines(void *context, const ew_instance *instance, const char *object)
+static ew_status write_lines(void *context, const ew_visit *at)
 {
-    (void)object;
     line_list *list = context;
-    const ew_mesh *mesh = &list->exporter->model->meshes[instance->mesh];
+    const ew_mesh *mesh = at->mesh;
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
-        ew_rgba color = ew_line_color(run, ew_color_resolve(run->material.color, instance->color));
+        ew_color color = ew_color_resolve(run->material.color, at->instance.color);
         const ew_line *lines = list->kind == EDGES ? mesh->edges : mesh->creases;
         ew_range range = list->kind == PAIRS   ? run->pairs
                          : list->kind == EDGES ? run->edges
                                                : run->creases;
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
             const ew_pair *pair = list->kind == PAIRS ? &mesh->pairs[i] : NULL;
-            write_line(list, instance,
+            write_line(list, at,
                        pair ? (const uint32_t[]){pair->p0, pair->p1, pair->a, pair->b}
                             : lines[i].vertex,
-                       color);
+                       run->triangles.count ? color.edge : color.face);
         }
     }
-    return EW_OK;
+    return ew_writer_status(&list->exporter->out);
 }
 
 static void write_path(ew_exporter *exporter, const ew_path *path, const ew_vec3 *points)
 {
-    ew_sink *sink = &exporter->sink;
-    ew_sink_text(sink, "{\"kind\":\"");
-    ew_sink_text(sink, ew_path_kind_name(path->kind));
-    ew_sink_text(sink, path->closed ? "\",\"closed\":true" : "\",\"closed\":false");
+    ew_buffered_writer *out = &exporter->out;
+    ew_writer_text(out, "{\"kind\":\"");
+    ew_writer_text(out, ew_path_kind_name(path->kind));
+    ew_writer_text(out, path->closed ? "\",\"closed\":true" : "\",\"closed\":false");
     for (uint32_t p = 0; p < path->points.count; p++) {
-        char *to = ew_put_text(ew_sink_room(sink), p ? "],[" : ",\"points\":[[");
-        sink->at = ew_put_position(to, &exporter->coordinates, points[path->points.first + p], ',');
+        char *to = ew_put_text(ew_writer_reserve(out), p ? "],[" : ",\"points\":[[");
+        out->at = ew_put_position(to, &exporter->coordinates, points[path->points.first + p], ',');
     }
-    ew_sink_text(sink, "]]}");
+    ew_writer_text(out, "]]}");
 }
 
 static void write_view(ew_exporter *exporter, const ew_contour_query *view,
                        const ew_contours *contours)
 {
-    ew_sink *sink = &exporter->sink;
-    ew_sink_text(sink, view->ortho ? "{\"ortho\":true" : "{\"ortho\":false");
-    char *to = ew_put_text(ew_sink_room(sink), ",\"eye\":[");
-    sink->at = view->ortho ? ew_put_point(to, view->eye, ',')
-                           : ew_put_position(to, &exporter->coordinates, view->eye, ',');
-    ew_sink_text(sink, "],\"paths\":[");
+    ew_buffered_writer *out = &exporter->out;
+    ew_writer_text(out, view->ortho ? "{\"ortho\":true" : "{\"ortho\":false");
+    char *to = ew_put_text(ew_writer_reserve(out), ",\"eye\":[");
+    out->at = view->ortho ? ew_put_point(to, view->eye, ',')
+                          : ew_put_position(to, &exporter->coordinates, view->eye, ',');
+    ew_writer_text(out, "],\"paths\":[");
     for (size_t p = 0; p < contours->path_count; p++) {
-        ew_sink_text(sink, p ? ",\n" : "\n");
+        ew_writer_text(out, p ? ",\n" : "\n");
         write_path(exporter, &contours->paths[p], contours->points);
     }
-    ew_sink_text(sink, "]}");
+    ew_writer_text(out, "]}");
 }
 
 /* A stored view shows all of one group, so it goes only with a selection of just that. */
@@ -94,7 +91,7 @@ static ew_status write_views(ew_exporter *exporter, ew_contour_finder *finder)
         EW_TRY(ew_contours_stored(&contours, &view, finder, v, exporter->error));
         if (view.group != selection->group)
             continue;
-        ew_sink_text(&exporter->sink, written++ ? ",\n" : "\n");
+        ew_writer_text(&exporter->out, written++ ? ",\n" : "\n");
         write_view(exporter, &view, &contours);
     }
     return EW_OK;
@@ -104,18 +101,18 @@ ew_status ew_write_lines_json(ew_exporter *exporter)
 {
     static const char *const openings[] = {",\n\"edges\":[", "],\n\"creases\":[",
                                            "],\n\"pairs\":["};
-    ew_sink *sink = &exporter->sink;
-    ew_sink_text(sink, "{\"name\":");
-    EW_TRY(ew_sink_json_string(sink, exporter->model->name));
+    ew_buffered_writer *out = &exporter->out;
+    ew_writer_text(out, "{\"name\":");
+    EW_TRY(ew_writer_json_string(out, exporter->model->name));
     for (line_kind kind = EDGES; kind <= PAIRS; kind++) {
-        ew_sink_text(sink, openings[kind]);
+        ew_writer_text(out, openings[kind]);
         EW_TRY(ew_export_each(exporter, write_lines, &(line_list){exporter, kind, "\n"}));
     }
-    ew_sink_text(sink, "],\n\"contours\":[");
+    ew_writer_text(out, "],\n\"contours\":[");
     ew_contour_finder *finder;
     EW_TRY(ew_contour_finder_new(&finder, exporter->model));
     ew_status status = write_views(exporter, finder);
     ew_contour_finder_free(finder);
-    ew_sink_text(sink, "]}\n");
+    ew_writer_text(out, "]}\n");
     return status;
 }

@@ -1,5 +1,9 @@
 libcore_la_SOURCES += \
+	src/write/buffered_writer.c \
+	src/write/buffered_writer.h \
 	src/write/coordinates.h \
+	src/write/decal.c \
+	src/write/decal.h \
 	src/write/decimal.c \
 	src/write/decimal.h \
 	src/write/drawing_json.c \
@@ -7,17 +11,14 @@ libcore_la_SOURCES += \
 	src/write/export.h \
 	src/write/glb.c \
 	src/write/glb.h \
+	src/write/glb_geometry.c \
 	src/write/glb_material.c \
-	src/write/glb_shape.c \
 	src/write/glb_sides.c \
 	src/write/lines_json.c \
 	src/write/obj_mtl.c \
-	src/write/paint.c \
-	src/write/paint.h \
+	src/write/ply_stl.c \
 	src/write/png.c \
-	src/write/sink.c \
-	src/write/sink.h \
-	src/write/solid.c \
+	src/write/png.h \
 	src/write/svg.c
 
 check_PROGRAMS += tests/check-decimal tests/check-export

@@ -1,6 +1,6 @@
 /* PNG files. The chunks are framed here so that ISA-L can do the compressing: libpng takes longer
  * over a thumbnail than OpenGL does. Rows go unfiltered, which suits flat colours best. */
-#include "base/arena.h"
+#include "write/png.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -8,14 +8,14 @@
 #include <string.h>
 
 #define TRUE_COLOR_WITH_ALPHA 6
-#define BAND_BYTES (5 * EW_MAX_IMAGE_SIDE) /* holds any row, and stays in the CPU's cache */
+#define BAND_BYTES (5 * EW_MAX_IMAGE_SIDE) /* holds any row, and stays in the L2 cache */
 
 typedef struct {
     struct isal_zstream deflater;
     uint8_t workspace[ISAL_DEF_LVL2_DEFAULT];
     uint8_t band[BAND_BYTES];
-    uint8_t packed[1 << 16];
-} encoder;
+    uint8_t compressed[1 << 16];
+} png_encoder;
 
 static void put_big_endian(uint8_t *bytes, uint32_t value)
 {
@@ -45,37 +45,38 @@ static void write_header(FILE *stream, const ew_image *image)
 }
 
 /* Gives the deflater the next rows that fit, and returns the row after them. */
-static uint32_t fill_band(encoder *with, const ew_image *image, uint32_t row)
+static uint32_t fill_band(png_encoder *png, const ew_image *image, uint32_t row)
 {
     size_t stride = image->width * sizeof *image->pixels, used = 0;
     for (; row < image->height && used + stride < BAND_BYTES; row++, used += stride + 1) {
-        with->band[used] = 0; /* the filter */
-        memcpy(&with->band[used + 1], &image->pixels[(size_t)row * image->width], stride);
+        png->band[used] = 0; /* filter type None */
+        memcpy(&png->band[used + 1], &image->pixels[(size_t)row * image->width], stride);
     }
-    with->deflater.next_in = with->band;
-    with->deflater.avail_in = (uint32_t)used;
-    with->deflater.end_of_stream = row == image->height;
+    png->deflater.next_in = png->band;
+    png->deflater.avail_in = (uint32_t)used;
+    png->deflater.end_of_stream = row == image->height;
     return row;
 }
 
-static bool write_rows(FILE *stream, const ew_image *image, encoder *with)
+static bool write_rows(FILE *stream, const ew_image *image, png_encoder *png)
 {
-    struct isal_zstream *deflater = &with->deflater;
+    struct isal_zstream *deflater = &png->deflater;
     isal_deflate_init(deflater);
     deflater->level = 2;
-    deflater->level_buf = with->workspace;
-    deflater->level_buf_size = sizeof with->workspace;
+    deflater->level_buf = png->workspace;
+    deflater->level_buf_size = sizeof png->workspace;
     deflater->gzip_flag = IGZIP_ZLIB;
     deflater->avail_in = 0;
     for (uint32_t row = 0; deflater->internal_state.state != ZSTATE_END;) {
         if (!deflater->avail_in)
-            row = fill_band(with, image, row);
-        deflater->next_out = with->packed;
-        deflater->avail_out = sizeof with->packed;
+            row = fill_band(png, image, row);
+        deflater->next_out = png->compressed;
+        deflater->avail_out = sizeof png->compressed;
         if (isal_deflate(deflater) != COMP_OK)
             return false;
-        if (deflater->next_out > with->packed)
-            write_chunk(stream, "IDAT", with->packed, (size_t)(deflater->next_out - with->packed));
+        if (deflater->next_out > png->compressed)
+            write_chunk(stream, "IDAT", png->compressed,
+                        (size_t)(deflater->next_out - png->compressed));
     }
     return true;
 }
@@ -85,13 +86,25 @@ ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error)
     if (image->width - 1 >= EW_MAX_IMAGE_SIDE || image->height - 1 >= EW_MAX_IMAGE_SIDE)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
                        EW_MAX_IMAGE_SIDE);
-    encoder *with; /* cleared, so that no earlier picture bears on the bytes of this one */
-    EW_ALLOCATED(with, calloc(1, sizeof *with));
+    png_encoder *png; /* cleared, so that no earlier picture bears on the bytes of this one */
+    EW_ALLOCATED(png, calloc(1, sizeof *png));
     write_header(stream, image);
-    bool compressed = write_rows(stream, image, with);
-    write_chunk(stream, "IEND", with->packed, 0);
-    free(with);
-    if (!compressed)
+    bool is_deflated = write_rows(stream, image, png);
+    write_chunk(stream, "IEND", png->compressed, 0);
+    free(png);
+    if (!is_deflated)
         return EW_FAIL(error, EW_IO_ERROR, "cannot compress the picture");
     return ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the picture") : EW_OK;
+}
+
+ew_status ew_png_encode(ew_bytes *file, ew_arena *arena, const ew_image *image, ew_error *error)
+{
+    char *bytes = NULL;
+    FILE *stream;
+    EW_ALLOCATED(stream, open_memstream(&bytes, &file->size));
+    ew_status status = ew_png_write(stream, image, error);
+    bool is_whole = fclose(stream) == 0 && bytes && status == EW_OK;
+    file->data = is_whole ? ew_arena_copy(arena, bytes, file->size, 1) : NULL;
+    free(bytes);
+    return file->data ? EW_OK : status == EW_BAD_ARGUMENT ? status : EW_NO_MEMORY;
 }

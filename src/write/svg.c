@@ -1,20 +1,20 @@
 /* Drawings as SVG, with an Inkscape layer for each kind of line. */
 #include "base/text.h"
 #include "lines/stroke/pen.h"
-#include "write/sink.h"
+#include "write/buffered_writer.h"
+#include "write/png.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* Places are written in hundredths of a pixel. */
+/* Coordinates are written in hundredths of a pixel. */
 #define DECIMALS 2
-#define STEPS_IN_A_PIXEL 100
+#define UNITS_PER_PIXEL 100
 
 /* Editors slow down on longer elements, and XML parsers refuse them. */
-#define POINTS_IN_AN_ELEMENT 2000
+#define MAX_ELEMENT_POINTS 2000
 
 typedef struct {
-    ew_sink sink;
+    ew_buffered_writer out;
     const ew_page *page;
     long x, y;             /* where the pen is */
     long start_x, start_y; /* where it came down */
@@ -22,49 +22,50 @@ typedef struct {
     bool has_drawn;        /* since it came down */
 } svg_writer;
 
-static void put_number(ew_sink *sink, const char *before, double value, int decimals)
+static void put_number(ew_buffered_writer *out, const char *before, double value, int decimals)
 {
-    ew_sink_text(sink, before);
-    sink->at = ew_put_fixed(ew_sink_room(sink), value, decimals);
+    ew_writer_text(out, before);
+    out->at = ew_put_fixed(ew_writer_reserve(out), value, decimals);
 }
 
-static void put_color(ew_sink *sink, const char *property, ew_rgba color)
+static void put_color(ew_buffered_writer *out, const char *property, ew_rgba color)
 {
-    sink->at = ew_sink_room(sink);
-    sink->at += sprintf(sink->at, " %s=\"#%02x%02x%02x\"", property, color.r, color.g, color.b);
+    out->at = ew_writer_reserve(out);
+    out->at += sprintf(out->at, " %s=\"#%02x%02x%02x\"", property, color.r, color.g, color.b);
     if (color.a == 255)
         return;
-    sink->at += sprintf(sink->at, " %s-opacity", property);
-    put_number(sink, "=\"", color.a / 255.0, 3);
-    ew_sink_text(sink, "\"");
+    out->at += sprintf(out->at, " %s-opacity", property);
+    put_number(out, "=\"", color.a / 255.0, 3);
+    ew_writer_text(out, "\"");
 }
 
 /* XML has no way to hold most control characters, U+FFFE or U+FFFF. */
-static void put_escaped(ew_sink *sink, const char *text)
+static void put_escaped(ew_buffered_writer *out, const char *text)
 {
     for (; *text; text++) {
-        bool is_barred = !strncmp(text, "\xEF\xBF\xBE", 3) || !strncmp(text, "\xEF\xBF\xBF", 3);
-        if (is_barred || (unsigned char)*text < ' ')
-            ew_sink_text(sink, "\xEF\xBF\xBD");
+        bool is_noncharacter =
+            !strncmp(text, "\xEF\xBF\xBE", 3) || !strncmp(text, "\xEF\xBF\xBF", 3);
+        if (is_noncharacter || (unsigned char)*text < ' ')
+            ew_writer_text(out, "\xEF\xBF\xBD");
         else if (strchr("<>&", *text))
-            ew_sink_text(sink, *text == '<' ? "&lt;" : *text == '>' ? "&gt;" : "&amp;");
+            ew_writer_text(out, *text == '<' ? "&lt;" : *text == '>' ? "&gt;" : "&amp;");
         else
-            ew_sink_bytes(sink, text, 1);
-        text += is_barred ? 2 : 0;
+            ew_writer_bytes(out, text, 1);
+        text += is_noncharacter ? 2 : 0;
     }
 }
 
-static void put_base64(ew_sink *sink, const uint8_t *bytes, size_t size)
+static void put_base64(ew_buffered_writer *out, const uint8_t *bytes, size_t size)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t i = 0; i < size; i += 3) {
         uint32_t bits = 0;
         for (size_t k = 0; k < 3; k++)
             bits = bits << 8 | (i + k < size ? bytes[i + k] : 0);
-        char *to = ew_sink_room(sink);
+        char *to = ew_writer_reserve(out);
         for (size_t k = 0; k < 4; k++)
             *to++ = i + k <= size ? digits[bits >> (18 - 6 * k) & 63] : '=';
-        sink->at = to;
+        out->at = to;
     }
 }
 
@@ -73,41 +74,41 @@ static void put_base64(ew_sink *sink, const uint8_t *bytes, size_t size)
 static void end_element(svg_writer *writer)
 {
     if (writer->points)
-        ew_sink_text(&writer->sink, "\"/>\n");
+        ew_writer_text(&writer->out, "\"/>\n");
     writer->points = 0;
 }
 
-/* A minus sign parts two numbers as well as a blank does. */
-static char *put_steps(char *to, long steps, char separator)
+/* Path data needs no blank before a minus sign. */
+static char *put_units(char *to, long units, char separator)
 {
-    if (steps >= 0 || separator != ' ')
+    if (units >= 0 || separator != ' ')
         *to++ = separator;
-    return ew_put_fixed(to, (double)steps / STEPS_IN_A_PIXEL, DECIMALS);
+    return ew_put_fixed(to, (double)units / UNITS_PER_PIXEL, DECIMALS);
 }
 
 static void move_pen(void *context, float pixel_x, float pixel_y, bool down)
 {
     svg_writer *writer = context;
-    long x = lrintf(pixel_x * STEPS_IN_A_PIXEL), y = lrintf(pixel_y * STEPS_IN_A_PIXEL);
-    if (!down && writer->points >= POINTS_IN_AN_ELEMENT)
+    long x = lrintf(pixel_x * UNITS_PER_PIXEL), y = lrintf(pixel_y * UNITS_PER_PIXEL);
+    if (!down && writer->points >= MAX_ELEMENT_POINTS)
         end_element(writer);
     if (down && writer->has_drawn && x == writer->x && y == writer->y)
         return;
-    char *to = ew_sink_room(&writer->sink);
+    char *to = ew_writer_reserve(&writer->out);
     if (!writer->points++)
         to = ew_put_text(to, "<path d=\"");
     if (!down) {
-        to = put_steps(put_steps(to, x, 'M'), y, ' ');
+        to = put_units(put_units(to, x, 'M'), y, ' ');
         writer->start_x = x;
         writer->start_y = y;
     } else if (writer->has_drawn && x == writer->start_x && y == writer->start_y) {
         *to++ = 'z';
         down = false;
     } else {
-        to = put_steps(put_steps(to, x - writer->x, writer->has_drawn ? ' ' : 'l'), y - writer->y,
+        to = put_units(put_units(to, x - writer->x, writer->has_drawn ? ' ' : 'l'), y - writer->y,
                        ' ');
     }
-    writer->sink.at = to;
+    writer->out.at = to;
     writer->x = x;
     writer->y = y;
     writer->has_drawn = down;
@@ -115,15 +116,15 @@ static void move_pen(void *context, float pixel_x, float pixel_y, bool down)
 
 /* ---- Layers ---- */
 
-static void start_layer(ew_sink *sink, const char *prefix, const char *name)
+static void start_layer(ew_buffered_writer *out, const char *prefix, const char *name)
 {
-    sink->at = ew_sink_room(sink);
-    sink->at +=
-        sprintf(sink->at, "<g id=\"%s%s\" inkscape:groupmode=\"layer\" inkscape:label=\"%s%s\"",
+    out->at = ew_writer_reserve(out);
+    out->at +=
+        sprintf(out->at, "<g id=\"%s%s\" inkscape:groupmode=\"layer\" inkscape:label=\"%s%s\"",
                 prefix, name, prefix, name);
 }
 
-/* A dash array starts afresh with each path, and knows nothing of depth. */
+/* stroke-dasharray restarts with each path and is not foreshortened, so it cannot always serve. */
 static bool cuts_dashes(const ew_page *page)
 {
     const ew_draw_options *options = &page->drawings->options;
@@ -132,18 +133,18 @@ static bool cuts_dashes(const ew_page *page)
 
 static void start_line_layer(svg_writer *writer, const ew_drawing *drawing, const ew_path *path)
 {
-    ew_sink *sink = &writer->sink;
+    ew_buffered_writer *out = &writer->out;
     const ew_page *page = writer->page;
-    start_layer(sink, path->visible ? "" : "hidden-", ew_path_kind_name(path->kind));
-    put_color(sink, "stroke", page->ink);
-    put_number(sink,
+    start_layer(out, path->visible ? "" : "hidden-", ew_path_kind_name(path->kind));
+    put_color(out, "stroke", page->ink);
+    put_number(out,
                " fill=\"none\" stroke-linecap=\"round\" stroke-linejoin=\"round\" stroke-width=\"",
                page->line_width * (path->visible ? 1 : EW_HIDDEN_WIDTH), 4);
     if (ew_path_is_dotted(drawing, path) && !cuts_dashes(page)) {
-        put_number(sink, "\" stroke-dasharray=\"", drawing->options.dash, 4);
-        put_number(sink, " ", drawing->options.gap, 4);
+        put_number(out, "\" stroke-dasharray=\"", drawing->options.dash, 4);
+        put_number(out, " ", drawing->options.gap, 4);
     }
-    ew_sink_text(sink, "\">\n");
+    ew_writer_text(out, "\">\n");
 }
 
 static void write_line_layer(svg_writer *writer, ew_path_kind kind, bool visible)
@@ -164,80 +165,73 @@ static void write_line_layer(svg_writer *writer, ew_path_kind kind, bool visible
         end_element(writer);
     }
     if (is_open)
-        ew_sink_text(&writer->sink, "</g>\n");
+        ew_writer_text(&writer->out, "</g>\n");
 }
 
-static void put_size(ew_sink *sink, const ew_camera *camera, double scale, const char *unit)
+static void put_size(ew_buffered_writer *out, const ew_camera *camera, double scale,
+                     const char *unit)
 {
-    put_number(sink, " width=\"", camera->width * scale, 4);
-    ew_sink_text(sink, unit);
-    put_number(sink, "\" height=\"", camera->height * scale, 4);
-    ew_sink_text(sink, unit);
-    ew_sink_text(sink, "\"");
+    put_number(out, " width=\"", camera->width * scale, 4);
+    ew_writer_text(out, unit);
+    put_number(out, "\" height=\"", camera->height * scale, 4);
+    ew_writer_text(out, unit);
+    ew_writer_text(out, "\"");
 }
 
-static ew_status write_fill(ew_sink *sink, const ew_page *page, ew_error *error)
+static ew_status write_fill(ew_buffered_writer *out, const ew_page *page, ew_arena *arena)
 {
-    char *png = NULL;
-    size_t size = 0;
-    FILE *memory;
-    EW_ALLOCATED(memory, open_memstream(&png, &size));
-    ew_status status = ew_png_write(memory, page->fill, error);
-    if (fclose(memory) && status == EW_OK)
-        status = EW_NO_MEMORY;
-    if (status == EW_OK) {
-        start_layer(sink, "", "fill");
-        ew_sink_text(sink, "><image");
-        put_size(sink, &page->drawings->camera, 1, "");
-        ew_sink_text(sink, " xlink:href=\"data:image/png;base64,");
-        put_base64(sink, (const uint8_t *)png, size);
-        ew_sink_text(sink, "\"/></g>\n");
-    }
-    free(png);
-    return status;
+    ew_bytes png;
+    EW_TRY(ew_png_encode(&png, arena, page->fill, out->error));
+    start_layer(out, "", "fill");
+    ew_writer_text(out, "><image");
+    put_size(out, &page->drawings->camera, 1, "");
+    ew_writer_text(out, " xlink:href=\"data:image/png;base64,");
+    put_base64(out, (const uint8_t *)png.data, png.size);
+    ew_writer_text(out, "\"/></g>\n");
+    return EW_OK;
 }
 
-static void write_head(ew_sink *sink, const ew_page *page)
+static void write_head(ew_buffered_writer *out, const ew_page *page)
 {
     const ew_camera *camera = &page->drawings->camera;
-    ew_sink_text(sink, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                       "<svg xmlns=\"http://www.w3.org/2000/svg\""
-                       " xmlns:xlink=\"http://www.w3.org/1999/xlink\""
-                       " xmlns:inkscape=\"http://www.inkscape.org/namespaces/inkscape\"");
+    ew_writer_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                        "<svg xmlns=\"http://www.w3.org/2000/svg\""
+                        " xmlns:xlink=\"http://www.w3.org/1999/xlink\""
+                        " xmlns:inkscape=\"http://www.inkscape.org/namespaces/inkscape\"");
     bool in_mm = page->mm_per_pixel > 0;
-    put_size(sink, camera, in_mm ? page->mm_per_pixel : 1, in_mm ? "mm" : "");
-    put_number(sink, " viewBox=\"0 0 ", camera->width, 0);
-    put_number(sink, " ", camera->height, 0);
-    ew_sink_text(sink, "\">\n");
+    put_size(out, camera, in_mm ? page->mm_per_pixel : 1, in_mm ? "mm" : "");
+    put_number(out, " viewBox=\"0 0 ", camera->width, 0);
+    put_number(out, " ", camera->height, 0);
+    ew_writer_text(out, "\">\n");
     if (page->title && *page->title) {
-        ew_sink_text(sink, "<title>");
-        put_escaped(sink, page->title);
-        ew_sink_text(sink, "</title>\n");
+        ew_writer_text(out, "<title>");
+        put_escaped(out, page->title);
+        ew_writer_text(out, "</title>\n");
     }
     if (page->background.a) {
-        start_layer(sink, "", "background");
-        ew_sink_text(sink, "><rect");
-        put_size(sink, camera, 1, "");
-        put_color(sink, "fill", page->background);
-        ew_sink_text(sink, "/></g>\n");
+        start_layer(out, "", "background");
+        ew_writer_text(out, "><rect");
+        put_size(out, camera, 1, "");
+        put_color(out, "fill", page->background);
+        ew_writer_text(out, "/></g>\n");
     }
 }
 
 static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, ew_error *error)
 {
     svg_writer writer = {.page = page};
-    EW_TRY(ew_sink_start(&writer.sink, stream, arena));
-    ew_page headed = *page;
+    EW_TRY(ew_writer_start(&writer.out, stream, arena, error));
+    ew_page with_utf8_title = *page;
     if (page->title)
-        EW_ALLOCATED(headed.title, ew_text_utf8(arena, page->title, strlen(page->title)));
-    write_head(&writer.sink, &headed);
+        EW_ALLOCATED(with_utf8_title.title, ew_text_utf8(arena, page->title, strlen(page->title)));
+    write_head(&writer.out, &with_utf8_title);
     if (page->fill)
-        EW_TRY(write_fill(&writer.sink, page, error));
+        EW_TRY(write_fill(&writer.out, page, arena));
     for (int visible = 0; visible < 2; visible++)
         for (int kind = EW_PATH_KINDS - 1; kind >= 0; kind--)
             write_line_layer(&writer, (ew_path_kind)kind, visible);
-    ew_sink_text(&writer.sink, "</svg>\n");
-    return ew_sink_finish(&writer.sink, error);
+    ew_writer_text(&writer.out, "</svg>\n");
+    return ew_writer_finish(&writer.out);
 }
 
 ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error)
