@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 typedef struct owned_model {
     ew_model model;
     ew_arena arena;
-    struct owned_model *adopted; /* which links to the next */
+    struct owned_model *adopted; /* the next in the list of models that are freed with this one */
 } owned_model;
 
 ew_model *ew_model_new(void)
@@ -67,10 +68,9 @@ ew_status ew_builder_start(ew_builder *builder, const char *name)
 
 ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *text)
 {
-    ew_digest key = ew_digest_string(text);
-    const ew_value *known = ew_map_find(&builder->text_offsets, key);
-    *offset = (uint32_t)(known ? known->number : builder->text.count);
-    if (known)
+    EW_TRY(ew_map_intern(offset, &builder->text_offsets, builder->arena, ew_digest_string(text),
+                         builder->text.count));
+    if (*offset < builder->text.count)
         return EW_OK;
     EW_ALLOCATED(text, ew_text_utf8(builder->arena, text, strlen(text)));
     size_t size = strlen(text) + 1;
@@ -79,18 +79,16 @@ ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *tex
     EW_RESERVE(builder->text, builder->arena, size);
     memcpy(builder->text.items + *offset, text, size);
     builder->text.count += size;
-    return ew_map_put(&builder->text_offsets, builder->arena, key, (ew_value){*offset});
+    return EW_OK;
 }
 
 ew_status ew_builder_color(uint32_t *index, ew_builder *builder, ew_color color)
 {
-    ew_digest key = ew_digest_of(&color, sizeof color);
-    const ew_value *known = ew_map_find(&builder->color_indices, key);
-    *index = (uint32_t)(known ? known->number : builder->colors.count);
-    if (known)
-        return EW_OK;
-    EW_PUSH(builder->colors, builder->arena, color);
-    return ew_map_put(&builder->color_indices, builder->arena, key, (ew_value){*index});
+    EW_TRY(ew_map_intern(index, &builder->color_indices, builder->arena,
+                         ew_digest_of(&color, sizeof color), builder->colors.count));
+    if (*index == builder->colors.count)
+        EW_PUSH(builder->colors, builder->arena, color);
+    return EW_OK;
 }
 
 ew_status ew_builder_mesh(uint32_t *index, ew_builder *builder, const ew_mesh *mesh)
@@ -105,6 +103,7 @@ ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *nam
                            size_t placement_count, const ew_step *steps, size_t step_count)
 {
     static const ew_step plain_step = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, EW_TURN_NONE};
+    assert(kind <= EW_GROUP_DETAIL);
     if (!step_count) {
         steps = &plain_step;
         step_count = 1;
@@ -127,6 +126,7 @@ ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *nam
 ew_status ew_builder_transient(ew_builder *builder, const ew_placement *placement,
                                uint32_t end_step)
 {
+    assert(builder->groups.count > 0);
     EW_PUSH(builder->transients, builder->arena,
             (ew_transient){*placement, (uint32_t)builder->groups.count - 1, end_step});
     return EW_OK;

@@ -253,11 +253,8 @@ static ew_status check_view(const ew_model *model, uint32_t group, const ew_view
                             ew_error *error)
 {
     EW_TRY(ew_check_reserved(&view->reserved, error));
-    if (group >= model->group_count)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
-    if (view->width - 1 >= EW_MAX_IMAGE_SIDE || view->height - 1 >= EW_MAX_IMAGE_SIDE)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
-                       EW_MAX_IMAGE_SIDE);
+    EW_TRY(ew_check_group(model, group, error));
+    EW_TRY(ew_check_image_size(view->width, view->height, error));
     if (!(view->fov_degrees > 0 && view->fov_degrees < 180))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the field of view lies between 0 and 180 degrees");
     if (!(view->scale >= 0 && view->near >= 0 && view->far >= 0 && view->margin >= 0))

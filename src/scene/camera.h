@@ -2,6 +2,7 @@
 #ifndef EW_SCENE_CAMERA_H
 #define EW_SCENE_CAMERA_H
 
+#include "base/status.h"
 #include "base/vec.h"
 
 #include <string.h>
@@ -18,6 +19,14 @@ static inline ew_vec3 ew_eye_to_screen(const ew_camera *camera, ew_vec3 point)
 static inline ew_vec3 ew_toward_eye(const ew_camera *camera, ew_vec3 point)
 {
     return camera->ortho ? ew_scale(camera->direction, -1) : ew_sub(camera->eye, point);
+}
+
+static inline ew_status ew_check_image_size(uint32_t width, uint32_t height, ew_error *error)
+{
+    if (width - 1 < EW_MAX_IMAGE_SIDE && height - 1 < EW_MAX_IMAGE_SIDE)
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
+                   EW_MAX_IMAGE_SIDE);
 }
 
 static inline ew_affine ew_step_rotation(const ew_step *step)

@@ -19,6 +19,14 @@ static inline bool ew_instance_shows(const ew_instance *instance, uint32_t step)
     return ew_step_shows(step, instance->step, instance->end_step);
 }
 
+/* For a group that a caller of the library names. */
+static inline ew_status ew_check_group(const ew_model *model, uint32_t group, ew_error *error)
+{
+    return group < model->group_count
+               ? EW_OK
+               : EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
+}
+
 /* ---- The placements of one group ---- */
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Questions about a finished model. */
+/* Queries of a finished model: its state, its groups by name, and its bill of materials. */
 #include "base/map.h"
 #include "base/text.h"
 #include "base/vec.h"
@@ -63,12 +63,10 @@ static ew_status count_parts(void *context, const ew_visit *at)
                                  &(ew_visitor){found, NULL, count_parts, ew_skip_all_but_parts});
     ew_part_count part = {at->model->text + group->name, at->instance.color};
     ew_digest key = ew_digest_chain((ew_digest){group->name, 0}, &part.color, sizeof part.color);
-    const ew_value *known = ew_map_find(&found->numbers, key);
-    size_t number = known ? known->number : found->parts.count;
-    if (!known) {
+    uint32_t number;
+    EW_TRY(ew_map_intern(&number, &found->numbers, &found->arena, key, found->parts.count));
+    if (number == found->parts.count)
         EW_PUSH(found->parts, &found->arena, part);
-        EW_TRY(ew_map_put(&found->numbers, &found->arena, key, (ew_value){number}));
-    }
     found->parts.items[number].count++;
     return EW_OK;
 }

@@ -30,20 +30,19 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
     if (!builder->model->decoded_textures)
         EW_ALLOCATED(builder->model->decoded_textures,
                      ew_arena_zeroed(builder->arena, 1, sizeof(ew_map)));
-    return ew_map_put(builder->model->decoded_textures, builder->arena, key_of(texture),
-                      (ew_value){.pointer = kept});
+    return ew_map_set(builder->model->decoded_textures, builder->arena, key_of(texture), kept);
 }
 
 ew_status ew_texture_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
                             const ew_model *model, const ew_texture *texture, ew_error *error)
 {
-    const ew_value *kept =
-        model->decoded_textures ? ew_map_find(model->decoded_textures, key_of(texture)) : NULL;
+    const ew_bitmap *kept =
+        model->decoded_textures ? ew_map_get(model->decoded_textures, key_of(texture)) : NULL;
     if (!kept)
         return ew_image_decode(bitmap, total, arena,
                                (ew_bytes){(const char *)texture->bytes, texture->size}, model->name,
                                error);
-    *bitmap = *(const ew_bitmap *)kept->pointer;
+    *bitmap = *kept;
     size_t count = (size_t)bitmap->width * bitmap->height;
     *total += count;
     EW_NEW_COPY(bitmap->pixels, arena, bitmap->pixels, count);

@@ -1,7 +1,7 @@
 /* Export: picks the writer, and the unit and up axis that are usual for its format. */
 #include "write/export.h"
 
-#include "mesh/weld.h"
+#include "mesh/adjacency.h"
 #include "scene/camera.h"
 
 ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, uint32_t index,
@@ -20,7 +20,7 @@ ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, u
         of_edges ? (const uint32_t *)mesh->edges : (const uint32_t *)mesh->triangles;
     ew_mark mark = ew_arena_mark(&exporter->scratch);
     ew_weld weld;
-    EW_TRY(ew_weld_points(&weld, mesh->positions, mesh->vertex_count, 0, &exporter->scratch));
+    EW_TRY(ew_mesh_points(&weld, mesh, &exporter->scratch));
     uint32_t *numbers;
     EW_NEW(numbers, &exporter->scratch, weld.count);
     memset(numbers, 0xFF, weld.count * sizeof *numbers);
@@ -107,8 +107,7 @@ static ew_status run(ew_exporter *exporter, FILE *stream)
     };
     if ((unsigned)exporter->options.format >= EW_COUNT(writers))
         return EW_FAIL(exporter->error, EW_BAD_ARGUMENT, "there is no such format");
-    if (exporter->selection.group >= exporter->model->group_count)
-        return EW_FAIL(exporter->error, EW_BAD_ARGUMENT, "the model has no such group");
+    EW_TRY(ew_check_group(exporter->model, exporter->selection.group, exporter->error));
     choose_coordinates(exporter);
     EW_TRY(ew_writer_start(&exporter->out, stream, &exporter->arena, exporter->error));
     EW_TRY(writers[exporter->options.format](exporter));

@@ -2,6 +2,8 @@
  * over a thumbnail than OpenGL does. Rows go unfiltered, which suits flat colours best. */
 #include "write/png.h"
 
+#include "scene/camera.h"
+
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
@@ -83,9 +85,7 @@ static bool write_rows(FILE *stream, const ew_image *image, png_encoder *png)
 
 ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error)
 {
-    if (image->width - 1 >= EW_MAX_IMAGE_SIDE || image->height - 1 >= EW_MAX_IMAGE_SIDE)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
-                       EW_MAX_IMAGE_SIDE);
+    EW_TRY(ew_check_image_size(image->width, image->height, error));
     png_encoder *png; /* cleared, so that no earlier picture bears on the bytes of this one */
     EW_ALLOCATED(png, calloc(1, sizeof *png));
     write_header(stream, image);
