@@ -25,16 +25,19 @@ FROZEN(ew_transient, 72);
 FROZEN(ew_step, 40);
 FROZEN(ew_note, 20);
 
+#define ARRAY(owner, items, count)                                                                 \
+    sizeof *((owner *)0)->items, offsetof(owner, items), offsetof(owner, count)
+
 static const ew_known_section mesh_sections[] = {
     [EW_MESH_HEAD] = {"HEAD", sizeof(ew_mesh_head)},
-    [EW_MESH_POSITIONS] = {"POSN", sizeof(ew_vec3)},
-    [EW_MESH_NORMALS] = {"NORM", sizeof(uint32_t)},
+    [EW_MESH_POSITIONS] = {"POSN", ARRAY(ew_mesh, positions, vertex_count)},
+    [EW_MESH_NORMALS] = {"NORM", ARRAY(ew_mesh, normals, vertex_count)},
     [EW_MESH_UVS] = {"TXUV", sizeof(ew_uv)},
-    [EW_MESH_TRIANGLES] = {"TRIS", sizeof(ew_triangle)},
-    [EW_MESH_EDGES] = {"EDGE", sizeof(ew_line)},
-    [EW_MESH_CREASES] = {"CRES", sizeof(ew_line)},
-    [EW_MESH_PAIRS] = {"PAIR", sizeof(ew_pair)},
-    [EW_MESH_RUNS] = {"RUNS", sizeof(ew_run)},
+    [EW_MESH_TRIANGLES] = {"TRIS", ARRAY(ew_mesh, triangles, triangle_count)},
+    [EW_MESH_EDGES] = {"EDGE", ARRAY(ew_mesh, edges, edge_count)},
+    [EW_MESH_CREASES] = {"CRES", ARRAY(ew_mesh, creases, crease_count)},
+    [EW_MESH_PAIRS] = {"PAIR", ARRAY(ew_mesh, pairs, pair_count)},
+    [EW_MESH_RUNS] = {"RUNS", ARRAY(ew_mesh, runs, run_count)},
     [EW_MESH_TEXTURES] = {"TXRS", sizeof(ew_texture_entry)},
 };
 
@@ -43,14 +46,14 @@ static const ew_known_section model_sections[] = {
     [EW_MODEL_NAME] = {"NAME", 1},
     [EW_MODEL_TITLE] = {"TITL", 1},
     [EW_MODEL_CATEGORY] = {"CATG", 1},
-    [EW_MODEL_TEXT] = {"TEXT", 1},
+    [EW_MODEL_TEXT] = {"TEXT", ARRAY(ew_model, text, text_size)},
     [EW_MODEL_MESHES] = {"MSHS", sizeof(ew_digest)},
-    [EW_MODEL_GROUPS] = {"GRPS", sizeof(ew_group)},
-    [EW_MODEL_PLACEMENTS] = {"PLCS", sizeof(ew_placement)},
-    [EW_MODEL_STEPS] = {"STEP", sizeof(ew_step)},
-    [EW_MODEL_COLORS] = {"COLS", sizeof(ew_color)},
-    [EW_MODEL_NOTES] = {"NOTE", sizeof(ew_note)},
-    [EW_MODEL_TRANSIENTS] = {"TRNS", sizeof(ew_transient)},
+    [EW_MODEL_GROUPS] = {"GRPS", ARRAY(ew_model, groups, group_count)},
+    [EW_MODEL_PLACEMENTS] = {"PLCS", ARRAY(ew_model, placements, placement_count)},
+    [EW_MODEL_STEPS] = {"STEP", ARRAY(ew_model, steps, step_count)},
+    [EW_MODEL_COLORS] = {"COLS", ARRAY(ew_model, colors, color_count)},
+    [EW_MODEL_NOTES] = {"NOTE", ARRAY(ew_model, notes, note_count)},
+    [EW_MODEL_TRANSIENTS] = {"TRNS", ARRAY(ew_model, transients, transient_count)},
     [EW_MODEL_ORIGIN] = {"ORGN", sizeof(ew_double3)},
 };
 

@@ -74,6 +74,9 @@ typedef struct {
 typedef struct {
     const char *tag;
     uint32_t item_size;
+    /* Of a section that is just an array of an ew_mesh or an ew_model: where that struct has its
+     * pointer and its count. Otherwise both are 0. */
+    size_t items_offset, count_offset;
 } ew_known_section;
 
 /* The sections that a type of record is known to have. Any others are its extras. */

@@ -51,16 +51,14 @@ static ew_status read_array(ew_section *array, loading *load, ew_digest id, cons
 
 static ew_status read_texture(ew_texture *texture, loading *load, const ew_texture_entry *entry)
 {
-    const ew_value *earlier = ew_map_find(&load->textures, entry->id);
-    if (earlier) {
-        *texture = *(const ew_texture *)earlier->pointer;
-        texture->flags = entry->flags;
-        return EW_OK;
-    }
+    const ew_texture *earlier = ew_map_get(&load->textures, entry->id);
     ew_section file;
-    EW_TRY(read_array(&file, load, entry->id, &ew_texture_schema));
+    if (earlier)
+        file = (ew_section){.items = earlier->bytes, .count = earlier->size};
+    else
+        EW_TRY(read_array(&file, load, entry->id, &ew_texture_schema));
     *texture = (ew_texture){file.items, (uint32_t)file.count, entry->flags};
-    return ew_map_put(&load->textures, &load->scratch, entry->id, (ew_value){.pointer = texture});
+    return ew_map_set(&load->textures, &load->scratch, entry->id, texture);
 }
 
 static ew_status read_textures(ew_mesh *mesh, loading *load, const ew_section *section)
@@ -86,24 +84,10 @@ static ew_status read_mesh(ew_mesh *mesh, loading *load, ew_digest id)
         (uv_count && uv_count != vertex_count))
         return wrong(load, "sections");
     const ew_mesh_head *head = known[EW_MESH_HEAD].items;
-    *mesh = (ew_mesh){
-        .positions = known[EW_MESH_POSITIONS].items,
-        .normals = known[EW_MESH_NORMALS].items,
-        .uvs = uv_count ? known[EW_MESH_UVS].items : NULL,
-        .triangles = known[EW_MESH_TRIANGLES].items,
-        .edges = known[EW_MESH_EDGES].items,
-        .creases = known[EW_MESH_CREASES].items,
-        .pairs = known[EW_MESH_PAIRS].items,
-        .runs = known[EW_MESH_RUNS].items,
-        .vertex_count = (uint32_t)vertex_count,
-        .triangle_count = (uint32_t)known[EW_MESH_TRIANGLES].count,
-        .edge_count = (uint32_t)known[EW_MESH_EDGES].count,
-        .crease_count = (uint32_t)known[EW_MESH_CREASES].count,
-        .pair_count = (uint32_t)known[EW_MESH_PAIRS].count,
-        .run_count = (uint32_t)known[EW_MESH_RUNS].count,
-        .drawn_vertex_count = head->drawn_vertex_count,
-        .totals = head->totals,
-    };
+    *mesh = (ew_mesh){.uvs = uv_count ? known[EW_MESH_UVS].items : NULL,
+                      .drawn_vertex_count = head->drawn_vertex_count,
+                      .totals = head->totals};
+    ew_record_bind(mesh, known, &ew_mesh_schema);
     EW_TRY(read_textures(mesh, load, &known[EW_MESH_TEXTURES]));
     EW_TRY(
         ew_record_extras(&mesh->extras, &mesh->extra_count, load->arena, record, &ew_mesh_schema));
@@ -117,13 +101,12 @@ static ew_status read_meshes(ew_model *model, loading *load, const ew_section *s
     ew_mesh *meshes;
     EW_NEW(meshes, load->arena, section->count);
     for (size_t i = 0; i < section->count; i++) {
-        const ew_value *earlier = ew_map_find(&load->meshes, ids[i]);
-        if (earlier) {
-            meshes[i] = meshes[earlier->number];
-            continue;
-        }
-        EW_TRY(read_mesh(&meshes[i], load, ids[i]));
-        EW_TRY(ew_map_put(&load->meshes, &load->scratch, ids[i], (ew_value){i}));
+        uint32_t first;
+        EW_TRY(ew_map_intern(&first, &load->meshes, &load->scratch, ids[i], i));
+        if (first < i)
+            meshes[i] = meshes[first];
+        else
+            EW_TRY(read_mesh(&meshes[i], load, ids[i]));
     }
     model->meshes = meshes;
     model->mesh_count = (uint32_t)section->count;
@@ -181,27 +164,14 @@ static ew_status read_model(ew_model *model, loading *load, ew_digest id)
         .name = known[EW_MODEL_NAME].items,
         .title = known[EW_MODEL_TITLE].items,
         .category = known[EW_MODEL_CATEGORY].items,
-        .text = known[EW_MODEL_TEXT].items,
-        .groups = known[EW_MODEL_GROUPS].items,
-        .placements = known[EW_MODEL_PLACEMENTS].items,
-        .steps = known[EW_MODEL_STEPS].items,
-        .colors = known[EW_MODEL_COLORS].items,
-        .notes = known[EW_MODEL_NOTES].items,
-        .text_size = (uint32_t)known[EW_MODEL_TEXT].count,
-        .group_count = (uint32_t)known[EW_MODEL_GROUPS].count,
-        .placement_count = (uint32_t)known[EW_MODEL_PLACEMENTS].count,
-        .step_count = (uint32_t)known[EW_MODEL_STEPS].count,
-        .color_count = (uint32_t)known[EW_MODEL_COLORS].count,
-        .note_count = (uint32_t)known[EW_MODEL_NOTES].count,
         .palette = {palette.items, (uint32_t)palette.count},
         .up = head->up,
         .metres_per_unit = head->metres_per_unit,
         .crease_degrees = head->crease_degrees,
         .fingerprint = head->fingerprint,
-        .transients = known[EW_MODEL_TRANSIENTS].items,
-        .transient_count = (uint32_t)known[EW_MODEL_TRANSIENTS].count,
         .flags = head->flags,
     };
+    ew_record_bind(model, known, &ew_model_schema);
     if (known[EW_MODEL_ORIGIN].count)
         model->origin = *(const ew_double3 *)known[EW_MODEL_ORIGIN].items;
     EW_TRY(read_meshes(model, load, &known[EW_MODEL_MESHES]));

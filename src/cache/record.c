@@ -28,33 +28,42 @@ static void append_section(ew_record *record, ew_section section)
     record->size = pad(record, entry->offset + size);
 }
 
+/* The known sections, and after them the extras. */
+static ew_section content_section(const ew_record_content *content, size_t index)
+{
+    if (index >= content->schema->count)
+        return content->extras[index - content->schema->count];
+    const ew_known_section *known = &content->schema->sections[index];
+    ew_section section = {"", known->item_size, content->known[index].count,
+                          content->known[index].items};
+    memcpy(section.tag, known->tag, 4);
+    if (known->count_offset) {
+        const char *owner = content->owner;
+        memcpy(&section.items, owner + known->items_offset, sizeof section.items);
+        section.count = *(const uint32_t *)(owner + known->count_offset);
+    }
+    return section;
+}
+
+/* Known sections are left out when they are empty. */
 ew_status ew_record_build(ew_record **record, ew_arena *arena, const ew_record_content *content)
 {
-    const ew_schema *schema = content->schema;
-    size_t section_count = content->extra_count;
-    size_t room = 0;
-    for (size_t i = 0; i < schema->count; i++) {
-        section_count += content->known[i].count > 0;
-        room += ew_cache_align(content->known[i].count * schema->sections[i].item_size);
+    size_t known_count = content->schema->count, section_count = 0, room = 0;
+    for (size_t i = 0; i < known_count + content->extra_count; i++) {
+        ew_section section = content_section(content, i);
+        section_count += section.count || i >= known_count;
+        room += ew_cache_align(section.count * section.item_size);
     }
-    for (size_t i = 0; i < content->extra_count; i++)
-        room += ew_cache_align(content->extras[i].count * content->extras[i].item_size);
-
     ew_record *built;
     EW_ALLOCATED(built, ew_arena_alloc(arena, ew_cache_align(table_end(section_count)) + room, 1));
     *built = (ew_record){0};
-    memcpy(built->type, schema->type, 4);
+    memcpy(built->type, content->schema->type, 4);
     built->size = pad(built, table_end(section_count));
-    for (size_t i = 0; i < schema->count; i++) {
-        ew_section section = {.item_size = schema->sections[i].item_size,
-                              .count = content->known[i].count,
-                              .items = content->known[i].items};
-        memcpy(section.tag, schema->sections[i].tag, 4);
-        if (section.count)
+    for (size_t i = 0; i < known_count + content->extra_count; i++) {
+        ew_section section = content_section(content, i);
+        if (section.count || i >= known_count)
             append_section(built, section);
     }
-    for (size_t i = 0; i < content->extra_count; i++)
-        append_section(built, content->extras[i]);
     *record = built;
     return EW_OK;
 }
@@ -107,6 +116,17 @@ bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema
         known[k] = section;
     }
     return !memcmp(record->type, schema->type, 4);
+}
+
+void ew_record_bind(void *owner, const ew_section *known, const ew_schema *schema)
+{
+    for (size_t k = 0; k < schema->count; k++) {
+        const ew_known_section *place = &schema->sections[k];
+        if (!place->count_offset)
+            continue;
+        memcpy((char *)owner + place->items_offset, &known[k].items, sizeof known[k].items);
+        *(uint32_t *)((char *)owner + place->count_offset) = (uint32_t)known[k].count;
+    }
 }
 
 ew_status ew_record_extras(const ew_section **extras, uint32_t *count, ew_arena *arena,

@@ -1,4 +1,4 @@
-/* Records: putting sections together, and taking them apart. */
+/* Records: serialising sections into one, and finding them in it again. */
 #ifndef EW_CACHE_RECORD_H
 #define EW_CACHE_RECORD_H
 
@@ -13,9 +13,10 @@ typedef struct {
 
 typedef struct {
     const ew_schema *schema;
-    const ew_array *known; /* in the schema's order */
+    const ew_array *known; /* in the schema's order, but for those that the owner gives */
     const ew_section *extras;
     size_t extra_count;
+    const void *owner; /* the mesh or the model, if it is one */
 } ew_record_content;
 
 /* Lays a record out, all but its id. */
@@ -30,6 +31,9 @@ bool ew_record_fits(const ew_record *record, size_t room);
 /* Finds the known sections of a record that fits; those that are absent have no items. False if
  * the record's type, the size of some item or a count over 32 bits is against the schema. */
 bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema *schema);
+
+/* Points the arrays of a mesh or a model at those sections, and sets their counts. */
+void ew_record_bind(void *owner, const ew_section *known, const ew_schema *schema);
 
 ew_status ew_record_extras(const ew_section **extras, uint32_t *count, ew_arena *arena,
                            const ew_record *record, const ew_schema *schema);

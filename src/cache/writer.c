@@ -111,17 +111,10 @@ static ew_status put_mesh(ew_digest *id, ew_cache_writer *writer, const ew_mesh 
     ew_mesh_head head = {mesh->totals, mesh->drawn_vertex_count};
     const ew_array known[EW_MESH_SECTIONS] = {
         [EW_MESH_HEAD] = {&head, 1},
-        [EW_MESH_POSITIONS] = {mesh->positions, mesh->vertex_count},
-        [EW_MESH_NORMALS] = {mesh->normals, mesh->vertex_count},
         [EW_MESH_UVS] = {mesh->uvs, mesh->uvs ? mesh->vertex_count : 0},
-        [EW_MESH_TRIANGLES] = {mesh->triangles, mesh->triangle_count},
-        [EW_MESH_EDGES] = {mesh->edges, mesh->edge_count},
-        [EW_MESH_CREASES] = {mesh->creases, mesh->crease_count},
-        [EW_MESH_PAIRS] = {mesh->pairs, mesh->pair_count},
-        [EW_MESH_RUNS] = {mesh->runs, mesh->run_count},
         [EW_MESH_TEXTURES] = {textures, mesh->texture_count},
     };
-    ew_record_content content = {&ew_mesh_schema, known, mesh->extras, mesh->extra_count};
+    ew_record_content content = {&ew_mesh_schema, known, mesh->extras, mesh->extra_count, mesh};
     return put_record(id, writer, &content, error);
 }
 
@@ -150,17 +143,10 @@ static ew_status put_model(ew_digest *id, ew_cache_writer *writer, const ew_mode
         [EW_MODEL_NAME] = string_array(model->name),
         [EW_MODEL_TITLE] = string_array(model->title),
         [EW_MODEL_CATEGORY] = string_array(model->category),
-        [EW_MODEL_TEXT] = {model->text, model->text_size},
         [EW_MODEL_MESHES] = {meshes, model->mesh_count},
-        [EW_MODEL_GROUPS] = {model->groups, model->group_count},
-        [EW_MODEL_PLACEMENTS] = {model->placements, model->placement_count},
-        [EW_MODEL_STEPS] = {model->steps, model->step_count},
-        [EW_MODEL_COLORS] = {model->colors, model->color_count},
-        [EW_MODEL_NOTES] = {model->notes, model->note_count},
-        [EW_MODEL_TRANSIENTS] = {model->transients, model->transient_count},
         [EW_MODEL_ORIGIN] = {&model->origin, ew_has_origin(model)},
     };
-    ew_record_content content = {&ew_model_schema, known, model->extras, model->extra_count};
+    ew_record_content content = {&ew_model_schema, known, model->extras, model->extra_count, model};
     return put_record(id, writer, &content, error);
 }
 
