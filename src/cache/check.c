@@ -15,70 +15,70 @@
 static bool all_within(const void *floats, size_t count, float limit)
 {
     const float *values = floats;
-    unsigned sound = 1;
+    unsigned valid = 1;
     for (size_t i = 0; i < count; i++)
-        sound &= fabsf(values[i]) <= limit;
-    return sound;
+        valid &= fabsf(values[i]) <= limit;
+    return valid;
 }
 
 static bool all_below(const void *indices, size_t count, uint32_t limit)
 {
     const uint32_t *values = indices;
-    unsigned sound = 1;
+    unsigned valid = 1;
     for (size_t i = 0; i < count; i++)
-        sound &= values[i] < limit;
-    return sound;
+        valid &= values[i] < limit;
+    return valid;
 }
 
 static bool all_inside(const ew_vec3 *points, size_t count, ew_box box)
 {
-    unsigned sound = 1;
+    unsigned valid = 1;
     for (size_t i = 0; i < count; i++)
-        sound &= (points[i].x >= box.min.x) & (points[i].x <= box.max.x) &
+        valid &= (points[i].x >= box.min.x) & (points[i].x <= box.max.x) &
                  (points[i].y >= box.min.y) & (points[i].y <= box.max.y) &
                  (points[i].z >= box.min.z) & (points[i].z <= box.max.z);
-    return sound;
+    return valid;
 }
 
-static bool color_is_sound(ew_color color)
+static bool color_is_valid(ew_color color)
 {
     return color.source <= EW_COLOR_INHERITED_EDGE && color.finish <= EW_FINISH_FABRIC;
 }
 
-/* Whether a range starts where the one before it ended, which is then moved on. */
-static bool follows(ew_range range, uint64_t *end, uint32_t total)
+/* Whether a range starts at `end` and lies within the total. Moves `end` past it. */
+static bool is_next_range(ew_range range, uint64_t *end, uint32_t total)
 {
-    bool sound = range.count ? range.first == *end : range.first <= total;
+    bool valid = range.count ? range.first == *end : range.first <= total;
     *end += range.count;
-    return sound && *end <= total;
+    return valid && *end <= total;
 }
 
-static bool material_is_sound(const ew_material *material, const ew_mesh *mesh)
+static bool material_is_valid(const ew_material *material, const ew_mesh *mesh)
 {
-    return color_is_sound(material->color) &&
+    return color_is_valid(material->color) &&
            (material->texture == EW_NONE ||
             (material->texture < mesh->texture_count && mesh->uvs)) &&
            isfinite(material->ior) && material->ior >= 0 && isfinite(material->dispersion) &&
            material->dispersion >= 0;
 }
 
-static bool runs_are_sound(const ew_mesh *mesh)
+static bool runs_are_valid(const ew_mesh *mesh)
 {
     uint64_t triangles = 0, edges = 0, creases = 0, pairs = 0;
     for (uint32_t i = 0; i < mesh->run_count; i++) {
         const ew_run *run = &mesh->runs[i];
-        if (!material_is_sound(&run->material, mesh) ||
-            !follows(run->triangles, &triangles, mesh->triangle_count) ||
-            !follows(run->edges, &edges, mesh->edge_count) ||
-            !follows(run->creases, &creases, mesh->crease_count) ||
-            !follows(run->pairs, &pairs, mesh->pair_count))
+        if (!material_is_valid(&run->material, mesh) ||
+            !is_next_range(run->triangles, &triangles, mesh->triangle_count) ||
+            !is_next_range(run->edges, &edges, mesh->edge_count) ||
+            !is_next_range(run->creases, &creases, mesh->crease_count) ||
+            !is_next_range(run->pairs, &pairs, mesh->pair_count))
             return false;
     }
     return triangles == mesh->triangle_count && edges == mesh->edge_count &&
            creases == mesh->crease_count && pairs == mesh->pair_count;
 }
 
-static bool totals_are_sound(const ew_mesh *mesh)
+static bool totals_are_valid(const ew_mesh *mesh)
 {
     const ew_totals *totals = &mesh->totals;
     const double sizes[] = {totals->area, totals->signed_volume, totals->vector_area[0],
@@ -95,7 +95,7 @@ static bool totals_are_sound(const ew_mesh *mesh)
 const char *ew_mesh_fault(const ew_mesh *mesh)
 {
     size_t drawn = mesh->drawn_vertex_count;
-    if (!totals_are_sound(mesh))
+    if (!totals_are_valid(mesh))
         return "totals";
     if (drawn > mesh->vertex_count || !all_inside(mesh->positions, drawn, mesh->totals.bounds) ||
         !all_within(mesh->positions + drawn, 3 * (mesh->vertex_count - drawn), FLT_MAX))
@@ -110,10 +110,10 @@ const char *ew_mesh_fault(const ew_mesh *mesh)
         return "creases";
     if (!all_below(mesh->pairs, 4 * (size_t)mesh->pair_count, mesh->vertex_count))
         return "pairs";
-    return runs_are_sound(mesh) ? NULL : "runs";
+    return runs_are_valid(mesh) ? NULL : "runs";
 }
 
-bool ew_is_sound_text(const char *text, size_t size)
+bool ew_is_valid_text(const char *text, size_t size)
 {
     return size && !text[size - 1] && ew_text_is_utf8(text, size);
 }
@@ -131,7 +131,7 @@ static bool is_nearly_rigid(const ew_affine *matrix)
     return fabsf(ew_determinant(matrix)) >= 1 / MAX_STRETCH;
 }
 
-static bool placement_is_sound(const ew_placement *placement, const ew_model *model, uint32_t group)
+static bool placement_is_valid(const ew_placement *placement, const ew_model *model, uint32_t group)
 {
     uint32_t targets = placement->flags & EW_PLACES_GROUP ? group : model->mesh_count;
     return placement->target < targets && placement->color < model->color_count &&
@@ -139,20 +139,20 @@ static bool placement_is_sound(const ew_placement *placement, const ew_model *mo
            is_nearly_rigid(&placement->matrix);
 }
 
-static bool placements_are_sound(const ew_model *model, uint32_t index)
+static bool placements_are_valid(const ew_model *model, uint32_t index)
 {
     const ew_group *group = &model->groups[index];
     uint32_t step = 0;
     for (uint32_t i = 0; i < group->placements.count; i++) {
         const ew_placement *placement = &model->placements[group->placements.first + i];
-        if (placement->step < step || !placement_is_sound(placement, model, index))
+        if (placement->step < step || !placement_is_valid(placement, model, index))
             return false;
         step = placement->step;
     }
     return true;
 }
 
-static bool transients_are_sound(const ew_model *model)
+static bool transients_are_valid(const ew_model *model)
 {
     for (uint32_t i = 0; i < model->transient_count; i++) {
         const ew_transient *transient = &model->transients[i];
@@ -160,7 +160,7 @@ static bool transients_are_sound(const ew_model *model)
             return false;
         const ew_group *group = &model->groups[transient->group];
         if (group->kind != EW_GROUP_MODEL || transient->end_step > group->steps.count ||
-            !placement_is_sound(&transient->placement, model, transient->group) ||
+            !placement_is_valid(&transient->placement, model, transient->group) ||
             !all_within(&transient->placement.matrix, 12, EW_MAX_COORDINATE))
             return false;
     }
@@ -173,38 +173,38 @@ static const char *groups_fault(const ew_model *model)
     for (uint32_t g = 0; g < model->group_count; g++) {
         const ew_group *group = &model->groups[g];
         if (!starts_string(model, group->name) || group->kind > EW_GROUP_DETAIL ||
-            !group->steps.count || !follows(group->steps, &steps, model->step_count) ||
-            !follows(group->placements, &placements, model->placement_count))
+            !group->steps.count || !is_next_range(group->steps, &steps, model->step_count) ||
+            !is_next_range(group->placements, &placements, model->placement_count))
             return "groups";
-        if (!placements_are_sound(model, g))
+        if (!placements_are_valid(model, g))
             return "placements";
     }
-    if (!transients_are_sound(model))
+    if (!transients_are_valid(model))
         return "placements";
     bool whole = placements == model->placement_count && steps == model->step_count;
     return model->group_count && whole ? NULL : "groups";
 }
 
-static bool step_is_sound(const ew_step *step)
+static bool step_is_valid(const ew_step *step)
 {
-    ew_affine turn = ew_step_rotation(step);
+    ew_affine rotation = ew_step_rotation(step);
     return step->turn <= EW_TURN_ABSOLUTE &&
-           (step->turn == EW_TURN_NONE ? all_within(&turn, 12, MAX_STRETCH)
-                                       : is_nearly_rigid(&turn));
+           (step->turn == EW_TURN_NONE ? all_within(&rotation, 12, MAX_STRETCH)
+                                       : is_nearly_rigid(&rotation));
 }
 
-static bool note_is_sound(const ew_model *model, const ew_note *note)
+static bool note_is_valid(const ew_model *model, const ew_note *note)
 {
     return note->kind <= EW_NOTE_MISSING && starts_string(model, note->file) &&
            starts_string(model, note->text) && starts_string(model, note->subject);
 }
 
-static bool palette_is_sound(ew_palette palette)
+static bool palette_is_valid(ew_palette palette)
 {
     for (uint32_t i = 0; i < palette.count; i++) {
         const ew_named_color *named = &palette.colors[i];
         size_t length = strnlen(named->name, sizeof named->name - 1);
-        if (!color_is_sound(named->color) || !ew_is_sound_text(named->name, length + 1) ||
+        if (!color_is_valid(named->color) || !ew_is_valid_text(named->name, length + 1) ||
             (i && named[-1].color.code > named->color.code))
             return false;
     }
@@ -219,16 +219,16 @@ const char *ew_model_fault(const ew_model *model)
           3 * EW_MAX_ORIGIN) ||
         !(model->crease_degrees >= 0 && model->crease_degrees <= 180))
         return "axes, units or angles";
-    if (!ew_is_sound_text(model->text, model->text_size) || *model->text)
+    if (!ew_is_valid_text(model->text, model->text_size) || *model->text)
         return "text";
     for (uint32_t i = 0; i < model->step_count; i++)
-        if (!step_is_sound(&model->steps[i]))
+        if (!step_is_valid(&model->steps[i]))
             return "steps";
     for (uint32_t i = 0; i < model->color_count; i++)
-        if (!color_is_sound(model->colors[i]))
+        if (!color_is_valid(model->colors[i]))
             return "colours";
     for (uint32_t i = 0; i < model->note_count; i++)
-        if (!note_is_sound(model, &model->notes[i]))
+        if (!note_is_valid(model, &model->notes[i]))
             return "notes";
-    return palette_is_sound(model->palette) ? groups_fault(model) : "colours";
+    return palette_is_valid(model->palette) ? groups_fault(model) : "colours";
 }

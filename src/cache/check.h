@@ -1,5 +1,5 @@
-/* Whether what came out of a cache keeps the promises of edgewise.h. A checksum shows only that
- * the bytes are as they were written, by anyone. */
+/* Validates what came out of a cache against the invariants in edgewise.h. A checksum shows only
+ * that the bytes are as they were written, and anyone may have written them. */
 #ifndef EW_CACHE_CHECK_H
 #define EW_CACHE_CHECK_H
 
@@ -8,10 +8,10 @@
 /* These name what is wrong, such as "placements", or return NULL. */
 const char *ew_mesh_fault(const ew_mesh *mesh);
 
-/* Takes the model's meshes as sound. Limits, bounds and totals are for ew_model_compute_totals. */
+/* Takes the model's meshes as valid. Limits, bounds and totals are for ew_model_compute_totals. */
 const char *ew_model_fault(const ew_model *model);
 
 /* Whether it is UTF-8 and ends with a NUL. */
-bool ew_is_sound_text(const char *text, size_t size);
+bool ew_is_valid_text(const char *text, size_t size);
 
 #endif

@@ -137,7 +137,7 @@ ew_digest ew_trailer_checksum(const ew_file_header *header, const ew_file_traile
 /* The order of an index's records, for qsort and bsearch. */
 int ew_record_entry_compare(const void *a, const void *b);
 
-/* Whether a model may have that name: a relative path that leads nowhere but down. */
+/* Whether a model may have that name: a relative path with no empty, "." or ".." component. */
 bool ew_is_model_name(const char *name);
 
 static inline size_t ew_cache_align(size_t size)

@@ -1,9 +1,10 @@
-/* Opens a cache, and finds its models and records. */
+/* Opens a cache, and finds its models and its content-addressed records by binary search. */
 #include "cache/index.h"
 
 #include "base/digest.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ bool ew_cache_recognise(ew_bytes bytes)
     return bytes.size >= 4 && !memcmp(bytes.data, EW_CACHE_MAGIC, 4);
 }
 
-static ew_status check_ends(ew_cache *cache, ew_error *error)
+static ew_status read_header_and_trailer(ew_cache *cache, ew_error *error)
 {
     const ew_store *store = &cache->store;
     size_t size = store->size;
@@ -43,8 +44,8 @@ static ew_status check_ends(ew_cache *cache, ew_error *error)
     return EW_OK;
 }
 
-/* They follow each other in the text, so that checking them takes linear time. */
-static bool names_are_sound(const ew_cache *cache, size_t text_size)
+/* The names follow each other in the text, so that checking them takes linear time. */
+static bool names_are_valid(const ew_cache *cache, size_t text_size)
 {
     if (text_size && (cache->names[text_size - 1] || !ew_text_is_utf8(cache->names, text_size)))
         return false;
@@ -60,7 +61,7 @@ static bool names_are_sound(const ew_cache *cache, size_t text_size)
     return true;
 }
 
-static bool take_index(ew_cache *cache, const ew_record *index, size_t room)
+static bool parse_index(ew_cache *cache, const ew_record *index, size_t room)
 {
     ew_section known[EW_INDEX_SECTIONS];
     if (!ew_record_fits(index, room) || index->size != room ||
@@ -72,16 +73,16 @@ static bool take_index(ew_cache *cache, const ew_record *index, size_t room)
     cache->records = known[EW_INDEX_RECORDS].items;
     cache->record_count = known[EW_INDEX_RECORDS].count;
     cache->names = known[EW_INDEX_TEXT].items;
-    return names_are_sound(cache, known[EW_INDEX_TEXT].count);
+    return names_are_valid(cache, known[EW_INDEX_TEXT].count);
 }
 
 static ew_status read_index(ew_cache *cache, ew_error *error)
 {
-    EW_TRY(check_ends(cache, error));
+    EW_TRY(read_header_and_trailer(cache, error));
     size_t size = cache->store.size - sizeof(ew_file_trailer) - cache->records_end;
     const void *index;
     EW_TRY(ew_store_view(&index, &cache->arena, &cache->store, cache->records_end, size, error));
-    if (!take_index(cache, index, size))
+    if (!parse_index(cache, index, size))
         return EW_DAMAGED(error, cache, "its index, at byte %zu, is wrong", cache->records_end);
     return EW_OK;
 }
@@ -113,6 +114,7 @@ size_t ew_cache_count(const ew_cache *cache)
 
 const char *ew_cache_name(const ew_cache *cache, size_t index)
 {
+    assert(index < cache->model_count);
     return cache->names + cache->models[index].name;
 }
 
@@ -135,6 +137,7 @@ size_t ew_cache_find(const ew_cache *cache, const char *name)
 
 ew_digest ew_cache_digest(const ew_cache *cache, size_t index)
 {
+    assert(index < cache->model_count);
     return cache->models[index].id;
 }
 

@@ -1,4 +1,5 @@
-/* Makes a model of a cache's records. Its arrays stay in them, unless they are packed. */
+/* Loads a model from a cache's records. Its arrays point into them, with no copy, unless they are
+ * compressed. */
 #include "cache/check.h"
 #include "cache/index.h"
 #include "cache/pack.h"
@@ -15,98 +16,101 @@ typedef struct {
     ew_map meshes, textures; /* by id: each is read once, however often it is listed */
     size_t bytes_read;
     ZSTD_DCtx *decompressor;
-} loading;
+} model_reader;
 
-static ew_status wrong(const loading *load, const char *what)
+static ew_status invalid(const model_reader *reader, const char *what)
 {
-    return EW_DAMAGED(load->error, load->cache, "%s has invalid %s", load->name, what);
+    return EW_DAMAGED(reader->error, reader->cache, "%s has invalid %s", reader->name, what);
 }
 
-static ew_status unpack(const ew_record **record, loading *load)
+static ew_status unpack(const ew_record **record, model_reader *reader)
 {
-    if (!load->decompressor)
-        EW_ALLOCATED(load->decompressor, ZSTD_createDCtx());
-    ew_status status = ew_record_unpack(record, load->decompressor, load->arena, &load->scratch);
-    return status == EW_BAD_INPUT ? wrong(load, "compressed data") : status;
+    if (!reader->decompressor)
+        EW_ALLOCATED(reader->decompressor, ZSTD_createDCtx());
+    ew_status status =
+        ew_record_unpack(record, reader->decompressor, reader->arena, &reader->scratch);
+    return status == EW_BAD_INPUT ? invalid(reader, "compressed data") : status;
 }
 
-static ew_status read_record(const ew_record **record, ew_section *known, loading *load,
+static ew_status read_record(const ew_record **record, ew_section *known, model_reader *reader,
                              ew_digest id, const ew_schema *schema)
 {
-    EW_TRY(ew_cache_record(record, load->arena, load->cache, id, load->error));
-    /* Only records that lie inside each other can add up to more than the file. */
-    load->bytes_read += (*record)->size;
-    if (load->bytes_read > load->cache->records_end)
-        return wrong(load, "records");
+    EW_TRY(ew_cache_record(record, reader->arena, reader->cache, id, reader->error));
+    /* Only records that overlap can add up to more than the file. */
+    reader->bytes_read += (*record)->size;
+    if (reader->bytes_read > reader->cache->records_end)
+        return invalid(reader, "records");
     if (!memcmp((*record)->type, ew_pack_schema.type, 4))
-        EW_TRY(unpack(record, load));
-    return ew_record_split(known, *record, schema) ? EW_OK : wrong(load, "sections");
+        EW_TRY(unpack(record, reader));
+    return ew_record_split(known, *record, schema) ? EW_OK : invalid(reader, "sections");
 }
 
-static ew_status read_array(ew_section *array, loading *load, ew_digest id, const ew_schema *schema)
+static ew_status read_array(ew_section *array, model_reader *reader, ew_digest id,
+                            const ew_schema *schema)
 {
     const ew_record *record;
-    return read_record(&record, array, load, id, schema);
+    return read_record(&record, array, reader, id, schema);
 }
 
-static ew_status read_texture(ew_texture *texture, loading *load, const ew_texture_entry *entry)
+static ew_status read_texture(ew_texture *texture, model_reader *reader,
+                              const ew_texture_entry *entry)
 {
-    const ew_texture *earlier = ew_map_get(&load->textures, entry->id);
+    const ew_texture *earlier = ew_map_get(&reader->textures, entry->id);
     ew_section file;
     if (earlier)
         file = (ew_section){.items = earlier->bytes, .count = earlier->size};
     else
-        EW_TRY(read_array(&file, load, entry->id, &ew_texture_schema));
+        EW_TRY(read_array(&file, reader, entry->id, &ew_texture_schema));
     *texture = (ew_texture){file.items, (uint32_t)file.count, entry->flags};
-    return ew_map_set(&load->textures, &load->scratch, entry->id, texture);
+    return ew_map_set(&reader->textures, &reader->scratch, entry->id, texture);
 }
 
-static ew_status read_textures(ew_mesh *mesh, loading *load, const ew_section *section)
+static ew_status read_textures(ew_mesh *mesh, model_reader *reader, const ew_section *section)
 {
     const ew_texture_entry *entries = section->items;
     ew_texture *textures;
-    EW_NEW(textures, load->arena, section->count);
+    EW_NEW(textures, reader->arena, section->count);
     for (size_t i = 0; i < section->count; i++)
-        EW_TRY(read_texture(&textures[i], load, &entries[i]));
+        EW_TRY(read_texture(&textures[i], reader, &entries[i]));
     mesh->textures = section->count ? textures : NULL;
     mesh->texture_count = (uint32_t)section->count;
     return EW_OK;
 }
 
-static ew_status read_mesh(ew_mesh *mesh, loading *load, ew_digest id)
+static ew_status read_mesh(ew_mesh *mesh, model_reader *reader, ew_digest id)
 {
     const ew_record *record;
     ew_section known[EW_MESH_SECTIONS];
-    EW_TRY(read_record(&record, known, load, id, &ew_mesh_schema));
+    EW_TRY(read_record(&record, known, reader, id, &ew_mesh_schema));
     size_t vertex_count = known[EW_MESH_POSITIONS].count;
     size_t uv_count = known[EW_MESH_UVS].count;
     if (known[EW_MESH_HEAD].count != 1 || known[EW_MESH_NORMALS].count != vertex_count ||
         (uv_count && uv_count != vertex_count))
-        return wrong(load, "sections");
+        return invalid(reader, "sections");
     const ew_mesh_head *head = known[EW_MESH_HEAD].items;
     *mesh = (ew_mesh){.uvs = uv_count ? known[EW_MESH_UVS].items : NULL,
                       .drawn_vertex_count = head->drawn_vertex_count,
                       .totals = head->totals};
     ew_record_bind(mesh, known, &ew_mesh_schema);
-    EW_TRY(read_textures(mesh, load, &known[EW_MESH_TEXTURES]));
-    EW_TRY(
-        ew_record_extras(&mesh->extras, &mesh->extra_count, load->arena, record, &ew_mesh_schema));
+    EW_TRY(read_textures(mesh, reader, &known[EW_MESH_TEXTURES]));
+    EW_TRY(ew_record_extras(&mesh->extras, &mesh->extra_count, reader->arena, record,
+                            &ew_mesh_schema));
     const char *fault = ew_mesh_fault(mesh);
-    return fault ? wrong(load, fault) : EW_OK;
+    return fault ? invalid(reader, fault) : EW_OK;
 }
 
-static ew_status read_meshes(ew_model *model, loading *load, const ew_section *section)
+static ew_status read_meshes(ew_model *model, model_reader *reader, const ew_section *section)
 {
     const ew_digest *ids = section->items;
     ew_mesh *meshes;
-    EW_NEW(meshes, load->arena, section->count);
+    EW_NEW(meshes, reader->arena, section->count);
     for (size_t i = 0; i < section->count; i++) {
         uint32_t first;
-        EW_TRY(ew_map_intern(&first, &load->meshes, &load->scratch, ids[i], i));
+        EW_TRY(ew_map_intern(&first, &reader->meshes, &reader->scratch, ids[i], i));
         if (first < i)
             meshes[i] = meshes[first];
         else
-            EW_TRY(read_mesh(&meshes[i], load, ids[i]));
+            EW_TRY(read_mesh(&meshes[i], reader, ids[i]));
     }
     model->meshes = meshes;
     model->mesh_count = (uint32_t)section->count;
@@ -114,19 +118,20 @@ static ew_status read_meshes(ew_model *model, loading *load, const ew_section *s
 }
 
 /* Culling and framing rely on the bounds, so they are worked out again and not trusted. */
-static ew_status check_and_measure(ew_model *model, loading *load)
+static ew_status validate(ew_model *model, model_reader *reader)
 {
     const char *fault = ew_model_fault(model);
     if (fault)
-        return wrong(load, fault);
+        return invalid(reader, fault);
     ew_group *groups;
-    EW_NEW_COPY(groups, load->arena, model->groups, model->group_count);
+    EW_NEW_COPY(groups, reader->arena, model->groups, model->group_count);
     model->groups = groups;
-    return ew_model_compute_totals(model, groups, &load->scratch, load->error);
+    return ew_model_compute_totals(model, groups, &reader->scratch, reader->error);
 }
 
-/* Format 1 has no flags, but a model's name tells what it was read from. */
-static uint32_t flags_of_format_1(const ew_model *model)
+/* Migrates format 1, which stored no flags, so they are inferred from the name and the unit. This
+ * is the only place where a unit may stand for LDraw: all else asks for EW_FROM_LDRAW. */
+static uint32_t migrate_format_1_flags(const ew_model *model)
 {
     static const struct {
         const char *extension;
@@ -145,21 +150,21 @@ static uint32_t flags_of_format_1(const ew_model *model)
     return EW_FROM_LDRAW | (is_placeholder ? EW_EMPTY_BY_DESIGN : 0);
 }
 
-static ew_status read_model(ew_model *model, loading *load, ew_digest id)
+static ew_status read_model(ew_model *model, model_reader *reader, ew_digest id)
 {
     const ew_record *record;
     ew_section known[EW_MODEL_SECTIONS];
-    EW_TRY(read_record(&record, known, load, id, &ew_model_schema));
+    EW_TRY(read_record(&record, known, reader, id, &ew_model_schema));
     if (known[EW_MODEL_HEAD].count != 1 || known[EW_MODEL_ORIGIN].count > 1)
-        return wrong(load, "sections");
+        return invalid(reader, "sections");
     for (size_t k = EW_MODEL_NAME; k <= EW_MODEL_CATEGORY; k++)
-        if (!ew_is_sound_text(known[k].items, known[k].count))
-            return wrong(load, "text");
-    if (strcmp(known[EW_MODEL_NAME].items, load->name) != 0)
-        return wrong(load, "text");
+        if (!ew_is_valid_text(known[k].items, known[k].count))
+            return invalid(reader, "text");
+    if (strcmp(known[EW_MODEL_NAME].items, reader->name) != 0)
+        return invalid(reader, "text");
     const ew_model_head *head = known[EW_MODEL_HEAD].items;
     ew_section palette;
-    EW_TRY(read_array(&palette, load, head->palette, &ew_palette_schema));
+    EW_TRY(read_array(&palette, reader, head->palette, &ew_palette_schema));
     *model = (ew_model){
         .name = known[EW_MODEL_NAME].items,
         .title = known[EW_MODEL_TITLE].items,
@@ -174,12 +179,12 @@ static ew_status read_model(ew_model *model, loading *load, ew_digest id)
     ew_record_bind(model, known, &ew_model_schema);
     if (known[EW_MODEL_ORIGIN].count)
         model->origin = *(const ew_double3 *)known[EW_MODEL_ORIGIN].items;
-    EW_TRY(read_meshes(model, load, &known[EW_MODEL_MESHES]));
-    EW_TRY(ew_record_extras(&model->extras, &model->extra_count, load->arena, record,
+    EW_TRY(read_meshes(model, reader, &known[EW_MODEL_MESHES]));
+    EW_TRY(ew_record_extras(&model->extras, &model->extra_count, reader->arena, record,
                             &ew_model_schema));
-    EW_TRY(check_and_measure(model, load));
-    if (load->cache->version == 1)
-        model->flags = flags_of_format_1(model);
+    EW_TRY(validate(model, reader));
+    if (reader->cache->version == 1)
+        model->flags = migrate_format_1_flags(model);
     return EW_OK;
 }
 
@@ -187,10 +192,10 @@ ew_status ew_cache_load(ew_model **model, const ew_cache *cache, size_t index, e
 {
     ew_model *loaded;
     EW_ALLOCATED(loaded, ew_model_new());
-    loading load = {cache, ew_cache_name(cache, index), error, ew_model_arena(loaded)};
-    ew_status status = read_model(loaded, &load, ew_cache_digest(cache, index));
-    ZSTD_freeDCtx(load.decompressor);
-    ew_arena_free(&load.scratch);
+    model_reader reader = {cache, ew_cache_name(cache, index), error, ew_model_arena(loaded)};
+    ew_status status = read_model(loaded, &reader, ew_cache_digest(cache, index));
+    ZSTD_freeDCtx(reader.decompressor);
+    ew_arena_free(&reader.scratch);
     if (status == EW_OK)
         *model = loaded;
     else

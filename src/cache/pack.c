@@ -1,5 +1,6 @@
-/* A mesh is rearranged before zstd sees it, which halves its packed size. Coordinates repeat
- * along an axis far more often than whole points do, and indices creep upward. */
+/* A mesh is filtered before zstd sees it, which halves its packed size. Coordinates are split into
+ * one array for each axis, since they repeat far more often than whole points do. Indices, which
+ * rise slowly, are split into byte planes and delta-coded. */
 #include "cache/pack.h"
 
 #include <string.h>
@@ -21,7 +22,7 @@ static void join_axes(uint32_t *to, const uint32_t *from, size_t count, size_t a
             to[i * axes + axis] = from[axis * count + i];
 }
 
-static void take_differences(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
+static void delta_encode(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
 {
     for (size_t byte = 0; byte < item_size; byte++) {
         uint8_t last = 0;
@@ -33,7 +34,7 @@ static void take_differences(uint8_t *to, const uint8_t *from, size_t count, siz
     }
 }
 
-static void sum_differences(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
+static void delta_decode(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
 {
     for (size_t byte = 0; byte < item_size; byte++) {
         uint8_t sum = 0;
@@ -45,13 +46,13 @@ static void sum_differences(uint8_t *to, const uint8_t *from, size_t count, size
 typedef struct {
     void (*coordinates)(uint32_t *to, const uint32_t *from, size_t count, size_t axes);
     void (*indices)(uint8_t *to, const uint8_t *from, size_t count, size_t item_size);
-} filter;
+} mesh_filter;
 
-static const filter for_packing = {split_axes, take_differences};
-static const filter for_use = {join_axes, sum_differences};
+static const mesh_filter encoding = {split_axes, delta_encode};
+static const mesh_filter decoding = {join_axes, delta_decode};
 
-/* Copies a record that fits, and rearranges the copy if it is a mesh. */
-static ew_status filter_record(ew_record **copy, const ew_record *record, const filter *way,
+/* Copies a record that fits, and filters the copy if it is a mesh. */
+static ew_status filter_record(ew_record **copy, const ew_record *record, const mesh_filter *filter,
                                ew_arena *arena)
 {
     EW_ALLOCATED(*copy, ew_arena_copy(arena, record, record->size, 1));
@@ -62,9 +63,9 @@ static ew_status filter_record(ew_record **copy, const ew_record *record, const 
         const ew_section *from = &known[k];
         void *to = (char *)*copy + ((const char *)from->items - (const char *)record);
         if (k == EW_MESH_POSITIONS || k == EW_MESH_UVS)
-            way->coordinates(to, from->items, from->count, from->item_size / sizeof(float));
+            filter->coordinates(to, from->items, from->count, from->item_size / sizeof(float));
         else if (k >= EW_MESH_TRIANGLES && k <= EW_MESH_PAIRS)
-            way->indices(to, from->items, from->count, from->item_size);
+            filter->indices(to, from->items, from->count, from->item_size);
     }
     return EW_OK;
 }
@@ -72,17 +73,18 @@ static ew_status filter_record(ew_record **copy, const ew_record *record, const 
 ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *arena)
 {
     ew_record *filtered;
-    EW_TRY(filter_record(&filtered, *record, &for_packing, arena));
+    EW_TRY(filter_record(&filtered, *record, &encoding, arena));
     size_t room = ZSTD_compressBound(filtered->size);
     char *frame;
     EW_NEW(frame, arena, room);
     size_t size = ZSTD_compressCCtx(compressor, frame, room, filtered, filtered->size, ZSTD_LEVEL);
     if (ZSTD_isError(size))
         return EW_NO_MEMORY;
-    size_t least = filtered->size / EW_MAX_PACK_RATIO;
-    if (size < least) {
-        memset(frame + size, 0, least - size);
-        size = least;
+    /* Padding keeps the record within the ratio that readers allow. */
+    size_t min_size = filtered->size / EW_MAX_PACK_RATIO;
+    if (size < min_size) {
+        memset(frame + size, 0, min_size - size);
+        size = min_size;
     }
     ew_record *packed;
     EW_TRY(ew_record_build(&packed, arena,
@@ -108,7 +110,7 @@ ew_status ew_record_unpack(const ew_record **record, ZSTD_DCtx *decompressor, ew
     if (ZSTD_decompressDCtx(decompressor, filtered, size, frame.items, frame_size) != size ||
         !ew_record_fits(filtered, size))
         return EW_BAD_INPUT;
-    EW_TRY(filter_record(&plain, filtered, &for_use, arena));
+    EW_TRY(filter_record(&plain, filtered, &decoding, arena));
     ew_arena_rewind(scratch, mark);
     *record = plain;
     return EW_OK;

@@ -1,4 +1,4 @@
-/* Writes a cache in one pass. Only the index is kept in memory. */
+/* Writes a cache in one pass, with equal records stored once. Only the index is kept in memory. */
 #include "base/map.h"
 #include "cache/index.h"
 #include "cache/pack.h"
@@ -207,7 +207,7 @@ static ew_status merge_records(ew_cache_writer *writer, const ew_cache *cache, e
     return EW_OK;
 }
 
-/* Those of an earlier format have to be brought up to this one. */
+/* A cache of an earlier format is migrated by loading each model and writing it again. */
 static ew_status merge_models(ew_cache_writer *writer, const ew_cache *cache, ew_error *error)
 {
     ew_status status = EW_OK;

@@ -1,4 +1,4 @@
-/* Puts a model together. Every reader fills one of these. */
+/* The model builder, which every reader fills, and the ownership of a model's memory. */
 #ifndef EW_SCENE_BUILDER_H
 #define EW_SCENE_BUILDER_H
 
@@ -44,9 +44,9 @@ typedef struct {
     size_t texture_pixels;
     bool has_points; /* which are not drawn */
 
-    /* A reader takes the model's origin off what it reads. A model that still lies far out is read
-     * again, about a better one. */
-    double least_shift; /* that is worth another reading; a reader may raise it */
+    /* A reader subtracts the model's origin from what it reads. A model that still lies far from
+     * zero is read again, with a better origin. */
+    double least_shift; /* of the origin that is worth a second reading; a reader may raise it */
     bool may_stop;      /* a reader that can tell early may stop, and set the next two */
     bool has_stopped;
     ew_double3 shift;
@@ -55,6 +55,7 @@ typedef struct {
 /* The caller frees builder->model, whether the rest succeeds or not. */
 ew_status ew_builder_start(ew_builder *builder, const char *name);
 
+/* Text and colours are interned: equal ones share an offset or an index. */
 ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *text);
 ew_status ew_builder_color(uint32_t *index, ew_builder *builder, ew_color color);
 ew_status ew_builder_mesh(uint32_t *index, ew_builder *builder, const ew_mesh *mesh);
@@ -68,11 +69,11 @@ ew_status ew_builder_group(uint32_t *index, ew_builder *builder, const char *nam
 ew_status ew_builder_transient(ew_builder *builder, const ew_placement *placement,
                                uint32_t end_step);
 
-/* Says a thing once, and only so many things about one file. The subject may be NULL. */
+/* Drops a note that repeats another, or passes the limit for its file. The subject may be NULL. */
 ew_status ew_builder_note(ew_builder *builder, ew_note_kind kind, const char *file, size_t line,
                           const char *subject, const char *format, ...) EW_PRINTF(6);
 
-/* Hands the lists to the model, checks its limits and measures it. The last group is the root. */
+/* Hands the lists to the model, and computes its totals. The last group is the root. */
 ew_status ew_builder_finish(ew_builder *builder, ew_error *error);
 
 #endif

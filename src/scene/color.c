@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define USUAL_EDGE 0x333333
+#define DEFAULT_EDGE_RGB 0x333333
 #define HALF_ALPHA 128
 
 ew_color ew_color_direct(ew_rgba face)
 {
     return (ew_color){.face = face,
-                      .edge = ew_rgba_opaque(USUAL_EDGE),
+                      .edge = ew_rgba_opaque(DEFAULT_EDGE_RGB),
                       .code = EW_CODE_DIRECT | (uint32_t)(face.r << 16 | face.g << 8 | face.b)};
 }
 
@@ -37,7 +37,7 @@ const ew_named_color *ew_palette_find(ew_palette palette, uint32_t code)
     return bsearch(&code, palette.colors, palette.count, sizeof *palette.colors, compare_code);
 }
 
-static uint32_t widen_12_bits(uint32_t rgb)
+static uint32_t rgb444_to_888(uint32_t rgb)
 {
     return ((rgb & 0xF00) << 8 | (rgb & 0xF0) << 4 | (rgb & 0xF)) * 17;
 }
@@ -65,9 +65,9 @@ bool ew_color_from_code(ew_color *color, ew_palette palette, uint32_t code)
     else if (kind < 2 || kind > 7)
         return false;
     else if (kind == 4)
-        rgb = mean_rgb(widen_12_bits(rgb >> 12), widen_12_bits(rgb));
+        rgb = mean_rgb(rgb444_to_888(rgb >> 12), rgb444_to_888(rgb));
     else if (kind == 5 || kind == 6)
-        rgb = widen_12_bits(kind == 5 ? rgb >> 12 : rgb);
+        rgb = rgb444_to_888(kind == 5 ? rgb >> 12 : rgb);
     *color = ew_color_direct(ew_rgba_opaque(rgb));
     color->code = code;
     if (kind == 3 || kind >= 5)

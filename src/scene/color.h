@@ -1,4 +1,4 @@
-/* Colours and their inheritance. */
+/* LDraw's colour model: codes, palettes, direct colours, and inheritance by codes 16 and 24. */
 #ifndef EW_SCENE_COLOR_H
 #define EW_SCENE_COLOR_H
 

@@ -57,7 +57,8 @@ static inline ew_placement_cursor ew_placements_in(const ew_model *model, uint32
     return cursor;
 }
 
-/* Gives the placements that last, then the transients, then NULL. */
+/* Gives the placements of the finished group that the step shows, then its transients, then NULL.
+ */
 static inline const ew_placement *ew_next_placement(ew_placement_cursor *cursor)
 {
     if (cursor->next != cursor->end && cursor->next->step <= cursor->step)

@@ -4,7 +4,7 @@
 #include "scene/placements.h"
 #include "scene/support.h"
 
-/* The least room between views, as a share of the page's shorter side. */
+/* The least gap between views, as a fraction of the page's shorter side. */
 #define GUTTER 0.06f
 
 static const struct {
@@ -14,7 +14,7 @@ static const struct {
     {0, 0, {0, 1}},
     {90, 0, {0, 0}},
     {0, 90, {1, 1}},
-    {35.264390f, 45, {1, 0}},
+    {35.264390f, 45, {1, 0}}, /* the latitude is atan(1 / sqrt 2) */
 };
 
 /* Along a camera's x or y, in the model's units. */

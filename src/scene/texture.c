@@ -1,7 +1,7 @@
 #include "scene/texture.h"
 
-/* Past so many, pixels cost too much memory in a run that never draws them. */
-#define MOST_KEPT_PIXELS ((size_t)1 << 25)
+/* More decoded pixels than this cost too much memory in a run that may never draw them. */
+#define MAX_CACHED_PIXELS ((size_t)1 << 25)
 
 static ew_digest key_of(const ew_texture *texture)
 {
@@ -17,7 +17,7 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
     ew_bitmap bitmap;
     ew_status status =
         ew_image_decode(&bitmap, &builder->texture_pixels, builder->arena, file, NULL, error);
-    bool is_kept = status == EW_OK && builder->texture_pixels <= MOST_KEPT_PIXELS;
+    bool is_kept = status == EW_OK && builder->texture_pixels <= MAX_CACHED_PIXELS;
     if (!is_kept)
         ew_arena_rewind(builder->arena, mark);
     EW_TRY(status);

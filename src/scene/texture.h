@@ -1,12 +1,11 @@
-/* A reader decodes each texture to see that it is sound. The model keeps the pixels, so that the
- * work is not done twice. */
+/* A reader decodes each texture to validate it, and the model caches the pixels for later use. */
 #ifndef EW_SCENE_TEXTURE_H
 #define EW_SCENE_TEXTURE_H
 
 #include "base/image.h"
 #include "scene/builder.h"
 
-/* Copies a sound PNG or JPEG file into the model. The texture gets no flags. */
+/* Copies a valid PNG or JPEG file into the model. The texture gets no flags. */
 ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
                              ew_error *error);
 

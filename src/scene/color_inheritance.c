@@ -1,4 +1,5 @@
-/* How the colour that is given to a model reaches its groups and faces. */
+/* LDraw's colour inheritance: how a model's colour reaches its groups and faces. These passes take
+ * each group once, and not each instance. */
 #include "scene/builder.h"
 #include "scene/color.h"
 #include "scene/placements.h"
