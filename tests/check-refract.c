@@ -179,7 +179,7 @@ static ew_vec3 studio_sky(ew_vec3 toward)
     float values[EW_RAY_FIELDS][EW_LANES] = {
         [EW_RAY_DIRECTION] = {toward.x}, {toward.y}, {toward.z}, [EW_RAY_LIGHT] = {1}, {1}, {1}};
     ew_rays ray = {(float *)values, EW_LANES, 1};
-    ew_environment_shine(&ray, NULL, &EW_IDENTITY);
+    ew_environment_sample(&ray, NULL, &EW_IDENTITY);
     return ew_ray_vector(&ray, EW_RAY_LIGHT, 0);
 }
 

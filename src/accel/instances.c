@@ -12,8 +12,7 @@ bool ew_instance_list_has(const ew_instance_list *list, const ew_selection *sele
 ew_status ew_instance_list_select(ew_instance_list *list, const ew_selection *selection,
                                   ew_error *error)
 {
-    if (selection->group >= list->model->group_count)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
+    EW_TRY(ew_check_group(list->model, selection->group, error));
     bool is_kept = ew_instance_list_has(list, selection);
     list->selection = *selection;
     if (is_kept)

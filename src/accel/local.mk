@@ -1,5 +1,11 @@
 libcore_la_SOURCES += \
+	src/accel/accel.c \
+	src/accel/accel.h \
+	src/accel/blas.c \
+	src/accel/blas.h \
 	src/accel/instances.c \
 	src/accel/instances.h \
 	src/accel/obb.c \
-	src/accel/obb.h
+	src/accel/obb.h \
+	src/accel/ray.c \
+	src/accel/ray.h

@@ -47,6 +47,11 @@ static inline float ew_box_half_area(ew_vec3 size)
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
+static inline ew_box ew_box_pad(ew_box box, float by)
+{
+    return (ew_box){ew_sub(box.min, (ew_vec3){by, by, by}), ew_add(box.max, (ew_vec3){by, by, by})};
+}
+
 /* A walk over the leaves that pass a test. It tends to meet large ones first. */
 typedef struct {
     const ew_bvh *tree;

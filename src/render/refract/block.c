@@ -1,5 +1,5 @@
 /* One beam from the eye covers the holes of a block, and is followed once for each band. */
-#include "render/refract/block.h"
+#include "render/refract/tracer.h"
 
 /* Drawing through a beam costs about as much as following this many. */
 #define BEAMS_PER_REDRAW 16
@@ -34,7 +34,8 @@ static void find_holes(holes *found, const ew_drawn_tile *tile, ew_rect block)
 }
 
 /* The rays start on the near plane. */
-EW_SIMD_KERNEL static void aim_rays(ew_rays *rays, const ew_tracer *tracer, const holes *found)
+EW_SIMD_KERNEL static void make_primary_rays(ew_rays *rays, const ew_tracer *tracer,
+                                             const holes *found)
 {
     const ew_viewport *viewport = tracer->visible->viewport;
     ew_affine from_eye = ew_affine_inverse(&viewport->camera.to_eye);
@@ -47,16 +48,16 @@ EW_SIMD_KERNEL static void aim_rays(ew_rays *rays, const ew_tracer *tracer, cons
             (column + (tracer->block.left + 0.5f - 0.5f * viewport->width)) / viewport->focal,
             (0.5f * viewport->height - 0.5f - tracer->block.top - row) / viewport->focal,
             ew_splat(-1)};
-        ew_vec3x8 direction = ew_spread((ew_vec3){0, 0, -1});
+        ew_vec3x8 direction = ew_splat_vec3((ew_vec3){0, 0, -1});
         if (viewport->camera.ortho) {
             point.z *= viewport->camera.near;
         } else {
-            direction = ew_scaled(&point, 1 / ew_root(ew_lanewise_dot(&point, &point)));
-            point = ew_scaled(&point, ew_splat(viewport->camera.near));
+            direction = ew_scale_x8(&point, 1 / ew_sqrt_x8(ew_lanewise_dot(&point, &point)));
+            point = ew_scale_x8(&point, ew_splat(viewport->camera.near));
         }
-        ew_store_points(rays, EW_RAY_ORIGIN, i, ew_placed(&point, &from_eye));
-        ew_store_points(rays, EW_RAY_DIRECTION, i, ew_turned(&direction, &from_eye));
-        ew_store_points(rays, EW_RAY_LIGHT, i, ew_spread(tracer->band.tint));
+        ew_store_points(rays, EW_RAY_ORIGIN, i, ew_transform_x8(&point, &from_eye));
+        ew_store_points(rays, EW_RAY_DIRECTION, i, ew_transform_vector_x8(&direction, &from_eye));
+        ew_store_points(rays, EW_RAY_LIGHT, i, ew_splat_vec3(tracer->band.tint));
         *(ew_f32x8 *)ew_ray_field(rays, EW_RAY_SAMPLE, i) = sample;
     }
 }
@@ -70,10 +71,10 @@ static ew_status trace_band(ew_tracer *tracer, const holes *found, ew_band band)
     ew_arena_reset(&tracer->arena);
     ew_beam beam = {.start = {EW_NONE, EW_NONE, EW_NONE}, .ior = 1};
     EW_TRY(ew_rays_new(&beam.rays, &tracer->arena, found->count));
-    aim_rays(&beam.rays, tracer, found);
-    EW_TRY(ew_rays_new(&tracer->strays.rays, &tracer->arena, found->count));
-    EW_TRY(ew_follow(tracer, &beam));
-    return ew_strays_finish(tracer);
+    make_primary_rays(&beam.rays, tracer, found);
+    EW_TRY(ew_rays_new(&tracer->pool.rays, &tracer->arena, found->count));
+    EW_TRY(ew_trace_beam(tracer, &beam));
+    return ew_ray_pool_drain(tracer);
 }
 
 /* ---- From light to colours ---- */
@@ -107,7 +108,7 @@ static inline ew_rgba encode(const ew_srgb *srgb, ew_vec3 light)
 
 /* One alpha cannot tint what is behind it. So the colour is made right on white, and as clear as
  * it can be without getting darker on black. */
-static ew_rgba color_of(const ew_sum *sum, const backdrop *behind)
+static ew_rgba color_of(const ew_sample_sum *sum, const backdrop *behind)
 {
     if (sum->backdrop.x + sum->backdrop.y + sum->backdrop.z == 0)
         return encode(behind->srgb, sum->light);
@@ -156,7 +157,7 @@ static void write_colors(ew_tracer *tracer, const holes *found)
                             ? level_color(tracer->levels[place], tracer->optics->bounces)
                             : color_of(&tracer->sums[place], &behind);
         *sample = sample->a ? under_line(*sample, color) : color;
-        tracer->sums[place] = (ew_sum){.all = {0}};
+        tracer->sums[place] = (ew_sample_sum){.all = {0}};
         tracer->levels[place] = 0;
     }
 }
@@ -167,7 +168,7 @@ static ew_status fill_block(ew_tracer *tracer, const ew_drawn_tile *tile, ew_err
     find_holes(&found, tile, tracer->block);
     if (!found.count)
         return EW_OK;
-    uint32_t bands = tracer->world->disperses ? tracer->optics->bands : 1;
+    uint32_t bands = tracer->scene->disperses ? tracer->optics->bands : 1;
     for (uint32_t band = 0; band < bands; band++) {
         EW_TRY(trace_band(tracer, &found, ew_band_of(band, bands)));
         EW_TRY(ew_redraw_all(tracer, tile, error));
@@ -179,7 +180,6 @@ static ew_status fill_block(ew_tracer *tracer, const ew_drawn_tile *tile, ew_err
 ew_status ew_fill_holes(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *error)
 {
     tracer->visible = tile->visible;
-    tracer->caster.error = error;
     for (int32_t top = tile->rect.top; top < tile->rect.bottom; top += EW_BLOCK_SIDE)
         for (int32_t left = tile->rect.left; left < tile->rect.right; left += EW_BLOCK_SIDE) {
             tracer->block = ew_rect_meet(

@@ -1,332 +1,264 @@
-/* Eight neighbouring rays go down the trees together, to the nearest boxes first.
+/* Closest-hit packet tracing, with rules for glass.
  *
  * LDraw's solids are seldom watertight: a stud stands on an unbroken face. So within a solid only
  * the backs of faces count, and of several backs in a row only the last. */
 #include "render/refract/cast.h"
 
-/* As a share of world->touch: how far a ray goes before it can meet the body that it has left. */
+/* As a share of scene->touch: how far a ray goes before it can hit the object that it has left. */
 #define CLEARANCE 0.02f
 
-#define MOST_INNER_FACES 8
+#define MAX_INNER_FACES 8
 
-#define RAY_ROUNDING 1e-6f /* for each unit of its way */
-
-/* Eight rays, and a thick one that holds them all. */
+/* How the faces of one object count. The biases are added to distances, so that an opaque face
+ * wins over glass that touches it. */
 typedef struct {
-    ew_vec3x8 origin, direction;
-    ew_f32x4 start, inverse; /* of the first ray and its direction */
-    ew_f32x4 width, spread;  /* how far the others' origins and directions are from its */
-} probe;
-
-/* The nearest hits so far. A spare lane has the distance -FLT_MAX. */
-typedef struct {
-    ew_f32x8 distance;
-    ew_i32x8 target, body;
-} finds;
-
-/* How the faces of one shape count. An opaque face wins over glass that touches it. */
-typedef struct {
+    const ew_facet *facets;
     ew_f32x8 glass_from, opaque_from;
-    float glass_handicap, opaque_handicap;
+    float glass_bias, opaque_bias;
     uint32_t skipped_facet;
     bool backs_only;
-} rules;
+} hit_rules;
 
-typedef struct {
-    uint32_t branch;
-    float distance;
-} pending;
-
-typedef struct {
-    float from;           /* boxes that end before this distance are passed over */
-    const ew_shape *obbs; /* the shape that is searched, if it has slanted boxes */
-    size_t depth;
-    pending stack[EW_BVH_MAX_DEPTH * EW_LANES];
-} descent;
-
-EW_SIMD_INLINE ew_f32x4 first_of(const ew_vec3x8 *points)
+EW_SIMD_INLINE void apply_rules(ew_crossings *found, const void *context)
 {
-    return (ew_f32x4){points->x[0], points->y[0], points->z[0]};
+    const hit_rules *rules = context;
+    const ew_facet *facet = &rules->facets[found->triangle->tag];
+    if (found->triangle->tag == rules->skipped_facet)
+        found->mask = (ew_i32x8){0};
+    found->mask &= found->distance > (facet->is_glass ? rules->glass_from : rules->opaque_from);
+    if (rules->backs_only && facet->is_glass && facet->is_wound)
+        found->mask &= found->is_back;
+    found->distance += facet->is_glass ? rules->glass_bias : rules->opaque_bias;
 }
 
-EW_SIMD_INLINE ew_f32x4 scatter_of(const ew_vec3x8 *points)
+EW_SIMD_KERNEL static void trace_geometry(ew_packet_hits *best, const ew_f32x8 *limit,
+                                          const ew_geometry *geometry, const ew_ray_packet *rays,
+                                          const hit_rules *rules)
 {
-    return (ew_f32x4){ew_largest(EW_F32X8_ABS(points->x - points->x[0])),
-                      ew_largest(EW_F32X8_ABS(points->y - points->y[0])),
-                      ew_largest(EW_F32X8_ABS(points->z - points->z[0]))};
-}
-
-EW_SIMD_INLINE probe probe_of(ew_vec3x8 origin, ew_vec3x8 direction)
-{
-    const ew_f32x4 least = {1e-20f, 1e-20f, 1e-20f, 1e-20f};
-    ew_f32x4 along = first_of(&direction);
-    return (probe){origin,
-                   direction,
-                   first_of(&origin),
-                   1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along),
-                   scatter_of(&origin),
-                   scatter_of(&direction)};
-}
-
-EW_SIMD_INLINE ew_f32x8 size_along(const ew_vec3x8 *axis, const ew_f32x8 vector[3])
-{
-    return EW_F32X8_ABS(axis->x * vector[0] + axis->y * vector[1] + axis->z * vector[2]);
-}
-
-/* The boxes that the thick ray does not pass beside before it has gone `reach`. */
-EW_SIMD_INLINE unsigned slanted_on_ray(const ew_obb_node *node, const probe *rays,
-                                       const ew_f32x8 *reach, float room)
-{
-    ew_f32x4 along = first_of(&rays->direction);
-    const ew_f32x8 *length = node->halves[0];
-    ew_vec3x8 across = {length[1] * along[2] - length[2] * along[1],
-                        length[2] * along[0] - length[0] * along[2],
-                        length[0] * along[1] - length[1] * along[0]};
-    ew_f32x8 to_centre[3], thickness[3];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        to_centre[axis] = node->centre[axis] - rays->start[axis];
-        thickness[axis] = rays->width[axis] + room + (rays->spread[axis] + RAY_ROUNDING) * *reach;
-    }
-    ew_f32x8 most = size_along(&across, node->halves[1]) + size_along(&across, node->halves[2]) +
-                    EW_F32X8_ABS(across.x) * thickness[0] + EW_F32X8_ABS(across.y) * thickness[1] +
-                    EW_F32X8_ABS(across.z) * thickness[2];
-    return ~EW_F32X8_SIGNS(most - size_along(&across, to_centre));
-}
-
-/* Stacks the branches that the thick ray enters before the limit, the nearest on top. */
-EW_SIMD_INLINE void open_node(descent *way, const ew_bvh_node *node, const probe *rays, float limit)
-{
-    ew_f32x8 to_centre[3], reach = ew_splat(rays->width[0] + rays->width[1] + rays->width[2]);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        to_centre[axis] = node->centre[axis] - rays->start[axis];
-        reach += EW_F32X8_ABS(to_centre[axis]) + node->half[axis];
-    }
-    ew_f32x8 nearest = ew_splat(way->from), farthest = reach = ew_f32x8_min(reach, ew_splat(limit));
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        ew_f32x8 middle = to_centre[axis] * rays->inverse[axis];
-        ew_f32x8 half = node->half[axis] + rays->width[axis] + rays->spread[axis] * reach;
-        half *= fabsf(rays->inverse[axis]);
-        nearest = ew_f32x8_max(nearest, middle - half);
-        farthest = ew_f32x8_min(farthest, middle + half);
-    }
-    size_t bottom = way->depth;
-    unsigned lanes = EW_F32X8_SIGNS(nearest <= farthest);
-    const ew_shape *shape = way->obbs;
-    if (shape && lanes)
-        lanes &= slanted_on_ray(&shape->obbs[node - shape->tree.nodes], rays, &reach, shape->room);
-    while (lanes) {
-        unsigned lane = ew_take_lane(&lanes);
-        size_t place = way->depth++;
-        for (; place > bottom && way->stack[place - 1].distance < nearest[lane]; place--)
-            way->stack[place] = way->stack[place - 1];
-        way->stack[place] = (pending){node->branches[lane], nearest[lane]};
-    }
-}
-
-EW_SIMD_INLINE void start_descent(descent *way, const ew_bvh *tree, float from)
-{
-    way->from = from;
-    way->obbs = NULL;
-    way->stack[0] = (pending){0, -FLT_MAX};
-    way->depth = tree->nodes != NULL;
-}
-
-EW_SIMD_INLINE bool next_leaf(ew_range *leaf, descent *way, const ew_bvh *tree, const probe *rays,
-                              float limit)
-{
-    while (way->depth) {
-        pending next = way->stack[--way->depth];
-        if (next.distance > limit)
-            continue;
-        if (next.branch & EW_BVH_LEAF) {
-            *leaf = ew_bvh_leaf_items(next.branch);
-            return true;
-        }
-        open_node(way, &tree->nodes[next.branch], rays, limit);
-    }
-    return false;
-}
-
-EW_SIMD_INLINE ew_i32x8 choose_ints(ew_i32x8 mask, ew_i32x8 yes, ew_i32x8 no)
-{
-    return (mask & yes) | (~mask & no);
-}
-
-EW_SIMD_INLINE void try_target(finds *best, const ew_shape *shape, uint32_t index,
-                               const probe *rays, const rules *by)
-{
-    const ew_target *target = &shape->targets[index];
-    const ew_facet *facet = &shape->facets[target->facet];
-    ew_vec3x8 from = {rays->origin.x - target->corner.x, rays->origin.y - target->corner.y,
-                      rays->origin.z - target->corner.z};
-    ew_f32x8 approach = ew_f32x8_dot(&rays->direction, target->normal);
-    ew_f32x8 distance = -ew_f32x8_dot(&from, target->normal) / approach;
-    ew_vec3x8 arrival = ew_stepped(&from, &rays->direction, distance);
-    ew_f32x8 u = ew_f32x8_dot(&arrival, target->u), v = ew_f32x8_dot(&arrival, target->v);
-    ew_i32x8 hit = (u >= -target->slack) & (v >= -target->slack) & (u + v <= 1 + target->slack);
-    if (!EW_F32X8_SIGNS(hit) || target->facet == by->skipped_facet)
-        return;
-    hit &= distance > (facet->is_glass ? by->glass_from : by->opaque_from);
-    if (by->backs_only && facet->is_glass && facet->is_wound)
-        hit &= approach > 0;
-    distance += facet->is_glass ? by->glass_handicap : by->opaque_handicap;
-    hit &= distance < best->distance;
-    best->distance = ew_choose(hit, distance, best->distance);
-    best->target = choose_ints(hit, (int32_t)index | ((approach > 0) & EW_HIT_BACK), best->target);
-}
-
-/* Lanes that find nothing nearer than their limit get the target -1. */
-EW_SIMD_KERNEL static void search_shape(finds *best, const ew_f32x8 *limit, const ew_shape *shape,
-                                        const probe *rays, const rules *by)
-{
-    best->distance = *limit;
-    best->target = (ew_i32x8){0} - 1;
-    descent way;
+    *best = (ew_packet_hits){*limit, (ew_i32x8){0} - 1};
     ew_f32x8 from =
-        ew_choose(*limit < -1e30f, -*limit, ew_f32x8_min(by->glass_from, by->opaque_from));
-    start_descent(&way, &shape->tree, -ew_largest(-from));
-    way.obbs = shape->obbs ? shape : NULL;
-    for (ew_range leaf; next_leaf(&leaf, &way, &shape->tree, rays,
-                                  ew_largest(best->distance) - by->opaque_handicap);)
-        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
-            try_target(best, shape, i, rays, by);
+        ew_choose(*limit < -1e30f, -*limit, ew_f32x8_min(rules->glass_from, rules->opaque_from));
+    ew_blas_trace(best, &geometry->rays, rays, -ew_largest(-from), -rules->opaque_bias, apply_rules,
+                  rules);
 }
 
 /* Which lanes have hit glass, and which the back of glass whose winding is known. */
-EW_SIMD_INLINE ew_i32x8 find_glass(ew_i32x8 *backs, const ew_shape *shape, const finds *found)
+EW_SIMD_INLINE ew_i32x8 find_glass(ew_i32x8 *backs, const ew_geometry *geometry,
+                                   const ew_packet_hits *found)
 {
+    const ew_shape *shape = geometry->user;
     ew_i32x8 glass = {0}, wound = {0};
     for (int lane = 0; lane < EW_LANES; lane++) {
-        if (found->target[lane] < 0)
+        if (found->triangle[lane] < 0)
             continue;
-        const ew_facet *facet =
-            &shape->facets[shape->targets[found->target[lane] & EW_HIT_TARGET].facet];
-        glass[lane] = -facet->is_glass;
-        wound[lane] = -facet->is_wound;
+        uint32_t facet = geometry->rays.triangles[found->triangle[lane] & EW_HIT_TRIANGLE].tag;
+        glass[lane] = -shape->facets.items[facet].is_glass;
+        wound[lane] = -shape->facets.items[facet].is_wound;
     }
-    *backs = glass & wound & ((found->target & EW_HIT_BACK) != 0);
+    *backs = glass & wound & ((found->triangle & EW_HIT_BACK) != 0);
     return glass;
 }
 
-EW_SIMD_INLINE void look_beyond(finds *next, const finds *found, ew_i32x8 lanes,
-                                const ew_shape *shape, const probe *rays, float clearance)
+EW_SIMD_INLINE void trace_beyond(ew_packet_hits *next, const ew_packet_hits *found, ew_i32x8 lanes,
+                                 const ew_geometry *geometry, const ew_ray_packet *rays,
+                                 float clearance)
 {
-    /* The rays keep their origins, which lie closer together than their ends. */
+    /* The rays keep their origins, which lie closer together than their hits. */
+    const ew_shape *shape = geometry->user;
     ew_f32x8 from = found->distance + clearance;
-    rules by = {from, from, .skipped_facet = EW_NONE};
+    hit_rules rules = {shape->facets.items, from, from, .skipped_facet = EW_NONE};
     ew_f32x8 limit = ew_choose(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
-    search_shape(next, &limit, shape, rays, &by);
+    trace_geometry(next, &limit, geometry, rays, &rules);
 }
 
-EW_SIMD_INLINE void pass_inner_faces(finds *found, const ew_shape *shape, const probe *rays,
-                                     float clearance)
+EW_SIMD_INLINE void skip_inner_faces(ew_packet_hits *found, const ew_geometry *geometry,
+                                     const ew_ray_packet *rays, float clearance)
 {
     ew_i32x8 backs;
-    find_glass(&backs, shape, found);
-    for (int passed = 0; passed < MOST_INNER_FACES && ew_any(backs); passed++) {
-        finds next;
-        look_beyond(&next, found, backs, shape, rays, clearance);
-        find_glass(&backs, shape, &next);
+    find_glass(&backs, geometry, found);
+    for (int skipped = 0; skipped < MAX_INNER_FACES && ew_any(backs); skipped++) {
+        ew_packet_hits next;
+        trace_beyond(&next, found, backs, geometry, rays, clearance);
+        find_glass(&backs, geometry, &next);
         found->distance = ew_choose(backs, next.distance, found->distance);
-        found->target = choose_ints(backs, next.target, found->target);
+        found->triangle = ew_choose_ints(backs, next.triangle, found->triangle);
     }
 }
 
-/* From outside, glass is thin if the ray meets its back, or finds nothing to leave by. */
-EW_SIMD_INLINE void mark_thin_glass(finds *found, const ew_shape *shape, const probe *rays,
-                                    float clearance)
+/* From outside, glass is thin if the ray hits its back, or finds nothing to leave by. */
+EW_SIMD_INLINE void mark_thin_glass(ew_packet_hits *found, const ew_geometry *geometry,
+                                    const ew_ray_packet *rays, float clearance)
 {
-    ew_i32x8 thin, glass = find_glass(&thin, shape, found);
+    const ew_shape *shape = geometry->user;
+    ew_i32x8 thin, glass = find_glass(&thin, geometry, found);
     if (!shape->is_closed && ew_any(glass & ~thin)) {
-        finds next;
-        look_beyond(&next, found, glass & ~thin, shape, rays, clearance);
-        thin |= glass & (next.target < 0);
+        ew_packet_hits next;
+        trace_beyond(&next, found, glass & ~thin, geometry, rays, clearance);
+        thin |= glass & (next.triangle < 0);
     }
-    found->target |= thin & EW_HIT_THIN;
+    found->triangle |= thin & EW_HIT_THIN;
 }
 
-EW_SIMD_INLINE rules rules_for(uint32_t body, ew_start start, float touch)
+EW_SIMD_INLINE hit_rules rules_for(const ew_shape *shape, uint32_t object, ew_beam_start start,
+                                   float touch)
 {
-    bool is_own = body == start.body || body == start.inside;
+    bool is_own = object == start.object || object == start.inside;
     float glass_from = is_own ? CLEARANCE * touch : start.may_touch ? -touch : touch;
-    return (rules){ew_splat(start.body == EW_NONE ? 0 : glass_from),
-                   ew_splat(start.body == EW_NONE ? 0 : CLEARANCE * touch),
-                   start.inside != EW_NONE && body != start.inside ? touch : 0,
-                   -touch,
-                   body == start.body ? start.facet : EW_NONE,
-                   body == start.inside};
+    return (hit_rules){shape->facets.items,
+                       ew_splat(start.object == EW_NONE ? 0 : glass_from),
+                       ew_splat(start.object == EW_NONE ? 0 : CLEARANCE * touch),
+                       start.inside != EW_NONE && object != start.inside ? touch : 0,
+                       -touch,
+                       object == start.object ? start.facet : EW_NONE,
+                       object == start.inside};
 }
 
-EW_SIMD_INLINE ew_status try_body(finds *best, ew_caster *caster, uint32_t index, const probe *rays,
-                                  ew_start start)
+EW_SIMD_INLINE ew_status trace_object(ew_packet_hits *best, ew_i32x8 *objects, ew_caster *caster,
+                                      uint32_t index, const ew_ray_packet *rays,
+                                      ew_beam_start start)
 {
-    ew_world *world = caster->world;
-    const ew_body *body = &world->bodies.items[index];
-    if (!caster->is_neared[index])
-        caster->neared[caster->neared_count++] = index;
-    caster->is_neared[index] = true;
-    if (body->hull && index == start.body && start.inside == EW_NONE)
+    ew_glass_scene *scene = caster->scene;
+    if (!caster->is_visited[index])
+        caster->visited[caster->visited_count++] = index;
+    caster->is_visited[index] = true;
+    if (index == start.object && start.inside == EW_NONE && scene->objects[index].hull)
         return EW_OK; /* light never comes straight back to a convex solid */
-    const ew_shape *shape;
-    EW_TRY(ew_world_shape(&shape, world, body, caster->error));
-    probe own = probe_of(ew_placed(&rays->origin, &body->to_shape),
-                         ew_turned(&rays->direction, &body->to_shape));
-    rules by = rules_for(index, start, world->touch);
-    finds found;
-    search_shape(&found, &best->distance, shape, &own, &by);
-    if (!ew_any(found.target >= 0))
+    const ew_object *object = &scene->accel.objects[index];
+    EW_TRY(ew_accel_ray_blas(&scene->accel, object->geometry));
+    const ew_shape *shape = object->geometry->user;
+    ew_ray_packet local = ew_ray_packet_within(rays, object);
+    hit_rules rules = rules_for(shape, index, start, scene->touch);
+    ew_packet_hits found;
+    trace_geometry(&found, &best->distance, object->geometry, &local, &rules);
+    if (!ew_any(found.triangle >= 0))
         return EW_OK;
-    if (body->refracts && start.inside == EW_NONE)
-        mark_thin_glass(&found, shape, &own, CLEARANCE * world->touch);
+    if (scene->objects[index].refracts && start.inside == EW_NONE)
+        mark_thin_glass(&found, object->geometry, &local, CLEARANCE * scene->touch);
     else if (start.inside == index && !shape->is_closed)
-        pass_inner_faces(&found, shape, &own, CLEARANCE * world->touch);
-    ew_i32x8 nearer = (found.target >= 0) & (found.distance < best->distance);
-    best->distance = ew_choose(nearer, found.distance, best->distance);
-    best->target = choose_ints(nearer, found.target, best->target);
-    best->body = choose_ints(nearer, (ew_i32x8){0} + (int32_t)index, best->body);
+        skip_inner_faces(&found, object->geometry, &local, CLEARANCE * scene->touch);
+    ew_i32x8 closer = (found.triangle >= 0) & (found.distance < best->distance);
+    best->distance = ew_choose(closer, found.distance, best->distance);
+    best->triangle = ew_choose_ints(closer, found.triangle, best->triangle);
+    *objects = ew_choose_ints(closer, (ew_i32x8){0} + (int32_t)index, *objects);
     return EW_OK;
 }
 
-EW_SIMD_KERNEL static ew_status cast_packet(const ew_hits *hits, ew_caster *caster,
-                                            const ew_rays *all, uint32_t first, ew_start start)
+EW_SIMD_KERNEL static ew_status cast_packet(const ew_beam_hits *hits, ew_caster *caster,
+                                            const ew_rays *all, uint32_t first, ew_beam_start start)
 {
-    const ew_world *world = caster->world;
-    probe rays = probe_of(ew_load_points(all, EW_RAY_ORIGIN, first),
-                          ew_load_points(all, EW_RAY_DIRECTION, first));
+    const ew_bvh *tlas = &caster->scene->accel.tlas;
+    ew_ray_packet rays = ew_ray_packet_of(ew_load_points(all, EW_RAY_ORIGIN, first),
+                                          ew_load_points(all, EW_RAY_DIRECTION, first));
     ew_i32x8 live = (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)ew_lane_count(all, first);
-    finds best = {ew_choose(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX)), {0}, (ew_i32x8){0} - 1};
-    descent way;
-    start_descent(&way, &world->tree, 0);
+    ew_packet_hits best = {ew_choose(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX))};
+    ew_i32x8 objects = (ew_i32x8){0} - 1;
+    float lead = 2 * caster->scene->touch;
+    ew_ray_walk walk;
+    ew_ray_walk_start(&walk, tlas, 0);
     for (ew_range leaf;
-         next_leaf(&leaf, &way, &world->tree, &rays, ew_largest(best.distance) + 2 * world->touch);)
-        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
-            EW_TRY(try_body(&best, caster, world->tree.items[i], &rays, start));
+         ew_ray_walk_next(&leaf, &walk, tlas, NULL, &rays, ew_largest(best.distance) + lead);)
+        if (leaf.count)
+            EW_TRY(trace_object(&best, &objects, caster, tlas->items[leaf.first], &rays, start));
     *(ew_f32x8 *)&hits->distance[first] = best.distance;
-    *(ew_i32x8 *)&hits->body[first] = best.body;
-    *(ew_i32x8 *)&hits->target[first] = best.target;
+    *(ew_i32x8 *)&hits->object[first] = objects;
+    *(ew_i32x8 *)&hits->triangle[first] = best.triangle;
     return EW_OK;
 }
 
-ew_status ew_cast(ew_hits *hits, ew_caster *caster, const ew_rays *rays, ew_start start,
+ew_status ew_cast(ew_beam_hits *hits, ew_caster *caster, const ew_rays *rays, ew_beam_start start,
                   ew_arena *arena)
 {
-    while (caster->neared_count)
-        caster->is_neared[caster->neared[--caster->neared_count]] = false;
+    while (caster->visited_count)
+        caster->is_visited[caster->visited[--caster->visited_count]] = false;
     EW_NEW(hits->distance, arena, rays->count + EW_LANES);
-    EW_NEW(hits->body, arena, rays->count + EW_LANES);
-    EW_NEW(hits->target, arena, rays->count + EW_LANES);
+    EW_NEW(hits->object, arena, rays->count + EW_LANES);
+    EW_NEW(hits->triangle, arena, rays->count + EW_LANES);
     for (uint32_t first = 0; first < rays->count; first += EW_LANES)
         EW_TRY(cast_packet(hits, caster, rays, first, start));
     return EW_OK;
 }
 
-ew_status ew_caster_start(ew_caster *caster, ew_world *world, ew_arena *arena)
+/* ---- Binning ---- */
+
+typedef struct {
+    uint64_t key; /* 0 in a free slot */
+    uint32_t bin;
+} slot;
+
+/* Gives each ray the number of its bin and each bin its count, by a small open-addressed table. */
+static ew_status number_rays(uint32_t *numbers, ew_ray_bins *bins, const ew_glass_scene *scene,
+                             uint32_t count, const ew_beam_hits *hits, ew_arena *arena)
 {
-    *caster = (ew_caster){world};
-    EW_NEW(caster->neared, arena, world->bodies.count);
-    EW_NEW_ZEROED(caster->is_neared, arena, world->bodies.count);
+    uint32_t mask = UINT32_MAX >> __builtin_clz(2 * count);
+    slot *slots;
+    EW_NEW_ZEROED(slots, arena, mask + 1);
+    uint32_t number = 0;
+    for (uint32_t r = 0; r < count; r++) {
+        if (!r || hits->triangle[r] != hits->triangle[r - 1] ||
+            hits->object[r] != hits->object[r - 1]) {
+            uint32_t object = (uint32_t)hits->object[r], hit = (uint32_t)hits->triangle[r],
+                     facet = 0;
+            uint64_t key = 1;
+            if (object != EW_NONE) {
+                facet = scene->accel.objects[object]
+                            .geometry->rays.triangles[hit & EW_HIT_TRIANGLE]
+                            .tag;
+                key = (uint64_t)(object + 1) << 32 | (hit & ~EW_HIT_TRIANGLE) | facet;
+            }
+            uint32_t place = (uint32_t)(key * 0x9E3779B97F4A7C15u >> 48) & mask;
+            while (slots[place].key && slots[place].key != key)
+                place = (place + 1) & mask;
+            if (!slots[place].key) {
+                slots[place] = (slot){key, bins->count};
+                bins->items[bins->count++] = (ew_ray_bin){.object = object, facet};
+            }
+            number = slots[place].bin;
+        }
+        numbers[r] = number;
+        bins->items[number].rays.count++;
+    }
+    return EW_OK;
+}
+
+/* Neighbours mostly share a bin, so they are moved a packet at a time. */
+EW_SIMD_KERNEL static void scatter_rays(const ew_ray_bins *bins, const ew_rays *rays,
+                                        const uint32_t *numbers, const int32_t *triangles)
+{
+    for (uint32_t first = 0; first < rays->count; first += EW_LANES) {
+        ew_light_packet packet = ew_load_packet(rays, first);
+        for (unsigned left = ew_live_lanes(rays, first); left;) {
+            uint32_t number = numbers[first + (uint32_t)__builtin_ctz(left)];
+            unsigned lanes =
+                EW_F32X8_SIGNS(*(const ew_i32x8 *)&numbers[first] == (int32_t)number) & left;
+            ew_ray_bin *bin = &bins->items[number];
+            *(ew_f32x8 *)&bin->triangles[bin->rays.count] =
+                ew_permute(*(const ew_f32x8 *)&triangles[first], ew_order_of(lanes));
+            ew_rays_append(&bin->rays, &packet, lanes);
+            left &= ~lanes;
+        }
+    }
+    for (uint32_t b = 0; b < bins->count; b++)
+        ew_rays_seal(&bins->items[b].rays);
+}
+
+ew_status ew_bin_rays(ew_ray_bins *bins, const ew_glass_scene *scene, const ew_rays *rays,
+                      const ew_beam_hits *hits, ew_arena *arena)
+{
+    *bins = (ew_ray_bins){0};
+    uint32_t *numbers;
+    EW_NEW(bins->items, arena, rays->count);
+    EW_NEW_ZEROED(numbers, arena, rays->count + EW_LANES);
+    ew_mark mark = ew_arena_mark(arena);
+    EW_TRY(number_rays(numbers, bins, scene, rays->count, hits, arena));
+    ew_arena_rewind(arena, mark);
+    if (bins->count == 1) {
+        *bins->items = (ew_ray_bin){*rays, bins->items->object, bins->items->facet, hits->triangle};
+        return EW_OK;
+    }
+    for (ew_ray_bin *bin = bins->items; bin < bins->items + bins->count; bin++) {
+        EW_NEW(bin->triangles, arena, bin->rays.count + EW_LANES);
+        EW_TRY(ew_rays_new(&bin->rays, arena, bin->rays.count));
+    }
+    scatter_rays(bins, rays, numbers, hits->triangle);
     return EW_OK;
 }

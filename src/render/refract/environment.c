@@ -44,8 +44,8 @@ EW_SIMD_INLINE ew_vec3x8 studio(const ew_vec3x8 *toward)
         ew_f32x8 within = ew_f32x8_dot(toward, at->direction) - at->rim;
         if (EW_F32X8_SIGNS(within) == EW_ALL_LANES)
             continue;
-        ew_vec3x8 own = ew_spread(at->light);
-        light = ew_stepped(&light, &own, ew_f32x8_clamp(within * at->hardness, 0, 1));
+        ew_vec3x8 own = ew_splat_vec3(at->light);
+        light = ew_add_scaled_x8(&light, &own, ew_f32x8_clamp(within * at->hardness, 0, 1));
     }
     return light;
 }
@@ -73,15 +73,15 @@ EW_SIMD_INLINE ew_vec3x8 fetch(const ew_bitmap *bitmap, const ew_srgb *srgb, ew_
 
 EW_SIMD_INLINE ew_vec3x8 mixed(ew_vec3x8 a, ew_vec3x8 b, ew_f32x8 share)
 {
-    a = ew_scaled(&a, 1 - share);
-    return ew_stepped(&a, &b, share);
+    a = ew_scale_x8(&a, 1 - share);
+    return ew_add_scaled_x8(&a, &b, share);
 }
 
 EW_SIMD_INLINE ew_vec3x8 panorama(const ew_bitmap *bitmap, const ew_srgb *srgb,
                                   const ew_vec3x8 *toward)
 {
     int32_t width = (int32_t)bitmap->width, height = (int32_t)bitmap->height;
-    ew_f32x8 level = ew_root(toward->x * toward->x + toward->z * toward->z);
+    ew_f32x8 level = ew_sqrt_x8(toward->x * toward->x + toward->z * toward->z);
     ew_f32x8 x = ew_f32x8_clamp((half_turns(toward->x, -toward->z) + 1) * (0.5f * width) + 0.5f, 0,
                                 width + 0.5f);
     ew_f32x8 y = ew_f32x8_clamp(half_turns(level, toward->y) * (float)height - 0.5f, 0, height - 1);
@@ -96,14 +96,14 @@ EW_SIMD_INLINE ew_vec3x8 panorama(const ew_bitmap *bitmap, const ew_srgb *srgb,
                  y);
 }
 
-EW_SIMD_KERNEL static void shine(const ew_rays *given, const ew_environment *environment,
-                                 const ew_affine *to_eye)
+EW_SIMD_KERNEL static void
+sample_environment(const ew_rays *given, const ew_environment *environment, const ew_affine *to_eye)
 {
     ew_rays rays = *given;
     const ew_srgb *srgb = environment ? ew_srgb_tables() : NULL;
     for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
         ew_vec3x8 direction = ew_load_points(&rays, EW_RAY_DIRECTION, i);
-        ew_vec3x8 toward = ew_turned(&direction, to_eye);
+        ew_vec3x8 toward = ew_transform_vector_x8(&direction, to_eye);
         ew_vec3x8 seen =
             environment ? panorama(&environment->bitmap, srgb, &toward) : studio(&toward);
         ew_vec3x8 light = ew_load_points(&rays, EW_RAY_LIGHT, i);
@@ -112,10 +112,10 @@ EW_SIMD_KERNEL static void shine(const ew_rays *given, const ew_environment *env
     }
 }
 
-void ew_environment_shine(const ew_rays *rays, const ew_environment *environment,
-                          const ew_affine *to_eye)
+void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
+                           const ew_affine *to_eye)
 {
-    shine(rays, environment, to_eye);
+    sample_environment(rays, environment, to_eye);
 }
 
 /* The directions wind evenly from pole to pole, by the golden angle. */
@@ -131,7 +131,7 @@ ew_vec3 ew_environment_mean(const ew_environment *environment)
             values[EW_RAY_LIGHT + c][i] = 1.0f / MEAN_DIRECTIONS;
     }
     ew_rays rays = {(float *)values, MEAN_DIRECTIONS, MEAN_DIRECTIONS};
-    shine(&rays, environment, &EW_IDENTITY);
+    sample_environment(&rays, environment, &EW_IDENTITY);
     ew_vec3 sum = {0};
     for (uint32_t i = 0; i < rays.count; i++)
         sum = ew_add(sum, ew_ray_vector(&rays, EW_RAY_LIGHT, i));

@@ -5,8 +5,8 @@
 #include "render/refract/rays.h"
 
 /* Multiplies the light of each ray by what it sees. `to_eye` is the camera's. */
-void ew_environment_shine(const ew_rays *rays, const ew_environment *environment,
-                          const ew_affine *to_eye);
+void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
+                           const ew_affine *to_eye);
 
 /* Over all directions: the best guess for a ray that is not followed to its end. */
 ew_vec3 ew_environment_mean(const ew_environment *environment);

@@ -1,6 +1,8 @@
 #include "render/refract/hull.h"
 
-#define MOST_TRIANGLES 1024
+#include <assert.h>
+
+#define MAX_TRIANGLES 1024
 
 /* Shares of the solid's size: how far a corner may be off a plane, and a ray off a facet. */
 #define FLATNESS 1e-4f
@@ -8,18 +10,20 @@
 
 typedef struct {
     const ew_shape *shape;
+    const ew_blas *blas;
     const ew_mesh *mesh;
     ew_plane planes[EW_HULL_FACETS];
     bool touches[EW_HULL_FACETS][EW_HULL_FACETS];
-} visible;
+} hull_builder;
 
-static bool may_be_hull(const ew_shape *shape)
+static bool may_be_hull(const ew_shape *shape, const ew_blas *blas)
 {
-    if (!shape->is_closed || shape->facet_count < 4 || shape->facet_count > EW_HULL_FACETS ||
-        shape->target_count > MOST_TRIANGLES)
+    const ew_facet *facets = shape->facets.items;
+    if (!shape->is_closed || shape->facets.count < 4 || shape->facets.count > EW_HULL_FACETS ||
+        blas->triangle_count > MAX_TRIANGLES)
         return false;
-    for (const ew_facet *facet = shape->facets; facet < shape->facets + shape->facet_count; facet++)
-        if (!facet->is_glass || facet->piece || facet->material != shape->facets->material ||
+    for (const ew_facet *facet = facets; facet < facets + shape->facets.count; facet++)
+        if (!facet->is_glass || facet->instance || facet->material != facets->material ||
             facet->material->texture != EW_NONE)
             return false;
     return true;
@@ -27,13 +31,14 @@ static bool may_be_hull(const ew_shape *shape)
 
 /* Turns a facet's plane outwards and notes which facets have a side in it. False if the solid lies
  * on both its sides. */
-static bool examine_facet(visible *found, uint32_t facet)
+static bool examine_facet(hull_builder *found, uint32_t facet)
 {
     const ew_shape *shape = found->shape;
-    ew_plane plane = shape->facets[facet].plane;
+    ew_plane plane = shape->facets.items[facet].plane;
     float flatness = FLATNESS * shape->glass_size;
     bool above = false, below = false;
-    for (const ew_target *at = shape->targets; at < shape->targets + shape->target_count; at++) {
+    for (uint32_t t = 0; t < found->blas->triangle_count; t++) {
+        const ew_ray_triangle *at = &found->blas->triangles[t];
         int within = 0;
         for (int k = 0; k < 3; k++) {
             ew_vec3 corner = found->mesh->positions[found->mesh->triangles[at->index].vertex[k]];
@@ -42,14 +47,14 @@ static bool examine_facet(visible *found, uint32_t facet)
             below |= height < -flatness;
             within += fabsf(height) <= flatness;
         }
-        found->touches[at->facet][facet] |= within >= 2 && at->facet != facet;
+        found->touches[at->tag][facet] |= within >= 2 && at->tag != facet;
     }
     found->planes[facet] = above ? (ew_plane){ew_scale(plane.normal, -1), -plane.offset} : plane;
     return above != below;
 }
 
 /* Two facets in one plane would not bound each other. */
-static bool has_split_facet(const visible *found, uint32_t count)
+static bool has_split_facet(const hull_builder *found, uint32_t count)
 {
     for (uint32_t a = 0; a < count; a++)
         for (uint32_t b = 0; b < a; b++)
@@ -58,7 +63,7 @@ static bool has_split_facet(const visible *found, uint32_t count)
     return false;
 }
 
-static ew_status list_borders(ew_hull *hull, const visible *found, ew_arena *arena)
+static ew_status list_borders(ew_hull *hull, const hull_builder *found, ew_arena *arena)
 {
     EW_LIST(ew_plane) borders = {0};
     uint32_t *first;
@@ -78,14 +83,17 @@ static ew_status list_borders(ew_hull *hull, const visible *found, ew_arena *are
     return EW_OK;
 }
 
-ew_status ew_hull_build(const ew_hull **hull, const ew_shape *shape, const ew_mesh *mesh,
-                        const ew_affine *matrix, ew_arena *arena)
+ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_model *model,
+                        ew_arena *arena)
 {
+    const ew_geometry *geometry = object->geometry;
+    assert(geometry->has_rays);
+    const ew_shape *shape = geometry->user;
     *hull = NULL;
-    if (!may_be_hull(shape))
+    if (!may_be_hull(shape, &geometry->rays))
         return EW_OK;
-    visible found = {shape, mesh};
-    uint32_t count = shape->facet_count;
+    hull_builder found = {shape, &geometry->rays, &model->meshes[geometry->mesh]};
+    uint32_t count = (uint32_t)shape->facets.count;
     for (uint32_t f = 0; f < count; f++)
         if (!examine_facet(&found, f))
             return EW_OK;
@@ -100,7 +108,7 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_shape *shape, const ew_me
     EW_NEW(planes, arena, count);
     EW_NEW_ZEROED(blocks, arena, (count + EW_LANES - 1) / EW_LANES);
     for (uint32_t f = 0; f < count; f++) {
-        planes[f] = ew_plane_place(found.planes[f], matrix);
+        planes[f] = ew_plane_transform(found.planes[f], &object->matrix);
         ew_set_lane(&blocks[f / EW_LANES].normal, f % EW_LANES, planes[f].normal);
         blocks[f / EW_LANES].offset[f % EW_LANES] = planes[f].offset;
     }
@@ -133,18 +141,18 @@ EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull 
     const ew_plane *first = hull->borders + hull->first_border[facet];
     const ew_plane *end = hull->borders + hull->first_border[facet + 1];
     for (uint32_t i = 0; i < all.count; i += EW_LANES) {
-        ew_packet packet = ew_load_packet(&all, i);
+        ew_light_packet packet = ew_load_packet(&all, i);
         ew_f32x8 distance = ew_distance_to(&packet, plane);
-        ew_vec3x8 arrival = ew_stepped(&packet.origin, &packet.direction, distance);
+        ew_vec3x8 point = ew_add_scaled_x8(&packet.origin, &packet.direction, distance);
         ew_i32x8 outside = ew_f32x8_dot(&packet.direction, plane.normal) <= 0;
         for (const ew_plane *border = first; border < end; border++)
-            outside |= (ew_i32x8)(border->offset - ew_f32x8_dot(&arrival, border->normal));
+            outside |= (ew_i32x8)(border->offset - ew_f32x8_dot(&point, border->normal));
         unsigned live = ew_live_lanes(&all, i);
         unsigned hits = (~EW_F32X8_SIGNS(outside) | (i == 0)) & live;
         ew_rays_append(&left, &packet, live & ~hits);
         if (!hits)
             continue;
-        packet.origin = arrival;
+        packet.origin = point;
         ew_absorb(&packet.light, density, distance);
         ew_rays_append(&taken, &packet, hits);
     }

@@ -19,9 +19,9 @@ typedef struct {
     uint32_t count;
 } ew_hull;
 
-/* Gives NULL unless the shape is closed, convex, small and all of one clear material. */
-ew_status ew_hull_build(const ew_hull **hull, const ew_shape *shape, const ew_mesh *mesh,
-                        const ew_affine *matrix, ew_arena *arena);
+/* Gives NULL unless the object is closed, convex, small and all of one clear material. */
+ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_model *model,
+                        ew_arena *arena);
 
 /* Finds the facet by which the first of the rays leaves, and returns it. All the rays that leave
  * by it are moved onto it, dimmed, and handed from `rest` to `seen`, which is empty and has room.

@@ -1,31 +1,27 @@
 libcore_la_SOURCES += \
 	src/render/diagnostics.h \
 	src/render/refract/beam.c \
+	src/render/refract/beam_matrix.c \
 	src/render/refract/block.c \
-	src/render/refract/block.h \
-	src/render/refract/bundle.c \
-	src/render/refract/bundle.h \
 	src/render/refract/cast.c \
 	src/render/refract/cast.h \
 	src/render/refract/environment.c \
 	src/render/refract/environment.h \
+	src/render/refract/glass_scene.c \
+	src/render/refract/glass_scene.h \
 	src/render/refract/hull.c \
 	src/render/refract/hull.h \
 	src/render/refract/optics.c \
 	src/render/refract/optics.h \
 	src/render/refract/paint.c \
+	src/render/refract/ray_pool.c \
 	src/render/refract/rays.c \
 	src/render/refract/rays.h \
 	src/render/refract/redraw.c \
 	src/render/refract/refractor.c \
 	src/render/refract/shape.c \
 	src/render/refract/shape.h \
-	src/render/refract/straighten.c \
-	src/render/refract/straighten.h \
-	src/render/refract/strays.c \
-	src/render/refract/tracer.h \
-	src/render/refract/world.c \
-	src/render/refract/world.h
+	src/render/refract/tracer.h
 
 EXTRA_DIST += samples/gems
 

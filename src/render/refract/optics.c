@@ -55,7 +55,7 @@ ew_band ew_band_of(uint32_t index, uint32_t count)
                      ew_tinted(tint_at(place), (ew_vec3){1 / sum.x, 1 / sum.y, 1 / sum.z})};
 }
 
-float ew_index_of(const ew_optics *optics, const ew_material *material)
+float ew_ior_of(const ew_optics *optics, const ew_material *material)
 {
     return ew_min(ew_max(optics->ior ? optics->ior : material->ior, 1), EW_MAX_IOR);
 }
@@ -68,39 +68,40 @@ float ew_dispersion_of(const ew_optics *optics, const ew_material *material)
 
 ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
 {
-    ew_vec3 passed = ew_decode(ew_srgb_tables(), color);
+    ew_vec3 transmitted = ew_decode(ew_srgb_tables(), color);
     float scale = -optics->absorption * (color.a / 255.0f) / mean_chord;
-    return (ew_vec3){scale * logf(ew_max(passed.x, DEEPEST_TINT)),
-                     scale * logf(ew_max(passed.y, DEEPEST_TINT)),
-                     scale * logf(ew_max(passed.z, DEEPEST_TINT))};
+    return (ew_vec3){scale * logf(ew_max(transmitted.x, DEEPEST_TINT)),
+                     scale * logf(ew_max(transmitted.y, DEEPEST_TINT)),
+                     scale * logf(ew_max(transmitted.z, DEEPEST_TINT))};
 }
 
-EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *passed, const ew_rays *given,
+EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *transmitted, const ew_rays *given,
                                    const ew_interface *at)
 {
-    ew_rays rays = *given, through = *passed;
-    ew_vec3x8 normal = ew_spread(at->normal);
-    ew_f32x8 most_passed = {0}, most_mirrored = {0};
+    ew_rays rays = *given, through = *transmitted;
+    ew_vec3x8 normal = ew_splat_vec3(at->normal);
+    ew_f32x8 most_transmitted = {0}, most_reflected = {0};
     for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
-        ew_packet packet = ew_load_packet(&rays, i), onward;
-        unsigned passing = ew_fork_packet(&onward, &packet, &normal, at->ratio, at->no_fresnel);
+        ew_light_packet packet = ew_load_packet(&rays, i), onward;
+        unsigned passing = ew_refract_packet(&onward, &packet, &normal, at->ratio, at->no_fresnel);
         if (passing) {
             ew_rays_append(&through, &onward, passing & ew_live_lanes(&rays, i));
-            most_passed = ew_f32x8_max(most_passed, ew_brightest(&onward.light));
+            most_transmitted = ew_f32x8_max(most_transmitted, ew_brightest(&onward.light));
             ew_store_points(&rays, EW_RAY_LIGHT, i, packet.light);
         }
-        most_mirrored = ew_f32x8_max(most_mirrored, ew_brightest(&packet.light));
+        most_reflected = ew_f32x8_max(most_reflected, ew_brightest(&packet.light));
         ew_store_points(&rays, EW_RAY_DIRECTION, i, packet.direction);
     }
     ew_rays_seal(&through);
-    *passed = through;
-    brightest[0] = ew_largest(most_passed);
-    brightest[1] = ew_largest(most_mirrored);
+    *transmitted = through;
+    brightest[0] = ew_largest(most_transmitted);
+    brightest[1] = ew_largest(most_reflected);
 }
 
-void ew_refract(float brightest[2], ew_rays *passed, const ew_rays *rays, const ew_interface *at)
+void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,
+                const ew_interface *at)
 {
-    refract(brightest, passed, rays, at);
+    refract(brightest, transmitted, rays, at);
 }
 
 static ew_srgb srgb;

@@ -13,7 +13,7 @@ typedef struct {
 ew_band ew_band_of(uint32_t index, uint32_t count);
 
 /* 1 where the material does not refract. */
-float ew_index_of(const ew_optics *optics, const ew_material *material);
+float ew_ior_of(const ew_optics *optics, const ew_material *material);
 float ew_dispersion_of(const ew_optics *optics, const ew_material *material);
 
 /* For ew_absorb, in a solid of that colour and mean chord. */
@@ -29,22 +29,23 @@ EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float 
 
 /* Parts rays by Snell's law and Fresnel's equations, and returns the lanes that get through. The
  * packet becomes their reflections; `passed` is set only if there are some. */
-EW_SIMD_INLINE unsigned ew_fork_packet(ew_packet *passed, ew_packet *packet,
-                                       const ew_vec3x8 *normal, float ratio, bool no_fresnel)
+EW_SIMD_INLINE unsigned ew_refract_packet(ew_light_packet *transmitted, ew_light_packet *packet,
+                                          const ew_vec3x8 *normal, float ratio, bool no_fresnel)
 {
     ew_f32x8 cos_in = EW_F32X8_ABS(ew_lanewise_dot(&packet->direction, normal));
     ew_f32x8 squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
     unsigned passing = EW_F32X8_SIGNS(squared > 0);
     if (passing) {
-        ew_f32x8 cos_out = ew_root(ew_f32x8_max(squared, ew_splat(0)));
-        ew_f32x8 mirrored = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
-        mirrored = ew_choose(squared > 0, mirrored, ew_splat(1));
-        ew_vec3x8 slowed = ew_scaled(&packet->direction, ew_splat(ratio));
-        *passed = (ew_packet){packet->origin, ew_stepped(&slowed, normal, ratio * cos_in - cos_out),
-                              ew_scaled(&packet->light, 1 - mirrored), packet->sample};
-        packet->light = ew_scaled(&packet->light, mirrored);
+        ew_f32x8 cos_out = ew_sqrt_x8(ew_f32x8_max(squared, ew_splat(0)));
+        ew_f32x8 reflected = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
+        reflected = ew_choose(squared > 0, reflected, ew_splat(1));
+        ew_vec3x8 slowed = ew_scale_x8(&packet->direction, ew_splat(ratio));
+        *transmitted = (ew_light_packet){
+            packet->origin, ew_add_scaled_x8(&slowed, normal, ratio * cos_in - cos_out),
+            ew_scale_x8(&packet->light, 1 - reflected), packet->sample};
+        packet->light = ew_scale_x8(&packet->light, reflected);
     }
-    packet->direction = ew_stepped(&packet->direction, normal, 2 * cos_in);
+    packet->direction = ew_add_scaled_x8(&packet->direction, normal, 2 * cos_in);
     return passing;
 }
 
@@ -56,7 +57,8 @@ typedef struct {
 
 /* The same for rays that stand on one facet. `passed` is empty and has room. Gives the brightest
  * light of what has passed and of what is reflected. */
-void ew_refract(float brightest[2], ew_rays *passed, const ew_rays *rays, const ew_interface *at);
+void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,
+                const ew_interface *at);
 
 #define EW_LINEAR_STEPS 4096
 

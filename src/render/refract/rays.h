@@ -2,8 +2,7 @@
 #ifndef EW_RENDER_REFRACT_RAYS_H
 #define EW_RENDER_REFRACT_RAYS_H
 
-#include "base/arena.h"
-#include "render/raster/lanes.h"
+#include "accel/ray.h"
 
 #include <string.h>
 
@@ -29,7 +28,7 @@ typedef struct {
     ew_vec3x8 direction; /* of unit length, away from the eye */
     ew_vec3x8 light;     /* the share of red, green and blue that gets back to the eye */
     ew_f32x8 sample;     /* its place in the block */
-} ew_packet;
+} ew_light_packet;
 
 /* Each field is an array. The lanes after the last ray repeat it, once it is sealed. */
 typedef struct {
@@ -75,12 +74,12 @@ EW_SIMD_INLINE void ew_store_points(const ew_rays *rays, int field, uint32_t fir
     *(ew_f32x8 *)ew_ray_field(rays, field + 2, first) = points.z;
 }
 
-EW_SIMD_INLINE ew_packet ew_load_packet(const ew_rays *rays, uint32_t first)
+EW_SIMD_INLINE ew_light_packet ew_load_packet(const ew_rays *rays, uint32_t first)
 {
-    return (ew_packet){ew_load_points(rays, EW_RAY_ORIGIN, first),
-                       ew_load_points(rays, EW_RAY_DIRECTION, first),
-                       ew_load_points(rays, EW_RAY_LIGHT, first),
-                       *(ew_f32x8 *)ew_ray_field(rays, EW_RAY_SAMPLE, first)};
+    return (ew_light_packet){ew_load_points(rays, EW_RAY_ORIGIN, first),
+                             ew_load_points(rays, EW_RAY_DIRECTION, first),
+                             ew_load_points(rays, EW_RAY_LIGHT, first),
+                             *(ew_f32x8 *)ew_ray_field(rays, EW_RAY_SAMPLE, first)};
 }
 
 /* How many lanes of the packet that starts at `first` hold rays. */
@@ -123,7 +122,7 @@ EW_SIMD_INLINE ew_vec3x8 ew_permute_points(const ew_vec3x8 *points, ew_i32x8 ord
 }
 
 /* Adds some lanes of a packet. It overwrites as many places as a whole packet would. */
-EW_SIMD_INLINE void ew_rays_append(ew_rays *rays, const ew_packet *packet, unsigned lanes)
+EW_SIMD_INLINE void ew_rays_append(ew_rays *rays, const ew_light_packet *packet, unsigned lanes)
 {
     if (!lanes)
         return;
@@ -156,32 +155,14 @@ static inline float ew_brightest_ray(const ew_rays *rays)
 
 /* ---- Arithmetic on eight points ---- */
 
-EW_SIMD_INLINE ew_vec3x8 ew_spread(ew_vec3 v)
+EW_SIMD_INLINE ew_vec3x8 ew_splat_vec3(ew_vec3 v)
 {
     return (ew_vec3x8){ew_splat(v.x), ew_splat(v.y), ew_splat(v.z)};
 }
 
-EW_SIMD_INLINE ew_vec3x8 ew_scaled(const ew_vec3x8 *a, ew_f32x8 factor)
+EW_SIMD_INLINE ew_vec3x8 ew_scale_x8(const ew_vec3x8 *a, ew_f32x8 factor)
 {
     return (ew_vec3x8){a->x * factor, a->y * factor, a->z * factor};
-}
-
-/* a + factor b */
-EW_SIMD_INLINE ew_vec3x8 ew_stepped(const ew_vec3x8 *a, const ew_vec3x8 *b, ew_f32x8 factor)
-{
-    return (ew_vec3x8){a->x + b->x * factor, a->y + b->y * factor, a->z + b->z * factor};
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_turned(const ew_vec3x8 *a, const ew_affine *m)
-{
-    return (ew_vec3x8){ew_f32x8_dot(a, ew_affine_row(m, 0)), ew_f32x8_dot(a, ew_affine_row(m, 1)),
-                       ew_f32x8_dot(a, ew_affine_row(m, 2))};
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_placed(const ew_vec3x8 *a, const ew_affine *m)
-{
-    return (ew_vec3x8){ew_f32x8_row(a, m->row[0]), ew_f32x8_row(a, m->row[1]),
-                       ew_f32x8_row(a, m->row[2])};
 }
 
 EW_SIMD_INLINE ew_f32x8 ew_brightest(const ew_vec3x8 *light)
@@ -189,21 +170,21 @@ EW_SIMD_INLINE ew_f32x8 ew_brightest(const ew_vec3x8 *light)
     return ew_f32x8_max(ew_f32x8_max(light->x, light->y), light->z);
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_root(ew_f32x8 a)
+EW_SIMD_INLINE ew_f32x8 ew_sqrt_x8(ew_f32x8 a)
 {
     for (int lane = 0; lane < EW_LANES; lane++)
         a[lane] = sqrtf(a[lane]);
     return a;
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_distance_to(const ew_packet *packet, ew_plane plane)
+EW_SIMD_INLINE ew_f32x8 ew_distance_to(const ew_light_packet *packet, ew_plane plane)
 {
     return (plane.offset - ew_f32x8_dot(&packet->origin, plane.normal)) /
            ew_f32x8_dot(&packet->direction, plane.normal);
 }
 
 /* exp(-x) for x >= 0, to 1e-3: a series for a 32nd of it, squared five times. */
-EW_SIMD_INLINE ew_f32x8 ew_decay(ew_f32x8 x)
+EW_SIMD_INLINE ew_f32x8 ew_exp_minus_x8(ew_f32x8 x)
 {
     ew_f32x8 small = ew_f32x8_clamp(x, 0, 16) * (1.0f / 32);
     ew_f32x8 share = 1 - small * (1 - small * (0.5f - small * (1.0f / 6)));
@@ -217,9 +198,9 @@ EW_SIMD_INLINE void ew_absorb(ew_vec3x8 *light, ew_vec3 density, ew_f32x8 distan
 {
     if (density.x + density.y + density.z == 0)
         return;
-    light->x *= ew_decay(distance * density.x);
-    light->y *= ew_decay(distance * density.y);
-    light->z *= ew_decay(distance * density.z);
+    light->x *= ew_exp_minus_x8(distance * density.x);
+    light->y *= ew_exp_minus_x8(distance * density.y);
+    light->z *= ew_exp_minus_x8(distance * density.z);
 }
 
 #endif

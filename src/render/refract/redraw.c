@@ -3,11 +3,11 @@
  *
  * Beams overlap, so each goes to the first layer that has room for it. The layers of a block lie
  * side by side in the target, and are read back at once. */
-#include "render/refract/straighten.h"
+#include "render/refract/tracer.h"
 #include "scene/camera.h"
 
 /* A beam with less than this share of the light, or fewer rays, keeps what its rays found. */
-#define DIMMEST 0.08f
+#define MIN_THROUGHPUT 0.08f
 #define FEWEST_RAYS 4
 
 /* So does one with too few rays for all that it comes near, which keeps the time in proportion to
@@ -32,7 +32,7 @@ struct pane {
 };
 
 typedef struct {
-    ew_sum found; /* by this ray and all that came of it */
+    ew_sample_sum found; /* by this ray and all that came of it */
     ew_vec3 light;
     uint32_t sample;
 } entry;
@@ -51,7 +51,7 @@ struct ew_redraw {
 typedef struct {
     ew_tracer *tracer;
     const ew_beam *beam;
-    const ew_hits *hits;
+    const ew_beam_hits *hits;
     ew_redraw *redraw;
     size_t fewest_rays;
     ew_box bounds; /* of the bodies that it comes near */
@@ -62,11 +62,11 @@ static size_t count_rays_needed(const ew_tracer *tracer, const ew_beam *beam)
 {
     size_t clusters = 0;
     bool shows_model = false, shows_glass_lines = false;
-    for (uint32_t i = 0; i < tracer->caster.neared_count; i++) {
-        const ew_body *body = &tracer->world->bodies.items[tracer->caster.neared[i]];
-        bool has_lines = body->has_lines && !tracer->visible->style->no_lines;
-        clusters += body->cluster_count;
-        shows_model |= body->has_opaque_faces || (has_lines && !body->has_glass);
+    for (uint32_t i = 0; i < tracer->caster.visited_count; i++) {
+        const ew_glass_object *object = &tracer->scene->objects[tracer->caster.visited[i]];
+        bool has_lines = object->has_lines && !tracer->visible->style->no_lines;
+        clusters += object->cluster_count;
+        shows_model |= object->has_opaque_faces || (has_lines && !object->has_glass);
         shows_glass_lines |= has_lines && ew_shows_glass_lines(tracer, beam);
     }
     if (!shows_model && !shows_glass_lines)
@@ -83,7 +83,7 @@ static bool holds(ew_rect window, uint32_t sample)
 /* How far along a ray the things lie that it should show. */
 static float reach_of(const plan *at, uint32_t ray)
 {
-    if (at->hits->body[ray] >= 0)
+    if (at->hits->object[ray] >= 0)
         return at->hits->distance[ray];
     ew_vec3 to_middle =
         ew_sub(ew_box_centre(at->bounds), ew_ray_vector(&at->beam->rays, EW_RAY_ORIGIN, ray));
@@ -95,11 +95,11 @@ typedef struct {
     ew_rect window; /* shrunk to fit them */
     uint32_t count;
     float x, y, reach; /* their means */
-} crowd;
+} ray_group;
 
-static crowd crowd_within(const plan *at, ew_rect window)
+static ray_group rays_within(const plan *at, ew_rect window)
 {
-    crowd found = {{EW_BLOCK_SIDE, EW_BLOCK_SIDE, 0, 0}};
+    ray_group found = {{EW_BLOCK_SIDE, EW_BLOCK_SIDE, 0, 0}};
     for (uint32_t r = 0; r < at->redraw->count; r++) {
         uint32_t sample = at->redraw->entries[r].sample;
         if (!holds(window, sample))
@@ -113,8 +113,8 @@ static crowd crowd_within(const plan *at, ew_rect window)
         found.reach += reach_of(at, r);
     }
     float share = 1 / ew_max(found.count, 1);
-    return (crowd){found.window, found.count, found.x * share, found.y * share,
-                   found.reach * share};
+    return (ray_group){found.window, found.count, found.x * share, found.y * share,
+                       found.reach * share};
 }
 
 /* Whether the matrix shows what each ray meets at that ray's own sample. */
@@ -151,13 +151,13 @@ static bool find_depths(pane *made, const plan *at)
 static ew_status add_panes(const plan *at, ew_rect window)
 {
     ew_tracer *tracer = at->tracer;
-    crowd rays = crowd_within(at, window);
+    ray_group rays = rays_within(at, window);
     if (!rays.count)
         return EW_OK;
     pane made = {rays.window, .next = at->redraw->panes};
     bool has_matrix =
-        ew_straighten(&made.to_eye, at->beam, tracer->visible->viewport,
-                      tracer->block.left + rays.x, tracer->block.top + rays.y, rays.reach);
+        ew_beam_matrix(&made.to_eye, at->beam, tracer->visible->viewport,
+                       tracer->block.left + rays.x, tracer->block.top + rays.y, rays.reach);
     int32_t width = rays.window.right - rays.window.left,
             height = rays.window.bottom - rays.window.top;
     if (ew_max_int(width, height) > NARROWEST_PANE && rays.count >= 2 * at->fewest_rays &&
@@ -177,21 +177,21 @@ static ew_status add_panes(const plan *at, ew_rect window)
     return EW_OK;
 }
 
-static ew_status choose_sight(plan *at)
+static ew_status choose_view(plan *at)
 {
     ew_tracer *tracer = at->tracer;
     EW_LIST(uint32_t) instances = {0};
-    for (uint32_t i = 0; i < tracer->caster.neared_count; i++) {
-        const ew_body *body = &tracer->world->bodies.items[tracer->caster.neared[i]];
-        at->bounds = ew_box_join(at->bounds, body->bounds);
-        for (uint32_t p = 0; p < body->pieces.count; p++)
-            EW_PUSH(instances, &tracer->redraw_arena, body->pieces.first + p);
+    for (uint32_t i = 0; i < tracer->caster.visited_count; i++) {
+        const ew_object *object = &tracer->scene->accel.objects[tracer->caster.visited[i]];
+        at->bounds = ew_box_join(at->bounds, object->bounds);
+        for (uint32_t p = 0; p < object->instances.count; p++)
+            EW_PUSH(instances, &tracer->redraw_arena, object->instances.first + p);
     }
     /* The facet itself is cut off, and its lines with it. */
     ew_plane plane = at->beam->plane;
     at->redraw->sight = (ew_sight){
         .clip_plane = {plane.normal.x, plane.normal.y, plane.normal.z,
-                       -plane.offset - tracer->world->touch},
+                       -plane.offset - tracer->scene->touch},
         .only = instances.items,
         .only_count = instances.count,
         .glass = ew_shows_glass_lines(tracer, at->beam) ? EW_GLASS_HOLES : EW_GLASS_BARE_HOLES};
@@ -211,16 +211,16 @@ static int take_layer(ew_tracer *tracer, const ew_rays *rays)
 }
 
 ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *beam,
-                         const ew_hits *hits)
+                         const ew_beam_hits *hits)
 {
     *redraw = NULL;
     size_t fewest_rays = count_rays_needed(tracer, beam);
     if (!beam->level || beam->rays.count < fewest_rays || tracer->optics->show_bounces ||
-        ew_brightest_ray(&beam->rays) < DIMMEST * tracer->full_light)
+        ew_brightest_ray(&beam->rays) < MIN_THROUGHPUT * tracer->full_light)
         return EW_OK;
     int layer = tracer->redraws_left > 0 ? take_layer(tracer, &beam->rays) : -1;
     if (layer < 0) {
-        tracer->world->bodies.items[beam->start.body].kind->is_over_budget = true;
+        ew_shape_of(tracer->scene, beam->start.object)->is_over_budget = true;
         return EW_OK;
     }
     plan at = {tracer, beam, hits, .fewest_rays = fewest_rays, .bounds = EW_EMPTY_BOX};
@@ -232,7 +232,7 @@ ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *b
         at.redraw->entries[r] =
             (entry){tracer->sums[sample], ew_ray_vector(&beam->rays, EW_RAY_LIGHT, r), sample};
     }
-    EW_TRY(choose_sight(&at));
+    EW_TRY(choose_view(&at));
     EW_TRY(add_panes(&at, (ew_rect){0, 0, EW_BLOCK_SIDE, EW_BLOCK_SIDE}));
     *redraw = tracer->redraws = at.redraw;
     tracer->counts.redrawn++;
@@ -368,7 +368,7 @@ static ew_status draw_layers(void *context, const ew_tile *tile, ew_error *error
     return ew_gl_check(gl, error);
 }
 
-static void replace_finds(const redrawing *work, const ew_redraw *redraw)
+static void replace_traced(const redrawing *work, const ew_redraw *redraw)
 {
     ew_tracer *tracer = work->tracer;
     ew_rect corner = layer_place(redraw->layer, (ew_rect){0});
@@ -378,7 +378,7 @@ static void replace_finds(const redrawing *work, const ew_redraw *redraw)
             layer[at->sample / EW_BLOCK_SIDE * work->width + at->sample % EW_BLOCK_SIDE];
         if (!drawn.a)
             continue;
-        ew_sum *sum = &tracer->sums[at->sample];
+        ew_sample_sum *sum = &tracer->sums[at->sample];
         sum->all -= at->found.all * (drawn.a / 255.0f);
         sum->light =
             ew_add(sum->light, ew_tinted(at->light, ew_decode_premultiplied(tracer->srgb, drawn)));
@@ -398,7 +398,7 @@ ew_status ew_redraw_all(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *
     EW_NEW(work.samples, &tracer->redraw_arena, (size_t)work.width * work.height);
     EW_TRY(ew_tile_turn(tile, draw_layers, &work, error));
     for (const ew_redraw *redraw = tracer->redraws; redraw; redraw = redraw->next)
-        replace_finds(&work, redraw);
+        replace_traced(&work, redraw);
     tracer->redraws = NULL;
     memset(tracer->layers_taken, 0, sizeof tracer->layers_taken);
     ew_arena_reset(&tracer->redraw_arena);

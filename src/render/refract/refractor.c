@@ -1,7 +1,8 @@
 /* The renderer draws the picture with holes for its glass, and each of its threads has a tracer to
  * fill them. */
-#include "render/refract/block.h"
+#include "render/gl/passes.h"
 #include "render/refract/environment.h"
+#include "render/refract/tracer.h"
 
 #include <stdlib.h>
 
@@ -11,9 +12,9 @@
 struct ew_refractor {
     ew_renderer *renderer;
     ew_optics optics;
-    ew_world world;
+    ew_glass_scene scene;
     ew_selection selection;
-    bool has_world;
+    bool has_scene;
     ew_vec3 mean_light;
     ew_tracer *tracers[EW_MAX_RENDER_THREADS];
     ew_arena arenas[EW_MAX_RENDER_THREADS]; /* which hold them */
@@ -46,7 +47,7 @@ ew_status ew_refractor_new(ew_refractor **refractor, ew_renderer *renderer, cons
     return EW_OK;
 }
 
-static void drop_tracers(ew_refractor *refractor)
+static void drop_scene(ew_refractor *refractor)
 {
     for (int t = 0; t < EW_MAX_RENDER_THREADS; t++) {
         if (refractor->tracers[t]) {
@@ -56,43 +57,48 @@ static void drop_tracers(ew_refractor *refractor)
         ew_arena_free(&refractor->arenas[t]);
         refractor->tracers[t] = NULL;
     }
+    ew_accel_free(&refractor->scene.accel);
+    refractor->has_scene = false;
 }
 
 void ew_refractor_free(ew_refractor *refractor)
 {
     if (!refractor)
         return;
-    drop_tracers(refractor);
-    ew_world_clear(&refractor->world);
+    drop_scene(refractor);
     free(refractor);
 }
 
-static ew_status select_world(ew_refractor *refractor, const ew_selection *selection,
+/* A part's BLAS has the rounding of its first placement, so none is kept for another selection: a
+ * picture would depend on those before it. */
+static ew_status select_scene(ew_refractor *refractor, const ew_selection *selection,
                               ew_error *error)
 {
     const ew_stage *stage;
     EW_TRY(ew_renderer_stage(&stage, refractor->renderer, selection, error));
-    if (refractor->has_world && !memcmp(selection, &refractor->selection, sizeof *selection))
+    if (refractor->has_scene && !memcmp(selection, &refractor->selection, sizeof *selection))
         return EW_OK;
-    refractor->has_world = false;
-    drop_tracers(refractor);
-    EW_TRY(ew_world_build(&refractor->world, stage, &refractor->optics, error));
-    if (refractor->world.solid_count)
+    drop_scene(refractor);
+    EW_TRY(ew_glass_scene_build(&refractor->scene, stage, &refractor->optics));
+    if (refractor->scene.solid_count)
         refractor->mean_light = ew_environment_mean(refractor->optics.environment);
     refractor->selection = *selection;
-    refractor->has_world = true;
+    refractor->has_scene = true;
     return EW_OK;
 }
 
 static ew_status make_tracer(ew_refractor *refractor, uint32_t thread)
 {
     ew_tracer *made;
-    EW_NEW_ZEROED(made, &refractor->arenas[thread], 1);
-    made->world = &refractor->world;
+    ew_arena *arena = &refractor->arenas[thread];
+    EW_NEW_ZEROED(made, arena, 1);
+    made->scene = &refractor->scene;
     made->optics = &refractor->optics;
     made->srgb = ew_srgb_tables();
     made->mean_light = refractor->mean_light;
-    EW_TRY(ew_caster_start(&made->caster, made->world, &refractor->arenas[thread]));
+    made->caster.scene = made->scene;
+    EW_NEW(made->caster.visited, arena, made->scene->accel.object_count);
+    EW_NEW_ZEROED(made->caster.is_visited, arena, made->scene->accel.object_count);
     refractor->tracers[thread] = made;
     return EW_OK;
 }
@@ -118,7 +124,7 @@ static void list_solid(ew_solid_list *list, const char *name)
 /* Leaves all counts at zero for the next picture. */
 static ew_refraction_report take_report(ew_refractor *refractor)
 {
-    ew_refraction_report report = {refractor->world.solid_count};
+    ew_refraction_report report = {refractor->scene.solid_count};
     for (int t = 0; t < EW_MAX_RENDER_THREADS; t++) {
         if (!refractor->tracers[t])
             continue;
@@ -130,14 +136,34 @@ static ew_refraction_report take_report(ew_refractor *refractor)
         report.deepest = counts->deepest > report.deepest ? counts->deepest : report.deepest;
         *counts = (ew_refraction_report){0};
     }
-    for (size_t k = 0; k < refractor->world.kinds.count; k++) {
-        ew_kind *kind = refractor->world.kinds.items[k];
-        if (atomic_exchange(&kind->leaked, 0) * RAYS_PER_LEAK > atomic_exchange(&kind->entered, 0))
-            list_solid(&report.open, kind->name);
-        if (atomic_exchange(&kind->is_over_budget, false))
-            list_solid(&report.over_budget, kind->name);
+    const ew_accel *accel = &refractor->scene.accel;
+    for (size_t g = 0; g < accel->geometries.count; g++) {
+        ew_shape *shape = accel->geometries.items[g]->user;
+        if (!shape)
+            continue;
+        const ew_model *model = accel->list->model;
+        const char *name = model->text + model->groups[accel->geometries.items[g]->group].name;
+        if (atomic_exchange(&shape->leaked, 0) * RAYS_PER_LEAK >
+            atomic_exchange(&shape->entered, 0))
+            list_solid(&report.open, *name ? name : model->name);
+        if (atomic_exchange(&shape->is_over_budget, false))
+            list_solid(&report.over_budget, *name ? name : model->name);
     }
     return report;
+}
+
+static ew_status render(ew_image *image, ew_refractor *refractor, const ew_camera *camera,
+                        const ew_selection *selection, const ew_render_style *style,
+                        ew_error *error)
+{
+    EW_TRY(select_scene(refractor, selection, error));
+    if (!refractor->scene.solid_count)
+        return ew_render_with_passes(image, refractor->renderer, camera, selection, style, error);
+    if (ew_model_widest_pass(refractor->scene.accel.list->model) > 0)
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "a mesh that is drawn in passes cannot be refracted or seen through glass");
+    ew_render_hook hook = {.context = refractor, .retouch = retouch};
+    return ew_render_hooked(image, refractor->renderer, camera, selection, style, &hook, error);
 }
 
 ew_status ew_render_refracted(ew_image *image, ew_refraction_report *report,
@@ -145,18 +171,14 @@ ew_status ew_render_refracted(ew_image *image, ew_refraction_report *report,
                               const ew_selection *selection, const ew_render_style *style,
                               ew_error *error)
 {
-    EW_TRY(select_world(refractor, selection, error));
-    if (refractor->world.solid_count && ew_model_widest_pass(refractor->world.stage->model) > 0)
-        return EW_FAIL(error, EW_BAD_ARGUMENT,
-                       "a mesh that is drawn in passes cannot be refracted or seen through glass");
-    ew_render_hook hook = {.context = refractor, .retouch = retouch};
-    ew_status status =
-        refractor->world.solid_count
-            ? ew_render_hooked(image, refractor->renderer, camera, selection, style, &hook, error)
-            : ew_render(image, refractor->renderer, camera, selection, style, error);
+    ew_status status = render(image, refractor, camera, selection, style, error);
     if (status == EW_OK)
         *report = take_report(refractor);
     else
-        refractor->has_world = false;
+        refractor->has_scene = false;
+    if (status == EW_OVER_LIMIT && refractor->scene.accel.ray_triangle_count > EW_MAX_RAY_TRIANGLES)
+        return EW_FAIL(error, status,
+                       "what shows through its glass is over the limit of %d distinct triangles",
+                       EW_MAX_RAY_TRIANGLES);
     return status;
 }

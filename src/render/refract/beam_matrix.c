@@ -1,6 +1,6 @@
 /* The matrix is the product of a shear for each refraction and a mirror for each reflection. It is
  * found from three rays that are sent along the beam's path, which linearises it about its own. */
-#include "render/refract/straighten.h"
+#include "render/refract/tracer.h"
 
 #include "base/double3.h"
 
@@ -58,8 +58,8 @@ static ew_affine map_frames(const ew_double3 to[4], const ew_double3 from[4])
                         {columns[0].z, columns[1].z, columns[2].z, shift.z}}};
 }
 
-bool ew_straighten(ew_affine *to_eye, const ew_beam *beam, const ew_viewport *viewport, double x,
-                   double y, double distance)
+bool ew_beam_matrix(ew_affine *to_eye, const ew_beam *beam, const ew_viewport *viewport, double x,
+                    double y, double distance)
 {
     const ew_affine *view = &viewport->camera.to_eye;
     ray seen = camera_ray(viewport, x, y), middle = send_along(beam, into_model(seen, view));

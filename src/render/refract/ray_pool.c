@@ -7,24 +7,24 @@
 /* A stray keeps its level with its sample, as a multiple of this. */
 #define LEVEL_STEP ((float)EW_BLOCK_SAMPLES)
 
-EW_SIMD_KERNEL static void pool(ew_rays *strays, const ew_rays *rays, uint32_t level)
+EW_SIMD_KERNEL static void append_beam(ew_rays *pool, const ew_rays *rays, uint32_t level)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
-        ew_packet packet = ew_load_packet(rays, i);
+        ew_light_packet packet = ew_load_packet(rays, i);
         packet.sample += level * LEVEL_STEP;
-        ew_rays_append(strays, &packet, ew_live_lanes(rays, i));
+        ew_rays_append(pool, &packet, ew_live_lanes(rays, i));
     }
 }
 
-void ew_strays_add(ew_tracer *tracer, const ew_beam *beam)
+void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam)
 {
-    pool(&tracer->strays.rays, &beam->rays, beam->level);
-    tracer->strays.ior = beam->ior;
-    tracer->strays.density = beam->density;
+    append_beam(&tracer->pool.rays, &beam->rays, beam->level);
+    tracer->pool.ior = beam->ior;
+    tracer->pool.density = beam->density;
 }
 
 /* Moves each ray to the plane that it leaves by, and gives that plane's inward normal. */
-EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_packet *packet, const ew_hull *hull, ew_vec3 density)
+EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_light_packet *packet, const ew_hull *hull, ew_vec3 density)
 {
     /* The nearest plane is the one that is approached fastest for its height. Such speeds compare
      * as integers, and can spare their last bits for the plane's number. */
@@ -41,22 +41,22 @@ EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_packet *packet, const ew_hull *hull, ew_v
         ew_set_lane(&normal, lane,
                     hull->planes[((ew_i32x8)fastest)[lane] & (EW_HULL_FACETS - 1)].normal);
     ew_f32x8 distance = 1 / ew_f32x8_max(fastest, ew_splat(1e-15f));
-    packet->origin = ew_stepped(&packet->origin, &packet->direction, distance);
+    packet->origin = ew_add_scaled_x8(&packet->origin, &packet->direction, distance);
     ew_absorb(&packet->light, density, distance);
-    return ew_scaled(&normal, ew_splat(-1));
+    return ew_scale_x8(&normal, ew_splat(-1));
 }
 
 /* One more facet for every stray. Each goes on, or is spent; what gets through is `passed`. */
-EW_SIMD_KERNEL static void advance(ew_rays *passed, ew_rays *spent, ew_tracer *tracer,
+EW_SIMD_KERNEL static void advance(ew_rays *transmitted, ew_rays *spent, ew_tracer *tracer,
                                    const ew_hull *hull)
 {
-    ew_strays *strays = &tracer->strays;
-    ew_rays all = strays->rays, kept = {all.values, all.stride};
+    ew_ray_pool *pool = &tracer->pool;
+    ew_rays all = pool->rays, kept = {all.values, all.stride};
     ew_f32x8 deepest = {0};
     ew_rays_seal(&all);
     for (uint32_t i = 0; i < all.count; i += EW_LANES) {
-        ew_packet packet = ew_load_packet(&all, i), through;
-        ew_vec3x8 normal = cross_hull(&packet, hull, strays->density);
+        ew_light_packet packet = ew_load_packet(&all, i), through;
+        ew_vec3x8 normal = cross_hull(&packet, hull, pool->density);
         unsigned live = ew_live_lanes(&all, i);
         unsigned at_limit =
             EW_F32X8_SIGNS(packet.sample >= tracer->optics->bounces * LEVEL_STEP) & live;
@@ -65,33 +65,33 @@ EW_SIMD_KERNEL static void advance(ew_rays *passed, ew_rays *spent, ew_tracer *t
         deepest = ew_f32x8_max(deepest, packet.sample);
         packet.sample += LEVEL_STEP;
         unsigned passing =
-            ew_fork_packet(&through, &packet, &normal, strays->ior, tracer->optics->no_fresnel);
+            ew_refract_packet(&through, &packet, &normal, pool->ior, tracer->optics->no_fresnel);
         if (passing)
-            ew_rays_append(passed, &through, passing & live);
+            ew_rays_append(transmitted, &through, passing & live);
         unsigned dim =
-            EW_F32X8_SIGNS(ew_brightest(&packet.light) < EW_DIMMEST * tracer->full_light);
+            EW_F32X8_SIGNS(ew_brightest(&packet.light) < EW_MIN_THROUGHPUT * tracer->full_light);
         ew_rays_append(spent, &packet, dim & live);
         ew_rays_append(&kept, &packet, ~dim & live);
     }
-    ew_rays_seal(passed);
-    strays->rays = kept;
+    ew_rays_seal(transmitted);
+    pool->rays = kept;
     tracer->counts.deepest =
         (uint32_t)ew_max(tracer->counts.deepest, ew_largest(deepest) / LEVEL_STEP);
 }
 
-ew_status ew_strays_finish(ew_tracer *tracer)
+ew_status ew_ray_pool_drain(ew_tracer *tracer)
 {
-    ew_rays *strays = &tracer->strays.rays, passed, spent;
-    if (!strays->count)
+    ew_rays *pool = &tracer->pool.rays, transmitted, spent;
+    if (!pool->count)
         return EW_OK;
-    EW_TRY(ew_rays_new(&passed, &tracer->arena, strays->count));
-    EW_TRY(ew_rays_new(&spent, &tracer->arena, strays->count));
-    while (strays->count) {
-        passed.count = 0;
-        advance(&passed, &spent, tracer, tracer->world->bodies.items->hull);
-        ew_environment_shine(&passed, tracer->optics->environment,
-                             &tracer->visible->viewport->camera.to_eye);
-        ew_add_light(tracer, &passed, (ew_vec3){1, 1, 1});
+    EW_TRY(ew_rays_new(&transmitted, &tracer->arena, pool->count));
+    EW_TRY(ew_rays_new(&spent, &tracer->arena, pool->count));
+    while (pool->count) {
+        transmitted.count = 0;
+        advance(&transmitted, &spent, tracer, tracer->scene->objects->hull);
+        ew_environment_sample(&transmitted, tracer->optics->environment,
+                              &tracer->visible->viewport->camera.to_eye);
+        ew_add_light(tracer, &transmitted, (ew_vec3){1, 1, 1});
     }
     ew_add_light(tracer, &spent, tracer->mean_light);
     return EW_OK;

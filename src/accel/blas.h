@@ -1,0 +1,57 @@
+/* The bottom level of the accelerator: a BVH over the triangles of one mesh or part, in its own
+ * coordinates. It is laid out either for ray packets or for testing eight triangles at once. */
+#ifndef EW_ACCEL_BLAS_H
+#define EW_ACCEL_BLAS_H
+
+#include "accel/obb.h"
+
+typedef enum {
+    EW_ALL_FACES,
+    EW_OPAQUE_FACES,     /* of a mesh that is placed in an opaque colour */
+    EW_OWN_OPAQUE_FACES, /* of one in a transparent colour: none that inherit it */
+} ew_face_set;
+
+/* A point p of its plane has the barycentric coordinates u . (p - corner) and v . (p - corner). */
+typedef struct {
+    ew_vec3 corner, normal, u, v;
+    float slack;       /* in those coordinates; it closes the cracks that rounding would leave */
+    uint32_t instance; /* counted from its object's first */
+    uint32_t index;    /* in that instance's mesh */
+    uint32_t tag;      /* its run in that mesh, unless an ew_blas_hook has set another number */
+} ew_ray_triangle;
+
+typedef struct {
+    ew_bvh bvh;
+    const ew_obb_node *obbs; /* for each node, or NULL */
+    /* For rays: the triangles in leaf order, and how far outside one a ray may still hit it. */
+    const ew_ray_triangle *triangles;
+    uint32_t triangle_count;
+    float margin;
+    /* As a structure of arrays (SoA): a leaf starts at nine times its first item, and has nine rows
+     * of its own length, for x, y and z of each corner. The BVH's items are the mesh's triangles.
+     */
+    const float *rows;
+} ew_blas;
+
+/* Some instances and their triangles, in order, all in the coordinates of the first. */
+typedef struct {
+    const ew_model *model;
+    ew_instance *instances;
+    uint32_t instance_count;
+    ew_vec3 *corners;           /* three for each */
+    ew_ray_triangle *triangles; /* one without an area has a zero normal */
+    uint32_t count;
+    ew_box bounds;
+} ew_triangle_soup;
+
+ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
+                                const ew_instance *instances, uint32_t count, ew_face_set faces,
+                                ew_arena *arena);
+
+/* Both rewind `scratch`. */
+ew_status ew_blas_build_for_rays(ew_blas *blas, const ew_triangle_soup *soup, ew_arena *arena,
+                                 ew_arena *scratch);
+ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set faces, ew_arena *arena,
+                            ew_arena *scratch);
+
+#endif
