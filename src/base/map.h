@@ -43,4 +43,14 @@ static inline ew_status ew_map_set(ew_map *map, ew_arena *arena, ew_digest key, 
  * and the caller then appends its item. */
 ew_status ew_map_intern(uint32_t *index, ew_map *map, ew_arena *arena, ew_digest key, size_t count);
 
+/* Sets `index` to the place in an EW_LIST of an item with the same bytes, appending it if it is
+ * new. The item must have no padding. Returns EW_NO_MEMORY from the calling function. */
+#define EW_INTERN(index, list, map, arena, item)                                                   \
+    do {                                                                                           \
+        EW_TRY(ew_map_intern(&(index), map, arena, ew_digest_of(&(item), sizeof(item)),            \
+                             (list).count));                                                       \
+        if ((index) == (list).count)                                                               \
+            EW_PUSH(list, arena, item);                                                            \
+    } while (0)
+
 #endif

@@ -5,9 +5,37 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+ew_reader *ew_mesh_reader_for(const char *name)
+{
+    static const struct {
+        const char *extensions;
+        ew_reader *read;
+    } formats[] = {
+        {".obj", ew_read_obj},
+        {".ply", ew_read_ply},
+        {".stl", ew_read_stl},
+        {".json", ew_read_json_mesh},
+        {".gltf|.glb|.off|.3mf|.dae|.fbx", ew_read_through_assimp},
+    };
+    ew_bytes extension = ew_token_of(ew_extension(name));
+    for (size_t i = 0; i < EW_COUNT(formats); i++)
+        if (ew_token_in_nocase(extension, formats[i].extensions))
+            return formats[i].read;
+    return NULL;
+}
+
+/* Whether it is named like a model. Most .json files are not, so those need ".mesh.json". */
+static bool is_source_name(const char *name)
+{
+    const char *extension = ew_extension(name);
+    if (!strcasecmp(extension, ".json"))
+        return extension - name > 5 && !strncasecmp(extension - 5, ".mesh", 5);
+    return ew_token_in_nocase(ew_token_of(extension), ".dat|.ldr|.mpd|.io") ||
+           ew_mesh_reader_for(name);
+}
 
 static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
 {
@@ -104,14 +132,6 @@ static ew_status add_file(ew_inputs *inputs, ew_entry *file, const scan *scan, c
                               scan->top});
 }
 
-static const char *join_folders(ew_inputs *inputs, const char *above, const char *name,
-                                size_t length)
-{
-    return length ? ew_arena_printf(&inputs->tree.arena, "%s%s%.*s", above, *above ? "/" : "",
-                                    (int)length, name)
-                  : above;
-}
-
 static ew_status add_baked(ew_inputs *inputs, const ew_holding *holding, const char *file,
                            const char *below)
 {
@@ -119,12 +139,13 @@ static ew_status add_baked(ew_inputs *inputs, const ew_holding *holding, const c
     const char *name = ew_base_name(full_name);
     if (!is_selected(inputs, name) && !(name != full_name && is_selected(inputs, full_name)))
         return EW_OK;
-    ew_item item = {{name, NULL, file, true}, *holding};
+    ew_item item = {{name, NULL, file, true, below}, *holding};
     EW_ALLOCATED(item.about.path,
                  ew_arena_printf(&inputs->tree.arena, "%s/%s", holding->cache_path, full_name));
-    EW_ALLOCATED(item.about.folder,
-                 join_folders(inputs, below, full_name,
-                              name == full_name ? 0 : (size_t)(name - full_name) - 1));
+    if (name - full_name > 1)
+        EW_ALLOCATED(item.about.folder,
+                     ew_path_join(&inputs->tree.arena, below,
+                                  (ew_bytes){full_name, (size_t)(name - full_name) - 1}));
     EW_PUSH(inputs->items, &inputs->tree.arena, item);
     return EW_OK;
 }
@@ -148,7 +169,7 @@ static bool is_wanted(const ew_inputs *inputs, const ew_entry *file, const scan 
 {
     const ew_input_options *options = &inputs->options;
     if (scan->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
-                           : !ew_is_source_name(file->name))
+                           : !is_source_name(file->name))
         return false;
     return file->zip || !options->leaves_out || !options->leaves_out(options->context, file->path);
 }
@@ -181,7 +202,7 @@ static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, co
         if (!entry->is_folder || !inputs->options.recursive || entry->is_link)
             continue;
         const char *deeper;
-        EW_ALLOCATED(deeper, join_folders(inputs, below, entry->name, strlen(entry->name)));
+        EW_ALLOCATED(deeper, ew_path_join(&inputs->tree.arena, below, ew_token_of(entry->name)));
         EW_TRY(scan_folder(inputs, entry, scan, deeper, error));
     }
     return EW_OK;
@@ -221,7 +242,7 @@ static bool holds_models(const ew_entry *folder)
 {
     for (size_t i = 0; i < folder->children.count; i++) {
         const char *name = folder->children.items[i]->name;
-        if (ew_is_source_name(name) && strncasecmp(name, "LDC", 3) != 0)
+        if (is_source_name(name) && strncasecmp(name, "LDC", 3) != 0)
             return true;
     }
     return false;
@@ -258,8 +279,8 @@ static ew_status add_archive(ew_inputs *inputs, ew_archive *archive, ew_error *e
 static ew_status add_stream(ew_inputs *inputs, int descriptor, const char *path, ew_error *error)
 {
     ew_archive *archive;
-    EW_TRY(ew_archive_read(&archive, inputs->loader, descriptor, path, !ew_is_source_name(path),
-                           error));
+    EW_TRY(
+        ew_archive_read(&archive, inputs->loader, descriptor, path, !is_source_name(path), error));
     return add_archive(inputs, archive, error);
 }
 
@@ -278,9 +299,9 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
     EW_TRY(ew_loader_open_library(inputs->loader, error));
     const char *text;
     EW_ALLOCATED(text, ew_arena_printf(&inputs->tree.arena, "%s%s", input,
-                                       ew_is_source_name(input) ? "" : ".dat"));
+                                       is_source_name(input) ? "" : ".dat"));
     ew_name name;
-    EW_TRY(ew_name_make(&name, &inputs->tree.arena, text, strlen(text)));
+    EW_TRY(ew_name_make(&name, &inputs->tree.arena, ew_token_of(text)));
     ew_layer *layers = inputs->loader->library.layers;
     for (ew_layer *layer = layers; layer; layer = layer->next) {
         const ew_holding *part;
@@ -312,7 +333,7 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
     if (!S_ISREG(info.st_mode))
         return add_pipe(inputs, input, error);
     ew_archive *archive = NULL;
-    if (!ew_is_source_name(input))
+    if (!is_source_name(input))
         EW_TRY(ew_archive_open(&archive, inputs->loader, input, error));
     if (archive)
         return add_archive(inputs, archive, error);

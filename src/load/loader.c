@@ -1,9 +1,10 @@
 /* The loader's libraries and archives. */
 #include "load/loader.h"
 
+#include "scene/color.h"
+
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* A folder may hold thousands of caches. Those after so many keep no descriptor. */
@@ -55,8 +56,7 @@ ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *pa
         *result = archive;
     else
         ew_store_close(&archive->store);
-    return ew_map_put(&loader->archives_by_identity, &loader->tree.arena, key,
-                      (ew_value){.pointer = *result});
+    return ew_map_set(&loader->archives_by_identity, &loader->tree.arena, key, *result);
 }
 
 ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descriptor, const char *path,
@@ -116,7 +116,7 @@ ew_status ew_loader_open_library(ew_loader *loader, ew_error *error)
 {
     if (loader->library_is_open)
         return EW_OK;
-    loader->library = ew_library_empty();
+    loader->library = (ew_library){.palette = ew_palette_builtin()};
     for (size_t i = loader->options.library_count; i-- > 0;)
         EW_TRY(add_library(loader, loader->options.libraries[i], error));
     if (!loader->options.library_count)

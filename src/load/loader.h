@@ -53,7 +53,7 @@ struct ew_inputs {
     EW_LIST(const ew_cache *) caches;
 };
 
-/* Whether a name's extension is that of a model's source. */
-bool ew_is_source_name(const char *name);
+/* The reader that a name's extension calls for, in any case. NULL means LDraw. */
+ew_reader *ew_mesh_reader_for(const char *name);
 
 #endif

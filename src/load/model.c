@@ -1,9 +1,6 @@
 /* Loads one input, by the reader that its name calls for. */
 #include "load/loader.h"
-#include "read/json_mesh/json_mesh.h"
 #include "scene/origin.h"
-
-#include <string.h>
 
 /* The first look at a small model far out may be too coarse to place its origin. */
 #define MOST_READINGS 3
@@ -13,159 +10,107 @@
 /* Memory that a large model took is given back, and the rest is kept for the next. */
 #define KEPT_SCRATCH_BYTES ((size_t)32 << 20)
 
-/* LDraw needs no builder for its fingerprint. */
-typedef struct {
-    ew_loader *loader;
-    ew_ldraw_source from;
-    ew_builder *builder;
-    ew_digest *fingerprint;
-    ew_error *error;
-    bool is_for_fingerprint;
-} loading;
-
-static bool has_extension(const char *name, const char *extension)
-{
-    size_t length = strlen(name);
-    return length > strlen(extension) && !strcasecmp(name + length - strlen(extension), extension);
-}
-
-bool ew_is_source_name(const char *name)
-{
-    static const char *const extensions[] = {".dat", ".ldr", ".mpd", ".io", ".mesh.json"};
-    for (size_t i = 0; i < EW_COUNT(extensions); i++)
-        if (has_extension(name, extensions[i]))
-            return true;
-    return ew_mesh_reader_for(ew_extension(name));
-}
-
-static ew_status read_ldraw(const loading *load)
-{
-    return load->builder ? ew_ldraw_read(load->builder, &load->from, load->error)
-                         : ew_ldraw_fingerprint(load->fingerprint, &load->from, load->error);
-}
-
 /* BrickLink Studio's files are zips that hold model.ldr, and perhaps a library of their own. */
-static ew_status read_studio(loading load, ew_tree *tree)
+static ew_status read_studio(ew_source *source, ew_ldraw_source from, ew_tree *tree)
 {
-    ew_source *source = &load.from.source;
-    ew_entry *root;
-    EW_TRY(ew_tree_zip(&root, tree, ew_store_of(source->bytes, source->path), load.error));
-    ew_entry *model;
-    ew_entry *custom;
+    ew_entry *root, *model, *custom;
+    EW_TRY(ew_tree_zip(&root, tree, ew_store_of(source->bytes, source->path), source->error));
     EW_TRY(ew_folder_find_within(&model, root, root, "model.ldr"));
-    EW_TRY(ew_folder_find(&custom, root, root, "CustomParts", EW_SEARCH_ANY_CASE));
+    EW_TRY(ew_folder_find(&custom, root, root, "CustomParts", EW_ANY_CASE));
     if (!model)
-        return EW_FAIL_AT(load.error, EW_BAD_INPUT, source->path, 0, "holds no model.ldr");
-    EW_TRY(ew_entry_read(&source->bytes, source->scratch, model, load.error));
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "holds no model.ldr");
+    EW_TRY(ew_entry_read(&source->bytes, source->scratch, model, source->error));
     source->folder = root;
-    ew_library library = *load.from.library;
+    ew_library library = *from.library;
     if (custom && custom->is_folder)
-        EW_TRY(ew_library_add_folder(&library, custom, false, load.error));
-    load.from.library = &library;
-    EW_TRY(read_ldraw(&load));
-    if (load.builder) {
-        ew_palette *palette = &load.builder->model->palette;
-        EW_NEW_COPY(palette->colors, load.builder->arena, library.palette.colors, palette->count);
-    }
+        EW_TRY(ew_library_add_folder(&library, custom, false, source->error));
+    from.library = &library;
+    EW_TRY(ew_read_ldraw(source, &from));
+    ew_palette *palette = &source->builder->model->palette; /* it must outlive the zip */
+    EW_NEW_COPY(palette->colors, source->builder->arena, palette->colors, palette->count);
     return EW_OK;
 }
 
-static ew_status read_with_library(loading *load)
+static ew_status read_with_library(ew_source *source, ew_loader *loader, const ew_item *item)
 {
-    ew_ldraw_source *from = &load->from;
-    if (!from->library) {
-        EW_TRY(ew_loader_open_library(load->loader, load->error));
-        from->library = &load->loader->library;
+    ew_ldraw_source from = {{item->holding.file, .label = source->name},
+                            item->archive ? item->archive->library : NULL,
+                            &loader->memory};
+    if (!from.library) {
+        EW_TRY(ew_loader_open_library(loader, source->error));
+        from.library = &loader->library;
     }
-    from->holding.label = from->source.name;
-    if (ew_zip_recognise(from->source.bytes)) {
+    if (ew_zip_recognise(source->bytes)) {
         ew_tree tree = {0};
-        ew_status status = read_studio(*load, &tree);
+        ew_status status = read_studio(source, from, &tree);
         ew_tree_free(&tree);
         return status;
     }
-    if (from->holding.file)
-        EW_TRY(ew_library_place(&from->holding, from->library, from->source.scratch));
-    return read_ldraw(load);
+    if (from.holding.file)
+        EW_TRY(ew_library_place(&from.holding, from.library, source->scratch));
+    return ew_read_ldraw(source, &from);
 }
 
-static ew_reader *mesh_reader_for(const char *name)
+/* Fills in the source from the item, and reads its bytes. */
+static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_item *item)
 {
-    return has_extension(name, ".json") ? ew_read_json_mesh
-                                        : ew_mesh_reader_for(ew_extension(name));
-}
-
-static float crease_degrees(const ew_loader *loader)
-{
-    float given = loader->options.crease_degrees;
-    return given > 0 ? given : DEFAULT_CREASE_DEGREES;
-}
-
-static ew_digest fingerprint_options(const ew_loader *loader, const char *name)
-{
-    float options[] = {crease_degrees(loader), (float)loader->options.up,
-                       loader->options.metres_per_unit};
-    ew_digest digest = ew_digest_chain(ew_digest_string(PACKAGE_VERSION), name, strlen(name));
-    return ew_digest_chain(digest, options, sizeof options);
-}
-
-static ew_status read_source(loading load, ew_inputs *inputs, const ew_item *item,
-                             const ew_file_listener *listener)
-{
-    ew_loader *loader = load.loader;
+    ew_loader *loader = inputs->loader;
+    float crease_degrees = loader->options.crease_degrees;
+    source->crease_degrees = crease_degrees > 0 ? crease_degrees : DEFAULT_CREASE_DEGREES;
+    source->scratch = &loader->scratch;
+    source->name = item->about.name;
+    source->path = item->about.path;
+    source->asset_root = loader->asset_root;
     ew_entry *file = item->holding.file;
-    load.from = (ew_ldraw_source){
-        .source = {.name = item->about.name,
-                   .path = item->about.path,
-                   .listener = listener,
-                   .scratch = &loader->scratch,
-                   .crease_degrees = crease_degrees(loader),
-                   .asset_root = loader->asset_root,
-                   .is_for_fingerprint = load.is_for_fingerprint},
-        .holding = {file},
-        .library = item->archive ? item->archive->library : NULL,
-        .memory = &loader->memory,
-    };
-    ew_source *source = &load.from.source;
     if (item->archive && !file) {
         source->bytes = (ew_bytes){item->archive->store.data, item->archive->store.size};
         EW_TRY(ew_tree_folder(&source->folder, &inputs->tree, "."));
     } else {
         source->folder = file->parent;
-        ew_entry_report(file, listener);
-        EW_TRY(ew_entry_read(&source->bytes, source->scratch, file, load.error));
+        ew_entry_report(file, source->listener);
+        EW_TRY(ew_entry_read(&source->bytes, source->scratch, file, source->error));
     }
     source->top = item->top && (item->archive || !loader->asset_root) ? item->top : source->folder;
-    *load.fingerprint = fingerprint_options(loader, source->name);
-    ew_reader *read_mesh = mesh_reader_for(source->name);
-    if (!read_mesh)
-        return read_with_library(&load);
-    *load.fingerprint = ew_digest_chain(*load.fingerprint, source->bytes.data, source->bytes.size);
-    return read_mesh(load.builder, source, load.error);
+    return EW_OK;
 }
 
-static void tidy_up(ew_loader *loader)
+static ew_digest fingerprint_options(const ew_source *source, const ew_load_options *options)
+{
+    float numbers[] = {source->crease_degrees, (float)options->up, options->metres_per_unit};
+    ew_digest digest =
+        ew_digest_chain(ew_digest_string(PACKAGE_VERSION), source->name, strlen(source->name));
+    return ew_digest_chain(digest, numbers, sizeof numbers);
+}
+
+static void trim_scratch(ew_loader *loader)
 {
     ew_arena_trim(&loader->scratch, KEPT_SCRATCH_BYTES);
     ew_arena_trim(&loader->memory.parsing, KEPT_SCRATCH_BYTES);
     ew_arena_trim(&loader->memory.baking, KEPT_SCRATCH_BYTES);
 }
 
-static ew_status read_about(ew_double3 origin, loading load, ew_inputs *inputs, const ew_item *item,
-                            const ew_file_listener *listener, bool may_stop)
+/* Reads the item once, into a new model with that origin. */
+static ew_status read_model(ew_source source, ew_inputs *inputs, const ew_item *item,
+                            ew_double3 origin, bool may_stop)
 {
-    ew_builder *builder = load.builder;
+    ew_builder *builder = source.builder;
     EW_TRY(ew_builder_start(builder, item->about.name));
-    builder->model->crease_degrees = crease_degrees(load.loader);
-    builder->model->origin = origin;
+    EW_TRY(open_source(&source, inputs, item));
     builder->may_stop = may_stop;
-    load.fingerprint = &builder->model->fingerprint;
-    EW_TRY(read_source(load, inputs, item, listener));
+    ew_model *model = builder->model;
+    model->crease_degrees = source.crease_degrees;
+    model->origin = origin;
+    model->fingerprint = fingerprint_options(&source, &inputs->loader->options);
+    ew_reader *read_mesh = ew_mesh_reader_for(source.name);
+    if (read_mesh)
+        model->fingerprint =
+            ew_digest_chain(model->fingerprint, source.bytes.data, source.bytes.size);
+    EW_TRY(read_mesh ? read_mesh(&source) : read_with_library(&source, inputs->loader, item));
     if (builder->has_stopped)
         return EW_OK;
-    if (!(builder->model->flags & EW_FROM_LDRAW))
+    if (read_mesh)
         EW_TRY(ew_note_spoilt_meshes(builder));
-    return ew_builder_finish(builder, load.error);
+    return ew_builder_finish(builder, source.error);
 }
 
 static bool needs_better_origin(ew_builder *builder)
@@ -175,13 +120,12 @@ static bool needs_better_origin(ew_builder *builder)
             d3_length(builder->shift) > builder->least_shift);
 }
 
-static ew_status build(ew_builder *builder, ew_inputs *inputs, const ew_item *item,
-                       const ew_file_listener *listener, ew_error *error)
+static ew_status build(ew_source source, ew_inputs *inputs, const ew_item *item)
 {
-    loading load = {inputs->loader, .builder = builder, .error = error};
+    ew_builder *builder = source.builder;
     ew_double3 origin = {0};
-    for (int reading = 1;; reading++, listener = NULL) {
-        EW_TRY(read_about(origin, load, inputs, item, listener, reading < MOST_READINGS));
+    for (int reading = 1;; reading++, source.listener = NULL) {
+        EW_TRY(read_model(source, inputs, item, origin, reading < MOST_READINGS));
         if (reading == MOST_READINGS || !needs_better_origin(builder))
             return EW_OK;
         origin = d3_add(builder->model->origin, builder->shift);
@@ -202,12 +146,15 @@ static void override_frame(ew_model *model, const ew_load_options *options)
     }
 }
 
-static ew_status find_item(const ew_item **item, const ew_inputs *inputs, size_t index,
-                           ew_error *error)
+/* Also tells the listener of the cache that holds it, if any. */
+static ew_status find_item(const ew_item **result, const ew_inputs *inputs, size_t index,
+                           const ew_file_listener *listener, ew_error *error)
 {
     if (index >= inputs->items.count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such input");
-    *item = &inputs->items.items[index];
+    const ew_item *item = *result = &inputs->items.items[index];
+    if (item->holding.cache && item->about.file && listener)
+        listener->found(listener->context, item->about.file);
     return EW_OK;
 }
 
@@ -223,22 +170,16 @@ static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_
     return EW_OK;
 }
 
-static void report_cache(const ew_item *item, const ew_file_listener *listener)
-{
-    if (item->holding.cache && item->about.file && listener)
-        listener->found(listener->context, item->about.file);
-}
-
 ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
                          const ew_file_listener *listener, ew_error *error)
 {
     const ew_item *item;
-    EW_TRY(find_item(&item, inputs, index, error));
-    report_cache(item, listener);
+    EW_TRY(find_item(&item, inputs, index, listener, error));
     ew_builder builder = {0};
-    ew_status status = item->holding.cache ? load_baked(&builder.model, inputs->loader, item, error)
-                                           : build(&builder, inputs, item, listener, error);
-    tidy_up(inputs->loader);
+    ew_status status = item->holding.cache
+                           ? load_baked(&builder.model, inputs->loader, item, error)
+                           : build((ew_source){&builder, error, listener}, inputs, item);
+    trim_scratch(inputs->loader);
     if (status != EW_OK) {
         ew_model_free(builder.model);
         return status;
@@ -252,23 +193,18 @@ ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_
                                 const ew_file_listener *listener, ew_error *error)
 {
     const ew_item *item;
-    EW_TRY(find_item(&item, inputs, index, error));
+    EW_TRY(find_item(&item, inputs, index, listener, error));
     if (item->holding.cache) {
-        report_cache(item, listener);
         *fingerprint = ew_cache_digest(item->holding.cache, item->holding.cache_index);
         return EW_OK;
     }
-    loading load = {inputs->loader, .fingerprint = fingerprint, .error = error,
-                    .is_for_fingerprint = true};
     ew_builder builder = {0};
-    load.builder = mesh_reader_for(item->about.name) ? &builder : NULL;
-    ew_status status = load.builder
-                           ? read_about((ew_double3){0}, load, inputs, item, listener, false)
-                           : read_source(load, inputs, item, listener);
+    ew_source source = {&builder, error, listener, .is_for_fingerprint = true};
+    ew_status status = read_model(source, inputs, item, (ew_double3){0}, false);
     if (builder.model)
         *fingerprint = builder.model->fingerprint;
     ew_model_free(builder.model);
-    tidy_up(inputs->loader);
+    trim_scratch(inputs->loader);
     return status;
 }
 

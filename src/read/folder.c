@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* Each level of a zip's names stores its whole path, so their depth has a bound. */
@@ -18,28 +18,25 @@ void ew_tree_free(ew_tree *tree)
     ew_arena_free(&tree->arena);
 }
 
-static ew_digest key_of(const ew_entry *parent, const char *name, size_t length)
+static ew_digest key_of(const ew_entry *parent, ew_bytes name)
 {
-    ew_digest key = ew_digest_of(name, length);
+    ew_digest key = ew_digest_of(name.data, name.size);
     uint64_t mixed = (uintptr_t)parent * 0x9E3779B97F4A7C15u;
     return (ew_digest){key.low ^ mixed >> 32, key.high ^ mixed};
 }
 
-static ew_status get_child(ew_entry **child, ew_entry *parent, const char *name, size_t length)
+static ew_status get_child(ew_entry **child, ew_entry *parent, ew_bytes name)
 {
     ew_tree *tree = parent->tree;
-    ew_digest key = key_of(parent, name, length);
-    const ew_value *known = ew_map_find(&tree->by_name, key);
-    if (known && known->pointer) {
-        *child = known->pointer;
+    ew_digest key = key_of(parent, name);
+    if ((*child = ew_map_get(&tree->by_name, key)))
         return EW_OK;
-    }
     const char *path;
-    EW_ALLOCATED(path, ew_path_join(&tree->arena, parent->path, (ew_bytes){name, length}));
+    EW_ALLOCATED(path, ew_path_join(&tree->arena, parent->path, name));
     EW_NEW(*child, &tree->arena, 1);
-    **child = (ew_entry){tree, parent, path + strlen(path) - length, path, .zip = parent->zip};
+    **child = (ew_entry){tree, parent, path + strlen(path) - name.size, path, .zip = parent->zip};
     EW_PUSH(parent->children, &tree->arena, *child);
-    return ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){.pointer = *child});
+    return ew_map_set(&tree->by_name, &tree->arena, key, *child);
 }
 
 static ew_status new_root(ew_entry **root, ew_tree *tree, const char *path)
@@ -52,14 +49,11 @@ static ew_status new_root(ew_entry **root, ew_tree *tree, const char *path)
 
 ew_status ew_tree_folder(ew_entry **folder, ew_tree *tree, const char *path)
 {
-    ew_digest key = key_of(NULL, path, strlen(path));
-    const ew_value *known = ew_map_find(&tree->by_name, key);
-    if (known) {
-        *folder = known->pointer;
+    ew_digest key = key_of(NULL, ew_token_of(path));
+    if ((*folder = ew_map_get(&tree->by_name, key)))
         return EW_OK;
-    }
     EW_TRY(new_root(folder, tree, path));
-    return ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){.pointer = *folder});
+    return ew_map_set(&tree->by_name, &tree->arena, key, *folder);
 }
 
 ew_status ew_tree_file(ew_entry **file, ew_tree *tree, const char *path)
@@ -75,9 +69,9 @@ ew_status ew_tree_file(ew_entry **file, ew_tree *tree, const char *path)
     return EW_OK;
 }
 
-static bool is_dots(const char *name, size_t length, size_t dots)
+static bool is_dots(ew_bytes name)
 {
-    return length == dots && strspn(name, ".") >= dots;
+    return ew_token_is(name, ".") || ew_token_is(name, "..");
 }
 
 static ew_status add_zip_entry(ew_entry *root, size_t index)
@@ -87,8 +81,8 @@ static ew_status add_zip_entry(ew_entry *root, size_t index)
     for (int depth = 0; *(name += strspn(name, EW_SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
         raw += strspn(raw, EW_SLASHES);
         size_t length = strcspn(name, EW_SLASHES), raw_length = strcspn(raw, EW_SLASHES);
-        if (!is_dots(name, length, 1) && !is_dots(name, length, 2)) {
-            EW_TRY(get_child(&entry, entry, name, length));
+        if (!is_dots((ew_bytes){name, length})) {
+            EW_TRY(get_child(&entry, entry, (ew_bytes){name, length}));
             entry->raw_name = (ew_bytes){raw, raw_length == length ? 0 : raw_length};
             entry->is_folder |= name[length] != '\0';
             entry->zip_index = name[length] ? entry->zip_index : index;
@@ -113,7 +107,7 @@ ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *
 }
 
 /* Gives NULL for what is neither a file nor a folder: reading a pipe would never end. */
-static ew_status add_from_disk(ew_entry **child, ew_entry *folder, const char *name, size_t length,
+static ew_status add_from_disk(ew_entry **child, ew_entry *folder, ew_bytes name,
                                unsigned char type)
 {
     *child = NULL;
@@ -121,8 +115,9 @@ static ew_status add_from_disk(ew_entry **child, ew_entry *folder, const char *n
     if (type == DT_UNKNOWN || type == DT_LNK) {
         char path[PATH_MAX];
         struct stat info;
-        if (snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)length, name) >= PATH_MAX ||
-            lstat(path, &info))
+        int length =
+            snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)name.size, name.data);
+        if (length >= PATH_MAX || lstat(path, &info))
             return EW_OK;
         is_link = S_ISLNK(info.st_mode);
         if (is_link && stat(path, &info))
@@ -131,7 +126,7 @@ static ew_status add_from_disk(ew_entry **child, ew_entry *folder, const char *n
     }
     if (type != DT_REG && type != DT_DIR)
         return EW_OK;
-    EW_TRY(get_child(child, folder, name, length));
+    EW_TRY(get_child(child, folder, name));
     (*child)->is_folder = type == DT_DIR;
     (*child)->is_link = is_link;
     return EW_OK;
@@ -145,16 +140,17 @@ static int compare_entries(const void *a, const void *b)
 static ew_status read_directory(ew_entry *folder, DIR *directory)
 {
     for (const struct dirent *row; (row = readdir(directory));) {
-        size_t length = strlen(row->d_name);
+        ew_bytes name = ew_token_of(row->d_name);
         ew_entry *child;
-        if (!is_dots(row->d_name, length, 1) && !is_dots(row->d_name, length, 2))
-            EW_TRY(add_from_disk(&child, folder, row->d_name, length, row->d_type));
+        if (!is_dots(name))
+            EW_TRY(add_from_disk(&child, folder, name, row->d_type));
     }
     return EW_OK;
 }
 
 ew_status ew_folder_list(ew_entry *folder)
 {
+    assert(folder->is_folder);
     if (folder->is_listed)
         return EW_OK;
     DIR *directory = folder->zip ? NULL : opendir(folder->path);
@@ -169,24 +165,24 @@ ew_status ew_folder_list(ew_entry *folder)
     return EW_OK;
 }
 
-static ew_status find_exactly(ew_entry **child, ew_entry *folder, const char *name, size_t length)
+static ew_status find_exactly(ew_entry **child, ew_entry *folder, ew_bytes name)
 {
     ew_tree *tree = folder->tree;
-    ew_digest key = key_of(folder, name, length);
+    ew_digest key = key_of(folder, name);
     const ew_value *known = ew_map_find(&tree->by_name, key);
     *child = known ? known->pointer : NULL;
     if (known || folder->is_listed || folder->zip)
         return EW_OK;
-    EW_TRY(add_from_disk(child, folder, name, length, DT_UNKNOWN));
-    return *child ? EW_OK : ew_map_put(&tree->by_name, &tree->arena, key, (ew_value){0});
+    EW_TRY(add_from_disk(child, folder, name, DT_UNKNOWN));
+    return *child ? EW_OK : ew_map_set(&tree->by_name, &tree->arena, key, NULL);
 }
 
-static ew_status folded_key(ew_digest *key, const ew_entry *folder, const char *name, size_t length)
+static ew_status folded_key(ew_digest *key, const ew_entry *folder, ew_bytes name)
 {
     ew_arena *arena = &folder->tree->arena;
     ew_mark mark = ew_arena_mark(arena);
-    EW_ALLOCATED(name, ew_text_fold(arena, name, length));
-    *key = key_of(folder, name, strlen(name));
+    EW_ALLOCATED(name.data, ew_text_fold(arena, name.data, name.size));
+    *key = key_of(folder, ew_token_of(name.data));
     ew_arena_rewind(arena, mark);
     return EW_OK;
 }
@@ -195,8 +191,8 @@ static ew_status add_folded_name(ew_entry *entry, ew_bytes name)
 {
     ew_tree *tree = entry->tree;
     ew_digest key;
-    EW_TRY(folded_key(&key, entry->parent, name.data, name.size));
-    return ew_map_put(&tree->by_folded_name, &tree->arena, key, (ew_value){.pointer = entry});
+    EW_TRY(folded_key(&key, entry->parent, name));
+    return ew_map_set(&tree->by_folded_name, &tree->arena, key, entry);
 }
 
 static ew_status fold_names(ew_entry *folder)
@@ -207,42 +203,38 @@ static ew_status fold_names(ew_entry *folder)
         if (children[i]->raw_name.size)
             EW_TRY(add_folded_name(children[i], children[i]->raw_name));
     for (size_t i = 0; i < folder->children.count; i++)
-        EW_TRY(
-            add_folded_name(children[i], (ew_bytes){children[i]->name, strlen(children[i]->name)}));
+        EW_TRY(add_folded_name(children[i], ew_token_of(children[i]->name)));
     folder->is_folded = true;
     return EW_OK;
 }
 
-static ew_status find_in_any_case(ew_entry **child, ew_entry *folder, const char *name,
-                                  size_t length)
+static ew_status find_in_any_case(ew_entry **child, ew_entry *folder, ew_bytes name)
 {
-    ew_tree *tree = folder->tree;
     ew_digest key;
     if (!folder->is_folded)
         EW_TRY(fold_names(folder));
-    EW_TRY(folded_key(&key, folder, name, length));
-    const ew_value *known = ew_map_find(&tree->by_folded_name, key);
-    *child = known ? known->pointer : NULL;
+    EW_TRY(folded_key(&key, folder, name));
+    *child = ew_map_get(&folder->tree->by_folded_name, key);
     return EW_OK;
 }
 
 ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top, const char *name,
-                         ew_search search)
+                         ew_case_rule rule)
 {
     ew_entry *entry = folder;
     while (entry && *(name += strspn(name, EW_SLASHES))) {
-        size_t length = strcspn(name, EW_SLASHES);
+        ew_bytes component = {name, strcspn(name, EW_SLASHES)};
         folder = entry;
         if (!folder->is_folder)
             entry = NULL;
-        else if (is_dots(name, length, 2))
+        else if (ew_token_is(component, ".."))
             entry = folder == top ? NULL : folder->parent;
-        else if (!is_dots(name, length, 1)) {
-            EW_TRY(find_exactly(&entry, folder, name, length));
-            if (!entry && search == EW_SEARCH_ANY_CASE)
-                EW_TRY(find_in_any_case(&entry, folder, name, length));
+        else if (!ew_token_is(component, ".")) {
+            EW_TRY(find_exactly(&entry, folder, component));
+            if (!entry && rule == EW_ANY_CASE)
+                EW_TRY(find_in_any_case(&entry, folder, component));
         }
-        name += length;
+        name += component.size;
     }
     *found = entry;
     return EW_OK;
@@ -269,7 +261,7 @@ ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top
     }
     ew_entry *found = NULL;
     if (name)
-        EW_TRY(ew_folder_find(&found, folder, top, name, EW_SEARCH_ANY_CASE));
+        EW_TRY(ew_folder_find(&found, folder, top, name, EW_ANY_CASE));
     if (!found || found->is_folder)
         return EW_OK;
     for (const ew_entry *entry = found; entry && entry != top; entry = entry->parent)

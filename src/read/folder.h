@@ -3,6 +3,7 @@
 #define EW_READ_FOLDER_H
 
 #include "base/map.h"
+#include "base/token.h"
 #include "base/zip.h"
 
 #define EW_SLASHES "/\\"
@@ -41,18 +42,24 @@ ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *
 /* Fills the folder's children, in strcmp order. A folder that cannot be read is empty. */
 ew_status ew_folder_list(ew_entry *folder);
 
-typedef enum {
-    EW_SEARCH_EXACTLY,  /* lists no folder, which takes milliseconds for a large one */
-    EW_SEARCH_ANY_CASE, /* an exact match still comes first */
-} ew_search;
-
-/* Follows a relative name from a folder, never above `top`. Gives NULL if nothing is there. */
+/* Follows a relative name from a folder, never above `top`. Gives NULL if nothing is there. An
+ * exact match comes first. EW_EXACT_CASE lists no folder, which takes milliseconds for a large one.
+ */
 ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top, const char *name,
-                         ew_search search);
+                         ew_case_rule rule);
 
 /* The same for a name that a model gives: it finds files only, follows no link out of `top`, and
  * takes a full path only if that leads into `top`. */
 ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top, const char *name);
+
+/* What follows the last slash of either kind. */
+static inline const char *ew_last_component(const char *name)
+{
+    const char *last = name + strlen(name);
+    while (last > name && last[-1] != '/' && last[-1] != '\\')
+        last--;
+    return last;
+}
 
 /* With links resolved; "" in a zip or on failure. NULL when memory runs out. */
 const char *ew_entry_real_path(ew_entry *entry);

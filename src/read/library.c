@@ -1,18 +1,10 @@
 #include "read/library.h"
 
-#include "scene/color.h"
-
 #include <stdlib.h>
-#include <string.h>
-
-ew_library ew_library_empty(void)
-{
-    return (ew_library){.palette = ew_palette_builtin()};
-}
 
 static ew_status find_folder(ew_entry **folder, ew_entry *parent, const char *name)
 {
-    EW_TRY(ew_folder_find(folder, parent, parent, name, EW_SEARCH_ANY_CASE));
+    EW_TRY(ew_folder_find(folder, parent, parent, name, EW_ANY_CASE));
     if (*folder && !(*folder)->is_folder)
         *folder = NULL;
     return EW_OK;
@@ -120,7 +112,7 @@ ew_status ew_library_add_folder(ew_library *library, ew_entry *root, bool prefer
     EW_TRY(add_shelves(library, root, !prefer_unofficial));
     EW_TRY(add_shelves(library, root, prefer_unofficial));
     ew_entry *file;
-    EW_TRY(ew_folder_find(&file, root, root, "LDConfig.ldr", EW_SEARCH_ANY_CASE));
+    EW_TRY(ew_folder_find(&file, root, root, "LDConfig.ldr", EW_ANY_CASE));
     if (!file || file->is_folder)
         return EW_OK;
     ew_arena scratch = {0};
@@ -157,12 +149,12 @@ static ew_status describe(ew_holding *holding, const ew_shelf *shelf, const char
 }
 
 static ew_status search_shelves(ew_holding *holding, const ew_layer *layer, const char *name,
-                                ew_search search)
+                                ew_case_rule rule)
 {
     for (const ew_shelf *shelf = layer->shelves; shelf < layer->shelves + layer->shelf_count;
          shelf++) {
         ew_entry *file;
-        EW_TRY(ew_folder_find(&file, shelf->folder, layer->root, name, search));
+        EW_TRY(ew_folder_find(&file, shelf->folder, layer->root, name, rule));
         if (file && !file->is_folder) {
             holding->file = file;
             return describe(holding, shelf, name, layer->arena);
@@ -171,17 +163,16 @@ static ew_status search_shelves(ew_holding *holding, const ew_layer *layer, cons
     return EW_OK;
 }
 
-static ew_status search_cache(ew_holding *holding, const ew_layer *layer, const char *name)
+static void search_cache(ew_holding *holding, const ew_layer *layer, const char *name)
 {
-    size_t index = ew_cache_find(layer->cache, name);
-    for (size_t i = 0; index == SIZE_MAX && i < ew_cache_count(layer->cache); i++)
-        if (!strcasecmp(ew_cache_name(layer->cache, i), name))
+    const ew_cache *cache = layer->cache;
+    size_t index = ew_cache_find(cache, name);
+    for (size_t i = 0; index == SIZE_MAX && i < ew_cache_count(cache); i++)
+        if (!strcasecmp(ew_cache_name(cache, i), name))
             index = i;
     if (index != SIZE_MAX)
         *holding = (ew_holding){
-            NULL,        layer->cache, index, layer->cache_path, ew_cache_name(layer->cache, index),
-            EW_ROLE_PART};
-    return EW_OK;
+            NULL, cache, index, layer->cache_path, ew_cache_name(cache, index), EW_ROLE_PART};
 }
 
 ew_status ew_layer_find(const ew_holding **result, ew_layer *layer, const ew_name *name)
@@ -191,14 +182,15 @@ ew_status ew_layer_find(const ew_holding **result, ew_layer *layer, const ew_nam
     if (known || *name->folded == '/')
         return EW_OK;
     ew_holding holding = {0};
-    EW_TRY(layer->cache ? search_cache(&holding, layer, name->folded)
-                        : search_shelves(&holding, layer, name->folded, EW_SEARCH_EXACTLY));
+    if (layer->cache)
+        search_cache(&holding, layer, name->folded);
+    else
+        EW_TRY(search_shelves(&holding, layer, name->folded, EW_EXACT_CASE));
     if (!holding.label)
-        EW_TRY(search_shelves(&holding, layer, name->folded, EW_SEARCH_ANY_CASE));
+        EW_TRY(search_shelves(&holding, layer, name->folded, EW_ANY_CASE));
     if (holding.label)
         EW_NEW_COPY(*result, layer->arena, &holding, 1);
-    return ew_map_put(&layer->holdings, layer->arena, name->key,
-                      (ew_value){.pointer = (void *)*result});
+    return ew_map_set(&layer->holdings, layer->arena, name->key, *result);
 }
 
 /* A folder in a zip is known by its entry, and one on disk by its real path. */

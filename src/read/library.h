@@ -42,9 +42,6 @@ typedef struct {
     const ew_entry *palette_file; /* or NULL */
 } ew_library;
 
-/* With no layers, and the built-in colours. */
-ew_library ew_library_empty(void);
-
 /* The parts folder of a library's root, which may also be ldraw/parts; NULL if there is none. */
 ew_status ew_library_parts(ew_entry **parts, ew_entry *root);
 

@@ -2,8 +2,7 @@ libcore_la_SOURCES += \
 	src/read/folder.c \
 	src/read/folder.h \
 	src/read/json_mesh/json_mesh.c \
-	src/read/json_mesh/json_mesh.h \
-	src/read/json_mesh/parts.h \
+	src/read/json_mesh/reader.h \
 	src/read/json_mesh/passes.c \
 	src/read/json_mesh/sets.c \
 	src/read/json_mesh/vertices.c \
@@ -16,12 +15,10 @@ libcore_la_SOURCES += \
 	src/read/ldraw/ldraw.h \
 	src/read/ldraw/link.c \
 	src/read/ldraw/link.h \
-	src/read/ldraw/meta.c \
 	src/read/ldraw/parse.c \
 	src/read/ldraw/parser.h \
 	src/read/ldraw/plan.c \
 	src/read/ldraw/plan.h \
-	src/read/ldraw/projection.c \
 	src/read/ldraw/reuse.c \
 	src/read/ldraw/soup.c \
 	src/read/ldraw/style.c \

@@ -2,7 +2,7 @@
 
 #include "scene/texture.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* The full path that a name leads to from a folder's real path, with no ".." left in it. */
 static char *resolve(ew_arena *arena, const char *folder, const char *name)
@@ -39,43 +39,73 @@ static ew_status find_beside(ew_entry **file, const ew_source *source, const cha
                    : EW_OK;
 }
 
-ew_status ew_source_read_beside(ew_bytes *bytes, ew_builder *builder, const ew_source *source,
-                                const char *name, ew_error *error)
+ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const char *name)
 {
     *bytes = (ew_bytes){0};
     ew_entry *file;
     EW_TRY(find_beside(&file, source, name));
     if (file) {
         ew_entry_report(file, source->listener);
-        EW_TRY(ew_entry_read(bytes, source->scratch, file, error));
+        EW_TRY(ew_entry_read(bytes, source->scratch, file, source->error));
     }
     ew_digest content = file ? ew_digest_of(bytes->data, bytes->size) : (ew_digest){0};
-    builder->model->fingerprint =
-        ew_digest_chain(builder->model->fingerprint, &content, sizeof content);
+    ew_model *model = source->builder->model;
+    model->fingerprint = ew_digest_chain(model->fingerprint, &content, sizeof content);
     return EW_OK;
 }
 
-ew_status ew_source_note_missing(ew_builder *builder, const ew_source *source, size_t line,
-                                 const char *kind, const char *name)
+static void decode_percents(char *name)
+{
+    char *to = name;
+    for (const char *from = name; *from; from++) {
+        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
+            *to++ = (char)strtoul((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
+static ew_status read_by_path_or_name(ew_bytes *bytes, const ew_source *source, const char *name)
+{
+    EW_TRY(ew_source_read_asset(bytes, source, name));
+    const char *last = ew_last_component(name);
+    return bytes->data || last == name ? EW_OK : ew_source_read_asset(bytes, source, last);
+}
+
+ew_status ew_source_search_asset(ew_bytes *bytes, const ew_source *source, const char *name)
+{
+    EW_TRY(read_by_path_or_name(bytes, source, name));
+    if (bytes->data || !strchr(name, '%'))
+        return EW_OK;
+    char *decoded;
+    EW_ALLOCATED(decoded, ew_arena_string(source->scratch, name, strlen(name)));
+    decode_percents(decoded);
+    return read_by_path_or_name(bytes, source, decoded);
+}
+
+ew_status ew_source_note_missing(const ew_source *source, const char *kind, const char *name)
 {
     bool leads_out = *name == '/' || strstr(name, "../") || strstr(name, "..\\");
-    return ew_builder_note(builder, EW_NOTE_MISSING, source->name, line, name,
+    return ew_builder_note(source->builder, EW_NOTE_MISSING, source->name, source->line, name,
                            "cannot find the %s %.256s%s", kind, name,
                            leads_out ? " where the model may look; see --asset-root" : "");
 }
 
-ew_status ew_source_texture(ew_texture *texture, ew_builder *builder, const ew_source *source,
-                            size_t line, const char *name, ew_bytes file)
+ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const char *name,
+                            ew_bytes file)
 {
     *texture = (ew_texture){0};
     if (source->is_for_fingerprint)
         return EW_OK;
     if (!file.data)
-        return ew_source_note_missing(builder, source, line, "texture", name);
+        return ew_source_note_missing(source, "texture", name);
     ew_error fault;
-    ew_status status = ew_builder_texture(texture, builder, file, &fault);
+    ew_status status = ew_builder_texture(texture, source->builder, file, &fault);
     if (status == EW_OK || status == EW_NO_MEMORY)
         return status;
-    return ew_builder_note(builder, EW_NOTE_INCOMPLETE, source->name, line, NULL,
-                           "left out the texture %.256s: %s", name, fault.text);
+    return EW_SOURCE_NOTE(source, EW_NOTE_INCOMPLETE, "left out the texture %.256s: %s", name,
+                          fault.text);
 }

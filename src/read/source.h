@@ -1,43 +1,52 @@
-/* What a reader is given, and the readers there are. */
+/* What every reader is given, and the readers of mesh formats. */
 #ifndef EW_READ_SOURCE_H
 #define EW_READ_SOURCE_H
 
-#include "base/file.h"
 #include "read/folder.h"
 #include "scene/builder.h"
 
+/* One input file, while it is read into a builder. */
 typedef struct {
+    ew_builder *builder;
+    ew_error *error;
+    const ew_file_listener *listener; /* or NULL */
+    bool is_for_fingerprint;          /* the rest of the model will be thrown away */
+    float crease_degrees;
+    ew_arena *scratch; /* lasts until the model is finished */
+
     ew_bytes bytes;       /* padded, and not yet decoded as text */
-    const char *name;     /* without folders; notes are made under this name */
+    const char *name;     /* without folders; for notes */
     const char *path;     /* for errors */
+    size_t line;          /* for both: the one being read, or 0 */
     ew_entry *folder;     /* that holds it */
     ew_entry *top;        /* that folder, or one above it: what it names must lie within */
     ew_entry *asset_root; /* NULL, or a further folder on disk that it may name files in */
-    const ew_file_listener *listener; /* or NULL */
-    ew_arena *scratch;                /* lasts until the model is finished */
-    float crease_degrees;
-    bool is_for_fingerprint; /* the rest of the model will be thrown away */
 } ew_source;
 
-/* Fills a builder, up to and including its root group. */
-typedef ew_status ew_reader(ew_builder *builder, const ew_source *source, ew_error *error);
+/* Fills the source's builder, up to and including its root group. */
+typedef ew_status ew_reader(ew_source *source);
+ew_reader ew_read_obj, ew_read_ply, ew_read_stl, ew_read_through_assimp, ew_read_json_mesh;
 
-/* Reads a file that the source refers to, such as an MTL or a texture, into its scratch. `bytes`
- * gets NULL data if the name is not found where the source may look. Case and the kind of slash
- * do not matter. The file becomes a part of the model's fingerprint. */
-ew_status ew_source_read_beside(ew_bytes *bytes, ew_builder *builder, const ew_source *source,
-                                const char *name, ew_error *error);
+#define EW_SOURCE_NOTE(source, kind, ...)                                                          \
+    ew_builder_note((source)->builder, kind, (source)->name, (source)->line, NULL, __VA_ARGS__)
+#define EW_SOURCE_FAIL(source, status, ...)                                                        \
+    EW_FAIL_AT((source)->error, status, (source)->path, (source)->line, __VA_ARGS__)
 
-/* Notes that a file of some kind, such as "texture", was not found. */
-ew_status ew_source_note_missing(ew_builder *builder, const ew_source *source, size_t line,
-                                 const char *kind, const char *name);
+/* Reads an asset, such as an MTL or a texture, into the source's scratch, and adds it to the
+ * model's fingerprint. `bytes` gets NULL data if the name is not found where the source may look.
+ * Case and the kind of slash do not matter. */
+ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const char *name);
+
+/* The same, but if the name is not found, its base name and its percent-decoded form are tried.
+ * Programs often write a path of the machine that they ran on, or a URI. */
+ew_status ew_source_search_asset(ew_bytes *bytes, const ew_source *source, const char *name);
+
+/* Notes that an asset of some kind, such as "texture", was not found. */
+ew_status ew_source_note_missing(const ew_source *source, const char *kind, const char *name);
 
 /* A file that is missing, which has NULL data, or that cannot be decoded gives a note and a texture
  * with NULL bytes. */
-ew_status ew_source_texture(ew_texture *texture, ew_builder *builder, const ew_source *source,
-                            size_t line, const char *name, ew_bytes file);
-
-/* The reader of a mesh format by its extension, such as ".obj" in any case, or NULL. */
-ew_reader *ew_mesh_reader_for(const char *extension);
+ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const char *name,
+                            ew_bytes file);
 
 #endif

@@ -1,16 +1,14 @@
-#include "read/formats/readers.h"
+/* Calls Assimp through dlopen, with a virtual file system over the source's assets. */
+#include "read/source.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
-#include "base/zip.h"
 #include "read/formats/assimp_library.h"
-#include "read/formats/materials.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>
 #include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
 
 /* Assimp keeps its last error in a global, so imports take turns. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -31,7 +29,7 @@ static bool load(void)
 
 typedef struct {
     struct aiFileIO io;
-    ew_surface *surface;
+    const ew_source *source;
     ew_map files;     /* Assimp opens each several times */
     ew_status status; /* the first failure, which Assimp has no way to pass on */
 } file_system;
@@ -77,22 +75,21 @@ static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin
 static ew_status remember(file_system *system, const char *name, ew_bytes bytes)
 {
     ew_bytes *kept;
-    EW_NEW_COPY(kept, system->surface->scratch, &bytes, 1);
-    return ew_map_put(&system->files, system->surface->scratch, ew_digest_string(name),
-                      (ew_value){.pointer = kept});
+    EW_NEW_COPY(kept, system->source->scratch, &bytes, 1);
+    return ew_map_set(&system->files, system->source->scratch, ew_digest_string(name), kept);
 }
 
 static ew_status find_file(open_file **opened, file_system *system, const char *name)
 {
-    const ew_value *known = ew_map_find(&system->files, ew_digest_string(name));
-    ew_bytes bytes = known ? *(const ew_bytes *)known->pointer : (ew_bytes){0};
+    const ew_bytes *known = ew_map_get(&system->files, ew_digest_string(name));
+    ew_bytes bytes = known ? *known : (ew_bytes){0};
     if (!known) {
-        EW_TRY(ew_read_referred(&bytes, system->surface, name));
+        EW_TRY(ew_source_search_asset(&bytes, system->source, name));
         EW_TRY(remember(system, name, bytes));
     }
     if (!bytes.data)
         return EW_OK;
-    EW_NEW(*opened, system->surface->scratch, 1);
+    EW_NEW(*opened, system->source->scratch, 1);
     **opened = (open_file){{.ReadProc = read_file,
                             .TellProc = tell_position,
                             .FileSizeProc = tell_size,
@@ -116,14 +113,13 @@ static void close_file(struct aiFileIO *io, struct aiFile *file)
     (void)io, (void)file;
 }
 
-static ew_status import(const struct aiScene **scene, ew_surface *surface)
+static ew_status import(const struct aiScene **scene, const ew_source *source)
 {
     is_loaded = is_loaded || load();
     if (!is_loaded)
-        return EW_SURFACE_FAIL(surface, EW_UNAVAILABLE,
-                               "this format needs Assimp, and libassimp cannot be loaded");
-    const ew_source *source = surface->source;
-    file_system system = {{open_named, close_file}, surface};
+        return EW_SOURCE_FAIL(source, EW_UNAVAILABLE,
+                              "this format needs Assimp, and libassimp cannot be loaded");
+    file_system system = {{open_named, close_file}, source};
     EW_TRY(remember(&system, source->name, source->bytes));
     *scene = functions.aiImportFileEx(source->name, aiProcess_ValidateDataStructure, &system.io);
     if (system.status != EW_OK) {
@@ -131,44 +127,42 @@ static ew_status import(const struct aiScene **scene, ew_surface *surface)
         return system.status;
     }
     if (!*scene)
-        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "Assimp cannot read it: %s",
-                               functions.aiGetErrorString());
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "Assimp cannot read it: %s",
+                              functions.aiGetErrorString());
     return EW_OK;
 }
 
-static ew_status check_entries(ew_zip *zip, ew_surface *surface)
+static ew_status check_entries(ew_zip *zip, const ew_source *source)
 {
-    const ew_source *source = surface->source;
-    EW_TRY(ew_zip_open(zip, ew_store_of(source->bytes, source->path), surface->error));
+    EW_TRY(ew_zip_open(zip, ew_store_of(source->bytes, source->path), source->error));
     bool has_model = false;
     for (size_t i = 0; i < zip->entry_count; i++) {
-        ew_mark mark = ew_arena_mark(surface->scratch);
+        ew_mark mark = ew_arena_mark(source->scratch);
         ew_bytes bytes;
-        EW_TRY(ew_zip_read(&bytes, surface->scratch, zip, i, source->path, surface->error));
-        ew_arena_rewind(surface->scratch, mark);
+        EW_TRY(ew_zip_read(&bytes, source->scratch, zip, i, source->path, source->error));
+        ew_arena_rewind(source->scratch, mark);
         const char *extension = ew_extension(ew_zip_name(zip, i));
         has_model |= !strcasecmp(extension, ".model") || !strcasecmp(extension, ".dae");
     }
-    return has_model ? EW_OK
-                     : EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is a zip that holds no model");
+    return has_model ? EW_OK : EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is a zip that holds no model");
 }
 
 /* A 3MF is a zip, and Assimp aborts on a damaged one and sets no limit on its size. */
-static ew_status check_zip(ew_surface *surface)
+static ew_status check_zip(const ew_source *source)
 {
     ew_zip zip = {0};
-    ew_status status = check_entries(&zip, surface);
+    ew_status status = check_entries(&zip, source);
     ew_zip_close(&zip);
     return status;
 }
 
 ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assimp,
-                           ew_surface *surface)
+                           const ew_source *source)
 {
-    if (ew_zip_recognise(surface->source->bytes))
-        EW_TRY(check_zip(surface));
+    if (ew_zip_recognise(source->bytes))
+        EW_TRY(check_zip(source));
     pthread_mutex_lock(&turn);
-    ew_status status = import(scene, surface);
+    ew_status status = import(scene, source);
     pthread_mutex_unlock(&turn);
     *assimp = &functions;
     return status;
@@ -176,11 +170,10 @@ ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assim
 
 #else
 
-ew_status ew_read_through_assimp(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_through_assimp(ew_source *source)
 {
-    (void)builder;
-    return EW_FAIL_AT(error, EW_UNAVAILABLE, source->path, 0,
-                      "this format needs Assimp, which this build of Edgewise lacks");
+    return EW_SOURCE_FAIL(source, EW_UNAVAILABLE,
+                          "this format needs Assimp, which this build of Edgewise lacks");
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef EW_FORMATS_ASSIMP_LIBRARY_H
 #define EW_FORMATS_ASSIMP_LIBRARY_H
 
-#include "read/formats/surface.h"
+#include "read/source.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
@@ -21,6 +21,6 @@ typedef struct {
 
 /* The caller gives the scene to aiReleaseImport. Its indices have been checked. */
 ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assimp,
-                           ew_surface *surface);
+                           const ew_source *source);
 
 #endif

@@ -1,12 +1,11 @@
 /* From a scene of Assimp's to meshes and placements. Skins and animations are left at rest. */
-#include "read/formats/readers.h"
+
+#include "read/formats/surface.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
 #include "mesh/split.h"
 #include "read/formats/assimp_library.h"
-#include "read/formats/materials.h"
-#include "read/formats/scan.h"
 #include "scene/color.h"
 #include "scene/origin.h"
 
@@ -85,10 +84,10 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
     const struct aiTexture *held = find_embedded(with->scene, name.data);
     if (held)
         EW_TRY(ew_texture_from_bytes(
-            texture, &with->surface, name.data,
+            texture, &with->surface.materials, name.data,
             (ew_bytes){(const char *)held->pcData, held->mHeight ? 0 : held->mWidth}));
     else
-        EW_TRY(ew_texture_from_file(texture, &with->surface, "", name.data));
+        EW_TRY(ew_texture_from_file(texture, &with->surface.materials, "", name.data));
     for (int axis = 0; axis < 2; axis++)
         if (modes[axis] == aiTextureMapMode_Clamp || modes[axis] == aiTextureMapMode_Decal)
             texture->flags &= ~(axis ? EW_REPEAT_V : EW_REPEAT_U);
@@ -147,10 +146,10 @@ static ew_status convert_material(converter *with, unsigned index)
         assimp->aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
     ew_texture texture;
     EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
-    EW_TRY(ew_material_add(&made->material, &with->surface,
+    EW_TRY(ew_material_add(&made->material, &with->surface.materials,
                            ew_color_direct(to_rgba(with, made->factor)), texture,
                            is_two_sided ? EW_TWO_SIDED : 0));
-    with->surface.materials.items[made->material].ior = ior;
+    with->surface.materials.list.items[made->material].ior = ior;
     return EW_OK;
 }
 
@@ -206,7 +205,7 @@ static ew_status add_face(converter *with, const struct aiFace *face, uint32_t f
     ew_surface *surface = &with->surface;
     const unsigned *index = face->mIndices;
     if (face->mNumIndices == 1)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "points are not drawn");
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING, "points are not drawn");
     if (face->mNumIndices == 2)
         return ew_surface_add_line(surface, first + index[0], first + index[1], material);
     EW_RESERVE(with->corners, surface->scratch, face->mNumIndices);
@@ -228,7 +227,7 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
     ew_double3 centre = {0};
     ew_origin_for_box(&centre, box);
     /* So that a node which is taken alone is still where its points say. */
-    ew_double3 origin = with->surface.builder->model->origin;
+    ew_double3 origin = with->surface.source->builder->model->origin;
     return d3_length(d3_sub(centre, origin)) < d3_length(centre) / 2 ? origin : centre;
 }
 
@@ -276,28 +275,29 @@ static ew_status place_node(converter *with, const struct aiNode *node, const no
 {
     ew_surface *surface = &with->surface;
     if (!is_in_range(pose))
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
-                               "left out the node '%s', whose matrix is out of range",
-                               node->mName.data);
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "left out the node '%s', whose matrix is out of range",
+                              node->mName.data);
     ew_affine rigid;
     ew_affine stretch;
     ew_affine_split(&rigid, &stretch, &pose->linear);
     ew_digest key = key_of(node, &stretch);
-    const ew_value *known = ew_map_find(&with->meshes, key);
-    baked_node *baked = known ? known->pointer : NULL;
+    baked_node *baked = ew_map_get(&with->meshes, key);
     if (!baked) {
         EW_NEW(baked, surface->scratch, 1);
         EW_TRY(bake_node(baked, with, node, &stretch));
-        EW_TRY(ew_map_put(&with->meshes, surface->scratch, key, (ew_value){.pointer = baked}));
+        EW_TRY(ew_map_set(&with->meshes, surface->scratch, key, baked));
     }
     if (baked->mesh == EW_NONE)
         return EW_OK;
     ew_double3 place = pose_point(pose, baked->centre);
-    ew_affine shift = ew_translation(d3_round(d3_sub(place, surface->builder->model->origin)));
+    ew_affine shift =
+        ew_translation(d3_round(d3_sub(place, surface->source->builder->model->origin)));
     rigid = ew_affine_multiply(&shift, &rigid);
-    with->bounds = ew_box_join(
-        with->bounds,
-        ew_box_transform(&rigid, surface->builder->meshes.items[baked->mesh].totals.bounds));
+    with->bounds =
+        ew_box_join(with->bounds,
+                    ew_box_transform(
+                        &rigid, surface->source->builder->meshes.items[baked->mesh].totals.bounds));
     with->farthest_vertex = d_max(with->farthest_vertex, d3_largest(d3_sub(place, pose->position)));
     return ew_surface_place(surface, baked->mesh, node->mName.data, &rigid);
 }
@@ -305,8 +305,8 @@ static ew_status place_node(converter *with, const struct aiNode *node, const no
 static ew_status walk(converter *with, const struct aiNode *node, const node_pose *above, int depth)
 {
     if (depth > EW_MAX_NESTING)
-        return EW_SURFACE_FAIL(&with->surface, EW_OVER_LIMIT, "its nodes nest more than %d deep",
-                               EW_MAX_NESTING);
+        return EW_SOURCE_FAIL(with->surface.source, EW_OVER_LIMIT,
+                              "its nodes nest more than %d deep", EW_MAX_NESTING);
     ew_affine local;
     memcpy(&local, &node->mTransformation, sizeof local);
     node_pose pose = {.position = pose_point(above, d3_of(ew_affine_column(&local, 3)))};
@@ -332,15 +332,15 @@ static ew_status note_rounding(converter *with)
     double of_points = with->is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
     double of_nodes = with->longest_moves[1] * FLT_EPSILON / 2;
     if (of_points > harmless)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
-                               "lies so far out that Assimp rounds its points by up to %.2g; save "
-                               "it as OBJ or PLY",
-                               of_points);
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "lies so far out that Assimp rounds its points by up to %.2g; save "
+                              "it as OBJ or PLY",
+                              of_points);
     if (of_nodes > harmless && harmless > 0)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
-                               "its nodes lie so far out that Assimp may move them by up to %.2g; "
-                               "put them under one parent that lies there",
-                               of_nodes);
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+                              "its nodes lie so far out that Assimp may move them by up to %.2g; "
+                              "put them under one parent that lies there",
+                              of_nodes);
     return EW_OK;
 }
 
@@ -363,7 +363,7 @@ static double metadata_number(const struct aiMetadata *data, const char *key, do
 static void take_fbx_frame(converter *with)
 {
     const struct aiMetadata *data = with->scene->mMetaData;
-    ew_model *model = with->surface.builder->model;
+    ew_model *model = with->surface.source->builder->model;
     double centimetres = metadata_number(data, "UnitScaleFactor", 1);
     model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
     if (metadata_number(data, "UpAxis", 1) == 2)
@@ -379,25 +379,25 @@ static ew_status convert(converter *with)
     if (scene->mRootNode && scene->mNumMaterials)
         EW_TRY(walk(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
     EW_TRY(note_rounding(with));
-    ew_model *model = with->surface.builder->model;
+    ew_model *model = with->surface.source->builder->model;
     model->flags |= ew_has_origin(model) && !with->farthest_vertex ? EW_LOCAL_GROUPS : 0;
-    with->surface.builder->may_stop = false; /* the points at hand are those of one node */
+    with->surface.source->builder->may_stop = false; /* the points at hand are those of one node */
     return ew_surface_finish(&with->surface, "");
 }
 
-ew_status ew_read_through_assimp(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_through_assimp(ew_source *source)
 {
-    const char *dot = ew_extension(source->name);
-    ew_bytes extension = {dot, strlen(dot)};
-    bool is_3mf = ew_word_is(extension, ".3mf");
-    converter with = {.is_gltf = ew_word_is_any(extension, ".gltf|.glb"), .bounds = EW_EMPTY_BOX};
-    EW_TRY(ew_surface_start(&with.surface, builder, source, is_3mf ? EW_UP_Z : EW_UP_Y,
-                            is_3mf ? 0.001f : 1, error));
+    ew_bytes extension = ew_token_of(ew_extension(source->name));
+    bool is_3mf = ew_token_is_nocase(extension, ".3mf");
+    converter with = {.is_gltf = ew_token_in_nocase(extension, ".gltf|.glb"),
+                      .bounds = EW_EMPTY_BOX};
+    EW_TRY(
+        ew_surface_start(&with.surface, source, is_3mf ? EW_UP_Z : EW_UP_Y, is_3mf ? 0.001f : 1));
     with.surface.origin = (ew_double3){0}; /* it is taken off the placements instead */
-    if (ew_word_is(extension, ".off"))
-        builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
-    EW_TRY(ew_assimp_import(&with.scene, &with.assimp, &with.surface));
-    if (ew_word_is(extension, ".fbx"))
+    if (ew_token_is_nocase(extension, ".off"))
+        source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    EW_TRY(ew_assimp_import(&with.scene, &with.assimp, source));
+    if (ew_token_is_nocase(extension, ".fbx"))
         take_fbx_frame(&with);
     ew_status status = convert(&with);
     with.assimp->aiReleaseImport(with.scene);

@@ -8,10 +8,6 @@ libcore_la_SOURCES += \
 	src/read/formats/mtl.h \
 	src/read/formats/obj.c \
 	src/read/formats/ply.c \
-	src/read/formats/ply_header.c \
-	src/read/formats/ply_header.h \
-	src/read/formats/readers.c \
-	src/read/formats/readers.h \
 	src/read/formats/scan.c \
 	src/read/formats/scan.h \
 	src/read/formats/stl.c \

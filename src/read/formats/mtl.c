@@ -1,9 +1,6 @@
 #include "read/formats/mtl.h"
 
-#include "read/formats/materials.h"
 #include "scene/color.h"
-
-#include <math.h>
 
 /* A material becomes the surface's when it is first used, so unused textures are never read. */
 typedef struct {
@@ -22,23 +19,15 @@ typedef struct {
 } mtl_file;
 
 #define WARN(file, ...)                                                                            \
-    ew_builder_note((file)->library->surface->builder, EW_NOTE_WARNING, (file)->name,              \
+    ew_builder_note((file)->library->table->source->builder, EW_NOTE_WARNING, (file)->name,        \
                     (file)->scanner.line, NULL, __VA_ARGS__)
-
-static ew_bytes unquoted(ew_bytes name)
-{
-    if (name.size >= 2 && name.data[0] == '"' && name.data[name.size - 1] == '"')
-        return (ew_bytes){name.data + 1, name.size - 2};
-    return name;
-}
 
 static ew_status define(definition **made, ew_mtl_library *library, ew_bytes name)
 {
-    ew_arena *scratch = library->surface->scratch;
+    ew_arena *scratch = library->table->source->scratch;
     EW_NEW(*made, scratch, 1);
     **made = (definition){.color = ew_color_default().face, .scale = {1, 1}, .material = EW_NONE};
-    return ew_map_put(&library->materials, scratch, ew_digest_of(name.data, name.size),
-                      (ew_value){.pointer = *made});
+    return ew_map_set(&library->materials, scratch, ew_digest_of(name.data, name.size), *made);
 }
 
 static ew_status read_color(mtl_file *file)
@@ -80,85 +69,83 @@ static void read_map_option(mtl_file *file)
     int count = ew_scan_floats(values, 3, &file->scanner);
     if (!count) {
         ew_bytes value = ew_scan_word(&file->scanner);
-        if (ew_word_is(option, "-clamp"))
-            file->current->is_clamped = ew_word_is(value, "on");
+        if (ew_token_is_nocase(option, "-clamp"))
+            file->current->is_clamped = ew_token_is_nocase(value, "on");
     }
-    for (int i = 0; i < count && i < 2 && ew_word_is_any(option, "-s|-o"); i++)
-        (ew_word_is(option, "-s") ? file->current->scale : file->current->offset)[i] = values[i];
+    for (int i = 0; i < count && i < 2 && ew_token_in_nocase(option, "-s|-o"); i++)
+        (ew_token_is_nocase(option, "-s") ? file->current->scale : file->current->offset)[i] =
+            values[i];
 }
 
 static ew_status read_map(mtl_file *file)
 {
     while (ew_scan_blanks(&file->scanner) == '-')
         read_map_option(file);
-    ew_bytes name = unquoted(ew_scan_rest(&file->scanner));
+    ew_bytes name = ew_token_unquoted(ew_scan_rest(&file->scanner));
     file->current->folder = file->folder;
     if (name.size)
         EW_ALLOCATED(file->current->texture_name,
-                     ew_arena_string(file->library->surface->scratch, name.data, name.size));
+                     ew_arena_string(file->library->table->source->scratch, name.data, name.size));
     return EW_OK;
 }
 
 static ew_status read_statement(mtl_file *file)
 {
     ew_bytes keyword = ew_scan_word(&file->scanner);
-    if (ew_word_is(keyword, "newmtl"))
+    if (ew_token_is_nocase(keyword, "newmtl"))
         return define(&file->current, file->library, ew_scan_rest(&file->scanner));
     if (!file->current)
         return EW_OK;
-    if (ew_word_is(keyword, "Kd"))
+    if (ew_token_is_nocase(keyword, "Kd"))
         return read_color(file);
-    if (ew_word_is_any(keyword, "d|Tr"))
+    if (ew_token_in_nocase(keyword, "d|Tr"))
         return read_opacity(file, keyword.size == 2);
-    if (ew_word_is(keyword, "Ni"))
+    if (ew_token_is_nocase(keyword, "Ni"))
         return read_index(file);
     /* Programs write an index for every material; only these two models of light make use of it. */
-    if (ew_word_is(keyword, "illum"))
-        file->current->is_unrefracted = !ew_word_is_any(ew_scan_word(&file->scanner), "6|7");
-    return ew_word_is(keyword, "map_Kd") ? read_map(file) : EW_OK;
+    if (ew_token_is_nocase(keyword, "illum"))
+        file->current->is_unrefracted = !ew_token_in_nocase(ew_scan_word(&file->scanner), "6|7");
+    return ew_token_is_nocase(keyword, "map_Kd") ? read_map(file) : EW_OK;
 }
 
 static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
 {
-    ew_surface *surface = library->surface;
+    const ew_source *source = library->table->source;
     ew_digest key = ew_digest_of(name.data, name.size);
     *found = ew_map_find(&library->files, key);
     if (*found)
         return EW_OK;
     mtl_file file = {.library = library};
-    EW_ALLOCATED(file.name, ew_arena_string(surface->scratch, name.data, name.size));
+    EW_ALLOCATED(file.name, ew_arena_string(source->scratch, name.data, name.size));
     ew_bytes bytes;
-    EW_TRY(ew_read_referred(&bytes, surface, file.name));
+    EW_TRY(ew_source_search_asset(&bytes, source, file.name));
     *found = bytes.data;
     if (!*found)
         return EW_OK;
-    size_t length = name.size;
-    while (length && !strchr(EW_SLASHES, name.data[length - 1]))
-        length--;
-    EW_ALLOCATED(file.folder, ew_arena_string(surface->scratch, name.data, length));
+    size_t length = (size_t)(ew_last_component(file.name) - file.name);
+    EW_ALLOCATED(file.folder, ew_arena_string(source->scratch, name.data, length));
     ew_error fault;
-    ew_status status = ew_scan_start(&file.scanner, bytes, surface->scratch, file.name, &fault);
+    ew_status status = ew_scan_start(&file.scanner, bytes, source->scratch, file.name, &fault);
     if (status == EW_NO_MEMORY)
         return status;
     if (status != EW_OK) {
         library->lacks_a_file = true;
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "left out %.256s, which %s", file.name,
-                               fault.text);
+        return EW_SOURCE_NOTE(source, EW_NOTE_INCOMPLETE, "left out %.256s, which %s", file.name,
+                              fault.text);
     }
     do
         EW_TRY(read_statement(&file));
     while (ew_scan_next_line(&file.scanner));
-    return ew_map_put(&library->files, surface->scratch, key, (ew_value){0});
+    return ew_map_put(&library->files, source->scratch, key, (ew_value){0});
 }
 
 static ew_status note_missing(ew_mtl_library *library, ew_bytes name)
 {
     library->lacks_a_file = true;
-    ew_surface *surface = library->surface;
+    const ew_source *source = library->table->source;
     const char *text;
-    EW_ALLOCATED(text, ew_arena_string(surface->scratch, name.data, name.size));
-    return ew_source_note_missing(surface->builder, surface->source, surface->line,
-                                  "material library", text);
+    EW_ALLOCATED(text, ew_arena_string(source->scratch, name.data, name.size));
+    return ew_source_note_missing(source, "material library", text);
 }
 
 /* The format parts names by blanks, but programs also write one name with blanks in it. So a name
@@ -174,23 +161,23 @@ ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line)
         } while ((word.size < 4 || strncasecmp(word.data + word.size - 4, ".mtl", 4) != 0) &&
                  ew_scan_has_more(line));
         bool found;
-        EW_TRY(read_file(&found, library, unquoted(name)));
+        EW_TRY(read_file(&found, library, ew_token_unquoted(name)));
         if (!found)
-            EW_TRY(note_missing(library, unquoted(name)));
+            EW_TRY(note_missing(library, ew_token_unquoted(name)));
     }
     return EW_OK;
 }
 
-static ew_status realise(definition *defined, ew_surface *surface)
+static ew_status realise(definition *defined, ew_material_table *table)
 {
     ew_texture texture = {0};
     if (defined->texture_name)
-        EW_TRY(ew_texture_from_file(&texture, surface, defined->folder, defined->texture_name));
+        EW_TRY(ew_texture_from_file(&texture, table, defined->folder, defined->texture_name));
     if (defined->is_clamped)
         texture.flags = 0;
-    EW_TRY(ew_material_add(&defined->material, surface, ew_color_direct(defined->color), texture,
+    EW_TRY(ew_material_add(&defined->material, table, ew_color_direct(defined->color), texture,
                            EW_TWO_SIDED));
-    ew_surface_material *made = &surface->materials.items[defined->material];
+    ew_file_material *made = &table->list.items[defined->material];
     made->uv_scale = (ew_uv){defined->scale[0], defined->scale[1]};
     /* An MTL's v runs upwards. */
     made->uv_offset = (ew_uv){defined->offset[0], 1 - defined->scale[1] - defined->offset[1]};
@@ -201,19 +188,16 @@ static ew_status realise(definition *defined, ew_surface *surface)
 
 ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name)
 {
-    const ew_value *known = ew_map_find(&library->materials, ew_digest_of(name.data, name.size));
-    definition *defined;
-    if (known) {
-        defined = known->pointer;
-    } else {
+    definition *defined = ew_map_get(&library->materials, ew_digest_of(name.data, name.size));
+    if (!defined) {
         EW_TRY(define(&defined, library, name));
         defined->material = EW_PLAIN_FACES;
-        if (!library->lacks_a_file && !ew_word_is_any(name, "|None|(null)|default"))
-            EW_TRY(EW_SURFACE_NOTE(library->surface, EW_NOTE_WARNING,
-                                   "the material %.*s is not defined", EW_SHOWN(name)));
+        if (!library->lacks_a_file && !ew_token_in_nocase(name, "|None|(null)|default"))
+            EW_TRY(EW_SOURCE_NOTE(library->table->source, EW_NOTE_WARNING,
+                                  "the material %.*s is not defined", EW_SHOWN(name)));
     }
     if (defined->material == EW_NONE)
-        EW_TRY(realise(defined, library->surface));
+        EW_TRY(realise(defined, library->table));
     *material = defined->material;
     return EW_OK;
 }

@@ -2,11 +2,11 @@
 #ifndef EW_FORMATS_MTL_H
 #define EW_FORMATS_MTL_H
 
+#include "read/formats/materials.h"
 #include "read/formats/scan.h"
-#include "read/formats/surface.h"
 
 typedef struct {
-    ew_surface *surface;
+    ew_material_table *table;
     ew_map files, materials;
     bool lacks_a_file;
 } ew_mtl_library;

@@ -1,8 +1,7 @@
 /* Wavefront OBJ. Each `o` is a mesh of its own; groups often share one surface, and stay in one. */
 #include "base/text.h"
-#include "read/formats/materials.h"
 #include "read/formats/mtl.h"
-#include "read/formats/readers.h"
+#include "read/formats/surface.h"
 
 /* The lists start with room for a file of such short lines, so that they seldom have to move. */
 #define TYPICAL_LINE_BYTES 20
@@ -51,8 +50,8 @@ static ew_status note_bad_vertex(ew_surface *surface, ew_scanner *scanner)
 {
     ew_error fault;
     ew_scan_describe(&fault, scanner, ew_scan_word(scanner), NULL);
-    return EW_SURFACE_NOTE(surface, *scanner->at ? EW_NOTE_WARNING : EW_NOTE_INCOMPLETE, "%s",
-                           fault.text);
+    return EW_SOURCE_NOTE(surface->source, *scanner->at ? EW_NOTE_WARNING : EW_NOTE_INCOMPLETE,
+                          "%s", fault.text);
 }
 
 static inline ew_status read_vertex(ew_surface *surface, ew_scanner *scanner, vertex_kind kind)
@@ -81,12 +80,12 @@ static ew_status read_ahead(obj_file *file)
 {
     file->has_read_ahead = true;
     for (ew_scanner ahead = file->scanner; ew_scan_next_line(&ahead);) {
-        file->surface.line = ahead.line;
+        file->surface.source->line = ahead.line;
         vertex_kind kind = kind_of(ew_scan_word(&ahead));
         if (kind != NO_VERTEX)
             EW_TRY(read_vertex(&file->surface, &ahead, kind));
     }
-    file->surface.line = file->scanner.line;
+    file->surface.source->line = file->scanner.line;
     return EW_OK;
 }
 
@@ -98,8 +97,7 @@ static inline const char *read_index(uint32_t *index, const char *at, size_t see
     at += is_relative || *at == '+';
     const char *start = at;
     uint64_t number = 0;
-    for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
-        number = number * 10 + digit;
+    at = ew_digits_parse(&number, at);
     number = is_relative ? seen - number : number - 1;
     *index = at == start ? EW_NONE : at - start > 18 || number > NO_SUCH ? NO_SUCH : number;
     return at;
@@ -139,8 +137,8 @@ static ew_status drop_attributes(obj_file *file, bool uvs, bool normals)
         *corner = (ew_corner){corner->point, uvs ? EW_NONE : corner->uv,
                               normals ? EW_NONE : corner->normal};
     }
-    return EW_SURFACE_NOTE(&file->surface, EW_NOTE_WARNING, "ignored %s that does not exist",
-                           uvs ? "a texture coordinate" : "a normal");
+    return EW_SOURCE_NOTE(file->surface.source, EW_NOTE_WARNING, "ignored %s that does not exist",
+                          uvs ? "a texture coordinate" : "a normal");
 }
 
 static inline ew_status read_element(obj_file *file, bool is_face)
@@ -151,16 +149,16 @@ static inline ew_status read_element(obj_file *file, bool is_face)
     EW_TRY(read_corners(&is_whole, reach, file));
     if (!is_whole) {
         ew_bytes word = ew_scan_word(&file->scanner);
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "'%.*s' is not the number of a vertex",
-                               EW_SHOWN(word));
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "'%.*s' is not the number of a vertex", EW_SHOWN(word));
     }
     if (!file->has_read_ahead && (reach[POINT] > file->seen[POINT] || reach[UV] > file->seen[UV] ||
                                   reach[NORMAL] > file->seen[NORMAL]))
         EW_TRY(read_ahead(file));
     if (reach[POINT] > surface->points.count)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
-                               "left out a %s with a vertex that does not exist",
-                               is_face ? "face" : "line");
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "left out a %s with a vertex that does not exist",
+                              is_face ? "face" : "line");
     bool lacks_uv = reach[UV] > surface->uvs.count;
     bool lacks_normal = reach[NORMAL] > surface->normals.count;
     if (lacks_uv || lacks_normal)
@@ -168,7 +166,8 @@ static inline ew_status read_element(obj_file *file, bool is_face)
 
     const ew_corner *corners = file->corners.items;
     if (file->corners.count < (is_face ? 3 : 2) && !*file->scanner.at)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "is cut short within its last line");
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "is cut short within its last line");
     if (is_face)
         return ew_surface_add_polygon(surface, corners, file->corners.count, file->material);
     for (size_t k = 1; k < file->corners.count; k++)
@@ -192,22 +191,22 @@ static ew_status ignore(obj_file *file, ew_bytes keyword)
     if (ew_map_find(&file->ignored, key))
         return EW_OK;
     EW_TRY(ew_map_put(&file->ignored, surface->scratch, key, (ew_value){0}));
-    if (ew_word_is_any(keyword, "curv|surf"))
-        return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
-                               "free-form curves and surfaces are not drawn");
-    return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored '%.*s' statements",
-                           EW_SHOWN(keyword));
+    if (ew_token_in_nocase(keyword, "curv|surf"))
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "free-form curves and surfaces are not drawn");
+    return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING, "ignored '%.*s' statements",
+                          EW_SHOWN(keyword));
 }
 
 static ew_status read_rare_statement(obj_file *file, ew_bytes keyword)
 {
-    if (ew_word_is(keyword, "usemtl"))
+    if (ew_token_is_nocase(keyword, "usemtl"))
         return ew_mtl_use(&file->material, &file->library, ew_scan_rest(&file->scanner));
-    if (ew_word_is_any(keyword, "g|s|mg|vp|usemap|maplib"))
+    if (ew_token_in_nocase(keyword, "g|s|mg|vp|usemap|maplib"))
         return EW_OK;
-    if (ew_word_is(keyword, "o"))
+    if (ew_token_is_nocase(keyword, "o"))
         return start_object(file);
-    if (ew_word_is(keyword, "mtllib"))
+    if (ew_token_is_nocase(keyword, "mtllib"))
         return ew_mtl_read(&file->library, &file->scanner);
     return ignore(file, keyword);
 }
@@ -216,7 +215,7 @@ static inline ew_status read_statement(obj_file *file)
 {
     if (!ew_scan_has_more(&file->scanner))
         return EW_OK;
-    file->surface.line = file->scanner.line;
+    file->surface.source->line = file->scanner.line;
     ew_bytes keyword = ew_scan_word(&file->scanner);
     vertex_kind kind = kind_of(keyword);
     if (kind != NO_VERTEX) {
@@ -228,22 +227,24 @@ static inline ew_status read_statement(obj_file *file)
     return read_rare_statement(file, keyword);
 }
 
-ew_status ew_read_obj(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_obj(ew_source *source)
 {
     obj_file file = {.object = "", .material = EW_PLAIN_FACES};
-    ew_surface *surface = file.library.surface = &file.surface;
-    EW_TRY(ew_surface_start(surface, builder, source, EW_UP_Y, 1, error));
-    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
-    EW_TRY(ew_scan_start(&file.scanner, source->bytes, source->scratch, source->path, error));
+    ew_surface *surface = &file.surface;
+    file.library.table = &surface->materials;
+    EW_TRY(ew_surface_start(surface, source, EW_UP_Y, 1));
+    source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    EW_TRY(
+        ew_scan_start(&file.scanner, source->bytes, source->scratch, source->path, source->error));
     EW_RESERVE(surface->points, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
     EW_RESERVE(surface->faces, source->scratch, source->bytes.size / TYPICAL_LINE_BYTES);
     do
         EW_TRY(read_statement(&file));
     while (ew_scan_next_line(&file.scanner));
     if (ew_text_is_unfinished(source->bytes))
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, EW_UNFINISHED_TEXT));
+        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE, EW_UNFINISHED_TEXT));
     if (file.ignored.count && !surface->points.count)
-        return EW_FAIL_AT(error, EW_BAD_INPUT, source->path, 0,
+        return EW_FAIL_AT(source->error, EW_BAD_INPUT, source->path, 0,
                           "is not an OBJ file: it has unknown statements and no vertices");
     return ew_surface_finish(surface, file.object);
 }

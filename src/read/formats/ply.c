@@ -1,8 +1,246 @@
-/* The body of a PLY file, as text or in either byte order. */
-#include "read/formats/materials.h"
-#include "read/formats/ply_header.h"
-#include "read/formats/readers.h"
+/* Stanford PLY: a header that declares elements and their properties, then a body of rows, as text
+ * or in either byte order. */
+#include "base/text.h"
+#include "read/formats/scan.h"
+#include "read/formats/surface.h"
 #include "scene/color.h"
+
+/* ---- The header ---- */
+
+typedef enum {
+    PLY_INT8,
+    PLY_UINT8,
+    PLY_INT16,
+    PLY_UINT16,
+    PLY_INT32,
+    PLY_UINT32,
+    PLY_FLOAT,
+    PLY_DOUBLE,
+    PLY_NO_TYPE
+} ply_type;
+
+/* What a property means. */
+typedef enum {
+    PLY_X,
+    PLY_Y,
+    PLY_Z,
+    PLY_NX,
+    PLY_NY,
+    PLY_NZ,
+    PLY_U,
+    PLY_V,
+    PLY_RED,
+    PLY_GREEN,
+    PLY_BLUE,
+    PLY_ALPHA,
+    PLY_FROM,
+    PLY_TO,
+    PLY_INDICES, /* this and the next are lists */
+    PLY_UVS,
+    PLY_UNUSED
+} ply_role;
+
+typedef enum {
+    PLY_VERTEX,
+    PLY_FACE,
+    PLY_STRIPS,
+    PLY_EDGE,
+    PLY_OTHER
+} ply_kind;
+
+typedef struct {
+    ply_type type, count_type; /* the latter is PLY_NO_TYPE unless it is a list */
+    ply_role role;
+} ply_property;
+
+typedef struct {
+    ply_kind kind;
+    size_t count; /* of rows; the body is large enough to hold them */
+    EW_LIST(ply_property) properties;
+    unsigned roles;    /* a bit for each that it has */
+    double full_color; /* the value of a channel at its brightest */
+} ply_element;
+
+typedef enum {
+    PLY_TEXT,
+    PLY_LITTLE_ENDIAN,
+    PLY_BIG_ENDIAN,
+    PLY_NO_ENCODING
+} ply_encoding;
+
+typedef struct {
+    ply_encoding encoding;
+    EW_LIST(ply_element) elements;
+    const char *texture_name; /* or NULL */
+    ew_scanner body;
+    const char *end;
+} ply_header;
+
+static inline size_t ply_size_of(ply_type type)
+{
+    return type == PLY_DOUBLE ? 8 : type == PLY_FLOAT ? 4 : (size_t)1 << type / 2;
+}
+
+/* Whether the element has all the roles from first to last. */
+static inline bool ply_has(const ply_element *element, ply_role first, ply_role last)
+{
+    unsigned wanted = (2u << last) - (1u << first);
+    return (element->roles & wanted) == wanted;
+}
+
+/* Each list is in the order of its enumeration. */
+static const char *const type_names[] = {"char|int8",     "uchar|uint8",   "short|int16",
+                                         "ushort|uint16", "int|int32",     "uint|uint32",
+                                         "float|float32", "double|float64"};
+/* clang-format off */
+static const char *const role_names[] = {
+    "x", "y", "z",
+    "nx", "ny", "nz",
+    "s|u|texture_u|texture_s", "t|v|texture_v|texture_t",
+    "red|r|diffuse_red", "green|g|diffuse_green", "blue|b|diffuse_blue", "alpha|a",
+    "vertex1", "vertex2",
+    "vertex_indices|vertex_index", "texcoord"};
+/* clang-format on */
+static const char *const kind_names[] = {"vertex", "face", "tristrips", "edge"};
+static const char *const encoding_names[] = {"ascii", "binary_little_endian", "binary_big_endian"};
+
+/* The place of the word among the names, or their count. */
+static unsigned find_name(ew_bytes word, const char *const *names, unsigned count)
+{
+    unsigned index = 0;
+    while (index < count && !ew_token_in_nocase(word, names[index]))
+        index++;
+    return index;
+}
+
+#define FIND_NAME(word, names) find_name(word, names, EW_COUNT(names))
+
+static ew_status declare_element(ply_header *header, ew_source *source)
+{
+    ply_element element = {.kind = FIND_NAME(ew_scan_word(&header->body), kind_names)};
+    double count;
+    if (!ew_scan_number(&count, &header->body) || count < 0 || count >= EW_NONE ||
+        count != floor(count))
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "an element needs a name and a count");
+    element.count = (size_t)count;
+    EW_PUSH(header->elements, source->scratch, element);
+    return EW_OK;
+}
+
+static ew_status read_type(ply_type *type, ew_bytes word, ew_source *source)
+{
+    *type = FIND_NAME(word, type_names);
+    if (*type == PLY_NO_TYPE)
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "'%.*s' is not a type of PLY", EW_SHOWN(word));
+    return EW_OK;
+}
+
+static ew_status declare_property(ply_header *header, ew_source *source)
+{
+    if (!header->elements.count)
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "a property comes before any element");
+    ply_property property = {.count_type = PLY_NO_TYPE};
+    ew_bytes word = ew_scan_word(&header->body);
+    bool is_list = ew_token_is_nocase(word, "list");
+    if (is_list) {
+        EW_TRY(read_type(&property.count_type, ew_scan_word(&header->body), source));
+        word = ew_scan_word(&header->body);
+    }
+    EW_TRY(read_type(&property.type, word, source));
+    property.role = FIND_NAME(ew_scan_word(&header->body), role_names);
+    if (is_list != (property.role >= PLY_INDICES))
+        property.role = PLY_UNUSED;
+
+    ply_element *element = &header->elements.items[header->elements.count - 1];
+    element->roles |= 1u << property.role;
+    if (property.role == PLY_RED)
+        element->full_color = property.type >= PLY_FLOAT    ? 1
+                              : property.type == PLY_UINT16 ? UINT16_MAX
+                                                            : UINT8_MAX;
+    EW_PUSH(element->properties, source->scratch, property);
+    return EW_OK;
+}
+
+static ew_status read_statement(ply_header *header, ew_source *source, ew_bytes keyword)
+{
+    if (ew_token_is_nocase(keyword, "element"))
+        return declare_element(header, source);
+    if (ew_token_is_nocase(keyword, "property"))
+        return declare_property(header, source);
+    ew_bytes word = ew_scan_word(&header->body);
+    if (ew_token_is_nocase(keyword, "format"))
+        header->encoding = FIND_NAME(word, encoding_names);
+    if (!ew_token_is_nocase(keyword, "comment") || !ew_token_is_nocase(word, "TextureFile"))
+        return EW_OK;
+    if (header->texture_name)
+        return EW_SOURCE_NOTE(source, EW_NOTE_WARNING, "only the first texture is used");
+    ew_bytes name = ew_scan_rest(&header->body);
+    EW_ALLOCATED(header->texture_name, ew_arena_string(source->scratch, name.data, name.size));
+    return EW_OK;
+}
+
+/* Nothing is set aside for a count that the file is too small to hold. */
+static ew_status check_elements(ply_header *header, ew_source *source)
+{
+    size_t left = (size_t)(header->end - header->body.at);
+    for (size_t e = 0; e < header->elements.count; e++) {
+        ply_element *element = &header->elements.items[e];
+        size_t row = 0;
+        for (size_t p = 0; p < element->properties.count; p++) {
+            ply_property property = element->properties.items[p];
+            ply_type first =
+                property.count_type == PLY_NO_TYPE ? property.type : property.count_type;
+            row += header->encoding == PLY_TEXT ? 1 : ply_size_of(first);
+        }
+        if (element->count && element->kind == PLY_VERTEX && !ply_has(element, PLY_X, PLY_Z))
+            return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "its vertices lack x, y or z");
+        if (element->count && (element->kind == PLY_FACE || element->kind == PLY_STRIPS) &&
+            !ply_has(element, PLY_INDICES, PLY_INDICES))
+            return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "its faces lack vertex_indices");
+        if (element->kind == PLY_EDGE && !ply_has(element, PLY_FROM, PLY_TO))
+            element->kind = PLY_OTHER;
+        if (!row)
+            element->count = 0;
+        else if (element->count > left / row)
+            return EW_SOURCE_FAIL(source, EW_BAD_INPUT,
+                                  "is cut short: it cannot hold the %zu rows of an element",
+                                  element->count);
+        left -= element->count * row;
+    }
+    return EW_OK;
+}
+
+static ew_status read_header(ply_header *header, ew_source *source)
+{
+    ew_bytes bytes = source->bytes;
+    EW_TRY(ew_text_decode(&bytes, source->scratch, source->path, source->error));
+    *header = (ply_header){
+        .encoding = PLY_NO_ENCODING, .body = {bytes.data, 1}, .end = bytes.data + bytes.size};
+    ew_scanner *scanner = &header->body;
+    if (!ew_token_is_nocase(ew_scan_word(scanner), "ply"))
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT,
+                              "is not a PLY file: it does not start with 'ply'");
+    bool ends_with_cr = scanner->at[0] == '\r' && scanner->at[1] != '\n';
+    for (;;) {
+        if (!ew_scan_next_line(scanner))
+            return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "its header has no end");
+        source->line = scanner->line;
+        ew_bytes keyword = ew_scan_word(scanner);
+        if (ew_token_is_nocase(keyword, "end_header"))
+            break;
+        EW_TRY(read_statement(header, source, keyword));
+    }
+    if (ends_with_cr && *scanner->at == '\r')
+        scanner->at++, scanner->line++; /* an LF after it belongs to a binary body */
+    else
+        ew_scan_next_line(scanner);
+    source->line = 0;
+    if (header->encoding == PLY_NO_ENCODING)
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "its header names no format of PLY");
+    return check_elements(header, source);
+}
+
+/* ---- The body ---- */
 
 #define NO_SUCH_POINT (EW_NONE - 1)
 
@@ -61,11 +299,12 @@ static inline __attribute__((always_inline)) ew_status read_value(double *value,
     ply_header *header = &file->header;
     ew_surface *surface = &file->surface;
     if (header->encoding == PLY_TEXT)
-        return ew_scan_value(value, &header->body, surface->source->path, surface->error);
+        return ew_scan_value(value, &header->body, surface->source->path, surface->source->error);
     *value = decode(header->body.at, type, header->encoding == PLY_BIG_ENDIAN);
     header->body.at += ply_size_of(type);
-    return header->body.at <= header->end ? EW_OK
-                                          : EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is cut short");
+    return header->body.at <= header->end
+               ? EW_OK
+               : EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is cut short");
 }
 
 /* -1, which parts one strip from the next, gives EW_NONE. */
@@ -87,8 +326,8 @@ static ew_status read_list(ply_file *file, ply_property property)
     double length;
     EW_TRY(read_value(&length, file, property.count_type));
     if (!(length >= 0 && length <= (double)(file->header.end - file->header.body.at)))
-        return EW_SURFACE_FAIL(&file->surface, EW_BAD_INPUT,
-                               "is cut short or damaged: a list has a length of %.0f", length);
+        return EW_SOURCE_FAIL(file->surface.source, EW_BAD_INPUT,
+                              "is cut short or damaged: a list has a length of %.0f", length);
     for (int64_t left = (int64_t)length; left > 0; left--) {
         double value;
         EW_TRY(read_value(&value, file, property.type));
@@ -109,12 +348,11 @@ static inline const char *read_text_triangle(uint32_t indices[3], const char *at
         if (*at++ != ' ')
             return NULL;
         const char *start = at;
-        uint32_t index = 0;
-        for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
-            index = index * 10 + digit;
+        uint64_t index = 0;
+        at = ew_digits_parse(&index, at);
         if (at == start || at - start > 9)
             return NULL;
-        indices[k] = index;
+        indices[k] = (uint32_t)index;
     }
     return ew_ends_word(*at) ? at : NULL;
 }
@@ -150,7 +388,7 @@ static inline ew_status read_row(ply_file *file, const ply_element *element)
 {
     file->corners.count = file->uvs.count = 0;
     if (file->header.encoding == PLY_TEXT && ew_scan_space(&file->header.body))
-        file->surface.line = file->header.body.line;
+        file->surface.source->line = file->header.body.line;
     for (size_t p = 0; p < element->properties.count; p++) {
         ply_property property = element->properties.items[p];
         if (property.count_type == PLY_NO_TYPE)
@@ -188,8 +426,8 @@ static inline ew_status add_vertex(ply_file *file, const ply_element *element)
 
 static ew_status note_no_such_point(ply_file *file)
 {
-    return EW_SURFACE_NOTE(&file->surface, EW_NOTE_INCOMPLETE,
-                           "left out what uses a vertex that does not exist");
+    return EW_SOURCE_NOTE(file->surface.source, EW_NOTE_INCOMPLETE,
+                          "left out what uses a vertex that does not exist");
 }
 
 static inline ew_status add_polygon(ply_file *file, const ew_corner *corners, size_t count,
@@ -218,7 +456,7 @@ static inline ew_status add_face(ply_file *file, const ply_element *element)
     uint32_t material = file->material;
     if (material == EW_PLAIN_FACES && ply_has(element, PLY_RED, PLY_BLUE)) {
         file->surface.colors.count = 0; /* those of faces win */
-        EW_TRY(ew_material_of_color(&material, &file->surface, row_color(file, element)));
+        EW_TRY(ew_material_of_color(&material, &file->surface.materials, row_color(file, element)));
     }
     if (file->uvs.count == 2 * file->corners.count)
         EW_TRY(take_face_uvs(file));
@@ -246,7 +484,7 @@ static ew_status add_edge(ply_file *file, const ply_element *element)
         return note_no_such_point(file);
     uint32_t material = EW_PLAIN_LINES;
     if (ply_has(element, PLY_RED, PLY_BLUE))
-        EW_TRY(ew_material_of_color(&material, &file->surface, row_color(file, element)));
+        EW_TRY(ew_material_of_color(&material, &file->surface.materials, row_color(file, element)));
     return ew_surface_add_line(&file->surface, from, to, material);
 }
 
@@ -297,19 +535,19 @@ static ew_status read_body(ply_file *file)
 static ew_status load_texture(ply_file *file)
 {
     ew_texture texture;
-    EW_TRY(ew_texture_from_file(&texture, &file->surface, "", file->header.texture_name));
+    EW_TRY(ew_texture_from_file(&texture, &file->surface.materials, "", file->header.texture_name));
     if (!texture.bytes)
         return EW_OK;
-    return ew_material_add(&file->material, &file->surface, ew_color_default(), texture,
+    return ew_material_add(&file->material, &file->surface.materials, ew_color_default(), texture,
                            EW_TWO_SIDED);
 }
 
-ew_status ew_read_ply(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_ply(ew_source *source)
 {
     ply_file file = {.material = EW_PLAIN_FACES};
-    EW_TRY(ew_surface_start(&file.surface, builder, source, EW_UP_Y, 1, error));
-    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
-    EW_TRY(ew_ply_read_header(&file.header, &file.surface));
+    EW_TRY(ew_surface_start(&file.surface, source, EW_UP_Y, 1));
+    source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    EW_TRY(read_header(&file.header, source));
     if (file.header.texture_name)
         EW_TRY(load_texture(&file));
     EW_RESERVE(file.corners, source->scratch, 3);

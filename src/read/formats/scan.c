@@ -36,18 +36,6 @@ ew_bytes ew_scan_rest(ew_scanner *scanner)
     return rest;
 }
 
-bool ew_word_is_any(ew_bytes word, const char *list)
-{
-    for (;;) {
-        size_t size = strcspn(list, "|");
-        if (size == word.size && !strncasecmp(word.data, list, size))
-            return true;
-        if (!list[size])
-            return false;
-        list += size + 1;
-    }
-}
-
 ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *path,
                                 ew_error *error)
 {
@@ -56,7 +44,7 @@ ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *
         return EW_OK;
     ew_bytes word = ew_scan_word(scanner);
     *value = NAN;
-    if (ew_word_is_any(word, "nan|-nan|-nan(ind)|inf|-inf"))
+    if (ew_token_in_nocase(word, "nan|-nan|-nan(ind)|inf|-inf"))
         return EW_OK;
     ew_scan_describe(error, scanner, word, path);
     return EW_BAD_INPUT;

@@ -2,14 +2,8 @@
 #ifndef EW_FORMATS_SCAN_H
 #define EW_FORMATS_SCAN_H
 
-#include "base/file.h"
 #include "base/number.h"
-
-#include <string.h>
-#include <strings.h>
-
-/* For "%.*s": the start of a word, which may be of any length. */
-#define EW_SHOWN(word) (int)((word).size < 40 ? (word).size : 40), (word).data
+#include "base/token.h"
 
 typedef struct {
     const char *at; /* never moves past a NUL */
@@ -90,17 +84,6 @@ static inline ew_bytes ew_scan_word(ew_scanner *scanner)
     return word;
 }
 
-/* In any case. */
-static inline bool ew_word_is(ew_bytes word, const char *wanted)
-{
-    return word.size == strlen(wanted) && (*word.data | 0x20) == (*wanted | 0x20) &&
-           (!memcmp(word.data, wanted, strlen(wanted)) ||
-            !strncasecmp(word.data, wanted, word.size));
-}
-
-/* Whether the word is among those of a list such as "a|b|c". */
-bool ew_word_is_any(ew_bytes word, const char *list);
-
 /* Reads the next word if all of it is a number. */
 static inline bool ew_scan_number(double *value, ew_scanner *scanner)
 {
@@ -112,6 +95,7 @@ static inline bool ew_scan_number(double *value, ew_scanner *scanner)
     return true;
 }
 
+/* The rare path of ew_scan_value. */
 ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *path,
                                 ew_error *error);
 

@@ -1,7 +1,6 @@
 /* STL, binary and text. Its normals are not read: they say no more than the corners do. */
-#include "read/formats/materials.h"
-#include "read/formats/readers.h"
 #include "read/formats/scan.h"
+#include "read/formats/surface.h"
 
 #define HEADER_BYTES 84
 #define RECORD_BYTES 50
@@ -34,9 +33,7 @@ static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_double3
     ew_vec3 point = d3_round(d3_sub(given, surface->origin));
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
-    uint64_t mixed = bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu +
-                     bits[2] * 0x165667B19E3779F9u;
-    uint32_t *slot = &file->recent[mixed >> (64 - RECENT_BITS)];
+    uint32_t *slot = &file->recent[ew_hash3(bits[0], bits[1], bits[2]) >> (64 - RECENT_BITS)];
     if (*slot >= surface->points.count || !ew_same_point(surface->points.items[*slot], point)) {
         *slot = (uint32_t)surface->points.count;
         EW_TRY(ew_surface_add_point(surface, given));
@@ -61,10 +58,11 @@ static ew_status facet_material(uint32_t *material, ew_surface *surface, uint16_
     bool top_bit = attribute >> 15;
     *material = EW_PLAIN_FACES;
     if (whole)
-        return ew_material_of_color(material, surface,
+        return ew_material_of_color(material, &surface->materials,
                                     top_bit ? (ew_rgba){whole[0], whole[1], whole[2], 255}
                                             : (ew_rgba){low, middle, high, 255});
-    return top_bit ? ew_material_of_color(material, surface, (ew_rgba){high, middle, low, 255})
+    return top_bit ? ew_material_of_color(material, &surface->materials,
+                                          (ew_rgba){high, middle, low, 255})
                    : EW_OK;
 }
 
@@ -118,28 +116,28 @@ static ew_status read_binary(stl_file *file, ew_bytes bytes)
 {
     ew_surface *surface = &file->surface;
     if (bytes.size < HEADER_BYTES)
-        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is too short to be an STL file");
+        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is too short to be an STL file");
     const char *records = bytes.data + HEADER_BYTES;
     size_t held = (bytes.size - HEADER_BYTES) / RECORD_BYTES;
     size_t count = stated_count(bytes);
     if (count > held && !are_facets(records, held))
-        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT,
-                               "is cut short or is not STL: it holds %zu of %zu triangles", held,
-                               count);
+        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT,
+                              "is cut short or is not STL: it holds %zu of %zu triangles", held,
+                              count);
     bool counts_too_few =
         count < held && (!count || ((bytes.size - HEADER_BYTES) % RECORD_BYTES == 0 &&
                                     are_facets(records + count * RECORD_BYTES, held - count)));
     if (count > held)
-        EW_TRY(EW_SURFACE_NOTE(
-            surface, EW_NOTE_INCOMPLETE,
-            "is cut short, or its header is wrong: it holds %zu of %zu triangles", held, count));
+        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                              "is cut short, or its header is wrong: it holds %zu of %zu triangles",
+                              held, count));
     else if (counts_too_few)
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
-                               "its header counts %zu triangles; read the %zu that it holds", count,
-                               held));
+        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+                              "its header counts %zu triangles; read the %zu that it holds", count,
+                              held));
     else if (count < held)
-        EW_TRY(EW_SURFACE_NOTE(surface, EW_NOTE_WARNING, "ignored what follows its %zu triangles",
-                               count));
+        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+                              "ignored what follows its %zu triangles", count));
     count = count > held || counts_too_few ? held : count;
     EW_TRY(ew_surface_note_zero_tail(surface, (ew_bytes){records, count * RECORD_BYTES}));
     return read_records(file, bytes.data, count);
@@ -162,7 +160,7 @@ static ew_status read_point(ew_double3 *point, stl_file *file)
     double v[3];
     for (int axis = 0; axis < 3; axis++)
         EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->surface.source->path,
-                             file->surface.error));
+                             file->surface.source->error));
     *point = (ew_double3){v[0], v[1], v[2]};
     if (file->scanner.at == start.at + length && file->scanner.line == start.line)
         *known = (parsed_point){digest, *point};
@@ -202,18 +200,18 @@ static ew_status read_text(stl_file *file)
     bool is_ended = false;
     ew_bytes word = {""};
     while (ew_scan_space(&file->scanner)) {
-        surface->line = file->scanner.line;
+        surface->source->line = file->scanner.line;
         word = ew_scan_word(&file->scanner);
-        if (ew_word_is(word, "vertex")) {
+        if (ew_token_is_nocase(word, "vertex")) {
             EW_TRY(read_vertex(file));
             is_ended = false;
-        } else if (ew_word_is(word, "facet")) {
+        } else if (ew_token_is_nocase(word, "facet")) {
             file->scanner.at += strcspn(file->scanner.at, "\r\nvV"); /* over its normal */
-        } else if (ew_word_is(word, "endloop")) {
+        } else if (ew_token_is_nocase(word, "endloop")) {
             EW_TRY(ew_surface_add_polygon(surface, file->corners.items, file->corners.count,
                                           EW_PLAIN_FACES));
             file->corners.count = 0;
-        } else if (ew_word_is(word, "solid") || ew_word_is(word, "endsolid")) {
+        } else if (ew_token_is_nocase(word, "solid") || ew_token_is_nocase(word, "endsolid")) {
             is_ended = word.size > 5;
             if (is_ended)
                 ew_scan_rest(&file->scanner);
@@ -222,31 +220,33 @@ static ew_status read_text(stl_file *file)
         }
     }
     if (file->corners.count)
-        return EW_SURFACE_FAIL(surface, EW_BAD_INPUT, "is cut short within a facet");
+        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is cut short within a facet");
     if (!is_ended)
-        EW_TRY(EW_SURFACE_NOTE(surface,
-                               ew_word_is(word, "endfacet") ? EW_NOTE_WARNING : EW_NOTE_INCOMPLETE,
-                               "has no endsolid, and may be cut short"));
+        EW_TRY(EW_SOURCE_NOTE(surface->source,
+                              ew_token_is_nocase(word, "endfacet") ? EW_NOTE_WARNING
+                                                                   : EW_NOTE_INCOMPLETE,
+                              "has no endsolid, and may be cut short"));
     return ew_surface_finish(surface, file->solid);
 }
 
 /* The header of a binary file may start with "solid" too, so its size is tried first. */
-ew_status ew_read_stl(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_stl(ew_source *source)
 {
     stl_file file = {.solid = ""};
-    EW_TRY(ew_surface_start(&file.surface, builder, source, EW_UP_Z, METRES_PER_MILLIMETRE, error));
-    builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    EW_TRY(ew_surface_start(&file.surface, source, EW_UP_Z, METRES_PER_MILLIMETRE));
+    source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     EW_NEW_ZEROED(file.recent, source->scratch, 1 << RECENT_BITS);
     ew_bytes bytes = source->bytes;
     if (bytes.size >= HEADER_BYTES &&
         bytes.size == HEADER_BYTES + (uint64_t)stated_count(bytes) * RECORD_BYTES)
         return read_binary(&file, bytes);
-    ew_status status = ew_scan_start(&file.scanner, bytes, source->scratch, source->path, error);
+    ew_status status =
+        ew_scan_start(&file.scanner, bytes, source->scratch, source->path, source->error);
     if (status != EW_OK)
         return status == EW_BAD_INPUT ? read_binary(&file, bytes) : status;
     ew_scan_space(&file.scanner);
     if (strncasecmp(file.scanner.at, "solid", 5) != 0)
-        return EW_SURFACE_FAIL(&file.surface, EW_BAD_INPUT,
-                               "is not an STL file: it is text that does not start with 'solid'");
+        return EW_SOURCE_FAIL(file.surface.source, EW_BAD_INPUT,
+                              "is not an STL file: it is text that does not start with 'solid'");
     return read_text(&file);
 }

@@ -1,12 +1,11 @@
 #include "read/formats/surface.h"
 
 #include "mesh/polygon.h"
-#include "read/formats/materials.h"
 #include "scene/color.h"
 #include "scene/origin.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Points are welded across the rounding of a float, which goes with the size of the mesh. The
  * second bound keeps the detail of a small thing on a vast ground. */
@@ -18,19 +17,17 @@
 
 #define FLAT_COSINE 0.9999985f /* 0.1 degrees */
 
-ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_source *source,
-                           ew_up up, float metres_per_unit, ew_error *error)
+ew_status ew_surface_start(ew_surface *surface, ew_source *source, ew_up up, float metres_per_unit)
 {
-    *surface = (ew_surface){.builder = builder,
-                            .source = source,
-                            .scratch = source->scratch,
-                            .error = error,
-                            .origin = builder->model->origin};
-    builder->model->up = up;
-    builder->model->metres_per_unit = metres_per_unit;
+    ew_model *model = source->builder->model;
+    *surface = (ew_surface){source, source->scratch, {source}, model->origin};
+    model->up = up;
+    model->metres_per_unit = metres_per_unit;
     uint32_t material;
-    EW_TRY(ew_material_add(&material, surface, EW_INHERITED, (ew_texture){0}, EW_TWO_SIDED));
-    return ew_material_add(&material, surface, EW_INHERITED_EDGE, (ew_texture){0}, EW_TWO_SIDED);
+    EW_TRY(ew_material_add(&material, &surface->materials, EW_INHERITED, (ew_texture){0},
+                           EW_TWO_SIDED));
+    return ew_material_add(&material, &surface->materials, EW_INHERITED_EDGE, (ew_texture){0},
+                           EW_TWO_SIDED);
 }
 
 ew_status ew_surface_add_bad_point(ew_surface *surface, ew_double3 point)
@@ -48,9 +45,9 @@ static bool is_bad(const ew_surface *surface, uint32_t point)
 
 static ew_status note_bad_point(ew_surface *surface)
 {
-    return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE,
-                           "left out what uses a vertex that is not three numbers within %.0f",
-                           EW_MAX_COORDINATE);
+    return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+                          "left out what uses a vertex that is not three numbers within %.0f",
+                          EW_MAX_COORDINATE);
 }
 
 /* Brings the lists that go with the faces up to their length. */
@@ -74,7 +71,7 @@ static ew_status pad_normals(ew_surface *surface)
 }
 
 static ew_status set_uvs(ew_surface *surface, const ew_corner *corners, size_t count,
-                         const ew_surface_material *material)
+                         const ew_file_material *material)
 {
     EW_TRY(pad_uvs(surface));
     ew_uv *uvs = surface->face_uvs.items + surface->face_uvs.count - 4;
@@ -112,13 +109,13 @@ static ew_status check_size(ew_surface *surface)
 {
     if (surface->baked_count + surface->faces.count + surface->lines.count < EW_MAX_SOUP_PRIMITIVES)
         return EW_OK;
-    return EW_SURFACE_FAIL(surface, EW_OVER_LIMIT, "has more than %d faces and lines",
-                           EW_MAX_SOUP_PRIMITIVES);
+    return EW_SOURCE_FAIL(surface->source, EW_OVER_LIMIT, "has more than %d faces and lines",
+                          EW_MAX_SOUP_PRIMITIVES);
 }
 
 static bool is_textured(const ew_surface *surface, uint32_t material)
 {
-    return surface->materials.items[material].texture.bytes;
+    return surface->materials.list.items[material].texture.bytes;
 }
 
 /* A triangle or a flat, convex quad. */
@@ -131,7 +128,7 @@ static inline ew_status add_face(ew_surface *surface, const ew_corner *corners, 
                             count == 4 ? corners[3].point : EW_NONE},
                            material});
     if (is_textured(surface, material))
-        EW_TRY(set_uvs(surface, corners, count, &surface->materials.items[material]));
+        EW_TRY(set_uvs(surface, corners, count, &surface->materials.list.items[material]));
     return corners[0].normal == EW_NONE ? EW_OK : set_normals(surface, corners, count);
 }
 
@@ -180,7 +177,8 @@ static ew_status take_point_colors(uint32_t *material, ew_surface *surface,
     }
     /* Some programs write 0 for an alpha that they do not use. */
     return ew_material_of_color(
-        material, surface, (ew_rgba){r / count, g / count, b / count, a < count ? 255 : a / count});
+        material, &surface->materials,
+        (ew_rgba){r / count, g / count, b / count, a < count ? 255 : a / count});
 }
 
 static ew_status choose_material(uint32_t *material, ew_surface *surface, const ew_corner *corners,
@@ -189,8 +187,8 @@ static ew_status choose_material(uint32_t *material, ew_surface *surface, const 
     if (is_textured(surface, *material)) {
         if (corners[0].uv != EW_NONE)
             return EW_OK;
-        EW_TRY(ew_material_of_color(material, surface,
-                                    surface->materials.items[*material].color.face));
+        EW_TRY(ew_material_of_color(material, &surface->materials,
+                                    surface->materials.list.items[*material].color.face));
     }
     return surface->colors.count ? take_point_colors(material, surface, corners, count) : EW_OK;
 }
@@ -199,11 +197,11 @@ ew_status ew_surface_add_polygon(ew_surface *surface, const ew_corner *corners, 
                                  uint32_t material)
 {
     if (count < 3)
-        return EW_SURFACE_NOTE(surface, EW_NOTE_WARNING,
-                               "ignored a face with fewer than three corners");
+        return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+                              "ignored a face with fewer than three corners");
     if (count > EW_MAX_POLYGON_CORNERS)
-        return EW_SURFACE_FAIL(surface, EW_OVER_LIMIT, "a face has more than %d corners",
-                               EW_MAX_POLYGON_CORNERS);
+        return EW_SOURCE_FAIL(surface->source, EW_OVER_LIMIT, "a face has more than %d corners",
+                              EW_MAX_POLYGON_CORNERS);
     for (size_t k = 0; surface->bad_point_count && k < count; k++)
         if (is_bad(surface, corners[k].point))
             return note_bad_point(surface);
@@ -298,6 +296,7 @@ static float weld_distance(const ew_soup *soup)
 
 ew_status ew_surface_bake(uint32_t *mesh, ew_surface *surface)
 {
+    assert(!ew_surface_is_empty(surface));
     ew_soup soup = {.faces = surface->faces.items,
                     .face_count = surface->faces.count,
                     .lines = surface->lines.items,
@@ -312,29 +311,32 @@ ew_status ew_surface_bake(uint32_t *mesh, ew_surface *surface)
     }
     ew_mark mark = ew_arena_mark(surface->scratch);
     EW_TRY(gather_points(&soup, surface));
-    EW_TRY(ew_materials_gather(&soup, surface));
+    EW_TRY(ew_materials_compact(&soup, surface->faces.items, surface->lines.items,
+                                &surface->materials));
     ew_mesh baked = {.totals.bounds = EW_EMPTY_BOX};
     ew_bake_options options = {surface->source->crease_degrees, weld_distance(&soup)};
     if (!surface->source->is_for_fingerprint)
-        EW_TRY(ew_mesh_bake(&baked, &soup, options, surface->builder->arena, surface->scratch));
+        EW_TRY(ew_mesh_bake(&baked, &soup, options, surface->source->builder->arena,
+                            surface->scratch));
     ew_arena_rewind(surface->scratch, mark);
 
     surface->baked_count += soup.face_count + soup.line_count;
     surface->faces.count = surface->lines.count = 0;
     surface->face_uvs.count = surface->face_normals.count = 0;
-    return ew_builder_mesh(mesh, surface->builder, &baked);
+    return ew_builder_mesh(mesh, surface->source->builder, &baked);
 }
 
 ew_status ew_surface_place(ew_surface *surface, uint32_t mesh, const char *name,
                            const ew_affine *matrix)
 {
+    assert(mesh < surface->source->builder->meshes.count);
     ew_placement placement = {.matrix = EW_IDENTITY, .target = mesh};
-    EW_TRY(ew_builder_color(&placement.color, surface->builder, EW_INHERITED));
+    EW_TRY(ew_builder_color(&placement.color, surface->source->builder, EW_INHERITED));
     if (*name) {
         ew_placement inner = placement;
         placement.flags = EW_PLACES_GROUP;
-        EW_TRY(ew_builder_group(&placement.target, surface->builder, name, EW_GROUP_PART, &inner, 1,
-                                NULL, 0));
+        EW_TRY(ew_builder_group(&placement.target, surface->source->builder, name, EW_GROUP_PART,
+                                &inner, 1, NULL, 0));
     }
     placement.matrix = *matrix;
     EW_PUSH(surface->placements, surface->scratch, placement);
@@ -354,7 +356,7 @@ ew_status ew_surface_note_zero_tail(ew_surface *surface, ew_bytes faces)
 {
     if (!ew_ends_in_zeros(faces, 64))
         return EW_OK;
-    return EW_SURFACE_NOTE(surface, EW_NOTE_INCOMPLETE, "is cut short: it ends in zeros");
+    return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE, "is cut short: it ends in zeros");
 }
 
 /* Most files are one object, which need not be baked to see that it lies far out. */
@@ -375,13 +377,13 @@ static bool finds_better_origin(ew_double3 *shift, const ew_surface *surface)
 
 ew_status ew_surface_finish(ew_surface *surface, const char *name)
 {
-    ew_builder *builder = surface->builder;
+    ew_builder *builder = surface->source->builder;
     builder->has_stopped = builder->may_stop && finds_better_origin(&builder->shift, surface);
     if (builder->has_stopped)
         return EW_OK;
     EW_TRY(ew_surface_end_object(surface, name));
     builder->has_points = !surface->baked_count && surface->points.count > surface->bad_point_count;
     uint32_t root;
-    return ew_builder_group(&root, surface->builder, surface->source->name, EW_GROUP_MODEL,
+    return ew_builder_group(&root, builder, surface->source->name, EW_GROUP_MODEL,
                             surface->placements.items, surface->placements.count, NULL, 0);
 }

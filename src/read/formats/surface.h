@@ -3,14 +3,7 @@
 #define EW_FORMATS_SURFACE_H
 
 #include "base/double3.h"
-#include "mesh/bake.h"
-#include "read/source.h"
-
-/* The materials that every surface starts with. Both take their colour from the user. */
-enum {
-    EW_PLAIN_FACES,
-    EW_PLAIN_LINES
-};
+#include "read/formats/materials.h"
 
 /* Places in a surface's lists. The last two may be EW_NONE. */
 typedef struct {
@@ -18,20 +11,9 @@ typedef struct {
 } ew_corner;
 
 typedef struct {
-    ew_color color;
-    ew_texture texture; /* its bytes are NULL or the model's */
-    uint32_t flags;
-    uint32_t in_mesh; /* its number in the mesh being baked, else EW_NONE */
-    float ior, dispersion;
-    ew_uv uv_scale, uv_offset;
-} ew_surface_material;
-
-typedef struct {
-    ew_builder *builder;
-    const ew_source *source;
-    ew_arena *scratch;
-    ew_error *error;
-    size_t line; /* of the source, for messages */
+    ew_source *source;
+    ew_arena *scratch; /* the source's */
+    ew_material_table materials;
 
     ew_double3 origin;       /* the model's */
     EW_LIST(ew_vec3) points; /* from that origin */
@@ -40,9 +22,6 @@ typedef struct {
     EW_LIST(ew_rgba) colors; /* of the first so many points */
     size_t bad_point_count;
     ew_double3 bad_point; /* the last */
-
-    EW_LIST(ew_surface_material) materials;
-    ew_map materials_by_color, textures_by_name;
 
     /* Of the mesh that is being gathered. The last two may stop short of the faces. */
     EW_LIST(ew_soup_face) faces;
@@ -58,15 +37,7 @@ typedef struct {
 } ew_surface;
 
 /* The up axis and the unit are those that are usual for the format. */
-ew_status ew_surface_start(ew_surface *surface, ew_builder *builder, const ew_source *source,
-                           ew_up up, float metres_per_unit, ew_error *error);
-
-/* Notes and errors at the surface's line. */
-#define EW_SURFACE_NOTE(surface, kind, ...)                                                        \
-    ew_builder_note((surface)->builder, kind, (surface)->source->name, (surface)->line, NULL,      \
-                    __VA_ARGS__)
-#define EW_SURFACE_FAIL(surface, status, ...)                                                      \
-    EW_FAIL_AT((surface)->error, status, (surface)->source->path, (surface)->line, __VA_ARGS__)
+ew_status ew_surface_start(ew_surface *surface, ew_source *source, ew_up up, float metres_per_unit);
 
 /* Keeps a point's place in the list. Whatever uses it is left out, with a note. */
 ew_status ew_surface_add_bad_point(ew_surface *surface, ew_double3 point);

@@ -1,53 +1,14 @@
 /* Reads the file into a rest shape, and dices that into the mesh that the model places. */
-#include "read/json_mesh/json_mesh.h"
-
 #include "base/text.h"
 #include "dice/pose.h"
 #include "mesh/bake.h"
-#include "read/json_mesh/parts.h"
+#include "read/json_mesh/reader.h"
 #include "scene/color.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define ROOT_MEMBERS "version|title|comment|up|tolerance|vertices|systems|weights|sets|passes"
 #define UP_AXES "-y|y|z|-z|x|-x" /* in the order of ew_up */
-
-int ew_json_choice(const char *word, const char *choices)
-{
-    for (int i = 0; word && *choices; i++) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(word) == length && !memcmp(word, choices, length))
-            return i;
-        choices += length + (choices[length] == '|');
-    }
-    return -1;
-}
-
-ew_status ew_json_check_members(ew_json_mesh *mesh, json_t *object, const char *known,
-                                const char *where)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach(object, name, value) if (ew_json_choice(name, known) < 0) EW_TRY(
-        EW_JSON_WARN(mesh, "%s: \"%s\" is ignored; it is not one of %s", where, name, known));
-    return EW_OK;
-}
-
-bool ew_json_float(float *result, const json_t *value)
-{
-    bool is_sound = json_is_number(value) && fabs(json_number_value(value)) <= EW_MAX_COORDINATE;
-    *result = is_sound ? (float)json_number_value(value) : 0;
-    return is_sound;
-}
-
-ew_status ew_json_add_extra(ew_json_mesh *mesh, const char *tag, const void *items, size_t count,
-                            size_t item_size)
-{
-    EW_ALLOCATED(items, ew_arena_copy(mesh->builder->arena, items, count, item_size));
-    EW_PUSH(mesh->extras, mesh->builder->arena, ew_section_of(tag, items, count, item_size));
-    return EW_OK;
-}
 
 static ew_status read_header(float *tolerance, ew_json_mesh *mesh)
 {
@@ -130,12 +91,12 @@ static ew_status split_by_normal(vertex_table *table, ew_json_mesh *mesh)
             continue;
         }
         ew_digest key = ew_digest_of((uint32_t[]){*vertex, normals[i]}, 2 * sizeof(uint32_t));
-        if (!ew_map_find(&copies, key)) {
-            EW_TRY(ew_map_put(&copies, mesh->scratch, key, (ew_value){table->origins.count}));
-            EW_PUSH(table->origins, mesh->scratch, *vertex);
+        uint32_t original = *vertex;
+        EW_TRY(ew_map_intern(vertex, &copies, mesh->scratch, key, table->origins.count));
+        if (*vertex == table->origins.count) {
+            EW_PUSH(table->origins, mesh->scratch, original);
             EW_PUSH(table->normals, mesh->scratch, normals[i]);
         }
-        *vertex = (uint32_t)ew_map_find(&copies, key)->number;
     }
     return EW_OK;
 }
@@ -214,25 +175,25 @@ static ew_status read_mesh(ew_json_mesh *mesh)
     uint32_t root;
     EW_TRY(make_rest_shape(&rest, mesh));
     EW_TRY(ew_pose_rest_shape(&placement.target, builder, &rest, tolerance,
-                              mesh->source->crease_degrees, mesh->error));
+                              mesh->source->crease_degrees, mesh->source->error));
     EW_TRY(ew_builder_color(&placement.color, builder, EW_INHERITED));
     return ew_builder_group(&root, builder, mesh->source->name, EW_GROUP_MODEL, &placement, 1, NULL,
                             0);
 }
 
-ew_status ew_read_json_mesh(ew_builder *builder, const ew_source *source, ew_error *error)
+ew_status ew_read_json_mesh(ew_source *source)
 {
     ew_bytes text = source->bytes;
-    EW_TRY(ew_text_decode(&text, source->scratch, source->path, error));
+    EW_TRY(ew_text_decode(&text, source->scratch, source->path, source->error));
     json_error_t fault;
     errno = 0; /* Jansson calls most failures to allocate faults of syntax */
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &fault);
     if (!root && errno == ENOMEM)
         return EW_NO_MEMORY;
     if (!root)
-        return EW_FAIL_AT(error, EW_BAD_INPUT, source->path, fault.line > 0 ? fault.line : 0,
-                          "bad JSON: %s", fault.text);
-    ew_status status = read_mesh(&(ew_json_mesh){builder, source, source->scratch, error, root});
+        return EW_FAIL_AT(source->error, EW_BAD_INPUT, source->path,
+                          fault.line > 0 ? fault.line : 0, "bad JSON: %s", fault.text);
+    ew_status status = read_mesh(&(ew_json_mesh){source, source->builder, source->scratch, root});
     json_decref(root);
     return status;
 }

@@ -1,5 +1,5 @@
 /* "passes". The first pass to draw a set also gives it the material that other formats see. */
-#include "read/json_mesh/parts.h"
+#include "read/json_mesh/reader.h"
 #include "scene/color.h"
 
 #define PASS_MEMBERS                                                                               \
@@ -84,9 +84,9 @@ static ew_status read_line_style(pass_reader *reader)
 static ew_status load_texture(uint32_t *index, ew_json_mesh *mesh, const char *name, bool repeats)
 {
     ew_bytes file;
-    EW_TRY(ew_source_read_beside(&file, mesh->builder, mesh->source, name, mesh->error));
+    EW_TRY(ew_source_read_asset(&file, mesh->source, name));
     ew_texture texture;
-    EW_TRY(ew_source_texture(&texture, mesh->builder, mesh->source, 0, name, file));
+    EW_TRY(ew_source_texture(&texture, mesh->source, name, file));
     *index = EW_NONE;
     if (!texture.bytes)
         return EW_OK;

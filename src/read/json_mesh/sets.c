@@ -1,6 +1,6 @@
 /* "sets": every kind of face becomes triangles, and every kind of line becomes edges. */
 #include "mesh/polygon.h"
-#include "read/json_mesh/parts.h"
+#include "read/json_mesh/reader.h"
 #include "scene/color.h"
 
 #define SET_KINDS "triangles|polygons|strips|fans|lines|wide_lines|grid"

@@ -1,8 +1,6 @@
 /* "vertices", "systems" and "weights". */
-#include "read/json_mesh/parts.h"
+#include "read/json_mesh/reader.h"
 #include "scene/origin.h"
-
-#include <string.h>
 
 /* Of all vertices together, so that a short file cannot ask for gigabytes. */
 #define MAX_WEIGHTS 100000000
@@ -210,12 +208,11 @@ ew_status ew_json_read_skin(ew_json_mesh *mesh)
         return EW_JSON_FAULT(mesh, "\"systems\" and \"weights\" must be objects, by system name");
     const char *name;
     json_t *list;
-    json_object_foreach(
-        weights, name,
-        list) if (!json_object_get(systems, name)) return EW_JSON_FAULT(mesh,
-                                                                        "\"weights\" names \"%s\", "
-                                                                        "which is not a system",
-                                                                        name);
+    json_object_foreach(weights, name, list)
+    {
+        if (!json_object_get(systems, name))
+            return EW_JSON_FAULT(mesh, "\"weights\" names \"%s\", which is not a system", name);
+    }
     if (json_object_size(systems) > EW_MAX_SYSTEMS)
         return EW_JSON_OVER_LIMIT(mesh, "has more than the limit of %d systems", EW_MAX_SYSTEMS);
     mesh->system_count = (uint32_t)json_object_size(systems);

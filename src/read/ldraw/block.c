@@ -2,66 +2,49 @@
 #include "base/text.h"
 #include "read/ldraw/parser.h"
 
+#include <assert.h>
 #include <stdarg.h>
-#include <string.h>
-
 /* More than are ever shown. */
 #define MAX_FAULTS 100
 
-static __attribute__((format(printf, 3, 0))) ew_status
-add_fault(ew_parser *parser, bool loses_geometry, const char *format, va_list arguments)
+ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format, ...)
 {
     size_t count = parser->faults.count;
-    if (count >= MAX_FAULTS && (!loses_geometry || parser->faults.items[count - 1].loses_geometry))
+    if (count >= MAX_FAULTS && (!is_loss || parser->faults.items[count - 1].loses_geometry))
         return EW_OK;
     char text[256];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    ew_fault fault = {.line = parser->line, .loses_geometry = loses_geometry};
+    va_end(arguments);
+    ew_fault fault = {.line = parser->line, .loses_geometry = is_loss};
     EW_ALLOCATED(fault.text, ew_arena_string(parser->arena, text, strlen(text)));
     EW_PUSH(parser->faults, parser->scratch, fault);
     return EW_OK;
 }
 
-ew_status ew_parser_warn(ew_parser *parser, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    ew_status status = add_fault(parser, false, format, arguments);
-    va_end(arguments);
-    return status;
-}
-
-ew_status ew_parser_lose(ew_parser *parser, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    ew_status status = add_fault(parser, true, format, arguments);
-    va_end(arguments);
-    return status;
-}
-
-ew_status ew_name_make(ew_name *name, ew_arena *arena, const char *text, size_t length)
+ew_status ew_name_make(ew_name *name, ew_arena *arena, ew_bytes text)
 {
     *name = (ew_name){0};
-    EW_ALLOCATED(name->written, ew_arena_string(arena, text, length));
-    EW_ALLOCATED(name->folded, ew_text_fold(arena, text, length));
+    EW_ALLOCATED(name->written, ew_arena_string(arena, text.data, text.size));
+    EW_ALLOCATED(name->folded, ew_text_fold(arena, text.data, text.size));
     name->key = ew_digest_string(name->folded);
     return EW_OK;
 }
 
-ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_word word, bool is_image)
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes word, bool is_image)
 {
-    ew_digest key = ew_digest_of(word.start, word.length);
+    ew_digest key = ew_digest_of(word.data, word.size);
     key.high += is_image;
-    const ew_value *known = ew_map_find(&parser->now.name_indices, key);
-    *index = (uint32_t)(known ? known->number : parser->names.count);
-    if (known)
+    size_t count = parser->names.count;
+    EW_TRY(ew_map_intern(index, &parser->now.name_indices, parser->scratch, key, count));
+    if (*index < count)
         return EW_OK;
     ew_name name;
-    EW_TRY(ew_name_make(&name, parser->arena, word.start, word.length));
+    EW_TRY(ew_name_make(&name, parser->arena, word));
     name.is_image = is_image;
     EW_PUSH(parser->names, parser->scratch, name);
-    return ew_map_put(&parser->now.name_indices, parser->scratch, key, (ew_value){*index});
+    return EW_OK;
 }
 
 static void end_range(ew_range *range, size_t end)
@@ -164,12 +147,10 @@ static ew_status keep_lists(ew_parser *parser, ew_block *block)
 ew_status ew_parser_end_block(ew_parser *parser)
 {
     ew_block *block = &parser->now.block;
+    assert(parser->now.place != EW_IN_NOTHING);
     if (parser->now.place == EW_IN_DATA)
         EW_TRY(decode_data(parser));
     EW_TRY(ew_parser_end_step(parser));
-    EW_TRY(ew_parser_settle_shape(parser));
-    if (parser->now.outer_forms.count)
-        EW_TRY(ew_parser_lose(parser, "a BUILD_MOD has no END, so parts after it are left out"));
     EW_TRY(keep_lists(parser, block));
     ew_status status = parser->names_only ? EW_OK
                                           : ew_timeline_replay(block, &parser->timeline,

@@ -1,24 +1,25 @@
 /* !COLOUR lines. */
 #include "base/text.h"
 #include "read/ldraw/parser.h"
-#include "scene/color.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
+/* In the order of ew_finish, whose first has no name. */
+#define FINISH_NAMES "|CHROME|PEARLESCENT|RUBBER|MATTE_METALLIC|METAL|GLITTER|SPECKLE|FABRIC"
 
-static bool read_rgb(ew_rgba *color, ew_word word)
+static bool read_rgb(ew_rgba *color, ew_bytes word)
 {
-    size_t prefix = *word.start == '#' ? 1 : 2;
-    if (word.length != prefix + 6 || strspn(word.start + prefix, "0123456789abcdefABCDEF") != 6 ||
-        (prefix == 2 && !ew_word_is_any_case((ew_word){word.start, 2}, "0x")))
+    size_t prefix = *word.data == '#' ? 1 : 2;
+    if (word.size != prefix + 6 || strspn(word.data + prefix, "0123456789abcdefABCDEF") != 6 ||
+        (prefix == 2 && !ew_token_is_nocase((ew_bytes){word.data, 2}, "0x")))
         return false;
     uint8_t alpha = color->a;
-    *color = ew_rgba_opaque((uint32_t)strtoul(word.start + prefix, NULL, 16));
+    *color = ew_rgba_opaque((uint32_t)strtoul(word.data + prefix, NULL, 16));
     color->a = alpha;
     return true;
 }
 
-static bool read_byte(uint8_t *value, ew_word word)
+static bool read_byte(uint8_t *value, ew_bytes word)
 {
     uint32_t number;
     if (!ew_word_code(&number, word) || number > 255)
@@ -27,22 +28,11 @@ static bool read_byte(uint8_t *value, ew_word word)
     return true;
 }
 
-static void read_finish(uint8_t *finish, ew_word word)
+static void read_finish(uint8_t *finish, ew_bytes word)
 {
-    static const char *const names[] = {
-        [EW_FINISH_PLAIN] = "",
-        [EW_FINISH_CHROME] = "CHROME",
-        [EW_FINISH_PEARL] = "PEARLESCENT",
-        [EW_FINISH_RUBBER] = "RUBBER",
-        [EW_FINISH_MATTE_METAL] = "MATTE_METALLIC",
-        [EW_FINISH_METAL] = "METAL",
-        [EW_FINISH_GLITTER] = "GLITTER",
-        [EW_FINISH_SPECKLE] = "SPECKLE",
-        [EW_FINISH_FABRIC] = "FABRIC",
-    };
-    for (size_t i = 0; i < EW_COUNT(names); i++)
-        if (ew_word_is_any_case(word, names[i]))
-            *finish = (uint8_t)i;
+    int index = ew_token_index(word, FINISH_NAMES, EW_ANY_CASE);
+    if (index >= 0)
+        *finish = (uint8_t)index;
 }
 
 static bool read_tags(ew_definition *definition, const char *at)
@@ -50,19 +40,19 @@ static bool read_tags(ew_definition *definition, const char *at)
     ew_color *color = &definition->named.color;
     bool has_value = false;
     bool good = true;
-    for (ew_word tag; good && (tag = ew_next_word(&at)).length;) {
-        if (ew_word_is_any_case(tag, "CODE")) {
+    for (ew_bytes tag; good && (tag = ew_next_word(&at)).size;) {
+        if (ew_token_is_nocase(tag, "CODE")) {
             good = ew_word_code(&color->code, ew_next_word(&at));
-        } else if (ew_word_is_any_case(tag, "VALUE")) {
+        } else if (ew_token_is_nocase(tag, "VALUE")) {
             good = has_value = read_rgb(&color->face, ew_next_word(&at));
-        } else if (ew_word_is_any_case(tag, "EDGE")) {
-            ew_word edge = ew_next_word(&at);
+        } else if (ew_token_is_nocase(tag, "EDGE")) {
+            ew_bytes edge = ew_next_word(&at);
             good = read_rgb(&color->edge, edge) || ew_word_code(&definition->edge_code, edge);
-        } else if (ew_word_is_any_case(tag, "ALPHA")) {
+        } else if (ew_token_is_nocase(tag, "ALPHA")) {
             good = read_byte(&color->face.a, ew_next_word(&at));
-        } else if (ew_word_is_any_case(tag, "LUMINANCE")) {
+        } else if (ew_token_is_nocase(tag, "LUMINANCE")) {
             good = read_byte(&color->luminance, ew_next_word(&at));
-        } else if (ew_word_is_any_case(tag, "MATERIAL")) {
+        } else if (ew_token_is_nocase(tag, "MATERIAL")) {
             read_finish(&color->finish, ew_next_word(&at));
             break; /* the tags after it describe its grains */
         } else {
@@ -85,10 +75,10 @@ static uint32_t look_up(const ew_map *by_code, uint32_t code, uint32_t ordinal)
     return known ? (uint32_t)known->number : 0;
 }
 
-static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_word word)
+static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_bytes word)
 {
     const char *name;
-    EW_ALLOCATED(name, ew_text_utf8(scratch, word.start, word.length));
+    EW_ALLOCATED(name, ew_text_utf8(scratch, word.data, word.size));
     size_t length = strnlen(name, sizeof named->name - 1);
     while ((name[length] & 0xC0) == 0x80)
         length--;
@@ -102,7 +92,7 @@ ew_status ew_parse_definition(ew_parser *parser, const char *at)
     definition.named.color.code = EW_NONE;
     EW_TRY(copy_name(&definition.named, parser->scratch, ew_next_word(&at)));
     if (!read_tags(&definition, at))
-        return ew_parser_warn(parser, "this !COLOUR line is not understood, and is ignored");
+        return EW_PARSER_WARN(parser, "this !COLOUR line is not understood, and is ignored");
     uint32_t code = definition.named.color.code;
     if (code == EW_CODE_MAIN || code == EW_CODE_EDGE)
         return EW_OK;
@@ -121,6 +111,7 @@ ew_status ew_parse_definition(ew_parser *parser, const char *at)
 
 const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code)
 {
+    assert(defined <= block->definition_count);
     const ew_map *by_code = &block->definitions_by_code;
     uint32_t low = 0;
     for (uint32_t high = defined ? look_up(by_code, code, 0) : 0; low < high;) {

@@ -2,8 +2,8 @@
 #ifndef EW_READ_LDRAW_DOCUMENT_H
 #define EW_READ_LDRAW_DOCUMENT_H
 
-#include "base/file.h"
 #include "base/map.h"
+#include "base/token.h"
 #include "mesh/bake.h"
 #include "scene/color.h"
 
@@ -130,7 +130,15 @@ typedef struct {
 ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_arena *arena,
                          ew_arena *scratch, ew_error *error);
 
-ew_status ew_name_make(ew_name *name, ew_arena *arena, const char *text, size_t length);
+ew_status ew_name_make(ew_name *name, ew_arena *arena, ew_bytes text);
+
+/* Turns a face's winding over, and keeps its first point. */
+static inline void ew_face_reverse(ew_soup_face *face)
+{
+    const uint32_t *p = face->point;
+    *face = p[3] == EW_NONE ? (ew_soup_face){{p[0], p[2], p[1], p[3]}, face->material}
+                            : (ew_soup_face){{p[0], p[3], p[2], p[1]}, face->material};
+}
 
 /* The definition of a code among the first `defined` of a block, or NULL. */
 const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code);

@@ -1,20 +1,12 @@
 /* The lines of type 0 by which MLCad, LeoCAD, LPub, LDCad and LSynth change what is shown. */
-#include "base/text.h"
 #include "read/ldraw/parser.h"
-
-#define SHOWN(word) (int)((word).length < 100 ? (word).length : 100), (word).start
-
-/* A type 2 line has so many fields after its type, and no line has fewer. */
-#define FEWEST_FIELDS 7
 
 /* ---- Names of groups ---- */
 
-static ew_status key_of(ew_digest *key, ew_parser *parser, ew_word name)
+static ew_status key_of(ew_digest *key, ew_parser *parser, ew_bytes name)
 {
-    if (name.length >= 2 && name.start[0] == '"' && name.start[name.length - 1] == '"')
-        name = (ew_word){name.start + 1, name.length - 2};
     ew_name made;
-    EW_TRY(ew_name_make(&made, parser->scratch, name.start, name.length));
+    EW_TRY(ew_name_make(&made, parser->scratch, ew_token_unquoted(name)));
     *key = made.key;
     return EW_OK;
 }
@@ -27,7 +19,7 @@ static ew_status add_label(ew_parser *parser, ew_digest key, size_t first)
     return EW_OK;
 }
 
-static ew_status label_next(ew_parser *parser, ew_word name)
+static ew_status label_next(ew_parser *parser, ew_bytes name)
 {
     ew_digest key;
     EW_TRY(key_of(&key, parser, name));
@@ -39,12 +31,12 @@ static ew_status label_next(ew_parser *parser, ew_word name)
 static ew_status parse_group(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "END") && now->open_groups.count) {
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "END") && now->open_groups.count) {
         const ew_label *ended = &now->open_groups.items[--now->open_groups.count];
         return add_label(parser, ended->key, ended->references.first);
     }
-    if (!ew_word_is(action, "BEGIN"))
+    if (!ew_token_is(action, "BEGIN"))
         return EW_OK;
     ew_label begun = {.references = {(uint32_t)parser->references.count}};
     EW_TRY(key_of(&begun.key, parser, ew_rest_of_line(&at)));
@@ -54,13 +46,14 @@ static ew_status parse_group(ew_parser *parser, const char *at)
 
 /* ---- Flexible parts ---- */
 
-static ew_status lose_shape(ew_parser *parser, ew_word name)
+static ew_status lose_shape(ew_parser *parser, ew_bytes name)
 {
-    return ew_parser_lose(parser, "the shape of the flexible part %.*s is not in the file",
-                          SHOWN(name));
+    return EW_PARSER_LOSE(parser, "the shape of the flexible part %.*s is not in the file",
+                          EW_TOKEN_START(name, 100));
 }
 
-ew_status ew_parser_settle_shape(ew_parser *parser)
+/* Reports the last flexible part, if its shape never came. */
+static ew_status check_shape(ew_parser *parser)
 {
     ew_block_state *now = &parser->now;
     uint32_t line = parser->line;
@@ -73,19 +66,19 @@ ew_status ew_parser_settle_shape(ew_parser *parser)
 }
 
 /* The lines that the editor has made of the part should follow. */
-static ew_status expect_shape(ew_parser *parser, ew_word name, bool is_block)
+static ew_status expect_shape(ew_parser *parser, ew_bytes name, bool is_block)
 {
-    EW_TRY(ew_parser_settle_shape(parser));
+    EW_TRY(check_shape(parser));
     parser->now.flexible = (ew_flexible){name, parser->line, is_block};
     return EW_OK;
 }
 
 ew_status ew_parse_lsynth(ew_parser *parser, const char *at)
 {
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "BEGIN"))
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "BEGIN"))
         return expect_shape(parser, ew_next_word(&at), false);
-    if (ew_word_is(action, "SYNTHESIZED"))
+    if (ew_token_is(action, "SYNTHESIZED"))
         parser->now.flexible.line = 0;
     return EW_OK;
 }
@@ -94,50 +87,34 @@ ew_status ew_parse_lsynth(ew_parser *parser, const char *at)
 
 ew_status ew_parse_clear(ew_parser *parser, const char *at)
 {
-    return ew_next_word(&at).length ? EW_OK : ew_parser_event(parser, (ew_event){EW_EVENT_CLEAR});
+    return ew_next_word(&at).size ? EW_OK : ew_parser_event(parser, (ew_event){EW_EVENT_CLEAR});
 }
 
 ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at)
 {
-    ew_word letter = ew_next_word(&at);
-    ew_word action = ew_next_word(&at);
-    unsigned index = (unsigned)((*letter.start | 0x20) - 'a');
-    uint32_t bit = letter.length == 1 && index < EW_BUFFER_COUNT ? 1u << index : 0;
-    if (bit && ew_word_is(action, "STORE")) {
+    ew_bytes letter = ew_next_word(&at);
+    ew_bytes action = ew_next_word(&at);
+    unsigned index = (unsigned)((*letter.data | 0x20) - 'a');
+    uint32_t bit = letter.size == 1 && index < EW_BUFFER_COUNT ? 1u << index : 0;
+    if (bit && ew_token_is(action, "STORE")) {
         parser->now.stored_buffers |= bit;
         return ew_parser_event(parser, (ew_event){EW_EVENT_STORE, index});
     }
-    if (parser->now.stored_buffers & bit && ew_word_is(action, "RETRIEVE"))
+    if (parser->now.stored_buffers & bit && ew_token_is(action, "RETRIEVE"))
         return ew_parser_event(parser, (ew_event){EW_EVENT_RETRIEVE, index});
-    return ew_parser_warn(parser, "BUFEXCHG names no earlier state, and is ignored");
-}
-
-ew_status ew_parse_ghost(ew_parser *parser, const char *at)
-{
-    const char *rest = at;
-    uint32_t code;
-    ew_word type = ew_next_word(&rest), field = ew_next_word(&rest);
-    bool has_color = ew_word_code(&code, field);
-    for (int i = 1; i < FEWEST_FIELDS; i++)
-        field = ew_next_word(&rest);
-    if (type.length != 1 || *type.start < '1' || *type.start > '5' || !has_color || !field.length)
-        return EW_OK;
-    EW_TRY(ew_parser_event(parser, (ew_event){EW_EVENT_LINES}));
-    EW_TRY(ew_parse_line(parser, &at));
-    return ew_parser_event(parser, (ew_event){EW_EVENT_GHOST});
+    return EW_PARSER_WARN(parser, "BUFEXCHG names no earlier state, and is ignored");
 }
 
 ew_status ew_parse_mlcad(ew_parser *parser, const char *at)
 {
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "BTG"))
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "BTG"))
         return label_next(parser, ew_rest_of_line(&at));
-    if (ew_word_is(action, "FLEXHOSE") || ew_word_is(action, "RUBBER_BELT") ||
-        ew_word_is(action, "SPRING"))
+    if (ew_token_index(action, "FLEXHOSE|RUBBER_BELT|SPRING", EW_EXACT_CASE) >= 0)
         return expect_shape(parser, action, false);
-    if (ew_word_is(action, "SKIP_BEGIN"))
+    if (ew_token_is(action, "SKIP_BEGIN"))
         parser->now.flexible.line = 0;
-    if (ew_word_is(action, "HIDE"))
+    if (ew_token_is(action, "HIDE"))
         parser->now.next = (ew_next_line){0};
     return EW_OK;
 }
@@ -147,15 +124,15 @@ ew_status ew_parse_mlcad(ew_parser *parser, const char *at)
 ew_status ew_parse_leocad(ew_parser *parser, const char *at)
 {
     ew_next_line *next = &parser->now.next;
-    ew_word subject = ew_next_word(&at);
-    if (ew_word_is(subject, "GROUP"))
+    ew_bytes subject = ew_next_word(&at);
+    if (ew_token_is(subject, "GROUP"))
         return parse_group(parser, at);
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(subject, "SYNTH") && ew_word_is(action, "CONTROL_POINT"))
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(subject, "SYNTH") && ew_token_is(action, "CONTROL_POINT"))
         next->is_wanted = next->is_bent = true;
-    else if (ew_word_is(subject, "PIECE") && ew_word_is(action, "HIDDEN"))
+    else if (ew_token_is(subject, "PIECE") && ew_token_is(action, "HIDDEN"))
         next->is_wanted = next->is_hidden = true;
-    else if (ew_word_is(subject, "PIECE") && ew_word_is(action, "STEP_HIDE"))
+    else if (ew_token_is(subject, "PIECE") && ew_token_is(action, "STEP_HIDE"))
         next->is_wanted |= ew_word_code(&next->hidden_from, ew_next_word(&at));
     return EW_OK;
 }
@@ -171,7 +148,7 @@ ew_status ew_parser_settle_next(ew_parser *parser, bool has_placed)
         EW_TRY(add_label(parser, next.labels.items[i], last));
     const char *name = parser->names.items[parser->references.items[last].name].written;
     if (next.is_bent)
-        EW_TRY(lose_shape(parser, (ew_word){name, strlen(name)}));
+        EW_TRY(lose_shape(parser, ew_token_of(name)));
     return next.hidden_from
                ? ew_parser_event(parser, (ew_event){EW_EVENT_HIDE_FROM, next.hidden_from})
                : EW_OK;
@@ -196,11 +173,11 @@ static ew_status enter_form(ew_parser *parser, ew_event_kind kind, ew_digest lab
 static ew_status parse_build_mod(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "APPLY") || ew_word_is(action, "REMOVE"))
-        return add_labelled_event(parser, *action.start == 'A' ? EW_EVENT_APPLY : EW_EVENT_REVERT,
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "APPLY") || ew_token_is(action, "REMOVE"))
+        return add_labelled_event(parser, *action.data == 'A' ? EW_EVENT_APPLY : EW_EVENT_REVERT,
                                   at);
-    if (ew_word_is(action, "BEGIN")) {
+    if (ew_token_is(action, "BEGIN")) {
         ew_digest label;
         EW_TRY(key_of(&label, parser, ew_rest_of_line(&at)));
         EW_PUSH(now->outer_forms, parser->scratch, now->form);
@@ -208,51 +185,59 @@ static ew_status parse_build_mod(ew_parser *parser, const char *at)
     }
     if (!now->outer_forms.count)
         return EW_OK;
-    if (ew_word_is(action, "END_MOD"))
+    if (ew_token_is(action, "END_MOD"))
         return enter_form(parser, EW_EVENT_ORIGINAL, now->form.label);
-    if (!ew_word_is(action, "END"))
+    if (!ew_token_is(action, "END"))
         return EW_OK;
     if (now->form.kind == EW_EVENT_MODIFIED)
-        EW_TRY(ew_parser_lose(parser, "this BUILD_MOD has no END_MOD, so its parts are left out"));
+        EW_TRY(EW_PARSER_LOSE(parser, "this BUILD_MOD has no END_MOD, so its parts are left out"));
     const ew_event *outer = &now->outer_forms.items[--now->outer_forms.count];
     return enter_form(parser, outer->kind, outer->label);
 }
 
 ew_status ew_parse_lpub(ew_parser *parser, const char *at)
 {
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "BUILD_MOD"))
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "BUILD_MOD"))
         return parse_build_mod(parser, at);
-    if (ew_word_is(action, "GROUP"))
+    if (ew_token_is(action, "GROUP"))
         return parse_group(parser, at);
-    if (ew_word_is(action, "NAME"))
+    if (ew_token_is(action, "NAME"))
         return label_next(parser, ew_rest_of_line(&at));
-    if (!ew_word_is(action, "REMOVE"))
+    if (!ew_token_is(action, "REMOVE"))
         return EW_OK;
-    bool is_part = ew_word_is(ew_next_word(&at), "PART");
+    bool is_part = ew_token_is(ew_next_word(&at), "PART");
     return add_labelled_event(parser, is_part ? EW_EVENT_REMOVE_PART : EW_EVENT_REMOVE, at);
+}
+
+ew_status ew_parser_check_unclosed(ew_parser *parser)
+{
+    EW_TRY(check_shape(parser));
+    if (parser->now.outer_forms.count)
+        return EW_PARSER_LOSE(parser, "a BUILD_MOD has no END, so parts after it are left out");
+    return EW_OK;
 }
 
 /* ---- LDCad ---- */
 
 /* What stands between "[name=" and "]"; empty if it is not there. */
-static ew_word property(ew_word line, const char *opening)
+static ew_bytes property(ew_bytes line, const char *opening)
 {
-    const char *end = line.start + line.length;
-    const char *start = memmem(line.start, line.length, opening, strlen(opening));
+    const char *end = line.data + line.size;
+    const char *start = memmem(line.data, line.size, opening, strlen(opening));
     start = start ? start + strlen(opening) : end;
     const char *closing = memchr(start, ']', (size_t)(end - start));
-    return (ew_word){start, closing ? (size_t)(closing - start) : 0};
+    return (ew_bytes){start, closing ? (size_t)(closing - start) : 0};
 }
 
-static ew_status label_next_by_ids(ew_parser *parser, ew_word ids)
+static ew_status label_next_by_ids(ew_parser *parser, ew_bytes ids)
 {
-    for (const char *at = ids.start; at < ids.start + ids.length;) {
+    for (const char *at = ids.data; at < ids.data + ids.size;) {
         at = ew_skip_blanks(at);
         size_t length = strcspn(at, " \t]");
-        const ew_value *name = ew_map_find(&parser->now.group_names, ew_digest_of(at, length));
+        const ew_bytes *name = ew_map_get(&parser->now.group_names, ew_digest_of(at, length));
         if (name)
-            EW_TRY(label_next(parser, *(const ew_word *)name->pointer));
+            EW_TRY(label_next(parser, *name));
         at += length;
     }
     return EW_OK;
@@ -261,19 +246,18 @@ static ew_status label_next_by_ids(ew_parser *parser, ew_word ids)
 ew_status ew_parse_ldcad(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_word action = ew_next_word(&at);
-    ew_word rest = ew_rest_of_line(&at);
-    if (ew_word_is(action, "CONTENT")) {
+    ew_bytes action = ew_next_word(&at);
+    ew_bytes rest = ew_rest_of_line(&at);
+    if (ew_token_is(action, "CONTENT")) {
         const char *name = now->block.name ? now->block.name : ew_base_name(parser->path);
-        return expect_shape(parser, (ew_word){name, strlen(name)}, true);
+        return expect_shape(parser, ew_token_of(name), true);
     }
-    if (ew_word_is(action, "GROUP_NXT"))
+    if (ew_token_is(action, "GROUP_NXT"))
         return label_next_by_ids(parser, property(rest, "[ids="));
-    if (!ew_word_is(action, "GROUP_DEF"))
+    if (!ew_token_is(action, "GROUP_DEF"))
         return EW_OK;
-    ew_word id = property(rest, "[LID="), *name;
+    ew_bytes id = property(rest, "[LID="), *name;
     EW_NEW(name, parser->scratch, 1);
     *name = property(rest, "[name=");
-    return ew_map_put(&now->group_names, parser->scratch, ew_digest_of(id.start, id.length),
-                      (ew_value){.pointer = name});
+    return ew_map_set(&now->group_names, parser->scratch, ew_digest_of(id.data, id.size), name);
 }

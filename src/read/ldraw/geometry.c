@@ -3,9 +3,6 @@
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
 #include "scene/builder.h"
-#include "scene/color.h"
-
-#include <string.h>
 
 #define RECENT_STYLES 8
 
@@ -20,12 +17,11 @@
 static const int number_counts[] = {0, 12, 6, 9, 12, 12};
 
 /* Programs write -1 for "no colour", and some write that as an unsigned number. */
-static bool is_no_color(ew_word word)
+static bool is_no_color(ew_bytes word)
 {
     uint32_t code;
-    return (*word.start == '-' &&
-            ew_word_code(&code, (ew_word){word.start + 1, word.length - 1})) ||
-           ew_word_is(word, "4294967295") || ew_word_is_any_case(word, "0xFFFFFFFF");
+    return (*word.data == '-' && ew_word_code(&code, (ew_bytes){word.data + 1, word.size - 1})) ||
+           ew_token_is(word, "4294967295") || ew_token_is_nocase(word, "0xFFFFFFFF");
 }
 
 /* Gives EW_NONE for no colour. */
@@ -35,7 +31,7 @@ static inline const char *read_code(uint32_t *code, const char *at)
         *code = EW_CODE_MAIN;
         return at + 3;
     }
-    ew_word word = ew_next_word(&at);
+    ew_bytes word = ew_next_word(&at);
     if (ew_word_code(code, word))
         return at;
     *code = EW_NONE;
@@ -61,21 +57,21 @@ static inline const char *read_numbers(float *numbers, bool *are_rounded, int co
 static ew_status explain_bad_line(ew_parser *parser, int type, const char *at)
 {
     uint32_t code;
-    ew_word word = ew_next_word(&at);
+    ew_bytes word = ew_next_word(&at);
     const char *wanted = "a colour";
     bool good = ew_word_code(&code, word) || is_no_color(word);
     for (int i = 0; good && i < number_counts[type]; i++) {
         float number;
         word = ew_next_word(&(const char *){at});
-        wanted = memchr(word.start, ',', word.length) ? "a number with a decimal point"
-                                                      : "a number from -1e9 to 1e9";
+        wanted = memchr(word.data, ',', word.size) ? "a number with a decimal point"
+                                                   : "a number from -1e9 to 1e9";
         good = ew_next_number(&number, &at);
     }
-    if (good || !word.length)
-        return ew_parser_lose(parser, "this type %d line has too few fields, and is left out",
+    if (good || !word.size)
+        return EW_PARSER_LOSE(parser, "this type %d line has too few fields, and is left out",
                               type);
-    return ew_parser_lose(parser, "'%.*s' is not %s, so the line is left out",
-                          (int)(word.length < 40 ? word.length : 40), word.start, wanted);
+    return EW_PARSER_LOSE(parser, "'%.*s' is not %s, so the line is left out", EW_SHOWN(word),
+                          wanted);
 }
 
 static inline ew_style style_of(const ew_parser *parser, uint32_t code, bool may_cull)
@@ -103,9 +99,8 @@ static inline uint32_t add_point(ew_parser *parser, ew_vec3 point)
 {
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
-    uint64_t hash = bits[0] * 0x9E3779B97F4A7C15u + bits[1] * 0xC2B2AE3D27D4EB4Fu +
-                    bits[2] * 0x165667B19E3779F9u;
-    uint32_t *recent = &parser->recent_points[hash >> parser->recent_shift];
+    uint32_t *recent =
+        &parser->recent_points[ew_hash3(bits[0], bits[1], bits[2]) >> parser->recent_shift];
     uint32_t count = (uint32_t)parser->points.count;
     uint32_t first = parser->now.span.points.first;
     parser->points.items[count] = point;
@@ -125,7 +120,7 @@ static inline ew_status add_face(ew_parser *parser, uint32_t code, bool may_cull
 {
     ew_soup_face face = {{a, b, c, d}};
     if (parser->now.clockwise)
-        face = d == EW_NONE ? (ew_soup_face){{a, c, b, d}} : (ew_soup_face){{a, d, c, b}};
+        ew_face_reverse(&face);
     EW_TRY(find_style(&face.material, parser, code, may_cull));
     EW_PUSH(parser->faces, parser->scratch, face);
     return EW_OK;
@@ -148,12 +143,12 @@ static ew_status add_quad(ew_parser *parser, uint32_t code, const ew_vec3 *at, c
     if (!first_bad && !second_bad)
         return add_face(parser, code, true, p[0], p[1], p[2], p[3]);
     if (first_bad && second_bad) {
-        EW_TRY(ew_parser_warn(parser, "the quad crosses itself; its corners are put in order"));
+        EW_TRY(EW_PARSER_WARN(parser, "the quad crosses itself; its corners are put in order"));
         if (split_overturns(at[0], at[1], at[3], at[2]))
             return add_face(parser, code, false, p[0], p[2], p[1], p[3]);
         return add_face(parser, code, false, p[0], p[1], p[3], p[2]);
     }
-    EW_TRY(ew_parser_warn(parser, "the quad is concave; it is split in two"));
+    EW_TRY(EW_PARSER_WARN(parser, "the quad is concave; it is split in two"));
     int k = first_bad;
     EW_TRY(add_face(parser, code, true, p[k], p[k + 1], p[k + 2], EW_NONE));
     return add_face(parser, code, true, p[k], p[k + 2], p[(k + 3) % 4], EW_NONE);
@@ -172,7 +167,7 @@ static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code
     }
     if (ew_same_point(at[0], at[1]) ||
         (type == 3 && (ew_same_point(at[1], at[2]) || ew_same_point(at[2], at[0]))))
-        EW_TRY(ew_parser_warn(parser, "two points of this type %d line are the same", type));
+        EW_TRY(EW_PARSER_WARN(parser, "two points of this type %d line are the same", type));
     if (type == 3)
         return add_face(parser, code, true, p[0], p[1], p[2], EW_NONE);
     if (type == 4)
@@ -183,7 +178,7 @@ static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code
     return EW_OK;
 }
 
-static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n, ew_word name)
+static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n, ew_bytes name)
 {
     ew_reference reference = {
         .matrix = {{{n[3], n[4], n[5], n[0]},
@@ -204,23 +199,23 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
     bool are_rounded = false;
     const char *at = read_code(&code, *line);
     at = at ? read_numbers(numbers, &are_rounded, number_counts[type], at) : NULL;
-    ew_word name = at && type == 1 ? ew_rest_of_line(&at) : (ew_word){0};
-    if (!at || (type == 1 && !name.length))
+    ew_bytes name = at && type == 1 ? ew_rest_of_line(&at) : (ew_bytes){0};
+    if (!at || (type == 1 && !name.size))
         return explain_bad_line(parser, type, *line);
     *line = at = ew_skip_blanks(at);
     parser->now.has_geometry = true;
     if (code == EW_NONE) {
         code = type == 2 || type == 5 ? EW_CODE_EDGE : EW_CODE_MAIN;
-        EW_TRY(ew_parser_warn(parser, "a negative colour is taken as %u", code));
+        EW_TRY(EW_PARSER_WARN(parser, "a negative colour is taken as %u", code));
     }
     if (type == 1)
         return parser->now.next.is_hidden ? EW_OK : add_reference(parser, code, numbers, name);
     if (are_rounded)
-        EW_TRY(ew_parser_lose(parser, "its points lie so far out that they are rounded"));
+        EW_TRY(EW_PARSER_LOSE(parser, "its points lie so far out that they are rounded"));
     if (!ew_is_line_end(*at))
-        EW_TRY(ew_parser_warn(parser, "what follows the last point is ignored"));
+        EW_TRY(EW_PARSER_WARN(parser, "what follows the last point is ignored"));
     if (parser->now.invert_next)
-        EW_TRY(ew_parser_warn(parser, "INVERTNEXT is ignored, since no type 1 line follows it"));
+        EW_TRY(EW_PARSER_WARN(parser, "INVERTNEXT is ignored, since no type 1 line follows it"));
     return add_primitive(parser, type, code, numbers);
 }
 

@@ -3,8 +3,6 @@
 #include "read/ldraw/plan.h"
 #include "scene/origin.h"
 
-#include <string.h>
-
 /* A small piece of a part may lie many of its own sizes out, and is meant to. */
 #define LEAST_SHIFT_LDU 10000
 
@@ -26,7 +24,7 @@ static ew_status build_group(const ew_plan *plan, ew_variant *variant)
 {
     const ew_slot *slots = variant->slots.items;
     ew_placement *placements;
-    EW_NEW(placements, plan->from->source.scratch, variant->slots.count);
+    EW_NEW(placements, plan->scratch, variant->slots.count);
     size_t lasting = 0;
     for (size_t i = 0; i < variant->slots.count; i++) {
         EW_TRY(fill_slot(&placements[i], plan, &slots[i]));
@@ -73,38 +71,29 @@ static ew_status describe(ew_builder *builder, const ew_block *block)
     return EW_OK;
 }
 
-static ew_status link_model(ew_node **root, ew_digest *fingerprint, const ew_ldraw_source *source,
-                            ew_model *owner, ew_error *error)
+ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_source *from)
 {
-    const ew_library *library = source->library;
-    if (library->palette_file)
-        ew_entry_report(library->palette_file, source->source.listener);
-    EW_TRY(ew_ldraw_link(root, source, owner, error));
-    ew_digest all[] = {(*root)->digest, library->palette_digest, {library->layers != NULL}};
-    *fingerprint = ew_digest_chain(*fingerprint, all, sizeof all);
-    return EW_OK;
-}
-
-ew_status ew_ldraw_fingerprint(ew_digest *fingerprint, const ew_ldraw_source *source,
-                               ew_error *error)
-{
-    ew_node *root;
-    return link_model(&root, fingerprint, source, NULL, error);
-}
-
-ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_error *error)
-{
+    ew_builder *builder = source->builder;
     ew_model *model = builder->model;
+    const ew_library *library = from->library;
+    if (library->palette_file)
+        ew_entry_report(library->palette_file, source->listener);
+    ew_node *root;
+    EW_TRY(ew_ldraw_link(&root, source, from));
+    ew_digest all[] = {root->digest, library->palette_digest, {library->layers != NULL}};
+    model->fingerprint = ew_digest_chain(model->fingerprint, all, sizeof all);
+    builder->has_stopped = source->is_for_fingerprint;
+    if (builder->has_stopped)
+        return EW_OK;
+
     model->up = EW_UP_MINUS_Y;
     model->origin = d3_of(d3_round(model->origin)); /* it is taken off in floats */
     builder->least_shift = LEAST_SHIFT_LDU;
     model->metres_per_unit = EW_METRES_PER_LDU;
-    model->palette = source->library->palette;
-    ew_node *root;
-    EW_TRY(link_model(&root, &model->fingerprint, source, model, error));
+    model->palette = library->palette;
     EW_TRY(describe(builder, root->block));
     model->flags = flags_of(root) | (ew_has_origin(model) ? EW_LOCAL_GROUPS : 0);
-    ew_plan plan = {builder, source, error};
+    ew_plan plan = {source, from, builder, source->scratch};
     EW_TRY(ew_plan_model(&plan, root));
     for (size_t i = 0; i < plan.variants.count; i++) {
         ew_variant *variant = plan.variants.items[i];

@@ -16,16 +16,14 @@ typedef struct {
 
 void ew_ldraw_memory_free(ew_ldraw_memory *memory);
 
+/* What the LDraw reader needs besides its source. */
 typedef struct {
-    ew_source source;
     ew_holding holding; /* its file is NULL for a stream */
     const ew_library *library;
     ew_ldraw_memory *memory;
 } ew_ldraw_source;
 
-/* Both fold all that the model is made from into the fingerprint, in the same way. */
-ew_status ew_ldraw_read(ew_builder *builder, const ew_ldraw_source *source, ew_error *error);
-ew_status ew_ldraw_fingerprint(ew_digest *fingerprint, const ew_ldraw_source *source,
-                               ew_error *error);
+/* As an ew_reader. If only the fingerprint is wanted, it stops the builder after linking. */
+ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_source *from);
 
 #endif

@@ -1,7 +1,5 @@
 #include "read/ldraw/link.h"
 
-#include <string.h>
-
 /* Enough for the subparts that neighbouring parts share. */
 #define MEMORY_BYTES ((size_t)24 << 20)
 
@@ -18,10 +16,9 @@ typedef struct scope {
 } scope;
 
 typedef struct {
+    const ew_source *source;
     const ew_ldraw_source *from;
     ew_arena *arena;
-    ew_model *owner;
-    ew_error *error;
     ew_entry *top; /* the model's folder; NULL if that is a library's */
     ew_map documents, scopes, nodes;
     uint32_t depth;
@@ -42,23 +39,12 @@ static ew_digest key_of(const void *a, const void *b)
     return ew_digest_of(both, sizeof both);
 }
 
-static void *recall(const ew_map *map, ew_digest key)
-{
-    const ew_value *known = ew_map_find(map, key);
-    return known ? known->pointer : NULL;
-}
-
-static ew_status remember(ew_map *map, ew_arena *arena, ew_digest key, const void *pointer)
-{
-    return ew_map_put(map, arena, key, (ew_value){.pointer = (void *)pointer});
-}
-
 static ew_status parse(const ew_document **document, linker *link, ew_bytes bytes, const char *path,
                        ew_arena *arena)
 {
     ew_arena *parsing = &link->from->memory->parsing;
-    ew_status status = ew_ldraw_parse(document, (ew_ldraw_text){bytes, path, !link->owner}, arena,
-                                      parsing, link->error);
+    ew_ldraw_text text = {bytes, path, link->source->is_for_fingerprint};
+    ew_status status = ew_ldraw_parse(document, text, arena, parsing, link->source->error);
     ew_arena_reset(parsing);
     return status;
 }
@@ -67,15 +53,16 @@ static ew_status load_document(const ew_document **document, linker *link, const
 {
     ew_ldraw_memory *memory = link->from->memory;
     bool is_kept = file->tree == memory->tree;
-    ew_map *documents = is_kept ? &memory->documents[!link->owner] : &link->documents;
+    ew_map *documents =
+        is_kept ? &memory->documents[link->source->is_for_fingerprint] : &link->documents;
     ew_arena *arena = is_kept ? &memory->arena : link->arena;
     ew_digest key = key_of(file, NULL);
-    if ((*document = recall(documents, key)))
+    if ((*document = ew_map_get(documents, key)))
         return EW_OK;
     ew_bytes bytes;
-    EW_TRY(ew_entry_read(&bytes, &memory->parsing, file, link->error));
+    EW_TRY(ew_entry_read(&bytes, &memory->parsing, file, link->source->error));
     EW_TRY(parse(document, link, bytes, file->path, arena));
-    return remember(documents, arena, key, *document);
+    return ew_map_set(documents, arena, key, *document);
 }
 
 static const scope *nearest_mpd(const scope *within)
@@ -88,14 +75,14 @@ static ew_status enter_file(const scope **result, linker *link, const ew_holding
 {
     const scope *enclosing = nearest_mpd(from);
     ew_digest key = key_of(holding->file, enclosing);
-    if ((*result = recall(&link->scopes, key)))
+    if ((*result = ew_map_get(&link->scopes, key)))
         return EW_OK;
     scope entered = {.enclosing = enclosing,
                      .folder = in_library ? NULL : holding->file->parent,
                      .label = holding->label,
                      .path = holding->file->path,
                      .role = holding->role};
-    ew_entry_report(holding->file, link->from->source.listener);
+    ew_entry_report(holding->file, link->source->listener);
     EW_TRY(load_document(&entered.document, link, holding->file));
     /* A file that leads back to itself must come to the same nodes, for the loop to be seen. */
     for (*result = from; *result; *result = (*result)->enclosing)
@@ -103,29 +90,29 @@ static ew_status enter_file(const scope **result, linker *link, const ew_holding
             !strcmp(ew_base_name((*result)->path), holding->file->name))
             return EW_OK;
     EW_NEW_COPY(*result, link->arena, &entered, 1);
-    return remember(&link->scopes, link->arena, key, *result);
+    return ew_map_set(&link->scopes, link->arena, key, *result);
 }
 
 static ew_status new_node(ew_node **node, linker *link, ew_digest key, const char *label)
 {
     if (link->nodes.count >= MAX_NODES)
-        return EW_FAIL_AT(link->error, EW_OVER_LIMIT, link->from->source.path, 0,
-                          "refers to more than the limit of %d files", MAX_NODES);
+        return EW_SOURCE_FAIL(link->source, EW_OVER_LIMIT,
+                              "refers to more than the limit of %d files", MAX_NODES);
     EW_NEW_ZEROED(*node, link->arena, 1);
     (*node)->label = label;
     (*node)->name = ew_base_name(label);
-    return remember(&link->nodes, link->arena, key, *node);
+    return ew_map_set(&link->nodes, link->arena, key, *node);
 }
 
 static ew_status name_loop(const linker *link, const ew_node *start, const ew_node *last,
                            const scope *within)
 {
     const char *loop = start->name;
-    for (const ew_node *node = last; node && strlen(loop) < sizeof link->error->text;
+    for (const ew_node *node = last; node && strlen(loop) < sizeof link->source->error->text;
          node = node == start ? NULL : node->referrer)
         EW_ALLOCATED(loop, ew_arena_printf(link->arena, "%s -> %s", node->name, loop));
-    return EW_FAIL_AT(link->error, EW_BAD_INPUT, within->path, 0, "references form a loop: %s",
-                      loop);
+    return EW_FAIL_AT(link->source->error, EW_BAD_INPUT, within->path, 0,
+                      "references form a loop: %s", loop);
 }
 
 /* What has no header is a part if it is named like one and holds none. */
@@ -172,8 +159,8 @@ static ew_status link_names(linker *link, ew_node *node, const scope *within)
     if (link->depth <= EW_MAX_NESTING)
         sum_up(node);
     if (link->depth + node->depth > EW_MAX_NESTING)
-        return EW_FAIL_AT(link->error, EW_OVER_LIMIT, link->from->source.path, 0,
-                          "nests deeper than the limit of %d levels", EW_MAX_NESTING);
+        return EW_SOURCE_FAIL(link->source, EW_OVER_LIMIT,
+                              "nests deeper than the limit of %d levels", EW_MAX_NESTING);
     digests[0] = within->document->digest;
     digests[0].low += (uint64_t)(block - within->document->blocks);
     digests[1] = ew_digest_string(node->label);
@@ -187,7 +174,7 @@ static ew_status link_names(linker *link, ew_node *node, const scope *within)
 static ew_status try_block(search *s, linker *link, const ew_block *block, const scope *within)
 {
     ew_digest key = key_of(block, within);
-    ew_node *node = recall(&link->nodes, key);
+    ew_node *node = ew_map_get(&link->nodes, key);
     if (node && node == s->referrer) {
         s->met_itself = true;
         return EW_OK;
@@ -210,11 +197,11 @@ static ew_status try_block(search *s, linker *link, const ew_block *block, const
 static ew_status take_image(search *s, linker *link, const ew_holding *holding)
 {
     ew_digest key = key_of(holding->file, NULL);
-    if ((s->found = recall(&link->nodes, key)))
+    if ((s->found = ew_map_get(&link->nodes, key)))
         return EW_OK;
     EW_TRY(new_node(&s->found, link, key, holding->label));
-    ew_entry_report(holding->file, link->from->source.listener);
-    EW_TRY(ew_entry_read(&s->found->image, link->arena, holding->file, link->error));
+    ew_entry_report(holding->file, link->source->listener);
+    EW_TRY(ew_entry_read(&s->found->image, link->arena, holding->file, link->source->error));
     s->found->digest = ew_digest_of(s->found->image.data, s->found->image.size);
     return EW_OK;
 }
@@ -222,19 +209,19 @@ static ew_status take_image(search *s, linker *link, const ew_holding *holding)
 static ew_status take_baked(search *s, linker *link, const ew_holding *holding)
 {
     ew_digest key = key_of(holding, NULL);
-    if ((s->found = recall(&link->nodes, key)))
+    if ((s->found = ew_map_get(&link->nodes, key)))
         return EW_OK;
     EW_TRY(new_node(&s->found, link, key, holding->label));
     ew_node *node = s->found;
     node->role = holding->role;
     node->in_library = true;
     node->digest = ew_cache_digest(holding->cache, holding->cache_index);
-    ew_entry_report(&(ew_entry){.path = holding->cache_path}, link->from->source.listener);
-    if (!link->owner)
+    ew_entry_report(&(ew_entry){.path = holding->cache_path}, link->source->listener);
+    if (link->source->is_for_fingerprint)
         return EW_OK;
     ew_model *model;
-    EW_TRY(ew_cache_load(&model, holding->cache, holding->cache_index, link->error));
-    ew_model_adopt(link->owner, model);
+    EW_TRY(ew_cache_load(&model, holding->cache, holding->cache_index, link->source->error));
+    ew_model_adopt(link->source->builder->model, model);
     node->baked = model;
     node->primitives =
         (double)model->totals.triangles + model->totals.lines + model->totals.conditional_lines;
@@ -284,7 +271,7 @@ static ew_status try_textures_folders(search *s, linker *link)
     const char *text;
     EW_ALLOCATED(text, ew_arena_printf(link->arena, "textures/%s", s->name->written));
     ew_name name;
-    EW_TRY(ew_name_make(&name, link->arena, text, strlen(text)));
+    EW_TRY(ew_name_make(&name, link->arena, ew_token_of(text)));
     return try_files(s, link, &name);
 }
 
@@ -306,20 +293,14 @@ static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew
     return !s.found && s.met_itself ? name_loop(link, referrer, referrer, within) : EW_OK;
 }
 
-static void forget_if_full(ew_ldraw_memory *memory)
+ew_status ew_ldraw_link(ew_node **root, const ew_source *source, const ew_ldraw_source *from)
 {
-    if (memory->arena.held <= MEMORY_BYTES)
-        return;
-    ew_arena_reset(&memory->arena);
-    memset(memory->documents, 0, sizeof memory->documents);
-}
-
-ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *from, ew_model *owner,
-                        ew_error *error)
-{
-    const ew_source *source = &from->source;
-    forget_if_full(from->memory);
-    linker link = {from, source->scratch, owner, error,
+    ew_ldraw_memory *memory = from->memory;
+    if (memory->arena.held > MEMORY_BYTES) {
+        ew_arena_reset(&memory->arena);
+        memset(memory->documents, 0, sizeof memory->documents);
+    }
+    linker link = {source, from, source->scratch,
                    .top = from->holding.role ? NULL : source->folder};
     scope top = {.folder = link.top,
                  .label = from->holding.label,

@@ -29,9 +29,7 @@ struct ew_node {
     ew_texture texture; /* once an image has been visited and found good */
 };
 
-/* With no model to own what is loaded from baked libraries, only digests are worked out. Nodes are
- * in the source's scratch. */
-ew_status ew_ldraw_link(ew_node **root, const ew_ldraw_source *from, ew_model *owner,
-                        ew_error *error);
+/* Nodes are in the source's scratch. For a fingerprint, only their digests are worked out. */
+ew_status ew_ldraw_link(ew_node **root, const ew_source *source, const ew_ldraw_source *from);
 
 #endif

@@ -1,13 +1,228 @@
 /* Walks the lines of a file, and cuts an MPD into its blocks. */
 #include "base/text.h"
+#include "base/vec.h"
 #include "read/ldraw/parser.h"
 
-#include <string.h>
+#include <assert.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SNIFFED_BYTES 256
 #define BYTES_PER_RECENT_POINT 16
 #define MAX_RECENT_BITS 15
+
+/* A type 2 line has so many fields after its type, and no line has fewer. */
+#define FEWEST_FIELDS 7
+
+/* ---- Meta-commands: lines of type 0 ---- */
+
+static ew_status parse_bfc(ew_parser *parser, const char *at)
+{
+    ew_block_state *now = &parser->now;
+    for (ew_bytes word; (word = ew_next_word(&at)).size && !ew_token_is(word, "//");) {
+        if (ew_token_is(word, "NOCERTIFY"))
+            now->bfc = EW_BFC_UNCERTIFIED;
+        else if (ew_token_is(word, "CW") || ew_token_is(word, "CCW"))
+            now->clockwise = word.size == 2;
+        else if (ew_token_is(word, "CLIP") || ew_token_is(word, "NOCLIP"))
+            now->no_clip = word.size == 6;
+        else if (ew_token_is(word, "INVERTNEXT"))
+            now->invert_next = true;
+        else if (!ew_token_is(word, "CERTIFY"))
+            return EW_PARSER_WARN(parser, "this BFC line is not understood, and is ignored");
+        if (now->bfc == EW_BFC_UNSAID)
+            now->bfc = now->has_geometry ? EW_BFC_UNCERTIFIED : EW_BFC_CERTIFIED;
+    }
+    now->invert_next &= now->bfc == EW_BFC_CERTIFIED;
+    return EW_OK;
+}
+
+static ew_status parse_step(ew_parser *parser, const char *at)
+{
+    return ew_next_word(&at).size ? EW_OK : ew_parser_end_step(parser);
+}
+
+static ew_affine turn_about(int axis, float degrees)
+{
+    int a = (axis + 1) % 3;
+    int b = (axis + 2) % 3;
+    ew_affine turn = EW_IDENTITY;
+    turn.row[a][a] = turn.row[b][b] = (float)cos(EW_RADIANS(degrees));
+    turn.row[b][a] = (float)sin(EW_RADIANS(degrees));
+    turn.row[a][b] = -turn.row[b][a];
+    return turn;
+}
+
+/* The turn holds for the step that it ends, and for those that follow. */
+static ew_status parse_rotstep(ew_parser *parser, const char *at)
+{
+    ew_step *view = &parser->now.view;
+    bool is_end = ew_token_is(ew_next_word(&(const char *){at}), "END");
+    ew_affine turn = EW_IDENTITY;
+    for (int axis = 0; axis < 3 && !is_end; axis++) {
+        float degrees;
+        if (!ew_next_number(&degrees, &at)) {
+            EW_TRY(EW_PARSER_WARN(parser, "ROTSTEP needs three angles; it counts as STEP"));
+            return ew_parser_end_step(parser);
+        }
+        ew_affine next = turn_about(axis, degrees);
+        turn = ew_affine_multiply(&turn, &next);
+    }
+    ew_bytes kind = ew_next_word(&at);
+    if (ew_token_is(kind, "ADD")) {
+        ew_affine current = {0};
+        for (int r = 0; r < 3; r++)
+            memcpy(current.row[r], view->rotation[r], sizeof view->rotation[r]);
+        turn = ew_affine_multiply(&turn, &current);
+        view->turn = view->turn ? view->turn : EW_TURN_RELATIVE;
+    } else {
+        view->turn = is_end                     ? EW_TURN_NONE
+                     : ew_token_is(kind, "ABS") ? EW_TURN_ABSOLUTE
+                                                : EW_TURN_RELATIVE;
+    }
+    for (int r = 0; r < 3; r++)
+        memcpy(view->rotation[r], turn.row[r], sizeof view->rotation[r]);
+    return ew_parser_end_step(parser);
+}
+
+static ew_status parse_file_type(ew_parser *parser, const char *at)
+{
+    static const char unofficial[] = "unofficial_";
+    static const struct {
+        const char *name;
+        ew_role role;
+    } types[] = {{"part", EW_ROLE_PART},
+                 {"shortcut", EW_ROLE_PART},
+                 {"subpart", EW_ROLE_SUBPART},
+                 {"primitive", EW_ROLE_PRIMITIVE},
+                 {"8_primitive", EW_ROLE_PRIMITIVE},
+                 {"48_primitive", EW_ROLE_PRIMITIVE},
+                 {"model", EW_ROLE_MODEL}};
+    ew_bytes word = ew_next_word(&at);
+    if (ew_token_is_nocase(word, "LCAD"))
+        word = ew_next_word(&at);
+    size_t prefix = sizeof unofficial - 1;
+    if (word.size > prefix && ew_token_is_nocase((ew_bytes){word.data, prefix}, unofficial))
+        word = (ew_bytes){word.data + prefix, word.size - prefix};
+    for (size_t i = 0; i < EW_COUNT(types) && !parser->now.block.role; i++)
+        if (ew_token_is_nocase(word, types[i].name))
+            parser->now.block.role = types[i].role;
+    parser->now.block.is_flexible_section |=
+        ew_token_is_nocase(ew_next_word(&at), "Flexible_Section");
+    return EW_OK;
+}
+
+static ew_status keep_text(const char **text, ew_parser *parser, const char *at)
+{
+    ew_bytes rest = ew_rest_of_line(&at);
+    EW_ALLOCATED(*text, ew_text_utf8(parser->arena, rest.data, rest.size));
+    return EW_OK;
+}
+
+static ew_status parse_category(ew_parser *parser, const char *at)
+{
+    return keep_text(&parser->now.block.category, parser, at);
+}
+
+static ew_status parse_line(ew_parser *parser, const char **line);
+
+/* MLCad's prefix for a line that only building steps show. */
+static ew_status parse_ghost(ew_parser *parser, const char *at)
+{
+    const char *rest = at;
+    uint32_t code;
+    ew_bytes type = ew_next_word(&rest), field = ew_next_word(&rest);
+    bool has_color = ew_word_code(&code, field);
+    for (int i = 1; i < FEWEST_FIELDS; i++)
+        field = ew_next_word(&rest);
+    if (type.size != 1 || *type.data < '1' || *type.data > '5' || !has_color || !field.size)
+        return EW_OK;
+    EW_TRY(ew_parser_event(parser, (ew_event){EW_EVENT_LINES}));
+    EW_TRY(parse_line(parser, &at));
+    return ew_parser_event(parser, (ew_event){EW_EVENT_GHOST});
+}
+
+/* Outside a !TEXMAP, such a line is a comment. */
+static ew_status parse_painted_line(ew_parser *parser, const char *at)
+{
+    uint32_t section = parser->now.section;
+    uint32_t depth = parser->now.texmap_depth;
+    at = ew_skip_blanks(at);
+    if (section == EW_NONE || section % EW_SECTION_KINDS != EW_SECTION_PAINTED ||
+        (*at == '0' && ew_token_is(ew_next_word(&(const char *){at + 1}), "!:")))
+        return EW_OK;
+    parser->now.section += EW_SECTION_PAINTED_ONLY;
+    EW_TRY(parse_line(parser, &at));
+    if (parser->now.section == section + EW_SECTION_PAINTED_ONLY)
+        parser->now.section = section;
+    else if (parser->now.texmap_depth > depth && depth < EW_MAX_TEXMAP_NESTING)
+        parser->now.outer_sections[depth] = section;
+    return EW_OK;
+}
+
+enum {
+    MAY_BE_TITLE = 1,
+    ANY_CASE = 2
+};
+
+static const struct {
+    const char *keyword;
+    ew_status (*parse)(ew_parser *parser, const char *at);
+    unsigned flags;
+} metas[] = {
+    {"BFC", parse_bfc},
+    {"STEP", parse_step},
+    {"ROTSTEP", parse_rotstep},
+    {"!:", parse_painted_line},
+    {"!TEXMAP", ew_parse_texmap},
+    {"!COLOUR", ew_parse_definition},
+    {"!CATEGORY", parse_category},
+    {"CLEAR", ew_parse_clear},
+    {"BUFEXCHG", ew_parse_buffer_exchange},
+    {"!LEOCAD", ew_parse_leocad},
+    {"!LDCAD", ew_parse_ldcad},
+    {"!LPUB", ew_parse_lpub},
+    {"!SYNTH", ew_parse_lsynth},
+    {"LPUB", ew_parse_lpub, MAY_BE_TITLE},
+    {"SYNTH", ew_parse_lsynth, MAY_BE_TITLE},
+    {"GHOST", parse_ghost, MAY_BE_TITLE},
+    {"MLCAD", ew_parse_mlcad, MAY_BE_TITLE},
+    {"!LDRAW_ORG", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"LDRAW_ORG", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Official", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Unofficial", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+    {"Un-official", parse_file_type, MAY_BE_TITLE | ANY_CASE},
+};
+
+static ew_status parse_meta(ew_parser *parser, const char *at)
+{
+    const char *rest = at;
+    ew_bytes word = ew_next_word(&rest);
+    if (!word.size)
+        return EW_OK;
+    if (parser->now.texmap_for_next) {
+        ew_parser_end_texmap(parser);
+        EW_TRY(EW_PARSER_WARN(parser, "TEXMAP NEXT is ignored, since no geometry follows it"));
+    }
+    if (parser->now.invert_next)
+        EW_TRY(
+            EW_PARSER_WARN(parser, "only blank lines may follow INVERTNEXT; it is still obeyed"));
+    for (size_t i = 0; i < EW_COUNT(metas); i++) {
+        const char *keyword = metas[i].keyword;
+        if ((*word.data ^ *keyword) &
+                ~0x20 || /* a quick test of the first letter, in either case */
+            !(metas[i].flags & ANY_CASE ? ew_token_is_nocase(word, keyword)
+                                        : ew_token_is(word, keyword)))
+            continue;
+        EW_TRY(metas[i].parse(parser, rest));
+        if (!(metas[i].flags & MAY_BE_TITLE))
+            return EW_OK;
+    }
+    if (parser->now.has_lines || *word.data == '!' || ew_token_is(word, "Name:"))
+        return EW_OK;
+    return keep_text(&parser->now.block.title, parser, ew_token_is(word, "//") ? rest : at);
+}
+
+/* ---- Blocks and lines ---- */
 
 /* A fault of the file as a whole shows whichever of its blocks are used. */
 static ew_status add_file_fault(ew_parser *parser, const char *text)
@@ -18,25 +233,31 @@ static ew_status add_file_fault(ew_parser *parser, const char *text)
     return EW_OK;
 }
 
+static ew_status end_block(ew_parser *parser)
+{
+    EW_TRY(ew_parser_check_unclosed(parser));
+    return ew_parser_end_block(parser);
+}
+
 static ew_status leave_block(ew_parser *parser)
 {
     int place = parser->now.place;
     if (place == EW_IN_FILE || place == EW_IN_DATA ||
         (place == EW_IN_PREAMBLE && parser->now.has_geometry))
-        EW_TRY(ew_parser_end_block(parser));
+        EW_TRY(end_block(parser));
     ew_parser_start_block(parser);
     parser->now.place = EW_IN_NOTHING;
     return EW_OK;
 }
 
-static ew_status enter_block(ew_parser *parser, bool is_data, ew_word word)
+static ew_status enter_block(ew_parser *parser, bool is_data, ew_bytes word)
 {
     if (parser->now.place == EW_IN_PREAMBLE && parser->now.has_geometry && !is_data)
         EW_TRY(add_file_fault(parser, "the lines before the first FILE are taken as the model"));
     EW_TRY(leave_block(parser));
     parser->now.place = is_data ? EW_IN_DATA : EW_IN_FILE;
     ew_name name;
-    EW_TRY(ew_name_make(&name, parser->arena, word.start, word.length));
+    EW_TRY(ew_name_make(&name, parser->arena, word));
     parser->now.block.name = name.written;
     if (ew_map_find(&parser->blocks_by_name, name.key))
         return add_file_fault(parser, "an earlier block has this name, so this one is ignored");
@@ -44,32 +265,32 @@ static ew_status enter_block(ew_parser *parser, bool is_data, ew_word word)
                       (ew_value){parser->blocks.count});
 }
 
-static ew_status add_base64(ew_parser *parser, ew_word row)
+static ew_status add_base64(ew_parser *parser, ew_bytes row)
 {
-    EW_RESERVE(parser->base64, parser->scratch, row.length);
-    memcpy(parser->base64.items + parser->base64.count, row.start, row.length);
-    parser->base64.count += row.length;
+    EW_RESERVE(parser->base64, parser->scratch, row.size);
+    memcpy(parser->base64.items + parser->base64.count, row.data, row.size);
+    parser->base64.count += row.size;
     return EW_OK;
 }
 
 static ew_status parse_type_0(ew_parser *parser, const char *at)
 {
     const char *rest = at;
-    ew_word word = ew_next_word(&rest);
-    if (ew_word_is(word, "FILE") || ew_word_is(word, "!DATA"))
-        return enter_block(parser, *word.start == '!', ew_rest_of_line(&rest));
-    if (ew_word_is(word, "NOFILE"))
+    ew_bytes word = ew_next_word(&rest);
+    if (ew_token_is(word, "FILE") || ew_token_is(word, "!DATA"))
+        return enter_block(parser, *word.data == '!', ew_rest_of_line(&rest));
+    if (ew_token_is(word, "NOFILE"))
         return parser->now.place == EW_IN_PREAMBLE ? EW_OK : leave_block(parser);
-    if (parser->now.place == EW_IN_DATA && ew_word_is(word, "!:"))
+    if (parser->now.place == EW_IN_DATA && ew_token_is(word, "!:"))
         return add_base64(parser, ew_rest_of_line(&rest));
     if (parser->now.place > EW_IN_FILE)
         return EW_OK;
-    EW_TRY(ew_parse_meta(parser, at));
-    parser->now.has_lines |= word.length > 0;
+    EW_TRY(parse_meta(parser, at));
+    parser->now.has_lines |= word.size > 0;
     return EW_OK;
 }
 
-ew_status ew_parse_line(ew_parser *parser, const char **line)
+static ew_status parse_line(ew_parser *parser, const char **line)
 {
     const char *at = ew_skip_blanks(*line);
     if (*at == *BYTE_ORDER_MARK && !strncmp(at, BYTE_ORDER_MARK, 3))
@@ -78,7 +299,7 @@ ew_status ew_parse_line(ew_parser *parser, const char **line)
     if (type > 5 || !(ew_is_blank(at[1]) || ew_is_line_end(at[1]))) {
         if (ew_is_line_end(*at))
             return EW_OK;
-        return ew_parser_warn(parser, "the line does not start with 0 to 5, and is ignored");
+        return EW_PARSER_WARN(parser, "the line does not start with 0 to 5, and is ignored");
     }
     *line = at + 1;
     if (type == 0)
@@ -94,7 +315,7 @@ static ew_status parse_lines(ew_parser *parser, ew_bytes text)
     for (const char *at = text.data; at < text.data + text.size; parser->line++) {
         bool names_nothing = *at >= '2' && *at <= '5' && parser->now.has_geometry;
         if (!(parser->names_only && names_nothing && !parser->now.texmap_for_next))
-            EW_TRY(ew_parse_line(parser, &at));
+            EW_TRY(parse_line(parser, &at));
         if (!ew_is_line_end(*at))
             at = ew_find_line_end(at);
         at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
@@ -124,9 +345,14 @@ static ew_status choose_model(ew_document *document, ew_parser *parser)
     return EW_OK;
 }
 
-static ew_status parse_document(ew_document *document, ew_parser *parser, ew_ldraw_text text,
-                                ew_error *error)
+ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_arena *arena,
+                         ew_arena *scratch, ew_error *error)
 {
+    assert(!text.bytes.data[text.bytes.size]); /* it is padded */
+    ew_parser *parser = &(ew_parser){arena, scratch, text.path, error, text.names_only, .line = 1};
+    ew_document *document;
+    EW_NEW(document, arena, 1);
+    *result = document;
     document->digest = ew_digest_of(text.bytes.data, text.bytes.size);
     EW_TRY(ew_text_decode(&text.bytes, parser->scratch, text.path, error));
     size_t size = text.bytes.size;
@@ -147,21 +373,6 @@ static ew_status parse_document(ew_document *document, ew_parser *parser, ew_ldr
     if (ew_text_is_unfinished(text.bytes))
         EW_PUSH(parser->file_faults, parser->scratch, (ew_fault){EW_UNFINISHED_TEXT, 0, true});
     if (parser->now.place != EW_IN_NOTHING)
-        EW_TRY(ew_parser_end_block(parser));
+        EW_TRY(end_block(parser));
     return choose_model(document, parser);
-}
-
-ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_arena *arena,
-                         ew_arena *scratch, ew_error *error)
-{
-    ew_document *document;
-    EW_NEW(document, arena, 1);
-    ew_parser parser = {.arena = arena,
-                        .scratch = scratch,
-                        .path = text.path,
-                        .error = error,
-                        .names_only = text.names_only,
-                        .line = 1};
-    *result = document;
-    return parse_document(document, &parser, text, error);
 }

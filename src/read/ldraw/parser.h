@@ -5,14 +5,7 @@
 
 #include "read/ldraw/timeline.h"
 
-#include <string.h>
-
 #define EW_MAX_TEXMAP_NESTING 32
-
-typedef struct {
-    const char *start;
-    size_t length;
-} ew_word;
 
 /* What editors have said of the next line. */
 typedef struct {
@@ -24,7 +17,7 @@ typedef struct {
 
 /* A flexible part whose shape has not come yet. */
 typedef struct {
-    ew_word name;
+    ew_bytes name;
     uint32_t line; /* 0 if there is none */
     bool is_block; /* any geometry in the block is its shape */
 } ew_flexible;
@@ -127,17 +120,16 @@ static inline const char *ew_skip_blanks(const char *at)
 }
 
 /* words.c. Each moves `at` past what it reads. At the end of the line, words are empty. */
-ew_word ew_next_word(const char **at);
-ew_word ew_rest_of_line(const char **at);
-bool ew_word_is(ew_word word, const char *text);
-bool ew_word_is_any_case(ew_word word, const char *text);
+ew_bytes ew_next_word(const char **at);
+ew_bytes ew_rest_of_line(const char **at);
 bool ew_next_number(float *value, const char **at);
-bool ew_word_code(uint32_t *code, ew_word word);
+bool ew_word_code(uint32_t *code, ew_bytes word);
 
-/* block.c */
-ew_status ew_parser_warn(ew_parser *parser, const char *format, ...) EW_PRINTF(2);
-ew_status ew_parser_lose(ew_parser *parser, const char *format, ...) EW_PRINTF(2);
-ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_word word, bool is_image);
+/* block.c. A loss is a diagnostic for geometry that is left out, which makes a model incomplete. */
+ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format, ...) EW_PRINTF(3);
+#define EW_PARSER_WARN(parser, ...) ew_parser_diagnose(parser, false, __VA_ARGS__)
+#define EW_PARSER_LOSE(parser, ...) ew_parser_diagnose(parser, true, __VA_ARGS__)
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes word, bool is_image);
 ew_status ew_parser_end_step(ew_parser *parser);
 ew_status ew_parser_event(ew_parser *parser, ew_event event);
 void ew_parser_start_block(ew_parser *parser);
@@ -145,12 +137,10 @@ ew_status ew_parser_end_block(ew_parser *parser);
 
 /* These take the line after its type or keyword. */
 ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at);
-ew_status ew_parse_meta(ew_parser *parser, const char *at);
 ew_status ew_parse_definition(ew_parser *parser, const char *at);
 ew_status ew_parse_texmap(ew_parser *parser, const char *at);
 ew_status ew_parse_clear(ew_parser *parser, const char *at);
 ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at);
-ew_status ew_parse_ghost(ew_parser *parser, const char *at);
 ew_status ew_parse_mlcad(ew_parser *parser, const char *at);
 ew_status ew_parse_leocad(ew_parser *parser, const char *at);
 ew_status ew_parse_lpub(ew_parser *parser, const char *at);
@@ -162,10 +152,7 @@ void ew_parser_end_texmap(ew_parser *parser);
 /* After a line of type 1: applies what editors have said of it, if it has added a reference. */
 ew_status ew_parser_settle_next(ew_parser *parser, bool has_placed);
 
-/* Notes a flexible part that is still without its shape. */
-ew_status ew_parser_settle_shape(ew_parser *parser);
-
-/* Reads one line, and leaves the pointer somewhere in it. */
-ew_status ew_parse_line(ew_parser *parser, const char **line);
+/* Reports what editors have left open at the end of a block. */
+ew_status ew_parser_check_unclosed(ew_parser *parser);
 
 #endif

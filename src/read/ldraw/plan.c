@@ -4,8 +4,6 @@
 #include "scene/color.h"
 #include "scene/origin.h"
 
-#include <string.h>
-
 /* The largest real models come to about a hundredth of each. */
 #define MAX_REFERENCES 2000000
 #define MAX_BAKED_PRIMITIVES 32000000
@@ -28,13 +26,13 @@ static ew_status spend(ew_plan *plan, size_t references, double primitives)
     plan->references += references;
     plan->primitives += primitives;
     if (plan->references > MAX_REFERENCES)
-        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
-                          "expands past the limit of %d references that are not shared",
-                          MAX_REFERENCES);
+        return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT,
+                              "expands past the limit of %d references that are not shared",
+                              MAX_REFERENCES);
     if (plan->primitives > MAX_BAKED_PRIMITIVES)
-        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
-                          "expands past the limit of %d faces and lines that are not shared",
-                          MAX_BAKED_PRIMITIVES);
+        return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT,
+                              "expands past the limit of %d faces and lines that are not shared",
+                              MAX_BAKED_PRIMITIVES);
     return EW_OK;
 }
 
@@ -58,7 +56,7 @@ static ew_status note_missing(ew_plan *plan, const ew_node *node, const ew_refer
     const ew_name *name = &node->block->names[reference->name];
     if (ew_map_find(&plan->missing, name->key))
         return EW_OK;
-    EW_TRY(ew_map_put(&plan->missing, plan->from->source.scratch, name->key, (ew_value){0}));
+    EW_TRY(ew_map_put(&plan->missing, plan->scratch, name->key, (ew_value){0}));
     const char *text = name->folded;
     const char *reason = *text == '/' || strstr(text, "../") || strstr(text, ":/")
                              ? " within the model's folder and the libraries"
@@ -104,7 +102,7 @@ static ew_status inherit_colors(ew_context *inner, const ew_plan *plan, const ew
     const ew_definition *last = &block->definitions[defined - 1];
     scope.digest = ew_digest_chain(outer.digest, &last->digest, sizeof last->digest);
     scope.codes = outer.codes | last->codes;
-    EW_NEW_COPY(inner->colors, plan->from->source.scratch, &scope, 1);
+    EW_NEW_COPY(inner->colors, plan->scratch, &scope, 1);
     return EW_OK;
 }
 
@@ -119,7 +117,7 @@ static ew_status follow(ew_context *inner, const ew_plan *plan, const ew_node *n
         .may_cull = outer->may_cull && reference->style.one_sided,
     };
     if (!is_within_reach(&inner->matrix))
-        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, node->label, reference->style.line,
+        return EW_FAIL_AT(plan->source->error, EW_OVER_LIMIT, node->label, reference->style.line,
                           "has coordinates past the limit of %g", EW_MAX_COORDINATE);
     EW_TRY(ew_style_color(&inner->color, plan, node, &reference->style, outer));
     if (reference->style.defined && target->codes)
@@ -172,7 +170,7 @@ static ew_status add_instance(ew_plan *plan, const gathering *mesh, ew_node *tar
     }
     context.color = EW_INHERITED;
     EW_TRY(find_variant(&slot.variant, plan, target, &context));
-    EW_PUSH(mesh->variant->slots, plan->from->source.scratch, slot);
+    EW_PUSH(mesh->variant->slots, plan->scratch, slot);
     return EW_OK;
 }
 
@@ -193,7 +191,7 @@ static ew_status gather_reference(ew_plan *plan, gathering *mesh, const ew_node 
     EW_TRY(follow(&inner, plan, node, reference, outer));
     if (paint.map) {
         paint.to_map = ew_affine_multiply(&paint.to_map, &reference->matrix);
-        EW_NEW_COPY(inner.paint, plan->from->source.scratch, &paint, 1);
+        EW_NEW_COPY(inner.paint, plan->scratch, &paint, 1);
     }
     if (stays_instance(mesh->variant, target, paint.map))
         return add_instance(plan, mesh, target, inner);
@@ -204,7 +202,7 @@ static ew_status add_piece(ew_plan *plan, gathering *mesh, const ew_node *node, 
                            const ew_context *context)
 {
     ew_piece *piece;
-    EW_NEW(piece, plan->from->source.scratch, 1);
+    EW_NEW(piece, plan->scratch, 1);
     *piece = (ew_piece){NULL, node, span, *context};
     piece->context.may_cull &= !is_singular(&context->matrix);
     *(mesh->last ? &mesh->last->next : &mesh->first) = piece;
@@ -240,7 +238,7 @@ static ew_status gather_finished(ew_plan *plan, gathering *mesh, ew_node *node,
 static ew_status end_mesh(const ew_plan *plan, const gathering *mesh)
 {
     if (mesh->first)
-        EW_PUSH(mesh->variant->slots, plan->from->source.scratch,
+        EW_PUSH(mesh->variant->slots, plan->scratch,
                 (ew_slot){NULL, mesh->first, EW_IDENTITY, EW_INHERITED, mesh->when});
     return EW_OK;
 }
@@ -277,7 +275,7 @@ static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
                               const ew_context *context)
 {
     ew_variant *variant;
-    EW_NEW(variant, plan->from->source.scratch, 1);
+    EW_NEW(variant, plan->scratch, 1);
     bool is_root = !plan->references;
     *variant = (ew_variant){node, context->matrix,
                             node->role == EW_ROLE_MODEL             ? EW_GROUP_MODEL
@@ -288,7 +286,7 @@ static ew_status plan_variant(ew_variant **result, ew_plan *plan, ew_node *node,
     if (node->block)
         EW_TRY(variant->kind == EW_GROUP_MODEL ? plan_steps(plan, variant, node, context)
                                                : plan_finished(plan, variant, node, context));
-    EW_PUSH(plan->variants, plan->from->source.scratch, variant);
+    EW_PUSH(plan->variants, plan->scratch, variant);
     *result = variant;
     return EW_OK;
 }
@@ -307,12 +305,10 @@ static ew_status find_variant(const ew_variant **result, ew_plan *plan, ew_node 
     if (context->paint)
         traits.paint = *context->paint;
     ew_digest key = ew_digest_of(&traits, sizeof traits - (context->paint ? 0 : sizeof(ew_paint)));
-    const ew_value *known = ew_map_find(&plan->variants_by_key, key);
-    ew_variant *variant = known ? known->pointer : NULL;
-    if (!known) {
+    ew_variant *variant = ew_map_get(&plan->variants_by_key, key);
+    if (!variant) {
         EW_TRY(plan_variant(&variant, plan, node, context));
-        EW_TRY(ew_map_put(&plan->variants_by_key, plan->from->source.scratch, key,
-                          (ew_value){.pointer = variant}));
+        EW_TRY(ew_map_set(&plan->variants_by_key, plan->scratch, key, variant));
     }
     *result = variant;
     return EW_OK;
@@ -321,8 +317,9 @@ static ew_status find_variant(const ew_variant **result, ew_plan *plan, ew_node 
 ew_status ew_plan_model(ew_plan *plan, ew_node *root)
 {
     if (root->primitives > EW_MAX_PRIMITIVES)
-        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
-                          "expands past the limit of %d triangles and lines", EW_MAX_PRIMITIVES);
+        return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT,
+                              "expands past the limit of %d triangles and lines",
+                              EW_MAX_PRIMITIVES);
     ew_vec3 shift = ew_sub((ew_vec3){0}, d3_round(plan->builder->model->origin));
     ew_variant *variant;
     return plan_variant(&variant, plan, root,

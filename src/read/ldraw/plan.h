@@ -59,9 +59,10 @@ struct ew_variant {
 };
 
 typedef struct {
-    ew_builder *builder;
+    const ew_source *source;
     const ew_ldraw_source *from;
-    ew_error *error;
+    ew_builder *builder; /* these two are the source's */
+    ew_arena *scratch;
     EW_LIST(ew_variant *) variants; /* each after those that it places */
     ew_map variants_by_key, missing;
     size_t references; /* these two are what has been spent of the limits */
@@ -86,7 +87,7 @@ bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
 /* Checks the images of a block's texmaps, and copies the good ones to the model. */
 ew_status ew_prepare_images(ew_plan *plan, const ew_node *node);
 
-/* projection.c: the texture coordinates of a face, from its corners in its block's space. */
+/* The texture coordinates of a face, from its corners in its block's space. */
 void ew_project_face(ew_uv *uvs, const ew_paint *paint, const ew_vec3 *corners, int count);
 uint32_t ew_texmap_flags(const ew_texmap *map);
 

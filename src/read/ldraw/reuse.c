@@ -10,7 +10,7 @@
 bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant)
 {
     return !ew_affine_is_rigid(&variant->stretch) ||
-           variant->node->baked->crease_degrees != plan->from->source.crease_degrees;
+           variant->node->baked->crease_degrees != plan->source->crease_degrees;
 }
 
 /* `first` has the numbers that the part's first mesh and first group get. */
@@ -117,7 +117,7 @@ static ew_status bake_all_again(const ew_plan *plan, ew_variant *variant,
                                 const ew_instance *instances, size_t count)
 {
     ew_placement *placements;
-    EW_NEW(placements, plan->from->source.scratch, count);
+    EW_NEW(placements, plan->scratch, count);
     for (size_t i = 0; i < count; i++)
         EW_TRY(bake_again(&placements[i], plan, variant, &instances[i]));
     return ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
@@ -133,7 +133,7 @@ ew_status ew_reuse_baked(const ew_plan *plan, ew_variant *variant)
                                part->text + note->file, note->line, part->text + note->subject,
                                "%s", part->text + note->text));
     if (!ew_needs_baking_again(plan, variant))
-        return share_groups(plan->builder, variant, plan->from->source.scratch);
+        return share_groups(plan->builder, variant, plan->scratch);
     ew_instance *instances;
     size_t count;
     EW_TRY(ew_model_flatten(&instances, &count, part, part->group_count - 1, EW_INHERITED));

@@ -29,15 +29,10 @@ static ew_status find_texture(uint32_t *index, pot *pot, const ew_paint *paint)
 {
     ew_texture texture = paint->image->texture;
     texture.flags = ew_texmap_flags(paint->map);
-    ew_digest key = ew_digest_of(&texture, sizeof texture);
-    const ew_value *known = ew_map_find(&pot->indices, key);
-    *index = (uint32_t)(known ? known->number : pot->textures.count);
-    if (known)
-        return EW_OK;
     if (!pot->uvs)
         EW_NEW_ZEROED(pot->uvs, pot->arena, 4 * pot->face_room);
-    EW_PUSH(pot->textures, pot->arena, texture);
-    return ew_map_put(&pot->indices, pot->arena, key, (ew_value){*index});
+    EW_INTERN(*index, pot->textures, &pot->indices, pot->arena, texture);
+    return EW_OK;
 }
 
 static ew_status resolve_style(resolved_style *resolved, pot *pot, const ew_piece *piece,
@@ -53,13 +48,8 @@ static ew_status resolve_style(resolved_style *resolved, pot *pot, const ew_piec
     EW_TRY(ew_style_color(&material.color, pot->plan, piece->node, style, &piece->context));
     if (resolved->paint.map)
         EW_TRY(find_texture(&material.texture, pot, &resolved->paint));
-    ew_digest key = ew_digest_of(&material, sizeof material);
-    const ew_value *known = ew_map_find(&pot->indices, key);
-    resolved->material = (uint32_t)(known ? known->number : pot->materials.count);
-    if (known)
-        return EW_OK;
-    EW_PUSH(pot->materials, pot->arena, material);
-    return ew_map_put(&pot->indices, pot->arena, key, (ew_value){resolved->material});
+    EW_INTERN(resolved->material, pot->materials, &pot->indices, pot->arena, material);
+    return EW_OK;
 }
 
 static inline uint32_t shifted(uint32_t point, uint32_t shift)
@@ -87,10 +77,9 @@ static void pour_faces(pot *pot, const ew_piece *piece, uint32_t shift)
         const resolved_style *style = &pot->styles[face.material - span->styles.first];
         if (style->material == EW_NONE)
             continue;
-        const uint32_t *p = face.point;
         if (reversed)
-            face = p[3] == EW_NONE ? (ew_soup_face){{p[0], p[2], p[1], p[3]}}
-                                   : (ew_soup_face){{p[0], p[3], p[2], p[1]}};
+            ew_face_reverse(&face);
+        const uint32_t *p = face.point;
         if (style->paint.map)
             paint_face(pot, &style->paint, block, &face);
         pot->faces[pot->soup.face_count++] = (ew_soup_face){
@@ -152,9 +141,9 @@ ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup)
     for (const ew_vec3 *p = soup->points; p < soup->points + soup->point_count; p++)
         reach = ew_max(reach, ew_max(ew_max(fabsf(p->x), fabsf(p->y)), fabsf(p->z)));
     if (reach > EW_MAX_COORDINATE)
-        return EW_FAIL_AT(plan->error, EW_OVER_LIMIT, plan->from->source.path, 0,
-                          "has coordinates past the limit of %g", EW_MAX_COORDINATE);
-    return ew_mesh_bake(mesh, soup, (ew_bake_options){plan->from->source.crease_degrees, WELD_LDU},
+        return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT, "has coordinates past the limit of %g",
+                              EW_MAX_COORDINATE);
+    return ew_mesh_bake(mesh, soup, (ew_bake_options){plan->source->crease_degrees, WELD_LDU},
                         plan->builder->arena, &plan->from->memory->baking);
 }
 

@@ -2,10 +2,8 @@
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
 
-#include <string.h>
-
 /* A name in double quotes may hold blanks, and a backslash escapes the next character. */
-static ew_status read_image_name(ew_word *name, ew_arena *scratch, const char **at)
+static ew_status read_image_name(ew_bytes *name, ew_arena *scratch, const char **at)
 {
     *at = ew_skip_blanks(*at);
     if (**at != '"') {
@@ -21,19 +19,16 @@ static ew_status read_image_name(ew_word *name, ew_arena *scratch, const char **
         text[length++] = *from;
     }
     *at = from + (*from == '"');
-    *name = (ew_word){text, length};
+    *name = (ew_bytes){text, length};
     return EW_OK;
 }
 
 static bool read_projection(ew_texmap *map, const char **at)
 {
-    ew_word method = ew_next_word(at);
-    if (ew_word_is(method, "CYLINDRICAL"))
-        map->method = EW_CYLINDRICAL;
-    else if (ew_word_is(method, "SPHERICAL"))
-        map->method = EW_SPHERICAL;
-    else if (!ew_word_is(method, "PLANAR"))
+    int method = ew_token_index(ew_next_word(at), "PLANAR|CYLINDRICAL|SPHERICAL", EW_EXACT_CASE);
+    if (method < 0)
         return false;
+    map->method = method;
     for (ew_vec3 *point = map->point; point < map->point + 3; point++)
         if (!ew_next_number(&point->x, at) || !ew_next_number(&point->y, at) ||
             !ew_next_number(&point->z, at))
@@ -50,18 +45,18 @@ static ew_status start_texmap(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
     if (now->texmap_depth++ >= EW_MAX_TEXMAP_NESTING)
-        return ew_parser_lose(parser, "textures nest deeper than the limit of %d",
+        return EW_PARSER_LOSE(parser, "textures nest deeper than the limit of %d",
                               EW_MAX_TEXMAP_NESTING);
     ew_texmap map = {.image = EW_NONE, .outer = now->section, .line = parser->line};
-    ew_word name = {0};
+    ew_bytes name = {0};
     if (read_projection(&map, &at))
         EW_TRY(read_image_name(&name, parser->scratch, &at));
-    if (name.length)
+    if (name.size)
         EW_TRY(ew_parser_name(&map.image, parser, name, true));
     else
-        EW_TRY(ew_parser_warn(parser, "this !TEXMAP line is not understood; no image is drawn"));
-    if (name.length && ew_word_is(ew_next_word(&at), "GLOSSMAP"))
-        EW_TRY(ew_parser_warn(parser, "the gloss map is ignored"));
+        EW_TRY(EW_PARSER_WARN(parser, "this !TEXMAP line is not understood; no image is drawn"));
+    if (name.size && ew_token_is(ew_next_word(&at), "GLOSSMAP"))
+        EW_TRY(EW_PARSER_WARN(parser, "the gloss map is ignored"));
     now->outer_sections[now->texmap_depth - 1] = now->section;
     now->section = (uint32_t)parser->texmaps.count * EW_SECTION_KINDS + EW_SECTION_PAINTED;
     EW_PUSH(parser->texmaps, parser->scratch, map);
@@ -79,16 +74,16 @@ void ew_parser_end_texmap(ew_parser *parser)
 ew_status ew_parse_texmap(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_word action = ew_next_word(&at);
-    if (ew_word_is(action, "START") || ew_word_is(action, "NEXT")) {
-        now->texmap_for_next = ew_word_is(action, "NEXT");
+    ew_bytes action = ew_next_word(&at);
+    if (ew_token_is(action, "START") || ew_token_is(action, "NEXT")) {
+        now->texmap_for_next = ew_token_is(action, "NEXT");
         return start_texmap(parser, at);
     }
-    if (ew_word_is(action, "END"))
+    if (ew_token_is(action, "END"))
         ew_parser_end_texmap(parser);
-    else if (ew_word_is(action, "FALLBACK") && now->section != EW_NONE)
+    else if (ew_token_is(action, "FALLBACK") && now->section != EW_NONE)
         now->section += EW_SECTION_FALLBACK - now->section % EW_SECTION_KINDS;
     else
-        return ew_parser_warn(parser, "this !TEXMAP line is out of place, and is ignored");
+        return EW_PARSER_WARN(parser, "this !TEXMAP line is out of place, and is ignored");
     return EW_OK;
 }

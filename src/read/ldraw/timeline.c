@@ -2,6 +2,7 @@
  * the last change, and going back to it costs only the difference. */
 #include "read/ldraw/timeline.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* An item is shown while it has neither of these. */
@@ -123,8 +124,7 @@ static ew_digest key_of(label_kind kind, ew_digest label)
 
 static const member *members_of(const replay *play, label_kind kind, ew_digest label)
 {
-    const ew_value *known = ew_map_find(&play->members, key_of(kind, label));
-    return known ? known->pointer : NULL;
+    return ew_map_get(&play->members, key_of(kind, label));
 }
 
 static ew_status add_members(replay *play, label_kind kind, ew_digest label, ew_range items)
@@ -132,8 +132,7 @@ static ew_status add_members(replay *play, label_kind kind, ew_digest label, ew_
     member *added;
     EW_NEW(added, play->scratch, 1);
     *added = (member){members_of(play, kind, label), items};
-    return ew_map_put(&play->members, play->scratch, key_of(kind, label),
-                      (ew_value){.pointer = added});
+    return ew_map_set(&play->members, play->scratch, key_of(kind, label), added);
 }
 
 static ew_status change_members(replay *play, label_kind kind, ew_digest label, uint8_t set,
@@ -348,6 +347,8 @@ static ew_status list_steps(replay *play)
 ew_status ew_timeline_replay(ew_block *block, ew_timeline *timeline, ew_arena *arena,
                              ew_arena *scratch)
 {
+    assert(timeline->events.count &&
+           timeline->events.items[timeline->events.count - 1].kind == EW_EVENT_STEP);
     for (size_t i = 0; i < timeline->events.count; i++)
         block->takes_away |= timeline->events.items[i].kind != EW_EVENT_STEP;
     replay play = {block, timeline, scratch, .written_step = 1};

@@ -4,64 +4,43 @@
 #include "scene/builder.h"
 
 #include <math.h>
-#include <string.h>
-
-ew_word ew_next_word(const char **at)
+ew_bytes ew_next_word(const char **at)
 {
     const char *start = ew_skip_blanks(*at);
     const char *end = start;
     while (!ew_is_blank(*end) && !ew_is_line_end(*end))
         end++;
     *at = end;
-    return (ew_word){start, (size_t)(end - start)};
+    return (ew_bytes){start, (size_t)(end - start)};
 }
 
-ew_word ew_rest_of_line(const char **at)
+ew_bytes ew_rest_of_line(const char **at)
 {
     const char *start = ew_skip_blanks(*at);
     size_t length = (size_t)(ew_find_line_end(start) - start);
     *at = start + length;
     while (length && ew_is_blank(start[length - 1]))
         length--;
-    return (ew_word){start, length};
-}
-
-bool ew_word_is(ew_word word, const char *text)
-{
-    return word.length == strlen(text) && !memcmp(word.start, text, word.length);
-}
-
-static char lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
-/* strncasecmp would follow the locale, and Turkish has another I. */
-bool ew_word_is_any_case(ew_word word, const char *text)
-{
-    for (size_t i = 0; i < word.length; i++)
-        if (lower(word.start[i]) != lower(text[i]))
-            return false;
-    return !text[word.length];
+    return (ew_bytes){start, length};
 }
 
 bool ew_next_number(float *value, const char **at)
 {
-    ew_word word = ew_next_word(at);
+    ew_bytes word = ew_next_word(at);
     double number;
-    if (!word.length || ew_number_parse(&number, word.start) != *at ||
+    if (!word.size || ew_number_parse(&number, word.data) != *at ||
         !(fabs(number) <= EW_MAX_COORDINATE))
         return false;
     *value = (float)number;
     return true;
 }
 
-bool ew_word_code(uint32_t *code, ew_word word)
+bool ew_word_code(uint32_t *code, ew_bytes word)
 {
-    bool is_hex = word.length > 2 && word.start[0] == '0' && lower(word.start[1]) == 'x';
+    bool is_hex = word.size > 2 && word.data[0] == '0' && ew_ascii_lower(word.data[1]) == 'x';
     uint64_t value = 0;
-    for (size_t i = is_hex ? 2 : 0; i < word.length; i++) {
-        char c = lower(word.start[i]);
+    for (size_t i = is_hex ? 2 : 0; i < word.size; i++) {
+        char c = ew_ascii_lower(word.data[i]);
         if (c >= '0' && c <= '9')
             value = value * (is_hex ? 16 : 10) + (uint64_t)(c - '0');
         else if (is_hex && c >= 'a' && c <= 'f')
@@ -72,5 +51,5 @@ bool ew_word_code(uint32_t *code, ew_word word)
             return false;
     }
     *code = (uint32_t)value;
-    return word.length > 0;
+    return word.size > 0;
 }
