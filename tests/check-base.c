@@ -68,6 +68,24 @@ START_TEST(tokens_match_whole_and_fold_only_letters)
 }
 END_TEST
 
+START_TEST(unsigned_tokens_agree_with_printf)
+{
+    uint32_t value;
+    for (uint64_t number = 0; number < EW_NONE; number = 3 * number + 1) {
+        const char *texts[] = {ew_arena_printf(&arena, "%u", (unsigned)number),
+                               ew_arena_printf(&arena, "%x", (unsigned)number),
+                               ew_arena_printf(&arena, "%08X", (unsigned)number)};
+        for (size_t i = 0; i < EW_COUNT(texts); i++)
+            ck_assert(ew_token_unsigned(&value, ew_token_of(texts[i]), i ? 16 : 10) &&
+                      value == number);
+    }
+    static const char *const bad[] = {"", "-1", "1g", ":", "@", "`", "\xE9", "FFFFFFFF"};
+    for (size_t i = 0; i < EW_COUNT(bad); i++)
+        ck_assert(!ew_token_unsigned(&value, ew_token_of(bad[i]), 16));
+    ck_assert(!ew_token_unsigned(&value, ew_token_of("1a"), 10));
+}
+END_TEST
+
 START_TEST(interning_numbers_keys_as_a_linear_search_does)
 {
     uint64_t seed = 7;
@@ -109,6 +127,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, base64_skips_blanks_and_refuses_damage);
     tcase_add_loop_test(tests, base64_undoes_the_base64_program, 0, 3);
     tcase_add_test(tests, tokens_match_whole_and_fold_only_letters);
+    tcase_add_test(tests, unsigned_tokens_agree_with_printf);
     tcase_add_test(tests, interning_numbers_keys_as_a_linear_search_does);
     tcase_add_test(tests, a_joined_path_lies_under_its_folder);
     Suite *suite = suite_create("base");

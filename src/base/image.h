@@ -7,10 +7,7 @@
 #define EW_MAX_TEXTURE_SIDE 8192
 #define EW_MAX_TEXTURE_PIXELS ((size_t)1 << 28) /* of all the textures of a model */
 
-typedef struct {
-    ew_rgba *pixels; /* rows from the top */
-    uint32_t width, height;
-} ew_bitmap;
+typedef ew_image ew_bitmap;
 
 /* Adds the image's pixels to `total`, and refuses to decode it if that passes the limit. The name
  * is for messages. */

@@ -74,4 +74,19 @@ static inline bool ew_token_in_nocase(ew_bytes token, const char *list)
     return ew_token_index(token, list, EW_ANY_CASE) >= 0;
 }
 
+/* False unless the token is all digits of the base, which is 10 or 16, and is below EW_NONE. */
+static inline bool ew_token_unsigned(uint32_t *value, ew_bytes token, unsigned base)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < token.size; i++) {
+        char c = ew_ascii_lower(token.data[i]);
+        unsigned digit = c >= '0' && c <= '9' ? c - '0' : c >= 'a' ? c - 'a' + 10 : 16;
+        number = number * base + digit;
+        if (digit >= base || number >= EW_NONE)
+            return false;
+    }
+    *value = (uint32_t)number;
+    return token.size > 0;
+}
+
 #endif

@@ -1,8 +1,7 @@
-/* Finds the models that an input stands for, without reading them. */
+/* Expands files, folders, zips, caches and part names into a list of models, but reads none. */
 #include "load/loader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -40,7 +39,7 @@ static bool is_source_name(const char *name)
 static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
 {
     EW_TRY(ew_check_reserved(&options->reserved, NULL));
-    ew_arena *arena = &inputs->tree.arena;
+    ew_arena *arena = &inputs->dirs.arena;
     const char **globs;
     EW_NEW(globs, arena, options->select_count);
     for (size_t i = 0; i < options->select_count; i++)
@@ -69,7 +68,7 @@ ew_status ew_inputs_new(ew_inputs **result, ew_loader *loader, const ew_input_op
 void ew_inputs_free(ew_inputs *inputs)
 {
     if (inputs)
-        ew_tree_free(&inputs->tree);
+        ew_dir_index_free(&inputs->dirs);
     free(inputs);
 }
 
@@ -83,7 +82,7 @@ ew_input ew_inputs_get(const ew_inputs *inputs, size_t index)
     return inputs->items.items[index].about;
 }
 
-/* A name also matches as it is typed, and without its extension. */
+/* A glob also matches literally, and one with no wildcards may leave out the extension. */
 static bool matches(const char *name, const char *glob)
 {
     size_t plain = strcspn(glob, "*?[\\");
@@ -108,64 +107,61 @@ bool ew_inputs_matched(const ew_inputs *inputs, size_t glob)
     return inputs->matched[glob];
 }
 
-static ew_status add_item(ew_inputs *inputs, ew_item item)
+static ew_status add_item(ew_inputs *inputs, ew_input_item item)
 {
     if (is_selected(inputs, item.about.name))
-        EW_PUSH(inputs->items, &inputs->tree.arena, item);
+        EW_PUSH(inputs->items, &inputs->dirs.arena, item);
     return EW_OK;
 }
 
 /* The search of a folder or a zip. A zeroed one stands for none. */
 typedef struct {
     const ew_archive *archive;
-    ew_entry *top;
+    ew_dir_entry *top;
     bool wants_caches;
     size_t found;
 } scan;
 
-static ew_status add_file(ew_inputs *inputs, ew_entry *file, const scan *scan, const char *below)
+static ew_status add_file(ew_inputs *inputs, ew_dir_entry *file, const scan *scan,
+                          const char *below)
 {
-    return add_item(inputs,
-                    (ew_item){{file->name, file->path, ew_entry_disk_path(file), false, below},
-                              {file},
-                              scan->archive,
-                              scan->top});
+    ew_input about = {file->name, file->path, ew_entry_disk_path(file), false, below};
+    return add_item(inputs, (ew_input_item){about, {file}, scan->archive, scan->top});
 }
 
-static ew_status add_baked(ew_inputs *inputs, const ew_holding *holding, const char *file,
+static ew_status add_baked(ew_inputs *inputs, const ew_located_file *located, const char *file,
                            const char *below)
 {
-    const char *full_name = ew_cache_name(holding->cache, holding->cache_index);
+    const char *full_name = ew_cache_name(located->cache, located->cache_index);
     const char *name = ew_base_name(full_name);
     if (!is_selected(inputs, name) && !(name != full_name && is_selected(inputs, full_name)))
         return EW_OK;
-    ew_item item = {{name, NULL, file, true, below}, *holding};
+    ew_input_item item = {{name, NULL, file, true, below}, *located};
     EW_ALLOCATED(item.about.path,
-                 ew_arena_printf(&inputs->tree.arena, "%s/%s", holding->cache_path, full_name));
-    if (name - full_name > 1)
-        EW_ALLOCATED(item.about.folder,
-                     ew_path_join(&inputs->tree.arena, below,
-                                  (ew_bytes){full_name, (size_t)(name - full_name) - 1}));
-    EW_PUSH(inputs->items, &inputs->tree.arena, item);
+                 ew_arena_printf(&inputs->dirs.arena, "%s/%s", located->cache_path, full_name));
+    ew_bytes folder = {full_name, name == full_name ? 0 : (size_t)(name - full_name) - 1};
+    if (folder.size)
+        EW_ALLOCATED(item.about.folder, ew_path_join(&inputs->dirs.arena, below, folder));
+    EW_PUSH(inputs->items, &inputs->dirs.arena, item);
     return EW_OK;
 }
 
 static ew_status add_cache(ew_inputs *inputs, const ew_archive *archive, const char *below)
 {
     const ew_store *store = &archive->store;
-    EW_PUSH(inputs->caches, &inputs->tree.arena, archive->cache);
+    EW_PUSH(inputs->caches, &inputs->dirs.arena, archive->cache);
     for (size_t i = 0; i < ew_cache_count(archive->cache); i++)
-        EW_TRY(add_baked(inputs, &(ew_holding){NULL, archive->cache, i, store->path},
+        EW_TRY(add_baked(inputs, &(ew_located_file){NULL, archive->cache, i, store->path},
                          store->data ? NULL : store->path, below));
     return EW_OK;
 }
 
-static bool is_hidden(const ew_entry *entry)
+static bool is_hidden(const ew_dir_entry *entry)
 {
     return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
 }
 
-static bool is_wanted(const ew_inputs *inputs, const ew_entry *file, const scan *scan)
+static bool is_wanted(const ew_inputs *inputs, const ew_dir_entry *file, const scan *scan)
 {
     const ew_input_options *options = &inputs->options;
     if (scan->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
@@ -174,7 +170,7 @@ static bool is_wanted(const ew_inputs *inputs, const ew_entry *file, const scan 
     return file->zip || !options->leaves_out || !options->leaves_out(options->context, file->path);
 }
 
-static ew_status add_found(ew_inputs *inputs, ew_entry *file, scan *scan, const char *below,
+static ew_status add_found(ew_inputs *inputs, ew_dir_entry *file, scan *scan, const char *below,
                            ew_error *error)
 {
     scan->found++;
@@ -187,14 +183,14 @@ static ew_status add_found(ew_inputs *inputs, ew_entry *file, scan *scan, const 
                : EW_FAIL_AT(error, EW_BAD_INPUT, file->path, 0, "is not an Edgewise cache");
 }
 
-static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, const char *below,
+static ew_status scan_folder(ew_inputs *inputs, ew_dir_entry *folder, scan *scan, const char *below,
                              ew_error *error)
 {
-    EW_TRY(ew_folder_list(folder));
+    EW_TRY(ew_dir_list(folder));
     if (!folder->is_listed)
         return EW_FAIL_ERRNO(error, folder->path, "list");
     for (size_t i = 0; i < folder->children.count; i++) {
-        ew_entry *entry = folder->children.items[i];
+        ew_dir_entry *entry = folder->children.items[i];
         if (is_hidden(entry))
             continue;
         if (!entry->is_folder && is_wanted(inputs, entry, scan))
@@ -202,14 +198,14 @@ static ew_status scan_folder(ew_inputs *inputs, ew_entry *folder, scan *scan, co
         if (!entry->is_folder || !inputs->options.recursive || entry->is_link)
             continue;
         const char *deeper;
-        EW_ALLOCATED(deeper, ew_path_join(&inputs->tree.arena, below, ew_token_of(entry->name)));
+        EW_ALLOCATED(deeper, ew_path_join(&inputs->dirs.arena, below, ew_token_of(entry->name)));
         EW_TRY(scan_folder(inputs, entry, scan, deeper, error));
     }
     return EW_OK;
 }
 
 /* Caches count only where there are no sources, since they are often made from those. */
-static ew_status add_folder(ew_inputs *inputs, ew_entry *folder, const ew_archive *archive,
+static ew_status add_folder(ew_inputs *inputs, ew_dir_entry *folder, const ew_archive *archive,
                             ew_error *error)
 {
     scan scan = {archive, archive ? archive->zip : folder};
@@ -224,11 +220,11 @@ static ew_status add_folder(ew_inputs *inputs, ew_entry *folder, const ew_archiv
 }
 
 /* A zip of a folder stands for that folder. */
-static ew_entry *unwrap(ew_entry *folder)
+static ew_dir_entry *unwrap(ew_dir_entry *folder)
 {
-    ew_entry *only = NULL;
+    ew_dir_entry *only = NULL;
     for (size_t i = 0; i < folder->children.count; i++) {
-        ew_entry *entry = folder->children.items[i];
+        ew_dir_entry *entry = folder->children.items[i];
         if (is_hidden(entry))
             continue;
         if (only || !entry->is_folder)
@@ -238,7 +234,7 @@ static ew_entry *unwrap(ew_entry *folder)
     return only ? unwrap(only) : folder;
 }
 
-static bool holds_models(const ew_entry *folder)
+static bool holds_models(const ew_dir_entry *folder)
 {
     for (size_t i = 0; i < folder->children.count; i++) {
         const char *name = folder->children.items[i]->name;
@@ -253,15 +249,15 @@ static bool holds_models(const ew_entry *folder)
 static ew_status add_zip(ew_inputs *inputs, ew_archive *archive, ew_error *error)
 {
     ew_loader *loader = inputs->loader;
-    ew_entry *folder = unwrap(archive->zip);
-    ew_entry *root = folder->parent && !strcasecmp(folder->name, "parts") ? folder->parent : folder;
-    ew_entry *parts;
-    EW_TRY(ew_library_parts(&parts, root));
+    ew_dir_entry *folder = unwrap(archive->zip);
+    bool is_parts = folder->parent && !strcasecmp(folder->name, "parts");
+    ew_dir_entry *root = is_parts ? folder->parent : folder, *library_root = root, *parts;
+    EW_TRY(ew_library_find_root(&library_root, &parts));
     if (parts && !archive->library) {
         EW_TRY(ew_loader_open_library(loader, error));
         ew_library library = loader->library;
         EW_TRY(ew_library_add_folder(&library, root, loader->options.prefer_unofficial, error));
-        EW_NEW_COPY(archive->library, &loader->tree.arena, &library, 1);
+        EW_NEW_COPY(archive->library, &loader->dirs.arena, &library, 1);
     }
     return add_folder(inputs, parts && !holds_models(root) ? parts : folder, archive, error);
 }
@@ -273,38 +269,33 @@ static ew_status add_archive(ew_inputs *inputs, ew_archive *archive, ew_error *e
     if (archive->zip)
         return add_zip(inputs, archive, error);
     const char *path = archive->store.path;
-    return add_item(inputs, (ew_item){{ew_base_name(path), path, .folder = ""}, {0}, archive});
+    return add_item(inputs,
+                    (ew_input_item){{ew_base_name(path), path, .folder = ""}, {0}, archive});
 }
 
-static ew_status add_stream(ew_inputs *inputs, int descriptor, const char *path, ew_error *error)
+/* Standard input, or a named pipe. */
+static ew_status add_stream(ew_inputs *inputs, const char *path, bool is_stdin, ew_error *error)
 {
+    ew_arena *arena = &inputs->loader->dirs.arena;
+    ew_bytes bytes;
+    EW_TRY(is_stdin ? ew_read_all(&bytes, arena, STDIN_FILENO, path, error)
+                    : ew_file_read(&bytes, arena, path, error));
     ew_archive *archive;
-    EW_TRY(
-        ew_archive_read(&archive, inputs->loader, descriptor, path, !is_source_name(path), error));
+    EW_TRY(ew_archive_of(&archive, inputs->loader, bytes, path, !is_source_name(path), error));
     return add_archive(inputs, archive, error);
-}
-
-static ew_status add_pipe(ew_inputs *inputs, const char *path, ew_error *error)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return EW_FAIL_ERRNO(error, path, "open");
-    ew_status status = add_stream(inputs, descriptor, path, error);
-    close(descriptor);
-    return status;
 }
 
 static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
 {
     EW_TRY(ew_loader_open_library(inputs->loader, error));
     const char *text;
-    EW_ALLOCATED(text, ew_arena_printf(&inputs->tree.arena, "%s%s", input,
+    EW_ALLOCATED(text, ew_arena_printf(&inputs->dirs.arena, "%s%s", input,
                                        is_source_name(input) ? "" : ".dat"));
     ew_name name;
-    EW_TRY(ew_name_make(&name, &inputs->tree.arena, ew_token_of(text)));
-    ew_layer *layers = inputs->loader->library.layers;
-    for (ew_layer *layer = layers; layer; layer = layer->next) {
-        const ew_holding *part;
+    EW_TRY(ew_name_make(&name, &inputs->dirs.arena, ew_token_of(text)));
+    ew_search_layer *layers = inputs->loader->library.layers;
+    for (ew_search_layer *layer = layers; layer; layer = layer->next) {
+        const ew_located_file *part;
         EW_TRY(ew_layer_find(&part, layer, &name));
         if (part && part->cache)
             return add_baked(inputs, part, part->cache_path, "");
@@ -318,26 +309,26 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
 ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
 {
     if (!strcmp(input, "-"))
-        return add_stream(inputs, STDIN_FILENO, inputs->options.stdin_name, error);
+        return add_stream(inputs, inputs->options.stdin_name, true, error);
     struct stat info;
     if (stat(input, &info)) {
         bool may_be_part = *input && !strchr(input + strspn(input, "s48/"), '/');
         return errno == ENOENT && may_be_part ? add_part(inputs, input, error)
                                               : EW_FAIL_ERRNO(error, input, "open");
     }
-    ew_entry *entry;
+    ew_dir_entry *entry;
     if (S_ISDIR(info.st_mode)) {
-        EW_TRY(ew_tree_folder(&entry, &inputs->tree, input));
+        EW_TRY(ew_dir_add_folder(&entry, &inputs->dirs, input));
         return add_folder(inputs, entry, NULL, error);
     }
     if (!S_ISREG(info.st_mode))
-        return add_pipe(inputs, input, error);
+        return add_stream(inputs, input, false, error);
     ew_archive *archive = NULL;
     if (!is_source_name(input))
         EW_TRY(ew_archive_open(&archive, inputs->loader, input, error));
     if (archive)
         return add_archive(inputs, archive, error);
-    EW_TRY(ew_tree_file(&entry, &inputs->tree, input));
+    EW_TRY(ew_dir_add_file(&entry, &inputs->dirs, input));
     return add_file(inputs, entry, &(scan){0}, "");
 }
 

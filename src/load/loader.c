@@ -1,4 +1,4 @@
-/* The loader's libraries and archives. */
+/* The loader: opens each cache and zip once, and sets up the LDraw search path. */
 #include "load/loader.h"
 
 #include "scene/color.h"
@@ -10,12 +10,12 @@
 /* A folder may hold thousands of caches. Those after so many keep no descriptor. */
 #define MOST_OPEN_ARCHIVES 64
 
-static ew_status new_archive(ew_archive **archive, ew_loader *loader, const char *path)
+static ew_status new_archive(ew_archive **archive, ew_loader *loader, ew_bytes bytes,
+                             const char *path)
 {
-    ew_arena *arena = &loader->tree.arena;
+    ew_arena *arena = &loader->dirs.arena;
     EW_ALLOCATED(path, ew_arena_string(arena, path, strlen(path)));
-    EW_NEW(*archive, arena, 1);
-    **archive = (ew_archive){ew_store_of((ew_bytes){0}, path)};
+    EW_NEW_COPY(*archive, arena, &(ew_archive){ew_store_of(bytes, path)}, 1);
     EW_PUSH(loader->archives, arena, *archive);
     return EW_OK;
 }
@@ -30,7 +30,7 @@ static ew_status open_contents(ew_archive *archive, ew_loader *loader, bool may_
     if (ew_cache_recognise(start) || !strcasecmp(ew_extension(store->path), ".ewc"))
         return ew_cache_open(&archive->cache, *store, error);
     if ((may_be_zip && ew_zip_recognise(start)) || !strcasecmp(ew_extension(store->path), ".zip"))
-        return ew_tree_zip(&archive->zip, &loader->tree, *store, error);
+        return ew_dir_add_zip(&archive->zip, &loader->dirs, *store, error);
     return EW_OK;
 }
 
@@ -47,7 +47,7 @@ ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *pa
     if (known)
         return EW_OK;
     ew_archive *archive;
-    EW_TRY(new_archive(&archive, loader, path));
+    EW_TRY(new_archive(&archive, loader, (ew_bytes){0}, path));
     EW_TRY(ew_store_open(&archive->store, archive->store.path, error));
     if (loader->archives.count > MOST_OPEN_ARCHIVES)
         ew_store_close(&archive->store);
@@ -56,16 +56,13 @@ ew_status ew_archive_open(ew_archive **result, ew_loader *loader, const char *pa
         *result = archive;
     else
         ew_store_close(&archive->store);
-    return ew_map_set(&loader->archives_by_identity, &loader->tree.arena, key, *result);
+    return ew_map_set(&loader->archives_by_identity, &loader->dirs.arena, key, *result);
 }
 
-ew_status ew_archive_read(ew_archive **archive, ew_loader *loader, int descriptor, const char *path,
-                          bool may_be_zip, ew_error *error)
+ew_status ew_archive_of(ew_archive **archive, ew_loader *loader, ew_bytes bytes, const char *path,
+                        bool may_be_zip, ew_error *error)
 {
-    EW_TRY(new_archive(archive, loader, path));
-    ew_bytes bytes;
-    EW_TRY(ew_read_all(&bytes, &loader->tree.arena, descriptor, path, error));
-    (*archive)->store = ew_store_of(bytes, (*archive)->store.path);
+    EW_TRY(new_archive(archive, loader, bytes, path));
     return open_contents(*archive, loader, may_be_zip, error);
 }
 
@@ -75,13 +72,13 @@ static ew_status add_library(ew_loader *loader, const char *path, ew_error *erro
     if (stat(path, &info))
         return EW_FAIL_ERRNO(error, path, "open this library");
     ew_archive *archive = NULL;
-    ew_entry *root = NULL;
+    ew_dir_entry *root = NULL;
     if (S_ISDIR(info.st_mode))
-        EW_TRY(ew_tree_folder(&root, &loader->tree, path));
+        EW_TRY(ew_dir_add_folder(&root, &loader->dirs, path));
     else if (S_ISREG(info.st_mode))
         EW_TRY(ew_archive_open(&archive, loader, path, error));
     if (archive && archive->cache)
-        return ew_library_add_cache(&loader->library, &loader->tree.arena, archive->cache,
+        return ew_library_add_cache(&loader->library, &loader->dirs.arena, archive->cache,
                                     archive->store.path, error);
     if (!root && !archive)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "a library is a folder, a zip or a cache");
@@ -101,11 +98,10 @@ static ew_status add_default_library(ew_loader *loader, ew_error *error)
     for (size_t i = 0; i < EW_COUNT(usual); i++) {
         const char *path = usual[i];
         if (*path == '~' && home)
-            EW_ALLOCATED(path, ew_arena_printf(&loader->tree.arena, "%s%s", home, path + 1));
-        ew_entry *root;
-        ew_entry *parts;
-        EW_TRY(ew_tree_folder(&root, &loader->tree, path));
-        EW_TRY(ew_library_parts(&parts, root));
+            EW_ALLOCATED(path, ew_arena_printf(&loader->dirs.arena, "%s%s", home, path + 1));
+        ew_dir_entry *root, *parts;
+        EW_TRY(ew_dir_add_folder(&root, &loader->dirs, path));
+        EW_TRY(ew_library_find_root(&root, &parts));
         if (parts)
             return add_library(loader, path, error);
     }
@@ -132,7 +128,7 @@ static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *
         return EW_FAIL_ERRNO(error, path, "open this folder of assets");
     if (!S_ISDIR(info.st_mode))
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, path, 0, "the root of assets must be a folder");
-    return ew_tree_folder(&loader->asset_root, &loader->tree, path);
+    return ew_dir_add_folder(&loader->asset_root, &loader->dirs, path);
 }
 
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
@@ -146,7 +142,7 @@ ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_e
     ew_loader *loader;
     EW_ALLOCATED(loader, calloc(1, sizeof *loader));
     loader->options = *options;
-    loader->memory.tree = &loader->tree;
+    loader->parsed_files.dirs = &loader->dirs;
     ew_status status = options->library_count ? ew_loader_open_library(loader, error) : EW_OK;
     if (status == EW_OK && options->asset_root)
         status = open_asset_root(loader, options->asset_root, error);
@@ -166,8 +162,8 @@ void ew_loader_free(ew_loader *loader)
         ew_cache_free(archive->cache);
         ew_store_close(&archive->store);
     }
-    ew_ldraw_memory_free(&loader->memory);
+    ew_parse_cache_free(&loader->parsed_files);
     ew_arena_free(&loader->scratch);
-    ew_tree_free(&loader->tree);
+    ew_dir_index_free(&loader->dirs);
     free(loader);
 }

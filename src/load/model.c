@@ -2,7 +2,8 @@
 #include "load/loader.h"
 #include "scene/origin.h"
 
-/* The first look at a small model far out may be too coarse to place its origin. */
+/* A model far from 0,0,0 is read again about a nearer origin. If it is small, the floats of the
+ * first reading may be too coarse to place that well. */
 #define MOST_READINGS 3
 
 #define DEFAULT_CREASE_DEGREES 30
@@ -11,12 +12,12 @@
 #define KEPT_SCRATCH_BYTES ((size_t)32 << 20)
 
 /* BrickLink Studio's files are zips that hold model.ldr, and perhaps a library of their own. */
-static ew_status read_studio(ew_source *source, ew_ldraw_source from, ew_tree *tree)
+static ew_status read_studio(ew_source *source, ew_ldraw_input from, ew_dir_index *dirs)
 {
-    ew_entry *root, *model, *custom;
-    EW_TRY(ew_tree_zip(&root, tree, ew_store_of(source->bytes, source->path), source->error));
-    EW_TRY(ew_folder_find_within(&model, root, root, "model.ldr"));
-    EW_TRY(ew_folder_find(&custom, root, root, "CustomParts", EW_ANY_CASE));
+    ew_dir_entry *root, *model, *custom;
+    EW_TRY(ew_dir_add_zip(&root, dirs, ew_store_of(source->bytes, source->path), source->error));
+    EW_TRY(ew_dir_find_within(&model, root, root, "model.ldr"));
+    EW_TRY(ew_dir_find(&custom, root, root, "CustomParts", EW_ANY_CASE));
     if (!model)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "holds no model.ldr");
     EW_TRY(ew_entry_read(&source->bytes, source->scratch, model, source->error));
@@ -31,28 +32,28 @@ static ew_status read_studio(ew_source *source, ew_ldraw_source from, ew_tree *t
     return EW_OK;
 }
 
-static ew_status read_with_library(ew_source *source, ew_loader *loader, const ew_item *item)
+static ew_status read_with_library(ew_source *source, ew_loader *loader, const ew_input_item *item)
 {
-    ew_ldraw_source from = {{item->holding.file, .label = source->name},
-                            item->archive ? item->archive->library : NULL,
-                            &loader->memory};
+    ew_ldraw_input from = {{item->located.file, .label = source->name},
+                           item->archive ? item->archive->library : NULL,
+                           &loader->parsed_files};
     if (!from.library) {
         EW_TRY(ew_loader_open_library(loader, source->error));
         from.library = &loader->library;
     }
     if (ew_zip_recognise(source->bytes)) {
-        ew_tree tree = {0};
-        ew_status status = read_studio(source, from, &tree);
-        ew_tree_free(&tree);
+        ew_dir_index dirs = {0};
+        ew_status status = read_studio(source, from, &dirs);
+        ew_dir_index_free(&dirs);
         return status;
     }
-    if (from.holding.file)
-        EW_TRY(ew_library_place(&from.holding, from.library, source->scratch));
+    if (from.located.file)
+        EW_TRY(ew_library_classify(&from.located, from.library, source->scratch));
     return ew_read_ldraw(source, &from);
 }
 
 /* Fills in the source from the item, and reads its bytes. */
-static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_item *item)
+static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_input_item *item)
 {
     ew_loader *loader = inputs->loader;
     float crease_degrees = loader->options.crease_degrees;
@@ -61,10 +62,10 @@ static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_item
     source->name = item->about.name;
     source->path = item->about.path;
     source->asset_root = loader->asset_root;
-    ew_entry *file = item->holding.file;
+    ew_dir_entry *file = item->located.file;
     if (item->archive && !file) {
         source->bytes = (ew_bytes){item->archive->store.data, item->archive->store.size};
-        EW_TRY(ew_tree_folder(&source->folder, &inputs->tree, "."));
+        EW_TRY(ew_dir_add_folder(&source->folder, &inputs->dirs, "."));
     } else {
         source->folder = file->parent;
         ew_entry_report(file, source->listener);
@@ -85,12 +86,12 @@ static ew_digest fingerprint_options(const ew_source *source, const ew_load_opti
 static void trim_scratch(ew_loader *loader)
 {
     ew_arena_trim(&loader->scratch, KEPT_SCRATCH_BYTES);
-    ew_arena_trim(&loader->memory.parsing, KEPT_SCRATCH_BYTES);
-    ew_arena_trim(&loader->memory.baking, KEPT_SCRATCH_BYTES);
+    ew_arena_trim(&loader->parsed_files.parsing, KEPT_SCRATCH_BYTES);
+    ew_arena_trim(&loader->parsed_files.baking, KEPT_SCRATCH_BYTES);
 }
 
 /* Reads the item once, into a new model with that origin. */
-static ew_status read_model(ew_source source, ew_inputs *inputs, const ew_item *item,
+static ew_status read_model(ew_source source, ew_inputs *inputs, const ew_input_item *item,
                             ew_double3 origin, bool may_stop)
 {
     ew_builder *builder = source.builder;
@@ -120,7 +121,7 @@ static bool needs_better_origin(ew_builder *builder)
             d3_length(builder->shift) > builder->least_shift);
 }
 
-static ew_status build(ew_source source, ew_inputs *inputs, const ew_item *item)
+static ew_status build(ew_source source, ew_inputs *inputs, const ew_input_item *item)
 {
     ew_builder *builder = source.builder;
     ew_double3 origin = {0};
@@ -147,21 +148,21 @@ static void override_frame(ew_model *model, const ew_load_options *options)
 }
 
 /* Also tells the listener of the cache that holds it, if any. */
-static ew_status find_item(const ew_item **result, const ew_inputs *inputs, size_t index,
+static ew_status find_item(const ew_input_item **result, const ew_inputs *inputs, size_t index,
                            const ew_file_listener *listener, ew_error *error)
 {
     if (index >= inputs->items.count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such input");
-    const ew_item *item = *result = &inputs->items.items[index];
-    if (item->holding.cache && item->about.file && listener)
+    const ew_input_item *item = *result = &inputs->items.items[index];
+    if (item->located.cache && item->about.file && listener)
         listener->found(listener->context, item->about.file);
     return EW_OK;
 }
 
-static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_item *item,
+static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_input_item *item,
                             ew_error *error)
 {
-    EW_TRY(ew_cache_load(model, item->holding.cache, item->holding.cache_index, error));
+    EW_TRY(ew_cache_load(model, item->located.cache, item->located.cache_index, error));
     float wanted = loader->options.crease_degrees;
     if (wanted > 0 && wanted != (*model)->crease_degrees)
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, item->about.path, 0,
@@ -173,10 +174,10 @@ static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_
 ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
                          const ew_file_listener *listener, ew_error *error)
 {
-    const ew_item *item;
+    const ew_input_item *item;
     EW_TRY(find_item(&item, inputs, index, listener, error));
     ew_builder builder = {0};
-    ew_status status = item->holding.cache
+    ew_status status = item->located.cache
                            ? load_baked(&builder.model, inputs->loader, item, error)
                            : build((ew_source){&builder, error, listener}, inputs, item);
     trim_scratch(inputs->loader);
@@ -192,10 +193,10 @@ ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
 ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
                                 const ew_file_listener *listener, ew_error *error)
 {
-    const ew_item *item;
+    const ew_input_item *item;
     EW_TRY(find_item(&item, inputs, index, listener, error));
-    if (item->holding.cache) {
-        *fingerprint = ew_cache_digest(item->holding.cache, item->holding.cache_index);
+    if (item->located.cache) {
+        *fingerprint = ew_cache_digest(item->located.cache, item->located.cache_index);
         return EW_OK;
     }
     ew_builder builder = {0};

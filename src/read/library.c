@@ -1,61 +1,46 @@
+/* Builds the search path and its palette, and looks names up in it, with each answer memoised. */
 #include "read/library.h"
 
 #include <stdlib.h>
 
-static ew_status find_folder(ew_entry **folder, ew_entry *parent, const char *name)
+static ew_status find_folder(ew_dir_entry **folder, ew_dir_entry *parent, const char *name)
 {
-    EW_TRY(ew_folder_find(folder, parent, parent, name, EW_ANY_CASE));
+    EW_TRY(ew_dir_find(folder, parent, parent, name, EW_ANY_CASE));
     if (*folder && !(*folder)->is_folder)
         *folder = NULL;
     return EW_OK;
 }
 
-static ew_status find_true_root(ew_entry **root)
+ew_status ew_library_find_root(ew_dir_entry **root, ew_dir_entry **parts)
 {
-    ew_entry *parts;
-    ew_entry *inner = NULL;
-    EW_TRY(find_folder(&parts, *root, "parts"));
-    if (!parts)
+    ew_dir_entry *inner = NULL;
+    EW_TRY(find_folder(parts, *root, "parts"));
+    if (!*parts)
         EW_TRY(find_folder(&inner, *root, "ldraw"));
-    *root = inner ? inner : *root;
-    return EW_OK;
+    if (!inner)
+        return EW_OK;
+    *root = inner;
+    return find_folder(parts, inner, "parts");
 }
 
-ew_status ew_library_parts(ew_entry **parts, ew_entry *root)
+static ew_status add_layer(ew_library *library, ew_dir_entry *root, bool unofficial)
 {
-    EW_TRY(find_true_root(&root));
-    return find_folder(parts, root, "parts");
-}
-
-static ew_status push_layer(ew_library *library, ew_arena *arena)
-{
-    ew_layer *layer;
-    EW_NEW(layer, arena, 1);
-    *layer = (ew_layer){.next = library->layers, .arena = arena};
-    library->layers = layer;
-    return EW_OK;
-}
-
-static ew_status add_shelves(ew_library *library, ew_entry *root, bool unofficial)
-{
-    static const ew_shelf shelves[2][4] = {
-        {{NULL, "p/", EW_ROLE_PRIMITIVE},
-         {NULL, "parts/", EW_ROLE_PART},
+    static const ew_search_dir search_dirs[2][4] = {
+        {{NULL, "p/", EW_LDRAW_PRIMITIVE},
+         {NULL, "parts/", EW_LDRAW_PART},
          {NULL, "models/"},
          {NULL, ""}},
-        {{NULL, "unofficial/p/", EW_ROLE_PRIMITIVE}, {NULL, "unofficial/parts/", EW_ROLE_PART}},
+        {{NULL, "unofficial/p/", EW_LDRAW_PRIMITIVE}, {NULL, "unofficial/parts/", EW_LDRAW_PART}},
     };
-    EW_TRY(push_layer(library, &root->tree->arena));
-    ew_layer *layer = library->layers;
-    layer->root = root;
-    for (size_t i = 0; i < EW_COUNT(*shelves) && shelves[unofficial][i].label; i++) {
-        ew_shelf shelf = shelves[unofficial][i];
-        EW_TRY(find_folder(&shelf.folder, root, shelf.label));
-        if (shelf.folder)
-            layer->shelves[layer->shelf_count++] = shelf;
+    ew_search_layer layer = {library->layers, &root->dirs->arena, root};
+    for (size_t i = 0; i < EW_COUNT(*search_dirs) && search_dirs[unofficial][i].label; i++) {
+        ew_search_dir dir = search_dirs[unofficial][i];
+        EW_TRY(find_folder(&dir.folder, root, dir.label));
+        if (dir.folder)
+            layer.dirs[layer.dir_count++] = dir;
     }
-    if (!layer->shelf_count)
-        library->layers = layer->next;
+    if (layer.dir_count)
+        EW_NEW_COPY(library->layers, layer.arena, &layer, 1);
     return EW_OK;
 }
 
@@ -66,7 +51,7 @@ static int compare_codes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void set_palette(ew_library *library, ew_palette palette, const ew_entry *file)
+static void set_palette(ew_library *library, ew_palette palette, const ew_dir_entry *file)
 {
     library->palette = palette;
     library->palette_digest = ew_digest_of(palette.colors, palette.count * sizeof *palette.colors);
@@ -74,16 +59,17 @@ static void set_palette(ew_library *library, ew_palette palette, const ew_entry 
 }
 
 /* Codes that the file does not define keep the colours that they had. */
-static ew_status take_definitions(ew_library *library, const ew_entry *file, const ew_block *block)
+static ew_status take_definitions(ew_library *library, const ew_dir_entry *file,
+                                  const ew_block *block)
 {
     uint32_t defined = block->definition_count;
     ew_named_color *colors;
-    EW_NEW(colors, &file->tree->arena, (size_t)defined + library->palette.count);
+    EW_NEW(colors, &file->dirs->arena, (size_t)defined + library->palette.count);
     uint32_t count = 0;
-    for (const ew_definition *own = block->definitions; own < block->definitions + defined; own++) {
+    for (const ew_color_def *own = block->definitions; own < block->definitions + defined; own++) {
         if (ew_block_definition(block, defined, own->named.color.code) != own)
             continue;
-        const ew_definition *edge = ew_block_definition(block, defined, own->edge_code);
+        const ew_color_def *edge = ew_block_definition(block, defined, own->edge_code);
         colors[count] = own->named;
         colors[count++].color.edge = edge ? edge->named.color.face : own->named.color.edge;
     }
@@ -95,7 +81,7 @@ static ew_status take_definitions(ew_library *library, const ew_entry *file, con
     return EW_OK;
 }
 
-static ew_status read_palette(ew_library *library, const ew_entry *file, ew_arena *scratch,
+static ew_status read_palette(ew_library *library, const ew_dir_entry *file, ew_arena *scratch,
                               ew_error *error)
 {
     ew_ldraw_text text = {.path = file->path};
@@ -105,14 +91,14 @@ static ew_status read_palette(ew_library *library, const ew_entry *file, ew_aren
     return take_definitions(library, file, document->model);
 }
 
-ew_status ew_library_add_folder(ew_library *library, ew_entry *root, bool prefer_unofficial,
+ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool prefer_unofficial,
                                 ew_error *error)
 {
-    EW_TRY(find_true_root(&root));
-    EW_TRY(add_shelves(library, root, !prefer_unofficial));
-    EW_TRY(add_shelves(library, root, prefer_unofficial));
-    ew_entry *file;
-    EW_TRY(ew_folder_find(&file, root, root, "LDConfig.ldr", EW_ANY_CASE));
+    ew_dir_entry *parts, *file;
+    EW_TRY(ew_library_find_root(&root, &parts));
+    EW_TRY(add_layer(library, root, !prefer_unofficial));
+    EW_TRY(add_layer(library, root, prefer_unofficial));
+    EW_TRY(ew_dir_find(&file, root, root, "LDConfig.ldr", EW_ANY_CASE));
     if (!file || file->is_folder)
         return EW_OK;
     ew_arena scratch = {0};
@@ -124,9 +110,8 @@ ew_status ew_library_add_folder(ew_library *library, ew_entry *root, bool prefer
 ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_cache *cache,
                                const char *path, ew_error *error)
 {
-    EW_TRY(push_layer(library, arena));
-    library->layers->cache = cache;
-    library->layers->cache_path = path;
+    ew_search_layer layer = {library->layers, arena, NULL, cache, path};
+    EW_NEW_COPY(library->layers, arena, &layer, 1);
     if (!ew_cache_count(cache))
         return EW_OK;
     ew_model *model;
@@ -139,31 +124,30 @@ ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_ca
     return palette.colors ? EW_OK : EW_NO_MEMORY;
 }
 
-static ew_status describe(ew_holding *holding, const ew_shelf *shelf, const char *relative,
+static ew_status describe(ew_located_file *located, const ew_search_dir *dir, const char *relative,
                           ew_arena *arena)
 {
-    bool is_subpart = shelf->role == EW_ROLE_PART && strchr(relative, '/');
-    holding->role = is_subpart ? EW_ROLE_SUBPART : shelf->role;
-    EW_ALLOCATED(holding->label, ew_arena_printf(arena, "%s%s", shelf->label, relative));
+    bool is_subpart = dir->type == EW_LDRAW_PART && strchr(relative, '/');
+    located->type = is_subpart ? EW_LDRAW_SUBPART : dir->type;
+    EW_ALLOCATED(located->label, ew_arena_printf(arena, "%s%s", dir->label, relative));
     return EW_OK;
 }
 
-static ew_status search_shelves(ew_holding *holding, const ew_layer *layer, const char *name,
-                                ew_case_rule rule)
+static ew_status search_folders(ew_located_file *located, const ew_search_layer *layer,
+                                const char *name, ew_case_rule rule)
 {
-    for (const ew_shelf *shelf = layer->shelves; shelf < layer->shelves + layer->shelf_count;
-         shelf++) {
-        ew_entry *file;
-        EW_TRY(ew_folder_find(&file, shelf->folder, layer->root, name, rule));
+    for (const ew_search_dir *dir = layer->dirs; dir < layer->dirs + layer->dir_count; dir++) {
+        ew_dir_entry *file;
+        EW_TRY(ew_dir_find(&file, dir->folder, layer->root, name, rule));
         if (file && !file->is_folder) {
-            holding->file = file;
-            return describe(holding, shelf, name, layer->arena);
+            located->file = file;
+            return describe(located, dir, name, layer->arena);
         }
     }
     return EW_OK;
 }
 
-static void search_cache(ew_holding *holding, const ew_layer *layer, const char *name)
+static void search_cache(ew_located_file *located, const ew_search_layer *layer, const char *name)
 {
     const ew_cache *cache = layer->cache;
     size_t index = ew_cache_find(cache, name);
@@ -171,58 +155,50 @@ static void search_cache(ew_holding *holding, const ew_layer *layer, const char 
         if (!strcasecmp(ew_cache_name(cache, i), name))
             index = i;
     if (index != SIZE_MAX)
-        *holding = (ew_holding){
-            NULL, cache, index, layer->cache_path, ew_cache_name(cache, index), EW_ROLE_PART};
+        *located = (ew_located_file){
+            NULL, cache, index, layer->cache_path, ew_cache_name(cache, index), EW_LDRAW_PART};
 }
 
-ew_status ew_layer_find(const ew_holding **result, ew_layer *layer, const ew_name *name)
+ew_status ew_layer_find(const ew_located_file **result, ew_search_layer *layer, const ew_name *name)
 {
-    const ew_value *known = ew_map_find(&layer->holdings, name->key);
+    const ew_value *known = ew_map_find(&layer->found_files, name->key);
     *result = known ? known->pointer : NULL;
     if (known || *name->folded == '/')
         return EW_OK;
-    ew_holding holding = {0};
+    ew_located_file located = {0};
     if (layer->cache)
-        search_cache(&holding, layer, name->folded);
+        search_cache(&located, layer, name->folded);
     else
-        EW_TRY(search_shelves(&holding, layer, name->folded, EW_EXACT_CASE));
-    if (!holding.label)
-        EW_TRY(search_shelves(&holding, layer, name->folded, EW_ANY_CASE));
-    if (holding.label)
-        EW_NEW_COPY(*result, layer->arena, &holding, 1);
-    return ew_map_set(&layer->holdings, layer->arena, name->key, *result);
+        EW_TRY(search_folders(&located, layer, name->folded, EW_EXACT_CASE));
+    if (!located.label)
+        EW_TRY(search_folders(&located, layer, name->folded, EW_ANY_CASE));
+    if (located.label)
+        EW_NEW_COPY(*result, layer->arena, &located, 1);
+    return ew_map_set(&layer->found_files, layer->arena, name->key, *result);
 }
 
 /* A folder in a zip is known by its entry, and one on disk by its real path. */
-static ew_status is_same_folder(bool *same, ew_entry *a, ew_entry *b)
+static ew_status classify_under(ew_located_file *located, const ew_search_dir *dir, ew_arena *arena)
 {
-    const char *paths[2];
-    EW_ALLOCATED(paths[0], ew_entry_real_path(a));
-    EW_ALLOCATED(paths[1], ew_entry_real_path(b));
-    *same = a == b || (*paths[0] && !strcmp(paths[0], paths[1]));
-    return EW_OK;
-}
-
-static ew_status place_on_shelf(ew_holding *holding, const ew_shelf *shelf, ew_arena *arena)
-{
-    ew_entry *folder = holding->file->parent;
-    bool same;
-    EW_TRY(is_same_folder(&same, folder, shelf->folder));
-    if (same)
-        return describe(holding, shelf, holding->file->name, arena);
-    const char *below = folder->zip ? (folder->parent == shelf->folder ? folder->name : NULL)
-                                    : ew_path_under(folder->real_path, shelf->folder->real_path);
+    ew_dir_entry *folder = located->file->parent;
+    const char *path, *dir_path;
+    EW_ALLOCATED(path, ew_entry_real_path(folder));
+    EW_ALLOCATED(dir_path, ew_entry_real_path(dir->folder));
+    if (folder == dir->folder || (*path && !strcmp(path, dir_path)))
+        return describe(located, dir, located->file->name, arena);
+    const char *below = folder->zip ? (folder->parent == dir->folder ? folder->name : NULL)
+                                    : ew_path_under(path, dir_path);
     if (!below)
         return EW_OK;
-    EW_ALLOCATED(below, ew_arena_printf(arena, "%s/%s", below, holding->file->name));
-    return describe(holding, shelf, below, arena);
+    EW_ALLOCATED(below, ew_arena_printf(arena, "%s/%s", below, located->file->name));
+    return describe(located, dir, below, arena);
 }
 
-ew_status ew_library_place(ew_holding *holding, const ew_library *library, ew_arena *arena)
+ew_status ew_library_classify(ew_located_file *located, const ew_library *library, ew_arena *arena)
 {
-    for (const ew_layer *layer = library->layers; layer; layer = layer->next)
-        for (size_t i = 0; i < layer->shelf_count && !holding->role; i++)
-            if (layer->shelves[i].role)
-                EW_TRY(place_on_shelf(holding, &layer->shelves[i], arena));
+    for (const ew_search_layer *layer = library->layers; layer; layer = layer->next)
+        for (size_t i = 0; i < layer->dir_count && !located->type; i++)
+            if (layer->dirs[i].type)
+                EW_TRY(classify_under(located, &layer->dirs[i], arena));
     return EW_OK;
 }

@@ -1,13 +1,14 @@
 libcore_la_SOURCES += \
-	src/read/folder.c \
-	src/read/folder.h \
+	src/read/dir_index.c \
+	src/read/dir_index.h \
 	src/read/json_mesh/json_mesh.c \
-	src/read/json_mesh/reader.h \
 	src/read/json_mesh/passes.c \
+	src/read/json_mesh/reader.h \
 	src/read/json_mesh/sets.c \
 	src/read/json_mesh/vertices.c \
+	src/read/ldraw/baked_part.c \
 	src/read/ldraw/block.c \
-	src/read/ldraw/definition.c \
+	src/read/ldraw/color_def.c \
 	src/read/ldraw/document.h \
 	src/read/ldraw/editors.c \
 	src/read/ldraw/geometry.c \
@@ -15,17 +16,16 @@ libcore_la_SOURCES += \
 	src/read/ldraw/ldraw.h \
 	src/read/ldraw/link.c \
 	src/read/ldraw/link.h \
+	src/read/ldraw/material.c \
 	src/read/ldraw/parse.c \
 	src/read/ldraw/parser.h \
 	src/read/ldraw/plan.c \
 	src/read/ldraw/plan.h \
-	src/read/ldraw/reuse.c \
 	src/read/ldraw/soup.c \
-	src/read/ldraw/style.c \
 	src/read/ldraw/texmap.c \
 	src/read/ldraw/timeline.c \
 	src/read/ldraw/timeline.h \
-	src/read/ldraw/words.c \
+	src/read/ldraw/tokeniser.h \
 	src/read/library.c \
 	src/read/library.h \
 	src/read/source.c \

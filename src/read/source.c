@@ -1,10 +1,9 @@
+/* Finds and reads the assets that a source names, within the folders where it may look. */
 #include "read/source.h"
 
 #include "scene/texture.h"
 
-#include <stdlib.h>
-
-/* The full path that a name leads to from a folder's real path, with no ".." left in it. */
+/* Joins a name to a folder's real path, and normalises "." and ".." without the disk. */
 static char *resolve(ew_arena *arena, const char *folder, const char *name)
 {
     size_t size = *name == '/' || !strcmp(folder, "/") ? 0 : strlen(folder);
@@ -27,23 +26,22 @@ static char *resolve(ew_arena *arena, const char *folder, const char *name)
     return path;
 }
 
-static ew_status find_beside(ew_entry **file, const ew_source *source, const char *name)
+static ew_status find_asset(ew_dir_entry **file, const ew_source *source, const char *name)
 {
-    EW_TRY(ew_folder_find_within(file, source->folder, source->top, name));
+    EW_TRY(ew_dir_find_within(file, source->folder, source->top, name));
     if (*file || !source->asset_root)
         return EW_OK;
     const char *folder, *path;
     EW_ALLOCATED(folder, ew_entry_real_path(source->folder));
     EW_ALLOCATED(path, resolve(source->scratch, folder, name));
-    return *folder ? ew_folder_find_within(file, source->asset_root, source->asset_root, path)
-                   : EW_OK;
+    return *folder ? ew_dir_find_within(file, source->asset_root, source->asset_root, path) : EW_OK;
 }
 
 ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const char *name)
 {
     *bytes = (ew_bytes){0};
-    ew_entry *file;
-    EW_TRY(find_beside(&file, source, name));
+    ew_dir_entry *file;
+    EW_TRY(find_asset(&file, source, name));
     if (file) {
         ew_entry_report(file, source->listener);
         EW_TRY(ew_entry_read(bytes, source->scratch, file, source->error));
@@ -58,12 +56,10 @@ static void decode_percents(char *name)
 {
     char *to = name;
     for (const char *from = name; *from; from++) {
-        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
-            *to++ = (char)strtoul((char[]){from[1], from[2], '\0'}, NULL, 16);
-            from += 2;
-        } else {
-            *to++ = *from;
-        }
+        uint32_t byte;
+        bool is_escape = *from == '%' && ew_token_unsigned(&byte, (ew_bytes){from + 1, 2}, 16);
+        *to++ = is_escape ? (char)byte : *from;
+        from += is_escape ? 2 : 0;
     }
     *to = '\0';
 }

@@ -2,7 +2,7 @@
 #ifndef EW_READ_SOURCE_H
 #define EW_READ_SOURCE_H
 
-#include "read/folder.h"
+#include "read/dir_index.h"
 #include "scene/builder.h"
 
 /* One input file, while it is read into a builder. */
@@ -14,13 +14,13 @@ typedef struct {
     float crease_degrees;
     ew_arena *scratch; /* lasts until the model is finished */
 
-    ew_bytes bytes;       /* padded, and not yet decoded as text */
-    const char *name;     /* without folders; for notes */
-    const char *path;     /* for errors */
-    size_t line;          /* for both: the one being read, or 0 */
-    ew_entry *folder;     /* that holds it */
-    ew_entry *top;        /* that folder, or one above it: what it names must lie within */
-    ew_entry *asset_root; /* NULL, or a further folder on disk that it may name files in */
+    ew_bytes bytes;           /* padded, and not yet decoded as text */
+    const char *name;         /* without folders; for notes */
+    const char *path;         /* for errors */
+    size_t line;              /* for both: the one being read, or 0 */
+    ew_dir_entry *folder;     /* that holds it */
+    ew_dir_entry *top;        /* that folder, or one above it: what it names must lie within */
+    ew_dir_entry *asset_root; /* NULL, or a further folder on disk that it may name files in */
 } ew_source;
 
 /* Fills the source's builder, up to and including its root group. */

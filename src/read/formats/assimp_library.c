@@ -10,8 +10,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-/* Assimp keeps its last error in a global, so imports take turns. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+/* Assimp keeps its last error in a global, so one import runs at a time. */
+static pthread_mutex_t import_lock = PTHREAD_MUTEX_INITIALIZER;
 static ew_assimp functions;
 static bool is_loaded;
 
@@ -161,9 +161,9 @@ ew_status ew_assimp_import(const struct aiScene **scene, const ew_assimp **assim
 {
     if (ew_zip_recognise(source->bytes))
         EW_TRY(check_zip(source));
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&import_lock);
     ew_status status = import(scene, source);
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&import_lock);
     *assimp = &functions;
     return status;
 }

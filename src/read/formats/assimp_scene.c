@@ -1,6 +1,6 @@
 /* From a scene of Assimp's to meshes and placements. Skins and animations are left at rest. */
 
-#include "read/formats/surface.h"
+#include "read/formats/importer.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
@@ -20,7 +20,7 @@
 #define GLTF_USUAL_IOR 1.5f
 
 typedef struct {
-    uint32_t material; /* the surface's, or EW_NONE until it is used */
+    uint32_t material; /* in the table, or EW_NONE until it is used */
     unsigned uv_set;
     struct aiColor4D factor;
 } converted_material;
@@ -37,19 +37,19 @@ typedef struct {
 } node_pose;
 
 typedef struct {
-    ew_surface surface;
+    ew_importer importer;
     const ew_assimp *assimp;
     const struct aiScene *scene;
     bool is_gltf;
     converted_material *materials;
     ew_map meshes; /* by a node's list of Assimp's meshes, and its stretch */
-    EW_LIST(ew_corner) corners;
+    EW_LIST(ew_face_vertex) corners;
     ew_box bounds;
     double farthest_vertex;  /* from its node, among the meshes that lie far out */
     double longest_moves[2]; /* of nodes from their parents: the longest, and the next */
 } converter;
 
-/* glTF's colours are linear; those of the other formats are as a screen shows them. */
+/* glTF's colours are linear; those of the other formats are sRGB already. */
 static ew_rgba to_rgba(const converter *with, struct aiColor4D color)
 {
     float rgb[3] = {color.r, color.g, color.b};
@@ -84,10 +84,10 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
     const struct aiTexture *held = find_embedded(with->scene, name.data);
     if (held)
         EW_TRY(ew_texture_from_bytes(
-            texture, &with->surface.materials, name.data,
+            texture, &with->importer.materials, name.data,
             (ew_bytes){(const char *)held->pcData, held->mHeight ? 0 : held->mWidth}));
     else
-        EW_TRY(ew_texture_from_file(texture, &with->surface.materials, "", name.data));
+        EW_TRY(ew_texture_from_file(texture, &with->importer.materials, "", name.data));
     for (int axis = 0; axis < 2; axis++)
         if (modes[axis] == aiTextureMapMode_Clamp || modes[axis] == aiTextureMapMode_Decal)
             texture->flags &= ~(axis ? EW_REPEAT_V : EW_REPEAT_U);
@@ -146,10 +146,10 @@ static ew_status convert_material(converter *with, unsigned index)
         assimp->aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
     ew_texture texture;
     EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
-    EW_TRY(ew_material_add(&made->material, &with->surface.materials,
+    EW_TRY(ew_material_add(&made->material, &with->importer.materials,
                            ew_color_direct(to_rgba(with, made->factor)), texture,
                            is_two_sided ? EW_TWO_SIDED : 0));
-    with->surface.materials.list.items[made->material].ior = ior;
+    with->importer.materials.list.items[made->material].ior = ior;
     return EW_OK;
 }
 
@@ -171,29 +171,29 @@ static ew_rgba vertex_color(const converter *with, struct aiColor4D own, struct 
     return to_rgba(with, own);
 }
 
-/* Only the points stay in the surface's lists from one of Assimp's meshes to the next. */
+/* Only the points stay in the importer's lists from one of Assimp's meshes to the next. */
 static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch,
                               ew_double3 centre)
 {
-    ew_surface *surface = &with->surface;
+    ew_importer *importer = &with->importer;
     const converted_material *material = &with->materials[mesh->mMaterialIndex];
     const struct aiVector3D *uvs = material->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS
                                        ? mesh->mTextureCoords[material->uv_set]
                                        : NULL;
     ew_affine for_normals = ew_affine_cofactors(stretch);
-    surface->uvs.count = surface->normals.count = 0;
-    while (mesh->mColors[0] && surface->colors.count < surface->points.count)
-        EW_PUSH(surface->colors, surface->scratch, (ew_rgba){0});
+    importer->uvs.count = importer->normals.count = 0;
+    while (mesh->mColors[0] && importer->colors.count < importer->points.count)
+        EW_PUSH(importer->colors, importer->scratch, (ew_rgba){0});
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
         ew_vec3 point = d3_round(d3_sub(d3_of(to_vec3(mesh->mVertices[v])), centre));
-        EW_TRY(ew_surface_add_point(surface, d3_of(ew_transform(stretch, point))));
+        EW_TRY(ew_importer_add_point(importer, d3_of(ew_transform(stretch, point))));
         if (uvs)
-            EW_PUSH(surface->uvs, surface->scratch, (ew_uv){uvs[v].x, 1 - uvs[v].y});
+            EW_PUSH(importer->uvs, importer->scratch, (ew_uv){uvs[v].x, 1 - uvs[v].y});
         if (mesh->mNormals)
-            EW_PUSH(surface->normals, surface->scratch,
+            EW_PUSH(importer->normals, importer->scratch,
                     ew_transform_vector(&for_normals, to_vec3(mesh->mNormals[v])));
         if (mesh->mColors[0])
-            EW_PUSH(surface->colors, surface->scratch,
+            EW_PUSH(importer->colors, importer->scratch,
                     vertex_color(with, mesh->mColors[0][v], material->factor));
     }
     return EW_OK;
@@ -202,18 +202,18 @@ static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const 
 static ew_status add_face(converter *with, const struct aiFace *face, uint32_t first,
                           uint32_t material)
 {
-    ew_surface *surface = &with->surface;
+    ew_importer *importer = &with->importer;
     const unsigned *index = face->mIndices;
     if (face->mNumIndices == 1)
-        return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING, "points are not drawn");
+        return EW_SOURCE_NOTE(importer->source, EW_NOTE_WARNING, "points are not drawn");
     if (face->mNumIndices == 2)
-        return ew_surface_add_line(surface, first + index[0], first + index[1], material);
-    EW_RESERVE(with->corners, surface->scratch, face->mNumIndices);
+        return ew_importer_add_line(importer, first + index[0], first + index[1], material);
+    EW_RESERVE(with->corners, importer->scratch, face->mNumIndices);
     for (unsigned k = 0; k < face->mNumIndices; k++)
         with->corners.items[k] =
-            (ew_corner){first + index[k], surface->uvs.count ? index[k] : EW_NONE,
-                        surface->normals.count ? index[k] : EW_NONE};
-    return ew_surface_add_polygon(surface, with->corners.items, face->mNumIndices, material);
+            (ew_face_vertex){first + index[k], importer->uvs.count ? index[k] : EW_NONE,
+                             importer->normals.count ? index[k] : EW_NONE};
+    return ew_importer_add_polygon(importer, with->corners.items, face->mNumIndices, material);
 }
 
 static ew_double3 find_centre(const converter *with, const struct aiNode *node)
@@ -227,7 +227,7 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
     ew_double3 centre = {0};
     ew_origin_for_box(&centre, box);
     /* So that a node which is taken alone is still where its points say. */
-    ew_double3 origin = with->surface.source->builder->model->origin;
+    ew_double3 origin = with->importer.source->builder->model->origin;
     return d3_length(d3_sub(centre, origin)) < d3_length(centre) / 2 ? origin : centre;
 }
 
@@ -235,20 +235,20 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
 static ew_status bake_node(baked_node *baked, converter *with, const struct aiNode *node,
                            const ew_affine *stretch)
 {
-    ew_surface *surface = &with->surface;
-    surface->points.count = surface->colors.count = 0;
+    ew_importer *importer = &with->importer;
+    importer->points.count = importer->colors.count = 0;
     *baked = (baked_node){EW_NONE, find_centre(with, node)};
     for (unsigned m = 0; m < node->mNumMeshes; m++) {
         const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
         if (with->materials[mesh->mMaterialIndex].material == EW_NONE)
             EW_TRY(convert_material(with, mesh->mMaterialIndex));
-        uint32_t first = (uint32_t)surface->points.count;
+        uint32_t first = (uint32_t)importer->points.count;
         EW_TRY(add_vertices(with, mesh, stretch, baked->centre));
         for (unsigned f = 0; f < mesh->mNumFaces; f++)
             EW_TRY(add_face(with, &mesh->mFaces[f], first,
                             with->materials[mesh->mMaterialIndex].material));
     }
-    return ew_surface_is_empty(surface) ? EW_OK : ew_surface_bake(&baked->mesh, surface);
+    return ew_importer_is_empty(importer) ? EW_OK : ew_importer_bake(&baked->mesh, importer);
 }
 
 static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
@@ -273,9 +273,9 @@ static bool is_in_range(const node_pose *pose)
 
 static ew_status place_node(converter *with, const struct aiNode *node, const node_pose *pose)
 {
-    ew_surface *surface = &with->surface;
+    ew_importer *importer = &with->importer;
     if (!is_in_range(pose))
-        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+        return EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE,
                               "left out the node '%s', whose matrix is out of range",
                               node->mName.data);
     ew_affine rigid;
@@ -284,28 +284,28 @@ static ew_status place_node(converter *with, const struct aiNode *node, const no
     ew_digest key = key_of(node, &stretch);
     baked_node *baked = ew_map_get(&with->meshes, key);
     if (!baked) {
-        EW_NEW(baked, surface->scratch, 1);
+        EW_NEW(baked, importer->scratch, 1);
         EW_TRY(bake_node(baked, with, node, &stretch));
-        EW_TRY(ew_map_set(&with->meshes, surface->scratch, key, baked));
+        EW_TRY(ew_map_set(&with->meshes, importer->scratch, key, baked));
     }
     if (baked->mesh == EW_NONE)
         return EW_OK;
     ew_double3 place = pose_point(pose, baked->centre);
     ew_affine shift =
-        ew_translation(d3_round(d3_sub(place, surface->source->builder->model->origin)));
+        ew_translation(d3_round(d3_sub(place, importer->source->builder->model->origin)));
     rigid = ew_affine_multiply(&shift, &rigid);
-    with->bounds =
-        ew_box_join(with->bounds,
-                    ew_box_transform(
-                        &rigid, surface->source->builder->meshes.items[baked->mesh].totals.bounds));
+    with->bounds = ew_box_join(
+        with->bounds,
+        ew_box_transform(&rigid,
+                         importer->source->builder->meshes.items[baked->mesh].totals.bounds));
     with->farthest_vertex = d_max(with->farthest_vertex, d3_largest(d3_sub(place, pose->position)));
-    return ew_surface_place(surface, baked->mesh, node->mName.data, &rigid);
+    return ew_importer_place(importer, baked->mesh, node->mName.data, &rigid);
 }
 
 static ew_status walk(converter *with, const struct aiNode *node, const node_pose *above, int depth)
 {
     if (depth > EW_MAX_NESTING)
-        return EW_SOURCE_FAIL(with->surface.source, EW_OVER_LIMIT,
+        return EW_SOURCE_FAIL(with->importer.source, EW_OVER_LIMIT,
                               "its nodes nest more than %d deep", EW_MAX_NESTING);
     ew_affine local;
     memcpy(&local, &node->mTransformation, sizeof local);
@@ -327,17 +327,17 @@ static ew_status walk(converter *with, const struct aiNode *node, const node_pos
  * nodes may have. One node far out moves all alike. */
 static ew_status note_rounding(converter *with)
 {
-    ew_surface *surface = &with->surface;
+    ew_importer *importer = &with->importer;
     double harmless = UNSEEN_ROUNDING * ew_box_diagonal(with->bounds);
     double of_points = with->is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
     double of_nodes = with->longest_moves[1] * FLT_EPSILON / 2;
     if (of_points > harmless)
-        return EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+        return EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE,
                               "lies so far out that Assimp rounds its points by up to %.2g; save "
                               "it as OBJ or PLY",
                               of_points);
     if (of_nodes > harmless && harmless > 0)
-        return EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+        return EW_SOURCE_NOTE(importer->source, EW_NOTE_WARNING,
                               "its nodes lie so far out that Assimp may move them by up to %.2g; "
                               "put them under one parent that lies there",
                               of_nodes);
@@ -363,7 +363,7 @@ static double metadata_number(const struct aiMetadata *data, const char *key, do
 static void take_fbx_frame(converter *with)
 {
     const struct aiMetadata *data = with->scene->mMetaData;
-    ew_model *model = with->surface.source->builder->model;
+    ew_model *model = with->importer.source->builder->model;
     double centimetres = metadata_number(data, "UnitScaleFactor", 1);
     model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
     if (metadata_number(data, "UpAxis", 1) == 2)
@@ -373,16 +373,17 @@ static void take_fbx_frame(converter *with)
 static ew_status convert(converter *with)
 {
     const struct aiScene *scene = with->scene;
-    EW_NEW(with->materials, with->surface.scratch, scene->mNumMaterials);
+    EW_NEW(with->materials, with->importer.scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
     if (scene->mRootNode && scene->mNumMaterials)
         EW_TRY(walk(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
     EW_TRY(note_rounding(with));
-    ew_model *model = with->surface.source->builder->model;
+    ew_model *model = with->importer.source->builder->model;
     model->flags |= ew_has_origin(model) && !with->farthest_vertex ? EW_LOCAL_GROUPS : 0;
-    with->surface.source->builder->may_stop = false; /* the points at hand are those of one node */
-    return ew_surface_finish(&with->surface, "");
+    with->importer.source->builder->may_stop =
+        false; /* the importer has only the last node's points */
+    return ew_importer_finish(&with->importer);
 }
 
 ew_status ew_read_through_assimp(ew_source *source)
@@ -392,10 +393,10 @@ ew_status ew_read_through_assimp(ew_source *source)
     converter with = {.is_gltf = ew_token_in_nocase(extension, ".gltf|.glb"),
                       .bounds = EW_EMPTY_BOX};
     EW_TRY(
-        ew_surface_start(&with.surface, source, is_3mf ? EW_UP_Z : EW_UP_Y, is_3mf ? 0.001f : 1));
-    with.surface.origin = (ew_double3){0}; /* it is taken off the placements instead */
-    if (ew_token_is_nocase(extension, ".off"))
-        source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+        ew_importer_start(&with.importer, source, is_3mf ? EW_UP_Z : EW_UP_Y, is_3mf ? 0.001f : 1));
+    with.importer.origin = (ew_double3){0}; /* it is taken off the placements instead */
+    if (!ew_token_is_nocase(extension, ".off"))
+        source->builder->model->flags = 0; /* the others state their axis and unit */
     EW_TRY(ew_assimp_import(&with.scene, &with.assimp, source));
     if (ew_token_is_nocase(extension, ".fbx"))
         take_fbx_frame(&with);

@@ -5,9 +5,9 @@
 #include <assert.h>
 #include <png.h>
 
-/* A mesh with more plain colours than this, such as a scan, gets them as one texture. */
+/* A mesh with more plain colours than this, such as a scan, gets them as one palette texture. */
 #define MAX_PLAIN_COLORS 256
-#define SWATCH_WIDTH 2048
+#define PALETTE_WIDTH 2048
 
 ew_status ew_material_add(uint32_t *material, ew_material_table *table, ew_color color,
                           ew_texture texture, uint32_t flags)
@@ -72,9 +72,9 @@ typedef struct {
     EW_LIST(ew_material) materials;
     EW_LIST(ew_texture) textures;
     ew_map texture_numbers;
-} gathering;
+} mesh_materials;
 
-static ew_status take_material(gathering *found, uint32_t index)
+static ew_status take_material(mesh_materials *found, uint32_t index)
 {
     ew_file_material *given = &found->table->list.items[index];
     ew_material material = {given->color, EW_NONE, given->flags, given->ior};
@@ -87,7 +87,7 @@ static ew_status take_material(gathering *found, uint32_t index)
     return EW_OK;
 }
 
-static inline ew_status renumber(uint32_t *material, gathering *found)
+static inline ew_status renumber(uint32_t *material, mesh_materials *found)
 {
     const ew_file_material *given = &found->table->list.items[*material];
     if (given->in_mesh == EW_NONE)
@@ -103,14 +103,15 @@ static bool is_plain(const ew_material *material)
 }
 
 /* An image with one pixel for each material. */
-static ew_status make_swatches(ew_texture *texture, const gathering *found, uint32_t height)
+static ew_status make_palette_texture(ew_texture *texture, const mesh_materials *found,
+                                      uint32_t height)
 {
     ew_rgba *pixels;
-    EW_NEW_ZEROED(pixels, found->scratch, (size_t)SWATCH_WIDTH * height);
-    for (size_t m = 0; m < (size_t)SWATCH_WIDTH * height; m++)
+    EW_NEW_ZEROED(pixels, found->scratch, (size_t)PALETTE_WIDTH * height);
+    for (size_t m = 0; m < (size_t)PALETTE_WIDTH * height; m++)
         pixels[m] = found->materials.items[m % found->materials.count].color.face;
     png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = SWATCH_WIDTH,
+                       .width = PALETTE_WIDTH,
                        .height = height,
                        .format = PNG_FORMAT_RGBA,
                        .flags = PNG_IMAGE_FLAG_FAST};
@@ -124,14 +125,14 @@ static ew_status make_swatches(ew_texture *texture, const gathering *found, uint
 }
 
 /* Moves the plain faces to one material, each with all its corners on its colour's pixel. */
-static ew_status paint_with_swatches(ew_soup *soup, ew_soup_face *faces, gathering *found)
+static ew_status use_palette_texture(ew_soup *soup, ew_soup_face *faces, mesh_materials *found)
 {
-    uint32_t height = (uint32_t)(found->materials.count + SWATCH_WIDTH - 1) / SWATCH_WIDTH;
-    ew_texture swatches;
-    ew_material painted = {.color = ew_color_default(), .flags = EW_TWO_SIDED};
-    EW_TRY(make_swatches(&swatches, found, height));
-    painted.texture = (uint32_t)found->textures.count;
-    EW_PUSH(found->textures, found->scratch, swatches);
+    uint32_t height = (uint32_t)(found->materials.count + PALETTE_WIDTH - 1) / PALETTE_WIDTH;
+    ew_texture palette;
+    ew_material textured = {.color = ew_color_default(), .flags = EW_TWO_SIDED};
+    EW_TRY(make_palette_texture(&palette, found, height));
+    textured.texture = (uint32_t)found->textures.count;
+    EW_PUSH(found->textures, found->scratch, palette);
     ew_uv *uvs;
     EW_NEW_ZEROED(uvs, found->scratch, 4 * soup->face_count);
     if (soup->uvs)
@@ -140,14 +141,14 @@ static ew_status paint_with_swatches(ew_soup *soup, ew_soup_face *faces, gatheri
         uint32_t *material = &faces[f].material;
         if (!is_plain(&found->materials.items[*material]))
             continue;
-        uint32_t row = *material / SWATCH_WIDTH;
+        uint32_t row = *material / PALETTE_WIDTH;
         for (size_t k = 0; k < 4; k++)
             uvs[4 * f + k] =
-                (ew_uv){(*material % SWATCH_WIDTH + 0.5f) / SWATCH_WIDTH, (row + 0.5f) / height};
+                (ew_uv){(*material % PALETTE_WIDTH + 0.5f) / PALETTE_WIDTH, (row + 0.5f) / height};
         *material = (uint32_t)found->materials.count;
     }
     soup->uvs = uvs;
-    EW_PUSH(found->materials, found->scratch, painted);
+    EW_PUSH(found->materials, found->scratch, textured);
     return EW_OK;
 }
 
@@ -155,7 +156,7 @@ ew_status ew_materials_compact(ew_soup *soup, ew_soup_face *faces, ew_soup_line 
                                ew_material_table *table)
 {
     assert(faces == soup->faces && lines == soup->lines);
-    gathering found = {table, table->source->scratch};
+    mesh_materials found = {table, table->source->scratch};
     for (size_t f = 0; f < soup->face_count; f++)
         EW_TRY(renumber(&faces[f].material, &found));
     size_t plain_count = 0;
@@ -166,7 +167,7 @@ ew_status ew_materials_compact(ew_soup *soup, ew_soup_face *faces, ew_soup_line 
     for (size_t m = 0; m < found.used.count; m++)
         table->list.items[found.used.items[m]].in_mesh = EW_NONE;
     if (plain_count > MAX_PLAIN_COLORS)
-        EW_TRY(paint_with_swatches(soup, faces, &found));
+        EW_TRY(use_palette_texture(soup, faces, &found));
     soup->materials = found.materials.items;
     soup->material_count = found.materials.count;
     soup->textures = found.textures.items;

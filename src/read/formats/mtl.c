@@ -1,8 +1,9 @@
+/* Wavefront MTL: the diffuse colour and its map, opacity, and the index of refraction. */
 #include "read/formats/mtl.h"
 
 #include "scene/color.h"
 
-/* A material becomes the surface's when it is first used, so unused textures are never read. */
+/* A material enters the table when it is first used, so unused textures are never read. */
 typedef struct {
     ew_rgba color;
     const char *texture_name, *folder;
@@ -64,11 +65,11 @@ static ew_status read_index(mtl_file *file)
 
 static void read_map_option(mtl_file *file)
 {
-    ew_bytes option = ew_scan_word(&file->scanner);
+    ew_bytes option = ew_scan_token(&file->scanner);
     float values[3];
     int count = ew_scan_floats(values, 3, &file->scanner);
     if (!count) {
-        ew_bytes value = ew_scan_word(&file->scanner);
+        ew_bytes value = ew_scan_token(&file->scanner);
         if (ew_token_is_nocase(option, "-clamp"))
             file->current->is_clamped = ew_token_is_nocase(value, "on");
     }
@@ -91,7 +92,7 @@ static ew_status read_map(mtl_file *file)
 
 static ew_status read_statement(mtl_file *file)
 {
-    ew_bytes keyword = ew_scan_word(&file->scanner);
+    ew_bytes keyword = ew_scan_token(&file->scanner);
     if (ew_token_is_nocase(keyword, "newmtl"))
         return define(&file->current, file->library, ew_scan_rest(&file->scanner));
     if (!file->current)
@@ -102,26 +103,26 @@ static ew_status read_statement(mtl_file *file)
         return read_opacity(file, keyword.size == 2);
     if (ew_token_is_nocase(keyword, "Ni"))
         return read_index(file);
-    /* Programs write an index for every material; only these two models of light make use of it. */
+    /* Programs write an index for every material; only illumination models 6 and 7 refract. */
     if (ew_token_is_nocase(keyword, "illum"))
-        file->current->is_unrefracted = !ew_token_in_nocase(ew_scan_word(&file->scanner), "6|7");
+        file->current->is_unrefracted = !ew_token_in_nocase(ew_scan_token(&file->scanner), "6|7");
     return ew_token_is_nocase(keyword, "map_Kd") ? read_map(file) : EW_OK;
 }
 
-static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
+static ew_status read_file(ew_mtl_library *library, ew_bytes name)
 {
     const ew_source *source = library->table->source;
     ew_digest key = ew_digest_of(name.data, name.size);
-    *found = ew_map_find(&library->files, key);
-    if (*found)
+    if (ew_map_find(&library->files, key))
         return EW_OK;
     mtl_file file = {.library = library};
     EW_ALLOCATED(file.name, ew_arena_string(source->scratch, name.data, name.size));
     ew_bytes bytes;
     EW_TRY(ew_source_search_asset(&bytes, source, file.name));
-    *found = bytes.data;
-    if (!*found)
-        return EW_OK;
+    if (!bytes.data) {
+        library->lacks_a_file = true;
+        return ew_source_note_missing(source, "material library", file.name);
+    }
     size_t length = (size_t)(ew_last_component(file.name) - file.name);
     EW_ALLOCATED(file.folder, ew_arena_string(source->scratch, name.data, length));
     ew_error fault;
@@ -139,36 +140,24 @@ static ew_status read_file(bool *found, ew_mtl_library *library, ew_bytes name)
     return ew_map_put(&library->files, source->scratch, key, (ew_value){0});
 }
 
-static ew_status note_missing(ew_mtl_library *library, ew_bytes name)
-{
-    library->lacks_a_file = true;
-    const ew_source *source = library->table->source;
-    const char *text;
-    EW_ALLOCATED(text, ew_arena_string(source->scratch, name.data, name.size));
-    return ew_source_note_missing(source, "material library", text);
-}
-
-/* The format parts names by blanks, but programs also write one name with blanks in it. So a name
- * runs on to a word that ends in .mtl. */
+/* The format separates names by blanks, but programs also write one name with blanks in it. So a
+ * name runs on to a token that ends in .mtl. */
 ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line)
 {
     while (ew_scan_has_more(line)) {
         ew_bytes name = {line->at, 0};
-        ew_bytes word;
+        ew_bytes token;
         do {
-            word = ew_scan_word(line);
-            name.size = (size_t)(word.data + word.size - name.data);
-        } while ((word.size < 4 || strncasecmp(word.data + word.size - 4, ".mtl", 4) != 0) &&
+            token = ew_scan_token(line);
+            name.size = (size_t)(token.data + token.size - name.data);
+        } while ((token.size < 4 || strncasecmp(token.data + token.size - 4, ".mtl", 4) != 0) &&
                  ew_scan_has_more(line));
-        bool found;
-        EW_TRY(read_file(&found, library, ew_token_unquoted(name)));
-        if (!found)
-            EW_TRY(note_missing(library, ew_token_unquoted(name)));
+        EW_TRY(read_file(library, ew_token_unquoted(name)));
     }
     return EW_OK;
 }
 
-static ew_status realise(definition *defined, ew_material_table *table)
+static ew_status add_to_table(definition *defined, ew_material_table *table)
 {
     ew_texture texture = {0};
     if (defined->texture_name)
@@ -197,7 +186,7 @@ ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name)
                                   "the material %.*s is not defined", EW_SHOWN(name)));
     }
     if (defined->material == EW_NONE)
-        EW_TRY(realise(defined, library->table));
+        EW_TRY(add_to_table(defined, library->table));
     *material = defined->material;
     return EW_OK;
 }

@@ -3,7 +3,7 @@
 #define EW_FORMATS_MTL_H
 
 #include "read/formats/materials.h"
-#include "read/formats/scan.h"
+#include "read/formats/scanner.h"
 
 typedef struct {
     ew_material_table *table;
@@ -14,7 +14,7 @@ typedef struct {
 /* Reads the files that the rest of an mtllib line names. */
 ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line);
 
-/* The surface's material of that name; failing that, a warning and the plain one. */
+/* The table's material of that name; failing that, a warning and the plain one. */
 ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name);
 
 #endif

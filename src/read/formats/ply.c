@@ -1,8 +1,8 @@
 /* Stanford PLY: a header that declares elements and their properties, then a body of rows, as text
  * or in either byte order. */
 #include "base/text.h"
-#include "read/formats/scan.h"
-#include "read/formats/surface.h"
+#include "read/formats/importer.h"
+#include "read/formats/scanner.h"
 #include "scene/color.h"
 
 /* ---- The header ---- */
@@ -38,7 +38,7 @@ typedef enum {
     PLY_INDICES, /* this and the next are lists */
     PLY_UVS,
     PLY_UNUSED
-} ply_role;
+} ply_semantic;
 
 typedef enum {
     PLY_VERTEX,
@@ -50,15 +50,15 @@ typedef enum {
 
 typedef struct {
     ply_type type, count_type; /* the latter is PLY_NO_TYPE unless it is a list */
-    ply_role role;
+    ply_semantic semantic;
 } ply_property;
 
 typedef struct {
     ply_kind kind;
     size_t count; /* of rows; the body is large enough to hold them */
     EW_LIST(ply_property) properties;
-    unsigned roles;    /* a bit for each that it has */
-    double full_color; /* the value of a channel at its brightest */
+    unsigned semantics; /* a bit for each that it has */
+    double full_color;  /* the value of a channel at its brightest */
 } ply_element;
 
 typedef enum {
@@ -81,11 +81,11 @@ static inline size_t ply_size_of(ply_type type)
     return type == PLY_DOUBLE ? 8 : type == PLY_FLOAT ? 4 : (size_t)1 << type / 2;
 }
 
-/* Whether the element has all the roles from first to last. */
-static inline bool ply_has(const ply_element *element, ply_role first, ply_role last)
+/* Whether the element has all the semantics from first to last. */
+static inline bool ply_has(const ply_element *element, ply_semantic first, ply_semantic last)
 {
     unsigned wanted = (2u << last) - (1u << first);
-    return (element->roles & wanted) == wanted;
+    return (element->semantics & wanted) == wanted;
 }
 
 /* Each list is in the order of its enumeration. */
@@ -93,7 +93,7 @@ static const char *const type_names[] = {"char|int8",     "uchar|uint8",   "shor
                                          "ushort|uint16", "int|int32",     "uint|uint32",
                                          "float|float32", "double|float64"};
 /* clang-format off */
-static const char *const role_names[] = {
+static const char *const semantic_names[] = {
     "x", "y", "z",
     "nx", "ny", "nz",
     "s|u|texture_u|texture_s", "t|v|texture_v|texture_t",
@@ -104,20 +104,20 @@ static const char *const role_names[] = {
 static const char *const kind_names[] = {"vertex", "face", "tristrips", "edge"};
 static const char *const encoding_names[] = {"ascii", "binary_little_endian", "binary_big_endian"};
 
-/* The place of the word among the names, or their count. */
-static unsigned find_name(ew_bytes word, const char *const *names, unsigned count)
+/* The index of the token among the names, or their count. */
+static unsigned find_name(ew_bytes token, const char *const *names, unsigned count)
 {
     unsigned index = 0;
-    while (index < count && !ew_token_in_nocase(word, names[index]))
+    while (index < count && !ew_token_in_nocase(token, names[index]))
         index++;
     return index;
 }
 
-#define FIND_NAME(word, names) find_name(word, names, EW_COUNT(names))
+#define FIND_NAME(token, names) find_name(token, names, EW_COUNT(names))
 
 static ew_status declare_element(ply_header *header, ew_source *source)
 {
-    ply_element element = {.kind = FIND_NAME(ew_scan_word(&header->body), kind_names)};
+    ply_element element = {.kind = FIND_NAME(ew_scan_token(&header->body), kind_names)};
     double count;
     if (!ew_scan_number(&count, &header->body) || count < 0 || count >= EW_NONE ||
         count != floor(count))
@@ -127,11 +127,11 @@ static ew_status declare_element(ply_header *header, ew_source *source)
     return EW_OK;
 }
 
-static ew_status read_type(ply_type *type, ew_bytes word, ew_source *source)
+static ew_status read_type(ply_type *type, ew_bytes token, ew_source *source)
 {
-    *type = FIND_NAME(word, type_names);
+    *type = FIND_NAME(token, type_names);
     if (*type == PLY_NO_TYPE)
-        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "'%.*s' is not a type of PLY", EW_SHOWN(word));
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "'%.*s' is not a type of PLY", EW_SHOWN(token));
     return EW_OK;
 }
 
@@ -140,20 +140,20 @@ static ew_status declare_property(ply_header *header, ew_source *source)
     if (!header->elements.count)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "a property comes before any element");
     ply_property property = {.count_type = PLY_NO_TYPE};
-    ew_bytes word = ew_scan_word(&header->body);
-    bool is_list = ew_token_is_nocase(word, "list");
+    ew_bytes token = ew_scan_token(&header->body);
+    bool is_list = ew_token_is_nocase(token, "list");
     if (is_list) {
-        EW_TRY(read_type(&property.count_type, ew_scan_word(&header->body), source));
-        word = ew_scan_word(&header->body);
+        EW_TRY(read_type(&property.count_type, ew_scan_token(&header->body), source));
+        token = ew_scan_token(&header->body);
     }
-    EW_TRY(read_type(&property.type, word, source));
-    property.role = FIND_NAME(ew_scan_word(&header->body), role_names);
-    if (is_list != (property.role >= PLY_INDICES))
-        property.role = PLY_UNUSED;
+    EW_TRY(read_type(&property.type, token, source));
+    property.semantic = FIND_NAME(ew_scan_token(&header->body), semantic_names);
+    if (is_list != (property.semantic >= PLY_INDICES))
+        property.semantic = PLY_UNUSED;
 
     ply_element *element = &header->elements.items[header->elements.count - 1];
-    element->roles |= 1u << property.role;
-    if (property.role == PLY_RED)
+    element->semantics |= 1u << property.semantic;
+    if (property.semantic == PLY_RED)
         element->full_color = property.type >= PLY_FLOAT    ? 1
                               : property.type == PLY_UINT16 ? UINT16_MAX
                                                             : UINT8_MAX;
@@ -167,10 +167,10 @@ static ew_status read_statement(ply_header *header, ew_source *source, ew_bytes 
         return declare_element(header, source);
     if (ew_token_is_nocase(keyword, "property"))
         return declare_property(header, source);
-    ew_bytes word = ew_scan_word(&header->body);
+    ew_bytes token = ew_scan_token(&header->body);
     if (ew_token_is_nocase(keyword, "format"))
-        header->encoding = FIND_NAME(word, encoding_names);
-    if (!ew_token_is_nocase(keyword, "comment") || !ew_token_is_nocase(word, "TextureFile"))
+        header->encoding = FIND_NAME(token, encoding_names);
+    if (!ew_token_is_nocase(keyword, "comment") || !ew_token_is_nocase(token, "TextureFile"))
         return EW_OK;
     if (header->texture_name)
         return EW_SOURCE_NOTE(source, EW_NOTE_WARNING, "only the first texture is used");
@@ -179,7 +179,7 @@ static ew_status read_statement(ply_header *header, ew_source *source, ew_bytes 
     return EW_OK;
 }
 
-/* Nothing is set aside for a count that the file is too small to hold. */
+/* Refuses counts that the file is too small to hold, before any memory is reserved for them. */
 static ew_status check_elements(ply_header *header, ew_source *source)
 {
     size_t left = (size_t)(header->end - header->body.at);
@@ -217,7 +217,7 @@ static ew_status read_header(ply_header *header, ew_source *source)
     *header = (ply_header){
         .encoding = PLY_NO_ENCODING, .body = {bytes.data, 1}, .end = bytes.data + bytes.size};
     ew_scanner *scanner = &header->body;
-    if (!ew_token_is_nocase(ew_scan_word(scanner), "ply"))
+    if (!ew_token_is_nocase(ew_scan_token(scanner), "ply"))
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT,
                               "is not a PLY file: it does not start with 'ply'");
     bool ends_with_cr = scanner->at[0] == '\r' && scanner->at[1] != '\n';
@@ -225,7 +225,7 @@ static ew_status read_header(ply_header *header, ew_source *source)
         if (!ew_scan_next_line(scanner))
             return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "its header has no end");
         source->line = scanner->line;
-        ew_bytes keyword = ew_scan_word(scanner);
+        ew_bytes keyword = ew_scan_token(scanner);
         if (ew_token_is_nocase(keyword, "end_header"))
             break;
         EW_TRY(read_statement(header, source, keyword));
@@ -245,14 +245,14 @@ static ew_status read_header(ply_header *header, ew_source *source)
 #define NO_SUCH_POINT (EW_NONE - 1)
 
 typedef struct {
-    ew_surface surface;
+    ew_importer importer;
     ply_header header;
     uint32_t material;
-    size_t point_uv_count; /* the surface's other coordinates are those of the face at hand */
+    size_t point_uv_count; /* the importer's UVs after these are the current face's */
 
-    /* The row at hand. */
+    /* The current row. */
     double values[PLY_UNUSED + 1];
-    EW_LIST(ew_corner) corners;
+    EW_LIST(ew_face_vertex) corners;
     EW_LIST(float) uvs;
 } ply_file;
 
@@ -297,28 +297,28 @@ static inline __attribute__((always_inline)) ew_status read_value(double *value,
                                                                   ply_type type)
 {
     ply_header *header = &file->header;
-    ew_surface *surface = &file->surface;
+    ew_importer *importer = &file->importer;
     if (header->encoding == PLY_TEXT)
-        return ew_scan_value(value, &header->body, surface->source->path, surface->source->error);
+        return ew_scan_value(value, &header->body, importer->source->path, importer->source->error);
     *value = decode(header->body.at, type, header->encoding == PLY_BIG_ENDIAN);
     header->body.at += ply_size_of(type);
     return header->body.at <= header->end
                ? EW_OK
-               : EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is cut short");
+               : EW_SOURCE_FAIL(importer->source, EW_BAD_INPUT, "is cut short");
 }
 
-/* -1, which parts one strip from the next, gives EW_NONE. */
+/* -1, the restart index of strips, gives EW_NONE. */
 static inline uint32_t point_of(const ply_file *file, double index)
 {
-    if (index >= 0 && index < (double)(uint32_t)file->surface.points.count)
+    if (index >= 0 && index < (double)(uint32_t)file->importer.points.count)
         return (uint32_t)index;
     return index == -1 ? EW_NONE : NO_SUCH_POINT;
 }
 
-static inline ew_corner corner_at(const ply_file *file, uint32_t point)
+static inline ew_face_vertex corner_at(const ply_file *file, uint32_t point)
 {
-    return (ew_corner){point, point < file->point_uv_count ? point : EW_NONE,
-                       point < file->surface.normals.count ? point : EW_NONE};
+    return (ew_face_vertex){point, point < file->point_uv_count ? point : EW_NONE,
+                            point < file->importer.normals.count ? point : EW_NONE};
 }
 
 static ew_status read_list(ply_file *file, ply_property property)
@@ -326,15 +326,15 @@ static ew_status read_list(ply_file *file, ply_property property)
     double length;
     EW_TRY(read_value(&length, file, property.count_type));
     if (!(length >= 0 && length <= (double)(file->header.end - file->header.body.at)))
-        return EW_SOURCE_FAIL(file->surface.source, EW_BAD_INPUT,
+        return EW_SOURCE_FAIL(file->importer.source, EW_BAD_INPUT,
                               "is cut short or damaged: a list has a length of %.0f", length);
     for (int64_t left = (int64_t)length; left > 0; left--) {
         double value;
         EW_TRY(read_value(&value, file, property.type));
-        if (property.role == PLY_INDICES)
-            EW_PUSH(file->corners, file->surface.scratch, corner_at(file, point_of(file, value)));
-        else if (property.role == PLY_UVS)
-            EW_PUSH(file->uvs, file->surface.scratch, (float)value);
+        if (property.semantic == PLY_INDICES)
+            EW_PUSH(file->corners, file->importer.scratch, corner_at(file, point_of(file, value)));
+        else if (property.semantic == PLY_UVS)
+            EW_PUSH(file->uvs, file->importer.scratch, (float)value);
     }
     return EW_OK;
 }
@@ -354,7 +354,7 @@ static inline const char *read_text_triangle(uint32_t indices[3], const char *at
             return NULL;
         indices[k] = (uint32_t)index;
     }
-    return ew_ends_word(*at) ? at : NULL;
+    return ew_ends_token(*at) ? at : NULL;
 }
 
 /* Nearly every list is a triangle, written in one of two ways. False, with nothing read, for any
@@ -375,7 +375,7 @@ static inline bool read_usual_triangle(ply_file *file, ply_property property)
     if (!end || end > header->end)
         return false;
     for (int k = 0; k < 3; k++) {
-        if (indices[k] >= file->surface.points.count)
+        if (indices[k] >= file->importer.points.count)
             return false;
         file->corners.items[k] = corner_at(file, indices[k]);
     }
@@ -388,12 +388,12 @@ static inline ew_status read_row(ply_file *file, const ply_element *element)
 {
     file->corners.count = file->uvs.count = 0;
     if (file->header.encoding == PLY_TEXT && ew_scan_space(&file->header.body))
-        file->surface.source->line = file->header.body.line;
+        file->importer.source->line = file->header.body.line;
     for (size_t p = 0; p < element->properties.count; p++) {
         ply_property property = element->properties.items[p];
         if (property.count_type == PLY_NO_TYPE)
-            EW_TRY(read_value(&file->values[property.role], file, property.type));
-        else if (property.role != PLY_INDICES || !read_usual_triangle(file, property))
+            EW_TRY(read_value(&file->values[property.semantic], file, property.type));
+        else if (property.semantic != PLY_INDICES || !read_usual_triangle(file, property))
             EW_TRY(read_list(file, property));
     }
     return EW_OK;
@@ -411,41 +411,41 @@ static ew_rgba row_color(const ply_file *file, const ply_element *element)
 
 static inline ew_status add_vertex(ply_file *file, const ply_element *element)
 {
-    ew_surface *surface = &file->surface;
+    ew_importer *importer = &file->importer;
     const double *v = file->values;
     if (ply_has(element, PLY_NX, PLY_NZ))
-        EW_PUSH(surface->normals, surface->scratch, (ew_vec3){v[PLY_NX], v[PLY_NY], v[PLY_NZ]});
+        EW_PUSH(importer->normals, importer->scratch, (ew_vec3){v[PLY_NX], v[PLY_NY], v[PLY_NZ]});
     if (ply_has(element, PLY_U, PLY_V) && file->material != EW_PLAIN_FACES) {
-        EW_PUSH(surface->uvs, surface->scratch, (ew_uv){v[PLY_U], 1 - v[PLY_V]});
+        EW_PUSH(importer->uvs, importer->scratch, (ew_uv){v[PLY_U], 1 - v[PLY_V]});
         file->point_uv_count++;
     }
     if (ply_has(element, PLY_RED, PLY_BLUE))
-        EW_PUSH(surface->colors, surface->scratch, row_color(file, element));
-    return ew_surface_add_point(surface, (ew_double3){v[PLY_X], v[PLY_Y], v[PLY_Z]});
+        EW_PUSH(importer->colors, importer->scratch, row_color(file, element));
+    return ew_importer_add_point(importer, (ew_double3){v[PLY_X], v[PLY_Y], v[PLY_Z]});
 }
 
 static ew_status note_no_such_point(ply_file *file)
 {
-    return EW_SOURCE_NOTE(file->surface.source, EW_NOTE_INCOMPLETE,
+    return EW_SOURCE_NOTE(file->importer.source, EW_NOTE_INCOMPLETE,
                           "left out what uses a vertex that does not exist");
 }
 
-static inline ew_status add_polygon(ply_file *file, const ew_corner *corners, size_t count,
+static inline ew_status add_polygon(ply_file *file, const ew_face_vertex *corners, size_t count,
                                     uint32_t material)
 {
     for (size_t k = 0; k < count; k++)
         if (corners[k].point >= NO_SUCH_POINT)
             return note_no_such_point(file);
-    return ew_surface_add_polygon(&file->surface, corners, count, material);
+    return ew_importer_add_polygon(&file->importer, corners, count, material);
 }
 
 static ew_status take_face_uvs(ply_file *file)
 {
-    ew_surface *surface = &file->surface;
-    surface->uvs.count = file->point_uv_count;
+    ew_importer *importer = &file->importer;
+    importer->uvs.count = file->point_uv_count;
     for (size_t k = 0; k < file->corners.count; k++) {
-        file->corners.items[k].uv = (uint32_t)surface->uvs.count;
-        EW_PUSH(surface->uvs, surface->scratch,
+        file->corners.items[k].uv = (uint32_t)importer->uvs.count;
+        EW_PUSH(importer->uvs, importer->scratch,
                 (ew_uv){file->uvs.items[2 * k], 1 - file->uvs.items[2 * k + 1]});
     }
     return EW_OK;
@@ -455,8 +455,9 @@ static inline ew_status add_face(ply_file *file, const ply_element *element)
 {
     uint32_t material = file->material;
     if (material == EW_PLAIN_FACES && ply_has(element, PLY_RED, PLY_BLUE)) {
-        file->surface.colors.count = 0; /* those of faces win */
-        EW_TRY(ew_material_of_color(&material, &file->surface.materials, row_color(file, element)));
+        file->importer.colors.count = 0; /* those of faces win */
+        EW_TRY(
+            ew_material_of_color(&material, &file->importer.materials, row_color(file, element)));
     }
     if (file->uvs.count == 2 * file->corners.count)
         EW_TRY(take_face_uvs(file));
@@ -465,12 +466,13 @@ static inline ew_status add_face(ply_file *file, const ply_element *element)
 
 static ew_status add_strips(ply_file *file)
 {
-    const ew_corner *corners = file->corners.items;
+    const ew_face_vertex *corners = file->corners.items;
     for (size_t k = 0, run = 0; k < file->corners.count; k++) {
         run = corners[k].point == EW_NONE ? 0 : run + 1;
         if (run < 3)
             continue;
-        ew_corner triangle[3] = {corners[k - 1 - run % 2], corners[k - 2 + run % 2], corners[k]};
+        ew_face_vertex triangle[3] = {corners[k - 1 - run % 2], corners[k - 2 + run % 2],
+                                      corners[k]};
         EW_TRY(add_polygon(file, triangle, 3, file->material));
     }
     return EW_OK;
@@ -484,19 +486,20 @@ static ew_status add_edge(ply_file *file, const ply_element *element)
         return note_no_such_point(file);
     uint32_t material = EW_PLAIN_LINES;
     if (ply_has(element, PLY_RED, PLY_BLUE))
-        EW_TRY(ew_material_of_color(&material, &file->surface.materials, row_color(file, element)));
-    return ew_surface_add_line(&file->surface, from, to, material);
+        EW_TRY(
+            ew_material_of_color(&material, &file->importer.materials, row_color(file, element)));
+    return ew_importer_add_line(&file->importer, from, to, material);
 }
 
 /* Rows that are not wanted are only passed over. */
 static ew_status read_element(ply_file *file, const ply_element *element, bool is_wanted)
 {
-    ew_surface *surface = &file->surface;
+    ew_importer *importer = &file->importer;
     ply_kind kind = is_wanted ? element->kind : PLY_OTHER;
     if (kind == PLY_VERTEX)
-        EW_RESERVE(surface->points, surface->scratch, element->count);
+        EW_RESERVE(importer->points, importer->scratch, element->count);
     if (kind == PLY_FACE)
-        EW_RESERVE(surface->faces, surface->scratch, element->count);
+        EW_RESERVE(importer->faces, importer->scratch, element->count);
     for (size_t row = 0; row < element->count; row++) {
         EW_TRY(read_row(file, element));
         if (kind == PLY_VERTEX)
@@ -528,29 +531,29 @@ static ew_status read_body(ply_file *file)
         EW_TRY(read_element(file, &elements[e], elements[e].kind != PLY_VERTEX));
     if (!count || elements[count - 1].kind != PLY_FACE || !elements[count - 1].count)
         return EW_OK;
-    return ew_surface_note_zero_tail(
-        &file->surface, (ew_bytes){start.at, (size_t)(file->header.body.at - start.at)});
+    return ew_importer_note_zero_tail(
+        &file->importer, (ew_bytes){start.at, (size_t)(file->header.body.at - start.at)});
 }
 
 static ew_status load_texture(ply_file *file)
 {
     ew_texture texture;
-    EW_TRY(ew_texture_from_file(&texture, &file->surface.materials, "", file->header.texture_name));
+    EW_TRY(
+        ew_texture_from_file(&texture, &file->importer.materials, "", file->header.texture_name));
     if (!texture.bytes)
         return EW_OK;
-    return ew_material_add(&file->material, &file->surface.materials, ew_color_default(), texture,
+    return ew_material_add(&file->material, &file->importer.materials, ew_color_default(), texture,
                            EW_TWO_SIDED);
 }
 
 ew_status ew_read_ply(ew_source *source)
 {
     ply_file file = {.material = EW_PLAIN_FACES};
-    EW_TRY(ew_surface_start(&file.surface, source, EW_UP_Y, 1));
-    source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    EW_TRY(ew_importer_start(&file.importer, source, EW_UP_Y, 1));
     EW_TRY(read_header(&file.header, source));
     if (file.header.texture_name)
         EW_TRY(load_texture(&file));
     EW_RESERVE(file.corners, source->scratch, 3);
     EW_TRY(read_body(&file));
-    return ew_surface_finish(&file.surface, "");
+    return ew_importer_finish(&file.importer);
 }

@@ -1,6 +1,6 @@
 /* STL, binary and text. Its normals are not read: they say no more than the corners do. */
-#include "read/formats/scan.h"
-#include "read/formats/surface.h"
+#include "read/formats/importer.h"
+#include "read/formats/scanner.h"
 
 #define HEADER_BYTES 84
 #define RECORD_BYTES 50
@@ -8,8 +8,8 @@
 #define SAMPLED_RECORDS 64
 #define TYPICAL_FACET_BYTES 150
 
-/* Each point comes about six times, mostly close together. Catching those repeats in a table that
- * stays in the CPU's cache leaves the weld a fraction of the work. */
+/* Each point comes about six times, mostly close together. A small direct-mapped cache catches
+ * most of those repeats, and leaves the weld a fraction of the work. */
 #define RECENT_BITS 15
 #define PARSED_COUNT 8192
 
@@ -19,26 +19,25 @@ typedef struct {
 } parsed_point;
 
 typedef struct {
-    ew_surface surface;
+    ew_importer importer;
     uint32_t *recent; /* points, by a hash of their bits */
     parsed_point *parsed;
     ew_scanner scanner;
-    EW_LIST(ew_corner) corners;
-    const char *solid;
+    EW_LIST(ew_face_vertex) corners;
 } stl_file;
 
-static inline ew_status add_corner(ew_corner *corner, stl_file *file, ew_double3 given)
+static inline ew_status add_corner(ew_face_vertex *corner, stl_file *file, ew_double3 given)
 {
-    ew_surface *surface = &file->surface;
-    ew_vec3 point = d3_round(d3_sub(given, surface->origin));
+    ew_importer *importer = &file->importer;
+    ew_vec3 point = d3_round(d3_sub(given, importer->origin));
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
     uint32_t *slot = &file->recent[ew_hash3(bits[0], bits[1], bits[2]) >> (64 - RECENT_BITS)];
-    if (*slot >= surface->points.count || !ew_same_point(surface->points.items[*slot], point)) {
-        *slot = (uint32_t)surface->points.count;
-        EW_TRY(ew_surface_add_point(surface, given));
+    if (*slot >= importer->points.count || !ew_same_point(importer->points.items[*slot], point)) {
+        *slot = (uint32_t)importer->points.count;
+        EW_TRY(ew_importer_add_point(importer, given));
     }
-    *corner = (ew_corner){*slot, EW_NONE, EW_NONE};
+    *corner = (ew_face_vertex){*slot, EW_NONE, EW_NONE};
     return EW_OK;
 }
 
@@ -49,7 +48,7 @@ static uint8_t widen_5_bits(unsigned bits)
 
 /* Materialise Magics puts the colour of the whole in the header, and clears the top bit of a facet
  * that has its own, red lowest. VisCAM and SolidView set that bit, and have blue lowest. */
-static ew_status facet_material(uint32_t *material, ew_surface *surface, uint16_t attribute,
+static ew_status facet_material(uint32_t *material, ew_importer *importer, uint16_t attribute,
                                 const uint8_t *whole)
 {
     uint8_t low = widen_5_bits(attribute);
@@ -58,20 +57,20 @@ static ew_status facet_material(uint32_t *material, ew_surface *surface, uint16_
     bool top_bit = attribute >> 15;
     *material = EW_PLAIN_FACES;
     if (whole)
-        return ew_material_of_color(material, &surface->materials,
+        return ew_material_of_color(material, &importer->materials,
                                     top_bit ? (ew_rgba){whole[0], whole[1], whole[2], 255}
                                             : (ew_rgba){low, middle, high, 255});
-    return top_bit ? ew_material_of_color(material, &surface->materials,
+    return top_bit ? ew_material_of_color(material, &importer->materials,
                                           (ew_rgba){high, middle, low, 255})
                    : EW_OK;
 }
 
 static ew_status read_records(stl_file *file, const char *header, size_t count)
 {
-    ew_surface *surface = &file->surface;
+    ew_importer *importer = &file->importer;
     const uint8_t *whole = memmem(header, 76, "COLOR=", 6);
-    EW_RESERVE(surface->points, surface->scratch, 3 * count);
-    EW_RESERVE(surface->faces, surface->scratch, count);
+    EW_RESERVE(importer->points, importer->scratch, 3 * count);
+    EW_RESERVE(importer->faces, importer->scratch, count);
     uint32_t material = EW_PLAIN_FACES;
     uint32_t last_attribute = EW_NONE;
     for (const char *record = header + HEADER_BYTES; count--; record += RECORD_BYTES) {
@@ -80,14 +79,14 @@ static ew_status read_records(stl_file *file, const char *header, size_t count)
         memcpy(points, record + sizeof(ew_vec3), sizeof points);
         memcpy(&attribute, record + RECORD_BYTES - sizeof attribute, sizeof attribute);
         if (attribute != last_attribute)
-            EW_TRY(facet_material(&material, surface, attribute, whole ? whole + 6 : NULL));
+            EW_TRY(facet_material(&material, importer, attribute, whole ? whole + 6 : NULL));
         last_attribute = attribute;
-        ew_corner corners[3];
+        ew_face_vertex corners[3];
         for (int k = 0; k < 3; k++)
             EW_TRY(add_corner(&corners[k], file, d3_of(points[k])));
-        EW_TRY(ew_surface_add_polygon(surface, corners, 3, material));
+        EW_TRY(ew_importer_add_polygon(importer, corners, 3, material));
     }
-    return ew_surface_finish(surface, "");
+    return ew_importer_finish(importer);
 }
 
 static uint32_t stated_count(ew_bytes bytes)
@@ -114,36 +113,36 @@ static bool are_facets(const char *records, size_t count)
 
 static ew_status read_binary(stl_file *file, ew_bytes bytes)
 {
-    ew_surface *surface = &file->surface;
+    ew_importer *importer = &file->importer;
     if (bytes.size < HEADER_BYTES)
-        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is too short to be an STL file");
+        return EW_SOURCE_FAIL(importer->source, EW_BAD_INPUT, "is too short to be an STL file");
     const char *records = bytes.data + HEADER_BYTES;
     size_t held = (bytes.size - HEADER_BYTES) / RECORD_BYTES;
     size_t count = stated_count(bytes);
     if (count > held && !are_facets(records, held))
-        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT,
+        return EW_SOURCE_FAIL(importer->source, EW_BAD_INPUT,
                               "is cut short or is not STL: it holds %zu of %zu triangles", held,
                               count);
     bool counts_too_few =
         count < held && (!count || ((bytes.size - HEADER_BYTES) % RECORD_BYTES == 0 &&
                                     are_facets(records + count * RECORD_BYTES, held - count)));
     if (count > held)
-        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_INCOMPLETE,
+        EW_TRY(EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE,
                               "is cut short, or its header is wrong: it holds %zu of %zu triangles",
                               held, count));
     else if (counts_too_few)
-        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+        EW_TRY(EW_SOURCE_NOTE(importer->source, EW_NOTE_WARNING,
                               "its header counts %zu triangles; read the %zu that it holds", count,
                               held));
     else if (count < held)
-        EW_TRY(EW_SOURCE_NOTE(surface->source, EW_NOTE_WARNING,
+        EW_TRY(EW_SOURCE_NOTE(importer->source, EW_NOTE_WARNING,
                               "ignored what follows its %zu triangles", count));
     count = count > held || counts_too_few ? held : count;
-    EW_TRY(ew_surface_note_zero_tail(surface, (ew_bytes){records, count * RECORD_BYTES}));
+    EW_TRY(ew_importer_note_zero_tail(importer, (ew_bytes){records, count * RECORD_BYTES}));
     return read_records(file, bytes.data, count);
 }
 
-/* A point that fills the rest of its line is parsed once, and then known by its text. */
+/* A point that fills the rest of its line is memoised by a digest of its text. */
 static ew_status read_point(ew_double3 *point, stl_file *file)
 {
     ew_scanner start = file->scanner;
@@ -159,8 +158,8 @@ static ew_status read_point(ew_double3 *point, stl_file *file)
     }
     double v[3];
     for (int axis = 0; axis < 3; axis++)
-        EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->surface.source->path,
-                             file->surface.source->error));
+        EW_TRY(ew_scan_value(&v[axis], &file->scanner, file->importer.source->path,
+                             file->importer.source->error));
     *point = (ew_double3){v[0], v[1], v[2]};
     if (file->scanner.at == start.at + length && file->scanner.line == start.line)
         *known = (parsed_point){digest, *point};
@@ -171,48 +170,46 @@ static ew_status read_vertex(stl_file *file)
 {
     ew_double3 point;
     EW_TRY(read_point(&point, file));
-    ew_corner corner;
+    ew_face_vertex corner;
     EW_TRY(add_corner(&corner, file, point));
-    EW_PUSH(file->corners, file->surface.scratch, corner);
+    EW_PUSH(file->corners, file->importer.scratch, corner);
     return EW_OK;
 }
 
 static ew_status start_solid(stl_file *file)
 {
-    EW_TRY(ew_surface_end_object(&file->surface, file->solid));
     ew_bytes name = ew_scan_rest(&file->scanner);
     const char *facet = memmem(name.data, name.size, "facet normal", 12);
     if (facet) { /* the whole file is on one line */
         name.size = (size_t)(facet - name.data);
         file->scanner.at = facet;
     }
-    EW_ALLOCATED(file->solid, ew_arena_string(file->surface.scratch, name.data, name.size));
-    return EW_OK;
+    return ew_importer_next_object(&file->importer, name);
 }
 
 static ew_status read_text(stl_file *file)
 {
-    ew_surface *surface = &file->surface;
-    size_t typical_count = surface->source->bytes.size / TYPICAL_FACET_BYTES;
-    EW_RESERVE(surface->points, surface->scratch, typical_count);
-    EW_RESERVE(surface->faces, surface->scratch, typical_count);
-    EW_NEW_ZEROED(file->parsed, surface->scratch, PARSED_COUNT);
+    ew_importer *importer = &file->importer;
+    size_t typical_count = importer->source->bytes.size / TYPICAL_FACET_BYTES;
+    EW_RESERVE(importer->points, importer->scratch, typical_count);
+    EW_RESERVE(importer->faces, importer->scratch, typical_count);
+    EW_NEW_ZEROED(file->parsed, importer->scratch, PARSED_COUNT);
     bool is_ended = false;
-    ew_bytes word = {""};
+    ew_bytes token = {""};
     while (ew_scan_space(&file->scanner)) {
-        surface->source->line = file->scanner.line;
-        word = ew_scan_word(&file->scanner);
-        if (ew_token_is_nocase(word, "vertex")) {
+        importer->source->line = file->scanner.line;
+        token = ew_scan_token(&file->scanner);
+        if (ew_token_is_nocase(token, "vertex")) {
             EW_TRY(read_vertex(file));
             is_ended = false;
-        } else if (ew_token_is_nocase(word, "facet")) {
+        } else if (ew_token_is_nocase(token, "facet")) {
             file->scanner.at += strcspn(file->scanner.at, "\r\nvV"); /* over its normal */
-        } else if (ew_token_is_nocase(word, "endloop")) {
-            EW_TRY(ew_surface_add_polygon(surface, file->corners.items, file->corners.count,
-                                          EW_PLAIN_FACES));
+        } else if (ew_token_is_nocase(token, "endloop")) {
+            EW_TRY(ew_importer_add_polygon(importer, file->corners.items, file->corners.count,
+                                           EW_PLAIN_FACES));
             file->corners.count = 0;
-        } else if (ew_token_is_nocase(word, "solid") || ew_token_is_nocase(word, "endsolid")) {
-            is_ended = word.size > 5;
+        } else if (ew_token_is_nocase(token, "solid") || ew_token_is_nocase(token, "endsolid")) {
+            is_ended = token.size > 5;
             if (is_ended)
                 ew_scan_rest(&file->scanner);
             else
@@ -220,21 +217,20 @@ static ew_status read_text(stl_file *file)
         }
     }
     if (file->corners.count)
-        return EW_SOURCE_FAIL(surface->source, EW_BAD_INPUT, "is cut short within a facet");
+        return EW_SOURCE_FAIL(importer->source, EW_BAD_INPUT, "is cut short within a facet");
     if (!is_ended)
-        EW_TRY(EW_SOURCE_NOTE(surface->source,
-                              ew_token_is_nocase(word, "endfacet") ? EW_NOTE_WARNING
-                                                                   : EW_NOTE_INCOMPLETE,
+        EW_TRY(EW_SOURCE_NOTE(importer->source,
+                              ew_token_is_nocase(token, "endfacet") ? EW_NOTE_WARNING
+                                                                    : EW_NOTE_INCOMPLETE,
                               "has no endsolid, and may be cut short"));
-    return ew_surface_finish(surface, file->solid);
+    return ew_importer_finish(importer);
 }
 
 /* The header of a binary file may start with "solid" too, so its size is tried first. */
 ew_status ew_read_stl(ew_source *source)
 {
-    stl_file file = {.solid = ""};
-    EW_TRY(ew_surface_start(&file.surface, source, EW_UP_Z, METRES_PER_MILLIMETRE));
-    source->builder->model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
+    stl_file file = {0};
+    EW_TRY(ew_importer_start(&file.importer, source, EW_UP_Z, METRES_PER_MILLIMETRE));
     EW_NEW_ZEROED(file.recent, source->scratch, 1 << RECENT_BITS);
     ew_bytes bytes = source->bytes;
     if (bytes.size >= HEADER_BYTES &&
@@ -246,7 +242,7 @@ ew_status ew_read_stl(ew_source *source)
         return status == EW_BAD_INPUT ? read_binary(&file, bytes) : status;
     ew_scan_space(&file.scanner);
     if (strncasecmp(file.scanner.at, "solid", 5) != 0)
-        return EW_SOURCE_FAIL(file.surface.source, EW_BAD_INPUT,
+        return EW_SOURCE_FAIL(file.importer.source, EW_BAD_INPUT,
                               "is not an STL file: it is text that does not start with 'solid'");
     return read_text(&file);
 }

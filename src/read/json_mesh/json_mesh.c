@@ -1,4 +1,4 @@
-/* Reads the file into a rest shape, and dices that into the mesh that the model places. */
+/* Reads the JSON of edgewise-mesh(5) into a rest shape, and dices that into the model's mesh. */
 #include "base/text.h"
 #include "dice/pose.h"
 #include "mesh/bake.h"

@@ -1,4 +1,4 @@
-/* What the parts of the JSON mesh reader share. Each reads some members of the file's object. */
+/* What the files of the JSON mesh reader share. Each reads some members of the file's object. */
 #ifndef EW_READ_JSON_MESH_READER_H
 #define EW_READ_JSON_MESH_READER_H
 
@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-/* A float holds every number of a vertex or a triangle exactly. */
+/* A float holds every index of a vertex or a triangle exactly. */
 #define EW_MAX_JSON_VERTICES 16000000
 #define EW_MAX_JSON_PRIMITIVES 16000000
 

@@ -19,7 +19,7 @@ typedef struct {
     ew_json_mesh *mesh;
     const char *name;
     set_kind kind;
-    EW_LIST(uint32_t) corners; /* of the primitive at hand */
+    EW_LIST(uint32_t) corners; /* of the current primitive */
 } set_reader;
 
 static bool read_count(uint32_t *count, const json_t *value)
@@ -39,7 +39,7 @@ static ew_status check_room(ew_json_mesh *mesh, size_t extra)
 
 static ew_status add_triangle(ew_json_mesh *mesh, uint32_t a, uint32_t b, uint32_t c)
 {
-    /* Strips repeat a vertex to turn a corner. */
+    /* Strips are joined by degenerate triangles. */
     if (a != b && b != c && c != a)
         EW_PUSH(mesh->triangles, mesh->scratch, (ew_triangle){{a, b, c}});
     return EW_OK;

@@ -1,25 +1,26 @@
-/* Gathers the names, faults and steps of a block, and files it when it ends. */
+/* Collects the names, diagnostics and events of a block, and adds it to the document at its end. */
 #include "base/text.h"
 #include "read/ldraw/parser.h"
 
 #include <assert.h>
 #include <stdarg.h>
 /* More than are ever shown. */
-#define MAX_FAULTS 100
+#define MAX_DIAGNOSTICS 100
 
 ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format, ...)
 {
-    size_t count = parser->faults.count;
-    if (count >= MAX_FAULTS && (!is_loss || parser->faults.items[count - 1].loses_geometry))
+    size_t count = parser->diagnostics.count;
+    if (count >= MAX_DIAGNOSTICS &&
+        (!is_loss || parser->diagnostics.items[count - 1].loses_geometry))
         return EW_OK;
     char text[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    ew_fault fault = {.line = parser->line, .loses_geometry = is_loss};
-    EW_ALLOCATED(fault.text, ew_arena_string(parser->arena, text, strlen(text)));
-    EW_PUSH(parser->faults, parser->scratch, fault);
+    ew_diagnostic diagnostic = {.line = parser->line, .loses_geometry = is_loss};
+    EW_ALLOCATED(diagnostic.text, ew_arena_string(parser->arena, text, strlen(text)));
+    EW_PUSH(parser->diagnostics, parser->scratch, diagnostic);
     return EW_OK;
 }
 
@@ -32,54 +33,45 @@ ew_status ew_name_make(ew_name *name, ew_arena *arena, ew_bytes text)
     return EW_OK;
 }
 
-ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes word, bool is_image)
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes token, bool is_image)
 {
-    ew_digest key = ew_digest_of(word.data, word.size);
+    ew_digest key = ew_digest_of(token.data, token.size);
     key.high += is_image;
     size_t count = parser->names.count;
     EW_TRY(ew_map_intern(index, &parser->now.name_indices, parser->scratch, key, count));
     if (*index < count)
         return EW_OK;
     ew_name name;
-    EW_TRY(ew_name_make(&name, parser->arena, word));
+    EW_TRY(ew_name_make(&name, parser->arena, token));
     name.is_image = is_image;
     EW_PUSH(parser->names, parser->scratch, name);
     return EW_OK;
 }
 
-static void end_range(ew_range *range, size_t end)
+static ew_range close_range(ew_range *open, size_t end)
 {
-    range->count = (uint32_t)end - range->first;
+    ew_range closed = {open->first, (uint32_t)end - open->first};
+    open->first = (uint32_t)end;
+    return closed;
 }
 
-static void end_span(const ew_parser *parser, ew_span *span)
+/* Returns the lines since the open slice began, and starts the next one here. */
+static ew_block_slice close_slice(const ew_parser *parser, ew_block_slice *open)
 {
-    end_range(&span->points, parser->points.count);
-    end_range(&span->styles, parser->styles.count);
-    end_range(&span->faces, parser->faces.count);
-    end_range(&span->lines, parser->lines.count);
-    end_range(&span->references, parser->references.count);
-}
-
-static bool is_empty(const ew_span *span)
-{
-    return !span->faces.count && !span->lines.count && !span->references.count;
+    return (ew_block_slice){close_range(&open->points, parser->points.count),
+                            close_range(&open->states, parser->states.count),
+                            close_range(&open->faces, parser->faces.count),
+                            close_range(&open->lines, parser->lines.count),
+                            close_range(&open->references, parser->references.count)};
 }
 
 static ew_status add_event(ew_parser *parser, ew_event event)
 {
     ew_timeline *timeline = &parser->timeline;
-    end_span(parser, &parser->now.span);
-    if (!is_empty(&parser->now.span))
-        EW_PUSH(timeline->spans, parser->scratch, parser->now.span);
-    parser->now.span = (ew_span){
-        .points = {(uint32_t)parser->points.count},
-        .styles = {(uint32_t)parser->styles.count},
-        .faces = {(uint32_t)parser->faces.count},
-        .lines = {(uint32_t)parser->lines.count},
-        .references = {(uint32_t)parser->references.count},
-    };
-    event.span_count = (uint32_t)timeline->spans.count;
+    ew_block_slice slice = close_slice(parser, &parser->now.slice);
+    if (slice.faces.count || slice.lines.count || slice.references.count)
+        EW_PUSH(timeline->slices, parser->scratch, slice);
+    event.slice_count = (uint32_t)timeline->slices.count;
     event.view = parser->now.view;
     EW_PUSH(timeline->events, parser->scratch, event);
     return EW_OK;
@@ -106,14 +98,14 @@ void ew_parser_start_block(ew_parser *parser)
                                    .section = EW_NONE,
                                    .view.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                                    .form.kind = EW_EVENT_LINES};
-    parser->points.count = parser->styles.count = parser->faces.count = parser->lines.count = 0;
+    parser->points.count = parser->states.count = parser->faces.count = parser->lines.count = 0;
     parser->references.count = parser->names.count = parser->texmaps.count = 0;
-    parser->definitions.count = parser->faults.count = parser->base64.count = 0;
+    parser->definitions.count = parser->diagnostics.count = parser->base64.count = 0;
     ew_timeline *timeline = &parser->timeline;
-    timeline->events.count = timeline->spans.count = timeline->labels.count = 0;
+    timeline->events.count = timeline->slices.count = timeline->labels.count = 0;
 }
 
-/* Data that cannot be decoded is empty, which its user will find to be no image. */
+/* Damaged base64 gives empty data, which is later reported as a bad image. */
 static ew_status decode_data(ew_parser *parser)
 {
     ew_bytes text = {parser->base64.items, parser->base64.count};
@@ -127,20 +119,20 @@ static ew_status keep_lists(ew_parser *parser, ew_block *block)
 {
 #define KEEP(list) EW_NEW_COPY(block->list, parser->arena, parser->list.items, parser->list.count)
     KEEP(points);
-    KEEP(styles);
+    KEEP(states);
     KEEP(faces);
     KEEP(lines);
     KEEP(references);
     KEEP(names);
     KEEP(texmaps);
     KEEP(definitions);
-    KEEP(faults);
+    KEEP(diagnostics);
 #undef KEEP
-    end_span(parser, &block->whole);
+    block->whole = close_slice(parser, &(ew_block_slice){0});
     block->name_count = (uint32_t)parser->names.count;
     block->texmap_count = (uint32_t)parser->texmaps.count;
     block->definition_count = (uint32_t)parser->definitions.count;
-    block->fault_count = (uint32_t)parser->faults.count;
+    block->diagnostic_count = (uint32_t)parser->diagnostics.count;
     return EW_OK;
 }
 

@@ -1,4 +1,4 @@
-/* An LDraw file, parsed. It depends on nothing but the file's bytes, so that it can be kept. */
+/* An LDraw file, parsed. It depends on nothing but the file's bytes, so that it can be cached. */
 #ifndef EW_READ_LDRAW_DOCUMENT_H
 #define EW_READ_LDRAW_DOCUMENT_H
 
@@ -8,19 +8,18 @@
 #include "scene/color.h"
 
 typedef enum {
-    EW_ROLE_UNKNOWN,
-    EW_ROLE_MODEL,
-    EW_ROLE_PART,
-    EW_ROLE_SUBPART,
-    EW_ROLE_PRIMITIVE,
-} ew_role;
+    EW_LDRAW_UNKNOWN,
+    EW_LDRAW_MODEL,
+    EW_LDRAW_PART,
+    EW_LDRAW_SUBPART,
+    EW_LDRAW_PRIMITIVE,
+} ew_ldraw_type;
 
-/* A line's place in a !TEXMAP. A section is EW_SECTION_KINDS times the texmap, plus one of these.
- */
+/* The sections of a !TEXMAP, each numbered EW_SECTION_KINDS * the texmap's index + its kind. */
 enum {
-    EW_SECTION_PAINTED,      /* always drawn */
-    EW_SECTION_PAINTED_ONLY, /* drawn if the image is there */
-    EW_SECTION_FALLBACK,     /* drawn if it is not */
+    EW_SECTION_TEXTURED,      /* always drawn */
+    EW_SECTION_TEXTURED_ONLY, /* drawn if the image is there */
+    EW_SECTION_FALLBACK,      /* drawn if it is not */
     EW_SECTION_KINDS
 };
 
@@ -37,21 +36,22 @@ typedef struct {
     uint32_t line;
 } ew_texmap;
 
-/* All that bears on a line besides its points. */
+/* The parser's state at a line: its colour, texmap and BFC (back-face culling). */
 typedef struct {
     uint32_t code;
-    uint32_t defined; /* how many of the block's colours are defined by then */
-    uint32_t section; /* or EW_NONE */
-    uint32_t one_sided;
-    uint32_t line; /* where it is first used */
-} ew_style;
+    uint32_t defined;   /* how many of the block's colours are defined by then */
+    uint32_t section;   /* or EW_NONE */
+    uint32_t one_sided; /* BFC is certified, and clipping is on */
+    uint32_t line;      /* where it is first used */
+} ew_line_state;
 
+/* A line of type 1. */
 typedef struct {
     ew_affine matrix;
-    ew_style style;
+    ew_line_state state;
     uint32_t name; /* in the block's names */
-    bool inverted;
-} ew_reference;
+    bool inverted; /* by BFC INVERTNEXT */
+} ew_subfile_ref;
 
 typedef struct {
     const char *written, *folded;
@@ -63,55 +63,56 @@ typedef struct {
     ew_named_color named;
     uint32_t edge_code; /* EW_NONE unless the edge is given as another colour */
     ew_digest digest;   /* of this definition and those before it */
-    uint64_t codes;     /* the bits of the same */
-} ew_definition;
+    uint64_t codes;     /* the ew_code_bit of each of those */
+} ew_color_def;
 
-/* One of 64 bits, so that sets of codes can be told to have none in common. */
+/* A colour code's bit in a 64-bit Bloom filter, which can show that two sets are disjoint. */
 static inline uint64_t ew_code_bit(uint32_t code)
 {
     return code == EW_CODE_MAIN || code == EW_CODE_EDGE ? 0 : (uint64_t)1 << code % 61;
 }
 
-/* Some lines, or a whole block. Its faces and lines use only its own points and styles. */
+/* Consecutive lines of a block. Its faces and lines use only its own points and states. */
 typedef struct {
-    ew_range points, styles, faces, lines, references;
-} ew_span;
+    ew_range points, states, faces, lines, references;
+} ew_block_slice;
 
-/* A span, and the steps that show it. */
+/* An interval of steps that show a slice. */
 typedef struct {
-    ew_span span;
+    ew_block_slice slice;
     uint32_t step, end_step; /* the latter is EW_NONE if it stays in the finished block */
-    bool is_back;            /* an earlier showing has ended */
-} ew_showing;
+    bool is_back;            /* an earlier interval showed it too */
+} ew_step_interval;
 
 typedef struct {
     const char *text;
     uint32_t line;
     bool loses_geometry;
-} ew_fault;
+} ew_diagnostic;
 
 /* A plain file, or one FILE or !DATA of an MPD. */
 typedef struct {
     const char *name; /* NULL in a plain file */
     const char *title, *category;
-    ew_role role;
+    ew_ldraw_type type;
     bool is_flexible_section;
     ew_bytes data; /* of !DATA; otherwise NULL */
     const ew_vec3 *points;
-    const ew_style *styles;
-    const ew_soup_face *faces; /* anticlockwise; their materials are styles */
+    const ew_line_state *states;
+    const ew_soup_face *faces; /* anticlockwise; their materials are states */
     const ew_soup_line *lines;
-    const ew_reference *references;
+    const ew_subfile_ref *references;
     const ew_name *names;
     const ew_texmap *texmaps;
-    const ew_definition *definitions;
-    const ew_fault *faults;
+    const ew_color_def *definitions;
+    const ew_diagnostic *diagnostics;
     const ew_step *steps;
-    const ew_showing *showings; /* those that stay come first, in order of step */
-    ew_span whole;
-    bool takes_away;            /* so the finished block may be less than the whole */
-    ew_map definitions_by_code; /* see definition.c */
-    uint32_t name_count, texmap_count, definition_count, fault_count, step_count, showing_count;
+    const ew_step_interval *intervals; /* those that stay come first, in order of step */
+    ew_block_slice whole;
+    bool has_removals;          /* so the finished block may be less than `whole` */
+    ew_map definitions_by_code; /* see color_def.c */
+    uint32_t name_count, texmap_count, definition_count, diagnostic_count, step_count,
+        interval_count;
 } ew_block;
 
 typedef struct {
@@ -141,6 +142,6 @@ static inline void ew_face_reverse(ew_soup_face *face)
 }
 
 /* The definition of a code among the first `defined` of a block, or NULL. */
-const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code);
+const ew_color_def *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code);
 
 #endif

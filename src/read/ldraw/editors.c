@@ -1,4 +1,4 @@
-/* The lines of type 0 by which MLCad, LeoCAD, LPub, LDCad and LSynth change what is shown. */
+/* The meta-commands by which MLCad, LeoCAD, LPub, LDCad and LSynth change what is shown. */
 #include "read/ldraw/parser.h"
 
 /* ---- Names of groups ---- */
@@ -15,7 +15,7 @@ static ew_status add_label(ew_parser *parser, ew_digest key, size_t first)
 {
     ew_range references = {(uint32_t)first, (uint32_t)(parser->references.count - first)};
     if (references.count)
-        EW_PUSH(parser->timeline.labels, parser->scratch, (ew_label){key, references});
+        EW_PUSH(parser->timeline.labels, parser->scratch, (ew_group_label){key, references});
     return EW_OK;
 }
 
@@ -31,14 +31,14 @@ static ew_status label_next(ew_parser *parser, ew_bytes name)
 static ew_status parse_group(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "END") && now->open_groups.count) {
-        const ew_label *ended = &now->open_groups.items[--now->open_groups.count];
+        const ew_group_label *ended = &now->open_groups.items[--now->open_groups.count];
         return add_label(parser, ended->key, ended->references.first);
     }
     if (!ew_token_is(action, "BEGIN"))
         return EW_OK;
-    ew_label begun = {.references = {(uint32_t)parser->references.count}};
+    ew_group_label begun = {.references = {(uint32_t)parser->references.count}};
     EW_TRY(key_of(&begun.key, parser, ew_rest_of_line(&at)));
     EW_PUSH(now->open_groups, parser->scratch, begun);
     return EW_OK;
@@ -75,9 +75,9 @@ static ew_status expect_shape(ew_parser *parser, ew_bytes name, bool is_block)
 
 ew_status ew_parse_lsynth(ew_parser *parser, const char *at)
 {
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "BEGIN"))
-        return expect_shape(parser, ew_next_word(&at), false);
+        return expect_shape(parser, ew_next_token(&at), false);
     if (ew_token_is(action, "SYNTHESIZED"))
         parser->now.flexible.line = 0;
     return EW_OK;
@@ -87,13 +87,13 @@ ew_status ew_parse_lsynth(ew_parser *parser, const char *at)
 
 ew_status ew_parse_clear(ew_parser *parser, const char *at)
 {
-    return ew_next_word(&at).size ? EW_OK : ew_parser_event(parser, (ew_event){EW_EVENT_CLEAR});
+    return ew_next_token(&at).size ? EW_OK : ew_parser_event(parser, (ew_event){EW_EVENT_CLEAR});
 }
 
 ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at)
 {
-    ew_bytes letter = ew_next_word(&at);
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes letter = ew_next_token(&at);
+    ew_bytes action = ew_next_token(&at);
     unsigned index = (unsigned)((*letter.data | 0x20) - 'a');
     uint32_t bit = letter.size == 1 && index < EW_BUFFER_COUNT ? 1u << index : 0;
     if (bit && ew_token_is(action, "STORE")) {
@@ -107,7 +107,7 @@ ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at)
 
 ew_status ew_parse_mlcad(ew_parser *parser, const char *at)
 {
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "BTG"))
         return label_next(parser, ew_rest_of_line(&at));
     if (ew_token_index(action, "FLEXHOSE|RUBBER_BELT|SPRING", EW_EXACT_CASE) >= 0)
@@ -124,20 +124,20 @@ ew_status ew_parse_mlcad(ew_parser *parser, const char *at)
 ew_status ew_parse_leocad(ew_parser *parser, const char *at)
 {
     ew_next_line *next = &parser->now.next;
-    ew_bytes subject = ew_next_word(&at);
+    ew_bytes subject = ew_next_token(&at);
     if (ew_token_is(subject, "GROUP"))
         return parse_group(parser, at);
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(subject, "SYNTH") && ew_token_is(action, "CONTROL_POINT"))
         next->is_wanted = next->is_bent = true;
     else if (ew_token_is(subject, "PIECE") && ew_token_is(action, "HIDDEN"))
         next->is_wanted = next->is_hidden = true;
     else if (ew_token_is(subject, "PIECE") && ew_token_is(action, "STEP_HIDE"))
-        next->is_wanted |= ew_word_code(&next->hidden_from, ew_next_word(&at));
+        next->is_wanted |= ew_token_code(&next->hidden_from, ew_next_token(&at));
     return EW_OK;
 }
 
-ew_status ew_parser_settle_next(ew_parser *parser, bool has_placed)
+ew_status ew_parser_apply_next(ew_parser *parser, bool has_placed)
 {
     ew_next_line next = parser->now.next;
     parser->now.next = (ew_next_line){0};
@@ -173,7 +173,7 @@ static ew_status enter_form(ew_parser *parser, ew_event_kind kind, ew_digest lab
 static ew_status parse_build_mod(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "APPLY") || ew_token_is(action, "REMOVE"))
         return add_labelled_event(parser, *action.data == 'A' ? EW_EVENT_APPLY : EW_EVENT_REVERT,
                                   at);
@@ -197,7 +197,7 @@ static ew_status parse_build_mod(ew_parser *parser, const char *at)
 
 ew_status ew_parse_lpub(ew_parser *parser, const char *at)
 {
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "BUILD_MOD"))
         return parse_build_mod(parser, at);
     if (ew_token_is(action, "GROUP"))
@@ -206,7 +206,7 @@ ew_status ew_parse_lpub(ew_parser *parser, const char *at)
         return label_next(parser, ew_rest_of_line(&at));
     if (!ew_token_is(action, "REMOVE"))
         return EW_OK;
-    bool is_part = ew_token_is(ew_next_word(&at), "PART");
+    bool is_part = ew_token_is(ew_next_token(&at), "PART");
     return add_labelled_event(parser, is_part ? EW_EVENT_REMOVE_PART : EW_EVENT_REMOVE, at);
 }
 
@@ -246,7 +246,7 @@ static ew_status label_next_by_ids(ew_parser *parser, ew_bytes ids)
 ew_status ew_parse_ldcad(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     ew_bytes rest = ew_rest_of_line(&at);
     if (ew_token_is(action, "CONTENT")) {
         const char *name = now->block.name ? now->block.name : ew_base_name(parser->path);

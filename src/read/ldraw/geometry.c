@@ -4,24 +4,25 @@
 #include "read/ldraw/parser.h"
 #include "scene/builder.h"
 
-#define RECENT_STYLES 8
+#define RECENT_STATES 8
 
-/* A half of a quad that is turned over counts only if it is this large beside the other half:
- * rounding leaves three corners in a line a little to either side of it. */
-#define OVERTURNED_SHARE 1e-3f
+/* A flipped half of a quad counts only if its area is this share of the other half's, since
+ * rounding moves collinear corners a little to either side of their line. */
+#define FLIPPED_SHARE 1e-3f
 
-/* Up to here, a float rounds a number by less than this many LDU. */
+/* Up to FAR_NUMBER (2^18), a float rounds by less than HARMLESS_LDU. */
 #define FAR_NUMBER 262144
 #define HARMLESS_LDU 0.01
 
 static const int number_counts[] = {0, 12, 6, 9, 12, 12};
 
 /* Programs write -1 for "no colour", and some write that as an unsigned number. */
-static bool is_no_color(ew_bytes word)
+static bool is_no_color(ew_bytes token)
 {
     uint32_t code;
-    return (*word.data == '-' && ew_word_code(&code, (ew_bytes){word.data + 1, word.size - 1})) ||
-           ew_token_is(word, "4294967295") || ew_token_is_nocase(word, "0xFFFFFFFF");
+    return (*token.data == '-' &&
+            ew_token_code(&code, (ew_bytes){token.data + 1, token.size - 1})) ||
+           ew_token_is(token, "4294967295") || ew_token_is_nocase(token, "0xFFFFFFFF");
 }
 
 /* Gives EW_NONE for no colour. */
@@ -31,11 +32,11 @@ static inline const char *read_code(uint32_t *code, const char *at)
         *code = EW_CODE_MAIN;
         return at + 3;
     }
-    ew_bytes word = ew_next_word(&at);
-    if (ew_word_code(code, word))
+    ew_bytes token = ew_next_token(&at);
+    if (ew_token_code(code, token))
         return at;
     *code = EW_NONE;
-    return is_no_color(word) ? at : NULL;
+    return is_no_color(token) ? at : NULL;
 }
 
 static inline const char *read_numbers(float *numbers, bool *are_rounded, int count, const char *at)
@@ -57,41 +58,41 @@ static inline const char *read_numbers(float *numbers, bool *are_rounded, int co
 static ew_status explain_bad_line(ew_parser *parser, int type, const char *at)
 {
     uint32_t code;
-    ew_bytes word = ew_next_word(&at);
+    ew_bytes token = ew_next_token(&at);
     const char *wanted = "a colour";
-    bool good = ew_word_code(&code, word) || is_no_color(word);
+    bool good = ew_token_code(&code, token) || is_no_color(token);
     for (int i = 0; good && i < number_counts[type]; i++) {
         float number;
-        word = ew_next_word(&(const char *){at});
-        wanted = memchr(word.data, ',', word.size) ? "a number with a decimal point"
-                                                   : "a number from -1e9 to 1e9";
+        token = ew_next_token(&(const char *){at});
+        wanted = memchr(token.data, ',', token.size) ? "a number with a decimal point"
+                                                     : "a number from -1e9 to 1e9";
         good = ew_next_number(&number, &at);
     }
-    if (good || !word.size)
+    if (good || !token.size)
         return EW_PARSER_LOSE(parser, "this type %d line has too few fields, and is left out",
                               type);
-    return EW_PARSER_LOSE(parser, "'%.*s' is not %s, so the line is left out", EW_SHOWN(word),
+    return EW_PARSER_LOSE(parser, "'%.*s' is not %s, so the line is left out", EW_SHOWN(token),
                           wanted);
 }
 
-static inline ew_style style_of(const ew_parser *parser, uint32_t code, bool may_cull)
+static inline ew_line_state state_of(const ew_parser *parser, uint32_t code, bool may_cull)
 {
-    return (ew_style){code, (uint32_t)parser->definitions.count, parser->now.section,
-                      may_cull && parser->now.bfc == EW_BFC_CERTIFIED && !parser->now.no_clip,
-                      parser->line};
+    return (ew_line_state){code, (uint32_t)parser->definitions.count, parser->now.section,
+                           may_cull && parser->now.bfc == EW_BFC_CERTIFIED && !parser->now.no_clip,
+                           parser->line};
 }
 
-static inline ew_status find_style(uint32_t *index, ew_parser *parser, uint32_t code, bool may_cull)
+static inline ew_status find_state(uint32_t *index, ew_parser *parser, uint32_t code, bool may_cull)
 {
-    ew_style style = style_of(parser, code, may_cull);
-    size_t count = parser->styles.count;
-    for (size_t i = count; i > parser->now.span.styles.first && count - i < RECENT_STYLES; i--)
-        if (!memcmp(&parser->styles.items[i - 1], &style, offsetof(ew_style, line))) {
+    ew_line_state state = state_of(parser, code, may_cull);
+    size_t count = parser->states.count;
+    for (size_t i = count; i > parser->now.slice.states.first && count - i < RECENT_STATES; i--)
+        if (!memcmp(&parser->states.items[i - 1], &state, offsetof(ew_line_state, line))) {
             *index = (uint32_t)(i - 1);
             return EW_OK;
         }
     *index = (uint32_t)count;
-    EW_PUSH(parser->styles, parser->scratch, style);
+    EW_PUSH(parser->states, parser->scratch, state);
     return EW_OK;
 }
 
@@ -102,7 +103,7 @@ static inline uint32_t add_point(ew_parser *parser, ew_vec3 point)
     uint32_t *recent =
         &parser->recent_points[ew_hash3(bits[0], bits[1], bits[2]) >> parser->recent_shift];
     uint32_t count = (uint32_t)parser->points.count;
-    uint32_t first = parser->now.span.points.first;
+    uint32_t first = parser->now.slice.points.first;
     parser->points.items[count] = point;
 
     /* Without branches, since whether a point is new cannot be predicted. */
@@ -121,30 +122,30 @@ static inline ew_status add_face(ew_parser *parser, uint32_t code, bool may_cull
     ew_soup_face face = {{a, b, c, d}};
     if (parser->now.clockwise)
         ew_face_reverse(&face);
-    EW_TRY(find_style(&face.material, parser, code, may_cull));
+    EW_TRY(find_state(&face.material, parser, code, may_cull));
     EW_PUSH(parser->faces, parser->scratch, face);
     return EW_OK;
 }
 
-/* Whether splitting a, b, c, d from a to c turns one half over. */
-static inline bool split_overturns(ew_vec3 a, ew_vec3 b, ew_vec3 c, ew_vec3 d)
+/* Whether splitting a, b, c, d from a to c flips one half. */
+static inline bool split_flips(ew_vec3 a, ew_vec3 b, ew_vec3 c, ew_vec3 d)
 {
     ew_vec3 first = ew_area_normal(a, b, c);
     ew_vec3 second = ew_area_normal(a, c, d);
     float agreement = ew_dot(first, second);
     return agreement < 0 &&
-           -agreement > OVERTURNED_SHARE * (ew_dot(first, first) + ew_dot(second, second));
+           -agreement > FLIPPED_SHARE * (ew_dot(first, first) + ew_dot(second, second));
 }
 
 static ew_status add_quad(ew_parser *parser, uint32_t code, const ew_vec3 *at, const uint32_t *p)
 {
-    bool first_bad = split_overturns(at[0], at[1], at[2], at[3]);
-    bool second_bad = split_overturns(at[1], at[2], at[3], at[0]);
+    bool first_bad = split_flips(at[0], at[1], at[2], at[3]);
+    bool second_bad = split_flips(at[1], at[2], at[3], at[0]);
     if (!first_bad && !second_bad)
         return add_face(parser, code, true, p[0], p[1], p[2], p[3]);
     if (first_bad && second_bad) {
         EW_TRY(EW_PARSER_WARN(parser, "the quad crosses itself; its corners are put in order"));
-        if (split_overturns(at[0], at[1], at[3], at[2]))
+        if (split_flips(at[0], at[1], at[3], at[2]))
             return add_face(parser, code, false, p[0], p[2], p[1], p[3]);
         return add_face(parser, code, false, p[0], p[1], p[3], p[2]);
     }
@@ -173,18 +174,18 @@ static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code
     if (type == 4)
         return add_quad(parser, code, at, p);
     ew_soup_line line = {{p[0], p[1], p[2], p[3]}};
-    EW_TRY(find_style(&line.material, parser, code, true));
+    EW_TRY(find_state(&line.material, parser, code, true));
     EW_PUSH(parser->lines, parser->scratch, line);
     return EW_OK;
 }
 
 static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n, ew_bytes name)
 {
-    ew_reference reference = {
+    ew_subfile_ref reference = {
         .matrix = {{{n[3], n[4], n[5], n[0]},
                     {n[6], n[7], n[8], n[1]},
                     {n[9], n[10], n[11], n[2]}}},
-        .style = style_of(parser, code, true),
+        .state = state_of(parser, code, true),
         .inverted = parser->now.invert_next,
     };
     EW_TRY(ew_parser_name(&reference.name, parser, name, false));
@@ -226,7 +227,7 @@ ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
     EW_TRY(read_geometry(parser, type, at));
     now->invert_next = false;
     if (now->next.is_wanted && type == 1)
-        EW_TRY(ew_parser_settle_next(parser, parser->references.count > references));
+        EW_TRY(ew_parser_apply_next(parser, parser->references.count > references));
     now->next.labels.count = 0;
     if (now->texmap_for_next)
         ew_parser_end_texmap(parser);

@@ -3,58 +3,59 @@
 #include "read/ldraw/plan.h"
 #include "scene/origin.h"
 
-/* A small piece of a part may lie many of its own sizes out, and is meant to. */
+/* A small subpart is meant to lie far from its origin, so only a shift of this much counts. */
 #define LEAST_SHIFT_LDU 10000
 
 #define TITLE_PREFIXES "~=_| \t"
 
-static ew_status fill_slot(ew_placement *placement, const ew_plan *plan, const ew_slot *slot)
+static ew_status build_placement(ew_placement *placement, const ew_plan *plan,
+                                 const ew_planned_placement *planned)
 {
-    *placement = (ew_placement){slot->matrix, .step = slot->when->step,
-                                .flags = slot->when->is_back ? EW_PLACES_AGAIN : 0};
-    EW_TRY(ew_builder_color(&placement->color, plan->builder, slot->color));
-    if (!slot->variant)
-        return ew_bake_pieces(&placement->target, plan, slot->pieces);
-    placement->target = slot->variant->group;
+    *placement = (ew_placement){planned->matrix, .step = planned->when->step,
+                                .flags = planned->when->is_back ? EW_PLACES_AGAIN : 0};
+    EW_TRY(ew_builder_color(&placement->color, plan->builder, planned->color));
+    if (!planned->variant)
+        return ew_bake_slices(&placement->target, plan, planned->slices);
+    placement->target = planned->variant->group;
     placement->flags |= EW_PLACES_GROUP;
     return EW_OK;
 }
 
 static ew_status build_group(const ew_plan *plan, ew_variant *variant)
 {
-    const ew_slot *slots = variant->slots.items;
+    const ew_planned_placement *planned = variant->placements.items;
     ew_placement *placements;
-    EW_NEW(placements, plan->scratch, variant->slots.count);
+    EW_NEW(placements, plan->scratch, variant->placements.count);
     size_t lasting = 0;
-    for (size_t i = 0; i < variant->slots.count; i++) {
-        EW_TRY(fill_slot(&placements[i], plan, &slots[i]));
-        lasting += slots[i].when->end_step == EW_NONE;
+    for (size_t i = 0; i < variant->placements.count; i++) {
+        EW_TRY(build_placement(&placements[i], plan, &planned[i]));
+        lasting += planned[i].when->end_step == EW_NONE;
     }
     const ew_block *block = variant->node->block;
     EW_TRY(ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
                             placements, lasting, block->steps,
                             variant->kind == EW_GROUP_MODEL ? block->step_count : 0));
-    for (size_t i = lasting; i < variant->slots.count; i++)
-        EW_TRY(ew_builder_transient(plan->builder, &placements[i], slots[i].when->end_step));
+    for (size_t i = lasting; i < variant->placements.count; i++)
+        EW_TRY(ew_builder_transient(plan->builder, &placements[i], planned[i].when->end_step));
     return EW_OK;
 }
 
 /* A placeholder has the header of a library's file, as have all that it refers to. A file that has
  * been emptied has none. */
-static bool may_be_placeholder(const ew_node *root)
+static bool may_be_placeholder(const ew_link_node *root)
 {
     const ew_block *block = root->block;
     for (uint32_t i = 0; i < block->name_count; i++) {
-        const ew_node *target = root->targets[i];
-        if (!target || !target->in_library || (target->block && !target->block->role))
+        const ew_link_node *target = root->targets[i];
+        if (!target || !target->in_library || (target->block && !target->block->type))
             return false;
     }
-    return block->role > EW_ROLE_MODEL && (root->in_library || block->name_count);
+    return block->type > EW_LDRAW_MODEL && (root->in_library || block->name_count);
 }
 
-static uint32_t flags_of(const ew_node *root)
+static uint32_t flags_of(const ew_link_node *root)
 {
-    bool is_piece = root->role > EW_ROLE_PART || root->block->is_flexible_section;
+    bool is_piece = root->type > EW_LDRAW_PART || root->block->is_flexible_section;
     return EW_FROM_LDRAW | (may_be_placeholder(root) ? EW_EMPTY_BY_DESIGN : 0) |
            (is_piece ? EW_PIECE_OF_PART : 0);
 }
@@ -71,14 +72,14 @@ static ew_status describe(ew_builder *builder, const ew_block *block)
     return EW_OK;
 }
 
-ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_source *from)
+ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
 {
     ew_builder *builder = source->builder;
     ew_model *model = builder->model;
     const ew_library *library = from->library;
     if (library->palette_file)
         ew_entry_report(library->palette_file, source->listener);
-    ew_node *root;
+    ew_link_node *root;
     EW_TRY(ew_ldraw_link(&root, source, from));
     ew_digest all[] = {root->digest, library->palette_digest, {library->layers != NULL}};
     model->fingerprint = ew_digest_chain(model->fingerprint, all, sizeof all);
@@ -97,7 +98,8 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_source *from)
     EW_TRY(ew_plan_model(&plan, root));
     for (size_t i = 0; i < plan.variants.count; i++) {
         ew_variant *variant = plan.variants.items[i];
-        EW_TRY(variant->node->baked ? ew_reuse_baked(&plan, variant) : build_group(&plan, variant));
+        EW_TRY(variant->node->baked ? ew_add_baked_part(&plan, variant)
+                                    : build_group(&plan, variant));
     }
     return EW_OK;
 }

@@ -6,24 +6,24 @@
 #include "read/library.h"
 #include "read/source.h"
 
-/* Library files, parsed, for the models that follow. A zeroed memory is empty. */
+/* Parsed library files, kept from one model to the next. A zeroed cache is empty. */
 typedef struct {
-    const ew_tree *tree; /* only its files are kept, since it outlives the memory */
+    const ew_dir_index *dirs; /* only its files are kept, since it outlives the cache */
     ew_arena arena;
-    ew_map documents[2]; /* whole, and with names only */
-    ew_arena parsing, baking;
-} ew_ldraw_memory;
+    ew_map documents[2];      /* whole, and with names only */
+    ew_arena parsing, baking; /* scratch */
+} ew_parse_cache;
 
-void ew_ldraw_memory_free(ew_ldraw_memory *memory);
+void ew_parse_cache_free(ew_parse_cache *cache);
 
 /* What the LDraw reader needs besides its source. */
 typedef struct {
-    ew_holding holding; /* its file is NULL for a stream */
+    ew_located_file located; /* its file is NULL for a stream */
     const ew_library *library;
-    ew_ldraw_memory *memory;
-} ew_ldraw_source;
+    ew_parse_cache *parsed_files;
+} ew_ldraw_input;
 
 /* As an ew_reader. If only the fingerprint is wanted, it stops the builder after linking. */
-ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_source *from);
+ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from);
 
 #endif

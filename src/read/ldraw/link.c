@@ -1,7 +1,7 @@
 #include "read/ldraw/link.h"
 
 /* Enough for the subparts that neighbouring parts share. */
-#define MEMORY_BYTES ((size_t)24 << 20)
+#define PARSE_CACHE_BYTES ((size_t)24 << 20)
 
 /* An MPD that is reached by many routes is linked once for each, which could go on for long. */
 #define MAX_NODES 1000000
@@ -10,26 +10,26 @@
 typedef struct scope {
     const ew_document *document;
     const struct scope *enclosing; /* the nearest MPD above it */
-    ew_entry *folder;              /* NULL in a library */
+    ew_dir_entry *folder;          /* NULL in a library */
     const char *label, *path;
-    ew_role role;
+    ew_ldraw_type type;
 } scope;
 
 typedef struct {
     const ew_source *source;
-    const ew_ldraw_source *from;
+    const ew_ldraw_input *from;
     ew_arena *arena;
-    ew_entry *top; /* the model's folder; NULL if that is a library's */
+    ew_dir_entry *top; /* the model's folder; NULL if that is a library's */
     ew_map documents, scopes, nodes;
     uint32_t depth;
 } linker;
 
-/* A name on its way through the places that may hold it. */
+/* The search for one name along the search path. */
 typedef struct {
     const ew_name *name;
-    ew_node *referrer;
+    ew_link_node *referrer;
     const scope *within;
-    ew_node *found;
+    ew_link_node *found;
     bool met_itself;
 } search;
 
@@ -42,25 +42,25 @@ static ew_digest key_of(const void *a, const void *b)
 static ew_status parse(const ew_document **document, linker *link, ew_bytes bytes, const char *path,
                        ew_arena *arena)
 {
-    ew_arena *parsing = &link->from->memory->parsing;
+    ew_arena *parsing = &link->from->parsed_files->parsing;
     ew_ldraw_text text = {bytes, path, link->source->is_for_fingerprint};
     ew_status status = ew_ldraw_parse(document, text, arena, parsing, link->source->error);
     ew_arena_reset(parsing);
     return status;
 }
 
-static ew_status load_document(const ew_document **document, linker *link, const ew_entry *file)
+static ew_status load_document(const ew_document **document, linker *link, const ew_dir_entry *file)
 {
-    ew_ldraw_memory *memory = link->from->memory;
-    bool is_kept = file->tree == memory->tree;
+    ew_parse_cache *cache = link->from->parsed_files;
+    bool is_kept = file->dirs == cache->dirs;
     ew_map *documents =
-        is_kept ? &memory->documents[link->source->is_for_fingerprint] : &link->documents;
-    ew_arena *arena = is_kept ? &memory->arena : link->arena;
+        is_kept ? &cache->documents[link->source->is_for_fingerprint] : &link->documents;
+    ew_arena *arena = is_kept ? &cache->arena : link->arena;
     ew_digest key = key_of(file, NULL);
     if ((*document = ew_map_get(documents, key)))
         return EW_OK;
     ew_bytes bytes;
-    EW_TRY(ew_entry_read(&bytes, &memory->parsing, file, link->source->error));
+    EW_TRY(ew_entry_read(&bytes, &cache->parsing, file, link->source->error));
     EW_TRY(parse(document, link, bytes, file->path, arena));
     return ew_map_set(documents, arena, key, *document);
 }
@@ -70,30 +70,30 @@ static const scope *nearest_mpd(const scope *within)
     return within->document->blocks_by_name.count ? within : within->enclosing;
 }
 
-static ew_status enter_file(const scope **result, linker *link, const ew_holding *holding,
+static ew_status enter_file(const scope **result, linker *link, const ew_located_file *located,
                             bool in_library, const scope *from)
 {
     const scope *enclosing = nearest_mpd(from);
-    ew_digest key = key_of(holding->file, enclosing);
+    ew_digest key = key_of(located->file, enclosing);
     if ((*result = ew_map_get(&link->scopes, key)))
         return EW_OK;
     scope entered = {.enclosing = enclosing,
-                     .folder = in_library ? NULL : holding->file->parent,
-                     .label = holding->label,
-                     .path = holding->file->path,
-                     .role = holding->role};
-    ew_entry_report(holding->file, link->source->listener);
-    EW_TRY(load_document(&entered.document, link, holding->file));
+                     .folder = in_library ? NULL : located->file->parent,
+                     .label = located->label,
+                     .path = located->file->path,
+                     .type = located->type};
+    ew_entry_report(located->file, link->source->listener);
+    EW_TRY(load_document(&entered.document, link, located->file));
     /* A file that leads back to itself must come to the same nodes, for the loop to be seen. */
     for (*result = from; *result; *result = (*result)->enclosing)
         if (ew_digest_equal((*result)->document->digest, entered.document->digest) &&
-            !strcmp(ew_base_name((*result)->path), holding->file->name))
+            !strcmp(ew_base_name((*result)->path), located->file->name))
             return EW_OK;
     EW_NEW_COPY(*result, link->arena, &entered, 1);
     return ew_map_set(&link->scopes, link->arena, key, *result);
 }
 
-static ew_status new_node(ew_node **node, linker *link, ew_digest key, const char *label)
+static ew_status new_node(ew_link_node **node, linker *link, ew_digest key, const char *label)
 {
     if (link->nodes.count >= MAX_NODES)
         return EW_SOURCE_FAIL(link->source, EW_OVER_LIMIT,
@@ -104,47 +104,47 @@ static ew_status new_node(ew_node **node, linker *link, ew_digest key, const cha
     return ew_map_set(&link->nodes, link->arena, key, *node);
 }
 
-static ew_status name_loop(const linker *link, const ew_node *start, const ew_node *last,
+static ew_status name_loop(const linker *link, const ew_link_node *start, const ew_link_node *last,
                            const scope *within)
 {
     const char *loop = start->name;
-    for (const ew_node *node = last; node && strlen(loop) < sizeof link->source->error->text;
+    for (const ew_link_node *node = last; node && strlen(loop) < sizeof link->source->error->text;
          node = node == start ? NULL : node->referrer)
         EW_ALLOCATED(loop, ew_arena_printf(link->arena, "%s -> %s", node->name, loop));
     return EW_FAIL_AT(link->source->error, EW_BAD_INPUT, within->path, 0,
                       "references form a loop: %s", loop);
 }
 
-/* What has no header is a part if it is named like one and holds none. */
-static void sum_up(ew_node *node)
+/* Adds up a node's targets. With no type in its header, a .dat that holds no parts is a part. */
+static void sum_up(ew_link_node *node)
 {
     const ew_block *block = node->block;
     bool holds_parts = false;
     node->codes = block->definition_count ? UINT64_MAX : 0; /* an edge may name any code */
     node->primitives = (double)block->whole.faces.count + block->whole.lines.count;
-    for (uint32_t i = 0; i < block->whole.styles.count; i++)
-        node->codes |= ew_code_bit(block->styles[i].code);
+    for (uint32_t i = 0; i < block->whole.states.count; i++)
+        node->codes |= ew_code_bit(block->states[i].code);
     for (uint32_t i = 0; i < block->whole.references.count; i++) {
-        const ew_node *target = node->targets[block->references[i].name];
-        node->codes |= ew_code_bit(block->references[i].style.code);
+        const ew_link_node *target = node->targets[block->references[i].name];
+        node->codes |= ew_code_bit(block->references[i].state.code);
         if (!target)
             continue;
         node->codes |= target->codes;
         node->primitives += target->primitives + 1;
         node->depth = target->depth >= node->depth ? target->depth + 1 : node->depth;
         holds_parts |=
-            target->role == EW_ROLE_MODEL || (target->role == EW_ROLE_PART && target->in_library);
+            target->type == EW_LDRAW_MODEL || (target->type == EW_LDRAW_PART && target->in_library);
     }
-    node->role_is_guessed = !node->role;
-    if (!node->role)
-        node->role = !holds_parts && !strcasecmp(ew_extension(node->name), ".dat") ? EW_ROLE_PART
-                                                                                   : EW_ROLE_MODEL;
+    node->type_is_guessed = !node->type;
+    if (!node->type)
+        node->type = !holds_parts && !strcasecmp(ew_extension(node->name), ".dat") ? EW_LDRAW_PART
+                                                                                   : EW_LDRAW_MODEL;
 }
 
-static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew_node *referrer,
-                         const scope *within);
+static ew_status resolve(ew_link_node **target, linker *link, const ew_name *name,
+                         ew_link_node *referrer, const scope *within);
 
-static ew_status link_names(linker *link, ew_node *node, const scope *within)
+static ew_status link_names(linker *link, ew_link_node *node, const scope *within)
 {
     const ew_block *block = node->block;
     ew_digest *digests;
@@ -174,7 +174,7 @@ static ew_status link_names(linker *link, ew_node *node, const scope *within)
 static ew_status try_block(search *s, linker *link, const ew_block *block, const scope *within)
 {
     ew_digest key = key_of(block, within);
-    ew_node *node = ew_map_get(&link->nodes, key);
+    ew_link_node *node = ew_map_get(&link->nodes, key);
     if (node && node == s->referrer) {
         s->met_itself = true;
         return EW_OK;
@@ -188,39 +188,39 @@ static ew_status try_block(search *s, linker *link, const ew_block *block, const
     node->block = block;
     node->image = block->data;
     node->name = block->name ? block->name : node->name;
-    node->role = within->role && block == within->document->model ? within->role : block->role;
-    node->in_library = within->role != EW_ROLE_UNKNOWN;
+    node->type = within->type && block == within->document->model ? within->type : block->type;
+    node->in_library = within->type != EW_LDRAW_UNKNOWN;
     node->referrer = s->referrer;
     return link_names(link, node, within);
 }
 
-static ew_status take_image(search *s, linker *link, const ew_holding *holding)
+static ew_status take_image(search *s, linker *link, const ew_located_file *located)
 {
-    ew_digest key = key_of(holding->file, NULL);
+    ew_digest key = key_of(located->file, NULL);
     if ((s->found = ew_map_get(&link->nodes, key)))
         return EW_OK;
-    EW_TRY(new_node(&s->found, link, key, holding->label));
-    ew_entry_report(holding->file, link->source->listener);
-    EW_TRY(ew_entry_read(&s->found->image, link->arena, holding->file, link->source->error));
+    EW_TRY(new_node(&s->found, link, key, located->label));
+    ew_entry_report(located->file, link->source->listener);
+    EW_TRY(ew_entry_read(&s->found->image, link->arena, located->file, link->source->error));
     s->found->digest = ew_digest_of(s->found->image.data, s->found->image.size);
     return EW_OK;
 }
 
-static ew_status take_baked(search *s, linker *link, const ew_holding *holding)
+static ew_status take_baked(search *s, linker *link, const ew_located_file *located)
 {
-    ew_digest key = key_of(holding, NULL);
+    ew_digest key = key_of(located, NULL);
     if ((s->found = ew_map_get(&link->nodes, key)))
         return EW_OK;
-    EW_TRY(new_node(&s->found, link, key, holding->label));
-    ew_node *node = s->found;
-    node->role = holding->role;
+    EW_TRY(new_node(&s->found, link, key, located->label));
+    ew_link_node *node = s->found;
+    node->type = located->type;
     node->in_library = true;
-    node->digest = ew_cache_digest(holding->cache, holding->cache_index);
-    ew_entry_report(&(ew_entry){.path = holding->cache_path}, link->source->listener);
+    node->digest = ew_cache_digest(located->cache, located->cache_index);
+    ew_entry_report(&(ew_dir_entry){.path = located->cache_path}, link->source->listener);
     if (link->source->is_for_fingerprint)
         return EW_OK;
     ew_model *model;
-    EW_TRY(ew_cache_load(&model, holding->cache, holding->cache_index, link->source->error));
+    EW_TRY(ew_cache_load(&model, located->cache, located->cache_index, link->source->error));
     ew_model_adopt(link->source->builder->model, model);
     node->baked = model;
     node->primitives =
@@ -228,40 +228,42 @@ static ew_status take_baked(search *s, linker *link, const ew_holding *holding)
     return EW_OK;
 }
 
-static ew_status try_holding(search *s, linker *link, const ew_holding *holding, bool in_library)
+static ew_status try_located(search *s, linker *link, const ew_located_file *located,
+                             bool in_library)
 {
     if (s->name->is_image)
-        return holding->file ? take_image(s, link, holding) : EW_OK;
-    if (holding->cache)
-        return take_baked(s, link, holding);
+        return located->file ? take_image(s, link, located) : EW_OK;
+    if (located->cache)
+        return take_baked(s, link, located);
     const scope *within;
-    EW_TRY(enter_file(&within, link, holding, in_library, s->within));
+    EW_TRY(enter_file(&within, link, located, in_library, s->within));
     return try_block(s, link, within->document->model, within);
 }
 
-static ew_status try_folder(search *s, linker *link, ew_entry *folder, const char *name)
+static ew_status try_folder(search *s, linker *link, ew_dir_entry *folder, const char *name)
 {
-    ew_holding holding = {0};
-    EW_TRY(ew_folder_find_within(&holding.file, folder, link->top, name));
-    if (!holding.file)
+    ew_located_file located = {0};
+    EW_TRY(ew_dir_find_within(&located.file, folder, link->top, name));
+    if (!located.file)
         return EW_OK;
-    holding.label = ew_path_under(holding.file->path, link->top->path);
-    holding.label = holding.label ? holding.label : holding.file->path;
-    return try_holding(s, link, &holding, false);
+    located.label = ew_path_under(located.file->path, link->top->path);
+    located.label = located.label ? located.label : located.file->path;
+    return try_located(s, link, &located, false);
 }
 
 static ew_status try_files(search *s, linker *link, const ew_name *name)
 {
-    ew_entry *folder = s->within->folder;
+    ew_dir_entry *folder = s->within->folder;
     if (folder && folder != link->top)
         EW_TRY(try_folder(s, link, folder, name->written));
     if (!s->found && link->top)
         EW_TRY(try_folder(s, link, link->top, name->written));
-    for (ew_layer *layer = link->from->library->layers; layer && !s->found; layer = layer->next) {
-        const ew_holding *holding;
-        EW_TRY(ew_layer_find(&holding, layer, name));
-        if (holding)
-            EW_TRY(try_holding(s, link, holding, true));
+    for (ew_search_layer *layer = link->from->library->layers; layer && !s->found;
+         layer = layer->next) {
+        const ew_located_file *located;
+        EW_TRY(ew_layer_find(&located, layer, name));
+        if (located)
+            EW_TRY(try_located(s, link, located, true));
     }
     return EW_OK;
 }
@@ -275,8 +277,8 @@ static ew_status try_textures_folders(search *s, linker *link)
     return try_files(s, link, &name);
 }
 
-static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew_node *referrer,
-                         const scope *within)
+static ew_status resolve(ew_link_node **target, linker *link, const ew_name *name,
+                         ew_link_node *referrer, const scope *within)
 {
     search s = {name, referrer, within};
     for (const scope *mpd = nearest_mpd(within); mpd && !s.found; mpd = mpd->enclosing) {
@@ -293,19 +295,19 @@ static ew_status resolve(ew_node **target, linker *link, const ew_name *name, ew
     return !s.found && s.met_itself ? name_loop(link, referrer, referrer, within) : EW_OK;
 }
 
-ew_status ew_ldraw_link(ew_node **root, const ew_source *source, const ew_ldraw_source *from)
+ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_ldraw_input *from)
 {
-    ew_ldraw_memory *memory = from->memory;
-    if (memory->arena.held > MEMORY_BYTES) {
-        ew_arena_reset(&memory->arena);
-        memset(memory->documents, 0, sizeof memory->documents);
+    ew_parse_cache *cache = from->parsed_files;
+    if (cache->arena.held > PARSE_CACHE_BYTES) {
+        ew_arena_reset(&cache->arena);
+        memset(cache->documents, 0, sizeof cache->documents);
     }
     linker link = {source, from, source->scratch,
-                   .top = from->holding.role ? NULL : source->folder};
+                   .top = from->located.type ? NULL : source->folder};
     scope top = {.folder = link.top,
-                 .label = from->holding.label,
+                 .label = from->located.label,
                  .path = source->path,
-                 .role = from->holding.role};
+                 .type = from->located.type};
     EW_TRY(parse(&top.document, &link, source->bytes, source->path, link.arena));
     search s = {0};
     EW_TRY(try_block(&s, &link, top.document->model, &top));
@@ -313,9 +315,9 @@ ew_status ew_ldraw_link(ew_node **root, const ew_source *source, const ew_ldraw_
     return EW_OK;
 }
 
-void ew_ldraw_memory_free(ew_ldraw_memory *memory)
+void ew_parse_cache_free(ew_parse_cache *cache)
 {
-    ew_arena_free(&memory->arena);
-    ew_arena_free(&memory->parsing);
-    ew_arena_free(&memory->baking);
+    ew_arena_free(&cache->arena);
+    ew_arena_free(&cache->parsing);
+    ew_arena_free(&cache->baking);
 }

@@ -1,35 +1,36 @@
-/* Finds what every name in a model stands for. */
+/* The linker: resolves subfile references and image names, depth first, into a directed acyclic
+ * graph. Each node's digest takes in those of its targets, as in a Merkle tree. */
 #ifndef EW_READ_LDRAW_LINK_H
 #define EW_READ_LDRAW_LINK_H
 
 #include "read/ldraw/ldraw.h"
 
-typedef struct ew_node ew_node;
+typedef struct ew_link_node ew_link_node;
 
 /* A block, an image, or a model from a baked library. */
-struct ew_node {
+struct ew_link_node {
     const ew_block *block;
-    ew_node **targets; /* for each of the block's names; NULL where nothing was found */
+    ew_link_node **targets; /* for each of the block's names; NULL where nothing was found */
     ew_bytes image;
     const ew_model *baked;
 
     const char *name;  /* for its group */
     const char *label; /* of its file, for notes */
-    ew_role role;
-    bool role_is_guessed, in_library;
+    ew_ldraw_type type;
+    bool type_is_guessed, in_library;
 
     /* Of it and all that it refers to. */
     ew_digest digest;
     double primitives;
     uint32_t depth;
-    uint64_t codes; /* the bits of the colour codes that are used */
+    uint64_t codes; /* the ew_code_bit of each colour code that is used */
 
-    ew_node *referrer; /* while it is being linked */
+    ew_link_node *referrer; /* while it is being linked */
     bool is_linked, is_visited;
     ew_texture texture; /* once an image has been visited and found good */
 };
 
 /* Nodes are in the source's scratch. For a fingerprint, only their digests are worked out. */
-ew_status ew_ldraw_link(ew_node **root, const ew_source *source, const ew_ldraw_source *from);
+ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_ldraw_input *from);
 
 #endif

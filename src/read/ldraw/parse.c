@@ -1,4 +1,5 @@
-/* Walks the lines of a file, and cuts an MPD into its blocks. */
+/* The parser's one pass over a file: dispatches each line by its type and each meta-command by its
+ * keyword, and splits an MPD into blocks. */
 #include "base/text.h"
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
@@ -18,18 +19,18 @@
 static ew_status parse_bfc(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    for (ew_bytes word; (word = ew_next_word(&at)).size && !ew_token_is(word, "//");) {
-        if (ew_token_is(word, "NOCERTIFY"))
+    for (ew_bytes token; (token = ew_next_token(&at)).size && !ew_token_is(token, "//");) {
+        if (ew_token_is(token, "NOCERTIFY"))
             now->bfc = EW_BFC_UNCERTIFIED;
-        else if (ew_token_is(word, "CW") || ew_token_is(word, "CCW"))
-            now->clockwise = word.size == 2;
-        else if (ew_token_is(word, "CLIP") || ew_token_is(word, "NOCLIP"))
-            now->no_clip = word.size == 6;
-        else if (ew_token_is(word, "INVERTNEXT"))
+        else if (ew_token_is(token, "CW") || ew_token_is(token, "CCW"))
+            now->clockwise = token.size == 2;
+        else if (ew_token_is(token, "CLIP") || ew_token_is(token, "NOCLIP"))
+            now->no_clip = token.size == 6;
+        else if (ew_token_is(token, "INVERTNEXT"))
             now->invert_next = true;
-        else if (!ew_token_is(word, "CERTIFY"))
+        else if (!ew_token_is(token, "CERTIFY"))
             return EW_PARSER_WARN(parser, "this BFC line is not understood, and is ignored");
-        if (now->bfc == EW_BFC_UNSAID)
+        if (now->bfc == EW_BFC_UNKNOWN)
             now->bfc = now->has_geometry ? EW_BFC_UNCERTIFIED : EW_BFC_CERTIFIED;
     }
     now->invert_next &= now->bfc == EW_BFC_CERTIFIED;
@@ -38,10 +39,10 @@ static ew_status parse_bfc(ew_parser *parser, const char *at)
 
 static ew_status parse_step(ew_parser *parser, const char *at)
 {
-    return ew_next_word(&at).size ? EW_OK : ew_parser_end_step(parser);
+    return ew_next_token(&at).size ? EW_OK : ew_parser_end_step(parser);
 }
 
-static ew_affine turn_about(int axis, float degrees)
+static ew_affine rotation_about(int axis, float degrees)
 {
     int a = (axis + 1) % 3;
     int b = (axis + 2) % 3;
@@ -52,11 +53,11 @@ static ew_affine turn_about(int axis, float degrees)
     return turn;
 }
 
-/* The turn holds for the step that it ends, and for those that follow. */
+/* The rotation holds for the step that it ends, and for those that follow. */
 static ew_status parse_rotstep(ew_parser *parser, const char *at)
 {
     ew_step *view = &parser->now.view;
-    bool is_end = ew_token_is(ew_next_word(&(const char *){at}), "END");
+    bool is_end = ew_token_is(ew_next_token(&(const char *){at}), "END");
     ew_affine turn = EW_IDENTITY;
     for (int axis = 0; axis < 3 && !is_end; axis++) {
         float degrees;
@@ -64,10 +65,10 @@ static ew_status parse_rotstep(ew_parser *parser, const char *at)
             EW_TRY(EW_PARSER_WARN(parser, "ROTSTEP needs three angles; it counts as STEP"));
             return ew_parser_end_step(parser);
         }
-        ew_affine next = turn_about(axis, degrees);
+        ew_affine next = rotation_about(axis, degrees);
         turn = ew_affine_multiply(&turn, &next);
     }
-    ew_bytes kind = ew_next_word(&at);
+    ew_bytes kind = ew_next_token(&at);
     if (ew_token_is(kind, "ADD")) {
         ew_affine current = {0};
         for (int r = 0; r < 3; r++)
@@ -89,25 +90,25 @@ static ew_status parse_file_type(ew_parser *parser, const char *at)
     static const char unofficial[] = "unofficial_";
     static const struct {
         const char *name;
-        ew_role role;
-    } types[] = {{"part", EW_ROLE_PART},
-                 {"shortcut", EW_ROLE_PART},
-                 {"subpart", EW_ROLE_SUBPART},
-                 {"primitive", EW_ROLE_PRIMITIVE},
-                 {"8_primitive", EW_ROLE_PRIMITIVE},
-                 {"48_primitive", EW_ROLE_PRIMITIVE},
-                 {"model", EW_ROLE_MODEL}};
-    ew_bytes word = ew_next_word(&at);
-    if (ew_token_is_nocase(word, "LCAD"))
-        word = ew_next_word(&at);
+        ew_ldraw_type type;
+    } types[] = {{"part", EW_LDRAW_PART},
+                 {"shortcut", EW_LDRAW_PART},
+                 {"subpart", EW_LDRAW_SUBPART},
+                 {"primitive", EW_LDRAW_PRIMITIVE},
+                 {"8_primitive", EW_LDRAW_PRIMITIVE},
+                 {"48_primitive", EW_LDRAW_PRIMITIVE},
+                 {"model", EW_LDRAW_MODEL}};
+    ew_bytes token = ew_next_token(&at);
+    if (ew_token_is_nocase(token, "LCAD"))
+        token = ew_next_token(&at);
     size_t prefix = sizeof unofficial - 1;
-    if (word.size > prefix && ew_token_is_nocase((ew_bytes){word.data, prefix}, unofficial))
-        word = (ew_bytes){word.data + prefix, word.size - prefix};
-    for (size_t i = 0; i < EW_COUNT(types) && !parser->now.block.role; i++)
-        if (ew_token_is_nocase(word, types[i].name))
-            parser->now.block.role = types[i].role;
+    if (token.size > prefix && ew_token_is_nocase((ew_bytes){token.data, prefix}, unofficial))
+        token = (ew_bytes){token.data + prefix, token.size - prefix};
+    for (size_t i = 0; i < EW_COUNT(types) && !parser->now.block.type; i++)
+        if (ew_token_is_nocase(token, types[i].name))
+            parser->now.block.type = types[i].type;
     parser->now.block.is_flexible_section |=
-        ew_token_is_nocase(ew_next_word(&at), "Flexible_Section");
+        ew_token_is_nocase(ew_next_token(&at), "Flexible_Section");
     return EW_OK;
 }
 
@@ -130,10 +131,10 @@ static ew_status parse_ghost(ew_parser *parser, const char *at)
 {
     const char *rest = at;
     uint32_t code;
-    ew_bytes type = ew_next_word(&rest), field = ew_next_word(&rest);
-    bool has_color = ew_word_code(&code, field);
+    ew_bytes type = ew_next_token(&rest), field = ew_next_token(&rest);
+    bool has_color = ew_token_code(&code, field);
     for (int i = 1; i < FEWEST_FIELDS; i++)
-        field = ew_next_word(&rest);
+        field = ew_next_token(&rest);
     if (type.size != 1 || *type.data < '1' || *type.data > '5' || !has_color || !field.size)
         return EW_OK;
     EW_TRY(ew_parser_event(parser, (ew_event){EW_EVENT_LINES}));
@@ -141,18 +142,19 @@ static ew_status parse_ghost(ew_parser *parser, const char *at)
     return ew_parser_event(parser, (ew_event){EW_EVENT_GHOST});
 }
 
-/* Outside a !TEXMAP, such a line is a comment. */
-static ew_status parse_painted_line(ew_parser *parser, const char *at)
+/* "0 !:" marks a line that is drawn only with its texture. Outside a !TEXMAP, such a line is a
+ * comment. */
+static ew_status parse_textured_line(ew_parser *parser, const char *at)
 {
     uint32_t section = parser->now.section;
     uint32_t depth = parser->now.texmap_depth;
     at = ew_skip_blanks(at);
-    if (section == EW_NONE || section % EW_SECTION_KINDS != EW_SECTION_PAINTED ||
-        (*at == '0' && ew_token_is(ew_next_word(&(const char *){at + 1}), "!:")))
+    if (section == EW_NONE || section % EW_SECTION_KINDS != EW_SECTION_TEXTURED ||
+        (*at == '0' && ew_token_is(ew_next_token(&(const char *){at + 1}), "!:")))
         return EW_OK;
-    parser->now.section += EW_SECTION_PAINTED_ONLY;
+    parser->now.section += EW_SECTION_TEXTURED_ONLY;
     EW_TRY(parse_line(parser, &at));
-    if (parser->now.section == section + EW_SECTION_PAINTED_ONLY)
+    if (parser->now.section == section + EW_SECTION_TEXTURED_ONLY)
         parser->now.section = section;
     else if (parser->now.texmap_depth > depth && depth < EW_MAX_TEXMAP_NESTING)
         parser->now.outer_sections[depth] = section;
@@ -172,7 +174,7 @@ static const struct {
     {"BFC", parse_bfc},
     {"STEP", parse_step},
     {"ROTSTEP", parse_rotstep},
-    {"!:", parse_painted_line},
+    {"!:", parse_textured_line},
     {"!TEXMAP", ew_parse_texmap},
     {"!COLOUR", ew_parse_definition},
     {"!CATEGORY", parse_category},
@@ -196,8 +198,8 @@ static const struct {
 static ew_status parse_meta(ew_parser *parser, const char *at)
 {
     const char *rest = at;
-    ew_bytes word = ew_next_word(&rest);
-    if (!word.size)
+    ew_bytes token = ew_next_token(&rest);
+    if (!token.size)
         return EW_OK;
     if (parser->now.texmap_for_next) {
         ew_parser_end_texmap(parser);
@@ -208,28 +210,28 @@ static ew_status parse_meta(ew_parser *parser, const char *at)
             EW_PARSER_WARN(parser, "only blank lines may follow INVERTNEXT; it is still obeyed"));
     for (size_t i = 0; i < EW_COUNT(metas); i++) {
         const char *keyword = metas[i].keyword;
-        if ((*word.data ^ *keyword) &
+        if ((*token.data ^ *keyword) &
                 ~0x20 || /* a quick test of the first letter, in either case */
-            !(metas[i].flags & ANY_CASE ? ew_token_is_nocase(word, keyword)
-                                        : ew_token_is(word, keyword)))
+            !(metas[i].flags & ANY_CASE ? ew_token_is_nocase(token, keyword)
+                                        : ew_token_is(token, keyword)))
             continue;
         EW_TRY(metas[i].parse(parser, rest));
         if (!(metas[i].flags & MAY_BE_TITLE))
             return EW_OK;
     }
-    if (parser->now.has_lines || *word.data == '!' || ew_token_is(word, "Name:"))
+    if (parser->now.has_lines || *token.data == '!' || ew_token_is(token, "Name:"))
         return EW_OK;
-    return keep_text(&parser->now.block.title, parser, ew_token_is(word, "//") ? rest : at);
+    return keep_text(&parser->now.block.title, parser, ew_token_is(token, "//") ? rest : at);
 }
 
 /* ---- Blocks and lines ---- */
 
-/* A fault of the file as a whole shows whichever of its blocks are used. */
-static ew_status add_file_fault(ew_parser *parser, const char *text)
+/* A diagnostic of the whole file is reported whichever of its blocks are used. */
+static ew_status diagnose_file(ew_parser *parser, const char *text)
 {
-    size_t count = parser->file_faults.count;
-    if (!count || parser->file_faults.items[count - 1].text != text)
-        EW_PUSH(parser->file_faults, parser->scratch, (ew_fault){text, parser->line});
+    size_t count = parser->file_diagnostics.count;
+    if (!count || parser->file_diagnostics.items[count - 1].text != text)
+        EW_PUSH(parser->file_diagnostics, parser->scratch, (ew_diagnostic){text, parser->line});
     return EW_OK;
 }
 
@@ -250,17 +252,17 @@ static ew_status leave_block(ew_parser *parser)
     return EW_OK;
 }
 
-static ew_status enter_block(ew_parser *parser, bool is_data, ew_bytes word)
+static ew_status enter_block(ew_parser *parser, bool is_data, ew_bytes token)
 {
     if (parser->now.place == EW_IN_PREAMBLE && parser->now.has_geometry && !is_data)
-        EW_TRY(add_file_fault(parser, "the lines before the first FILE are taken as the model"));
+        EW_TRY(diagnose_file(parser, "the lines before the first FILE are taken as the model"));
     EW_TRY(leave_block(parser));
     parser->now.place = is_data ? EW_IN_DATA : EW_IN_FILE;
     ew_name name;
-    EW_TRY(ew_name_make(&name, parser->arena, word));
+    EW_TRY(ew_name_make(&name, parser->arena, token));
     parser->now.block.name = name.written;
     if (ew_map_find(&parser->blocks_by_name, name.key))
-        return add_file_fault(parser, "an earlier block has this name, so this one is ignored");
+        return diagnose_file(parser, "an earlier block has this name, so this one is ignored");
     return ew_map_put(&parser->blocks_by_name, parser->arena, name.key,
                       (ew_value){parser->blocks.count});
 }
@@ -276,17 +278,17 @@ static ew_status add_base64(ew_parser *parser, ew_bytes row)
 static ew_status parse_type_0(ew_parser *parser, const char *at)
 {
     const char *rest = at;
-    ew_bytes word = ew_next_word(&rest);
-    if (ew_token_is(word, "FILE") || ew_token_is(word, "!DATA"))
-        return enter_block(parser, *word.data == '!', ew_rest_of_line(&rest));
-    if (ew_token_is(word, "NOFILE"))
+    ew_bytes token = ew_next_token(&rest);
+    if (ew_token_is(token, "FILE") || ew_token_is(token, "!DATA"))
+        return enter_block(parser, *token.data == '!', ew_rest_of_line(&rest));
+    if (ew_token_is(token, "NOFILE"))
         return parser->now.place == EW_IN_PREAMBLE ? EW_OK : leave_block(parser);
-    if (parser->now.place == EW_IN_DATA && ew_token_is(word, "!:"))
+    if (parser->now.place == EW_IN_DATA && ew_token_is(token, "!:"))
         return add_base64(parser, ew_rest_of_line(&rest));
     if (parser->now.place > EW_IN_FILE)
         return EW_OK;
     EW_TRY(parse_meta(parser, at));
-    parser->now.has_lines |= word.size > 0;
+    parser->now.has_lines |= token.size > 0;
     return EW_OK;
 }
 
@@ -305,7 +307,7 @@ static ew_status parse_line(ew_parser *parser, const char **line)
     if (type == 0)
         return parse_type_0(parser, *line);
     if (parser->now.place > EW_IN_FILE)
-        return add_file_fault(parser, "geometry outside any FILE block is ignored");
+        return diagnose_file(parser, "geometry outside any FILE block is ignored");
     parser->now.has_lines = true;
     return ew_parse_geometry(parser, (int)type, line);
 }
@@ -323,7 +325,7 @@ static ew_status parse_lines(ew_parser *parser, ew_bytes text)
     return EW_OK;
 }
 
-/* The model is the first block that is no !DATA. It gets the faults of the whole file. */
+/* The model is the first block that is not !DATA. It gets the diagnostics of the whole file. */
 static ew_status choose_model(ew_document *document, ew_parser *parser)
 {
     ew_block *blocks;
@@ -335,13 +337,13 @@ static ew_status choose_model(ew_document *document, ew_parser *parser)
         model++;
     document->model = model;
 
-    ew_fault *faults;
-    size_t count = parser->file_faults.count;
-    EW_NEW(faults, parser->arena, model->fault_count + count);
-    memcpy(faults, model->faults, model->fault_count * sizeof *faults);
+    ew_diagnostic *diagnostics;
+    size_t count = parser->file_diagnostics.count;
+    EW_NEW(diagnostics, parser->arena, model->diagnostic_count + count);
+    memcpy(diagnostics, model->diagnostics, model->diagnostic_count * sizeof *diagnostics);
     for (size_t i = 0; i < count; i++)
-        faults[model->fault_count++] = parser->file_faults.items[i];
-    model->faults = faults;
+        diagnostics[model->diagnostic_count++] = parser->file_diagnostics.items[i];
+    model->diagnostics = diagnostics;
     return EW_OK;
 }
 
@@ -367,11 +369,12 @@ ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_aren
 
     ew_parser_start_block(parser);
     EW_TRY(parse_lines(parser, text.bytes));
-    if (parser->now.place == EW_IN_PREAMBLE && !parser->now.has_lines && parser->faults.count)
+    if (parser->now.place == EW_IN_PREAMBLE && !parser->now.has_lines && parser->diagnostics.count)
         return EW_FAIL_AT(error, EW_BAD_INPUT, text.path, 0,
                           "is not an LDraw file: no line starts with 0 to 5");
     if (ew_text_is_unfinished(text.bytes))
-        EW_PUSH(parser->file_faults, parser->scratch, (ew_fault){EW_UNFINISHED_TEXT, 0, true});
+        EW_PUSH(parser->file_diagnostics, parser->scratch,
+                (ew_diagnostic){EW_UNFINISHED_TEXT, 0, true});
     if (parser->now.place != EW_IN_NOTHING)
         EW_TRY(end_block(parser));
     return choose_model(document, parser);

@@ -1,9 +1,10 @@
-/* The state that the parts of the parser share: parse.c walks the lines, geometry.c reads types 1
- * to 5, meta.c and editors.c type 0, and block.c gathers what they find. */
+/* What the files of the parser share. parse.c dispatches lines to geometry.c (types 1 to 5), and to
+ * color_def.c, texmap.c and editors.c (meta-commands); they all add to the block in block.c. */
 #ifndef EW_READ_LDRAW_PARSER_H
 #define EW_READ_LDRAW_PARSER_H
 
 #include "read/ldraw/timeline.h"
+#include "read/ldraw/tokeniser.h"
 
 #define EW_MAX_TEXMAP_NESTING 32
 
@@ -22,7 +23,7 @@ typedef struct {
     bool is_block; /* any geometry in the block is its shape */
 } ew_flexible;
 
-/* What starts afresh in each block. */
+/* The state that is reset for each block. */
 typedef struct {
     ew_block block;
     enum {
@@ -34,7 +35,7 @@ typedef struct {
     bool has_lines, has_geometry;
 
     enum {
-        EW_BFC_UNSAID,
+        EW_BFC_UNKNOWN,
         EW_BFC_CERTIFIED,
         EW_BFC_UNCERTIFIED
     } bfc;
@@ -45,15 +46,15 @@ typedef struct {
     uint32_t outer_sections[EW_MAX_TEXMAP_NESTING];
     bool texmap_for_next;
 
-    ew_span span; /* where the open one starts */
+    ew_block_slice slice; /* the open one, whose counts are not yet set */
     ew_step view;
 
     ew_next_line next;
     ew_flexible flexible;
     uint32_t stored_buffers; /* a bit for each */
-    ew_event form;           /* of the build modification that is open */
+    ew_event form;           /* of the open BUILD_MOD; else EW_EVENT_LINES */
     EW_LIST(ew_event) outer_forms;
-    EW_LIST(ew_label) open_groups;
+    EW_LIST(ew_group_label) open_groups;
     ew_map group_names; /* by LDCad's numbers */
 
     ew_map name_indices;
@@ -67,69 +68,30 @@ typedef struct {
     uint32_t line;
     ew_block_state now;
 
-    uint32_t *recent_points; /* by hash; it may forget, since welding comes later */
+    uint32_t *recent_points; /* a direct-mapped cache; welding joins what it misses */
     unsigned recent_shift;
 
     EW_LIST(ew_vec3) points;
-    EW_LIST(ew_style) styles;
+    EW_LIST(ew_line_state) states;
     EW_LIST(ew_soup_face) faces;
     EW_LIST(ew_soup_line) lines;
-    EW_LIST(ew_reference) references;
+    EW_LIST(ew_subfile_ref) references;
     EW_LIST(ew_name) names;
     EW_LIST(ew_texmap) texmaps;
-    EW_LIST(ew_definition) definitions;
+    EW_LIST(ew_color_def) definitions;
     ew_timeline timeline;
     EW_LIST(char) base64;
-    EW_LIST(ew_fault) faults, file_faults;
+    EW_LIST(ew_diagnostic) diagnostics, file_diagnostics;
 
     EW_LIST(ew_block) blocks;
     ew_map blocks_by_name;
 } ew_parser;
 
-static inline bool ew_is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-/* A NUL ends the text, and Ctrl-Z ends files that have been through DOS. */
-static inline bool ew_is_line_end(char c)
-{
-    return c == '\r' || c == '\n' || c == '\0' || c == '\x1A';
-}
-
-/* Looks at 16 bytes at once, which the text's padding allows. strcspn takes twice as long. */
-static inline const char *ew_find_line_end(const char *at)
-{
-    typedef unsigned char sixteen __attribute__((vector_size(16)));
-    for (;; at += sizeof(sixteen)) {
-        sixteen bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        bytes = (sixteen)((bytes == '\r') | (bytes == '\n') | (bytes == 0) | (bytes == 0x1A));
-        uint64_t ends[2];
-        memcpy(ends, &bytes, sizeof ends);
-        if (ends[0] | ends[1])
-            return at + (ends[0] ? 0 : 8) + __builtin_ctzll(ends[0] ? ends[0] : ends[1]) / 8;
-    }
-}
-
-static inline const char *ew_skip_blanks(const char *at)
-{
-    while (ew_is_blank(*at))
-        at++;
-    return at;
-}
-
-/* words.c. Each moves `at` past what it reads. At the end of the line, words are empty. */
-ew_bytes ew_next_word(const char **at);
-ew_bytes ew_rest_of_line(const char **at);
-bool ew_next_number(float *value, const char **at);
-bool ew_word_code(uint32_t *code, ew_bytes word);
-
 /* block.c. A loss is a diagnostic for geometry that is left out, which makes a model incomplete. */
 ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format, ...) EW_PRINTF(3);
 #define EW_PARSER_WARN(parser, ...) ew_parser_diagnose(parser, false, __VA_ARGS__)
 #define EW_PARSER_LOSE(parser, ...) ew_parser_diagnose(parser, true, __VA_ARGS__)
-ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes word, bool is_image);
+ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes token, bool is_image);
 ew_status ew_parser_end_step(ew_parser *parser);
 ew_status ew_parser_event(ew_parser *parser, ew_event event);
 void ew_parser_start_block(ew_parser *parser);
@@ -150,7 +112,7 @@ ew_status ew_parse_lsynth(ew_parser *parser, const char *at);
 void ew_parser_end_texmap(ew_parser *parser);
 
 /* After a line of type 1: applies what editors have said of it, if it has added a reference. */
-ew_status ew_parser_settle_next(ew_parser *parser, bool has_placed);
+ew_status ew_parser_apply_next(ew_parser *parser, bool has_placed);
 
 /* Reports what editors have left open at the end of a block. */
 ew_status ew_parser_check_unclosed(ew_parser *parser);

@@ -14,89 +14,89 @@ typedef struct ew_color_scope {
     uint64_t codes;
 } ew_color_scope;
 
-/* A texture that is being projected. */
+/* A !TEXMAP whose image was found, as it applies to some block. */
 typedef struct {
     const ew_texmap *map; /* NULL if there is none */
-    const ew_node *image;
-    ew_affine to_map; /* from the space of the block at hand to that of the map's */
-} ew_paint;
+    const ew_link_node *image;
+    ew_affine to_map; /* from that block's space to the texmap's */
+} ew_decal;
 
 /* What a block inherits from the references that lead to it from its group. */
 typedef struct {
     ew_affine matrix;
     ew_color color;
     const ew_color_scope *colors;
-    const ew_paint *paint; /* or NULL */
+    const ew_decal *decal; /* or NULL */
     bool inverted, may_cull;
-} ew_context;
+} ew_ldraw_context;
 
-/* Some faces and lines of a mesh. */
-typedef struct ew_piece {
-    struct ew_piece *next;
-    const ew_node *node;
-    const ew_span *span;
-    ew_context context;
-} ew_piece;
+/* The faces and lines of a slice, to be flattened into a mesh. */
+typedef struct ew_placed_slice {
+    struct ew_placed_slice *next;
+    const ew_link_node *node;
+    const ew_block_slice *slice;
+    ew_ldraw_context context;
+} ew_placed_slice;
 
 typedef struct ew_variant ew_variant;
 
-/* A placement to be: of a variant, or else of a mesh of pieces. */
+/* It places a variant, or else the mesh that is made of a list of slices. */
 typedef struct {
-    const ew_variant *variant;
-    ew_piece *pieces;
+    ew_variant *variant;
+    ew_placed_slice *slices;
     ew_affine matrix;
     ew_color color;
-    const ew_showing *when;
-} ew_slot;
+    const ew_step_interval *when;
+} ew_planned_placement;
 
-/* A group to be: a node in one context. */
+/* A node in one context, which becomes a group. */
 struct ew_variant {
-    const ew_node *node;
-    ew_affine stretch; /* what no placement can carry: the identity, unless it is not rigid */
+    const ew_link_node *node;
+    ew_affine stretch; /* baked in, since placements are rigid; usually the identity */
     ew_group_kind kind;
-    EW_LIST(ew_slot) slots;
+    EW_LIST(ew_planned_placement) placements;
     uint32_t group; /* once it is built */
 };
 
 typedef struct {
     const ew_source *source;
-    const ew_ldraw_source *from;
+    const ew_ldraw_input *from;
     ew_builder *builder; /* these two are the source's */
     ew_arena *scratch;
     EW_LIST(ew_variant *) variants; /* each after those that it places */
     ew_map variants_by_key, missing;
-    size_t references; /* these two are what has been spent of the limits */
+    size_t references; /* these two count toward the limits on expansion */
     double primitives;
 } ew_plan;
 
-ew_status ew_plan_model(ew_plan *plan, ew_node *root);
+ew_status ew_plan_model(ew_plan *plan, ew_link_node *root);
 
-/* style.c */
+/* material.c. A fault in a library file is a milder note than one in the model's own. */
 
-ew_status ew_note_fault(const ew_plan *plan, const ew_node *node, uint32_t line, const char *format,
-                        ...) EW_PRINTF(4);
+ew_status ew_note_fault(const ew_plan *plan, const ew_link_node *node, uint32_t line,
+                        const char *format, ...) EW_PRINTF(4);
 
 /* The colour of a line, which is inherited only if the context's is. */
-ew_status ew_style_color(ew_color *color, const ew_plan *plan, const ew_node *node,
-                         const ew_style *style, const ew_context *context);
+ew_status ew_state_color(ew_color *color, const ew_plan *plan, const ew_link_node *node,
+                         const ew_line_state *state, const ew_ldraw_context *context);
 
 /* Whether a line is drawn, and if so with what texture. */
-bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
-                    const ew_context *context);
+bool ew_state_decal(ew_decal *decal, const ew_link_node *node, const ew_line_state *state,
+                    const ew_ldraw_context *context);
 
 /* Checks the images of a block's texmaps, and copies the good ones to the model. */
-ew_status ew_prepare_images(ew_plan *plan, const ew_node *node);
+ew_status ew_prepare_images(ew_plan *plan, const ew_link_node *node);
 
-/* The texture coordinates of a face, from its corners in its block's space. */
-void ew_project_face(ew_uv *uvs, const ew_paint *paint, const ew_vec3 *corners, int count);
-uint32_t ew_texmap_flags(const ew_texmap *map);
+/* The texture coordinates of a face, given as the four indices of an ew_soup_face. */
+void ew_project_face(ew_uv *uvs, const ew_decal *decal, const ew_vec3 *points,
+                     const uint32_t *face);
 
 /* soup.c */
-ew_status ew_bake_pieces(uint32_t *index, const ew_plan *plan, const ew_piece *pieces);
+ew_status ew_bake_slices(uint32_t *index, const ew_plan *plan, const ew_placed_slice *slices);
 ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup);
 
-/* reuse.c: brings in a model from a baked library as the variant's group. */
+/* baked_part.c: brings in a model from a baked library as the variant's group. */
 bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant);
-ew_status ew_reuse_baked(const ew_plan *plan, ew_variant *variant);
+ew_status ew_add_baked_part(const ew_plan *plan, ew_variant *variant);
 
 #endif

@@ -1,4 +1,4 @@
-/* Pours the pieces of a mesh into a soup, and bakes it. */
+/* Flattens placed slices into one soup of triangles, quads and lines, and bakes it. */
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
 
@@ -7,8 +7,8 @@
 
 typedef struct {
     uint32_t material; /* EW_NONE if it is not drawn */
-    ew_paint paint;
-} resolved_style;
+    ew_decal decal;
+} resolved_state;
 
 typedef struct {
     const ew_plan *plan;
@@ -18,37 +18,38 @@ typedef struct {
     ew_soup_face *faces;
     ew_soup_line *lines;
     ew_uv *uvs;
-    size_t face_room;
-    resolved_style *styles; /* of the piece at hand */
+    size_t face_capacity;
+    resolved_state *states; /* of the current slice */
     EW_LIST(ew_material) materials;
     EW_LIST(ew_texture) textures;
     ew_map indices; /* of materials and textures */
-} pot;
+} soup_builder;
 
-static ew_status find_texture(uint32_t *index, pot *pot, const ew_paint *paint)
+static ew_status find_texture(uint32_t *index, soup_builder *out, const ew_decal *decal)
 {
-    ew_texture texture = paint->image->texture;
-    texture.flags = ew_texmap_flags(paint->map);
-    if (!pot->uvs)
-        EW_NEW_ZEROED(pot->uvs, pot->arena, 4 * pot->face_room);
-    EW_INTERN(*index, pot->textures, &pot->indices, pot->arena, texture);
+    ew_texture texture = decal->image->texture;
+    bool wraps_round = decal->map->method != EW_PLANAR && fabsf(decal->map->degrees[0]) >= 360;
+    texture.flags = wraps_round ? EW_REPEAT_U : 0;
+    if (!out->uvs)
+        EW_NEW_ZEROED(out->uvs, out->arena, 4 * out->face_capacity);
+    EW_INTERN(*index, out->textures, &out->indices, out->arena, texture);
     return EW_OK;
 }
 
-static ew_status resolve_style(resolved_style *resolved, pot *pot, const ew_piece *piece,
-                               const ew_style *style)
+static ew_status resolve_state(resolved_state *resolved, soup_builder *out,
+                               const ew_placed_slice *placed, const ew_line_state *state)
 {
     resolved->material = EW_NONE;
-    if (!ew_style_paint(&resolved->paint, piece->node, style, &piece->context))
+    if (!ew_state_decal(&resolved->decal, placed->node, state, &placed->context))
         return EW_OK;
     ew_material material = {
         .texture = EW_NONE,
-        .flags = style->one_sided && piece->context.may_cull ? 0 : EW_TWO_SIDED,
+        .flags = state->one_sided && placed->context.may_cull ? 0 : EW_TWO_SIDED,
     };
-    EW_TRY(ew_style_color(&material.color, pot->plan, piece->node, style, &piece->context));
-    if (resolved->paint.map)
-        EW_TRY(find_texture(&material.texture, pot, &resolved->paint));
-    EW_INTERN(resolved->material, pot->materials, &pot->indices, pot->arena, material);
+    EW_TRY(ew_state_color(&material.color, out->plan, placed->node, state, &placed->context));
+    if (resolved->decal.map)
+        EW_TRY(find_texture(&material.texture, out, &resolved->decal));
+    EW_INTERN(resolved->material, out->materials, &out->indices, out->arena, material);
     return EW_OK;
 }
 
@@ -57,81 +58,72 @@ static inline uint32_t shifted(uint32_t point, uint32_t shift)
     return point == EW_NONE ? point : point + shift;
 }
 
-static void paint_face(pot *pot, const ew_paint *paint, const ew_block *block,
-                       const ew_soup_face *face)
+static void append_faces(soup_builder *out, const ew_placed_slice *placed, uint32_t shift)
 {
-    int count = face->point[3] == EW_NONE ? 3 : 4;
-    ew_vec3 corners[4];
-    for (int k = 0; k < count; k++)
-        corners[k] = block->points[face->point[k]];
-    ew_project_face(&pot->uvs[4 * pot->soup.face_count], paint, corners, count);
-}
-
-static void pour_faces(pot *pot, const ew_piece *piece, uint32_t shift)
-{
-    const ew_block *block = piece->node->block;
-    const ew_span *span = piece->span;
-    bool reversed = piece->context.inverted != (ew_determinant(&piece->context.matrix) < 0);
-    for (uint32_t i = 0; i < span->faces.count; i++) {
-        ew_soup_face face = block->faces[span->faces.first + i];
-        const resolved_style *style = &pot->styles[face.material - span->styles.first];
-        if (style->material == EW_NONE)
+    const ew_block *block = placed->node->block;
+    const ew_block_slice *slice = placed->slice;
+    bool reversed = placed->context.inverted != (ew_determinant(&placed->context.matrix) < 0);
+    for (uint32_t i = 0; i < slice->faces.count; i++) {
+        ew_soup_face face = block->faces[slice->faces.first + i];
+        const resolved_state *state = &out->states[face.material - slice->states.first];
+        if (state->material == EW_NONE)
             continue;
         if (reversed)
             ew_face_reverse(&face);
         const uint32_t *p = face.point;
-        if (style->paint.map)
-            paint_face(pot, &style->paint, block, &face);
-        pot->faces[pot->soup.face_count++] = (ew_soup_face){
-            {p[0] + shift, p[1] + shift, p[2] + shift, shifted(p[3], shift)}, style->material};
+        if (state->decal.map)
+            ew_project_face(&out->uvs[4 * out->soup.face_count], &state->decal, block->points, p);
+        out->faces[out->soup.face_count++] = (ew_soup_face){
+            {p[0] + shift, p[1] + shift, p[2] + shift, shifted(p[3], shift)}, state->material};
     }
 }
 
-static void pour_lines(pot *pot, const ew_piece *piece, uint32_t shift)
+static void append_lines(soup_builder *out, const ew_placed_slice *placed, uint32_t shift)
 {
-    const ew_span *span = piece->span;
-    for (uint32_t i = 0; i < span->lines.count; i++) {
-        const ew_soup_line *line = &piece->node->block->lines[span->lines.first + i];
+    const ew_block_slice *slice = placed->slice;
+    for (uint32_t i = 0; i < slice->lines.count; i++) {
+        const ew_soup_line *line = &placed->node->block->lines[slice->lines.first + i];
         const uint32_t *p = line->point;
-        uint32_t material = pot->styles[line->material - span->styles.first].material;
+        uint32_t material = out->states[line->material - slice->states.first].material;
         if (material != EW_NONE)
-            pot->lines[pot->soup.line_count++] = (ew_soup_line){
+            out->lines[out->soup.line_count++] = (ew_soup_line){
                 {p[0] + shift, p[1] + shift, shifted(p[2], shift), shifted(p[3], shift)}, material};
     }
 }
 
-static ew_status pour(pot *pot, const ew_piece *piece)
+static ew_status append_slice(soup_builder *out, const ew_placed_slice *placed)
 {
-    const ew_block *block = piece->node->block;
-    const ew_span *span = piece->span;
-    for (uint32_t i = 0; i < span->styles.count; i++)
-        EW_TRY(resolve_style(&pot->styles[i], pot, piece, &block->styles[span->styles.first + i]));
-    uint32_t shift = (uint32_t)pot->soup.point_count - span->points.first;
-    ew_affine matrix = piece->context.matrix;
-    ew_vec3 *to = pot->points + pot->soup.point_count;
-    for (uint32_t i = 0; i < span->points.count; i++)
-        to[i] = ew_transform(&matrix, block->points[span->points.first + i]);
-    pot->soup.point_count += span->points.count;
-    pour_faces(pot, piece, shift);
-    pour_lines(pot, piece, shift);
+    const ew_block *block = placed->node->block;
+    const ew_block_slice *slice = placed->slice;
+    const ew_line_state *states = block->states + slice->states.first;
+    for (uint32_t i = 0; i < slice->states.count; i++)
+        EW_TRY(resolve_state(&out->states[i], out, placed, &states[i]));
+    uint32_t shift = (uint32_t)out->soup.point_count - slice->points.first;
+    ew_affine matrix = placed->context.matrix;
+    ew_vec3 *to = out->points + out->soup.point_count;
+    for (uint32_t i = 0; i < slice->points.count; i++)
+        to[i] = ew_transform(&matrix, block->points[slice->points.first + i]);
+    out->soup.point_count += slice->points.count;
+    append_faces(out, placed, shift);
+    append_lines(out, placed, shift);
     return EW_OK;
 }
 
-static ew_status make_room(pot *pot, const ew_piece *pieces)
+static ew_status allocate_soup(soup_builder *out, const ew_placed_slice *slices)
 {
     size_t points = 0;
     size_t lines = 0;
-    size_t styles = 0;
-    for (const ew_piece *piece = pieces; piece; piece = piece->next) {
-        points += piece->span->points.count;
-        lines += piece->span->lines.count;
-        pot->face_room += piece->span->faces.count;
-        styles = piece->span->styles.count > styles ? piece->span->styles.count : styles;
+    size_t states = 0;
+    for (const ew_placed_slice *placed = slices; placed; placed = placed->next) {
+        points += placed->slice->points.count;
+        lines += placed->slice->lines.count;
+        out->face_capacity += placed->slice->faces.count;
+        states = placed->slice->states.count > states ? placed->slice->states.count : states;
     }
-    EW_NEW(pot->points, pot->arena, points);
-    EW_NEW(pot->faces, pot->arena, pot->face_room);
-    EW_NEW(pot->lines, pot->arena, lines);
-    EW_NEW(pot->styles, pot->arena, styles);
+    EW_NEW(out->points, out->arena, points);
+    EW_NEW(out->faces, out->arena, out->face_capacity);
+    EW_NEW(out->lines, out->arena, lines);
+    EW_NEW(out->states, out->arena, states);
     return EW_OK;
 }
 
@@ -144,25 +136,25 @@ ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup)
         return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT, "has coordinates past the limit of %g",
                               EW_MAX_COORDINATE);
     return ew_mesh_bake(mesh, soup, (ew_bake_options){plan->source->crease_degrees, WELD_LDU},
-                        plan->builder->arena, &plan->from->memory->baking);
+                        plan->builder->arena, &plan->from->parsed_files->baking);
 }
 
-ew_status ew_bake_pieces(uint32_t *index, const ew_plan *plan, const ew_piece *pieces)
+ew_status ew_bake_slices(uint32_t *index, const ew_plan *plan, const ew_placed_slice *slices)
 {
-    pot pot = {plan, &plan->from->memory->baking};
-    ew_arena_reset(pot.arena);
-    EW_TRY(make_room(&pot, pieces));
-    for (const ew_piece *piece = pieces; piece; piece = piece->next)
-        EW_TRY(pour(&pot, piece));
-    ew_soup *soup = &pot.soup;
-    soup->points = pot.points;
-    soup->faces = pot.faces;
-    soup->lines = pot.lines;
-    soup->uvs = pot.uvs;
-    soup->materials = pot.materials.items;
-    soup->material_count = pot.materials.count;
-    soup->textures = pot.textures.items;
-    soup->texture_count = pot.textures.count;
+    soup_builder out = {plan, &plan->from->parsed_files->baking};
+    ew_arena_reset(out.arena);
+    EW_TRY(allocate_soup(&out, slices));
+    for (const ew_placed_slice *placed = slices; placed; placed = placed->next)
+        EW_TRY(append_slice(&out, placed));
+    ew_soup *soup = &out.soup;
+    soup->points = out.points;
+    soup->faces = out.faces;
+    soup->lines = out.lines;
+    soup->uvs = out.uvs;
+    soup->materials = out.materials.items;
+    soup->material_count = out.materials.count;
+    soup->textures = out.textures.items;
+    soup->texture_count = out.textures.count;
     ew_mesh mesh;
     EW_TRY(ew_bake_soup(&mesh, plan, soup));
     return ew_builder_mesh(index, plan->builder, &mesh);

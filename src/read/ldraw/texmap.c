@@ -1,4 +1,4 @@
-/* !TEXMAP lines. */
+/* Parses the !TEXMAP meta-command, with a stack for nested textures. material.c projects them. */
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
 
@@ -7,7 +7,7 @@ static ew_status read_image_name(ew_bytes *name, ew_arena *scratch, const char *
 {
     *at = ew_skip_blanks(*at);
     if (**at != '"') {
-        *name = ew_next_word(at);
+        *name = ew_next_token(at);
         return EW_OK;
     }
     char *text;
@@ -25,7 +25,7 @@ static ew_status read_image_name(ew_bytes *name, ew_arena *scratch, const char *
 
 static bool read_projection(ew_texmap *map, const char **at)
 {
-    int method = ew_token_index(ew_next_word(at), "PLANAR|CYLINDRICAL|SPHERICAL", EW_EXACT_CASE);
+    int method = ew_token_index(ew_next_token(at), "PLANAR|CYLINDRICAL|SPHERICAL", EW_EXACT_CASE);
     if (method < 0)
         return false;
     map->method = method;
@@ -55,10 +55,10 @@ static ew_status start_texmap(ew_parser *parser, const char *at)
         EW_TRY(ew_parser_name(&map.image, parser, name, true));
     else
         EW_TRY(EW_PARSER_WARN(parser, "this !TEXMAP line is not understood; no image is drawn"));
-    if (name.size && ew_token_is(ew_next_word(&at), "GLOSSMAP"))
+    if (name.size && ew_token_is(ew_next_token(&at), "GLOSSMAP"))
         EW_TRY(EW_PARSER_WARN(parser, "the gloss map is ignored"));
     now->outer_sections[now->texmap_depth - 1] = now->section;
-    now->section = (uint32_t)parser->texmaps.count * EW_SECTION_KINDS + EW_SECTION_PAINTED;
+    now->section = (uint32_t)parser->texmaps.count * EW_SECTION_KINDS + EW_SECTION_TEXTURED;
     EW_PUSH(parser->texmaps, parser->scratch, map);
     return EW_OK;
 }
@@ -74,7 +74,7 @@ void ew_parser_end_texmap(ew_parser *parser)
 ew_status ew_parse_texmap(ew_parser *parser, const char *at)
 {
     ew_block_state *now = &parser->now;
-    ew_bytes action = ew_next_word(&at);
+    ew_bytes action = ew_next_token(&at);
     if (ew_token_is(action, "START") || ew_token_is(action, "NEXT")) {
         now->texmap_for_next = ew_token_is(action, "NEXT");
         return start_texmap(parser, at);

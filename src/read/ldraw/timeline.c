@@ -11,12 +11,12 @@ enum {
     SWITCHED_OFF = 2 /* it is the other form of a build modification */
 };
 
-/* One reference, or the faces and lines of one span. */
+/* One reference, or the faces and lines of one slice. */
 typedef struct {
-    ew_span span;
-    uint32_t showing; /* the one that is open, or EW_NONE */
+    ew_block_slice slice;
+    uint32_t interval; /* the one that is open, or EW_NONE */
     uint8_t state;
-    bool is_passing; /* it cannot be in the finished block */
+    bool is_transient; /* it cannot be in the finished block */
     bool is_touched, was_shown;
 } item;
 
@@ -46,23 +46,23 @@ typedef struct {
     ew_arena *scratch;
     EW_LIST(item) items;
     uint32_t *item_of_reference;
-    size_t spans_done, labels_done;
+    size_t slices_done, labels_done;
     ew_map members;
     EW_LIST(ew_digest) modifications;
 
     const change *last, *buffers[EW_BUFFER_COUNT];
-    const change *last_built; /* before a CLEAR or RETRIEVE, when something solid was shown */
-    size_t shown_count, solid_count;
+    const change *last_built; /* before the last CLEAR or RETRIEVE that met lasting items */
+    size_t shown_count, lasting_count;
     EW_LIST(uint32_t) touched; /* in this step */
     uint32_t written_step;     /* from 1, with empty steps counted */
 
     EW_LIST(ew_step) steps;
-    EW_LIST(ew_showing) showings;
+    EW_LIST(ew_step_interval) intervals;
 } replay;
 
 /* ---- The set ---- */
 
-static ew_status spend(replay *play)
+static ew_status charge_limit(replay *play)
 {
     return ++play->timeline->changes > EW_MAX_TIMELINE_CHANGES ? EW_OVER_LIMIT : EW_OK;
 }
@@ -72,12 +72,12 @@ static ew_status put_state(replay *play, uint32_t index, uint8_t state)
     item *it = &play->items.items[index];
     int gain = !state - !it->state;
     play->shown_count += gain;
-    play->solid_count += it->is_passing ? 0 : gain;
+    play->lasting_count += it->is_transient ? 0 : gain;
     it->state = state;
     if (!it->is_touched)
         EW_PUSH(play->touched, play->scratch, index);
     it->is_touched = true;
-    return spend(play);
+    return charge_limit(play);
 }
 
 static uint32_t depth_of(const change *last)
@@ -89,16 +89,16 @@ static ew_status change_state(replay *play, uint32_t index, uint8_t set, uint8_t
 {
     uint8_t before = play->items.items[index].state, after = (before | set) & ~clear;
     if (before == after)
-        return spend(play);
+        return charge_limit(play);
     change made = {play->last, depth_of(play->last) + 1, index, before, after};
     EW_NEW_COPY(play->last, play->scratch, &made, 1);
     return put_state(play, index, after);
 }
 
-/* Undoes back to the change that both have in common, then redoes. */
+/* Undoes changes back to the lowest common ancestor, then redoes those down to the target. */
 static ew_status go_to(replay *play, const change *target)
 {
-    if (play->solid_count)
+    if (play->lasting_count)
         play->last_built = play->last;
     EW_LIST(const change *) redone = {0};
     for (const change *from = play->last, *to = target; from != to;)
@@ -154,7 +154,7 @@ static ew_status show_form(replay *play, ew_digest label, label_kind form)
 static ew_status learn_groups(replay *play, uint32_t end)
 {
     for (; play->labels_done < play->timeline->labels.count; play->labels_done++) {
-        const ew_label *label = &play->timeline->labels.items[play->labels_done];
+        const ew_group_label *label = &play->timeline->labels.items[play->labels_done];
         ew_range range = label->references;
         if (range.first + range.count > end)
             break;
@@ -167,24 +167,24 @@ static ew_status learn_groups(replay *play, uint32_t end)
 
 /* ---- Lines ---- */
 
-static ew_status add_item(replay *play, ew_span span, const ew_event *cause)
+static ew_status add_item(replay *play, ew_block_slice slice, const ew_event *cause)
 {
-    bool is_passing = cause->kind == EW_EVENT_GHOST || cause->kind == EW_EVENT_MODIFIED;
-    EW_PUSH(play->items, play->scratch, (item){span, EW_NONE, ABSENT, is_passing});
+    bool is_transient = cause->kind == EW_EVENT_GHOST || cause->kind == EW_EVENT_MODIFIED;
+    EW_PUSH(play->items, play->scratch, (item){slice, EW_NONE, ABSENT, is_transient});
     return change_state(play, (uint32_t)play->items.count - 1,
                         cause->kind == EW_EVENT_ORIGINAL ? SWITCHED_OFF : 0, ABSENT);
 }
 
-static ew_status add_span(replay *play, ew_span span, const ew_event *cause)
+static ew_status add_slice(replay *play, ew_block_slice slice, const ew_event *cause)
 {
-    ew_range references = span.references;
-    span.references.count = 0;
-    if (span.faces.count || span.lines.count)
-        EW_TRY(add_item(play, span, cause));
+    ew_range references = slice.references;
+    slice.references.count = 0;
+    if (slice.faces.count || slice.lines.count)
+        EW_TRY(add_item(play, slice, cause));
     for (uint32_t r = references.first; r < references.first + references.count; r++) {
         ew_range added = {(uint32_t)play->items.count, 1};
         play->item_of_reference[r] = added.first;
-        EW_TRY(add_item(play, (ew_span){.references = {r, 1}}, cause));
+        EW_TRY(add_item(play, (ew_block_slice){.references = {r, 1}}, cause));
         EW_TRY(add_members(play, PART, play->block->names[play->block->references[r].name].key,
                            added));
     }
@@ -194,8 +194,8 @@ static ew_status add_span(replay *play, ew_span span, const ew_event *cause)
 static ew_status add_lines_before(replay *play, const ew_event *event)
 {
     ew_range added = {(uint32_t)play->items.count};
-    for (; play->spans_done < event->span_count; play->spans_done++)
-        EW_TRY(add_span(play, play->timeline->spans.items[play->spans_done], event));
+    for (; play->slices_done < event->slice_count; play->slices_done++)
+        EW_TRY(add_slice(play, play->timeline->slices.items[play->slices_done], event));
     added.count = (uint32_t)play->items.count - added.first;
     if (!added.count || (event->kind != EW_EVENT_MODIFIED && event->kind != EW_EVENT_ORIGINAL))
         return EW_OK;
@@ -217,14 +217,14 @@ static ew_status end_step(replay *play, ew_step view)
     for (size_t i = 0; i < play->touched.count; i++) {
         item *it = &play->items.items[play->touched.items[i]];
         it->is_touched = false;
-        if (it->state && it->showing != EW_NONE) {
-            play->showings.items[it->showing].end_step = step;
-            it->showing = EW_NONE;
+        if (it->state && it->interval != EW_NONE) {
+            play->intervals.items[it->interval].end_step = step;
+            it->interval = EW_NONE;
             differs = true;
-        } else if (!it->state && it->showing == EW_NONE) {
-            it->showing = (uint32_t)play->showings.count;
-            EW_PUSH(play->showings, play->scratch,
-                    (ew_showing){it->span, step, EW_NONE, it->was_shown});
+        } else if (!it->state && it->interval == EW_NONE) {
+            it->interval = (uint32_t)play->intervals.count;
+            EW_PUSH(play->intervals, play->scratch,
+                    (ew_step_interval){it->slice, step, EW_NONE, it->was_shown});
             differs = it->was_shown = true;
         }
     }
@@ -240,14 +240,14 @@ static ew_status hide_from(replay *play, uint32_t step)
         return EW_OK;
     uint32_t index = (uint32_t)play->items.count - 1;
     item *it = &play->items.items[index];
-    play->solid_count -= !it->state && !it->is_passing;
-    it->is_passing = true;
+    play->lasting_count -= !it->state && !it->is_transient;
+    it->is_transient = true;
     return step <= play->written_step
                ? change_state(play, index, ABSENT, 0)
                : add_members(play, HIDDEN_FROM, (ew_digest){step}, (ew_range){index, 1});
 }
 
-static ew_status obey(replay *play, const ew_event *event)
+static ew_status apply_event(replay *play, const ew_event *event)
 {
     EW_TRY(add_lines_before(play, event));
     switch (event->kind) {
@@ -284,31 +284,31 @@ static ew_status revert_modifications(replay *play)
     return EW_OK;
 }
 
-/* The finished block is the true build, which may take one more step. Nobody means it to be empty:
- * a last CLEAR or RETRIEVE is there for a closing picture. */
+/* The finished block has the original form of each BUILD_MOD, which may take one more step. A last
+ * CLEAR or RETRIEVE that would leave it empty is there for a closing picture, and is undone. */
 static ew_status finish(replay *play, ew_step view)
 {
     EW_TRY(revert_modifications(play));
-    if (!play->solid_count && play->last_built) {
+    if (!play->lasting_count && play->last_built) {
         EW_TRY(go_to(play, play->last_built));
         EW_TRY(revert_modifications(play));
     }
     EW_TRY(end_step(play, view));
     for (const item *it = play->items.items; it < play->items.items + play->items.count; it++)
-        if (it->showing != EW_NONE && (it->is_passing || it->state))
-            play->showings.items[it->showing].end_step = (uint32_t)play->steps.count;
+        if (it->interval != EW_NONE && (it->is_transient || it->state))
+            play->intervals.items[it->interval].end_step = (uint32_t)play->steps.count;
     return EW_OK;
 }
 
-static int compare_showings(const void *left, const void *right)
+static int compare_intervals(const void *left, const void *right)
 {
-    const ew_showing *a = left, *b = right;
+    const ew_step_interval *a = left, *b = right;
     const uint32_t keys[][2] = {{b->end_step, a->end_step},
                                 {a->step, b->step},
                                 {a->is_back, b->is_back},
-                                {a->span.references.first, b->span.references.first},
-                                {a->span.references.count, b->span.references.count},
-                                {a->span.styles.first, b->span.styles.first}};
+                                {a->slice.references.first, b->slice.references.first},
+                                {a->slice.references.count, b->slice.references.count},
+                                {a->slice.states.first, b->slice.states.first}};
     for (size_t i = 0; i < EW_COUNT(keys); i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;
@@ -320,25 +320,26 @@ static ew_status replay_events(replay *play)
     const ew_timeline *timeline = play->timeline;
     EW_NEW(play->item_of_reference, play->scratch, play->block->whole.references.count);
     EW_RESERVE(play->items, play->scratch, 1);
-    EW_RESERVE(play->showings, play->scratch, 1);
+    EW_RESERVE(play->intervals, play->scratch, 1);
     for (size_t i = 0; i < timeline->events.count; i++)
-        EW_TRY(obey(play, &timeline->events.items[i]));
+        EW_TRY(apply_event(play, &timeline->events.items[i]));
     EW_TRY(finish(play, timeline->events.items[timeline->events.count - 1].view));
-    qsort(play->showings.items, play->showings.count, sizeof(ew_showing), compare_showings);
+    qsort(play->intervals.items, play->intervals.count, sizeof(ew_step_interval),
+          compare_intervals);
     return EW_OK;
 }
 
-/* Nearly every block only adds. */
+/* The fast path, for a block that only adds lines, as nearly all do. */
 static ew_status list_steps(replay *play)
 {
     const ew_timeline *timeline = play->timeline;
     for (size_t i = 0; i < timeline->events.count; i++) {
         const ew_event *event = &timeline->events.items[i];
-        if (play->spans_done == event->span_count)
+        if (play->slices_done == event->slice_count)
             continue;
-        EW_PUSH(play->showings, play->scratch,
-                (ew_showing){timeline->spans.items[play->spans_done++], (uint32_t)play->steps.count,
-                             EW_NONE});
+        EW_PUSH(play->intervals, play->scratch,
+                (ew_step_interval){timeline->slices.items[play->slices_done++],
+                                   (uint32_t)play->steps.count, EW_NONE});
         EW_PUSH(play->steps, play->scratch, event->view);
     }
     return EW_OK;
@@ -350,12 +351,12 @@ ew_status ew_timeline_replay(ew_block *block, ew_timeline *timeline, ew_arena *a
     assert(timeline->events.count &&
            timeline->events.items[timeline->events.count - 1].kind == EW_EVENT_STEP);
     for (size_t i = 0; i < timeline->events.count; i++)
-        block->takes_away |= timeline->events.items[i].kind != EW_EVENT_STEP;
+        block->has_removals |= timeline->events.items[i].kind != EW_EVENT_STEP;
     replay play = {block, timeline, scratch, .written_step = 1};
-    EW_TRY(block->takes_away ? replay_events(&play) : list_steps(&play));
+    EW_TRY(block->has_removals ? replay_events(&play) : list_steps(&play));
     EW_NEW_COPY(block->steps, arena, play.steps.items, play.steps.count);
-    EW_NEW_COPY(block->showings, arena, play.showings.items, play.showings.count);
+    EW_NEW_COPY(block->intervals, arena, play.intervals.items, play.intervals.count);
     block->step_count = (uint32_t)play.steps.count;
-    block->showing_count = (uint32_t)play.showings.count;
+    block->interval_count = (uint32_t)play.intervals.count;
     return EW_OK;
 }

@@ -30,7 +30,7 @@ typedef struct {
     ew_event_kind kind;
     uint32_t number;
     ew_digest label;
-    uint32_t span_count; /* that come before it */
+    uint32_t slice_count; /* that come before it */
     ew_step view;
 } ew_event;
 
@@ -38,19 +38,18 @@ typedef struct {
 typedef struct {
     ew_digest key;
     ew_range references;
-} ew_label;
+} ew_group_label;
 
-/* What the parser has gathered of a block. The spans cover its lines, and the last event is a step.
- */
+/* The parser's record of one block. The slices cover its lines, and the last event is a step. */
 typedef struct {
     EW_LIST(ew_event) events;
-    EW_LIST(ew_span) spans;
-    EW_LIST(ew_label) labels;
+    EW_LIST(ew_block_slice) slices;
+    EW_LIST(ew_group_label) labels;
     size_t changes; /* in all the blocks of the file */
 } ew_timeline;
 
-/* Gives a block that has its references and names its steps and showings, in `arena`. Fails with
- * EW_OVER_LIMIT, and no message, past EW_MAX_TIMELINE_CHANGES. */
+/* Fills in a block's steps and intervals, in `arena`; it must have its references and names. Fails
+ * with EW_OVER_LIMIT, and no message, past EW_MAX_TIMELINE_CHANGES. */
 ew_status ew_timeline_replay(ew_block *block, ew_timeline *timeline, ew_arena *arena,
                              ew_arena *scratch);
 

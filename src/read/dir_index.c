@@ -1,4 +1,4 @@
-#include "read/folder.h"
+#include "read/dir_index.h"
 
 #include "base/text.h"
 
@@ -11,59 +11,60 @@
 /* Each level of a zip's names stores its whole path, so their depth has a bound. */
 #define MAX_ZIP_DEPTH 32
 
-void ew_tree_free(ew_tree *tree)
+void ew_dir_index_free(ew_dir_index *dirs)
 {
-    for (size_t i = 0; i < tree->zips.count; i++)
-        ew_zip_close(tree->zips.items[i]);
-    ew_arena_free(&tree->arena);
+    for (size_t i = 0; i < dirs->zips.count; i++)
+        ew_zip_close(dirs->zips.items[i]);
+    ew_arena_free(&dirs->arena);
 }
 
-static ew_digest key_of(const ew_entry *parent, ew_bytes name)
+static ew_digest key_of(const ew_dir_entry *parent, ew_bytes name)
 {
     ew_digest key = ew_digest_of(name.data, name.size);
     uint64_t mixed = (uintptr_t)parent * 0x9E3779B97F4A7C15u;
     return (ew_digest){key.low ^ mixed >> 32, key.high ^ mixed};
 }
 
-static ew_status get_child(ew_entry **child, ew_entry *parent, ew_bytes name)
+static ew_status get_child(ew_dir_entry **child, ew_dir_entry *parent, ew_bytes name)
 {
-    ew_tree *tree = parent->tree;
+    ew_dir_index *dirs = parent->dirs;
     ew_digest key = key_of(parent, name);
-    if ((*child = ew_map_get(&tree->by_name, key)))
+    if ((*child = ew_map_get(&dirs->by_name, key)))
         return EW_OK;
     const char *path;
-    EW_ALLOCATED(path, ew_path_join(&tree->arena, parent->path, name));
-    EW_NEW(*child, &tree->arena, 1);
-    **child = (ew_entry){tree, parent, path + strlen(path) - name.size, path, .zip = parent->zip};
-    EW_PUSH(parent->children, &tree->arena, *child);
-    return ew_map_set(&tree->by_name, &tree->arena, key, *child);
+    EW_ALLOCATED(path, ew_path_join(&dirs->arena, parent->path, name));
+    EW_NEW(*child, &dirs->arena, 1);
+    **child =
+        (ew_dir_entry){dirs, parent, path + strlen(path) - name.size, path, .zip = parent->zip};
+    EW_PUSH(parent->children, &dirs->arena, *child);
+    return ew_map_set(&dirs->by_name, &dirs->arena, key, *child);
 }
 
-static ew_status new_root(ew_entry **root, ew_tree *tree, const char *path)
+static ew_status new_root(ew_dir_entry **root, ew_dir_index *dirs, const char *path)
 {
-    EW_ALLOCATED(path, ew_arena_string(&tree->arena, path, strlen(path)));
-    EW_NEW(*root, &tree->arena, 1);
-    **root = (ew_entry){tree, NULL, ew_base_name(path), path, .is_folder = true};
+    EW_ALLOCATED(path, ew_arena_string(&dirs->arena, path, strlen(path)));
+    EW_NEW(*root, &dirs->arena, 1);
+    **root = (ew_dir_entry){dirs, NULL, ew_base_name(path), path, .is_folder = true};
     return EW_OK;
 }
 
-ew_status ew_tree_folder(ew_entry **folder, ew_tree *tree, const char *path)
+ew_status ew_dir_add_folder(ew_dir_entry **folder, ew_dir_index *dirs, const char *path)
 {
     ew_digest key = key_of(NULL, ew_token_of(path));
-    if ((*folder = ew_map_get(&tree->by_name, key)))
+    if ((*folder = ew_map_get(&dirs->by_name, key)))
         return EW_OK;
-    EW_TRY(new_root(folder, tree, path));
-    return ew_map_set(&tree->by_name, &tree->arena, key, *folder);
+    EW_TRY(new_root(folder, dirs, path));
+    return ew_map_set(&dirs->by_name, &dirs->arena, key, *folder);
 }
 
-ew_status ew_tree_file(ew_entry **file, ew_tree *tree, const char *path)
+ew_status ew_dir_add_file(ew_dir_entry **file, ew_dir_index *dirs, const char *path)
 {
     const char *folder_path;
-    EW_ALLOCATED(folder_path, ew_folder_of(&tree->arena, path));
-    ew_entry *folder;
-    EW_TRY(ew_tree_folder(&folder, tree, folder_path));
+    EW_ALLOCATED(folder_path, ew_folder_of(&dirs->arena, path));
+    ew_dir_entry *folder;
+    EW_TRY(ew_dir_add_folder(&folder, dirs, folder_path));
     /* It is kept out of the folder's children: they depend on the disk alone. */
-    EW_TRY(new_root(file, tree, path));
+    EW_TRY(new_root(file, dirs, path));
     (*file)->parent = folder;
     (*file)->is_folder = false;
     return EW_OK;
@@ -74,9 +75,9 @@ static bool is_dots(ew_bytes name)
     return ew_token_is(name, ".") || ew_token_is(name, "..");
 }
 
-static ew_status add_zip_entry(ew_entry *root, size_t index)
+static ew_status add_zip_entry(ew_dir_entry *root, size_t index)
 {
-    ew_entry *entry = root;
+    ew_dir_entry *entry = root;
     const char *name = ew_zip_name(root->zip, index), *raw = ew_zip_raw_name(root->zip, index);
     for (int depth = 0; *(name += strspn(name, EW_SLASHES)) && depth < MAX_ZIP_DEPTH; depth++) {
         raw += strspn(raw, EW_SLASHES);
@@ -93,12 +94,12 @@ static ew_status add_zip_entry(ew_entry *root, size_t index)
     return EW_OK;
 }
 
-ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *error)
+ew_status ew_dir_add_zip(ew_dir_entry **root, ew_dir_index *dirs, ew_store store, ew_error *error)
 {
-    EW_TRY(new_root(root, tree, store.path));
+    EW_TRY(new_root(root, dirs, store.path));
     ew_zip *zip;
-    EW_NEW_ZEROED(zip, &tree->arena, 1);
-    EW_PUSH(tree->zips, &tree->arena, zip);
+    EW_NEW_ZEROED(zip, &dirs->arena, 1);
+    EW_PUSH(dirs->zips, &dirs->arena, zip);
     EW_TRY(ew_zip_open(zip, store, error));
     (*root)->zip = zip;
     for (size_t i = 0; i < zip->entry_count; i++)
@@ -107,7 +108,7 @@ ew_status ew_tree_zip(ew_entry **root, ew_tree *tree, ew_store store, ew_error *
 }
 
 /* Gives NULL for what is neither a file nor a folder: reading a pipe would never end. */
-static ew_status add_from_disk(ew_entry **child, ew_entry *folder, ew_bytes name,
+static ew_status add_from_disk(ew_dir_entry **child, ew_dir_entry *folder, ew_bytes name,
                                unsigned char type)
 {
     *child = NULL;
@@ -115,9 +116,9 @@ static ew_status add_from_disk(ew_entry **child, ew_entry *folder, ew_bytes name
     if (type == DT_UNKNOWN || type == DT_LNK) {
         char path[PATH_MAX];
         struct stat info;
-        int length =
-            snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)name.size, name.data);
-        if (length >= PATH_MAX || lstat(path, &info))
+        if (snprintf(path, sizeof path, "%s/%.*s", folder->path, EW_TOKEN_START(name, PATH_MAX)) >=
+                PATH_MAX ||
+            lstat(path, &info))
             return EW_OK;
         is_link = S_ISLNK(info.st_mode);
         if (is_link && stat(path, &info))
@@ -134,21 +135,21 @@ static ew_status add_from_disk(ew_entry **child, ew_entry *folder, ew_bytes name
 
 static int compare_entries(const void *a, const void *b)
 {
-    return strcmp((*(ew_entry *const *)a)->name, (*(ew_entry *const *)b)->name);
+    return strcmp((*(ew_dir_entry *const *)a)->name, (*(ew_dir_entry *const *)b)->name);
 }
 
-static ew_status read_directory(ew_entry *folder, DIR *directory)
+static ew_status read_directory(ew_dir_entry *folder, DIR *directory)
 {
     for (const struct dirent *row; (row = readdir(directory));) {
         ew_bytes name = ew_token_of(row->d_name);
-        ew_entry *child;
+        ew_dir_entry *child;
         if (!is_dots(name))
             EW_TRY(add_from_disk(&child, folder, name, row->d_type));
     }
     return EW_OK;
 }
 
-ew_status ew_folder_list(ew_entry *folder)
+ew_status ew_dir_list(ew_dir_entry *folder)
 {
     assert(folder->is_folder);
     if (folder->is_listed)
@@ -165,21 +166,21 @@ ew_status ew_folder_list(ew_entry *folder)
     return EW_OK;
 }
 
-static ew_status find_exactly(ew_entry **child, ew_entry *folder, ew_bytes name)
+static ew_status find_exactly(ew_dir_entry **child, ew_dir_entry *folder, ew_bytes name)
 {
-    ew_tree *tree = folder->tree;
+    ew_dir_index *dirs = folder->dirs;
     ew_digest key = key_of(folder, name);
-    const ew_value *known = ew_map_find(&tree->by_name, key);
+    const ew_value *known = ew_map_find(&dirs->by_name, key);
     *child = known ? known->pointer : NULL;
     if (known || folder->is_listed || folder->zip)
         return EW_OK;
     EW_TRY(add_from_disk(child, folder, name, DT_UNKNOWN));
-    return *child ? EW_OK : ew_map_set(&tree->by_name, &tree->arena, key, NULL);
+    return *child ? EW_OK : ew_map_set(&dirs->by_name, &dirs->arena, key, NULL);
 }
 
-static ew_status folded_key(ew_digest *key, const ew_entry *folder, ew_bytes name)
+static ew_status folded_key(ew_digest *key, const ew_dir_entry *folder, ew_bytes name)
 {
-    ew_arena *arena = &folder->tree->arena;
+    ew_arena *arena = &folder->dirs->arena;
     ew_mark mark = ew_arena_mark(arena);
     EW_ALLOCATED(name.data, ew_text_fold(arena, name.data, name.size));
     *key = key_of(folder, ew_token_of(name.data));
@@ -187,18 +188,19 @@ static ew_status folded_key(ew_digest *key, const ew_entry *folder, ew_bytes nam
     return EW_OK;
 }
 
-static ew_status add_folded_name(ew_entry *entry, ew_bytes name)
+static ew_status add_folded_name(ew_dir_entry *entry, ew_bytes name)
 {
-    ew_tree *tree = entry->tree;
+    ew_dir_index *dirs = entry->dirs;
     ew_digest key;
     EW_TRY(folded_key(&key, entry->parent, name));
-    return ew_map_set(&tree->by_folded_name, &tree->arena, key, entry);
+    return ew_map_set(&dirs->by_folded_name, &dirs->arena, key, entry);
 }
 
-static ew_status fold_names(ew_entry *folder)
+/* Raw names go in first, so that a decoded name wins over another entry's raw one. */
+static ew_status fold_names(ew_dir_entry *folder)
 {
-    EW_TRY(ew_folder_list(folder));
-    ew_entry **children = folder->children.items;
+    EW_TRY(ew_dir_list(folder));
+    ew_dir_entry **children = folder->children.items;
     for (size_t i = 0; i < folder->children.count; i++)
         if (children[i]->raw_name.size)
             EW_TRY(add_folded_name(children[i], children[i]->raw_name));
@@ -208,20 +210,20 @@ static ew_status fold_names(ew_entry *folder)
     return EW_OK;
 }
 
-static ew_status find_in_any_case(ew_entry **child, ew_entry *folder, ew_bytes name)
+static ew_status find_in_any_case(ew_dir_entry **child, ew_dir_entry *folder, ew_bytes name)
 {
     ew_digest key;
     if (!folder->is_folded)
         EW_TRY(fold_names(folder));
     EW_TRY(folded_key(&key, folder, name));
-    *child = ew_map_get(&folder->tree->by_folded_name, key);
+    *child = ew_map_get(&folder->dirs->by_folded_name, key);
     return EW_OK;
 }
 
-ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top, const char *name,
-                         ew_case_rule rule)
+ew_status ew_dir_find(ew_dir_entry **found, ew_dir_entry *folder, const ew_dir_entry *top,
+                      const char *name, ew_case_rule rule)
 {
-    ew_entry *entry = folder;
+    ew_dir_entry *entry = folder;
     while (entry && *(name += strspn(name, EW_SLASHES))) {
         ew_bytes component = {name, strcspn(name, EW_SLASHES)};
         folder = entry;
@@ -240,17 +242,18 @@ ew_status ew_folder_find(ew_entry **found, ew_entry *folder, const ew_entry *top
     return EW_OK;
 }
 
-const char *ew_entry_real_path(ew_entry *entry)
+const char *ew_entry_real_path(ew_dir_entry *entry)
 {
     char path[PATH_MAX];
     if (!entry->real_path)
         entry->real_path = entry->zip || !realpath(entry->path, path)
                                ? ""
-                               : ew_arena_string(&entry->tree->arena, path, strlen(path));
+                               : ew_arena_string(&entry->dirs->arena, path, strlen(path));
     return entry->real_path;
 }
 
-ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top, const char *name)
+ew_status ew_dir_find_within(ew_dir_entry **file, ew_dir_entry *folder, ew_dir_entry *top,
+                             const char *name)
 {
     *file = NULL;
     const char *top_path;
@@ -259,12 +262,12 @@ ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top
         folder = top;
         name = ew_path_under(name, top_path);
     }
-    ew_entry *found = NULL;
+    ew_dir_entry *found = NULL;
     if (name)
-        EW_TRY(ew_folder_find(&found, folder, top, name, EW_ANY_CASE));
+        EW_TRY(ew_dir_find(&found, folder, top, name, EW_ANY_CASE));
     if (!found || found->is_folder)
         return EW_OK;
-    for (const ew_entry *entry = found; entry && entry != top; entry = entry->parent)
+    for (const ew_dir_entry *entry = found; entry && entry != top; entry = entry->parent)
         if (entry->is_link) {
             const char *path;
             EW_ALLOCATED(path, ew_entry_real_path(found));
@@ -275,20 +278,20 @@ ew_status ew_folder_find_within(ew_entry **file, ew_entry *folder, ew_entry *top
     return EW_OK;
 }
 
-const char *ew_entry_disk_path(const ew_entry *entry)
+const char *ew_entry_disk_path(const ew_dir_entry *entry)
 {
     while (entry->zip && entry->parent)
         entry = entry->parent;
     return entry->path;
 }
 
-ew_status ew_entry_read(ew_bytes *bytes, ew_arena *arena, const ew_entry *file, ew_error *error)
+ew_status ew_entry_read(ew_bytes *bytes, ew_arena *arena, const ew_dir_entry *file, ew_error *error)
 {
     return file->zip ? ew_zip_read(bytes, arena, file->zip, file->zip_index, file->path, error)
                      : ew_file_read(bytes, arena, file->path, error);
 }
 
-void ew_entry_report(const ew_entry *file, const ew_file_listener *listener)
+void ew_entry_report(const ew_dir_entry *file, const ew_file_listener *listener)
 {
     if (listener)
         listener->found(listener->context, ew_entry_disk_path(file));

@@ -1,4 +1,4 @@
-#include "read/formats/scan.h"
+#include "read/formats/scanner.h"
 
 #include "base/text.h"
 
@@ -16,14 +16,14 @@ ew_status ew_scan_start(ew_scanner *scanner, ew_bytes bytes, ew_arena *arena, co
     return EW_OK;
 }
 
-void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes word, const char *path)
+void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes token, const char *path)
 {
-    if (!word.size)
+    if (!token.size)
         ew_describe(error, path, scanner->line, "%s",
                     *scanner->at ? "a number is missing" : "is cut short");
     else
-        ew_describe(error, path, scanner->line, "'%.*s' is not a number%s", EW_SHOWN(word),
-                    memchr(word.data, ',', word.size) ? ": it has a decimal comma" : "");
+        ew_describe(error, path, scanner->line, "'%.*s' is not a number%s", EW_SHOWN(token),
+                    memchr(token.data, ',', token.size) ? ": it has a decimal comma" : "");
 }
 
 ew_bytes ew_scan_rest(ew_scanner *scanner)
@@ -31,7 +31,7 @@ ew_bytes ew_scan_rest(ew_scanner *scanner)
     ew_scan_blanks(scanner);
     ew_bytes rest = {scanner->at, strcspn(scanner->at, "\r\n")};
     scanner->at += rest.size;
-    while (rest.size && ew_ends_word(rest.data[rest.size - 1]))
+    while (rest.size && ew_ends_token(rest.data[rest.size - 1]))
         rest.size--;
     return rest;
 }
@@ -42,10 +42,10 @@ ew_status ew_scan_unusual_value(double *value, ew_scanner *scanner, const char *
     ew_scan_space(scanner);
     if (ew_scan_number(value, scanner))
         return EW_OK;
-    ew_bytes word = ew_scan_word(scanner);
+    ew_bytes token = ew_scan_token(scanner);
     *value = NAN;
-    if (ew_token_in_nocase(word, "nan|-nan|-nan(ind)|inf|-inf"))
+    if (ew_token_in_nocase(token, "nan|-nan|-nan(ind)|inf|-inf"))
         return EW_OK;
-    ew_scan_describe(error, scanner, word, path);
+    ew_scan_describe(error, scanner, token, path);
     return EW_BAD_INPUT;
 }

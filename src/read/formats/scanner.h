@@ -1,6 +1,7 @@
-/* Words and numbers in the lines of a padded text. A line ends with LF, CRLF or CR. */
-#ifndef EW_FORMATS_SCAN_H
-#define EW_FORMATS_SCAN_H
+/* The tokeniser of OBJ, MTL, PLY and STL, over padded text. Unlike LDraw's, it takes any control
+ * character as a blank, and has "#" comments and lines continued by a backslash. */
+#ifndef EW_READ_FORMATS_SCANNER_H
+#define EW_READ_FORMATS_SCANNER_H
 
 #include "base/number.h"
 #include "base/token.h"
@@ -14,8 +15,8 @@ typedef struct {
 ew_status ew_scan_start(ew_scanner *scanner, ew_bytes bytes, ew_arena *arena, const char *path,
                         ew_error *error);
 
-/* Says why a word, which may be empty, is not the number that should stand there. */
-void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes word, const char *path);
+/* Says why a token, which may be empty, is not the number that should stand there. */
+void ew_scan_describe(ew_error *error, const ew_scanner *scanner, ew_bytes token, const char *path);
 
 /* The rest of the line without blanks at either end. */
 ew_bytes ew_scan_rest(ew_scanner *scanner);
@@ -25,12 +26,12 @@ static inline bool ew_ends_line(char c)
     return c == '\n' || c == '\r' || c == '\0';
 }
 
-static inline bool ew_ends_word(char c)
+static inline bool ew_ends_token(char c)
 {
     return (unsigned char)c <= ' ';
 }
 
-/* Moves to the start of the next line. False at the end of the text. */
+/* Moves past the next LF, CRLF or CR. False at the end of the text. */
 static inline bool ew_scan_next_line(ew_scanner *scanner)
 {
     const char *at = scanner->at;
@@ -49,7 +50,7 @@ static inline char ew_scan_blanks(ew_scanner *scanner)
 {
     for (;;) {
         const char *at = scanner->at;
-        while (*at == ' ' || (ew_ends_word(*at) && !ew_ends_line(*at)))
+        while (*at == ' ' || (ew_ends_token(*at) && !ew_ends_line(*at)))
             at++;
         scanner->at = at;
         if (*at != '\\' || !ew_ends_line(at[1]) || !ew_scan_next_line(scanner))
@@ -74,22 +75,22 @@ static inline bool ew_scan_has_more(ew_scanner *scanner)
 }
 
 /* Empty at the end of the line. */
-static inline ew_bytes ew_scan_word(ew_scanner *scanner)
+static inline ew_bytes ew_scan_token(ew_scanner *scanner)
 {
     ew_scan_blanks(scanner);
-    ew_bytes word = {scanner->at, 0};
-    while (!ew_ends_word(word.data[word.size]))
-        word.size++;
-    scanner->at += word.size;
-    return word;
+    ew_bytes token = {scanner->at, 0};
+    while (!ew_ends_token(token.data[token.size]))
+        token.size++;
+    scanner->at += token.size;
+    return token;
 }
 
-/* Reads the next word if all of it is a number. */
+/* Reads the next token if all of it is a number. */
 static inline bool ew_scan_number(double *value, ew_scanner *scanner)
 {
     ew_scan_blanks(scanner);
     const char *end = ew_number_parse(value, scanner->at);
-    if (!end || !(ew_ends_word(*end) || *end == '#' || *end == '\\'))
+    if (!end || !(ew_ends_token(*end) || *end == '#' || *end == '\\'))
         return false;
     scanner->at = end;
     return true;
@@ -104,7 +105,7 @@ static inline ew_status ew_scan_value(double *value, ew_scanner *scanner, const 
                                       ew_error *error)
 {
     const char *end = ew_number_parse(value, scanner->at + (*scanner->at == ' '));
-    if (!end || !ew_ends_word(*end))
+    if (!end || !ew_ends_token(*end))
         return ew_scan_unusual_value(value, scanner, path, error);
     scanner->at = end;
     return EW_OK;

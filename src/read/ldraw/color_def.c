@@ -1,60 +1,59 @@
-/* !COLOUR lines. */
+/* The !COLOUR meta-command, and finding the definition of a code that is in force at a line. */
 #include "base/text.h"
 #include "read/ldraw/parser.h"
 
 #include <assert.h>
-#include <stdlib.h>
 /* In the order of ew_finish, whose first has no name. */
 #define FINISH_NAMES "|CHROME|PEARLESCENT|RUBBER|MATTE_METALLIC|METAL|GLITTER|SPECKLE|FABRIC"
 
-static bool read_rgb(ew_rgba *color, ew_bytes word)
+/* #RRGGBB or 0xRRGGBB. The alpha stays. */
+static bool read_rgb(ew_rgba *color, ew_bytes token)
 {
-    size_t prefix = *word.data == '#' ? 1 : 2;
-    if (word.size != prefix + 6 || strspn(word.data + prefix, "0123456789abcdefABCDEF") != 6 ||
-        (prefix == 2 && !ew_token_is_nocase((ew_bytes){word.data, 2}, "0x")))
+    ew_bytes prefix = ew_token_of(*token.data == '#' ? "#" : "0x");
+    uint32_t rgb;
+    if (token.size != prefix.size + 6 || !ew_starts_with_nocase(token.data, prefix) ||
+        !ew_token_unsigned(&rgb, (ew_bytes){token.data + prefix.size, 6}, 16))
         return false;
-    uint8_t alpha = color->a;
-    *color = ew_rgba_opaque((uint32_t)strtoul(word.data + prefix, NULL, 16));
-    color->a = alpha;
+    *color = (ew_rgba){(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb, color->a};
     return true;
 }
 
-static bool read_byte(uint8_t *value, ew_bytes word)
+static bool read_byte(uint8_t *value, ew_bytes token)
 {
     uint32_t number;
-    if (!ew_word_code(&number, word) || number > 255)
+    if (!ew_token_code(&number, token) || number > 255)
         return false;
     *value = (uint8_t)number;
     return true;
 }
 
-static void read_finish(uint8_t *finish, ew_bytes word)
+static void read_finish(uint8_t *finish, ew_bytes token)
 {
-    int index = ew_token_index(word, FINISH_NAMES, EW_ANY_CASE);
+    int index = ew_token_index(token, FINISH_NAMES, EW_ANY_CASE);
     if (index >= 0)
         *finish = (uint8_t)index;
 }
 
-static bool read_tags(ew_definition *definition, const char *at)
+static bool read_tags(ew_color_def *definition, const char *at)
 {
     ew_color *color = &definition->named.color;
     bool has_value = false;
     bool good = true;
-    for (ew_bytes tag; good && (tag = ew_next_word(&at)).size;) {
+    for (ew_bytes tag; good && (tag = ew_next_token(&at)).size;) {
         if (ew_token_is_nocase(tag, "CODE")) {
-            good = ew_word_code(&color->code, ew_next_word(&at));
+            good = ew_token_code(&color->code, ew_next_token(&at));
         } else if (ew_token_is_nocase(tag, "VALUE")) {
-            good = has_value = read_rgb(&color->face, ew_next_word(&at));
+            good = has_value = read_rgb(&color->face, ew_next_token(&at));
         } else if (ew_token_is_nocase(tag, "EDGE")) {
-            ew_bytes edge = ew_next_word(&at);
-            good = read_rgb(&color->edge, edge) || ew_word_code(&definition->edge_code, edge);
+            ew_bytes edge = ew_next_token(&at);
+            good = read_rgb(&color->edge, edge) || ew_token_code(&definition->edge_code, edge);
         } else if (ew_token_is_nocase(tag, "ALPHA")) {
-            good = read_byte(&color->face.a, ew_next_word(&at));
+            good = read_byte(&color->face.a, ew_next_token(&at));
         } else if (ew_token_is_nocase(tag, "LUMINANCE")) {
-            good = read_byte(&color->luminance, ew_next_word(&at));
+            good = read_byte(&color->luminance, ew_next_token(&at));
         } else if (ew_token_is_nocase(tag, "MATERIAL")) {
-            read_finish(&color->finish, ew_next_word(&at));
-            break; /* the tags after it describe its grains */
+            read_finish(&color->finish, ew_next_token(&at));
+            break; /* the tags after it describe the glitter or speckles */
         } else {
             read_finish(&color->finish, tag);
         }
@@ -62,7 +61,8 @@ static bool read_tags(ew_definition *definition, const char *at)
     return good && has_value && color->code != EW_NONE;
 }
 
-/* For each code, the map holds at 0 how often it is defined, and from 1 each definition's index. */
+/* A code may be defined many times. The map takes (code, 0) to how many, and (code, n) to the index
+ * of the nth, so that a binary search finds the one in force. */
 static ew_digest key_of(uint32_t code, uint32_t ordinal)
 {
     uint32_t both[] = {code, ordinal};
@@ -75,10 +75,10 @@ static uint32_t look_up(const ew_map *by_code, uint32_t code, uint32_t ordinal)
     return known ? (uint32_t)known->number : 0;
 }
 
-static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_bytes word)
+static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_bytes token)
 {
     const char *name;
-    EW_ALLOCATED(name, ew_text_utf8(scratch, word.data, word.size));
+    EW_ALLOCATED(name, ew_text_utf8(scratch, token.data, token.size));
     size_t length = strnlen(name, sizeof named->name - 1);
     while ((name[length] & 0xC0) == 0x80)
         length--;
@@ -88,9 +88,9 @@ static ew_status copy_name(ew_named_color *named, ew_arena *scratch, ew_bytes wo
 
 ew_status ew_parse_definition(ew_parser *parser, const char *at)
 {
-    ew_definition definition = {.named.color = ew_color_default(), .edge_code = EW_NONE};
+    ew_color_def definition = {.named.color = ew_color_default(), .edge_code = EW_NONE};
     definition.named.color.code = EW_NONE;
-    EW_TRY(copy_name(&definition.named, parser->scratch, ew_next_word(&at)));
+    EW_TRY(copy_name(&definition.named, parser->scratch, ew_next_token(&at)));
     if (!read_tags(&definition, at))
         return EW_PARSER_WARN(parser, "this !COLOUR line is not understood, and is ignored");
     uint32_t code = definition.named.color.code;
@@ -98,7 +98,7 @@ ew_status ew_parse_definition(ew_parser *parser, const char *at)
         return EW_OK;
 
     size_t count = parser->definitions.count;
-    ew_definition last = count ? parser->definitions.items[count - 1] : (ew_definition){0};
+    ew_color_def last = count ? parser->definitions.items[count - 1] : (ew_color_def){0};
     definition.digest = ew_digest_chain(last.digest, &definition,
                                         sizeof definition.named + sizeof definition.edge_code);
     definition.codes = last.codes | ew_code_bit(code);
@@ -109,7 +109,7 @@ ew_status ew_parse_definition(ew_parser *parser, const char *at)
     return ew_map_put(by_code, parser->arena, key_of(code, ordinal), (ew_value){count});
 }
 
-const ew_definition *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code)
+const ew_color_def *ew_block_definition(const ew_block *block, uint32_t defined, uint32_t code)
 {
     assert(defined <= block->definition_count);
     const ew_map *by_code = &block->definitions_by_code;

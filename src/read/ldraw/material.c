@@ -1,13 +1,14 @@
-/* What a line's colour code and texmap come to, where its block is placed. */
+/* Resolves a line's colour code and texmap in the context where its block is placed, and makes
+ * texture coordinates by planar, cylindrical or spherical projection. */
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
-#include "scene/color.h"
 #include "scene/texture.h"
 
+#include <assert.h>
 #include <stdarg.h>
 
-ew_status ew_note_fault(const ew_plan *plan, const ew_node *node, uint32_t line, const char *format,
-                        ...)
+ew_status ew_note_fault(const ew_plan *plan, const ew_link_node *node, uint32_t line,
+                        const char *format, ...)
 {
     char text[400];
     va_list arguments;
@@ -18,9 +19,9 @@ ew_status ew_note_fault(const ew_plan *plan, const ew_node *node, uint32_t line,
                            node->label, line, NULL, "%s", text);
 }
 
-static const ew_definition *find_definition(const ew_color_scope *scope, uint32_t code)
+static const ew_color_def *find_definition(const ew_color_scope *scope, uint32_t code)
 {
-    const ew_definition *definition = NULL;
+    const ew_color_def *definition = NULL;
     for (; scope && !definition; scope = scope->outer)
         definition = ew_block_definition(scope->block, scope->defined, code);
     return definition;
@@ -28,11 +29,11 @@ static const ew_definition *find_definition(const ew_color_scope *scope, uint32_
 
 static bool look_up(ew_color *color, const ew_color_scope *scope, ew_palette palette, uint32_t code)
 {
-    const ew_definition *definition = find_definition(scope, code);
+    const ew_color_def *definition = find_definition(scope, code);
     if (!definition)
         return ew_color_from_code(color, palette, code);
     *color = definition->named.color;
-    const ew_definition *edge_definition = find_definition(scope, definition->edge_code);
+    const ew_color_def *edge_definition = find_definition(scope, definition->edge_code);
     ew_color edge;
     if (edge_definition)
         color->edge = edge_definition->named.color.face;
@@ -41,53 +42,53 @@ static bool look_up(ew_color *color, const ew_color_scope *scope, ew_palette pal
     return true;
 }
 
-ew_status ew_style_color(ew_color *color, const ew_plan *plan, const ew_node *node,
-                         const ew_style *style, const ew_context *context)
+ew_status ew_state_color(ew_color *color, const ew_plan *plan, const ew_link_node *node,
+                         const ew_line_state *state, const ew_ldraw_context *context)
 {
-    if (style->code == EW_CODE_MAIN || style->code == EW_CODE_EDGE) {
-        *color = ew_color_resolve(style->code == EW_CODE_MAIN ? EW_INHERITED : EW_INHERITED_EDGE,
+    if (state->code == EW_CODE_MAIN || state->code == EW_CODE_EDGE) {
+        *color = ew_color_resolve(state->code == EW_CODE_MAIN ? EW_INHERITED : EW_INHERITED_EDGE,
                                   context->color);
         return EW_OK;
     }
-    ew_color_scope scope = {context->colors, node->block, style->defined};
-    if (look_up(color, &scope, plan->from->library->palette, style->code))
+    ew_color_scope scope = {context->colors, node->block, state->defined};
+    if (look_up(color, &scope, plan->from->library->palette, state->code))
         return EW_OK;
     *color = ew_color_default();
-    color->code = style->code;
-    return ew_note_fault(plan, node, style->line, "colour %u is not defined; it is drawn grey",
-                         style->code);
+    color->code = state->code;
+    return ew_note_fault(plan, node, state->line, "colour %u is not defined; it is drawn grey",
+                         state->code);
 }
 
-static const ew_node *good_image(const ew_node *node, const ew_texmap *map)
+static const ew_link_node *good_image(const ew_link_node *node, const ew_texmap *map)
 {
-    const ew_node *image = map->image == EW_NONE ? NULL : node->targets[map->image];
+    const ew_link_node *image = map->image == EW_NONE ? NULL : node->targets[map->image];
     return image && image->texture.bytes ? image : NULL;
 }
 
-bool ew_style_paint(ew_paint *paint, const ew_node *node, const ew_style *style,
-                    const ew_context *context)
+bool ew_state_decal(ew_decal *decal, const ew_link_node *node, const ew_line_state *state,
+                    const ew_ldraw_context *context)
 {
-    paint->map = NULL;
-    for (uint32_t section = style->section; section != EW_NONE;) {
+    decal->map = NULL;
+    for (uint32_t section = state->section; section != EW_NONE;) {
         const ew_texmap *map = &node->block->texmaps[section / EW_SECTION_KINDS];
-        const ew_node *image = good_image(node, map);
-        if (section % EW_SECTION_KINDS == (image ? EW_SECTION_FALLBACK : EW_SECTION_PAINTED_ONLY))
+        const ew_link_node *image = good_image(node, map);
+        if (section % EW_SECTION_KINDS == (image ? EW_SECTION_FALLBACK : EW_SECTION_TEXTURED_ONLY))
             return false;
-        if (image && !paint->map)
-            *paint = (ew_paint){map, image, EW_IDENTITY};
+        if (image && !decal->map)
+            *decal = (ew_decal){map, image, EW_IDENTITY};
         section = map->outer;
     }
-    if (!paint->map && context->paint)
-        *paint = *context->paint;
+    if (!decal->map && context->decal)
+        *decal = *context->decal;
     return true;
 }
 
-ew_status ew_prepare_images(ew_plan *plan, const ew_node *node)
+ew_status ew_prepare_images(ew_plan *plan, const ew_link_node *node)
 {
     const ew_block *block = node->block;
     for (uint32_t i = 0; i < block->texmap_count; i++) {
         const ew_texmap *map = &block->texmaps[i];
-        ew_node *image = map->image == EW_NONE ? NULL : node->targets[map->image];
+        ew_link_node *image = map->image == EW_NONE ? NULL : node->targets[map->image];
         if (map->image == EW_NONE || (image && image->is_visited))
             continue;
         ew_error fault = {.text = "it cannot be found"};
@@ -109,10 +110,10 @@ ew_status ew_prepare_images(ew_plan *plan, const ew_node *node)
 
 /* ---- Texture coordinates ---- */
 
-/* A point this near the axis, beside its distance from the centre, has no angle of its own. */
+/* A point this near the axis, relative to its distance from the centre, has no angle of its own. */
 #define ON_AXIS 1e-4f
 
-static ew_uv project_flat(const ew_texmap *map, ew_vec3 point)
+static ew_uv project_planar(const ew_texmap *map, ew_vec3 point)
 {
     ew_vec3 offset = ew_sub(point, map->point[0]);
     ew_vec3 right = ew_sub(map->point[1], map->point[0]);
@@ -122,7 +123,7 @@ static ew_uv project_flat(const ew_texmap *map, ew_vec3 point)
 }
 
 /* Gives the angle about the axis as u, in radians, or NAN on the axis. */
-static ew_uv project_round(const ew_texmap *map, ew_vec3 point)
+static ew_uv project_angular(const ew_texmap *map, ew_vec3 point)
 {
     ew_vec3 offset = ew_sub(point, map->point[0]);
     ew_vec3 second = ew_sub(map->point[1], map->point[0]);
@@ -157,21 +158,19 @@ static void unwrap(ew_uv *uvs, int count, float degrees)
     }
 }
 
-void ew_project_face(ew_uv *uvs, const ew_paint *paint, const ew_vec3 *corners, int count)
+void ew_project_face(ew_uv *uvs, const ew_decal *decal, const ew_vec3 *points, const uint32_t *face)
 {
-    const ew_texmap *map = paint->map;
+    assert(decal->map);
+    int count = face[3] == EW_NONE ? 3 : 4;
+    const ew_texmap *map = decal->map;
     for (int k = 0; k < count; k++) {
-        ew_vec3 point = ew_transform(&paint->to_map, corners[k]);
-        uvs[k] = map->method == EW_PLANAR ? project_flat(map, point) : project_round(map, point);
+        ew_vec3 point = ew_transform(&decal->to_map, points[face[k]]);
+        uvs[k] =
+            map->method == EW_PLANAR ? project_planar(map, point) : project_angular(map, point);
     }
     if (map->method != EW_PLANAR)
         unwrap(uvs, count, map->degrees[0]);
     for (int k = 0; k < count; k++)
         if (!(fabsf(uvs[k].u) + fabsf(uvs[k].v) <= EW_MAX_COORDINATE))
             uvs[k] = (ew_uv){-1, -1};
-}
-
-uint32_t ew_texmap_flags(const ew_texmap *map)
-{
-    return map->method != EW_PLANAR && fabsf(map->degrees[0]) >= 360 ? EW_REPEAT_U : 0;
 }

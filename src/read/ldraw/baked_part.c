@@ -2,10 +2,9 @@
  * crease angle changes their creases. */
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
-#include "scene/color.h"
 #include "scene/placements.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant)
 {
@@ -47,7 +46,8 @@ static ew_status share_groups(ew_builder *builder, ew_variant *variant, ew_arena
 }
 
 /* Leaves out the creases and the derived pairs, which the bake finds afresh. */
-static ew_status melt(ew_soup *soup, const ew_mesh *mesh, const ew_affine *matrix, ew_arena *arena)
+static ew_status mesh_to_soup(ew_soup *soup, const ew_mesh *mesh, const ew_affine *matrix,
+                              ew_arena *arena)
 {
     ew_vec3 *points;
     ew_soup_face *faces;
@@ -60,16 +60,11 @@ static ew_status melt(ew_soup *soup, const ew_mesh *mesh, const ew_affine *matri
     EW_NEW(materials, arena, mesh->run_count);
     if (mesh->uvs)
         EW_NEW_ZEROED(uvs, arena, 4 * (size_t)mesh->triangle_count);
-    *soup = (ew_soup){points,
-                      faces,
-                      lines,
-                      uvs,
-                      NULL,
-                      materials,
-                      mesh->textures,
-                      .point_count = mesh->vertex_count,
-                      .material_count = mesh->run_count,
-                      .texture_count = mesh->texture_count};
+    *soup =
+        (ew_soup){points, faces, lines, uvs, .materials = materials, .textures = mesh->textures};
+    soup->point_count = mesh->vertex_count;
+    soup->material_count = mesh->run_count;
+    soup->texture_count = mesh->texture_count;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
         points[i] = ew_transform(matrix, mesh->positions[i]);
     int mirrored = ew_determinant(matrix) < 0;
@@ -95,38 +90,37 @@ static ew_status melt(ew_soup *soup, const ew_mesh *mesh, const ew_affine *matri
     return EW_OK;
 }
 
-static ew_status bake_again(ew_placement *placement, const ew_plan *plan, const ew_variant *variant,
-                            const ew_instance *instance)
+typedef struct {
+    const ew_plan *plan;
+    const ew_affine *stretch;
+    EW_LIST(ew_placement) placements;
+} rebaking;
+
+static ew_status bake_again(void *context, const ew_visit *at)
 {
-    const ew_mesh *old = &variant->node->baked->meshes[instance->mesh];
-    ew_affine matrix = ew_affine_multiply(&variant->stretch, &instance->matrix);
-    ew_arena_reset(&plan->from->memory->baking);
+    rebaking *part = context;
+    const ew_plan *plan = part->plan;
+    const ew_mesh *old = at->mesh;
+    ew_affine matrix = ew_affine_multiply(part->stretch, &at->instance.matrix);
+    ew_arena_reset(&plan->from->parsed_files->baking);
     ew_soup soup;
-    EW_TRY(melt(&soup, old, &matrix, &plan->from->memory->baking));
+    EW_TRY(mesh_to_soup(&soup, old, &matrix, &plan->from->parsed_files->baking));
     ew_mesh mesh;
     EW_TRY(ew_bake_soup(&mesh, plan, &soup));
     mesh.totals.triangles = old->totals.triangles;
     mesh.totals.lines = old->totals.lines;
     mesh.totals.conditional_lines = old->totals.conditional_lines;
-    *placement = (ew_placement){EW_IDENTITY};
-    EW_TRY(ew_builder_color(&placement->color, plan->builder, instance->color));
-    return ew_builder_mesh(&placement->target, plan->builder, &mesh);
+    ew_placement placement = {EW_IDENTITY};
+    EW_TRY(ew_builder_color(&placement.color, plan->builder, at->instance.color));
+    EW_TRY(ew_builder_mesh(&placement.target, plan->builder, &mesh));
+    EW_PUSH(part->placements, plan->scratch, placement);
+    return EW_OK;
 }
 
-static ew_status bake_all_again(const ew_plan *plan, ew_variant *variant,
-                                const ew_instance *instances, size_t count)
-{
-    ew_placement *placements;
-    EW_NEW(placements, plan->scratch, count);
-    for (size_t i = 0; i < count; i++)
-        EW_TRY(bake_again(&placements[i], plan, variant, &instances[i]));
-    return ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
-                            placements, count, NULL, 0);
-}
-
-ew_status ew_reuse_baked(const ew_plan *plan, ew_variant *variant)
+ew_status ew_add_baked_part(const ew_plan *plan, ew_variant *variant)
 {
     const ew_model *part = variant->node->baked;
+    assert(part);
     for (const ew_note *note = part->notes; note < part->notes + part->note_count; note++)
         EW_TRY(ew_builder_note(plan->builder,
                                note->kind == EW_NOTE_WARNING ? EW_NOTE_LIBRARY : note->kind,
@@ -134,10 +128,9 @@ ew_status ew_reuse_baked(const ew_plan *plan, ew_variant *variant)
                                "%s", part->text + note->text));
     if (!ew_needs_baking_again(plan, variant))
         return share_groups(plan->builder, variant, plan->scratch);
-    ew_instance *instances;
-    size_t count;
-    EW_TRY(ew_model_flatten(&instances, &count, part, part->group_count - 1, EW_INHERITED));
-    ew_status status = bake_all_again(plan, variant, instances, count);
-    free(instances);
-    return status;
+    rebaking again = {plan, &variant->stretch};
+    ew_selection whole = {.group = part->group_count - 1, .step = EW_NONE, .color = EW_INHERITED};
+    EW_TRY(ew_visit_instances(part, &whole, &EW_IDENTITY, &(ew_visitor){&again, bake_again}));
+    return ew_builder_group(&variant->group, plan->builder, variant->node->name, variant->kind,
+                            again.placements.items, again.placements.count, NULL, 0);
 }
