@@ -7,11 +7,12 @@
 
 #define BUFFER_BYTES ((size_t)128 << 10) /* stays in the L2 cache */
 
-ew_status ew_writer_start(ew_buffered_writer *out, FILE *stream, ew_arena *arena, ew_error *error)
+ew_status ew_writer_start(ew_buffered_writer *out, FILE *stream, ew_error *error)
 {
-    char *buffer;
-    EW_NEW(buffer, arena, BUFFER_BYTES + EW_WRITER_ROOM);
-    *out = (ew_buffered_writer){stream, error, buffer, buffer, buffer + BUFFER_BYTES};
+    *out = (ew_buffered_writer){stream, error};
+    EW_NEW(out->start, &out->arena, BUFFER_BYTES + EW_WRITER_ROOM);
+    out->at = out->start;
+    out->full = out->start + BUFFER_BYTES;
     return EW_OK;
 }
 
@@ -37,10 +38,12 @@ ew_status ew_writer_status(const ew_buffered_writer *out)
     return EW_FAIL_ERRNO(out->error, NULL, "write the output");
 }
 
-ew_status ew_writer_finish(ew_buffered_writer *out)
+ew_status ew_writer_finish(ew_buffered_writer *out, ew_status status)
 {
-    ew_writer_flush(out);
-    return ew_writer_status(out);
+    if (status == EW_OK)
+        ew_writer_flush(out);
+    ew_arena_free(&out->arena);
+    return status == EW_OK ? ew_writer_status(out) : status;
 }
 
 void ew_writer_bytes(ew_buffered_writer *out, const void *bytes, size_t size)

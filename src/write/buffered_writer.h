@@ -15,13 +15,17 @@ typedef struct {
     FILE *stream;
     ew_error *error;
     char *start, *at, *full;
-    int failure; /* errno, or 0 */
+    int failure;    /* errno, or 0 */
+    ew_arena arena; /* holds the buffer; the caller may use it too */
 } ew_buffered_writer;
 
-ew_status ew_writer_start(ew_buffered_writer *out, FILE *stream, ew_arena *arena, ew_error *error);
+/* If this succeeds, ew_writer_finish must follow. */
+ew_status ew_writer_start(ew_buffered_writer *out, FILE *stream, ew_error *error);
 void ew_writer_flush(ew_buffered_writer *out);
 ew_status ew_writer_status(const ew_buffered_writer *out);
-ew_status ew_writer_finish(ew_buffered_writer *out);
+
+/* Frees the arena. Passes on the status of the caller's work if that failed, and else flushes. */
+ew_status ew_writer_finish(ew_buffered_writer *out, ew_status status);
 
 /* Where to write next. The caller then moves sink->at to the end of what it wrote. */
 static inline char *ew_writer_reserve(ew_buffered_writer *out)

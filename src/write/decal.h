@@ -4,7 +4,7 @@
 #define EW_WRITE_DECAL_H
 
 #include "base/image.h"
-#include "write/export.h"
+#include "write/exporter.h"
 
 typedef struct {
     ew_texture texture;

@@ -4,7 +4,13 @@
 
 #define PIXEL_DECIMALS 4
 
-typedef char *point_writer(char *to, const ew_path_point *point);
+/* The arrays of a path. */
+typedef enum {
+    POINTS,
+    SCREEN,
+    ARC,
+    DASH
+} path_array;
 
 static const char *json_bool(bool value)
 {
@@ -27,28 +33,20 @@ static char *put_position(char *to, const ew_coordinates *coordinates, ew_vec3 p
     return ew_put_text(ew_put_position(ew_put_text(to, "["), coordinates, point, ','), "]");
 }
 
-static char *put_screen(char *to, const ew_path_point *point)
+static inline void write_array(ew_buffered_writer *out, path_array array,
+                               const ew_path_point *points, size_t count,
+                               const ew_coordinates *coordinates)
 {
-    return put_two(to, point->x, point->y);
-}
-
-static char *put_arc(char *to, const ew_path_point *point)
-{
-    return ew_put_fixed(to, point->arc, PIXEL_DECIMALS);
-}
-
-static char *put_dash(char *to, const ew_path_point *point)
-{
-    return put_two(to, point->dash_from, point->dash_to);
-}
-
-static void write_list(ew_buffered_writer *out, const char *opening, const ew_path_point *points,
-                       size_t count, point_writer *put)
-{
-    ew_writer_text(out, opening);
-    for (size_t i = 0; i < count; i++) {
-        out->at = put(ew_writer_reserve(out), &points[i]);
-        *out->at++ = i + 1 < count ? ',' : ']';
+    static const char *const openings[] = {",\"points\":[", ",\"screen\":[", ",\"arc\":[",
+                                           ",\"dash\":["};
+    ew_writer_text(out, openings[array]);
+    for (const ew_path_point *point = points; point < points + count; point++) {
+        char *to = ew_writer_reserve(out);
+        out->at = array == POINTS   ? put_position(to, coordinates, point->position)
+                  : array == SCREEN ? put_two(to, point->x, point->y)
+                  : array == ARC    ? ew_put_fixed(to, point->arc, PIXEL_DECIMALS)
+                                    : put_two(to, point->dash_from, point->dash_to);
+        *out->at++ = point + 1 < points + count ? ',' : ']';
     }
 }
 
@@ -60,16 +58,10 @@ static void write_path(ew_buffered_writer *out, const ew_drawing *drawing,
     to = ew_put_text(ew_put_text(to, "\",\"visible\":"), json_bool(path->visible));
     out->at = ew_put_text(ew_put_text(to, ",\"closed\":"), json_bool(path->closed));
     const ew_path_point *points = drawing->points + path->points.first;
-    size_t count = path->points.count;
-    ew_writer_text(out, ",\"points\":[");
-    for (size_t i = 0; i < count; i++) {
-        out->at = put_position(ew_writer_reserve(out), coordinates, points[i].position);
-        *out->at++ = i + 1 < count ? ',' : ']';
-    }
-    write_list(out, ",\"screen\":[", points, count, put_screen);
-    write_list(out, ",\"arc\":[", points, count, put_arc);
+    for (path_array array = POINTS; array <= ARC; array++)
+        write_array(out, array, points, path->points.count, coordinates);
     if (ew_path_is_dotted(drawing, path))
-        write_list(out, ",\"dash\":[", points, count - 1, put_dash);
+        write_array(out, DASH, points, path->points.count - 1, coordinates);
     ew_writer_text(out, "}");
 }
 
@@ -95,10 +87,11 @@ static ew_coordinates coordinates_of(const ew_drawing *drawing)
     return ew_coordinates_of(drawing->origin, 1, magnitude);
 }
 
-static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, ew_error *error)
+ew_status ew_page_write_json(FILE *stream, const ew_page *page, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&page->reserved, error));
     ew_buffered_writer out;
-    EW_TRY(ew_writer_start(&out, stream, arena, error));
+    EW_TRY(ew_writer_start(&out, stream, error));
     for (size_t d = 0; d < page->drawing_count; d++) {
         const ew_drawing *drawing = &page->drawings[d];
         ew_writer_text(&out, "{\"camera\":");
@@ -111,14 +104,5 @@ static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, 
         }
         ew_writer_text(&out, "]}\n");
     }
-    return ew_writer_finish(&out);
-}
-
-ew_status ew_page_write_json(FILE *stream, const ew_page *page, ew_error *error)
-{
-    EW_TRY(ew_check_reserved(&page->reserved, error));
-    ew_arena arena = {0};
-    ew_status status = write_page(stream, page, &arena, error);
-    ew_arena_free(&arena);
-    return status;
+    return ew_writer_finish(&out, EW_OK);
 }

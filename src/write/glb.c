@@ -1,53 +1,14 @@
-/* Binary glTF 2.0: the node hierarchy and the container. A part is a node with a mesh. A submodel
- * is a node with children, and with a mesh for what it draws by itself. */
+/* The node hierarchy of a GLB. A part is a node with a mesh. A submodel is a node with children,
+ * and with a mesh for what it draws by itself. */
 #include "write/glb.h"
 
 #include "mesh/split.h"
 
-/* The file's length has 32 bits. */
-#define MAX_BINARY_BYTES 4000000000u
-#define MAX_JSON_BYTES (UINT32_MAX - MAX_BINARY_BYTES - 64)
 #define MAX_NODES 1000000
 
 /* A node cannot shear. Up to this much, which a rotation written with three decimals has, is left
  * out; a part that is sheared by more gets geometry of its own. */
 #define MAX_SHEAR 1e-3f
-
-#define FLOAT_DIGITS 9
-
-ew_status ew_glb_append(uint32_t *index, glb_writer *writer, glb_list list, json_t *item)
-{
-    *index = (uint32_t)json_array_size(writer->lists[list]);
-    return json_array_append_new(writer->lists[list], item) ? EW_NO_MEMORY : EW_OK;
-}
-
-static size_t padding_of(size_t size)
-{
-    return -size % 4;
-}
-
-ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more)
-{
-    if (writer->binary_size + more <= MAX_BINARY_BYTES)
-        return EW_OK;
-    return EW_FAIL(writer->exporter->error, EW_OVER_LIMIT, "does not fit in the 4 GB of a GLB");
-}
-
-ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, size_t size,
-                      int target)
-{
-    EW_TRY(ew_glb_check_room(writer, size));
-    json_t *made = json_pack("{s:i,s:I,s:I}", "buffer", 0, "byteOffset",
-                             (json_int_t)writer->binary_size, "byteLength", (json_int_t)size);
-    EW_TRY(ew_glb_append(view, writer, GLB_VIEWS, made));
-    if (target)
-        EW_TRY(ew_glb_set(made, "target", json_integer(target)));
-    EW_PUSH(writer->pieces, &writer->exporter->arena, (ew_bytes){bytes, size});
-    writer->binary_size += size + padding_of(size);
-    return EW_OK;
-}
-
-/* ---- Nodes ---- */
 
 /* The quaternion x, y, z, w of a rotation matrix, by Shepperd's method: each product of two
  * components is a sum of entries, and those with the largest component are the most exact. */
@@ -113,35 +74,6 @@ static ew_status add_node(json_t **node, glb_writer *writer, json_t *parent, con
                : EW_OK;
 }
 
-/* ---- Meshes ---- */
-
-typedef struct {
-    ew_arena *arena;
-    EW_LIST(ew_instance) instances;
-} instance_list;
-
-static ew_status list_instance(void *context, const ew_visit *at)
-{
-    instance_list *list = context;
-    EW_PUSH(list->instances, list->arena, at->instance);
-    return EW_OK;
-}
-
-static bool has_own_node(void *context, const ew_visit *parent, const ew_placement *placement)
-{
-    return !ew_skip_all_but_parts(context, parent, placement);
-}
-
-/* All of a group that does not get a node of its own. */
-static ew_status make_geometry(glb_geometry *geometry, glb_writer *writer, ew_visit group)
-{
-    instance_list list = {&writer->exporter->scratch};
-    ew_arena_reset(list.arena);
-    group.instance.color = EW_INHERITED;
-    EW_TRY(ew_visit_children(&group, &(ew_visitor){&list, list_instance, .skips = has_own_node}));
-    return ew_glb_geometry(geometry, writer, list.instances.items, list.instances.count);
-}
-
 /* Gives the node no mesh if the group draws nothing by itself. */
 static ew_status set_mesh(json_t *node, glb_writer *writer, const ew_visit *group)
 {
@@ -152,7 +84,7 @@ static ew_status set_mesh(json_t *node, glb_writer *writer, const ew_visit *grou
     glb_geometry *geometry = ew_map_get(&writer->geometries, key);
     if (!geometry) {
         EW_NEW(geometry, arena, 1);
-        EW_TRY(make_geometry(geometry, writer, *group));
+        EW_TRY(ew_glb_geometry(geometry, writer, *group));
         EW_TRY(ew_map_set(&writer->geometries, arena, key, geometry));
     }
     if (!geometry->primitives.count)
@@ -165,8 +97,6 @@ static ew_status set_mesh(json_t *node, glb_writer *writer, const ew_visit *grou
         EW_TRY(ew_glb_mesh(&mesh, writer, geometry, instance->color, name_of(group)));
     return ew_glb_set(node, "mesh", json_integer(mesh));
 }
-
-/* ---- The node hierarchy ---- */
 
 static bool shears(const ew_affine *stretch)
 {
@@ -226,107 +156,24 @@ static ew_status count_nodes(void *count, const ew_visit *at)
     return ew_visit_children(at, &(ew_visitor){count, NULL, count_nodes, ew_skip_all_but_parts});
 }
 
-static ew_status add_nodes(glb_writer *writer)
+static ew_status write_nodes_and_file(glb_writer *writer)
 {
     const ew_exporter *exporter = writer->exporter;
     if (ew_visit_instances(exporter->model, &exporter->selection, &EW_IDENTITY,
                            &(ew_visitor){&(size_t){0}, .group = count_nodes}) != EW_OK)
         return EW_FAIL(exporter->error, EW_OVER_LIMIT, "would be a GLB of more than %d nodes",
                        MAX_NODES);
-    return ew_visit_instances(exporter->model, &exporter->selection, &EW_IDENTITY,
-                              &(ew_visitor){&(parent_node){writer}, .group = add_group});
-}
-
-/* ---- The file ---- */
-
-static ew_status fill_document(json_t *document, const glb_writer *writer)
-{
-    static const char *const keys[GLB_LIST_COUNT] = {"nodes",     "meshes",      "materials",
-                                                     "textures",  "images",      "samplers",
-                                                     "accessors", "bufferViews", "extensionsUsed"};
-    int failed = 0;
-    for (int list = 0; list < GLB_LIST_COUNT; list++)
-        if (json_array_size(writer->lists[list]))
-            failed |= json_object_set(document, keys[list], writer->lists[list]);
-    if (writer->binary_size)
-        failed |= json_object_set_new(
-            document, "buffers",
-            json_pack("[{s:I}]", "byteLength", (json_int_t)writer->binary_size));
-    return failed ? EW_NO_MEMORY : EW_OK;
-}
-
-static void write_chunk_header(ew_buffered_writer *out, uint64_t size, const char type[4])
-{
-    ew_writer_bytes(out, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
-    ew_writer_bytes(out, type, 4);
-}
-
-static ew_status write_file(const glb_writer *writer, const char *json, size_t length)
-{
-    ew_buffered_writer *out = &writer->exporter->out;
-    size_t padded = length + padding_of(length);
-    if (padded > MAX_JSON_BYTES)
-        EW_TRY(ew_glb_check_room(writer, padded - MAX_JSON_BYTES));
-    uint32_t version_and_size[] = {2, 20 + padded +
-                                          (writer->binary_size ? 8 + writer->binary_size : 0)};
-    ew_writer_text(out, "glTF");
-    ew_writer_bytes(out, version_and_size, sizeof version_and_size);
-    write_chunk_header(out, padded, "JSON");
-    ew_writer_bytes(out, json, length);
-    ew_writer_bytes(out, "   ", padding_of(length));
-    if (writer->binary_size)
-        write_chunk_header(out, writer->binary_size, "BIN");
-    for (size_t p = 0; p < writer->pieces.count; p++) {
-        ew_bytes piece = writer->pieces.items[p];
-        ew_writer_bytes(out, piece.data, piece.size);
-        ew_writer_bytes(out, "\0\0", padding_of(piece.size));
-    }
-    return EW_OK;
-}
-
-typedef struct {
-    ew_arena *arena;
-    EW_LIST(char) text;
-    ew_status status; /* sticky, since Jansson ignores a failure to write a key */
-} json_text;
-
-static ew_status append_text(json_text *json, const char *bytes, size_t size)
-{
-    EW_RESERVE(json->text, json->arena, size);
-    memcpy(json->text.items + json->text.count, bytes, size);
-    json->text.count += size;
-    return EW_OK;
-}
-
-static int take_text(const char *bytes, size_t size, void *context)
-{
-    json_text *json = context;
-    if (json->status == EW_OK)
-        json->status = append_text(json, bytes, size);
-    return json->status == EW_OK ? 0 : -1;
-}
-
-static ew_status write_document(glb_writer *writer, json_t *document)
-{
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         EW_ALLOCATED(writer->lists[list], json_array());
-    EW_TRY(add_nodes(writer));
-    EW_TRY(fill_document(document, writer));
-    int digits = writer->exporter->coordinates.has_origin ? DBL_DIG : FLOAT_DIGITS;
-    json_text json = {&writer->exporter->scratch};
-    if (json_dump_callback(document, take_text, &json, JSON_COMPACT | JSON_REAL_PRECISION(digits)))
-        return EW_NO_MEMORY;
-    return write_file(writer, json.text.items, json.text.count);
+    EW_TRY(ew_visit_instances(exporter->model, &exporter->selection, &EW_IDENTITY,
+                              &(ew_visitor){&(parent_node){writer}, .group = add_group}));
+    return ew_glb_write_file(writer);
 }
 
 ew_status ew_write_glb(ew_exporter *exporter)
 {
-    json_t *document;
-    EW_ALLOCATED(document, json_pack("{s:{s:s,s:s},s:i,s:[{s:[i]}]}", "asset", "version", "2.0",
-                                     "generator", PACKAGE_NAME, "scene", 0, "scenes", "nodes", 0));
     glb_writer writer = {exporter};
-    ew_status status = write_document(&writer, document);
-    json_decref(document);
+    ew_status status = write_nodes_and_file(&writer);
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         json_decref(writer.lists[list]);
     return status;

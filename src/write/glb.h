@@ -1,5 +1,5 @@
-/* The parts of the GLB writer: glb.c makes the nodes and the file, glb_geometry.c the geometry of a
- * part, glb_sides.c its conditional lines and creases, and glb_material.c its colours. */
+/* The GLB writer: glb.c makes the nodes, glb_geometry.c the geometry of a part, glb_sides.c its
+ * edge visibility, glb_material.c its meshes and materials, and glb_file.c the container. */
 #ifndef EW_WRITE_GLB_H
 #define EW_WRITE_GLB_H
 
@@ -45,6 +45,8 @@ ew_status ew_glb_view(uint32_t *view, glb_writer *writer, const void *bytes, siz
 /* Refuses to go on if so many more bytes would not fit in a GLB. */
 ew_status ew_glb_check_room(const glb_writer *writer, uint64_t more);
 
+ew_status ew_glb_write_file(const glb_writer *writer);
+
 /* The triangles or the lines of a part that have one material. The numbers are those of
  * accessors, or EW_NONE. */
 typedef struct {
@@ -60,9 +62,8 @@ typedef struct {
     EW_LIST(glb_primitive) primitives;
 } glb_geometry;
 
-/* The instances are in the part's space, and their colours may be inherited. */
-ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, const ew_instance *instances,
-                          size_t count);
+/* All of a group that gets no node of its own. */
+ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, ew_visit group);
 
 /* A glTF mesh: a part's geometry in one colour. */
 ew_status ew_glb_mesh(uint32_t *mesh, glb_writer *writer, const glb_geometry *geometry,

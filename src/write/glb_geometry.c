@@ -17,7 +17,7 @@ enum {
 /* A run of an instance. */
 typedef struct batched_run batched_run;
 struct batched_run {
-    const ew_instance *instance;
+    ew_instance instance;
     const ew_mesh *mesh;
     const ew_run *run;
     batched_run *next;
@@ -53,56 +53,61 @@ typedef struct {
     EW_LIST(primitive_batch) batches;
     ew_map batch_numbers;
     size_t index_count, largest_mesh;
-} batcher;
+} batch_list;
 
 static size_t index_count_of(const ew_run *run)
 {
     return run->triangles.count ? 3 * (size_t)run->triangles.count : 2 * (size_t)run->edges.count;
 }
 
-static ew_status find_batch(primitive_batch **found, batcher *batching, const batched_run *source)
+static ew_status find_batch(primitive_batch **found, batch_list *list, const batched_run *source)
 {
     glb_primitive primitive = {source->run->material, .is_lines = !source->run->triangles.count};
     ew_material *material = &primitive.material;
-    material->color = ew_color_resolve(material->color, source->instance->color);
+    material->color = ew_color_resolve(material->color, source->instance.color);
     material->texture = EW_NONE;
     if (!primitive.is_lines)
-        EW_TRY(
-            ew_decal_find(&primitive.decal, batching->writer->exporter, source->mesh, source->run));
+        EW_TRY(ew_decal_find(&primitive.decal, list->writer->exporter, source->mesh, source->run));
     ew_digest key = primitive.decal ? primitive.decal->key : (ew_digest){primitive.is_lines};
     key = ew_digest_chain(key, material, sizeof *material);
     uint32_t number;
-    EW_TRY(ew_map_intern(&number, &batching->batch_numbers, batching->scratch, key,
-                         batching->batches.count));
-    if (number == batching->batches.count)
-        EW_PUSH(batching->batches, batching->scratch, (primitive_batch){primitive});
-    *found = &batching->batches.items[number];
+    EW_TRY(ew_map_intern(&number, &list->batch_numbers, list->scratch, key, list->batches.count));
+    if (number == list->batches.count)
+        EW_PUSH(list->batches, list->scratch, (primitive_batch){primitive});
+    *found = &list->batches.items[number];
     return EW_OK;
 }
 
-static ew_status add_run(batcher *batching, batched_run source)
+static ew_status batch_runs(void *context, const ew_visit *at)
 {
-    primitive_batch *to;
-    EW_TRY(find_batch(&to, batching, &source));
-    batched_run *kept;
-    EW_NEW_COPY(kept, batching->scratch, &source, 1);
-    *(to->last ? &to->last->next : &to->first) = kept;
-    to->last = kept;
-    size_t count = index_count_of(source.run);
-    size_t vertex_count = source.mesh->vertex_count;
-    to->index_count += count;
-    to->max_vertices += count < vertex_count ? count : vertex_count;
-    batching->index_count += count;
-    batching->largest_mesh =
-        vertex_count > batching->largest_mesh ? vertex_count : batching->largest_mesh;
-    return ew_glb_check_room(batching->writer, MIN_BYTES_PER_INDEX * batching->index_count);
+    batch_list *list = context;
+    const ew_mesh *mesh = at->mesh;
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
+        if (!ew_exports_run(list->writer->exporter, run))
+            continue;
+        batched_run *source;
+        EW_NEW(source, list->scratch, 1);
+        *source = (batched_run){at->instance, mesh, run};
+        primitive_batch *to;
+        EW_TRY(find_batch(&to, list, source));
+        *(to->last ? &to->last->next : &to->first) = source;
+        to->last = source;
+        size_t count = index_count_of(run);
+        to->index_count += count;
+        to->max_vertices += count < mesh->vertex_count ? count : mesh->vertex_count;
+        list->index_count += count;
+        EW_TRY(ew_glb_check_room(list->writer, MIN_BYTES_PER_INDEX * list->index_count));
+    }
+    if (mesh->vertex_count > list->largest_mesh)
+        list->largest_mesh = mesh->vertex_count;
+    return EW_OK;
 }
 
 static inline uint32_t add_vertex(vertex_arrays *to, const batched_run *source,
                                   const ew_affine *normal_matrix, uint32_t vertex)
 {
     size_t made = to->vertex_count++;
-    to->positions[made] = ew_transform(&source->instance->matrix, source->mesh->positions[vertex]);
+    to->positions[made] = ew_transform(&source->instance.matrix, source->mesh->positions[vertex]);
     to->bounds = ew_box_add(to->bounds, to->positions[made]);
     if (to->normals) {
         ew_vec3 normal =
@@ -121,8 +126,8 @@ static void add_geometry(vertex_arrays *to, const batched_run *source)
                                 ? (const uint32_t *)(source->mesh->triangles + run->triangles.first)
                                 : (const uint32_t *)(source->mesh->edges + run->edges.first);
     size_t count = index_count_of(run);
-    bool mirrors = ew_determinant(&source->instance->matrix) < 0;
-    ew_affine normal_matrix = ew_affine_cofactors(&source->instance->matrix);
+    bool mirrors = ew_determinant(&source->instance.matrix) < 0;
+    ew_affine normal_matrix = ew_affine_cofactors(&source->instance.matrix);
     for (int i = 0; mirrors && i < 9; i++)
         normal_matrix.row[i / 3][i % 3] *= -1;
     uint32_t *indices = to->indices + to->index_count;
@@ -149,7 +154,7 @@ static snorm16_normal to_snorm16(ew_vec3 unit)
 static bool add_pair_normals(vertex_arrays *to, const batched_run *source, ew_pair pair,
                              const uint32_t *face)
 {
-    const ew_affine *matrix = &source->instance->matrix;
+    const ew_affine *matrix = &source->instance.matrix;
     const ew_vec3 *at = source->mesh->positions;
     ew_vec3 along = ew_transform_vector(matrix, ew_sub(at[pair.p1], at[pair.p0]));
     ew_vec3 first = ew_cross(along, ew_transform_vector(matrix, ew_sub(at[pair.a], at[pair.p0])));
@@ -173,7 +178,7 @@ static ew_color edge_color(const batched_run *source, uint32_t side)
     for (uint32_t r = 0; (side & 3) == GLB_SIDE_SILHOUETTE && r < source->mesh->run_count; r++)
         if ((side >> 2) - source->mesh->runs[r].pairs.first < source->mesh->runs[r].pairs.count)
             run = &source->mesh->runs[r];
-    ew_color color = ew_color_resolve(run->material.color, source->instance->color);
+    ew_color color = ew_color_resolve(run->material.color, source->instance.color);
     return run->triangles.count ? ew_color_resolve(EW_INHERITED_EDGE, color) : color;
 }
 
@@ -181,7 +186,7 @@ static ew_color edge_color(const batched_run *source, uint32_t side)
 static void add_sides(vertex_arrays *to, glb_primitive *primitive, const batched_run *source,
                       const uint32_t *sides)
 {
-    bool mirrors = ew_determinant(&source->instance->matrix) < 0;
+    bool mirrors = ew_determinant(&source->instance.matrix) < 0;
     size_t place = to->index_count - index_count_of(source->run);
     sides += 3 * (size_t)source->run->triangles.first;
     for (; place < to->index_count; sides += 3)
@@ -223,31 +228,30 @@ static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor give
                              given.component, "count", (json_int_t)given.count, "type", type,
                              "normalized", given.component == SHORT ? json_true() : NULL);
     EW_TRY(ew_glb_append(index, writer, GLB_ACCESSORS, made));
-    if (box && json_object_update_new(made, json_pack("{s:[fff],s:[fff]}", "min", box->min.x,
-                                                      box->min.y, box->min.z, "max", box->max.x,
-                                                      box->max.y, box->max.z)))
-        return EW_NO_MEMORY;
-    return EW_OK;
+    if (!box)
+        return EW_OK;
+    EW_TRY(ew_glb_set(made, "min", json_pack("[fff]", box->min.x, box->min.y, box->min.z)));
+    return ew_glb_set(made, "max", json_pack("[fff]", box->max.x, box->max.y, box->max.z));
 }
 
-static ew_status add_indices(uint32_t *index, batcher *batching, const vertex_arrays *from)
+static ew_status add_indices(uint32_t *index, batch_list *list, const vertex_arrays *from)
 {
     accessor indices = {from->indices, from->index_count, UNSIGNED_INT, 1, INDEX_BUFFER};
     if (from->vertex_count < UINT16_MAX) {
         uint16_t *shorts;
-        EW_NEW(shorts, batching->scratch, from->index_count);
+        EW_NEW(shorts, list->scratch, from->index_count);
         for (size_t i = 0; i < from->index_count; i++)
             shorts[i] = (uint16_t)from->indices[i];
         indices.items = shorts;
         indices.component = UNSIGNED_SHORT;
     }
-    return add_accessor(index, batching->writer, indices, NULL);
+    return add_accessor(index, list->writer, indices, NULL);
 }
 
-static ew_status add_accessors(glb_primitive *primitive, batcher *batching,
+static ew_status add_accessors(glb_primitive *primitive, batch_list *list,
                                const vertex_arrays *from)
 {
-    glb_writer *writer = batching->writer;
+    glb_writer *writer = list->writer;
     size_t count = from->vertex_count;
     size_t visibility_size = from->has_sides ? (from->index_count + 3) / 4 : 0;
     EW_TRY(add_accessor(&primitive->positions, writer,
@@ -257,7 +261,7 @@ static ew_status add_accessors(glb_primitive *primitive, batcher *batching,
                         (accessor){from->normals, count, FLOAT, 3, VERTEX_BUFFER}, NULL));
     EW_TRY(add_accessor(&primitive->uvs, writer,
                         (accessor){from->uvs, count, FLOAT, 2, VERTEX_BUFFER}, NULL));
-    EW_TRY(add_indices(&primitive->indices, batching, from));
+    EW_TRY(add_indices(&primitive->indices, list, from));
     EW_TRY(add_accessor(&primitive->visibility, writer,
                         (accessor){from->visibility, visibility_size, UNSIGNED_BYTE, 1}, NULL));
     return add_accessor(
@@ -265,11 +269,11 @@ static ew_status add_accessors(glb_primitive *primitive, batcher *batching,
         (accessor){from->silhouette_normals, from->silhouette_normal_count, SHORT, 3}, NULL);
 }
 
-static ew_status start_arrays(vertex_arrays *made, batcher *batching, const primitive_batch *batch)
+static ew_status start_arrays(vertex_arrays *made, batch_list *list, const primitive_batch *batch)
 {
-    ew_arena *scratch = batching->scratch;
+    ew_arena *scratch = list->scratch;
     *made = (vertex_arrays){.bounds = EW_EMPTY_BOX, .decal = batch->primitive.decal};
-    EW_NEW(made->remap, scratch, batching->largest_mesh);
+    EW_NEW(made->remap, scratch, list->largest_mesh);
     EW_NEW(made->positions, scratch, batch->max_vertices);
     EW_NEW(made->indices, scratch, batch->index_count);
     if (batch->primitive.is_lines)
@@ -282,39 +286,40 @@ static ew_status start_arrays(vertex_arrays *made, batcher *batching, const prim
     return EW_OK;
 }
 
-static ew_status make_primitive(batcher *batching, primitive_batch *batch)
+static ew_status make_primitive(batch_list *list, primitive_batch *batch)
 {
-    ew_mark mark = ew_arena_mark(batching->scratch);
+    ew_mark mark = ew_arena_mark(list->scratch);
     vertex_arrays made;
-    EW_TRY(start_arrays(&made, batching, batch));
+    EW_TRY(start_arrays(&made, list, batch));
     for (const batched_run *source = batch->first; source; source = source->next) {
         add_geometry(&made, source);
         const uint32_t *sides = NULL;
-        if (!batch->primitive.is_lines && !batching->writer->exporter->options.no_lines)
-            EW_TRY(ew_glb_sides(&sides, batching->writer, source->instance->mesh));
+        if (!batch->primitive.is_lines && !list->writer->exporter->options.no_lines)
+            EW_TRY(ew_glb_sides(&sides, list->writer, source->instance.mesh));
         if (sides)
             add_sides(&made, &batch->primitive, source, sides);
     }
-    EW_TRY(add_accessors(&batch->primitive, batching, &made));
-    ew_arena_rewind(batching->scratch, mark);
+    EW_TRY(add_accessors(&batch->primitive, list, &made));
+    ew_arena_rewind(list->scratch, mark);
     return EW_OK;
 }
 
-ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, const ew_instance *instances,
-                          size_t count)
+static bool has_own_node(void *context, const ew_visit *parent, const ew_placement *placement)
+{
+    return !ew_skip_all_but_parts(context, parent, placement);
+}
+
+ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, ew_visit group)
 {
     ew_exporter *exporter = writer->exporter;
-    batcher batching = {writer, &exporter->scratch};
-    for (const ew_instance *instance = instances; instance < instances + count; instance++) {
-        const ew_mesh *mesh = &exporter->model->meshes[instance->mesh];
-        for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-            if (ew_exports_run(exporter, run))
-                EW_TRY(add_run(&batching, (batched_run){instance, mesh, run}));
-    }
+    ew_arena_reset(&exporter->scratch);
+    batch_list list = {writer, &exporter->scratch};
+    group.instance.color = EW_INHERITED;
+    EW_TRY(ew_visit_children(&group, &(ew_visitor){&list, batch_runs, .skips = has_own_node}));
     *geometry = (glb_geometry){0};
-    for (size_t b = 0; b < batching.batches.count; b++) {
-        EW_TRY(make_primitive(&batching, &batching.batches.items[b]));
-        EW_PUSH(geometry->primitives, &exporter->arena, batching.batches.items[b].primitive);
+    for (size_t b = 0; b < list.batches.count; b++) {
+        EW_TRY(make_primitive(&list, &list.batches.items[b]));
+        EW_PUSH(geometry->primitives, &exporter->arena, list.batches.items[b].primitive);
     }
     return EW_OK;
 }

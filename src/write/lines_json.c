@@ -1,5 +1,5 @@
 /* The precomputed lines as JSON: flattened, in the model's coordinates, one to a line of text. */
-#include "write/export.h"
+#include "write/exporter.h"
 
 typedef enum {
     EDGES,
@@ -33,17 +33,14 @@ static ew_status write_lines(void *context, const ew_visit *at)
     const ew_mesh *mesh = at->mesh;
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
         ew_color color = ew_color_resolve(run->material.color, at->instance.color);
-        const ew_line *lines = list->kind == EDGES ? mesh->edges : mesh->creases;
-        ew_range range = list->kind == PAIRS   ? run->pairs
-                         : list->kind == EDGES ? run->edges
-                                               : run->creases;
-        for (uint32_t i = range.first; i < range.first + range.count; i++) {
-            const ew_pair *pair = list->kind == PAIRS ? &mesh->pairs[i] : NULL;
+        ew_rgba ink = run->triangles.count ? color.edge : color.face;
+        ew_range range = (ew_range[]){run->edges, run->creases, run->pairs}[list->kind];
+        for (uint32_t i = range.first; i < range.first + range.count; i++)
             write_line(list, at,
-                       pair ? (const uint32_t[]){pair->p0, pair->p1, pair->a, pair->b}
-                            : lines[i].vertex,
-                       run->triangles.count ? color.edge : color.face);
-        }
+                       list->kind == EDGES     ? mesh->edges[i].vertex
+                       : list->kind == CREASES ? mesh->creases[i].vertex
+                                               : (const uint32_t *)&mesh->pairs[i],
+                       ink);
     }
     return ew_writer_status(&list->exporter->out);
 }

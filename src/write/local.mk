@@ -8,9 +8,11 @@ libcore_la_SOURCES += \
 	src/write/decimal.h \
 	src/write/drawing_json.c \
 	src/write/export.c \
-	src/write/export.h \
+	src/write/exporter.c \
+	src/write/exporter.h \
 	src/write/glb.c \
 	src/write/glb.h \
+	src/write/glb_file.c \
 	src/write/glb_geometry.c \
 	src/write/glb_material.c \
 	src/write/glb_sides.c \

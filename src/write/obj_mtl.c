@@ -101,7 +101,7 @@ static ew_status open_companion(ew_buffered_writer *out, const char **name, ew_e
     EW_TRY(exporter->options.open_companion(exporter->options.context, &stream, &given, suffix,
                                             exporter->error));
     EW_ALLOCATED(*name, ew_arena_string(&exporter->arena, given, strlen(given)));
-    return ew_writer_start(out, stream, &exporter->scratch, exporter->error);
+    return ew_writer_start(out, stream, exporter->error);
 }
 
 static ew_status write_texture(obj_material *material, ew_exporter *exporter, size_t number)
@@ -112,10 +112,9 @@ static ew_status write_texture(obj_material *material, ew_exporter *exporter, si
     snprintf(suffix, sizeof suffix, "-texture%zu.%s", number,
              ew_decal_is_jpeg(material->decal) ? "jpg" : "png");
     ew_buffered_writer out;
-    ew_arena_reset(&exporter->scratch);
     EW_TRY(open_companion(&out, &material->texture_name, exporter, suffix));
     ew_writer_bytes(&out, file.data, file.size);
-    return ew_writer_finish(&out);
+    return ew_writer_finish(&out, EW_OK);
 }
 
 static void write_material(ew_buffered_writer *out, const obj_material *material)
@@ -150,7 +149,7 @@ static ew_status write_library(obj_writer *writer)
     for (size_t m = 0; m < writer->materials.count; m++)
         write_material(&out, &writer->materials.items[m]);
     write_named(writer->out, "mtllib ", name);
-    return ew_writer_finish(&out);
+    return ew_writer_finish(&out, EW_OK);
 }
 
 static ew_status write_points(obj_writer *writer, const ew_point_set *set, const ew_affine *matrix)

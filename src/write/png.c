@@ -1,5 +1,6 @@
-/* PNG files. The chunks are framed here so that ISA-L can do the compressing: libpng takes longer
- * over a thumbnail than OpenGL does. Rows go unfiltered, which suits flat colours best. */
+/* PNG files, deflated by ISA-L. On our pictures it is four to five times as fast as libdeflate or
+ * zlib at their fastest, for files that are at most an eighth larger. libpng can use only zlib, so
+ * the chunks are framed here. Rows go unfiltered, which suits flat colours best. */
 #include "write/png.h"
 
 #include "scene/camera.h"

@@ -178,10 +178,10 @@ static void put_size(ew_buffered_writer *out, const ew_camera *camera, double sc
     ew_writer_text(out, "\"");
 }
 
-static ew_status write_fill(ew_buffered_writer *out, const ew_page *page, ew_arena *arena)
+static ew_status write_fill(ew_buffered_writer *out, const ew_page *page)
 {
     ew_bytes png;
-    EW_TRY(ew_png_encode(&png, arena, page->fill, out->error));
+    EW_TRY(ew_png_encode(&png, &out->arena, page->fill, out->error));
     start_layer(out, "", "fill");
     ew_writer_text(out, "><image");
     put_size(out, &page->drawings->camera, 1, "");
@@ -191,7 +191,7 @@ static ew_status write_fill(ew_buffered_writer *out, const ew_page *page, ew_are
     return EW_OK;
 }
 
-static void write_head(ew_buffered_writer *out, const ew_page *page)
+static ew_status write_head(ew_buffered_writer *out, const ew_page *page)
 {
     const ew_camera *camera = &page->drawings->camera;
     ew_writer_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -204,8 +204,10 @@ static void write_head(ew_buffered_writer *out, const ew_page *page)
     put_number(out, " ", camera->height, 0);
     ew_writer_text(out, "\">\n");
     if (page->title && *page->title) {
+        const char *title;
+        EW_ALLOCATED(title, ew_text_utf8(&out->arena, page->title, strlen(page->title)));
         ew_writer_text(out, "<title>");
-        put_escaped(out, page->title);
+        put_escaped(out, title);
         ew_writer_text(out, "</title>\n");
     }
     if (page->background.a) {
@@ -215,30 +217,25 @@ static void write_head(ew_buffered_writer *out, const ew_page *page)
         put_color(out, "fill", page->background);
         ew_writer_text(out, "/></g>\n");
     }
+    return EW_OK;
 }
 
-static ew_status write_page(FILE *stream, const ew_page *page, ew_arena *arena, ew_error *error)
+static ew_status write_page(svg_writer *writer)
 {
-    svg_writer writer = {.page = page};
-    EW_TRY(ew_writer_start(&writer.out, stream, arena, error));
-    ew_page with_utf8_title = *page;
-    if (page->title)
-        EW_ALLOCATED(with_utf8_title.title, ew_text_utf8(arena, page->title, strlen(page->title)));
-    write_head(&writer.out, &with_utf8_title);
-    if (page->fill)
-        EW_TRY(write_fill(&writer.out, page, arena));
+    EW_TRY(write_head(&writer->out, writer->page));
+    if (writer->page->fill)
+        EW_TRY(write_fill(&writer->out, writer->page));
     for (int visible = 0; visible < 2; visible++)
         for (int kind = EW_PATH_KINDS - 1; kind >= 0; kind--)
-            write_line_layer(&writer, (ew_path_kind)kind, visible);
-    ew_writer_text(&writer.out, "</svg>\n");
-    return ew_writer_finish(&writer.out);
+            write_line_layer(writer, (ew_path_kind)kind, visible);
+    ew_writer_text(&writer->out, "</svg>\n");
+    return EW_OK;
 }
 
 ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error)
 {
     EW_TRY(ew_check_reserved(&page->reserved, error));
-    ew_arena arena = {0};
-    ew_status status = write_page(stream, page, &arena, error);
-    ew_arena_free(&arena);
-    return status;
+    svg_writer writer = {.page = page};
+    EW_TRY(ew_writer_start(&writer.out, stream, error));
+    return ew_writer_finish(&writer.out, write_page(&writer));
 }

@@ -1,6 +1,6 @@
 /* What the writers of model formats share. */
-#ifndef EW_WRITE_EXPORT_H
-#define EW_WRITE_EXPORT_H
+#ifndef EW_WRITE_EXPORTER_H
+#define EW_WRITE_EXPORTER_H
 
 #include "base/map.h"
 #include "base/vec.h"
