@@ -40,8 +40,4 @@ static inline ew_affine ew_step_rotation(const ew_step *step)
 /* The view from the front: its rows point right, up and to the eye. */
 ew_affine ew_front_view(ew_up up);
 
-/* ew_camera_fit, to what one step shows. The step may be EW_EVERY_STEP or EW_NONE. */
-ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
-                             uint32_t step, const ew_view *view, ew_error *error);
-
 #endif

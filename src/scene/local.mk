@@ -8,11 +8,9 @@ libcore_la_SOURCES += \
 	src/scene/color_inheritance.c \
 	src/scene/origin.c \
 	src/scene/origin.h \
-	src/scene/palette.c \
 	src/scene/placements.c \
 	src/scene/placements.h \
 	src/scene/query.c \
-	src/scene/sheet.c \
 	src/scene/support.c \
 	src/scene/support.h \
 	src/scene/texture.c \

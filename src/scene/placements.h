@@ -30,9 +30,8 @@ static inline ew_status ew_check_group(const ew_model *model, uint32_t group, ew
 /* ---- The placements of one group ---- */
 
 typedef struct {
-    const ew_placement *next, *end;
-    const ew_transient *transients;
-    size_t transients_left;
+    const ew_model *model;
+    ew_range placements, transients; /* those that are left */
     uint32_t step;
     uint32_t end_step; /* of the placement that was last given */
 } ew_placement_cursor;
@@ -43,29 +42,23 @@ ew_range ew_group_transients(const ew_model *model, uint32_t group);
 static inline ew_placement_cursor ew_placements_in(const ew_model *model, uint32_t group,
                                                    uint32_t step)
 {
-    ew_range range = model->groups[group].placements;
-    ew_placement_cursor cursor = {.step = step, .end_step = EW_NONE};
-    if (range.count) {
-        cursor.next = model->placements + range.first;
-        cursor.end = cursor.next + range.count;
-    }
-    if (model->transient_count && step != EW_NONE) {
-        range = ew_group_transients(model, group);
-        cursor.transients = model->transients + range.first;
-        cursor.transients_left = range.count;
-    }
-    return cursor;
+    bool has_transients = model->transient_count && step != EW_NONE;
+    return (ew_placement_cursor){model, model->groups[group].placements,
+                                 has_transients ? ew_group_transients(model, group) : (ew_range){0},
+                                 step, EW_NONE};
 }
 
-/* Gives the placements of the finished group that the step shows, then its transients, then NULL.
- */
+/* Gives what the step shows of the finished group, then of the transients, and then NULL. */
 static inline const ew_placement *ew_next_placement(ew_placement_cursor *cursor)
 {
-    if (cursor->next != cursor->end && cursor->next->step <= cursor->step)
-        return cursor->next++;
-    while (cursor->transients_left) {
-        const ew_transient *transient = cursor->transients++;
-        cursor->transients_left--;
+    const ew_placement *placements = cursor->model->placements;
+    if (cursor->placements.count && placements[cursor->placements.first].step <= cursor->step) {
+        cursor->placements.count--;
+        return &placements[cursor->placements.first++];
+    }
+    while (cursor->transients.count) {
+        const ew_transient *transient = &cursor->model->transients[cursor->transients.first++];
+        cursor->transients.count--;
         cursor->end_step = transient->end_step;
         if (ew_step_shows(cursor->step, transient->placement.step, transient->end_step))
             return &transient->placement;
