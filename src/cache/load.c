@@ -2,7 +2,6 @@
  * compressed. */
 #include "cache/check.h"
 #include "cache/index.h"
-#include "cache/pack.h"
 #include "scene/builder.h"
 
 #include <string.h>
@@ -23,15 +22,6 @@ static ew_status invalid(const model_reader *reader, const char *what)
     return EW_DAMAGED(reader->error, reader->cache, "%s has invalid %s", reader->name, what);
 }
 
-static ew_status unpack(const ew_record **record, model_reader *reader)
-{
-    if (!reader->decompressor)
-        EW_ALLOCATED(reader->decompressor, ZSTD_createDCtx());
-    ew_status status =
-        ew_record_unpack(record, reader->decompressor, reader->arena, &reader->scratch);
-    return status == EW_BAD_INPUT ? invalid(reader, "compressed data") : status;
-}
-
 static ew_status read_record(const ew_record **record, ew_section *known, model_reader *reader,
                              ew_digest id, const ew_schema *schema)
 {
@@ -40,27 +30,26 @@ static ew_status read_record(const ew_record **record, ew_section *known, model_
     reader->bytes_read += (*record)->size;
     if (reader->bytes_read > reader->cache->records_end)
         return invalid(reader, "records");
-    if (!memcmp((*record)->type, ew_pack_schema.type, 4))
-        EW_TRY(unpack(record, reader));
+    if (!memcmp((*record)->type, ew_pack_schema.type, 4)) {
+        if (!reader->decompressor)
+            EW_ALLOCATED(reader->decompressor, ZSTD_createDCtx());
+        ew_status status =
+            ew_record_unpack(record, reader->decompressor, reader->arena, &reader->scratch);
+        EW_TRY(status == EW_BAD_INPUT ? invalid(reader, "compressed data") : status);
+    }
     return ew_record_split(known, *record, schema) ? EW_OK : invalid(reader, "sections");
-}
-
-static ew_status read_array(ew_section *array, model_reader *reader, ew_digest id,
-                            const ew_schema *schema)
-{
-    const ew_record *record;
-    return read_record(&record, array, reader, id, schema);
 }
 
 static ew_status read_texture(ew_texture *texture, model_reader *reader,
                               const ew_texture_entry *entry)
 {
     const ew_texture *earlier = ew_map_get(&reader->textures, entry->id);
+    const ew_record *record;
     ew_section file;
     if (earlier)
         file = (ew_section){.items = earlier->bytes, .count = earlier->size};
     else
-        EW_TRY(read_array(&file, reader, entry->id, &ew_texture_schema));
+        EW_TRY(read_record(&record, &file, reader, entry->id, &ew_texture_schema));
     *texture = (ew_texture){file.items, (uint32_t)file.count, entry->flags};
     return ew_map_set(&reader->textures, &reader->scratch, entry->id, texture);
 }
@@ -163,8 +152,9 @@ static ew_status read_model(ew_model *model, model_reader *reader, ew_digest id)
     if (strcmp(known[EW_MODEL_NAME].items, reader->name) != 0)
         return invalid(reader, "text");
     const ew_model_head *head = known[EW_MODEL_HEAD].items;
+    const ew_record *palette_record;
     ew_section palette;
-    EW_TRY(read_array(&palette, reader, head->palette, &ew_palette_schema));
+    EW_TRY(read_record(&palette_record, &palette, reader, head->palette, &ew_palette_schema));
     *model = (ew_model){
         .name = known[EW_MODEL_NAME].items,
         .title = known[EW_MODEL_TITLE].items,

@@ -8,7 +8,6 @@ libcore_la_SOURCES += \
 	src/cache/index.h \
 	src/cache/load.c \
 	src/cache/pack.c \
-	src/cache/pack.h \
 	src/cache/record.c \
 	src/cache/record.h \
 	src/cache/writer.c

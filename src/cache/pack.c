@@ -1,25 +1,18 @@
 /* A mesh is filtered before zstd sees it, which halves its packed size. Coordinates are split into
  * one array for each axis, since they repeat far more often than whole points do. Indices, which
  * rise slowly, are split into byte planes and delta-coded. */
-#include "cache/pack.h"
+#include "cache/record.h"
 
 #include <string.h>
 
 /* Higher levels gain a few percent for twice the time. */
 #define ZSTD_LEVEL 3
 
-static void split_axes(uint32_t *to, const uint32_t *from, size_t count, size_t axes)
+static void copy_strided(uint32_t *to, size_t to_stride, const uint32_t *from, size_t from_stride,
+                         size_t count)
 {
-    for (size_t axis = 0; axis < axes; axis++)
-        for (size_t i = 0; i < count; i++)
-            to[axis * count + i] = from[i * axes + axis];
-}
-
-static void join_axes(uint32_t *to, const uint32_t *from, size_t count, size_t axes)
-{
-    for (size_t axis = 0; axis < axes; axis++)
-        for (size_t i = 0; i < count; i++)
-            to[i * axes + axis] = from[axis * count + i];
+    for (size_t i = 0; i < count; i++)
+        to[i * to_stride] = from[i * from_stride];
 }
 
 static void delta_encode(uint8_t *to, const uint8_t *from, size_t count, size_t item_size)
@@ -43,16 +36,8 @@ static void delta_decode(uint8_t *to, const uint8_t *from, size_t count, size_t 
     }
 }
 
-typedef struct {
-    void (*coordinates)(uint32_t *to, const uint32_t *from, size_t count, size_t axes);
-    void (*indices)(uint8_t *to, const uint8_t *from, size_t count, size_t item_size);
-} mesh_filter;
-
-static const mesh_filter encoding = {split_axes, delta_encode};
-static const mesh_filter decoding = {join_axes, delta_decode};
-
 /* Copies a record that fits, and filters the copy if it is a mesh. */
-static ew_status filter_record(ew_record **copy, const ew_record *record, const mesh_filter *filter,
+static ew_status filter_record(ew_record **copy, const ew_record *record, bool packs,
                                ew_arena *arena)
 {
     EW_ALLOCATED(*copy, ew_arena_copy(arena, record, record->size, 1));
@@ -61,11 +46,17 @@ static ew_status filter_record(ew_record **copy, const ew_record *record, const 
         return EW_OK;
     for (size_t k = 0; k < EW_MESH_SECTIONS; k++) {
         const ew_section *from = &known[k];
-        void *to = (char *)*copy + ((const char *)from->items - (const char *)record);
-        if (k == EW_MESH_POSITIONS || k == EW_MESH_UVS)
-            filter->coordinates(to, from->items, from->count, from->item_size / sizeof(float));
-        else if (k >= EW_MESH_TRIANGLES && k <= EW_MESH_PAIRS)
-            filter->indices(to, from->items, from->count, from->item_size);
+        const uint32_t *words = from->items;
+        uint32_t *to = (uint32_t *)*copy + (words - (const uint32_t *)record);
+        size_t axes = k == EW_MESH_POSITIONS ? 3 : k == EW_MESH_UVS ? 2 : 0, count = from->count;
+        for (size_t axis = 0; axis < axes && count; axis++)
+            if (packs)
+                copy_strided(to + axis * count, 1, words + axis, axes, count);
+            else
+                copy_strided(to + axis, axes, words + axis * count, 1, count);
+        if (k >= EW_MESH_TRIANGLES && k <= EW_MESH_PAIRS)
+            (packs ? delta_encode : delta_decode)((uint8_t *)to, from->items, count,
+                                                  from->item_size);
     }
     return EW_OK;
 }
@@ -73,7 +64,7 @@ static ew_status filter_record(ew_record **copy, const ew_record *record, const 
 ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *arena)
 {
     ew_record *filtered;
-    EW_TRY(filter_record(&filtered, *record, &encoding, arena));
+    EW_TRY(filter_record(&filtered, *record, true, arena));
     size_t room = ZSTD_compressBound(filtered->size);
     char *frame;
     EW_NEW(frame, arena, room);
@@ -110,7 +101,7 @@ ew_status ew_record_unpack(const ew_record **record, ZSTD_DCtx *decompressor, ew
     if (ZSTD_decompressDCtx(decompressor, filtered, size, frame.items, frame_size) != size ||
         !ew_record_fits(filtered, size))
         return EW_BAD_INPUT;
-    EW_TRY(filter_record(&plain, filtered, &decoding, arena));
+    EW_TRY(filter_record(&plain, filtered, false, arena));
     ew_arena_rewind(scratch, mark);
     *record = plain;
     return EW_OK;

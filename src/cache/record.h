@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "cache/format.h"
 
+#include <zstd.h>
+
 /* The items of a known section, as they are in memory. */
 typedef struct {
     const void *items;
@@ -37,5 +39,15 @@ void ew_record_bind(void *owner, const ew_section *known, const ew_schema *schem
 
 ew_status ew_record_extras(const ew_section **extras, uint32_t *count, ew_arena *arena,
                            const ew_record *record, const ew_schema *schema);
+
+/* ---- Compressed records. Each stands alone, so it is read without its neighbours. ---- */
+
+/* Replaces a record by its packed form, if that is smaller. Neither has its id yet. */
+ew_status ew_record_pack(ew_record **record, ZSTD_CCtx *compressor, ew_arena *arena);
+
+/* Replaces a packed record by a plain one that fits, in `arena`. Fails with EW_BAD_INPUT, and no
+ * message, if there is none. */
+ew_status ew_record_unpack(const ew_record **record, ZSTD_DCtx *decompressor, ew_arena *arena,
+                           ew_arena *scratch);
 
 #endif

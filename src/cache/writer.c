@@ -1,7 +1,6 @@
 /* Writes a cache in one pass, with equal records stored once. Only the index is kept in memory. */
 #include "base/map.h"
 #include "cache/index.h"
-#include "cache/pack.h"
 #include "scene/origin.h"
 
 #include <stdlib.h>

@@ -20,11 +20,10 @@ static ew_status count_triangles(void *context, const ew_visit *at)
 {
     face_writer *writer = context;
     const ew_coordinates *coordinates = &writer->exporter->coordinates;
-    const ew_mesh *mesh = at->mesh;
-    writer->triangle_count += mesh->triangle_count;
-    for (uint32_t v = 0; coordinates->has_origin && v < mesh->drawn_vertex_count; v++) {
+    writer->triangle_count += at->mesh->triangle_count;
+    for (uint32_t v = 0; coordinates->has_origin && v < at->mesh->drawn_vertex_count; v++) {
         ew_double3 point =
-            ew_file_point(coordinates, ew_transform(&at->instance.matrix, mesh->positions[v]));
+            ew_file_point(coordinates, ew_transform(&at->instance.matrix, at->mesh->positions[v]));
         writer->rounding =
             d_max(writer->rounding, d3_largest(d3_sub(point, d3_of(d3_round(point)))));
     }
