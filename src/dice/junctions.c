@@ -1,5 +1,6 @@
 /* T-junctions: where short sides run along a long side or a long line, the long one is made of the
  * short ones, so that they cannot part under a warp. A k-d tree of the loose ends finds them. */
+#include "base/map.h"
 #include "dice/topology.h"
 
 #define REACH_PER_DIAGONAL 2e-4f
@@ -131,17 +132,22 @@ static ew_status list_loose_ends(loose_end **ends, size_t *count, const ew_topol
     return EW_OK;
 }
 
-static ew_status join(ew_topology *topology, size_t index, uint32_t junction)
+/* Finds an edge in the mesh or among those that were added, or else adds it. */
+static ew_status edge_between(uint32_t *index, ew_topology *topology, const ew_adjacency *adjacency,
+                              ew_map *added, uint32_t a, uint32_t b)
 {
-    ew_welded_edge edge = topology->edges.items[index];
-    edge.junction = junction;
-    EW_TRY(ew_topology_edge(&edge.half[0], topology, edge.point[0], junction));
-    EW_TRY(ew_topology_edge(&edge.half[1], topology, junction, edge.point[1]));
-    topology->edges.items[index] = edge;
+    *index = ew_adjacency_find(adjacency, a, b);
+    if (*index != EW_NONE)
+        return EW_OK;
+    ew_welded_edge edge = {.point = {a < b ? a : b, a < b ? b : a}, .junction = EW_NONE};
+    EW_TRY(ew_map_intern(index, added, topology->arena, ew_digest_of(edge.point, sizeof edge.point),
+                         topology->edges.count));
+    if (*index == topology->edges.count)
+        EW_PUSH(topology->edges, topology->arena, edge);
     return EW_OK;
 }
 
-ew_status ew_find_junctions(ew_topology *topology)
+ew_status ew_find_junctions(ew_topology *topology, const ew_adjacency *adjacency)
 {
     loose_end *ends;
     size_t count;
@@ -153,6 +159,7 @@ ew_status ew_find_junctions(ew_topology *topology)
     float reach = REACH_PER_DIAGONAL * ew_box_diagonal(bounds);
 
     /* New halves join the list, and are searched in their turn. */
+    ew_map added = {0};
     size_t most = MAX_EDGE_GROWTH * topology->edges.count;
     for (size_t i = 0; i < topology->edges.count && topology->edges.count < most; i++) {
         const ew_welded_edge *edge = &topology->edges.items[i];
@@ -169,8 +176,14 @@ ew_status ew_find_junctions(ew_topology *topology)
                         farthest_offset};
         if (farthest_offset > 0)
             search_tree(&found, ends, count, 0, 1);
-        if (found.best != EW_NONE)
-            EW_TRY(join(topology, i, found.best));
+        if (found.best == EW_NONE)
+            continue;
+        ew_welded_edge split = *edge;
+        split.junction = found.best;
+        for (int h = 0; h < 2; h++)
+            EW_TRY(edge_between(&split.half[h], topology, adjacency, &added, split.point[h],
+                                split.junction));
+        topology->edges.items[i] = split;
     }
     return EW_OK;
 }

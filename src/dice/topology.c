@@ -1,7 +1,6 @@
 #include "dice/topology.h"
 
-#include "base/sort.h"
-#include "mesh/weld.h"
+#include "base/map.h"
 
 #include <string.h>
 
@@ -29,9 +28,7 @@ static ew_status part_by_weights(ew_topology *topology)
         ew_digest key = ew_digest_chain((ew_digest){topology->point_of[v], 0},
                                         &skin->weights[(size_t)v * skin->count],
                                         skin->count * sizeof *skin->weights);
-        const ew_value *known = ew_map_find(&points, key);
-        topology->point_of[v] = (uint32_t)(known ? known->number : points.count);
-        EW_TRY(ew_map_put(&points, topology->arena, key, (ew_value){topology->point_of[v]}));
+        EW_TRY(ew_map_intern(&topology->point_of[v], &points, topology->arena, key, points.count));
     }
     topology->point_count = (uint32_t)points.count;
     return EW_OK;
@@ -88,7 +85,7 @@ static ew_status find_points(ew_topology *topology)
 {
     const ew_mesh *mesh = topology->mesh;
     ew_weld weld;
-    EW_TRY(ew_weld_points(&weld, mesh->positions, mesh->vertex_count, 0, topology->arena));
+    EW_TRY(ew_mesh_points(&weld, mesh, topology->arena));
     topology->point_of = weld.welded;
     topology->point_count = weld.count;
     if (topology->skin.count > 1)
@@ -100,68 +97,53 @@ static ew_status find_points(ew_topology *topology)
     return EW_OK;
 }
 
-ew_status ew_topology_edge(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
+/* Gives each edge its ends and faces, and each triangle its edges. */
+static ew_status add_edges(ew_topology *topology, const ew_adjacency *adjacency)
 {
-    *index = EW_NONE;
-    if (a == b)
-        return EW_OK;
-    ew_welded_edge edge = {.point = {a < b ? a : b, a < b ? b : a}, .junction = EW_NONE};
-    ew_digest key = ew_digest_of(edge.point, sizeof edge.point);
-    const ew_value *known = ew_map_find(&topology->edge_indices, key);
-    *index = (uint32_t)(known ? known->number : topology->edges.count);
-    if (known)
-        return EW_OK;
-    EW_PUSH(topology->edges, topology->arena, edge);
-    return ew_map_put(&topology->edge_indices, topology->arena, key, (ew_value){*index});
-}
-
-static ew_status edge_between(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
-{
-    return ew_topology_edge(index, topology, topology->point_of[a], topology->point_of[b]);
-}
-
-static ew_status add_triangle(uint32_t sides[3], ew_topology *topology, const uint32_t *vertex)
-{
-    uint32_t point[3];
-    for (int k = 0; k < 3; k++) {
-        point[k] = topology->point_of[vertex[k]];
-        sides[k] = EW_NONE;
-    }
-    if (point[0] == point[1] || point[1] == point[2] || point[2] == point[0])
-        return EW_OK;
-    for (int k = 0; k < 3; k++) {
-        EW_TRY(ew_topology_edge(&sides[k], topology, point[k], point[(k + 1) % 3]));
-        ew_welded_edge *edge = &topology->edges.items[sides[k]];
-        if (edge->face_count < 2)
-            edge->wing[edge->face_count] = point[(k + 2) % 3];
-        edge->face_count += edge->face_count < 3;
-    }
+    ew_mesh ordered = {.triangles = topology->triangles};
+    EW_RESERVE(topology->edges, topology->arena, adjacency->edge_count);
+    EW_NEW(topology->sides, topology->arena, adjacency->first_line);
+    memset(topology->sides, 0xFF, adjacency->first_line * sizeof *topology->sides);
+    for (uint32_t p = 0; p < topology->point_count; p++)
+        for (uint32_t e = adjacency->first_edge[p]; e < adjacency->first_edge[p + 1]; e++) {
+            ew_edge edge = ew_adjacency_edge(adjacency, e);
+            ew_welded_edge *welded = &topology->edges.items[topology->edges.count++];
+            *welded = (ew_welded_edge){{p, adjacency->high_point[e]},
+                                       .junction = EW_NONE,
+                                       .face_count = edge.face_count < 3 ? edge.face_count : 3};
+            for (uint32_t i = 0; i < edge.face_count; i++) {
+                topology->sides[edge.half_edges[i]] = e;
+                if (i < 2)
+                    welded->wing[i] =
+                        topology->point_of[ew_half_edge_vertex(&ordered, edge.half_edges[i], 2)];
+            }
+        }
     return EW_OK;
 }
 
-static ew_status add_line(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b)
+static uint32_t add_line(ew_topology *topology, const ew_adjacency *adjacency, uint32_t a,
+                         uint32_t b)
 {
-    EW_TRY(edge_between(index, topology, a, b));
-    if (*index != EW_NONE)
-        topology->edges.items[*index].role = EW_ROLE_LINE;
-    return EW_OK;
+    uint32_t index = ew_adjacency_find_vertices(adjacency, a, b);
+    if (index != EW_NONE)
+        topology->edges.items[index].role = EW_ROLE_LINE;
+    return index;
 }
 
-static ew_status add_authored_lines(ew_topology *topology)
+static ew_status add_authored_lines(ew_topology *topology, const ew_adjacency *adjacency)
 {
     const ew_mesh *mesh = topology->mesh;
     EW_NEW(topology->lines, topology->arena, mesh->edge_count);
     EW_NEW(topology->pairs, topology->arena, mesh->pair_count);
     for (uint32_t i = 0; i < mesh->edge_count; i++)
-        EW_TRY(add_line(&topology->lines[i], topology, mesh->edges[i].vertex[0],
-                        mesh->edges[i].vertex[1]));
+        topology->lines[i] =
+            add_line(topology, adjacency, mesh->edges[i].vertex[0], mesh->edges[i].vertex[1]);
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = run->pairs.first, end = i + run->pairs.count; i < end; i++) {
-            topology->pairs[i] = EW_NONE;
-            if (!run->triangles.count)
-                EW_TRY(
-                    add_line(&topology->pairs[i], topology, mesh->pairs[i].p0, mesh->pairs[i].p1));
-        }
+        for (uint32_t i = run->pairs.first, end = i + run->pairs.count; i < end; i++)
+            topology->pairs[i] =
+                run->triangles.count
+                    ? EW_NONE
+                    : add_line(topology, adjacency, mesh->pairs[i].p0, mesh->pairs[i].p1);
     return EW_OK;
 }
 
@@ -174,21 +156,10 @@ static ew_status add_joint(ew_topology *topology, uint32_t index, ew_role role)
     return EW_OK;
 }
 
-static ew_status add_crease(ew_topology *topology, ew_line crease)
-{
-    uint32_t index;
-    EW_TRY(edge_between(&index, topology, crease.vertex[0], crease.vertex[1]));
-    if (index == EW_NONE)
-        return EW_OK;
-    bool has_wings = topology->edges.items[index].face_count == 2;
-    return add_joint(topology, index, has_wings ? EW_ROLE_JOINT : EW_ROLE_CREASE);
-}
-
 /* A pair that is sharper than a crease was left soft for a reason, so it stays a pair. */
-static ew_status add_derived_pair(ew_topology *topology, ew_pair pair, double crease_cosine)
+static ew_status add_derived_pair(ew_topology *topology, uint32_t index, ew_pair pair,
+                                  double crease_cosine)
 {
-    uint32_t index;
-    EW_TRY(edge_between(&index, topology, pair.p0, pair.p1));
     if (index == EW_NONE)
         return EW_OK;
     ew_welded_edge *edge = &topology->edges.items[index];
@@ -202,14 +173,23 @@ static ew_status add_derived_pair(ew_topology *topology, ew_pair pair, double cr
     return add_joint(topology, index, cosine < crease_cosine ? EW_ROLE_PAIR : EW_ROLE_JOINT);
 }
 
-static ew_status add_joints(ew_topology *topology, const ew_run *run, bool is_rest_shape,
-                            double crease_cosine)
+static ew_status add_joints(ew_topology *topology, const ew_adjacency *adjacency, const ew_run *run,
+                            bool is_rest_shape, double crease_cosine)
 {
     const ew_mesh *mesh = topology->mesh;
-    for (uint32_t i = 0; i < run->creases.count; i++)
-        EW_TRY(add_crease(topology, mesh->creases[run->creases.first + i]));
-    for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++)
-        EW_TRY(add_derived_pair(topology, mesh->pairs[run->pairs.first + i], crease_cosine));
+    for (uint32_t i = 0; i < run->creases.count; i++) {
+        const uint32_t *vertex = mesh->creases[run->creases.first + i].vertex;
+        uint32_t index = ew_adjacency_find_vertices(adjacency, vertex[0], vertex[1]);
+        if (index != EW_NONE)
+            EW_TRY(add_joint(topology, index,
+                             topology->edges.items[index].face_count == 2 ? EW_ROLE_JOINT
+                                                                          : EW_ROLE_CREASE));
+    }
+    for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++) {
+        ew_pair pair = mesh->pairs[run->pairs.first + i];
+        EW_TRY(add_derived_pair(topology, ew_adjacency_find_vertices(adjacency, pair.p0, pair.p1),
+                                pair, crease_cosine));
+    }
     for (size_t i = 0; is_rest_shape && i < 3 * (size_t)run->triangles.count; i++) {
         uint32_t index = topology->sides[3 * (size_t)run->triangles.first + i];
         if (index != EW_NONE && topology->edges.items[index].face_count == 2)
@@ -225,16 +205,20 @@ ew_status ew_topology_find(ew_topology *topology, const ew_mesh *mesh, bool is_r
     EW_TRY(ew_mesh_skin(&topology->skin, mesh, arena, error));
     EW_TRY(order_triangles(topology));
     EW_TRY(find_points(topology));
-    EW_RESERVE(topology->edges, arena, 2 * (size_t)mesh->triangle_count);
-    EW_NEW(topology->sides, arena, 3 * (size_t)mesh->triangle_count);
-    for (size_t i = 0; i < mesh->triangle_count; i++)
-        EW_TRY(add_triangle(&topology->sides[3 * i], topology, topology->triangles[i].vertex));
-    EW_TRY(add_authored_lines(topology));
+    ew_primitives lists[] = {EW_PRIMITIVES(topology->triangles, mesh->triangle_count, 3),
+                             EW_PRIMITIVES(mesh->edges, mesh->edge_count, 2),
+                             EW_PRIMITIVES(mesh->creases, mesh->crease_count, 2),
+                             EW_PRIMITIVES(mesh->pairs, mesh->pair_count, 2)};
+    ew_adjacency adjacency;
+    EW_TRY(ew_adjacency_build(&adjacency, lists, EW_COUNT(lists), topology->point_of,
+                              topology->point_count, arena));
+    EW_TRY(add_edges(topology, &adjacency));
+    EW_TRY(add_authored_lines(topology, &adjacency));
     EW_NEW(topology->joint_ends, arena, mesh->run_count);
     double crease_cosine = ew_crease_cosine(crease_degrees);
     for (uint32_t r = 0; r < mesh->run_count; r++) {
-        EW_TRY(add_joints(topology, &mesh->runs[r], is_rest_shape, crease_cosine));
+        EW_TRY(add_joints(topology, &adjacency, &mesh->runs[r], is_rest_shape, crease_cosine));
         topology->joint_ends[r] = (uint32_t)topology->joints.count;
     }
-    return ew_find_junctions(topology);
+    return ew_find_junctions(topology, &adjacency);
 }

@@ -2,8 +2,8 @@
 #ifndef EW_DICE_TOPOLOGY_H
 #define EW_DICE_TOPOLOGY_H
 
-#include "base/map.h"
 #include "dice/sections.h"
+#include "mesh/adjacency.h"
 
 /* What is drawn along an edge. */
 typedef enum {
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t *vertex_of; /* for each point, its first vertex */
     uint32_t point_count;
     EW_LIST(ew_welded_edge) edges;
-    ew_map edge_indices;
+
     uint32_t *sides;          /* three edges for each triangle; EW_NONE if it has no area */
     uint32_t *lines, *pairs;  /* an edge for each of the mesh's edges and pairs, or EW_NONE */
     EW_LIST(uint32_t) joints; /* the edges with one of the last three roles, run by run */
@@ -43,10 +43,7 @@ typedef struct {
 ew_status ew_topology_find(ew_topology *topology, const ew_mesh *mesh, bool is_rest_shape,
                            float crease_degrees, ew_arena *arena, ew_error *error);
 
-/* Finds or adds an edge. Gives EW_NONE if the points are the same. */
-ew_status ew_topology_edge(uint32_t *index, ew_topology *topology, uint32_t a, uint32_t b);
-
-ew_status ew_find_junctions(ew_topology *topology);
+ew_status ew_find_junctions(ew_topology *topology, const ew_adjacency *adjacency);
 
 /* Faces that meet at a lower cosine make a crease. */
 double ew_crease_cosine(float crease_degrees);

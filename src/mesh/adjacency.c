@@ -1,5 +1,5 @@
-/* Two counting sorts: half-edges by their lower point, and then by edge. Between them, one pass
- * over each point's row numbers its edges, with a table indexed by the higher point. */
+/* Two counting sorts: of half-edges into rows by their lower point, and within rows by edge.
+ * Between them, one pass numbers each row's edges, with a table indexed by the higher point. */
 #include "mesh/adjacency.h"
 
 #include "base/vec.h"
@@ -9,16 +9,15 @@
 /* A point with more edges than this, such as the apex of a fine cone, is searched by bisection. */
 #define LONG_ROW 128
 
-typedef struct {
-    uint32_t key; /* the higher point, and later the edge */
-    uint32_t half_edge;
-} row_entry;
+/* Half-edges that are grouped at a time, in place and within the CPU's cache. */
+#define BLOCK 1024
+
+#define ROW_START 0x80000000u /* a mark above every point */
 
 /* Advances the cursor of each half-edge's lower point, and stores it there if `rows` is given. */
-static inline __attribute__((always_inline)) void scatter_list(row_entry *rows, uint32_t *cursors,
-                                                               ew_primitives list, uint32_t corners,
-                                                               const uint32_t *point_of,
-                                                               uint32_t first)
+static inline __attribute__((always_inline)) void
+scatter_list(ew_adjacency *rows, uint32_t *cursors, ew_primitives list, uint32_t corners,
+             const uint32_t *point_of, uint32_t first)
 {
     uint32_t sides = corners == 2 ? 1 : corners;
     for (size_t i = 0; i < list.count; i++, first += sides) {
@@ -35,8 +34,10 @@ static inline __attribute__((always_inline)) void scatter_list(row_entry *rows, 
             if (a == b)
                 continue;
             uint32_t slot = cursors[a < b ? a : b]++;
-            if (rows)
-                rows[slot] = (row_entry){a < b ? b : a, first + k};
+            if (rows) {
+                rows->high_point[slot] = a < b ? b : a;
+                rows->half_edges[slot] = first + k;
+            }
         }
     }
 }
@@ -46,7 +47,7 @@ static size_t half_edge_count(ew_primitives list)
     return list.corners == 2 ? list.count : list.corners * list.count;
 }
 
-static inline __attribute__((always_inline)) void scatter(row_entry *rows, uint32_t *cursors,
+static inline __attribute__((always_inline)) void scatter(ew_adjacency *rows, uint32_t *cursors,
                                                           const ew_primitives *lists, size_t count,
                                                           const uint32_t *point_of)
 {
@@ -60,32 +61,37 @@ static inline __attribute__((always_inline)) void scatter(row_entry *rows, uint3
     }
 }
 
-/* On entry, `first_edge` holds where each row ends. `edge_to` is zeroed, and then holds the latest
- * edge to each point, plus 1. There is no branch on whether an edge is new: it is unpredictable. */
-static void group_by_edge(ew_adjacency *adjacency, row_entry *rows, uint32_t *edge_to)
+/* Groups the rows of the points from `p` up to `q`, for which `first_edge` and `high_point` still
+ * go by half-edge. `edge_to` holds the latest edge to each point, plus 1. Neither the end of a row
+ * nor a new edge is a branch: both are unpredictable. */
+static void group_rows(ew_adjacency *adjacency, uint32_t p, uint32_t q, uint32_t *edge_to,
+                       ew_keyed *block)
 {
+    uint32_t *rows = adjacency->first_edge, *high_point = adjacency->high_point;
     uint32_t *sizes = adjacency->first_half_edge;
-    uint32_t count = 0, i = 0;
-    for (uint32_t p = 0; p < adjacency->point_count; p++) {
-        uint32_t end = adjacency->first_edge[p], first = count;
-        adjacency->first_edge[p] = first;
-        for (; i < end; i++) {
-            uint32_t high = rows[i].key, known = edge_to[high];
-            uint32_t is_new = known <= first;
-            sizes[count] = 0;
-            adjacency->high_point[count] = high;
-            count += is_new;
-            edge_to[high] = known += (count - known) & -is_new;
-            rows[i].key = known - 1;
-            sizes[known - 1]++;
-        }
+    uint32_t begin = rows[p], end = rows[q], count = adjacency->edge_count;
+    for (uint32_t r = p; r < q; r++)
+        high_point[rows[r]] |= ROW_START;
+    for (uint32_t i = begin, first = count; i < end; i++) {
+        uint32_t high = high_point[i] & ~ROW_START;
+        first += (count - first) & -(high_point[i] >= ROW_START);
+        uint32_t known = edge_to[high], is_new = known <= first;
+        sizes[count] = 0;
+        high_point[count] = high;
+        count += is_new;
+        edge_to[high] = known += (count - known) & -is_new;
+        sizes[known - 1]++;
+        block[i - begin] = (ew_keyed){known - 1, adjacency->half_edges[i]};
     }
-    adjacency->first_edge[adjacency->point_count] = adjacency->edge_count = count;
-    sizes[count] = 0;
-    for (uint32_t e = 0, sum = 0; e <= count; e++)
+    block[end - begin].key = count;
+    for (uint32_t r = p; r < q; r++)
+        rows[r] = block[rows[r] - begin].key;
+    for (uint32_t e = adjacency->edge_count, sum = begin; e < count; e++)
         sizes[e] = sum += sizes[e];
-    while (i-- > 0)
-        adjacency->half_edges[--sizes[rows[i].key]] = rows[i].half_edge;
+    for (uint32_t i = end - begin; i-- > 0;)
+        adjacency->half_edges[--sizes[block[i].key]] = block[i].value;
+    sizes[count] = end;
+    adjacency->edge_count = count;
 }
 
 static ew_status sort_long_rows(ew_adjacency *adjacency, ew_arena *arena)
@@ -112,26 +118,31 @@ ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists
         assert(list->corners == 2 ||
                ((list->corners == 3 || list->corners == 4) && total == adjacency->first_line));
         total += half_edge_count(*list);
-        if (total >= EW_NONE)
+        if (total >= EW_NONE || point_count >= ROW_START)
             return EW_NO_MEMORY;
         if (list->corners > 2)
             adjacency->first_line = (uint32_t)total;
     }
-    EW_NEW_ZEROED(adjacency->first_edge, arena, (size_t)point_count + 1);
-    EW_NEW(adjacency->high_point, arena, total);
+    EW_NEW_ZEROED(adjacency->first_edge, arena, (size_t)point_count + 2);
+    EW_NEW(adjacency->high_point, arena, total + 1);
     EW_NEW(adjacency->first_half_edge, arena, total + 1);
     EW_NEW(adjacency->half_edges, arena, total);
 
     ew_mark mark = ew_arena_mark(arena);
-    row_entry *rows;
-    uint32_t *edge_to, *cursors = adjacency->first_edge;
-    EW_NEW(rows, arena, total);
+    uint32_t *edge_to, *rows = adjacency->first_edge;
+    ew_keyed *block;
     EW_NEW_ZEROED(edge_to, arena, point_count);
-    scatter(NULL, cursors + 1, lists, list_count, point_of);
+    EW_NEW(block, arena, total + 1);
+    scatter(NULL, rows + 2, lists, list_count, point_of);
     for (uint32_t p = 0; p < point_count; p++)
-        cursors[p + 1] += cursors[p];
-    scatter(rows, cursors, lists, list_count, point_of);
-    group_by_edge(adjacency, rows, edge_to);
+        rows[p + 2] += rows[p + 1];
+    scatter(adjacency, rows + 1, lists, list_count, point_of);
+    for (uint32_t p = 0, q = 0; p < point_count; p = q) {
+        while (q < point_count && rows[q] - rows[p] < BLOCK)
+            q++;
+        group_rows(adjacency, p, q, edge_to, block);
+    }
+    rows[point_count] = adjacency->edge_count;
     ew_arena_rewind(arena, mark);
     return sort_long_rows(adjacency, arena);
 }

@@ -46,6 +46,12 @@ ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists
 /* The edge between two points, in either order, or EW_NONE. */
 uint32_t ew_adjacency_find(const ew_adjacency *adjacency, uint32_t a, uint32_t b);
 
+static inline uint32_t ew_adjacency_find_vertices(const ew_adjacency *adjacency, uint32_t a,
+                                                  uint32_t b)
+{
+    return ew_adjacency_find(adjacency, adjacency->point_of[a], adjacency->point_of[b]);
+}
+
 static inline ew_edge ew_adjacency_edge(const ew_adjacency *adjacency, uint32_t index)
 {
     const uint32_t *first = &adjacency->first_half_edge[index];
@@ -63,6 +69,12 @@ static inline ew_status ew_mesh_points(ew_weld *points, const ew_mesh *mesh, ew_
 
 /* The adjacency of a baked mesh's triangles. */
 ew_status ew_mesh_adjacency(ew_adjacency *adjacency, const ew_mesh *mesh, ew_arena *arena);
+
+/* In that adjacency, a half-edge's start (0), its end (1) or the opposite vertex (2). */
+static inline uint32_t ew_half_edge_vertex(const ew_mesh *mesh, uint32_t half_edge, uint32_t step)
+{
+    return mesh->triangles[half_edge / 3].vertex[(half_edge + step) % 3];
+}
 
 /* Whether every edge of the placed meshes, taken together, has an even number of faces. Only
  * positions that are exactly equal once placed are joined. `scratch` is rewound. */

@@ -129,7 +129,7 @@ static void add_triangles(assembly *parts)
 }
 
 /* The point of a side's face that is furthest from that side. */
-static uint32_t far_point(const ew_baking *baking, uint32_t side)
+static inline uint32_t far_point(const ew_baking *baking, uint32_t side)
 {
     uint32_t end = ew_next_corner(baking, side);
     uint32_t far = ew_next_corner(baking, end);
@@ -166,7 +166,7 @@ static void add_bends(assembly *parts)
     }
 }
 
-static void add_lines(assembly *parts, bool conditional)
+static inline __attribute__((always_inline)) void add_lines(assembly *parts, bool conditional)
 {
     const ew_baking *baking = parts->baking;
     for (size_t i = 0; i < baking->soup->line_count; i++) {

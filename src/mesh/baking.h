@@ -29,6 +29,7 @@ enum {
 typedef struct {
     uint32_t side[2];
     uint8_t is_crease;  /* else it is a pair */
+    uint8_t is_soft;    /* within the crease angle; a pair on a sliver may not be */
     uint8_t covered_by; /* EW_COVER_ bits */
 } ew_bend;
 
@@ -90,12 +91,12 @@ static inline bool ew_is_conditional(const ew_soup_line *line)
 static inline uint32_t ew_fan_find(uint32_t *fans, uint32_t corner)
 {
     uint32_t against = 0;
-    while (fans[corner] >> 1 != corner) {
+    while (fans[fans[corner] >> 1] >> 1 != fans[corner] >> 1) {
         fans[corner] = fans[fans[corner] >> 1] ^ (fans[corner] & 1);
         against ^= fans[corner] & 1;
         corner = fans[corner] >> 1;
     }
-    return 2 * corner + against;
+    return fans[corner] ^ against;
 }
 
 static inline void ew_fan_join(uint32_t *fans, uint32_t a, uint32_t b, bool against)

@@ -1,6 +1,6 @@
 /* Finds the faces and lines on each edge, and from them what is smooth, a crease or a pair. */
+#include "mesh/adjacency.h"
 #include "mesh/baking.h"
-#include "mesh/edge_uses.h"
 
 #define FLAT_DEGREES 0.1
 #define CREASE_MARGIN_DEGREES 0.05    /* so that rounding does not split a 12-sided prism's edges */
@@ -10,9 +10,6 @@
 
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
 #define SLIVER_HEIGHT 6
-
-/* An edge's user is a side, or a line's index with this. */
-#define IS_LINE 0x80000000u
 
 typedef struct {
     ew_baking *baking;
@@ -25,7 +22,7 @@ static bool run_against(const ew_baking *baking, uint32_t side, uint32_t other)
 }
 
 /* The cosine of the bend, whichever way the two faces are wound. */
-static float bend_cosine(const ew_baking *baking, uint32_t side, uint32_t other)
+static inline float bend_cosine(const ew_baking *baking, uint32_t side, uint32_t other)
 {
     float cosine = ew_dot(baking->faces[side / 4].normal, baking->faces[other / 4].normal);
     return run_against(baking, side, other) ? -cosine : cosine;
@@ -62,8 +59,8 @@ static bool has_area(const ew_baking *baking, uint32_t side)
 }
 
 /* Exactly two surfaces meet here, with no edge line between them. */
-static inline void classify_joint(const classifier *with, uint32_t side, uint32_t other,
-                                  bool has_conditional)
+static inline __attribute__((always_inline)) void
+classify_joint(const classifier *with, uint32_t side, uint32_t other, bool has_conditional)
 {
     ew_baking *baking = with->baking;
     float cosine = bend_cosine(baking, side, other);
@@ -84,7 +81,8 @@ static inline void classify_joint(const classifier *with, uint32_t side, uint32_
     if (is_crease && baking->weld.distance > 0 &&
         (is_sliver(baking, side) || is_sliver(baking, other)))
         is_crease = false;
-    baking->bends[baking->bend_count++] = (ew_bend){{side, other}, is_crease, 0};
+    baking->bends[baking->bend_count++] =
+        (ew_bend){{side, other}, is_crease, cosine >= with->crease_cosine};
 }
 
 /* Faces that lie on each other count as one wing. Where three wings or more meet, nothing is
@@ -95,7 +93,7 @@ static void classify_crowd(const classifier *with, const uint32_t *sides, uint32
     ew_baking *baking = with->baking;
     uint32_t wings[MAX_WINGS];
     uint32_t wing_count = 0;
-    for (uint32_t i = 0; i < side_count; i++) {
+    for (uint32_t i = 0; i < side_count && i < MAX_WINGS; i++) {
         uint32_t w = 0;
         while (w < wing_count && bend_cosine(baking, wings[w], sides[i]) >= FOLD_COSINE)
             w++;
@@ -121,70 +119,41 @@ static bool lines_repeat(const ew_soup_line *a, const ew_soup_line *b)
             (a->point[2] == b->point[3] && a->point[3] == b->point[2]));
 }
 
-/* Faces come before lines. */
-static inline ew_status classify_edge(void *context, const ew_edge_use *uses, const uint32_t *next,
-                                      uint32_t first)
+static inline void classify_edge(const classifier *with, ew_edge edge, uint32_t first_line)
 {
-    const classifier *with = context;
     ew_baking *baking = with->baking;
-    uint32_t sides[MAX_WINGS];
-    uint32_t side_count = 0;
     unsigned cover = 0;
     const ew_soup_line *last_line = NULL;
-    for (uint32_t i = first; i != EW_NONE; i = next[i]) {
-        uint32_t user = uses[i].user;
-        if (!(user & IS_LINE)) {
-            if (side_count < MAX_WINGS)
-                sides[side_count++] = user;
-            continue;
-        }
-        user &= ~IS_LINE;
-        const ew_soup_line *line = &baking->lines[user];
+    for (uint32_t i = edge.face_count; i < edge.count; i++) {
+        uint32_t index = edge.half_edges[i] - first_line;
+        const ew_soup_line *line = &baking->lines[index];
         cover |= ew_is_conditional(line) ? EW_COVER_CONDITIONAL : EW_COVER_EDGE;
         if (last_line && lines_repeat(last_line, line))
-            baking->line_flags[user] = EW_LINE_DROPPED;
-        else if (side_count >= 2)
-            baking->line_flags[user] = EW_LINE_ON_JOINT;
+            baking->line_flags[index] = EW_LINE_DROPPED;
+        else if (edge.face_count >= 2)
+            baking->line_flags[index] = EW_LINE_ON_JOINT;
         last_line = line;
     }
     if (cover & EW_COVER_EDGE)
-        return EW_OK;
-    if (side_count == 2)
-        classify_joint(with, sides[0], sides[1], cover);
-    else if (side_count == 1)
-        baking->open_sides[baking->open_side_count++] = sides[0];
-    else if (side_count > 2)
-        classify_crowd(with, sides, side_count, cover);
-    return EW_OK;
-}
-
-static inline __attribute__((always_inline)) void file_uses(const void *context, uint32_t *cursors,
-                                                            ew_edge_use *uses)
-{
-    const ew_baking *baking = ((const classifier *)context)->baking;
-    for (uint32_t f = 0; f < baking->face_count; f++) {
-        const uint32_t *point = baking->faces[f].point;
-        for (uint32_t k = 0; k < 3; k++)
-            ew_file_use(cursors, uses, point[k], point[k + 1], 4 * f + k);
-        if (baking->faces[f].size == 4)
-            ew_file_use(cursors, uses, point[3], point[0], 4 * f + 3);
-    }
-    for (uint32_t i = 0; i < baking->soup->line_count; i++)
-        if (!baking->line_flags[i])
-            ew_file_use(cursors, uses, baking->lines[i].point[0], baking->lines[i].point[1],
-                        i | IS_LINE);
+        return;
+    if (edge.face_count == 2)
+        classify_joint(with, edge.half_edges[0], edge.half_edges[1], cover);
+    else if (edge.face_count == 1)
+        baking->open_sides[baking->open_side_count++] = edge.half_edges[0];
+    else if (edge.face_count > 2)
+        classify_crowd(with, edge.half_edges, edge.face_count, cover);
 }
 
 /* Smooths across the bends that are soft, and keeps those that no authored line stands for. */
-static void settle_bends(const classifier *with)
+static void settle_bends(ew_baking *baking)
 {
-    ew_baking *baking = with->baking;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < baking->bend_count; i++) {
         ew_bend bend = baking->bends[i];
-        float limit = bend.covered_by ? SMOOTH_LIMIT_COSINE : with->crease_cosine;
-        if (!(bend.covered_by & EW_COVER_EDGE) &&
-            bend_cosine(baking, bend.side[0], bend.side[1]) >= limit)
+        if (bend.covered_by
+                ? bend.covered_by == EW_COVER_CONDITIONAL &&
+                      bend_cosine(baking, bend.side[0], bend.side[1]) >= SMOOTH_LIMIT_COSINE
+                : bend.is_soft)
             join_sides(baking, bend.side[0], bend.side[1], false);
         if (!bend.covered_by)
             baking->bends[kept++] = bend;
@@ -207,11 +176,15 @@ ew_status ew_classify_edges(ew_baking *baking)
         .crease_cosine = (float)cos(EW_RADIANS(baking->crease_degrees + CREASE_MARGIN_DEGREES)),
     };
     ew_mark mark = ew_arena_mark(baking->scratch);
-    EW_TRY(ew_visit_edges(&with, file_uses, classify_edge, baking->weld.count,
-                          side_count + baking->soup->line_count, baking->scratch));
+    ew_primitives lists[] = {EW_PRIMITIVES(baking->faces, baking->face_count, 4),
+                             EW_PRIMITIVES(baking->lines, baking->soup->line_count, 2)};
+    ew_adjacency adjacency;
+    EW_TRY(ew_adjacency_build(&adjacency, lists, 2, NULL, baking->weld.count, baking->scratch));
+    for (uint32_t e = 0; e < adjacency.edge_count; e++)
+        classify_edge(&with, ew_adjacency_edge(&adjacency, e), adjacency.first_line);
     ew_arena_rewind(baking->scratch, mark);
     EW_TRY(ew_find_covered_bends(baking));
     ew_arena_rewind(baking->scratch, mark);
-    settle_bends(&with);
+    settle_bends(baking);
     return EW_OK;
 }

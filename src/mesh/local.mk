@@ -6,9 +6,9 @@ libcore_la_SOURCES += \
 	src/mesh/bake.h \
 	src/mesh/baking.h \
 	src/mesh/coverage.c \
-	src/mesh/edge_uses.h \
 	src/mesh/edges.c \
 	src/mesh/normals.c \
+	src/mesh/point_bvh.h \
 	src/mesh/polygon.c \
 	src/mesh/polygon.h \
 	src/mesh/split.c \

@@ -103,7 +103,8 @@ static ew_status join_open_fans(ew_baking *baking)
 
 ew_status ew_smooth_normals(ew_baking *baking)
 {
-    EW_TRY(join_open_fans(baking));
+    if (baking->open_side_count)
+        EW_TRY(join_open_fans(baking));
     EW_NEW(baking->fan_normals, baking->scratch, 4 * (size_t)baking->face_count);
     EW_NEW(baking->roots, baking->scratch, 4 * (size_t)baking->face_count);
     for (uint32_t first = 0; first < baking->face_count; first += FACES_AT_ONCE)

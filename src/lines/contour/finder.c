@@ -84,14 +84,14 @@ static ew_status start_search(ew_search *search, ew_contour_finder *finder, cons
         return ew_search_resume(search, mesh, &stored, &finder->arena, error);
     uint32_t *sources;
     size_t count = 0;
+    EW_NEW(sources, &finder->arena,
+           set == EW_CURVED_TRIANGLES ? mesh->triangle_count : mesh->pair_count);
     if (set == EW_ROUGH_PAIRS) {
-        EW_TRY(ew_find_rough_pairs(&sources, &count, mesh, &finder->arena, &finder->scratch));
+        EW_TRY(ew_find_hard_pairs(sources, &count, mesh, &finder->scratch));
     } else if (set == EW_ALL_PAIRS) {
-        EW_NEW(sources, &finder->arena, mesh->pair_count);
         for (; count < mesh->pair_count; count++)
             sources[count] = (uint32_t)count;
     } else {
-        EW_NEW(sources, &finder->arena, mesh->triangle_count);
         for (uint32_t t = 0; t < mesh->triangle_count; t++)
             if (is_curved(mesh, t))
                 sources[count++] = mesh->pair_count + t;

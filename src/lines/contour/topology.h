@@ -16,8 +16,8 @@ typedef struct {
 ew_status ew_find_rims(ew_rims *rims, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch);
 
 /* Lists the pairs that no smooth contour stands in for, as the normals do not carry across them. */
-ew_status ew_find_rough_pairs(uint32_t **pairs, size_t *count, const ew_mesh *mesh, ew_arena *arena,
-                              ew_arena *scratch);
+ew_status ew_find_hard_pairs(uint32_t *pairs, size_t *count, const ew_mesh *mesh,
+                             ew_arena *scratch);
 
 /* Gives each side of each triangle the triangle that it runs smoothly into, or EW_NONE. */
 ew_status ew_find_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
