@@ -9,3 +9,7 @@ libcore_la_SOURCES += \
 	src/accel/obb.h \
 	src/accel/ray.c \
 	src/accel/ray.h
+
+check_PROGRAMS += tests/check-accel
+tests_check_accel_SOURCES = tests/check-accel.c $(FIGURES)
+tests_check_accel_LDADD = $(TEST_LIBS)
