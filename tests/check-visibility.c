@@ -5,8 +5,19 @@
 #include "scene/color.h"
 #include "tests/support/figures.h"
 
-#include <embree3/rtcore.h>
 #include <stdlib.h>
+
+#ifndef HAVE_EMBREE3_RTCORE_H
+
+Suite *make_suite(void)
+{
+    puts("skipped: built without Embree 3 (libembree-dev)");
+    exit(77); /* which Automake reports as SKIP */
+}
+
+#else
+
+#include <embree3/rtcore.h>
 
 #define AGREEMENT 0.995
 #define CUT_PIXELS 0.1f
@@ -319,3 +330,5 @@ Suite *make_suite(void)
     suite_add_tcase(suite, tests);
     return suite;
 }
+
+#endif
