@@ -1,12 +1,16 @@
 #include "base/double3.h"
+#include "base/file.h"
 #include "render/diagnostics.h"
 #include "render/raster/viewport.h"
 #include "render/refract/environment.h"
 #include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
 
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define BLACK ((ew_rgba){0, 0, 0, 255})
 #define WHITE ((ew_rgba){255, 255, 255, 255})
@@ -513,6 +517,74 @@ START_TEST(picture_is_the_same_by_every_method)
 }
 END_TEST
 
+/* Whether ew_render, on a renderer that has the shot's model, gives the shot's picture. */
+static bool renders_as(ew_renderer *renderer, shot at)
+{
+    take(&at);
+    ew_selection all = ew_select_all(at.model);
+    ew_image image;
+    ASSERT_OK(ew_render(&image, renderer, &at.camera, &all, &at.style, &test_error));
+    bool is_same =
+        !memcmp(image.pixels, at.image.pixels, sizeof(ew_rgba) * image.width * image.height);
+    free(image.pixels);
+    free(at.image.pixels);
+    return is_same;
+}
+
+START_TEST(render_refracts_by_the_materials_of_each_model)
+{
+    const ew_model *models[] = {load_brilliant(), load_showcase(true), load_brilliant()};
+    ew_renderer *renderer;
+    ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, 2));
+    for (size_t i = 0; i < EW_COUNT(models); i++) {
+        ASSERT_OK(ew_renderer_set_model(renderer, models[i], &test_error));
+        ck_assert(renders_as(renderer, shot_of(models[i], 0, 64)));
+        ck_assert(renders_as(renderer, shot_of(models[i], 0, 48)));
+        /* An index of 1 is plain transparency, which is all that LDraw's glass has. */
+        ck_assert_int_eq(renders_as(renderer, shot_of(models[i], 1, 64)), i == 1);
+    }
+    ew_renderer_free(renderer);
+}
+END_TEST
+
+START_TEST(render_gives_the_bytes_of_the_command)
+{
+    const char *paths[] = {scratch_path("command.png"), scratch_path("library.png")};
+    const char *command[] = {
+        getenv("EDGEWISE"), "render", source_path("samples/gems/brilliant.obj"), "--margin=4", "-o",
+        paths[0],           NULL};
+    pid_t child;
+    int status;
+    ck_assert_int_eq(posix_spawn(&child, *command, NULL, NULL, (char **)command, environ), 0);
+    ck_assert(waitpid(child, &status, 0) == child && status == 0);
+
+    const ew_model *model = load_brilliant();
+    ew_selection all = ew_select_all(model);
+    ew_view view = ew_view_default();
+    view.margin = 4;
+    ew_camera camera;
+    ew_renderer *renderer;
+    ew_image image;
+    ASSERT_OK(ew_camera_fit(&camera, model, all.group, &view, &test_error));
+    ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, 2));
+    ASSERT_OK(ew_renderer_set_model(renderer, model, &test_error));
+    ASSERT_OK(ew_render(&image, renderer, &camera, &all, &(ew_render_style){0}, &test_error));
+    FILE *file = fopen(paths[1], "wb");
+    ASSERT_OK(ew_png_write(file, &image, &test_error));
+    fclose(file);
+    free(image.pixels);
+    ew_renderer_free(renderer);
+
+    ew_arena arena = {0};
+    ew_bytes files[2];
+    for (int i = 0; i < 2; i++)
+        ASSERT_OK(ew_file_read(&files[i], &arena, paths[i], &test_error));
+    ck_assert_uint_eq(files[0].size, files[1].size);
+    ck_assert(!memcmp(files[0].data, files[1].data, files[0].size));
+    ew_arena_free(&arena);
+}
+END_TEST
+
 START_TEST(window_keeps_a_clear_background_clear)
 {
     start_scene();
@@ -597,6 +669,11 @@ Suite *make_suite(void)
     tcase_add_loop_test(laws, glass_vanishes_under_an_even_sky, 0, 2);
     tcase_add_loop_test(scenes, index_near_one_shows_the_model_as_it_is, 0, 2);
     tcase_add_loop_test(scenes, picture_is_the_same_by_every_method, 0, 3);
+    tcase_add_test(scenes, render_refracts_by_the_materials_of_each_model);
+    if (getenv("EDGEWISE"))
+        tcase_add_test(scenes, render_gives_the_bytes_of_the_command);
+    else
+        puts("skipped the comparison with the command: EDGEWISE is not set");
     tcase_add_test(scenes, window_keeps_a_clear_background_clear);
     tcase_add_loop_test(scenes, open_solid_is_named_and_bends_nothing, 0, 2);
     tcase_add_test(scenes, budget_bounds_the_beams);

@@ -1,10 +1,9 @@
-/* A picture is made tile by tile. Threads gather and resolve tiles side by side, and take turns at
- * the one OpenGL context. */
+/* Tiled rendering. Threads rasterise and resolve tiles side by side, and take turns at the one
+ * OpenGL context. */
 #include "render/renderer.h"
 
 #include "base/parallel.h"
 #include "render/diagnostics.h"
-#include "render/gl/passes.h"
 #include "render/gl/stencil_pairs.h"
 #include "render/shade/resolve.h"
 
@@ -22,17 +21,18 @@ typedef struct {
     uint32_t index;
     ew_status status;
     ew_error error;
-} lane;
+} worker;
 
 struct ew_renderer {
     ew_backend backend;
     ew_stage stage;
     ew_arena arena; /* for one picture */
-    lane *lanes[EW_MAX_RENDER_THREADS];
-    uint32_t lane_count;
+    worker *workers[EW_MAX_RENDER_THREADS];
+    uint32_t worker_count;
     bool no_culling;
+    ew_kept_refractor kept;
 
-    pthread_mutex_t turn; /* guards the rest */
+    pthread_mutex_t gl_lock; /* guards the rest */
     pthread_t starter;
     bool is_starting;
     ew_status start_status;
@@ -86,10 +86,10 @@ ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t t
     ew_renderer *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
     made->backend = backend;
-    made->lane_count = threads < 1                       ? 1
-                       : threads < EW_MAX_RENDER_THREADS ? threads
-                                                         : EW_MAX_RENDER_THREADS;
-    pthread_mutex_init(&made->turn, NULL);
+    made->worker_count = threads < 1                       ? 1
+                         : threads < EW_MAX_RENDER_THREADS ? threads
+                                                           : EW_MAX_RENDER_THREADS;
+    pthread_mutex_init(&made->gl_lock, NULL);
     made->is_starting = spawn(&made->starter, start_painter, made);
     if (!made->is_starting)
         start_painter(made);
@@ -97,21 +97,29 @@ ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t t
     return EW_OK;
 }
 
+static void drop_refractor(ew_renderer *renderer)
+{
+    if (renderer->kept.refractor)
+        renderer->kept.free(renderer->kept.refractor);
+    renderer->kept.refractor = NULL;
+}
+
 void ew_renderer_free(ew_renderer *renderer)
 {
     if (!renderer)
         return;
     await_start(renderer);
+    drop_refractor(renderer);
     ew_painter_free(&renderer->painter);
     ew_arena_free(&renderer->pair_lists.arena);
-    for (uint32_t i = 0; i < renderer->lane_count && renderer->lanes[i]; i++) {
-        ew_arena_free(&renderer->lanes[i]->rasteriser.arena);
-        ew_arena_free(&renderer->lanes[i]->spare.arena);
-        free(renderer->lanes[i]);
+    for (uint32_t i = 0; i < renderer->worker_count && renderer->workers[i]; i++) {
+        ew_arena_free(&renderer->workers[i]->rasteriser.arena);
+        ew_arena_free(&renderer->workers[i]->spare.arena);
+        free(renderer->workers[i]);
     }
     ew_stage_free(&renderer->stage);
     ew_arena_free(&renderer->arena);
-    pthread_mutex_destroy(&renderer->turn);
+    pthread_mutex_destroy(&renderer->gl_lock);
     free(renderer);
 }
 
@@ -128,8 +136,14 @@ ew_status ew_renderer_bind(ew_painter **painter, ew_renderer *renderer, ew_error
 
 ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error)
 {
+    drop_refractor(renderer);
     renderer->has_new_model = true;
     return ew_stage_set_model(&renderer->stage, model, error);
+}
+
+ew_kept_refractor *ew_renderer_refractor(ew_renderer *renderer)
+{
+    return &renderer->kept;
 }
 
 void ew_renderer_set_culling(ew_renderer *renderer, bool culling)
@@ -145,14 +159,6 @@ ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
 }
 
 /* ---- Tiles ---- */
-
-ew_status ew_tile_draw(const ew_tile *tile, const ew_visible_set *visible, ew_rect window,
-                       ew_error *error)
-{
-    EW_TRY(ew_rasterise(tile->spare, visible, tile->rect, window));
-    return ew_paint_opaque(tile->painter, &tile->spare->draw_list, (ew_slice){.is_all = true},
-                           error);
-}
 
 static bool uses_stencil_pairs(const ew_render_style *style)
 {
@@ -183,7 +189,7 @@ static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *er
 }
 
 /* `wanted` is in samples from the tile's top left. */
-static ew_status paint_and_read(lane *own, ew_painter *painter, ew_rect rect, ew_rect wanted)
+static ew_status paint_and_read(worker *own, ew_painter *painter, ew_rect rect, ew_rect wanted)
 {
     ew_renderer *renderer = own->frame->renderer;
     if (renderer->has_new_model) {
@@ -199,25 +205,26 @@ static ew_status paint_and_read(lane *own, ew_painter *painter, ew_rect rect, ew
     return ew_gl_check(painter->gl, &own->error);
 }
 
-static ew_status take_turn(lane *own, ew_rect rect, ew_rect wanted)
+static ew_status paint_locked(worker *own, ew_rect rect, ew_rect wanted)
 {
     ew_renderer *renderer = own->frame->renderer;
-    pthread_mutex_lock(&renderer->turn);
+    pthread_mutex_lock(&renderer->gl_lock);
     ew_painter *painter;
     ew_status status = ew_renderer_bind(&painter, renderer, &own->error);
     if (status == EW_OK) {
         status = paint_and_read(own, painter, rect, wanted);
         ew_gl_release(painter->gl);
     }
-    pthread_mutex_unlock(&renderer->turn);
+    pthread_mutex_unlock(&renderer->gl_lock);
     return status;
 }
 
-ew_status ew_tile_turn(const ew_drawn_tile *tile,
-                       ew_status (*draw)(void *context, const ew_tile *tile, ew_error *error),
-                       void *context, ew_error *error)
+ew_status ew_tile_with_context(const ew_drawn_tile *tile,
+                               ew_status (*draw)(void *context, const ew_tile *tile,
+                                                 ew_error *error),
+                               void *context, ew_error *error)
 {
-    pthread_mutex_lock(&tile->renderer->turn);
+    pthread_mutex_lock(&tile->renderer->gl_lock);
     ew_tile fresh = {NULL, tile->visible, tile->rect, NULL, tile->spare};
     ew_status status = ew_renderer_bind(&fresh.painter, tile->renderer, error);
     if (status == EW_OK) {
@@ -225,17 +232,17 @@ ew_status ew_tile_turn(const ew_drawn_tile *tile,
         status = draw(context, &fresh, error);
         ew_gl_release(fresh.painter->gl);
     }
-    pthread_mutex_unlock(&tile->renderer->turn);
+    pthread_mutex_unlock(&tile->renderer->gl_lock);
     return status;
 }
 
-static ew_rect pixels_round(ew_rect samples, int32_t factor)
+static ew_rect enclosing_pixels(ew_rect samples, int32_t factor)
 {
     return (ew_rect){samples.left / factor, samples.top / factor,
                      (samples.right + factor - 1) / factor, (samples.bottom + factor - 1) / factor};
 }
 
-static ew_status make_tile(lane *own, ew_rect rect)
+static ew_status make_tile(worker *own, ew_rect rect)
 {
     const frame *at = own->frame;
     const ew_render_style *style = at->visible.style;
@@ -244,17 +251,17 @@ static ew_status make_tile(lane *own, ew_rect rect)
     ew_rect drawn = (at->hook && at->hook->draw) || uses_stencil_pairs(style)
                         ? rect
                         : ew_rect_move(own->rasteriser.draw_list.drawn, rect.left, rect.top);
-    ew_fill_pixels(&at->image, pixels_round(rect, factor), style->background);
+    ew_fill_pixels(&at->image, enclosing_pixels(rect, factor), style->background);
     if (ew_rect_is_empty(drawn))
         return EW_OK;
-    ew_rect pixels = pixels_round(drawn, factor);
+    ew_rect pixels = enclosing_pixels(drawn, factor);
     ew_rect wanted = {pixels.left * factor, pixels.top * factor, pixels.right * factor,
                       pixels.bottom * factor};
-    EW_TRY(take_turn(own, rect, ew_rect_move(wanted, -rect.left, -rect.top)));
-    if (at->hook && at->hook->retouch) {
+    EW_TRY(paint_locked(own, rect, ew_rect_move(wanted, -rect.left, -rect.top)));
+    if (at->hook && at->hook->post_process) {
         ew_drawn_tile tile = {at->renderer, &at->visible, wanted, (ew_rgba *)own->samples,
                               &own->spare,  own->index};
-        EW_TRY(at->hook->retouch(at->hook->context, &tile, &own->error));
+        EW_TRY(at->hook->post_process(at->hook->context, &tile, &own->error));
     }
     ew_resolve(&at->image, pixels, own->samples, factor, style->background);
     return EW_OK;
@@ -263,7 +270,7 @@ static ew_status make_tile(lane *own, ew_rect rect)
 static ew_status tile_task(void *context, size_t index, int thread)
 {
     const frame *at = context;
-    lane *own = at->renderer->lanes[thread];
+    worker *own = at->renderer->workers[thread];
     int32_t side = at->tile_side, column = (int32_t)index % at->columns;
     ew_rect picture = {0, 0, at->visible.viewport->width, at->visible.viewport->height};
     ew_rect rect = ew_rect_move((ew_rect){0, 0, side, side}, column * side,
@@ -274,20 +281,20 @@ static ew_status tile_task(void *context, size_t index, int thread)
 
 static ew_status make_all_tiles(frame *at, ew_error *error)
 {
-    lane **lanes = at->renderer->lanes;
-    int32_t threads = ew_min_int((int32_t)at->renderer->lane_count, at->tile_count);
+    worker **workers = at->renderer->workers;
+    int32_t threads = ew_min_int((int32_t)at->renderer->worker_count, at->tile_count);
     for (int32_t i = 0; i < threads; i++) {
-        if (!lanes[i])
-            EW_ALLOCATED(lanes[i], calloc(1, sizeof *lanes[i]));
-        lanes[i]->frame = at;
-        lanes[i]->rasteriser.no_culling = lanes[i]->spare.no_culling = at->renderer->no_culling;
-        lanes[i]->status = EW_OK;
-        lanes[i]->index = (uint32_t)i;
+        if (!workers[i])
+            EW_ALLOCATED(workers[i], calloc(1, sizeof *workers[i]));
+        workers[i]->frame = at;
+        workers[i]->rasteriser.no_culling = workers[i]->spare.no_culling = at->renderer->no_culling;
+        workers[i]->status = EW_OK;
+        workers[i]->index = (uint32_t)i;
     }
     ew_status status = ew_run_tasks(tile_task, at, (size_t)at->tile_count, threads);
     for (int32_t i = 0; i < threads; i++)
-        if (status != EW_OK && status != EW_NO_MEMORY && lanes[i]->status == status)
-            *error = lanes[i]->error;
+        if (status != EW_OK && status != EW_NO_MEMORY && workers[i]->status == status)
+            *error = workers[i]->error;
     return status;
 }
 
@@ -301,7 +308,7 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
     ew_sight sight = ew_sight_plain();
     if (hook) {
         used.depth_slices = hook->draw ? 1 : style->depth_slices;
-        sight.glass = hook->retouch ? EW_GLASS_HOLES : EW_GLASS_BLENDED;
+        sight.glass = hook->post_process ? EW_GLASS_HOLES : EW_GLASS_BLENDED;
         sight.left_out = hook->left_out;
     }
     ew_viewport viewport;
@@ -322,10 +329,4 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
     else
         free(at.image.pixels);
     return status;
-}
-
-ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
-                    const ew_selection *selection, const ew_render_style *style, ew_error *error)
-{
-    return ew_render_with_passes(image, renderer, camera, selection, style, error);
 }

@@ -21,7 +21,8 @@ libcore_la_SOURCES += \
 	src/render/refract/refractor.c \
 	src/render/refract/shape.c \
 	src/render/refract/shape.h \
-	src/render/refract/tracer.h
+	src/render/refract/tracer.h \
+	src/render/render.c
 
 EXTRA_DIST += samples/gems
 

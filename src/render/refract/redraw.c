@@ -396,7 +396,7 @@ ew_status ew_redraw_all(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *
         work.height = ew_max_int(work.height, place.bottom);
     }
     EW_NEW(work.samples, &tracer->redraw_arena, (size_t)work.width * work.height);
-    EW_TRY(ew_tile_turn(tile, draw_layers, &work, error));
+    EW_TRY(ew_tile_with_context(tile, draw_layers, &work, error));
     for (const ew_redraw *redraw = tracer->redraws; redraw; redraw = redraw->next)
         replace_traced(&work, redraw);
     tracer->redraws = NULL;

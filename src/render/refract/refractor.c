@@ -103,7 +103,7 @@ static ew_status make_tracer(ew_refractor *refractor, uint32_t thread)
     return EW_OK;
 }
 
-static ew_status retouch(void *context, const ew_drawn_tile *tile, ew_error *error)
+static ew_status post_process(void *context, const ew_drawn_tile *tile, ew_error *error)
 {
     ew_refractor *refractor = context;
     if (!refractor->tracers[tile->thread])
@@ -162,7 +162,7 @@ static ew_status render(ew_image *image, ew_refractor *refractor, const ew_camer
     if (ew_model_widest_pass(refractor->scene.accel.list->model) > 0)
         return EW_FAIL(error, EW_BAD_ARGUMENT,
                        "a mesh that is drawn in passes cannot be refracted or seen through glass");
-    ew_render_hook hook = {.context = refractor, .retouch = retouch};
+    ew_render_hook hook = {.context = refractor, .post_process = post_process};
     return ew_render_hooked(image, refractor->renderer, camera, selection, style, &hook, error);
 }
 
