@@ -31,13 +31,29 @@ struct ew_visit_counts {
     bool part_goes_on; /* the next mesh belongs to the last part */
 };
 
-bool ew_skip_all_but_parts(void *context, const ew_visit *parent, const ew_placement *placement)
+/* Whether a group is a model or a submodel that is within no part. */
+static bool holds_parts(const ew_visit *at)
+{
+    return at->group == at->part_group && at->model->groups[at->group].kind == EW_GROUP_MODEL;
+}
+
+bool ew_places_part(void *context, const ew_visit *parent, const ew_placement *placement)
 {
     (void)context;
-    const ew_group *groups = parent->model->groups;
-    return !(placement->flags & EW_PLACES_GROUP) || parent->group != parent->part_group ||
-           groups[parent->group].kind != EW_GROUP_MODEL ||
-           groups[placement->target].kind == EW_GROUP_DETAIL;
+    return placement->flags & EW_PLACES_GROUP && holds_parts(parent) &&
+           parent->model->groups[placement->target].kind != EW_GROUP_DETAIL;
+}
+
+static bool places_no_part(void *context, const ew_visit *parent, const ew_placement *placement)
+{
+    return !ew_places_part(context, parent, placement);
+}
+
+ew_status ew_visit_parts(const ew_visit *group, ew_visit_function *visit, void *context)
+{
+    return holds_parts(group)
+               ? ew_visit_children(group, &(ew_visitor){context, NULL, visit, places_no_part})
+               : EW_OK;
 }
 
 static ew_status visit_group(const ew_visit *at, const ew_visitor *visitor)
@@ -52,9 +68,10 @@ ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor)
     ew_visit child = *group;
     child.step = EW_NONE;
     ew_instance *instance = &child.instance;
+    bool may_be_part = holds_parts(group);
     ew_placement_cursor cursor = ew_placements_in(model, group->group, group->step);
     for (const ew_placement *placement; (placement = ew_next_placement(&cursor));) {
-        bool is_part = !ew_skip_all_but_parts(NULL, group, placement);
+        bool is_part = may_be_part && ew_places_part(NULL, group, placement);
         counts->part_goes_on &= !is_part;
         if (visitor->skips && visitor->skips(visitor->context, group, placement))
             continue;

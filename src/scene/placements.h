@@ -107,8 +107,11 @@ ew_status ew_visit_instances(const ew_model *model, const ew_selection *selectio
  * matrix, colour or step. */
 ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor);
 
-/* For `skips`: passes only the placements that are parts or submodels in their own right. */
-bool ew_skip_all_but_parts(void *context, const ew_visit *parent, const ew_placement *placement);
+/* Enters a group for only the parts and submodels that it places, if it is within no part. */
+ew_status ew_visit_parts(const ew_visit *group, ew_visit_function *visit, void *context);
+
+/* Whether a placement is one of those. It can serve as `skips`. */
+bool ew_places_part(void *context, const ew_visit *parent, const ew_placement *placement);
 
 /* ew_model_flatten, for any step. */
 ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model *model,

@@ -59,8 +59,7 @@ static ew_status count_parts(void *context, const ew_visit *at)
     inventory *found = context;
     const ew_group *group = &at->model->groups[at->group];
     if (group->kind != EW_GROUP_PART)
-        return ew_visit_children(at,
-                                 &(ew_visitor){found, NULL, count_parts, ew_skip_all_but_parts});
+        return ew_visit_parts(at, count_parts, found);
     ew_part_count part = {at->model->text + group->name, at->instance.color};
     ew_digest key = ew_digest_chain((ew_digest){group->name, 0}, &part.color, sizeof part.color);
     uint32_t number;

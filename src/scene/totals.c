@@ -43,7 +43,7 @@ static void add_placed(ew_totals *sum, const ew_totals *inner, const ew_affine *
     sum->pairs += inner->pairs;
     sum->creases += inner->creases;
     double determinant = ew_determinant(matrix);
-    sum->area += inner->area * pow(fabs(determinant), 2.0 / 3);
+    sum->area += inner->area * (fabs(determinant) == 1 ? 1 : pow(fabs(determinant), 2.0 / 3));
     sum->signed_volume += inner->signed_volume * fabs(determinant);
     ew_affine cofactors = ew_affine_cofactors(matrix);
     for (int r = 0; r < 3; r++) {

@@ -145,15 +145,12 @@ static ew_status add_group(void *context, const ew_visit *at)
     EW_TRY(parent->node ? set_group_transform(node, &group)
                         : set_root_transform(node, writer->exporter));
     EW_TRY(set_mesh(node, writer, &group));
-    return ew_visit_children(&group, &(ew_visitor){&(parent_node){writer, node}, NULL, add_group,
-                                                   ew_skip_all_but_parts});
+    return ew_visit_parts(&group, add_group, &(parent_node){writer, node});
 }
 
 static ew_status count_nodes(void *count, const ew_visit *at)
 {
-    if (++*(size_t *)count > MAX_NODES)
-        return EW_OVER_LIMIT;
-    return ew_visit_children(at, &(ew_visitor){count, NULL, count_nodes, ew_skip_all_but_parts});
+    return ++*(size_t *)count > MAX_NODES ? EW_OVER_LIMIT : ew_visit_parts(at, count_nodes, count);
 }
 
 static ew_status write_nodes_and_file(glb_writer *writer)

@@ -304,18 +304,13 @@ static ew_status make_primitive(batch_list *list, primitive_batch *batch)
     return EW_OK;
 }
 
-static bool has_own_node(void *context, const ew_visit *parent, const ew_placement *placement)
-{
-    return !ew_skip_all_but_parts(context, parent, placement);
-}
-
 ew_status ew_glb_geometry(glb_geometry *geometry, glb_writer *writer, ew_visit group)
 {
     ew_exporter *exporter = writer->exporter;
     ew_arena_reset(&exporter->scratch);
     batch_list list = {writer, &exporter->scratch};
     group.instance.color = EW_INHERITED;
-    EW_TRY(ew_visit_children(&group, &(ew_visitor){&list, batch_runs, .skips = has_own_node}));
+    EW_TRY(ew_visit_children(&group, &(ew_visitor){&list, batch_runs, NULL, ew_places_part}));
     *geometry = (glb_geometry){0};
     for (size_t b = 0; b < list.batches.count; b++) {
         EW_TRY(make_primitive(&list, &list.batches.items[b]));
