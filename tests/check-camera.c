@@ -162,6 +162,16 @@ START_TEST(rotstep_turns_the_view_until_it_ends)
 }
 END_TEST
 
+START_TEST(fitting_needs_no_colours)
+{
+    ew_model bare = *rover();
+    ew_camera wanted = fit_camera(&bare, ew_view_default());
+    bare.colors = NULL;
+    bare.color_count = 0;
+    assert_near(fit_camera(&bare, ew_view_default()).eye, wanted.eye);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = tcase_create("cameras");
@@ -172,6 +182,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_field_of_view_spans_the_shorter_side);
     tcase_add_loop_test(tests, frames_share_one_framing_that_holds_the_model, 0, 2);
     tcase_add_test(tests, rotstep_turns_the_view_until_it_ends);
+    tcase_add_test(tests, fitting_needs_no_colours);
     Suite *suite = suite_create("camera");
     suite_add_tcase(suite, tests);
     return suite;

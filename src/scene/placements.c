@@ -83,7 +83,9 @@ ew_status ew_visit_children(const ew_visit *group, const ew_visitor *visitor)
         }
         bool is_group = placement->flags & EW_PLACES_GROUP;
         instance->matrix = ew_affine_multiply(&group->instance.matrix, &placement->matrix);
-        instance->color = ew_color_resolve(model->colors[placement->color], group->instance.color);
+        if (model->colors) /* one that is made only to fit a camera to may have none */
+            instance->color =
+                ew_color_resolve(model->colors[placement->color], group->instance.color);
         instance->mesh = is_group ? EW_NONE : placement->target;
         instance->part = counts->parts - counts->part_goes_on;
         child.mesh = is_group ? NULL : &model->meshes[placement->target];
