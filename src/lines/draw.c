@@ -1,11 +1,11 @@
-#include "lines/hidden/scene.h"
+#include "lines/hidden/line_set.h"
 
 #include <stdlib.h>
 
 #define SHORTEST_PERIOD 0.5f
 
 struct ew_drafter {
-    ew_scene scene;
+    ew_line_set set;
     ew_arena arenas[EW_MAX_THREADS], scratches[EW_MAX_THREADS];
     ew_arena results[2]; /* of the last shared, then of the one before */
     ew_strokes last;     /* empty unless it was dotted */
@@ -21,7 +21,7 @@ ew_status ew_drafter_new(ew_drafter **drafter, const ew_model *model)
 {
     ew_drafter *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
-    ew_status status = ew_scene_start(&made->scene, model);
+    ew_status status = ew_line_set_init(&made->set, model);
     if (status == EW_OK)
         *drafter = made;
     else
@@ -33,7 +33,7 @@ void ew_drafter_free(ew_drafter *drafter)
 {
     if (!drafter)
         return;
-    ew_scene_free(&drafter->scene);
+    ew_line_set_free(&drafter->set);
     for (int i = 0; i < EW_MAX_THREADS; i++) {
         ew_arena_free(&drafter->arenas[i]);
         ew_arena_free(&drafter->scratches[i]);
@@ -76,14 +76,14 @@ static ew_status make_strokes(ew_strokes *strokes, ew_drafter *drafter,
                               ew_error *error)
 {
     ew_segments pieces = {0};
-    EW_TRY(ew_scene_look(&drafter->scene, selection, shared, error));
-    EW_TRY(ew_cut_lines(&pieces, &drafter->scene, shared, error));
+    EW_TRY(ew_line_set_view(&drafter->set, selection, shared, error));
+    EW_TRY(ew_cut_lines(&pieces, &drafter->set, shared, error));
     EW_TRY(ew_trim_overlaps(&pieces, shared, error));
     return ew_chain_pieces(strokes, &pieces, shared, drafter->results);
 }
 
 /* Frees all but the last drawing, and returns that. */
-static ew_strokes turn_page(ew_drafter *drafter)
+static ew_strokes start_frame(ew_drafter *drafter)
 {
     for (int i = 0; i < EW_MAX_THREADS; i++) {
         ew_arena_reset(&drafter->arenas[i]);
@@ -102,7 +102,7 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
                   const ew_selection *selection, const ew_draw_options *options, ew_error *error)
 {
     EW_TRY(check_request(camera, options, error));
-    ew_strokes before = turn_page(drafter);
+    ew_strokes before = start_frame(drafter);
     ew_hidden_line_context shared = {camera, options, drafter->arenas, drafter->scratches};
     ew_strokes strokes;
     EW_TRY(make_strokes(&strokes, drafter, selection, &shared, error));
@@ -110,7 +110,7 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
         bool follows = options->follows && before.paths.items;
         if (!follows)
             drafter->pixel =
-                pixel_length(camera, drafter->scene.model->groups[selection->group].bounds);
+                pixel_length(camera, drafter->set.model->groups[selection->group].bounds);
         EW_TRY(ew_lay_dashes(&strokes, follows ? &before : NULL, drafter->pixel, &shared));
         drafter->last = strokes;
     }
@@ -120,7 +120,7 @@ ew_status ew_draw(ew_drawing *drawing, ew_drafter *drafter, const ew_camera *cam
                             strokes.points.items,
                             strokes.paths.count,
                             strokes.points.count,
-                            drafter->scene.used_stored_view,
-                            ew_model_group_origin(drafter->scene.model, selection->group)};
+                            drafter->set.used_stored_view,
+                            ew_model_group_origin(drafter->set.model, selection->group)};
     return EW_OK;
 }

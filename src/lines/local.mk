@@ -1,14 +1,12 @@
 libcore_la_SOURCES += \
 	src/lines/draw.c \
-	src/lines/hidden/faces.c \
-	src/lines/hidden/faces.h \
+	src/lines/hidden/line_set.c \
+	src/lines/hidden/line_set.h \
 	src/lines/hidden/occlusion.c \
 	src/lines/hidden/occlusion.h \
 	src/lines/hidden/overlap.c \
 	src/lines/hidden/pieces.c \
 	src/lines/hidden/pieces.h \
-	src/lines/hidden/scene.c \
-	src/lines/hidden/scene.h \
 	src/lines/hidden/spans.h \
 	src/lines/hidden/visibility.c
 

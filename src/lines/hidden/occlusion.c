@@ -13,7 +13,7 @@
 
 /* Behind this many outlines that run along it, a line counts as hidden, since one of those is
  * drawn. Otherwise each part in a row that is seen end-on would be tried against the whole row. */
-#define MOST_OUTLINES 16
+#define MAX_OUTLINES 16
 
 /* Four measures of a point, each zero on one of the planes. */
 enum {
@@ -32,25 +32,25 @@ typedef struct {
 typedef struct {
     wedge planes;
     ew_f32x4 size_x, size_y, size_z; /* without their signs */
-    const ew_faces *faces;           /* whose tree is walked, if any */
-} sieve;
+    const ew_blas *blas;             /* that is walked, if any */
+} box_wedge;
 
 typedef struct {
-    ew_occluders *state;
-    const ew_scene_line *line;
+    ew_occlusion_state *state;
+    const ew_view_line *line;
     wedge world;       /* of points measured from the line's start */
-    float magnitude;   /* as in ew_body */
+    float magnitude;   /* as in ew_object */
     ew_f32x4 to_depth; /* the weights that make a point's depth from its measures */
     float near;
     float gap;
     ew_interval open;  /* from the first place that is not yet hidden to the last */
     unsigned outlines; /* faces that covered one side where it was covered already */
     ew_status status;
-} query;
+} line_query;
 
-EW_SIMD_INLINE void aim_wedge(query *ask, const ew_camera *camera)
+EW_SIMD_INLINE void make_wedge(line_query *query, const ew_camera *camera)
 {
-    const ew_vec3 *ends = ask->line->ends;
+    const ew_vec3 *ends = query->line->ends;
     ew_double3 along = d3_sub(d3_of(ends[1]), d3_of(ends[0]));
     ew_double3 rays[2];
     for (int i = 0; i < 2; i++)
@@ -65,16 +65,16 @@ EW_SIMD_INLINE void aim_wedge(query *ask, const ew_camera *camera)
     double range = d3_length(rays[0]);
     double unit = 1 / squared;
     double to_aside = sqrt(unit), to_front = unit * range;
-    ask->world = (wedge){
+    query->world = (wedge){
         .x = {aside.x * to_aside, front.x * to_front, back.x * unit, ahead.x * unit},
         .y = {aside.y * to_aside, front.y * to_front, back.y * unit, ahead.y * unit},
         .z = {aside.z * to_aside, front.z * to_front, back.z * unit, ahead.z * unit},
         .constant = {0, 0, 1, 0},
     };
-    ask->to_depth =
-        (ew_f32x4){0, camera->ortho ? -1 : 0, ask->line->depths[0], ask->line->depths[1]};
-    ask->near = camera->near;
-    ask->magnitude = ew_length(ends[0]) + ew_length(ew_sub(ends[1], ends[0]));
+    query->to_depth =
+        (ew_f32x4){0, camera->ortho ? -1 : 0, query->line->depths[0], query->line->depths[1]};
+    query->near = camera->near;
+    query->magnitude = ew_length(ends[0]) + ew_length(ew_sub(ends[1], ends[0]));
 }
 
 EW_SIMD_INLINE ew_f32x4 measure_vector(const wedge *planes, ew_vec3 vector)
@@ -82,18 +82,18 @@ EW_SIMD_INLINE ew_f32x4 measure_vector(const wedge *planes, ew_vec3 vector)
     return planes->x * vector.x + planes->y * vector.y + planes->z * vector.z;
 }
 
-EW_SIMD_INLINE void place_wedge(wedge *placed, const query *ask, const ew_affine *matrix,
-                                float magnitude)
+EW_SIMD_INLINE void transform_wedge(wedge *placed, const line_query *query, const ew_affine *matrix,
+                                    float magnitude)
 {
-    const wedge *world = &ask->world;
+    const wedge *world = &query->world;
     placed->x = measure_vector(world, ew_affine_column(matrix, 0));
     placed->y = measure_vector(world, ew_affine_column(matrix, 1));
     placed->z = measure_vector(world, ew_affine_column(matrix, 2));
     placed->constant = world->constant + measure_vector(world, ew_sub(ew_affine_column(matrix, 3),
-                                                                      ask->line->ends[0]));
-    placed->rounding = ROUNDING * (ask->magnitude + magnitude);
+                                                                      query->line->ends[0]));
+    placed->rounding = ROUNDING * (query->magnitude + magnitude);
     placed->least_depth =
-        ew_max(ask->state->scene->line_depth, ROUNDINGS_IN_FRONT * placed->rounding);
+        ew_max(query->state->set->line_depth, ROUNDINGS_IN_FRONT * placed->rounding);
 }
 
 /* ---- Boxes ---- */
@@ -104,7 +104,7 @@ EW_SIMD_INLINE ew_f32x4 narrow(ew_f32x4 measures, ew_interval open)
     return measures - both * (ew_f32x4){0, 0, 1 - open.to, open.from};
 }
 
-EW_SIMD_INLINE void make_sieve(sieve *made, const wedge *planes, ew_interval open)
+EW_SIMD_INLINE void make_box_wedge(box_wedge *made, const wedge *planes, ew_interval open)
 {
     made->planes =
         (wedge){narrow(planes->x, open),        narrow(planes->y, open), narrow(planes->z, open),
@@ -122,9 +122,9 @@ EW_SIMD_INLINE void make_sieve(sieve *made, const wedge *planes, ew_interval ope
 #define MOST(with, k, node)                                                                        \
     (MEASURE(&(with)->planes, k, (node)->centre) + TO_CORNERS(with, k, (node)->half))
 
-EW_SIMD_INLINE unsigned boxes_in_wedge(const ew_bvh_node *node, const void *context)
+EW_SIMD_INLINE unsigned aabbs_in_wedge(const ew_bvh_node *node, const void *context)
 {
-    const sieve *with = context;
+    const box_wedge *with = context;
     ew_f32x8 aside = TO_CORNERS(with, ASIDE, node->half) + 2 * with->planes.rounding -
                      EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre));
     ew_f32x8 in_front = MOST(with, IN_FRONT, node) - with->planes.least_depth / 2;
@@ -138,7 +138,7 @@ EW_SIMD_INLINE unsigned boxes_in_wedge(const ew_bvh_node *node, const void *cont
 
 /* Any multiple of ASIDE may be added to a measure, since it is zero on the wedge. The one that
  * makes the measure constant along a box turns the wedge's ends to face the box's flanks. */
-EW_SIMD_INLINE unsigned slanted_in_wedge(const ew_obb_node *node, const wedge *planes)
+EW_SIMD_INLINE unsigned obbs_in_wedge(const ew_obb_node *node, const wedge *planes)
 {
     ew_f32x8 centre = MEASURE(planes, ASIDE, node->centre), aside[3];
     ew_f32x8 reach = 2 * planes->rounding - EW_F32X8_ABS(centre);
@@ -164,18 +164,18 @@ EW_SIMD_INLINE unsigned slanted_in_wedge(const ew_obb_node *node, const wedge *p
     return EW_F32X8_SIGNS(~outside);
 }
 
-EW_SIMD_INLINE unsigned faces_in_wedge(const ew_bvh_node *node, const void *context)
+EW_SIMD_INLINE unsigned blas_node_in_wedge(const ew_bvh_node *node, const void *context)
 {
-    const sieve *with = context;
-    const ew_faces *faces = with->faces;
-    unsigned lanes = boxes_in_wedge(node, with);
-    if (!faces->obbs || !lanes)
+    const box_wedge *with = context;
+    const ew_blas *blas = with->blas;
+    unsigned lanes = aabbs_in_wedge(node, with);
+    if (!blas->obbs || !lanes)
         return lanes;
     /* Faces that lie in the wedge's plane, as a fan does when seen edge-on, hide nothing. */
     ew_f32x8 farthest = EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre)) +
                         TO_CORNERS(with, ASIDE, node->half);
     return lanes & EW_F32X8_SIGNS(with->planes.rounding / 2 - farthest) &
-           slanted_in_wedge(&faces->obbs[node - faces->tree.nodes], &with->planes);
+           obbs_in_wedge(&blas->obbs[node - blas->bvh.nodes], &with->planes);
 }
 
 /* ---- Eight faces ---- */
@@ -232,7 +232,7 @@ EW_SIMD_INLINE void find_ends(cuts *found, const ew_f32x8 distances[3], const ew
     }
 }
 
-EW_SIMD_INLINE void judge_cuts(cuts *found, const query *ask, const wedge *planes)
+EW_SIMD_INLINE void classify_cuts(cuts *found, const line_query *query, const wedge *planes)
 {
     ew_i32x8 behind[2], too_near[2], before[2], after[2];
 #pragma GCC unroll 2
@@ -241,19 +241,20 @@ EW_SIMD_INLINE void judge_cuts(cuts *found, const query *ask, const wedge *plane
         ew_f32x8 both = end[TO_END] + end[ALONG];
         found->places[i] = end[ALONG] / both;
         behind[i] = (ew_i32x8)(end[IN_FRONT] - planes->least_depth);
-        too_near[i] = (ew_i32x8)both | (ew_i32x8)(end[IN_FRONT] * ask->to_depth[IN_FRONT] +
-                                                  end[TO_END] * ask->to_depth[TO_END] +
-                                                  (end[ALONG] * ask->to_depth[ALONG] - ask->near));
-        before[i] = (ew_i32x8)(end[ALONG] - both * ask->open.from);
-        after[i] = (ew_i32x8)(both * ask->open.to - end[ALONG]);
+        too_near[i] =
+            (ew_i32x8)both | (ew_i32x8)(end[IN_FRONT] * query->to_depth[IN_FRONT] +
+                                        end[TO_END] * query->to_depth[TO_END] +
+                                        (end[ALONG] * query->to_depth[ALONG] - query->near));
+        before[i] = (ew_i32x8)(end[ALONG] - both * query->open.from);
+        after[i] = (ew_i32x8)(both * query->open.to - end[ALONG]);
     }
     found->hits &=
         ~EW_F32X8_SIGNS((behind[0] & behind[1]) | (before[0] & before[1]) | (after[0] & after[1]));
     found->plain = ~EW_F32X8_SIGNS(behind[0] | behind[1] | too_near[0] | too_near[1]);
 }
 
-EW_SIMD_INLINE void cut_leaf(cuts *found, const query *ask, const wedge *planes, const float *rows,
-                             uint32_t count)
+EW_SIMD_INLINE void cut_leaf(cuts *found, const line_query *query, const wedge *planes,
+                             const float *rows, uint32_t count)
 {
     ew_f32x8 corners[3][3];
 #pragma GCC unroll 9
@@ -266,7 +267,7 @@ EW_SIMD_INLINE void cut_leaf(cuts *found, const query *ask, const wedge *planes,
     if (!found->hits)
         return;
     find_ends(found, distances, crosses, planes, corners);
-    judge_cuts(found, ask, planes);
+    classify_cuts(found, query, planes);
 }
 
 /* ---- One face ---- */
@@ -283,15 +284,15 @@ EW_SIMD_INLINE bool clip_cut(ew_f32x4 cut[2], float first, float second)
     return true;
 }
 
-EW_SIMD_INLINE float past_near(const query *ask, ew_f32x4 point)
+EW_SIMD_INLINE float past_near(const line_query *query, ew_f32x4 point)
 {
-    ew_f32x4 terms = point * ask->to_depth;
-    return terms[IN_FRONT] + terms[TO_END] + terms[ALONG] - ask->near;
+    ew_f32x4 terms = point * query->to_depth;
+    return terms[IN_FRONT] + terms[TO_END] + terms[ALONG] - query->near;
 }
 
 /* Finds the places of a cut that is not plain. `own` is the face's triangle if the line is a
- * contour on the same body, and else EW_NONE. */
-EW_SIMD_INLINE bool place_cut(float places[2], const query *ask, const wedge *planes,
+ * contour on the same object, and else EW_NONE. */
+EW_SIMD_INLINE bool place_cut(float places[2], const line_query *query, const wedge *planes,
                               const cuts *found, unsigned lane, uint32_t own)
 {
     ew_f32x4 cut[2];
@@ -303,9 +304,9 @@ EW_SIMD_INLINE bool place_cut(float places[2], const query *ask, const wedge *pl
         return false;
     float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
     if (!(depth > planes->least_depth) ||
-        (own != EW_NONE && ew_surround_holds(ask->line->surround, own, depth)) ||
+        (own != EW_NONE && ew_surround_holds(query->line->surround, own, depth)) ||
         !clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]) ||
-        !clip_cut(cut, past_near(ask, cut[0]), past_near(ask, cut[1])))
+        !clip_cut(cut, past_near(query, cut[0]), past_near(query, cut[1])))
         return false;
     for (int i = 0; i < 2; i++)
         places[i] = cut[i][ALONG] / (cut[i][ALONG] + cut[i][TO_END]);
@@ -314,14 +315,14 @@ EW_SIMD_INLINE bool place_cut(float places[2], const query *ask, const wedge *pl
 
 /* A face that only touches the wedge's plane covers one side of the line. A line is hidden where
  * both are covered: so it is by a seam between faces, and not by an outline that runs along it. */
-EW_SIMD_INLINE ew_status cover_one_side(query *ask, ew_interval span, bool side)
+EW_SIMD_INLINE ew_status cover_one_side(line_query *query, ew_interval span, bool side)
 {
-    ew_occluders *state = ask->state;
-    float gap = ask->gap;
+    ew_occlusion_state *state = query->state;
+    float gap = query->gap;
     const ew_spans *own = &state->sides[side];
     size_t at = ew_spans_find(own, span.to - gap);
     if (at < own->count && own->items[at].from <= span.from + gap &&
-        ++ask->outlines > MOST_OUTLINES)
+        ++query->outlines > MAX_OUTLINES)
         return ew_spans_add(&state->hidden, state->arena, span, gap);
     const ew_spans *others = &state->sides[!side];
     for (size_t i = ew_spans_find(others, span.from);
@@ -333,139 +334,140 @@ EW_SIMD_INLINE ew_status cover_one_side(query *ask, ew_interval span, bool side)
     return ew_spans_add(&state->sides[side], state->arena, span, gap);
 }
 
-EW_SIMD_INLINE void cover(query *ask, ew_interval span, bool left, bool right)
+EW_SIMD_INLINE void cover(line_query *query, ew_interval span, bool left, bool right)
 {
-    ew_occluders *state = ask->state;
+    ew_occlusion_state *state = query->state;
     ew_spans *hidden = &state->hidden;
-    ew_status status = left && right ? ew_spans_add(hidden, state->arena, span, ask->gap)
-                                     : cover_one_side(ask, span, right);
+    ew_status status = left && right ? ew_spans_add(hidden, state->arena, span, query->gap)
+                                     : cover_one_side(query, span, right);
     if (status != EW_OK)
-        ask->status = status;
+        query->status = status;
     if (!hidden->count)
         return;
     ew_interval first = hidden->items[0], last = hidden->items[hidden->count - 1];
-    ask->open = (ew_interval){first.from == 0 ? first.to : 0, last.to == 1 ? last.from : 1};
+    query->open = (ew_interval){first.from == 0 ? first.to : 0, last.to == 1 ? last.from : 1};
 }
 
 /* ---- All faces ---- */
 
-EW_SIMD_INLINE bool is_all_hidden(const query *ask)
+EW_SIMD_INLINE bool is_all_hidden(const line_query *query)
 {
-    return ask->open.from >= ask->open.to;
+    return query->open.from >= query->open.to;
 }
 
 /* Whether the leaf hides anything. */
-EW_SIMD_INLINE bool test_leaf(query *ask, const wedge *planes, ew_blocker blocker)
+EW_SIMD_INLINE bool test_leaf(line_query *query, const wedge *planes, ew_occluder occluder)
 {
-    const ew_faces *faces = ask->state->scene->bodies[blocker.body].faces;
-    ask->state->searches++;
+    const ew_blas *blas = &query->state->set->accel.objects[occluder.object].geometry->soa;
+    query->state->searches++;
     cuts found;
     found.plain = 0;
-    cut_leaf(&found, ask, planes, faces->corners + 9 * (size_t)blocker.leaf.first,
-             blocker.leaf.count);
-    bool is_own_surface = ask->line->surround && blocker.body == ask->line->body;
+    cut_leaf(&found, query, planes, blas->rows + 9 * (size_t)occluder.leaf.first,
+             occluder.leaf.count);
+    bool is_own_surface = query->line->surround && occluder.object == query->line->object;
     bool hides = false;
-    while (found.hits && !is_all_hidden(ask)) {
+    while (found.hits && !is_all_hidden(query)) {
         unsigned lane = ew_take_lane(&found.hits);
         float places[] = {found.places[0][lane], found.places[1][lane]};
         if ((is_own_surface || !(found.plain >> lane & 1)) &&
-            !place_cut(places, ask, planes, &found, lane,
-                       is_own_surface ? faces->tree.items[blocker.leaf.first + lane] : EW_NONE))
+            !place_cut(places, query, planes, &found, lane,
+                       is_own_surface ? blas->bvh.items[occluder.leaf.first + lane] : EW_NONE))
             continue;
         ew_interval span = {ew_min(places[0], places[1]), ew_max(places[0], places[1])};
-        if (!(span.from < span.to && span.from < ask->open.to && span.to > ask->open.from))
+        if (!(span.from < span.to && span.from < query->open.to && span.to > query->open.from))
             continue;
-        cover(ask, span, found.left >> lane & 1, found.right >> lane & 1);
+        cover(query, span, found.left >> lane & 1, found.right >> lane & 1);
         hides = true;
     }
     return hides;
 }
 
 /* Puts a leaf at the head of the recent ones, in place of the one at `index`. */
-EW_SIMD_INLINE void remember(ew_occluders *state, ew_blocker blocker, unsigned index)
+EW_SIMD_INLINE void remember(ew_occlusion_state *state, ew_occluder occluder, unsigned index)
 {
     for (unsigned i = EW_RECENT_LEAVES - 1; i > 0; i--)
         state->recent[i] = state->recent[i - (i <= index)];
-    state->recent[0] = blocker;
+    state->recent[0] = occluder;
     state->recent_count += index == state->recent_count;
 }
 
-EW_SIMD_KERNEL static void test_body(query *ask, uint32_t index)
+EW_SIMD_KERNEL static void test_object(line_query *query, uint32_t index)
 {
-    ew_occluders *state = ask->state;
-    const ew_body *body = &state->scene->bodies[index];
+    ew_occlusion_state *state = query->state;
+    const ew_object *object = &state->set->accel.objects[index];
     wedge planes;
-    sieve boxes;
+    box_wedge boxes;
     state->searches++;
-    boxes.faces = body->faces;
-    place_wedge(&planes, ask, &body->matrix, body->magnitude);
-    make_sieve(&boxes, &planes, ask->open);
+    boxes.blas = &object->geometry->soa;
+    transform_wedge(&planes, query, &object->matrix, object->magnitude);
+    make_box_wedge(&boxes, &planes, query->open);
     ew_bvh_walk walk;
-    ew_bvh_walk_start(&walk, &body->faces->tree);
-    ew_blocker blocker = {index};
-    while (!is_all_hidden(ask) && ew_bvh_walk_next(&blocker.leaf, &walk, faces_in_wedge, &boxes))
-        if (test_leaf(ask, &planes, blocker)) {
-            remember(state, blocker,
+    ew_bvh_walk_start(&walk, &boxes.blas->bvh);
+    ew_occluder occluder = {index};
+    while (!is_all_hidden(query) &&
+           ew_bvh_walk_next(&occluder.leaf, &walk, blas_node_in_wedge, &boxes))
+        if (test_leaf(query, &planes, occluder)) {
+            remember(state, occluder,
                      state->recent_count - (state->recent_count == EW_RECENT_LEAVES));
-            make_sieve(&boxes, &planes, ask->open);
+            make_box_wedge(&boxes, &planes, query->open);
         }
 }
 
 /* What hid the last few lines is likely to hide this one. */
-EW_SIMD_KERNEL static void test_recent(query *ask)
+EW_SIMD_KERNEL static void test_recent(line_query *query)
 {
-    ew_occluders *state = ask->state;
-    aim_wedge(ask, state->camera);
-    for (unsigned i = 0; i < state->recent_count && !is_all_hidden(ask); i++) {
-        const ew_body *body = &state->scene->bodies[state->recent[i].body];
+    ew_occlusion_state *state = query->state;
+    make_wedge(query, state->camera);
+    for (unsigned i = 0; i < state->recent_count && !is_all_hidden(query); i++) {
+        const ew_object *object = &state->set->accel.objects[state->recent[i].object];
         wedge planes;
-        place_wedge(&planes, ask, &body->matrix, body->magnitude);
-        if (test_leaf(ask, &planes, state->recent[i]) && i)
+        transform_wedge(&planes, query, &object->matrix, object->magnitude);
+        if (test_leaf(query, &planes, state->recent[i]) && i)
             remember(state, state->recent[i], i);
     }
 }
 
-EW_SIMD_KERNEL static void test_scene(query *ask)
+EW_SIMD_KERNEL static void test_all_objects(line_query *query)
 {
-    const ew_scene *scene = ask->state->scene;
-    uint32_t likely = ask->state->recent_count ? ask->state->recent->body : ask->line->body;
-    test_body(ask, likely);
-    if (is_all_hidden(ask))
+    const ew_line_set *set = query->state->set;
+    uint32_t likely =
+        query->state->recent_count ? query->state->recent->object : query->line->object;
+    test_object(query, likely);
+    if (is_all_hidden(query))
         return;
     wedge planes;
-    sieve boxes;
-    place_wedge(&planes, ask, &EW_IDENTITY, ask->magnitude);
-    make_sieve(&boxes, &planes, ask->open);
+    box_wedge boxes;
+    transform_wedge(&planes, query, &EW_IDENTITY, query->magnitude);
+    make_box_wedge(&boxes, &planes, query->open);
     ew_bvh_walk walk;
-    ew_bvh_walk_start(&walk, &scene->body_tree);
-    for (ew_range leaf;
-         !is_all_hidden(ask) && ew_bvh_walk_next(&leaf, &walk, boxes_in_wedge, &boxes);) {
-        uint32_t body = scene->body_tree.items[leaf.first];
-        if (!leaf.count || body == likely)
+    ew_bvh_walk_start(&walk, &set->accel.tlas);
+    for (uint32_t object;
+         !is_all_hidden(query) && ew_accel_next_object(&object, &walk, aabbs_in_wedge, &boxes);) {
+        if (object == likely)
             continue;
-        test_body(ask, body);
-        make_sieve(&boxes, &planes, ask->open);
+        test_object(query, object);
+        make_box_wedge(&boxes, &planes, query->open);
     }
 }
 
-ew_status ew_find_hidden(ew_occluders *state, const ew_scene_line *line, float gap)
+ew_status ew_find_hidden(ew_occlusion_state *state, const ew_view_line *line, float gap)
 {
     ew_spans *hidden = &state->hidden;
     state->sides[0].count = state->sides[1].count = hidden->count = 0;
-    query ask;
-    ask.state = state;
-    ask.line = line;
-    ask.gap = gap;
-    ask.open = (ew_interval){0, 1};
-    ask.outlines = 0;
-    ask.status = EW_OK;
-    test_recent(&ask);
-    if (!is_all_hidden(&ask))
-        test_scene(&ask);
+    line_query query;
+    query.state = state;
+    query.line = line;
+    query.gap = gap;
+    query.open = (ew_interval){0, 1};
+    query.outlines = 0;
+    query.status = EW_OK;
+    test_recent(&query);
+    if (!is_all_hidden(&query))
+        test_all_objects(&query);
     size_t kept = 0;
     for (size_t i = 0; i < hidden->count; i++)
         if (hidden->items[i].to - hidden->items[i].from > 2 * gap)
             hidden->items[kept++] = hidden->items[i];
     hidden->count = kept;
-    return ask.status;
+    return query.status;
 }

@@ -13,10 +13,10 @@
  * parts heaped in one place, need them by the square. */
 #define SEARCHES_FOR_A_LINE 64
 #define SPARE_SEARCHES 200000000
-#define MOST_SEARCHES_IN_A_TASK 20000000
+#define MAX_SEARCHES_IN_A_TASK 20000000
 
 typedef struct {
-    const ew_scene *scene;
+    const ew_line_set *set;
     const ew_hidden_line_context *shared;
     size_t most_searches;
     atomic_size_t searches;
@@ -60,7 +60,7 @@ static bool clip_line(ew_vec3 ends[2], ew_seen seen[2], const ew_camera *camera)
     return seen[0].w > 0 && seen[1].w > 0;
 }
 
-static ew_status cut_line(ew_segments *made, ew_occluders *state, ew_scene_line *line,
+static ew_status cut_line(ew_segments *made, ew_occlusion_state *state, ew_view_line *line,
                           bool keeps_hidden)
 {
     ew_seen seen[2];
@@ -92,45 +92,46 @@ static ew_status cut_line(ew_segments *made, ew_occluders *state, ew_scene_line 
     return EW_OK;
 }
 
-static uint32_t body_of_line(const ew_scene *scene, size_t line)
+static uint32_t object_of_line(const ew_line_set *set, size_t line)
 {
-    size_t body = 0;
-    for (size_t span = scene->body_count; span > 1; span -= span / 2)
-        body += scene->lines[body + span / 2].first_line <= line ? span / 2 : 0;
-    return (uint32_t)body;
+    size_t object = 0;
+    for (size_t span = set->accel.object_count; span > 1; span -= span / 2)
+        object += set->lines[object + span / 2].first_line <= line ? span / 2 : 0;
+    return (uint32_t)object;
 }
 
 static ew_status cut_some_lines(ew_segments *made, void *context, size_t task, int thread)
 {
     cutting *work = context;
-    const ew_scene *scene = work->scene;
-    const ew_body_lines *lines = scene->lines;
-    ew_occluders state = {scene, work->shared->camera, &work->shared->arenas[thread]};
+    const ew_line_set *set = work->set;
+    const ew_object_lines *lines = set->lines;
+    ew_occlusion_state state = {set, work->shared->camera, &work->shared->arenas[thread]};
     bool keeps_hidden = work->shared->options->hidden != EW_HIDDEN_NONE;
     size_t first = task * LINES_IN_A_TASK;
-    uint32_t body = body_of_line(scene, first);
-    for (size_t i = first; i < first + LINES_IN_A_TASK && i < lines[scene->body_count].first_line &&
-                           state.searches <= MOST_SEARCHES_IN_A_TASK;
+    uint32_t object = object_of_line(set, first);
+    for (size_t i = first;
+         i < first + LINES_IN_A_TASK && i < lines[set->accel.object_count].first_line &&
+         state.searches <= MAX_SEARCHES_IN_A_TASK;
          i++) {
-        while (i >= lines[body + 1].first_line)
-            body++;
-        ew_scene_line line;
+        while (i >= lines[object + 1].first_line)
+            object++;
+        ew_view_line line;
         ew_surround room;
-        if (ew_scene_line_at(&line, &room, scene, body, i - lines[body].first_line))
+        if (ew_line_set_get(&line, &room, set, object, i - lines[object].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
     }
     work->searches += state.searches;
-    if (state.searches <= MOST_SEARCHES_IN_A_TASK && work->searches <= work->most_searches)
+    if (state.searches <= MAX_SEARCHES_IN_A_TASK && work->searches <= work->most_searches)
         return EW_OK;
     work->is_crowded = true;
     return EW_OVER_LIMIT;
 }
 
-ew_status ew_cut_lines(ew_segments *pieces, const ew_scene *scene,
+ew_status ew_cut_lines(ew_segments *pieces, const ew_line_set *set,
                        const ew_hidden_line_context *shared, ew_error *error)
 {
-    size_t count = scene->lines[scene->body_count].first_line;
-    cutting work = {scene, shared, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
+    size_t count = set->lines[set->accel.object_count].first_line;
+    cutting work = {set, shared, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
     ew_status status = ew_make_pieces(pieces, shared, cut_some_lines, &work,
                                       (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
     if (work.is_crowded)

@@ -1,0 +1,252 @@
+#include "lines/hidden/line_set.h"
+
+#include "lines/contour/stored.h"
+
+#include <stdlib.h>
+
+/* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
+#define LDRAW_LINE_DEPTH 0.02f
+
+/* Dicing can sink a line into the face that it lies on, which is then seen at a slant. */
+#define DICING_ERRORS_DEEP 4
+
+/* LDraw's parts are loose patches, whose authors say with lines where they end. */
+static bool draws_rims(const ew_model *model)
+{
+    return !(model->flags & EW_FROM_LDRAW) ||
+           !(model->totals.lines + model->totals.conditional_lines);
+}
+
+ew_status ew_line_set_init(ew_line_set *set, const ew_model *model)
+{
+    *set = (ew_line_set){model, .line_depth = model->flags & EW_FROM_LDRAW ? LDRAW_LINE_DEPTH : 0,
+                         .list = {model}};
+    set->line_depth += DICING_ERRORS_DEEP * ew_model_straying(model);
+    return ew_contour_finder_new(&set->finder, model);
+}
+
+void ew_line_set_free(ew_line_set *set)
+{
+    free(set->list.items);
+    ew_contour_finder_free(set->finder);
+    ew_accel_free(&set->accel);
+    for (int i = 0; i < EW_MAX_THREADS; i++)
+        ew_arena_free(&set->arenas[i]);
+}
+
+/* ---- Lines ---- */
+
+/* Takes an instance's sources from the front of a stored view. */
+static ew_status take_stored(ew_line_set *set, ew_chains *stored, uint32_t instance)
+{
+    size_t first = set->sources.count;
+    for (; stored->chains.count && stored->chains.items->instance <= instance;
+         stored->chains.items++, stored->chains.count--) {
+        const ew_chain *chain = stored->chains.items;
+        for (uint32_t i = 0; chain->instance == instance && i < chain->links.count; i++)
+            EW_PUSH(set->sources, &set->finder->view,
+                    stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
+    }
+    return ew_sources_sort(&set->sources, first, &set->finder->scratch);
+}
+
+static ew_status find_sources(ew_line_set *set, ew_error *error)
+{
+    ew_contour_finder *finder = set->finder;
+    ew_chains stored = {0};
+    size_t view = ew_stored_view_find(set->model, &set->query);
+    set->used_stored_view = view != SIZE_MAX;
+    if (set->used_stored_view)
+        EW_TRY(ew_stored_chains(&stored, finder, view, error));
+    set->sources = (ew_sources){0};
+    EW_RESERVE(set->sources, &finder->view, 1);
+    for (size_t i = 0; i < set->accel.object_count; i++) {
+        uint32_t instance = set->accel.objects[i].instances.first;
+        size_t first = set->sources.count;
+        if (set->used_stored_view && instance < finder->instance_count)
+            EW_TRY(take_stored(set, &stored, instance));
+        else
+            EW_TRY(ew_finder_collect(&set->sources, finder, &finder->instances[instance],
+                                     &set->query, error));
+        set->lines[i].sources = (ew_range){first, set->sources.count - first};
+    }
+    return EW_OK;
+}
+
+static void count_lines(ew_line_set *set)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < set->accel.object_count; i++) {
+        const ew_object *object = &set->accel.objects[i];
+        const ew_mesh *mesh = &set->model->meshes[object->geometry->mesh];
+        ew_object_lines *lines = &set->lines[i];
+        *lines = (ew_object_lines){
+            total, mesh, &set->edges[object->geometry->mesh], lines->sources,
+            ew_eye_within(&set->list.items[object->instances.first], &set->query)};
+        const ew_rims *rims = &lines->edges->rims;
+        total += (size_t)mesh->edge_count + mesh->crease_count + rims->junctions.count +
+                 rims->boundaries.count + lines->sources.count +
+                 (set->query.smooth ? 0 : rims->slight_bends.count);
+    }
+    set->lines[set->accel.object_count].first_line = total;
+}
+
+static bool slight_bend_shows(ew_vec3 ends[2], const ew_mesh *mesh, ew_pair pair, ew_eye eye)
+{
+    const ew_vec3 *at = mesh->positions;
+    ends[0] = at[pair.p0];
+    ends[1] = at[pair.p1];
+    ew_vec3 across = ew_cross(ew_sub(ends[1], ends[0]), ew_sub(eye.xyz, ew_scale(ends[0], eye.w)));
+    float first = ew_dot(across, ew_sub(at[pair.a], ends[0]));
+    float second = ew_dot(across, ew_sub(at[pair.b], ends[0]));
+    return ew_min(first, second) > 0 || ew_max(first, second) < 0;
+}
+
+static bool view_line(ew_view_line *line, ew_surround *room, const ew_line_set *set, size_t index)
+{
+    const ew_object_lines *lines = &set->lines[line->object];
+    const ew_mesh *mesh = lines->mesh;
+    line->kind = EW_PATH_SILHOUETTE;
+    if (index >= lines->sources.count)
+        return slight_bend_shows(
+            line->ends, mesh, lines->edges->rims.slight_bends.items[index - lines->sources.count],
+            lines->eye);
+    uint32_t source = set->sources.items[lines->sources.first + index];
+    if (source >= mesh->pair_count) {
+        line->kind = EW_PATH_CONTOUR;
+        line->surround = room;
+        room->mesh = mesh;
+        room->neighbours = lines->edges->neighbours;
+        room->triangle = source - mesh->pair_count;
+        room->eye = lines->eye;
+        room->count = 0;
+    }
+    return ew_source_ends(line->ends, mesh, source, lines->eye);
+}
+
+static bool own_line(ew_view_line *line, ew_surround *room, const ew_line_set *set, size_t index)
+{
+    const ew_mesh *mesh = set->lines[line->object].mesh;
+    const ew_rims *rims = &set->lines[line->object].edges->rims;
+    const struct {
+        const ew_line *lines;
+        size_t count;
+        ew_path_kind kind;
+    } lists[] = {
+        {mesh->edges, mesh->edge_count, EW_PATH_EDGE},
+        {mesh->creases, mesh->crease_count, EW_PATH_CREASE},
+        {rims->junctions.items, rims->junctions.count, EW_PATH_CREASE},
+        {rims->boundaries.items, rims->boundaries.count, EW_PATH_BOUNDARY},
+    };
+#pragma GCC unroll 4
+    for (size_t i = 0; i < EW_COUNT(lists); i++) {
+        if (index < lists[i].count) {
+            line->kind = lists[i].kind;
+            line->ends[0] = mesh->positions[lists[i].lines[index].vertex[0]];
+            line->ends[1] = mesh->positions[lists[i].lines[index].vertex[1]];
+            return true;
+        }
+        index -= lists[i].count;
+    }
+    return view_line(line, room, set, index);
+}
+
+bool ew_line_set_get(ew_view_line *line, ew_surround *room, const ew_line_set *set, uint32_t object,
+                     size_t index)
+{
+    *line = (ew_view_line){.object = object};
+    if (!own_line(line, room, set, index))
+        return false;
+    for (int end = 0; end < 2; end++)
+        line->ends[end] = ew_transform(&set->accel.objects[object].matrix, line->ends[end]);
+    return true;
+}
+
+/* ---- A view ---- */
+
+enum {
+    BLAS_TASK,
+    RIMS_TASK,
+    NEIGHBOURS_TASK,
+    TASKS_FOR_A_GEOMETRY
+};
+
+typedef struct {
+    ew_line_set *set;
+    ew_arena *scratches;
+    ew_error *error;
+} preparation;
+
+/* The last task finds the silhouettes, while those before it prepare the new geometries. */
+static ew_status run_task(void *context, size_t index, int thread)
+{
+    const preparation *work = context;
+    ew_line_set *set = work->set;
+    size_t number = set->prepared + index / TASKS_FOR_A_GEOMETRY,
+           task = index % TASKS_FOR_A_GEOMETRY;
+    if (number == set->accel.geometries.count)
+        return find_sources(set, work->error);
+    ew_geometry *geometry = set->accel.geometries.items[number];
+    const ew_mesh *mesh = &set->model->meshes[geometry->mesh];
+    ew_mesh_edges *edges = &set->edges[geometry->mesh];
+    ew_arena *arena = &set->arenas[thread], *scratch = &work->scratches[thread];
+    if (task == BLAS_TASK && !geometry->soa.rows)
+        return ew_blas_build_soa(&geometry->soa, mesh, geometry->faces, arena, scratch);
+    if (task == RIMS_TASK && draws_rims(set->model) && !atomic_exchange(&edges->has_rims, true))
+        return ew_find_rims(&edges->rims, mesh, arena, scratch);
+    if (task == NEIGHBOURS_TASK && set->query.smooth &&
+        !atomic_exchange(&edges->has_neighbours, true))
+        return ew_find_neighbours(&edges->neighbours, mesh, arena, scratch);
+    return EW_OK;
+}
+
+static ew_status start_afresh(ew_line_set *set, bool opaque_only)
+{
+    ew_accel_free(&set->accel);
+    ew_accel_init(&set->accel, &set->list,
+                  (ew_accel_options){.opaque_only = opaque_only, .skips_copies = true});
+    set->prepared = 0;
+    set->selection.group = EW_NONE;
+    for (int i = 0; i < EW_MAX_THREADS; i++)
+        ew_arena_reset(&set->arenas[i]);
+    EW_NEW_ZEROED(set->edges, set->arenas, set->model->mesh_count);
+    return EW_OK;
+}
+
+static ew_status prepare(ew_line_set *set, const ew_selection *selection,
+                         const ew_hidden_line_context *shared, ew_error *error)
+{
+    ew_accel *accel = &set->accel;
+    if (!set->edges || accel->options.opaque_only == shared->options->opaque)
+        EW_TRY(start_afresh(set, !shared->options->opaque));
+    bool is_new = selection->group != set->selection.group ||
+                  selection->step != set->selection.step ||
+                  selection->color.face.a != set->selection.color.face.a;
+    set->selection = *selection;
+    if (is_new)
+        EW_TRY(ew_accel_select(accel, shared->scratches));
+    EW_NEW(set->lines, shared->arenas, accel->object_count + 1);
+    EW_TRY(ew_run_tasks(run_task, &(preparation){set, shared->scratches, error},
+                        (accel->geometries.count - set->prepared) * TASKS_FOR_A_GEOMETRY + 1,
+                        shared->options->threads));
+    set->prepared = accel->geometries.count;
+    count_lines(set);
+    /* Only the faces that hide count, not the lines or the glass round them. */
+    for (ew_object *at = accel->objects; is_new && at < accel->objects + accel->object_count; at++)
+        at->bounds = ew_box_transform(&at->matrix, at->geometry->soa.bvh.bounds);
+    return is_new ? ew_accel_build_tlas(accel, shared->scratches) : EW_OK;
+}
+
+ew_status ew_line_set_view(ew_line_set *set, const ew_selection *selection,
+                           const ew_hidden_line_context *shared, ew_error *error)
+{
+    if (shared->options->smooth && !set->query.smooth)
+        set->prepared = 0; /* for their neighbours */
+    set->query = ew_contour_query_of(shared->camera, selection->group, shared->options->smooth);
+    EW_TRY(ew_instance_list_select(&set->list, selection, error));
+    EW_TRY(ew_finder_begin(set->finder, &set->query, error));
+    ew_status status = prepare(set, selection, shared, error);
+    if (status != EW_OK)
+        set->edges = NULL;
+    return status;
+}
