@@ -2,7 +2,7 @@
  * crossings are no darker than the rest. */
 #include "base/arena.h"
 #include "base/vec.h"
-#include "lines/stroke/pen.h"
+#include "lines/stroke/stroker.h"
 
 #include <stdlib.h>
 

@@ -1,188 +1,282 @@
 #include "lines/stroke/stroker.h"
 
-#define MITER_LIMIT 4  /* in halves of the width; a longer miter becomes a bevel, as in SVG */
-#define ARC_ERROR 0.03 /* pixels */
+#include "lines/hidden/pieces.h"
+#include "lines/stroke/tessellate.h"
+
+#include <assert.h>
+
+#define MITER_LIMIT 4  /* in half widths; a longer miter becomes a bevel, as in SVG */
+#define ARC_ERROR 0.03 /* pixels between an arc and its chords */
+
+/* Where perspective makes a dash and its gap shorter than this, in pixels, the line is solid. */
+#define FINEST_PERIOD 0.25f
+
+/* ---- Dashes ---- */
+
+typedef struct {
+    double lengths[EW_MAX_STIPPLE]; /* on, off, on and so on */
+    int count;
+    double period; /* their sum */
+} dash_pattern;
+
+typedef struct {
+    const dash_pattern *pattern;
+    double from, to;
+    double start, end; /* of the current dash, which may reach beyond those */
+    double next_start;
+    int next;
+} dash_walk;
+
+/* Visits the dashes between two distances along a line on which a period starts at `origin`. */
+static dash_walk walk_dashes(const dash_pattern *pattern, double origin, double from, double to)
+{
+    double periods = floor((from - origin) / pattern->period);
+    return (dash_walk){pattern, from, to, .next_start = origin + periods * pattern->period};
+}
+
+/* A dash of no length is a dot, unless its gap has none either. */
+static inline bool next_dash(dash_walk *walk)
+{
+    while (walk->next_start < walk->to) {
+        double on = walk->pattern->lengths[walk->next],
+               off = walk->pattern->lengths[walk->next + 1];
+        walk->start = walk->next_start;
+        walk->end = walk->start + on;
+        walk->next_start = walk->end + off;
+        walk->next = walk->next + 2 < walk->pattern->count ? walk->next + 2 : 0;
+        if (on > 0 ? walk->end > walk->from : off > 0 && walk->start >= walk->from)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Polylines ---- */
 
 typedef struct {
     double x, y;
-} heading;
+} unit_vector;
 
 typedef struct {
-    const ew_stroker *with;
-    double half; /* of the width */
-    double period, arc;
-    bool is_down;
-    ew_stroke_point at; /* where the pen is, and which way it came */
-    heading way;
-} pen;
+    const ew_stroker *stroker;
+    double half_width;
+    float arc_step;
+    dash_pattern pattern;
+    double distance;         /* along the polyline, to the start of the current segment */
+    bool is_open;            /* the last piece awaits a join or a cap */
+    ew_stroke_point ends[2]; /* of the last piece: a segment, or as much as a dash covers of it */
+    unit_vector direction;
+} polyline;
 
-static heading left_of(heading way)
+/* Overlapping triangles must be drawn in order, so a polyline uses only the first lane. */
+EW_SIMD_INLINE ew_status emit_triangle(void *context, const ew_stroke_corner corners[3])
 {
-    return (heading){-way.y, way.x};
-}
-
-static ew_stroke_point moved(ew_stroke_point point, heading way, double distance)
-{
-    point.x += way.x * distance;
-    point.y += way.y * distance;
-    return point;
-}
-
-static ew_stroke_point between(const ew_stroke_point *a, const ew_stroke_point *b, double share)
-{
-    ew_stroke_point point = {a->x * (1 - share) + b->x * share, a->y * (1 - share) + b->y * share};
-    for (size_t i = 0; i < EW_COUNT(point.carried); i++)
-        point.carried[i] = (float)(a->carried[i] * (1 - share) + b->carried[i] * share);
-    return point;
-}
-
-static ew_status triangle(const pen *p, ew_stroke_point a, ew_stroke_point b, ew_stroke_point c)
-{
-    return p->with->sink(p->with->context, (ew_stroke_point[]){a, b, c});
-}
-
-/* The middle of each end is a corner, so that joins and caps meet it without a T-junction. */
-static ew_status band(const pen *p, ew_stroke_point a, ew_stroke_point b, heading way)
-{
-    for (int sign = -1; sign <= 1; sign += 2) {
-        ew_stroke_point beside_b = moved(b, left_of(way), sign * p->half);
-        EW_TRY(triangle(p, a, b, beside_b));
-        EW_TRY(triangle(p, a, beside_b, moved(a, left_of(way), sign * p->half)));
+    const polyline *line = context;
+    ew_stroke_point points[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        points[k] = line->ends[corners[k].end];
+        points[k].x += (double)corners[k].along.x[0] + corners[k].aside.x[0];
+        points[k].y += (double)corners[k].along.y[0] + corners[k].aside.y[0];
     }
-    return EW_OK;
+    return line->stroker->sink(line->stroker->context, points);
 }
 
-/* A sector that turns from one heading to another through a signed angle. */
-static ew_status sector(const pen *p, ew_stroke_point centre, heading from, heading to,
-                        double angle)
+EW_SIMD_INLINE ew_tessellator tessellator_of(polyline *line)
 {
-    int steps = (int)ceil(fabs(angle) / sqrt(8 * ARC_ERROR / fmax(p->half, 1)));
-    heading last = from;
-    for (int i = 1; i <= steps; i++) {
-        double cosine = cos(angle * i / steps), sine = sin(angle * i / steps);
-        heading next = {from.x * cosine - from.y * sine, from.x * sine + from.y * cosine};
-        next = i == steps ? to : next;
-        EW_TRY(triangle(p, centre, moved(centre, last, p->half), moved(centre, next, p->half)));
-        last = next;
-    }
-    return EW_OK;
+    return (ew_tessellator){emit_triangle, line, line->arc_step, .has_joins = true};
 }
 
-static ew_status cap(const pen *p, ew_stroke_point end, heading outward)
+EW_SIMD_INLINE ew_vec2x8 scaled(unit_vector direction, double length)
 {
-    heading left = left_of(outward);
-    if (p->with->style->cap == EW_CAP_ROUND)
-        return sector(p, end, left, (heading){-left.x, -left.y}, -M_PI);
-    if (p->with->style->cap == EW_CAP_SQUARE)
-        return band(p, end, moved(end, outward, p->half), outward);
-    return EW_OK;
+    return (ew_vec2x8){{(float)(direction.x * length)}, {(float)(direction.y * length)}};
 }
 
-/* Fills the wedge on the outside of a turn. */
-static ew_status join(const pen *p, ew_stroke_point corner, heading next)
+static ew_status add_cap(polyline *line, int end)
 {
-    double sine = p->way.x * next.y - p->way.y * next.x;
-    double cosine = p->way.x * next.x + p->way.y * next.y;
-    double outside = signbit(sine) ? 1 : -1;
-    heading from = {-outside * p->way.y, outside * p->way.x};
-    heading to = {-outside * next.y, outside * next.x};
-    if (p->with->style->join == EW_JOIN_ROUND)
-        return sector(p, corner, from, to, atan2(sine, cosine));
-    ew_stroke_point first = moved(corner, from, p->half), last = moved(corner, to, p->half);
-    EW_TRY(triangle(p, corner, first, last));
-    if (p->with->style->join == EW_JOIN_BEVEL || (1 + cosine) * MITER_LIMIT * MITER_LIMIT < 2)
+    return ew_tessellate_cap(tessellator_of(line), line->stroker->style->cap, end,
+                             scaled(line->direction, line->half_width));
+}
+
+/* Fills the wedge on the outside of the turn into the current piece. */
+static ew_status add_join(polyline *line, unit_vector before)
+{
+    unit_vector after = line->direction;
+    double sine = before.x * after.y - before.y * after.x;
+    double cosine = before.x * after.x + before.y * after.y;
+    double outside = signbit(sine) ? line->half_width : -line->half_width;
+    ew_stroke_corner from = {.aside = ew_vec2x8_normal(scaled(before, outside), 1)};
+    ew_stroke_corner to = {.aside = ew_vec2x8_normal(scaled(after, outside), 1)};
+    int join = line->stroker->style->join;
+    if (join == EW_JOIN_ROUND)
+        return ew_tessellate_arc(tessellator_of(line), 0, from.aside, to.aside,
+                                 (float)atan2(sine, cosine));
+    EW_TRY(emit_triangle(line, (ew_stroke_corner[]){{0}, from, to}));
+    if (join == EW_JOIN_BEVEL || (1 + cosine) * MITER_LIMIT * MITER_LIMIT < 2)
         return EW_OK;
-    heading sum = {from.x + to.x, from.y + to.y};
-    return triangle(p, first, moved(corner, sum, p->half / (1 + cosine)), last);
+    ew_vec2x8 miter = {(from.aside.x + to.aside.x) / (float)(1 + cosine),
+                       (from.aside.y + to.aside.y) / (float)(1 + cosine)};
+    return emit_triangle(line, (ew_stroke_corner[]){from, {.aside = miter}, to});
 }
 
-static ew_status draw(pen *p, ew_stroke_point from, ew_stroke_point to, heading way)
+static ew_status end_stroke(polyline *line)
 {
-    EW_TRY(p->is_down ? join(p, from, way) : cap(p, from, (heading){-way.x, -way.y}));
-    p->is_down = true;
-    p->at = to;
-    p->way = way;
-    return band(p, from, to, way);
+    bool was_open = line->is_open;
+    line->is_open = false;
+    return was_open ? add_cap(line, 1) : EW_OK;
 }
 
-static ew_status lift(pen *p)
+static ew_stroke_point interpolate(const ew_stroke_point ends[2], double t)
 {
-    bool was_down = p->is_down;
-    p->is_down = false;
-    return was_down ? cap(p, p->at, p->way) : EW_OK;
+    const ew_stroke_point *a = &ends[0], *b = &ends[1];
+    ew_stroke_point point = {a->x * (1 - t) + b->x * t, a->y * (1 - t) + b->y * t};
+    for (size_t i = 0; i < EW_COUNT(point.attributes); i++)
+        point.attributes[i] = (float)(a->attributes[i] * (1 - t) + b->attributes[i] * t);
+    return point;
 }
 
-/* Narrows a stretch of a segment to where one coordinate is near the picture. */
-static void keep_within(double stretch[2], double start, double rate, double size, double reach)
+/* `from` and `to` are shares of the segment. */
+static ew_status add_piece(polyline *line, const ew_stroke_point segment[2], unit_vector direction,
+                           double from, double to)
 {
-    double enter = (-reach - start) / rate, leave = (size + reach - start) / rate;
-    stretch[0] = fmax(stretch[0], fmin(enter, leave));
-    stretch[1] = fmin(stretch[1], fmax(enter, leave));
+    unit_vector before = line->direction;
+    line->ends[0] = interpolate(segment, from);
+    line->ends[1] = interpolate(segment, to);
+    line->direction = direction;
+    EW_TRY(line->is_open ? add_join(line, before) : add_cap(line, 0));
+    line->is_open = true;
+    return ew_tessellate_quad(tessellator_of(line), (ew_stroke_corner){0}, (ew_stroke_corner){1},
+                              scaled(direction, line->half_width));
 }
 
-static ew_status draw_dashes(pen *p, const ew_stroke_point *a, const ew_stroke_point *b,
-                             heading way, double length, const double stretch[2])
+static ew_status add_dashes(polyline *line, const ew_stroke_point segment[2], unit_vector direction,
+                            double length, const double span[2])
 {
-    const float *stipple = p->with->style->stipple;
-    double start = stretch[0] - fmod(p->arc + stretch[0], p->period);
-    for (int i = 0; start < stretch[1]; i = (i + 2) % EW_MAX_STIPPLE) {
-        double end = start + stipple[i];
-        bool is_dot = stipple[i] == 0 && stipple[i + 1] > 0 && start >= stretch[0];
-        if (is_dot || (stipple[i] > 0 && end > stretch[0])) {
-            if (start >= stretch[0])
-                EW_TRY(lift(p));
-            EW_TRY(draw(p, between(a, b, fmax(start, stretch[0]) / length),
-                        between(a, b, fmin(end, stretch[1]) / length), way));
-            if (end <= stretch[1])
-                EW_TRY(lift(p));
-        }
-        start = end + stipple[i + 1];
+    dash_walk dash = walk_dashes(&line->pattern, -line->distance, span[0], span[1]);
+    while (next_dash(&dash)) {
+        if (dash.start >= dash.from)
+            EW_TRY(end_stroke(line));
+        EW_TRY(add_piece(line, segment, direction, fmax(dash.start, dash.from) / length,
+                         fmin(dash.end, dash.to) / length));
+        if (dash.end <= dash.to)
+            EW_TRY(end_stroke(line));
     }
     return EW_OK;
 }
 
-static double measure(heading *way, const ew_stroke_point *a, const ew_stroke_point *b)
+/* Liang-Barsky clipping, for one axis, to the picture and a margin round it. */
+static void clip_span(double span[2], double start, double rate, double size, double margin)
 {
-    double length = hypot(b->x - a->x, b->y - a->y);
+    double enter = (-margin - start) / rate, leave = (size + margin - start) / rate;
+    span[0] = fmax(span[0], fmin(enter, leave));
+    span[1] = fmin(span[1], fmax(enter, leave));
+}
+
+/* Returns the segment's length, and sets the direction unless that is 0. */
+static double measure(unit_vector *direction, const ew_stroke_point segment[2])
+{
+    double x = segment[1].x - segment->x, y = segment[1].y - segment->y, length = hypot(x, y);
     if (length > 0)
-        *way = (heading){(b->x - a->x) / length, (b->y - a->y) / length};
+        *direction = (unit_vector){x / length, y / length};
     return length;
 }
 
-static ew_status draw_segment(pen *p, const ew_stroke_point *a, const ew_stroke_point *b)
+static ew_status add_segment(polyline *line, const ew_stroke_point segment[2])
 {
-    heading way;
-    double length = measure(&way, a, b);
+    unit_vector direction;
+    double length = measure(&direction, segment);
     /* Beyond this, a double could not step from one dash to the next. */
     if (!(length > 0 && length < 1e14))
         return EW_OK;
-    double stretch[] = {0, length}, reach = MITER_LIMIT * p->half + 1;
-    keep_within(stretch, a->x, way.x, p->with->width, reach);
-    keep_within(stretch, a->y, way.y, p->with->height, reach);
-    /* Where the line leaves the picture, no cap could be seen. */
-    p->is_down &= stretch[0] == 0 && stretch[1] > 0;
-    if (stretch[0] < stretch[1] && p->period > 0)
-        EW_TRY(draw_dashes(p, a, b, way, length, stretch));
-    else if (stretch[0] < stretch[1])
-        EW_TRY(
-            draw(p, between(a, b, stretch[0] / length), between(a, b, stretch[1] / length), way));
-    p->is_down &= stretch[1] == length;
-    p->arc += length;
+    double span[] = {0, length}, margin = MITER_LIMIT * line->half_width + 1;
+    clip_span(span, segment->x, direction.x, line->stroker->width, margin);
+    clip_span(span, segment->y, direction.y, line->stroker->height, margin);
+    /* Where the line is clipped, no cap could be seen. */
+    line->is_open &= span[0] == 0 && span[1] > 0;
+    if (span[0] < span[1])
+        EW_TRY(line->pattern.period > 0
+                   ? add_dashes(line, segment, direction, length, span)
+                   : add_piece(line, segment, direction, span[0] / length, span[1] / length));
+    line->is_open &= span[1] == length;
+    if (line->pattern.period > 0)
+        line->distance = fmod(line->distance + length, line->pattern.period);
     return EW_OK;
 }
 
 ew_status ew_stroke(const ew_stroker *stroker, const ew_stroke_point *points, size_t count)
 {
+    assert(stroker->style->line_width > 0);
     if (count < 2)
         return EW_OK;
-    pen p = {stroker, stroker->style->line_width / 2.0};
+    double half_width = stroker->style->line_width / 2.0;
+    polyline line = {stroker, half_width, (float)sqrt(8 * ARC_ERROR / fmax(half_width, 1)),
+                     .pattern.count = EW_MAX_STIPPLE};
     for (int i = 0; i < EW_MAX_STIPPLE; i++)
-        p.period += stroker->style->stipple[i];
+        line.pattern.period += line.pattern.lengths[i] = stroker->style->stipple[i];
     const ew_stroke_point *last = &points[count - 1];
-    bool is_loop = p.period == 0 && last->x == points->x && last->y == points->y;
-    for (size_t i = count - 1; is_loop && !p.is_down && i > 0; i--)
-        p.is_down = measure(&p.way, &points[i - 1], &points[i]) > 0;
+    bool is_loop = line.pattern.period == 0 && last->x == points->x && last->y == points->y;
+    for (size_t i = count - 1; is_loop && !line.is_open && i > 0; i--)
+        line.is_open = measure(&line.direction, &points[i - 1]) > 0;
     for (size_t i = 1; i < count; i++)
-        EW_TRY(draw_segment(&p, &points[i - 1], &points[i]));
-    return is_loop ? EW_OK : lift(&p);
+        EW_TRY(add_segment(&line, &points[i - 1]));
+    return is_loop ? EW_OK : end_stroke(&line);
+}
+
+/* ---- The paths of a drawing ---- */
+
+typedef struct {
+    const ew_drawing *drawing;
+    ew_path_sink *sink;
+    void *context;
+    dash_pattern pattern; /* in periods, like dash_from and dash_to */
+    bool is_open;         /* a dash runs on from the last segment */
+} path_tracer;
+
+/* A span is a share of the segment in the picture or, with `depths` unequal, in space. */
+static void trace_span(const path_tracer *tracer, const ew_path_point segment[2],
+                       const float depths[2], ew_interval span)
+{
+    for (int end = tracer->is_open && span.from == 0; end < 2; end++) {
+        float t = end ? span.to : span.from;
+        t = t * depths[1] / (t * depths[1] + (1 - t) * depths[0]);
+        tracer->sink(tracer->context, segment->x + t * (segment[1].x - segment->x),
+                     segment->y + t * (segment[1].y - segment->y), end);
+    }
+}
+
+static void trace_dashes(path_tracer *tracer, const ew_path_point segment[2])
+{
+    float depths[] = {1, 1};
+    for (int end = 0; tracer->drawing->options.world_dashes && end < 2; end++)
+        depths[end] = ew_pixel_of(&tracer->drawing->camera, segment[end].position).z;
+    float from = segment->dash_from, to = segment->dash_to, periods = to - from;
+    if (!(periods > 0))
+        return;
+    ew_interval span = {0, 1};
+    if (!(periods * FINEST_PERIOD < segment[1].arc - segment->arc + FINEST_PERIOD)) {
+        trace_span(tracer, segment, depths, span);
+    } else {
+        /* A dash is centred on each whole number. */
+        dash_walk dash = walk_dashes(&tracer->pattern, -tracer->pattern.lengths[0] / 2, from, to);
+        for (span.to = 0; next_dash(&dash) && (float)dash.start < to;) {
+            span = (ew_interval){ew_max(((float)dash.start - from) / periods, 0),
+                                 ew_min(((float)dash.end - from) / periods, 1)};
+            trace_span(tracer, segment, depths, span);
+        }
+    }
+    tracer->is_open = span.to == 1;
+}
+
+void ew_trace_path(const ew_drawing *drawing, const ew_path *path, bool cut_dashes,
+                   ew_path_sink *sink, void *context)
+{
+    const ew_path_point *points = drawing->points + path->points.first;
+    if (cut_dashes && ew_path_is_dotted(drawing, path)) {
+        double on = drawing->options.dash / (drawing->options.dash + drawing->options.gap);
+        path_tracer tracer = {drawing, sink, context, {{on, 1 - on}, 2, 1}};
+        for (uint32_t i = 0; i + 1 < path->points.count; i++)
+            trace_dashes(&tracer, &points[i]);
+        return;
+    }
+    for (uint32_t i = 0; i < path->points.count; i++)
+        sink(context, points[i].x, points[i].y, i > 0);
 }

@@ -140,13 +140,13 @@ static ew_status add_stroke_triangle(void *context, const ew_stroke_point points
     ew_pass_layout *layout = context;
     ew_pass_vertex corners[3];
     for (int k = 0; k < 3; k++) {
-        const float *carried = points[k].carried;
+        const float *attributes = points[k].attributes;
         corners[k] = (ew_pass_vertex){(float)(points[k].x * layout->viewport.factor),
                                       (float)(points[k].y * layout->viewport.factor),
-                                      carried[NEARNESS],
+                                      attributes[NEARNESS],
                                       1,
-                                      {carried[U], carried[V]},
-                                      lit(&carried[RED], 1)};
+                                      {attributes[U], attributes[V]},
+                                      lit(&attributes[RED], 1)};
     }
     return add_triangle(layout, corners);
 }
@@ -168,15 +168,15 @@ static ew_status extend_path(tracer *t, ew_line line, float share)
     at.z = ew_min(at.z, -viewport->camera.near);
     ew_vec3 screen = ew_eye_to_screen(&viewport->camera, at);
     ew_stroke_point point = {screen.x, screen.y};
-    point.carried[NEARNESS] =
+    point.attributes[NEARNESS] =
         ew_min(t->bias.gain * ew_reversed_z(viewport, screen.z) + t->bias.offset, 1);
     for (int end = 0; end < 2; end++) {
         float weight = end ? share : 1 - share, rgba[4];
         vertex_color(rgba, t, line.vertex[end]);
         for (int c = 0; c < 4; c++)
-            point.carried[RED + c] += weight * rgba[c];
-        point.carried[U] += weight * uv_of(t, line.vertex[end]).u;
-        point.carried[V] += weight * uv_of(t, line.vertex[end]).v;
+            point.attributes[RED + c] += weight * rgba[c];
+        point.attributes[U] += weight * uv_of(t, line.vertex[end]).u;
+        point.attributes[V] += weight * uv_of(t, line.vertex[end]).v;
     }
     EW_PUSH(t->path, &t->layout->arena, point);
     return EW_OK;

@@ -1,4 +1,5 @@
 /* Tests the conditional lines of a cluster, and turns the lines that show into triangles. */
+#include "lines/stroke/tessellate.h"
 #include "render/raster/instance.h"
 #include "scene/color.h"
 
@@ -6,9 +7,11 @@
 #define MOST_INK 0.2f
 #define FAINTEST 0.2f
 
-/* In samples. A line that is wider gets round ends; a thinner one is only made a little longer. */
-#define WIDEST_SQUARE_ENDED 5.0f
-#define CAP_SEGMENTS 6
+/* A line of more samples than this gets round caps. A thinner one closes its corners by overhanging
+ * its ends, unless it is blended and would be darker there. */
+#define WIDEST_UNCAPPED 5.0f
+#define OVERHANG 0.5f      /* half widths */
+#define CAP_ARC_STEP 0.53f /* radians: six chords to a cap */
 
 #define NEAREST_LINE 0.999f
 
@@ -47,12 +50,27 @@ static float width_in_samples(const ew_raster_instance *at, const ew_line_cluste
     return ew_min(ew_max(most, viewport->factor > 1 ? FAINTEST : 1), 2 * visible->half_line);
 }
 
-EW_SIMD_INLINE ew_status add_pieces(const pen *with, ew_raster_vertices a, ew_raster_vertices b,
-                                    ew_raster_vertices c, unsigned lanes)
+/* Eight lines on their way through the tessellator. */
+typedef struct {
+    const pen *with;
+    const ew_raster_vertices *ends;
+    unsigned lanes;
+} line_batch;
+
+EW_SIMD_INLINE ew_status add_triangles(void *context, const ew_stroke_corner offsets[3])
 {
+    const line_batch *batch = context;
+    const pen *with = batch->with;
+    ew_raster_vertices corners[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        corners[k] = batch->ends[offsets[k].end];
+        corners[k].x += EW_TO_INTS(offsets[k].along.x) + EW_TO_INTS(offsets[k].aside.x);
+        corners[k].y += EW_TO_INTS(offsets[k].along.y) + EW_TO_INTS(offsets[k].aside.y);
+    }
     ew_rasteriser *rasteriser = with->at->rasteriser;
-    ew_raster_vertices corners[] = {a, b, c};
     bool is_faint = with->color.a < 255;
+    unsigned lanes = batch->lanes;
     if (with->at->culling)
         lanes = is_faint ? ew_depth_buffer_shows(&rasteriser->depth_buffer, corners, lanes)
                          : ew_depth_buffer_add(&rasteriser->depth_buffer, corners, lanes);
@@ -65,48 +83,14 @@ EW_SIMD_INLINE ew_status add_pieces(const pen *with, ew_raster_vertices a, ew_ra
                          &rasteriser->arena, corners, (ew_i32x8[]){color, color, color}, lanes);
 }
 
-EW_SIMD_INLINE ew_raster_vertices shifted(ew_raster_vertices corners, ew_f32x8 x, ew_f32x8 y)
+EW_SIMD_KERNEL static ew_status stroke_lines(const pen *with, const ew_raster_vertices ends[2],
+                                             unsigned lanes)
 {
-    return (ew_raster_vertices){corners.x + EW_TO_INTS(x), corners.y + EW_TO_INTS(y),
-                                corners.reversed_z};
-}
-
-/* Half a disc round an end, in the direction x, y, which is as long as the radius. */
-EW_SIMD_INLINE ew_status add_caps(const pen *with, ew_raster_vertices end, ew_f32x8 x, ew_f32x8 y,
-                                  unsigned lanes)
-{
-    ew_raster_vertices first = shifted(end, y, -x), last = first;
-    for (int i = 1; i <= CAP_SEGMENTS; i++) {
-        float angle = (float)M_PI * i / CAP_SEGMENTS;
-        float out = i < CAP_SEGMENTS ? sinf(angle) : 0, side = cosf(angle);
-        ew_raster_vertices next = shifted(end, out * x + side * y, out * y - side * x);
-        if (i > 1)
-            EW_TRY(add_pieces(with, first, last, next, lanes));
-        last = next;
-    }
-    return EW_OK;
-}
-
-EW_SIMD_KERNEL static ew_status widen(const pen *with, const ew_raster_vertices ends[2],
-                                      unsigned lanes)
-{
-    ew_raster_vertices a = ends[0], b = ends[1];
-    ew_f32x8 x = EW_TO_FLOATS(b.x - a.x), y = EW_TO_FLOATS(b.y - a.y);
-    ew_f32x8 length = x * x + y * y;
-    for (int lane = 0; lane < EW_LANES; lane++)
-        length[lane] = sqrtf(length[lane]);
-    ew_f32x8 scale = with->half_width / ew_f32x8_max(length, ew_splat(1));
-    x *= scale;
-    y *= scale;
-    if (with->half_width > WIDEST_SQUARE_ENDED * (EW_SUBSAMPLES / 2.0f)) {
-        EW_TRY(add_caps(with, a, -x, -y, lanes));
-        EW_TRY(add_caps(with, b, x, y, lanes));
-    } else if (with->color.a == 255) {
-        a = shifted(a, -x / 2, -y / 2);
-        b = shifted(b, x / 2, y / 2);
-    }
-    EW_TRY(add_pieces(with, shifted(a, y, -x), shifted(b, y, -x), shifted(b, -y, x), lanes));
-    return add_pieces(with, shifted(a, y, -x), shifted(b, -y, x), shifted(a, -y, x), lanes);
+    ew_tessellator out = {add_triangles, &(line_batch){with, ends, lanes}, CAP_ARC_STEP};
+    ew_vec2x8 span = {EW_TO_FLOATS(ends[1].x - ends[0].x), EW_TO_FLOATS(ends[1].y - ends[0].y)};
+    bool is_wide = with->half_width > WIDEST_UNCAPPED * (EW_SUBSAMPLES / 2.0f);
+    return ew_tessellate_segments(out, span, with->half_width, is_wide ? EW_CAP_ROUND : EW_CAP_BUTT,
+                                  is_wide || with->color.a < 255 ? 0 : OVERHANG);
 }
 
 EW_SIMD_INLINE ew_status add_lines(const pen *with, ew_raster_vertices ends[2], unsigned lanes)
@@ -117,7 +101,7 @@ EW_SIMD_INLINE ew_status add_lines(const pen *with, ew_raster_vertices ends[2], 
     if (with->at->culling)
         lanes = ew_depth_buffer_shows_lines(&with->at->rasteriser->depth_buffer, ends,
                                             (int32_t)(EW_LINE_REACH * with->half_width) + 2, lanes);
-    return lanes ? widen(with, ends, lanes) : EW_OK;
+    return lanes ? stroke_lines(with, ends, lanes) : EW_OK;
 }
 
 /* Returns whether anything of the line is left. */
