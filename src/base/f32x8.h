@@ -20,9 +20,13 @@ typedef int32_t ew_i32x8 __attribute__((vector_size(32), aligned(4), may_alias))
 #endif
 #define EW_SIMD_INLINE static inline __attribute__((always_inline))
 
-/* These are macros because the ABI for 256-bit arguments differs with and without AVX. Masks come
- * from sign bits, because GCC makes 256-bit comparisons scalar on a 128-bit target. */
-#define EW_F32X8_ABS(value) ((ew_f32x8)((ew_i32x8)(value)&INT32_MAX))
+/* 256-bit arguments have one ABI with AVX and another without, but only inlined functions get them.
+ */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+/* ---- Masks ---- */
+
+/* Masks come from sign bits, because GCC makes 256-bit comparisons scalar on a 128-bit target. */
 #define EW_F32X8_NEGATIVE(value) ((ew_i32x8)(value) >> 31) /* all ones or all zeros */
 #define EW_F32X8_SELECT(mask, yes, no)                                                             \
     ((ew_f32x8)(((mask) & (ew_i32x8)(yes)) | (~(mask) & (ew_i32x8)(no))))
@@ -47,12 +51,20 @@ EW_SIMD_INLINE unsigned ew_f32x8_signs(const ew_f32x8_lanes *lanes)
 #endif
 }
 
-/* Stores a 3D vector in one lane of a structure of arrays. */
-static inline void ew_set_axes(ew_f32x8 axes[3], int lane, ew_vec3 value)
+EW_SIMD_INLINE bool ew_any(ew_i32x8 mask)
 {
-    axes[0][lane] = value.x;
-    axes[1][lane] = value.y;
-    axes[2][lane] = value.z;
+    return EW_F32X8_SIGNS(mask) != 0;
+}
+
+EW_SIMD_INLINE ew_f32x8 ew_choose(ew_i32x8 mask, ew_f32x8 yes, ew_f32x8 no)
+{
+    return EW_F32X8_SELECT(mask, yes, no);
+}
+
+/* The bit mask of so many lanes, or of all. */
+EW_SIMD_INLINE unsigned ew_first_lanes(size_t count)
+{
+    return count < EW_LANES ? (1u << count) - 1 : EW_ALL_LANES;
 }
 
 /* Removes the lowest lane from a bit mask that is not 0, and returns it. */
@@ -61,6 +73,94 @@ EW_SIMD_INLINE unsigned ew_take_lane(unsigned *lanes)
     unsigned lane = (unsigned)__builtin_ctz(*lanes);
     *lanes &= *lanes - 1;
     return lane;
+}
+
+/* ---- Arithmetic ---- */
+
+#define EW_F32X8_ABS(value) ((ew_f32x8)((ew_i32x8)(value)&INT32_MAX))
+#define EW_TO_FLOATS(ints) __builtin_convertvector(ints, ew_f32x8)
+#define EW_TO_INTS(...) __builtin_convertvector((__VA_ARGS__), ew_i32x8)
+
+EW_SIMD_INLINE ew_f32x8 ew_splat(float value)
+{
+    return (ew_f32x8){value, value, value, value, value, value, value, value};
+}
+
+/* A gather: lane k is `of(k)`. It is built in registers, unlike a value that is set lane by lane.
+ */
+#define EW_EACH_LANE(of)                                                                           \
+    {                                                                                              \
+        of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)                                     \
+    }
+
+/* C has no ?: for vectors, but compilers make one instruction of such a loop. */
+#define EW_LANEWISE(name, type, comparison)                                                        \
+    EW_SIMD_INLINE type name(type a, type b)                                                       \
+    {                                                                                              \
+        type result;                                                                               \
+        for (int lane = 0; lane < EW_LANES; lane++)                                                \
+            result[lane] = a[lane] comparison b[lane] ? a[lane] : b[lane];                         \
+        return result;                                                                             \
+    }
+EW_LANEWISE(ew_f32x8_min, ew_f32x8, <)
+EW_LANEWISE(ew_f32x8_max, ew_f32x8, >)
+EW_LANEWISE(ew_i32x8_min, ew_i32x8, <)
+EW_LANEWISE(ew_i32x8_max, ew_i32x8, >)
+
+/* NaN becomes `low`. */
+EW_SIMD_INLINE ew_f32x8 ew_f32x8_clamp(ew_f32x8 a, float low, float high)
+{
+    return ew_f32x8_min(ew_f32x8_max(a, ew_splat(low)), ew_splat(high));
+}
+
+/* The horizontal maximum. */
+EW_SIMD_INLINE float ew_largest(ew_f32x8 a)
+{
+    a = ew_f32x8_max(a, EW_SHUFFLE(ew_i32x8, a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = ew_f32x8_max(a, EW_SHUFFLE(ew_i32x8, a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return ew_max(a[0], a[1]);
+}
+
+/* ---- Eight 3D vectors, as a structure of arrays ---- */
+
+typedef struct {
+    ew_f32x8 x, y, z;
+} ew_vec3x8;
+
+EW_SIMD_INLINE ew_f32x8 ew_f32x8_dot(const ew_vec3x8 *points, ew_vec3 v)
+{
+    return points->x * v.x + points->y * v.y + points->z * v.z;
+}
+
+EW_SIMD_INLINE ew_f32x8 ew_lanewise_dot(const ew_vec3x8 *a, const ew_vec3x8 *b)
+{
+    return a->x * b->x + a->y * b->y + a->z * b->z;
+}
+
+/* One coordinate of the points under an affine map, given its row. */
+EW_SIMD_INLINE ew_f32x8 ew_f32x8_row(const ew_vec3x8 *points, const float row[4])
+{
+    return points->x * row[0] + points->y * row[1] + points->z * row[2] + row[3];
+}
+
+EW_SIMD_INLINE ew_vec3 ew_lane(const ew_vec3x8 *points, size_t lane)
+{
+    return (ew_vec3){points->x[lane], points->y[lane], points->z[lane]};
+}
+
+EW_SIMD_INLINE void ew_set_lane(ew_vec3x8 *points, size_t lane, ew_vec3 point)
+{
+    points->x[lane] = point.x;
+    points->y[lane] = point.y;
+    points->z[lane] = point.z;
+}
+
+/* The same, for code that loops over the axes. */
+static inline void ew_set_axes(ew_f32x8 axes[3], int lane, ew_vec3 value)
+{
+    axes[0][lane] = value.x;
+    axes[1][lane] = value.y;
+    axes[2][lane] = value.z;
 }
 
 #endif

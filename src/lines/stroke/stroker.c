@@ -227,8 +227,8 @@ typedef struct {
     const ew_drawing *drawing;
     ew_path_sink *sink;
     void *context;
-    dash_pattern pattern; /* in periods, like dash_from and dash_to */
-    bool is_open;         /* a dash runs on from the last segment */
+    double dash;  /* as a share of the period */
+    bool is_open; /* a dash runs on from the last segment */
 } path_tracer;
 
 /* A span is a share of the segment in the picture or, with `depths` unequal, in space. */
@@ -256,7 +256,8 @@ static void trace_dashes(path_tracer *tracer, const ew_path_point segment[2])
         trace_span(tracer, segment, depths, span);
     } else {
         /* A dash is centred on each whole number. */
-        dash_walk dash = walk_dashes(&tracer->pattern, -tracer->pattern.lengths[0] / 2, from, to);
+        dash_pattern pattern = {{tracer->dash, 1 - tracer->dash}, 2, 1};
+        dash_walk dash = walk_dashes(&pattern, -tracer->dash / 2, from, to);
         for (span.to = 0; next_dash(&dash) && (float)dash.start < to;) {
             span = (ew_interval){ew_max(((float)dash.start - from) / periods, 0),
                                  ew_min(((float)dash.end - from) / periods, 1)};
@@ -271,8 +272,8 @@ void ew_trace_path(const ew_drawing *drawing, const ew_path *path, bool cut_dash
 {
     const ew_path_point *points = drawing->points + path->points.first;
     if (cut_dashes && ew_path_is_dotted(drawing, path)) {
-        double on = drawing->options.dash / (drawing->options.dash + drawing->options.gap);
-        path_tracer tracer = {drawing, sink, context, {{on, 1 - on}, 2, 1}};
+        float period = drawing->options.dash + drawing->options.gap;
+        path_tracer tracer = {drawing, sink, context, drawing->options.dash / period};
         for (uint32_t i = 0; i + 1 < path->points.count; i++)
             trace_dashes(&tracer, &points[i]);
         return;

@@ -4,8 +4,8 @@
 #ifndef EW_LINES_STROKE_TESSELLATE_H
 #define EW_LINES_STROKE_TESSELLATE_H
 
+#include "base/f32x8.h"
 #include "base/status.h"
-#include "render/raster/lanes.h"
 
 typedef struct {
     ew_f32x8 x, y;

@@ -4,7 +4,7 @@
 #define EW_RENDER_RASTER_CLUSTERS_H
 
 #include "base/arena.h"
-#include "render/raster/lanes.h"
+#include "base/f32x8.h"
 
 #define EW_CLUSTER_SIZE 64 /* triangles or lines */
 

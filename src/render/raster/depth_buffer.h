@@ -6,7 +6,7 @@
 #ifndef EW_RENDER_RASTER_DEPTH_BUFFER_H
 #define EW_RENDER_RASTER_DEPTH_BUFFER_H
 
-#include "render/raster/lanes.h"
+#include "base/f32x8.h"
 #include "render/raster/viewport.h"
 
 /* A corner lies within this many samples of the middle of the tile, across and down, or half as

@@ -1,10 +1,17 @@
 #include "render/shade/resolve.h"
 
-#include "render/raster/lanes.h"
+#include "base/f32x8.h"
 
 #include <string.h>
 
 #define EVEN_BYTES 0x00FF00FFu
+
+/* Asks for a function's loops to be vectorised even where their lengths are not known. */
+#ifdef __clang__
+#define VECTORISED
+#else
+#define VECTORISED __attribute__((optimize("O3")))
+#endif
 
 void ew_fill_pixels(const ew_image *image, ew_rect rect, ew_rgba color)
 {
@@ -64,9 +71,9 @@ EW_SIMD_INLINE void resolve_row(ew_rgba *restrict pixels, size_t width,
             pixels[x] = over_background(red_blue[x], green_alpha[x], count, background);
 }
 
-EW_SIMD_KERNEL EW_VECTORISED static void resolve_rows(const ew_image *image, ew_rect rect,
-                                                      const uint32_t *samples, size_t factor,
-                                                      ew_rgba background)
+EW_SIMD_KERNEL VECTORISED static void resolve_rows(const ew_image *image, ew_rect rect,
+                                                   const uint32_t *samples, size_t factor,
+                                                   ew_rgba background)
 {
     size_t width = (size_t)(rect.right - rect.left);
     for (int32_t y = rect.top; y < rect.bottom; y++, samples += width * factor * factor) {

@@ -2,7 +2,7 @@
 #ifndef EW_RENDER_SHADE_SHADING_H
 #define EW_RENDER_SHADE_SHADING_H
 
-#include "render/raster/lanes.h"
+#include "base/f32x8.h"
 
 #define EW_FINISH_COUNT (EW_FINISH_FABRIC + 1)
 #define EW_REFLECTION_SIDE 128
