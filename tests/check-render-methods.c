@@ -2,6 +2,7 @@
  */
 #include "base/status.h"
 #include "base/vec.h"
+#include "render/diagnostics.h"
 #include "tests/support/pictures.h"
 
 #include <stdlib.h>
@@ -124,6 +125,7 @@ END_TEST
 START_TEST(culling_changes_no_pixel)
 {
     const ew_model *model = sample(_i);
+    ew_renderer *renderer = restart_renderer(EW_BACKEND_AUTO, 2);
     uint64_t seed = 20 + (uint64_t)_i;
     for (int i = 0; i < 6; i++) {
         ew_view view = ew_view_default();
@@ -136,8 +138,9 @@ START_TEST(culling_changes_no_pixel)
             i == 4 ? free_camera(model, 300, ew_add(middle, random_point(&seed, 90)), (ew_vec3){0})
                    : fit_camera(model, view);
         ew_render_style style = {.line_width = i == 1 ? 4 : 0, .samples = i == 2 ? 1 : 4};
+        ew_renderer_set_culling(renderer, true);
         ew_image culled = render_picture(model, camera, style);
-        style.no_culling = true;
+        ew_renderer_set_culling(renderer, false);
         ck_assert_uint_eq(count_differences(culled, render_picture(model, camera, style), 0), 0);
         ck_assert_double_gt(covered_area(culled), view.width * view.height / 20.0);
     }

@@ -98,11 +98,11 @@ static ew_status lay_out(bool **left_out, ew_pass_layout *layout, const ew_camer
     ew_render_style unsliced = *layout->style;
     unsliced.depth_slices = 1;
     EW_TRY(ew_viewport_make(&layout->viewport, camera, &unsliced, layout->error));
-    EW_NEW(*left_out, &layout->arena, stage->instance_count);
-    for (size_t i = 0; i < stage->instance_count; i++) {
-        const ew_instance *instance = &stage->instances[i];
+    EW_NEW(*left_out, &layout->arena, stage->list.count);
+    for (size_t i = 0; i < stage->list.count; i++) {
+        const ew_instance *instance = &stage->list.items[i];
         (*left_out)[i] = ew_mesh_passes(&stage->model->meshes[instance->mesh]).count;
-        if ((*left_out)[i] && ew_instance_shows(instance, stage->selection.step))
+        if ((*left_out)[i] && ew_instance_shows(instance, stage->list.selection.step))
             EW_TRY(ew_lay_out_passes(layout, instance));
     }
     return EW_OK;

@@ -142,7 +142,7 @@ ew_status ew_paint_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile)
     gl->LineWidth(2 * visible->half_line);
     ew_load_projection(gl, visible->viewport, tile->rect, visible->line_bias);
     for (size_t i = 0; i < tile->own->seen.count; i++)
-        paint_instance(lists, tile, &visible->stage->instances[tile->own->seen.items[i].instance]);
+        paint_instance(lists, tile, &visible->stage->list.items[tile->own->seen.items[i].instance]);
     ew_finish_pairs(gl);
     ew_painter_reset(tile->painter);
     return EW_OK;

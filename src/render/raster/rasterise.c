@@ -6,7 +6,7 @@
 
 float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instance)
 {
-    uint32_t step = visible->stage->selection.step;
+    uint32_t step = visible->stage->list.selection.step;
     return step != EW_NONE && (instance->step < step || instance->is_back) ? visible->style->fade
                                                                            : 0;
 }
@@ -35,7 +35,7 @@ bool ew_box_may_show(const ew_raster_instance *at, const ew_box *box, float reac
 static const ew_clusters *enter_instance(ew_raster_instance *at, const ew_footprint *footprint)
 {
     const ew_stage *stage = at->visible->stage;
-    at->instance = &stage->instances[footprint->instance];
+    at->instance = &stage->list.items[footprint->instance];
     at->placing = ew_visible_set_place(at->visible, at->instance);
     at->fade = ew_rasterise_fade(at->visible, at->instance);
     at->cut_open = footprint->is_cut_open || stage->is_open_shell;
@@ -165,7 +165,7 @@ ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible,
                              tile,
                              (viewport->width - 2 * tile.left) * (EW_SUBSAMPLES / 2),
                              (viewport->height - 2 * tile.top) * (EW_SUBSAMPLES / 2),
-                             .culling = !rasteriser->no_culling && !visible->style->no_culling};
+                             .culling = !rasteriser->no_culling};
     empty_sheet(rasteriser);
     window = ew_rect_meet(window, tile);
     if (ew_rect_is_empty(window))

@@ -126,7 +126,7 @@ static bool reaches_near_plane(const ew_mesh *mesh, const ew_placing *placing,
 
 static size_t count_candidates(const ew_visible_set *visible)
 {
-    return visible->sight.only ? visible->sight.only_count : visible->stage->instance_count;
+    return visible->sight.only ? visible->sight.only_count : visible->stage->list.count;
 }
 
 static ew_status list_footprints(ew_visible_set *visible, ew_arena *arena)
@@ -136,9 +136,9 @@ static ew_status list_footprints(ew_visible_set *visible, ew_arena *arena)
     EW_NEW(found, arena, count_candidates(visible));
     for (uint32_t k = 0; k < count_candidates(visible); k++) {
         uint32_t i = visible->sight.only ? visible->sight.only[k] : k;
-        const ew_instance *instance = &stage->instances[i];
+        const ew_instance *instance = &stage->list.items[i];
         const ew_box *bounds = &stage->meshes[instance->mesh].clusters.bounds;
-        if (!ew_instance_shows(instance, stage->selection.step) || ew_box_is_empty(*bounds) ||
+        if (!ew_instance_shows(instance, stage->list.selection.step) || ew_box_is_empty(*bounds) ||
             (visible->sight.left_out && visible->sight.left_out[i]))
             continue;
         ew_placing placing = ew_visible_set_place(visible, instance);
