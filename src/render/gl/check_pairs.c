@@ -1,6 +1,6 @@
-/* Checks a model's pairs in real OpenGL. The stencil method inks red and the side test green, in
- * four views that share one tile. */
-#include "base/map.h"
+/* Checks a model's conditional pairs in real OpenGL: the stencil method draws them in red and the
+ * side test in green, in four views that share one tile, and the two channels must agree. */
+#include "mesh/adjacency.h"
 #include "render/gl/stencil_pairs.h"
 #include "scene/camera.h"
 
@@ -16,57 +16,14 @@
 #define SAME_FACE_COSINE 0.5f
 
 typedef struct {
-    uint32_t count;
-    uint32_t far[2]; /* the corners that face the edge, in its first two triangles */
-} edge_faces;
-
-typedef struct {
     const ew_painter *painter;
     const ew_mesh *mesh;
-    ew_viewport lenses[VIEW_COUNT];
+    ew_viewport viewports[VIEW_COUNT];
     ew_arena arena;
-    ew_map edges; /* of the pairs that were derived from faces, to their edge_faces */
-} checking;
+    ew_pair *expected; /* the mesh's pairs, as the side test takes them */
+} pair_checker;
 
-/* ---- What the faces say ---- */
-
-static ew_digest edge_key(const ew_mesh *mesh, uint32_t from, uint32_t to)
-{
-    ew_digest a = ew_digest_of(&mesh->positions[from], sizeof(ew_vec3));
-    ew_digest b = ew_digest_of(&mesh->positions[to], sizeof(ew_vec3));
-    return (ew_digest){a.low + b.low, a.high + b.high};
-}
-
-static ew_status list_derived_edges(checking *at, const ew_run *run)
-{
-    edge_faces *faces;
-    EW_NEW_ZEROED(faces, &at->arena, run->pairs.count);
-    for (uint32_t i = 0; i < run->pairs.count; i++) {
-        ew_pair pair = at->mesh->pairs[run->pairs.first + i];
-        EW_TRY(ew_map_put(&at->edges, &at->arena, edge_key(at->mesh, pair.p0, pair.p1),
-                          (ew_value){.pointer = &faces[i]}));
-    }
-    return EW_OK;
-}
-
-static ew_status find_faces(checking *at)
-{
-    const ew_mesh *mesh = at->mesh;
-    at->edges = (ew_map){0};
-    for (uint32_t r = 0; r < mesh->run_count; r++)
-        if (mesh->runs[r].triangles.count)
-            EW_TRY(list_derived_edges(at, &mesh->runs[r]));
-    for (uint32_t t = 0; at->edges.count && t < mesh->triangle_count; t++)
-        for (int k = 0; k < 3; k++) {
-            const uint32_t *vertex = mesh->triangles[t].vertex;
-            ew_value *found =
-                ew_map_find(&at->edges, edge_key(mesh, vertex[k], vertex[(k + 1) % 3]));
-            edge_faces *faces = found ? found->pointer : NULL;
-            if (faces && faces->count++ < 2)
-                faces->far[faces->count - 1] = vertex[(k + 2) % 3];
-        }
-    return EW_OK;
-}
+/* ---- The pairs that the faces imply ---- */
 
 static ew_vec3 plane_through(const ew_mesh *mesh, ew_pair pair, uint32_t control)
 {
@@ -81,24 +38,41 @@ static bool lies_on_face(const ew_mesh *mesh, ew_pair pair, uint32_t control, ui
            ew_dot(plane_through(mesh, pair, control), face) >= SAME_FACE_COSINE;
 }
 
-/* The pair as the side test takes it. Both methods would agree on a wrong control point, so where
- * a derived pair contradicts the two faces that it came from, the faces are believed. */
-static ew_pair as_faces_have_it(const checking *at, ew_pair pair)
+/* Both methods would agree on a wrong control point, so where a derived pair contradicts the two
+ * faces that it came from, the faces are believed. */
+static ew_pair implied_pair(const ew_mesh *mesh, const ew_adjacency *adjacency, ew_pair pair)
 {
-    const ew_value *found = ew_map_find(&at->edges, edge_key(at->mesh, pair.p0, pair.p1));
-    const edge_faces *faces = found ? found->pointer : NULL;
-    if (!faces || faces->count != 2)
+    uint32_t index =
+        ew_adjacency_find(adjacency, adjacency->point_of[pair.p0], adjacency->point_of[pair.p1]);
+    if (index == EW_NONE || ew_adjacency_edge(adjacency, index).face_count != 2)
         return pair;
-    for (int first = 0; first < 2; first++)
-        if (lies_on_face(at->mesh, pair, pair.a, faces->far[first]) &&
-            lies_on_face(at->mesh, pair, pair.b, faces->far[!first]))
+    const uint32_t *half_edges = ew_adjacency_edge(adjacency, index).half_edges;
+    uint32_t far[2];
+    for (int i = 0; i < 2; i++)
+        far[i] = mesh->triangles[half_edges[i] / 3].vertex[(half_edges[i] + 2) % 3];
+    for (int i = 0; i < 2; i++)
+        if (lies_on_face(mesh, pair, pair.a, far[i]) && lies_on_face(mesh, pair, pair.b, far[!i]))
             return pair;
-    return (ew_pair){pair.p0, pair.p1, faces->far[0], faces->far[1]};
+    return (ew_pair){pair.p0, pair.p1, far[0], far[1]};
+}
+
+/* Derived pairs are those of runs that have faces. */
+static ew_status find_expected_pairs(pair_checker *at)
+{
+    const ew_mesh *mesh = at->mesh;
+    ew_adjacency adjacency;
+    EW_TRY(ew_mesh_adjacency(&adjacency, mesh, &at->arena));
+    EW_NEW_COPY(at->expected, &at->arena, mesh->pairs, mesh->pair_count);
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++)
+            at->expected[run->pairs.first + i] =
+                implied_pair(mesh, &adjacency, mesh->pairs[run->pairs.first + i]);
+    return EW_OK;
 }
 
 /* ---- Drawing ---- */
 
-static ew_status aim_lenses(checking *at, ew_error *error)
+static ew_status make_viewports(pair_checker *at, ew_error *error)
 {
     /* Odd angles, at which no usual face is edge-on. */
     static const float angles[VIEW_COUNT][2] = {{31, 43}, {-38, 161}, {67, 254}, {-11, 307}};
@@ -118,20 +92,20 @@ static ew_status aim_lenses(checking *at, ew_error *error)
         float reach = ew_box_diagonal(group.bounds);
         camera.near = view.ortho ? camera.near - reach : camera.near / 16;
         camera.far += reach;
-        EW_TRY(ew_viewport_make(&at->lenses[v], &camera,
+        EW_TRY(ew_viewport_make(&at->viewports[v], &camera,
                                 &(ew_render_style){.samples = 1, .depth_slices = 1}, error));
     }
     return EW_OK;
 }
 
-static void look_from(const checking *at, int view)
+static void load_view(const pair_checker *at, int view)
 {
     ew_rect quarter = {-VIEW_SIDE * (view % 2), -VIEW_SIDE * (view / 2)};
-    ew_load_projection(at->painter->gl, &at->lenses[view], quarter, (ew_depth_bias){1, 0});
-    ew_load_placing(at->painter->gl, &at->lenses[view].camera.to_eye);
+    ew_load_projection(at->painter->gl, &at->viewports[view], quarter, (ew_depth_bias){1, 0});
+    ew_load_placing(at->painter->gl, &at->viewports[view].camera.to_eye);
 }
 
-static void ink_by_stencil(const checking *at)
+static void draw_by_stencil(const pair_checker *at)
 {
     const ew_gl *gl = at->painter->gl;
     GLuint list = gl->GenLists(1);
@@ -140,7 +114,7 @@ static void ink_by_stencil(const checking *at)
         uint32_t count = rest.count < PAIRS_A_LIST ? rest.count : PAIRS_A_LIST;
         ew_compile_pairs(gl, list, at->mesh, (ew_range){rest.first, count});
         for (int v = 0; v < VIEW_COUNT; v++) {
-            look_from(at, v);
+            load_view(at, v);
             gl->CallList(list);
         }
         rest = (ew_range){rest.first + count, rest.count - count};
@@ -149,46 +123,44 @@ static void ink_by_stencil(const checking *at)
     ew_finish_pairs(gl);
 }
 
-static void ink_by_side_test(const checking *at, int view)
+static void draw_by_side_test(const pair_checker *at, int view)
 {
     const ew_gl *gl = at->painter->gl;
     const ew_mesh *mesh = at->mesh;
-    look_from(at, view);
+    load_view(at, view);
     gl->Color4ub(0, 255, 0, 0);
     gl->ColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
     gl->Begin(GL_LINES);
-    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = run->pairs.first; i < run->pairs.first + run->pairs.count; i++) {
-            ew_pair pair =
-                run->triangles.count ? as_faces_have_it(at, mesh->pairs[i]) : mesh->pairs[i];
-            ew_vec3 from = mesh->positions[pair.p0], to = mesh->positions[pair.p1];
-            ew_vec3 eye = ew_toward_eye(&at->lenses[view].camera, from);
-            if ((double)ew_dot(plane_through(mesh, pair, pair.a), eye) *
-                    ew_dot(plane_through(mesh, pair, pair.b), eye) >
-                0) {
-                gl->Vertex3f(from.x, from.y, from.z);
-                gl->Vertex3f(to.x, to.y, to.z);
-            }
+    for (uint32_t i = 0; i < mesh->pair_count; i++) {
+        ew_pair pair = at->expected[i];
+        ew_vec3 from = mesh->positions[pair.p0], to = mesh->positions[pair.p1];
+        ew_vec3 eye = ew_toward_eye(&at->viewports[view].camera, from);
+        if ((double)ew_dot(plane_through(mesh, pair, pair.a), eye) *
+                ew_dot(plane_through(mesh, pair, pair.b), eye) >
+            0) {
+            gl->Vertex3f(from.x, from.y, from.z);
+            gl->Vertex3f(to.x, to.y, to.z);
         }
+    }
     gl->End();
 }
 
-static ew_status check_mesh(ew_pair_check *check, checking *at, ew_error *error)
+static ew_status check_mesh(ew_pair_check *check, pair_checker *at, ew_error *error)
 {
     const ew_gl *gl = at->painter->gl;
     const size_t pixel_count = (size_t)EW_TILE_SIDE * EW_TILE_SIDE;
     ew_rgba *pixels;
     ew_arena_reset(&at->arena);
     EW_NEW(pixels, &at->arena, pixel_count);
-    EW_TRY(find_faces(at));
-    EW_TRY(aim_lenses(at, error));
+    EW_TRY(find_expected_pairs(at));
+    EW_TRY(make_viewports(at, error));
     ew_painter_reset(at->painter);
     gl->Disable(GL_DEPTH_TEST);
     gl->LineWidth(1);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-    ink_by_stencil(at);
+    draw_by_stencil(at);
     for (int v = 0; v < VIEW_COUNT; v++)
-        ink_by_side_test(at, v);
+        draw_by_side_test(at, v);
     gl->ReadPixels(0, 0, EW_TILE_SIDE, EW_TILE_SIDE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
     uint32_t inked = 0, differing = 0;
     for (size_t i = 0; i < pixel_count; i++) {
@@ -199,7 +171,7 @@ static ew_status check_mesh(ew_pair_check *check, checking *at, ew_error *error)
     return ew_gl_check(gl, error);
 }
 
-static ew_status check_meshes(ew_pair_check *total, checking *at, const ew_model *model,
+static ew_status check_meshes(ew_pair_check *total, pair_checker *at, const ew_model *model,
                               ew_error *error)
 {
     for (uint32_t m = 0; m < model->mesh_count; m++) {
@@ -224,7 +196,7 @@ ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_m
 {
     ew_painter *painter;
     EW_TRY(ew_renderer_bind(&painter, renderer, error));
-    checking at = {painter};
+    pair_checker at = {painter};
     ew_pair_check total = {0};
     ew_status status = check_meshes(&total, &at, model, error);
     ew_gl_release(painter->gl);
