@@ -113,6 +113,13 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_clamp(ew_f32x8 a, float low, float high)
     return ew_f32x8_min(ew_f32x8_max(a, ew_splat(low)), ew_splat(high));
 }
 
+EW_SIMD_INLINE ew_f32x8 ew_f32x8_sqrt(ew_f32x8 a)
+{
+    for (int lane = 0; lane < EW_LANES; lane++)
+        a[lane] = sqrtf(a[lane]);
+    return a;
+}
+
 /* The horizontal maximum. */
 EW_SIMD_INLINE float ew_largest(ew_f32x8 a)
 {

@@ -1,66 +1,127 @@
-/* Paints lines with round ends. A pixel gets the most ink that any one line gives it, so joints and
- * crossings are no darker than the rest. */
+/* Paints a drawing with distance-based antialiasing. Each segment is tessellated a pixel too wide.
+ * The offset from the centre line is interpolated over the triangles, and its length gives a
+ * pixel's coverage, which also makes square caps round. Coverages combine by their maximum, so
+ * joins and crossings are no darker than the rest. */
 #include "base/arena.h"
-#include "base/vec.h"
 #include "lines/stroke/stroker.h"
+#include "lines/stroke/tessellate.h"
 
 #include <stdlib.h>
 
+/* Pixels. Triangles are dilated by this, so that rounding opens no crack between them, and shorter
+ * segments are lengthened to it, so that they have a direction. */
+#define EPSILON 0x1p-8f
+
 typedef struct {
     uint8_t *coverage;
-    int width, height;
+    uint32_t width, height;
     float line_width;
-    float x, y; /* where the pen is, with pixels centred on whole numbers */
+    float x, y;            /* the current point */
+    ew_vec2x8 start, span; /* the segments that wait, with pixel centres at whole numbers */
+    unsigned count;
 } canvas;
 
-static int clamp_whole(float value, int limit)
+/* The first pixel after a coordinate. Floats count exactly up to 2^24. */
+EW_SIMD_INLINE ew_i32x8 next_pixel(ew_f32x8 coordinate, uint32_t size)
 {
-    return value > 0 ? value < (float)limit ? (int)value : limit : 0;
+    return EW_TO_INTS(ew_f32x8_clamp(coordinate + 1, 0, ew_min(size, 0x1p24f)));
 }
 
-/* How much of a pixel a band of that width covers, at that distance from its middle. */
-static float band_coverage(float distance, float width)
+/* One row of each lane, with the offset at its first pixel and the step to the next. */
+EW_SIMD_INLINE void paint_rows(const canvas *on, ew_i32x8 row, ew_i32x8 first, ew_i32x8 end,
+                               ew_vec2x8 offset, ew_vec2x8 step, unsigned lanes)
 {
-    return ew_min(ew_max(width / 2 + 0.5f - distance, 0), ew_min(width, 1));
-}
-
-static void paint_segment(canvas *sheet, float x, float y, float dx, float dy)
-{
-    float reach = sheet->line_width / 2 + 0.5f;
-    float per_length = 1 / ew_max(dx * dx + dy * dy, FLT_MIN);
-    int last_row = clamp_whole(ew_max(y, y + dy) + reach + 1, sheet->height);
-    for (int row = clamp_whole(ew_min(y, y + dy) - reach + 1, sheet->height); row < last_row;
-         row++) {
-        /* The part of the segment that is within reach of this row. */
-        bool is_level = fabsf(dy) < 1;
-        float from = is_level ? x : x + dx * ew_min(ew_max((row - reach - y) / dy, 0), 1);
-        float to = is_level ? x + dx : x + dx * ew_min(ew_max((row + reach - y) / dy, 0), 1);
-        int last = clamp_whole(ew_max(from, to) + reach + 1, sheet->width);
-        uint8_t *cells = sheet->coverage + (size_t)row * (size_t)sheet->width;
-        for (int column = clamp_whole(ew_min(from, to) - reach + 1, sheet->width); column < last;
-             column++) {
-            float px = column - x, py = row - y;
-            float t = ew_min(ew_max((px * dx + py * dy) * per_length, 0), 1);
-            px -= t * dx;
-            py -= t * dy;
-            uint8_t ink =
-                (uint8_t)(255 * band_coverage(sqrtf(px * px + py * py), sheet->line_width) + 0.5f);
-            cells[column] = ink > cells[column] ? ink : cells[column];
+    for (int32_t i = 0; (lanes &= EW_F32X8_SIGNS(first + i - end)); i++) {
+        ew_f32x8 x = offset.x + step.x * (float)i, y = offset.y + step.y * (float)i;
+        ew_f32x8 coverage = on->line_width / 2 + 0.5f - ew_f32x8_sqrt(x * x + y * y);
+        ew_i32x8 ink =
+            EW_TO_INTS(255 * ew_f32x8_clamp(coverage, 0, ew_min(on->line_width, 1)) + 0.5f);
+        for (unsigned rest = lanes; rest;) {
+            unsigned lane = ew_take_lane(&rest);
+            uint8_t *held = on->coverage + (size_t)row[lane] * on->width + first[lane] + i;
+            *held = (uint8_t)(ink[lane] > *held ? ink[lane] : *held);
         }
     }
 }
 
-static void move_pen(void *context, float x, float y, bool down)
+/* The derivatives across and down of a value, from its changes along edges 1 and 2. One of those is
+ * short, which keeps a long, thin triangle from losing digits. */
+EW_SIMD_INLINE ew_vec2x8 gradient(const ew_f32x8 value[3], const ew_vec2x8 edge[3], ew_f32x8 area)
 {
-    canvas *sheet = context;
-    x -= 0.5f;
-    y -= 0.5f;
-    if (down)
-        paint_segment(sheet, sheet->x, sheet->y, x - sheet->x, y - sheet->y);
-    sheet->x = x;
-    sheet->y = y;
+    ew_f32x8 first = value[2] - value[1], second = value[0] - value[2];
+    return (ew_vec2x8){(first * edge[2].y - second * edge[1].y) / area,
+                       (second * edge[1].x - first * edge[2].x) / area};
 }
 
+/* Scan-converts eight triangles in step. */
+EW_SIMD_INLINE ew_status paint_triangles(void *context, const ew_stroke_corner corners[3])
+{
+    const canvas *on = context;
+    ew_f32x8 u[3], v[3], x[3], y[3]; /* the offsets of the corners, and their positions */
+    ew_vec2x8 edge[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        u[k] = corners[k].along.x + corners[k].aside.x;
+        v[k] = corners[k].along.y + corners[k].aside.y;
+        x[k] = on->start.x + on->span.x * (float)corners[k].end + u[k];
+        y[k] = on->start.y + on->span.y * (float)corners[k].end + v[k];
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        float spans = (float)(corners[(k + 1) % 3].end - corners[k].end);
+        edge[k] = (ew_vec2x8){u[(k + 1) % 3] - u[k] + on->span.x * spans,
+                              v[(k + 1) % 3] - v[k] + on->span.y * spans};
+    }
+    ew_f32x8 area = edge[1].x * edge[2].y - edge[1].y * edge[2].x;
+    ew_vec2x8 du = gradient(u, edge, area), dv = gradient(v, edge, area);
+    ew_i32x8 row = next_pixel(ew_f32x8_min(y[0], ew_f32x8_min(y[1], y[2])) - EPSILON, on->height);
+    ew_i32x8 end = next_pixel(ew_f32x8_max(y[0], ew_f32x8_max(y[1], y[2])) + EPSILON, on->height);
+    for (unsigned lanes = ew_first_lanes(on->count); (lanes &= EW_F32X8_SIGNS(row - end));
+         row += 1) {
+        ew_f32x8 left = ew_f32x8_min(x[0], ew_f32x8_min(x[1], x[2]));
+        ew_f32x8 right = ew_f32x8_max(x[0], ew_f32x8_max(x[1], x[2]));
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            ew_f32x8 slope = edge[k].x / edge[k].y, slack = EPSILON * EW_F32X8_ABS(slope);
+            ew_f32x8 crossing = x[k] + (EW_TO_FLOATS(row) - y[k]) * slope;
+            ew_i32x8 is_left = EW_F32X8_NEGATIVE(edge[k].y * area);
+            left = ew_choose(is_left, ew_f32x8_max(crossing - slack, left), left);
+            right = ew_choose(is_left, right, ew_f32x8_min(crossing + slack, right));
+        }
+        ew_i32x8 first = next_pixel(left - EPSILON, on->width);
+        ew_f32x8 across = EW_TO_FLOATS(first) - x[0], down = EW_TO_FLOATS(row) - y[0];
+        paint_rows(
+            on, row, first, next_pixel(right + EPSILON, on->width),
+            (ew_vec2x8){u[0] + du.x * across + du.y * down, v[0] + dv.x * across + dv.y * down},
+            (ew_vec2x8){du.x, dv.x}, lanes);
+    }
+    return EW_OK;
+}
+
+EW_SIMD_KERNEL static void flush(canvas *on)
+{
+    (void)ew_tessellate_segments((ew_tessellator){paint_triangles, on}, on->span,
+                                 on->line_width / 2 + 0.5f, EW_CAP_SQUARE, 0);
+    on->count = 0;
+}
+
+static void add_point(void *context, float x, float y, bool draws)
+{
+    canvas *on = context;
+    if (draws) {
+        bool is_dot = fabsf(x - on->x) + fabsf(y - on->y) < EPSILON;
+        on->start.x[on->count] = on->x - 0.5f;
+        on->start.y[on->count] = on->y - 0.5f;
+        on->span.x[on->count] = is_dot ? EPSILON : x - on->x;
+        on->span.y[on->count++] = y - on->y;
+    }
+    if (on->count == EW_LANES)
+        flush(on);
+    on->x = x;
+    on->y = y;
+}
+
+/* Porter-Duff "over", with straight alpha. */
 static ew_rgba blend(ew_rgba under, ew_rgba ink, uint8_t coverage)
 {
     float above = (float)(ink.a * coverage) / (255 * 255);
@@ -76,20 +137,24 @@ ew_status ew_page_paint(ew_image *image, const ew_page *page, bool hidden_only)
 {
     EW_TRY(ew_check_reserved(&page->reserved, NULL));
     size_t size = (size_t)image->width * image->height;
-    canvas sheet = {.width = (int)image->width, .height = (int)image->height};
-    EW_ALLOCATED(sheet.coverage, calloc(size, 1));
+    canvas on = {.width = image->width, .height = image->height};
+    EW_ALLOCATED(on.coverage, calloc(size, 1));
     for (size_t d = 0; d < page->drawing_count; d++) {
         const ew_drawing *drawing = &page->drawings[d];
         for (size_t i = 0; i < drawing->path_count; i++) {
             const ew_path *path = &drawing->paths[i];
-            sheet.line_width = page->line_width * (path->visible ? 1 : EW_HIDDEN_WIDTH);
+            float width = page->line_width * (path->visible ? 1 : EW_HIDDEN_WIDTH);
+            if (width != on.line_width)
+                flush(&on);
+            on.line_width = width;
             if (!(hidden_only && path->visible))
-                ew_trace_path(drawing, path, true, move_pen, &sheet);
+                ew_trace_path(drawing, path, true, add_point, &on);
         }
     }
+    flush(&on);
     for (size_t i = 0; i < size; i++)
-        if (sheet.coverage[i])
-            image->pixels[i] = blend(image->pixels[i], page->ink, sheet.coverage[i]);
-    free(sheet.coverage);
+        if (on.coverage[i])
+            image->pixels[i] = blend(image->pixels[i], page->ink, on.coverage[i]);
+    free(on.coverage);
     return EW_OK;
 }

@@ -79,16 +79,13 @@ EW_SIMD_INLINE ew_status ew_tessellate_cap(ew_tessellator out, int cap, int end,
     return EW_OK;
 }
 
-/* Whole segments that join nothing, each with end 1 at `span` from end 0. Without a cap, they may
- * overhang each end by so many half widths, which costs no more triangles. One that is shorter than
- * a unit narrows to nothing. */
+/* Whole segments that join nothing, each with end 1 at `span` from end 0; those of no length have
+ * no width. Butt ends may overhang by so many half widths, which costs no more triangles. */
 EW_SIMD_INLINE ew_status ew_tessellate_segments(ew_tessellator out, ew_vec2x8 span,
                                                 float half_width, int cap, float overhang)
 {
-    ew_f32x8 length = span.x * span.x + span.y * span.y;
-    for (int lane = 0; lane < EW_LANES; lane++)
-        length[lane] = sqrtf(length[lane]);
-    ew_f32x8 scale = half_width / ew_f32x8_max(length, ew_splat(1));
+    ew_f32x8 length = ew_f32x8_sqrt(span.x * span.x + span.y * span.y);
+    ew_f32x8 scale = half_width / ew_f32x8_max(length, ew_splat(1e-9f));
     ew_vec2x8 radius = {span.x * scale, span.y * scale};
     for (int end = 0; cap != EW_CAP_BUTT && end < 2; end++)
         EW_TRY(ew_tessellate_cap(out, cap, end, radius));
