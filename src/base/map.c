@@ -42,10 +42,3 @@ ew_status ew_map_put(ew_map *map, ew_arena *arena, ew_digest key, ew_value value
     *slot = (ew_map_slot){key, value};
     return EW_OK;
 }
-
-ew_status ew_map_intern(uint32_t *index, ew_map *map, ew_arena *arena, ew_digest key, size_t count)
-{
-    const ew_value *known = ew_map_find(map, key);
-    *index = (uint32_t)(known ? known->number : count);
-    return known ? EW_OK : ew_map_put(map, arena, key, (ew_value){count});
-}

@@ -41,7 +41,13 @@ static inline ew_status ew_map_set(ew_map *map, ew_arena *arena, ew_digest key, 
 
 /* For a map of indices into a list of `count` distinct items. A new key gets the index `count`,
  * and the caller then appends its item. */
-ew_status ew_map_intern(uint32_t *index, ew_map *map, ew_arena *arena, ew_digest key, size_t count);
+static inline ew_status ew_map_intern(uint32_t *index, ew_map *map, ew_arena *arena, ew_digest key,
+                                      size_t count)
+{
+    const ew_value *known = ew_map_find(map, key);
+    *index = (uint32_t)(known ? known->number : count);
+    return known ? EW_OK : ew_map_put(map, arena, key, (ew_value){count});
+}
 
 /* Sets `index` to the place in an EW_LIST of an item with the same bytes, appending it if it is
  * new. The item must have no padding. Returns EW_NO_MEMORY from the calling function. */

@@ -1,5 +1,5 @@
-/* Comparing tokens: slices of a text, with no NUL in them or after them. Only ASCII letters have a
- * case here. strncasecmp would follow the locale, and Turkish has another I. */
+/* Comparing tokens: slices of a text, with no NUL in them, and none needed after. Only ASCII
+ * letters have a case here. strncasecmp would follow the locale, and Turkish has another I. */
 #ifndef EW_BASE_TOKEN_H
 #define EW_BASE_TOKEN_H
 
@@ -48,11 +48,11 @@ static inline bool ew_token_is(ew_bytes token, const char *text)
     return token.size == strlen(text) && !memcmp(token.data, text, strlen(text));
 }
 
-/* The exact comparison comes first because, with a literal, it compiles to one of integers. */
+/* The text is not empty. If it is a literal, all but the last test compile to integer compares. */
 static inline bool ew_token_is_nocase(ew_bytes token, const char *text)
 {
-    return ew_token_is(token, text) ||
-           (token.size == strlen(text) && ew_starts_with_nocase(text, token));
+    return token.size == strlen(text) && (*token.data | 0x20) == (*text | 0x20) &&
+           (ew_token_is(token, text) || ew_starts_with_nocase(text, token));
 }
 
 /* The index of the token in a list such as "a|b|c", or -1. */

@@ -1,4 +1,5 @@
-/* libzip finds the entries, and libdeflate, which is faster than its zlib, unpacks them. */
+/* libzip finds the entries, and libdeflate inflates them: on the LDraw library it is nearly three
+ * times as fast as libzip's zlib, and a few percent faster than ISA-L. */
 #include "base/zip.h"
 
 #include <assert.h>

@@ -29,11 +29,13 @@ ew_reader *ew_mesh_reader_for(const char *name)
 /* Whether it is named like a model. Most .json files are not, so those need ".mesh.json". */
 static bool is_source_name(const char *name)
 {
-    const char *extension = ew_extension(name);
-    if (!strcasecmp(extension, ".json"))
-        return extension - name > 5 && !strncasecmp(extension - 5, ".mesh", 5);
-    return ew_token_in_nocase(ew_token_of(extension), ".dat|.ldr|.mpd|.io") ||
-           ew_mesh_reader_for(name);
+    static const char *const suffixes[] = {".dat", ".ldr", ".mpd", ".io", ".mesh.json"};
+    size_t length = strlen(name);
+    for (const char *const *at = suffixes; at < suffixes + EW_COUNT(suffixes); at++)
+        if (length > strlen(*at) && !strcasecmp(name + length - strlen(*at), *at))
+            return true;
+    ew_reader *reader = ew_mesh_reader_for(name);
+    return reader && reader != ew_read_json_mesh;
 }
 
 static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
