@@ -1,4 +1,4 @@
-/* libFuzzer's way in. fuzz/run sets the three variables. */
+/* libFuzzer's entry point. fuzz/run sets the three variables. */
 #include "fuzz/targets.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* A way in for each parser, shared by the fuzzer and by the tests that sweep its seeds. */
+/* A fuzz target for each parser, shared by the fuzzer and by the tests that sweep its seeds. */
 #ifndef EW_FUZZ_TARGETS_H
 #define EW_FUZZ_TARGETS_H
 

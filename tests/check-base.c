@@ -93,7 +93,7 @@ START_TEST(interning_numbers_keys_as_a_linear_search_does)
     int distinct[300];
     uint32_t count = 0;
     for (int i = 0; i < 2000; i++) {
-        int item = (int)random_between(&seed, 0, EW_COUNT(distinct) - 1);
+        int item = (int)random_between(&seed, 0, 299);
         uint32_t index, wanted = 0;
         while (wanted < count && distinct[wanted] != item)
             wanted++;

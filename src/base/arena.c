@@ -1,3 +1,4 @@
+/* A list of chunks that grow geometrically. Under ASan, unused bytes are poisoned. */
 #include "base/arena.h"
 
 #include <assert.h>

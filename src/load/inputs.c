@@ -122,13 +122,13 @@ typedef struct {
     ew_dir_entry *top;
     bool wants_caches;
     size_t found;
-} scan;
+} folder_walk;
 
-static ew_status add_file(ew_inputs *inputs, ew_dir_entry *file, const scan *scan,
+static ew_status add_file(ew_inputs *inputs, ew_dir_entry *file, const folder_walk *walk,
                           const char *below)
 {
     ew_input about = {file->name, file->path, ew_entry_disk_path(file), false, below};
-    return add_item(inputs, (ew_input_item){about, {file}, scan->archive, scan->top});
+    return add_item(inputs, (ew_input_item){about, {file}, walk->archive, walk->top});
 }
 
 static ew_status add_baked(ew_inputs *inputs, const ew_located_file *located, const char *file,
@@ -163,21 +163,21 @@ static bool is_hidden(const ew_dir_entry *entry)
     return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
 }
 
-static bool is_wanted(const ew_inputs *inputs, const ew_dir_entry *file, const scan *scan)
+static bool is_wanted(const ew_inputs *inputs, const ew_dir_entry *file, const folder_walk *walk)
 {
     const ew_input_options *options = &inputs->options;
-    if (scan->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
+    if (walk->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
                            : !is_source_name(file->name))
         return false;
     return file->zip || !options->leaves_out || !options->leaves_out(options->context, file->path);
 }
 
-static ew_status add_found(ew_inputs *inputs, ew_dir_entry *file, scan *scan, const char *below,
-                           ew_error *error)
+static ew_status add_found(ew_inputs *inputs, ew_dir_entry *file, folder_walk *walk,
+                           const char *below, ew_error *error)
 {
-    scan->found++;
-    if (!scan->wants_caches)
-        return add_file(inputs, file, scan, below);
+    walk->found++;
+    if (!walk->wants_caches)
+        return add_file(inputs, file, walk, below);
     ew_archive *archive;
     EW_TRY(ew_archive_open(&archive, inputs->loader, file->path, error));
     return archive && archive->cache
@@ -185,8 +185,8 @@ static ew_status add_found(ew_inputs *inputs, ew_dir_entry *file, scan *scan, co
                : EW_FAIL_AT(error, EW_BAD_INPUT, file->path, 0, "is not an Edgewise cache");
 }
 
-static ew_status scan_folder(ew_inputs *inputs, ew_dir_entry *folder, scan *scan, const char *below,
-                             ew_error *error)
+static ew_status walk_folder(ew_inputs *inputs, ew_dir_entry *folder, folder_walk *walk,
+                             const char *below, ew_error *error)
 {
     EW_TRY(ew_dir_list(folder));
     if (!folder->is_listed)
@@ -195,13 +195,13 @@ static ew_status scan_folder(ew_inputs *inputs, ew_dir_entry *folder, scan *scan
         ew_dir_entry *entry = folder->children.items[i];
         if (is_hidden(entry))
             continue;
-        if (!entry->is_folder && is_wanted(inputs, entry, scan))
-            EW_TRY(add_found(inputs, entry, scan, below, error));
+        if (!entry->is_folder && is_wanted(inputs, entry, walk))
+            EW_TRY(add_found(inputs, entry, walk, below, error));
         if (!entry->is_folder || !inputs->options.recursive || entry->is_link)
             continue;
         const char *deeper;
         EW_ALLOCATED(deeper, ew_path_join(&inputs->dirs.arena, below, ew_token_of(entry->name)));
-        EW_TRY(scan_folder(inputs, entry, scan, deeper, error));
+        EW_TRY(walk_folder(inputs, entry, walk, deeper, error));
     }
     return EW_OK;
 }
@@ -210,12 +210,12 @@ static ew_status scan_folder(ew_inputs *inputs, ew_dir_entry *folder, scan *scan
 static ew_status add_folder(ew_inputs *inputs, ew_dir_entry *folder, const ew_archive *archive,
                             ew_error *error)
 {
-    scan scan = {archive, archive ? archive->zip : folder};
-    EW_TRY(scan_folder(inputs, folder, &scan, "", error));
-    scan.wants_caches = !scan.found && !archive;
-    if (scan.wants_caches)
-        EW_TRY(scan_folder(inputs, folder, &scan, "", error));
-    if (!scan.found)
+    folder_walk walk = {archive, archive ? archive->zip : folder};
+    EW_TRY(walk_folder(inputs, folder, &walk, "", error));
+    walk.wants_caches = !walk.found && !archive;
+    if (walk.wants_caches)
+        EW_TRY(walk_folder(inputs, folder, &walk, "", error));
+    if (!walk.found)
         return EW_FAIL_AT(error, EW_BAD_INPUT, folder->path, 0, "has no model files %s it",
                           inputs->options.recursive ? "anywhere in" : "directly in");
     return EW_OK;
@@ -302,7 +302,7 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
         if (part && part->cache)
             return add_baked(inputs, part, part->cache_path, "");
         if (part)
-            return add_file(inputs, part->file, &(scan){0}, "");
+            return add_file(inputs, part->file, &(folder_walk){0}, "");
     }
     return EW_FAIL_AT(error, EW_IO_ERROR, input, 0, "there is no such file, and %s",
                       layers ? "no such part in the library" : "no LDraw library to look in");
@@ -331,7 +331,7 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
     if (archive)
         return add_archive(inputs, archive, error);
     EW_TRY(ew_dir_add_file(&entry, &inputs->dirs, input));
-    return add_file(inputs, entry, &(scan){0}, "");
+    return add_file(inputs, entry, &(folder_walk){0}, "");
 }
 
 size_t ew_inputs_cache_count(const ew_inputs *inputs)

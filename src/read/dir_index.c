@@ -1,3 +1,4 @@
+/* Exact names cost one lstat each; a folder is listed and case-folded only after a miss. */
 #include "read/dir_index.h"
 
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* Polygons are triangulated and given materials as they come; each object is baked as it ends. */
 #include "read/formats/importer.h"
 
 #include "mesh/polygon.h"

@@ -1,3 +1,4 @@
+/* Interns colours and textures for a file, and compacts them to those of each mesh. */
 #include "read/formats/materials.h"
 
 #include "scene/color.h"

@@ -1,3 +1,4 @@
+/* Names are looked for in MPD blocks, then beside the model, then along the search path. */
 #include "read/ldraw/link.h"
 
 /* Enough for the subparts that neighbouring parts share. */
@@ -31,7 +32,7 @@ typedef struct {
     const scope *within;
     ew_link_node *found;
     bool met_itself;
-} search;
+} name_lookup;
 
 static ew_digest key_of(const void *a, const void *b)
 {
@@ -171,7 +172,7 @@ static ew_status link_names(linker *link, ew_link_node *node, const scope *withi
 }
 
 /* A file that names itself may mean the one of that name in a later place, as Studio's do. */
-static ew_status try_block(search *s, linker *link, const ew_block *block, const scope *within)
+static ew_status try_block(name_lookup *s, linker *link, const ew_block *block, const scope *within)
 {
     ew_digest key = key_of(block, within);
     ew_link_node *node = ew_map_get(&link->nodes, key);
@@ -194,7 +195,7 @@ static ew_status try_block(search *s, linker *link, const ew_block *block, const
     return link_names(link, node, within);
 }
 
-static ew_status take_image(search *s, linker *link, const ew_located_file *located)
+static ew_status take_image(name_lookup *s, linker *link, const ew_located_file *located)
 {
     ew_digest key = key_of(located->file, NULL);
     if ((s->found = ew_map_get(&link->nodes, key)))
@@ -206,7 +207,7 @@ static ew_status take_image(search *s, linker *link, const ew_located_file *loca
     return EW_OK;
 }
 
-static ew_status take_baked(search *s, linker *link, const ew_located_file *located)
+static ew_status take_baked(name_lookup *s, linker *link, const ew_located_file *located)
 {
     ew_digest key = key_of(located, NULL);
     if ((s->found = ew_map_get(&link->nodes, key)))
@@ -228,7 +229,7 @@ static ew_status take_baked(search *s, linker *link, const ew_located_file *loca
     return EW_OK;
 }
 
-static ew_status try_located(search *s, linker *link, const ew_located_file *located,
+static ew_status try_located(name_lookup *s, linker *link, const ew_located_file *located,
                              bool in_library)
 {
     if (s->name->is_image)
@@ -240,7 +241,7 @@ static ew_status try_located(search *s, linker *link, const ew_located_file *loc
     return try_block(s, link, within->document->model, within);
 }
 
-static ew_status try_folder(search *s, linker *link, ew_dir_entry *folder, const char *name)
+static ew_status try_folder(name_lookup *s, linker *link, ew_dir_entry *folder, const char *name)
 {
     ew_located_file located = {0};
     EW_TRY(ew_dir_find_within(&located.file, folder, link->top, name));
@@ -251,7 +252,7 @@ static ew_status try_folder(search *s, linker *link, ew_dir_entry *folder, const
     return try_located(s, link, &located, false);
 }
 
-static ew_status try_files(search *s, linker *link, const ew_name *name)
+static ew_status try_files(name_lookup *s, linker *link, const ew_name *name)
 {
     ew_dir_entry *folder = s->within->folder;
     if (folder && folder != link->top)
@@ -268,7 +269,7 @@ static ew_status try_files(search *s, linker *link, const ew_name *name)
     return EW_OK;
 }
 
-static ew_status try_textures_folders(search *s, linker *link)
+static ew_status try_textures_folders(name_lookup *s, linker *link)
 {
     const char *text;
     EW_ALLOCATED(text, ew_arena_printf(link->arena, "textures/%s", s->name->written));
@@ -280,7 +281,7 @@ static ew_status try_textures_folders(search *s, linker *link)
 static ew_status resolve(ew_link_node **target, linker *link, const ew_name *name,
                          ew_link_node *referrer, const scope *within)
 {
-    search s = {name, referrer, within};
+    name_lookup s = {name, referrer, within};
     for (const scope *mpd = nearest_mpd(within); mpd && !s.found; mpd = mpd->enclosing) {
         const ew_value *index = ew_map_find(&mpd->document->blocks_by_name, name->key);
         const ew_block *block = index ? &mpd->document->blocks[index->number] : NULL;
@@ -309,7 +310,7 @@ ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_l
                  .path = source->path,
                  .type = from->located.type};
     EW_TRY(parse(&top.document, &link, source->bytes, source->path, link.arena));
-    search s = {0};
+    name_lookup s = {0};
     EW_TRY(try_block(&s, &link, top.document->model, &top));
     *root = s.found;
     return EW_OK;

@@ -65,7 +65,7 @@ static const ew_link_node *good_image(const ew_link_node *node, const ew_texmap 
     return image && image->texture.bytes ? image : NULL;
 }
 
-bool ew_state_decal(ew_decal *decal, const ew_link_node *node, const ew_line_state *state,
+bool ew_state_decal(ew_bound_texmap *decal, const ew_link_node *node, const ew_line_state *state,
                     const ew_ldraw_context *context)
 {
     decal->map = NULL;
@@ -75,7 +75,7 @@ bool ew_state_decal(ew_decal *decal, const ew_link_node *node, const ew_line_sta
         if (section % EW_SECTION_KINDS == (image ? EW_SECTION_FALLBACK : EW_SECTION_TEXTURED_ONLY))
             return false;
         if (image && !decal->map)
-            *decal = (ew_decal){map, image, EW_IDENTITY};
+            *decal = (ew_bound_texmap){map, image, EW_IDENTITY};
         section = map->outer;
     }
     if (!decal->map && context->decal)
@@ -158,7 +158,8 @@ static void unwrap(ew_uv *uvs, int count, float degrees)
     }
 }
 
-void ew_project_face(ew_uv *uvs, const ew_decal *decal, const ew_vec3 *points, const uint32_t *face)
+void ew_project_face(ew_uv *uvs, const ew_bound_texmap *decal, const ew_vec3 *points,
+                     const uint32_t *face)
 {
     assert(decal->map);
     int count = face[3] == EW_NONE ? 3 : 4;

@@ -185,7 +185,7 @@ static ew_status flatten_finished(ew_plan *plan, planned_mesh *mesh, ew_link_nod
 static ew_status follow_reference(ew_plan *plan, planned_mesh *mesh, const ew_link_node *node,
                                   const ew_subfile_ref *reference, const ew_ldraw_context *outer)
 {
-    ew_decal decal;
+    ew_bound_texmap decal;
     if (!ew_state_decal(&decal, node, &reference->state, outer))
         return EW_OK;
     ew_link_node *target = node->targets[reference->name];
@@ -306,12 +306,13 @@ static ew_status find_variant(ew_variant **result, ew_plan *plan, ew_link_node *
         ew_digest colors;
         uint32_t inverted, may_cull;
         ew_affine matrix;
-        ew_decal decal;
+        ew_bound_texmap decal;
     } traits = {node, context->colors ? context->colors->digest : (ew_digest){0}, context->inverted,
                 context->may_cull, context->matrix};
     if (context->decal)
         traits.decal = *context->decal;
-    ew_digest key = ew_digest_of(&traits, sizeof traits - (context->decal ? 0 : sizeof(ew_decal)));
+    ew_digest key =
+        ew_digest_of(&traits, sizeof traits - (context->decal ? 0 : sizeof(ew_bound_texmap)));
     if ((*result = ew_map_get(&plan->variants_by_key, key)))
         return EW_OK;
     EW_TRY(plan_variant(result, plan, node, context));

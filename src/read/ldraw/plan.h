@@ -19,14 +19,14 @@ typedef struct {
     const ew_texmap *map; /* NULL if there is none */
     const ew_link_node *image;
     ew_affine to_map; /* from that block's space to the texmap's */
-} ew_decal;
+} ew_bound_texmap;
 
 /* What a block inherits from the references that lead to it from its group. */
 typedef struct {
     ew_affine matrix;
     ew_color color;
     const ew_color_scope *colors;
-    const ew_decal *decal; /* or NULL */
+    const ew_bound_texmap *decal; /* or NULL */
     bool inverted, may_cull;
 } ew_ldraw_context;
 
@@ -81,14 +81,14 @@ ew_status ew_state_color(ew_color *color, const ew_plan *plan, const ew_link_nod
                          const ew_line_state *state, const ew_ldraw_context *context);
 
 /* Whether a line is drawn, and if so with what texture. */
-bool ew_state_decal(ew_decal *decal, const ew_link_node *node, const ew_line_state *state,
+bool ew_state_decal(ew_bound_texmap *decal, const ew_link_node *node, const ew_line_state *state,
                     const ew_ldraw_context *context);
 
 /* Checks the images of a block's texmaps, and copies the good ones to the model. */
 ew_status ew_prepare_images(ew_plan *plan, const ew_link_node *node);
 
 /* The texture coordinates of a face, given as the four indices of an ew_soup_face. */
-void ew_project_face(ew_uv *uvs, const ew_decal *decal, const ew_vec3 *points,
+void ew_project_face(ew_uv *uvs, const ew_bound_texmap *decal, const ew_vec3 *points,
                      const uint32_t *face);
 
 /* soup.c */

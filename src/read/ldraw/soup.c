@@ -7,7 +7,7 @@
 
 typedef struct {
     uint32_t material; /* EW_NONE if it is not drawn */
-    ew_decal decal;
+    ew_bound_texmap decal;
 } resolved_state;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     ew_map indices; /* of materials and textures */
 } soup_builder;
 
-static ew_status find_texture(uint32_t *index, soup_builder *out, const ew_decal *decal)
+static ew_status find_texture(uint32_t *index, soup_builder *out, const ew_bound_texmap *decal)
 {
     ew_texture texture = decal->image->texture;
     bool wraps_round = decal->map->method != EW_PLANAR && fabsf(decal->map->degrees[0]) >= 360;
