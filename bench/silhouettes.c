@@ -36,8 +36,8 @@ static size_t find_edges(ew_contour_finder *finder, const ew_contour_query *quer
     }
     ew_sources edges = {0};
     must(ew_finder_begin(finder, query, &error));
-    for (size_t i = 0; i < finder->instance_count; i++)
-        must(ew_finder_collect(&edges, finder, &finder->instances[i], query, &error));
+    for (size_t i = 0; i < finder->list.finished_count; i++)
+        must(ew_finder_collect(&edges, finder, &finder->list.items[i], query, &error));
     return edges.count;
 }
 

@@ -136,3 +136,14 @@ ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew
     ew_chain_survey(&span, deformation->outer, false);
     return span;
 }
+
+bool ew_chain_is_affine(ew_warped *map, ew_warp_chain chain, ew_box box)
+{
+    ew_double3 centre = d3_of(ew_box_centre(box));
+    ew_edge_survey span = {centre, ew_box_diagonal(box) / 2 / EW_SPAN_REACH};
+    ew_chain_survey(&span, chain, false);
+    if (span.defect != 0 || ew_chain_apply(map, chain, centre))
+        return false;
+    map->position = d3_sub(map->position, d3_times(map->along, centre));
+    return true;
+}

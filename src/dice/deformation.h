@@ -65,4 +65,7 @@ void ew_chain_survey(ew_edge_survey *span, ew_warp_chain chain, bool want_centre
 ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
                                      const ew_sample *b);
 
+/* False unless the chain is affine all over the box. */
+bool ew_chain_is_affine(ew_warped *map, ew_warp_chain chain, ew_box box);
+
 #endif

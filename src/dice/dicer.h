@@ -19,7 +19,8 @@ typedef struct {
     size_t made;     /* triangles and lines so far */
     double foreseen; /* no more than the triangles of the meshes so far, by their edges alone */
     double strays;   /* how far the meshes so far may be from the true ones */
-    ew_arena scratch, output;
+    ew_arena scratch, output; /* reset for each mesh */
+    ew_arena arena;           /* for base meshes, and all else that lasts as long as the dicer */
 } ew_dicer;
 
 /* The result has the runs of the source, in their order. It shares its textures, and all its other
@@ -28,6 +29,8 @@ ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topo
                        ew_warp_chain warps, ew_arena *arena);
 
 void ew_dicer_release(ew_dicer *dicer);
+
+size_t ew_dicer_limit(const ew_dicer *dicer);
 
 /* Fails if that many triangles and lines are over the dicer's limit. */
 ew_status ew_dicer_check_limit(const ew_dicer *dicer, double count);

@@ -174,34 +174,19 @@ static inline ew_vec3 ew_made_position(const ew_dicing *dicing, uint32_t vertex)
                                       : dicing->positions.items[vertex];
 }
 
-/* ---- faces.c and triangles.c ---- */
+/* Heights below this may be rounding: about two units in the last place of the coordinates. */
+static inline float ew_rounding_at(ew_vec3 point)
+{
+    return 2e-7f * ew_max(ew_max(fabsf(point.x), fabsf(point.y)), fabsf(point.z));
+}
+
+/* ---- faces.c ---- */
 
 ew_status ew_dice_face(ew_dicing *dicing, uint32_t triangle);
-
-/* A triangle or a convex quad. Side k runs from corner k to the next. */
-typedef struct {
-    ew_site *corner[4];
-    ew_side side[4];
-} ew_patch;
-
-/* Adds a triangle whose sides are single pieces, and the pairs on them. */
-ew_status ew_add_triangle(ew_dicing *dicing, const ew_patch *triangle);
-
-/* Whether the faces on a pair's line are further from one plane than rounding explains. */
-bool ew_pair_bends(const ew_dicing *dicing, ew_pair pair);
 
 /* ---- lines.c ---- */
 
 /* Adds the edges, creases and pairs that a run already has. All faces are diced before this. */
 ew_status ew_dice_lines(ew_dicing *dicing, uint32_t run);
-
-/* ---- output.c ---- */
-
-/* Chooses the lists' arena, once the welded edges are diced. */
-ew_status ew_start_output(ew_dicing *dicing, ew_arena *arena);
-
-/* Each run holds its range of face_pairs, and `line_pairs` its range of those. */
-ew_status ew_finish_output(ew_mesh *mesh, ew_dicing *dicing, ew_run *runs,
-                           const ew_range *line_pairs, ew_arena *arena);
 
 #endif

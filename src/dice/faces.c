@@ -9,13 +9,98 @@
 /* Of the tolerance, at a triangle's centroid. Straight sides alone cannot reach this. */
 #define BULGE_LIMIT 0.9
 
-static ew_status dice_triangle(ew_dicing *dicing, const ew_patch *patch, int depth);
-static ew_status dice_quad(ew_dicing *dicing, const ew_patch *patch, int depth);
+/* A sliver may stand up steeply within the tolerance, and would then show a silhouette that the
+ * true surface lacks. Beyond 3 degrees, its pairs take the true tangent plane in place of its own.
+ */
+#define TILT_SQUARED_COSINE 0.9973f
+
+/* A triangle or a convex quad. Side k runs from corner k to the next. */
+typedef struct {
+    ew_site *corner[4];
+    ew_side side[4];
+} face_patch;
+
+/* ---- Finished triangles, and a pair wherever a warp has bent two against each other ---- */
+
+/* The plane that a triangle shows to its neighbours. */
+typedef struct {
+    ew_vec3 normal; /* of unit length */
+    float rounding;
+} plane;
+
+/* Meets a piece from one of its triangles. The second of them adds the pair. */
+static inline __attribute__((always_inline)) ew_status meet(ew_dicing *dicing, ew_diced_edge *piece,
+                                                            ew_pair side, ew_vec3 start, plane own)
+{
+    uint32_t earlier = piece->face_count;
+    piece->face_count = earlier + (earlier < 3);
+    if (earlier < 2)
+        piece->wing[earlier] = side.a;
+    if (earlier != 1 || piece->flags & (EW_EDGE_TAKEN | EW_EDGE_AFFINE))
+        return EW_OK;
+    side.b = piece->wing[0];
+    ew_vec3 other = ew_made_position(dicing, side.b);
+    if (fabsf(ew_dot(ew_sub(other, start), own.normal)) <= own.rounding)
+        return EW_OK;
+    /* Faces that lie on each other have no silhouette between them. */
+    if (piece->flags & EW_EDGE_SOURCE &&
+        ew_dot(ew_area_normal(start, ew_made_position(dicing, side.p1), other), own.normal) > 0)
+        return EW_OK;
+    EW_PUSH(dicing->face_pairs, dicing->output, side);
+    return EW_OK;
+}
+
+static ew_status meet_as_tangent(ew_dicing *dicing, const face_patch *triangle, plane tangent)
+{
+    for (int k = 0; k < 3; k++) {
+        ew_pair side = {triangle->corner[k]->vertex, triangle->corner[(k + 1) % 3]->vertex};
+        ew_vec3 start = ew_made_position(dicing, side.p0);
+        ew_vec3 along = ew_sub(ew_made_position(dicing, side.p1), start);
+        ew_vec3 inward = ew_cross(tangent.normal, along);
+        EW_TRY(ew_add_control_vertex(&side.a, dicing, d3_of(ew_add(start, inward))));
+        plane own = {d3_round(d3_unit(d3_of(ew_cross(along, inward)))), tangent.rounding};
+        EW_TRY(meet(dicing, triangle->side[k].edge, side, start, own));
+    }
+    return EW_OK;
+}
+
+/* Each of its sides is a single piece. */
+static ew_status add_triangle(ew_dicing *dicing, const face_patch *triangle)
+{
+    ew_site *const *corner = triangle->corner;
+    uint32_t a = corner[0]->vertex, b = corner[1]->vertex, c = corner[2]->vertex;
+    const ew_vec3 *positions = dicing->positions.items;
+    ew_vec3 at_a = positions[a], at_b = positions[b], at_c = positions[c];
+    ew_double3 normal = d3_of(ew_area_normal(at_a, at_b, at_c));
+    double length = d3_length(normal);
+    ew_totals_add_face(&dicing->totals, at_a, normal, length);
+    plane own = {d3_round(d3_scale(normal, length > 0 ? 1 / length : 0)),
+                 ew_max(ew_rounding_at(at_a), ew_rounding_at(at_b))};
+    ew_vec3 facing = ew_add(ew_add(corner[0]->facing, corner[1]->facing), corner[2]->facing);
+    float agreement = ew_dot(own.normal, facing);
+    if (agreement == 0 &&
+        (ew_same_point(at_a, at_b) || ew_same_point(at_b, at_c) || ew_same_point(at_c, at_a)))
+        return EW_OK;
+    EW_TRY(ew_count_primitive(dicing));
+    EW_PUSH(dicing->triangles, dicing->output,
+            (ew_triangle){{a, dicing->mirrors ? c : b, dicing->mirrors ? b : c}});
+
+    if (agreement * fabsf(agreement) < TILT_SQUARED_COSINE * ew_dot(facing, facing))
+        return meet_as_tangent(dicing, triangle, (plane){ew_unit(facing), own.rounding});
+    EW_TRY(meet(dicing, triangle->side[0].edge, (ew_pair){a, b, c}, at_a, own));
+    EW_TRY(meet(dicing, triangle->side[1].edge, (ew_pair){b, c, a}, at_b, own));
+    return meet(dicing, triangle->side[2].edge, (ew_pair){c, a, b}, at_c, own);
+}
+
+/* ---- Cuts ---- */
+
+static ew_status dice_triangle(ew_dicing *dicing, const face_patch *patch, int depth);
+static ew_status dice_quad(ew_dicing *dicing, const face_patch *patch, int depth);
 
 /* The patch, starting from another of its corners. */
-static inline ew_patch turned(const ew_patch *patch, int size, int first)
+static inline face_patch turned(const face_patch *patch, int size, int first)
 {
-    ew_patch result;
+    face_patch result;
     for (int k = 0, from = first; k < size; k++, from = from + 1 == size ? 0 : from + 1) {
         result.corner[k] = patch->corner[from];
         result.side[k] = patch->side[from];
@@ -23,12 +108,12 @@ static inline ew_patch turned(const ew_patch *patch, int size, int first)
     return result;
 }
 
-static inline uint32_t pieces(const ew_patch *patch, int side)
+static inline uint32_t pieces(const face_patch *patch, int side)
 {
     return patch->side[side].edge->pieces;
 }
 
-static inline ew_status middle_of(ew_site **middle, ew_dicing *dicing, const ew_patch *patch,
+static inline ew_status middle_of(ew_site **middle, ew_dicing *dicing, const face_patch *patch,
                                   int side, int next)
 {
     return ew_side_middle(middle, dicing, patch->side[side], patch->corner[side],
@@ -36,7 +121,7 @@ static inline ew_status middle_of(ew_site **middle, ew_dicing *dicing, const ew_
 }
 
 /* A cut across a patch lies where the sides do, so what is known of all of them holds for it. */
-static inline ew_diced_edge new_cut(const ew_patch *patch, int size)
+static inline ew_diced_edge new_cut(const face_patch *patch, int size)
 {
     float least = 0, most = 0;
     uint8_t shared = EW_EDGE_AFFINE;
@@ -48,8 +133,8 @@ static inline ew_diced_edge new_cut(const ew_patch *patch, int size)
     return (ew_diced_edge){.third = least < 0 ? least : most, .flags = shared};
 }
 
-static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_patch *patch, int size,
-                            const ew_site *from, const ew_site *to)
+static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const face_patch *patch,
+                            int size, const ew_site *from, const ew_site *to)
 {
     *edge = new_cut(patch, size);
     return ew_dice_edge(dicing, edge, &from->sample, &to->sample,
@@ -60,7 +145,7 @@ static inline ew_status cut(ew_diced_edge *edge, ew_dicing *dicing, const ew_pat
 #define BACKWARD(edge) ((ew_side){&(edge), true})
 
 /* From the middle of side 0 to the far corner of a triangle, or to both far corners of a quad. */
-static ew_status cut_to_corners(ew_dicing *dicing, const ew_patch *patch, int size, int depth)
+static ew_status cut_to_corners(ew_dicing *dicing, const face_patch *patch, int size, int depth)
 {
     ew_site *m;
     EW_TRY(middle_of(&m, dicing, patch, 0, 1));
@@ -72,8 +157,8 @@ static ew_status cut_to_corners(ew_dicing *dicing, const ew_patch *patch, int si
             EW_TRY(cut(&spokes[k - 1], dicing, patch, size, m, patch->corner[next]));
         ew_side arriving = next ? BACKWARD(spokes[k - 1]) : ew_side_half(patch->side[0], 0);
         EW_TRY(dice_triangle(dicing,
-                             &(ew_patch){{m, patch->corner[k], patch->corner[next]},
-                                         {leaving, patch->side[k], arriving}},
+                             &(face_patch){{m, patch->corner[k], patch->corner[next]},
+                                           {leaving, patch->side[k], arriving}},
                              depth));
         leaving = (ew_side){arriving.edge, false};
     }
@@ -81,7 +166,7 @@ static ew_status cut_to_corners(ew_dicing *dicing, const ew_patch *patch, int si
 }
 
 /* From the middle of side 0 to that of side 2, in a triangle or a quad. */
-static ew_status cut_across(ew_dicing *dicing, const ew_patch *patch, int size, int depth)
+static ew_status cut_across(ew_dicing *dicing, const face_patch *patch, int size, int depth)
 {
     ew_site *const *c = patch->corner;
     const ew_side *s = patch->side;
@@ -90,12 +175,12 @@ static ew_status cut_across(ew_dicing *dicing, const ew_patch *patch, int size, 
     EW_TRY(middle_of(&m, dicing, patch, 0, 1));
     EW_TRY(middle_of(&n, dicing, patch, 2, size == 3 ? 0 : 3));
     EW_TRY(cut(&edge, dicing, patch, size, m, n));
-    EW_TRY(
-        dice_quad(dicing,
-                  &(ew_patch){{m, c[1], c[2], n},
-                              {ew_side_half(s[0], 1), s[1], ew_side_half(s[2], 0), BACKWARD(edge)}},
-                  depth));
-    ew_patch rest = {{c[0], m, n}, {ew_side_half(s[0], 0), FORWARD(edge), ew_side_half(s[2], 1)}};
+    EW_TRY(dice_quad(
+        dicing,
+        &(face_patch){{m, c[1], c[2], n},
+                      {ew_side_half(s[0], 1), s[1], ew_side_half(s[2], 0), BACKWARD(edge)}},
+        depth));
+    face_patch rest = {{c[0], m, n}, {ew_side_half(s[0], 0), FORWARD(edge), ew_side_half(s[2], 1)}};
     if (size == 3)
         return dice_triangle(dicing, &rest, depth);
     rest.corner[3] = c[3];
@@ -109,7 +194,7 @@ static double squared_distance(const ew_site *a, const ew_site *b)
 }
 
 /* Along the straighter of a quad's diagonals, or the shorter if there is little between them. */
-static ew_status cut_diagonal(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status cut_diagonal(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     ew_site *const *c = patch->corner;
     const ew_side *s = patch->side;
@@ -123,13 +208,15 @@ static ew_status cut_diagonal(ew_dicing *dicing, const ew_patch *patch, int dept
     ew_diced_edge edge = new_cut(patch, 4);
     EW_TRY(ew_dice_edge(dicing, &edge, &c[k]->sample, &c[k + 2]->sample, defects[k]));
     EW_TRY(dice_triangle(
-        dicing, &(ew_patch){{c[k], c[k + 1], c[k + 2]}, {s[k], s[k + 1], BACKWARD(edge)}}, depth));
+        dicing, &(face_patch){{c[k], c[k + 1], c[k + 2]}, {s[k], s[k + 1], BACKWARD(edge)}},
+        depth));
     return dice_triangle(
-        dicing, &(ew_patch){{c[k], c[k + 2], c[last]}, {FORWARD(edge), s[k + 2], s[last]}}, depth);
+        dicing, &(face_patch){{c[k], c[k + 2], c[last]}, {FORWARD(edge), s[k + 2], s[last]}},
+        depth);
 }
 
 /* Adds a triangle with straight sides, or splits it at its centroid if it bulges between them. */
-static ew_status probe_centroid(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status probe_centroid(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     ew_site *const *c = patch->corner;
     ew_sample base;
@@ -142,7 +229,7 @@ static ew_status probe_centroid(ew_dicing *dicing, const ew_patch *patch, int de
         centre.within[k] = (c[0]->within[k] + c[1]->within[k] + c[2]->within[k]) / 3;
     }
     if (d3_length(error) <= BULGE_LIMIT * ew_tolerance_near(dicing, at, at))
-        return ew_add_triangle(dicing, patch);
+        return add_triangle(dicing, patch);
 
     EW_TRY(ew_settle_site(dicing, &centre));
     ew_diced_edge spokes[3];
@@ -150,21 +237,21 @@ static ew_status probe_centroid(ew_dicing *dicing, const ew_patch *patch, int de
         EW_TRY(cut(&spokes[k], dicing, patch, 3, &centre, c[k]));
     for (int k = 0; k < 3; k++) {
         int next = (k + 1) % 3;
-        EW_TRY(
-            dice_triangle(dicing,
-                          &(ew_patch){{&centre, c[k], c[next]},
-                                      {FORWARD(spokes[k]), patch->side[k], BACKWARD(spokes[next])}},
-                          depth));
+        EW_TRY(dice_triangle(
+            dicing,
+            &(face_patch){{&centre, c[k], c[next]},
+                          {FORWARD(spokes[k]), patch->side[k], BACKWARD(spokes[next])}},
+            depth));
     }
     return EW_OK;
 }
 
-static double squared_length(const ew_patch *patch, int side)
+static double squared_length(const face_patch *patch, int side)
 {
     return squared_distance(patch->corner[side], patch->corner[(side + 1) % 3]);
 }
 
-static ew_status cut_triangle(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status cut_triangle(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     int most = 0, least = 0, split_count = 0;
     for (int k = 0; k < 3; k++) {
@@ -177,17 +264,17 @@ static ew_status cut_triangle(ew_dicing *dicing, const ew_patch *patch, int dept
     }
     if (!split_count)
         return probe_centroid(dicing, patch, depth);
-    ew_patch placed = turned(patch, 3, split_count == 1 ? most : (least + 2) % 3);
+    face_patch placed = turned(patch, 3, split_count == 1 ? most : (least + 2) % 3);
     return split_count == 1 ? cut_to_corners(dicing, &placed, 3, depth)
                             : cut_across(dicing, &placed, 3, depth);
 }
 
-static ew_status dice_triangle(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status dice_triangle(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     const ew_side *s = patch->side;
     if (pieces(patch, 0) + pieces(patch, 1) + pieces(patch, 2) == 3 &&
         !((s[0].edge->flags | s[1].edge->flags | s[2].edge->flags) & EW_EDGE_DOUBTFUL))
-        return ew_add_triangle(dicing, patch);
+        return add_triangle(dicing, patch);
     if (depth > MAX_FACE_DEPTH) {
         ew_double3 at = patch->corner[0]->sample.rest;
         return EW_FAIL(dicing->dicer->error, EW_BAD_INPUT,
@@ -200,7 +287,7 @@ static ew_status dice_triangle(ew_dicing *dicing, const ew_patch *patch, int dep
     return EW_OK;
 }
 
-static ew_status cut_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status cut_quad(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     uint32_t across[2];
     int most = 0;
@@ -209,18 +296,18 @@ static ew_status cut_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
         across[k] = both ? pieces(patch, k) + pieces(patch, k + 2) : 0;
     }
     if (across[0] || across[1]) {
-        ew_patch placed = turned(patch, 4, across[1] > across[0]);
+        face_patch placed = turned(patch, 4, across[1] > across[0]);
         return cut_across(dicing, &placed, 4, depth);
     }
     for (int k = 1; k < 4; k++)
         most = pieces(patch, k) > pieces(patch, most) ? k : most;
     if (pieces(patch, most) == 1)
         return cut_diagonal(dicing, patch, depth);
-    ew_patch placed = turned(patch, 4, most);
+    face_patch placed = turned(patch, 4, most);
     return cut_to_corners(dicing, &placed, 4, depth);
 }
 
-static ew_status dice_quad(ew_dicing *dicing, const ew_patch *patch, int depth)
+static ew_status dice_quad(ew_dicing *dicing, const face_patch *patch, int depth)
 {
     ew_mark mark = ew_arena_mark(&dicing->dicer->scratch);
     EW_TRY(cut_quad(dicing, patch, depth + 1));
@@ -234,7 +321,7 @@ ew_status ew_dice_face(ew_dicing *dicing, uint32_t triangle)
     const uint32_t *edges = &dicing->topology->sides[3 * (size_t)triangle];
     if (edges[0] == EW_NONE)
         return EW_OK;
-    ew_patch patch;
+    face_patch patch;
     EW_TRY(ew_enter_face(patch.corner, dicing, vertex));
     for (int k = 0; k < 3; k++)
         patch.side[k] = ew_welded_side(dicing, edges[k], dicing->topology->point_of[vertex[k]]);

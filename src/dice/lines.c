@@ -1,8 +1,6 @@
 /* Follows the pieces of welded edges, so that lines break at the very points that faces do. */
 #include "dice/dicing.h"
 
-/* Two sides of a surface that lie on each other, to within a degree, have no line between them. */
-#define FOLD_COSINE (-0.99985)
 #define FLAT_COSINE 0.99999848 /* 0.1 degrees */
 
 typedef struct {
@@ -10,6 +8,7 @@ typedef struct {
     ew_role role;
     const ew_sample *start, *end, *wing[2]; /* of the whole line */
     double crease_cosine;
+    bool is_authored_edge; /* then only `dicing` is needed */
 } walk;
 
 /* A vertex at a site. One is made if no face has been there. */
@@ -24,26 +23,28 @@ static ew_status any_vertex(uint32_t *vertex, ew_dicing *dicing, ew_site *site, 
     return EW_OK;
 }
 
-static ew_status add_edge(ew_dicing *dicing, ew_site *a, ew_site *b)
+/* Adds a piece of an authored edge, or else of a crease. */
+static ew_status add_line(ew_dicing *dicing, ew_site *a, ew_site *b, bool is_authored)
 {
     ew_line line;
     EW_TRY(any_vertex(&line.vertex[0], dicing, a, true));
     EW_TRY(any_vertex(&line.vertex[1], dicing, b, true));
-    EW_TRY(ew_count_primitive(dicing));
-    EW_PUSH(dicing->lines, dicing->output, line);
-    return EW_OK;
+    if (is_authored)
+        EW_PUSH(dicing->lines, dicing->output, line);
+    else
+        EW_PUSH(dicing->creases, dicing->output, line);
+    return is_authored ? ew_count_primitive(dicing) : EW_OK;
 }
 
-/* A line needs vertices of its own only for the sake of its attributes. */
-static ew_status walk_edge(ew_dicing *dicing, ew_side side, ew_site *a, ew_site *b)
+/* Whether the faces on a pair's line are further from one plane than rounding explains. */
+static bool pair_bends(const ew_dicing *dicing, ew_pair pair)
 {
-    if (!side.edge->split)
-        return add_edge(dicing, a, b);
-    ew_site *middle = &side.edge->split->site;
-    if (dicing->attributes.stride)
-        EW_TRY(ew_side_middle(&middle, dicing, side, a, b));
-    EW_TRY(walk_edge(dicing, ew_side_half(side, 0), a, middle));
-    return walk_edge(dicing, ew_side_half(side, 1), middle, b);
+    ew_vec3 start = ew_made_position(dicing, pair.p0), other = ew_made_position(dicing, pair.b);
+    ew_double3 normal = d3_of(
+        ew_area_normal(start, ew_made_position(dicing, pair.p1), ew_made_position(dicing, pair.a)));
+    double height = d3_dot(d3_of(ew_sub(other, start)), normal);
+    double rounding = ew_max(ew_rounding_at(start), ew_rounding_at(other));
+    return height * height > rounding * rounding * d3_square(normal);
 }
 
 /* The derivative towards a point of the rest shape, halfway along a piece. */
@@ -79,7 +80,7 @@ static ew_status add_pair(const walk *line, const ew_diced_edge *piece, ew_site 
     if (is_authored) {
         EW_TRY(ew_count_primitive(dicing));
         dicing->totals.conditional_lines++;
-    } else if (!ew_pair_bends(dicing, pair)) {
+    } else if (!pair_bends(dicing, pair)) {
         return EW_OK;
     }
     EW_PUSH(dicing->line_pairs, dicing->output, pair);
@@ -94,24 +95,22 @@ static ew_status add_piece(const walk *line, const ew_diced_edge *piece, ew_site
         double cosine =
             ew_bend_cosine(heading(line, a, b, line->end), heading(line, a, b, line->wing[0]),
                            heading(line, a, b, line->wing[1]));
-        if (cosine < FOLD_COSINE || (cosine > FLAT_COSINE && piece->flags & EW_EDGE_AFFINE))
+        if (cosine < -EW_FOLD_COSINE || (cosine > FLAT_COSINE && piece->flags & EW_EDGE_AFFINE))
             return EW_OK;
         is_crease = cosine < line->crease_cosine;
     }
-    if (!is_crease)
-        return add_pair(line, piece, a, b);
-    ew_line crease;
-    EW_TRY(any_vertex(&crease.vertex[0], line->dicing, a, true));
-    EW_TRY(any_vertex(&crease.vertex[1], line->dicing, b, true));
-    EW_PUSH(line->dicing->creases, line->dicing->output, crease);
-    return EW_OK;
+    return is_crease ? add_line(line->dicing, a, b, false) : add_pair(line, piece, a, b);
 }
 
 static ew_status walk_pieces(const walk *line, ew_side side, ew_site *a, ew_site *b)
 {
     if (!side.edge->split)
-        return add_piece(line, side.edge, a, b);
+        return line->is_authored_edge ? add_line(line->dicing, a, b, true)
+                                      : add_piece(line, side.edge, a, b);
     ew_site *middle = &side.edge->split->site;
+    /* An edge needs vertices of its own only for the sake of its attributes. */
+    if (line->is_authored_edge && line->dicing->attributes.stride)
+        EW_TRY(ew_side_middle(&middle, line->dicing, side, a, b));
     EW_TRY(walk_pieces(line, ew_side_half(side, 0), a, middle));
     return walk_pieces(line, ew_side_half(side, 1), middle, b);
 }
@@ -138,8 +137,8 @@ static ew_status dice_authored_edge(ew_dicing *dicing, uint32_t index)
     ew_site *ends[3] = {&dicing->points[start], &dicing->points[topology->point_of[vertex[1]]]};
     if (dicing->attributes.stride)
         EW_TRY(ew_enter_face(ends, dicing, (uint32_t[]){vertex[0], vertex[1], vertex[1]}));
-    return walk_edge(dicing, ew_welded_side(dicing, topology->lines[index], start), ends[0],
-                     ends[1]);
+    return walk_pieces(&(walk){dicing, .is_authored_edge = true},
+                       ew_welded_side(dicing, topology->lines[index], start), ends[0], ends[1]);
 }
 
 ew_status ew_dice_lines(ew_dicing *dicing, uint32_t run)

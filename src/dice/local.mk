@@ -1,6 +1,4 @@
 libcore_la_SOURCES += \
-	src/dice/affine_map.c \
-	src/dice/affine_map.h \
 	src/dice/deformation.c \
 	src/dice/deformation.h \
 	src/dice/dicer.c \
@@ -18,7 +16,6 @@ libcore_la_SOURCES += \
 	src/dice/sections.h \
 	src/dice/topology.c \
 	src/dice/topology.h \
-	src/dice/triangles.c \
 	src/dice/vertices.c \
 	src/dice/warp.h \
 	src/dice/warp_affine.c \

@@ -1,7 +1,6 @@
 /* Dices a whole model. Every placement of a mesh bends in its own way and so gets its own mesh, but
  * for those that the warps only move, which still share one. Under warps that keep shapes, the
  * whole tree of groups stays shared. */
-#include "dice/affine_map.h"
 #include "dice/dicer.h"
 #include "dice/warp.h"
 #include "scene/builder.h"
@@ -23,7 +22,6 @@ typedef struct {
     const ew_model *source;
     const ew_dice_options *options;
     ew_dicer dicer;
-    ew_arena scratch;
     ew_builder builder;
     /* The placement at hand, the source's origin, the caller's warps of the model, the way back
      * from the result's origin, and the lenses on the screen. */
@@ -70,9 +68,11 @@ static void add_shift(warping *work, ew_double3 by)
 }
 
 /* Warps work in the source's coordinates, and may take the model far out or bring it home. */
-static void line_up_warps(warping *work)
+static ew_status start(warping *work)
 {
     const ew_dice_options *options = work->options;
+    EW_NEW_ZEROED(work->meshes, &work->dicer.arena, work->source->mesh_count);
+    EW_NEW(work->warps, &work->dicer.arena, options->warp_count + 3);
     size_t next = 0;
     work->warp_count = 1;
     work->origin = work->source->origin;
@@ -88,20 +88,7 @@ static void line_up_warps(warping *work)
     }
     while (next < options->warp_count)
         work->warps[work->warp_count++] = options->warps[next++];
-}
-
-static ew_status start(warping *work)
-{
-    EW_NEW_ZEROED(work->meshes, &work->scratch, work->source->mesh_count);
-    EW_NEW(work->warps, &work->scratch, work->options->warp_count + 3);
-    line_up_warps(work);
     return EW_OK;
-}
-
-static void release(warping *work)
-{
-    ew_dicer_release(&work->dicer);
-    ew_arena_free(&work->scratch);
 }
 
 static ew_warp_chain chain_after(warping *work, const ew_affine *matrix)
@@ -141,7 +128,7 @@ static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source,
     mesh_notes *notes = &work->meshes[source];
     if (!notes->topology.mesh)
         EW_TRY(ew_topology_find(&notes->topology, &model->meshes[rest ? rest->mesh : source], rest,
-                                model->crease_degrees, &work->scratch, work->dicer.error));
+                                model->crease_degrees, &work->dicer.arena, work->dicer.error));
     ew_mesh mesh;
     EW_TRY(ew_dice_mesh(&mesh, &work->dicer, &notes->topology, chain, work->builder.arena));
     if (mesh.textures && !notes->textures)
@@ -168,7 +155,7 @@ static ew_status look_ahead(warping *work)
     if (status == EW_OK)
         status = dice_all(&trial.dicer, &trial);
     ew_model_free(trial.builder.model);
-    release(&trial);
+    ew_dicer_release(&trial.dicer);
     return status;
 }
 
@@ -202,18 +189,20 @@ static ew_status place_mesh(ew_placement *placement, warping *work, const ew_aff
 
 /* The placements of one of the source's groups, while they are made over for the result. */
 typedef struct {
+    warping *work;
     ew_placement *placements;
     uint32_t *end_steps;
-    size_t count;
+    size_t count, visited;
 } group_copy;
 
 static ew_status start_group(group_copy *copy, warping *work, uint32_t source)
 {
     const ew_model *model = work->source;
-    copy->count =
-        (size_t)model->groups[source].placements.count + ew_group_transients(model, source).count;
-    EW_NEW(copy->placements, &work->scratch, copy->count);
-    EW_NEW(copy->end_steps, &work->scratch, copy->count);
+    ew_range transients = ew_group_transients(model, source);
+    *copy = (group_copy){work, .count = (size_t)model->groups[source].placements.count +
+                                        transients.count};
+    EW_NEW(copy->placements, &work->dicer.arena, copy->count);
+    EW_NEW(copy->end_steps, &work->dicer.arena, copy->count);
     ew_placement_cursor cursor = ew_placements_in(model, source, EW_EVERY_STEP);
     for (size_t i = 0; i < copy->count; i++) {
         ew_placement *placement = &copy->placements[i];
@@ -238,20 +227,18 @@ static ew_status end_group(uint32_t *index, warping *work, uint32_t source, cons
 }
 
 /* Each placement of a group becomes a group of its own, in the coordinates of the whole model. */
-static ew_status add_group(uint32_t *index, warping *work, uint32_t source, const ew_affine *matrix)
+static ew_status add_instance(void *context, const ew_visit *at)
 {
-    group_copy copy;
-    EW_TRY(start_group(&copy, work, source));
-    for (ew_placement *placement = copy.placements; placement < copy.placements + copy.count;
-         placement++) {
-        ew_affine placed = ew_affine_multiply(matrix, &placement->matrix);
-        placement->matrix = EW_IDENTITY;
-        if (placement->flags & EW_PLACES_GROUP)
-            EW_TRY(add_group(&placement->target, work, placement->target, &placed));
-        else
-            EW_TRY(place_mesh(placement, work, &placed));
-    }
-    return end_group(index, work, source, &copy);
+    group_copy *parent = context, copy;
+    ew_placement *placement = &parent->placements[parent->visited++];
+    placement->matrix = EW_IDENTITY;
+    if (at->instance.mesh != EW_NONE)
+        return place_mesh(placement, parent->work, &at->instance.matrix);
+    EW_TRY(start_group(&copy, parent->work, at->group));
+    ew_visit whole = *at;
+    whole.step = EW_EVERY_STEP;
+    EW_TRY(ew_visit_children(&whole, &(ew_visitor){&copy, add_instance, add_instance}));
+    return end_group(&placement->target, parent->work, at->group, &copy);
 }
 
 /* What a user would pick out by name is mapped as a whole model is. LDraw's parts are only scaled.
@@ -289,13 +276,15 @@ static ew_status add_shared_groups(warping *work, const ew_warped *map, double s
 static ew_status add_groups(warping *work)
 {
     const ew_model *model = work->source;
-    uint32_t root = model->group_count - 1;
     ew_warped map;
     bool is_affine = !ew_model_is_posed(model) && !ew_box_is_empty(model->totals.bounds) &&
                      ew_chain_is_affine(&map, model_chain(work), model->totals.bounds);
     double scale = is_affine ? ew_uniform_scale(&map) : 0;
-    return scale ? add_shared_groups(work, &map, scale)
-                 : add_group(&root, work, root, &EW_IDENTITY);
+    if (scale)
+        return add_shared_groups(work, &map, scale);
+    group_copy above_root = {work, &(ew_placement){.target = EW_NONE}};
+    return ew_visit_instances(model, &(ew_selection){model->group_count - 1}, &EW_IDENTITY,
+                              &(ew_visitor){&above_root, .group = add_instance});
 }
 
 static ew_status copy_description(ew_builder *builder, const ew_model *source)
@@ -399,7 +388,7 @@ ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_
                     options,
                     {.options = options, .crease_degrees = model->crease_degrees, .error = error}};
     ew_status status = warp_model(&work);
-    release(&work);
+    ew_dicer_release(&work.dicer);
     if (status == EW_OK)
         *result = work.builder.model;
     else

@@ -1,6 +1,7 @@
-/* From the lists of a dicing to a mesh. */
+/* Runs the stages of dicing one mesh, and packs their lists into an ew_mesh. */
 #include "dice/dicing.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -41,7 +42,8 @@ static void ask_for_huge_pages(void *items, size_t size)
         ask_for_huge_pages((list).items, (list).capacity * sizeof *(list).items);                  \
     } while (0)
 
-ew_status ew_start_output(ew_dicing *dicing, ew_arena *arena)
+/* Chooses the lists' arena, once the welded edges are diced. */
+static ew_status start_output(ew_dicing *dicing, ew_arena *arena)
 {
     size_t triangles = expected_triangles(dicing);
     dicing->output = triangles < LARGE_MESH ? &dicing->dicer->output : arena;
@@ -153,8 +155,8 @@ static ew_totals final_totals(const ew_mesh *mesh, const ew_dicing *dicing)
     return totals;
 }
 
-ew_status ew_finish_output(ew_mesh *mesh, ew_dicing *dicing, ew_run *runs,
-                           const ew_range *line_pairs, ew_arena *arena)
+static ew_status finish_output(ew_mesh *mesh, ew_dicing *dicing, ew_run *runs,
+                               const ew_range *line_pairs, ew_arena *arena)
 {
     *mesh = (ew_mesh){
         .runs = runs,
@@ -173,4 +175,95 @@ ew_status ew_finish_output(ew_mesh *mesh, ew_dicing *dicing, ew_run *runs,
     EW_TRY(gather_pairs(mesh, dicing, runs, line_pairs, arena));
     EW_TRY(gather_vertices(mesh, dicing, arena));
     return gather_extras(mesh, dicing, arena);
+}
+
+/* Only the ends of edges are warped: a control point may lie where a warp is singular. */
+static ew_status warp_points(ew_dicing *dicing)
+{
+    const ew_topology *topology = dicing->topology;
+    const ew_skin *skin = &topology->skin;
+    ew_arena *scratch = &dicing->dicer->scratch;
+    bool *is_end;
+    ew_share *shares;
+    EW_NEW_ZEROED(is_end, scratch, topology->point_count);
+    EW_NEW(shares, scratch, (size_t)topology->point_count * skin->count);
+    EW_NEW(dicing->points, scratch, topology->point_count);
+    for (size_t i = 0; i < topology->edges.count; i++) {
+        const uint32_t *point = topology->edges.items[i].point;
+        is_end[point[0]] = is_end[point[1]] = true;
+    }
+    for (uint32_t p = 0; p < topology->point_count; p++, shares += skin->count) {
+        ew_site *site = &dicing->points[p];
+        *site = (ew_site){{d3_of(ew_point_position(topology, p)), shares}, .vertex = EW_NONE};
+        for (uint32_t k = 0; k < skin->count; k++)
+            shares[k].weight = skin->weights[(size_t)topology->vertex_of[p] * skin->count + k];
+        if (is_end[p])
+            EW_TRY(ew_deformation_apply(&site->sample, &dicing->deformation, dicing->dicer->error));
+    }
+    dicing->mirrors = topology->point_count &&
+                      ew_deformation_mirrors(&dicing->deformation, dicing->points->sample.rest);
+    return EW_OK;
+}
+
+static ew_range since(uint32_t first, size_t count)
+{
+    return (ew_range){first, (uint32_t)count - first};
+}
+
+/* Leaves in each run the pairs that were found on its faces, and in `line_pairs` its others. */
+static ew_status dice_runs(ew_run *runs, ew_range *line_pairs, ew_dicing *dicing)
+{
+    uint32_t run_count = dicing->source->run_count;
+    for (ew_run *run = runs; run < runs + run_count; run++) {
+        uint32_t triangles = (uint32_t)dicing->triangles.count;
+        uint32_t pairs = (uint32_t)dicing->face_pairs.count;
+        for (uint32_t i = 0; i < run->triangles.count; i++)
+            EW_TRY(ew_dice_face(dicing, run->triangles.first + i));
+        run->triangles = since(triangles, dicing->triangles.count);
+        run->pairs = since(pairs, dicing->face_pairs.count);
+    }
+    for (uint32_t r = 0; r < run_count; r++) {
+        uint32_t lines = (uint32_t)dicing->lines.count, creases = (uint32_t)dicing->creases.count;
+        uint32_t pairs = (uint32_t)dicing->line_pairs.count;
+        EW_TRY(ew_dice_lines(dicing, r));
+        runs[r].edges = since(lines, dicing->lines.count);
+        runs[r].creases = since(creases, dicing->creases.count);
+        line_pairs[r] = since(pairs, dicing->line_pairs.count);
+    }
+    return EW_OK;
+}
+
+ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
+                       ew_warp_chain warps, ew_arena *arena)
+{
+    assert(dicer->tolerance > 0);
+    const ew_mesh *source = topology->mesh;
+    ew_dicing state = {
+        .dicer = dicer,
+        .topology = topology,
+        .source = source,
+        .attributes = ew_mesh_attributes(source),
+        .deformation = {warps, topology->skin.systems, topology->skin.count},
+        .limit = ew_dicer_limit(dicer),
+        .totals.bounds = EW_EMPTY_BOX,
+    };
+    ew_arena_reset(&dicer->scratch);
+    ew_arena_reset(&dicer->output);
+    ew_run *runs;
+    ew_range *line_pairs;
+    EW_NEW_COPY(runs, arena, source->runs, source->run_count);
+    EW_NEW(line_pairs, &dicer->scratch, source->run_count);
+    EW_NEW(state.face.gradients, &dicer->scratch, state.deformation.system_count);
+    EW_NEW(state.made_vertex, &dicer->scratch, source->vertex_count);
+    memset(state.made_vertex, 0xFF, source->vertex_count * sizeof *state.made_vertex);
+    EW_TRY(warp_points(&state));
+    EW_TRY(ew_dice_welded_edges(&state));
+    if (dicer->edges_only) {
+        *result = (ew_mesh){.totals.bounds = EW_EMPTY_BOX};
+        return EW_OK;
+    }
+    EW_TRY(start_output(&state, arena));
+    EW_TRY(dice_runs(runs, line_pairs, &state));
+    dicer->strays = d_max(dicer->strays, sqrt(state.worst_defect) / 3);
+    return finish_output(result, &state, runs, line_pairs, arena);
 }

@@ -33,11 +33,11 @@ static ew_status dice_on_trial(ew_dicer *dicer, void *topology)
     return status;
 }
 
-static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest, ew_dicer *dicer,
-                      ew_arena *scratch)
+static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest, ew_dicer *dicer)
 {
     ew_topology topology;
-    EW_TRY(ew_topology_find(&topology, rest, true, dicer->crease_degrees, scratch, dicer->error));
+    EW_TRY(ew_topology_find(&topology, rest, true, dicer->crease_degrees, &dicer->arena,
+                            dicer->error));
     ew_box bounds = EW_EMPTY_BOX;
     for (size_t i = 0; i < topology.edges.count; i++)
         widen_by_edge(&bounds, &topology, &topology.edges.items[i]);
@@ -50,14 +50,10 @@ static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest,
     EW_TRY(ew_note_straying(builder, dicer->strays));
 
     ew_rest_link *link;
-    ew_section *extras;
     EW_NEW(link, builder->arena, 1);
-    EW_NEW(extras, builder->arena, posed.extra_count + 1);
-    for (uint32_t i = 0; i < posed.extra_count; i++)
-        extras[i] = posed.extras[i];
     link->tolerance = (float)dicer->tolerance;
-    extras[posed.extra_count++] = ew_section_of(EW_TAG_REST, link, 1, sizeof *link);
-    posed.extras = extras;
+    EW_TRY(ew_section_put(&posed.extras, &posed.extra_count,
+                          ew_section_of(EW_TAG_REST, link, 1, sizeof *link), builder->arena));
     EW_TRY(ew_builder_mesh(&link->mesh, builder, rest));
     return ew_builder_mesh(index, builder, &posed);
 }
@@ -66,9 +62,7 @@ ew_status ew_pose_rest_shape(uint32_t *index, ew_builder *builder, const ew_mesh
                              float tolerance, float crease_degrees, ew_error *error)
 {
     ew_dicer dicer = {&(ew_dice_options){0}, tolerance, crease_degrees, error};
-    ew_arena scratch = {0};
-    ew_status status = pose(index, builder, rest, &dicer, &scratch);
+    ew_status status = pose(index, builder, rest, &dicer);
     ew_dicer_release(&dicer);
-    ew_arena_free(&scratch);
     return status;
 }

@@ -2,12 +2,26 @@
 
 #include <string.h>
 
-#define FIND(mesh, tag, type) find(mesh, tag, sizeof(type))
-
-static ew_section find(const ew_mesh *mesh, const char *tag, size_t item_size)
+ew_section ew_section_get(const ew_section *sections, uint32_t count, const char *tag,
+                          size_t item_size)
 {
-    const ew_section *section = ew_section_find(mesh->extras, mesh->extra_count, tag, item_size);
+    const ew_section *section = ew_section_find(sections, count, tag, item_size);
     return section ? *section : (ew_section){0};
+}
+
+ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
+                         ew_arena *arena)
+{
+    ew_section *all;
+    EW_NEW(all, arena, (size_t)*count + 1);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (!ew_section_find(&added, 1, (*sections)[i].tag, (*sections)[i].item_size))
+            all[kept++] = (*sections)[i];
+    all[kept] = added;
+    *sections = all;
+    *count = kept + 1;
+    return EW_OK;
 }
 
 ew_section ew_section_of(const char *tag, const void *items, size_t count, size_t item_size)
@@ -17,8 +31,8 @@ ew_section ew_section_of(const char *tag, const void *items, size_t count, size_
 
 ew_attributes ew_mesh_attributes(const ew_mesh *mesh)
 {
-    ew_section names = FIND(mesh, EW_TAG_NAMES, ew_attribute_name);
-    ew_section values = FIND(mesh, EW_TAG_VALUES, float);
+    ew_section names = EW_SECTION(mesh, EW_TAG_NAMES, ew_attribute_name);
+    ew_section values = EW_SECTION(mesh, EW_TAG_VALUES, float);
     ew_attributes found = {names.items, values.items};
     for (; found.count < names.count; found.count++) {
         const ew_attribute_name *name = &found.names[found.count];
@@ -54,8 +68,8 @@ static bool pass_is_sound(const ew_pass *pass, const ew_mesh *mesh, uint64_t set
 
 ew_passes ew_mesh_passes(const ew_mesh *mesh)
 {
-    ew_section passes = FIND(mesh, EW_TAG_PASSES, ew_pass);
-    ew_section sets = FIND(mesh, EW_TAG_SETS, ew_pass_set);
+    ew_section passes = EW_SECTION(mesh, EW_TAG_PASSES, ew_pass);
+    ew_section sets = EW_SECTION(mesh, EW_TAG_SETS, ew_pass_set);
     ew_passes found = {passes.items, sets.items, (uint32_t)passes.count};
     for (uint32_t i = 0; i < found.count; i++)
         if (!pass_is_sound(&found.passes[i], mesh, sets.count))
@@ -79,7 +93,7 @@ float ew_model_widest_pass(const ew_model *model)
 
 const ew_rest_link *ew_mesh_rest_link(const ew_model *model, const ew_mesh *mesh)
 {
-    ew_section section = FIND(mesh, EW_TAG_REST, ew_rest_link);
+    ew_section section = EW_SECTION(mesh, EW_TAG_REST, ew_rest_link);
     const ew_rest_link *link = section.items;
     return section.count == 1 && link->mesh < model->mesh_count && link->tolerance > 0 ? link
                                                                                        : NULL;
@@ -89,7 +103,7 @@ bool ew_model_is_posed(const ew_model *model)
 {
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         const ew_rest_link *link = ew_mesh_rest_link(model, &model->meshes[i]);
-        if (link && FIND(&model->meshes[link->mesh], EW_TAG_SYSTEMS, char).count)
+        if (link && EW_SECTION(&model->meshes[link->mesh], EW_TAG_SYSTEMS, char).count)
             return true;
     }
     return false;
@@ -115,8 +129,8 @@ static ew_status read_system(ew_warp_chain *system, const char **text, const cha
 
 ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_error *error)
 {
-    ew_section specs = FIND(mesh, EW_TAG_SYSTEMS, char);
-    ew_section weights = FIND(mesh, EW_TAG_WEIGHTS, float);
+    ew_section specs = EW_SECTION(mesh, EW_TAG_SYSTEMS, char);
+    ew_section weights = EW_SECTION(mesh, EW_TAG_WEIGHTS, float);
     *skin = (ew_skin){0};
     if (!specs.count)
         return EW_OK;
@@ -138,9 +152,8 @@ ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_e
 
 float ew_model_straying(const ew_model *model)
 {
-    const ew_section *section =
-        ew_section_find(model->extras, model->extra_count, EW_TAG_STRAYING, sizeof(float));
-    float distance = section && section->count == 1 ? *(const float *)section->items : 0;
+    ew_section section = EW_SECTION(model, EW_TAG_STRAYING, float);
+    float distance = section.count == 1 ? *(const float *)section.items : 0;
     return distance > 0 && distance <= EW_MAX_COORDINATE ? distance : 0;
 }
 
@@ -148,8 +161,6 @@ ew_status ew_note_straying(ew_builder *builder, double distance)
 {
     const float *kept;
     EW_NEW_COPY(kept, builder->arena, &(float){(float)distance}, 1);
-    ew_section section = ew_section_of(EW_TAG_STRAYING, kept, 1, sizeof *kept);
-    EW_NEW_COPY(builder->model->extras, builder->arena, &section, 1);
-    builder->model->extra_count = 1;
-    return EW_OK;
+    return ew_section_put(&builder->model->extras, &builder->model->extra_count,
+                          ew_section_of(EW_TAG_STRAYING, kept, 1, sizeof *kept), builder->arena);
 }

@@ -50,6 +50,16 @@ typedef struct {
 
 ew_section ew_section_of(const char *tag, const void *items, size_t count, size_t item_size);
 
+/* Of a mesh or a model. It is empty if there is none with that tag and size of item. */
+#define EW_SECTION(owner, tag, type)                                                               \
+    ew_section_get((owner)->extras, (owner)->extra_count, tag, sizeof(type))
+ew_section ew_section_get(const ew_section *sections, uint32_t count, const char *tag,
+                          size_t item_size);
+
+/* Makes a new list that ends with the section, in place of any like it. Items are not copied. */
+ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
+                         ew_arena *arena);
+
 ew_attributes ew_mesh_attributes(const ew_mesh *mesh);
 
 /* NULL for a mesh that is its own rest shape. */

@@ -4,12 +4,11 @@
 
 #include <string.h>
 
-#define CREASE_MARGIN_DEGREES 0.05 /* as in baking */
 #define FEWEST_TO_SORT 10000
 
 double ew_crease_cosine(float crease_degrees)
 {
-    return cos(EW_RADIANS(d_min(crease_degrees + CREASE_MARGIN_DEGREES, 180)));
+    return cos(EW_RADIANS(d_min(crease_degrees + EW_CREASE_MARGIN_DEGREES, 180)));
 }
 
 double ew_bend_cosine(ew_double3 along, ew_double3 into_first, ew_double3 into_second)

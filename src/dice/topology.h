@@ -4,6 +4,7 @@
 
 #include "dice/sections.h"
 #include "mesh/adjacency.h"
+#include "mesh/bake.h"
 
 /* What is drawn along an edge. */
 typedef enum {

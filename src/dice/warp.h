@@ -23,6 +23,16 @@ ew_warp_maker ew_make_fisheye, ew_make_screen_fisheye;
 
 ew_warp ew_affine_warp(const ew_affine *matrix);
 
+/* An affine map in double precision is an ew_warped: the image of 0, 0, 0, and the Jacobian. */
+ew_affine ew_map_round(const ew_warped *map);
+
+/* The factor of a map that turns, mirrors, moves and scales alike in all directions; else 0. */
+double ew_uniform_scale(const ew_warped *map);
+
+/* The placement that does, between spaces that have been mapped by `inner` and `outer`, what
+ * `matrix` does between the spaces as they were. */
+ew_affine ew_conjugate(const ew_warped *outer, const ew_affine *matrix, const ew_warped *inner);
+
 /* A warp's settings, seen as a struct that holds only doubles. */
 #define EW_SETTINGS(type, warp) ((const type *)(warp)->settings)
 #define EW_SET_WARP(warp, kind, ...)                                                               \

@@ -1,8 +1,11 @@
-/* The warps that keep straight lines straight. */
+/* Affine warps, and the algebra of affine maps in double precision. */
 #include "dice/warp.h"
 
 /* A matrix that flattens a cube to less than this share of its volume is singular. */
 #define FLAT_VOLUME 1e-9
+
+/* This lets through a rotation that was typed with four decimals. */
+#define UNIFORM_TOLERANCE 2e-4
 
 typedef struct {
     ew_warped origin; /* where the origin goes, and the matrix */
@@ -36,7 +39,7 @@ static double stretch_of(const ew_double3 columns[3])
 }
 
 /* The matrix acts about the centre. */
-static const char *make(ew_warp *warp, ew_warped map, ew_double3 centre)
+static const char *make_warp(ew_warp *warp, ew_warped map, ew_double3 centre)
 {
     map.position = d3_add(map.position, d3_sub(centre, d3_times(map.along, centre)));
     EW_SET_WARP(warp, affine, map, stretch_of(map.along));
@@ -46,13 +49,14 @@ static const char *make(ew_warp *warp, ew_warped map, ew_double3 centre)
 
 const char *ew_make_move(ew_warp *warp, const ew_warp_spec *spec)
 {
-    return make(warp, EW_UNWARPED(spec->by), spec->centre);
+    return make_warp(warp, EW_UNWARPED(spec->by), spec->centre);
 }
 
 const char *ew_make_scale(ew_warp *warp, const ew_warp_spec *spec)
 {
     ew_double3 by = spec->by;
-    return make(warp, (ew_warped){.along = {{.x = by.x}, {.y = by.y}, {.z = by.z}}}, spec->centre);
+    return make_warp(warp, (ew_warped){.along = {{.x = by.x}, {.y = by.y}, {.z = by.z}}},
+                     spec->centre);
 }
 
 const char *ew_make_turn(ew_warp *warp, const ew_warp_spec *spec)
@@ -62,7 +66,7 @@ const char *ew_make_turn(ew_warp *warp, const ew_warp_spec *spec)
     for (int i = 0; i < 3; i++)
         map.along[i] = d3_mix(map.along[i], cosine, d3_cross(spec->axis, map.along[i]), sine);
     d3_add_outer(map.along, d3_scale(spec->axis, 1 - cosine), spec->axis);
-    return make(warp, map, spec->centre);
+    return make_warp(warp, map, spec->centre);
 }
 
 const char *ew_make_affine(ew_warp *warp, const ew_warp_spec *spec)
@@ -71,15 +75,68 @@ const char *ew_make_affine(ew_warp *warp, const ew_warp_spec *spec)
     ew_warped map = {.position = {m[3], m[7], m[11]}};
     for (int i = 0; i < 3; i++)
         map.along[i] = (ew_double3){m[i], m[4 + i], m[8 + i]};
-    return make(warp, map, spec->centre);
+    return make_warp(warp, map, spec->centre);
+}
+
+static ew_warped map_of(const ew_affine *matrix)
+{
+    ew_warped map = {d3_of(ew_affine_column(matrix, 3))};
+    for (int c = 0; c < 3; c++)
+        map.along[c] = d3_of(ew_affine_column(matrix, c));
+    return map;
 }
 
 ew_warp ew_affine_warp(const ew_affine *matrix)
 {
-    ew_warp_spec spec = {0};
-    for (int i = 0; i < 12; i++)
-        spec.matrix[i] = matrix->row[i / 4][i % 4];
     ew_warp warp = {.name = "placement"};
-    ew_make_affine(&warp, &spec);
+    make_warp(&warp, map_of(matrix), (ew_double3){0});
     return warp;
+}
+
+double ew_uniform_scale(const ew_warped *map)
+{
+    double scale = cbrt(fabs(d3_determinant(map->along)));
+    for (int a = 0; a < 3; a++)
+        for (int b = a; b < 3; b++)
+            if (!(fabs(d3_dot(map->along[a], map->along[b]) / (scale * scale) - (a == b)) <=
+                  UNIFORM_TOLERANCE))
+                return 0;
+    return fabs(scale - 1) <= UNIFORM_TOLERANCE ? 1 : scale;
+}
+
+static ew_warped compose(const ew_warped *second, const ew_warped *first)
+{
+    ew_warped both = {d3_add(second->position, d3_times(second->along, first->position))};
+    for (int c = 0; c < 3; c++)
+        both.along[c] = d3_times(second->along, first->along[c]);
+    return both;
+}
+
+static ew_warped inverse_of(const ew_warped *map)
+{
+    const ew_double3 *columns = map->along;
+    ew_double3 rows[3];
+    for (int r = 0; r < 3; r++)
+        rows[r] = d3_scale(d3_cross(columns[(r + 1) % 3], columns[(r + 2) % 3]),
+                           1 / d3_determinant(columns));
+    ew_warped inverse = {.along = {{rows[0].x, rows[1].x, rows[2].x},
+                                   {rows[0].y, rows[1].y, rows[2].y},
+                                   {rows[0].z, rows[1].z, rows[2].z}}};
+    inverse.position = d3_scale(d3_times(inverse.along, map->position), -1);
+    return inverse;
+}
+
+ew_affine ew_conjugate(const ew_warped *outer, const ew_affine *matrix, const ew_warped *inner)
+{
+    ew_warped placed = map_of(matrix), back = inverse_of(inner);
+    placed = compose(&placed, &back);
+    placed = compose(outer, &placed);
+    return ew_map_round(&placed);
+}
+
+ew_affine ew_map_round(const ew_warped *map)
+{
+    ew_vec3 x = d3_round(map->along[0]), y = d3_round(map->along[1]), z = d3_round(map->along[2]);
+    ew_vec3 at = d3_round(map->position);
+    return (ew_affine){{{x.x, y.x, z.x, at.x}, {x.y, y.y, z.y, at.y}, {x.z, y.z, z.z, at.z}}};
 }

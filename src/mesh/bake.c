@@ -19,16 +19,6 @@ static inline halves halves_of(const ew_vec3 *at, const uint32_t *point)
     return (halves){{first, second}, {ew_length(first), ew_length(second)}};
 }
 
-static inline void measure(ew_totals *totals, ew_vec3 corner, ew_vec3 normal, float length)
-{
-    totals->area += length;
-    totals->signed_volume +=
-        (double)corner.x * normal.x + (double)corner.y * normal.y + (double)corner.z * normal.z;
-    totals->vector_area[0] += normal.x;
-    totals->vector_area[1] += normal.y;
-    totals->vector_area[2] += normal.z;
-}
-
 static void add_half(ew_baking *baking, const uint32_t *point, uint32_t index, uint32_t second)
 {
     uint32_t a = point[0];
@@ -59,7 +49,7 @@ static void add_faces(ew_baking *baking, const uint32_t *order)
                              welded[given[3 * is_quad]]};
         halves two = halves_of(at, point);
         ew_vec3 normal = ew_add(two.normal[0], two.normal[1]);
-        measure(&totals, at[point[0]], normal, two.length[0] + two.length[1]);
+        ew_totals_add_face(&totals, at[point[0]], d3_of(normal), two.length[0] + two.length[1]);
         bool is_flat =
             ew_dot(two.normal[0], two.normal[1]) > flat_cosine * two.length[0] * two.length[1];
         if (is_flat | (!is_quad & (two.length[0] > 0))) {

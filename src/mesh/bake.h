@@ -3,9 +3,16 @@
 #define EW_MESH_BAKE_H
 
 #include "base/arena.h"
+#include "base/double3.h"
 
 /* The most faces and lines in one soup; four corners of each still count in 32 bits. */
 #define EW_MAX_SOUP_PRIMITIVES 64000000
+
+/* Added to the crease angle, so that rounding treats all edges of a 12-sided prism alike. */
+#define EW_CREASE_MARGIN_DEGREES 0.05
+
+/* Faces within a degree of lying on each other are one doubled surface. */
+#define EW_FOLD_COSINE 0.99985
 
 /* A triangle has EW_NONE for its last point. A quad is convex, and is split from point 0 to 2. */
 typedef struct {
@@ -39,5 +46,16 @@ typedef struct {
 /* The mesh's arrays come from `arena`; `scratch` is rewound. Fails only for want of memory. */
 ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options options, ew_arena *arena,
                        ew_arena *scratch);
+
+/* Adds a face, given a cross product of its sides. The caller scales the sums at the end. */
+static inline void ew_totals_add_face(ew_totals *totals, ew_vec3 corner, ew_double3 normal,
+                                      double length)
+{
+    totals->area += length;
+    totals->signed_volume += d3_dot(d3_of(corner), normal);
+    totals->vector_area[0] += normal.x;
+    totals->vector_area[1] += normal.y;
+    totals->vector_area[2] += normal.z;
+}
 
 #endif

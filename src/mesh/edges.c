@@ -3,9 +3,7 @@
 #include "mesh/baking.h"
 
 #define FLAT_DEGREES 0.1
-#define CREASE_MARGIN_DEGREES 0.05    /* so that rounding does not split a 12-sided prism's edges */
 #define SMOOTH_LIMIT_COSINE (-0.866f) /* no line smooths over a bend of more than 150 degrees */
-#define FOLD_COSINE (-0.99985f)       /* within a degree of lying on each other: a doubled face */
 #define MAX_WINGS 6                   /* faces on one edge beyond these are left unjoined */
 
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
@@ -64,7 +62,7 @@ classify_joint(const classifier *with, uint32_t side, uint32_t other, bool has_c
 {
     ew_baking *baking = with->baking;
     float cosine = bend_cosine(baking, side, other);
-    if (cosine < FOLD_COSINE ||
+    if (cosine < (float)-EW_FOLD_COSINE ||
         (cosine == 0 && !(has_area(baking, side) && has_area(baking, other))))
         return;
     if (has_conditional) {
@@ -95,7 +93,7 @@ static void classify_crowd(const classifier *with, const uint32_t *sides, uint32
     uint32_t wing_count = 0;
     for (uint32_t i = 0; i < side_count && i < MAX_WINGS; i++) {
         uint32_t w = 0;
-        while (w < wing_count && bend_cosine(baking, wings[w], sides[i]) >= FOLD_COSINE)
+        while (w < wing_count && bend_cosine(baking, wings[w], sides[i]) >= (float)-EW_FOLD_COSINE)
             w++;
         if (w < wing_count)
             join_sides(baking, wings[w], sides[i], true);
@@ -173,7 +171,7 @@ ew_status ew_classify_edges(ew_baking *baking)
     classifier with = {
         .baking = baking,
         .flat_sine_squared = (float)pow(sin(EW_RADIANS(FLAT_DEGREES)), 2),
-        .crease_cosine = (float)cos(EW_RADIANS(baking->crease_degrees + CREASE_MARGIN_DEGREES)),
+        .crease_cosine = (float)cos(EW_RADIANS(baking->crease_degrees + EW_CREASE_MARGIN_DEGREES)),
     };
     ew_mark mark = ew_arena_mark(baking->scratch);
     ew_primitives lists[] = {EW_PRIMITIVES(baking->faces, baking->face_count, 4),

@@ -1,5 +1,6 @@
 #include "mesh/weld.h"
 
+#include "base/digest.h"
 #include "base/vec.h"
 
 #include <string.h>
@@ -27,7 +28,7 @@ typedef struct {
 
 static size_t slot_of(const point_grid *grid, uint64_t x, uint64_t y, uint64_t z)
 {
-    uint64_t mixed = x * 0x9E3779B97F4A7C15u + y * 0xC2B2AE3D27D4EB4Fu + z * 0x165667B19E3779F9u;
+    uint64_t mixed = ew_hash3(x, y, z);
     return (size_t)((mixed ^ mixed >> 29) * 0xD6E8FEB86659FD93u >> 32) & grid->mask;
 }
 

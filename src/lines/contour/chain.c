@@ -95,7 +95,7 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
 static ew_status chain_instance(ew_chains *chains, ew_contour_finder *finder, uint32_t index,
                                 const ew_sources *sources, const ew_contour_query *query)
 {
-    const ew_instance *instance = &finder->instances[index];
+    const ew_instance *instance = &finder->list.items[index];
     const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
     segments pairs = {sources->items, .count = sources->count};
     while (pairs.count && pairs.sources[pairs.count - 1] >= mesh->pair_count)
@@ -119,9 +119,9 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
 {
     *chains = (ew_chains){0};
     ew_sources sources = {0};
-    for (uint32_t i = 0; i < finder->instance_count; i++) {
+    for (uint32_t i = 0; i < finder->list.finished_count; i++) {
         sources.count = 0;
-        EW_TRY(ew_finder_collect(&sources, finder, &finder->instances[i], query, error));
+        EW_TRY(ew_finder_collect(&sources, finder, &finder->list.items[i], query, error));
         if (sources.count)
             EW_TRY(chain_instance(chains, finder, i, &sources, query));
     }
@@ -164,7 +164,7 @@ ew_status ew_finder_trace(ew_contours *contours, ew_contour_finder *finder, cons
     ew_eye eye = {0};
     for (size_t i = 0; i < chains->chains.count; i++) {
         const ew_chain *chain = &chains->chains.items[i];
-        const ew_instance *instance = &finder->instances[chain->instance];
+        const ew_instance *instance = &finder->list.items[chain->instance];
         const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
         const uint32_t *links = chains->links.items + chain->links.first;
         if (i == 0 || chain->instance != chain[-1].instance)

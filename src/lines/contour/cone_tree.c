@@ -1,7 +1,17 @@
 /* Builds the cone tree of a search. Items are sorted by their planes, not by where they lie: an eye
  * is then a flat cut through a space of three dimensions (Hertzmann and Zorin, 2000). */
 #include "base/sort.h"
+#include "dice/sections.h"
 #include "lines/contour/search.h"
+
+#include <assert.h>
+
+/* Sections of a mesh: the arrays of an ew_cone_tree. */
+#define CONES_TAG "CONE"     /* eight floats each of x, y, z, offset, spread and reach */
+#define CLUSTERED_TAG "CORD" /* 32-bit indices of pairs */
+#define SEEDS_TAG "SEED"     /* likewise */
+
+_Static_assert(sizeof(ew_cones) == 192, "update man/edgewise-cache.5");
 
 /* Items are first parted by how far their own planes differ, so that the few that bend most do not
  * widen the cones of the rest. Those beyond the last limit, of about 24 degrees, are the seeds. */
@@ -165,10 +175,36 @@ static ew_status order_items(ew_cone_tree *tree, const ew_search *search, ew_are
 
 ew_status ew_search_grow_tree(ew_search *search, ew_arena *arena, ew_arena *scratch)
 {
+    assert(!search->tree.clustered && arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
     ew_cone_tree tree = {0};
     EW_TRY(order_items(&tree, search, arena, scratch));
     EW_TRY(build_levels(&tree, search, arena, scratch));
     ew_arena_rewind(scratch, mark);
     return ew_search_set_tree(search, &tree, arena);
+}
+
+bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh)
+{
+    ew_section seeds = EW_SECTION(mesh, SEEDS_TAG, uint32_t);
+    ew_section clustered = EW_SECTION(mesh, CLUSTERED_TAG, uint32_t);
+    ew_section cones = EW_SECTION(mesh, CONES_TAG, ew_cones);
+    *tree = (ew_cone_tree){seeds.items, clustered.items, cones.items,
+                           seeds.count, clustered.count, cones.count};
+    return cones.count > 0;
+}
+
+ew_status ew_cone_tree_store(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena)
+{
+    ew_section added[] = {
+        ew_section_of(SEEDS_TAG, tree->seeds, tree->seed_count, sizeof *tree->seeds),
+        ew_section_of(CLUSTERED_TAG, tree->clustered, tree->clustered_count,
+                      sizeof *tree->clustered),
+        ew_section_of(CONES_TAG, tree->cones, tree->cone_count, sizeof *tree->cones),
+    };
+    for (ew_section *at = added; at < added + EW_COUNT(added); at++) {
+        EW_ALLOCATED(at->items, ew_arena_copy(arena, at->items, at->count, at->item_size));
+        EW_TRY(ew_section_put(&mesh->extras, &mesh->extra_count, *at, arena));
+    }
+    return EW_OK;
 }

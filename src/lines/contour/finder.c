@@ -1,9 +1,7 @@
 #include "lines/contour/finder.h"
 
-#include "lines/contour/stored.h"
 #include "lines/contour/topology.h"
 #include "scene/color.h"
-#include "scene/placements.h"
 
 #include <stdlib.h>
 
@@ -22,8 +20,10 @@ ew_status ew_contour_finder_new(ew_contour_finder **finder, const ew_model *mode
         ew_arena_free(&arena);
         return EW_NO_MEMORY;
     }
-    *made =
-        (ew_contour_finder){.model = model, .arena = arena, .searches = searches, .group = EW_NONE};
+    *made = (ew_contour_finder){.model = model,
+                                .arena = arena,
+                                .searches = searches,
+                                .list = {model, {.step = EW_NONE, .color = EW_INHERITED}}};
     *finder = made;
     return EW_OK;
 }
@@ -32,7 +32,7 @@ void ew_contour_finder_free(ew_contour_finder *finder)
 {
     if (!finder)
         return;
-    free(finder->instances);
+    free(finder->list.items);
     ew_arena_free(&finder->view);
     ew_arena_free(&finder->scratch);
     ew_arena_free(&finder->arena);
@@ -47,25 +47,14 @@ ew_contour_query ew_contour_query_of(const ew_camera *camera, uint32_t group, bo
 ew_status ew_finder_begin(ew_contour_finder *finder, const ew_contour_query *query, ew_error *error)
 {
     EW_TRY(ew_check_reserved(&query->reserved, error));
-    if (query->group >= finder->model->group_count)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the model has no such group");
+    ew_selection selection = finder->list.selection;
+    selection.group = query->group;
+    EW_TRY(ew_instance_list_select(&finder->list, &selection, error));
     float distance = ew_length(query->eye);
     if (!isfinite(distance) || (query->ortho && distance == 0))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the eye is not a finite point or a direction");
     ew_arena_reset(&finder->view);
     ew_arena_reset(&finder->scratch);
-    if (finder->group == query->group)
-        return EW_OK;
-    free(finder->instances);
-    finder->instances = NULL;
-    finder->group = EW_NONE;
-    EW_TRY(ew_flatten_step(&finder->instances, &finder->count_with_transients, finder->model,
-                           &(ew_selection){query->group, EW_EVERY_STEP, EW_INHERITED}));
-    finder->instance_count = finder->count_with_transients;
-    while (finder->instance_count &&
-           finder->instances[finder->instance_count - 1].end_step != EW_NONE)
-        finder->instance_count--;
-    finder->group = query->group;
     return EW_OK;
 }
 
@@ -170,54 +159,4 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
         is_in_order &= !search->tree.clustered;
     }
     return is_in_order ? EW_OK : ew_sources_sort(found, first, &finder->scratch);
-}
-
-/* ---- Segments ---- */
-
-/* Always reckoned from the end that faces the eye, so that both triangles on a side agree. */
-static ew_vec3 zero_between(ew_vec3 front, float front_facing, ew_vec3 back, float back_facing)
-{
-    return ew_lerp(back, front, back_facing / (back_facing - front_facing));
-}
-
-static bool contour_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t triangle, ew_eye eye)
-{
-    ew_vec3 corners[3];
-    float facing[3];
-    for (int k = 0; k < 3; k++) {
-        uint32_t vertex = mesh->triangles[triangle].vertex[k];
-        corners[k] = mesh->positions[vertex];
-        facing[k] = ew_dot(ew_normal_unpack(mesh->normals[vertex]),
-                           ew_sub(eye.xyz, ew_scale(corners[k], eye.w)));
-    }
-    ends[0] = ends[1] = corners[0];
-    for (int k = 0, before = 2; k < 3; before = k++) {
-        if (facing[k] > 0 && !(facing[before] > 0))
-            ends[0] = zero_between(corners[k], facing[k], corners[before], facing[before]);
-        if (facing[before] > 0 && !(facing[k] > 0))
-            ends[1] = zero_between(corners[before], facing[before], corners[k], facing[k]);
-    }
-    return !ew_same_point(ends[0], ends[1]);
-}
-
-bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye)
-{
-    if (source >= mesh->pair_count)
-        return contour_ends(ends, mesh, source - mesh->pair_count, eye);
-    ends[0] = mesh->positions[mesh->pairs[source].p0];
-    ends[1] = mesh->positions[mesh->pairs[source].p1];
-    return true;
-}
-
-ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
-                           const ew_contour_query *query, ew_error *error)
-{
-    EW_TRY(ew_finder_begin(finder, query, error));
-    ew_chains chains;
-    size_t index = ew_stored_view_find(finder->model, query);
-    if (index != SIZE_MAX && !finder->brute_force)
-        EW_TRY(ew_stored_chains(&chains, finder, index, error));
-    else
-        EW_TRY(ew_finder_chain(&chains, finder, query, error));
-    return ew_finder_trace(contours, finder, &chains, query);
 }

@@ -2,6 +2,7 @@
 #ifndef EW_LINES_CONTOUR_FINDER_H
 #define EW_LINES_CONTOUR_FINDER_H
 
+#include "accel/instances.h"
 #include "lines/contour/search.h"
 
 /* Below this many items, a tree is no faster than trying them all. */
@@ -38,10 +39,8 @@ struct ew_contour_finder {
     ew_arena arena;
     ew_arena view; /* the results of the last query */
     ew_arena scratch;
-    ew_lazy_search (*searches)[EW_ITEM_SETS];     /* for each mesh */
-    ew_instance *instances;                       /* of `group` */
-    size_t instance_count, count_with_transients; /* those of the finished group come first */
-    uint32_t group;
+    ew_lazy_search (*searches)[EW_ITEM_SETS]; /* for each mesh */
+    ew_instance_list list;                    /* of the last query's group */
     uint32_t *loose_ends; /* for each vertex of any mesh: EW_NONE, except while chaining */
     bool brute_force;     /* for tests, which set it before the first query: use no tree or cache */
 };
@@ -65,10 +64,6 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
 /* Puts the sources from `first` on in order and without repeats, so that
  * results do not depend on how they were found. `scratch` is rewound. */
 ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch);
-
-/* The ends of a source's segment, which are the same bit for bit as those of its neighbours. False
- * when it has no length. */
-bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye);
 
 /* Finds and chains the sources of every instance, in the finder's view arena. */
 ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,

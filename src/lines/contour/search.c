@@ -1,5 +1,8 @@
 #include "lines/contour/search.h"
 
+#include "base/double3.h"
+
+#include <assert.h>
 #include <string.h>
 
 /* A plane is edge-on within this of a scaled eye: some ten times the rounding of the test. */
@@ -21,16 +24,10 @@ static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 no
 /* In double precision, so that a sliver gets the same plane from each of its sides. */
 static bool face_plane(ew_plane *plane, const ew_search *search, ew_vec3 a, ew_vec3 b, ew_vec3 c)
 {
-    double u[] = {(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
-    double v[] = {(double)c.x - a.x, (double)c.y - a.y, (double)c.z - a.z};
-    double x = u[1] * v[2] - u[2] * v[1];
-    double y = u[2] * v[0] - u[0] * v[2];
-    double z = u[0] * v[1] - u[1] * v[0];
-    double squared = x * x + y * y + z * z;
-    if (!(squared > 0))
+    ew_double3 normal = d3_cross(d3_sub(d3_of(b), d3_of(a)), d3_sub(d3_of(c), d3_of(a)));
+    if (!(d3_square(normal) > 0))
         return false;
-    double scale = 1 / sqrt(squared);
-    *plane = plane_through(search, a, (ew_vec3){x * scale, y * scale, z * scale});
+    *plane = plane_through(search, a, d3_round(d3_unit(normal)));
     return true;
 }
 
@@ -296,6 +293,7 @@ EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size
 
 ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye)
 {
+    assert(search->mesh);
     eye = scale_eye(search, eye);
     if (!isfinite(eye.xyz.x + eye.xyz.y + eye.xyz.z + eye.w))
         return EW_OK;
@@ -303,4 +301,41 @@ ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, e
     EW_RESERVE(*found, arena, EW_LANES * leaf_count + 1);
     found->count += try_leaves(found->items + found->count, search, leaf_count, eye);
     return EW_OK;
+}
+
+/* ---- Segments ---- */
+
+/* Always reckoned from the end that faces the eye, so that both triangles on a side agree. */
+static ew_vec3 zero_between(ew_vec3 front, float front_facing, ew_vec3 back, float back_facing)
+{
+    return ew_lerp(back, front, back_facing / (back_facing - front_facing));
+}
+
+static bool contour_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t triangle, ew_eye eye)
+{
+    ew_vec3 corners[3];
+    float facing[3];
+    for (int k = 0; k < 3; k++) {
+        uint32_t vertex = mesh->triangles[triangle].vertex[k];
+        corners[k] = mesh->positions[vertex];
+        facing[k] = ew_dot(ew_normal_unpack(mesh->normals[vertex]),
+                           ew_sub(eye.xyz, ew_scale(corners[k], eye.w)));
+    }
+    ends[0] = ends[1] = corners[0];
+    for (int k = 0, before = 2; k < 3; before = k++) {
+        if (facing[k] > 0 && !(facing[before] > 0))
+            ends[0] = zero_between(corners[k], facing[k], corners[before], facing[before]);
+        if (facing[before] > 0 && !(facing[k] > 0))
+            ends[1] = zero_between(corners[before], facing[before], corners[k], facing[k]);
+    }
+    return !ew_same_point(ends[0], ends[1]);
+}
+
+bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye)
+{
+    if (source >= mesh->pair_count)
+        return contour_ends(ends, mesh, source - mesh->pair_count, eye);
+    ends[0] = mesh->positions[mesh->pairs[source].p0];
+    ends[1] = mesh->positions[mesh->pairs[source].p1];
+    return true;
 }

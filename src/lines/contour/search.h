@@ -77,6 +77,16 @@ ew_status ew_search_grow_tree(ew_search *search, ew_arena *arena, ew_arena *scra
 /* Adds what it finds to the list, in no set order. The eye is in the mesh's coordinates. */
 ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye);
 
+/* The ends of a source's segment, which are the same bit for bit as those of its neighbours. False
+ * when it has no length. */
+bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye);
+
+/* The tree in a mesh's sections, not yet checked. False if it has none. */
+bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh);
+
+/* Copies a tree into a mesh's sections. */
+ew_status ew_cone_tree_store(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena);
+
 /* ---- Shared with cone_tree.c ---- */
 
 #define EW_MAX_CONE_LEVELS 12

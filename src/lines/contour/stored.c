@@ -1,13 +1,6 @@
 #include "lines/contour/stored.h"
 
-#include "scene/builder.h"
-
-#include <string.h>
-
-/* Sections of a mesh: the arrays of an ew_cone_tree. */
-#define CONES_TAG "CONE"     /* eight floats each of x, y, z, offset, spread and reach */
-#define CLUSTERED_TAG "CORD" /* 32-bit indices of pairs */
-#define SEEDS_TAG "SEED"     /* likewise */
+#include "dice/sections.h"
 
 /* Sections of a model. */
 #define VIEWS_TAG "VIEW"  /* stored_view */
@@ -25,39 +18,18 @@ typedef struct {
     ew_range chains, links; /* the links of its chains count from links.first */
 } stored_view;
 
-_Static_assert(sizeof(ew_cones) == 192 && sizeof(stored_view) == 40 && sizeof(ew_chain) == 16,
-               "update man/edgewise-cache.5");
-
-static ew_section section_of(const ew_section *sections, uint32_t count, const char *tag,
-                             size_t item_size)
-{
-    const ew_section *found = ew_section_find(sections, count, tag, item_size);
-    return found ? *found : (ew_section){0};
-}
-
-#define SECTION(owner, tag, type)                                                                  \
-    section_of((owner)->extras, (owner)->extra_count, tag, sizeof(type))
+_Static_assert(sizeof(stored_view) == 40 && sizeof(ew_chain) == 16, "update man/edgewise-cache.5");
 
 /* ---- Reading ---- */
 
-bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh)
-{
-    ew_section seeds = SECTION(mesh, SEEDS_TAG, uint32_t);
-    ew_section clustered = SECTION(mesh, CLUSTERED_TAG, uint32_t);
-    ew_section cones = SECTION(mesh, CONES_TAG, ew_cones);
-    *tree = (ew_cone_tree){seeds.items, clustered.items, cones.items,
-                           seeds.count, clustered.count, cones.count};
-    return cones.count > 0;
-}
-
 size_t ew_stored_view_count(const ew_model *model)
 {
-    return SECTION(model, VIEWS_TAG, stored_view).count;
+    return EW_SECTION(model, VIEWS_TAG, stored_view).count;
 }
 
 static const stored_view *stored_views(const ew_model *model)
 {
-    return SECTION(model, VIEWS_TAG, stored_view).items;
+    return EW_SECTION(model, VIEWS_TAG, stored_view).items;
 }
 
 static ew_contour_query query_of(const stored_view *view)
@@ -82,11 +54,11 @@ static bool chains_are_sound(const ew_chains *chains, const ew_contour_finder *f
     size_t next_link = 0;
     for (size_t i = 0; i < chains->chains.count; i++) {
         const ew_chain *chain = &chains->chains.items[i];
-        if (chain->instance >= finder->instance_count ||
+        if (chain->instance >= finder->list.finished_count ||
             (i && chain->instance < chain[-1].instance) || chain->links.first != next_link ||
             !chain->links.count || chain->links.count > chains->links.count - next_link)
             return false;
-        const ew_mesh *mesh = &finder->model->meshes[finder->instances[chain->instance].mesh];
+        const ew_mesh *mesh = &finder->model->meshes[finder->list.items[chain->instance].mesh];
         for (uint32_t k = 0; k < chain->links.count; k++)
             if ((chains->links.items[next_link++] & ~EW_BACKWARDS) >=
                 (uint64_t)mesh->pair_count + mesh->triangle_count)
@@ -104,8 +76,8 @@ ew_status ew_stored_chains(ew_chains *chains, const ew_contour_finder *finder, s
                            ew_error *error)
 {
     const stored_view *view = &stored_views(finder->model)[index];
-    ew_section all_chains = SECTION(finder->model, CHAINS_TAG, ew_chain);
-    ew_section all_links = SECTION(finder->model, LINKS_TAG, uint32_t);
+    ew_section all_chains = EW_SECTION(finder->model, CHAINS_TAG, ew_chain);
+    ew_section all_links = EW_SECTION(finder->model, LINKS_TAG, uint32_t);
     *chains = (ew_chains){0};
     if (!view->chains.count)
         return EW_OK;
@@ -133,51 +105,26 @@ ew_status ew_contours_stored(ew_contours *contours, ew_contour_query *query,
     return ew_finder_trace(contours, finder, &chains, query);
 }
 
+ew_status ew_contours_find(ew_contours *contours, ew_contour_finder *finder,
+                           const ew_contour_query *query, ew_error *error)
+{
+    EW_TRY(ew_finder_begin(finder, query, error));
+    ew_chains chains;
+    size_t index = ew_stored_view_find(finder->model, query);
+    if (index != SIZE_MAX && !finder->brute_force)
+        EW_TRY(ew_stored_chains(&chains, finder, index, error));
+    else
+        EW_TRY(ew_finder_chain(&chains, finder, query, error));
+    return ew_finder_trace(contours, finder, &chains, query);
+}
+
 /* ---- Storing ---- */
-
-static ew_section make_section(const char *tag, const void *items, size_t count, size_t item_size)
-{
-    ew_section section = {.item_size = (uint32_t)item_size, .count = count, .items = items};
-    memcpy(section.tag, tag, sizeof section.tag);
-    return section;
-}
-
-/* Adds three sections, in place of any with their tags. */
-static ew_status put_sections(const ew_section **sections, uint32_t *count,
-                              const ew_section added[3], ew_arena *arena)
-{
-    ew_section *all;
-    EW_NEW(all, arena, *count + 3);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < *count; i++)
-        if (!ew_section_find(added, 3, (*sections)[i].tag, (*sections)[i].item_size))
-            all[kept++] = (*sections)[i];
-    memcpy(all + kept, added, 3 * sizeof *all);
-    *sections = all;
-    *count = kept + 3;
-    return EW_OK;
-}
 
 static bool needs_tree(const ew_mesh *mesh, size_t view_count)
 {
     ew_cone_tree stored;
     return mesh->pair_count >= (view_count ? EW_LEAST_FOR_TREE : LEAST_FOR_STORED_TREE) &&
            !ew_stored_tree(&stored, mesh);
-}
-
-static ew_status store_tree(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena)
-{
-    uint32_t *seeds, *clustered;
-    ew_cones *cones;
-    EW_NEW_COPY(seeds, arena, tree->seeds, tree->seed_count);
-    EW_NEW_COPY(clustered, arena, tree->clustered, tree->clustered_count);
-    EW_NEW_COPY(cones, arena, tree->cones, tree->cone_count);
-    ew_section added[] = {
-        make_section(SEEDS_TAG, seeds, tree->seed_count, sizeof *seeds),
-        make_section(CLUSTERED_TAG, clustered, tree->clustered_count, sizeof *clustered),
-        make_section(CONES_TAG, cones, tree->cone_count, sizeof *cones),
-    };
-    return put_sections(&mesh->extras, &mesh->extra_count, added, arena);
 }
 
 static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t view_count,
@@ -192,7 +139,7 @@ static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t 
             continue;
         ew_search *search;
         EW_TRY(ew_finder_search(&search, finder, m, EW_ALL_PAIRS, true, error));
-        EW_TRY(store_tree(&meshes[m], &search->tree, arena));
+        EW_TRY(ew_cone_tree_store(&meshes[m], &search->tree, arena));
     }
     return EW_OK;
 }
@@ -232,11 +179,13 @@ static ew_status store_views(ew_model *model, ew_contour_finder *finder,
         EW_TRY(keep_view(&views[i], &all, &found, arena));
     }
     ew_section added[] = {
-        make_section(VIEWS_TAG, views, count, sizeof *views),
-        make_section(CHAINS_TAG, all.chains.items, all.chains.count, sizeof(ew_chain)),
-        make_section(LINKS_TAG, all.links.items, all.links.count, sizeof(uint32_t)),
+        ew_section_of(VIEWS_TAG, views, count, sizeof *views),
+        ew_section_of(CHAINS_TAG, all.chains.items, all.chains.count, sizeof(ew_chain)),
+        ew_section_of(LINKS_TAG, all.links.items, all.links.count, sizeof(uint32_t)),
     };
-    return put_sections(&model->extras, &model->extra_count, added, arena);
+    for (size_t i = 0; i < EW_COUNT(added); i++)
+        EW_TRY(ew_section_put(&model->extras, &model->extra_count, added[i], arena));
+    return EW_OK;
 }
 
 ew_status ew_model_store_contours(ew_model **result, const ew_model *model,

@@ -4,9 +4,6 @@
 
 #include "lines/contour/finder.h"
 
-/* False if the mesh has none. The tree is not yet checked. */
-bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh);
-
 /* The index of the stored view that answers a query, or SIZE_MAX. */
 size_t ew_stored_view_find(const ew_model *model, const ew_contour_query *query);
 

@@ -1,6 +1,6 @@
 #include "lines/contour/surround.h"
 
-#include "lines/contour/finder.h"
+#include <assert.h>
 
 /* The line of sight from a contour runs no deeper under its own surface than this many sags. */
 #define SAGS 3
@@ -91,6 +91,7 @@ static void spread(ew_surround *round, const sight *line)
 
 bool ew_surround_holds(ew_surround *round, uint32_t triangle, float depth)
 {
+    assert(round->neighbours && triangle < round->mesh->triangle_count);
     sight line = sight_of(round);
     float under = depth * fabsf(ew_dot(flat_normal(round->mesh, triangle), line.to_eye));
     if (!(under < slack(&line, round->mesh, triangle)))

@@ -1,14 +1,13 @@
 /* Classifies the edges of a mesh's adjacency by their faces' planes and normals. */
 #include "lines/contour/topology.h"
 
-#include "base/vec.h"
 #include "mesh/adjacency.h"
+#include "mesh/bake.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define FOLD_COSINE 0.99985f /* faces within a degree of lying on each other are one surface */
-#define MAX_FACES 8          /* more on one edge are ignored */
+#define MAX_FACES 8 /* more on one edge are ignored */
 #define SAME_NORMAL_COSINE 0.9995f
 
 /* The sines of the bends that are slight: from more than rounding, to just over a flat edge's. */
@@ -34,7 +33,7 @@ static size_t count_surfaces(const ew_mesh *mesh, ew_edge edge, ew_line ends)
         ew_vec3 apex = at[ew_half_edge_vertex(mesh, edge.half_edges[i], 2)];
         ew_vec3 normal = ew_unit(ew_area_normal(at[ends.vertex[0]], at[ends.vertex[1]], apex));
         size_t known = 0;
-        while (known < count && ew_dot(normals[known], normal) < FOLD_COSINE)
+        while (known < count && ew_dot(normals[known], normal) < (float)EW_FOLD_COSINE)
             known++;
         if (!(ew_dot(normal, normal) > 0))
             has_filler = true;
@@ -78,7 +77,7 @@ ew_status ew_find_rims(ew_rims *found, const ew_mesh *mesh, ew_arena *arena, ew_
         if (surfaces == 1)
             EW_PUSH(found->boundaries, arena, line);
         else if (surfaces > 2)
-            EW_PUSH(found->junctions, arena, line);
+            EW_PUSH(found->non_manifold, arena, line);
     }
     ew_arena_rewind(scratch, mark);
     return EW_OK;

@@ -5,8 +5,8 @@
 #include "base/arena.h"
 
 typedef struct {
-    EW_LIST(ew_line) boundaries; /* one surface ends here */
-    EW_LIST(ew_line) junctions;  /* three surfaces or more meet here */
+    EW_LIST(ew_line) boundaries;   /* one surface ends here */
+    EW_LIST(ew_line) non_manifold; /* three surfaces or more meet here */
     /* Edges that count as flat, and so have no pair, but that do bend. In a view along one, the
      * outline would have a gap without it. */
     EW_LIST(ew_pair) slight_bends;

@@ -63,10 +63,10 @@ static ew_status find_sources(ew_line_set *set, ew_error *error)
     for (size_t i = 0; i < set->accel.object_count; i++) {
         uint32_t instance = set->accel.objects[i].instances.first;
         size_t first = set->sources.count;
-        if (set->used_stored_view && instance < finder->instance_count)
+        if (set->used_stored_view && instance < finder->list.finished_count)
             EW_TRY(take_stored(set, &stored, instance));
         else
-            EW_TRY(ew_finder_collect(&set->sources, finder, &finder->instances[instance],
+            EW_TRY(ew_finder_collect(&set->sources, finder, &finder->list.items[instance],
                                      &set->query, error));
         set->lines[i].sources = (ew_range){first, set->sources.count - first};
     }
@@ -84,7 +84,7 @@ static void count_lines(ew_line_set *set)
             total, mesh, &set->edges[object->geometry->mesh], lines->sources,
             ew_eye_within(&set->list.items[object->instances.first], &set->query)};
         const ew_rims *rims = &lines->edges->rims;
-        total += (size_t)mesh->edge_count + mesh->crease_count + rims->junctions.count +
+        total += (size_t)mesh->edge_count + mesh->crease_count + rims->non_manifold.count +
                  rims->boundaries.count + lines->sources.count +
                  (set->query.smooth ? 0 : rims->slight_bends.count);
     }
@@ -135,7 +135,7 @@ static bool own_line(ew_view_line *line, ew_surround *room, const ew_line_set *s
     } lists[] = {
         {mesh->edges, mesh->edge_count, EW_PATH_EDGE},
         {mesh->creases, mesh->crease_count, EW_PATH_CREASE},
-        {rims->junctions.items, rims->junctions.count, EW_PATH_CREASE},
+        {rims->non_manifold.items, rims->non_manifold.count, EW_PATH_CREASE},
         {rims->boundaries.items, rims->boundaries.count, EW_PATH_BOUNDARY},
     };
 #pragma GCC unroll 4
