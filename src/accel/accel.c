@@ -1,3 +1,4 @@
+/* Groups instances into objects, shares geometries among those, and builds the two levels. */
 #include "accel/accel.h"
 
 #include "base/map.h"

@@ -1,8 +1,24 @@
+/* Builds the BVH of base/bvh.h over triangles, fits OBBs where its AABBs overlap too much, and
+ * copies the triangles in leaf order. */
 #include "accel/blas.h"
 
-#define ROUNDING 2e-6f /* of a point, for each unit of the largest coordinate */
-#define MAX_SLACK 0.02f
+#include <assert.h>
+
+#define ROUNDING 2e-6f  /* of a point, for each unit of the largest coordinate */
+#define MAX_SLACK 0.02f /* keeps a sliver from reaching far beyond its corners */
 #define RAY_LEAF_SIZE 4
+
+/* Past this many for a random ray, a BVH gets OBBs. */
+#define MAX_LEAVES_ON_A_RAY 32
+
+/* Covers the rounding of an OBB, as a share of its distance from the origin. */
+#define OBB_MARGIN 1e-6f
+
+typedef struct {
+    const ew_vec3 *positions;
+    const ew_triangle *triangles; /* NULL in a soup, where each has the next three positions */
+    float margin;                 /* round the AABBs of a soup */
+} triangle_source;
 
 static uint32_t count_in_set(const ew_run *run, ew_face_set faces)
 {
@@ -11,6 +27,107 @@ static uint32_t count_in_set(const ew_run *run, ew_face_set faces)
                  : color.source == EW_COLOR_INHERITED ? faces == EW_OPAQUE_FACES
                                                       : true;
     return is_in || faces == EW_ALL_FACES ? run->triangles.count : 0;
+}
+
+/* ---- OBBs ---- */
+
+typedef struct {
+    ew_obb_node *nodes;
+    const ew_bvh *tree;
+    const triangle_source *source;
+} obb_fitter;
+
+static void get_corners(ew_vec3 corners[3], const triangle_source *source, uint32_t item)
+{
+    for (uint32_t k = 0; k < 3; k++)
+        corners[k] =
+            source->positions[source->triangles ? source->triangles[item].vertex[k] : 3 * item + k];
+}
+
+/* By the surface area heuristic (SAH): a ray through a box hits one within it as their areas say.
+ */
+static bool aabbs_overlap_much(const ew_bvh *tree)
+{
+    double area = 0;
+    for (const ew_bvh_node *node = tree->nodes; node < tree->nodes + tree->node_count; node++)
+        for (int lane = 0; lane < EW_LANES; lane++)
+            if (node->branches[lane] > EW_BVH_LEAF)
+                area += 4 * ew_box_half_area((ew_vec3){node->half[0][lane], node->half[1][lane],
+                                                       node->half[2][lane]});
+    return area >
+           MAX_LEAVES_ON_A_RAY * ew_box_half_area(ew_sub(tree->bounds.max, tree->bounds.min));
+}
+
+/* The rows are at right angles: along a triangle's longest side, out of its plane, and across. */
+static ew_affine frame_of(const ew_vec3 corners[3])
+{
+    ew_vec3 along = {0}, other = {0};
+    for (int k = 0; k < 3; k++) {
+        ew_vec3 side = ew_sub(corners[(k + 1) % 3], corners[k]);
+        if (ew_dot(side, side) > ew_dot(along, along)) {
+            along = side;
+            other = ew_sub(corners[(k + 2) % 3], corners[k]);
+        }
+    }
+    along = ew_unit(along);
+    ew_vec3 across = ew_unit(ew_cross(ew_unit(ew_cross(along, other)), along));
+    ew_vec3 out = ew_unit(ew_cross(along, across));
+    across = ew_cross(out, along);
+    if (!(ew_dot(across, across) > 0.5f))
+        return EW_IDENTITY;
+    return (ew_affine){
+        {{along.x, along.y, along.z}, {out.x, out.y, out.z}, {across.x, across.y, across.z}}};
+}
+
+static void fit_branch(ew_obb_node *node, int lane, const obb_fitter *work, ew_range range)
+{
+    const uint32_t *items = work->tree->items + range.first;
+    ew_vec3 corners[3];
+    get_corners(corners, work->source, items[range.count / 2]);
+    ew_affine frame = frame_of(corners);
+    ew_box box = EW_EMPTY_BOX;
+    for (uint32_t i = 0; i < range.count; i++) {
+        get_corners(corners, work->source, items[i]);
+        for (int k = 0; k < 3; k++)
+            box = ew_box_add(box, ew_transform_vector(&frame, corners[k]));
+    }
+    float margin = OBB_MARGIN * ew_box_magnitude(box);
+    ew_vec3 centre = {0};
+    const float low[] = {box.min.x, box.min.y, box.min.z};
+    const float high[] = {box.max.x, box.max.y, box.max.z};
+    for (int k = 0; k < 3; k++) {
+        ew_vec3 axis = ew_affine_row(&frame, k);
+        centre = ew_add(centre, ew_scale(axis, (low[k] + high[k]) / 2));
+        ew_set_axes(node->halves[k], lane, ew_scale(axis, (high[k] - low[k]) / 2 + margin));
+    }
+    ew_set_axes(node->centre, lane, centre);
+}
+
+/* Returns the items under the node, which lie side by side. */
+static ew_range fit_node(const obb_fitter *work, uint32_t index)
+{
+    ew_range all = {UINT32_MAX, 0};
+    for (int lane = 0; lane < EW_LANES; lane++) {
+        uint32_t branch = work->tree->nodes[index].branches[lane];
+        ew_range range = branch & EW_BVH_LEAF ? ew_bvh_leaf_items(branch) : fit_node(work, branch);
+        if (!range.count)
+            continue;
+        fit_branch(&work->nodes[index], lane, work, range);
+        all =
+            (ew_range){range.first < all.first ? range.first : all.first, all.count + range.count};
+    }
+    return all;
+}
+
+static ew_status fit_obbs(ew_blas *blas, const triangle_source *source, ew_arena *arena)
+{
+    if (!blas->bvh.nodes || !aabbs_overlap_much(&blas->bvh))
+        return EW_OK;
+    obb_fitter work = {NULL, &blas->bvh, source};
+    EW_NEW_ZEROED(work.nodes, arena, blas->bvh.node_count);
+    fit_node(&work, 0);
+    blas->obbs = work.nodes;
+    return EW_OK;
 }
 
 /* ---- For rays ---- */
@@ -52,6 +169,7 @@ ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
                                 const ew_instance *instances, uint32_t count, ew_face_set faces,
                                 ew_arena *arena)
 {
+    assert(count > 0);
     *soup = (ew_triangle_soup){model, .instance_count = count, .bounds = EW_EMPTY_BOX};
     ew_affine inverse = ew_affine_inverse(&instances->matrix);
     EW_NEW_COPY(soup->instances, arena, instances, count);
@@ -71,53 +189,35 @@ ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
     return EW_OK;
 }
 
-typedef struct {
-    const ew_vec3 *corners;
-    float margin;
-} padded_soup;
-
-static void soup_corners(ew_vec3 corners[3], const void *context, uint32_t item)
-{
-    memcpy(corners, ((const padded_soup *)context)->corners + 3 * (size_t)item, sizeof(ew_vec3[3]));
-}
-
 static ew_box soup_box(const void *context, uint32_t item)
 {
-    const padded_soup *soup = context;
-    const ew_vec3 *corners = soup->corners + 3 * (size_t)item;
+    const triangle_source *soup = context;
+    const ew_vec3 *corners = soup->positions + 3 * (size_t)item;
     return ew_box_pad(ew_triangle_box(corners[0], corners[1], corners[2]), soup->margin);
 }
 
 ew_status ew_blas_build_for_rays(ew_blas *blas, const ew_triangle_soup *soup, ew_arena *arena,
                                  ew_arena *scratch)
 {
-    float margin = 4 * ROUNDING * ew_box_magnitude(soup->bounds);
-    padded_soup padded = {soup->corners, margin};
+    triangle_source source = {soup->corners, NULL, 4 * ROUNDING * ew_box_magnitude(soup->bounds)};
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *items;
     EW_NEW(items, scratch, soup->count);
-    ew_bvh_input input = {items, 0, soup_box, &padded, RAY_LEAF_SIZE};
+    ew_bvh_input input = {items, 0, soup_box, &source, RAY_LEAF_SIZE};
     for (uint32_t i = 0; i < soup->count; i++)
         if (!ew_same_point(soup->triangles[i].normal, (ew_vec3){0}))
             items[input.count++] = i;
     ew_ray_triangle *triangles;
     EW_NEW(triangles, arena, input.count);
-    *blas = (ew_blas){.triangles = triangles, (uint32_t)input.count, margin};
+    *blas = (ew_blas){.triangles = triangles, (uint32_t)input.count, source.margin};
     EW_TRY(ew_bvh_build(&blas->bvh, &input, arena, scratch));
     ew_arena_rewind(scratch, mark);
     for (size_t i = 0; i < input.count; i++)
         triangles[i] = soup->triangles[blas->bvh.items[i]];
-    return ew_obb_fit(&blas->obbs, &blas->bvh, soup_corners, &padded, arena);
+    return fit_obbs(blas, &source, arena);
 }
 
 /* ---- As a structure of arrays ---- */
-
-static inline void mesh_corners(ew_vec3 corners[3], const void *context, uint32_t triangle)
-{
-    const ew_mesh *mesh = context;
-    for (int k = 0; k < 3; k++)
-        corners[k] = mesh->positions[mesh->triangles[triangle].vertex[k]];
-}
 
 static ew_box mesh_box(const void *context, uint32_t triangle)
 {
@@ -150,6 +250,7 @@ ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set face
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
         for (uint32_t i = 0, count = count_in_set(run, faces); i < count; i++)
             items[input.count++] = run->triangles.first + i;
+    *blas = (ew_blas){0};
     EW_TRY(ew_bvh_build(&blas->bvh, &input, arena, scratch));
     ew_arena_rewind(scratch, mark);
 
@@ -163,5 +264,5 @@ ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set face
                 fill_leaf(rows, &blas->bvh, mesh, ew_bvh_leaf_items(branch));
         }
     blas->rows = rows;
-    return ew_obb_fit(&blas->obbs, &blas->bvh, mesh_corners, mesh, arena);
+    return fit_obbs(blas, &(triangle_source){mesh->positions, mesh->triangles}, arena);
 }

@@ -3,7 +3,14 @@
 #ifndef EW_ACCEL_BLAS_H
 #define EW_ACCEL_BLAS_H
 
-#include "accel/obb.h"
+#include "base/bvh.h"
+
+/* Long slivers, as in a fan or a slanted pipe, fill little of their AABBs, so the branches of their
+ * nodes get oriented bounding boxes (OBBs) too. Each half is a vector from the centre to a side,
+ * and the first runs the way that the triangles do. */
+typedef struct {
+    ew_f32x8 centre[3], halves[3][3];
+} ew_obb_node;
 
 typedef enum {
     EW_ALL_FACES,

@@ -5,8 +5,6 @@ libcore_la_SOURCES += \
 	src/accel/blas.h \
 	src/accel/instances.c \
 	src/accel/instances.h \
-	src/accel/obb.c \
-	src/accel/obb.h \
 	src/accel/ray.c \
 	src/accel/ray.h
 

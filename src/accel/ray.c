@@ -1,3 +1,4 @@
+/* Closest-hit and any-hit traversal of the TLAS and its BLASes, a packet at a time. */
 #include "accel/ray.h"
 
 #include <assert.h>

@@ -1,15 +1,17 @@
-/* Items are sorted by a Morton code with bits for size mixed in, which keeps large items from
- * swelling the boxes of small ones (Vinkler, Bittner and Havran, 2017). A range of them is split
- * where its keys first differ. */
+/* A linear BVH. Items are sorted by a Morton code with bits for size mixed in, which keeps large
+ * items from swelling the boxes of small ones (Vinkler, Bittner and Havran, 2017). A range of them
+ * is split where its keys first differ. */
 #include "base/bvh.h"
 
 #include "base/sort.h"
 
-/* Deeper than this, ranges are halved, which keeps any tree within EW_BVH_MAX_DEPTH. */
-#define DEEPEST_KEYED_SPLIT 24
+#include <assert.h>
 
-/* So many items with one key get new keys, on their own scale. */
-#define CROWD 64
+/* Deeper than this, ranges are halved, which keeps any tree within EW_BVH_MAX_DEPTH. */
+#define MAX_KEYED_DEPTH 24
+
+/* More items than this with one key are sorted again, on a grid of their own. */
+#define MAX_EQUAL_KEYS 64
 
 #define NO_BOX (-1e30f)
 
@@ -73,7 +75,7 @@ static uint32_t key_difference(const ew_keyed *keyed, ew_range range)
 static uint32_t split_point(const ew_keyed *keyed, ew_range range, int depth)
 {
     uint32_t difference = key_difference(keyed, range);
-    if (!difference || depth > DEEPEST_KEYED_SPLIT)
+    if (!difference || depth > MAX_KEYED_DEPTH)
         return range.count / 2;
     uint32_t bit = 0x80000000u >> __builtin_clz(difference);
     uint32_t low = 0;
@@ -102,7 +104,7 @@ static int split_range(ew_range parts[EW_LANES], const builder *build, ew_range 
 
 typedef struct {
     ew_box box;
-    float bulk; /* of the largest leaf within */
+    float leaf_area; /* of the largest leaf within */
     uint32_t code;
 } branch;
 
@@ -113,7 +115,7 @@ static branch make_leaf(const builder *build, ew_range range)
                     EW_BVH_LEAF | range.count << EW_BVH_LEAF_FIRST_BITS | range.first};
 }
 
-/* The bulkiest branch gets the highest lane, which a walk visits first. */
+/* The branch with the largest leaf gets the highest lane, which a walk visits first. */
 static void fill_node(ew_bvh_node *node, const branch *branches, int count)
 {
     *node = (ew_bvh_node){0};
@@ -124,8 +126,8 @@ static void fill_node(ew_bvh_node *node, const branch *branches, int count)
     for (int i = 0; i < count; i++) {
         int lane = 0;
         for (int other = 0; other < count; other++)
-            lane += other < i ? branches[other].bulk <= branches[i].bulk
-                              : branches[other].bulk < branches[i].bulk;
+            lane += other < i ? branches[other].leaf_area <= branches[i].leaf_area
+                              : branches[other].leaf_area < branches[i].leaf_area;
         ew_box box = branches[i].box;
         ew_set_axes(node->centre, lane, ew_box_centre(box));
         ew_set_axes(node->half, lane, ew_scale(ew_sub(box.max, box.min), 0.5f));
@@ -133,8 +135,8 @@ static void fill_node(ew_bvh_node *node, const branch *branches, int count)
     }
 }
 
-/* Items that lie in one place are mixed, so that a search for any one that passes some test of its
- * own is not slowed by the order in which they came. */
+/* Items that lie in one place are shuffled, so that a search for any one that passes some test of
+ * its own is not slowed by the order in which they came. */
 static void shuffle(ew_keyed *keyed, uint32_t count)
 {
     uint64_t random = count;
@@ -149,7 +151,7 @@ static void shuffle(ew_keyed *keyed, uint32_t count)
 
 static ew_status build_node(branch *made, builder *build, ew_range range, int depth)
 {
-    if (range.count > CROWD && depth <= DEEPEST_KEYED_SPLIT &&
+    if (range.count > MAX_EQUAL_KEYS && depth <= MAX_KEYED_DEPTH &&
         !key_difference(build->keyed, range)) {
         if (depth > 0)
             shuffle(build->keyed + range.first, range.count);
@@ -166,7 +168,7 @@ static ew_status build_node(branch *made, builder *build, ew_range range, int de
         else
             branches[i] = make_leaf(build, parts[i]);
         made->box = ew_box_join(made->box, branches[i].box);
-        made->bulk = ew_max(made->bulk, branches[i].bulk);
+        made->leaf_area = ew_max(made->leaf_area, branches[i].leaf_area);
     }
     fill_node(&build->nodes.items[made->code], branches, count);
     return EW_OK;
@@ -174,6 +176,7 @@ static ew_status build_node(branch *made, builder *build, ew_range range, int de
 
 ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena, ew_arena *scratch)
 {
+    assert(boxes->leaf_size >= 1 && boxes->leaf_size <= 15 && arena != scratch);
     *tree = (ew_bvh){.bounds = EW_EMPTY_BOX};
     if (!boxes->count)
         return EW_OK;
@@ -185,7 +188,7 @@ ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena,
     EW_NEW(build.keyed, scratch, all.count);
     for (uint32_t i = 0; i < all.count; i++)
         build.keyed[i] = (ew_keyed){0, boxes->items ? boxes->items[i] : i};
-    if (all.count <= CROWD)
+    if (all.count <= MAX_EQUAL_KEYS)
         EW_TRY(sort_range(&build, all));
     EW_RESERVE(build.nodes, arena, all.count / (2 * boxes->leaf_size) + 1);
     branch root;

@@ -1,4 +1,4 @@
-/* A tree of boxes with eight branches to a node, made by sorting. */
+/* An 8-wide bounding volume hierarchy (BVH) of AABBs, built in Morton order. */
 #ifndef EW_BASE_BVH_H
 #define EW_BASE_BVH_H
 
@@ -13,7 +13,7 @@
 #define EW_BVH_LEAF_FIRST_BITS 27
 
 typedef struct {
-    ew_f32x8 centre[3], half[3]; /* a spare lane has a vast negative size, and no items */
+    ew_f32x8 centre[3], half[3]; /* a spare lane has a vast negative extent, and no items */
     uint32_t branches[EW_LANES];
 } ew_bvh_node;
 
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t leaf_size; /* 1 to 15 */
 } ew_bvh_input;
 
-/* `scratch` is rewound. */
+/* The same input always gives the same tree. `scratch`, another arena, is rewound. */
 ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena, ew_arena *scratch);
 
 static inline ew_range ew_bvh_leaf_items(uint32_t branch)
@@ -41,7 +41,7 @@ static inline ew_range ew_bvh_leaf_items(uint32_t branch)
                       (branch & ~EW_BVH_LEAF) >> EW_BVH_LEAF_FIRST_BITS};
 }
 
-/* Half the surface of a box of that size. */
+/* Half the surface area of a box of that size. */
 static inline float ew_box_half_area(ew_vec3 size)
 {
     return size.x * size.y + size.y * size.z + size.z * size.x;
@@ -52,7 +52,7 @@ static inline ew_box ew_box_pad(ew_box box, float by)
     return (ew_box){ew_sub(box.min, (ew_vec3){by, by, by}), ew_add(box.max, (ew_vec3){by, by, by})};
 }
 
-/* A walk over the leaves that pass a test. It tends to meet large ones first. */
+/* A depth-first traversal of the leaves that pass a test. It tends to meet large ones first. */
 typedef struct {
     const ew_bvh *tree;
     size_t depth;
@@ -91,7 +91,7 @@ typedef struct {
     ew_vec3 centre, half;
 } ew_aabb_query;
 
-/* The test for boxes that meet an ew_aabb_query. */
+/* The test for boxes that overlap an ew_aabb_query. */
 EW_SIMD_INLINE unsigned ew_bvh_overlaps_aabb(const ew_bvh_node *node, const void *query)
 {
     const ew_aabb_query *box = query;

@@ -1,13 +1,14 @@
+/* ew_draw: from a model to paths, by the stages that hidden/pieces.h lists. */
 #include "lines/hidden/line_set.h"
 
 #include <stdlib.h>
 
-#define SHORTEST_PERIOD 0.5f
+#define SHORTEST_PERIOD 0.5f /* of a dash and a gap, in pixels */
 
 struct ew_drafter {
     ew_line_set set;
     ew_arena arenas[EW_MAX_THREADS], scratches[EW_MAX_THREADS];
-    ew_arena results[2]; /* of the last shared, then of the one before */
+    ew_arena results[2]; /* of the last drawing, then of the one before */
     ew_strokes last;     /* empty unless it was dotted */
     float pixel;         /* as ew_lay_dashes was told for it */
 };

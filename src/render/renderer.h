@@ -1,4 +1,4 @@
-/* The renderer from the inside, for methods that draw more than it does. */
+/* The renderer from the inside, for what draws more than it does: passes and refraction. */
 #ifndef EW_RENDER_RENDERER_H
 #define EW_RENDER_RENDERER_H
 

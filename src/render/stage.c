@@ -8,26 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a part's area: a vector area above it is a hole, and no rounding. */
+/* A part whose vector area is above this share of its area has a hole; less may be rounding. */
 #define OPEN_SHARE 0.01
 
-/* Of the volume that a tube encloses across its length: the most that it may along it. */
+/* A mesh is a tube if its volume along one axis is under this share of that along the next. */
 #define TUBE_SHARE 0.5f
 
 typedef struct {
     ew_stage *stage;
-    ew_map known; /* from the content of a texture to its print */
+    ew_map known; /* from the content of a texture to its index */
     size_t pixel_count;
-} print_finder;
+} texture_finder;
 
-static ew_status find_print(uint32_t *print, print_finder *finder, const ew_texture *texture,
-                            ew_error *error)
+static ew_status find_texture(uint32_t *index, texture_finder *finder, const ew_texture *texture,
+                              ew_error *error)
 {
     ew_stage *stage = finder->stage;
     ew_digest key = ew_digest_chain((ew_digest){texture->flags}, texture->bytes, texture->size);
-    const ew_value *known = ew_map_find(&finder->known, key);
-    *print = (uint32_t)(known ? known->number : stage->textures.count);
-    if (known)
+    EW_TRY(ew_map_intern(index, &finder->known, &stage->arena, key, stage->textures.count));
+    if (*index < stage->textures.count)
         return EW_OK;
     ew_bitmap bitmap;
     EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, &stage->arena, stage->model, texture,
@@ -36,10 +35,10 @@ static ew_status find_print(uint32_t *print, print_finder *finder, const ew_text
     for (size_t i = 0; i < count; i++)
         bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
     EW_PUSH(stage->textures, &stage->arena, (ew_decoded_texture){bitmap, texture->flags});
-    return ew_map_put(&finder->known, &stage->arena, key, (ew_value){*print});
+    return EW_OK;
 }
 
-/* Lines that bound no faces, as in a wire frame, have the room of the mesh's box. */
+/* Lines that bound no faces, as in a wire frame, are taken to spread over the mesh's box. */
 static float log_line_spacing(const ew_mesh *mesh, float line_length)
 {
     if (!(line_length > 0))
@@ -48,17 +47,17 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
     return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
 }
 
-static ew_status stage_meshes(ew_stage *stage, ew_error *error)
+static ew_status prepare_meshes(ew_stage *stage, ew_error *error)
 {
     const ew_model *model = stage->model;
-    print_finder finder = {stage};
+    texture_finder finder = {stage};
     EW_NEW(stage->meshes, &stage->arena, model->mesh_count);
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const ew_mesh *mesh = &model->meshes[m];
         uint32_t *textures;
         EW_NEW(textures, &stage->arena, mesh->texture_count);
         for (uint32_t t = 0; t < mesh->texture_count; t++)
-            EW_TRY(find_print(&textures[t], &finder, &mesh->textures[t], error));
+            EW_TRY(find_texture(&textures[t], &finder, &mesh->textures[t], error));
         stage->meshes[m].textures = textures;
         EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena));
         stage->meshes[m].log_spacing =
@@ -106,7 +105,7 @@ ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *e
     ew_arena_reset(&stage->arena);
     *stage = (ew_stage){model, .list = {model}, .arena = stage->arena,
                         .is_open_shell = is_open_shell(model)};
-    ew_status status = stage_meshes(stage, error);
+    ew_status status = prepare_meshes(stage, error);
     if (status != EW_OK)
         stage->model = NULL;
     return status;

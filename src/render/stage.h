@@ -1,4 +1,5 @@
-/* A model made ready for rendering. It serves any number of frames. */
+/* What the rasteriser keeps of a model for any number of frames: clusters, decoded textures and the
+ * selected instances. */
 #ifndef EW_RENDER_STAGE_H
 #define EW_RENDER_STAGE_H
 
@@ -13,11 +14,11 @@ typedef struct {
 
 typedef struct {
     ew_clusters clusters;
-    const uint32_t *textures; /* for each texture of the mesh, its place among the stage's prints */
-    float log_spacing;        /* of its area for each unit of line length */
+    const uint32_t *textures; /* for each texture of the mesh, its index in the scene's */
+    float log_spacing;        /* the logarithm of its area for each unit of line length */
 } ew_staged_mesh;
 
-/* A zeroed stage is empty. */
+/* A zeroed scene is empty. */
 typedef struct {
     const ew_model *model;
     ew_staged_mesh *meshes;

@@ -1,3 +1,5 @@
+/* Numbers the lines of a view object by object: edges, creases, boundaries, then silhouettes. None
+ * is stored; each is looked up by its number. */
 #include "lines/hidden/line_set.h"
 
 #include "lines/contour/stored.h"

@@ -1,9 +1,12 @@
-/* The eye and a line span a flat wedge, and whatever cuts that wedge hides a stretch of the line.
- * The wedge is four planes. It is carried into each mesh's own coordinates, so no face is ever
- * transformed or projected, and the trees of faces serve for every view. */
+/* Exact hidden-line removal in object space. The eye and a line span a flat wedge, and whatever
+ * cuts that wedge hides a stretch of the line. The wedge is four planes. It is carried into each
+ * mesh's own coordinates, so no face is ever transformed or projected, and the BLASes serve for
+ * every view. */
 #include "lines/hidden/occlusion.h"
 
 #include "base/double3.h"
+
+#include <assert.h>
 
 /* The error of a placed vertex, as a share of the numbers that went into it. */
 #define ROUNDING 2e-7f
@@ -15,7 +18,7 @@
  * drawn. Otherwise each part in a row that is seen end-on would be tried against the whole row. */
 #define MAX_OUTLINES 16
 
-/* Four measures of a point, each zero on one of the planes. */
+/* Four linear functions of a point, its measures, each zero on one of the planes. */
 enum {
     ASIDE,    /* the distance from the wedge's own plane */
     IN_FRONT, /* the distance from the line, towards the eye */
@@ -96,7 +99,7 @@ EW_SIMD_INLINE void transform_wedge(wedge *placed, const line_query *query, cons
         ew_max(query->state->set->line_depth, ROUNDINGS_IN_FRONT * placed->rounding);
 }
 
-/* ---- Boxes ---- */
+/* ---- The wedge against AABBs and OBBs ---- */
 
 EW_SIMD_INLINE ew_f32x4 narrow(ew_f32x4 measures, ew_interval open)
 {
@@ -212,7 +215,7 @@ EW_SIMD_INLINE void find_crossings(cuts *found, ew_f32x8 distances[3], ew_i32x8 
 }
 
 /* The ends of the cuts lie on sides 0 and 2 or, for either that does not cross, on side 1. They are
- * reckoned alike from both corners, so that the two faces on a side agree. */
+ * computed alike from both corners, so that the two faces on a side agree. */
 EW_SIMD_INLINE void find_ends(cuts *found, const ew_f32x8 distances[3], const ew_i32x8 crosses[3],
                               const wedge *planes, ew_f32x8 corners[3][3])
 {
@@ -413,7 +416,7 @@ EW_SIMD_KERNEL static void test_object(line_query *query, uint32_t index)
         }
 }
 
-/* What hid the last few lines is likely to hide this one. */
+/* An occluder cache: what hid the last few lines is likely to hide this one. */
 EW_SIMD_KERNEL static void test_recent(line_query *query)
 {
     ew_occlusion_state *state = query->state;
@@ -452,6 +455,7 @@ EW_SIMD_KERNEL static void test_all_objects(line_query *query)
 
 ew_status ew_find_hidden(ew_occlusion_state *state, const ew_view_line *line, float gap)
 {
+    assert(gap > 0 && gap < 0.5f);
     ew_spans *hidden = &state->hidden;
     state->sides[0].count = state->sides[1].count = hidden->count = 0;
     line_query query;

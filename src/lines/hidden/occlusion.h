@@ -8,7 +8,7 @@
 
 typedef struct {
     uint32_t object;
-    ew_range leaf; /* of its tree of faces */
+    ew_range leaf; /* of its BLAS */
 } ew_occluder;
 
 /* Set the first three fields and zero the rest. One thread uses it for a run of lines. */
@@ -20,7 +20,7 @@ typedef struct {
     unsigned recent_count;
     ew_spans sides[2]; /* what is covered only just left of the line, and only just right */
     ew_spans hidden;   /* the result */
-    size_t searches;   /* of a leaf or a body, for all its lines so far */
+    size_t searches;   /* of a leaf or an object, for all its lines so far */
 } ew_occlusion_state;
 
 /* The line lies within the camera's depths, and is not seen end-on. Gaps and stubs shorter than

@@ -1,3 +1,4 @@
+/* A parallel map whose results are joined in task order, so threads change no output. */
 #include "lines/hidden/pieces.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* A drawing is made in stages, which hand on straight pieces of line: visibility.c cuts the lines
- * of a scene into pieces, overlap.c trims those that coincide, strokes.c chains them into paths,
- * and dashes.c lays the dashes along those. */
+ * of a view into pieces, overlap.c trims those that coincide, stroke/chain.c chains them into
+ * paths, and stroke/dashes.c lays the dashes along those. */
 #ifndef EW_LINES_HIDDEN_PIECES_H
 #define EW_LINES_HIDDEN_PIECES_H
 
@@ -46,36 +46,36 @@ static inline ew_segment ew_piece_of(const ew_vec3 ends[2], ew_interval span, ui
     return (ew_segment){{ew_point_along(ends, span.from), ew_point_along(ends, span.to)}, layer};
 }
 
-/* A point before the eye: x to the right and y down, in pixels times w from the picture's centre.
+/* A point in clip space: x to the right and y down, in pixels times w from the picture's centre.
  * Floats would not do for a long lens. */
 typedef struct {
     double x, y, depth, w;
-} ew_seen;
+} ew_clip_point;
 
-static inline ew_seen ew_see(const ew_camera *camera, ew_vec3 point)
+static inline ew_clip_point ew_to_clip_space(const ew_camera *camera, ew_vec3 point)
 {
-    double seen[3];
+    double clip[3];
     for (int r = 0; r < 3; r++) {
         const float *row = camera->to_eye.row[r];
-        seen[r] =
+        clip[r] =
             (double)row[0] * point.x + (double)row[1] * point.y + (double)row[2] * point.z + row[3];
     }
-    return (ew_seen){seen[0] * camera->focal, -seen[1] * camera->focal, -seen[2],
-                     camera->ortho ? 1 : -seen[2]};
+    return (ew_clip_point){clip[0] * camera->focal, -clip[1] * camera->focal, -clip[2],
+                           camera->ortho ? 1 : -clip[2]};
 }
 
 /* Pixels from the picture's centre, and w. */
 static inline ew_vec3 ew_pixel_of(const ew_camera *camera, ew_vec3 point)
 {
-    ew_seen seen = ew_see(camera, point);
-    double w = camera->ortho || seen.w > camera->near ? seen.w : camera->near;
-    return (ew_vec3){seen.x / w, seen.y / w, w};
+    ew_clip_point clip = ew_to_clip_space(camera, point);
+    double w = camera->ortho || clip.w > camera->near ? clip.w : camera->near;
+    return (ew_vec3){clip.x / w, clip.y / w, w};
 }
 
 /* Adds the pieces of one task to a list in the arena of its thread. */
 typedef ew_status ew_piece_maker(ew_segments *made, void *context, size_t index, int thread);
 
-/* Runs tasks on the stage's threads, and lists their pieces in the order of the tasks. */
+/* Runs tasks on the drawing's threads, and lists their pieces in the order of the tasks. */
 ew_status ew_make_pieces(ew_segments *pieces, const ew_hidden_line_context *shared,
                          ew_piece_maker *make, void *context, size_t count, ew_error *error);
 

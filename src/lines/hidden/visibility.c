@@ -1,4 +1,5 @@
-/* Clips the lines of a scene to the picture, and cuts them where they go out of sight. */
+/* Clips the lines of a view to the frustum (Liang and Barsky, 1984), and cuts them where they go
+ * out of sight. */
 #include "lines/hidden/occlusion.h"
 
 #include <stdatomic.h>
@@ -21,9 +22,9 @@ typedef struct {
     size_t most_searches;
     atomic_size_t searches;
     atomic_bool is_crowded;
-} cutting;
+} line_cutter;
 
-static void keep_positive(double kept[2], double first, double second)
+static void clip_interval(double kept[2], double first, double second)
 {
     if (first < 0 && second < 0)
         kept[1] = -1;
@@ -33,19 +34,19 @@ static void keep_positive(double kept[2], double first, double second)
         kept[1] = fmin(kept[1], first / (first - second));
 }
 
-static bool clip_line(ew_vec3 ends[2], ew_seen seen[2], const ew_camera *camera)
+static bool clip_line(ew_vec3 ends[2], ew_clip_point clip[2], const ew_camera *camera)
 {
-    ew_seen a = seen[0] = ew_see(camera, ends[0]);
-    ew_seen b = seen[1] = ew_see(camera, ends[1]);
+    ew_clip_point a = clip[0] = ew_to_clip_space(camera, ends[0]);
+    ew_clip_point b = clip[1] = ew_to_clip_space(camera, ends[1]);
     double across = camera->width / 2.0 + EW_FINEST_PIXELS;
     double down = camera->height / 2.0 + EW_FINEST_PIXELS;
     double kept[] = {0, 1};
-    keep_positive(kept, a.depth - camera->near, b.depth - camera->near);
-    keep_positive(kept, camera->far - a.depth, camera->far - b.depth);
-    keep_positive(kept, across * a.w - a.x, across * b.w - b.x);
-    keep_positive(kept, across * a.w + a.x, across * b.w + b.x);
-    keep_positive(kept, down * a.w - a.y, down * b.w - b.y);
-    keep_positive(kept, down * a.w + a.y, down * b.w + b.y);
+    clip_interval(kept, a.depth - camera->near, b.depth - camera->near);
+    clip_interval(kept, camera->far - a.depth, camera->far - b.depth);
+    clip_interval(kept, across * a.w - a.x, across * b.w - b.x);
+    clip_interval(kept, across * a.w + a.x, across * b.w + b.x);
+    clip_interval(kept, down * a.w - a.y, down * b.w - b.y);
+    clip_interval(kept, down * a.w + a.y, down * b.w + b.y);
     if (!(kept[0] < kept[1]))
         return false;
     if (kept[0] == 0 && kept[1] == 1)
@@ -55,27 +56,27 @@ static bool clip_line(ew_vec3 ends[2], ew_seen seen[2], const ew_camera *camera)
         double t = kept[i];
         ends[i] = (ew_vec3){(1 - t) * from.x + t * to.x, (1 - t) * from.y + t * to.y,
                             (1 - t) * from.z + t * to.z};
-        seen[i] = ew_see(camera, ends[i]);
+        clip[i] = ew_to_clip_space(camera, ends[i]);
     }
-    return seen[0].w > 0 && seen[1].w > 0;
+    return clip[0].w > 0 && clip[1].w > 0;
 }
 
 static ew_status cut_line(ew_segments *made, ew_occlusion_state *state, ew_view_line *line,
                           bool keeps_hidden)
 {
-    ew_seen seen[2];
-    if (!clip_line(line->ends, seen, state->camera))
+    ew_clip_point clip[2];
+    if (!clip_line(line->ends, clip, state->camera))
         return EW_OK;
     /* The line's length in pixels, were it all as magnified as it is at its nearer end. */
-    double x = seen[1].x * seen[0].w - seen[0].x * seen[1].w;
-    double y = seen[1].y * seen[0].w - seen[0].y * seen[1].w;
-    double nearest = seen[0].w < seen[1].w ? seen[0].w : seen[1].w;
+    double x = clip[1].x * clip[0].w - clip[0].x * clip[1].w;
+    double y = clip[1].y * clip[0].w - clip[0].y * clip[1].w;
+    double nearest = clip[0].w < clip[1].w ? clip[0].w : clip[1].w;
     double pixels = sqrt(x * x + y * y) / (nearest * nearest);
     double side_on = ew_length(ew_sub(line->ends[1], line->ends[0])) * state->camera->focal;
     if (!(pixels * nearest > END_ON * side_on && side_on > 0))
         return EW_OK;
-    line->depths[0] = (float)seen[0].depth;
-    line->depths[1] = (float)seen[1].depth;
+    line->depths[0] = (float)clip[0].depth;
+    line->depths[1] = (float)clip[1].depth;
     float gap = ew_min(ew_max((float)(EW_FINEST_PIXELS / pixels), FLT_EPSILON), 0.25f);
     EW_TRY(ew_find_hidden(state, line, gap));
 
@@ -102,7 +103,7 @@ static uint32_t object_of_line(const ew_line_set *set, size_t line)
 
 static ew_status cut_some_lines(ew_segments *made, void *context, size_t task, int thread)
 {
-    cutting *work = context;
+    line_cutter *work = context;
     const ew_line_set *set = work->set;
     const ew_object_lines *lines = set->lines;
     ew_occlusion_state state = {set, work->shared->camera, &work->shared->arenas[thread]};
@@ -131,7 +132,7 @@ ew_status ew_cut_lines(ew_segments *pieces, const ew_line_set *set,
                        const ew_hidden_line_context *shared, ew_error *error)
 {
     size_t count = set->lines[set->accel.object_count].first_line;
-    cutting work = {set, shared, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
+    line_cutter work = {set, shared, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
     ew_status status = ew_make_pieces(pieces, shared, cut_some_lines, &work,
                                       (count + LINES_IN_A_TASK - 1) / LINES_IN_A_TASK, error);
     if (work.is_crowded)

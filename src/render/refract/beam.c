@@ -1,16 +1,18 @@
-/* The recursion. A beam is parted among the facets that its rays meet first, so no other facet is
- * visited, and at each of those it forks into a refracted beam and a mirrored one. */
+/* Beam tracing (Heckbert and Hanrahan, 1984), with a beam held as its rays. It is divided among the
+ * facets that its rays hit first, and at each it splits into a refracted and a reflected beam. */
 #include "render/refract/environment.h"
 #include "render/refract/tracer.h"
 #include "scene/color.h"
 
+#include <assert.h>
+
 /* A beam with fewer rays than this is not worth clipping. */
-#define FEWEST_CLIPPED 24
+#define MIN_CLIPPED_RAYS 24
 
 /* Past the budget, only one of the two beams at a facet can be bright enough. */
 #define MIN_THROUGHPUT_PAST_BUDGET 0.5f
 
-/* Rays that stand on one facet. */
+/* Rays whose origins have been moved to their hits on one facet. */
 typedef struct {
     ew_rays rays;
     uint32_t object, facet;
@@ -29,7 +31,7 @@ static void terminate(ew_tracer *tracer, const ew_rays *rays)
 static void escape(ew_tracer *tracer, const ew_beam *beam, const ew_rays *rays)
 {
     const ew_environment *environment = tracer->optics->environment;
-    if (beam->was_reflected || (environment && beam->level)) {
+    if (beam->was_reflected || (environment && beam->depth)) {
         ew_environment_sample(rays, environment, &tracer->visible->viewport->camera.to_eye);
         ew_add_light(tracer, rays, (ew_vec3){1, 1, 1});
         return;
@@ -57,20 +59,15 @@ static ew_status trace_if_bright(ew_tracer *tracer, ew_beam *beam, float brighte
     return EW_OK;
 }
 
-static ew_plane flipped(ew_plane plane)
-{
-    return (ew_plane){ew_scale(plane.normal, -1), -plane.offset};
-}
-
 /* The beam that goes straight on through the facet. */
 static ew_beam child_of(const ew_beam *beam, const facet_hit *at)
 {
     ew_beam child = *beam;
     child.rays = at->rays;
     child.start = (ew_beam_start){beam->start.inside, at->object, at->facet};
-    child.level++;
+    child.depth++;
     child.parent = beam;
-    child.plane = flipped(at->plane);
+    child.plane = ew_plane_flip(at->plane);
     child.ratio = 1;
     return child;
 }
@@ -120,7 +117,7 @@ static ew_status split_beam(ew_tracer *tracer, const ew_beam *beam, const facet_
 
 static bool is_cut_short(ew_tracer *tracer, const ew_beam *beam, const ew_rays *rays)
 {
-    if (beam->level < tracer->optics->bounces)
+    if (beam->depth < tracer->optics->bounces)
         return false;
     tracer->counts.cut_short++;
     terminate(tracer, rays);
@@ -137,13 +134,13 @@ static ew_status trace_in_hull(ew_tracer *tracer, ew_beam *beam, const ew_hull *
     EW_TRY(ew_rays_new(&room, &tracer->arena, beam->rays.count));
     ew_mark mark = ew_arena_mark(&tracer->arena);
     while (beam->rays.count) {
-        if (may_pool && beam->rays.count < FEWEST_CLIPPED) {
+        if (may_pool && beam->rays.count < MIN_CLIPPED_RAYS) {
             ew_ray_pool_add(tracer, beam);
             break;
         }
         facet_hit at = {room, beam->start.inside};
         at.facet = ew_hull_clip(&at.rays, &beam->rays, hull, beam->density);
-        at.plane = flipped(hull->planes[at.facet]);
+        at.plane = ew_plane_flip(hull->planes[at.facet]);
         if (!is_cut_short(tracer, beam, &at.rays))
             EW_TRY(split_beam(tracer, beam, &at));
         ew_arena_rewind(&tracer->arena, mark);
@@ -163,35 +160,28 @@ EW_SIMD_KERNEL static void move_onto(const ew_rays *rays, ew_plane plane)
     }
 }
 
-EW_SIMD_KERNEL static void absorb_on_the_way(const ew_rays *rays, const ew_beam_hits *hits,
-                                             ew_vec3 density)
+/* Over the distance to each ray's hit or, without `hits`, through a sheet of that thickness. */
+EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_vec3 density, const ew_beam_hits *hits,
+                                  float thickness)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
         ew_vec3x8 light = ew_load_points(rays, EW_RAY_LIGHT, i);
-        ew_i32x8 has_hit = *(const ew_i32x8 *)&hits->object[i] >= 0;
-        ew_absorb(&light, density,
-                  ew_choose(has_hit, *(const ew_f32x8 *)&hits->distance[i], ew_splat(0)));
+        ew_f32x8 distance = ew_splat(thickness);
+        if (hits)
+            distance = ew_choose(*(const ew_i32x8 *)&hits->object[i] >= 0,
+                                 *(const ew_f32x8 *)&hits->distance[i], distance);
+        ew_absorb(&light, density, distance);
         ew_store_points(rays, EW_RAY_LIGHT, i, light);
     }
 }
 
-/* Glass that encloses nothing bends nothing, but keeps its colour. */
-static void tint_by_sheet(const ew_rays *rays, ew_vec3 density, float thickness)
-{
-    for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
-        ew_vec3x8 light = ew_load_points(rays, EW_RAY_LIGHT, i);
-        ew_absorb(&light, density, ew_splat(thickness));
-        ew_store_points(rays, EW_RAY_LIGHT, i, light);
-    }
-}
-
-static ew_status meet_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray_bin *bin)
+static ew_status hit_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray_bin *bin)
 {
     ew_shape *shape = ew_shape_of(tracer->scene, bin->object);
     int32_t hit = bin->triangles[0];
     facet_hit at = {bin->rays, bin->object, bin->facet};
     const ew_facet *facet = &shape->facets.items[at.facet];
-    at.plane = ew_plane_transform(hit & EW_HIT_BACK ? flipped(facet->plane) : facet->plane,
+    at.plane = ew_plane_transform(hit & EW_HIT_BACK ? ew_plane_flip(facet->plane) : facet->plane,
                                   &tracer->scene->accel.objects[at.object].matrix);
     move_onto(&at.rays, at.plane);
 
@@ -207,8 +197,8 @@ static ew_status meet_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray
         return EW_OK;
     if (is_outside ? has_ior && !(hit & EW_HIT_THIN) : beam->start.inside == at.object)
         return split_beam(tracer, beam, &at);
-    if (has_ior)
-        tint_by_sheet(&at.rays, density_at(tracer, &at), shape->mean_chord);
+    if (has_ior) /* glass that encloses nothing bends nothing, but keeps its colour */
+        absorb(&at.rays, density_at(tracer, &at), NULL, shape->mean_chord);
     ew_beam onward = child_of(beam, &at);
     return trace_if_bright(tracer, &onward, ew_brightest_ray(&at.rays));
 }
@@ -217,7 +207,7 @@ static ew_status trace_by_casting(ew_tracer *tracer, const ew_beam *beam)
 {
     ew_beam_hits hits;
     EW_TRY(ew_cast(&hits, &tracer->caster, &beam->rays, beam->start, &tracer->arena));
-    absorb_on_the_way(&beam->rays, &hits, beam->density);
+    absorb(&beam->rays, beam->density, &hits, 0);
     ew_redraw *redraw;
     EW_TRY(ew_redraw_plan(&redraw, tracer, beam, &hits));
     ew_ray_bins bins;
@@ -227,7 +217,7 @@ static ew_status trace_by_casting(ew_tracer *tracer, const ew_beam *beam)
         if (bin->object == EW_NONE)
             escape(tracer, beam, &bin->rays);
         else
-            EW_TRY(meet_facet(tracer, beam, bin));
+            EW_TRY(hit_facet(tracer, beam, bin));
         ew_arena_rewind(&tracer->arena, mark);
     }
     if (redraw) {
@@ -241,16 +231,17 @@ static void count_beam(ew_tracer *tracer, const ew_beam *beam)
 {
     tracer->counts.visited++;
     tracer->beams_left--;
-    if (beam->level > tracer->counts.deepest)
-        tracer->counts.deepest = beam->level;
+    if (beam->depth > tracer->counts.deepest)
+        tracer->counts.deepest = beam->depth;
     for (uint32_t r = 0; tracer->optics->show_bounces && r < beam->rays.count; r++) {
-        uint8_t *level = &tracer->levels[ew_ray_sample(&beam->rays, r)];
-        *level = beam->level > *level ? (uint8_t)beam->level : *level;
+        uint8_t *depth = &tracer->depths[ew_ray_sample(&beam->rays, r)];
+        *depth = beam->depth > *depth ? (uint8_t)beam->depth : *depth;
     }
 }
 
 ew_status ew_trace_beam(ew_tracer *tracer, ew_beam *beam)
 {
+    assert(beam->rays.count > 0);
     count_beam(tracer, beam);
     const ew_glass_scene *scene = tracer->scene;
     ew_beam_start start = beam->start;

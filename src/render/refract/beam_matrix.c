@@ -1,10 +1,11 @@
-/* The matrix is the product of a shear for each refraction and a mirror for each reflection. It is
+/* A beam's virtual camera, by ray differentials (Igehy, 1999) taken as finite differences.
+ * Its matrix is the product of a shear for each refraction and a mirror for each reflection. It is
  * found from three rays that are sent along the beam's path, which linearises it about its own. */
 #include "render/refract/tracer.h"
 
 #include "base/double3.h"
 
-#define NUDGE 0.0625 /* samples between those rays */
+#define RAY_STEP 0.0625 /* samples between those rays */
 
 typedef struct {
     ew_double3 origin, direction;
@@ -29,11 +30,11 @@ static ray into_model(ray own, const ew_affine *to_eye)
                  d3_unit(d3_times(axes, own.direction))};
 }
 
-static ray send_along(const ew_beam *beam, ray from_eye)
+static ray trace_path(const ew_beam *beam, ray from_eye)
 {
     if (!beam->parent)
         return from_eye;
-    ray at = send_along(beam->parent, from_eye);
+    ray at = trace_path(beam->parent, from_eye);
     ew_double3 normal = d3_of(beam->plane.normal);
     double cosine = d3_dot(at.direction, normal), ratio = beam->ratio;
     at.origin =
@@ -62,20 +63,20 @@ bool ew_beam_matrix(ew_affine *to_eye, const ew_beam *beam, const ew_viewport *v
                     double y, double distance)
 {
     const ew_affine *view = &viewport->camera.to_eye;
-    ray seen = camera_ray(viewport, x, y), middle = send_along(beam, into_model(seen, view));
+    ray seen = camera_ray(viewport, x, y), middle = trace_path(beam, into_model(seen, view));
 
     /* A step of one sample across and of one down, a step along the ray, and the point itself. */
     ew_double3 from[4] = {[2] = middle.direction,
                           d3_step(middle.origin, middle.direction, distance)};
     double spread = 0, squares = 0;
     for (int k = 0; k < 2; k++) {
-        ray beside =
-            send_along(beam, into_model(camera_ray(viewport, x + NUDGE * !k, y + NUDGE * k), view));
+        ray beside = trace_path(
+            beam, into_model(camera_ray(viewport, x + RAY_STEP * !k, y + RAY_STEP * k), view));
         double reach = d3_dot(d3_sub(from[3], beside.origin), middle.direction) /
                        d3_dot(beside.direction, middle.direction);
-        from[k] =
-            d3_scale(d3_sub(d3_step(beside.origin, beside.direction, reach), from[3]), 1 / NUDGE);
-        spread += d3_dot(d3_sub(beside.direction, middle.direction), from[k]) / NUDGE;
+        from[k] = d3_scale(d3_sub(d3_step(beside.origin, beside.direction, reach), from[3]),
+                           1 / RAY_STEP);
+        spread += d3_dot(d3_sub(beside.direction, middle.direction), from[k]) / RAY_STEP;
         squares += d3_square(from[k]);
     }
 

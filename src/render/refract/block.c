@@ -1,7 +1,8 @@
-/* One beam from the eye covers the holes of a block, and is followed once for each band. */
+/* Primary rays and their colours. One beam from the eye covers the holes of a block, and is traced
+ * once for each band of the spectrum. */
 #include "render/refract/tracer.h"
 
-/* Drawing through a beam costs about as much as following this many. */
+/* Drawing through a beam costs about as much as tracing this many. */
 #define BEAMS_PER_REDRAW 16
 
 /* Pixels of the usual four samples, which a block's budget is stated for. */
@@ -125,12 +126,12 @@ static ew_rgba color_of(const ew_sample_sum *sum, const backdrop *behind)
 }
 
 /* From dark blue at no bounces to white at the limit. */
-static ew_rgba level_color(uint32_t level, uint32_t limit)
+static ew_rgba depth_color(uint32_t depth, uint32_t limit)
 {
     static const ew_vec3 stops[] = {{16, 16, 80},   {0, 150, 200}, {60, 190, 70},
                                     {250, 220, 30}, {220, 40, 30}, {255, 255, 255}};
     size_t last = EW_COUNT(stops) - 1;
-    float place = (float)level / limit * last;
+    float place = (float)depth / limit * last;
     size_t stop = (size_t)ew_min(place, last - 1);
     ew_vec3 color = ew_lerp(stops[stop], stops[stop + 1], place - stop);
     return (ew_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
@@ -153,12 +154,12 @@ static void write_colors(ew_tracer *tracer, const holes *found)
         uint32_t place = (uint32_t)found->places[i];
         ew_rgba *sample =
             found->first + place / EW_BLOCK_SIDE * found->pitch + place % EW_BLOCK_SIDE;
-        ew_rgba color = tracer->levels[place]
-                            ? level_color(tracer->levels[place], tracer->optics->bounces)
+        ew_rgba color = tracer->depths[place]
+                            ? depth_color(tracer->depths[place], tracer->optics->bounces)
                             : color_of(&tracer->sums[place], &behind);
         *sample = sample->a ? under_line(*sample, color) : color;
         tracer->sums[place] = (ew_sample_sum){.all = {0}};
-        tracer->levels[place] = 0;
+        tracer->depths[place] = 0;
     }
 }
 

@@ -238,7 +238,7 @@ EW_SIMD_KERNEL static void scatter_rays(const ew_ray_bins *bins, const ew_rays *
         }
     }
     for (uint32_t b = 0; b < bins->count; b++)
-        ew_rays_seal(&bins->items[b].rays);
+        ew_rays_pad(&bins->items[b].rays);
 }
 
 ew_status ew_bin_rays(ew_ray_bins *bins, const ew_glass_scene *scene, const ew_rays *rays,

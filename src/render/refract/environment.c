@@ -1,3 +1,4 @@
+/* Environment lighting: an analytic studio, or an equirectangular map with bilinear filtering. */
 #include "render/refract/environment.h"
 
 #include "base/image.h"
@@ -17,11 +18,11 @@ typedef struct {
     ew_vec3 direction;
     float rim, hardness; /* the cosine at which it starts, and how fast it then rises */
     ew_vec3 light;
-} lamp;
+} studio_light;
 
 /* Broad lamps make a gem bright, and small ones give it fire. The dark between them is its
  * contrast. */
-static const lamp lamps[] = {
+static const studio_light studio_lights[] = {
     {{-0.48f, 0.64f, 0.6f}, 0.85f, 9, {1.2f, 1.16f, 1.1f}},
     {{0.7f, 0.3f, 0.648f}, 0.88f, 11, {0.72f, 0.82f, 1.0f}},
     {{0.1f, 0.93f, -0.354f}, 0.86f, 9, {0.85f, 0.9f, 1.0f}},
@@ -40,7 +41,8 @@ EW_SIMD_INLINE ew_vec3x8 studio(const ew_vec3x8 *toward)
     ew_f32x8 height = 0.5f + 0.5f * toward->y;
     ew_f32x8 walls = 0.025f + 0.3f * height * height * height;
     ew_vec3x8 light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
-    for (const lamp *at = lamps; at < lamps + EW_COUNT(lamps); at++) {
+    for (const studio_light *at = studio_lights; at < studio_lights + EW_COUNT(studio_lights);
+         at++) {
         ew_f32x8 within = ew_f32x8_dot(toward, at->direction) - at->rim;
         if (EW_F32X8_SIGNS(within) == EW_ALL_LANES)
             continue;

@@ -1,3 +1,4 @@
+/* Finds the objects that refract, and which of those are lone convex solids. */
 #include "render/refract/glass_scene.h"
 
 #include "render/refract/optics.h"
@@ -8,7 +9,7 @@
 
 #define TOUCH_SHARE 5e-4f    /* of the smallest solid */
 #define TOUCH_ROUNDING 2e-6f /* of the largest coordinate */
-#define LINE_ROOM 0.01f      /* round an object, as a share of its size */
+#define LINE_ROOM 0.01f /* round an object for the width of its lines, as a share of its size */
 
 static bool may_refract(const ew_model *model, const ew_optics *optics)
 {

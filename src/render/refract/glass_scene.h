@@ -21,7 +21,7 @@ typedef struct {
     float touch; /* faces that are nearer than this touch */
 } ew_glass_scene;
 
-/* Takes the renderer's selection. Free the scene before it is built again. */
+/* Takes the renderer's selection. Free its accelerator before it is built again. */
 ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_stage *stage,
                                const ew_optics *optics);
 

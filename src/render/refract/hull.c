@@ -1,3 +1,4 @@
+/* A convex polyhedron as an intersection of half-spaces, and beams clipped against its facets. */
 #include "render/refract/hull.h"
 
 #include <assert.h>
@@ -49,7 +50,7 @@ static bool examine_facet(hull_builder *found, uint32_t facet)
         }
         found->touches[at->tag][facet] |= within >= 2 && at->tag != facet;
     }
-    found->planes[facet] = above ? (ew_plane){ew_scale(plane.normal, -1), -plane.offset} : plane;
+    found->planes[facet] = above ? ew_plane_flip(plane) : plane;
     return above != below;
 }
 
@@ -156,8 +157,8 @@ EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull 
         ew_absorb(&packet.light, density, distance);
         ew_rays_append(&taken, &packet, hits);
     }
-    ew_rays_seal(&taken);
-    ew_rays_seal(&left);
+    ew_rays_pad(&taken);
+    ew_rays_pad(&left);
     *seen = taken;
     *rest = left;
     return facet;

@@ -1,4 +1,4 @@
-/* A closed convex solid. A beam within it needs no tree: its rays leave by the nearest plane ahead,
+/* A closed convex solid. A beam within it needs no BVH: its rays leave by the nearest plane ahead,
  * and a facet is bounded by the planes of its neighbours. */
 #ifndef EW_RENDER_REFRACT_HULL_H
 #define EW_RENDER_REFRACT_HULL_H
@@ -24,7 +24,8 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_
                         ew_arena *arena);
 
 /* Finds the facet by which the first of the rays leaves, and returns it. All the rays that leave
- * by it are moved onto it, dimmed, and handed from `rest` to `seen`, which is empty and has room.
+ * by it are moved onto it, attenuated, and handed from `rest` to `seen`, which is empty and has
+ * room.
  */
 uint32_t ew_hull_clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull, ew_vec3 density);
 

@@ -1,3 +1,4 @@
+/* Snell's law, Fresnel's equations, Cauchy's dispersion, and the sRGB transfer function. */
 #include "render/refract/optics.h"
 
 #include <pthread.h>
@@ -92,7 +93,7 @@ EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *transmitted, con
         most_reflected = ew_f32x8_max(most_reflected, ew_brightest(&packet.light));
         ew_store_points(&rays, EW_RAY_DIRECTION, i, packet.direction);
     }
-    ew_rays_seal(&through);
+    ew_rays_pad(&through);
     *transmitted = through;
     brightest[0] = ew_largest(most_transmitted);
     brightest[1] = ew_largest(most_reflected);

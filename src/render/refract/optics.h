@@ -19,7 +19,7 @@ float ew_dispersion_of(const ew_optics *optics, const ew_material *material);
 /* For ew_absorb, in a solid of that colour and mean chord. */
 ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord);
 
-/* Of light that is not polarised. */
+/* Fresnel's reflectance, for light that is not polarised. */
 EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float ratio)
 {
     ew_f32x8 across = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out + FLT_MIN);
@@ -27,8 +27,8 @@ EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float 
     return 0.5f * (across * across + along * along);
 }
 
-/* Parts rays by Snell's law and Fresnel's equations, and returns the lanes that get through. The
- * packet becomes their reflections; `passed` is set only if there are some. */
+/* Splits rays by Snell's law, and returns the lanes that escape total internal reflection. The
+ * packet becomes their reflections; `transmitted` is set only if there are some. */
 EW_SIMD_INLINE unsigned ew_refract_packet(ew_light_packet *transmitted, ew_light_packet *packet,
                                           const ew_vec3x8 *normal, float ratio, bool no_fresnel)
 {
@@ -55,8 +55,8 @@ typedef struct {
     bool no_fresnel;
 } ew_interface;
 
-/* The same for rays that stand on one facet. `passed` is empty and has room. Gives the brightest
- * light of what has passed and of what is reflected. */
+/* The same for rays that start on one facet. `transmitted` is empty and has room. Gives the
+ * brightest light of what is transmitted and of what is reflected. */
 void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,
                 const ew_interface *at);
 

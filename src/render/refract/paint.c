@@ -1,4 +1,4 @@
-/* The colour of a face where a ray meets it. OpenGL draws over this wherever a beam is bright and
+/* Shading at ray hits. OpenGL draws over this wherever a beam is bright and
  * broad enough for lines and mirror finishes to show. */
 #include "render/refract/tracer.h"
 #include "scene/color.h"
@@ -97,7 +97,7 @@ EW_SIMD_KERNEL static void paint(ew_tracer *tracer, const ew_rays *rays, const i
                 *ew_ray_field(rays, EW_RAY_LIGHT + c, r) *= 1 - color.a / 255.0f;
         }
     }
-    ew_rays_seal(rays);
+    ew_rays_pad(rays);
 }
 
 void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only)

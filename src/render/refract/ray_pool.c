@@ -1,24 +1,24 @@
 /* A beam that has narrowed to a few rays costs more to clip than its rays do to trace. Within a
- * hull that is all of the model, such rays are pooled and go on eight at a time, each its own way.
+ * hull that is the whole model, such rays are pooled and traced as incoherent packets.
  */
 #include "render/refract/environment.h"
 #include "render/refract/tracer.h"
 
-/* A stray keeps its level with its sample, as a multiple of this. */
-#define LEVEL_STEP ((float)EW_BLOCK_SAMPLES)
+/* A pooled ray keeps its depth with its sample, as a multiple of this. */
+#define DEPTH_STEP ((float)EW_BLOCK_SAMPLES)
 
-EW_SIMD_KERNEL static void append_beam(ew_rays *pool, const ew_rays *rays, uint32_t level)
+EW_SIMD_KERNEL static void append_beam(ew_rays *pool, const ew_rays *rays, uint32_t depth)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
         ew_light_packet packet = ew_load_packet(rays, i);
-        packet.sample += level * LEVEL_STEP;
+        packet.sample += depth * DEPTH_STEP;
         ew_rays_append(pool, &packet, ew_live_lanes(rays, i));
     }
 }
 
 void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam)
 {
-    append_beam(&tracer->pool.rays, &beam->rays, beam->level);
+    append_beam(&tracer->pool.rays, &beam->rays, beam->depth);
     tracer->pool.ior = beam->ior;
     tracer->pool.density = beam->density;
 }
@@ -46,24 +46,24 @@ EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_light_packet *packet, const ew_hull *hull
     return ew_scale_x8(&normal, ew_splat(-1));
 }
 
-/* One more facet for every stray. Each goes on, or is spent; what gets through is `passed`. */
+/* One more facet for every pooled ray. Each is reflected on, or is spent. */
 EW_SIMD_KERNEL static void advance(ew_rays *transmitted, ew_rays *spent, ew_tracer *tracer,
                                    const ew_hull *hull)
 {
     ew_ray_pool *pool = &tracer->pool;
     ew_rays all = pool->rays, kept = {all.values, all.stride};
     ew_f32x8 deepest = {0};
-    ew_rays_seal(&all);
+    ew_rays_pad(&all);
     for (uint32_t i = 0; i < all.count; i += EW_LANES) {
         ew_light_packet packet = ew_load_packet(&all, i), through;
         ew_vec3x8 normal = cross_hull(&packet, hull, pool->density);
         unsigned live = ew_live_lanes(&all, i);
         unsigned at_limit =
-            EW_F32X8_SIGNS(packet.sample >= tracer->optics->bounces * LEVEL_STEP) & live;
+            EW_F32X8_SIGNS(packet.sample >= tracer->optics->bounces * DEPTH_STEP) & live;
         ew_rays_append(spent, &packet, at_limit);
         live &= ~at_limit;
         deepest = ew_f32x8_max(deepest, packet.sample);
-        packet.sample += LEVEL_STEP;
+        packet.sample += DEPTH_STEP;
         unsigned passing =
             ew_refract_packet(&through, &packet, &normal, pool->ior, tracer->optics->no_fresnel);
         if (passing)
@@ -73,10 +73,10 @@ EW_SIMD_KERNEL static void advance(ew_rays *transmitted, ew_rays *spent, ew_trac
         ew_rays_append(spent, &packet, dim & live);
         ew_rays_append(&kept, &packet, ~dim & live);
     }
-    ew_rays_seal(transmitted);
+    ew_rays_pad(transmitted);
     pool->rays = kept;
     tracer->counts.deepest =
-        (uint32_t)ew_max(tracer->counts.deepest, ew_largest(deepest) / LEVEL_STEP);
+        (uint32_t)ew_max(tracer->counts.deepest, ew_largest(deepest) / DEPTH_STEP);
 }
 
 ew_status ew_ray_pool_drain(ew_tracer *tracer)

@@ -4,8 +4,6 @@
 
 #include "accel/ray.h"
 
-#include <string.h>
-
 /* Pictures are refracted in square blocks of samples, whose rays stay in the CPU's cache. */
 #define EW_BLOCK_SIDE 64
 #define EW_BLOCK_SAMPLES (EW_BLOCK_SIDE * EW_BLOCK_SIDE)
@@ -14,6 +12,11 @@ typedef struct {
     ew_vec3 normal; /* of unit length */
     float offset;   /* normal . p, for each of its points */
 } ew_plane;
+
+static inline ew_plane ew_plane_flip(ew_plane plane)
+{
+    return (ew_plane){ew_scale(plane.normal, -1), -plane.offset};
+}
 
 enum {
     EW_RAY_ORIGIN = 0,
@@ -26,11 +29,11 @@ enum {
 typedef struct {
     ew_vec3x8 origin;
     ew_vec3x8 direction; /* of unit length, away from the eye */
-    ew_vec3x8 light;     /* the share of red, green and blue that gets back to the eye */
+    ew_vec3x8 light;     /* throughput: the share of red, green and blue that gets to the eye */
     ew_f32x8 sample;     /* its place in the block */
 } ew_light_packet;
 
-/* Each field is an array. The lanes after the last ray repeat it, once it is sealed. */
+/* A structure of arrays. After ew_rays_pad, the lanes after the last ray repeat it. */
 typedef struct {
     float *values;
     uint32_t stride, count;
@@ -93,7 +96,7 @@ EW_SIMD_INLINE unsigned ew_live_lanes(const ew_rays *rays, uint32_t first)
     return ew_first_lanes(rays->count - first);
 }
 
-/* For each set of lanes, four bits apiece: its members in order. */
+/* For stream compaction: the members of each mask of lanes in order, four bits apiece. */
 extern const uint32_t ew_lane_orders[1 << EW_LANES];
 
 EW_SIMD_INLINE ew_i32x8 ew_order_of(unsigned lanes)
@@ -135,7 +138,7 @@ EW_SIMD_INLINE void ew_rays_append(ew_rays *rays, const ew_light_packet *packet,
     rays->count = to.count + (uint32_t)__builtin_popcount(lanes);
 }
 
-EW_SIMD_INLINE void ew_rays_seal(const ew_rays *rays)
+EW_SIMD_INLINE void ew_rays_pad(const ew_rays *rays)
 {
     ew_rays all = *rays;
     for (int field = 0; all.count % EW_LANES && field < EW_RAY_FIELDS; field++)
@@ -193,7 +196,7 @@ EW_SIMD_INLINE ew_f32x8 ew_exp_minus_x8(ew_f32x8 x)
     return share;
 }
 
-/* Beer's law. `density` is for each unit of length. */
+/* The Beer-Lambert law. `density` is the absorption coefficient, for each unit of length. */
 EW_SIMD_INLINE void ew_absorb(ew_vec3x8 *light, ew_vec3 density, ew_f32x8 distance)
 {
     if (density.x + density.y + density.z == 0)

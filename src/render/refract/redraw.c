@@ -1,21 +1,22 @@
-/* What a beam sees is drawn by OpenGL, with its lines: the beam's samples are marked in the
- * stencil, and the bodies that it comes near are drawn through its matrix, cut off at its facet.
+/* Stencil refraction. What a beam sees is drawn by OpenGL, with its lines: the beam's samples are
+ * marked in the stencil, and the objects that it comes near are drawn through its matrix, cut off
+ * at its facet.
  *
  * Beams overlap, so each goes to the first layer that has room for it. The layers of a block lie
- * side by side in the target, and are read back at once. */
+ * side by side in the framebuffer, and are read back at once. */
 #include "render/refract/tracer.h"
 #include "scene/camera.h"
 
 /* A beam with less than this share of the light, or fewer rays, keeps what its rays found. */
 #define MIN_THROUGHPUT 0.08f
-#define FEWEST_RAYS 4
+#define MIN_RAYS 4
 
 /* So does one with too few rays for all that it comes near, which keeps the time in proportion to
  * the picture. The second is for a beam that would show only the lines of glass. */
 #define CLUSTERS_PER_RAY 16
 #define GLASS_CLUSTERS_PER_RAY 2
 
-#define MOST_ERROR 0.4f  /* pixels */
+#define MAX_ERROR 0.4f   /* pixels */
 #define NARROWEST_PANE 8 /* samples */
 #define DEPTH_RATIO 1000 /* the most from near to far */
 
@@ -35,10 +36,10 @@ typedef struct {
     ew_sample_sum found; /* by this ray and all that came of it */
     ew_vec3 light;
     uint32_t sample;
-} entry;
+} redrawn_ray;
 
 struct ew_redraw {
-    entry *entries;
+    redrawn_ray *rays;
     uint32_t count;
     int layer;
     pane *panes;
@@ -54,10 +55,10 @@ typedef struct {
     const ew_beam_hits *hits;
     ew_redraw *redraw;
     size_t fewest_rays;
-    ew_box bounds; /* of the bodies that it comes near */
+    ew_box bounds; /* of the objects that it comes near */
 } plan;
 
-/* How many rays make it worth drawing the bodies that the last beam came near. */
+/* How many rays make it worth drawing the objects that the last beam came near. */
 static size_t count_rays_needed(const ew_tracer *tracer, const ew_beam *beam)
 {
     size_t clusters = 0;
@@ -71,7 +72,7 @@ static size_t count_rays_needed(const ew_tracer *tracer, const ew_beam *beam)
     }
     if (!shows_model && !shows_glass_lines)
         return SIZE_MAX;
-    return FEWEST_RAYS + clusters / (shows_model ? CLUSTERS_PER_RAY : GLASS_CLUSTERS_PER_RAY);
+    return MIN_RAYS + clusters / (shows_model ? CLUSTERS_PER_RAY : GLASS_CLUSTERS_PER_RAY);
 }
 
 static bool holds(ew_rect window, uint32_t sample)
@@ -101,7 +102,7 @@ static ray_group rays_within(const plan *at, ew_rect window)
 {
     ray_group found = {{EW_BLOCK_SIDE, EW_BLOCK_SIDE, 0, 0}};
     for (uint32_t r = 0; r < at->redraw->count; r++) {
-        uint32_t sample = at->redraw->entries[r].sample;
+        uint32_t sample = at->redraw->rays[r].sample;
         if (!holds(window, sample))
             continue;
         int32_t x = (int32_t)(sample % EW_BLOCK_SIDE), y = (int32_t)(sample / EW_BLOCK_SIDE);
@@ -117,13 +118,13 @@ static ray_group rays_within(const plan *at, ew_rect window)
                        found.reach * share};
 }
 
-/* Whether the matrix shows what each ray meets at that ray's own sample. */
+/* Whether the matrix shows what each ray hits at that ray's own sample. */
 static bool fits(const plan *at, const pane *tried)
 {
     const ew_viewport *viewport = at->tracer->visible->viewport;
     const ew_rays *rays = &at->beam->rays;
     for (uint32_t r = 0; !viewport->camera.ortho && r < rays->count; r += 1 + rays->count / 128) {
-        uint32_t sample = at->redraw->entries[r].sample, row = sample / EW_BLOCK_SIDE;
+        uint32_t sample = at->redraw->rays[r].sample, row = sample / EW_BLOCK_SIDE;
         if (!holds(tried->window, sample))
             continue;
         ew_vec3 end = ew_add(ew_ray_vector(rays, EW_RAY_ORIGIN, r),
@@ -132,7 +133,7 @@ static bool fits(const plan *at, const pane *tried)
         float x =
             shown.x - (at->tracer->block.left + sample % EW_BLOCK_SIDE + 0.5f) / viewport->factor;
         float y = shown.y - (at->tracer->block.top + row + 0.5f) / viewport->factor;
-        if (!(x * x + y * y <= MOST_ERROR * MOST_ERROR))
+        if (!(x * x + y * y <= MAX_ERROR * MAX_ERROR))
             return false;
     }
     return true;
@@ -215,7 +216,7 @@ ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *b
 {
     *redraw = NULL;
     size_t fewest_rays = count_rays_needed(tracer, beam);
-    if (!beam->level || beam->rays.count < fewest_rays || tracer->optics->show_bounces ||
+    if (!beam->depth || beam->rays.count < fewest_rays || tracer->optics->show_bounces ||
         ew_brightest_ray(&beam->rays) < MIN_THROUGHPUT * tracer->full_light)
         return EW_OK;
     int layer = tracer->redraws_left > 0 ? take_layer(tracer, &beam->rays) : -1;
@@ -226,11 +227,11 @@ ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *b
     plan at = {tracer, beam, hits, .fewest_rays = fewest_rays, .bounds = EW_EMPTY_BOX};
     EW_NEW(at.redraw, &tracer->redraw_arena, 1);
     *at.redraw = (ew_redraw){NULL, beam->rays.count, layer, .next = tracer->redraws};
-    EW_NEW(at.redraw->entries, &tracer->redraw_arena, beam->rays.count);
+    EW_NEW(at.redraw->rays, &tracer->redraw_arena, beam->rays.count);
     for (uint32_t r = 0; r < beam->rays.count; r++) {
         uint32_t sample = ew_ray_sample(&beam->rays, r);
-        at.redraw->entries[r] =
-            (entry){tracer->sums[sample], ew_ray_vector(&beam->rays, EW_RAY_LIGHT, r), sample};
+        at.redraw->rays[r] = (redrawn_ray){tracer->sums[sample],
+                                           ew_ray_vector(&beam->rays, EW_RAY_LIGHT, r), sample};
     }
     EW_TRY(choose_view(&at));
     EW_TRY(add_panes(&at, (ew_rect){0, 0, EW_BLOCK_SIDE, EW_BLOCK_SIDE}));
@@ -241,7 +242,7 @@ ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *b
 
 void ew_redraw_close(ew_redraw *redraw, ew_tracer *tracer)
 {
-    for (entry *at = redraw->entries; at < redraw->entries + redraw->count; at++)
+    for (redrawn_ray *at = redraw->rays; at < redraw->rays + redraw->count; at++)
         at->found.all = tracer->sums[at->sample].all - at->found.all;
 }
 
@@ -274,8 +275,8 @@ static ew_status outline(ew_stream *mask, const ew_redraw *redraw, const pane *p
 {
     EW_NEW(mask->triangles.items, arena, 2 * (size_t)redraw->count);
     ew_rect last = {0};
-    const entry *end = redraw->entries + redraw->count;
-    for (const entry *at = redraw->entries; at < end; at++) {
+    const redrawn_ray *end = redraw->rays + redraw->count;
+    for (const redrawn_ray *at = redraw->rays; at < end; at++) {
         if (!holds(part->window, at->sample))
             continue;
         int32_t x = (int32_t)(at->sample % EW_BLOCK_SIDE),
@@ -373,7 +374,7 @@ static void replace_traced(const redrawing *work, const ew_redraw *redraw)
     ew_tracer *tracer = work->tracer;
     ew_rect corner = layer_place(redraw->layer, (ew_rect){0});
     const ew_rgba *layer = work->samples + (size_t)corner.top * work->width + corner.left;
-    for (const entry *at = redraw->entries; at < redraw->entries + redraw->count; at++) {
+    for (const redrawn_ray *at = redraw->rays; at < redraw->rays + redraw->count; at++) {
         ew_rgba drawn =
             layer[at->sample / EW_BLOCK_SIDE * work->width + at->sample % EW_BLOCK_SIDE];
         if (!drawn.a)

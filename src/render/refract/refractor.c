@@ -1,5 +1,5 @@
-/* The renderer draws the picture with holes for its glass, and each of its threads has a tracer to
- * fill them. */
+/* Hybrid rendering: the picture is rasterised with holes for its glass, and each thread has a beam
+ * tracer to fill them. */
 #include "render/gl/passes.h"
 #include "render/refract/environment.h"
 #include "render/refract/tracer.h"

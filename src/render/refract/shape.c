@@ -1,10 +1,11 @@
+/* Groups coplanar triangles by hashing their quantised planes. */
 #include "render/refract/shape.h"
 
 #include "base/map.h"
 #include "mesh/adjacency.h"
 #include "scene/color.h"
 
-/* Planes are one facet if they round alike to this many steps; parting two costs only time. */
+/* Planes are one facet if they round alike to this many steps; splitting one costs only time. */
 #define PLANE_STEPS 4096.0f
 
 #define FLATNESS 2e-5f /* of a facet, for each unit of the largest coordinate */
@@ -42,7 +43,8 @@ static bool lies_in(const ew_facet *known, const ew_facet *facet, const ew_vec3 
 static ew_status find_facet(uint32_t *number, builder *build, ew_facet facet,
                             const ew_vec3 corners[3])
 {
-    /* A gem is not a hull if rounding parts one of its facets. */
+    /* While there are few facets, glass is tried against each: a gem is no hull if quantising
+     * splits one. */
     for (*number = 0; facet.is_glass && build->shape->facets.count <= EW_HULL_FACETS &&
                       *number < build->shape->facets.count;
          ++*number)
@@ -55,12 +57,11 @@ static ew_status find_facet(uint32_t *number, builder *build, ew_facet facet,
         key[k] = rintf(key[k] * PLANE_STEPS * (k == 3 ? 16 : 1)) + 0.0f; /* which drops -0 */
     ew_digest digest =
         ew_digest_chain((ew_digest){(uintptr_t)facet.material, facet.instance}, key, sizeof key);
-    const ew_value *known = ew_map_find(&build->facet_numbers, digest);
-    *number = (uint32_t)(known ? known->number : build->shape->facets.count);
-    if (known)
-        return EW_OK;
-    EW_PUSH(build->shape->facets, build->arena, facet);
-    return ew_map_put(&build->facet_numbers, build->scratch, digest, (ew_value){*number});
+    EW_TRY(ew_map_intern(number, &build->facet_numbers, build->scratch, digest,
+                         build->shape->facets.count));
+    if (*number == build->shape->facets.count)
+        EW_PUSH(build->shape->facets, build->arena, facet);
+    return EW_OK;
 }
 
 ew_status ew_shape_build(void *context, ew_geometry *geometry, ew_triangle_soup *soup,

@@ -1,4 +1,4 @@
-/* Follows the beams of one block of samples through the solids. */
+/* Traces the beams of one block of samples through the solids. */
 #ifndef EW_RENDER_REFRACT_TRACER_H
 #define EW_RENDER_REFRACT_TRACER_H
 
@@ -9,12 +9,12 @@
 /* A beam with less than this share of the light is culled. */
 #define EW_MIN_THROUGHPUT (1.0f / 256)
 
-/* The rays that have met the same facets in the same way. */
+/* The rays that have hit the same facets in the same way. */
 typedef struct ew_beam ew_beam;
 struct ew_beam {
     ew_rays rays;
     ew_beam_start start;
-    uint32_t level;     /* how many facets they have met */
+    uint32_t depth;     /* how many facets they have hit */
     bool was_reflected; /* at any of them */
     float ior;          /* of what they are in */
     ew_vec3 density;
@@ -22,10 +22,10 @@ struct ew_beam {
     /* How it came from its parent, which is NULL for the beam from the eye. */
     const ew_beam *parent;
     ew_plane plane; /* the beam is in front of it */
-    float ratio;    /* as in ew_interface; 0 for a mirror */
+    float ratio;    /* as in ew_interface; 0 for a reflection */
 };
 
-/* What has been found for a sample. */
+/* The radiance that has been accumulated for a sample. */
 typedef union {
     struct {
         ew_vec3 light;
@@ -43,7 +43,7 @@ typedef struct {
     ew_vec3 density;
 } ew_ray_pool;
 
-/* A thread's room for tracing. */
+/* A thread's state for tracing. */
 typedef struct {
     ew_glass_scene *scene;
     const ew_optics *optics;
@@ -56,7 +56,7 @@ typedef struct {
 
     ew_rect block; /* in the samples of the picture */
     ew_sample_sum sums[EW_BLOCK_SAMPLES];
-    uint8_t levels[EW_BLOCK_SAMPLES]; /* the deepest, if they are to be shown */
+    uint8_t depths[EW_BLOCK_SAMPLES]; /* the deepest, if they are to be shown */
 
     /* Of one band of that block. */
     ew_band band;
@@ -82,7 +82,7 @@ static inline void ew_add_light(ew_tracer *tracer, const ew_rays *rays, ew_vec3 
     }
 }
 
-/* ---- Narrow beams in a lone gem (strays.c) ---- */
+/* ---- Narrow beams in a lone gem (ray_pool.c) ---- */
 
 void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam);
 
@@ -91,7 +91,7 @@ ew_status ew_ray_pool_drain(ew_tracer *tracer);
 
 /* ---- Faces that stop light (paint.c) ---- */
 
-/* For rays that stand on one facet, each at its hit's target: adds the colour that the renderer
+/* For a bin whose rays start at their hits: adds the colour that the renderer
  * gives it there, and leaves them the light that gets through. With `texture_only`, all but its
  * texture is taken to be clear. */
 void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only);
