@@ -2,7 +2,7 @@
 #include "cache/index.h"
 
 #include "base/digest.h"
-#include "base/text.h"
+#include "cache/check.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -47,7 +47,7 @@ static ew_status read_header_and_trailer(ew_cache *cache, ew_error *error)
 /* The names follow each other in the text, so that checking them takes linear time. */
 static bool names_are_valid(const ew_cache *cache, size_t text_size)
 {
-    if (text_size && (cache->names[text_size - 1] || !ew_text_is_utf8(cache->names, text_size)))
+    if (text_size && !ew_is_valid_text(cache->names, text_size))
         return false;
     size_t next = 0;
     for (size_t i = 0; i < cache->model_count; i++) {

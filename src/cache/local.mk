@@ -2,7 +2,6 @@ libcore_la_SOURCES += \
 	src/cache/cache.h \
 	src/cache/check.c \
 	src/cache/check.h \
-	src/cache/format.c \
 	src/cache/format.h \
 	src/cache/index.c \
 	src/cache/index.h \

@@ -5,7 +5,6 @@ libcore_la_SOURCES += \
 	src/scene/camera.h \
 	src/scene/color.c \
 	src/scene/color.h \
-	src/scene/color_inheritance.c \
 	src/scene/origin.c \
 	src/scene/origin.h \
 	src/scene/placements.c \

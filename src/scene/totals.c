@@ -144,3 +144,9 @@ ew_status ew_model_compute_totals(ew_model *model, ew_group *groups, ew_arena *s
                           "has coordinates past the limit of %g", max);
     return EW_OK;
 }
+
+bool ew_model_is_empty(const ew_model *model)
+{
+    const ew_totals *totals = &model->totals;
+    return !(totals->area > 0) && !totals->lines && !totals->conditional_lines;
+}

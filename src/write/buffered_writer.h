@@ -27,7 +27,7 @@ ew_status ew_writer_status(const ew_buffered_writer *out);
 /* Frees the arena. Passes on the status of the caller's work if that failed, and else flushes. */
 ew_status ew_writer_finish(ew_buffered_writer *out, ew_status status);
 
-/* Where to write next. The caller then moves sink->at to the end of what it wrote. */
+/* Where to write next. The caller then moves out->at to the end of what it wrote. */
 static inline char *ew_writer_reserve(ew_buffered_writer *out)
 {
     if (out->at >= out->full)

@@ -1,5 +1,5 @@
 /* Drawings as JSON Lines: for each, its camera and its paths. */
-#include "lines/stroke/pen.h"
+#include "lines/stroke/stroker.h"
 #include "write/coordinates.h"
 
 #define PIXEL_DECIMALS 4

@@ -1,6 +1,6 @@
 /* Drawings as SVG, with an Inkscape layer for each kind of line. */
 #include "base/text.h"
-#include "lines/stroke/pen.h"
+#include "lines/stroke/stroker.h"
 #include "write/buffered_writer.h"
 #include "write/png.h"
 
