@@ -14,7 +14,9 @@ libcore_la_LIBADD = $(DEPS_LIBS)
 lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =
 libedgewise_la_LIBADD = libcore.la
-libedgewise_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+libedgewise_la_LDFLAGS = -version-info 2:0:0 -no-undefined \
+	-Wl,--version-script=$(srcdir)/include/edgewise.map
+EXTRA_libedgewise_la_DEPENDENCIES = include/edgewise.map
 include_HEADERS = include/edgewise.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = edgewise.pc
@@ -29,7 +31,7 @@ TESTS = $(check_PROGRAMS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md debian docs scripts
+EXTRA_DIST = LICENSE README.md debian docs include/edgewise.map scripts
 
 include tests/local.mk
 include src/base/local.mk
@@ -47,6 +49,7 @@ include src/lines/stroke/local.mk
 include src/render/local.mk
 include src/render/refract/local.mk
 include src/write/local.mk
+include src/frames/local.mk
 include src/cli/local.mk
 include fuzz/local.mk
 include samples/local.mk

@@ -1,8 +1,9 @@
 /* libedgewise: read 3D models, precompute their lines, cache them and draw them.
  *
- * The library never prints or exits. A handle belongs to one thread at a time; separate handles
- * work on separate threads, and a model may be read by many. Results come first in argument
- * lists, and are set only on EW_OK. Every _free function accepts NULL. */
+ * The library never prints or exits, but for an assertion about its own workings. A handle belongs
+ * to one thread at a time; separate handles work on separate threads, and a model may be read by
+ * many. Results come first in argument lists, and are set only on EW_OK. Every _free function
+ * accepts NULL. */
 #ifndef EDGEWISE_H
 #define EDGEWISE_H
 
@@ -385,6 +386,8 @@ typedef struct {
     ew_reserved reserved;
 } ew_load_options;
 
+ew_load_options ew_load_default(void);
+
 /* Holds the libraries, and remembers the library files that it has read. */
 typedef struct ew_loader ew_loader;
 
@@ -407,6 +410,8 @@ typedef struct {
     void *context;
     ew_reserved reserved;
 } ew_input_options;
+
+ew_input_options ew_input_default(void);
 
 typedef struct {
     const char *name;   /* the file name, without folders */
@@ -469,7 +474,7 @@ void ew_cache_writer_free(ew_cache_writer *writer);
 
 #define EW_MAX_IMAGE_SIDE 16384
 
-/* How to look at a model. Start from ew_view_default(). */
+/* How to look at a model. */
 typedef struct {
     uint32_t width, height;
     float latitude, longitude; /* degrees; 0, 0 is the front, and 0, 90 the right side */
@@ -527,6 +532,62 @@ typedef struct {
 
 ew_selection ew_select_all(const ew_model *model);
 
+/* Selects the submodel of that name, or with NULL the model, in the colour that it is placed in
+ * when the model has `color`. Fails if it is absent or empty, or lacks the step. */
+ew_status ew_select(ew_selection *selection, const ew_model *model, const char *submodel,
+                    uint32_t step, ew_color color, ew_error *error);
+
+/* Lists one group for each submodel, after those that it places, and last the root. The caller
+ * frees the list with free(). */
+ew_status ew_model_submodels(uint32_t **groups, size_t *count, const ew_model *model);
+
+/* Whether a group lacks all faces and edges. A library's placeholder does not count as empty. */
+bool ew_group_is_empty(const ew_model *model, uint32_t group);
+
+/* ---- Frames ---- */
+
+/* A series of pictures: each colour, in each view, of each submodel, at each step and turn. */
+typedef struct {
+    const ew_view *views; /* with none, the default view */
+    size_t view_count;
+    const ew_color *colors; /* of the model; with none, the default colour */
+    size_t color_count;
+    const char *submodel;    /* NULL for the model */
+    bool all_submodels;      /* those of ew_model_submodels, in place of that one */
+    bool colors_submodel;    /* submodels take the colours, not those that they are placed in */
+    bool grow;               /* views with a scale go through ew_view_grow */
+    uint32_t step;           /* the only one that views which follow steps show, or EW_NONE */
+    ew_double3 eye, target;  /* of free cameras, in the source's coordinates */
+    const ew_camera *camera; /* stands in for the fitted cameras; may be NULL */
+    ew_reserved reserved;
+} ew_frame_options;
+
+ew_frame_options ew_frame_default(void);
+
+typedef struct {
+    ew_camera camera;
+    ew_selection selection;
+    float scale;          /* of its view */
+    uint32_t color, view; /* in the lists of the options */
+    uint32_t submodel;    /* in the list of groups */
+    uint32_t turn;        /* of a turntable, from 0 */
+    bool follows_steps;   /* its framing holds all that any step shows */
+    bool is_cut_off;      /* its view has a scale, at which the model does not fit */
+} ew_frame;
+
+typedef struct {
+    ew_frame *items; /* in the order given above, the last fastest */
+    size_t count;
+    uint32_t *groups; /* the submodels that were asked for; an empty one has no frames */
+    size_t group_count;
+} ew_frames;
+
+ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_frame_options *options,
+                          ew_error *error);
+
+/* Leaves them zeroed. */
+void ew_frames_free(ew_frames *frames);
+
 /* ---- Pictures ---- */
 
 typedef struct {
@@ -559,7 +620,7 @@ typedef enum {
 #define EW_WIDEST_LINE 64
 #define EW_MAX_DEPTH_SLICES 64
 
-/* How a picture looks. A zeroed style is the usual one. */
+/* How a picture looks. */
 typedef struct {
     ew_rgba background;
     ew_shading shading;
@@ -569,10 +630,11 @@ typedef struct {
     uint32_t samples;      /* for each pixel, rounded up to a square; 0 means 4 */
     uint32_t depth_slices; /* 0 means as many as the camera's range of depths needs */
     bool no_lines;
-    bool two_sided;  /* draw the backs of faces even where the model says that none can be seen */
-    bool no_culling; /* hand OpenGL what is hidden too: the same picture, slowly */
+    bool two_sided; /* draw the backs of faces even where the model says that none can be seen */
     ew_reserved reserved;
 } ew_render_style;
+
+ew_render_style ew_style_default(void);
 
 /* The widest line that a style draws in a picture of that size, in pixels. */
 float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height);
@@ -587,7 +649,8 @@ void ew_renderer_free(ew_renderer *renderer);
 /* Prepares a model for any number of pictures. It must last until the last of them is made. */
 ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error);
 
-/* The caller frees image->pixels with free(). */
+/* Materials that have an index of refraction refract, with the default optics. The caller frees
+ * image->pixels with free(). */
 ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
                     const ew_selection *selection, const ew_render_style *style, ew_error *error);
 
@@ -638,7 +701,6 @@ ew_status ew_warp_parse(ew_warp *warp, const char *spec, const ew_camera *camera
 
 #define EW_DICE_LIMIT 20000000
 
-/* Zero in any field gives the default. */
 typedef struct {
     const ew_warp *warps; /* the first is applied first */
     size_t warp_count;
@@ -651,10 +713,29 @@ typedef struct {
     ew_reserved reserved;
 } ew_dice_options;
 
+ew_dice_options ew_dice_default(void);
+
 /* Makes a warped model with the same parts, colours and steps. It refers to nothing of `model`.
  * Warps work in the source's coordinates, with the model's origin added. The result may have
  * another origin, and cameras and lenses on the screen go by that. */
 ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_options *options,
+                        ew_error *error);
+
+typedef struct {
+    const char *const *specs; /* as for ew_warp_parse; lenses on the screen come last */
+    size_t spec_count;
+    double tolerance; /* as in ew_dice_options */
+    bool in_pixels;
+    ew_reserved reserved;
+} ew_warp_options;
+
+ew_warp_options ew_warp_default(void);
+
+/* Like ew_model_dice, for a model that will be seen in a series of frames. For a tolerance in
+ * pixels or a lens on the screen, it fits those to the warped model; otherwise it leaves `frames`
+ * zeroed. A lens needs them to share one camera, through which the result is then to be seen. */
+ew_status ew_model_warp(ew_model **result, ew_frames *frames, const ew_model *model,
+                        const ew_warp_options *options, const ew_frame_options *series,
                         ew_error *error);
 
 /* About how far a diced model may be from the true one, or 0. A line that lies on a face, but not
@@ -760,6 +841,9 @@ typedef struct {
     ew_reserved reserved;
 } ew_contour_query;
 
+/* The whole model, from its origin. */
+ew_contour_query ew_contour_default(const ew_model *model);
+
 /* Silhouettes and contours in the model's coordinates, chained within each mesh, hidden or not. */
 typedef struct {
     const ew_path *paths;
@@ -773,8 +857,12 @@ typedef struct ew_contour_finder ew_contour_finder;
 ew_status ew_contour_finder_new(ew_contour_finder **finder, const ew_model *model);
 void ew_contour_finder_free(ew_contour_finder *finder);
 
-/* Makes it test every pair at every query. The results are the same: this is for checks. */
-void ew_contour_finder_scan_all(ew_contour_finder *finder);
+/* A finder has no settings. */
+__attribute__((deprecated("it does nothing: leave the call out"))) static inline void
+ew_contour_finder_scan_all(ew_contour_finder *finder)
+{
+    (void)finder;
+}
 
 ew_contour_query ew_contour_query_of(const ew_camera *camera, uint32_t group, bool smooth);
 
@@ -803,7 +891,6 @@ typedef enum {
     EW_HIDDEN_SOLID,
 } ew_hidden;
 
-/* Start from ew_draw_default(). */
 typedef struct {
     ew_hidden hidden;
     bool smooth;       /* as in ew_contour_query */
@@ -867,6 +954,9 @@ typedef struct {
     ew_reserved reserved;
 } ew_page;
 
+/* Black lines of one pixel on a transparent background, with no drawings yet. */
+ew_page ew_page_default(void);
+
 ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error);
 
 /* One line of JSON for each drawing. */
@@ -874,6 +964,38 @@ ew_status ew_page_write_json(FILE *stream, const ew_page *page, ew_error *error)
 
 /* Paints the page's lines, or only its hidden ones, over a picture of its size. */
 ew_status ew_page_paint(ew_image *image, const ew_page *page, bool hidden_only);
+
+/* Paints a page on its background. With a renderer, which has the model, flat colour goes under the
+ * lines. The caller frees image->pixels with free(). */
+ew_status ew_page_render(ew_image *image, ew_renderer *renderer, const ew_page *page,
+                         const ew_selection *selection, ew_error *error);
+
+/* Like that, but gives only the flat colour, fine enough to be the fill of an SVG. */
+ew_status ew_page_fill(ew_image *image, ew_renderer *renderer, const ew_page *page,
+                       const ew_selection *selection, ew_error *error);
+
+/* How a frame becomes a page. */
+typedef struct {
+    ew_draw_options draw; /* a dash or a gap of 0 is three line widths; `follows` is not read */
+    float line_width;     /* pixels; 0 means 1, or 0.2 mm where the page has a size on paper */
+    float true_scale;     /* length on paper for each length on the model; 0 for none */
+    bool sheet;           /* the views of ew_sheet_cameras, in place of the frame's own */
+    float paper_width_mm, paper_height_mm; /* of a sheet; with 0 it has the frame's pixels */
+    float margin;                          /* of a sheet, in pixels; a negative one is 5% */
+    ew_reserved reserved;
+} ew_layout_options;
+
+ew_layout_options ew_layout_default(void);
+
+/* Holds a drafter for each view of a page. The model must outlive it. */
+typedef struct ew_layout ew_layout;
+
+ew_status ew_layout_new(ew_layout **layout, const ew_model *model);
+void ew_layout_free(ew_layout *layout);
+
+/* Draws a frame, on a page that is otherwise the default one. It lasts until the layout's next. */
+ew_status ew_page_draw(ew_page *page, ew_layout *layout, const ew_frame *frame,
+                       const ew_layout_options *options, ew_error *error);
 
 /* ---- Refraction ---- */
 
@@ -891,7 +1013,7 @@ typedef struct ew_environment ew_environment;
 ew_status ew_environment_load(ew_environment **environment, const char *path, ew_error *error);
 void ew_environment_free(ew_environment *environment);
 
-/* How transparent solids bend light. Start from ew_optics_default(). */
+/* How transparent solids bend light. */
 typedef struct {
     float ior;            /* of all transparent faces; 0 leaves it to their materials */
     float dispersion;     /* 20 / Abbe number; a negative one leaves it to the materials */
@@ -923,7 +1045,7 @@ typedef struct {
 } ew_solid_list;
 
 typedef struct {
-    uint64_t solids;           /* that refract; with none, the picture is that of ew_render */
+    uint64_t solids;           /* that refract */
     uint64_t visited;          /* beams that were followed */
     uint64_t culled;           /* beams that were too dim to follow */
     uint64_t cut_short;        /* beams that reached the limit of bounces */
@@ -942,7 +1064,7 @@ ew_status ew_refractor_new(ew_refractor **refractor, ew_renderer *renderer, cons
                            ew_error *error);
 void ew_refractor_free(ew_refractor *refractor);
 
-/* Like ew_render. */
+/* Like ew_render, with the refractor's optics. */
 ew_status ew_render_refracted(ew_image *image, ew_refraction_report *report,
                               ew_refractor *refractor, const ew_camera *camera,
                               const ew_selection *selection, const ew_render_style *style,
@@ -974,6 +1096,9 @@ typedef struct {
     bool keep_coordinates;
     ew_reserved reserved;
 } ew_export_options;
+
+/* A GLB with its lines. */
+ew_export_options ew_export_default(void);
 
 /* The first line of an OBJ and of its MTL. */
 #define EW_OBJ_SIGNATURE "# Written by Edgewise\n"

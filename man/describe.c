@@ -3,7 +3,7 @@
  *     describe [COMMAND] <TEMPLATE >RESULT
  *
  * Each line of the template that holds one of the marks at the end of this file is replaced. */
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 #include <ctype.h>
 #include <stdlib.h>

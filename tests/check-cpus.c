@@ -1,5 +1,5 @@
 /* Quotas of CPU time, in mocks of /proc/self and of both versions of cgroups. */
-#include "cli/cpus.h"
+#include "cli/options/cpus.h"
 #include "tests/support/support.h"
 
 #include <sys/stat.h>

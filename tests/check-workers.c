@@ -1,4 +1,4 @@
-#include "cli/workers.h"
+#include "cli/batch/workers.h"
 #include "tests/support/support.h"
 
 #include <signal.h>

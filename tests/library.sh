@@ -9,11 +9,13 @@ header=$(find root -name '*.h')
 library=$(find "$PWD/root" -name libedgewise.so)
 libdir=${library%/*}
 equal "${header##*/}" edgewise.h
-equal "$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')" libedgewise.so.1
+equal "$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')" libedgewise.so.2
 
 read -ra compile <<<"$CC $CFLAGS"
-declared=$("${compile[@]}" -E -P "$header" | grep -oP '\bew_\w+(?=\()' | sort -u)
-exported=$(nm -D --defined-only "$library" | awk '$3 !~ /^_/ { print $3 }' | sort)
+declared=$("${compile[@]}" -E -P "$header" | grep -v '^ew_contour_finder_scan_all' |
+    grep -oP '\bew_\w+(?=\()' | sort -u)
+exported=$(nm -D --defined-only "$library" | grep -oP ' \K\w+(?=@@EDGEWISE_)' | sort)
+equal "$(nm -D --defined-only "$library" | grep -v EDGEWISE_)" ''
 [[ $declared == *ew_model_load* ]] || fail "found no functions in the header"
 diff <(echo "$declared") <(echo "$exported")
 
@@ -50,7 +52,14 @@ build example
 ./example tube.ewc >example.png
 equal "$(identify -format '%w %[fx:p{256,256}.a] %[fx:p{0,0}.a]' example.png)" '512 1 0'
 grep -oP '\bFn \Kew_\w+' "$srcdir/man/libedgewise.3" | sort -u >documented
-equal "$(comm -23 documented - <<<"$declared")" ''
+diff documented - <<<"$declared"
+
+# A program of the first release works, and the library refracts as the command does.
+cp "$srcdir/tests/kept/example-0.1.c" .
+build example-0.1
+./example-0.1 tube.ewc | cmp - example.png
+./example-0.1 "$srcdir/samples/gems/brilliant.obj" >gem.png
+edgewise render "$srcdir/samples/gems/brilliant.obj" --margin 4 -o - | cmp - gem.png
 
 # Of its conditional lines, the two on its outline show.
 if pkg-config --exists osmesa; then

@@ -80,7 +80,8 @@ int main(int argc, char **argv)
     }
     ew_loader *loader;
     ew_model *model;
-    check(ew_loader_new(&loader, &(ew_load_options){0}, &error));
+    ew_load_options options = ew_load_default();
+    check(ew_loader_new(&loader, &options, &error));
     check(ew_model_load(&model, loader, argv[1], &error));
 
     static ew_rgba pixels[SIZE * SIZE];

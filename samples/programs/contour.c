@@ -37,14 +37,13 @@ int main(int argc, char **argv)
     }
     ew_loader *loader;
     ew_model *model;
-    check(ew_loader_new(&loader, &(ew_load_options){0}, &error));
+    ew_load_options options = ew_load_default();
+    check(ew_loader_new(&loader, &options, &error));
     check(ew_model_load(&model, loader, argv[1], &error));
 
-    ew_contour_query query = {
-        .eye = {strtof(argv[2], NULL), strtof(argv[3], NULL), strtof(argv[4], NULL)},
-        .group = model->group_count - 1,
-        .smooth = true,
-    };
+    ew_contour_query query = ew_contour_default(model);
+    query.eye = (ew_vec3){strtof(argv[2], NULL), strtof(argv[3], NULL), strtof(argv[4], NULL)};
+    query.smooth = true;
     ew_contour_finder *finder;
     ew_contours contours;
     check(ew_contour_finder_new(&finder, model));

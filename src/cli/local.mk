@@ -1,84 +1,84 @@
 edgewise_SOURCES += \
-	src/cli/backend_options.c \
-	src/cli/backend_options.h \
-	src/cli/bake.c \
-	src/cli/batch.c \
-	src/cli/batch.h \
-	src/cli/bytes.c \
-	src/cli/bytes.h \
+	src/cli/batch/batch.c \
+	src/cli/batch/batch.h \
+	src/cli/batch/depfile.c \
+	src/cli/batch/depfile.h \
+	src/cli/batch/feedback.c \
+	src/cli/batch/feedback.h \
+	src/cli/batch/gallery.c \
+	src/cli/batch/gallery.h \
+	src/cli/batch/guard.c \
+	src/cli/batch/guard.h \
+	src/cli/batch/input_filter.c \
+	src/cli/batch/input_filter.h \
+	src/cli/batch/job.c \
+	src/cli/batch/job.h \
+	src/cli/batch/joined.c \
+	src/cli/batch/joined.h \
+	src/cli/batch/kept_models.c \
+	src/cli/batch/kept_models.h \
+	src/cli/batch/names.c \
+	src/cli/batch/names.h \
+	src/cli/batch/output.c \
+	src/cli/batch/output.h \
+	src/cli/batch/result.c \
+	src/cli/batch/result.h \
+	src/cli/batch/side_files.c \
+	src/cli/batch/side_files.h \
+	src/cli/batch/stale_outputs.c \
+	src/cli/batch/stale_outputs.h \
+	src/cli/batch/state.c \
+	src/cli/batch/state.h \
+	src/cli/batch/tasks.c \
+	src/cli/batch/tasks.h \
+	src/cli/batch/workers.c \
+	src/cli/batch/workers.h \
+	src/cli/buffer.c \
+	src/cli/buffer.h \
 	src/cli/command.h \
-	src/cli/commands.c \
-	src/cli/commands.h \
-	src/cli/contour_bake.c \
-	src/cli/contour_bake.h \
-	src/cli/cpus.c \
-	src/cli/cpus.h \
-	src/cli/depfile.c \
-	src/cli/depfile.h \
-	src/cli/dice.c \
-	src/cli/draw.c \
-	src/cli/export.c \
-	src/cli/export.h \
-	src/cli/feedback.c \
-	src/cli/feedback.h \
-	src/cli/gallery.c \
-	src/cli/gallery.h \
-	src/cli/guard.c \
-	src/cli/guard.h \
-	src/cli/help.c \
-	src/cli/help.h \
-	src/cli/hidden_lines.c \
-	src/cli/hidden_lines.h \
-	src/cli/info.c \
-	src/cli/job.c \
-	src/cli/job.h \
-	src/cli/joined.c \
-	src/cli/joined.h \
-	src/cli/kept_models.c \
-	src/cli/kept_models.h \
-	src/cli/leftovers.c \
-	src/cli/leftovers.h \
+	src/cli/commands/bake.c \
+	src/cli/commands/colors.c \
+	src/cli/commands/colors.h \
+	src/cli/commands/commands.c \
+	src/cli/commands/commands.h \
+	src/cli/commands/dice.c \
+	src/cli/commands/draw.c \
+	src/cli/commands/export.c \
+	src/cli/commands/frames.c \
+	src/cli/commands/frames.h \
+	src/cli/commands/help.c \
+	src/cli/commands/help.h \
+	src/cli/commands/info.c \
+	src/cli/commands/render.c \
+	src/cli/commands/verify.c \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/messages.h \
-	src/cli/names.c \
-	src/cli/names.h \
-	src/cli/options.c \
-	src/cli/options.h \
-	src/cli/output.c \
-	src/cli/output.h \
-	src/cli/own_files.c \
-	src/cli/own_files.h \
-	src/cli/refraction.c \
-	src/cli/refraction.h \
-	src/cli/render.c \
-	src/cli/result.c \
-	src/cli/result.h \
-	src/cli/settings.c \
-	src/cli/settings.h \
-	src/cli/state.c \
-	src/cli/state.h \
-	src/cli/submodels.c \
-	src/cli/submodels.h \
-	src/cli/suggest.c \
-	src/cli/suggest.h \
-	src/cli/tasks.c \
-	src/cli/tasks.h \
-	src/cli/verify.c \
-	src/cli/view_options.c \
-	src/cli/view_options.h \
-	src/cli/warp_options.c \
-	src/cli/warp_options.h \
-	src/cli/workers.c \
-	src/cli/workers.h
+	src/cli/options/common.c \
+	src/cli/options/cpus.c \
+	src/cli/options/cpus.h \
+	src/cli/options/groups.h \
+	src/cli/options/lines.c \
+	src/cli/options/name_template.c \
+	src/cli/options/name_template.h \
+	src/cli/options/parse.c \
+	src/cli/options/parse.h \
+	src/cli/options/refraction.c \
+	src/cli/options/settings.h \
+	src/cli/options/suggest.c \
+	src/cli/options/suggest.h \
+	src/cli/options/view.c \
+	src/cli/options/warp.c \
+	src/cli/paths.c \
+	src/cli/paths.h
 
-BUILT_SOURCES += src/cli/gallery.inc
-CLEANFILES += src/cli/gallery.inc
-EXTRA_DIST += src/cli/gallery.html
-$(srcdir)/src/cli/gallery.c: | src/cli/gallery.inc
-src/cli/gallery.inc: src/cli/gallery.html
-	$(AM_V_GEN)$(MKDIR_P) src/cli && \
-		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/src/cli/gallery.html >$@
+BUILT_SOURCES += src/cli/batch/gallery.inc
+CLEANFILES += src/cli/batch/gallery.inc
+EXTRA_DIST += src/cli/batch/gallery.html
+$(srcdir)/src/cli/batch/gallery.c: | src/cli/batch/gallery.inc
+src/cli/batch/gallery.inc: src/cli/batch/gallery.html
+	$(AM_V_GEN)$(MKDIR_P) src/cli/batch && \
+		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(srcdir)/src/cli/batch/gallery.html >$@
 
 # The program with faults built in, for the tests of batches.
 EXTRA_PROGRAMS += tests/faulty-edgewise
@@ -90,11 +90,11 @@ CLEANFILES += tests/faulty-edgewise$(EXEEXT)
 tests/faults.log tests/incremental.log: tests/faulty-edgewise$(EXEEXT)
 
 check_PROGRAMS += tests/check-workers
-tests_check_workers_LDADD = src/cli/bytes.$(OBJEXT) src/cli/messages.$(OBJEXT) \
-	src/cli/result.$(OBJEXT) src/cli/workers.$(OBJEXT) $(TEST_LIBS)
+tests_check_workers_LDADD = src/cli/buffer.$(OBJEXT) src/cli/messages.$(OBJEXT) \
+	src/cli/batch/result.$(OBJEXT) src/cli/batch/workers.$(OBJEXT) $(TEST_LIBS)
 
 check_PROGRAMS += tests/check-cpus
-tests_check_cpus_LDADD = src/cli/cpus.$(OBJEXT) src/cli/messages.$(OBJEXT) $(TEST_LIBS)
+tests_check_cpus_LDADD = src/cli/options/cpus.$(OBJEXT) src/cli/messages.$(OBJEXT) $(TEST_LIBS)
 
 CLI_TESTS = \
 	tests/batches.sh \

@@ -1,8 +1,7 @@
-#include "cli/backend_options.h"
-#include "cli/batch.h"
-#include "cli/commands.h"
-#include "cli/help.h"
-#include "cli/settings.h"
+/* Parses the command line, and hands the command to a batch. */
+#include "cli/batch/batch.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/help.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -41,18 +40,31 @@ static int help(int count, char **topics)
     return finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED;
 }
 
+static int version(void)
+{
+    print_version();
+    return finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED;
+}
+
 static int run(int argc, char **argv)
 {
-    running_command = find_command(*argv);
+    /* What these hold is left for the end of the process to free, which is quicker. */
+    static settings given;
+    static batch work;
+
+    const command *chosen = find_command(*argv);
     const option_group *groups[MOST_GROUPS];
-    command_groups(groups, running_command);
-    string_list operands = options_parse(groups, argc, argv);
-    settings_check(running_command);
-    if (running_command->prepare)
-        running_command->prepare(settings.format);
-    int status = batch_run(running_command, operands);
-    stop_renderer();
-    return status;
+    command_groups(groups, chosen);
+    settings_start(&given);
+    options_parse(&given.line, &given, groups, argc, argv);
+    if (given.help)
+        return help(1, argv);
+    if (given.version)
+        return version();
+    check_common_options(&given, chosen);
+    if (chosen->prepare)
+        chosen->prepare(&given);
+    return batch_run(&work, chosen, &given);
 }
 
 int main(int argc, char **argv)
@@ -64,9 +76,7 @@ int main(int argc, char **argv)
     }
     if (find_choice("help|--help|-h", argv[1]) >= 0)
         return help(argc - 2, argv + 2);
-    if (find_choice("version|--version|-V", argv[1]) >= 0) {
-        print_version();
-        return finish_stdout() ? EXIT_SUCCESS : EXIT_FAILED;
-    }
+    if (find_choice("version|--version|-V", argv[1]) >= 0)
+        return version();
     return run(argc - 1, argv + 1);
 }

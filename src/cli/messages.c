@@ -6,8 +6,6 @@
 #include <string.h>
 #include <utf8proc.h>
 
-verbosity_level verbosity = NORMAL;
-
 void print_safely(FILE *stream, const char *text)
 {
     while (*text) {
@@ -59,16 +57,6 @@ void fatal(const char *format, ...)
     complain(format, arguments);
     va_end(arguments);
     exit(EXIT_FAILED);
-}
-
-ew_status fail(ew_error *error, ew_status status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->text, sizeof error->text, format, arguments);
-    va_end(arguments);
-    *error->where = '\0';
-    return status;
 }
 
 bool finish_stdout(void)

@@ -2,7 +2,7 @@
 #ifndef EW_CLI_MESSAGES_H
 #define EW_CLI_MESSAGES_H
 
-#include "edgewise.h"
+#include "base/status.h"
 
 enum {
     EXIT_FAILED = 1,
@@ -10,34 +10,15 @@ enum {
     EXIT_INCOMPLETE = 3
 };
 
-typedef enum {
-    QUIET,
-    NORMAL,
-    VERBOSE
-} verbosity_level;
-extern verbosity_level verbosity;
-
-#define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        ew_status tried_ = (call);                                                                 \
-        if (tried_ != EW_OK)                                                                       \
-            return tried_;                                                                         \
-    } while (0)
-
-_Noreturn void usage_error(const char *format, ...) CLI_PRINTF(1);
-_Noreturn void fatal(const char *format, ...) CLI_PRINTF(1);
+_Noreturn void usage_error(const char *format, ...) EW_PRINTF(1);
+_Noreturn void fatal(const char *format, ...) EW_PRINTF(1);
 
 /* Flushes standard output. False, with a message, if any of it was lost. */
 bool finish_stdout(void);
 
 /* Ends the program if an allocation failed. */
 void *must(void *allocated) __attribute__((returns_nonnull));
-char *format_string(const char *format, ...) CLI_PRINTF(1) __attribute__((returns_nonnull));
-
-/* Fills the error with no place, so that the input at hand is named. Returns the status. */
-ew_status fail(ew_error *error, ew_status status, const char *format, ...) CLI_PRINTF(3);
+char *format_string(const char *format, ...) EW_PRINTF(1) __attribute__((returns_nonnull));
 
 /* Writes text with its control characters and invalid UTF-8 escaped. */
 void print_safely(FILE *stream, const char *text);

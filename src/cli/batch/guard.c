@@ -1,0 +1,184 @@
+#include "cli/batch/guard.h"
+
+#include "cli/batch/workers.h"
+#include "cli/paths.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define BUCKET_COUNT ((size_t)1 << 16)
+#define MOST_CLAIMS ((size_t)1 << 25)
+#define CLAIMS_AT_LEAST ((size_t)1 << 20)
+#define CLAIMS_FOR_EACH_TASK 2048
+
+/* The names that commands ask for are known only in the workers, so these share a hash table. */
+typedef struct {
+    uint64_t hash;
+    uint32_t task;
+    uint32_t next; /* 0 ends a chain */
+} claim;
+
+typedef struct claim_table {
+    atomic_uint buckets[BUCKET_COUNT];
+    atomic_uint used;
+    claim claims[];
+} claim_table;
+
+void guard_start(guard *guard, const task_list *tasks)
+{
+    guard->tasks = tasks;
+    if (!tasks->settings->out_dir || tasks->count < 2)
+        return;
+    size_t capacity = CLAIMS_AT_LEAST + tasks->count * CLAIMS_FOR_EACH_TASK;
+    if (capacity > MOST_CLAIMS)
+        capacity = MOST_CLAIMS;
+    struct rlimit address_space;
+    if (!getrlimit(RLIMIT_AS, &address_space) &&
+        capacity > address_space.rlim_cur / 16 / sizeof(claim))
+        capacity = address_space.rlim_cur / 16 / sizeof(claim);
+    guard->claims = shared_memory(sizeof(claim_table) + capacity * sizeof(claim));
+    guard->claim_capacity = capacity;
+}
+
+static ew_status check_not_reserved(const guard *guard, const char *path, ew_error *error)
+{
+    const char *role = NULL;
+    for (size_t i = 0; i < guard->reserved_count; i++)
+        if (!strcmp(ew_base_name(path), ew_base_name(guard->reserved[i].location))) {
+            char *location = real_location(path);
+            role = strcmp(location, guard->reserved[i].location) ? role : guard->reserved[i].role;
+            free(location);
+        }
+    return role ? EW_FAIL(error, EW_BAD_ARGUMENT, "%s is wanted for %s too", path, role) : EW_OK;
+}
+
+ew_status guard_reserve(guard *guard, const char *path, const char *role, ew_error *error)
+{
+    assert(guard->reserved_count < EW_COUNT(guard->reserved));
+    char *location = realpath(path, NULL);
+    location = location ? location : real_location(path);
+    ew_status status = check_not_reserved(guard, location, error);
+    guard->reserved[guard->reserved_count].location = location;
+    guard->reserved[guard->reserved_count++].role = role;
+    return status;
+}
+
+ew_status guard_claim(guard *guard, const char *path, size_t task, ew_error *error)
+{
+    EW_TRY(check_not_reserved(guard, path, error));
+    claim_table *table = guard->claims;
+    if (!table)
+        return EW_OK;
+    uint32_t own = ++table->used;
+    if (own >= guard->claim_capacity)
+        return EW_FAIL(error, EW_OVER_LIMIT,
+                       "this run is over its limit of %zu outputs: use --shard",
+                       guard->claim_capacity);
+    ew_digest key = ew_digest_string(path);
+    atomic_uint *bucket = &table->buckets[key.low % BUCKET_COUNT];
+    unsigned first = *bucket;
+    do {
+        for (uint32_t at = first; at; at = table->claims[at].next) {
+            const claim *other = &table->claims[at];
+            if (other->hash == key.high && other->task != task)
+                return EW_FAIL(error, EW_BAD_ARGUMENT, "would write %s, as %s does", path,
+                               guard->tasks->items[other->task].input.path);
+        }
+        table->claims[own] = (claim){key.high, (uint32_t)task, first};
+    } while (!atomic_compare_exchange_weak(bucket, &first, own));
+    return EW_OK;
+}
+
+static bool identify(ew_digest *identity, const char *path)
+{
+    struct stat info;
+    if (!path || is_dash(path) || stat(path, &info) || !S_ISREG(info.st_mode))
+        return false;
+    *identity = ew_digest_chain((ew_digest){info.st_dev}, &info.st_ino, sizeof info.st_ino);
+    return true;
+}
+
+static void note_input(guard *guard, const char *path)
+{
+    ew_digest identity;
+    if (identify(&identity, path))
+        map_put(&guard->input_files, identity, guard);
+}
+
+/* Those of other shards count too. */
+static void note_all_inputs(guard *guard)
+{
+    const task_list *tasks = guard->tasks;
+    const char *last = NULL;
+    for (size_t i = 0; i < ew_inputs_count(tasks->inputs); i++) {
+        const char *file = ew_inputs_get(tasks->inputs, i).file;
+        if (file != last)
+            note_input(guard, file);
+        last = file;
+    }
+    const settings *given = tasks->settings;
+    const string_list lists[] = {tasks->named, given->libraries, given->lists, given->option_files};
+    for (const string_list *list = lists; list < lists + EW_COUNT(lists); list++)
+        for (size_t i = 0; i < list->count; i++)
+            note_input(guard, list->items[i]);
+    guard->has_inputs = true;
+}
+
+static void note_source(void *context, const char *path)
+{
+    guard *guard = context;
+    if (set_add(&guard->input_files, path)) /* the path itself is a key that saves a second stat */
+        note_input(guard, path);
+}
+
+void guard_all_sources(guard *guard)
+{
+    ew_inputs *inputs = guard->tasks->inputs;
+    for (size_t i = 0; !guard->has_sources && i < ew_inputs_count(inputs); i++) {
+        ew_digest fingerprint;
+        ew_error error; /* an input that fails is reported in its own turn */
+        worker_heartbeat();
+        ew_inputs_fingerprint(&fingerprint, inputs, i, &(ew_file_listener){note_source, guard},
+                              &error);
+    }
+    guard->has_sources = true;
+}
+
+/* A model may have thousands of sources, so only those with a likely name are looked at. */
+static bool is_among(const char *path, bool follows_links, ew_digest identity, buffer sources)
+{
+    char target[PATH_MAX];
+    if (!sources.size || !follows_links || !realpath(path, target))
+        *target = '\0';
+    FOR_EACH_STRING (source, sources) {
+        const char *name = ew_base_name(source);
+        ew_digest other;
+        if ((!strcasecmp(name, ew_base_name(path)) || !strcasecmp(name, ew_base_name(target))) &&
+            identify(&other, source) && ew_digest_equal(other, identity))
+            return true;
+    }
+    return false;
+}
+
+bool is_input(guard *guard, const char *path, buffer sources)
+{
+    ew_digest identity;
+    if (!identify(&identity, path))
+        return false;
+    if (!guard->has_inputs)
+        note_all_inputs(guard);
+    return map_get(&guard->input_files, identity) ||
+           is_among(path, guard->tasks->settings->output, identity, sources);
+}
+
+ew_status guard_inputs(guard *guard, const char *path, buffer sources, ew_error *error)
+{
+    if (is_input(guard, path, sources))
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "will not overwrite %s, which is an input", path);
+    return EW_OK;
+}

@@ -1,0 +1,85 @@
+/* One input from start to end, as a worker does it. */
+#ifndef EW_CLI_BATCH_JOB_H
+#define EW_CLI_BATCH_JOB_H
+
+#include "cli/batch/names.h"
+#include "cli/batch/stale_outputs.h"
+
+/* What the jobs of a run share. Each worker has a copy of its own, from when it is forked. */
+typedef struct {
+    const command *command;
+    const settings *settings;
+    task_list tasks;
+    guard guard;
+    state *state; /* NULL where none is kept */
+    int threads;  /* for each worker */
+    bool joins;   /* outputs go to the parent as payloads */
+    ew_renderer *renderer;
+    digest_map listings; /* for clear_stale_outputs */
+} job_plan;
+
+struct job {
+    /* For commands. */
+    const settings *settings;
+    int threads;
+    ew_arena arena;
+    ew_frames frames; /* the job frees them */
+    bool has_lens;    /* on the screen, which must not move: so all frames keep its camera */
+    ew_camera lens_camera;
+
+    job_plan *plan;
+    const task *task;
+    result *result;
+    FILE *payload;
+    output **outputs;
+    size_t output_count;
+    size_t last_main_output; /* the last that is no companion */
+    written_files written;
+    digest_map warnings;
+    ew_model *models[4]; /* the one that was loaded, then those made from it */
+    size_t model_count;
+};
+
+/* ---- For commands ---- */
+
+/* Opens an output. It is closed and put in place when the job succeeds, and dropped otherwise.
+ * The stream is valid until the next call of this function. */
+ew_status job_open_output(FILE **stream, job *job, const name_field *fields, size_t field_count,
+                          ew_error *error);
+
+/* Opens a file that goes with the last output: its name without its extension, then the suffix.
+ * `name` is what that output should call it, and lasts as long as the job. The stream is valid
+ * until another is opened. Fails unless the output is a file. */
+ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
+                             ew_error *error);
+
+/* False if the last output is standard output, a pipe or a device. */
+bool job_output_is_file(const job *job);
+
+/* Writes the job's one output as a cache. */
+ew_status job_write_cache(job *job, const ew_model *model, ew_error *error);
+
+/* For commands that print: this goes to standard output, in the order of the inputs. */
+FILE *job_stdout(job *job);
+
+/* Returns the model, which is freed at the job's end, before those that it owns already. */
+const ew_model *job_own(job *job, ew_model *model);
+
+/* The worker's one renderer. */
+ew_renderer *job_renderer(job *job);
+
+void job_warn(job *job, const char *format, ...) EW_PRINTF(2); /* once for each text */
+void job_note(job *job, const char *format, ...) EW_PRINTF(2); /* shown under -v */
+
+/* ---- For the batch ---- */
+
+/* Loads the result's task and runs the command on it, unless its outputs are up to date. */
+void job_run(job_plan *plan, result *result);
+
+/* Fills the result from the state, if that has the input as it is now. It looks at no output. */
+bool job_recall(const job_plan *plan, result *result);
+
+/* Gives a recalled result its payload, from a model of the earlier cache. */
+void job_copy(job_plan *plan, result *result, ew_inputs *earlier, size_t index);
+
+#endif

@@ -1,0 +1,39 @@
+/* The file that lets a run skip what is up to date. docs/batches.md gives its format.
+ *
+ * An entry states a fact that never becomes false: this recipe, on an input of this name and
+ * fingerprint, gives files with these digests. The files themselves are checked before anything is
+ * skipped, so an entry that is lost or out of date can cost time, but not leave a stale output. */
+#ifndef EW_CLI_BATCH_STATE_H
+#define EW_CLI_BATCH_STATE_H
+
+#include "cli/batch/result.h"
+
+#define STATE_FILE_NAME ".edgewise-state"
+
+typedef struct state state;
+
+/* `prefix` is the folder as the paths of outputs start: empty, or ended by a slash. The recipe is
+ * a digest of all but the input that bears on an output. */
+state *state_open(const char *prefix, ew_digest recipe);
+
+bool state_knows_recipe(const state *state);
+
+/* Fills in what an earlier run made of an input: all parts but its payload and sources. */
+bool state_recall(result *earlier, const state *state, const char *input_name);
+
+/* The same for the run that last wrote a file, under any recipe, if it did so for that input.
+ * Here and below, the path starts with the prefix. */
+bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name);
+
+/* Whether the file is just as some run wrote it. */
+bool state_vouches_for(state *state, const char *path);
+
+/* A result is safe from a kill once it has been flushed. */
+void state_record(state *state, const char *input_name, const result *result);
+void state_flush(state *state);
+
+/* Sorts the file, and drops the entries of files that have been replaced or deleted. Accepts NULL.
+ */
+void state_close(state *state, bool is_quiet);
+
+#endif

@@ -1,0 +1,279 @@
+/* Finds the inputs, gives each a name that no other has, and keeps those of this shard. */
+#include "cli/batch/tasks.h"
+
+#include "base/text.h"
+#include "cli/batch/names.h"
+#include "cli/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+#define BLANKS " \t"
+
+/* Blanks at the ends are a part of the name only if a file has it so. */
+static char *trim(char *name)
+{
+    char *start = name + strspn(name, BLANKS), *end = start + strlen(start);
+    while (end > start && strchr(BLANKS, end[-1]))
+        end--;
+    if ((start == name && !*end) || !access(name, F_OK))
+        return name;
+    *end = '\0';
+    return start;
+}
+
+static void read_list(string_list *names, const char *path, char end)
+{
+    FILE *list = is_dash(path) ? stdin : fopen(path, "re");
+    if (!list)
+        fatal("cannot read the list %s: %s", path, strerror(errno));
+    char *line = NULL;
+    size_t capacity = 0;
+    for (ssize_t length; (length = getdelim(&line, &capacity, end, list)) > 0;) {
+        length -= line[length - 1] == end;
+        length -= end && length && line[length - 1] == '\r';
+        line[length] = '\0';
+        if (strlen(line) != (size_t)length)
+            fatal("the list %s has NUL bytes: give -0, or save it as UTF-8", path);
+        const char *name = end ? trim(line + (strncmp(line, BYTE_ORDER_MARK, 3) ? 0 : 3)) : line;
+        if (*name)
+            string_list_add(names, must(strdup(name)));
+    }
+    if (ferror(list))
+        fatal("cannot read the list %s: %s", path, strerror(errno));
+    free(line);
+    if (list != stdin)
+        fclose(list);
+}
+
+static size_t count_dashes(string_list names)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++)
+        count += is_dash(names.items[i]);
+    return count;
+}
+
+static string_list name_inputs(const command *command, const settings *settings)
+{
+    string_list operands = settings->line.operands;
+    if (!operands.count && !settings->lists.count)
+        usage_error("%s needs an input; see 'edgewise %s --help'", command->name, command->name);
+    if (count_dashes(operands) + count_dashes(settings->lists) > 1)
+        usage_error("standard input can be read only once");
+    for (size_t i = 0; i < settings->lists.count; i++)
+        read_list(&operands, settings->lists.items[i], settings->null_separated ? '\0' : '\n');
+    if (settings->input.stdin_name && !count_dashes(operands))
+        usage_error("--stdin-name needs - as an input");
+    return operands;
+}
+
+static void open_libraries(task_list *tasks)
+{
+    const settings *settings = tasks->settings;
+    ew_load_options load = settings->load;
+    load.libraries = settings->libraries.items;
+    load.library_count = settings->libraries.count;
+    ew_input_options choice = settings->input;
+    choice.select = settings->select.items;
+    choice.select_count = settings->select.count;
+    choice.leaves_out = is_earlier_output;
+    choice.context = &tasks->filter;
+    ew_error error;
+    ew_status status = ew_loader_new(&tasks->loader, &load, &error);
+    if (status == EW_OK)
+        status = ew_inputs_new(&tasks->inputs, tasks->loader, &choice);
+    if (status != EW_OK) {
+        print_error(stderr, "edgewise", status, &error);
+        exit(EXIT_FAILED);
+    }
+}
+
+static char *describe(const char *name, ew_status status, const ew_error *error)
+{
+    if (status == EW_NO_MEMORY)
+        return format_string("out of memory");
+    if (*error->where && strcmp(error->where, name) != 0)
+        return format_string("%s: %s", error->where, error->text);
+    return format_string("%s", error->text);
+}
+
+static void find_models(task_list *tasks)
+{
+    buffer found = {0};
+    for (size_t i = 0; i < tasks->named.count; i++) {
+        const char *name = tasks->filter.input = tasks->named.items[i];
+        size_t index = ew_inputs_count(tasks->inputs);
+        ew_error error;
+        ew_status status = ew_inputs_add(tasks->inputs, name, &error);
+        for (; index < ew_inputs_count(tasks->inputs); index++) {
+            bool is_picked = tasks->settings->select.count ||
+                             !strcmp(ew_inputs_get(tasks->inputs, index).path, name);
+            buffer_add(&found, &(task){.index = index, .is_picked = is_picked}, sizeof(task));
+        }
+        if (status != EW_OK) {
+            task refused = {
+                {ew_base_name(name), name, .folder = ""}, index, describe(name, status, &error)};
+            buffer_add(&found, &refused, sizeof refused);
+        }
+    }
+    for (size_t i = 0; ew_inputs_count(tasks->inputs) && i < tasks->settings->select.count; i++) {
+        const char *glob = tasks->settings->select.items[i];
+        if (!ew_inputs_matched(tasks->inputs, i))
+            buffer_add(&found,
+                       &(task){{glob, glob, .folder = ""},
+                               0,
+                               format_string("no model matches this --select")},
+                       sizeof(task));
+    }
+    tasks->items = (task *)found.data;
+    tasks->count = found.size / sizeof(task);
+    for (size_t i = 0; i < tasks->count; i++)
+        if (tasks->items[i].refusal)
+            tasks->has_unfound = true;
+        else
+            tasks->items[i].input = ew_inputs_get(tasks->inputs, tasks->items[i].index);
+}
+
+char *full_name(const ew_input *input)
+{
+    return format_string("%s%s%s", input->folder, *input->folder ? "/" : "", input->name);
+}
+
+static void drop_repeats(task_list *tasks)
+{
+    digest_map seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < tasks->count; i++) {
+        const task *next = &tasks->items[i];
+        ew_digest key = digest_add_string(ew_digest_string(next->input.path), next->input.name);
+        if (next->refusal || !map_put(&seen, key, tasks))
+            tasks->items[kept++] = *next;
+    }
+    tasks->count = kept;
+    map_free(&seen);
+}
+
+/* What two inputs must not share. The caller frees it. */
+static char *claimed_name(const task_list *tasks, const task *task)
+{
+    if (tasks->settings->out_dir)
+        return output_path(&(output_name){tasks->settings, &task->input, task->is_qualified});
+    /* A cache has its names in UTF-8. */
+    ew_arena arena = {0};
+    const ew_input *input = &task->input;
+    const char *folder = task->is_qualified ? input->folder : "";
+    char *name =
+        full_name(&(ew_input){must(ew_text_utf8(&arena, input->name, strlen(input->name))),
+                              .folder = must(ew_text_utf8(&arena, folder, strlen(folder)))});
+    ew_arena_free(&arena);
+    return name;
+}
+
+static void qualify_apart(const task_list *tasks, task *holder, task *next)
+{
+    const ew_input *a = &holder->input, *b = &next->input;
+    if (tasks->settings->out_dir ? strcmp(a->name, b->name) != 0
+                                 : strcmp(a->folder, b->folder) != 0)
+        holder->is_qualified = next->is_qualified = true;
+}
+
+static void refuse_second(const task_list *tasks, task *holder, task *next)
+{
+    char *name = claimed_name(tasks, next);
+    next->refusal = format_string("would get the same name, '%s', as %s", name, holder->input.path);
+    free(name);
+}
+
+/* Hands each task whose name is taken to `settle`, with the one that holds it. False if none is. */
+static bool settle_namesakes(task_list *tasks,
+                             void (*settle)(const task_list *tasks, task *holder, task *next))
+{
+    digest_map holders = {0};
+    bool has_any = false;
+    for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
+        if (next->refusal)
+            continue;
+        char *name = claimed_name(tasks, next);
+        task *holder = (task *)map_get(&holders, ew_digest_string(name));
+        has_any |= holder != NULL;
+        if (holder)
+            settle(tasks, holder, next);
+        else
+            map_put(&holders, ew_digest_string(name), next);
+        free(name);
+    }
+    map_free(&holders);
+    return has_any;
+}
+
+static void name_tasks(task_list *tasks, const command *command)
+{
+    if (tasks->count > 1) {
+        drop_repeats(tasks);
+        if (settle_namesakes(tasks, qualify_apart))
+            settle_namesakes(tasks, refuse_second);
+    }
+    for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
+        if (tasks->settings->out_dir)
+            next->key = full_name(&next->input);
+        else /* a series of pictures is the same series whatever it shows */
+            next->key = command->joins_caches ? claimed_name(tasks, next)
+                                              : must(strdup(ew_base_name(tasks->settings->output)));
+        if (tasks->settings->output && command->joins_caches && !next->refusal)
+            set_add(&tasks->keys, next->key);
+    }
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const task *a = left, *b = right;
+    int order = a->key ? strcmp(a->key, b->key) : strcmp(a->input.name, b->input.name);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+static void keep_shard(task_list *tasks)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tasks->count; i++)
+        if (i % tasks->settings->shard.count == tasks->settings->shard.index) {
+            tasks->items[kept++] = tasks->items[i];
+        } else {
+            free(tasks->items[i].refusal);
+            free(tasks->items[i].key);
+        }
+    tasks->count = kept;
+}
+
+static void check_count(const task_list *tasks, const command *command)
+{
+    if (!tasks->count && tasks->settings->select.count)
+        fatal("no model matches --select '%s'", tasks->settings->select.items[0]);
+    bool needs_one = tasks->settings->output && !command->joins_caches;
+    if (!tasks->count && tasks->named.count && (needs_one || !ew_inputs_cache_count(tasks->inputs)))
+        fatal("there are no models in %s", tasks->named.items[0]);
+    if (tasks->count > 1 && needs_one)
+        usage_error("-o takes one model, and there are %zu: use --out-dir, or --select one",
+                    tasks->count);
+    if (tasks->count > 1 && tasks->settings->name_template &&
+        !strstr(tasks->settings->name_template, "{name}"))
+        usage_error("--name needs {name} to tell the inputs apart");
+}
+
+void tasks_find(task_list *tasks, const command *command, const settings *settings)
+{
+    *tasks = (task_list){settings, {settings}, .named = name_inputs(command, settings)};
+    open_libraries(tasks);
+    find_models(tasks);
+    if (command->formats)
+        name_tasks(tasks, command);
+    check_count(tasks, command);
+    if (tasks->count && (settings->output || was_given(settings, "shard")))
+        qsort(tasks->items, tasks->count, sizeof *tasks->items, compare_names);
+    tasks->count_in_all_shards = tasks->count;
+    keep_shard(tasks);
+}

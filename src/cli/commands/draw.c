@@ -1,0 +1,150 @@
+/* edgewise draw. */
+#include "cli/commands/colors.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/frames.h"
+
+#include <stdlib.h>
+
+#define PAPERS "a4|a3|a2|letter|tabloid"
+
+/* Landscape, in millimetres. */
+static const float paper_sizes[][2] = {
+    {297, 210}, {420, 297}, {594, 420}, {279.4f, 215.9f}, {431.8f, 279.4f}};
+
+static void parse_ratio(void *value, const option_spec *option, const char *text)
+{
+    char *end;
+    float true_scale = strtof(text, &end);
+    if (*end == ':')
+        true_scale /= strtof(end + 1, &end);
+    if (*end || !(true_scale >= 1e-9f && true_scale <= 1e9f))
+        usage_error("--%s wants a ratio such as 1:1, 2:1 or 1:10, not '%s'", option->name, text);
+    *(float *)value = true_scale;
+}
+
+static const option_group page_options = {
+    "Page",
+    (const option_spec[]){
+        {"line-width", "PX", "of visible lines (default 1, or 0.2 mm at a true scale)", parse_float,
+         SETTING(lines.layout.line_width), 0.01, EW_MAX_LINE_WIDTH},
+        {"fill", NULL, "put flat colour under the lines", parse_flag, SETTING(lines.fill)},
+        {"sheet", NULL, "lay out front, top, side and isometric views on one page", parse_flag,
+         SETTING(lines.layout.sheet)},
+        {"paper", PAPERS, "the page of a sheet, in place of --size (default a4)", parse_choice,
+         SETTING(lines.paper)},
+        {"true-scale", "PAGE:MODEL", "size an orthographic SVG in millimetres; 1:1 is life size",
+         parse_ratio, SETTING(lines.layout.true_scale)},
+        {"plotter", NULL, "make each dash of an SVG a stroke of its own", parse_flag,
+         SETTING(lines.plotter)},
+        {0},
+    },
+};
+
+static bool has_format(const settings *settings, const char *format)
+{
+    return !strcmp(settings->format, format);
+}
+
+static void prepare(settings *settings)
+{
+    ew_layout_options *layout = &settings->lines.layout;
+    bool is_json = has_format(settings, "json");
+    check_view_options(settings);
+    check_hidden_options(settings, is_json ? EW_HIDDEN_SOLID : EW_HIDDEN_NONE, false);
+    if (is_json)
+        REFUSE_ANY(settings, "has no effect on JSON", "fill", "background", "line-color");
+    if (!has_format(settings, "svg"))
+        REFUSE_ANY(settings, "is for SVG", "true-scale", "plotter");
+    if (!settings->lines.fill)
+        REFUSE_ANY(settings, "needs --fill: lines are found without OpenGL", "backend");
+    if (layout->sheet)
+        REFUSE_ANY(settings, "does not go with --sheet, which sets its own views", "view", "eye",
+                   "fov", "near", "far", "turntable");
+    else
+        REFUSE_ANY(settings, "needs --sheet", "paper");
+    refuse_together(settings, "paper", "size");
+    if (!layout->sheet && !settings->view.base.ortho)
+        REFUSE_ANY(settings, "needs --ortho or --sheet: perspective has no one scale",
+                   "true-scale");
+    if (layout->sheet && settings->view.base.scale)
+        REFUSE_ANY(settings, "and --scale both set the scale of a sheet: give one of them",
+                   "true-scale");
+
+    if (!was_given(settings, "size")) {
+        layout->paper_width_mm = paper_sizes[settings->lines.paper][0];
+        layout->paper_height_mm = paper_sizes[settings->lines.paper][1];
+    }
+    if (was_given(settings, "margin"))
+        layout->margin = settings->view.base.margin;
+    settings->renders = settings->lines.fill;
+}
+
+/* The caller frees the image's pixels, whether this succeeds or not. */
+static ew_status write_page(FILE *stream, ew_image *image, job *job, ew_page page,
+                            const ew_selection *selection, ew_error *error)
+{
+    ew_renderer *renderer = job->settings->lines.fill ? job_renderer(job) : NULL;
+    if (has_format(job->settings, "json"))
+        return ew_page_write_json(stream, &page, error);
+    if (has_format(job->settings, "png")) {
+        EW_TRY(ew_page_render(image, renderer, &page, selection, error));
+        return ew_png_write(stream, image, error);
+    }
+    if (renderer) {
+        EW_TRY(ew_page_fill(image, renderer, &page, selection, error));
+        page.fill = image;
+    }
+    return ew_page_write_svg(stream, &page, error);
+}
+
+static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
+                            const ew_frame *frame, ew_error *error)
+{
+    FILE *stream;
+    EW_TRY(open_frame(&stream, job, model, frame, error));
+    ew_layout_options options = job->settings->lines.layout;
+    options.draw.threads = job->threads;
+    ew_page page;
+    EW_TRY(ew_page_draw(&page, layout, frame, &options, error));
+    for (const ew_drawing *at = page.drawings; at < page.drawings + page.drawing_count; at++)
+        job_note(job, "%zu paths of %zu points, with contours %s", at->path_count, at->point_count,
+                 at->used_stored_view ? "from a stored view" : "found afresh");
+    EW_TRY(color_page(&page, job->settings, model, error));
+    page.cut_dashes = job->settings->lines.plotter;
+    ew_image image = {0};
+    ew_status status = write_page(stream, &image, job, page, &frame->selection, error);
+    free(image.pixels);
+    return status;
+}
+
+static ew_status draw(job *job, const ew_model *model, ew_error *error)
+{
+    EW_TRY(prepare_model(&model, job, error));
+    if (job->settings->lines.fill)
+        EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
+    float line_width = job->settings->lines.layout.line_width;
+    const ew_frames *frames;
+    EW_TRY(list_frames(&frames, job, model, line_width ? line_width : 1, error));
+    ew_layout *layout;
+    EW_TRY(ew_layout_new(&layout, model));
+    ew_status status = EW_OK;
+    for (size_t i = 0; i < frames->count && status == EW_OK; i++)
+        status = draw_frame(job, layout, model, &frames->items[i], error);
+    ew_layout_free(layout);
+    return status;
+}
+
+const command draw_command = {
+    .name = "draw",
+    .summary = "make a line drawing, with hidden lines left out or dotted",
+    .examples = "edgewise draw 3001 --hidden dotted -o brick.svg\n"
+                "edgewise draw statue.obj --contours smooth --size 1024 -o statue.svg\n"
+                "edgewise draw 3001 --sheet --true-scale 2:1 --hidden dotted -o sheet.svg\n"
+                "edgewise draw car.mpd --steps --fill -o step.png\n",
+    .groups = (const option_group *const[]){&view_options, &color_options, &contour_options,
+                                            &hidden_options, &page_options, &backend_options, NULL},
+    .formats = "svg|png|json",
+    .name_fields = VIEW_NAME_FIELDS,
+    .prepare = prepare,
+    .run = draw,
+};

@@ -1,0 +1,173 @@
+#include "cli/commands/frames.h"
+
+#include "cli/commands/colors.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define MARGIN_OF_SHORTER_SIDE 0.01f
+
+/* Pixels of margin for lines, in a picture with a lens on the screen. */
+#define LENS_LINE_WIDTH 2
+
+/* Bytes of a submodel's name that go into a file's. */
+#define LONGEST_SUBMODEL_LABEL 96
+
+/* The views are each size from each direction. */
+static ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
+                                 float line_width, ew_error *error)
+{
+    const view_settings *given = &job->settings->view;
+    *series = given->frames;
+    series->camera = job->has_lens ? &job->lens_camera : NULL;
+    series->color_count = given->colors.count;
+    series->view_count = given->sizes.count * given->directions.count;
+    ew_color *colors;
+    EW_NEW(colors, &job->arena, series->color_count);
+    for (size_t i = 0; i < series->color_count; i++)
+        EW_TRY(choose_color(&colors[i], given->colors.items[i], model, error));
+    ew_view *views;
+    EW_NEW(views, &job->arena, series->view_count);
+    for (size_t i = 0; i < series->view_count; i++) {
+        labelled_pair size = given->sizes.items[i / given->directions.count];
+        labelled_pair direction = given->directions.items[i % given->directions.count];
+        views[i] = given->base;
+        views[i].width = (uint32_t)size.first;
+        views[i].height = (uint32_t)size.second;
+        views[i].latitude = (float)direction.first;
+        views[i].longitude = (float)direction.second;
+        if (!was_given(job->settings, "margin"))
+            views[i].margin =
+                MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
+    }
+    series->colors = colors;
+    series->views = views;
+    return EW_OK;
+}
+
+static void warn_of_frames(job *job, const ew_model *model)
+{
+    const ew_frames *frames = &job->frames;
+    for (size_t i = 0; i < frames->group_count; i++)
+        if (ew_group_is_empty(model, frames->groups[i]))
+            job_warn(job, EW_NOTHING_TO_DRAW " in '%s'",
+                     model->text + model->groups[frames->groups[i]].name);
+    for (size_t i = 0; i < frames->count && !job->settings->lines.layout.sheet; i++)
+        if (frames->items[i].is_cut_off)
+            job_warn(job, "at this --scale, %ux%u pixels cut the model off; leave --size out",
+                     frames->items[i].camera.width, frames->items[i].camera.height);
+}
+
+ew_status list_frames(const ew_frames **frames, job *job, const ew_model *model, float line_width,
+                      ew_error *error)
+{
+    ew_frame_options series;
+    EW_TRY(describe_series(&series, job, model, line_width, error));
+    ew_frames_free(&job->frames);
+    EW_TRY(ew_model_frames(&job->frames, model, &series, error));
+    warn_of_frames(job, model);
+    *frames = &job->frames;
+    return EW_OK;
+}
+
+/* ---- Their names ---- */
+
+/* With enough zeros for the names to sort. */
+static const char *number_label(job *job, size_t number, size_t largest)
+{
+    int digits = snprintf(NULL, 0, "%zu", largest);
+    return FORMAT_IN(&job->arena, "%0*zu", digits > 3 ? digits : 3, number);
+}
+
+/* The number keeps the files in building order, and apart. */
+static const char *submodel_label(job *job, const char *name, size_t index)
+{
+    char *stem = output_stem(name);
+    size_t length = strnlen(stem, LONGEST_SUBMODEL_LABEL);
+    while (length && (stem[length] & 0xC0) == 0x80) /* within a character */
+        length--;
+    const char *label =
+        FORMAT_IN(&job->arena, "%s-%.*s", number_label(job, index + 1, job->frames.group_count),
+                  (int)length, stem);
+    free(stem);
+    return label;
+}
+
+ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,
+                     ew_error *error)
+{
+    const view_settings *given = &job->settings->view;
+    const ew_group *group = &model->groups[frame->selection.group];
+    const char *color = given->colors.items[frame->color];
+    size_t directions = given->directions.count, turns = given->base.turntable;
+    size_t step = frame->follows_steps ? frame->selection.step + 1 : group->steps.count;
+    name_field fields[] = {
+        {"color", color + (*color == '#'), given->colors.count > 1},
+        {"size", given->sizes.items[frame->view / directions].label, given->sizes.count > 1},
+        {"view", given->directions.items[frame->view % directions].label, directions > 1},
+        {"submodel", submodel_label(job, model->text + group->name, frame->submodel),
+         given->frames.all_submodels, ANY_NUMBERED_NAME},
+        {"step", number_label(job, step, group->steps.count), given->all_steps, ANY_NUMBER},
+        {"frame", number_label(job, frame->turn, turns ? turns - 1 : 0), turns > 0, ANY_NUMBER},
+    };
+    return job_open_output(stream, job, fields, EW_COUNT(fields), error);
+}
+
+/* ---- The model that they show ---- */
+
+/* Makes --color work on a mesh whose faces all have colours of their own. */
+static ew_status make_colorable(const ew_model **model, job *job, ew_error *error)
+{
+    const ew_model *source = *model;
+    bool takes_color;
+    EW_TRY(ew_model_takes_color(&takes_color, source));
+    if (takes_color)
+        return EW_OK;
+    if (ew_model_widest_pass(source) > 0)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, whose colours --color cannot change");
+    if (!(source->flags & EW_FROM_LDRAW)) {
+        ew_model *unpainted;
+        EW_TRY(ew_model_unpaint(&unpainted, source));
+        *model = job_own(job, unpainted);
+    } else if (source->groups[source->group_count - 1].kind == EW_GROUP_MODEL &&
+               !was_given(job->settings, "submodel")) {
+        /* A part gets no warning: a library's are coloured all alike, stickers among them. */
+        job_warn(job, "nothing in it has colour 16, so --color has no effect");
+    }
+    return EW_OK;
+}
+
+static ew_status apply_warps(const ew_model **model, job *job, ew_error *error)
+{
+    const warp_settings *given = &job->settings->warp;
+    ew_warp_options options = {given->specs.items, given->specs.count, given->tolerance,
+                               given->in_pixels};
+    float line_width = given->has_lens ? fmaxf(LENS_LINE_WIDTH, ew_model_widest_pass(*model)) : 0;
+    ew_frame_options series;
+    EW_TRY(describe_series(&series, job, *model, line_width, error));
+    clock_t start = clock();
+    ew_model *diced;
+    EW_TRY(ew_model_warp(&diced, &job->frames, *model, &options, &series, error));
+    *model = job_own(job, diced);
+    warn_of_frames(job, diced);
+    job->has_lens = given->has_lens;
+    if (given->has_lens)
+        job->lens_camera = job->frames.items->camera;
+    job_note(job, "diced into %llu triangles and %llu lines in %.2f ms of CPU time",
+             (unsigned long long)diced->totals.triangles, (unsigned long long)diced->totals.lines,
+             1000.0 * (double)(clock() - start) / CLOCKS_PER_SEC);
+    return EW_OK;
+}
+
+ew_status prepare_model(const ew_model **model, job *job, ew_error *error)
+{
+    const warp_settings *warp = &job->settings->warp;
+    if (was_given(job->settings, "color"))
+        EW_TRY(make_colorable(model, job, error));
+    if (warp->specs.count || (warp->tolerance && ew_model_is_posed(*model)))
+        return apply_warps(model, job, error);
+    if (warp->tolerance)
+        job_warn(job, "--tolerance has no effect without --warp");
+    return EW_OK;
+}

@@ -1,0 +1,200 @@
+/* edgewise render. */
+#include "cli/commands/colors.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/frames.h"
+#include "render/diagnostics.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const option_group look_options = {
+    "Look",
+    (const option_spec[]){
+        {"shading", "smooth|flat|none", "none gives the exact colours (default smooth)",
+         parse_choice, SETTING(style.shading)},
+        {"line-width", "PX",
+         "exact width of lines (default 1 to 4 by the size, and less on a distant model)",
+         parse_float, SETTING(style.line_width), 0.01, EW_WIDEST_LINE},
+        {"no-lines", NULL, "draw no visible lines", parse_flag, SETTING(style.no_lines)},
+        {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
+         parse_int, SETTING(style.samples), 1, EW_MAX_SAMPLES},
+        {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
+         SETTING(style.fade), 0, 1},
+        {"two-sided", NULL, "draw the backs of faces, even where the model says that none shows",
+         parse_flag, SETTING(style.two_sided)},
+        {0},
+    },
+};
+
+static const option_group method_options = {
+    "Methods",
+    (const option_spec[]){
+        {"conditional", "test|stencil",
+         "decide conditional lines by the side test (the default) or by stencil pairs",
+         parse_choice, SETTING(style.conditional)},
+        {"depth-slices", "N", "slices of the view's depth (default 1, or more if far/near > 1000)",
+         parse_int, SETTING(style.depth_slices), 1, EW_MAX_DEPTH_SLICES},
+        {"no-culling", NULL, "draw what is hidden too: the same picture, slowly", parse_flag,
+         SETTING(no_culling)},
+        {0},
+    },
+};
+
+static void prepare(settings *settings)
+{
+    const ew_render_style *style = &settings->style;
+    check_view_options(settings);
+    check_hidden_options(settings, EW_HIDDEN_NONE, true);
+    refuse_together(settings, "no-lines", "conditional");
+    if (!was_given(settings, "hidden"))
+        refuse_together(settings, "no-lines", "line-width");
+    if (!settings->view.base.follow_steps)
+        REFUSE_ANY(settings, "needs --step or --steps", "fade");
+    if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
+        usage_error("--conditional stencil allows one depth slice only");
+    check_refraction_options(settings);
+    settings->renders = true;
+}
+
+/* What the frames of one model share. */
+typedef struct {
+    job *job;
+    const ew_model *model;
+    ew_refractor *refractor;
+    ew_layout *layout;
+    bool has_frames, has_solids;
+    ew_solid_list open, over_budget;
+} rendering;
+
+static void add_solids(ew_solid_list *all, const ew_solid_list *more)
+{
+    for (uint32_t m = 0; m < more->count && m < EW_REPORTED_SOLIDS; m++) {
+        uint32_t i = 0;
+        while (i < all->count && strcmp(all->names[i], more->names[m]) != 0)
+            i++;
+        if (i == all->count && i < EW_REPORTED_SOLIDS)
+            all->names[all->count++] = more->names[m];
+    }
+}
+
+static void note_refraction(rendering *work, const ew_refraction_report *report)
+{
+    work->has_frames = true;
+    if (!report->solids)
+        return;
+    work->has_solids = true;
+    add_solids(&work->open, &report->open);
+    add_solids(&work->over_budget, &report->over_budget);
+    job_note(work->job,
+             "beams: %" PRIu64 " visited, %" PRIu64 " culled as too dim, %" PRIu64
+             " cut short, %" PRIu64 " redrawn; the deepest met %" PRIu32 " facets",
+             report->visited, report->culled, report->cut_short, report->redrawn, report->deepest);
+}
+
+static void warn_of_refraction(const rendering *work)
+{
+    job *job = work->job;
+    const ew_optics *optics = &job->settings->optics;
+    for (uint32_t i = 0; i < work->open.count; i++)
+        job_warn(job,
+                 "%s is not closed, or is cut by another solid or the near plane: "
+                 "where light finds no way through it, it is drawn as a thin sheet",
+                 work->open.names[i]);
+    for (uint32_t i = 0; i < work->over_budget.count; i++)
+        job_warn(job,
+                 "%s is too complex for --beam-budget %" PRIu32
+                 ": some of its reflections and lines are left out",
+                 work->over_budget.names[i], optics->beam_budget);
+    if (!work->has_frames || work->has_solids)
+        return;
+    const char *option = first_given(job->settings, refraction_options.options);
+    if (optics->ior > 1)
+        job_warn(
+            job,
+            "nothing is transparent, so --ior has no effect; --color 47 makes a lone part clear");
+    else if (!optics->ior && option)
+        job_warn(job, "nothing refracts, so --%s has no effect; give --ior", option);
+}
+
+static ew_status paint_hidden_lines(ew_image *image, rendering *work, const ew_frame *frame,
+                                    ew_error *error)
+{
+    const settings *settings = work->job->settings;
+    ew_render_style style = settings->style;
+    style.no_lines = false; /* hidden lines are asked for apart from the rest */
+    ew_layout_options options = settings->lines.layout;
+    options.line_width = ew_style_line_width(&style, image->width, image->height);
+    options.draw.threads = work->job->threads;
+    ew_page page;
+    EW_TRY(ew_page_draw(&page, work->layout, frame, &options, error));
+    EW_TRY(color_page(&page, settings, work->model, error));
+    return ew_page_paint(image, &page, true);
+}
+
+static ew_status render_frame(rendering *work, const ew_frame *frame, ew_error *error)
+{
+    const settings *settings = work->job->settings;
+    ew_render_style style = settings->style;
+    EW_TRY(choose_background(&style.background, settings, work->model, error));
+    FILE *stream;
+    EW_TRY(open_frame(&stream, work->job, work->model, frame, error));
+    ew_image image;
+    ew_refraction_report report;
+    EW_TRY(ew_render_refracted(&image, &report, work->refractor, &frame->camera, &frame->selection,
+                               &style, error));
+    note_refraction(work, &report);
+    ew_status status = EW_OK;
+    if (settings->lines.layout.draw.hidden != EW_HIDDEN_NONE)
+        status = paint_hidden_lines(&image, work, frame, error);
+    if (status == EW_OK)
+        status = ew_png_write(stream, &image, error);
+    free(image.pixels);
+    return status;
+}
+
+static ew_status render_frames(rendering *work, ew_error *error)
+{
+    const settings *settings = work->job->settings;
+    ew_renderer *renderer = job_renderer(work->job);
+    ew_renderer_set_culling(renderer, !settings->no_culling);
+    EW_TRY(ew_renderer_set_model(renderer, work->model, error));
+    EW_TRY(ew_refractor_new(&work->refractor, renderer, &settings->optics, error));
+    EW_TRY(ew_layout_new(&work->layout, work->model));
+    /* The usual margin is wider than the usual lines. */
+    float line_width = settings->style.line_width ? settings->style.line_width : 1;
+    const ew_frames *frames;
+    EW_TRY(list_frames(&frames, work->job, work->model,
+                       fmaxf(line_width, ew_model_widest_pass(work->model)), error));
+    for (size_t i = 0; i < frames->count; i++)
+        EW_TRY(render_frame(work, &frames->items[i], error));
+    return EW_OK;
+}
+
+static ew_status render(job *job, const ew_model *model, ew_error *error)
+{
+    EW_TRY(prepare_model(&model, job, error));
+    rendering work = {job, model};
+    ew_status status = render_frames(&work, error);
+    warn_of_refraction(&work);
+    ew_layout_free(work.layout);
+    ew_refractor_free(work.refractor);
+    return status;
+}
+
+const command render_command = {
+    .name = "render",
+    .summary = "make a shaded picture with lines",
+    .examples = "edgewise render 3001 --color red -o brick.png\n"
+                "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
+                "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
+                "edgewise render 30153 --color 47 --ior diamond -o gem.png\n"
+                "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
+    .groups =
+        (const option_group *const[]){&view_options, &color_options, &look_options, &hidden_options,
+                                      &refraction_options, &method_options, &backend_options, NULL},
+    .formats = "png",
+    .name_fields = VIEW_NAME_FIELDS,
+    .prepare = prepare,
+    .run = render,
+};

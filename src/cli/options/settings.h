@@ -1,0 +1,99 @@
+/* All that a command line can say. It does not change once the command has prepared it. */
+#ifndef EW_CLI_OPTIONS_SETTINGS_H
+#define EW_CLI_OPTIONS_SETTINGS_H
+
+#include "cli/options/parse.h"
+
+typedef enum {
+    QUIET,
+    NORMAL,
+    VERBOSE
+} verbosity_level;
+
+typedef struct {
+    const char *label;
+    double first, second; /* width and height, or latitude and longitude */
+} labelled_pair;
+
+typedef struct {
+    labelled_pair *items;
+    size_t count;
+} pair_list;
+
+typedef struct {
+    pair_list sizes, directions; /* at least one of each, once they are checked */
+    string_list colors;
+    const char *background;
+    ew_view base; /* what all views share */
+    ew_frame_options frames;
+    uint32_t step; /* from 1, or 0 */
+    bool all_steps;
+} view_settings;
+
+typedef struct {
+    string_list specs;
+    bool has_lens; /* on the screen */
+    double tolerance;
+    bool in_pixels;
+} warp_settings;
+
+typedef struct {
+    ew_layout_options layout;
+    const char *color;
+    int dash_space, contours, paper; /* places among the choices */
+    bool fill, plotter;
+} line_settings;
+
+typedef struct {
+    const char *color, *submodel;
+    uint32_t step; /* from 1, or 0 */
+    ew_export_options options;
+} export_settings;
+
+typedef struct {
+    size_t index, count;
+} shard;
+
+typedef struct {
+    command_line line;
+    bool help, version;
+
+    string_list libraries, select, lists;
+    bool null_separated;
+    ew_load_options load;
+    ew_input_options input;
+    string_list option_files; /* files that options name, whose content bears on the outputs */
+
+    const char *output, *out_dir, *format, *name_template, *depfile;
+    bool force, gallery;
+    bool output_is_stream; /* -o is standard output, a pipe or a device */
+    const char *prefix;    /* how the path of every output starts: empty, or a folder and a slash */
+
+    int jobs;
+    shard shard;
+    float timeout_seconds;
+    const char *report;
+    bool allow_incomplete, strict, progress, quiet, verbose;
+    verbosity_level verbosity;
+
+    view_settings view;
+    warp_settings warp;
+    line_settings lines;
+    export_settings export;
+    ew_render_style style;
+    ew_optics optics;
+    const char *environment;
+    ew_backend backend;
+    bool renders; /* every input needs OpenGL, so a worker starts it before its first load */
+    bool no_culling, compress, stores_views, json, no_pairs;
+} settings;
+
+/* For an option_spec. */
+#define SETTING(member) offsetof(settings, member)
+
+static inline bool was_given(const settings *settings, const char *name)
+{
+    return option_was_given(&settings->line, name);
+}
+
+#endif

@@ -1,0 +1,141 @@
+/* Lists the frames of a series. Cameras are fitted once, and the list is then repeated for each
+ * colour. */
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+#define MAX_FRAMES 1000000
+
+typedef struct {
+    const ew_model *model;
+    const ew_frame_options *options;
+    ew_frames frames;
+    EW_LIST(ew_frame) of_one_color;
+    ew_arena arena;
+    ew_error *error;
+} series;
+
+static ew_vec3 from_origin(ew_double3 point, ew_double3 origin)
+{
+    return (ew_vec3){(float)(point.x - origin.x), (float)(point.y - origin.y),
+                     (float)(point.z - origin.z)};
+}
+
+static ew_status is_cut_off(bool *is_cut, const series *at, ew_view view, uint32_t group)
+{
+    ew_view grown = view;
+    grown.margin = 0;
+    ew_status status = ew_view_grow(&grown, at->model, group, at->error);
+    *is_cut = status == EW_OVER_LIMIT || grown.width > view.width || grown.height > view.height;
+    return status == EW_OVER_LIMIT ? EW_OK : status;
+}
+
+static ew_status add_cameras(series *at, ew_frame frame, const ew_camera *cameras, size_t count,
+                             size_t turns)
+{
+    const ew_frame_options *options = at->options;
+    for (size_t i = 0; i < count; i++) {
+        frame.camera = options->camera ? *options->camera : cameras[i];
+        frame.selection.step = frame.follows_steps ? (uint32_t)(i / turns) : EW_NONE;
+        frame.turn = (uint32_t)(i % turns);
+        if (!frame.follows_steps || options->step == EW_NONE ||
+            options->step == frame.selection.step)
+            EW_PUSH(at->of_one_color, &at->arena, frame);
+    }
+    if (at->of_one_color.count * (options->color_count ? options->color_count : 1) > MAX_FRAMES)
+        return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d", MAX_FRAMES);
+    return EW_OK;
+}
+
+static ew_status add_submodel(series *at, uint32_t view_index, uint32_t submodel)
+{
+    const ew_frame_options *options = at->options;
+    uint32_t group = at->frames.groups[submodel];
+    ew_view view = options->view_count ? options->views[view_index] : ew_view_default();
+    ew_double3 origin = ew_model_group_origin(at->model, group);
+    view.eye = from_origin(options->eye, origin);
+    view.target = from_origin(options->target, origin);
+    ew_frame frame = {.selection.group = group,
+                      .scale = view.scale,
+                      .view = view_index,
+                      .submodel = submodel,
+                      .follows_steps = view.follow_steps};
+    EW_TRY(options->grow ? ew_view_grow(&view, at->model, group, at->error)
+                         : is_cut_off(&frame.is_cut_off, at, view, group));
+    ew_camera *cameras;
+    size_t count;
+    EW_TRY(ew_cameras_fit(&cameras, &count, at->model, group, &view, at->error));
+    ew_status status = add_cameras(at, frame, cameras, count, view.turntable ? view.turntable : 1);
+    free(cameras);
+    return status;
+}
+
+static ew_status repeat_for_colors(series *at)
+{
+    const ew_frame_options *options = at->options;
+    ew_frames *frames = &at->frames;
+    size_t color_count = options->color_count ? options->color_count : 1;
+    EW_ALLOCATED(frames->items, calloc(color_count * at->of_one_color.count + 1, sizeof(ew_frame)));
+    ew_color *placed = NULL;
+    if (!options->colors_submodel && (options->submodel || options->all_submodels))
+        EW_NEW(placed, &at->arena, at->model->group_count);
+    for (uint32_t c = 0; c < color_count; c++) {
+        ew_color color = options->color_count ? options->colors[c] : ew_color_default();
+        if (placed)
+            ew_model_group_colors(placed, at->model, color);
+        for (size_t i = 0; i < at->of_one_color.count; i++) {
+            ew_frame frame = at->of_one_color.items[i];
+            frame.color = c;
+            frame.selection.color = placed ? placed[frame.selection.group] : color;
+            frames->items[frames->count++] = frame;
+        }
+    }
+    return EW_OK;
+}
+
+static ew_status list_groups(series *at)
+{
+    const ew_frame_options *options = at->options;
+    ew_frames *frames = &at->frames;
+    if (options->all_submodels)
+        return ew_model_submodels(&frames->groups, &frames->group_count, at->model);
+    ew_selection chosen;
+    EW_TRY(ew_select(&chosen, at->model, options->submodel, options->step, ew_color_default(),
+                     at->error));
+    EW_ALLOCATED(frames->groups, malloc(sizeof *frames->groups));
+    frames->groups[frames->group_count++] = chosen.group;
+    return EW_OK;
+}
+
+static ew_status list_frames(series *at)
+{
+    EW_TRY(list_groups(at));
+    for (uint32_t view = 0; view == 0 || view < at->options->view_count; view++)
+        for (uint32_t submodel = 0; submodel < at->frames.group_count; submodel++)
+            if (!ew_group_is_empty(at->model, at->frames.groups[submodel]))
+                EW_TRY(add_submodel(at, view, submodel));
+    return repeat_for_colors(at);
+}
+
+ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_frame_options *options,
+                          ew_error *error)
+{
+    EW_TRY(ew_check_reserved(&options->reserved, error));
+    series at = {model, options, .error = error};
+    ew_status status = list_frames(&at);
+    ew_arena_free(&at.arena);
+    if (status == EW_OK)
+        *frames = at.frames;
+    else
+        ew_frames_free(&at.frames);
+    return status;
+}
+
+void ew_frames_free(ew_frames *frames)
+{
+    if (!frames)
+        return;
+    free(frames->items);
+    free(frames->groups);
+    *frames = (ew_frames){0};
+}
