@@ -147,7 +147,7 @@ START_TEST(trees_and_reused_frames_miss_nothing)
     const ew_model *model = load_turned(2, 64, 0.025f);
     ew_contour_finder *quick = new_finder(model), *plain = new_finder(model);
     plain->brute_force = true;
-    const ew_search *search =
+    const ew_cone_search *search =
         &quick->searches[0][smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS].search;
     uint64_t seed = 11;
     ew_vec3 eye = {0};
@@ -159,7 +159,7 @@ START_TEST(trees_and_reused_frames_miss_nothing)
         assert_same_contours(find(quick, eye, ortho, smooth), find(plain, eye, ortho, smooth));
         reused += ew_same_point(anchor.xyz, search->anchor.xyz);
     }
-    ck_assert(search->tree.cone_count && search->tree.seed_count);
+    ck_assert(search->tree.cone_count && search->tree.unclustered_count);
     ck_assert_int_gt(reused, 50);
     ew_contour_finder_free(quick);
     ew_contour_finder_free(plain);

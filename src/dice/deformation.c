@@ -1,3 +1,4 @@
+/* Linear blend skinning and chains of warps, with Jacobians by the chain rule. */
 #include "dice/deformation.h"
 
 #include "dice/warp.h"
@@ -34,9 +35,9 @@ static ew_status apply_outer(ew_warped *result, ew_deformation *deformation, ew_
     if (failed)
         return singular(failed->name, point, error);
     double volume = d3_determinant(result->along);
-    if (!deformation->hand)
-        deformation->hand = volume < 0 ? -1 : 1;
-    if (!(volume * deformation->hand > 0 && isfinite(volume)))
+    if (!deformation->handedness)
+        deformation->handedness = volume < 0 ? -1 : 1;
+    if (!(volume * deformation->handedness > 0 && isfinite(volume)))
         return singular(NULL, point, error);
     ew_double3 at = result->position;
     if (!(d3_largest(at) <= EW_MAX_COORDINATE) || isnan(d3_square(at)))
@@ -52,15 +53,15 @@ ew_status ew_deformation_apply(ew_sample *sample, ew_deformation *deformation, e
 
     ew_warped blend = {0};
     for (uint32_t k = 0; k < deformation->system_count; k++) {
-        ew_share *share = &sample->shares[k];
+        ew_skin_weight *influence = &sample->skin[k];
         ew_warped placed;
         const ew_warp *failed = ew_chain_apply(&placed, deformation->systems[k], sample->rest);
-        if (failed && share->weight != 0)
+        if (failed && influence->weight != 0)
             return singular(failed->name, sample->rest, error);
-        share->pull = placed.position;
-        blend.position = d3_step(blend.position, placed.position, share->weight);
+        influence->derivative = placed.position;
+        blend.position = d3_step(blend.position, placed.position, influence->weight);
         for (int axis = 0; axis < 3; axis++)
-            blend.along[axis] = d3_step(blend.along[axis], placed.along[axis], share->weight);
+            blend.along[axis] = d3_step(blend.along[axis], placed.along[axis], influence->weight);
     }
     ew_warped outer;
     EW_TRY(apply_outer(&outer, deformation, blend.position, error));
@@ -68,49 +69,50 @@ ew_status ew_deformation_apply(ew_sample *sample, ew_deformation *deformation, e
     for (int axis = 0; axis < 3; axis++)
         sample->warped.along[axis] = d3_times(outer.along, blend.along[axis]);
     for (uint32_t k = 0; k < deformation->system_count; k++)
-        sample->shares[k].pull = d3_times(outer.along, sample->shares[k].pull);
+        sample->skin[k].derivative = d3_times(outer.along, sample->skin[k].derivative);
     return EW_OK;
 }
 
-/* A blend has no one hand, so its first system speaks for it. */
+/* A blend has no single handedness, so that of its first system is taken. */
 bool ew_deformation_mirrors(const ew_deformation *deformation, ew_double3 rest)
 {
     ew_warped first = EW_UNWARPED(rest);
     if (deformation->system_count)
         ew_chain_apply(&first, deformation->systems[0], rest);
-    return deformation->hand * d3_determinant(first.along) < 0;
+    return deformation->handedness * d3_determinant(first.along) < 0;
 }
 
-void ew_chain_survey(ew_edge_survey *span, ew_warp_chain chain, bool want_centre)
+void ew_chain_bound_edge(ew_edge_bounds *bounds, ew_warp_chain chain, bool want_centre)
 {
-    for (size_t i = 0; i < chain.count && span->length > 0; i++) {
+    for (size_t i = 0; i < chain.count && bounds->length > 0; i++) {
         const ew_warp *warp = &chain.warps[i];
-        ew_nonlinearity near = warp->nonlinearity(warp, span->centre, EW_SPAN_REACH * span->length);
-        span->defect *= near.stretch;
+        ew_nonlinearity near =
+            warp->nonlinearity(warp, bounds->centre, EW_TRIANGLE_RADIUS * bounds->length);
+        bounds->defect *= near.stretch;
         if (near.curvature != 0) {
             /* At a kink only the stretch bounds the error, but that too shrinks with the edge. */
-            span->defect +=
-                span->length * d_min(near.curvature * span->length / 2, 4 * near.stretch);
-            span->coarseness += span->length / near.smooth_length;
+            bounds->defect +=
+                bounds->length * d_min(near.curvature * bounds->length / 2, 4 * near.stretch);
+            bounds->coarseness += bounds->length / near.smooth_length;
         }
-        span->length *= near.stretch;
+        bounds->length *= near.stretch;
         ew_warped moved;
-        if ((want_centre || i + 1 < chain.count) && warp->apply(&moved, warp, span->centre))
-            span->centre = moved.position;
+        if ((want_centre || i + 1 < chain.count) && warp->apply(&moved, warp, bounds->centre))
+            bounds->centre = moved.position;
     }
 }
 
-static ew_edge_survey survey_blend(const ew_deformation *deformation, ew_edge_survey rest,
-                                   const ew_sample *a, const ew_sample *b)
+static ew_edge_bounds bound_blend(const ew_deformation *deformation, ew_edge_bounds rest,
+                                  const ew_sample *a, const ew_sample *b)
 {
-    ew_edge_survey blend = {0};
+    ew_edge_bounds blend = {0};
     ew_double3 drift = {0}; /* of the position, from the change of weights alone */
     for (uint32_t k = 0; k < deformation->system_count; k++) {
-        double from = a->shares[k].weight, to = b->shares[k].weight;
+        double from = a->skin[k].weight, to = b->skin[k].weight;
         if (from == 0 && to == 0)
             continue;
-        ew_edge_survey own = rest;
-        ew_chain_survey(&own, deformation->systems[k], true);
+        ew_edge_bounds own = rest;
+        ew_chain_bound_edge(&own, deformation->systems[k], true);
         if (rest.length == 0) {
             ew_warped placed;
             ew_chain_apply(&placed, deformation->systems[k], rest.centre);
@@ -127,22 +129,23 @@ static ew_edge_survey survey_blend(const ew_deformation *deformation, ew_edge_su
     return blend;
 }
 
-ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
-                                     const ew_sample *b)
+ew_edge_bounds ew_deformation_bound_edge(const ew_deformation *deformation, const ew_sample *a,
+                                         const ew_sample *b)
 {
-    ew_edge_survey span = {d3_mix(a->rest, 0.5, b->rest, 0.5), d3_length(d3_sub(b->rest, a->rest))};
+    ew_edge_bounds bounds = {d3_mix(a->rest, 0.5, b->rest, 0.5),
+                             d3_length(d3_sub(b->rest, a->rest))};
     if (deformation->system_count)
-        span = survey_blend(deformation, span, a, b);
-    ew_chain_survey(&span, deformation->outer, false);
-    return span;
+        bounds = bound_blend(deformation, bounds, a, b);
+    ew_chain_bound_edge(&bounds, deformation->outer, false);
+    return bounds;
 }
 
 bool ew_chain_is_affine(ew_warped *map, ew_warp_chain chain, ew_box box)
 {
     ew_double3 centre = d3_of(ew_box_centre(box));
-    ew_edge_survey span = {centre, ew_box_diagonal(box) / 2 / EW_SPAN_REACH};
-    ew_chain_survey(&span, chain, false);
-    if (span.defect != 0 || ew_chain_apply(map, chain, centre))
+    ew_edge_bounds bounds = {centre, ew_box_diagonal(box) / 2 / EW_TRIANGLE_RADIUS};
+    ew_chain_bound_edge(&bounds, chain, false);
+    if (bounds.defect != 0 || ew_chain_apply(map, chain, centre))
         return false;
     map->position = d3_sub(map->position, d3_times(map->along, centre));
     return true;

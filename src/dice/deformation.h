@@ -15,17 +15,17 @@ typedef struct {
     ew_warp_chain outer;
     const ew_warp_chain *systems;
     uint32_t system_count; /* 0 without skinning */
-    double hand;           /* of the outer chain: 1, -1 if it mirrors, or 0 before its first use */
+    double handedness;     /* of the outer chain: 1, -1 if it mirrors, or 0 before its first use */
 } ew_deformation;
 
 typedef struct {
     double weight;
-    ew_double3 pull; /* how the warped position moves with the weight */
-} ew_share;
+    ew_double3 derivative; /* of the warped position, by the weight */
+} ew_skin_weight;
 
 typedef struct {
     ew_double3 rest;
-    ew_share *shares; /* one for each system */
+    ew_skin_weight *skin; /* one for each system */
     ew_warped warped;
 } ew_sample;
 
@@ -45,25 +45,26 @@ static inline ew_double3 ew_tangent(const ew_deformation *deformation, const ew_
     ew_double3 tangent = d3_times(at->warped.along, d3_sub(to->rest, from->rest));
     for (uint32_t k = 0; k < deformation->system_count; k++)
         tangent =
-            d3_step(tangent, at->shares[k].pull, to->shares[k].weight - from->shares[k].weight);
+            d3_step(tangent, at->skin[k].derivative, to->skin[k].weight - from->skin[k].weight);
     return tangent;
 }
 
-/* What the warps' own queries say of an edge, and of any triangle whose longest side it is. */
+/* What the warps' ew_nonlinearity bounds say of an edge, and of any triangle whose longest side it
+ * is. For the defect, see edges.c. */
 typedef struct {
     ew_double3 centre;
     double length;     /* bounds the warped length */
     double defect;     /* bounds how far a tangent differs from the chord; 0 where all is affine */
     double coarseness; /* the length over the smooth length */
-} ew_edge_survey;
+} ew_edge_bounds;
 
-/* Such a triangle lies within this many lengths of the edge's middle. */
-#define EW_SPAN_REACH 0.8661
+/* Such a triangle lies within this many lengths of the edge's middle: just over sqrt(3) / 2. */
+#define EW_TRIANGLE_RADIUS 0.8661
 
 /* The centre is moved through the last warp only if it is wanted. */
-void ew_chain_survey(ew_edge_survey *span, ew_warp_chain chain, bool want_centre);
-ew_edge_survey ew_deformation_survey(const ew_deformation *deformation, const ew_sample *a,
-                                     const ew_sample *b);
+void ew_chain_bound_edge(ew_edge_bounds *bounds, ew_warp_chain chain, bool want_centre);
+ew_edge_bounds ew_deformation_bound_edge(const ew_deformation *deformation, const ew_sample *a,
+                                         const ew_sample *b);
 
 /* False unless the chain is affine all over the box. */
 bool ew_chain_is_affine(ew_warped *map, ew_warp_chain chain, ew_box box);

@@ -1,16 +1,17 @@
 /* The limit on the size of a result, and a forecast that refuses hopeless jobs early. */
 #include "dice/dicer.h"
 
-/* Trials are made below this share of the usual tolerance, where they cost little beside the job.
- */
-#define FORESEE_BELOW (1.0 / 64)
+#include <assert.h>
+
+/* Trials are made below this fraction of the default tolerance, where they are cheap. */
+#define FORECAST_BELOW (1.0 / 64)
 #define TRIAL_FACTOR 64 /* 4 to the power of 3 */
 #define FEWEST_TO_TRUST 2000
 
 /* The default tolerance of a model far from its origin, for each unit of that distance. */
 #define ROUNDING_TOLERANCE 1e-5
 
-double ew_usual_tolerance(ew_box bounds, double per_diagonal)
+double ew_default_tolerance(ew_box bounds, double per_diagonal)
 {
     ew_double3 low = d3_of(bounds.min), high = d3_of(bounds.max);
     double tolerance = d_max(per_diagonal * d3_length(d3_sub(high, low)),
@@ -34,10 +35,12 @@ ew_status ew_dicer_check_limit(const ew_dicer *dicer, double count)
                    ew_dicer_limit(dicer));
 }
 
-ew_status ew_dicer_foresee(ew_dicer *dicer, double usual_tolerance, ew_trial *trial, void *context)
+ew_status ew_dicer_forecast(ew_dicer *dicer, double default_tolerance, ew_dice_trial *trial,
+                            void *context)
 {
+    assert(dicer->tolerance > 0 && !dicer->made);
     double tolerance = dicer->tolerance;
-    if (tolerance >= FORESEE_BELOW * usual_tolerance)
+    if (tolerance >= FORECAST_BELOW * default_tolerance)
         return EW_OK;
     double counts[2];
     for (int i = 0; i < 2; i++) {
@@ -45,7 +48,7 @@ ew_status ew_dicer_foresee(ew_dicer *dicer, double usual_tolerance, ew_trial *tr
         EW_TRY(trial(dicer, context));
         counts[i] = (double)dicer->made;
         dicer->made = 0;
-        dicer->foreseen = dicer->strays = 0;
+        dicer->forecast = dicer->max_error = 0;
     }
     dicer->tolerance = tolerance;
     if (counts[0] < FEWEST_TO_TRUST)

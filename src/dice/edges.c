@@ -1,24 +1,24 @@
-/* Decides where edges are split, each from its own two ends alone.
+/* Adaptive subdivision of edges, each by a test of its own two ends alone.
  *
  * Let the defect of an edge be how far the warp's tangent at either end differs from the warped
- * chord. The cubic with those tangents, S-shaped or not, strays from the chord by at most a quarter
- * of the defect, and a triangle by a third of its sides' greatest. The warps' own queries say where
- * edges are short enough to be taken for cubics, and elsewhere they bound the defect outright. */
-#include "dice/dicing.h"
+ * chord. The Hermite cubic with those tangents, S-shaped or not, leaves the chord by at most a
+ * quarter of the defect, and a triangle by a third of its sides' greatest. The warps' bounds say
+ * where edges are short enough to be taken for cubics, and elsewhere bound the defect outright. */
+#include "dice/dice_state.h"
 
-/* Shares of the tolerance. What is left covers terms above the cubic, and rounding. */
+/* Fractions of the tolerance. What is left covers terms above the cubic, and rounding. */
 #define DEFECT_LIMIT (3 * 0.88)
 #define JUNCTION_LIMIT 0.06
 
-/* A bulge that a triangle's sides do not show is at most third x length^3 / 31. Above this many
- * tolerances it could use up what is left. */
-#define DOUBT_LIMIT 1.5
+/* A bulge that a triangle's sides do not show is at most cubic_bound x length^3 / 31. Above this
+ * many tolerances it could use up what is left. */
+#define HIDDEN_BULGE_LIMIT 1.5
 
 /* Rounding to floats moves a point by up to 1e-7 of its largest coordinate. */
 #define FINEST_TOLERANCE 2e-6
 
-/* Of an estimate that a mesh is taken to reach for certain. */
-#define FORESEEN_SHARE 0.5
+/* A face is taken to make at least this much of its estimated triangles. */
+#define FORECAST_FRACTION 0.5
 
 #define MAX_EDGE_DEPTH 64
 #define MAX_EDGE_SPLITS 250000
@@ -37,195 +37,196 @@ static double pixel_size(const ew_camera *camera, ew_double3 centre, double radi
 
 double ew_pixel_size_near(const ew_dice_options *options, ew_double3 a, ew_double3 b)
 {
-    double radius = EW_SPAN_REACH * d3_length(d3_sub(b, a));
+    double radius = EW_TRIANGLE_RADIUS * d3_length(d3_sub(b, a));
     double size = INFINITY;
     for (size_t i = 0; i < options->camera_count; i++)
         size = d_min(size, pixel_size(&options->cameras[i], d3_mix(a, 0.5, b, 0.5), radius));
     return size;
 }
 
-ew_status ew_sample_between(ew_sample *sample, ew_dicing *dicing, const ew_sample *a,
-                            const ew_sample *b, double share)
+ew_status ew_sample_between(ew_sample *sample, ew_dice_state *state, const ew_sample *a,
+                            const ew_sample *b, double t)
 {
-    sample->rest = d3_mix(a->rest, 1 - share, b->rest, share);
-    sample->shares = NULL;
-    uint32_t system_count = dicing->deformation.system_count;
+    sample->rest = d3_mix(a->rest, 1 - t, b->rest, t);
+    sample->skin = NULL;
+    uint32_t system_count = state->deformation.system_count;
     if (system_count)
-        EW_NEW(sample->shares, &dicing->dicer->scratch, system_count);
+        EW_NEW(sample->skin, &state->dicer->scratch, system_count);
     for (uint32_t k = 0; k < system_count; k++)
-        sample->shares[k].weight = a->shares[k].weight * (1 - share) + b->shares[k].weight * share;
-    return ew_deformation_apply(sample, &dicing->deformation, dicing->dicer->error);
+        sample->skin[k].weight = a->skin[k].weight * (1 - t) + b->skin[k].weight * t;
+    return ew_deformation_apply(sample, &state->deformation, state->dicer->error);
 }
 
 /* Asks the warps about an edge. If they find it smooth, its pieces need not ask again. */
-static bool may_hide_detail(const ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+static bool may_hide_detail(const ew_dice_state *state, ew_diced_edge *edge, const ew_sample *a,
                             const ew_sample *b, double tolerance)
 {
-    ew_edge_survey span = ew_deformation_survey(&dicing->deformation, a, b);
-    if (!(span.coarseness <= 1))
-        return !(span.defect <= DEFECT_LIMIT * tolerance);
-    if (dicing->deformation.system_count > 1) {
-        edge->flags |= EW_EDGE_DOUBTFUL;
+    ew_edge_bounds bounds = ew_deformation_bound_edge(&state->deformation, a, b);
+    if (!(bounds.coarseness <= 1))
+        return !(bounds.defect <= DEFECT_LIMIT * tolerance);
+    if (state->deformation.system_count > 1) {
+        edge->flags |= EW_EDGE_MAY_BULGE;
         return false;
     }
     double length = d3_length(d3_sub(b->rest, a->rest));
-    double bulge = span.defect * span.coarseness;
-    edge->third = bulge > 0 ? (float)(bulge / (length * length * length)) : 0;
-    edge->flags |= span.defect == 0 ? EW_EDGE_AFFINE : 0;
+    double bulge = bounds.defect * bounds.coarseness;
+    edge->cubic_bound = bulge > 0 ? (float)(bulge / (length * length * length)) : 0;
+    edge->flags |= bounds.defect == 0 ? EW_EDGE_AFFINE : 0;
     return false;
 }
 
-static ew_status new_split(ew_split **split, ew_dicing *dicing, ew_diced_edge *edge)
+static ew_status new_split(ew_edge_split **split, ew_dice_state *state, ew_diced_edge *edge)
 {
     /* Each split gives at least one more triangle or line, and most give two. */
-    if (edge->flags & EW_EDGE_SOURCE && 2 * ++dicing->live_splits > dicing->limit)
-        EW_TRY(ew_dicer_check_limit(dicing->dicer, 2.0 * (double)dicing->live_splits));
-    if (++dicing->edge_splits > MAX_EDGE_SPLITS)
-        return EW_FAIL(dicing->dicer->error, EW_OVER_LIMIT,
+    if (edge->flags & EW_EDGE_OF_BASE && 2 * ++state->live_splits > state->limit)
+        EW_TRY(ew_dicer_check_limit(state->dicer, 2.0 * (double)state->live_splits));
+    if (++state->edge_splits > MAX_EDGE_SPLITS)
+        return EW_FAIL(state->dicer->error, EW_OVER_LIMIT,
                        "dicing needs more than the limit of %d pieces for one edge; raise the "
                        "tolerance",
                        MAX_EDGE_SPLITS);
-    EW_NEW(*split, &dicing->dicer->scratch, 1);
-    (*split)->site.vertex = EW_NONE;
-    (*split)->site.face = 0;
+    EW_NEW(*split, &state->dicer->scratch, 1);
+    (*split)->point.vertex = EW_NONE;
+    (*split)->point.face = 0;
     edge->split = *split;
     return EW_OK;
 }
 
-static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+static ew_status halve(ew_dice_state *state, ew_diced_edge *edge, const ew_sample *a,
                        const ew_sample *b, int depth);
 
 static inline __attribute__((always_inline)) ew_status
-dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a, const ew_sample *b,
+dice_edge(ew_dice_state *state, ew_diced_edge *edge, const ew_sample *a, const ew_sample *b,
           double squared_defect, int depth)
 {
     edge->pieces = 1;
-    double tolerance = ew_tolerance_near(dicing, a->warped.position, b->warped.position);
-    if (edge->third < 0 && may_hide_detail(dicing, edge, a, b, tolerance))
-        return halve(dicing, edge, a, b, depth);
+    double tolerance = ew_tolerance_near(state, a->warped.position, b->warped.position);
+    if (edge->cubic_bound < 0 && may_hide_detail(state, edge, a, b, tolerance))
+        return halve(state, edge, a, b, depth);
     double limit = DEFECT_LIMIT * tolerance;
     if (!(squared_defect <= limit * limit || edge->flags & EW_EDGE_AFFINE))
-        return halve(dicing, edge, a, b, depth);
-    dicing->worst_defect = d_max(dicing->worst_defect, squared_defect);
+        return halve(state, edge, a, b, depth);
+    state->worst_defect = d_max(state->worst_defect, squared_defect);
     double squared = d3_square(d3_sub(b->rest, a->rest));
-    double bulge = ew_max(edge->third, 0) * squared, doubt = DOUBT_LIMIT * tolerance;
-    edge->flags |= bulge * bulge * squared > doubt * doubt ? EW_EDGE_DOUBTFUL : 0;
+    double bulge = ew_max(edge->cubic_bound, 0) * squared, allowed = HIDDEN_BULGE_LIMIT * tolerance;
+    edge->flags |= bulge * bulge * squared > allowed * allowed ? EW_EDGE_MAY_BULGE : 0;
     return EW_OK;
 }
 
-static ew_status halve(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+static ew_status halve(ew_dice_state *state, ew_diced_edge *edge, const ew_sample *a,
                        const ew_sample *b, int depth)
 {
-    ew_split *split;
-    EW_TRY(new_split(&split, dicing, edge));
-    ew_sample *middle = &split->site.sample;
-    EW_TRY(ew_sample_between(middle, dicing, a, b, 0.5));
+    ew_edge_split *split;
+    EW_TRY(new_split(&split, state, edge));
+    ew_sample *middle = &split->point.sample;
+    EW_TRY(ew_sample_between(middle, state, a, b, 0.5));
     ew_double3 at = middle->warped.position;
-    if (ew_tolerance_near(dicing, at, at) < FINEST_TOLERANCE * d3_largest(at))
-        return EW_FAIL(dicing->dicer->error, EW_OVER_LIMIT,
+    if (ew_tolerance_near(state, at, at) < FINEST_TOLERANCE * d3_largest(at))
+        return EW_FAIL(state->dicer->error, EW_OVER_LIMIT,
                        "the tolerance is below the limit of %g times the coordinates, which "
                        "reach %g",
                        FINEST_TOLERANCE, d3_largest(at));
     if (depth == MAX_EDGE_DEPTH)
-        return EW_FAIL(dicing->dicer->error, EW_BAD_INPUT,
+        return EW_FAIL(state->dicer->error, EW_BAD_INPUT,
                        "the warp is singular: it tears the model at (%g, %g, %g)", middle->rest.x,
                        middle->rest.y, middle->rest.z);
-    split->share = 0.5f;
+    split->t = 0.5f;
     for (int h = 0; h < 2; h++) {
-        split->own[h] =
-            (ew_diced_edge){.third = edge->third, .flags = edge->flags & ~EW_EDGE_DOUBTFUL};
-        split->half[h] = (ew_side){&split->own[h], false};
+        split->own[h] = (ew_diced_edge){.cubic_bound = edge->cubic_bound,
+                                        .flags = edge->flags & ~EW_EDGE_MAY_BULGE};
+        split->half[h] = (ew_diced_half_edge){&split->own[h], false};
         const ew_sample *from = h ? middle : a, *to = h ? b : middle;
-        EW_TRY(dice_edge(dicing, &split->own[h], from, to,
-                         ew_squared_defect(&dicing->deformation, from, to), depth + 1));
+        EW_TRY(dice_edge(state, &split->own[h], from, to,
+                         ew_squared_defect(&state->deformation, from, to), depth + 1));
     }
     edge->pieces = split->own[0].pieces + split->own[1].pieces;
     return EW_OK;
 }
 
-ew_status ew_dice_edge(ew_dicing *dicing, ew_diced_edge *edge, const ew_sample *a,
+ew_status ew_dice_edge(ew_dice_state *state, ew_diced_edge *edge, const ew_sample *a,
                        const ew_sample *b, double squared_defect)
 {
-    dicing->edge_splits = 0;
-    return dice_edge(dicing, edge, a, b, squared_defect, 0);
+    state->edge_splits = 0;
+    return dice_edge(state, edge, a, b, squared_defect, 0);
 }
 
-static void take(ew_diced_edge *edge)
+static void mark_as_line(ew_diced_edge *edge)
 {
-    if (edge->flags & EW_EDGE_TAKEN)
+    if (edge->flags & EW_EDGE_HAS_LINE)
         return;
-    edge->flags |= EW_EDGE_TAKEN;
+    edge->flags |= EW_EDGE_HAS_LINE;
     for (int h = 0; edge->split && h < 2; h++)
-        take(edge->split->half[h].edge);
+        mark_as_line(edge->split->half[h].edge);
 }
 
 /* Splits an edge at its junction, if a warp bends it and the junction is near enough to it. */
-static ew_status split_at_junction(ew_dicing *dicing, ew_diced_edge *edge,
-                                   const ew_welded_edge *welded)
+static ew_status split_at_junction(ew_dice_state *state, ew_diced_edge *edge,
+                                   const ew_base_edge *base_edge)
 {
-    const ew_sample *a = &dicing->points[welded->point[0]].sample;
-    const ew_sample *b = &dicing->points[welded->point[1]].sample;
-    const ew_sample *junction = &dicing->points[welded->junction].sample;
-    if (dicing->deformation.system_count < 2 &&
-        ew_deformation_survey(&dicing->deformation, a, b).defect == 0)
+    const ew_sample *a = &state->points[base_edge->point[0]].sample;
+    const ew_sample *b = &state->points[base_edge->point[1]].sample;
+    const ew_sample *junction = &state->points[base_edge->junction].sample;
+    if (state->deformation.system_count < 2 &&
+        ew_deformation_bound_edge(&state->deformation, a, b).defect == 0)
         return EW_OK;
     ew_double3 along = d3_sub(b->rest, a->rest);
-    double share = d3_dot(d3_sub(junction->rest, a->rest), along) / d3_square(along);
+    double t = d3_dot(d3_sub(junction->rest, a->rest), along) / d3_square(along);
     ew_sample on_edge;
-    EW_TRY(ew_sample_between(&on_edge, dicing, a, b, share));
+    EW_TRY(ew_sample_between(&on_edge, state, a, b, t));
     ew_double3 at = junction->warped.position;
     if (d3_length(d3_sub(on_edge.warped.position, at)) >
-        JUNCTION_LIMIT * ew_tolerance_near(dicing, at, at))
+        JUNCTION_LIMIT * ew_tolerance_near(state, at, at))
         return EW_OK;
-    /* With other weights it may come to the same place, but it leaves by another way. */
-    for (uint32_t k = 0; k < dicing->deformation.system_count; k++)
-        if (fabs(on_edge.shares[k].weight - junction->shares[k].weight) > 1e-4)
+    /* With other weights it may have the same position, but other tangents. */
+    for (uint32_t k = 0; k < state->deformation.system_count; k++)
+        if (fabs(on_edge.skin[k].weight - junction->skin[k].weight) > 1e-4)
             return EW_OK;
 
-    ew_split *split;
-    EW_TRY(new_split(&split, dicing, edge));
-    split->site.sample = *junction;
-    split->share = (float)share;
-    split->half[0] = ew_welded_side(dicing, welded->half[0], welded->point[0]);
-    split->half[1] = ew_welded_side(dicing, welded->half[1], welded->junction);
+    ew_edge_split *split;
+    EW_TRY(new_split(&split, state, edge));
+    split->point.sample = *junction;
+    split->t = (float)t;
+    split->half[0] = ew_base_half_edge(state, base_edge->half[0], base_edge->point[0]);
+    split->half[1] = ew_base_half_edge(state, base_edge->half[1], base_edge->junction);
     return EW_OK;
 }
 
-static ew_status dice_welded_edge(ew_dicing *dicing, uint32_t index)
+static ew_status dice_base_edge(ew_dice_state *state, uint32_t index)
 {
-    const ew_welded_edge *welded = &dicing->topology->edges.items[index];
-    ew_diced_edge *edge = &dicing->edges[index];
+    const ew_base_edge *base_edge = &state->base->edges.items[index];
+    ew_diced_edge *edge = &state->edges[index];
     if (edge->pieces)
         return EW_OK;
-    *edge = (ew_diced_edge){.pieces = 1, .third = -1, .flags = EW_EDGE_SOURCE};
-    if (welded->junction != EW_NONE)
-        EW_TRY(split_at_junction(dicing, edge, welded));
-    const ew_sample *a = &dicing->points[welded->point[0]].sample;
-    const ew_sample *b = &dicing->points[welded->point[1]].sample;
+    *edge = (ew_diced_edge){.pieces = 1, .cubic_bound = -1, .flags = EW_EDGE_OF_BASE};
+    if (base_edge->junction != EW_NONE)
+        EW_TRY(split_at_junction(state, edge, base_edge));
+    const ew_sample *a = &state->points[base_edge->point[0]].sample;
+    const ew_sample *b = &state->points[base_edge->point[1]].sample;
     if (!edge->split)
-        return ew_dice_edge(dicing, edge, a, b, ew_squared_defect(&dicing->deformation, a, b));
-    EW_TRY(dice_welded_edge(dicing, welded->half[0]));
-    EW_TRY(dice_welded_edge(dicing, welded->half[1]));
-    edge->pieces = dicing->edges[welded->half[0]].pieces + dicing->edges[welded->half[1]].pieces;
+        return ew_dice_edge(state, edge, a, b, ew_squared_defect(&state->deformation, a, b));
+    EW_TRY(dice_base_edge(state, base_edge->half[0]));
+    EW_TRY(dice_base_edge(state, base_edge->half[1]));
+    edge->pieces =
+        state->edges[base_edge->half[0]].pieces + state->edges[base_edge->half[1]].pieces;
     return EW_OK;
 }
 
-/* Whether a joint is far from becoming a crease, so that it can be left to get its pairs as any
- * other edge does. That spares most edges of a smooth mesh a second visit. */
-static bool is_gentle(const ew_dicing *dicing, const ew_welded_edge *welded,
+/* Whether an edge that draws by angle is far from becoming a crease, so that faces.c can give it
+ * its pairs. That spares most edges of a smooth mesh a second visit. */
+static bool is_gentle(const ew_dice_state *state, const ew_base_edge *base_edge,
                       const ew_diced_edge *edge, double least_cosine)
 {
-    if (welded->role != EW_ROLE_JOINT || welded->face_count != 2 || edge->third < 0 ||
-        edge->flags & EW_EDGE_AFFINE)
+    if (base_edge->role != EW_DRAWS_BY_ANGLE || base_edge->face_count != 2 ||
+        edge->cubic_bound < 0 || edge->flags & EW_EDGE_AFFINE)
         return false;
-    const ew_deformation *map = &dicing->deformation;
-    const ew_site *points = dicing->points;
-    const ew_sample *start = &points[welded->point[0]].sample;
+    const ew_deformation *map = &state->deformation;
+    const ew_diced_point *points = state->points;
+    const ew_sample *start = &points[base_edge->point[0]].sample;
     for (int end = 0; end < 2; end++) {
-        const ew_sample *at = &points[welded->point[end]].sample;
-        if (ew_bend_cosine(ew_tangent(map, at, start, &points[welded->point[1]].sample),
-                           ew_tangent(map, at, start, &points[welded->wing[0]].sample),
-                           ew_tangent(map, at, start, &points[welded->wing[1]].sample)) <
+        const ew_sample *at = &points[base_edge->point[end]].sample;
+        if (ew_bend_cosine(ew_tangent(map, at, start, &points[base_edge->point[1]].sample),
+                           ew_tangent(map, at, start, &points[base_edge->opposite[0]].sample),
+                           ew_tangent(map, at, start, &points[base_edge->opposite[1]].sample)) <
             least_cosine)
             return false;
     }
@@ -233,37 +234,37 @@ static bool is_gentle(const ew_dicing *dicing, const ew_welded_edge *welded,
 }
 
 /* The product of a face's two lesser counts of pieces is about the triangles that it will make. */
-static ew_status dice_sides(ew_dicing *dicing, const uint32_t sides[3])
+static ew_status dice_sides(ew_dice_state *state, const uint32_t sides[3])
 {
     double product = 1, most = 1;
     for (int k = 0; k < 3; k++) {
-        EW_TRY(dice_welded_edge(dicing, sides[k]));
-        const ew_diced_edge *edge = &dicing->edges[sides[k]];
+        EW_TRY(dice_base_edge(state, sides[k]));
+        const ew_diced_edge *edge = &state->edges[sides[k]];
         bool is_joined = edge->split && edge->split->half[0].edge != edge->split->own;
         double pieces = is_joined ? 1 : edge->pieces;
         product *= pieces;
         most = d_max(most, pieces);
     }
-    dicing->dicer->foreseen += d_max(FORESEEN_SHARE * product / most, 1);
-    return ew_dicer_check_limit(dicing->dicer, dicing->dicer->foreseen);
+    state->dicer->forecast += d_max(FORECAST_FRACTION * product / most, 1);
+    return ew_dicer_check_limit(state->dicer, state->dicer->forecast);
 }
 
-ew_status ew_dice_welded_edges(ew_dicing *dicing)
+ew_status ew_dice_base_edges(ew_dice_state *state)
 {
-    const ew_topology *topology = dicing->topology;
-    const ew_welded_edge *all = topology->edges.items;
-    double gentle_cosine = ew_crease_cosine(ew_min(dicing->dicer->crease_degrees, 90) * 2 / 3);
-    EW_NEW_ZEROED(dicing->edges, &dicing->dicer->scratch, topology->edges.count);
-    for (size_t t = 0; t < dicing->source->triangle_count; t++)
-        if (topology->sides[3 * t] != EW_NONE)
-            EW_TRY(dice_sides(dicing, &topology->sides[3 * t]));
-    for (uint32_t i = 0; i < topology->edges.count; i++) {
-        const ew_welded_edge *welded = &all[i];
-        if (welded->role != EW_ROLE_PLAIN)
-            EW_TRY(dice_welded_edge(dicing, i));
-        if ((welded->role != EW_ROLE_PLAIN || welded->face_count > 2) &&
-            !is_gentle(dicing, welded, &dicing->edges[i], gentle_cosine))
-            take(&dicing->edges[i]);
+    const ew_topology *base = state->base;
+    const ew_base_edge *all = base->edges.items;
+    double gentle_cosine = ew_crease_cosine(ew_min(state->dicer->crease_degrees, 90) * 2 / 3);
+    EW_NEW_ZEROED(state->edges, &state->dicer->scratch, base->edges.count);
+    for (size_t t = 0; t < state->source->triangle_count; t++)
+        if (base->sides[3 * t] != EW_NONE)
+            EW_TRY(dice_sides(state, &base->sides[3 * t]));
+    for (uint32_t i = 0; i < base->edges.count; i++) {
+        const ew_base_edge *base_edge = &all[i];
+        if (base_edge->role != EW_DRAWS_NOTHING)
+            EW_TRY(dice_base_edge(state, i));
+        if ((base_edge->role != EW_DRAWS_NOTHING || base_edge->face_count > 2) &&
+            !is_gentle(state, base_edge, &state->edges[i], gentle_cosine))
+            mark_as_line(&state->edges[i]);
     }
     return EW_OK;
 }

@@ -1,7 +1,7 @@
 /* T-junctions: where short sides run along a long side or a long line, the long one is made of the
  * short ones, so that they cannot part under a warp. A k-d tree of the loose ends finds them. */
 #include "base/map.h"
-#include "dice/topology.h"
+#include "dice/base_mesh.h"
 
 #define REACH_PER_DIAGONAL 2e-4f
 #define MAX_SLOPE 0.01f /* of a short side against the long one */
@@ -15,7 +15,7 @@ typedef struct {
 } loose_end;
 
 typedef struct {
-    const ew_welded_edge *edge;
+    const ew_base_edge *edge;
     float start[3], along[3];
     float reach;
     uint32_t best;
@@ -80,7 +80,7 @@ static void consider(search *found, const loose_end *end)
         return;
     float room = (0.5f - from_middle) * ew_length(along);
     float aside = ew_length(ew_sub(offset, ew_scale(along, share)));
-    bool is_own_corner = found->edge->face_count && end->point == found->edge->wing[0];
+    bool is_own_corner = found->edge->face_count && end->point == found->edge->opposite[0];
     if (aside <= ew_min(found->reach, MAX_SLOPE * room) && !is_own_corner) {
         found->best = end->point;
         found->best_offset = from_middle;
@@ -110,63 +110,63 @@ static void search_tree(search *found, const loose_end *ends, size_t count, floa
     }
 }
 
-static ew_status list_loose_ends(loose_end **ends, size_t *count, const ew_topology *topology)
+static ew_status list_loose_ends(loose_end **ends, size_t *count, const ew_topology *base)
 {
-    bool *is_loose;
-    EW_NEW_ZEROED(is_loose, topology->arena, topology->point_count);
-    EW_NEW(*ends, topology->arena, topology->point_count);
+    bool *is_candidate;
+    EW_NEW_ZEROED(is_candidate, base->arena, base->point_count);
+    EW_NEW(*ends, base->arena, base->point_count);
     /* The short sides under a long line may have two faces each. */
-    bool has_loose_lines = false;
-    const ew_welded_edge *edges = topology->edges.items;
-    for (size_t i = 0; i < topology->edges.count; i++)
-        has_loose_lines |= !edges[i].face_count;
-    for (size_t i = 0; i < topology->edges.count; i++)
-        if (edges[i].face_count == 1 || (edges[i].face_count && has_loose_lines))
-            is_loose[edges[i].point[0]] = is_loose[edges[i].point[1]] = true;
+    bool has_free_lines = false;
+    const ew_base_edge *edges = base->edges.items;
+    for (size_t i = 0; i < base->edges.count; i++)
+        has_free_lines |= !edges[i].face_count;
+    for (size_t i = 0; i < base->edges.count; i++)
+        if (edges[i].face_count == 1 || (edges[i].face_count && has_free_lines))
+            is_candidate[edges[i].point[0]] = is_candidate[edges[i].point[1]] = true;
     *count = 0;
-    for (uint32_t p = 0; p < topology->point_count; p++) {
-        ew_vec3 at = ew_point_position(topology, p);
-        if (is_loose[p])
+    for (uint32_t p = 0; p < base->point_count; p++) {
+        ew_vec3 at = ew_point_position(base, p);
+        if (is_candidate[p])
             (*ends)[(*count)++] = (loose_end){{at.x, at.y, at.z}, p};
     }
     return EW_OK;
 }
 
 /* Finds an edge in the mesh or among those that were added, or else adds it. */
-static ew_status edge_between(uint32_t *index, ew_topology *topology, const ew_adjacency *adjacency,
+static ew_status edge_between(uint32_t *index, ew_topology *base, const ew_adjacency *adjacency,
                               ew_map *added, uint32_t a, uint32_t b)
 {
     *index = ew_adjacency_find(adjacency, a, b);
     if (*index != EW_NONE)
         return EW_OK;
-    ew_welded_edge edge = {.point = {a < b ? a : b, a < b ? b : a}, .junction = EW_NONE};
-    EW_TRY(ew_map_intern(index, added, topology->arena, ew_digest_of(edge.point, sizeof edge.point),
-                         topology->edges.count));
-    if (*index == topology->edges.count)
-        EW_PUSH(topology->edges, topology->arena, edge);
+    ew_base_edge edge = {.point = {a < b ? a : b, a < b ? b : a}, .junction = EW_NONE};
+    EW_TRY(ew_map_intern(index, added, base->arena, ew_digest_of(edge.point, sizeof edge.point),
+                         base->edges.count));
+    if (*index == base->edges.count)
+        EW_PUSH(base->edges, base->arena, edge);
     return EW_OK;
 }
 
-ew_status ew_find_junctions(ew_topology *topology, const ew_adjacency *adjacency)
+ew_status ew_find_t_junctions(ew_topology *base, const ew_adjacency *adjacency)
 {
     loose_end *ends;
     size_t count;
-    EW_TRY(list_loose_ends(&ends, &count, topology));
+    EW_TRY(list_loose_ends(&ends, &count, base));
     if (!count)
         return EW_OK;
     build_tree(ends, count);
-    ew_box bounds = topology->mesh->totals.bounds;
+    ew_box bounds = base->mesh->totals.bounds;
     float reach = REACH_PER_DIAGONAL * ew_box_diagonal(bounds);
 
     /* New halves join the list, and are searched in their turn. */
     ew_map added = {0};
-    size_t most = MAX_EDGE_GROWTH * topology->edges.count;
-    for (size_t i = 0; i < topology->edges.count && topology->edges.count < most; i++) {
-        const ew_welded_edge *edge = &topology->edges.items[i];
+    size_t most = MAX_EDGE_GROWTH * base->edges.count;
+    for (size_t i = 0; i < base->edges.count && base->edges.count < most; i++) {
+        const ew_base_edge *edge = &base->edges.items[i];
         if (edge->face_count > 1)
             continue;
-        ew_vec3 start = ew_point_position(topology, edge->point[0]);
-        ew_vec3 along = ew_sub(ew_point_position(topology, edge->point[1]), start);
+        ew_vec3 start = ew_point_position(base, edge->point[0]);
+        ew_vec3 along = ew_sub(ew_point_position(base, edge->point[1]), start);
         float farthest_offset = 0.5f - reach / ew_length(along);
         search found = {edge,
                         {start.x, start.y, start.z},
@@ -178,12 +178,12 @@ ew_status ew_find_junctions(ew_topology *topology, const ew_adjacency *adjacency
             search_tree(&found, ends, count, 0, 1);
         if (found.best == EW_NONE)
             continue;
-        ew_welded_edge split = *edge;
+        ew_base_edge split = *edge;
         split.junction = found.best;
         for (int h = 0; h < 2; h++)
-            EW_TRY(edge_between(&split.half[h], topology, adjacency, &added, split.point[h],
+            EW_TRY(edge_between(&split.half[h], base, adjacency, &added, split.point[h],
                                 split.junction));
-        topology->edges.items[i] = split;
+        base->edges.items[i] = split;
     }
     return EW_OK;
 }

@@ -1,21 +1,21 @@
 libcore_la_SOURCES += \
+	src/dice/base_mesh.c \
+	src/dice/base_mesh.h \
 	src/dice/deformation.c \
 	src/dice/deformation.h \
+	src/dice/dice_state.h \
 	src/dice/dicer.c \
 	src/dice/dicer.h \
-	src/dice/dicing.h \
 	src/dice/edges.c \
 	src/dice/faces.c \
 	src/dice/junctions.c \
 	src/dice/lines.c \
+	src/dice/mesh.c \
 	src/dice/model.c \
-	src/dice/output.c \
 	src/dice/pose.c \
 	src/dice/pose.h \
 	src/dice/sections.c \
 	src/dice/sections.h \
-	src/dice/topology.c \
-	src/dice/topology.h \
 	src/dice/vertices.c \
 	src/dice/warp.h \
 	src/dice/warp_affine.c \

@@ -1,6 +1,6 @@
-/* Dices a whole model. Every placement of a mesh bends in its own way and so gets its own mesh, but
- * for those that the warps only move, which still share one. Under warps that keep shapes, the
- * whole tree of groups stays shared. */
+/* Dices a whole model. Every instance of a mesh bends in its own way and so gets its own mesh, but
+ * for those that the warps move rigidly, which still share one. Under a similarity, the whole
+ * tree of groups stays shared. */
 #include "dice/dicer.h"
 #include "dice/warp.h"
 #include "scene/builder.h"
@@ -9,31 +9,31 @@
 
 #include <string.h>
 
-#define USUAL_PIXELS 0.25
+#define DEFAULT_PIXELS 0.25
 #define LATTICE_STEPS 6
 
 typedef struct {
-    ew_topology topology;       /* found at first use */
+    ew_topology base;           /* found at first use */
     const ew_texture *textures; /* the result's copies */
     uint32_t shared;            /* the result's copy of the mesh, plus 1 */
-} mesh_notes;
+} mesh_entry;
 
 typedef struct {
     const ew_model *source;
     const ew_dice_options *options;
     ew_dicer dicer;
     ew_builder builder;
-    /* The placement at hand, the source's origin, the caller's warps of the model, the way back
-     * from the result's origin, and the lenses on the screen. */
+    /* In order: the current placement, a shift by the source's origin, the caller's warps, a shift
+     * back by the result's origin, and the lenses on the screen. */
     ew_warp *warps;
     size_t warp_count;
     ew_double3 origin;
-    mesh_notes *meshes;
+    mesh_entry *meshes;
     uint64_t triangles_done; /* of the source */
-    bool has_foreseen;
-} warping;
+    bool has_forecast;
+} model_dicer;
 
-/* About the box round a warped box. False if the warps are singular all over it. */
+/* Estimates a warped box's bounds from a lattice. False if the warps are singular all over it. */
 static bool warped_bounds(ew_double3 *min, ew_double3 *max, ew_warp_chain chain, ew_box box)
 {
     *min = (ew_double3){INFINITY, INFINITY, INFINITY};
@@ -54,12 +54,12 @@ static bool warped_bounds(ew_double3 *min, ew_double3 *max, ew_warp_chain chain,
 }
 
 /* All but the placement. */
-static ew_warp_chain model_chain(const warping *work)
+static ew_warp_chain model_chain(const model_dicer *work)
 {
     return (ew_warp_chain){work->warps + 1, work->warp_count - 1};
 }
 
-static void add_shift(warping *work, ew_double3 by)
+static void add_shift(model_dicer *work, ew_double3 by)
 {
     if (d3_largest(by) == 0)
         return;
@@ -67,8 +67,8 @@ static void add_shift(warping *work, ew_double3 by)
     ew_make_move(&work->warps[work->warp_count++], &(ew_warp_spec){.by = by});
 }
 
-/* Warps work in the source's coordinates, and may take the model far out or bring it home. */
-static ew_status start(warping *work)
+/* Warps work in the source's coordinates, and the result may need another origin. */
+static ew_status start(model_dicer *work)
 {
     const ew_dice_options *options = work->options;
     EW_NEW_ZEROED(work->meshes, &work->dicer.arena, work->source->mesh_count);
@@ -91,7 +91,7 @@ static ew_status start(warping *work)
     return EW_OK;
 }
 
-static ew_warp_chain chain_after(warping *work, const ew_affine *matrix)
+static ew_warp_chain chain_after(model_dicer *work, const ew_affine *matrix)
 {
     bool is_identity = true;
     for (int i = 0; i < 12; i++)
@@ -120,17 +120,17 @@ static ew_status copy_textures(const ew_texture **result, const ew_mesh *mesh, e
     return EW_OK;
 }
 
-static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source,
+static ew_status add_diced_mesh(uint32_t *index, model_dicer *work, uint32_t source,
                                 ew_warp_chain chain)
 {
     const ew_model *model = work->source;
     const ew_rest_link *rest = ew_mesh_rest_link(model, &model->meshes[source]);
-    mesh_notes *notes = &work->meshes[source];
-    if (!notes->topology.mesh)
-        EW_TRY(ew_topology_find(&notes->topology, &model->meshes[rest ? rest->mesh : source], rest,
-                                model->crease_degrees, &work->dicer.arena, work->dicer.error));
+    mesh_entry *notes = &work->meshes[source];
+    if (!notes->base.mesh)
+        EW_TRY(ew_base_mesh_build(&notes->base, &model->meshes[rest ? rest->mesh : source], rest,
+                                  model->crease_degrees, &work->dicer.arena, work->dicer.error));
     ew_mesh mesh;
-    EW_TRY(ew_dice_mesh(&mesh, &work->dicer, &notes->topology, chain, work->builder.arena));
+    EW_TRY(ew_dice_mesh(&mesh, &work->dicer, &notes->base, chain, work->builder.arena));
     if (mesh.textures && !notes->textures)
         EW_TRY(copy_textures(&notes->textures, &mesh, work->builder.arena));
     mesh.textures = notes->textures;
@@ -140,17 +140,18 @@ static ew_status add_diced_mesh(uint32_t *index, warping *work, uint32_t source,
 static ew_status dice_all(ew_dicer *dicer, void *context);
 
 /* If the meshes so far suggest that all will pass the limit, dices just the edges of all to see. */
-static ew_status look_ahead(warping *work)
+static ew_status look_ahead(model_dicer *work)
 {
     ew_dicer *dicer = &work->dicer;
     double done = (double)work->triangles_done / (double)work->source->totals.triangles;
-    if (work->has_foreseen || !(done > 0) ||
-        ew_dicer_check_limit(dicer, dicer->foreseen / done) == EW_OK)
+    if (work->has_forecast || !(done > 0) ||
+        ew_dicer_check_limit(dicer, dicer->forecast / done) == EW_OK)
         return EW_OK;
-    work->has_foreseen = true;
-    warping trial = {work->source,
-                     work->options,
-                     {work->options, dicer->tolerance, dicer->crease_degrees, dicer->error, true}};
+    work->has_forecast = true;
+    model_dicer trial = {
+        work->source,
+        work->options,
+        {work->options, dicer->tolerance, dicer->crease_degrees, dicer->error, true}};
     ew_status status = start(&trial);
     if (status == EW_OK)
         status = dice_all(&trial.dicer, &trial);
@@ -160,9 +161,9 @@ static ew_status look_ahead(warping *work)
 }
 
 /* The chain is the same for every placement that shares the mesh. */
-static ew_status share_mesh(ew_placement *placement, warping *work, ew_warp_chain chain)
+static ew_status share_mesh(ew_placement *placement, model_dicer *work, ew_warp_chain chain)
 {
-    mesh_notes *notes = &work->meshes[placement->target];
+    mesh_entry *notes = &work->meshes[placement->target];
     if (!notes->shared) {
         EW_TRY(add_diced_mesh(&placement->target, work, placement->target, chain));
         notes->shared = placement->target + 1;
@@ -171,7 +172,7 @@ static ew_status share_mesh(ew_placement *placement, warping *work, ew_warp_chai
     return EW_OK;
 }
 
-static ew_status place_mesh(ew_placement *placement, warping *work, const ew_affine *matrix)
+static ew_status place_mesh(ew_placement *placement, model_dicer *work, const ew_affine *matrix)
 {
     uint32_t source = placement->target;
     const ew_mesh *mesh = &work->source->meshes[source];
@@ -189,13 +190,13 @@ static ew_status place_mesh(ew_placement *placement, warping *work, const ew_aff
 
 /* The placements of one of the source's groups, while they are made over for the result. */
 typedef struct {
-    warping *work;
+    model_dicer *work;
     ew_placement *placements;
     uint32_t *end_steps;
     size_t count, visited;
 } group_copy;
 
-static ew_status start_group(group_copy *copy, warping *work, uint32_t source)
+static ew_status start_group(group_copy *copy, model_dicer *work, uint32_t source)
 {
     const ew_model *model = work->source;
     ew_range transients = ew_group_transients(model, source);
@@ -214,7 +215,8 @@ static ew_status start_group(group_copy *copy, warping *work, uint32_t source)
     return EW_OK;
 }
 
-static ew_status end_group(uint32_t *index, warping *work, uint32_t source, const group_copy *copy)
+static ew_status end_group(uint32_t *index, model_dicer *work, uint32_t source,
+                           const group_copy *copy)
 {
     const ew_model *model = work->source;
     const ew_group *group = &model->groups[source];
@@ -241,8 +243,7 @@ static ew_status add_instance(void *context, const ew_visit *at)
     return end_group(&placement->target, parent->work, at->group, &copy);
 }
 
-/* What a user would pick out by name is mapped as a whole model is. LDraw's parts are only scaled.
- */
+/* A group that a user would name is mapped as a whole model is. LDraw's parts are only scaled. */
 static bool takes_whole_map(const ew_model *model, uint32_t group)
 {
     uint32_t kind = model->groups[group].kind;
@@ -250,8 +251,8 @@ static bool takes_whole_map(const ew_model *model, uint32_t group)
            (kind == EW_GROUP_PART && !(model->flags & EW_FROM_LDRAW));
 }
 
-/* For a map that keeps shapes: each group and each mesh stays one. */
-static ew_status add_shared_groups(warping *work, const ew_warped *map, double scale)
+/* For a similarity: each group and each mesh stays shared. */
+static ew_status add_shared_groups(model_dicer *work, const ew_warped *map, double scale)
 {
     const ew_model *model = work->source;
     ew_warped scaling = {.along = {{.x = scale}, {.y = scale}, {.z = scale}}};
@@ -273,7 +274,7 @@ static ew_status add_shared_groups(warping *work, const ew_warped *map, double s
     return EW_OK;
 }
 
-static ew_status add_groups(warping *work)
+static ew_status add_groups(model_dicer *work)
 {
     const ew_model *model = work->source;
     ew_warped map;
@@ -305,7 +306,7 @@ static ew_status copy_description(ew_builder *builder, const ew_model *source)
     return EW_OK;
 }
 
-static ew_digest fingerprint(const warping *work)
+static ew_digest fingerprint(const model_dicer *work)
 {
     const ew_dice_options *options = work->options;
     ew_digest digest = ew_digest_chain(work->source->fingerprint, &work->dicer.tolerance,
@@ -322,41 +323,42 @@ static ew_digest fingerprint(const warping *work)
 /* Starts afresh, and leaves a model in the builder. */
 static ew_status dice_all(ew_dicer *dicer, void *context)
 {
-    warping *work = context;
+    model_dicer *work = context;
     ew_model_free(work->builder.model);
     for (uint32_t i = 0; i < work->source->mesh_count; i++)
-        work->meshes[i] = (mesh_notes){work->meshes[i].topology};
+        work->meshes[i] = (mesh_entry){work->meshes[i].base};
     work->triangles_done = 0;
-    work->has_foreseen = dicer->edges_only;
+    work->has_forecast = dicer->edges_only;
     EW_TRY(ew_builder_start(&work->builder, work->source->name));
     EW_TRY(copy_description(&work->builder, work->source));
     EW_TRY(add_groups(work));
     work->builder.model->origin = work->origin;
     work->builder.model->fingerprint = fingerprint(work);
-    EW_TRY(ew_note_straying(
-        &work->builder,
-        dicer->strays + (ew_model_is_posed(work->source) ? 0 : ew_model_straying(work->source))));
+    EW_TRY(ew_store_max_error(&work->builder,
+                              dicer->max_error + (ew_model_is_posed(work->source)
+                                                      ? 0
+                                                      : ew_model_straying(work->source))));
     return ew_builder_finish(&work->builder, dicer->error);
 }
 
-/* A mesh file's own tolerance keeps its share of the size. */
-static double usual_tolerance(const warping *work)
+/* A mesh file's own tolerance keeps its ratio to the diagonal. */
+static double default_tolerance(const model_dicer *work)
 {
     const ew_model *model = work->source;
     if (work->options->camera_count)
-        return USUAL_PIXELS;
+        return DEFAULT_PIXELS;
     ew_box rest = model->totals.bounds;
     double diagonal = d3_length(d3_sub(d3_of(rest.max), d3_of(rest.min)));
     if (ew_box_is_empty(rest) || diagonal == 0)
         return 1;
-    double share = EW_TOLERANCE_PER_DIAGONAL;
+    double fraction = EW_TOLERANCE_PER_DIAGONAL;
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         const ew_rest_link *link = ew_mesh_rest_link(model, &model->meshes[i]);
-        share = link ? link->tolerance / diagonal : share;
+        fraction = link ? link->tolerance / diagonal : fraction;
     }
     ew_double3 min, max;
     bool is_known = warped_bounds(&min, &max, model_chain(work), rest);
-    return ew_usual_tolerance(is_known ? (ew_box){d3_round(min), d3_round(max)} : rest, share);
+    return ew_default_tolerance(is_known ? (ew_box){d3_round(min), d3_round(max)} : rest, fraction);
 }
 
 static ew_status check_options(const ew_dice_options *options, ew_error *error)
@@ -370,13 +372,13 @@ static ew_status check_options(const ew_dice_options *options, ew_error *error)
     return EW_OK;
 }
 
-static ew_status warp_model(warping *work)
+static ew_status warp_model(model_dicer *work)
 {
     const ew_dice_options *options = work->options;
     EW_TRY(start(work));
-    double usual = usual_tolerance(work);
+    double usual = default_tolerance(work);
     work->dicer.tolerance = options->tolerance > 0 ? options->tolerance : usual;
-    EW_TRY(ew_dicer_foresee(&work->dicer, usual, dice_all, work));
+    EW_TRY(ew_dicer_forecast(&work->dicer, usual, dice_all, work));
     return dice_all(&work->dicer, work);
 }
 
@@ -384,9 +386,10 @@ ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_
                         ew_error *error)
 {
     EW_TRY(check_options(options, error));
-    warping work = {model,
-                    options,
-                    {.options = options, .crease_degrees = model->crease_degrees, .error = error}};
+    model_dicer work = {
+        model,
+        options,
+        {.options = options, .crease_degrees = model->crease_degrees, .error = error}};
     ew_status status = warp_model(&work);
     ew_dicer_release(&work.dicer);
     if (status == EW_OK)

@@ -1,4 +1,4 @@
-/* Puts a rest shape into its own coordinate systems. */
+/* Poses a rest shape by its own coordinate systems. */
 #ifndef EW_DICE_POSE_H
 #define EW_DICE_POSE_H
 

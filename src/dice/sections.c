@@ -53,7 +53,7 @@ ew_attribute ew_mesh_attribute(const ew_mesh *mesh, const char *name)
     return (ew_attribute){0};
 }
 
-static bool pass_is_sound(const ew_pass *pass, const ew_mesh *mesh, uint64_t set_count)
+static bool pass_is_valid(const ew_pass *pass, const ew_mesh *mesh, uint64_t set_count)
 {
     float period = 0;
     for (int i = 0; i < EW_MAX_STIPPLE; i++)
@@ -72,7 +72,7 @@ ew_passes ew_mesh_passes(const ew_mesh *mesh)
     ew_section sets = EW_SECTION(mesh, EW_TAG_SETS, ew_pass_set);
     ew_passes found = {passes.items, sets.items, (uint32_t)passes.count};
     for (uint32_t i = 0; i < found.count; i++)
-        if (!pass_is_sound(&found.passes[i], mesh, sets.count))
+        if (!pass_is_valid(&found.passes[i], mesh, sets.count))
             return (ew_passes){0};
     for (uint64_t i = 0; i < sets.count; i++)
         if (found.sets[i].run >= mesh->run_count)
@@ -152,15 +152,15 @@ ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_e
 
 float ew_model_straying(const ew_model *model)
 {
-    ew_section section = EW_SECTION(model, EW_TAG_STRAYING, float);
+    ew_section section = EW_SECTION(model, EW_TAG_MAX_ERROR, float);
     float distance = section.count == 1 ? *(const float *)section.items : 0;
     return distance > 0 && distance <= EW_MAX_COORDINATE ? distance : 0;
 }
 
-ew_status ew_note_straying(ew_builder *builder, double distance)
+ew_status ew_store_max_error(ew_builder *builder, double distance)
 {
     const float *kept;
     EW_NEW_COPY(kept, builder->arena, &(float){(float)distance}, 1);
     return ew_section_put(&builder->model->extras, &builder->model->extra_count,
-                          ew_section_of(EW_TAG_STRAYING, kept, 1, sizeof *kept), builder->arena);
+                          ew_section_of(EW_TAG_MAX_ERROR, kept, 1, sizeof *kept), builder->arena);
 }

@@ -1,5 +1,5 @@
 /* What a diceable mesh keeps in its extras, and so in a cache. These come from files, so every
- * reader here checks them, and treats what is unsound as absent. */
+ * reader here checks them, and treats what is invalid as absent. */
 #ifndef EW_DICE_SECTIONS_H
 #define EW_DICE_SECTIONS_H
 
@@ -12,9 +12,9 @@
 #define EW_TAG_VALUES "ATTV" /* float: all the attributes of each vertex in turn */
 #define EW_TAG_SYSTEMS                                                                             \
     "SYST" /* char: a NUL after each warp's spec, and another after each system */
-#define EW_TAG_WEIGHTS "WGHT"  /* float: for each vertex one for each system, which sum to 1 */
-#define EW_TAG_REST "REST"     /* ew_rest_link */
-#define EW_TAG_STRAYING "STRA" /* one float, in a model */
+#define EW_TAG_WEIGHTS "WGHT"   /* float: for each vertex one for each system, which sum to 1 */
+#define EW_TAG_REST "REST"      /* ew_rest_link */
+#define EW_TAG_MAX_ERROR "STRA" /* one float, in a model */
 
 #define EW_MAX_SYSTEMS 64
 #define EW_MAX_SYSTEM_WARPS 32
@@ -65,10 +65,10 @@ ew_attributes ew_mesh_attributes(const ew_mesh *mesh);
 /* NULL for a mesh that is its own rest shape. */
 const ew_rest_link *ew_mesh_rest_link(const ew_model *model, const ew_mesh *mesh);
 
-/* The count is 0 for a mesh without a skin. Here, what is unsound is an error. */
+/* The count is 0 for a mesh without a skin. Here, invalid data is an error. */
 ew_status ew_mesh_skin(ew_skin *skin, const ew_mesh *mesh, ew_arena *arena, ew_error *error);
 
-/* Keeps what ew_model_straying gives. */
-ew_status ew_note_straying(ew_builder *builder, double distance);
+/* Stores the error bound that ew_model_straying gives. */
+ew_status ew_store_max_error(ew_builder *builder, double distance);
 
 #endif

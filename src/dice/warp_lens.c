@@ -8,15 +8,16 @@
 typedef struct {
     double radius;
     double power; /* 1 - 1 / magnification^2 */
-} profile;
+} lens_profile;
 
-static double shrinkage(const profile *lens, double u)
+static double shrinkage(const lens_profile *lens, double u)
 {
     return 1 - lens->power * (1 - u) * (1 - u) * (1 - u);
 }
 
 /* Gives the factor on an offset, less 1, and the gradient of that factor. False outside. */
-static bool magnify(double *growth, ew_double3 *gradient, const profile *lens, ew_double3 offset)
+static bool magnify(double *growth, ew_double3 *gradient, const lens_profile *lens,
+                    ew_double3 offset)
 {
     double per_area = 1 / (lens->radius * lens->radius);
     double u = d3_square(offset) * per_area;
@@ -31,7 +32,7 @@ static bool magnify(double *growth, ew_double3 *gradient, const profile *lens, e
 
 /* Bounds the derivatives of g = 1 / sqrt(q) over a ring. The second derivative of the lens is at
  * most (6 r |g'| + 4 r^3 |g''|) / radius, with r in radii. */
-static ew_nonlinearity ring_nonlinearity(const profile *lens, double distance, double reach)
+static ew_nonlinearity ring_nonlinearity(const lens_profile *lens, double distance, double reach)
 {
     double inner = d_max(distance - reach, 0) / lens->radius;
     double outer = d_min((distance + reach) / lens->radius, 1);
@@ -52,9 +53,9 @@ static ew_nonlinearity ring_nonlinearity(const profile *lens, double distance, d
     };
 }
 
-static const char *make_profile(profile *lens, const ew_warp_spec *spec)
+static const char *make_profile(lens_profile *lens, const ew_warp_spec *spec)
 {
-    *lens = (profile){spec->radius, 1 - 1 / (spec->magnification * spec->magnification)};
+    *lens = (lens_profile){spec->radius, 1 - 1 / (spec->magnification * spec->magnification)};
     if (!(spec->radius > 0))
         return "radius must be above 0";
     if (spec->magnification > MAX_MAGNIFICATION || spec->magnification * MAX_MAGNIFICATION < 1)
@@ -65,7 +66,7 @@ static const char *make_profile(profile *lens, const ew_warp_spec *spec)
 /* ---- In the model: a ball, or with an axis an endless rod ---- */
 
 typedef struct {
-    profile lens;
+    lens_profile lens;
     ew_double3 centre, axis;
 } fisheye;
 
@@ -96,7 +97,7 @@ static ew_nonlinearity fisheye_nonlinearity(const ew_warp *warp, ew_double3 cent
 
 const char *ew_make_fisheye(ew_warp *warp, const ew_warp_spec *spec)
 {
-    profile lens;
+    lens_profile lens;
     const char *fault = make_profile(&lens, spec);
     EW_SET_WARP(warp, fisheye, lens, spec->centre, spec->axis);
     return fault;
@@ -105,14 +106,14 @@ const char *ew_make_fisheye(ew_warp *warp, const ew_warp_spec *spec)
 /* ---- On the screen, in perspective: a cone from the eye, in which points keep their depth ---- */
 
 typedef struct {
-    profile lens; /* at a depth of 1 */
+    lens_profile lens; /* at a depth of 1 */
     ew_double3 eye, forward;
     ew_double3 ray; /* to the lens's centre at a depth of 1 */
-} cone;
+} screen_lens;
 
-static bool cone_apply(ew_warped *result, const ew_warp *warp, ew_double3 point)
+static bool screen_lens_apply(ew_warped *result, const ew_warp *warp, ew_double3 point)
 {
-    const cone *it = EW_SETTINGS(cone, warp);
+    const screen_lens *it = EW_SETTINGS(screen_lens, warp);
     ew_double3 sight = d3_sub(point, it->eye);
     double depth = d3_dot(sight, it->forward);
     ew_double3 offset = d3_mix(sight, 1 / depth, it->ray, -1);
@@ -131,9 +132,10 @@ static bool cone_apply(ew_warped *result, const ew_warp *warp, ew_double3 point)
     return true;
 }
 
-static ew_nonlinearity cone_nonlinearity(const ew_warp *warp, ew_double3 centre, double radius)
+static ew_nonlinearity screen_lens_nonlinearity(const ew_warp *warp, ew_double3 centre,
+                                                double radius)
 {
-    const cone *it = EW_SETTINGS(cone, warp);
+    const screen_lens *it = EW_SETTINGS(screen_lens, warp);
     ew_double3 sight = d3_sub(centre, it->eye);
     double depth = d3_dot(sight, it->forward);
     double off_ray = d3_length(d3_step(sight, it->ray, -depth));
@@ -156,7 +158,7 @@ static ew_nonlinearity cone_nonlinearity(const ew_warp *warp, ew_double3 centre,
 
 const char *ew_make_screen_fisheye(ew_warp *warp, const ew_warp_spec *spec)
 {
-    profile lens;
+    lens_profile lens;
     const char *fault = make_profile(&lens, spec);
     const ew_camera *camera = spec->camera;
     warp->on_screen = true;
@@ -173,6 +175,7 @@ const char *ew_make_screen_fisheye(ew_warp *warp, const ew_warp_spec *spec)
     if (camera->ortho)
         EW_SET_WARP(warp, fisheye, lens, d3_add(eye, aside), forward);
     else
-        EW_SET_WARP(warp, cone, lens, eye, forward, d3_add(forward, d3_across(aside, forward)));
+        EW_SET_WARP(warp, screen_lens, lens, eye, forward,
+                    d3_add(forward, d3_across(aside, forward)));
     return fault;
 }

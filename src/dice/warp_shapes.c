@@ -1,10 +1,11 @@
-/* The warps that reshape all of space. Each is smooth over about a radian of its turning. */
+/* Global deformations, such as the twist, bend and taper of Barr (1984), with their Jacobians.
+ * Each is smooth over about a radian of its turning. */
 #include "dice/warp.h"
 
 #define PARALLEL_SINE 1e-6
 
-/* The two coordinate axes that are least like a direction, in the order x, y, z, and made square
- * to it and to each other. For y they are x and z. */
+/* The two coordinate axes that are least like a direction, in the order x, y, z, and made
+ * orthogonal to it and to each other. For y they are x and z. */
 static void other_axes(ew_double3 others[2], ew_double3 axis)
 {
     static const ew_double3 axes[] = D3_AXES;
@@ -14,8 +15,8 @@ static void other_axes(ew_double3 others[2], ew_double3 axis)
     others[1] = d3_unit(d3_across(d3_across(axes[nearest == 2 ? 1 : 2], axis), others[0]));
 }
 
-/* Makes `toward` square to the axis. By default it is y, or x where the axis is nearest to y. */
-static const char *square_toward(ew_double3 *toward, const ew_warp_spec *spec)
+/* Makes `toward` orthogonal to the axis. By default it is y, or x for an axis nearest to y. */
+static const char *orthogonal_toward(ew_double3 *toward, const ew_warp_spec *spec)
 {
     bool upright = fabs(spec->axis.y) == d3_largest(spec->axis);
     *toward = d3_square(spec->toward) > 0 ? spec->toward : (ew_double3){upright, !upright, 0};
@@ -40,12 +41,12 @@ static bool twist_apply(ew_warped *result, const ew_warp *warp, ew_double3 point
     double angle = it->rate * d3_dot(offset, it->axis);
     double sine = sin(angle), cosine = cos(angle);
     ew_double3 out = d3_across(offset, it->axis);
-    ew_double3 turned = d3_mix(out, cosine, d3_cross(it->axis, out), sine);
+    ew_double3 rotated = d3_mix(out, cosine, d3_cross(it->axis, out), sine);
     ew_double3 spin = d3_scale(it->axis, sine);
     *result = (ew_warped){
-        d3_add(d3_sub(point, out), turned),
+        d3_add(d3_sub(point, out), rotated),
         {{cosine, spin.z, -spin.y}, {-spin.z, cosine, spin.x}, {spin.y, -spin.x, cosine}}};
-    d3_add_outer(result->along, d3_mix(it->axis, 1 - cosine, d3_cross(it->axis, turned), it->rate),
+    d3_add_outer(result->along, d3_mix(it->axis, 1 - cosine, d3_cross(it->axis, rotated), it->rate),
                  it->axis);
     return true;
 }
@@ -105,7 +106,7 @@ static ew_nonlinearity bend_nonlinearity(const ew_warp *warp, ew_double3 centre,
 const char *ew_make_bend(ew_warp *warp, const ew_warp_spec *spec)
 {
     ew_double3 toward;
-    const char *fault = square_toward(&toward, spec);
+    const char *fault = orthogonal_toward(&toward, spec);
     EW_SET_WARP(warp, bend, spec->centre, spec->axis, toward, EW_RADIANS(spec->rate));
     return fault;
 }
@@ -222,7 +223,7 @@ static ew_nonlinearity wave_nonlinearity(const ew_warp *warp, ew_double3 centre,
 const char *ew_make_wave(ew_warp *warp, const ew_warp_spec *spec)
 {
     ew_double3 toward;
-    const char *fault = square_toward(&toward, spec);
+    const char *fault = orthogonal_toward(&toward, spec);
     EW_SET_WARP(warp, wave, spec->centre, spec->axis, toward, spec->amplitude,
                 2 * M_PI / spec->length, EW_RADIANS(spec->phase));
     return spec->length > 0 ? fault : "length must be above 0";

@@ -1,5 +1,6 @@
-/* Makes the vertices of a baked mesh, and files its triangles and lines in runs. */
-#include "mesh/baking.h"
+/* Makes the vertices of a baked mesh, one for each distinct point, normal and texture coordinate,
+ * and sorts its triangles and lines into runs. */
+#include "mesh/bake_state.h"
 
 #include <string.h>
 
@@ -10,14 +11,14 @@
 #define VERTEX_SEARCH_LIMIT 12
 
 typedef struct {
-    ew_baking *baking;
+    ew_bake_state *state;
     ew_vec3 *positions;
     uint32_t *normals;
     ew_uv *uvs;
     uint32_t count;
-    uint32_t *latest;       /* for each welded point, its newest vertex */
-    uint32_t *earlier;      /* for each vertex, the one before it at its point */
-    bool fans_are_vertices; /* of the same numbers; else corners have their own traits */
+    uint32_t *latest;         /* for each welded point, its newest vertex */
+    uint32_t *earlier;        /* for each vertex, the one before it at its point */
+    bool groups_are_vertices; /* group i is vertex i; else corners bring normals or UVs */
 
     ew_run *runs; /* two for each material: its faces, then its authored lines */
     ew_triangle *triangles;
@@ -25,123 +26,123 @@ typedef struct {
     ew_pair *pairs;
 } assembly;
 
-static inline uint32_t add_vertex(assembly *parts, uint32_t point, uint32_t normal, ew_uv uv)
+static inline uint32_t add_vertex(assembly *out, uint32_t point, uint32_t normal, ew_uv uv)
 {
-    uint32_t vertex = parts->count++;
-    parts->positions[vertex] = parts->baking->weld.positions[point];
-    parts->normals[vertex] = normal;
-    if (parts->uvs)
-        parts->uvs[vertex] = uv;
-    parts->earlier[vertex] = parts->latest[point];
-    parts->latest[point] = vertex;
+    uint32_t vertex = out->count++;
+    out->positions[vertex] = out->state->weld.positions[point];
+    out->normals[vertex] = normal;
+    if (out->uvs)
+        out->uvs[vertex] = uv;
+    out->earlier[vertex] = out->latest[point];
+    out->latest[point] = vertex;
     return vertex;
 }
 
-static inline uint32_t face_vertex(assembly *parts, uint32_t point, ew_vec3 direction, ew_uv uv)
+static inline uint32_t face_vertex(assembly *out, uint32_t point, ew_vec3 direction, ew_uv uv)
 {
     uint32_t normal = ew_normal_pack(direction);
-    uint32_t vertex = parts->latest[point];
+    uint32_t vertex = out->latest[point];
     for (int tries = 0; vertex != EW_NONE && tries < VERTEX_SEARCH_LIMIT; tries++) {
-        if (parts->normals[vertex] == normal &&
-            (!parts->uvs || (parts->uvs[vertex].u == uv.u && parts->uvs[vertex].v == uv.v)))
+        if (out->normals[vertex] == normal &&
+            (!out->uvs || (out->uvs[vertex].u == uv.u && out->uvs[vertex].v == uv.v)))
             return vertex;
-        vertex = parts->earlier[vertex];
+        vertex = out->earlier[vertex];
     }
-    return add_vertex(parts, point, normal, uv);
+    return add_vertex(out, point, normal, uv);
 }
 
-static inline uint32_t line_vertex(assembly *parts, uint32_t point)
+static inline uint32_t line_vertex(assembly *out, uint32_t point)
 {
-    uint32_t vertex = parts->latest[point];
-    return vertex != EW_NONE ? vertex : add_vertex(parts, point, 0, (ew_uv){0});
+    uint32_t vertex = out->latest[point];
+    return vertex != EW_NONE ? vertex : add_vertex(out, point, 0, (ew_uv){0});
 }
 
-static inline ew_vec3 fan_normal(const ew_baking *baking, uint32_t fan)
+static inline ew_vec3 group_normal(const ew_bake_state *state, uint32_t group)
 {
-    ew_f32x4 normal = baking->fan_normals[fan];
+    ew_f32x4 normal = state->group_normals[group];
     return (ew_vec3){normal[0], normal[1], normal[2]};
 }
 
-static uint32_t own_vertex(assembly *parts, uint32_t corner)
+static uint32_t unshared_vertex(assembly *out, uint32_t corner)
 {
-    ew_baking *baking = parts->baking;
-    const ew_soup *soup = baking->soup;
-    const ew_face *face = &baking->faces[corner / 4];
+    ew_bake_state *state = out->state;
+    const ew_soup *soup = state->soup;
+    const ew_bake_face *face = &state->faces[corner / 4];
     uint32_t point = face->point[corner % 4];
-    ew_face_origin origin = baking->origins[corner / 4];
+    ew_face_origin origin = state->origins[corner / 4];
     size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
     ew_uv uv = soup->uvs ? soup->uvs[given] : (ew_uv){0};
     ew_vec3 authored = soup->normals ? soup->normals[given] : (ew_vec3){0};
     float length = ew_length(authored);
     if (length > FLT_MIN && length < FLT_MAX)
-        return face_vertex(parts, point, ew_scale(authored, 1 / length), uv);
-    uint32_t fan = baking->fans[corner];
-    ew_vec3 normal = ew_scale(fan_normal(baking, fan >> 1), fan & 1 ? -1 : 1);
+        return face_vertex(out, point, ew_scale(authored, 1 / length), uv);
+    uint32_t group = state->groups[corner];
+    ew_vec3 normal = ew_scale(group_normal(state, group >> 1), group & 1 ? -1 : 1);
     bool is_smooth = ew_dot(normal, face->normal) >= SMOOTH_NORMAL_COSINE;
-    return face_vertex(parts, point, is_smooth ? normal : face->normal, uv);
+    return face_vertex(out, point, is_smooth ? normal : face->normal, uv);
 }
 
-static inline uint32_t corner_vertex(assembly *parts, uint32_t corner, ew_f32x4 face_normal)
+static inline uint32_t corner_vertex(assembly *out, uint32_t corner, ew_f32x4 face_normal)
 {
-    uint32_t fan = parts->baking->fans[corner];
-    ew_f32x4 products = parts->baking->fan_normals[fan >> 1] * face_normal;
-    if (parts->fans_are_vertices && !(fan & 1) &&
+    uint32_t group = out->state->groups[corner];
+    ew_f32x4 products = out->state->group_normals[group >> 1] * face_normal;
+    if (out->groups_are_vertices && !(group & 1) &&
         products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
-        return fan >> 1;
-    return own_vertex(parts, corner);
+        return group >> 1;
+    return unshared_vertex(out, corner);
 }
 
-static void add_fan_vertices(assembly *parts)
+static void add_group_vertices(assembly *out)
 {
-    const ew_baking *baking = parts->baking;
-    for (uint32_t fan = 0; parts->fans_are_vertices && fan < baking->root_count; fan++)
-        add_vertex(parts, ew_corner_point(baking, baking->roots[fan]),
-                   ew_normal_pack(fan_normal(baking, fan)), (ew_uv){0});
+    const ew_bake_state *state = out->state;
+    for (uint32_t group = 0; out->groups_are_vertices && group < state->group_count; group++)
+        add_vertex(out, ew_corner_point(state, state->roots[group]),
+                   ew_normal_pack(group_normal(state, group)), (ew_uv){0});
 }
 
-static ew_run *run_of_face(const assembly *parts, uint32_t face)
+static ew_run *run_of_face(const assembly *out, uint32_t face)
 {
-    const ew_baking *baking = parts->baking;
-    return &parts->runs[2 * (size_t)baking->soup->faces[baking->origins[face].face].material];
+    const ew_bake_state *state = out->state;
+    return &out->runs[2 * (size_t)state->soup->faces[state->origins[face].face].material];
 }
 
-static ew_run *run_of_line(const assembly *parts, const ew_soup_line *line)
+static ew_run *run_of_line(const assembly *out, const ew_soup_line *line)
 {
-    return &parts->runs[2 * (size_t)line->material + 1];
+    return &out->runs[2 * (size_t)line->material + 1];
 }
 
-static void add_triangles(assembly *parts)
+static void add_triangles(assembly *out)
 {
-    ew_triangle *next = parts->triangles;
-    for (uint32_t f = 0; f < parts->baking->face_count; f++) {
-        uint32_t size = parts->baking->faces[f].size;
-        ew_f32x4 normal = ew_f32x4_load(&parts->baking->faces[f].normal);
-        uint32_t a = corner_vertex(parts, 4 * f, normal);
-        uint32_t b = corner_vertex(parts, 4 * f + 1, normal);
-        uint32_t c = corner_vertex(parts, 4 * f + 2, normal);
-        uint32_t d = corner_vertex(parts, 4 * f + size - 1, normal);
-        /* A triangle writes over what it has written as a quad: no branch can guess the size. */
+    ew_triangle *next = out->triangles;
+    for (uint32_t f = 0; f < out->state->face_count; f++) {
+        uint32_t size = out->state->faces[f].size;
+        ew_f32x4 normal = ew_f32x4_load(&out->state->faces[f].normal);
+        uint32_t a = corner_vertex(out, 4 * f, normal);
+        uint32_t b = corner_vertex(out, 4 * f + 1, normal);
+        uint32_t c = corner_vertex(out, 4 * f + 2, normal);
+        uint32_t d = corner_vertex(out, 4 * f + size - 1, normal);
+        /* Branch-free: for a triangle, the second store overwrites the first. */
         next[size - 3] = (ew_triangle){{a, c, d}};
         next[0] = (ew_triangle){{a, b, c}};
         next += size - 2;
-        run_of_face(parts, f)->triangles.count += size - 2;
+        run_of_face(out, f)->triangles.count += size - 2;
     }
 }
 
-/* The point of a side's face that is furthest from that side. */
-static inline uint32_t far_point(const ew_baking *baking, uint32_t side)
+/* The point of a half-edge's face that is furthest from it. */
+static inline uint32_t opposite_point(const ew_bake_state *state, uint32_t half_edge)
 {
-    uint32_t end = ew_next_corner(baking, side);
-    uint32_t far = ew_next_corner(baking, end);
-    if (baking->faces[side / 4].size == 4) {
-        ew_vec3 a = ew_corner_position(baking, side);
-        ew_vec3 b = ew_corner_position(baking, end);
-        uint32_t other = ew_next_corner(baking, far);
-        ew_vec3 first = ew_area_normal(a, b, ew_corner_position(baking, far));
-        ew_vec3 second = ew_area_normal(a, b, ew_corner_position(baking, other));
+    uint32_t end = ew_next_corner(state, half_edge);
+    uint32_t far = ew_next_corner(state, end);
+    if (state->faces[half_edge / 4].size == 4) {
+        ew_vec3 a = ew_corner_position(state, half_edge);
+        ew_vec3 b = ew_corner_position(state, end);
+        uint32_t other = ew_next_corner(state, far);
+        ew_vec3 first = ew_area_normal(a, b, ew_corner_position(state, far));
+        ew_vec3 second = ew_area_normal(a, b, ew_corner_position(state, other));
         far = ew_dot(second, second) > ew_dot(first, first) ? other : far;
     }
-    return ew_corner_point(baking, far);
+    return ew_corner_point(state, far);
 }
 
 static uint32_t take_slot(ew_range *range)
@@ -149,39 +150,39 @@ static uint32_t take_slot(ew_range *range)
     return range->first + range->count++;
 }
 
-static void add_bends(assembly *parts)
+static void add_bends(assembly *out)
 {
-    const ew_baking *baking = parts->baking;
-    for (uint32_t i = 0; i < baking->bend_count; i++) {
-        const uint32_t *side = baking->bends[i].side;
-        ew_run *run = run_of_face(parts, side[0] / 4);
-        uint32_t p0 = parts->latest[ew_corner_point(baking, side[0])];
-        uint32_t p1 = parts->latest[ew_corner_point(baking, ew_next_corner(baking, side[0]))];
-        if (baking->bends[i].is_crease)
-            parts->creases[take_slot(&run->creases)] = (ew_line){{p0, p1}};
+    const ew_bake_state *state = out->state;
+    for (uint32_t i = 0; i < state->bend_count; i++) {
+        const uint32_t *half_edge = state->bends[i].half_edge;
+        ew_run *run = run_of_face(out, half_edge[0] / 4);
+        uint32_t p0 = out->latest[ew_corner_point(state, half_edge[0])];
+        uint32_t p1 = out->latest[ew_corner_point(state, ew_next_corner(state, half_edge[0]))];
+        if (state->bends[i].is_crease)
+            out->creases[take_slot(&run->creases)] = (ew_line){{p0, p1}};
         else
-            parts->pairs[take_slot(&run->pairs)] =
-                (ew_pair){p0, p1, parts->latest[far_point(baking, side[0])],
-                          parts->latest[far_point(baking, side[1])]};
+            out->pairs[take_slot(&run->pairs)] =
+                (ew_pair){p0, p1, out->latest[opposite_point(state, half_edge[0])],
+                          out->latest[opposite_point(state, half_edge[1])]};
     }
 }
 
-static inline __attribute__((always_inline)) void add_lines(assembly *parts, bool conditional)
+static inline __attribute__((always_inline)) void add_lines(assembly *out, bool conditional)
 {
-    const ew_baking *baking = parts->baking;
-    for (size_t i = 0; i < baking->soup->line_count; i++) {
-        const ew_soup_line *line = &baking->lines[i];
-        if (ew_is_conditional(line) != conditional || baking->line_flags[i] == EW_LINE_DROPPED)
+    const ew_bake_state *state = out->state;
+    for (size_t i = 0; i < state->soup->line_count; i++) {
+        const ew_soup_line *line = &state->lines[i];
+        if (ew_is_conditional(line) != conditional || state->line_flags[i] == EW_LINE_DROPPED)
             continue;
-        ew_run *run = run_of_line(parts, line);
+        ew_run *run = run_of_line(out, line);
         uint32_t vertex[4] = {0};
         for (int k = 0; k < (conditional ? 4 : 2); k++)
-            vertex[k] = line_vertex(parts, line->point[k]);
+            vertex[k] = line_vertex(out, line->point[k]);
         if (conditional)
-            parts->pairs[take_slot(&run->pairs)] =
+            out->pairs[take_slot(&run->pairs)] =
                 (ew_pair){vertex[0], vertex[1], vertex[2], vertex[3]};
         else
-            parts->edges[take_slot(&run->edges)] = (ew_line){{vertex[0], vertex[1]}};
+            out->edges[take_slot(&run->edges)] = (ew_line){{vertex[0], vertex[1]}};
     }
 }
 
@@ -193,30 +194,30 @@ static void place_range(ew_range *range, uint32_t *total)
     range->count = 0;
 }
 
-static void place_line_ranges(ew_mesh *mesh, assembly *parts)
+static void place_line_ranges(ew_mesh *mesh, assembly *out)
 {
-    const ew_baking *baking = parts->baking;
-    for (uint32_t i = 0; i < baking->bend_count; i++) {
-        ew_run *run = run_of_face(parts, baking->bends[i].side[0] / 4);
-        (baking->bends[i].is_crease ? &run->creases : &run->pairs)->count++;
+    const ew_bake_state *state = out->state;
+    for (uint32_t i = 0; i < state->bend_count; i++) {
+        ew_run *run = run_of_face(out, state->bends[i].half_edge[0] / 4);
+        (state->bends[i].is_crease ? &run->creases : &run->pairs)->count++;
     }
-    for (size_t i = 0; i < baking->soup->line_count; i++) {
-        ew_run *run = run_of_line(parts, &baking->lines[i]);
-        (ew_is_conditional(&baking->lines[i]) ? &run->pairs : &run->edges)->count +=
-            baking->line_flags[i] != EW_LINE_DROPPED;
+    for (size_t i = 0; i < state->soup->line_count; i++) {
+        ew_run *run = run_of_line(out, &state->lines[i]);
+        (ew_is_conditional(&state->lines[i]) ? &run->pairs : &run->edges)->count +=
+            state->line_flags[i] != EW_LINE_DROPPED;
     }
-    for (size_t r = 0; r < 2 * baking->soup->material_count; r++) {
-        place_range(&parts->runs[r].edges, &mesh->edge_count);
-        place_range(&parts->runs[r].creases, &mesh->crease_count);
-        place_range(&parts->runs[r].pairs, &mesh->pair_count);
+    for (size_t r = 0; r < 2 * state->soup->material_count; r++) {
+        place_range(&out->runs[r].edges, &mesh->edge_count);
+        place_range(&out->runs[r].creases, &mesh->crease_count);
+        place_range(&out->runs[r].pairs, &mesh->pair_count);
     }
 }
 
-static void keep_used_runs(ew_mesh *mesh, assembly *parts)
+static void keep_used_runs(ew_mesh *mesh, assembly *out)
 {
-    const ew_soup *soup = parts->baking->soup;
+    const ew_soup *soup = out->state->soup;
     for (size_t r = 0; r < 2 * soup->material_count; r++) {
-        ew_run run = parts->runs[r];
+        ew_run run = out->runs[r];
         if (!run.triangles.count && !run.edges.count && !run.pairs.count)
             continue;
         run.material = soup->materials[r / 2];
@@ -224,49 +225,49 @@ static void keep_used_runs(ew_mesh *mesh, assembly *parts)
             run.material.texture = EW_NONE;
         run.triangles.first = mesh->triangle_count;
         mesh->triangle_count += run.triangles.count;
-        parts->runs[mesh->run_count++] = run;
+        out->runs[mesh->run_count++] = run;
     }
 }
 
-static ew_status start_assembly(assembly *parts)
+static ew_status start_assembly(assembly *out)
 {
-    const ew_baking *baking = parts->baking;
-    ew_arena *scratch = baking->scratch;
-    size_t corner_count = 4 * (size_t)baking->face_count;
-    size_t most_vertices = corner_count + baking->root_count + baking->weld.count;
-    EW_NEW(parts->positions, scratch, most_vertices);
-    EW_NEW(parts->normals, scratch, most_vertices);
-    EW_NEW(parts->earlier, scratch, most_vertices);
-    if (baking->soup->uvs)
-        EW_NEW(parts->uvs, scratch, most_vertices);
-    EW_NEW(parts->latest, scratch, baking->weld.count);
-    parts->fans_are_vertices = !baking->soup->uvs && !baking->soup->normals;
-    EW_NEW_ZEROED(parts->runs, scratch, 2 * baking->soup->material_count);
-    memset(parts->latest, 0xFF, baking->weld.count * sizeof *parts->latest);
+    const ew_bake_state *state = out->state;
+    ew_arena *scratch = state->scratch;
+    size_t corner_count = 4 * (size_t)state->face_count;
+    size_t most_vertices = corner_count + state->group_count + state->weld.count;
+    EW_NEW(out->positions, scratch, most_vertices);
+    EW_NEW(out->normals, scratch, most_vertices);
+    EW_NEW(out->earlier, scratch, most_vertices);
+    if (state->soup->uvs)
+        EW_NEW(out->uvs, scratch, most_vertices);
+    EW_NEW(out->latest, scratch, state->weld.count);
+    out->groups_are_vertices = !state->soup->uvs && !state->soup->normals;
+    EW_NEW_ZEROED(out->runs, scratch, 2 * state->soup->material_count);
+    memset(out->latest, 0xFF, state->weld.count * sizeof *out->latest);
     return EW_OK;
 }
 
-static ew_status hand_over(ew_mesh *mesh, const assembly *parts, ew_arena *arena)
+static ew_status copy_to_mesh(ew_mesh *mesh, const assembly *out, ew_arena *arena)
 {
-    const ew_soup *soup = parts->baking->soup;
-    mesh->vertex_count = parts->count;
-    EW_NEW_COPY(mesh->positions, arena, parts->positions, parts->count);
-    EW_NEW_COPY(mesh->normals, arena, parts->normals, parts->count);
-    EW_NEW_COPY(mesh->runs, arena, parts->runs, mesh->run_count);
-    if (parts->uvs) {
+    const ew_soup *soup = out->state->soup;
+    mesh->vertex_count = out->count;
+    EW_NEW_COPY(mesh->positions, arena, out->positions, out->count);
+    EW_NEW_COPY(mesh->normals, arena, out->normals, out->count);
+    EW_NEW_COPY(mesh->runs, arena, out->runs, mesh->run_count);
+    if (out->uvs) {
         mesh->texture_count = (uint32_t)soup->texture_count;
-        EW_NEW_COPY(mesh->uvs, arena, parts->uvs, parts->count);
+        EW_NEW_COPY(mesh->uvs, arena, out->uvs, out->count);
         EW_NEW_COPY(mesh->textures, arena, soup->textures, soup->texture_count);
     }
-    mesh->triangles = parts->triangles;
-    mesh->edges = parts->edges;
-    mesh->creases = parts->creases;
-    mesh->pairs = parts->pairs;
+    mesh->triangles = out->triangles;
+    mesh->edges = out->edges;
+    mesh->creases = out->creases;
+    mesh->pairs = out->pairs;
 
     ew_box bounds = EW_EMPTY_BOX;
     for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++)
-        bounds = ew_box_add(bounds, parts->positions[i]);
-    mesh->totals = parts->baking->totals;
+        bounds = ew_box_add(bounds, out->positions[i]);
+    mesh->totals = out->state->totals;
     mesh->totals.bounds = bounds;
     mesh->totals.pairs = mesh->pair_count;
     mesh->totals.creases = mesh->crease_count;
@@ -274,37 +275,37 @@ static ew_status hand_over(ew_mesh *mesh, const assembly *parts, ew_arena *arena
 }
 
 /* A face or an edge that was dropped for having no size still counts in the bounds. */
-static void keep_dropped_points(assembly *parts)
+static void keep_dropped_points(assembly *out)
 {
-    const ew_baking *baking = parts->baking;
-    const ew_soup *soup = baking->soup;
-    if (baking->triangle_count < baking->totals.triangles)
+    const ew_bake_state *state = out->state;
+    const ew_soup *soup = state->soup;
+    if (state->triangle_count < state->totals.triangles)
         for (size_t i = 0; i < soup->face_count; i++)
             for (int k = 0; k < 4 && soup->faces[i].point[k] != EW_NONE; k++)
-                line_vertex(parts, baking->weld.welded[soup->faces[i].point[k]]);
+                line_vertex(out, state->weld.welded[soup->faces[i].point[k]]);
     for (size_t i = 0; i < soup->line_count; i++)
-        if (baking->line_flags[i] == EW_LINE_DROPPED && !ew_is_conditional(&baking->lines[i]))
-            line_vertex(parts, baking->lines[i].point[0]);
+        if (state->line_flags[i] == EW_LINE_DROPPED && !ew_is_conditional(&state->lines[i]))
+            line_vertex(out, state->lines[i].point[0]);
 }
 
-ew_status ew_assemble_mesh(ew_mesh *mesh, ew_baking *baking, ew_arena *arena)
+ew_status ew_assemble_mesh(ew_mesh *mesh, ew_bake_state *state, ew_arena *arena)
 {
     *mesh = (ew_mesh){0};
-    assembly parts = {.baking = baking};
-    EW_TRY(start_assembly(&parts));
-    place_line_ranges(mesh, &parts);
-    EW_NEW(parts.triangles, arena, baking->triangle_count);
-    EW_NEW(parts.edges, arena, mesh->edge_count);
-    EW_NEW(parts.creases, arena, mesh->crease_count);
-    EW_NEW(parts.pairs, arena, mesh->pair_count);
+    assembly out = {.state = state};
+    EW_TRY(start_assembly(&out));
+    place_line_ranges(mesh, &out);
+    EW_NEW(out.triangles, arena, state->triangle_count);
+    EW_NEW(out.edges, arena, mesh->edge_count);
+    EW_NEW(out.creases, arena, mesh->crease_count);
+    EW_NEW(out.pairs, arena, mesh->pair_count);
 
-    add_fan_vertices(&parts);
-    add_triangles(&parts);
-    add_bends(&parts);
-    add_lines(&parts, false);
-    keep_dropped_points(&parts);
-    mesh->drawn_vertex_count = parts.count;
-    add_lines(&parts, true);
-    keep_used_runs(mesh, &parts);
-    return hand_over(mesh, &parts, arena);
+    add_group_vertices(&out);
+    add_triangles(&out);
+    add_bends(&out);
+    add_lines(&out, false);
+    keep_dropped_points(&out);
+    mesh->drawn_vertex_count = out.count;
+    add_lines(&out, true);
+    keep_used_runs(mesh, &out);
+    return copy_to_mesh(mesh, &out, arena);
 }

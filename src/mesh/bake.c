@@ -1,4 +1,8 @@
-#include "mesh/baking.h"
+/* The first stages of a bake: welds the points, orders faces by material, and splits warped quads.
+ */
+#include "mesh/bake_state.h"
+
+#include <assert.h>
 
 /* The diagonal of a flat quad is no edge. Where points are rounded, and so welded by distance, a
  * quad may warp by the 3 degrees that LDraw's rules allow; elsewhere by 0.1. */
@@ -10,60 +14,59 @@
 typedef struct {
     ew_vec3 normal[2];
     float length[2];
-} halves;
+} quad_normals;
 
-static inline halves halves_of(const ew_vec3 *at, const uint32_t *point)
+static inline quad_normals quad_normals_of(const ew_vec3 *at, const uint32_t *point)
 {
     ew_vec3 first = ew_area_normal(at[point[0]], at[point[1]], at[point[2]]);
     ew_vec3 second = ew_area_normal(at[point[0]], at[point[2]], at[point[3]]);
-    return (halves){{first, second}, {ew_length(first), ew_length(second)}};
+    return (quad_normals){{first, second}, {ew_length(first), ew_length(second)}};
 }
 
-static void add_half(ew_baking *baking, const uint32_t *point, uint32_t index, uint32_t second)
+static void add_half(ew_bake_state *state, const uint32_t *point, uint32_t index, uint32_t second)
 {
     uint32_t a = point[0];
     uint32_t b = point[second];
     uint32_t c = point[second + 1];
     if (a == b || b == c || c == a)
         return;
-    const ew_vec3 *at = baking->weld.positions;
-    baking->faces[baking->face_count] =
-        (ew_face){{a, b, c, a}, ew_unit(ew_area_normal(at[a], at[b], at[c])), 3};
-    baking->origins[baking->face_count++] =
-        (ew_face_origin){index, second << 2 | (second + 1) << 4};
-    baking->triangle_count++;
+    const ew_vec3 *at = state->weld.positions;
+    state->faces[state->face_count] =
+        (ew_bake_face){{a, b, c, a}, ew_unit(ew_area_normal(at[a], at[b], at[c])), 3};
+    state->origins[state->face_count++] = (ew_face_origin){index, second << 2 | (second + 1) << 4};
+    state->triangle_count++;
 }
 
-/* Triangles and flat quads go the same way, since no branch can guess which comes next. */
-static void add_faces(ew_baking *baking, const uint32_t *order)
+/* Triangles and flat quads share one path, since a branch between them is unpredictable. */
+static void add_faces(ew_bake_state *state, const uint32_t *order)
 {
-    const ew_soup *soup = baking->soup;
-    const uint32_t *welded = baking->weld.welded;
-    const ew_vec3 *at = baking->weld.positions;
-    float flat_cosine = baking->weld.distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
-    ew_totals totals = baking->totals;
+    const ew_soup *soup = state->soup;
+    const uint32_t *welded = state->weld.welded;
+    const ew_vec3 *at = state->weld.positions;
+    float flat_cosine = state->weld.distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
+    ew_totals totals = state->totals;
     for (size_t i = 0; i < soup->face_count; i++) {
         const uint32_t *given = soup->faces[order[i]].point;
         uint32_t is_quad = given[3] != EW_NONE;
         uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
                              welded[given[3 * is_quad]]};
-        halves two = halves_of(at, point);
+        quad_normals two = quad_normals_of(at, point);
         ew_vec3 normal = ew_add(two.normal[0], two.normal[1]);
         ew_totals_add_face(&totals, at[point[0]], d3_of(normal), two.length[0] + two.length[1]);
         bool is_flat =
             ew_dot(two.normal[0], two.normal[1]) > flat_cosine * two.length[0] * two.length[1];
         if (is_flat | (!is_quad & (two.length[0] > 0))) {
-            baking->faces[baking->face_count] =
-                (ew_face){{point[0], point[1], point[2], point[3]}, ew_unit(normal), 3 + is_quad};
-            baking->origins[baking->face_count++] =
+            state->faces[state->face_count] = (ew_bake_face){
+                {point[0], point[1], point[2], point[3]}, ew_unit(normal), 3 + is_quad};
+            state->origins[state->face_count++] =
                 (ew_face_origin){order[i], 1 << 2 | 2 << 4 | 3 << 6};
-            baking->triangle_count += 1 + is_quad;
+            state->triangle_count += 1 + is_quad;
         } else {
-            add_half(baking, point, order[i], 1);
-            add_half(baking, point, order[i], 2);
+            add_half(state, point, order[i], 1);
+            add_half(state, point, order[i], 2);
         }
     }
-    baking->totals = totals;
+    state->totals = totals;
 }
 
 /* A stable counting sort, so that faces of one material keep the order they were drawn in. */
@@ -81,18 +84,18 @@ static ew_status order_by_material(uint32_t **order, const ew_soup *soup, ew_are
     return EW_OK;
 }
 
-static ew_status gather_faces(ew_baking *baking)
+static ew_status weld_faces(ew_bake_state *state)
 {
-    const ew_soup *soup = baking->soup;
-    ew_totals *totals = &baking->totals;
+    const ew_soup *soup = state->soup;
+    ew_totals *totals = &state->totals;
     for (size_t i = 0; i < soup->face_count; i++)
         totals->triangles += soup->faces[i].point[3] == EW_NONE ? 1 : 2;
     uint32_t *order;
-    EW_TRY(order_by_material(&order, soup, baking->scratch));
-    EW_NEW(baking->faces, baking->scratch, totals->triangles);
-    EW_NEW(baking->origins, baking->scratch, totals->triangles);
+    EW_TRY(order_by_material(&order, soup, state->scratch));
+    EW_NEW(state->faces, state->scratch, totals->triangles);
+    EW_NEW(state->origins, state->scratch, totals->triangles);
 
-    add_faces(baking, order);
+    add_faces(state, order);
     totals->area /= 2;
     totals->signed_volume /= 6;
     for (int axis = 0; axis < 3; axis++)
@@ -100,42 +103,45 @@ static ew_status gather_faces(ew_baking *baking)
     return EW_OK;
 }
 
-static ew_status gather_lines(ew_baking *baking)
+static ew_status weld_lines(ew_bake_state *state)
 {
-    const ew_soup *soup = baking->soup;
-    EW_NEW(baking->lines, baking->scratch, soup->line_count);
-    EW_NEW(baking->line_flags, baking->scratch, soup->line_count);
+    const ew_soup *soup = state->soup;
+    EW_NEW(state->lines, state->scratch, soup->line_count);
+    EW_NEW(state->line_flags, state->scratch, soup->line_count);
     for (size_t i = 0; i < soup->line_count; i++) {
         ew_soup_line line = soup->lines[i];
         bool is_conditional = ew_is_conditional(&line);
         for (int k = 0; k < (is_conditional ? 4 : 2); k++)
-            line.point[k] = baking->weld.welded[line.point[k]];
-        baking->lines[i] = line;
-        baking->line_flags[i] = line.point[0] == line.point[1] ? EW_LINE_DROPPED : 0;
-        baking->totals.conditional_lines += is_conditional;
+            line.point[k] = state->weld.welded[line.point[k]];
+        state->lines[i] = line;
+        state->line_flags[i] = line.point[0] == line.point[1] ? EW_LINE_DROPPED : 0;
+        state->totals.conditional_lines += is_conditional;
     }
-    baking->totals.lines = soup->line_count - baking->totals.conditional_lines;
+    state->totals.lines = soup->line_count - state->totals.conditional_lines;
     return EW_OK;
 }
 
-static ew_status run_stages(ew_mesh *mesh, ew_baking *baking, float weld_distance, ew_arena *arena)
+static ew_status run_stages(ew_mesh *mesh, ew_bake_state *state, float weld_distance,
+                            ew_arena *arena)
 {
-    const ew_soup *soup = baking->soup;
-    EW_TRY(ew_weld_points(&baking->weld, soup->points, soup->point_count, weld_distance,
-                          baking->scratch));
-    EW_TRY(gather_faces(baking));
-    EW_TRY(gather_lines(baking));
-    EW_TRY(ew_classify_edges(baking));
-    EW_TRY(ew_smooth_normals(baking));
-    return ew_assemble_mesh(mesh, baking, arena);
+    const ew_soup *soup = state->soup;
+    EW_TRY(ew_weld_points(&state->weld, soup->points, soup->point_count, weld_distance,
+                          state->scratch));
+    EW_TRY(weld_faces(state));
+    EW_TRY(weld_lines(state));
+    EW_TRY(ew_classify_edges(state));
+    EW_TRY(ew_smooth_normals(state));
+    return ew_assemble_mesh(mesh, state, arena);
 }
 
 ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options options, ew_arena *arena,
                        ew_arena *scratch)
 {
+    assert(arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
-    ew_baking baking = {.soup = soup, .scratch = scratch, .crease_degrees = options.crease_degrees};
-    ew_status status = run_stages(mesh, &baking, options.weld_distance, arena);
+    ew_bake_state state = {
+        .soup = soup, .scratch = scratch, .crease_degrees = options.crease_degrees};
+    ew_status status = run_stages(mesh, &state, options.weld_distance, arena);
     ew_arena_rewind(scratch, mark);
     return status;
 }

@@ -1,6 +1,6 @@
 /* An authored line often runs along several short edges, as on a patterned part. Those get no
  * line of their own. A BVH of the bends' midpoints finds them. */
-#include "mesh/baking.h"
+#include "mesh/bake_state.h"
 #include "mesh/point_bvh.h"
 
 #include <string.h>
@@ -27,13 +27,13 @@ static bool is_inside(ew_vec3 p, ew_vec3 min, ew_vec3 max)
 }
 
 /* Returns the number of leaves visited. */
-EW_SIMD_KERNEL static int64_t cover_along(ew_baking *baking, const ew_bvh *bvh,
+EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bvh,
                                           const ew_vec3 *midpoints, const ew_soup_line *line)
 {
-    ew_vec3 start = baking->weld.positions[line->point[0]];
-    ew_vec3 end = baking->weld.positions[line->point[1]];
+    ew_vec3 start = state->weld.positions[line->point[0]];
+    ew_vec3 end = state->weld.positions[line->point[1]];
     ew_vec3 along = ew_sub(end, start);
-    float radius = SEARCH_RADIUS * baking->weld.distance;
+    float radius = SEARCH_RADIUS * state->weld.distance;
     ew_vec3 margin = {radius, radius, radius};
     ew_box box = ew_box_add((ew_box){start, start}, end);
     ew_segment_query query = ew_segment_query_of(bvh, start, end, radius);
@@ -46,31 +46,31 @@ EW_SIMD_KERNEL static int64_t cover_along(ew_baking *baking, const ew_bvh *bvh,
             if (!is_inside(middle, ew_sub(box.min, margin), ew_add(box.max, margin)) ||
                 !is_within(ew_sub(middle, start), along, radius * radius))
                 continue;
-            ew_bend *bend = &baking->bends[bvh->items[i]];
-            ew_vec3 half = ew_sub(ew_corner_position(baking, bend->side[0]), middle);
+            ew_bent_edge *bend = &state->bends[bvh->items[i]];
+            ew_vec3 half = ew_sub(ew_corner_position(state, bend->half_edge[0]), middle);
             if (is_within(half, along, PARALLEL_SINE * PARALLEL_SINE * ew_dot(half, half)))
                 bend->covered_by |= ew_is_conditional(line) ? EW_COVER_CONDITIONAL : EW_COVER_EDGE;
         }
     return visits;
 }
 
-ew_status ew_find_covered_bends(ew_baking *baking)
+ew_status ew_find_covered_bends(ew_bake_state *state)
 {
-    size_t line_count = baking->soup->line_count;
-    if (!baking->bend_count || !memchr(baking->line_flags, 0, line_count))
+    size_t line_count = state->soup->line_count;
+    if (!state->bend_count || !memchr(state->line_flags, 0, line_count))
         return EW_OK;
     ew_vec3 *midpoints;
-    EW_NEW(midpoints, baking->scratch, baking->bend_count);
-    for (uint32_t i = 0; i < baking->bend_count; i++) {
-        uint32_t side = baking->bends[i].side[0];
-        ew_vec3 end = ew_corner_position(baking, ew_next_corner(baking, side));
-        midpoints[i] = ew_lerp(ew_corner_position(baking, side), end, 0.5f);
+    EW_NEW(midpoints, state->scratch, state->bend_count);
+    for (uint32_t i = 0; i < state->bend_count; i++) {
+        uint32_t half_edge = state->bends[i].half_edge[0];
+        ew_vec3 end = ew_corner_position(state, ew_next_corner(state, half_edge));
+        midpoints[i] = ew_lerp(ew_corner_position(state, half_edge), end, 0.5f);
     }
     ew_bvh bvh;
-    EW_TRY(ew_point_bvh_build(&bvh, midpoints, NULL, baking->bend_count, baking->scratch));
-    int64_t visits_left = VISITS_PER_ITEM * (int64_t)(line_count + baking->bend_count);
+    EW_TRY(ew_point_bvh_build(&bvh, midpoints, NULL, state->bend_count, state->scratch));
+    int64_t visits_left = VISITS_PER_ITEM * (int64_t)(line_count + state->bend_count);
     for (size_t i = 0; visits_left > 0 && i < line_count; i++)
-        if (!baking->line_flags[i])
-            visits_left -= cover_along(baking, &bvh, midpoints, &baking->lines[i]);
+        if (!state->line_flags[i])
+            visits_left -= cover_along(state, &bvh, midpoints, &state->lines[i]);
     return EW_OK;
 }

@@ -4,7 +4,7 @@ libcore_la_SOURCES += \
 	src/mesh/assemble.c \
 	src/mesh/bake.c \
 	src/mesh/bake.h \
-	src/mesh/baking.h \
+	src/mesh/bake_state.h \
 	src/mesh/coverage.c \
 	src/mesh/edges.c \
 	src/mesh/normals.c \

@@ -1,6 +1,6 @@
-/* The normal of a fan is the mean of its faces', weighted by their angles at the point, which
- * makes it independent of how a surface is cut up. */
-#include "mesh/baking.h"
+/* Angle-weighted vertex normals (Thurmer and Wuthrich, 1998): that of a smoothing group is the mean
+ * of its faces', weighted by their angles at the point, and so independent of the tessellation. */
+#include "mesh/bake_state.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
 #define FACES_AT_ONCE 256
 
 /* acos to within 0.004, which is plenty for a weight. */
-static inline ew_f32x4 rough_angles(ew_f32x4 cosines)
+static inline ew_f32x4 approximate_acos(ew_f32x4 cosines)
 {
     ew_f32x4 size = ew_f32x4_abs(cosines);
     ew_f32x4 acute = ew_f32x4_sqrt(ew_f32x4_abs(1 - size)) * (1.5675894f - 0.1682577f * size);
@@ -21,7 +21,7 @@ static inline ew_f32x4 previous_lanes(ew_f32x4 a)
 }
 
 /* A triangle repeats its last side, so that the first corner finds it where a quad's would. */
-static inline ew_f32x4 corner_angles(const ew_face *face, const ew_vec3 *at)
+static inline ew_f32x4 corner_angles(const ew_bake_face *face, const ew_vec3 *at)
 {
     ew_f32x4 a = ew_f32x4_load(&at[face->point[0]]);
     ew_f32x4 b = ew_f32x4_load(&at[face->point[1]]);
@@ -32,85 +32,86 @@ static inline ew_f32x4 corner_angles(const ew_face *face, const ew_vec3 *at)
     ew_vec3x4 arriving = {previous_lanes(leaving.x), previous_lanes(leaving.y),
                           previous_lanes(leaving.z)};
     ew_f32x4 lengths = ew_f32x4_sqrt(ew_f32x4_dot(leaving, leaving));
-    return rough_angles(-ew_f32x4_dot(arriving, leaving) /
-                        (lengths * previous_lanes(lengths) + FLT_MIN));
+    return approximate_acos(-ew_f32x4_dot(arriving, leaving) /
+                            (lengths * previous_lanes(lengths) + FLT_MIN));
 }
 
-/* A corner's parent comes before it, and so has its fan's number already. The fourth corner of a
- * triangle adds to a fan that is not kept, which costs less than telling it apart. */
-static inline void add_face(ew_baking *baking, uint32_t index, ew_f32x4 weights)
+/* A corner's parent comes before it, and so has its group's number already. The fourth corner of a
+ * triangle adds to a group that is not kept, which costs less than a branch. */
+static inline void add_face(ew_bake_state *state, uint32_t index, ew_f32x4 weights)
 {
-    const ew_face *face = &baking->faces[index];
+    const ew_bake_face *face = &state->faces[index];
     ew_f32x4 normal = ew_f32x4_load(&face->normal);
-    uint32_t *fans = baking->fans;
-    uint32_t root_count = baking->root_count;
+    uint32_t *groups = state->groups;
+    uint32_t group_count = state->group_count;
 #pragma GCC unroll 4
     for (uint32_t k = 0; k < 4; k++) {
         uint32_t corner = 4 * index + k;
-        uint32_t parent = fans[corner];
-        fans[corner] = 2 * root_count;
-        uint32_t fan = fans[corner] = fans[parent >> 1] ^ (parent & 1);
-        baking->fan_normals[root_count] = (ew_f32x4){0};
-        baking->fan_normals[fan >> 1] += normal * (fan & 1 ? -weights[k] : weights[k]);
-        baking->roots[root_count] = corner;
-        root_count += (parent >> 1 == corner) & (k < face->size);
+        uint32_t parent = groups[corner];
+        groups[corner] = 2 * group_count;
+        uint32_t group = groups[corner] = groups[parent >> 1] ^ (parent & 1);
+        state->group_normals[group_count] = (ew_f32x4){0};
+        state->group_normals[group >> 1] += normal * (group & 1 ? -weights[k] : weights[k]);
+        state->roots[group_count] = corner;
+        group_count += (parent >> 1 == corner) & (k < face->size);
     }
-    baking->root_count = root_count;
+    state->group_count = group_count;
 }
 
-static void add_faces(ew_baking *baking, uint32_t first)
+static void add_faces(ew_bake_state *state, uint32_t first)
 {
-    uint32_t left = baking->face_count - first;
+    uint32_t left = state->face_count - first;
     uint32_t count = left < FACES_AT_ONCE ? left : FACES_AT_ONCE;
     ew_f32x4 weights[FACES_AT_ONCE];
     /* The small constant keeps a needle's tip from having no normal. */
     for (uint32_t i = 0; i < count; i++)
-        weights[i] = corner_angles(&baking->faces[first + i], baking->weld.positions) + 1e-4f;
+        weights[i] = corner_angles(&state->faces[first + i], state->weld.positions) + 1e-4f;
     for (uint32_t i = 0; i < count; i++)
-        add_face(baking, first + i, weights[i]);
+        add_face(state, first + i, weights[i]);
 }
 
-/* At a T-junction, faces meet at a point without sharing a side. Each open fan joins the last one
- * seen at its point, if the two are within the crease angle and no edge line ends there. */
-static void join_open_fan(ew_baking *baking, uint32_t *last_open, uint32_t corner, float limit)
+/* At a T-junction, faces meet at a point without sharing an edge. Each boundary corner joins the
+ * last one at its point, if the two are within the crease angle and no edge line ends there. */
+static void join_at_boundary(ew_bake_state *state, uint32_t *last_corner, uint32_t corner,
+                             float limit)
 {
-    uint32_t *last = &last_open[ew_corner_point(baking, corner)];
+    uint32_t *last = &last_corner[ew_corner_point(state, corner)];
     if (*last == AT_EDGE_LINE)
         return;
     if (*last != EW_NONE &&
-        ew_dot(baking->faces[*last / 4].normal, baking->faces[corner / 4].normal) > limit)
-        ew_fan_join(baking->fans, *last, corner, false);
+        ew_dot(state->faces[*last / 4].normal, state->faces[corner / 4].normal) > limit)
+        ew_smoothing_join(state->groups, *last, corner, false);
     *last = corner;
 }
 
-static ew_status join_open_fans(ew_baking *baking)
+static ew_status join_t_junctions(ew_bake_state *state)
 {
-    uint32_t *last_open;
-    EW_NEW(last_open, baking->scratch, baking->weld.count);
-    memset(last_open, 0xFF, baking->weld.count * sizeof *last_open);
-    for (const ew_soup_line *line = baking->lines; line < baking->lines + baking->soup->line_count;
+    uint32_t *last_corner;
+    EW_NEW(last_corner, state->scratch, state->weld.count);
+    memset(last_corner, 0xFF, state->weld.count * sizeof *last_corner);
+    for (const ew_soup_line *line = state->lines; line < state->lines + state->soup->line_count;
          line++)
         if (!ew_is_conditional(line))
-            last_open[line->point[0]] = last_open[line->point[1]] = AT_EDGE_LINE;
-    float limit = ew_max((float)cos(EW_RADIANS(baking->crease_degrees)), 0);
-    for (uint32_t i = 0; i < baking->open_side_count; i++) {
-        uint32_t side = baking->open_sides[i];
-        join_open_fan(baking, last_open, side, limit);
-        join_open_fan(baking, last_open, ew_next_corner(baking, side), limit);
+            last_corner[line->point[0]] = last_corner[line->point[1]] = AT_EDGE_LINE;
+    float limit = ew_max((float)cos(EW_RADIANS(state->crease_degrees)), 0);
+    for (uint32_t i = 0; i < state->boundary_count; i++) {
+        uint32_t half_edge = state->boundary[i];
+        join_at_boundary(state, last_corner, half_edge, limit);
+        join_at_boundary(state, last_corner, ew_next_corner(state, half_edge), limit);
     }
     return EW_OK;
 }
 
-ew_status ew_smooth_normals(ew_baking *baking)
+ew_status ew_smooth_normals(ew_bake_state *state)
 {
-    if (baking->open_side_count)
-        EW_TRY(join_open_fans(baking));
-    EW_NEW(baking->fan_normals, baking->scratch, 4 * (size_t)baking->face_count);
-    EW_NEW(baking->roots, baking->scratch, 4 * (size_t)baking->face_count);
-    for (uint32_t first = 0; first < baking->face_count; first += FACES_AT_ONCE)
-        add_faces(baking, first);
-    for (uint32_t i = 0; i < baking->root_count; i++) {
-        ew_f32x4 *sum = &baking->fan_normals[i];
+    if (state->boundary_count)
+        EW_TRY(join_t_junctions(state));
+    EW_NEW(state->group_normals, state->scratch, 4 * (size_t)state->face_count);
+    EW_NEW(state->roots, state->scratch, 4 * (size_t)state->face_count);
+    for (uint32_t first = 0; first < state->face_count; first += FACES_AT_ONCE)
+        add_faces(state, first);
+    for (uint32_t i = 0; i < state->group_count; i++) {
+        ew_f32x4 *sum = &state->group_normals[i];
         ew_f32x4 squares = *sum * *sum;
         float length = sqrtf(squares[0] + squares[1] + squares[2]);
         *sum *= length > 0 ? 1 / length : 0;

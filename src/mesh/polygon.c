@@ -1,7 +1,8 @@
-/* Ear clipping. Only a corner that is not convex can spoil an ear, so those are kept in order of
- * x; and clipping an ear changes only its two neighbours, so only they are tested again. */
+/* Ear clipping. Only a reflex corner can lie in an ear, so those are kept in order of x; and
+ * clipping an ear changes only its two neighbours, so only they are tested again. */
 #include "mesh/polygon.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -17,14 +18,14 @@ typedef struct {
 typedef struct {
     double x;
     const corner *corner;
-} blocker;
+} reflex_corner;
 
 typedef struct {
     corner *corners;
-    blocker *blockers;
+    reflex_corner *reflex;
     uint32_t *queue; /* a ring, which holds each corner at most once */
     ew_triangle *next_triangle;
-    uint32_t count, left, blocker_count, queue_first, queue_count;
+    uint32_t count, left, reflex_count, queue_first, queue_count;
     uint32_t survivor; /* some corner that is not clipped */
 } outline;
 
@@ -43,8 +44,8 @@ static bool coincide(const corner *a, const corner *b)
     return a->x == b->x && a->y == b->y;
 }
 
-/* Drops the axis that the polygon faces most, so that it runs anticlockwise. That rounds nothing,
- * and corners that were in line stay so. */
+/* Drops the largest axis of the polygon's normal (by Newell's method), so that it runs
+ * anticlockwise. That rounds nothing, and collinear corners stay so. */
 static void project(corner *flat, const ew_vec3 *points, const uint32_t *corners, uint32_t count)
 {
     double normal[3] = {0};
@@ -65,19 +66,19 @@ static void project(corner *flat, const ew_vec3 *points, const uint32_t *corners
     }
 }
 
-static int compare_blockers(const void *left, const void *right)
+static int compare_x(const void *left, const void *right)
 {
-    double a = ((const blocker *)left)->x;
-    double b = ((const blocker *)right)->x;
+    double a = ((const reflex_corner *)left)->x;
+    double b = ((const reflex_corner *)right)->x;
     return (a > b) - (a < b);
 }
 
-static uint32_t first_blocker_from(const outline *shape, double x)
+static uint32_t first_reflex_from(const outline *shape, double x)
 {
     uint32_t low = 0;
-    for (uint32_t high = shape->blocker_count; low < high;) {
+    for (uint32_t high = shape->reflex_count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (shape->blockers[middle].x < x)
+        if (shape->reflex[middle].x < x)
             low = middle + 1;
         else
             high = middle;
@@ -94,9 +95,9 @@ static bool is_ear(const outline *shape, const corner *b)
     if (turn(a, b, c) <= 0)
         return false;
     double right = fmax(a->x, fmax(b->x, c->x));
-    for (uint32_t i = first_blocker_from(shape, fmin(a->x, fmin(b->x, c->x)));
-         i < shape->blocker_count && shape->blockers[i].x <= right; i++) {
-        const corner *p = shape->blockers[i].corner;
+    for (uint32_t i = first_reflex_from(shape, fmin(a->x, fmin(b->x, c->x)));
+         i < shape->reflex_count && shape->reflex[i].x <= right; i++) {
+        const corner *p = shape->reflex[i].corner;
         if (!p->clipped && turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
             !coincide(p, a) && !coincide(p, b) && !coincide(p, c))
             return false;
@@ -139,10 +140,9 @@ static void clip_queued_ears(outline *shape)
 
 static void clip_all(outline *shape)
 {
-    qsort(shape->blockers, shape->blocker_count, sizeof *shape->blockers, compare_blockers);
+    qsort(shape->reflex, shape->reflex_count, sizeof *shape->reflex, compare_x);
     for (int scan = 0; scan < MAX_RESCANS && shape->left > 2; scan++) {
-        /* Every other corner goes first, which halves the outline where a fan would give slivers.
-         */
+        /* Alternate corners go first, which avoids a fan of slivers. */
         for (uint32_t parity = 0; parity < 2; parity++)
             for (uint32_t i = parity; i < shape->count; i += 2)
                 enqueue(shape, i);
@@ -159,12 +159,12 @@ static ew_status triangulate(ew_triangle *triangles, const ew_vec3 *points, cons
 {
     outline shape = {.next_triangle = triangles, .count = count, .left = count};
     EW_NEW(shape.corners, scratch, count);
-    EW_NEW(shape.blockers, scratch, count);
+    EW_NEW(shape.reflex, scratch, count);
     project(shape.corners, points, corners, count);
     for (const corner *at = shape.corners; at < shape.corners + count; at++)
         if (turn_at(&shape, at) <= 0)
-            shape.blockers[shape.blocker_count++] = (blocker){at->x, at};
-    if (!shape.blocker_count) {
+            shape.reflex[shape.reflex_count++] = (reflex_corner){at->x, at};
+    if (!shape.reflex_count) {
         for (uint32_t i = 2; i < count; i++)
             *triangles++ = (ew_triangle){{0, i - 1, i}};
         return EW_OK;
@@ -177,6 +177,7 @@ static ew_status triangulate(ew_triangle *triangles, const ew_vec3 *points, cons
 ew_status ew_polygon_triangulate(ew_triangle *triangles, const ew_vec3 *points,
                                  const uint32_t *corners, uint32_t count, ew_arena *scratch)
 {
+    assert(count >= 3 && count <= EW_MAX_POLYGON_CORNERS);
     ew_mark mark = ew_arena_mark(scratch);
     ew_status status = triangulate(triangles, points, corners, count, scratch);
     ew_arena_rewind(scratch, mark);

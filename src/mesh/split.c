@@ -2,12 +2,12 @@
 #include "mesh/split.h"
 
 #define MAX_STEPS 32
-#define SETTLED 1e-9 /* the sum of the squares of a step; the next would be lost in rounding */
-#define NOISE 1e-6   /* the rounding in a product of a few float matrices */
+#define CONVERGED 1e-9 /* the sum of the squares of a step; the next would be lost in rounding */
+#define NOISE 1e-6     /* the rounding in a product of a few float matrices */
 
 /* Averages the matrix with its inverse transpose, both scaled to a determinant of 1. Returns the
  * sum of the squares of the changes, or NaN for a singular matrix. */
-static double step_towards_rigid(double m[3][3])
+static double newton_step(double m[3][3])
 {
     double cofactors[3][3];
     for (int r = 0; r < 3; r++)
@@ -31,22 +31,22 @@ static double step_towards_rigid(double m[3][3])
 
 void ew_affine_split(ew_affine *rigid, ew_affine *stretch, const ew_affine *map)
 {
-    double turn[3][3];
+    double rotation[3][3];
     for (int i = 0; i < 9; i++)
-        turn[i / 3][i % 3] = map->row[i / 3][i % 3];
+        rotation[i / 3][i % 3] = map->row[i / 3][i % 3];
     double change = 1;
-    for (int step = 0; step < MAX_STEPS && change > SETTLED; step++)
-        change = step_towards_rigid(turn);
-    for (int i = 0; !(change <= SETTLED) && i < 9; i++)
-        turn[i / 3][i % 3] = i / 3 == i % 3;
+    for (int step = 0; step < MAX_STEPS && change > CONVERGED; step++)
+        change = newton_step(rotation);
+    for (int i = 0; !(change <= CONVERGED) && i < 9; i++)
+        rotation[i / 3][i % 3] = i / 3 == i % 3;
 
     *rigid = *map;
     *stretch = EW_IDENTITY;
     for (int r = 0; r < 3; r++)
         for (int c = 0; c < 3; c++) {
-            rigid->row[r][c] = (float)turn[r][c];
-            double entry = turn[0][r] * map->row[0][c] + turn[1][r] * map->row[1][c] +
-                           turn[2][r] * map->row[2][c];
+            rigid->row[r][c] = (float)rotation[r][c];
+            double entry = rotation[0][r] * map->row[0][c] + rotation[1][r] * map->row[1][c] +
+                           rotation[2][r] * map->row[2][c];
             if (fabs(entry - (r == c)) > NOISE * ew_length(ew_affine_column(map, c)))
                 stretch->row[r][c] = (float)entry;
         }

@@ -1,4 +1,4 @@
-/* Parts an affine map into what keeps shapes and what changes them. */
+/* The polar decomposition of an affine map. */
 #ifndef EW_MESH_SPLIT_H
 #define EW_MESH_SPLIT_H
 

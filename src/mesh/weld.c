@@ -1,3 +1,4 @@
+/* Vertex welding with a spatial hash: a uniform grid in an open-addressing table. */
 #include "mesh/weld.h"
 
 #include "base/digest.h"
@@ -7,16 +8,16 @@
 
 #define DISTANCE_PER_DIAGONAL 5e-4f
 
-/* With cells this much wider than the distance, most points are near no wall of theirs. */
+/* With cells this much wider than the distance, most points need only their own cell searched. */
 #define CELL_PER_DISTANCE 15
 
-/* While the table fits in a CPU's cache, an emptier one is faster: searches end where expected. */
+/* While the table fits in a CPU's cache, an emptier one is faster: most probes take one step. */
 #define SPARSE_COUNT 16384
 
 /* The table of a large mesh is not in the CPU's cache, so slots are fetched this far ahead. */
 #define LOOK_AHEAD 16
 
-#define NEAR_WALL 0x80000000u /* above every slot */
+#define NEAR_BORDER 0x80000000u /* above every slot */
 
 typedef struct {
     ew_vec3 *positions;
@@ -33,7 +34,7 @@ static size_t slot_of(const point_grid *grid, uint64_t x, uint64_t y, uint64_t z
 }
 
 /* The slot of a welded point near this one, or else the free slot that ends the search. */
-static inline uint32_t *search(const point_grid *grid, size_t slot, ew_vec3 point)
+static inline uint32_t *probe(const point_grid *grid, size_t slot, ew_vec3 point)
 {
     for (;; slot = (slot + 1) & grid->mask) {
         uint32_t *entry = &grid->slots[slot];
@@ -61,8 +62,8 @@ static inline uint64_t cell_of(const point_grid *grid, double coordinate)
     return (uint64_t)(int64_t)(coordinate * grid->cells_per_unit + (CELL_OFFSET + 0.5));
 }
 
-/* A point's slot, with NEAR_WALL if its neighbours may lie in another cell. */
-static inline uint32_t home_of(const point_grid *grid, ew_vec3 p)
+/* A point's slot, with NEAR_BORDER if its neighbours may lie in another cell. */
+static inline uint32_t home_slot(const point_grid *grid, ew_vec3 p)
 {
     if (!(grid->distance > 0))
         return (uint32_t)slot_of(grid, bits_of(p.x), bits_of(p.y), bits_of(p.z));
@@ -71,35 +72,35 @@ static inline uint32_t home_of(const point_grid *grid, ew_vec3 p)
                       (cell_of(grid, p.y - reach) ^ cell_of(grid, p.y + reach)) |
                       (cell_of(grid, p.z - reach) ^ cell_of(grid, p.z + reach));
     return (uint32_t)slot_of(grid, cell_of(grid, p.x), cell_of(grid, p.y), cell_of(grid, p.z)) |
-           (differ ? NEAR_WALL : 0);
+           (differ ? NEAR_BORDER : 0);
 }
 
-static uint32_t search_around(point_grid grid, ew_vec3 p)
+static uint32_t probe_neighbours(point_grid grid, ew_vec3 p)
 {
     double reach = grid.distance;
     for (uint64_t x = cell_of(&grid, p.x - reach); x <= cell_of(&grid, p.x + reach); x++)
         for (uint64_t y = cell_of(&grid, p.y - reach); y <= cell_of(&grid, p.y + reach); y++)
             for (uint64_t z = cell_of(&grid, p.z - reach); z <= cell_of(&grid, p.z + reach); z++) {
-                uint32_t found = *search(&grid, slot_of(&grid, x, y, z), p);
+                uint32_t found = *probe(&grid, slot_of(&grid, x, y, z), p);
                 if (found != EW_NONE)
                     return found;
             }
     return EW_NONE;
 }
 
-/* Homes are worked out first, so that a wrongly guessed branch does not wait for arithmetic. */
+/* Slots are computed first, so that a mispredicted branch does not wait for arithmetic. */
 static uint32_t weld_all(uint32_t *welded, point_grid grid, const ew_vec3 *points, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        welded[i] = home_of(&grid, points[i]);
+        welded[i] = home_slot(&grid, points[i]);
     uint32_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
             &grid.slots[welded[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i] & grid.mask]);
-        uint32_t *entry = search(&grid, welded[i] & grid.mask, points[i]);
+        uint32_t *entry = probe(&grid, welded[i] & grid.mask, points[i]);
         uint32_t found = *entry;
-        if (found == EW_NONE && welded[i] & NEAR_WALL)
-            found = search_around(grid, points[i]);
+        if (found == EW_NONE && welded[i] & NEAR_BORDER)
+            found = probe_neighbours(grid, points[i]);
         if (found == EW_NONE) {
             found = *entry = kept++;
             grid.positions[found] = ew_add(points[i], (ew_vec3){0});
@@ -134,7 +135,7 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
     EW_NEW(weld->welded, arena, count);
     ew_mark mark = ew_arena_mark(arena);
     point_grid grid = {weld->positions, .mask = 15};
-    while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count && grid.mask < NEAR_WALL - 1)
+    while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count && grid.mask < NEAR_BORDER - 1)
         grid.mask = 2 * grid.mask + 1;
     EW_NEW(grid.slots, arena, grid.mask + 1);
     memset(grid.slots, 0xFF, (grid.mask + 1) * sizeof *grid.slots);

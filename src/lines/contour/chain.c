@@ -1,4 +1,4 @@
-/* Chains the segments of each mesh into loops and strokes. */
+/* Chains the segments of each instance into polylines, by matching their ends at shared points. */
 #include "lines/contour/finder.h"
 #include "lines/contour/walk.h"
 #include "mesh/weld.h"
@@ -6,52 +6,52 @@
 #include <string.h>
 
 typedef struct {
-    uint32_t *sources;
+    uint32_t *ids;
     uint32_t *points; /* of their ends: a number that is the same where ends meet */
     uint32_t *partners;
     size_t count;
 } segments;
 
-/* Joins each end to a loose one at its point. `loose` starts and ends as all EW_NONE. */
-static void join_ends(segments *found, uint32_t *loose)
+/* Joins each end to an unmatched one at its point. `unmatched` starts and ends as all EW_NONE. */
+static void join_ends(segments *found, uint32_t *unmatched)
 {
     uint32_t *partners = found->partners;
     for (uint32_t end = 0; end < 2 * found->count; end++) {
-        uint32_t other = loose[found->points[end]];
-        uint32_t is_first =
-            -(uint32_t)(other == EW_NONE); /* a mask, as no branch would be foreseen */
-        loose[found->points[end]] = end | ~is_first;
+        uint32_t other = unmatched[found->points[end]];
+        /* A mask, as a branch would be unpredictable. */
+        uint32_t is_first = -(uint32_t)(other == EW_NONE);
+        unmatched[found->points[end]] = end | ~is_first;
         partners[(other & ~is_first) | (end & is_first)] = end;
         partners[end] = other;
     }
     for (uint32_t end = 0; end < 2 * found->count; end++)
-        loose[found->points[end]] = EW_NONE;
+        unmatched[found->points[end]] = EW_NONE;
 }
 
-static ew_status new_loose_ends(uint32_t **loose, size_t count, ew_arena *arena)
+static ew_status new_unmatched_ends(uint32_t **unmatched, size_t count, ew_arena *arena)
 {
-    EW_NEW(*loose, arena, count);
-    memset(*loose, 0xFF, count * sizeof **loose);
+    EW_NEW(*unmatched, arena, count);
+    memset(*unmatched, 0xFF, count * sizeof **unmatched);
     return EW_OK;
 }
 
 /* All pairs at a point use the same one of its vertices. */
 static ew_status join_silhouettes(segments *found, ew_contour_finder *finder, const ew_mesh *mesh)
 {
-    if (!finder->loose_ends) {
+    if (!finder->unmatched_ends) {
         uint32_t most = 0;
         for (uint32_t m = 0; m < finder->model->mesh_count; m++)
             most = finder->model->meshes[m].vertex_count > most
                        ? finder->model->meshes[m].vertex_count
                        : most;
-        EW_TRY(new_loose_ends(&finder->loose_ends, most, &finder->arena));
+        EW_TRY(new_unmatched_ends(&finder->unmatched_ends, most, &finder->arena));
     }
     EW_NEW(found->points, &finder->scratch, 2 * found->count);
     for (size_t i = 0; i < found->count; i++) {
-        found->points[2 * i] = mesh->pairs[found->sources[i]].p0;
-        found->points[2 * i + 1] = mesh->pairs[found->sources[i]].p1;
+        found->points[2 * i] = mesh->pairs[found->ids[i]].p0;
+        found->points[2 * i + 1] = mesh->pairs[found->ids[i]].p1;
     }
-    join_ends(found, finder->loose_ends);
+    join_ends(found, finder->unmatched_ends);
     return EW_OK;
 }
 
@@ -61,15 +61,15 @@ static ew_status join_contours(segments *found, const ew_mesh *mesh, ew_eye eye,
     EW_NEW(ends, scratch, 2 * found->count);
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++)
-        if (ew_source_ends(&ends[2 * kept], mesh, found->sources[i], eye))
-            found->sources[kept++] = found->sources[i];
+        if (ew_source_ends(&ends[2 * kept], mesh, found->ids[i], eye))
+            found->ids[kept++] = found->ids[i];
     found->count = kept;
     ew_weld weld;
     EW_TRY(ew_weld_points(&weld, ends, 2 * kept, 0, scratch));
     found->points = weld.welded;
-    uint32_t *loose;
-    EW_TRY(new_loose_ends(&loose, weld.count, scratch));
-    join_ends(found, loose);
+    uint32_t *unmatched;
+    EW_TRY(new_unmatched_ends(&unmatched, weld.count, scratch));
+    join_ends(found, unmatched);
     return EW_OK;
 }
 
@@ -83,7 +83,7 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
             uint32_t *links = chains->links.items + chains->links.count;
             size_t count = ew_walk_string(links, found->partners, end);
             for (size_t i = 0; i < count; i++)
-                links[i] = found->sources[links[i] / 2] | (links[i] & 1 ? EW_BACKWARDS : 0);
+                links[i] = found->ids[links[i] / 2] | (links[i] & 1 ? EW_BACKWARDS : 0);
             EW_PUSH(chains->chains, arena,
                     (ew_chain){instance, {chains->links.count, count}, loops});
             chains->links.count += count;
@@ -91,22 +91,22 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
     return EW_OK;
 }
 
-/* The sources are in order, so the pairs come first. They do not chain with the triangles. */
+/* The ids are in order, so the pairs come first. They do not chain with the triangles. */
 static ew_status chain_instance(ew_chains *chains, ew_contour_finder *finder, uint32_t index,
-                                const ew_sources *sources, const ew_contour_query *query)
+                                const ew_sources *ids, const ew_contour_query *query)
 {
     const ew_instance *instance = &finder->list.items[index];
     const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
-    segments pairs = {sources->items, .count = sources->count};
-    while (pairs.count && pairs.sources[pairs.count - 1] >= mesh->pair_count)
+    segments pairs = {ids->items, .count = ids->count};
+    while (pairs.count && pairs.ids[pairs.count - 1] >= mesh->pair_count)
         pairs.count--;
     ew_mark mark = ew_arena_mark(&finder->scratch);
-    EW_NEW(pairs.partners, &finder->scratch, 2 * sources->count);
+    EW_NEW(pairs.partners, &finder->scratch, 2 * ids->count);
     EW_TRY(join_silhouettes(&pairs, finder, mesh));
     EW_TRY(walk_chains(chains, &pairs, index, &finder->view));
-    if (pairs.count < sources->count) {
-        segments triangles = {sources->items + pairs.count, NULL, pairs.partners,
-                              sources->count - pairs.count};
+    if (pairs.count < ids->count) {
+        segments triangles = {ids->items + pairs.count, NULL, pairs.partners,
+                              ids->count - pairs.count};
         EW_TRY(join_contours(&triangles, mesh, ew_eye_within(instance, query), &finder->scratch));
         EW_TRY(walk_chains(chains, &triangles, index, &finder->view));
     }
@@ -118,12 +118,12 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
                           const ew_contour_query *query, ew_error *error)
 {
     *chains = (ew_chains){0};
-    ew_sources sources = {0};
+    ew_sources ids = {0};
     for (uint32_t i = 0; i < finder->list.finished_count; i++) {
-        sources.count = 0;
-        EW_TRY(ew_finder_collect(&sources, finder, &finder->list.items[i], query, error));
-        if (sources.count)
-            EW_TRY(chain_instance(chains, finder, i, &sources, query));
+        ids.count = 0;
+        EW_TRY(ew_finder_collect(&ids, finder, &finder->list.items[i], query, error));
+        if (ids.count)
+            EW_TRY(chain_instance(chains, finder, i, &ids, query));
     }
     return EW_OK;
 }
@@ -131,18 +131,18 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
 /* Where a link ends or, with `at_start`, begins. */
 static inline ew_vec3 end_of_link(uint32_t link, bool at_start, const ew_mesh *mesh, ew_eye eye)
 {
-    uint32_t source = link & ~EW_BACKWARDS;
+    uint32_t id = link & ~EW_BACKWARDS;
     bool is_second = (link >= EW_BACKWARDS) == at_start;
-    if (source < mesh->pair_count) {
-        uint32_t p0 = mesh->pairs[source].p0, p1 = mesh->pairs[source].p1;
+    if (id < mesh->pair_count) {
+        uint32_t p0 = mesh->pairs[id].p0, p1 = mesh->pairs[id].p1;
         return mesh->positions[p0 + is_second * (p1 - p0)];
     }
     ew_vec3 ends[2];
-    ew_source_ends(ends, mesh, source, eye);
+    ew_source_ends(ends, mesh, id, eye);
     return ends[is_second];
 }
 
-/* Fetching has a loop of its own, in which many loads can be under way. */
+/* Fetching has a loop of its own, so that cache misses overlap. */
 static void trace_chain(ew_vec3 *points, const uint32_t *links, size_t count, const ew_mesh *mesh,
                         ew_affine matrix, ew_eye eye)
 {

@@ -1,5 +1,5 @@
-/* Builds the cone tree of a search. Items are sorted by their planes, not by where they lie: an eye
- * is then a flat cut through a space of three dimensions (Hertzmann and Zorin, 2000). */
+/* Builds and stores normal cone trees. Items are sorted along a Hilbert curve in dual space, where
+ * planes are points and an eye is a plane (Hertzmann and Zorin, 2000). */
 #include "base/sort.h"
 #include "dice/sections.h"
 #include "lines/contour/search.h"
@@ -7,26 +7,26 @@
 #include <assert.h>
 
 /* Sections of a mesh: the arrays of an ew_cone_tree. */
-#define CONES_TAG "CONE"     /* eight floats each of x, y, z, offset, spread and reach */
-#define CLUSTERED_TAG "CORD" /* 32-bit indices of pairs */
-#define SEEDS_TAG "SEED"     /* likewise */
+#define CONES_TAG "CONE"       /* eight floats each of x, y, z, offset, spread and reach */
+#define CLUSTERED_TAG "CORD"   /* 32-bit indices of pairs */
+#define UNCLUSTERED_TAG "SEED" /* likewise */
 
-_Static_assert(sizeof(ew_cones) == 192, "update man/edgewise-cache.5");
+_Static_assert(sizeof(ew_cone_x8) == 192, "update man/edgewise-cache.5");
 
-/* Items are first parted by how far their own planes differ, so that the few that bend most do not
- * widen the cones of the rest. Those beyond the last limit, of about 24 degrees, are the seeds. */
+/* Items are first classed by how far their own planes differ, so that the few that bend most do not
+ * widen the cones of the rest. Those beyond the last limit, about 24 degrees, stay unclustered. */
 static const float bend_limits[] = {0.03f, 0.12f, 0.42f};
 
 /* A usual eye is four radii away, where an offset counts for a quarter as much as a normal. */
 #define OFFSET_WEIGHT 0.25f
 
 typedef struct {
-    ew_plane axis;
-    float spread, reach;
-} cone;
+    ew_scaled_plane axis;
+    float spread, offset_spread;
+} normal_cone;
 
-/* Unfolds the sphere of directions on to the unit square, by way of an octahedron. */
-static ew_vec3 plane_coordinates(ew_plane plane)
+/* The octahedral map of the normal in x and y, and the offset in z. */
+static ew_vec3 dual_point(ew_scaled_plane plane)
 {
     ew_vec3 n = plane.normal;
     n = ew_scale(n, 1 / (fabsf(n.x) + fabsf(n.y) + fabsf(n.z) + FLT_MIN));
@@ -35,14 +35,14 @@ static ew_vec3 plane_coordinates(ew_plane plane)
     return (ew_vec3){0.5f + u / 2, 0.5f + v / 2, (1 + plane.offset) * OFFSET_WEIGHT / 2};
 }
 
-static unsigned turn_bits(unsigned bits, unsigned turns)
+static unsigned rotate_bits(unsigned bits, unsigned turns)
 {
     return (bits << turns | bits >> (3 - turns)) & 7;
 }
 
 /* From a Morton code to a place on a Hilbert curve, which makes no jumps, so that any eight items
  * in a row are alike. The octants are mirrored and turned from level to level (Hamilton, 2006). */
-static uint32_t hilbert(uint32_t morton)
+static uint32_t hilbert_index(uint32_t morton)
 {
     static const uint8_t rank_of[] = {0, 1, 3, 2, 7, 6, 4, 5};
     static const uint8_t entry_of[] = {0, 0, 0, 3, 3, 6, 6, 5};
@@ -50,18 +50,18 @@ static uint32_t hilbert(uint32_t morton)
     uint32_t place = 0;
     unsigned entry = 0, turns = 0;
     for (int shift = 27; shift >= 0; shift -= 3) {
-        unsigned rank = rank_of[turn_bits((morton >> shift & 7) ^ entry, 3 - turns)];
+        unsigned rank = rank_of[rotate_bits((morton >> shift & 7) ^ entry, 3 - turns)];
         place = place << 3 | rank;
-        entry ^= turn_bits(entry_of[rank], turns);
+        entry ^= rotate_bits(entry_of[rank], turns);
         turns += turn_of[rank];
         turns -= turns >= 3 ? 3 : 0;
     }
     return place;
 }
 
-static uint32_t item_key(const ew_plane *planes, unsigned count)
+static uint32_t item_key(const ew_scaled_plane *planes, unsigned count)
 {
-    ew_plane sum = {0};
+    ew_scaled_plane sum = {0};
     float bend = 0;
     for (unsigned k = 0; k < count; k++) {
         sum.normal = ew_add(sum.normal, planes[k].normal);
@@ -72,10 +72,10 @@ static uint32_t item_key(const ew_plane *planes, unsigned count)
     uint32_t class = 0;
     for (size_t i = 0; i < EW_COUNT(bend_limits); i++)
         class += bend > bend_limits[i];
-    return class << 30 | hilbert(ew_morton(plane_coordinates(sum)));
+    return class << 30 | hilbert_index(ew_morton(dual_point(sum)));
 }
 
-static cone enclose(const cone *cones, size_t count)
+static normal_cone enclose(const normal_cone *cones, size_t count)
 {
     ew_box normals = EW_EMPTY_BOX;
     float low = FLT_MAX, high = -FLT_MAX;
@@ -83,10 +83,10 @@ static cone enclose(const cone *cones, size_t count)
         ew_vec3 spread = {cones[i].spread, cones[i].spread, cones[i].spread};
         ew_vec3 normal = cones[i].axis.normal;
         normals = ew_box_join(normals, (ew_box){ew_sub(normal, spread), ew_add(normal, spread)});
-        low = ew_min(low, cones[i].axis.offset - cones[i].reach);
-        high = ew_max(high, cones[i].axis.offset + cones[i].reach);
+        low = ew_min(low, cones[i].axis.offset - cones[i].offset_spread);
+        high = ew_max(high, cones[i].axis.offset + cones[i].offset_spread);
     }
-    cone all = {{ew_box_centre(normals), (low + high) / 2}, 0, (high - low) / 2};
+    normal_cone all = {{ew_box_centre(normals), (low + high) / 2}, 0, (high - low) / 2};
     for (size_t i = 0; i < count; i++)
         all.spread = ew_max(
             all.spread, cones[i].spread + ew_length(ew_sub(cones[i].axis.normal, all.axis.normal)));
@@ -98,40 +98,41 @@ static size_t group_size(size_t total, size_t group)
     return total - EW_LANES * group < EW_LANES ? total - EW_LANES * group : EW_LANES;
 }
 
-static cone leaf_cone(const ew_search *search, const uint32_t *sources, size_t count)
+static normal_cone leaf_cone(const ew_cone_search *search, const uint32_t *ids, size_t count)
 {
-    cone thin[3 * EW_LANES];
+    normal_cone thin[3 * EW_LANES];
     size_t thin_count = 0;
     for (size_t i = 0; i < count; i++) {
-        ew_plane planes[3] = {0};
-        ew_item_planes(planes, search, sources[i]);
+        ew_scaled_plane planes[3] = {0};
+        ew_item_planes(planes, search, ids[i]);
         for (unsigned k = 0; k < search->plane_count; k++)
-            thin[thin_count++] = (cone){.axis = planes[k]};
+            thin[thin_count++] = (normal_cone){.axis = planes[k]};
     }
     return enclose(thin, thin_count);
 }
 
-static void pack_cones(ew_cones *packed, const cone *cones, size_t count)
+static void pack_cones(ew_cone_x8 *packed, const normal_cone *cones, size_t count)
 {
     for (size_t lane = 0; lane < EW_LANES; lane++) {
-        cone one = lane < count ? cones[lane] : (cone){.spread = -1, .reach = -1};
+        normal_cone one =
+            lane < count ? cones[lane] : (normal_cone){.spread = -1, .offset_spread = -1};
         packed->axes.x[lane] = one.axis.normal.x;
         packed->axes.y[lane] = one.axis.normal.y;
         packed->axes.z[lane] = one.axis.normal.z;
         packed->axes.offset[lane] = one.axis.offset;
         packed->spread[lane] = one.spread;
-        packed->reach[lane] = one.reach;
+        packed->offset_spread[lane] = one.offset_spread;
     }
 }
 
-static ew_status build_levels(ew_cone_tree *tree, const ew_search *search, ew_arena *arena,
+static ew_status build_levels(ew_cone_tree *tree, const ew_cone_search *search, ew_arena *arena,
                               ew_arena *scratch)
 {
     size_t starts[EW_MAX_CONE_LEVELS + 1];
     int levels = ew_cone_levels(starts, tree->clustered_count);
     size_t count = ew_groups_of(tree->clustered_count);
-    ew_cones *packed;
-    cone *cones;
+    ew_cone_x8 *packed;
+    normal_cone *cones;
     EW_NEW(packed, arena, starts[levels]);
     EW_NEW(cones, scratch, count);
     for (size_t leaf = 0; leaf < count; leaf++)
@@ -139,7 +140,7 @@ static ew_status build_levels(ew_cone_tree *tree, const ew_search *search, ew_ar
                                 group_size(tree->clustered_count, leaf));
     for (int level = 0; level < levels; level++, count = ew_groups_of(count))
         for (size_t group = 0; group < ew_groups_of(count); group++) {
-            const cone *members = cones + EW_LANES * group;
+            const normal_cone *members = cones + EW_LANES * group;
             pack_cones(&packed[starts[level] + group], members, group_size(count, group));
             cones[group] = enclose(members, group_size(count, group));
         }
@@ -148,32 +149,32 @@ static ew_status build_levels(ew_cone_tree *tree, const ew_search *search, ew_ar
     return EW_OK;
 }
 
-static ew_status order_items(ew_cone_tree *tree, const ew_search *search, ew_arena *arena,
+static ew_status order_items(ew_cone_tree *tree, const ew_cone_search *search, ew_arena *arena,
                              ew_arena *scratch)
 {
     ew_keyed *keyed;
-    EW_NEW(keyed, scratch, search->tree.seed_count);
+    EW_NEW(keyed, scratch, search->tree.unclustered_count);
     size_t count = 0;
-    for (size_t i = 0; i < search->tree.seed_count; i++) {
-        ew_plane planes[3] = {0};
-        uint32_t source = search->tree.seeds[i];
-        if (ew_item_planes(planes, search, source))
-            keyed[count++] = (ew_keyed){item_key(planes, search->plane_count), source};
+    for (size_t i = 0; i < search->tree.unclustered_count; i++) {
+        ew_scaled_plane planes[3] = {0};
+        uint32_t id = search->tree.unclustered[i];
+        if (ew_item_planes(planes, search, id))
+            keyed[count++] = (ew_keyed){item_key(planes, search->plane_count), id};
     }
     EW_TRY(ew_sort_keyed(keyed, count, scratch));
     uint32_t *order;
     EW_NEW(order, arena, count);
     for (size_t i = 0; i < count; i++) {
         order[i] = keyed[i].value;
-        tree->seed_count += keyed[i].key >> 30 == EW_COUNT(bend_limits);
+        tree->unclustered_count += keyed[i].key >> 30 == EW_COUNT(bend_limits);
     }
     tree->clustered = order;
-    tree->clustered_count = count - tree->seed_count;
-    tree->seeds = order + tree->clustered_count;
+    tree->clustered_count = count - tree->unclustered_count;
+    tree->unclustered = order + tree->clustered_count;
     return EW_OK;
 }
 
-ew_status ew_search_grow_tree(ew_search *search, ew_arena *arena, ew_arena *scratch)
+ew_status ew_cone_search_build_tree(ew_cone_search *search, ew_arena *arena, ew_arena *scratch)
 {
     assert(!search->tree.clustered && arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
@@ -181,23 +182,24 @@ ew_status ew_search_grow_tree(ew_search *search, ew_arena *arena, ew_arena *scra
     EW_TRY(order_items(&tree, search, arena, scratch));
     EW_TRY(build_levels(&tree, search, arena, scratch));
     ew_arena_rewind(scratch, mark);
-    return ew_search_set_tree(search, &tree, arena);
+    return ew_cone_search_set_tree(search, &tree, arena);
 }
 
-bool ew_stored_tree(ew_cone_tree *tree, const ew_mesh *mesh)
+bool ew_cone_tree_load(ew_cone_tree *tree, const ew_mesh *mesh)
 {
-    ew_section seeds = EW_SECTION(mesh, SEEDS_TAG, uint32_t);
+    ew_section unclustered = EW_SECTION(mesh, UNCLUSTERED_TAG, uint32_t);
     ew_section clustered = EW_SECTION(mesh, CLUSTERED_TAG, uint32_t);
-    ew_section cones = EW_SECTION(mesh, CONES_TAG, ew_cones);
-    *tree = (ew_cone_tree){seeds.items, clustered.items, cones.items,
-                           seeds.count, clustered.count, cones.count};
+    ew_section cones = EW_SECTION(mesh, CONES_TAG, ew_cone_x8);
+    *tree = (ew_cone_tree){unclustered.items, clustered.items, cones.items,
+                           unclustered.count, clustered.count, cones.count};
     return cones.count > 0;
 }
 
 ew_status ew_cone_tree_store(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena)
 {
     ew_section added[] = {
-        ew_section_of(SEEDS_TAG, tree->seeds, tree->seed_count, sizeof *tree->seeds),
+        ew_section_of(UNCLUSTERED_TAG, tree->unclustered, tree->unclustered_count,
+                      sizeof *tree->unclustered),
         ew_section_of(CLUSTERED_TAG, tree->clustered, tree->clustered_count,
                       sizeof *tree->clustered),
         ew_section_of(CONES_TAG, tree->cones, tree->cone_count, sizeof *tree->cones),

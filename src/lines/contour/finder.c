@@ -1,8 +1,11 @@
+/* Runs each instance's cone search, with the eye in its coordinates. Searches are made at first
+ * use. */
 #include "lines/contour/finder.h"
 
 #include "lines/contour/topology.h"
 #include "scene/color.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 const char *ew_path_kind_name(ew_path_kind kind)
@@ -65,41 +68,42 @@ static bool is_curved(const ew_mesh *mesh, uint32_t triangle)
     return normals[vertex[0]] != normals[vertex[1]] || normals[vertex[0]] != normals[vertex[2]];
 }
 
-static ew_status start_search(ew_search *search, ew_contour_finder *finder, const ew_mesh *mesh,
-                              ew_item_set set, ew_error *error)
+static ew_status start_search(ew_cone_search *search, ew_contour_finder *finder,
+                              const ew_mesh *mesh, ew_item_set set, ew_error *error)
 {
     ew_cone_tree stored;
-    if (set == EW_ALL_PAIRS && !finder->brute_force && ew_stored_tree(&stored, mesh))
-        return ew_search_resume(search, mesh, &stored, &finder->arena, error);
-    uint32_t *sources;
+    if (set == EW_ALL_PAIRS && !finder->brute_force && ew_cone_tree_load(&stored, mesh))
+        return ew_cone_search_resume(search, mesh, &stored, &finder->arena, error);
+    uint32_t *ids;
     size_t count = 0;
-    EW_NEW(sources, &finder->arena,
+    EW_NEW(ids, &finder->arena,
            set == EW_CURVED_TRIANGLES ? mesh->triangle_count : mesh->pair_count);
-    if (set == EW_ROUGH_PAIRS) {
-        EW_TRY(ew_find_hard_pairs(sources, &count, mesh, &finder->scratch));
+    if (set == EW_HARD_PAIRS) {
+        EW_TRY(ew_find_hard_pairs(ids, &count, mesh, &finder->scratch));
     } else if (set == EW_ALL_PAIRS) {
         for (; count < mesh->pair_count; count++)
-            sources[count] = (uint32_t)count;
+            ids[count] = (uint32_t)count;
     } else {
         for (uint32_t t = 0; t < mesh->triangle_count; t++)
             if (is_curved(mesh, t))
-                sources[count++] = mesh->pair_count + t;
+                ids[count++] = mesh->pair_count + t;
     }
-    return ew_search_start(search, mesh, sources, count, &finder->arena);
+    return ew_cone_search_start(search, mesh, ids, count, &finder->arena);
 }
 
-ew_status ew_finder_search(ew_search **search, ew_contour_finder *finder, uint32_t mesh,
+ew_status ew_finder_search(ew_cone_search **search, ew_contour_finder *finder, uint32_t mesh,
                            ew_item_set set, bool wants_tree, ew_error *error)
 {
-    ew_lazy_search *lazy = &finder->searches[mesh][set];
+    assert(mesh < finder->model->mesh_count && set < EW_ITEM_SETS);
+    ew_lazy_cone_search *lazy = &finder->searches[mesh][set];
     *search = &lazy->search;
     if (!lazy->uses)
         EW_TRY(start_search(*search, finder, &finder->model->meshes[mesh], set, error));
     lazy->uses++;
     const ew_cone_tree *tree = &lazy->search.tree;
     if (wants_tree && !finder->brute_force && !tree->clustered &&
-        tree->seed_count >= EW_LEAST_FOR_TREE)
-        return ew_search_grow_tree(*search, &finder->arena, &finder->scratch);
+        tree->unclustered_count >= EW_LEAST_FOR_TREE)
+        return ew_cone_search_build_tree(*search, &finder->arena, &finder->scratch);
     return EW_OK;
 }
 
@@ -111,21 +115,21 @@ ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
     return (ew_eye){ew_transform_vector(&inverse, from_origin), !query->ortho};
 }
 
-ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch)
+ew_status ew_sources_sort(ew_sources *ids, size_t first, ew_arena *scratch)
 {
     ew_mark mark = ew_arena_mark(scratch);
-    uint32_t *items = sources->items;
+    uint32_t *items = ids->items;
     uint32_t most = 0;
-    for (size_t i = first; i < sources->count; i++)
+    for (size_t i = first; i < ids->count; i++)
         most = items[i] > most ? items[i] : most;
     size_t word_count = most / 64 + 1;
     uint64_t *words;
     EW_NEW_ZEROED(words, scratch, word_count);
-    for (size_t i = first; i < sources->count; i++)
+    for (size_t i = first; i < ids->count; i++)
         words[items[i] / 64] |= (uint64_t)1 << items[i] % 64;
-    /* Most words are empty, and no branch could foresee which. */
+    /* Branch-free: most words are empty, unpredictably. */
     uint32_t *used;
-    EW_NEW(used, scratch, sources->count - first + 1);
+    EW_NEW(used, scratch, ids->count - first + 1);
     size_t used_count = 0;
     for (uint32_t w = 0; w < word_count; w++) {
         used[used_count] = w;
@@ -137,7 +141,7 @@ ew_status ew_sources_sort(ew_sources *sources, size_t first, ew_arena *scratch)
         *word &= *word - 1;
         i += !*word;
     }
-    sources->count = first;
+    ids->count = first;
     ew_arena_rewind(scratch, mark);
     return EW_OK;
 }
@@ -150,12 +154,12 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
     size_t first = found->count;
     bool is_in_order = true;
     ew_item_set last = query->smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS;
-    for (ew_item_set set = query->smooth ? EW_ROUGH_PAIRS : EW_ALL_PAIRS; set <= last; set++) {
+    for (ew_item_set set = query->smooth ? EW_HARD_PAIRS : EW_ALL_PAIRS; set <= last; set++) {
         /* A tree costs a few scans, so a mesh that is seen just once goes without. */
         bool seen_before = finder->searches[instance->mesh][set].uses > 0;
-        ew_search *search;
+        ew_cone_search *search;
         EW_TRY(ew_finder_search(&search, finder, instance->mesh, set, seen_before, error));
-        EW_TRY(ew_search_run(found, &finder->view, search, eye));
+        EW_TRY(ew_cone_search_run(found, &finder->view, search, eye));
         is_in_order &= !search->tree.clustered;
     }
     return is_in_order ? EW_OK : ew_sources_sort(found, first, &finder->scratch);

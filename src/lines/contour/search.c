@@ -1,3 +1,4 @@
+/* Breadth-first traversal of a normal cone tree, eight cones or planes at a time. */
 #include "lines/contour/search.h"
 
 #include "base/double3.h"
@@ -13,16 +14,18 @@
 #define SHORT_STEP 0.02f
 #define FRAMES_AHEAD 3
 
-#define AHEAD 12 /* how far along a list memory is asked for in advance */
+#define LOOK_AHEAD 12 /* entries of a list that are prefetched */
 #define CACHE_LINE 64
 
-static ew_plane plane_through(const ew_search *search, ew_vec3 point, ew_vec3 normal)
+static ew_scaled_plane plane_through(const ew_cone_search *search, ew_vec3 point, ew_vec3 normal)
 {
-    return (ew_plane){normal, ew_dot(normal, ew_sub(point, search->centre)) / search->radius};
+    return (ew_scaled_plane){normal,
+                             ew_dot(normal, ew_sub(point, search->centre)) / search->radius};
 }
 
 /* In double precision, so that a sliver gets the same plane from each of its sides. */
-static bool face_plane(ew_plane *plane, const ew_search *search, ew_vec3 a, ew_vec3 b, ew_vec3 c)
+static bool face_plane(ew_scaled_plane *plane, const ew_cone_search *search, ew_vec3 a, ew_vec3 b,
+                       ew_vec3 c)
 {
     ew_double3 normal = d3_cross(d3_sub(d3_of(b), d3_of(a)), d3_sub(d3_of(c), d3_of(a)));
     if (!(d3_square(normal) > 0))
@@ -31,16 +34,16 @@ static bool face_plane(ew_plane *plane, const ew_search *search, ew_vec3 a, ew_v
     return true;
 }
 
-bool ew_item_planes(ew_plane planes[3], const ew_search *search, uint32_t source)
+bool ew_item_planes(ew_scaled_plane planes[3], const ew_cone_search *search, uint32_t id)
 {
     const ew_mesh *mesh = search->mesh;
     const ew_vec3 *at = mesh->positions;
-    if (source < mesh->pair_count) {
-        ew_pair pair = mesh->pairs[source];
+    if (id < mesh->pair_count) {
+        ew_pair pair = mesh->pairs[id];
         return face_plane(&planes[0], search, at[pair.p0], at[pair.p1], at[pair.a]) &&
                face_plane(&planes[1], search, at[pair.p1], at[pair.p0], at[pair.b]);
     }
-    const uint32_t *vertex = mesh->triangles[source - mesh->pair_count].vertex;
+    const uint32_t *vertex = mesh->triangles[id - mesh->pair_count].vertex;
     for (int k = 0; k < 3; k++)
         planes[k] =
             plane_through(search, at[vertex[k]], ew_normal_unpack(mesh->normals[vertex[k]]));
@@ -58,39 +61,39 @@ int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count
     return levels;
 }
 
-ew_status ew_search_set_tree(ew_search *search, const ew_cone_tree *tree, ew_arena *arena)
+ew_status ew_cone_search_set_tree(ew_cone_search *search, const ew_cone_tree *tree, ew_arena *arena)
 {
-    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->seed_count);
-    ew_search next = *search;
+    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->unclustered_count);
+    ew_cone_search next = *search;
     char *bytes;
     EW_NEW(bytes, arena, leaf_count * search->plane_count * sizeof *next.leaves + CACHE_LINE);
-    next.leaves = (ew_planes *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    next.leaves = (ew_plane_x8 *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
     EW_NEW_ZEROED(next.filled, arena, leaf_count);
     EW_NEW(next.chosen, arena, leaf_count + EW_LANES);
     EW_NEW(next.hits, arena, leaf_count);
     EW_NEW(next.nearby, arena, tree->cone_count);
     next.tree = *tree;
-    next.leeway = -1;
+    next.margin = -1;
     *search = next;
     return EW_OK;
 }
 
-static void start(ew_search *search, const ew_mesh *mesh, unsigned plane_count)
+static void start(ew_cone_search *search, const ew_mesh *mesh, unsigned plane_count)
 {
     ew_box box = ew_box_is_empty(mesh->totals.bounds) ? (ew_box){0} : mesh->totals.bounds;
     float radius = ew_box_diagonal(box) / 2;
-    *search = (ew_search){.mesh = mesh,
-                          .centre = ew_box_centre(box),
-                          .radius = radius > 0 ? radius : 1,
-                          .plane_count = plane_count};
+    *search = (ew_cone_search){.mesh = mesh,
+                               .centre = ew_box_centre(box),
+                               .radius = radius > 0 ? radius : 1,
+                               .plane_count = plane_count};
 }
 
-ew_status ew_search_start(ew_search *search, const ew_mesh *mesh, const uint32_t *sources,
-                          size_t count, ew_arena *arena)
+ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh, const uint32_t *ids,
+                               size_t count, ew_arena *arena)
 {
-    start(search, mesh, count && sources[0] >= mesh->pair_count ? 3 : 2);
-    return ew_search_set_tree(search, &(ew_cone_tree){.seeds = sources, .seed_count = count},
-                              arena);
+    start(search, mesh, count && ids[0] >= mesh->pair_count ? 3 : 2);
+    return ew_cone_search_set_tree(
+        search, &(ew_cone_tree){.unclustered = ids, .unclustered_count = count}, arena);
 }
 
 static bool all_below(const uint32_t *numbers, size_t count, uint32_t limit)
@@ -101,24 +104,24 @@ static bool all_below(const uint32_t *numbers, size_t count, uint32_t limit)
     return below;
 }
 
-ew_status ew_search_resume(ew_search *search, const ew_mesh *mesh, const ew_cone_tree *tree,
-                           ew_arena *arena, ew_error *error)
+ew_status ew_cone_search_resume(ew_cone_search *search, const ew_mesh *mesh,
+                                const ew_cone_tree *tree, ew_arena *arena, ew_error *error)
 {
     size_t starts[EW_MAX_CONE_LEVELS + 1];
-    if (tree->seed_count + tree->clustered_count > mesh->pair_count ||
+    if (tree->unclustered_count + tree->clustered_count > mesh->pair_count ||
         tree->cone_count != starts[ew_cone_levels(starts, tree->clustered_count)] ||
-        !all_below(tree->seeds, tree->seed_count, mesh->pair_count) ||
+        !all_below(tree->unclustered, tree->unclustered_count, mesh->pair_count) ||
         !all_below(tree->clustered, tree->clustered_count, mesh->pair_count))
         return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged cone tree");
     start(search, mesh, 2);
-    return ew_search_set_tree(search, tree, arena);
+    return ew_cone_search_set_tree(search, tree, arena);
 }
 
 /* ---- Views ---- */
 
 /* Scales the eye so that no plane is further from it than 1. A move of the eye then changes its
  * distance from any plane by no more than eye_step. */
-static ew_eye scale_eye(const ew_search *search, ew_eye eye)
+static ew_eye scale_eye(const ew_cone_search *search, ew_eye eye)
 {
     ew_vec3 offset = ew_sub(eye.xyz, ew_scale(search->centre, eye.w));
     float w = eye.w * search->radius;
@@ -136,14 +139,15 @@ static float eye_step(ew_eye from, ew_eye to)
      (planes).offset * (eye).w)
 
 /* The cones that may hold a plane within `margin` of the eye. */
-EW_SIMD_INLINE unsigned test_cones(const ew_cones *cones, ew_eye eye, float margin)
+EW_SIMD_INLINE unsigned test_cones(const ew_cone_x8 *cones, ew_eye eye, float margin)
 {
-    ew_f32x8 width = cones->spread * (1 - eye.w) + cones->reach * eye.w + (margin + 4 * EDGE_ON);
+    ew_f32x8 width =
+        cones->spread * (1 - eye.w) + cones->offset_spread * eye.w + (margin + 4 * EDGE_ON);
     return EW_F32X8_SIGNS(EW_F32X8_ABS(DISTANCES(cones->axes, eye)) - width);
 }
 
 /* An item with one plane edge-on counts, so that a flat side seen edge-on leaves no gap. */
-EW_SIMD_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count, ew_eye eye)
+EW_SIMD_INLINE unsigned test_leaf(const ew_plane_x8 *planes, unsigned plane_count, ew_eye eye)
 {
     ew_i32x8 all_front = ~(ew_i32x8){0};
     ew_i32x8 all_back = all_front;
@@ -161,23 +165,25 @@ EW_SIMD_INLINE unsigned test_leaf(const ew_planes *planes, unsigned plane_count,
 }
 
 /* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
-static inline uint32_t source_of(const ew_cone_tree *tree, size_t item)
+static inline uint32_t id_of(const ew_cone_tree *tree, size_t item)
 {
-    size_t first_seed = EW_LANES * ew_groups_of(tree->clustered_count);
-    if (item < first_seed)
+    size_t first_unclustered = EW_LANES * ew_groups_of(tree->clustered_count);
+    if (item < first_unclustered)
         return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
-    return item - first_seed < tree->seed_count ? tree->seeds[item - first_seed] : EW_NONE;
+    return item - first_unclustered < tree->unclustered_count
+               ? tree->unclustered[item - first_unclustered]
+               : EW_NONE;
 }
 
 /* Spare lanes stay zero, which is edge-on from everywhere. */
-static void fill_leaf(ew_search *search, size_t index)
+static void fill_leaf(ew_cone_search *search, size_t index)
 {
-    ew_planes *leaf = &search->leaves[index * search->plane_count];
+    ew_plane_x8 *leaf = &search->leaves[index * search->plane_count];
     memset(leaf, 0, search->plane_count * sizeof *leaf);
     for (size_t lane = 0; lane < EW_LANES; lane++) {
-        ew_plane planes[3] = {0};
-        uint32_t source = source_of(&search->tree, EW_LANES * index + lane);
-        if (source == EW_NONE || !ew_item_planes(planes, search, source))
+        ew_scaled_plane planes[3] = {0};
+        uint32_t id = id_of(&search->tree, EW_LANES * index + lane);
+        if (id == EW_NONE || !ew_item_planes(planes, search, id))
             continue;
         for (unsigned k = 0; k < search->plane_count; k++) {
             leaf[k].x[lane] = planes[k].normal.x;
@@ -189,8 +195,7 @@ static void fill_leaf(ew_search *search, size_t index)
     search->filled[index] = true;
 }
 
-/* Lists `first` plus each lane of a set. It has no branch, as none could be foreseen, and so it
- * needs room for one more. */
+/* Lists `first` plus each lane of a set. It is branch-free, and so needs room for one more. */
 EW_SIMD_INLINE uint32_t *list_lanes(uint32_t *next, unsigned lanes, uint32_t first)
 {
 #pragma GCC unroll 8
@@ -209,19 +214,20 @@ EW_SIMD_INLINE void prefetch(const void *start, size_t size)
 
 /* A step down the tree. */
 typedef struct {
-    const ew_cones *level;
+    const ew_cone_x8 *level;
     size_t below; /* how many groups or leaves the level's cones stand for */
     ew_eye eye;
     float margin;
 } descent;
 
-/* Lists what lies under those cones of the groups that pass, and returns how much. */
+/* Lists the children of those cones of the groups that pass, and returns their number. */
 EW_SIMD_KERNEL static size_t descend(uint32_t *passed, const uint32_t *groups, size_t count,
                                      const descent *step)
 {
     uint32_t *next = passed;
     for (size_t i = 0; i < count; i++) {
-        prefetch(&step->level[groups[i + AHEAD < count ? i + AHEAD : i]], sizeof(ew_cones));
+        prefetch(&step->level[groups[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i]],
+                 sizeof(ew_cone_x8));
         next = list_lanes(next, test_cones(&step->level[groups[i]], step->eye, step->margin),
                           EW_LANES * groups[i]);
     }
@@ -230,27 +236,27 @@ EW_SIMD_KERNEL static size_t descend(uint32_t *passed, const uint32_t *groups, s
     return (size_t)(next - passed);
 }
 
-static void update_nearby(ew_search *search, ew_eye eye)
+static void update_nearby(ew_cone_search *search, ew_eye eye)
 {
     float move = eye_step(search->last_eye, eye);
     search->last_eye = eye;
-    if (eye_step(search->anchor, eye) <= search->leeway)
+    if (eye_step(search->anchor, eye) <= search->margin)
         return;
     search->anchor = eye;
-    search->leeway = move < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * move : 0;
+    search->margin = move < SHORT_STEP ? (FRAMES_AHEAD + 0.5f) * move : 0;
     size_t starts[EW_MAX_CONE_LEVELS + 1];
     search->nearby[0] = 0;
     search->nearby_count = 1;
     for (int level = ew_cone_levels(starts, search->tree.clustered_count) - 1; level > 0; level--) {
         descent step = {search->tree.cones + starts[level], starts[level] - starts[level - 1], eye,
-                        search->leeway};
+                        search->margin};
         search->nearby_count = descend(search->chosen, search->nearby, search->nearby_count, &step);
         memcpy(search->nearby, search->chosen, search->nearby_count * sizeof *search->nearby);
     }
 }
 
 /* Lists the leaves to try, and returns how many there are. */
-static size_t choose_leaves(ew_search *search, ew_eye eye)
+static size_t choose_leaves(ew_cone_search *search, ew_eye eye)
 {
     const ew_cone_tree *tree = &search->tree;
     size_t count = 0;
@@ -260,12 +266,12 @@ static size_t choose_leaves(ew_search *search, ew_eye eye)
         count = descend(search->chosen, search->nearby, search->nearby_count,
                         &(descent){tree->cones, clustered, eye});
     }
-    for (size_t seed = 0; seed < ew_groups_of(tree->seed_count); seed++)
-        search->chosen[count++] = (uint32_t)(clustered + seed);
+    for (size_t leaf = 0; leaf < ew_groups_of(tree->unclustered_count); leaf++)
+        search->chosen[count++] = (uint32_t)(clustered + leaf);
     return count;
 }
 
-EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size_t count,
+EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_cone_search *search, size_t count,
                                         ew_eye eye)
 {
     const uint32_t *chosen = search->chosen;
@@ -276,9 +282,9 @@ EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size
     /* First the lanes of each leaf that has any, so that the loads can overlap. */
     ew_leaf_hits *hits = search->hits;
     for (size_t i = 0; i < count; i++) {
-        size_t ahead = chosen[i + AHEAD < count ? i + AHEAD : i];
-        prefetch(&search->leaves[ahead * plane_count], 2 * sizeof(ew_planes));
-        const ew_planes *leaf = &search->leaves[(size_t)chosen[i] * plane_count];
+        size_t ahead = chosen[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i];
+        prefetch(&search->leaves[ahead * plane_count], 2 * sizeof(ew_plane_x8));
+        const ew_plane_x8 *leaf = &search->leaves[(size_t)chosen[i] * plane_count];
         *hits = (ew_leaf_hits){chosen[i], plane_count == 2 ? test_leaf(leaf, 2, eye)
                                                            : test_leaf(leaf, 3, eye)};
         hits += hits->lanes != 0;
@@ -287,11 +293,11 @@ EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_search *search, size
     for (const ew_leaf_hits *hit = search->hits; hit < hits; hit++)
         next = list_lanes(next, hit->lanes, EW_LANES * hit->leaf);
     for (uint32_t *item = found; item < next; item++)
-        *item = source_of(&search->tree, *item);
+        *item = id_of(&search->tree, *item);
     return (size_t)(next - found);
 }
 
-ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, ew_eye eye)
+ew_status ew_cone_search_run(ew_sources *found, ew_arena *arena, ew_cone_search *search, ew_eye eye)
 {
     assert(search->mesh);
     eye = scale_eye(search, eye);
@@ -305,7 +311,7 @@ ew_status ew_search_run(ew_sources *found, ew_arena *arena, ew_search *search, e
 
 /* ---- Segments ---- */
 
-/* Always reckoned from the end that faces the eye, so that both triangles on a side agree. */
+/* Always interpolated in one direction, so that both triangles on an edge agree. */
 static ew_vec3 zero_between(ew_vec3 front, float front_facing, ew_vec3 back, float back_facing)
 {
     return ew_lerp(back, front, back_facing / (back_facing - front_facing));
@@ -331,11 +337,11 @@ static bool contour_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t triangle
     return !ew_same_point(ends[0], ends[1]);
 }
 
-bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t source, ew_eye eye)
+bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_eye eye)
 {
-    if (source >= mesh->pair_count)
-        return contour_ends(ends, mesh, source - mesh->pair_count, eye);
-    ends[0] = mesh->positions[mesh->pairs[source].p0];
-    ends[1] = mesh->positions[mesh->pairs[source].p1];
+    if (id >= mesh->pair_count)
+        return contour_ends(ends, mesh, id - mesh->pair_count, eye);
+    ends[0] = mesh->positions[mesh->pairs[id].p0];
+    ends[1] = mesh->positions[mesh->pairs[id].p1];
     return true;
 }

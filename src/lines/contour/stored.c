@@ -1,11 +1,14 @@
+/* Answers queries from a cache's stored views where it can, and stores new ones. */
 #include "lines/contour/stored.h"
 
 #include "dice/sections.h"
 
+#include <assert.h>
+
 /* Sections of a model. */
 #define VIEWS_TAG "VIEW"  /* stored_view */
 #define CHAINS_TAG "CHAN" /* ew_chain */
-#define LINKS_TAG "LINK"  /* 32-bit sources, with EW_BACKWARDS */
+#define LINKS_TAG "LINK"  /* 32-bit primitive ids, with EW_BACKWARDS */
 
 /* With no views asked for, a smaller mesh's tree is built at need in a few milliseconds. */
 #define LEAST_FOR_STORED_TREE 65536
@@ -49,7 +52,7 @@ size_t ew_stored_view_find(const ew_model *model, const ew_contour_query *query)
     return SIZE_MAX;
 }
 
-static bool chains_are_sound(const ew_chains *chains, const ew_contour_finder *finder)
+static bool chains_are_valid(const ew_chains *chains, const ew_contour_finder *finder)
 {
     size_t next_link = 0;
     for (size_t i = 0; i < chains->chains.count; i++) {
@@ -75,6 +78,7 @@ static bool range_fits(ew_range range, ew_section section)
 ew_status ew_stored_chains(ew_chains *chains, const ew_contour_finder *finder, size_t index,
                            ew_error *error)
 {
+    assert(finder->list.items && index < ew_stored_view_count(finder->model));
     const stored_view *view = &stored_views(finder->model)[index];
     ew_section all_chains = EW_SECTION(finder->model, CHAINS_TAG, ew_chain);
     ew_section all_links = EW_SECTION(finder->model, LINKS_TAG, uint32_t);
@@ -87,7 +91,7 @@ ew_status ew_stored_chains(ew_chains *chains, const ew_contour_finder *finder, s
             {(ew_chain *)all_chains.items + view->chains.first, view->chains.count},
             {(uint32_t *)all_links.items + view->links.first, view->links.count},
         };
-        if (chains_are_sound(chains, finder))
+        if (chains_are_valid(chains, finder))
             return EW_OK;
     }
     return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged stored view");
@@ -124,7 +128,7 @@ static bool needs_tree(const ew_mesh *mesh, size_t view_count)
 {
     ew_cone_tree stored;
     return mesh->pair_count >= (view_count ? EW_LEAST_FOR_TREE : LEAST_FOR_STORED_TREE) &&
-           !ew_stored_tree(&stored, mesh);
+           !ew_cone_tree_load(&stored, mesh);
 }
 
 static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t view_count,
@@ -137,7 +141,7 @@ static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t 
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         if (!needs_tree(&meshes[m], view_count))
             continue;
-        ew_search *search;
+        ew_cone_search *search;
         EW_TRY(ew_finder_search(&search, finder, m, EW_ALL_PAIRS, true, error));
         EW_TRY(ew_cone_tree_store(&meshes[m], &search->tree, arena));
     }

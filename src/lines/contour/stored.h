@@ -1,4 +1,4 @@
-/* Cone trees and the contours of chosen views, kept as extra sections of meshes and models. */
+/* The contours of chosen views, kept as extra sections of a model. */
 #ifndef EW_LINES_CONTOUR_STORED_H
 #define EW_LINES_CONTOUR_STORED_H
 

@@ -1,3 +1,4 @@
+/* A bounded flood fill over smooth edges, along the line of sight from a contour. */
 #include "lines/contour/surround.h"
 
 #include <assert.h>
@@ -5,12 +6,12 @@
 /* The line of sight from a contour runs no deeper under its own surface than this many sags. */
 #define SAGS 3
 
-/* A box round the line of sight, which starts at the origin. */
+/* A frame on the line of sight, which starts at the origin. */
 typedef struct {
     ew_vec3 origin, to_eye, out, sideways;
     float half_width; /* of the contour */
     float sag;        /* of its triangle */
-} sight;
+} sight_frame;
 
 static ew_vec3 corner(const ew_mesh *mesh, uint32_t triangle, int k)
 {
@@ -39,25 +40,26 @@ static float sag_of(const ew_mesh *mesh, uint32_t triangle)
     return sag;
 }
 
-static sight sight_of(const ew_surround *round)
+static sight_frame sight_frame_of(const ew_surround *around)
 {
-    const ew_mesh *mesh = round->mesh;
+    const ew_mesh *mesh = around->mesh;
     ew_vec3 ends[2];
-    ew_source_ends(ends, mesh, mesh->pair_count + round->triangle, round->eye);
-    sight line = {.origin = ew_lerp(ends[0], ends[1], 0.5f), .sag = sag_of(mesh, round->triangle)};
-    line.to_eye = ew_unit(ew_sub(round->eye.xyz, ew_scale(line.origin, round->eye.w)));
-    line.sideways = ew_unit(ew_cross(flat_normal(mesh, round->triangle), line.to_eye));
+    ew_source_ends(ends, mesh, mesh->pair_count + around->triangle, around->eye);
+    sight_frame line = {.origin = ew_lerp(ends[0], ends[1], 0.5f),
+                        .sag = sag_of(mesh, around->triangle)};
+    line.to_eye = ew_unit(ew_sub(around->eye.xyz, ew_scale(line.origin, around->eye.w)));
+    line.sideways = ew_unit(ew_cross(flat_normal(mesh, around->triangle), line.to_eye));
     line.out = ew_cross(line.to_eye, line.sideways);
     line.half_width = fabsf(ew_dot(ew_sub(ends[0], line.origin), line.sideways));
     return line;
 }
 
-static float slack(const sight *line, const ew_mesh *mesh, uint32_t triangle)
+static float slack(const sight_frame *line, const ew_mesh *mesh, uint32_t triangle)
 {
     return SAGS * ew_max(line->sag, sag_of(mesh, triangle));
 }
 
-static bool is_in_sight(const sight *line, const ew_mesh *mesh, uint32_t triangle)
+static bool is_in_sight(const sight_frame *line, const ew_mesh *mesh, uint32_t triangle)
 {
     ew_box box = EW_EMPTY_BOX;
     for (int k = 0; k < 3; k++) {
@@ -70,33 +72,34 @@ static bool is_in_sight(const sight *line, const ew_mesh *mesh, uint32_t triangl
            ew_max(box.min.y, -box.max.y) <= room;
 }
 
-static bool was_found(const ew_surround *round, uint32_t triangle)
+static bool was_found(const ew_surround *around, uint32_t triangle)
 {
     bool found = false;
-    for (uint32_t i = 0; i < round->count; i++)
-        found |= round->found[i] == triangle;
+    for (uint32_t i = 0; i < around->count; i++)
+        found |= around->found[i] == triangle;
     return found;
 }
 
-static void spread(ew_surround *round, const sight *line)
+static void flood_fill(ew_surround *around, const sight_frame *line)
 {
-    round->found[round->count++] = round->triangle;
-    for (uint32_t i = 0; i < round->count; i++)
-        for (int side = 0; side < 3 && round->count < EW_MOST_SURROUND; side++) {
-            uint32_t next = round->neighbours[3 * (size_t)round->found[i] + side];
-            if (next != EW_NONE && !was_found(round, next) && is_in_sight(line, round->mesh, next))
-                round->found[round->count++] = next;
+    around->found[around->count++] = around->triangle;
+    for (uint32_t i = 0; i < around->count; i++)
+        for (int side = 0; side < 3 && around->count < EW_MAX_NEIGHBOURHOOD; side++) {
+            uint32_t next = around->neighbours[3 * (size_t)around->found[i] + side];
+            if (next != EW_NONE && !was_found(around, next) &&
+                is_in_sight(line, around->mesh, next))
+                around->found[around->count++] = next;
         }
 }
 
-bool ew_surround_holds(ew_surround *round, uint32_t triangle, float depth)
+bool ew_surround_holds(ew_surround *around, uint32_t triangle, float depth)
 {
-    assert(round->neighbours && triangle < round->mesh->triangle_count);
-    sight line = sight_of(round);
-    float under = depth * fabsf(ew_dot(flat_normal(round->mesh, triangle), line.to_eye));
-    if (!(under < slack(&line, round->mesh, triangle)))
+    assert(around->neighbours && triangle < around->mesh->triangle_count);
+    sight_frame line = sight_frame_of(around);
+    float under = depth * fabsf(ew_dot(flat_normal(around->mesh, triangle), line.to_eye));
+    if (!(under < slack(&line, around->mesh, triangle)))
         return false;
-    if (!round->count)
-        spread(round, &line);
-    return was_found(round, triangle);
+    if (!around->count)
+        flood_fill(around, &line);
+    return was_found(around, triangle);
 }

@@ -1,11 +1,11 @@
-/* A smooth contour cuts across flat faces, often on the far side of their outline, so the surface
- * round it must not hide it. */
+/* A smooth contour cuts across flat faces, often just behind their silhouette, so the triangles in
+ * its neighbourhood must not hide it. */
 #ifndef EW_LINES_CONTOUR_SURROUND_H
 #define EW_LINES_CONTOUR_SURROUND_H
 
 #include "lines/contour/search.h"
 
-#define EW_MOST_SURROUND 96
+#define EW_MAX_NEIGHBOURHOOD 96
 
 /* Set the first four fields, and `count` to 0. */
 typedef struct {
@@ -14,12 +14,12 @@ typedef struct {
     uint32_t triangle;          /* that the contour crosses */
     ew_eye eye;
     uint32_t count;
-    uint32_t found[EW_MOST_SURROUND];
+    uint32_t found[EW_MAX_NEIGHBOURHOOD];
 } ew_surround;
 
-/* Whether a triangle that lies this far in front of the contour is a part of the surface round it.
- * It is if a smooth way leads there from the contour, and keeps as close to the line of sight as
- * the mesh is coarse. So the other side of a thin wall is not. */
-bool ew_surround_holds(ew_surround *round, uint32_t triangle, float depth);
+/* Whether a triangle that lies this far in front of the contour is in its neighbourhood. It is if a
+ * path over smooth edges leads there, and keeps as close to the line of sight as the mesh is
+ * coarse. So the other side of a thin wall is not. */
+bool ew_surround_holds(ew_surround *around, uint32_t triangle, float depth);
 
 #endif

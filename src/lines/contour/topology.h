@@ -1,4 +1,4 @@
-/* What drawings need to know of how a mesh's triangles meet, beyond its creases and pairs. */
+/* The feature edges that drawings need beyond a mesh's creases and pairs. */
 #ifndef EW_LINES_CONTOUR_TOPOLOGY_H
 #define EW_LINES_CONTOUR_TOPOLOGY_H
 
@@ -15,11 +15,12 @@ typedef struct {
 /* All of these rewind `scratch`. */
 ew_status ew_find_rims(ew_rims *rims, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch);
 
-/* Lists the pairs that no smooth contour stands in for, as the normals do not carry across them. */
+/* Lists the pairs across which normals are not smooth, so that no smooth contour stands in for
+ * them. `pairs` has room for all. */
 ew_status ew_find_hard_pairs(uint32_t *pairs, size_t *count, const ew_mesh *mesh,
                              ew_arena *scratch);
 
-/* Gives each side of each triangle the triangle that it runs smoothly into, or EW_NONE. */
+/* Gives each half-edge the triangle that it runs smoothly into, or EW_NONE. */
 ew_status ew_find_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
                              ew_arena *scratch);
 

@@ -1,4 +1,4 @@
-/* Strings segments together once it is known which of their ends meet. */
+/* Links segments into polylines, once it is known which of their ends meet. */
 #ifndef EW_LINES_CONTOUR_WALK_H
 #define EW_LINES_CONTOUR_WALK_H
 
@@ -7,8 +7,8 @@
 /* Segment s has the ends 2s and 2s + 1. An end's partner is the end that it joins, or EW_NONE. */
 #define EW_WALKED (EW_NONE - 1)
 
-/* Lists the ends by which the segments of one string are entered, and marks them as walked. Returns
- * their number. `first` is a loose end or, for a loop, any. */
+/* Lists the ends by which the segments of one polyline are entered, and marks them as walked.
+ * Returns their number. `first` is an end with no partner or, for a loop, any. */
 static inline size_t ew_walk_string(uint32_t *entries, uint32_t *partners, uint32_t first)
 {
     size_t count = 0;
@@ -21,7 +21,7 @@ static inline size_t ew_walk_string(uint32_t *entries, uint32_t *partners, uint3
     return count;
 }
 
-/* Whether to start a string here. All ends are tried with `loops` false, then with it true. */
+/* Whether to start a polyline here. All ends are tried with `loops` false, then with it true. */
 static inline bool ew_starts_string(const uint32_t *partners, uint32_t end, bool loops)
 {
     return loops ? partners[end] != EW_WALKED : partners[end] == EW_NONE;
