@@ -1,6 +1,6 @@
 /* Drawings whose every line is known. */
 #include "base/status.h"
-#include "lines/stroke/pen.h"
+#include "lines/stroke/stroker.h"
 #include "tests/support/figures.h"
 
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #define EW_ACCEL_RAY_H
 
 #include "accel/accel.h"
-#include "render/raster/lanes.h"
 
 typedef struct {
     ew_vec3 origin, direction; /* of unit length */

@@ -129,9 +129,6 @@ ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_err
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the renderer has no model");
     bool is_kept = ew_instance_list_has(&stage->list, selection);
     EW_TRY(ew_instance_list_select(&stage->list, selection, error));
-    stage->instances = stage->list.items;
-    stage->instance_count = stage->list.count;
-    stage->selection = *selection;
     if (!is_kept)
         stage->line_spacing = mean_line_spacing(stage);
     return EW_OK;

@@ -25,9 +25,6 @@ typedef struct {
     EW_LIST(ew_decoded_texture) textures;
 
     ew_instance_list list;
-    ew_instance *instances; /* these three repeat the list */
-    size_t instance_count;
-    ew_selection selection;
     bool is_open_shell; /* a lone part whose inside can be seen, so no backs are culled */
     float line_spacing; /* how far apart lines lie on average */
 

@@ -4,8 +4,6 @@
 
 #include "lines/contour/stored.h"
 
-#include <stdlib.h>
-
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
 
@@ -13,7 +11,7 @@
 #define DICING_ERRORS_DEEP 4
 
 /* LDraw's parts are loose patches, whose authors say with lines where they end. */
-static bool draws_rims(const ew_model *model)
+static bool draws_features(const ew_model *model)
 {
     return !(model->flags & EW_FROM_LDRAW) ||
            !(model->totals.lines + model->totals.conditional_lines);
@@ -21,15 +19,13 @@ static bool draws_rims(const ew_model *model)
 
 ew_status ew_line_set_init(ew_line_set *set, const ew_model *model)
 {
-    *set = (ew_line_set){model, .line_depth = model->flags & EW_FROM_LDRAW ? LDRAW_LINE_DEPTH : 0,
-                         .list = {model}};
+    *set = (ew_line_set){model, .line_depth = model->flags & EW_FROM_LDRAW ? LDRAW_LINE_DEPTH : 0};
     set->line_depth += DICING_ERRORS_DEEP * ew_model_straying(model);
     return ew_contour_finder_new(&set->finder, model);
 }
 
 void ew_line_set_free(ew_line_set *set)
 {
-    free(set->list.items);
     ew_contour_finder_free(set->finder);
     ew_accel_free(&set->accel);
     for (int i = 0; i < EW_MAX_THREADS; i++)
@@ -38,21 +34,21 @@ void ew_line_set_free(ew_line_set *set)
 
 /* ---- Lines ---- */
 
-/* Takes an instance's sources from the front of a stored view. */
+/* Takes an instance's silhouettes from the front of a stored view. */
 static ew_status take_stored(ew_line_set *set, ew_chains *stored, uint32_t instance)
 {
-    size_t first = set->sources.count;
+    size_t first = set->primitives.count;
     for (; stored->chains.count && stored->chains.items->instance <= instance;
          stored->chains.items++, stored->chains.count--) {
         const ew_chain *chain = stored->chains.items;
         for (uint32_t i = 0; chain->instance == instance && i < chain->links.count; i++)
-            EW_PUSH(set->sources, &set->finder->view,
+            EW_PUSH(set->primitives, &set->finder->view,
                     stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
     }
-    return ew_sources_sort(&set->sources, first, &set->finder->scratch);
+    return ew_sources_sort(&set->primitives, first, &set->finder->scratch);
 }
 
-static ew_status find_sources(ew_line_set *set, ew_error *error)
+static ew_status find_silhouettes(ew_line_set *set, ew_error *error)
 {
     ew_contour_finder *finder = set->finder;
     ew_chains stored = {0};
@@ -60,17 +56,17 @@ static ew_status find_sources(ew_line_set *set, ew_error *error)
     set->used_stored_view = view != SIZE_MAX;
     if (set->used_stored_view)
         EW_TRY(ew_stored_chains(&stored, finder, view, error));
-    set->sources = (ew_sources){0};
-    EW_RESERVE(set->sources, &finder->view, 1);
+    set->primitives = (ew_sources){0};
+    EW_RESERVE(set->primitives, &finder->view, 1);
     for (size_t i = 0; i < set->accel.object_count; i++) {
         uint32_t instance = set->accel.objects[i].instances.first;
-        size_t first = set->sources.count;
+        size_t first = set->primitives.count;
         if (set->used_stored_view && instance < finder->list.finished_count)
             EW_TRY(take_stored(set, &stored, instance));
         else
-            EW_TRY(ew_finder_collect(&set->sources, finder, &finder->list.items[instance],
+            EW_TRY(ew_finder_collect(&set->primitives, finder, &finder->list.items[instance],
                                      &set->query, error));
-        set->lines[i].sources = (ew_range){first, set->sources.count - first};
+        set->lines[i].primitives = (ew_range){first, set->primitives.count - first};
     }
     return EW_OK;
 }
@@ -83,12 +79,12 @@ static void count_lines(ew_line_set *set)
         const ew_mesh *mesh = &set->model->meshes[object->geometry->mesh];
         ew_object_lines *lines = &set->lines[i];
         *lines = (ew_object_lines){
-            total, mesh, &set->edges[object->geometry->mesh], lines->sources,
-            ew_eye_within(&set->list.items[object->instances.first], &set->query)};
-        const ew_rims *rims = &lines->edges->rims;
-        total += (size_t)mesh->edge_count + mesh->crease_count + rims->non_manifold.count +
-                 rims->boundaries.count + lines->sources.count +
-                 (set->query.smooth ? 0 : rims->slight_bends.count);
+            total, mesh, &set->edges[object->geometry->mesh], lines->primitives,
+            ew_eye_within(&set->finder->list.items[object->instances.first], &set->query)};
+        const ew_rims *features = &lines->edges->features;
+        total += (size_t)mesh->edge_count + mesh->crease_count + features->non_manifold.count +
+                 features->boundaries.count + lines->primitives.count +
+                 (set->query.smooth ? 0 : features->slight_bends.count);
     }
     set->lines[set->accel.object_count].first_line = total;
 }
@@ -104,32 +100,34 @@ static bool slight_bend_shows(ew_vec3 ends[2], const ew_mesh *mesh, ew_pair pair
     return ew_min(first, second) > 0 || ew_max(first, second) < 0;
 }
 
-static bool view_line(ew_view_line *line, ew_surround *room, const ew_line_set *set, size_t index)
+static bool view_line(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
+                      size_t index)
 {
     const ew_object_lines *lines = &set->lines[line->object];
     const ew_mesh *mesh = lines->mesh;
     line->kind = EW_PATH_SILHOUETTE;
-    if (index >= lines->sources.count)
+    if (index >= lines->primitives.count)
         return slight_bend_shows(
-            line->ends, mesh, lines->edges->rims.slight_bends.items[index - lines->sources.count],
-            lines->eye);
-    uint32_t source = set->sources.items[lines->sources.first + index];
-    if (source >= mesh->pair_count) {
+            line->ends, mesh,
+            lines->edges->features.slight_bends.items[index - lines->primitives.count], lines->eye);
+    uint32_t primitive = set->primitives.items[lines->primitives.first + index];
+    if (primitive >= mesh->pair_count) {
         line->kind = EW_PATH_CONTOUR;
-        line->surround = room;
-        room->mesh = mesh;
-        room->neighbours = lines->edges->neighbours;
-        room->triangle = source - mesh->pair_count;
-        room->eye = lines->eye;
-        room->count = 0;
+        line->neighbourhood = neighbourhood;
+        neighbourhood->mesh = mesh;
+        neighbourhood->neighbours = lines->edges->neighbours;
+        neighbourhood->triangle = primitive - mesh->pair_count;
+        neighbourhood->eye = lines->eye;
+        neighbourhood->count = 0;
     }
-    return ew_source_ends(line->ends, mesh, source, lines->eye);
+    return ew_source_ends(line->ends, mesh, primitive, lines->eye);
 }
 
-static bool own_line(ew_view_line *line, ew_surround *room, const ew_line_set *set, size_t index)
+static bool own_line(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
+                     size_t index)
 {
     const ew_mesh *mesh = set->lines[line->object].mesh;
-    const ew_rims *rims = &set->lines[line->object].edges->rims;
+    const ew_rims *features = &set->lines[line->object].edges->features;
     const struct {
         const ew_line *lines;
         size_t count;
@@ -137,8 +135,8 @@ static bool own_line(ew_view_line *line, ew_surround *room, const ew_line_set *s
     } lists[] = {
         {mesh->edges, mesh->edge_count, EW_PATH_EDGE},
         {mesh->creases, mesh->crease_count, EW_PATH_CREASE},
-        {rims->non_manifold.items, rims->non_manifold.count, EW_PATH_CREASE},
-        {rims->boundaries.items, rims->boundaries.count, EW_PATH_BOUNDARY},
+        {features->non_manifold.items, features->non_manifold.count, EW_PATH_CREASE},
+        {features->boundaries.items, features->boundaries.count, EW_PATH_BOUNDARY},
     };
 #pragma GCC unroll 4
     for (size_t i = 0; i < EW_COUNT(lists); i++) {
@@ -150,14 +148,14 @@ static bool own_line(ew_view_line *line, ew_surround *room, const ew_line_set *s
         }
         index -= lists[i].count;
     }
-    return view_line(line, room, set, index);
+    return view_line(line, neighbourhood, set, index);
 }
 
-bool ew_line_set_get(ew_view_line *line, ew_surround *room, const ew_line_set *set, uint32_t object,
-                     size_t index)
+bool ew_line_set_get(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
+                     uint32_t object, size_t index)
 {
     *line = (ew_view_line){.object = object};
-    if (!own_line(line, room, set, index))
+    if (!own_line(line, neighbourhood, set, index))
         return false;
     for (int end = 0; end < 2; end++)
         line->ends[end] = ew_transform(&set->accel.objects[object].matrix, line->ends[end]);
@@ -168,7 +166,7 @@ bool ew_line_set_get(ew_view_line *line, ew_surround *room, const ew_line_set *s
 
 enum {
     BLAS_TASK,
-    RIMS_TASK,
+    FEATURES_TASK,
     NEIGHBOURS_TASK,
     TASKS_FOR_A_GEOMETRY
 };
@@ -187,15 +185,16 @@ static ew_status run_task(void *context, size_t index, int thread)
     size_t number = set->prepared + index / TASKS_FOR_A_GEOMETRY,
            task = index % TASKS_FOR_A_GEOMETRY;
     if (number == set->accel.geometries.count)
-        return find_sources(set, work->error);
+        return find_silhouettes(set, work->error);
     ew_geometry *geometry = set->accel.geometries.items[number];
     const ew_mesh *mesh = &set->model->meshes[geometry->mesh];
     ew_mesh_edges *edges = &set->edges[geometry->mesh];
     ew_arena *arena = &set->arenas[thread], *scratch = &work->scratches[thread];
     if (task == BLAS_TASK && !geometry->soa.rows)
         return ew_blas_build_soa(&geometry->soa, mesh, geometry->faces, arena, scratch);
-    if (task == RIMS_TASK && draws_rims(set->model) && !atomic_exchange(&edges->has_rims, true))
-        return ew_find_rims(&edges->rims, mesh, arena, scratch);
+    if (task == FEATURES_TASK && draws_features(set->model) &&
+        !atomic_exchange(&edges->has_features, true))
+        return ew_find_rims(&edges->features, mesh, arena, scratch);
     if (task == NEIGHBOURS_TASK && set->query.smooth &&
         !atomic_exchange(&edges->has_neighbours, true))
         return ew_find_neighbours(&edges->neighbours, mesh, arena, scratch);
@@ -205,7 +204,7 @@ static ew_status run_task(void *context, size_t index, int thread)
 static ew_status start_afresh(ew_line_set *set, bool opaque_only)
 {
     ew_accel_free(&set->accel);
-    ew_accel_init(&set->accel, &set->list,
+    ew_accel_init(&set->accel, &set->finder->list,
                   (ew_accel_options){.opaque_only = opaque_only, .skips_copies = true});
     set->prepared = 0;
     set->selection.group = EW_NONE;
@@ -245,7 +244,7 @@ ew_status ew_line_set_view(ew_line_set *set, const ew_selection *selection,
     if (shared->options->smooth && !set->query.smooth)
         set->prepared = 0; /* for their neighbours */
     set->query = ew_contour_query_of(shared->camera, selection->group, shared->options->smooth);
-    EW_TRY(ew_instance_list_select(&set->list, selection, error));
+    EW_TRY(ew_instance_list_select(&set->finder->list, selection, error));
     EW_TRY(ew_finder_begin(set->finder, &set->query, error));
     ew_status status = prepare(set, selection, shared, error);
     if (status != EW_OK)

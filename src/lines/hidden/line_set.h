@@ -10,16 +10,16 @@
 
 /* What holds for a mesh in every view. Each is found when a view first needs it. */
 typedef struct {
-    ew_rims rims;
+    ew_rims features;
     uint32_t *neighbours;
-    atomic_bool has_rims, has_neighbours;
+    atomic_bool has_features, has_neighbours;
 } ew_mesh_edges;
 
 typedef struct {
     size_t first_line; /* counted over all objects */
     const ew_mesh *mesh;
     const ew_mesh_edges *edges;
-    ew_range sources;
+    ew_range primitives;
     ew_eye eye;
 } ew_object_lines;
 
@@ -28,8 +28,7 @@ typedef struct {
     ew_contour_finder *finder;
     float line_depth; /* a line this far under a face, along the line of sight, still shows */
 
-    ew_instance_list list;
-    ew_accel accel;
+    ew_accel accel;                  /* on the finder's list of instances */
     ew_selection selection;          /* that its objects were made for */
     size_t prepared;                 /* how many of its geometries have their BLAS and edges */
     ew_mesh_edges *edges;            /* for each mesh; NULL before the first view */
@@ -38,7 +37,7 @@ typedef struct {
     /* These hold for one view. */
     ew_contour_query query;
     ew_object_lines *lines; /* for each object, and one more for the end */
-    ew_sources sources;
+    ew_sources primitives;
     bool used_stored_view;
 } ew_line_set;
 
@@ -47,8 +46,8 @@ typedef struct {
     ew_vec3 ends[2];
     ew_path_kind kind;
     uint32_t object;
-    ew_surround *surround; /* of a contour; else NULL */
-    float depths[2];       /* of the ends; set by whoever clips it */
+    ew_surround *neighbourhood; /* of a contour; else NULL */
+    float depths[2];            /* of the ends; set by whoever clips it */
 } ew_view_line;
 
 /* The caller frees the set whether this succeeds or not. */
@@ -60,9 +59,9 @@ ew_status ew_line_set_view(ew_line_set *set, const ew_selection *selection,
                            const ew_hidden_line_context *shared, ew_error *error);
 
 /* Line `index` of an object. False if it has no length, or does not show in this view. A contour
- * keeps its surround in `room`. */
-bool ew_line_set_get(ew_view_line *line, ew_surround *room, const ew_line_set *set, uint32_t object,
-                     size_t index);
+ * fills in `neighbourhood`, and points to it. */
+bool ew_line_set_get(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
+                     uint32_t object, size_t index);
 
 /* Cuts every line into visible and hidden pieces. */
 ew_status ew_cut_lines(ew_segments *pieces, const ew_line_set *set,

@@ -2,7 +2,7 @@
  * out of sight. */
 #include "lines/hidden/occlusion.h"
 
-#include <stdatomic.h>
+#include <assert.h>
 
 /* The tasks are the same for any number of threads, and so is the drawing. */
 #define LINES_IN_A_TASK 1024
@@ -117,8 +117,8 @@ static ew_status cut_some_lines(ew_segments *made, void *context, size_t task, i
         while (i >= lines[object + 1].first_line)
             object++;
         ew_view_line line;
-        ew_surround room;
-        if (ew_line_set_get(&line, &room, set, object, i - lines[object].first_line))
+        ew_surround neighbourhood;
+        if (ew_line_set_get(&line, &neighbourhood, set, object, i - lines[object].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
     }
     work->searches += state.searches;
@@ -131,6 +131,7 @@ static ew_status cut_some_lines(ew_segments *made, void *context, size_t task, i
 ew_status ew_cut_lines(ew_segments *pieces, const ew_line_set *set,
                        const ew_hidden_line_context *shared, ew_error *error)
 {
+    assert(set->edges && set->lines);
     size_t count = set->lines[set->accel.object_count].first_line;
     line_cutter work = {set, shared, SPARE_SEARCHES + SEARCHES_FOR_A_LINE * count};
     ew_status status = ew_make_pieces(pieces, shared, cut_some_lines, &work,

@@ -53,7 +53,7 @@ EW_SIMD_KERNEL static void make_primary_rays(ew_rays *rays, const ew_tracer *tra
         if (viewport->camera.ortho) {
             point.z *= viewport->camera.near;
         } else {
-            direction = ew_scale_x8(&point, 1 / ew_sqrt_x8(ew_lanewise_dot(&point, &point)));
+            direction = ew_scale_x8(&point, 1 / ew_f32x8_sqrt(ew_lanewise_dot(&point, &point)));
             point = ew_scale_x8(&point, ew_splat(viewport->camera.near));
         }
         ew_store_points(rays, EW_RAY_ORIGIN, i, ew_transform_x8(&point, &from_eye));

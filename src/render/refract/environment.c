@@ -83,7 +83,7 @@ EW_SIMD_INLINE ew_vec3x8 panorama(const ew_bitmap *bitmap, const ew_srgb *srgb,
                                   const ew_vec3x8 *toward)
 {
     int32_t width = (int32_t)bitmap->width, height = (int32_t)bitmap->height;
-    ew_f32x8 level = ew_sqrt_x8(toward->x * toward->x + toward->z * toward->z);
+    ew_f32x8 level = ew_f32x8_sqrt(toward->x * toward->x + toward->z * toward->z);
     ew_f32x8 x = ew_f32x8_clamp((half_turns(toward->x, -toward->z) + 1) * (0.5f * width) + 0.5f, 0,
                                 width + 0.5f);
     ew_f32x8 y = ew_f32x8_clamp(half_turns(level, toward->y) * (float)height - 0.5f, 0, height - 1);

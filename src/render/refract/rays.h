@@ -173,13 +173,6 @@ EW_SIMD_INLINE ew_f32x8 ew_brightest(const ew_vec3x8 *light)
     return ew_f32x8_max(ew_f32x8_max(light->x, light->y), light->z);
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_sqrt_x8(ew_f32x8 a)
-{
-    for (int lane = 0; lane < EW_LANES; lane++)
-        a[lane] = sqrtf(a[lane]);
-    return a;
-}
-
 EW_SIMD_INLINE ew_f32x8 ew_distance_to(const ew_light_packet *packet, ew_plane plane)
 {
     return (plane.offset - ew_f32x8_dot(&packet->origin, plane.normal)) /
