@@ -6,3 +6,6 @@ libcore_la_SOURCES += \
 	src/lines/stroke/stroker.c \
 	src/lines/stroke/stroker.h \
 	src/lines/stroke/tessellate.h
+
+check_PROGRAMS += tests/check-stroker
+tests_check_stroker_LDADD = $(TEST_LIBS)
