@@ -1,10 +1,10 @@
 libcore_la_SOURCES += \
 	src/render/gl/check_pairs.c \
+	src/render/gl/depth_peeling.c \
 	src/render/gl/driver.h \
 	src/render/gl/egl.c \
 	src/render/gl/gl.c \
 	src/render/gl/gl.h \
-	src/render/gl/glass.c \
 	src/render/gl/osmesa.c \
 	src/render/gl/painter.c \
 	src/render/gl/painter.h \

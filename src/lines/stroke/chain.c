@@ -1,4 +1,5 @@
-/* Chains pieces into paths, across parts, by where their ends lie in space. */
+/* Chains segments into polylines, across parts: their ends are welded, paired greedily by
+ * straightness at each point, and walked. Collinear points are dropped. */
 #include "lines/contour/walk.h"
 #include "lines/hidden/pieces.h"
 #include "mesh/weld.h"
@@ -20,10 +21,10 @@ typedef struct {
     ew_vec3 *ends; /* two for each piece */
     uint32_t *partners;
     size_t end_count;
-} chaining;
+} chainer;
 
-/* At the nearest of the ends. */
-static float joining_distance(const chaining *work)
+/* JOINING_PIXELS in model units, at the depth of the nearest end. */
+static float joining_distance(const chainer *work)
 {
     const ew_camera *camera = work->shared->camera;
     float nearest = camera->ortho ? 1 : FLT_MAX;
@@ -32,8 +33,8 @@ static float joining_distance(const chaining *work)
     return JOINING_PIXELS * nearest / camera->focal;
 }
 
-/* Joins the two that carry on straightest, and so on. */
-static void match_ends(chaining *work, uint32_t *ends, size_t count)
+/* Pairs the two ends that carry on straightest, then the straightest of the rest, and so on. */
+static void match_ends(chainer *work, uint32_t *ends, size_t count)
 {
     ew_vec3 directions[MOST_ENDS];
     for (size_t i = 0; count > 2 && i < count; i++)
@@ -54,7 +55,7 @@ static void match_ends(chaining *work, uint32_t *ends, size_t count)
     }
 }
 
-static ew_status find_partners(chaining *work, ew_arena *scratch)
+static ew_status find_partners(chainer *work, ew_arena *scratch)
 {
     ew_weld weld;
     EW_TRY(ew_weld_points(&weld, work->ends, work->end_count, joining_distance(work), scratch));
@@ -80,8 +81,8 @@ static ew_status find_partners(chaining *work, ew_arena *scratch)
     return EW_OK;
 }
 
-/* Whether a path can go straight from a to c. It must in the picture too, where a turn that is
- * slight in space may be sharp, and a long run must not stray. */
+/* Whether b can be dropped. It must be collinear in the picture too, where a turn that is slight in
+ * space may be sharp, and a long run must not drift. */
 static bool is_straight(const ew_path_point *a, const ew_path_point *b, const ew_path_point *c)
 {
     ew_vec3 first = ew_sub(b->position, a->position), second = ew_sub(c->position, b->position);
@@ -98,7 +99,7 @@ static ew_path_point point_at(const ew_camera *camera, ew_vec3 position)
                            pixel.y + camera->height / 2.0f};
 }
 
-static size_t list_points(ew_path_point *points, const chaining *work, const uint32_t *entries,
+static size_t list_points(ew_path_point *points, const chainer *work, const uint32_t *entries,
                           size_t count, bool closed)
 {
     size_t kept = 0;
@@ -119,7 +120,7 @@ static size_t list_points(ew_path_point *points, const chaining *work, const uin
     return kept;
 }
 
-static ew_status add_path(chaining *work, const uint32_t *entries, size_t count, bool closed)
+static ew_status add_path(chainer *work, const uint32_t *entries, size_t count, bool closed)
 {
     ew_strokes *strokes = work->strokes;
     EW_RESERVE(strokes->points, work->arena, count + 1);
@@ -132,7 +133,7 @@ static ew_status add_path(chaining *work, const uint32_t *entries, size_t count,
     return EW_OK;
 }
 
-static ew_status chain_layer(chaining *work, const ew_segments *pieces, size_t count)
+static ew_status chain_layer(chainer *work, const ew_segments *pieces, size_t count)
 {
     ew_arena *scratch = work->shared->scratches;
     ew_mark mark = ew_arena_mark(scratch);
@@ -164,6 +165,6 @@ ew_status ew_chain_pieces(ew_strokes *strokes, const ew_segments *pieces,
     EW_RESERVE(strokes->paths, arena, pieces->count);
     for (uint32_t layer = 0; layer < EW_LAYERS; layer++)
         if (counts[layer])
-            EW_TRY(chain_layer(&(chaining){shared, strokes, arena, layer}, pieces, counts[layer]));
+            EW_TRY(chain_layer(&(chainer){shared, strokes, arena, layer}, pieces, counts[layer]));
     return EW_OK;
 }

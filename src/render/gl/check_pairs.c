@@ -102,7 +102,7 @@ static void load_view(const pair_checker *at, int view)
 {
     ew_rect quarter = {-VIEW_SIDE * (view % 2), -VIEW_SIDE * (view / 2)};
     ew_load_projection(at->painter->gl, &at->viewports[view], quarter, (ew_depth_bias){1, 0});
-    ew_load_placing(at->painter->gl, &at->viewports[view].camera.to_eye);
+    ew_load_model_view(at->painter->gl, &at->viewports[view].camera.to_eye);
 }
 
 static void draw_by_stencil(const pair_checker *at)

@@ -1,4 +1,4 @@
-/* The ways to get a context. */
+/* The window-system bindings that can make a context without a display. */
 #ifndef EW_RENDER_GL_DRIVER_H
 #define EW_RENDER_GL_DRIVER_H
 
@@ -7,7 +7,7 @@
 typedef void (*ew_gl_function)(void);
 
 struct ew_gl_driver {
-    /* NULL when this way does not work here. */
+    /* Returns NULL if the driver does not work here. */
     void *(*open)(void);
     void (*close)(void *context);
     bool (*bind)(void *context);

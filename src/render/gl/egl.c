@@ -1,3 +1,4 @@
+/* A surfaceless EGL context, on a GPU or in software. */
 #include "render/gl/driver.h"
 
 #ifdef HAVE_EGL_EGL_H

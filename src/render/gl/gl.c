@@ -1,3 +1,4 @@
+/* Tries the drivers in turn for a context, and wraps the making of programs and framebuffers. */
 #include "render/gl/driver.h"
 
 #include "base/arena.h"
@@ -148,30 +149,26 @@ ew_status ew_gl_program(GLuint *program, const ew_gl *gl, const char *preamble, 
     return EW_OK;
 }
 
-static void attach_storage(const ew_gl *gl, GLuint buffer, GLenum attachment, GLenum format,
-                           uint32_t width, uint32_t height)
+static GLuint attach_storage(const ew_gl *gl, GLenum attachment, GLenum format, GLsizei side)
 {
+    GLuint buffer;
+    gl->GenRenderbuffers(1, &buffer);
     gl->BindRenderbuffer(GL_RENDERBUFFER, buffer);
-    gl->RenderbufferStorage(GL_RENDERBUFFER, format, (GLsizei)width, (GLsizei)height);
+    gl->RenderbufferStorage(GL_RENDERBUFFER, format, side, side);
     gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
+    return buffer;
 }
 
-ew_status ew_gl_target_size(ew_gl_target *target, const ew_gl *gl, uint32_t width, uint32_t height,
-                            ew_error *error)
+ew_status ew_gl_target_new(ew_gl_target *target, const ew_gl *gl, GLsizei side, ew_error *error)
 {
-    if (!target->framebuffer) {
-        gl->GenFramebuffers(1, &target->framebuffer);
-        gl->GenRenderbuffers(1, &target->color);
-        gl->GenRenderbuffers(1, &target->depth_stencil);
-    }
+    gl->GenFramebuffers(1, &target->framebuffer);
     gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
-    attach_storage(gl, target->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, width, height);
-    attach_storage(gl, target->depth_stencil, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8,
-                   width, height);
-    gl->Viewport(0, 0, (GLsizei)width, (GLsizei)height);
+    target->color = attach_storage(gl, GL_COLOR_ATTACHMENT0, GL_RGBA8, side);
+    target->depth_stencil =
+        attach_storage(gl, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, side);
     EW_TRY(ew_gl_check(gl, error));
     if (gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-        return EW_FAIL(error, EW_UNAVAILABLE, "OpenGL cannot draw into %u by %u pixels", width,
-                       height);
+        return EW_FAIL(error, EW_UNAVAILABLE, "OpenGL cannot draw into %d by %d pixels", side,
+                       side);
     return EW_OK;
 }

@@ -10,25 +10,20 @@
 
 /* clang-format off */
 #define EW_GL_FUNCTIONS(X)                                                                         \
-    X(ActiveTexture) X(AttachShader) X(Begin) X(BeginQuery) X(BindAttribLocation) X(BindBuffer)    \
-    X(BindFramebuffer) X(BindRenderbuffer) X(BindTexture) X(BlendEquationi) X(BlendFunc)           \
-    X(BufferData) X(CallList) X(CheckFramebufferStatus) X(ClientActiveTexture) X(Clear) X(ClearBufferfv) X(ClearColor)    \
-    X(ClearDepth) X(ClearStencil) X(Color4ub) X(ColorMask) X(ColorPointer) X(CompileShader)        \
-    X(CreateProgram) X(CreateShader) X(CullFace) X(DeleteBuffers) X(DeleteFramebuffers)            \
-    X(DeleteLists) X(DeleteProgram) X(DeleteRenderbuffers) X(DeleteShader) X(DeleteTextures)       \
-    X(DepthFunc) X(DepthMask) X(Disable) X(DisableClientState) X(DisableVertexAttribArray)         \
-    X(DrawArrays) X(DrawBuffers) X(DrawElements) X(EdgeFlag) X(Enable) X(EnableClientState)        \
-    X(EnableVertexAttribArray) X(End) X(EndList) X(EndQuery) X(Finish) X(Flush)                    \
-    X(FramebufferRenderbuffer) X(FramebufferTexture2D) X(FrontFace) X(GenBuffers)                  \
+    X(ActiveTexture) X(AttachShader) X(Begin) X(BeginQuery) X(BindFramebuffer) X(BindRenderbuffer) \
+    X(BindTexture) X(BlendEquationi) X(BlendFunc) X(CallList) X(CheckFramebufferStatus) X(Clear)   \
+    X(ClearBufferfv) X(ClearColor) X(ClearDepth) X(ClientActiveTexture) X(ClipPlane) X(Color4ub)   \
+    X(ColorMask) X(ColorPointer) X(CompileShader) X(CreateProgram) X(CreateShader) X(CullFace)     \
+    X(DeleteLists) X(DeleteShader) X(DeleteTextures) X(DepthFunc) X(DepthMask) X(Disable)          \
+    X(DisableClientState) X(DrawArrays) X(DrawBuffers) X(EdgeFlag) X(Enable) X(EnableClientState)  \
+    X(End) X(EndList) X(EndQuery) X(Flush) X(FramebufferRenderbuffer) X(FramebufferTexture2D)      \
     X(GenerateMipmap) X(GenFramebuffers) X(GenLists) X(GenQueries) X(GenRenderbuffers)             \
     X(GenTextures) X(GetError) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv)                 \
-    X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetString) X(GetUniformLocation)     \
-    X(LineWidth) X(LinkProgram) X(LoadIdentity) X(LoadMatrixf) X(MatrixMode) X(NewList)            \
-    X(PixelStorei) X(PolygonMode) X(PolygonOffset) X(DrawBuffer)           \
-    X(ReadPixels) X(RenderbufferStorage) X(Scissor) X(ShadeModel) X(ShaderSource) X(StencilFunc)   \
-    X(StencilMask) X(StencilOp) X(TexCoordPointer) X(TexImage2D) X(TexParameteri) X(Uniform1f)     \
-    X(Uniform1i) X(Uniform2f) X(Uniform4f) X(Uniform4fv) X(UniformMatrix4fv) X(UseProgram)         \
-    X(ClipPlane) X(Vertex3f) X(VertexAttribPointer) X(VertexPointer) X(Viewport)
+    X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetUniformLocation) X(LineWidth)     \
+    X(LinkProgram) X(LoadIdentity) X(LoadMatrixf) X(MatrixMode) X(NewList) X(PolygonMode)          \
+    X(ReadPixels) X(RenderbufferStorage) X(Scissor) X(ShaderSource) X(StencilFunc) X(StencilMask)  \
+    X(StencilOp) X(TexCoordPointer) X(TexImage2D) X(TexParameteri) X(Uniform1i) X(Uniform2f)       \
+    X(Uniform4f) X(UseProgram) X(Vertex3f) X(VertexPointer) X(Viewport)
 /* clang-format on */
 
 typedef struct ew_gl_driver ew_gl_driver;
@@ -57,13 +52,12 @@ ew_status ew_gl_check(const ew_gl *gl, ew_error *error);
 ew_status ew_gl_program(GLuint *program, const ew_gl *gl, const char *preamble, const char *vertex,
                         const char *fragment, ew_error *error);
 
-/* RGBA8 colour, 24 bits of depth and 8 of stencil. */
+/* A square framebuffer object: RGBA8 colour, 24 bits of depth and 8 of stencil. */
 typedef struct {
     GLuint framebuffer, color, depth_stencil;
 } ew_gl_target;
 
-/* Makes a zeroed target, or resizes one, and binds it with a viewport to match. */
-ew_status ew_gl_target_size(ew_gl_target *target, const ew_gl *gl, uint32_t width, uint32_t height,
-                            ew_error *error);
+/* Leaves the new target bound. */
+ew_status ew_gl_target_new(ew_gl_target *target, const ew_gl *gl, GLsizei side, ew_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+/* An OSMesa context, which is always in software. */
 #include "render/gl/driver.h"
 
 #ifdef HAVE_GL_OSMESA_H

@@ -46,7 +46,7 @@ static ew_status warm_up(ew_painter *painter, ew_error *error)
 ew_status ew_painter_start(ew_painter *painter, ew_backend backend, ew_error *error)
 {
     EW_TRY(ew_gl_new(&painter->gl, backend, error));
-    EW_TRY(ew_gl_target_size(&painter->target, painter->gl, EW_TILE_SIDE, EW_TILE_SIDE, error));
+    EW_TRY(ew_gl_target_new(&painter->target, painter->gl, EW_TILE_SIDE, error));
     return warm_up(painter, error);
 }
 
@@ -85,18 +85,18 @@ GLuint ew_painter_new_texture(const ew_gl *gl, GLint format, uint32_t width, uin
     return texture;
 }
 
-static GLuint new_map(const ew_gl *gl, const ew_decoded_texture *print, bool with_mipmaps)
+static GLuint new_map(const ew_gl *gl, const ew_decoded_texture *decoded, bool with_mipmaps)
 {
-    const ew_bitmap *bitmap = &print->bitmap;
+    const ew_bitmap *bitmap = &decoded->bitmap;
     GLuint texture =
         ew_painter_new_texture(gl, GL_RGBA8, bitmap->width, bitmap->height, bitmap->pixels);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
                       with_mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S,
-                      print->flags & EW_REPEAT_U ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+                      decoded->flags & EW_REPEAT_U ? GL_REPEAT : GL_CLAMP_TO_EDGE);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T,
-                      print->flags & EW_REPEAT_V ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+                      decoded->flags & EW_REPEAT_V ? GL_REPEAT : GL_CLAMP_TO_EDGE);
     if (with_mipmaps)
         gl->GenerateMipmap(GL_TEXTURE_2D);
     return texture;
@@ -113,23 +113,23 @@ static GLuint new_reflection_map(const ew_gl *gl, ew_finish finish)
 const ew_decoded_texture *ew_painter_bind_map(ew_painter *painter, uint32_t map)
 {
     const ew_gl *gl = painter->gl;
-    const ew_decoded_texture *print =
+    const ew_decoded_texture *texture =
         map < EW_FINISH_COUNT ? NULL : &painter->stage->textures.items[map - EW_FINISH_COUNT];
     if (!painter->maps[map])
-        painter->maps[map] = print ? new_map(gl, print, true) : new_reflection_map(gl, map);
+        painter->maps[map] = texture ? new_map(gl, texture, true) : new_reflection_map(gl, map);
     gl->BindTexture(GL_TEXTURE_2D, painter->maps[map]);
-    return print;
+    return texture;
 }
 
 static void bind_map(ew_painter *painter, const ew_program *program, uint32_t map)
 {
-    const ew_decoded_texture *print = ew_painter_bind_map(painter, map);
-    uint32_t flags = print ? print->flags : 0;
+    const ew_decoded_texture *texture = ew_painter_bind_map(painter, map);
+    uint32_t flags = texture ? texture->flags : 0;
     painter->gl->Uniform4f(program->map_kind, !!(flags & EW_REPEAT_U), !!(flags & EW_REPEAT_V),
-                           !print, EW_PALE / 255.0f);
+                           !texture, EW_PALE / 255.0f);
 }
 
-static void point_at_mappings(const ew_gl *gl, const ew_mapping *first)
+static void point_at_mappings(const ew_gl *gl, const ew_texture_coords *first)
 {
     for (int unit = 1; unit >= 0; unit--) {
         gl->ClientActiveTexture(GL_TEXTURE0 + unit);
@@ -143,7 +143,7 @@ static void point_at_mappings(const ew_gl *gl, const ew_mapping *first)
 static void draw_mapped(ew_painter *painter, const ew_program *program, const ew_stream *stream)
 {
     const uint32_t *maps = stream->maps.items;
-    point_at_mappings(painter->gl, stream->mappings.items->vertex);
+    point_at_mappings(painter->gl, stream->texture_coords.items->vertex);
     for (size_t first = 0, end = 0; first < stream->maps.count; first = end) {
         while (end < stream->maps.count && maps[end] == maps[first])
             end++;

@@ -1,6 +1,6 @@
-/* Draws sheets with OpenGL, into a target the size of a tile.
+/* Submits draw lists to OpenGL, into a target the size of a tile.
  *
- * Row 0 of the target is the top of the tile, and a vertex is (x, y, nearness) in samples. */
+ * Row 0 of the target is the top of the tile, and a vertex is (x, y, reversed Z) in samples. */
 #ifndef EW_RENDER_GL_PAINTER_H
 #define EW_RENDER_GL_PAINTER_H
 
@@ -16,7 +16,7 @@ enum {
     EW_PROGRAM_MAPPED = 1,
     EW_PROGRAM_SLICED = 2,
     EW_PROGRAM_PEELED = 4,
-    EW_PROGRAM_LAYER = 8, /* alone: lays the peeled glass over the tile */
+    EW_PROGRAM_LAYER = 8, /* alone: composites the peeled layers over the tile */
 };
 
 typedef struct {
@@ -26,29 +26,29 @@ typedef struct {
 
 typedef struct {
     GLuint framebuffer, glass, fronts[2], query;
-} ew_peeling;
+} ew_depth_peeling;
 
 typedef struct {
     ew_gl *gl;
     ew_gl_target target;
     ew_program programs[EW_PROGRAM_LAYER + 1];
-    ew_peeling peeling;
+    ew_depth_peeling peeling;
     const ew_stage *stage;
     GLuint *maps; /* textures, each made at its first use */
     size_t map_count;
 } ew_painter;
 
-/* A depth slice holds the nearnesses from `low` up to, but without, `high`. */
+/* A depth slice holds reversed Z from `low` up to, but without, `high`. */
 typedef struct {
     float low, high;
     bool is_all; /* there are no other slices */
 } ew_slice;
 
-/* Fills a zeroed painter, and leaves its context current. */
+/* Fills a zeroed pipeline, and leaves its context current. */
 ew_status ew_painter_start(ew_painter *painter, ew_backend backend, ew_error *error);
 void ew_painter_free(ew_painter *painter);
 
-/* Drops the prints of the last model. */
+/* Drops the textures of the last model. */
 ew_status ew_painter_set_stage(ew_painter *painter, const ew_stage *stage);
 
 /* Binds the target, and sets the viewport, the matrices and a depth test that keeps what is nearer
@@ -59,7 +59,7 @@ void ew_painter_reset(const ew_painter *painter);
 ew_status ew_paint_opaque(ew_painter *painter, const ew_draw_list *draw_list, ew_slice slice,
                           ew_error *error);
 
-/* Transparent faces, in the right order at every sample, over what is there. */
+/* Transparent faces, by depth peeling, over what is there. */
 ew_status ew_paint_glass(ew_painter *painter, const ew_draw_list *draw_list, ew_slice slice,
                          ew_error *error);
 
@@ -71,7 +71,7 @@ ew_status ew_painter_use(const ew_program **program, ew_painter *painter, unsign
 ew_status ew_paint_stream(ew_painter *painter, const ew_stream *stream, unsigned kind,
                           ew_slice slice, bool last_peel, ew_error *error);
 
-/* Binds a map, making it at its first use. Returns its print, or NULL for a reflection map. */
+/* Binds a map, making it at its first use. Returns its texture, or NULL for a reflection map. */
 const ew_decoded_texture *ew_painter_bind_map(ew_painter *painter, uint32_t map);
 
 /* Makes a texture that is not filtered, and leaves it bound. */

@@ -6,9 +6,9 @@
 
 #define MAX_PASS_TRIANGLES 16000000
 
-/* What a stroke carries. */
+/* The attributes of an ew_stroke_point. */
 enum {
-    NEARNESS,
+    REVERSED_Z,
     U,
     V,
     RED /* and green, blue and alpha */
@@ -21,8 +21,8 @@ typedef struct {
     ew_attribute colors;
     ew_depth_bias bias; /* one for all passes, so that a narrow line can lie on a wide one */
     const ew_pass *pass;
-    EW_LIST(ew_stroke_point) path;
-} tracer;
+    EW_LIST(ew_stroke_point) polyline;
+} pass_builder;
 
 static ew_status add_triangle(ew_pass_layout *layout, const ew_pass_vertex corners[3])
 {
@@ -52,7 +52,7 @@ static float unit_range(float value)
 }
 
 /* From 0 to 1, and not premultiplied. */
-static void vertex_color(float rgba[4], const tracer *t, uint32_t vertex)
+static void vertex_color(float rgba[4], const pass_builder *t, uint32_t vertex)
 {
     ew_rgba color = t->pass->color;
     const uint8_t channels[] = {color.r, color.g, color.b, color.a};
@@ -72,18 +72,18 @@ static ew_rgba lit(const float rgba[4], float light)
                      (uint8_t)(alpha + 0.5f)};
 }
 
-static ew_uv uv_of(const tracer *t, uint32_t vertex)
+static ew_uv uv_of(const pass_builder *t, uint32_t vertex)
 {
     return t->mesh->uvs ? t->mesh->uvs[vertex] : (ew_uv){0};
 }
 
-static ew_vec3 seen(const tracer *t, uint32_t vertex)
+static ew_vec3 in_eye_space(const pass_builder *t, uint32_t vertex)
 {
     return ew_transform(&t->to_eye, t->mesh->positions[vertex]);
 }
 
 /* Whether a triangle in the eye's space runs anticlockwise as the eye sees it. */
-static bool faces_eye(const tracer *t, ew_vec3 a, ew_vec3 b, ew_vec3 c)
+static bool faces_eye(const pass_builder *t, ew_vec3 a, ew_vec3 b, ew_vec3 c)
 {
     ew_vec3 normal = ew_area_normal(a, b, c);
     return t->layout->viewport.camera.ortho ? normal.z > 0 : ew_dot(normal, a) < 0;
@@ -91,10 +91,12 @@ static bool faces_eye(const tracer *t, ew_vec3 a, ew_vec3 b, ew_vec3 c)
 
 /* ---- Faces ---- */
 
-static ew_status add_face(const tracer *t, const uint32_t *vertex, const ew_shaded_surface *surface)
+static ew_status add_face(const pass_builder *t, const uint32_t *vertex,
+                          const ew_shaded_surface *surface)
 {
     const ew_viewport *viewport = &t->layout->viewport;
-    const ew_vec3 at[] = {seen(t, vertex[0]), seen(t, vertex[1]), seen(t, vertex[2])};
+    const ew_vec3 at[] = {in_eye_space(t, vertex[0]), in_eye_space(t, vertex[1]),
+                          in_eye_space(t, vertex[2])};
     ew_vec3 front = ew_unit(ew_area_normal(at[0], at[1], at[2]));
     front = ew_scale(front, faces_eye(t, at[0], at[1], at[2]) ? 1 : -1);
     ew_vec3x8 normals = {0};
@@ -124,7 +126,7 @@ static ew_status add_face(const tracer *t, const uint32_t *vertex, const ew_shad
     return add_triangle(t->layout, corners);
 }
 
-static ew_status add_faces(const tracer *t, ew_range triangles)
+static ew_status add_faces(const pass_builder *t, ew_range triangles)
 {
     ew_shading shading = t->pass->flags & EW_PASS_LIT ? t->layout->style->shading : EW_SHADING_NONE;
     ew_shaded_surface surface = ew_surface_of(ew_color_direct(t->pass->color), shading, 0);
@@ -143,7 +145,7 @@ static ew_status add_stroke_triangle(void *context, const ew_stroke_point points
         const float *attributes = points[k].attributes;
         corners[k] = (ew_pass_vertex){(float)(points[k].x * layout->viewport.factor),
                                       (float)(points[k].y * layout->viewport.factor),
-                                      attributes[NEARNESS],
+                                      attributes[REVERSED_Z],
                                       1,
                                       {attributes[U], attributes[V]},
                                       lit(&attributes[RED], 1)};
@@ -151,24 +153,24 @@ static ew_status add_stroke_triangle(void *context, const ew_stroke_point points
     return add_triangle(layout, corners);
 }
 
-static ew_status end_path(tracer *t, const ew_pass *style)
+static ew_status end_polyline(pass_builder *t, const ew_pass *style)
 {
     const ew_camera *camera = &t->layout->viewport.camera;
     ew_stroker stroker = {style, camera->width, camera->height, add_stroke_triangle, t->layout};
-    size_t count = t->path.count;
-    t->path.count = 0;
-    return ew_stroke(&stroker, t->path.items, count);
+    size_t count = t->polyline.count;
+    t->polyline.count = 0;
+    return ew_stroke(&stroker, t->polyline.items, count);
 }
 
-static ew_status extend_path(tracer *t, ew_line line, float share)
+static ew_status extend_polyline(pass_builder *t, ew_line line, float share)
 {
     const ew_viewport *viewport = &t->layout->viewport;
-    ew_vec3 at = ew_add(ew_scale(seen(t, line.vertex[0]), 1 - share),
-                        ew_scale(seen(t, line.vertex[1]), share));
+    ew_vec3 at = ew_add(ew_scale(in_eye_space(t, line.vertex[0]), 1 - share),
+                        ew_scale(in_eye_space(t, line.vertex[1]), share));
     at.z = ew_min(at.z, -viewport->camera.near);
     ew_vec3 screen = ew_eye_to_screen(&viewport->camera, at);
     ew_stroke_point point = {screen.x, screen.y};
-    point.attributes[NEARNESS] =
+    point.attributes[REVERSED_Z] =
         ew_min(t->bias.gain * ew_reversed_z(viewport, screen.z) + t->bias.offset, 1);
     for (int end = 0; end < 2; end++) {
         float weight = end ? share : 1 - share, rgba[4];
@@ -178,27 +180,29 @@ static ew_status extend_path(tracer *t, ew_line line, float share)
         point.attributes[U] += weight * uv_of(t, line.vertex[end]).u;
         point.attributes[V] += weight * uv_of(t, line.vertex[end]).v;
     }
-    EW_PUSH(t->path, &t->layout->arena, point);
+    EW_PUSH(t->polyline, &t->layout->arena, point);
     return EW_OK;
 }
 
-/* Adds what lies between the near and the far plane. */
-static ew_status add_segment(tracer *t, const ew_pass *style, ew_line line, bool continues)
+/* Clips a line to the near and far planes, and adds it to the polyline. */
+static ew_status add_segment(pass_builder *t, const ew_pass *style, ew_line line, bool continues)
 {
     const ew_camera *camera = &t->layout->viewport.camera;
-    float depth = -seen(t, line.vertex[0]).z, rise = -seen(t, line.vertex[1]).z - depth;
+    float depth = -in_eye_space(t, line.vertex[0]).z,
+          rise = -in_eye_space(t, line.vertex[1]).z - depth;
     float near = (camera->near - depth) / rise, far = (camera->far - depth) / rise;
     float from = fmaxf(fminf(near, far), 0), to = fminf(fmaxf(near, far), 1);
     if (!continues || from > 0 || from >= to)
-        EW_TRY(end_path(t, style));
+        EW_TRY(end_polyline(t, style));
     if (from >= to)
         return EW_OK;
-    if (!t->path.count)
-        EW_TRY(extend_path(t, line, from));
-    return extend_path(t, line, to);
+    if (!t->polyline.count)
+        EW_TRY(extend_polyline(t, line, from));
+    return extend_polyline(t, line, to);
 }
 
-static ew_status add_lines(tracer *t, const ew_pass *style, const ew_line *lines, ew_range range)
+static ew_status add_lines(pass_builder *t, const ew_pass *style, const ew_line *lines,
+                           ew_range range)
 {
     const ew_vec3 *at = t->mesh->positions;
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
@@ -206,17 +210,18 @@ static ew_status add_lines(tracer *t, const ew_pass *style, const ew_line *lines
             i > range.first && ew_same_point(at[lines[i - 1].vertex[1]], at[lines[i].vertex[0]]);
         EW_TRY(add_segment(t, style, lines[i], continues));
     }
-    return end_path(t, style);
+    return end_polyline(t, style);
 }
 
-/* Their pieces come in no order, and round caps join them. */
-static ew_status add_silhouettes(tracer *t, const ew_run *run)
+/* Silhouette edges are not chained, so round caps stand in for joins. */
+static ew_status add_silhouettes(pass_builder *t, const ew_run *run)
 {
     ew_pass style = {.line_width = t->pass->line_width, .join = EW_JOIN_ROUND, .cap = EW_CAP_ROUND};
     for (uint32_t i = 0; i < run->pairs.count; i++) {
         ew_pair pair = t->mesh->pairs[run->pairs.first + i];
-        ew_vec3 p0 = seen(t, pair.p0), p1 = seen(t, pair.p1);
-        if (faces_eye(t, p0, p1, seen(t, pair.a)) != faces_eye(t, p1, p0, seen(t, pair.b)))
+        ew_vec3 p0 = in_eye_space(t, pair.p0), p1 = in_eye_space(t, pair.p1);
+        if (faces_eye(t, p0, p1, in_eye_space(t, pair.a)) !=
+            faces_eye(t, p1, p0, in_eye_space(t, pair.b)))
             EW_TRY(add_segment(t, &style, (ew_line){{pair.p0, pair.p1}}, false));
     }
     return add_lines(t, &style, t->mesh->creases, run->creases);
@@ -224,14 +229,14 @@ static ew_status add_silhouettes(tracer *t, const ew_run *run)
 
 /* ---- Passes ---- */
 
-static ew_status add_set(tracer *t, ew_pass_set set, uint32_t print)
+static ew_status add_set(pass_builder *t, ew_pass_set set, uint32_t texture)
 {
     ew_pass_layout *layout = t->layout;
     const ew_run *run = &t->mesh->runs[set.run];
     bool is_lines = !run->triangles.count || t->pass->flags & EW_PASS_SILHOUETTES;
     if (is_lines && layout->style->no_lines)
         return EW_OK;
-    EW_PUSH(layout->layers, &layout->arena, (ew_pass_layer){t->pass, print, is_lines});
+    EW_PUSH(layout->layers, &layout->arena, (ew_pass_layer){t->pass, texture, is_lines});
     if (run->triangles.count)
         return is_lines ? add_silhouettes(t, run) : add_faces(t, run->triangles);
     ew_pass style = *t->pass;
@@ -253,10 +258,10 @@ ew_status ew_lay_out_passes(ew_pass_layout *layout, const ew_instance *instance)
     float widest = ew_max(ew_style_line_width(layout->style, camera->width, camera->height), 1);
     for (uint32_t p = 0; p < all.count; p++)
         widest = ew_max(widest, all.passes[p].line_width);
-    tracer t = {layout, mesh, ew_affine_multiply(&camera->to_eye, &instance->matrix),
-                ew_mesh_attribute(mesh, "color"),
-                ew_viewport_depth_bias(&layout->viewport, EW_CONDITIONAL_DEPTH_BIAS * widest / 2 *
-                                                              layout->viewport.factor)};
+    pass_builder t = {layout, mesh, ew_affine_multiply(&camera->to_eye, &instance->matrix),
+                      ew_mesh_attribute(mesh, "color"),
+                      ew_viewport_depth_bias(&layout->viewport, EW_CONDITIONAL_DEPTH_BIAS * widest /
+                                                                    2 * layout->viewport.factor)};
     for (t.pass = all.passes; t.pass < all.passes + all.count; t.pass++)
         for (uint32_t s = 0; s < t.pass->sets.count; s++)
             EW_TRY(add_set(&t, all.sets[t.pass->sets.first + s],

@@ -1,3 +1,4 @@
+/* Draws the layers of mesh passes with fixed-function OpenGL, in each pass's own state. */
 #include "render/gl/passes.h"
 
 #include "render/gl/stencil_pairs.h"
@@ -28,10 +29,10 @@ static void set_state(ew_painter *painter, const ew_pass_layer *layer)
     gl->BlendFunc(factors[pass->blend][0], factors[pass->blend][1]);
     gl->DepthFunc(pass->flags & EW_PASS_DEPTH_TEST ? GL_GEQUAL : GL_ALWAYS);
     gl->DepthMask(pass->flags & EW_PASS_DEPTH_WRITE ? GL_TRUE : GL_FALSE);
-    set_switch(gl, GL_TEXTURE_2D, layer->print != EW_NONE);
-    if (layer->print != EW_NONE)
-        ew_painter_bind_map(painter, EW_FINISH_COUNT + layer->print);
-    /* Lines were cut at the near and far planes before they were pulled. */
+    set_switch(gl, GL_TEXTURE_2D, layer->texture != EW_NONE);
+    if (layer->texture != EW_NONE)
+        ew_painter_bind_map(painter, EW_FINISH_COUNT + layer->texture);
+    /* Lines were clipped to the near and far planes before their depth bias. */
     set_switch(gl, GL_CLIP_PLANE0, !layer->is_lines);
     set_switch(gl, GL_CLIP_PLANE1, !layer->is_lines);
     /* A stroke overlaps itself at its joins, and must blend only once there. */
@@ -75,7 +76,7 @@ static ew_status draw_tile(void *context, const ew_tile *tile, ew_error *error)
     ew_affine shift = EW_IDENTITY;
     shift.row[0][3] = (float)-tile->rect.left;
     shift.row[1][3] = (float)-tile->rect.top;
-    ew_load_placing(gl, &shift);
+    ew_load_model_view(gl, &shift);
     gl->Enable(GL_BLEND);
     gl->EnableClientState(GL_TEXTURE_COORD_ARRAY);
     gl->StencilFunc(GL_NOTEQUAL, 1, 0xFF);

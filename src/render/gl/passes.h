@@ -8,8 +8,7 @@
 #define EW_BATCH_TRIANGLES 64
 
 typedef struct {
-    float x, y, reversed_z,
-        w; /* the first three are times w, which keeps textures in perspective */
+    float x, y, reversed_z, w; /* homogeneous, for perspective-correct textures */
     ew_uv uv;
     ew_rgba color; /* premultiplied */
 } ew_pass_vertex;
@@ -26,7 +25,7 @@ struct ew_pass_batch {
 /* The faces or the lines of one set in one pass. */
 typedef struct {
     const ew_pass *pass;
-    uint32_t print; /* among the stage's, or EW_NONE */
+    uint32_t texture; /* among the scene's, or EW_NONE */
     bool is_lines;
     ew_pass_batch *first, *last;
 } ew_pass_layer;

@@ -3,24 +3,24 @@
 #include "render/gl/painter.h"
 
 static const char vertex_shader[] = "out vec4 color;\n"
-                                    "out float nearness;\n"
+                                    "out float reversed_z;\n"
                                     "out vec3 place;\n"
-                                    "out vec2 print;\n"
+                                    "out vec2 decal;\n"
                                     "void main() {\n"
                                     "    gl_Position = gl_ModelViewProjectionMatrix * gl_Vertex;\n"
                                     "    color = gl_Color;\n"
-                                    "    nearness = gl_Vertex.z;\n"
+                                    "    reversed_z = gl_Vertex.z;\n"
                                     "#if MAPPED\n"
                                     "    place = gl_MultiTexCoord0.xyz;\n"
-                                    "    print = gl_MultiTexCoord1.xy;\n"
+                                    "    decal = gl_MultiTexCoord1.xy;\n"
                                     "#endif\n"
                                     "}\n";
 
 static const char fragment_shader[] =
     "in vec4 color;\n"
-    "in float nearness;\n"
+    "in float reversed_z;\n"
     "in vec3 place;\n"
-    "in vec2 print;\n" /* its light and its fading */
+    "in vec2 decal;\n" /* its light and its fading */
     "uniform sampler2D map, fronts;\n"
     "uniform vec2 slice;\n"
     "uniform vec4 map_kind;\n" /* repeats across, repeats down, reflects, pale */
@@ -31,7 +31,7 @@ static const char fragment_shader[] =
     "    vec3 reflected = min(color.rgb * texel.r * 2.0 + texel.g * color.a, color.a);\n"
     "    vec2 within = max(step(abs(uv - 0.5), vec2(0.5005)), map_kind.xy);\n"
     "    texel *= within.x * within.y;\n"
-    "    texel.rgb = min(mix(texel.rgb, vec3(map_kind.w * texel.a), print.y) * print.x, texel.a);\n"
+    "    texel.rgb = min(mix(texel.rgb, vec3(map_kind.w * texel.a), decal.y) * decal.x, texel.a);\n"
     "    return mix(color * (1.0 - texel.a) + texel, vec4(reflected, color.a), map_kind.z);\n"
     "}\n"
     "void main() {\n"
@@ -42,16 +42,16 @@ static const char fragment_shader[] =
     "#endif\n"
     /* Every slice rasterises the same triangles, so a fragment falls in exactly one. */
     "#if SLICED\n"
-    "    if (nearness < slice.x || nearness >= slice.y) discard;\n"
-    "    gl_FragDepth = (nearness - slice.x) / (slice.y - slice.x);\n"
+    "    if (reversed_z < slice.x || reversed_z >= slice.y) discard;\n"
+    "    gl_FragDepth = (reversed_z - slice.x) / (slice.y - slice.x);\n"
     "#endif\n"
     /* A peel blends the layer that the last one found, and finds the next. */
     "#if PEELED\n"
     "    float front = texelFetch(fronts, ivec2(gl_FragCoord.xy), 0).r;\n"
-    "    if (nearness > front) discard;\n"
-    "    bool due = last_peel || nearness == front;\n"
+    "    if (reversed_z > front) discard;\n"
+    "    bool due = last_peel || reversed_z == front;\n"
     "    result = due ? result : vec4(0.0);\n"
-    "    gl_FragData[1] = vec4(due ? 0.0 : nearness);\n"
+    "    gl_FragData[1] = vec4(due ? 0.0 : reversed_z);\n"
     "#endif\n"
     "#if LAYER\n"
     "    result = texelFetch(fronts, ivec2(gl_FragCoord.xy), 0);\n"

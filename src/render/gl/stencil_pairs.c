@@ -1,13 +1,15 @@
 /* Each triangle of a pair is drawn in outline with only its shared edge flagged, and inverts the
  * stencil unless it is culled. The stencil is then set just where one faces the eye and the other
- * does not, and a third outline inks the line there and clears it. */
+ * does not, and a third outline draws the line there and clears it. */
 #include "render/gl/stencil_pairs.h"
+
+#include <assert.h>
 
 #define CONTROL_DISTANCE 0.0625f /* in lengths of the line */
 
 /* Moves a control point close to its line within their plane: a triangle that the frustum clips
  * gains edges, which OpenGL may draw. */
-static ew_vec3 pulled_in(ew_vec3 from, ew_vec3 to, ew_vec3 control)
+static ew_vec3 near_control(ew_vec3 from, ew_vec3 to, ew_vec3 control)
 {
     ew_vec3 along = ew_sub(to, from);
     ew_vec3 away = ew_unit(ew_cross(ew_area_normal(from, to, control), along));
@@ -50,6 +52,7 @@ static void draw_pair(const ew_gl *gl, ew_vec3 from, ew_vec3 to, ew_vec3 a, ew_v
 
 void ew_compile_pairs(const ew_gl *gl, GLuint list, const ew_mesh *mesh, ew_range pairs)
 {
+    assert(pairs.first + pairs.count <= mesh->pair_count);
     const ew_vec3 *at = mesh->positions;
     gl->NewList(list, GL_COMPILE);
     gl->Enable(GL_STENCIL_TEST);
@@ -59,8 +62,8 @@ void ew_compile_pairs(const ew_gl *gl, GLuint list, const ew_mesh *mesh, ew_rang
         ew_vec3 from = at[pair.p0], to = at[pair.p1];
         if (ew_length(ew_area_normal(from, to, at[pair.a])) > 0 &&
             ew_length(ew_area_normal(from, to, at[pair.b])) > 0)
-            draw_pair(gl, from, to, pulled_in(from, to, at[pair.a]),
-                      pulled_in(from, to, at[pair.b]));
+            draw_pair(gl, from, to, near_control(from, to, at[pair.a]),
+                      near_control(from, to, at[pair.b]));
     }
     gl->EndList();
 }
@@ -87,7 +90,7 @@ void ew_load_projection(const ew_gl *gl, const ew_viewport *viewport, ew_rect ti
     gl->MatrixMode(GL_MODELVIEW);
 }
 
-void ew_load_placing(const ew_gl *gl, const ew_affine *to_eye)
+void ew_load_model_view(const ew_gl *gl, const ew_affine *to_eye)
 {
     float columns[16] = {[15] = 1};
     for (int r = 0; r < 3; r++)
@@ -105,7 +108,7 @@ void ew_pair_lists_clear(ew_pair_lists *lists, const ew_gl *gl)
     *lists = (ew_pair_lists){0};
 }
 
-static void paint_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_instance *instance)
+static void draw_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_instance *instance)
 {
     const ew_gl *gl = tile->painter->gl;
     const ew_visible_set *visible = tile->visible;
@@ -118,8 +121,8 @@ static void paint_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_i
         for (uint32_t r = 0; r < mesh->run_count; r++)
             ew_compile_pairs(gl, names->first + r, mesh, mesh->runs[r].pairs);
     }
-    ew_placing placing = ew_visible_set_place(visible, instance);
-    ew_load_placing(gl, &placing.to_eye);
+    ew_model_view model_view = ew_model_view_of(visible, instance);
+    ew_load_model_view(gl, &model_view.to_eye);
     for (uint32_t r = 0; r < mesh->run_count; r++) {
         const ew_run *run = &mesh->runs[r];
         ew_rgba color =
@@ -139,10 +142,10 @@ ew_status ew_paint_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile)
         lists->mesh_count = visible->stage->model->mesh_count;
     }
     gl->UseProgram(0);
-    gl->LineWidth(2 * visible->half_line);
+    gl->LineWidth(2 * visible->half_line_width);
     ew_load_projection(gl, visible->viewport, tile->rect, visible->line_bias);
     for (size_t i = 0; i < tile->own->seen.count; i++)
-        paint_instance(lists, tile, &visible->stage->list.items[tile->own->seen.items[i].instance]);
+        draw_instance(lists, tile, &visible->stage->list.items[tile->own->seen.items[i].instance]);
     ew_finish_pairs(gl);
     ew_painter_reset(tile->painter);
     return EW_OK;

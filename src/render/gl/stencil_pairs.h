@@ -24,6 +24,6 @@ void ew_finish_pairs(const ew_gl *gl);
 /* Makes OpenGL take points in the eye's space to where the renderer puts them in a tile. */
 void ew_load_projection(const ew_gl *gl, const ew_viewport *viewport, ew_rect tile,
                         ew_depth_bias bias);
-void ew_load_placing(const ew_gl *gl, const ew_affine *to_eye);
+void ew_load_model_view(const ew_gl *gl, const ew_affine *to_eye);
 
 #endif

@@ -1,4 +1,5 @@
-/* Cuts triangles and lines at the near and far planes, the guard band and the sight's own plane. */
+/* Sutherland-Hodgman clipping in homogeneous coordinates, against the near and far planes, the user
+ * clip plane and the guard band. */
 #include "render/raster/instance.h"
 
 enum {
@@ -26,10 +27,10 @@ static double apply_row(const float row[4], ew_vec3 p)
     return (double)row[0] * p.x + (double)row[1] * p.y + (double)row[2] * p.z + row[3];
 }
 
-static clip_point lift(const ew_raster_instance *at, ew_vec3 position, int index)
+static clip_point to_clip_space(const ew_raster_instance *at, ew_vec3 position, int index)
 {
     const ew_camera *camera = &at->viewport->camera;
-    const ew_affine *to_eye = &at->placing.to_eye;
+    const ew_affine *to_eye = &at->model_view.to_eye;
     double scale = (double)at->viewport->focal * EW_SUBSAMPLES;
     double x = scale * apply_row(to_eye->row[0], position);
     double y = -scale * apply_row(to_eye->row[1], position);
@@ -39,8 +40,8 @@ static clip_point lift(const ew_raster_instance *at, ew_vec3 position, int index
     double down = y + (at->middle_y - EW_TILE_SIDE / 2.0 * EW_SUBSAMPLES) * w;
     double band = w * EW_GUARD_BAND * EW_SUBSAMPLES;
     clip_point point = {{x, y, w, depth, [INSIDE] = depth - camera->near, camera->far - depth,
-                         apply_row(at->placing.clip_plane, position), band + across, band - across,
-                         band + down, band - down}};
+                         apply_row(at->model_view.clip_plane, position), band + across,
+                         band - across, band + down, band - down}};
     point.value[WEIGHTS + index] = 1;
     return point;
 }
@@ -69,7 +70,7 @@ static int32_t to_tile(double from_middle, int32_t middle)
     return (int32_t)fmin(fmax(trunc(from_middle) + middle, low), high);
 }
 
-static ew_clipped lower(const ew_raster_instance *at, const clip_point *point)
+static ew_clipped to_screen(const ew_raster_instance *at, const clip_point *point)
 {
     const double *value = point->value;
     const ew_camera *camera = &at->viewport->camera;
@@ -81,11 +82,11 @@ static ew_clipped lower(const ew_raster_instance *at, const clip_point *point)
                         {value[WEIGHTS], value[WEIGHTS + 1], value[WEIGHTS + 2]}};
 }
 
-/* A point that needs no cutting must land just where it does in a neighbour that needs none. */
-static ew_clipped land(const ew_raster_instance *at, const clip_point *point, const ew_vec3 *given,
-                       int count)
+/* A vertex that was not clipped must project exactly as it does in an unclipped neighbour. */
+static ew_clipped project_clipped(const ew_raster_instance *at, const clip_point *point,
+                                  const ew_vec3 *given, int count)
 {
-    ew_clipped result = lower(at, point);
+    ew_clipped result = to_screen(at, point);
     for (int k = 0; k < count; k++) {
         if (point->value[WEIGHTS + k] != 1)
             continue;
@@ -105,7 +106,7 @@ size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_raster_instance
     clip_point polygons[2][2 * EW_MAX_CLIPPED], *from = polygons[0], *to = polygons[1];
     size_t count = 3;
     for (int k = 0; k < 3; k++)
-        from[k] = lift(at, points[k], k);
+        from[k] = to_clip_space(at, points[k], k);
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
@@ -121,13 +122,13 @@ size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_raster_instance
         to = spare;
     }
     for (size_t i = 0; i < count; i++)
-        out[i] = land(at, &from[i], points, 3);
+        out[i] = project_clipped(at, &from[i], points, 3);
     return count;
 }
 
 size_t ew_clip_line(ew_clipped out[2], const ew_raster_instance *at, const ew_vec3 points[2])
 {
-    clip_point ends[] = {lift(at, points[0], 0), lift(at, points[1], 1)};
+    clip_point ends[] = {to_clip_space(at, points[0], 0), to_clip_space(at, points[1], 1)};
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         bool first = is_inside(&ends[0], plane), second = is_inside(&ends[1], plane);
         if (!first && !second)
@@ -136,6 +137,6 @@ size_t ew_clip_line(ew_clipped out[2], const ew_raster_instance *at, const ew_ve
             ends[first] = crossing(&ends[0], &ends[1], plane);
     }
     for (int i = 0; i < 2; i++)
-        out[i] = land(at, &ends[i], points, 2);
+        out[i] = project_clipped(at, &ends[i], points, 2);
     return 2;
 }

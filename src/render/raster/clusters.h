@@ -1,5 +1,5 @@
-/* A mesh cut into small pieces, each with its own bounds, for culling; its lines are laid out for
- * SIMD. */
+/* A mesh in clusters (meshlets) of consecutive primitives, each with an AABB for culling. Lines are
+ * stored as structures of arrays, for SIMD. */
 #ifndef EW_RENDER_RASTER_CLUSTERS_H
 #define EW_RENDER_RASTER_CLUSTERS_H
 

@@ -1,22 +1,23 @@
 #include "render/raster/depth_buffer.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A row of more blocks than this is first narrowed to those that the triangle reaches. */
 #define NARROWING_BLOCKS 6
 
-/* So many blocks are tested sooner than their cells. */
+/* Up to so many blocks are quicker to test directly than through the hierarchical Z. */
 #define FEW_BLOCKS 32
 
 static const ew_i32x8 lane_x = {0, 1, 2, 3, 0, 1, 2, 3}, lane_y = {0, 0, 0, 0, 1, 1, 1, 1};
 
-static ew_rect blocks_round(ew_rect samples)
+static ew_rect enclosing_blocks(ew_rect samples)
 {
     return (ew_rect){samples.left >> 2, samples.top >> 1, (samples.right + 3) >> 2,
                      (samples.bottom + 1) >> 1};
 }
 
-static ew_rect cells_round(ew_rect blocks)
+static ew_rect enclosing_cells(ew_rect blocks)
 {
     return (ew_rect){blocks.left >> 2, blocks.top >> 2, (blocks.right + 3) >> 2,
                      (blocks.bottom + 3) >> 2};
@@ -24,102 +25,107 @@ static ew_rect cells_round(ew_rect blocks)
 
 void ew_depth_buffer_clear(ew_depth_buffer *buffer, ew_rect window, const ew_viewport *viewport)
 {
+    assert(window.left >= 0 && window.right <= EW_TILE_SIDE);
+    assert(window.top >= 0 && window.bottom <= EW_TILE_SIDE);
     buffer->blocks = (void *)(buffer->storage + -(uintptr_t)buffer->storage % sizeof(ew_f32x8));
     buffer->window = window;
     buffer->absolute_error = viewport->absolute_error;
     buffer->relative_error = viewport->relative_error + 0x1p-20f;
-    ew_rect cells = cells_round(blocks_round(window));
+    ew_rect cells = enclosing_cells(enclosing_blocks(window));
     size_t width = (size_t)(cells.right - cells.left);
     for (int32_t row = cells.top; row < cells.bottom; row++)
-        memset(&buffer->cells[row][cells.left], 0, width * sizeof(float));
+        memset(&buffer->hi_z[row][cells.left], 0, width * sizeof(float));
     for (int32_t row = 4 * cells.top; row < 4 * cells.bottom; row++)
         memset(&buffer->blocks[row][4 * cells.left], 0, 4 * width * sizeof(ew_f32x8));
 }
 
 /* ---- Boxes ---- */
 
-/* What is tested is no nearer than any of some planes. Each has its slopes across and down as x and
- * y, and its nearness at the first sample of the first block as z. */
+/* What is tested lies behind all of these planes. Each has its depth gradient as x and y, and its
+ * reversed Z at the first sample of the first block as z. */
 typedef struct {
     ew_rect blocks;
     ew_vec3 planes[3];
     int plane_count;
-} roof;
+} depth_bound;
 
-EW_SIMD_INLINE ew_i32x8 is_under(ew_f32x8 held, const roof *over, ew_f32x8 x, ew_f32x8 y)
+EW_SIMD_INLINE ew_i32x8 passes_bound(ew_f32x8 held, const depth_bound *bound, ew_f32x8 x,
+                                     ew_f32x8 y)
 {
-    ew_i32x8 under_all = ~(ew_i32x8){0};
+    ew_i32x8 passes = ~(ew_i32x8){0};
 #pragma GCC unroll 3
-    for (int i = 0; i < over->plane_count; i++)
-        under_all &= held <= over->planes[i].z + y * over->planes[i].y + x * over->planes[i].x;
-    return under_all;
+    for (int i = 0; i < bound->plane_count; i++)
+        passes &= held <= bound->planes[i].z + y * bound->planes[i].y + x * bound->planes[i].x;
+    return passes;
 }
 
-EW_SIMD_INLINE bool blocks_show(const ew_depth_buffer *buffer, const roof *over, ew_rect blocks)
+EW_SIMD_INLINE bool test_blocks(const ew_depth_buffer *buffer, const depth_bound *bound,
+                                ew_rect blocks)
 {
-    ew_f32x8 left = EW_TO_FLOATS(lane_x + 4 * (blocks.left - over->blocks.left));
-    ew_f32x8 y = EW_TO_FLOATS(lane_y + 2 * (blocks.top - over->blocks.top));
+    ew_f32x8 left = EW_TO_FLOATS(lane_x + 4 * (blocks.left - bound->blocks.left));
+    ew_f32x8 y = EW_TO_FLOATS(lane_y + 2 * (blocks.top - bound->blocks.top));
     for (int32_t row = blocks.top; row < blocks.bottom; row++, y += 2) {
         ew_i32x8 shows = {0};
         ew_f32x8 x = left;
         for (int32_t column = blocks.left; column < blocks.right; column++, x += 4)
-            shows |= is_under(buffer->blocks[row][column], over, x, y);
+            shows |= passes_bound(buffer->blocks[row][column], bound, x, y);
         if (ew_any(shows))
             return true;
     }
     return false;
 }
 
-EW_SIMD_INLINE bool cell_shows(ew_depth_buffer *buffer, const roof *over, int32_t row,
-                               int32_t column)
+EW_SIMD_INLINE bool test_cell(ew_depth_buffer *buffer, const depth_bound *bound, int32_t row,
+                              int32_t column)
 {
     ew_rect blocks = {4 * column, 4 * row, 4 * column + 4, 4 * row + 4};
-    if (blocks_show(buffer, over, ew_rect_meet(blocks, over->blocks)))
+    if (test_blocks(buffer, bound, ew_rect_meet(blocks, bound->blocks)))
         return true;
     ew_f32x8 least = buffer->blocks[blocks.top][blocks.left];
 #pragma GCC unroll 16
     for (int i = 1; i < 16; i++)
         least = ew_f32x8_min(least, buffer->blocks[blocks.top + i / 4][blocks.left + i % 4]);
-    buffer->cells[row][column] = -ew_largest(-least);
+    buffer->hi_z[row][column] = -ew_largest(-least);
     return false;
 }
 
-EW_SIMD_INLINE bool roof_shows(ew_depth_buffer *buffer, const roof *over)
+EW_SIMD_INLINE bool test_bound(ew_depth_buffer *buffer, const depth_bound *bound)
 {
-    ew_rect blocks = over->blocks, cells = cells_round(blocks);
+    ew_rect blocks = bound->blocks, cells = enclosing_cells(blocks);
     if ((blocks.right - blocks.left) * (blocks.bottom - blocks.top) <= FEW_BLOCKS)
-        return blocks_show(buffer, over, blocks);
-    roof raised = *over; /* to the nearest that each plane comes within a cell */
-    for (int i = 0; i < over->plane_count; i++)
-        raised.planes[i].z += 15 * ew_max(over->planes[i].x, 0) + 7 * ew_max(over->planes[i].y, 0);
+        return test_blocks(buffer, bound, blocks);
+    depth_bound widened = *bound; /* to the nearest that each plane comes within a cell */
+    for (int i = 0; i < bound->plane_count; i++)
+        widened.planes[i].z +=
+            15 * ew_max(bound->planes[i].x, 0) + 7 * ew_max(bound->planes[i].y, 0);
     for (int32_t row = cells.top; row < cells.bottom; row++)
         for (int32_t first = cells.left; first < cells.right; first += EW_LANES) {
             ew_i32x8 columns = first + (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7};
-            ew_i32x8 doubtful = is_under(*(const ew_f32x8 *)&buffer->cells[row][first], &raised,
-                                         EW_TO_FLOATS(16 * columns - 4 * blocks.left),
-                                         ew_splat(8 * row - 2 * blocks.top));
+            ew_i32x8 doubtful = passes_bound(*(const ew_f32x8 *)&buffer->hi_z[row][first], &widened,
+                                             EW_TO_FLOATS(16 * columns - 4 * blocks.left),
+                                             ew_splat(8 * row - 2 * blocks.top));
             for (unsigned lanes = EW_F32X8_SIGNS(doubtful & (columns < cells.right)); lanes;)
-                if (cell_shows(buffer, over, row, first + (int32_t)ew_take_lane(&lanes)))
+                if (test_cell(buffer, bound, row, first + (int32_t)ew_take_lane(&lanes)))
                     return true;
         }
     return false;
 }
 
-EW_SIMD_KERNEL static bool shows_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
+EW_SIMD_KERNEL static bool test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
 {
     reversed_z += buffer->absolute_error + buffer->relative_error * reversed_z;
-    return roof_shows(buffer, &(roof){blocks_round(rect), {{0, 0, reversed_z}}, 1});
+    return test_bound(buffer, &(depth_bound){enclosing_blocks(rect), {{0, 0, reversed_z}}, 1});
 }
 
-bool ew_depth_buffer_shows_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
+bool ew_depth_buffer_test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
 {
     rect = ew_rect_meet(rect, buffer->window);
-    return !ew_rect_is_empty(rect) && shows_rect(buffer, rect, reversed_z);
+    return !ew_rect_is_empty(rect) && test_rect(buffer, rect, reversed_z);
 }
 
-/* A plane that no corner of the box is nearer than, at the slope of the face that corner k shares
- * with its neighbours along two axes. Any slope would be safe. */
-EW_SIMD_INLINE ew_vec3 plane_over(const ew_vec3x8 *corners, int k, int axis, float reach)
+/* A plane that the whole box lies behind, parallel to the face that corner k shares with its
+ * neighbours along two axes. Any gradient would be conservative. */
+EW_SIMD_INLINE ew_vec3 bounding_plane(const ew_vec3x8 *corners, int k, int axis, float reach)
 {
     ew_vec3 normal = ew_area_normal(ew_lane(corners, k), ew_lane(corners, k ^ 1 << axis),
                                     ew_lane(corners, k ^ 1 << (axis + 1) % 3));
@@ -131,8 +137,8 @@ EW_SIMD_INLINE ew_vec3 plane_over(const ew_vec3x8 *corners, int k, int axis, flo
     return (ew_vec3){across, down, most + slope * reach};
 }
 
-EW_SIMD_KERNEL static bool shows_box(ew_depth_buffer *buffer, const ew_vec3x8 *given, float reach,
-                                     ew_depth_bias bias)
+EW_SIMD_KERNEL static bool test_box(ew_depth_buffer *buffer, const ew_vec3x8 *given, float reach,
+                                    ew_depth_bias bias)
 {
     ew_f32x8 x = ew_f32x8_clamp(given->x, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
     ew_f32x8 y = ew_f32x8_clamp(given->y, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
@@ -141,38 +147,39 @@ EW_SIMD_KERNEL static bool shows_box(ew_depth_buffer *buffer, const ew_vec3x8 *g
     rect = ew_rect_meet(rect, buffer->window);
     if (ew_rect_is_empty(rect))
         return false;
-    ew_rect blocks = blocks_round(rect);
+    ew_rect blocks = enclosing_blocks(rect);
     ew_vec3x8 corners = {given->x - (4 * blocks.left + 0.5f), given->y - (2 * blocks.top + 0.5f),
                          given->z * bias.gain + bias.offset};
     float nearest = ew_largest(corners.z);
     corners.z += buffer->absolute_error + buffer->relative_error * nearest;
     int k = (corners.z[1] > corners.z[0]) | (corners.z[2] > corners.z[0]) << 1 |
             (corners.z[4] > corners.z[0]) << 2;
-    roof over = {blocks, .plane_count = 3};
+    depth_bound bound = {blocks, .plane_count = 3};
     for (int axis = 0; axis < 3; axis++)
-        over.planes[axis] = plane_over(&corners, k, axis, reach);
-    return roof_shows(buffer, &over);
+        bound.planes[axis] = bounding_plane(&corners, k, axis, reach);
+    return test_bound(buffer, &bound);
 }
 
-bool ew_depth_buffer_shows_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners, float reach,
-                               ew_depth_bias bias)
+bool ew_depth_buffer_test_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners, float reach,
+                              ew_depth_bias bias)
 {
-    return shows_box(buffer, corners, reach, bias);
+    return test_box(buffer, corners, reach, bias);
 }
 
 /* ---- Triangles ---- */
 
-/* Eight triangles, in samples from the first block of each. A sample is inside an edge where start
- * + x * across + y * down is at least 0, and on it, as near as matters, where that is -1. */
+/* The edge functions and depth planes of eight triangles, in samples from the first block of each.
+ * A sample is inside an edge where start + x * across + y * down is at least 0, and counts as on
+ * the edge where that is -1. */
 typedef struct {
     ew_i32x8 column, row, column_count, row_count; /* of blocks */
     ew_i32x8 start[3], across[3], down[3];
-    ew_f32x8 reversed_z, nearness_across, nearness_down;
+    ew_f32x8 reversed_z, z_across, z_down;
     ew_f32x8 error;
-} scans;
+} triangle_setup;
 
-/* Gives the blocks, of 2 to the power `shift` samples, that hold the samples between the corners
- * and within the window; and a negative number where there is any such sample. */
+/* One axis of the scissored AABB of triangles, in blocks of 2 to the power `shift` samples. The
+ * result is negative where it holds any sample. */
 EW_SIMD_INLINE ew_i32x8 find_span(ew_i32x8 *first, ew_i32x8 *count, ew_i32x8 a, ew_i32x8 b,
                                   ew_i32x8 c, int32_t from, int32_t to, int shift)
 {
@@ -184,7 +191,7 @@ EW_SIMD_INLINE ew_i32x8 find_span(ew_i32x8 *first, ew_i32x8 *count, ew_i32x8 a, 
     return low - end;
 }
 
-EW_SIMD_INLINE void set_up_depths(scans *out, const ew_depth_buffer *buffer,
+EW_SIMD_INLINE void set_up_depths(triangle_setup *out, const ew_depth_buffer *buffer,
                                   const ew_raster_vertices c[3], ew_f32x8 by_area, ew_i32x8 x,
                                   ew_i32x8 y)
 {
@@ -194,8 +201,8 @@ EW_SIMD_INLINE void set_up_depths(scans *out, const ew_depth_buffer *buffer,
     ew_f32x8 across = (z1 * y2 - z2 * y1) * by_area, down = (z2 * x1 - z1 * x2) * by_area;
     out->reversed_z =
         c[0].reversed_z + across * EW_TO_FLOATS(x - c[0].x) + down * EW_TO_FLOATS(y - c[0].y);
-    out->nearness_across = across * EW_SUBSAMPLES;
-    out->nearness_down = down * EW_SUBSAMPLES;
+    out->z_across = across * EW_SUBSAMPLES;
+    out->z_down = down * EW_SUBSAMPLES;
     /* OpenGL may work from the far corner of the tile, and loses digits in a sliver's area. */
     ew_f32x8 slope = EW_F32X8_ABS(across) + EW_F32X8_ABS(down),
              rise = EW_F32X8_ABS(z1) + EW_F32X8_ABS(z2);
@@ -205,13 +212,13 @@ EW_SIMD_INLINE void set_up_depths(scans *out, const ew_depth_buffer *buffer,
 }
 
 /* Returns those of the lanes that may cover a sample. */
-EW_SIMD_INLINE unsigned set_up(scans *out, const ew_depth_buffer *buffer,
+EW_SIMD_INLINE unsigned set_up(triangle_setup *out, const ew_depth_buffer *buffer,
                                const ew_raster_vertices c[3], unsigned lanes)
 {
     ew_rect window = buffer->window;
-    ew_f32x8 turn = ew_corners_turn(c);
+    ew_f32x8 area = ew_signed_area(c);
     ew_i32x8 covers =
-        (turn != 0) &
+        (area != 0) &
         find_span(&out->column, &out->column_count, c[0].x, c[1].x, c[2].x, window.left,
                   window.right, 2) &
         find_span(&out->row, &out->row_count, c[0].y, c[1].y, c[2].y, window.top, window.bottom, 1);
@@ -220,7 +227,7 @@ EW_SIMD_INLINE unsigned set_up(scans *out, const ew_depth_buffer *buffer,
         return 0;
     ew_i32x8 x = (out->column & covers >> 31) * (4 * EW_SUBSAMPLES) + EW_SUBSAMPLES / 2;
     ew_i32x8 y = (out->row & covers >> 31) * (2 * EW_SUBSAMPLES) + EW_SUBSAMPLES / 2;
-    ew_i32x8 flip = (ew_i32x8)turn >> 31;
+    ew_i32x8 flip = (ew_i32x8)area >> 31;
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
         const ew_raster_vertices *from = &c[e], *to = &c[(e + 1) % 3];
@@ -230,34 +237,32 @@ EW_SIMD_INLINE unsigned set_up(scans *out, const ew_depth_buffer *buffer,
         out->start[e] = ew_exact_sum(&rest, out->across[e], x - from->x, out->down[e], y - from->y);
         out->start[e] += (rest - 1) >> 31;
     }
-    set_up_depths(out, buffer, c, 1 / turn, x, y);
+    set_up_depths(out, buffer, c, 1 / area, x, y);
     return lanes;
 }
 
 /* One triangle's values at the samples of a block, or the step from one block to another. */
 typedef struct {
     ew_i32x8 edges[3];
-    ew_f32x8
-        rise; /* over the first sample's nearness, which would round every step more coarsely */
+    ew_f32x8 rise; /* of reversed Z from the first sample: a small value rounds more finely */
 } block_values;
 
-/* Kept apart from the scans, since a store to the buffer might, for all the compiler knows, change
- * those. */
+/* One triangle, copied out of the setup because a store to the buffer might alias that. */
 typedef struct {
     block_values first, across, down;
-    ew_f32x8 least, most; /* nearness at the first sample */
+    ew_f32x8 least, most; /* bounds on the reversed Z at the first sample */
     ew_f32x8 *blocks;
     int32_t columns, rows;
-} scan;
+} triangle_scan;
 
-EW_SIMD_INLINE block_values values_at(const scans *all, unsigned lane, ew_i32x8 x, ew_i32x8 y)
+EW_SIMD_INLINE block_values values_at(const triangle_setup *all, unsigned lane, ew_i32x8 x,
+                                      ew_i32x8 y)
 {
     block_values at;
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++)
         at.edges[e] = x * all->across[e][lane] + y * all->down[e][lane];
-    at.rise =
-        EW_TO_FLOATS(x) * all->nearness_across[lane] + EW_TO_FLOATS(y) * all->nearness_down[lane];
+    at.rise = EW_TO_FLOATS(x) * all->z_across[lane] + EW_TO_FLOATS(y) * all->z_down[lane];
     return at;
 }
 
@@ -270,31 +275,33 @@ EW_SIMD_INLINE block_values step_of(unsigned lane, const ew_i32x8 edges[3],
                           ew_splat(samples * (*reversed_z)[lane])};
 }
 
-EW_SIMD_INLINE scan scan_of(ew_depth_buffer *buffer, const scans *all, unsigned lane)
+EW_SIMD_INLINE triangle_scan scan_of(ew_depth_buffer *buffer, const triangle_setup *all,
+                                     unsigned lane)
 {
-    scan one = {values_at(all, lane, lane_x, lane_y),
-                step_of(lane, all->across, &all->nearness_across, 4),
-                step_of(lane, all->down, &all->nearness_down, 2),
-                ew_splat(all->reversed_z[lane] - all->error[lane]),
-                ew_splat(all->reversed_z[lane] + all->error[lane]),
-                &buffer->blocks[all->row[lane]][all->column[lane]],
-                all->column_count[lane],
-                all->row_count[lane]};
+    triangle_scan one = {values_at(all, lane, lane_x, lane_y),
+                         step_of(lane, all->across, &all->z_across, 4),
+                         step_of(lane, all->down, &all->z_down, 2),
+                         ew_splat(all->reversed_z[lane] - all->error[lane]),
+                         ew_splat(all->reversed_z[lane] + all->error[lane]),
+                         &buffer->blocks[all->row[lane]][all->column[lane]],
+                         all->column_count[lane],
+                         all->row_count[lane]};
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++)
         one.first.edges[e] += all->start[e][lane];
     return one;
 }
 
-EW_SIMD_INLINE block_values moved(block_values at, block_values step, int32_t count)
+EW_SIMD_INLINE block_values stepped(block_values at, block_values step, int32_t count)
 {
     return (block_values){{at.edges[0] + count * step.edges[0], at.edges[1] + count * step.edges[1],
                            at.edges[2] + count * step.edges[2]},
                           at.rise + (float)count * step.rise};
 }
 
-/* Clears the sign of each sample that may show the triangle. */
-EW_SIMD_INLINE ew_i32x8 scan_block(ew_f32x8 *block, const scan *one, block_values at, bool writes)
+/* The depth test of one block. The sign is clear for each sample that may pass. */
+EW_SIMD_INLINE ew_i32x8 scan_block(ew_f32x8 *block, const triangle_scan *one, block_values at,
+                                   bool writes)
 {
     ew_f32x8 held = *block;
     ew_i32x8 edge = ew_i32x8_min(at.edges[0], ew_i32x8_min(at.edges[1], at.edges[2]));
@@ -304,22 +311,22 @@ EW_SIMD_INLINE ew_i32x8 scan_block(ew_f32x8 *block, const scan *one, block_value
 }
 
 /* Most triangles are narrow. Taking them two blocks at a time leaves one loop to mispredict. */
-EW_SIMD_INLINE bool scan_narrow(const scan *one, bool writes)
+EW_SIMD_INLINE bool scan_narrow(const triangle_scan *one, bool writes)
 {
     block_values left = one->first;
     ew_i32x8 hidden = ~(ew_i32x8){0};
     ew_f32x8 *blocks = one->blocks;
     for (int32_t row = 0; row < one->rows; row++, blocks += EW_BLOCK_ROW) {
         hidden &= scan_block(blocks, one, left, writes);
-        hidden &= scan_block(blocks + 1, one, moved(left, one->across, 1), writes);
-        left = moved(left, one->down, 1);
+        hidden &= scan_block(blocks + 1, one, stepped(left, one->across, 1), writes);
+        left = stepped(left, one->down, 1);
     }
     return ew_any(~hidden);
 }
 
 /* For eight rows of blocks, the columns that are not wholly outside an edge. */
-EW_SIMD_INLINE void reach_in_rows(ew_i32x8 *first, ew_i32x8 *end, const scans *all, unsigned lane,
-                                  int32_t row)
+EW_SIMD_INLINE void narrow_rows(ew_i32x8 *first, ew_i32x8 *end, const triangle_setup *all,
+                                unsigned lane, int32_t row)
 {
     ew_f32x8 y = EW_TO_FLOATS(2 * (row + (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7}));
     float width = 4.0f * all->column_count[lane];
@@ -340,22 +347,23 @@ EW_SIMD_INLINE void reach_in_rows(ew_i32x8 *first, ew_i32x8 *end, const scans *a
     *end = EW_TO_INTS(ew_f32x8_clamp(high + 4.01f, 0, width + 3)) >> 2;
 }
 
-EW_SIMD_INLINE bool scan_wide(const scan *one, const scans *all, unsigned lane, bool writes)
+EW_SIMD_INLINE bool scan_wide(const triangle_scan *one, const triangle_setup *all, unsigned lane,
+                              bool writes)
 {
     ew_i32x8 first = {0}, end = first + one->columns, hidden = ~first;
     block_values left = one->first;
     ew_f32x8 *blocks = one->blocks;
     for (int32_t row = 0; row < one->rows; row++, blocks += EW_BLOCK_ROW) {
         if (one->columns > NARROWING_BLOCKS && row % EW_LANES == 0)
-            reach_in_rows(&first, &end, all, lane, row);
+            narrow_rows(&first, &end, all, lane, row);
         int32_t column = first[row % EW_LANES], last = end[row % EW_LANES];
-        for (block_values at = moved(left, one->across, column); column < last; column++) {
+        for (block_values at = stepped(left, one->across, column); column < last; column++) {
             hidden &= scan_block(blocks + column, one, at, writes);
-            at = moved(at, one->across, 1);
+            at = stepped(at, one->across, 1);
         }
         if (!writes && ew_any(~hidden))
             return true;
-        left = moved(left, one->down, 1);
+        left = stepped(left, one->down, 1);
     }
     return ew_any(~hidden);
 }
@@ -363,11 +371,11 @@ EW_SIMD_INLINE bool scan_wide(const scan *one, const scans *all, unsigned lane, 
 EW_SIMD_INLINE unsigned scan_all(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
                                  unsigned lanes, bool writes)
 {
-    scans all;
+    triangle_setup all;
     unsigned shown = 0;
     for (lanes = set_up(&all, buffer, corners, lanes); lanes;) {
         unsigned lane = ew_take_lane(&lanes);
-        scan one = scan_of(buffer, &all, lane);
+        triangle_scan one = scan_of(buffer, &all, lane);
         bool shows =
             one.columns <= 2 ? scan_narrow(&one, writes) : scan_wide(&one, &all, lane, writes);
         shown |= (unsigned)shows << lane;
@@ -390,8 +398,7 @@ EW_SIMD_KERNEL static unsigned test_lines(const ew_depth_buffer *buffer,
     lanes &= EW_F32X8_SIGNS(covers);
     ew_f32x8 nearest = ew_f32x8_max(a->reversed_z, b->reversed_z) * (1 + buffer->relative_error) +
                        buffer->absolute_error;
-    /* Three columns are looked at whatever the width: a fixed loop is quicker than a fitting one.
-     */
+    /* Always three columns: a loop of varying length would be slower. */
     for (unsigned small = lanes & EW_F32X8_SIGNS((columns - 4) & (rows - 9)); small;) {
         unsigned lane = ew_take_lane(&small);
         int32_t last = columns[lane] - 1;
@@ -407,9 +414,8 @@ EW_SIMD_KERNEL static unsigned test_lines(const ew_depth_buffer *buffer,
     return lanes;
 }
 
-unsigned ew_depth_buffer_shows_lines(const ew_depth_buffer *buffer,
-                                     const ew_raster_vertices ends[2], int32_t reach,
-                                     unsigned lanes)
+unsigned ew_depth_buffer_test_lines(const ew_depth_buffer *buffer, const ew_raster_vertices ends[2],
+                                    int32_t reach, unsigned lanes)
 {
     return test_lines(buffer, ends, reach, lanes);
 }
@@ -426,14 +432,11 @@ EW_SIMD_KERNEL static unsigned add_triangles(ew_depth_buffer *buffer,
     return scan_all(buffer, corners, lanes, true);
 }
 
-unsigned ew_depth_buffer_shows(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
-                               unsigned lanes)
+unsigned ew_depth_buffer_test_triangles(ew_depth_buffer *buffer,
+                                        const ew_raster_vertices corners[3], unsigned lanes,
+                                        bool writes)
 {
-    return lanes ? test_triangles(buffer, corners, lanes) : 0;
-}
-
-unsigned ew_depth_buffer_add(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
-                             unsigned lanes)
-{
-    return lanes ? add_triangles(buffer, corners, lanes) : 0;
+    if (!lanes)
+        return 0;
+    return writes ? add_triangles(buffer, corners, lanes) : test_triangles(buffer, corners, lanes);
 }

@@ -1,16 +1,19 @@
-/* A depth buffer on the CPU, which proves triangles and boxes hidden before OpenGL sees them.
+/* Occlusion culling with a software depth buffer and one level of hierarchical Z (Greene, Kass and
+ * Miller, 1993). Triangles are rasterised by edge functions (Pineda, 1988), eight samples at a
+ * time.
  *
- * It works on the very positions that OpenGL is given, so it agrees on which samples a triangle
- * covers. Where OpenGL is free to decide, at a sample exactly on an edge or between depths that are
- * equal but for rounding, it takes a triangle to be seen and to hide nothing. */
+ * It gets the very positions that OpenGL does, so the two agree on coverage. It is conservative
+ * where OpenGL is free to decide: it has no top-left rule, so at a sample exactly on an edge, as
+ * between depths that are equal but for rounding, a triangle counts as visible and occludes
+ * nothing. */
 #ifndef EW_RENDER_RASTER_DEPTH_BUFFER_H
 #define EW_RENDER_RASTER_DEPTH_BUFFER_H
 
 #include "base/f32x8.h"
 #include "render/raster/viewport.h"
 
-/* A corner lies within this many samples of the middle of the tile, across and down, or half as
- * many again on a line. That keeps edge functions within 32 bits. */
+/* Vertices are clipped to within this many samples of the middle of the tile, across and down; a
+ * wide line reaches half as far again. That keeps edge functions within 32 bits. */
 #define EW_GUARD_BAND 1024
 
 typedef struct {
@@ -23,47 +26,41 @@ typedef struct {
     ew_f32x8 reversed_z;
 } ew_raster_vertices;
 
-/* Blocks in a row. At a distance of exactly 4096 bytes, rows would evict each other from the cache.
- */
+/* Blocks in a row. Rows exactly 4096 bytes apart would evict each other from the cache. */
 #define EW_BLOCK_ROW (EW_TILE_SIDE / 4 + 6)
 
 typedef struct {
-    /* In blocks of 4 by 2 samples: the least nearness that OpenGL can have there. */
+    /* In blocks of 4 by 2 samples: a lower bound on the reversed Z that OpenGL has. */
     ew_f32x8 (*blocks)[EW_BLOCK_ROW];
-    char storage[sizeof(ew_f32x8) *
-                 (EW_TILE_SIDE / 2 * EW_BLOCK_ROW + 1)]; /* with room to align them */
-    /* In cells of 4 by 4 blocks: a bound below their samples. It is raised by the tests that find
-     * it too low, and since samples only ever come nearer, it is never wrong. */
-    float cells[EW_TILE_SIDE / 8][EW_TILE_SIDE / 16 + EW_LANES];
-    ew_rect window; /* the samples that matter */
+    char storage[sizeof(ew_f32x8) * (EW_TILE_SIDE / 2 * EW_BLOCK_ROW + 1)]; /* + 1 to align */
+    /* A lower bound for each cell of 4 by 4 blocks. It is updated lazily, by the tests that find it
+     * too low, which is safe because samples only ever come nearer. */
+    float hi_z[EW_TILE_SIDE / 8][EW_TILE_SIDE / 16 + EW_LANES];
+    ew_rect window; /* the scissor rectangle */
     float absolute_error, relative_error;
 } ew_depth_buffer;
 
 void ew_depth_buffer_clear(ew_depth_buffer *buffer, ew_rect window, const ew_viewport *viewport);
 
-/* Whether a sample of the rectangle may show something of that nearness. */
-bool ew_depth_buffer_shows_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z);
+/* Whether something at that depth may be visible anywhere in the rectangle. */
+bool ew_depth_buffer_test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z);
 
-/* The same for what lies within a box, if lines there reach so many samples further and are pulled.
- * Corner k is at the far end of axis i where bit i of k is set. Its x and y are in samples from the
- * top left of the tile, and z is its nearness. */
-bool ew_depth_buffer_shows_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners, float reach,
-                               ew_depth_bias bias);
+/* The same for the contents of a projected box, dilated by `reach` samples and depth-biased. Corner
+ * k is at the far end of axis i where bit i of k is set. Its x and y are in samples from the top
+ * left of the tile, and its z is reversed Z. */
+bool ew_depth_buffer_test_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners, float reach,
+                              ew_depth_bias bias);
 
-/* Of the given lanes, those whose lines may show within `reach` subsamples. A rough, quick test. */
-unsigned ew_depth_buffer_shows_lines(const ew_depth_buffer *buffer,
-                                     const ew_raster_vertices ends[2], int32_t reach,
-                                     unsigned lanes);
+/* The lanes whose lines may be visible, by their screen-space AABBs plus `reach` subsamples. */
+unsigned ew_depth_buffer_test_lines(const ew_depth_buffer *buffer, const ew_raster_vertices ends[2],
+                                    int32_t reach, unsigned lanes);
 
-/* Of the given lanes, those whose triangles may show in some sample. */
-unsigned ew_depth_buffer_shows(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
-                               unsigned lanes);
+/* The lanes whose triangles may be visible. With `writes`, they occlude from then on. */
+unsigned ew_depth_buffer_test_triangles(ew_depth_buffer *buffer,
+                                        const ew_raster_vertices corners[3], unsigned lanes,
+                                        bool writes);
 
-/* The same, and each triangle hides what is behind it from then on. */
-unsigned ew_depth_buffer_add(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
-                             unsigned lanes);
-
-/* a * b + c * d, exactly, as 256 times the result and a rest from 0 to 255. */
+/* a * b + c * d, exactly, as 256 times the result and a remainder from 0 to 255. */
 EW_SIMD_INLINE ew_i32x8 ew_exact_sum(ew_i32x8 *rest, ew_i32x8 a, ew_i32x8 b, ew_i32x8 c, ew_i32x8 d)
 {
     ew_i32x8 low = a * (b & 255) + c * (d & 255);
@@ -72,7 +69,7 @@ EW_SIMD_INLINE ew_i32x8 ew_exact_sum(ew_i32x8 *rest, ew_i32x8 a, ew_i32x8 b, ew_
 }
 
 /* Twice the area, which is positive when the corners run clockwise. Its sign is exact. */
-EW_SIMD_INLINE ew_f32x8 ew_corners_turn(const ew_raster_vertices c[3])
+EW_SIMD_INLINE ew_f32x8 ew_signed_area(const ew_raster_vertices c[3])
 {
     ew_i32x8 rest;
     ew_i32x8 high =

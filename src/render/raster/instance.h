@@ -1,4 +1,4 @@
-/* What the steps of gathering share. */
+/* What the stages of the rasteriser share: box culling, projection, clipping and output. */
 #ifndef EW_RENDER_RASTER_INSTANCE_H
 #define EW_RENDER_RASTER_INSTANCE_H
 
@@ -16,14 +16,35 @@ typedef struct {
     bool culling;
 
     const ew_instance *instance;
-    ew_placing placing;
+    ew_model_view model_view;
     float fade;
-    bool cut_open; /* by the near plane or by its author, which lays its backs bare */
+    bool cut_open; /* by the near plane or by its author, so back faces are not culled */
 } ew_raster_instance;
 
-/* For a box in the instance's space; the rest is as for ew_depth_buffer_shows_box. */
-bool ew_box_may_show(const ew_raster_instance *at, const ew_box *box, float reach,
-                     ew_depth_bias bias);
+#define EW_SNAPPING 0.05f /* samples by which fixed point may move a vertex out of its box */
+
+/* Occlusion culling of a box in the instance's space, as ew_depth_buffer_test_box does it. */
+static inline bool ew_box_may_show(const ew_raster_instance *at, const ew_box *box, float reach,
+                                   ew_depth_bias bias)
+{
+    if (!at->culling)
+        return true;
+    ew_vec3x8 corners;
+    ew_box_clip place = ew_project_box(&corners, at->visible, &at->model_view, box, at->tile);
+    if (place != EW_BOX_IN_FRONT)
+        return place == EW_BOX_CROSSES_NEAR;
+    return ew_depth_buffer_test_box(&at->rasteriser->depth_buffer, &corners, reach + EW_SNAPPING,
+                                    bias);
+}
+
+/* The lanes whose triangles survive occlusion culling. Opaque ones become occluders. */
+static inline unsigned ew_cull_occluded(const ew_raster_instance *at,
+                                        const ew_raster_vertices corners[3], unsigned lanes,
+                                        bool is_opaque)
+{
+    ew_depth_buffer *buffer = &at->rasteriser->depth_buffer;
+    return at->culling ? ew_depth_buffer_test_triangles(buffer, corners, lanes, is_opaque) : lanes;
+}
 
 ew_status ew_rasterise_faces(const ew_raster_instance *at, const ew_face_cluster *cluster);
 ew_status ew_rasterise_lines(const ew_raster_instance *at, const ew_line_cluster *cluster);
@@ -32,14 +53,15 @@ ew_status ew_rasterise_lines(const ew_raster_instance *at, const ew_line_cluster
 
 typedef struct {
     ew_f32x8 q;       /* 1 / depth, or 1 in an orthographic view */
-    ew_i32x8 outside; /* a bit for each plane that cuts the point off; then the rest is void */
+    ew_i32x8 outside; /* the outcode: a bit for each plane that clips the point */
 } ew_projected;
 
+/* Only a point whose outcode is 0 gets a valid position. */
 EW_SIMD_INLINE void ew_project(ew_raster_vertices *out, ew_projected *more,
                                const ew_raster_instance *at, const ew_vec3x8 *points)
 {
     const ew_viewport *viewport = at->viewport;
-    const ew_affine *to_eye = &at->placing.to_eye;
+    const ew_affine *to_eye = &at->model_view.to_eye;
     ew_f32x8 depth = -ew_f32x8_row(points, to_eye->row[2]);
     ew_i32x8 too_near = depth < viewport->camera.near;
     more->q = 1 / (viewport->camera.ortho ? ew_splat(1) : depth);
@@ -57,7 +79,7 @@ EW_SIMD_INLINE void ew_project(ew_raster_vertices *out, ew_projected *more,
     ew_i32x8 aside =
         ((out->x < low) & 1) | ((out->x > high) & 2) | ((out->y < low) & 4) | ((out->y > high) & 8);
     more->outside = (aside & ~too_near) | (too_near & 16) | ((depth > viewport->camera.far) & 32) |
-                    ((ew_f32x8_row(points, at->placing.clip_plane) < 0) & 64);
+                    ((ew_f32x8_row(points, at->model_view.clip_plane) < 0) & 64);
     out->x &= more->outside == 0; /* so that no arithmetic on it overflows */
     out->y &= more->outside == 0;
 }
@@ -69,7 +91,7 @@ EW_SIMD_INLINE void ew_project(ew_raster_vertices *out, ew_projected *more,
 typedef struct {
     ew_raster_vertex corner;
     float q;
-    float weights[3]; /* of the points that were given */
+    float weights[3]; /* barycentric, in the unclipped primitive */
 } ew_clipped;
 
 /* Each returns the number of points that are left of the instance's triangle or line. */
@@ -84,12 +106,19 @@ EW_SIMD_INLINE void ew_set_corner(ew_raster_vertices *corners, size_t lane, ew_r
     corners->reversed_z[lane] = corner.reversed_z;
 }
 
-/* ---- Filling the sheet ---- */
+/* ---- Filling the draw list ---- */
+
+EW_SIMD_INLINE ew_i32x8 ew_splat_color(ew_rgba color)
+{
+    int32_t word;
+    memcpy(&word, &color, sizeof word);
+    return (ew_i32x8){0} + word;
+}
 
 /* Adds the triangles of those lanes. Each colour is an ew_rgba. */
-EW_SIMD_INLINE ew_status ew_stream_add(ew_stream *stream, ew_arena *arena,
-                                       const ew_raster_vertices corners[3],
-                                       const ew_i32x8 colors[3], unsigned lanes)
+EW_SIMD_INLINE ew_status ew_vertex_stream_add(ew_stream *stream, ew_arena *arena,
+                                              const ew_raster_vertices corners[3],
+                                              const ew_i32x8 colors[3], unsigned lanes)
 {
     EW_RESERVE(stream->triangles, arena, EW_LANES);
     ew_f32x8 x[3], y[3];

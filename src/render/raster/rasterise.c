@@ -1,8 +1,6 @@
-/* Faces come first, nearest first, and then lines, each hiding those that follow. Last, what the
- * finished depth buffer hides is struck off. */
+/* Faces are rasterised front to back, and then lines, each occluding what follows. A second pass
+ * culls the triangles that the finished depth buffer hides. */
 #include "render/raster/instance.h"
-
-#define SNAPPING 0.05f /* samples by which rounding may move a vertex out of its box */
 
 float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instance)
 {
@@ -11,58 +9,45 @@ float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instan
                                                                            : 0;
 }
 
-static bool may_show(const ew_raster_instance *at, const ew_footprint *footprint)
+static bool may_show(const ew_raster_instance *at, const ew_screen_bounds *on_screen)
 {
-    ew_rect rect = ew_rect_move(footprint->rect, -at->tile.left, -at->tile.top);
+    ew_rect rect = ew_rect_move(on_screen->rect, -at->tile.left, -at->tile.top);
     ew_depth_buffer *depth_buffer = &at->rasteriser->depth_buffer;
-    return at->culling ? ew_depth_buffer_shows_rect(depth_buffer, rect, footprint->reversed_z)
+    return at->culling ? ew_depth_buffer_test_rect(depth_buffer, rect, on_screen->reversed_z)
                        : !ew_rect_is_empty(ew_rect_meet(rect, depth_buffer->window));
 }
 
-bool ew_box_may_show(const ew_raster_instance *at, const ew_box *box, float reach,
-                     ew_depth_bias bias)
-{
-    if (!at->culling)
-        return true;
-    ew_vec3x8 corners;
-    ew_box_place place = ew_visible_set_box(&corners, at->visible, &at->placing, box, at->tile);
-    if (place != EW_BOX_AHEAD)
-        return place == EW_BOX_CUT_OPEN;
-    return ew_depth_buffer_shows_box(&at->rasteriser->depth_buffer, &corners, reach + SNAPPING,
-                                     bias);
-}
-
-static const ew_clusters *enter_instance(ew_raster_instance *at, const ew_footprint *footprint)
+static const ew_clusters *enter_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
 {
     const ew_stage *stage = at->visible->stage;
-    at->instance = &stage->list.items[footprint->instance];
-    at->placing = ew_visible_set_place(at->visible, at->instance);
+    at->instance = &stage->list.items[on_screen->instance];
+    at->model_view = ew_model_view_of(at->visible, at->instance);
     at->fade = ew_rasterise_fade(at->visible, at->instance);
-    at->cut_open = footprint->is_cut_open || stage->is_open_shell;
+    at->cut_open = on_screen->is_cut_open || stage->is_open_shell;
     return &stage->meshes[at->instance->mesh].clusters;
 }
 
-static ew_status gather_instance(ew_raster_instance *at, const ew_footprint *footprint)
+static ew_status rasterise_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
 {
-    if (!may_show(at, footprint))
+    if (!may_show(at, on_screen))
         return EW_OK;
-    EW_PUSH(at->rasteriser->seen, &at->rasteriser->arena, *footprint);
-    const ew_clusters *clusters = enter_instance(at, footprint);
+    EW_PUSH(at->rasteriser->seen, &at->rasteriser->arena, *on_screen);
+    const ew_clusters *clusters = enter_instance(at, on_screen);
     for (size_t c = 0; c < clusters->faces.count; c++)
         if (ew_box_may_show(at, &clusters->faces.items[c].bounds, 0, (ew_depth_bias){1, 0}))
             EW_TRY(ew_rasterise_faces(at, &clusters->faces.items[c]));
     return EW_OK;
 }
 
-static ew_status gather_faces(ew_raster_instance *at, ew_rect window)
+static ew_status rasterise_faces(ew_raster_instance *at, ew_rect window)
 {
     const ew_visible_set *visible = at->visible;
-    uint32_t wanted = ew_visible_set_bands(visible, window);
+    uint32_t wanted = ew_bin_mask(visible, window);
     for (size_t first = 0; first < visible->count; first += EW_LANES) {
-        ew_i32x8 shared = *(const ew_i32x8 *)&visible->bands[first] & (int32_t)wanted;
+        ew_i32x8 shared = *(const ew_i32x8 *)&visible->bin_masks[first] & (int32_t)wanted;
         ew_i32x8 meets = -(shared & 0xFFFF) & -(shared >> 16 & 0xFFFF);
         for (unsigned lanes = EW_F32X8_SIGNS(meets); lanes;)
-            EW_TRY(gather_instance(at, &visible->footprints[first + ew_take_lane(&lanes)]));
+            EW_TRY(rasterise_instance(at, &visible->items[first + ew_take_lane(&lanes)]));
     }
     return EW_OK;
 }
@@ -75,58 +60,59 @@ EW_SIMD_INLINE void load_corners(ew_raster_vertices corners[3], const ew_screen_
         of[lane] = triangles[lane < count ? lane : 0].vertex;
 #define X(lane) of[lane][k].x
 #define Y(lane) of[lane][k].y
-#define NEARNESS(lane) of[lane][k].reversed_z
+#define Z(lane) of[lane][k].reversed_z
     for (int k = 0; k < 3; k++)
         corners[k] = (ew_raster_vertices){EW_TO_INTS((ew_f32x8)EW_EACH_LANE(X) * EW_SUBSAMPLES),
                                           EW_TO_INTS((ew_f32x8)EW_EACH_LANE(Y) * EW_SUBSAMPLES),
-                                          EW_EACH_LANE(NEARNESS)};
+                                          EW_EACH_LANE(Z)};
 }
 
-EW_SIMD_KERNEL static void strike_hidden(ew_stream *stream, ew_depth_buffer *depth_buffer)
+EW_SIMD_KERNEL static void cull_stream(ew_stream *stream, ew_depth_buffer *depth_buffer)
 {
     size_t kept = 0;
     for (size_t first = 0; first < stream->triangles.count; first += EW_LANES) {
         size_t rest = stream->triangles.count - first;
         ew_raster_vertices corners[3];
         load_corners(corners, &stream->triangles.items[first], rest);
-        for (unsigned lanes = ew_depth_buffer_shows(depth_buffer, corners, ew_first_lanes(rest));
-             lanes; kept++) {
+        unsigned lanes = ew_first_lanes(rest);
+        for (lanes = ew_depth_buffer_test_triangles(depth_buffer, corners, lanes, false); lanes;
+             kept++) {
             size_t i = first + ew_take_lane(&lanes);
             stream->triangles.items[kept] = stream->triangles.items[i];
             if (stream->maps.count) {
-                stream->mappings.items[kept] = stream->mappings.items[i];
+                stream->texture_coords.items[kept] = stream->texture_coords.items[i];
                 stream->maps.items[kept] = stream->maps.items[i];
             }
         }
     }
     stream->triangles.count = kept;
     if (stream->maps.count)
-        stream->mappings.count = stream->maps.count = kept;
+        stream->texture_coords.count = stream->maps.count = kept;
 }
 
-static bool is_on_bare_hole(const ew_raster_instance *at, const ew_line_cluster *cluster)
+static bool is_masked_out(const ew_raster_instance *at, const ew_line_cluster *cluster)
 {
     const ew_color *own = &cluster->material->color;
     const ew_color *faces = own->source == EW_COLOR_FIXED ? own : &at->instance->color;
-    return at->visible->sight.glass == EW_GLASS_BARE_HOLES && faces->face.a < 255;
+    return at->visible->view.glass == EW_GLASS_BARE_HOLES && faces->face.a < 255;
 }
 
-static ew_status gather_lines(ew_raster_instance *at)
+static ew_status rasterise_lines(ew_raster_instance *at)
 {
     bool with_pairs = at->visible->style->conditional == EW_CONDITIONAL_TEST;
     for (size_t i = 0; i < at->rasteriser->seen.count; i++) {
         const ew_clusters *clusters = enter_instance(at, &at->rasteriser->seen.items[i]);
         for (size_t c = 0; c < clusters->lines.count; c++) {
             const ew_line_cluster *cluster = &clusters->lines.items[c];
-            if ((with_pairs || !cluster->sides) && !is_on_bare_hole(at, cluster))
+            if ((with_pairs || !cluster->sides) && !is_masked_out(at, cluster))
                 EW_TRY(ew_rasterise_lines(at, cluster));
         }
     }
     return EW_OK;
 }
 
-/* Keeps the least and the greatest of each value of a vertex, for two vertices at a time. */
-EW_SIMD_KERNEL static void measure_sheet(ew_draw_list *draw_list, ew_rect window)
+/* The AABB of all vertices, two at a time. */
+EW_SIMD_KERNEL static void bound_draw_list(ew_draw_list *draw_list, ew_rect window)
 {
     ew_f32x8 low = ew_splat(FLT_MAX), high = -low;
     for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
@@ -147,14 +133,6 @@ EW_SIMD_KERNEL static void measure_sheet(ew_draw_list *draw_list, ew_rect window
     draw_list->nearest = box.max.z;
 }
 
-static void empty_sheet(ew_rasteriser *rasteriser)
-{
-    ew_arena_reset(&rasteriser->arena);
-    rasteriser->draw_list = (ew_draw_list){.least_glass_alpha = 255};
-    rasteriser->seen.items = NULL;
-    rasteriser->seen.count = rasteriser->seen.capacity = 0;
-}
-
 ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible, ew_rect tile,
                        ew_rect window)
 {
@@ -166,18 +144,20 @@ ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible,
                              (viewport->width - 2 * tile.left) * (EW_SUBSAMPLES / 2),
                              (viewport->height - 2 * tile.top) * (EW_SUBSAMPLES / 2),
                              .culling = !rasteriser->no_culling};
-    empty_sheet(rasteriser);
+    ew_arena_reset(&rasteriser->arena);
+    rasteriser->draw_list = (ew_draw_list){.least_alpha = 255};
+    memset(&rasteriser->seen, 0, sizeof rasteriser->seen);
     window = ew_rect_meet(window, tile);
     if (ew_rect_is_empty(window))
         return EW_OK;
     ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);
     ew_depth_buffer_clear(&rasteriser->depth_buffer, own_window, viewport);
-    EW_TRY(gather_faces(&at, window));
+    EW_TRY(rasterise_faces(&at, window));
     if (!visible->style->no_lines)
-        EW_TRY(gather_lines(&at));
+        EW_TRY(rasterise_lines(&at));
     for (int kind = 0; at.culling && kind < EW_STREAM_COUNT; kind++)
         if (kind != EW_STREAM_FAINT_LINES) /* where there are many, little is added after them */
-            strike_hidden(&rasteriser->draw_list.streams[kind], &rasteriser->depth_buffer);
-    measure_sheet(&rasteriser->draw_list, own_window);
+            cull_stream(&rasteriser->draw_list.streams[kind], &rasteriser->depth_buffer);
+    bound_draw_list(&rasteriser->draw_list, own_window);
     return EW_OK;
 }

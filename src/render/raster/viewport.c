@@ -1,8 +1,10 @@
 #include "render/raster/viewport.h"
 
+#include "scene/camera.h"
+
 #define USUAL_SAMPLES 4
 
-/* The nearnesses of the far and the near plane. The room above is for lines, which are pulled. */
+/* The reversed Z of the far and the near plane. The room above is for the depth bias of lines. */
 #define FARTHEST 0.001
 #define NEAREST 0.75
 
@@ -11,7 +13,7 @@
 #define SLICE_RATIO 100
 
 #define DEPTH_BUFFER_ERROR 0x1p-21f
-#define STRONGEST_PULL 0.2f /* of the way to the eye */
+#define MAX_DEPTH_BIAS 0.2f /* of the way to the eye */
 
 float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height)
 {
@@ -27,9 +29,7 @@ float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t
 static ew_status check_arguments(const ew_camera *camera, const ew_render_style *style,
                                  ew_error *error)
 {
-    if (camera->width - 1 >= EW_MAX_IMAGE_SIDE || camera->height - 1 >= EW_MAX_IMAGE_SIDE)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "a side of a picture has 1 to %d pixels",
-                       EW_MAX_IMAGE_SIDE);
+    EW_TRY(ew_check_image_size(camera->width, camera->height, error));
     if (!(camera->focal > 0 && camera->near < camera->far && (camera->ortho || camera->near > 0)) ||
         !isfinite(camera->focal + camera->far - camera->near))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the camera's focal length or depths make no sense");
@@ -99,6 +99,6 @@ ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples)
     float distance = samples / viewport->focal;
     if (viewport->camera.ortho)
         return (ew_depth_bias){1, rounding - viewport->gain * distance};
-    float gain = 1 / (1 - ew_min(distance, STRONGEST_PULL)) + 2 * viewport->relative_error;
+    float gain = 1 / (1 - ew_min(distance, MAX_DEPTH_BIAS)) + 2 * viewport->relative_error;
     return (ew_depth_bias){gain, rounding + viewport->offset * (1 - gain)};
 }

@@ -1,18 +1,18 @@
-/* From a camera and a style to the grid of samples.
+/* The viewport transform: from a camera and a style to the supersampled grid and its depth range.
  *
- * Samples count from the top left. What is nearer has the greater `nearness`, which lies between 0
- * and 1 and varies linearly across a face on the screen. */
+ * Samples count from the top left. Depth is reversed Z: it lies between 0 and 1, is greater for
+ * what is nearer, and is linear across a face on the screen. */
 #ifndef EW_RENDER_RASTER_VIEWPORT_H
 #define EW_RENDER_RASTER_VIEWPORT_H
 
 #include "base/status.h"
 #include "base/vec.h"
 
-#define EW_SUBSAMPLES 256 /* positions are whole numbers of these parts of a sample */
+#define EW_SUBSAMPLES 256 /* positions are in fixed point, with eight bits below a sample */
 #define EW_TILE_SIDE 512  /* samples */
 
 typedef struct {
-    int32_t left, top, right, bottom; /* without the right and the bottom */
+    int32_t left, top, right, bottom; /* the right and the bottom are excluded */
 } ew_rect;
 
 typedef struct {
@@ -21,13 +21,13 @@ typedef struct {
     int32_t width, height; /* samples */
     float focal;           /* samples */
 
-    /* The nearness is gain / depth + offset, or gain * depth + offset in an orthographic view. */
+    /* Reversed Z is gain / depth + offset, or gain * depth + offset in an orthographic view. */
     float gain, offset;
-    /* Nearnesses that differ by less than absolute + relative * nearness may swap in OpenGL. */
+    /* Values of z that differ by less than absolute + relative * z may swap in OpenGL. */
     float absolute_error, relative_error;
 
     uint32_t slice_count;
-    float seams[EW_MAX_DEPTH_SLICES + 1]; /* slice i has the nearnesses from seam i to seam i + 1 */
+    float seams[EW_MAX_DEPTH_SLICES + 1]; /* in reversed Z: slice i is from seam i to seam i + 1 */
 } ew_viewport;
 
 ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
@@ -39,12 +39,12 @@ static inline float ew_reversed_z(const ew_viewport *viewport, float depth)
            viewport->offset;
 }
 
-/* Moving a point along its ray to the eye turns its nearness into gain * nearness + offset. */
+/* Moves a point along its ray to the eye: its reversed Z becomes gain * z + offset. */
 typedef struct {
     float gain, offset;
 } ew_depth_bias;
 
-/* Pulls by the distance that so many samples span at the point. */
+/* The bias that moves a point by the distance that so many samples span there. */
 ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples);
 
 static inline bool ew_rect_is_empty(ew_rect rect)

@@ -2,6 +2,7 @@
 
 #include "base/f32x8.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define EVEN_BYTES 0x00FF00FFu
@@ -88,5 +89,6 @@ EW_SIMD_KERNEL VECTORISED static void resolve_rows(const ew_image *image, ew_rec
 void ew_resolve(const ew_image *image, ew_rect rect, const uint32_t *samples, int32_t factor,
                 ew_rgba background)
 {
+    assert(factor * factor <= EW_MAX_SAMPLES && (rect.right - rect.left) * factor <= EW_TILE_SIDE);
     resolve_rows(image, rect, samples, (size_t)factor, background);
 }

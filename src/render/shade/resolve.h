@@ -1,4 +1,5 @@
-/* From premultiplied samples to pixels with straight alpha, over the background. */
+/* The supersampling resolve: a box filter from premultiplied samples to pixels with straight alpha,
+ * over the background. */
 #ifndef EW_RENDER_SHADE_RESOLVE_H
 #define EW_RENDER_SHADE_RESOLVE_H
 

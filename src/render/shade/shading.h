@@ -1,4 +1,5 @@
-/* What surfaces and lines look like. The lights move with the camera. */
+/* Per-vertex Blinn-Phong lighting, sphere maps for metals, and the colours of lines. The lights
+ * move with the camera. */
 #ifndef EW_RENDER_SHADE_SHADING_H
 #define EW_RENDER_SHADE_SHADING_H
 
@@ -22,7 +23,7 @@ ew_shaded_surface ew_surface_of(ew_color color, ew_shading shading, float fade);
 /* The colour of a line that has the colour `line` and lies on faces of the colour `face`. */
 ew_rgba ew_line_color(ew_rgba line, const ew_rgba *face, ew_shading shading, float fade);
 
-/* A picture of a ball of that finish, EW_REFLECTION_SIDE square, with half the light as its red
+/* A sphere map of that finish, EW_REFLECTION_SIDE square, with half the light as its red
  * and the gloss as its green. */
 void ew_reflection_map(ew_rgba *pixels, ew_finish finish);
 

@@ -1,5 +1,5 @@
-/* Transparent faces, peeled from the front one layer at a time, so that their order is right at
- * every sample however they nest or cross. */
+/* Order-independent transparency by front-to-back depth peeling (Everitt, 2001), which is right at
+ * every sample however faces nest or cross. */
 #include "render/gl/painter.h"
 
 /* Once so little light is left, the remaining layers are blended in the order they come in. */
@@ -14,7 +14,7 @@ static void attach(const ew_gl *gl, GLenum attachment, GLuint texture)
 static void bind_peeling(ew_painter *painter)
 {
     const ew_gl *gl = painter->gl;
-    ew_peeling *peeling = &painter->peeling;
+    ew_depth_peeling *peeling = &painter->peeling;
     if (peeling->framebuffer) {
         gl->BindFramebuffer(GL_FRAMEBUFFER, peeling->framebuffer);
         return;
@@ -46,7 +46,7 @@ static void start_fronts(const ew_gl *gl, GLuint texture, float reversed_z)
 
 static int layers_that_matter(const ew_draw_list *draw_list)
 {
-    double passed = 1 - (draw_list->least_glass_alpha + 0.5) / 256;
+    double passed = 1 - (draw_list->least_alpha + 0.5) / 256;
     return (int)fmin(ceil(log(NEGLIGIBLE_LIGHT) / log(passed)), MAX_LAYERS);
 }
 
@@ -54,7 +54,7 @@ static ew_status peel_layers(ew_painter *painter, const ew_draw_list *draw_list,
                              ew_error *error)
 {
     const ew_gl *gl = painter->gl;
-    const ew_peeling *peeling = &painter->peeling;
+    const ew_depth_peeling *peeling = &painter->peeling;
     start_fronts(gl, peeling->fronts[0], 2);
     gl->ClearBufferfv(GL_COLOR, 0, (float[4]){0});
     int last = layers_that_matter(draw_list) + 1;
@@ -64,7 +64,8 @@ static ew_status peel_layers(ew_painter *painter, const ew_draw_list *draw_list,
         bind_second_texture(gl, peeling->fronts[peel & 1]);
         gl->BeginQuery(GL_SAMPLES_PASSED, peeling->query);
         ew_status status = EW_OK;
-        for (int kind = EW_STREAM_GLASS; kind <= EW_STREAM_MAPPED_GLASS && status == EW_OK; kind++)
+        for (int kind = EW_STREAM_TRANSPARENT;
+             kind <= EW_STREAM_MAPPED_TRANSPARENT && status == EW_OK; kind++)
             status = ew_paint_stream(painter, &draw_list->streams[kind], EW_PROGRAM_PEELED, slice,
                                      peel == last, error);
         gl->EndQuery(GL_SAMPLES_PASSED);
@@ -94,8 +95,8 @@ ew_status ew_paint_glass(ew_painter *painter, const ew_draw_list *draw_list, ew_
                          ew_error *error)
 {
     const ew_gl *gl = painter->gl;
-    if (!draw_list->streams[EW_STREAM_GLASS].triangles.count &&
-        !draw_list->streams[EW_STREAM_MAPPED_GLASS].triangles.count)
+    if (!draw_list->streams[EW_STREAM_TRANSPARENT].triangles.count &&
+        !draw_list->streams[EW_STREAM_MAPPED_TRANSPARENT].triangles.count)
         return EW_OK;
     bind_peeling(painter);
     gl->DepthMask(GL_FALSE);
