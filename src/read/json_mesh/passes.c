@@ -181,8 +181,7 @@ static ew_status warn_of_unused(ew_json_mesh *mesh, bool has_passes)
     const char *name;
     json_t *set;
     size_t r = 0;
-    json_object_foreach(json_object_get(mesh->root, "sets"), name, set)
-    {
+    json_object_foreach (json_object_get(mesh->root, "sets"), name, set) {
         if (has_passes && mesh->runs.items[r].material.color.source != EW_COLOR_FIXED)
             EW_TRY(EW_JSON_WARN(mesh, "no pass draws the set \"%s\"", name));
         r++;

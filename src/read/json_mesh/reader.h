@@ -51,8 +51,7 @@ static inline ew_status ew_json_check_members(ew_json_mesh *mesh, json_t *object
 {
     const char *name;
     json_t *value;
-    json_object_foreach(object, name, value)
-    {
+    json_object_foreach (object, name, value) {
         if (ew_json_choice(name, known) < 0)
             EW_TRY(EW_JSON_WARN(mesh, "%s: \"%s\" is ignored; it is not one of %s", where, name,
                                 known));

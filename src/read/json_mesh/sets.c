@@ -156,8 +156,7 @@ ew_status ew_json_read_sets(ew_json_mesh *mesh)
         return EW_JSON_FAULT(mesh, "a mesh needs \"sets\", an object of primitive sets by name");
     set_reader set = {mesh};
     json_t *object;
-    json_object_foreach(sets, set.name, object)
-    {
+    json_object_foreach (sets, set.name, object) {
         ew_run run = {.triangles.first = (uint32_t)mesh->triangles.count,
                       .edges.first = (uint32_t)mesh->lines.count};
         EW_TRY(read_set(&set, object));

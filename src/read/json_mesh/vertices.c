@@ -42,8 +42,7 @@ static ew_status name_attributes(ew_attribute_name *names, size_t *count, ew_jso
 {
     const char *name;
     json_t *list;
-    json_object_foreach(vertices, name, list)
-    {
+    json_object_foreach (vertices, name, list) {
         if (is_built_in(name))
             continue;
         size_t size = width_of(json_array_get(list, 0));
@@ -142,8 +141,7 @@ static ew_status read_systems(ew_json_mesh *mesh, json_t *systems)
     spec_text text = {0};
     const char *name;
     json_t *warps;
-    json_object_foreach(systems, name, warps)
-    {
+    json_object_foreach (systems, name, warps) {
         if (width_of(warps) > EW_MAX_SYSTEM_WARPS)
             return EW_JSON_OVER_LIMIT(mesh, "system \"%s\" has more than the limit of %d warps",
                                       name, EW_MAX_SYSTEM_WARPS);
@@ -190,8 +188,7 @@ static ew_status read_weights(ew_json_mesh *mesh, json_t *systems, json_t *weigh
     const char *name;
     json_t *value;
     size_t k = 0;
-    json_object_foreach(systems, name, value)
-    {
+    json_object_foreach (systems, name, value) {
         const json_t *list = json_object_get(weights, name);
         if (list)
             EW_TRY(read_rows(mesh->weights + k, mesh->system_count, mesh, list, name, 1, 1));
@@ -208,8 +205,7 @@ ew_status ew_json_read_skin(ew_json_mesh *mesh)
         return EW_JSON_FAULT(mesh, "\"systems\" and \"weights\" must be objects, by system name");
     const char *name;
     json_t *list;
-    json_object_foreach(weights, name, list)
-    {
+    json_object_foreach (weights, name, list) {
         if (!json_object_get(systems, name))
             return EW_JSON_FAULT(mesh, "\"weights\" names \"%s\", which is not a system", name);
     }
