@@ -1,6 +1,7 @@
 /* Welding, creases, pairs and normals, against closed forms. */
 #include "base/vec.h"
 #include "mesh/bake.h"
+#include "mesh/point_bvh.h"
 #include "mesh/weld.h"
 #include "scene/color.h"
 #include "tests/support/support.h"
@@ -182,6 +183,47 @@ START_TEST(welding_agrees_with_comparing_every_pair)
     ck_assert_uint_gt(weld.count, 1100);
 }
 
+/* The points are on a lattice, so that many lie exactly on a segment. Some lattices are far out. */
+START_TEST(a_segment_query_finds_every_near_point_and_few_others)
+{
+    enum {
+        SIDE = 16,
+        COUNT = SIDE * SIDE * SIDE
+    };
+    static ew_vec3 points[COUNT];
+    float radius = _i & 1 ? 0.75f : 0, shift = _i & 2 ? 1000.1f : 0;
+    for (int i = 0; i < COUNT; i++) {
+        int x = i % SIDE, y = i / SIDE % SIDE, z = i / SIDE / SIDE;
+        points[i] = (ew_vec3){shift + x, shift + y, z - shift};
+    }
+    ew_arena arena = {0};
+    ew_bvh bvh;
+    ASSERT_OK(ew_point_bvh_build(&bvh, points, NULL, COUNT, &arena));
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 100; trial++) {
+        ew_vec3 a = points[(int)random_between(&seed, 0, COUNT - 1)];
+        ew_vec3 b = points[(int)random_between(&seed, 0, COUNT - 1)];
+        ew_segment_query query = ew_segment_query_of(&bvh, a, b, radius);
+        bool found[COUNT] = {0};
+        uint32_t found_count = 0, missed = 0;
+        ew_bvh_walk walk;
+        ew_bvh_walk_start(&walk, &bvh);
+        for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_segment, &query);)
+            for (uint32_t i = 0; i < leaf.count; i++, found_count++)
+                found[bvh.items[leaf.first + i]] = true;
+        ew_double3 along = d3_sub(d3_of(b), d3_of(a));
+        for (int i = 0; i < COUNT; i++) {
+            ew_double3 offset = d3_sub(d3_of(points[i]), d3_of(a));
+            double t = d_min(d_max(d3_dot(offset, along) / d3_square(along), 0), 1);
+            missed += !found[i] && d3_length(d3_step(offset, along, -t)) <= radius + 1e-9;
+        }
+        ck_assert_uint_eq(missed, 0);
+        ck_assert_uint_lt(found_count, COUNT / 8);
+    }
+    ew_arena_free(&arena);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = tcase_create("mesh");
@@ -194,6 +236,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, doubled_faces_add_no_creases_but_count_twice);
     tcase_add_loop_test(tests, welding_agrees_with_comparing_every_pair, 1, 4);
     Suite *suite = suite_create("mesh");
+    tcase_add_loop_test(tests, a_segment_query_finds_every_near_point_and_few_others, 0, 4);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -96,13 +96,18 @@ static ew_status find_points(ew_topology *base)
     return EW_OK;
 }
 
-/* Gives each edge its ends and faces, and each triangle its edges. */
+/* Gives each edge its ends and faces, and each half-edge its edge. */
 static ew_status add_edges(ew_topology *base, const ew_adjacency *adjacency)
 {
-    ew_mesh ordered = {.triangles = base->triangles};
+    const ew_mesh *mesh = base->mesh, ordered = {.triangles = base->triangles};
+    size_t count =
+        (size_t)adjacency->first_line + mesh->edge_count + mesh->crease_count + mesh->pair_count;
     EW_RESERVE(base->edges, base->arena, adjacency->edge_count);
-    EW_NEW(base->sides, base->arena, adjacency->first_line);
-    memset(base->sides, 0xFF, adjacency->first_line * sizeof *base->sides);
+    EW_NEW(base->sides, base->arena, count);
+    memset(base->sides, 0xFF, count * sizeof *base->sides);
+    base->lines = base->sides + adjacency->first_line;
+    base->creases = base->lines + mesh->edge_count;
+    base->pairs = base->creases + mesh->crease_count;
     for (uint32_t p = 0; p < base->point_count; p++)
         for (uint32_t e = adjacency->first_edge[p]; e < adjacency->first_edge[p + 1]; e++) {
             ew_edge edge = ew_adjacency_edge(adjacency, e);
@@ -110,38 +115,20 @@ static ew_status add_edges(ew_topology *base, const ew_adjacency *adjacency)
             *base_edge = (ew_base_edge){{p, adjacency->high_point[e]},
                                         .junction = EW_NONE,
                                         .face_count = edge.face_count < 3 ? edge.face_count : 3};
-            for (uint32_t i = 0; i < edge.face_count; i++) {
+            for (uint32_t i = 0; i < edge.count; i++)
                 base->sides[edge.half_edges[i]] = e;
-                if (i < 2)
-                    base_edge->opposite[i] =
-                        base->point_of[ew_half_edge_vertex(&ordered, edge.half_edges[i], 2)];
-            }
+            for (uint32_t i = 0; i < edge.face_count && i < 2; i++)
+                base_edge->opposite[i] =
+                    base->point_of[ew_half_edge_vertex(&ordered, edge.half_edges[i], 2)];
         }
     return EW_OK;
 }
 
-static uint32_t add_line(ew_topology *base, const ew_adjacency *adjacency, uint32_t a, uint32_t b)
+static void mark_authored(ew_topology *base, const uint32_t *edges, ew_range range)
 {
-    uint32_t index = ew_adjacency_find_vertices(adjacency, a, b);
-    if (index != EW_NONE)
-        base->edges.items[index].role = EW_DRAWS_AUTHORED;
-    return index;
-}
-
-static ew_status add_authored_lines(ew_topology *base, const ew_adjacency *adjacency)
-{
-    const ew_mesh *mesh = base->mesh;
-    EW_NEW(base->lines, base->arena, mesh->edge_count);
-    EW_NEW(base->pairs, base->arena, mesh->pair_count);
-    for (uint32_t i = 0; i < mesh->edge_count; i++)
-        base->lines[i] =
-            add_line(base, adjacency, mesh->edges[i].vertex[0], mesh->edges[i].vertex[1]);
-    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = run->pairs.first, end = i + run->pairs.count; i < end; i++)
-            base->pairs[i] = run->triangles.count
-                                 ? EW_NONE
-                                 : add_line(base, adjacency, mesh->pairs[i].p0, mesh->pairs[i].p1);
-    return EW_OK;
+    for (uint32_t i = range.first; i < range.first + range.count; i++)
+        if (edges[i] != EW_NONE)
+            base->edges.items[edges[i]].role = EW_DRAWS_AUTHORED;
 }
 
 static ew_status add_derived(ew_topology *base, uint32_t index, ew_edge_role role)
@@ -154,9 +141,10 @@ static ew_status add_derived(ew_topology *base, uint32_t index, ew_edge_role rol
 }
 
 /* A pair that is sharper than a crease was smoothed on purpose, so it stays a pair. */
-static ew_status add_derived_pair(ew_topology *base, uint32_t index, ew_pair pair,
-                                  double crease_cosine)
+static ew_status add_derived_pair(ew_topology *base, uint32_t pair_index, double crease_cosine)
 {
+    ew_pair pair = base->mesh->pairs[pair_index];
+    uint32_t index = base->pairs[pair_index];
     if (index == EW_NONE)
         return EW_OK;
     ew_base_edge *edge = &base->edges.items[index];
@@ -170,23 +158,18 @@ static ew_status add_derived_pair(ew_topology *base, uint32_t index, ew_pair pai
     return add_derived(base, index, cosine < crease_cosine ? EW_DRAWS_PAIR : EW_DRAWS_BY_ANGLE);
 }
 
-static ew_status add_derived_lines(ew_topology *base, const ew_adjacency *adjacency,
-                                   const ew_run *run, bool is_rest_shape, double crease_cosine)
+static ew_status add_derived_lines(ew_topology *base, const ew_run *run, bool is_rest_shape,
+                                   double crease_cosine)
 {
-    const ew_mesh *mesh = base->mesh;
     for (uint32_t i = 0; i < run->creases.count; i++) {
-        const uint32_t *vertex = mesh->creases[run->creases.first + i].vertex;
-        uint32_t index = ew_adjacency_find_vertices(adjacency, vertex[0], vertex[1]);
+        uint32_t index = base->creases[run->creases.first + i];
         if (index != EW_NONE)
             EW_TRY(add_derived(base, index,
                                base->edges.items[index].face_count == 2 ? EW_DRAWS_BY_ANGLE
                                                                         : EW_DRAWS_CREASE));
     }
-    for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++) {
-        ew_pair pair = mesh->pairs[run->pairs.first + i];
-        EW_TRY(add_derived_pair(base, ew_adjacency_find_vertices(adjacency, pair.p0, pair.p1), pair,
-                                crease_cosine));
-    }
+    for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++)
+        EW_TRY(add_derived_pair(base, run->pairs.first + i, crease_cosine));
     for (size_t i = 0; is_rest_shape && i < 3 * (size_t)run->triangles.count; i++) {
         uint32_t index = base->sides[3 * (size_t)run->triangles.first + i];
         if (index != EW_NONE && base->edges.items[index].face_count == 2)
@@ -210,11 +193,14 @@ ew_status ew_base_mesh_build(ew_topology *base, const ew_mesh *mesh, bool is_res
     EW_TRY(ew_adjacency_build(&adjacency, lists, EW_COUNT(lists), base->point_of, base->point_count,
                               arena));
     EW_TRY(add_edges(base, &adjacency));
-    EW_TRY(add_authored_lines(base, &adjacency));
+    mark_authored(base, base->lines, (ew_range){0, mesh->edge_count});
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
+        if (!run->triangles.count)
+            mark_authored(base, base->pairs, run->pairs);
     EW_NEW(base->derived_ends, arena, mesh->run_count);
     double crease_cosine = ew_crease_cosine(crease_degrees);
     for (uint32_t r = 0; r < mesh->run_count; r++) {
-        EW_TRY(add_derived_lines(base, &adjacency, &mesh->runs[r], is_rest_shape, crease_cosine));
+        EW_TRY(add_derived_lines(base, &mesh->runs[r], is_rest_shape, crease_cosine));
         base->derived_ends[r] = (uint32_t)base->derived.count;
     }
     return ew_find_t_junctions(base, &adjacency);

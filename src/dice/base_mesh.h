@@ -34,8 +34,9 @@ typedef struct {
     uint32_t point_count;
     EW_LIST(ew_base_edge) edges;
 
-    uint32_t *sides;           /* three edges for each triangle; EW_NONE if it has no area */
-    uint32_t *lines, *pairs;   /* an edge for each of the mesh's edges and pairs, or EW_NONE */
+    /* The edge of each half-edge of `triangles`, and of each of the mesh's edges, creases and
+     * pairs. It is EW_NONE where points coincide. */
+    uint32_t *sides, *lines, *creases, *pairs;
     EW_LIST(uint32_t) derived; /* edges that may draw a crease or a pair, run by run */
     uint32_t *derived_ends;    /* for each run */
 } ew_topology;

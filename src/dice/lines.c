@@ -157,7 +157,8 @@ ew_status ew_dice_lines(ew_dice_state *state, uint32_t run)
 
     line_walk line = {state, EW_DRAWS_AUTHORED,
                       .crease_cosine = ew_crease_cosine(state->dicer->crease_degrees)};
-    for (uint32_t i = source->pairs.first, end = i + source->pairs.count; i < end; i++) {
+    uint32_t authored_count = source->triangles.count ? 0 : source->pairs.count;
+    for (uint32_t i = source->pairs.first; i < source->pairs.first + authored_count; i++) {
         const ew_pair *pair = &state->source->pairs[i];
         const uint32_t opposite[] = {base->point_of[pair->a], base->point_of[pair->b]};
         if (base->pairs[i] != EW_NONE)

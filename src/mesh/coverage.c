@@ -10,9 +10,21 @@
 /* In weld distances: a pattern's points lie further from a line than corners do. */
 #define SEARCH_RADIUS 3
 
-/* Leaves visited for each line and bend: real parts take a few. Long lines that overlap by the
+/* Nodes visited for each line and bend: real parts take a few. Long lines that overlap by the
  * thousand would take quadratic time, and stopping early only leaves some lines doubled. */
-#define VISITS_PER_ITEM 100
+#define VISITS_PER_ITEM 50
+
+typedef struct {
+    ew_segment_query segment;
+    int64_t *visits;
+} counted_query;
+
+EW_SIMD_INLINE unsigned count_and_test(const ew_bvh_node *node, const void *context)
+{
+    const counted_query *query = context;
+    ++*query->visits;
+    return ew_bvh_overlaps_segment(node, &query->segment);
+}
 
 static bool is_within(ew_vec3 offset, ew_vec3 along, float distance_squared)
 {
@@ -26,7 +38,7 @@ static bool is_inside(ew_vec3 p, ew_vec3 min, ew_vec3 max)
            (p.z <= max.z);
 }
 
-/* Returns the number of leaves visited. */
+/* Returns the number of nodes visited. */
 EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bvh,
                                           const ew_vec3 *midpoints, const ew_soup_line *line)
 {
@@ -36,11 +48,12 @@ EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bv
     float radius = SEARCH_RADIUS * state->weld.distance;
     ew_vec3 margin = {radius, radius, radius};
     ew_box box = ew_box_add((ew_box){start, start}, end);
-    ew_segment_query query = ew_segment_query_of(bvh, start, end, radius);
+    int64_t visits = 0;
+    counted_query query = {ew_segment_query_of(bvh, start, end, radius), &visits};
     ew_bvh_walk walk;
     ew_bvh_walk_start(&walk, bvh);
-    int64_t visits = 0;
-    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_segment, &query); visits++)
+
+    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, count_and_test, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             ew_vec3 middle = midpoints[bvh->items[i]];
             if (!is_inside(middle, ew_sub(box.min, margin), ew_add(box.max, margin)) ||

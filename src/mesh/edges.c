@@ -152,10 +152,11 @@ static void smooth_bends(ew_bake_state *state)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < state->bend_count; i++) {
         ew_bent_edge bend = state->bends[i];
-        if (bend.covered_by ? bend.covered_by == EW_COVER_CONDITIONAL &&
-                                  bend_cosine(state, bend.half_edge[0], bend.half_edge[1]) >=
-                                      SMOOTH_LIMIT_COSINE
-                            : bend.is_soft)
+        bool is_smooth = bend.is_soft && !bend.covered_by;
+        if (bend.covered_by == EW_COVER_CONDITIONAL)
+            is_smooth =
+                bend_cosine(state, bend.half_edge[0], bend.half_edge[1]) >= SMOOTH_LIMIT_COSINE;
+        if (is_smooth)
             smooth_across(state, bend.half_edge[0], bend.half_edge[1], false);
         if (!bend.covered_by)
             state->bends[kept++] = bend;
