@@ -84,7 +84,7 @@ void feedback_error(feedback *to, ew_status status, const ew_error *error)
 void feedback_warn(feedback *to, const char *where, const char *text)
 {
     hide_bar(to);
-    if (to->settings->verbosity > QUIET)
+    if (!to->settings->quiet)
         print_message(stderr, where, "warning", text);
 }
 
@@ -103,7 +103,7 @@ static bool is_shown(feedback *to, const char *message)
     if (*message == MARK_UNAVAILABLE && !set_add(&to->unavailable, message))
         return false;
     return is_error(*message) ||
-           to->settings->verbosity >= (is_warning(*message) ? NORMAL : VERBOSE);
+           (is_warning(*message) ? !to->settings->quiet : to->settings->verbose);
 }
 
 /* Names the input wherever the message would leave in doubt which it is about. */
@@ -147,7 +147,7 @@ static void report_result(feedback *to, const result *result)
     FOR_EACH_STRING (path, result->parts[PART_OUTPUTS])
         json_array_append_new(outputs, json_text(path));
     FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
-        if (is_error(*message) || is_warning(*message) || to->settings->verbosity == VERBOSE)
+        if (is_error(*message) || is_warning(*message) || to->settings->verbose)
             json_array_append_new(messages, message_json(to, message, result));
     const ew_input *input = &to->tasks->items[result->task].input;
     json_t *line = must(json_pack("{so so ss sb so so sf}", "name", json_text(input->name), "input",
@@ -252,13 +252,12 @@ int feedback_finish(feedback *to)
     hide_bar(to);
     close_streams(to);
     size_t faults = to->library_faults.entries.count;
-    if (faults && to->settings->verbosity == NORMAL)
+    if (faults && !to->settings->quiet && !to->settings->verbose)
         fprintf(stderr,
                 "edgewise: warning: repaired or ignored %zu fault%s in library files; "
                 "-v lists %s\n",
                 faults, faults == 1 ? "" : "s", faults == 1 ? "it" : "them");
-    bool is_news = to->settings->verbosity == VERBOSE ||
-                   (to->settings->verbosity == NORMAL && to->outcomes[OUTCOME_FAILED]);
+    bool is_news = to->settings->verbose || (!to->settings->quiet && to->outcomes[OUTCOME_FAILED]);
     if (to->settings->progress || to->on_terminal || (is_news && to->tasks->count > 1))
         print_summary(to);
     if (to->other_failure || to->outcomes[OUTCOME_FAILED])

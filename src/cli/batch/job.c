@@ -13,7 +13,7 @@
 
 const ew_model *job_own(job *job, ew_model *model)
 {
-    assert(job->model_count < EW_COUNT(job->models));
+    assert(job->model_count < MOST_JOB_MODELS);
     return job->models[job->model_count++] = model;
 }
 

@@ -5,6 +5,9 @@
 #include "cli/batch/names.h"
 #include "cli/batch/stale_outputs.h"
 
+/* The one that was loaded, then that with its colours changed, warped, and with contours. */
+#define MOST_JOB_MODELS 4
+
 /* What the jobs of a run share. Each worker has a copy of its own, from when it is forked. */
 typedef struct {
     const command *command;
@@ -36,7 +39,7 @@ struct job {
     size_t last_main_output; /* the last that is no companion */
     written_files written;
     digest_map warnings;
-    ew_model *models[4]; /* the one that was loaded, then those made from it */
+    ew_model *models[MOST_JOB_MODELS];
     size_t model_count;
 };
 

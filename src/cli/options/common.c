@@ -228,7 +228,6 @@ void check_common_options(settings *settings, const command *command)
 {
     if (settings->quiet && (settings->verbose || settings->progress))
         usage_error("-q and --%s do not go together", settings->verbose ? "verbose" : "progress");
-    settings->verbosity = settings->quiet ? QUIET : settings->verbose ? VERBOSE : NORMAL;
     if (settings->null_separated && !settings->lists.count)
         usage_error("-0 needs --files-from");
     if (command->formats)

@@ -4,12 +4,6 @@
 
 #include "cli/options/parse.h"
 
-typedef enum {
-    QUIET,
-    NORMAL,
-    VERBOSE
-} verbosity_level;
-
 typedef struct {
     const char *label;
     double first, second; /* width and height, or latitude and longitude */
@@ -56,25 +50,19 @@ typedef struct {
 
 typedef struct {
     command_line line;
-    bool help, version;
 
     string_list libraries, select, lists;
-    bool null_separated;
     ew_load_options load;
     ew_input_options input;
     string_list option_files; /* files that options name, whose content bears on the outputs */
 
     const char *output, *out_dir, *format, *name_template, *depfile;
-    bool force, gallery;
-    bool output_is_stream; /* -o is standard output, a pipe or a device */
-    const char *prefix;    /* how the path of every output starts: empty, or a folder and a slash */
+    const char *prefix; /* how the path of every output starts: empty, or a folder and a slash */
 
-    int jobs;
     shard shard;
-    float timeout_seconds;
     const char *report;
-    bool allow_incomplete, strict, progress, quiet, verbose;
-    verbosity_level verbosity;
+    int jobs;
+    float timeout_seconds;
 
     view_settings view;
     warp_settings warp;
@@ -84,6 +72,10 @@ typedef struct {
     ew_optics optics;
     const char *environment;
     ew_backend backend;
+
+    bool help, version, null_separated, force, gallery;
+    bool allow_incomplete, strict, progress, quiet, verbose;
+    bool output_is_stream; /* -o is standard output, a pipe or a device */
     bool renders; /* every input needs OpenGL, so a worker starts it before its first load */
     bool no_culling, compress, stores_views, json, no_pairs;
 } settings;
