@@ -4,6 +4,7 @@
 #include "tests/support/figures.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* In LDraw's axes the front view looks along +Z, with +X to the right and +Y down. */
 #define SQUARE(color, z) "4 " color " -10 -10 " z " 10 -10 " z " 10 10 " z " -10 10 " z "\n"
@@ -175,6 +176,34 @@ START_TEST(transparent_faces_hide_only_on_request)
 }
 END_TEST
 
+/* Each bit of the frame's number changes one thing that a drafter keeps work for. */
+START_TEST(earlier_drawings_change_nothing)
+{
+    const ew_model *model =
+        _i ? load_turned(1.5f, 32, 0) : load_model(source_path("samples/models/rover.mpd"));
+    ew_camera camera = camera_at(model, 30, 45, false);
+    ew_drafter *kept, *fresh;
+    ASSERT_OK(ew_drafter_new(&kept, model));
+    for (int frame = 0; frame < 16; frame++) {
+        ew_selection selection = ew_select_all(model);
+        selection.step = frame & 1 ? EW_NONE : 0;
+        selection.color.face.a = frame & 4 ? 128 : 255;
+        ew_draw_options options = ew_draw_default();
+        options.smooth = frame & 2;
+        options.opaque = frame & 8;
+        ew_drawing got, wanted;
+        ASSERT_OK(ew_drafter_new(&fresh, model));
+        ASSERT_OK(ew_draw(&got, kept, &camera, &selection, &options, &test_error));
+        ASSERT_OK(ew_draw(&wanted, fresh, &camera, &selection, &options, &test_error));
+        ck_assert_uint_gt(got.point_count, 0);
+        ck_assert_uint_eq(got.point_count, wanted.point_count);
+        ck_assert(!memcmp(got.points, wanted.points, got.point_count * sizeof *got.points));
+        ew_drafter_free(fresh);
+    }
+    ew_drafter_free(kept);
+}
+END_TEST
+
 START_TEST(the_camera_clips_lines_and_faces)
 {
     const ew_model *model =
@@ -241,7 +270,7 @@ START_TEST(a_pipe_of_slivers_hides_half_a_rim)
 }
 END_TEST
 
-START_TEST(specks_and_lines_cover_each_other)
+START_TEST(short_and_long_lines_cover_each_other)
 {
     char text[2001 * 48], *at = text;
     for (int i = 0; i < 2000; i++)
@@ -493,12 +522,13 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_line_on_a_face_shows_and_one_behind_a_seam_does_not);
     tcase_add_test(tests, a_face_far_smaller_than_a_pixel_hides);
     tcase_add_loop_test(tests, transparent_faces_hide_only_on_request, 0, 2);
+    tcase_add_loop_test(tests, earlier_drawings_change_nothing, 0, 2);
     tcase_add_test(tests, the_camera_clips_lines_and_faces);
     tcase_add_test(tests, pieces_in_line_merge_and_are_drawn_once);
     tcase_add_test(tests, paths_run_across_parts);
     tcase_add_test(tests, a_long_row_end_on_looks_like_its_first_part);
     tcase_add_loop_test(tests, a_pipe_of_slivers_hides_half_a_rim, 0, 2);
-    tcase_add_loop_test(tests, specks_and_lines_cover_each_other, 0, 2);
+    tcase_add_loop_test(tests, short_and_long_lines_cover_each_other, 0, 2);
     tcase_add_test(tests, a_thin_wall_hides_a_smooth_contour);
     tcase_add_test(tests, a_slight_bend_leaves_no_gap_in_an_outline);
     tcase_add_test(tests, open_and_crowded_edges_are_lines);

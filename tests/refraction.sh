@@ -97,6 +97,14 @@ cat >passes.json <<'END'
 END
 exits 1 render passes.json --ior 1.5 -o bad.png
 said 'drawn in passes cannot be refracted'
+awk 'BEGIN {
+    print "0 FILE vast.ldr\n1 47 0 0 0 1 0 0 0 1 0 0 0 1 part.dat\n0 FILE part.dat\n0 !LDRAW_ORG Part"
+    for (i = 0; i < 4100; i++) print "1 16", i, "0 0 1 0 0 0 1 0 0 0 1 stud-fan.dat"
+    print "0 FILE stud-fan.dat\n0 !LDRAW_ORG Primitive"
+    for (i = 0; i < 4100; i++) print "3 16 0 0", i, "1 0", i, "0 1", i
+}' >vast.mpd
+exits 1 render vast.mpd --ior 1.5 -o bad.png
+said 'limit of 16000000 distinct triangles'
 [[ ! -e bad.png ]] || fail 'a refused picture was written'
 
 # Real parts are not watertight, but light finds its way through them.
