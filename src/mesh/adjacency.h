@@ -73,7 +73,8 @@ ew_status ew_mesh_adjacency(ew_adjacency *adjacency, const ew_mesh *mesh, ew_are
 /* In that adjacency, a half-edge's start (0), its end (1) or the opposite vertex (2). */
 static inline uint32_t ew_half_edge_vertex(const ew_mesh *mesh, uint32_t half_edge, uint32_t step)
 {
-    return mesh->triangles[half_edge / 3].vertex[(half_edge + step) % 3];
+    static const uint8_t corner[] = {0, 1, 2, 0, 1};
+    return mesh->triangles[half_edge / 3].vertex[corner[half_edge % 3 + step]];
 }
 
 /* Whether every edge of the placed meshes, taken together, has an even number of faces. Only
