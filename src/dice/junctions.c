@@ -1,121 +1,56 @@
-/* T-junctions: where short sides run along a long side or a long line, the long one is made of the
- * short ones, so that they cannot part under a warp. A k-d tree of the loose ends finds them. */
+/* T-junctions: where short edges run along a long edge or line, the long one is made of the short
+ * ones, so that they cannot part under a warp. A BVH of the boundary's points finds them. */
 #include "base/map.h"
 #include "dice/base_mesh.h"
+#include "mesh/point_bvh.h"
 
-#define REACH_PER_DIAGONAL 2e-4f
-#define MAX_SLOPE 0.01f /* of a short side against the long one */
-#define LEAF_SIZE 8
+#define RADIUS_PER_DIAGONAL 2e-4f
+#define MAX_SLOPE 0.01f /* of a short edge against the long one */
 #define MAX_EDGE_GROWTH 4
 
-typedef struct {
-    float at[3];
-    uint32_t point;
-    uint32_t axis; /* on which it parts the ends before it from those after it */
-} loose_end;
-
-typedef struct {
-    const ew_base_edge *edge;
-    float start[3], along[3];
-    float reach;
-    uint32_t best;
-    float best_offset; /* from the edge's middle, as a share of its length */
-} search;
-
-static ew_vec3 vector_of(const float at[3])
+/* The point on an edge that is nearest its middle, or EW_NONE. Of two as near, the lower wins, so
+ * that the result does not depend on the order of traversal. */
+EW_SIMD_KERNEL static uint32_t find_junction(const ew_base_edge *edge, const ew_bvh *bvh,
+                                             const ew_vec3 *points, float radius)
 {
-    return (ew_vec3){at[0], at[1], at[2]};
-}
-
-static uint32_t widest_axis(const loose_end *ends, size_t count)
-{
-    ew_box box = EW_EMPTY_BOX;
-    for (size_t i = 0; i < count; i++)
-        box = ew_box_add(box, vector_of(ends[i].at));
-    ew_vec3 size = ew_sub(box.max, box.min);
-    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-}
-
-/* Hoare's selection. */
-static void select_median(loose_end *ends, ptrdiff_t count, uint32_t axis)
-{
-    ptrdiff_t median = count / 2;
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        float pivot = ends[median].at[axis];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (ends[i].at[axis] < pivot)
-                i++;
-            while (ends[j].at[axis] > pivot)
-                j--;
-            if (i <= j) {
-                loose_end moved = ends[i];
-                ends[i++] = ends[j];
-                ends[j--] = moved;
+    ew_vec3 start = points[edge->point[0]], along = ew_sub(points[edge->point[1]], start);
+    float length = ew_length(along);
+    uint32_t best = EW_NONE;
+    float best_offset = 0.5f - radius / length; /* from the middle, as a fraction of the length */
+    if (!(best_offset > 0))
+        return EW_NONE;
+    ew_segment_query query = ew_segment_query_of(bvh, start, points[edge->point[1]], radius);
+    ew_bvh_walk walk;
+    ew_bvh_walk_start(&walk, bvh);
+    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_segment, &query);)
+        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
+            uint32_t point = bvh->items[i];
+            ew_vec3 offset = ew_sub(points[point], start);
+            float t = ew_dot(offset, along) / ew_dot(along, along);
+            float from_middle = fabsf(t - 0.5f);
+            if (!(from_middle < best_offset ||
+                  (from_middle == best_offset && best != EW_NONE && point < best)))
+                continue;
+            float distance = ew_length(ew_sub(offset, ew_scale(along, t)));
+            bool is_own_corner = edge->face_count && point == edge->opposite[0];
+            if (distance <= ew_min(radius, MAX_SLOPE * ((0.5f - from_middle) * length)) &&
+                !is_own_corner) {
+                best = point;
+                best_offset = from_middle;
+                query.half = ew_scale(along, best_offset);
             }
         }
-        low = j < median ? i : low;
-        high = median < i ? j : high;
-    }
+    return best;
 }
 
-static void build_tree(loose_end *ends, size_t count)
+/* Over the points that could be junctions. */
+static ew_status build_bvh(ew_bvh *bvh, const ew_topology *base, const ew_vec3 *points)
 {
-    if (count <= LEAF_SIZE)
-        return;
-    uint32_t axis = widest_axis(ends, count);
-    select_median(ends, (ptrdiff_t)count, axis);
-    ends[count / 2].axis = axis;
-    build_tree(ends, count / 2);
-    build_tree(ends + count / 2 + 1, count - count / 2 - 1);
-}
-
-static void consider(search *found, const loose_end *end)
-{
-    ew_vec3 along = vector_of(found->along);
-    ew_vec3 offset = ew_sub(vector_of(end->at), vector_of(found->start));
-    float share = ew_dot(offset, along) / ew_dot(along, along);
-    float from_middle = fabsf(share - 0.5f);
-    if (!(from_middle < found->best_offset))
-        return;
-    float room = (0.5f - from_middle) * ew_length(along);
-    float aside = ew_length(ew_sub(offset, ew_scale(along, share)));
-    bool is_own_corner = found->edge->face_count && end->point == found->edge->opposite[0];
-    if (aside <= ew_min(found->reach, MAX_SLOPE * room) && !is_own_corner) {
-        found->best = end->point;
-        found->best_offset = from_middle;
-    }
-}
-
-/* Searches near the stretch of the edge between two shares of its length. */
-static void search_tree(search *found, const loose_end *ends, size_t count, float from, float to)
-{
-    if (count <= LEAF_SIZE) {
-        for (size_t i = 0; i < count; i++)
-            consider(found, &ends[i]);
-        return;
-    }
-    const loose_end *median = &ends[count / 2];
-    consider(found, median);
-    for (int sign = -1; sign <= 1; sign += 2) {
-        /* How far into this side the edge starts, and how fast it goes further. */
-        float depth = sign * (found->start[median->axis] - median->at[median->axis]) + found->reach;
-        float rate = sign * found->along[median->axis];
-        float low =
-            ew_max(rate > 0 ? ew_max(from, -depth / rate) : from, 0.5f - found->best_offset);
-        float high = ew_min(rate < 0 ? ew_min(to, -depth / rate) : to, 0.5f + found->best_offset);
-        if (low <= high && (rate != 0 || depth >= 0))
-            search_tree(found, sign < 0 ? ends : median + 1,
-                        sign < 0 ? count / 2 : count - count / 2 - 1, low, high);
-    }
-}
-
-static ew_status list_loose_ends(loose_end **ends, size_t *count, const ew_topology *base)
-{
+    uint32_t *items, count = 0;
     bool *is_candidate;
     EW_NEW_ZEROED(is_candidate, base->arena, base->point_count);
-    EW_NEW(*ends, base->arena, base->point_count);
-    /* The short sides under a long line may have two faces each. */
+    EW_NEW(items, base->arena, base->point_count);
+    /* The short edges under a long line may have two faces each. */
     bool has_free_lines = false;
     const ew_base_edge *edges = base->edges.items;
     for (size_t i = 0; i < base->edges.count; i++)
@@ -123,13 +58,10 @@ static ew_status list_loose_ends(loose_end **ends, size_t *count, const ew_topol
     for (size_t i = 0; i < base->edges.count; i++)
         if (edges[i].face_count == 1 || (edges[i].face_count && has_free_lines))
             is_candidate[edges[i].point[0]] = is_candidate[edges[i].point[1]] = true;
-    *count = 0;
-    for (uint32_t p = 0; p < base->point_count; p++) {
-        ew_vec3 at = ew_point_position(base, p);
+    for (uint32_t p = 0; p < base->point_count; p++)
         if (is_candidate[p])
-            (*ends)[(*count)++] = (loose_end){{at.x, at.y, at.z}, p};
-    }
-    return EW_OK;
+            items[count++] = p;
+    return ew_point_bvh_build(bvh, points, items, count, base->arena);
 }
 
 /* Finds an edge in the mesh or among those that were added, or else adds it. */
@@ -149,37 +81,23 @@ static ew_status edge_between(uint32_t *index, ew_topology *base, const ew_adjac
 
 ew_status ew_find_t_junctions(ew_topology *base, const ew_adjacency *adjacency)
 {
-    loose_end *ends;
-    size_t count;
-    EW_TRY(list_loose_ends(&ends, &count, base));
-    if (!count)
-        return EW_OK;
-    build_tree(ends, count);
-    ew_box bounds = base->mesh->totals.bounds;
-    float reach = REACH_PER_DIAGONAL * ew_box_diagonal(bounds);
+    ew_vec3 *points;
+    EW_NEW(points, base->arena, base->point_count);
+    for (uint32_t p = 0; p < base->point_count; p++)
+        points[p] = ew_point_position(base, p);
+    ew_bvh bvh;
+    EW_TRY(build_bvh(&bvh, base, points));
+    float radius = RADIUS_PER_DIAGONAL * ew_box_diagonal(base->mesh->totals.bounds);
 
     /* New halves join the list, and are searched in their turn. */
     ew_map added = {0};
     size_t most = MAX_EDGE_GROWTH * base->edges.count;
     for (size_t i = 0; i < base->edges.count && base->edges.count < most; i++) {
-        const ew_base_edge *edge = &base->edges.items[i];
-        if (edge->face_count > 1)
+        ew_base_edge split = base->edges.items[i];
+        split.junction =
+            split.face_count < 2 ? find_junction(&split, &bvh, points, radius) : EW_NONE;
+        if (split.junction == EW_NONE)
             continue;
-        ew_vec3 start = ew_point_position(base, edge->point[0]);
-        ew_vec3 along = ew_sub(ew_point_position(base, edge->point[1]), start);
-        float farthest_offset = 0.5f - reach / ew_length(along);
-        search found = {edge,
-                        {start.x, start.y, start.z},
-                        {along.x, along.y, along.z},
-                        reach,
-                        EW_NONE,
-                        farthest_offset};
-        if (farthest_offset > 0)
-            search_tree(&found, ends, count, 0, 1);
-        if (found.best == EW_NONE)
-            continue;
-        ew_base_edge split = *edge;
-        split.junction = found.best;
         for (int h = 0; h < 2; h++)
             EW_TRY(edge_between(&split.half[h], base, adjacency, &added, split.point[h],
                                 split.junction));
