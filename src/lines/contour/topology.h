@@ -13,7 +13,7 @@ typedef struct {
 } ew_rims;
 
 /* All of these rewind `scratch`. */
-ew_status ew_find_rims(ew_rims *rims, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch);
+ew_status ew_find_rims(ew_rims *found, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch);
 
 /* Lists the pairs across which normals are not smooth, so that no smooth contour stands in for
  * them. `pairs` has room for all. */
