@@ -536,7 +536,7 @@ START_TEST(render_refracts_by_the_materials_of_each_model)
     const ew_model *models[] = {load_brilliant(), load_showcase(true), load_brilliant()};
     ew_renderer *renderer;
     ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, 2));
-    for (size_t i = 0; i < EW_COUNT(models); i++) {
+    for (size_t i = 0; i < 3; i++) {
         ASSERT_OK(ew_renderer_set_model(renderer, models[i], &test_error));
         ck_assert(renders_as(renderer, shot_of(models[i], 0, 64)));
         ck_assert(renders_as(renderer, shot_of(models[i], 0, 48)));
@@ -553,6 +553,7 @@ START_TEST(render_gives_the_bytes_of_the_command)
     const char *command[] = {
         getenv("EDGEWISE"), "render", source_path("samples/gems/brilliant.obj"), "--margin=4", "-o",
         paths[0],           NULL};
+    ck_assert_ptr_nonnull(*command);
     pid_t child;
     int status;
     ck_assert_int_eq(posix_spawn(&child, *command, NULL, NULL, (char **)command, environ), 0);

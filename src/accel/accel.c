@@ -175,8 +175,7 @@ static ew_status build_ray_blas(ew_accel *accel, ew_geometry *geometry)
     EW_TRY(ew_triangle_soup_make(&soup, model, instances, geometry->instances.count,
                                  geometry->faces, &accel->scratch));
     if (accel->options.hook)
-        EW_TRY(accel->options.hook(accel->options.context, geometry, &soup, &accel->arena,
-                                   &accel->scratch));
+        EW_TRY(accel->options.hook(geometry, &soup, &accel->arena, &accel->scratch));
     EW_TRY(ew_blas_build_for_rays(&geometry->rays, &soup, &accel->arena, &accel->scratch));
     geometry->has_rays = true;
     return EW_OK;

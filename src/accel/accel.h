@@ -17,7 +17,8 @@
 #define EW_MAX_RAY_TRIANGLES 16000000
 
 typedef struct {
-    ew_blas soa;  /* see ew_blas_build_soa, which its user calls, on any thread that it likes */
+    ew_blas
+        soa; /* empty until its user calls ew_blas_build_soa, which threads may do side by side */
     ew_blas rays; /* see ew_accel_ray_blas */
     atomic_bool has_rays;
     ew_face_set faces;
@@ -36,9 +37,9 @@ typedef struct {
     ew_affine inverse;
 } ew_object;
 
-/* Is shown a geometry's triangles before its BLAS for rays is built, and may tag them. */
-typedef ew_status ew_blas_hook(void *context, ew_geometry *geometry, ew_triangle_soup *soup,
-                               ew_arena *arena, ew_arena *scratch);
+/* Sees a geometry's triangles before its BLAS for rays is built, and may tag them. */
+typedef ew_status ew_blas_hook(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena *arena,
+                               ew_arena *scratch);
 
 typedef struct {
     bool joins_parts;   /* a part and its details, such as studs, are one object */
@@ -46,7 +47,6 @@ typedef struct {
     bool skips_copies;  /* so is an object that coincides with an earlier one */
     float padding;      /* round each object's bounds, as a share of their diagonal */
     ew_blas_hook *hook; /* with one, opaque and transparent placements share no geometry */
-    void *context;
 } ew_accel_options;
 
 typedef struct {
@@ -73,9 +73,10 @@ void ew_accel_free(ew_accel *accel);
 ew_status ew_accel_select(ew_accel *accel, ew_arena *scratch);
 ew_status ew_accel_build_tlas(ew_accel *accel, ew_arena *scratch);
 
+/* The slow path of the next. */
 ew_status ew_accel_build_ray_blas(ew_accel *accel, ew_geometry *geometry);
 
-/* Makes sure of geometry->rays. Past EW_MAX_RAY_TRIANGLES, it fails with EW_OVER_LIMIT. */
+/* Builds geometry->rays if need be. Past EW_MAX_RAY_TRIANGLES, it fails with EW_OVER_LIMIT. */
 static inline ew_status ew_accel_ray_blas(ew_accel *accel, ew_geometry *geometry)
 {
     return geometry->has_rays ? EW_OK : ew_accel_build_ray_blas(accel, geometry);

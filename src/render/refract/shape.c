@@ -64,10 +64,9 @@ static ew_status find_facet(uint32_t *number, builder *build, ew_facet facet,
     return EW_OK;
 }
 
-ew_status ew_shape_build(void *context, ew_geometry *geometry, ew_triangle_soup *soup,
-                         ew_arena *arena, ew_arena *scratch)
+ew_status ew_shape_build(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena *arena,
+                         ew_arena *scratch)
 {
-    (void)context;
     ew_shape *shape;
     EW_NEW_ZEROED(shape, arena, 1);
     builder build = {shape, arena, scratch, .extent = ew_box_magnitude(soup->bounds)};

@@ -28,7 +28,7 @@ typedef struct {
     atomic_bool is_over_budget;
 } ew_shape;
 
-/* Makes geometry->user an ew_shape. It needs no context. */
+/* Makes geometry->user an ew_shape. */
 ew_blas_hook ew_shape_build;
 
 ew_plane ew_plane_transform(ew_plane plane, const ew_affine *matrix);
