@@ -311,8 +311,8 @@ static ew_digest fingerprint(const model_dicer *work)
     const ew_dice_options *options = work->options;
     ew_digest digest = ew_digest_chain(work->source->fingerprint, &work->dicer.tolerance,
                                        sizeof work->dicer.tolerance);
-    for (const ew_warp *warp = options->warps; warp < options->warps + options->warp_count;
-         warp++) {
+    for (size_t i = 0; i < options->warp_count; i++) {
+        const ew_warp *warp = &options->warps[i];
         digest = ew_digest_chain(digest, warp->settings, sizeof warp->settings);
         if (warp->name)
             digest = ew_digest_chain(digest, warp->name, strlen(warp->name));
