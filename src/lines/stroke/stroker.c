@@ -14,36 +14,31 @@
 /* ---- Dashes ---- */
 
 typedef struct {
-    double lengths[EW_MAX_STIPPLE]; /* on, off, on and so on */
+    const double *lengths; /* on, off, on and so on */
     int count;
-    double period; /* their sum */
-} dash_pattern;
-
-typedef struct {
-    const dash_pattern *pattern;
-    double from, to;
+    double from, to;   /* the distances along the line between which dashes are wanted */
     double start, end; /* of the current dash, which may reach beyond those */
     double next_start;
     int next;
 } dash_walk;
 
-/* Visits the dashes between two distances along a line on which a period starts at `origin`. */
-static dash_walk walk_dashes(const dash_pattern *pattern, double origin, double from, double to)
+/* `period` is the sum of the lengths, and one starts at the distance `origin`. */
+static inline dash_walk walk_dashes(const double *lengths, int count, double period, double origin,
+                                    double from, double to)
 {
-    double periods = floor((from - origin) / pattern->period);
-    return (dash_walk){pattern, from, to, .next_start = origin + periods * pattern->period};
+    return (dash_walk){lengths, count, from, to,
+                       .next_start = origin + floor((from - origin) / period) * period};
 }
 
 /* A dash of no length is a dot, unless its gap has none either. */
 static inline bool next_dash(dash_walk *walk)
 {
     while (walk->next_start < walk->to) {
-        double on = walk->pattern->lengths[walk->next],
-               off = walk->pattern->lengths[walk->next + 1];
+        double on = walk->lengths[walk->next], off = walk->lengths[walk->next + 1];
         walk->start = walk->next_start;
         walk->end = walk->start + on;
         walk->next_start = walk->end + off;
-        walk->next = walk->next + 2 < walk->pattern->count ? walk->next + 2 : 0;
+        walk->next = walk->next + 2 < walk->count ? walk->next + 2 : 0;
         if (on > 0 ? walk->end > walk->from : off > 0 && walk->start >= walk->from)
             return true;
     }
@@ -60,8 +55,8 @@ typedef struct {
     const ew_stroker *stroker;
     double half_width;
     float arc_step;
-    dash_pattern pattern;
-    double distance;         /* along the polyline, to the start of the current segment */
+    double stipple[EW_MAX_STIPPLE], period;
+    double distance;         /* into the period, at the start of the current segment */
     bool is_open;            /* the last piece awaits a join or a cap */
     ew_stroke_point ends[2]; /* of the last piece: a segment, or as much as a dash covers of it */
     unit_vector direction;
@@ -151,7 +146,8 @@ static ew_status add_piece(polyline *line, const ew_stroke_point segment[2], uni
 static ew_status add_dashes(polyline *line, const ew_stroke_point segment[2], unit_vector direction,
                             double length, const double span[2])
 {
-    dash_walk dash = walk_dashes(&line->pattern, -line->distance, span[0], span[1]);
+    dash_walk dash =
+        walk_dashes(line->stipple, EW_MAX_STIPPLE, line->period, -line->distance, span[0], span[1]);
     while (next_dash(&dash)) {
         if (dash.start >= dash.from)
             EW_TRY(end_stroke(line));
@@ -193,12 +189,12 @@ static ew_status add_segment(polyline *line, const ew_stroke_point segment[2])
     /* Where the line is clipped, no cap could be seen. */
     line->is_open &= span[0] == 0 && span[1] > 0;
     if (span[0] < span[1])
-        EW_TRY(line->pattern.period > 0
+        EW_TRY(line->period > 0
                    ? add_dashes(line, segment, direction, length, span)
                    : add_piece(line, segment, direction, span[0] / length, span[1] / length));
     line->is_open &= span[1] == length;
-    if (line->pattern.period > 0)
-        line->distance = fmod(line->distance + length, line->pattern.period);
+    if (line->period > 0)
+        line->distance = fmod(line->distance + length, line->period);
     return EW_OK;
 }
 
@@ -208,12 +204,11 @@ ew_status ew_stroke(const ew_stroker *stroker, const ew_stroke_point *points, si
     if (count < 2)
         return EW_OK;
     double half_width = stroker->style->line_width / 2.0;
-    polyline line = {stroker, half_width, (float)sqrt(8 * ARC_ERROR / fmax(half_width, 1)),
-                     .pattern.count = EW_MAX_STIPPLE};
+    polyline line = {stroker, half_width, (float)sqrt(8 * ARC_ERROR / fmax(half_width, 1))};
     for (int i = 0; i < EW_MAX_STIPPLE; i++)
-        line.pattern.period += line.pattern.lengths[i] = stroker->style->stipple[i];
+        line.period += line.stipple[i] = stroker->style->stipple[i];
     const ew_stroke_point *last = &points[count - 1];
-    bool is_loop = line.pattern.period == 0 && last->x == points->x && last->y == points->y;
+    bool is_loop = line.period == 0 && last->x == points->x && last->y == points->y;
     for (size_t i = count - 1; is_loop && !line.is_open && i > 0; i--)
         line.is_open = measure(&line.direction, &points[i - 1]) > 0;
     for (size_t i = 1; i < count; i++)
@@ -256,8 +251,8 @@ static void trace_dashes(path_tracer *tracer, const ew_path_point segment[2])
         trace_span(tracer, segment, depths, span);
     } else {
         /* A dash is centred on each whole number. */
-        dash_pattern pattern = {{tracer->dash, 1 - tracer->dash}, 2, 1};
-        dash_walk dash = walk_dashes(&pattern, -tracer->dash / 2, from, to);
+        const double lengths[] = {tracer->dash, 1 - tracer->dash};
+        dash_walk dash = walk_dashes(lengths, 2, 1, -tracer->dash / 2, from, to);
         for (span.to = 0; next_dash(&dash) && (float)dash.start < to;) {
             span = (ew_interval){ew_max(((float)dash.start - from) / periods, 0),
                                  ew_min(((float)dash.end - from) / periods, 1)};

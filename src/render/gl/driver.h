@@ -7,15 +7,14 @@
 typedef void (*ew_gl_function)(void);
 
 struct ew_gl_driver {
-    /* Returns NULL if the driver does not work here. */
-    void *(*open)(void);
+    /* Opens a software rasteriser or else a GPU. Returns NULL if there is none here. */
+    void *(*open)(bool software);
     void (*close)(void *context);
-    bool (*bind)(void *context);
-    void (*release)(void *context);
+    bool (*set_current)(void *context, bool current); /* on this thread */
     ew_gl_function (*find)(void *context, const char *name);
 };
 
-extern const ew_gl_driver ew_osmesa_driver, ew_egl_hardware_driver, ew_egl_software_driver;
+extern const ew_gl_driver ew_osmesa_driver, ew_egl_driver;
 
 /* Fills the member of a struct that is named like a function of a library. */
 #define EW_FIND_SYMBOL(owner, library, name) (*(void **)&(owner)->name = dlsym(library, #name))

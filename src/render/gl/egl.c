@@ -76,16 +76,6 @@ static void *egl_open(bool software)
     return NULL;
 }
 
-static void *egl_open_hardware(void)
-{
-    return egl_open(false);
-}
-
-static void *egl_open_software(void)
-{
-    return egl_open(true);
-}
-
 static void egl_close(void *context)
 {
     egl *state = context;
@@ -93,20 +83,12 @@ static void egl_close(void *context)
     free(state);
 }
 
-static bool make_current(const egl *state, EGLContext context)
+static bool egl_set_current(void *context, bool current)
 {
+    const egl *state = context;
     return state->eglBindAPI(EGL_OPENGL_API) &&
-           state->eglMakeCurrent(state->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
-}
-
-static bool egl_bind(void *context)
-{
-    return make_current(context, ((egl *)context)->context);
-}
-
-static void egl_release(void *context)
-{
-    make_current(context, EGL_NO_CONTEXT);
+           state->eglMakeCurrent(state->display, EGL_NO_SURFACE, EGL_NO_SURFACE,
+                                 current ? state->context : EGL_NO_CONTEXT);
 }
 
 static ew_gl_function egl_find(void *context, const char *name)
@@ -114,13 +96,10 @@ static ew_gl_function egl_find(void *context, const char *name)
     return ((egl *)context)->eglGetProcAddress(name);
 }
 
-const ew_gl_driver ew_egl_hardware_driver = {egl_open_hardware, egl_close, egl_bind, egl_release,
-                                             egl_find};
-const ew_gl_driver ew_egl_software_driver = {egl_open_software, egl_close, egl_bind, egl_release,
-                                             egl_find};
+const ew_gl_driver ew_egl_driver = {egl_open, egl_close, egl_set_current, egl_find};
 
 #else
 
-const ew_gl_driver ew_egl_hardware_driver = {0}, ew_egl_software_driver = {0};
+const ew_gl_driver ew_egl_driver = {0};
 
 #endif

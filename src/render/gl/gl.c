@@ -46,66 +46,63 @@ static bool is_recent_enough(const ew_gl *gl)
     return major >= 3;
 }
 
-static bool try_driver(ew_gl *gl, const ew_gl_driver *driver)
+static bool try_driver(ew_gl *gl, const ew_gl_driver *driver, bool software)
 {
     gl->driver = driver;
-    gl->context = driver->open ? driver->open() : NULL;
+    gl->context = driver->open ? driver->open(software) : NULL;
     if (!gl->context)
         return false;
-    if (driver->bind(gl->context) && find_functions(gl) && is_recent_enough(gl))
+    if (driver->set_current(gl->context, true) && find_functions(gl) && is_recent_enough(gl))
         return true;
-    driver->release(gl->context);
+    driver->set_current(gl->context, false);
     driver->close(gl->context);
     return false;
 }
 
 ew_status ew_gl_new(ew_gl **gl, ew_backend backend, ew_error *error)
 {
-    /* A GPU takes longer to start than most jobs take in software, so `auto` tries it last. */
-    static const struct {
-        const ew_gl_driver *drivers[4];
-        const char *advice;
-    } backends[] = {
-        [EW_BACKEND_AUTO] = {{&ew_osmesa_driver, &ew_egl_software_driver, &ew_egl_hardware_driver},
-                             "OpenGL: install libosmesa6, or libegl1, libegl-mesa0 and "
-                             "libgl1-mesa-dri"},
-        [EW_BACKEND_OSMESA] = {{&ew_osmesa_driver}, "OSMesa: install libosmesa6"},
-        [EW_BACKEND_EGL] = {{&ew_egl_hardware_driver, &ew_egl_software_driver},
-                            "EGL: install libegl1, libegl-mesa0 and libgl1-mesa-dri"},
+    static const char *const advice[] = {
+        [EW_BACKEND_AUTO] =
+            "OpenGL: install libosmesa6, or libegl1, libegl-mesa0 and libgl1-mesa-dri",
+        [EW_BACKEND_OSMESA] = "OSMesa: install libosmesa6",
+        [EW_BACKEND_EGL] = "EGL: install libegl1, libegl-mesa0 and libgl1-mesa-dri",
     };
-    if (backend >= EW_COUNT(backends))
+    if (backend >= EW_COUNT(advice))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such back end");
     EW_TRY(check_room(error));
     ew_gl *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
-    for (const ew_gl_driver *const *driver = backends[backend].drivers; *driver; driver++)
-        if (try_driver(made, *driver)) {
-            *gl = made;
-            return EW_OK;
-        }
+    /* A GPU takes longer to start than most jobs take in software, so `auto` tries it last. */
+    bool software_first = backend == EW_BACKEND_AUTO;
+    if ((backend != EW_BACKEND_EGL && try_driver(made, &ew_osmesa_driver, true)) ||
+        (backend != EW_BACKEND_OSMESA && (try_driver(made, &ew_egl_driver, software_first) ||
+                                          try_driver(made, &ew_egl_driver, !software_first)))) {
+        *gl = made;
+        return EW_OK;
+    }
     free(made);
-    return EW_FAIL(error, EW_UNAVAILABLE, "cannot start %s", backends[backend].advice);
+    return EW_FAIL(error, EW_UNAVAILABLE, "cannot start %s", advice[backend]);
 }
 
 void ew_gl_free(ew_gl *gl)
 {
     if (!gl)
         return;
-    gl->driver->release(gl->context);
+    gl->driver->set_current(gl->context, false);
     gl->driver->close(gl->context);
     free(gl);
 }
 
 ew_status ew_gl_bind(ew_gl *gl, ew_error *error)
 {
-    return gl->driver->bind(gl->context)
+    return gl->driver->set_current(gl->context, true)
                ? EW_OK
                : EW_FAIL(error, EW_UNAVAILABLE, "cannot make the OpenGL context current");
 }
 
 void ew_gl_release(ew_gl *gl)
 {
-    gl->driver->release(gl->context);
+    gl->driver->set_current(gl->context, false);
 }
 
 ew_status ew_gl_check(const ew_gl *gl, ew_error *error)

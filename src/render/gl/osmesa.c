@@ -16,10 +16,10 @@ typedef struct {
     uint32_t pixel; /* OSMesa insists on a buffer, though nothing is drawn into it */
 } osmesa;
 
-static void *osmesa_open(void)
+static void *osmesa_open(bool software)
 {
     /* Never closed: LLVM does not survive being unloaded. */
-    void *library = dlopen("libOSMesa.so.8", RTLD_LAZY);
+    void *library = software ? dlopen("libOSMesa.so.8", RTLD_LAZY) : NULL;
     osmesa *mesa = library ? calloc(1, sizeof *mesa) : NULL;
     if (mesa && EW_FIND_SYMBOL(mesa, library, OSMesaCreateContextExt) &&
         EW_FIND_SYMBOL(mesa, library, OSMesaDestroyContext) &&
@@ -39,15 +39,11 @@ static void osmesa_close(void *context)
     free(mesa);
 }
 
-static bool osmesa_bind(void *context)
+static bool osmesa_set_current(void *context, bool current)
 {
     osmesa *mesa = context;
-    return mesa->OSMesaMakeCurrent(mesa->context, &mesa->pixel, GL_UNSIGNED_BYTE, 1, 1);
-}
-
-static void osmesa_release(void *context)
-{
-    ((osmesa *)context)->OSMesaMakeCurrent(NULL, NULL, 0, 0, 0);
+    return current ? mesa->OSMesaMakeCurrent(mesa->context, &mesa->pixel, GL_UNSIGNED_BYTE, 1, 1)
+                   : mesa->OSMesaMakeCurrent(NULL, NULL, 0, 0, 0);
 }
 
 static ew_gl_function osmesa_find(void *context, const char *name)
@@ -55,8 +51,7 @@ static ew_gl_function osmesa_find(void *context, const char *name)
     return ((osmesa *)context)->OSMesaGetProcAddress(name);
 }
 
-const ew_gl_driver ew_osmesa_driver = {osmesa_open, osmesa_close, osmesa_bind, osmesa_release,
-                                       osmesa_find};
+const ew_gl_driver ew_osmesa_driver = {osmesa_open, osmesa_close, osmesa_set_current, osmesa_find};
 
 #else
 
