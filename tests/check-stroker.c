@@ -72,8 +72,10 @@ static ew_status add_area(void *sum, const ew_stroke_point p[3])
 static double length_that_is_on(const float stipple[EW_MAX_STIPPLE], double length)
 {
     double on = 0;
-    for (int i = 0; length > 0; length -= stipple[i], i = (i + 1) % EW_MAX_STIPPLE)
+    for (int i = 0; length > 0; i = (i + 1) % EW_MAX_STIPPLE) {
         on += i % 2 ? 0 : fmin(stipple[i], length);
+        length -= stipple[i];
+    }
     return on;
 }
 

@@ -28,8 +28,6 @@ typedef int32_t ew_i32x8 __attribute__((vector_size(32), aligned(4), may_alias))
 
 /* Masks come from sign bits, because GCC makes 256-bit comparisons scalar on a 128-bit target. */
 #define EW_F32X8_NEGATIVE(value) ((ew_i32x8)(value) >> 31) /* all ones or all zeros */
-#define EW_F32X8_SELECT(mask, yes, no)                                                             \
-    ((ew_f32x8)(((mask) & (ew_i32x8)(yes)) | (~(mask) & (ew_i32x8)(no))))
 #define EW_F32X8_SIGNS(value) ew_f32x8_signs(&(ew_f32x8_lanes){.bits = (ew_i32x8)(value)})
 
 typedef union {
@@ -58,7 +56,7 @@ EW_SIMD_INLINE bool ew_any(ew_i32x8 mask)
 
 EW_SIMD_INLINE ew_f32x8 ew_choose(ew_i32x8 mask, ew_f32x8 yes, ew_f32x8 no)
 {
-    return EW_F32X8_SELECT(mask, yes, no);
+    return (ew_f32x8)((mask & (ew_i32x8)yes) | (~mask & (ew_i32x8)no));
 }
 
 /* The bit mask of so many lanes, or of all. */
@@ -115,6 +113,7 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_clamp(ew_f32x8 a, float low, float high)
 
 EW_SIMD_INLINE ew_f32x8 ew_f32x8_sqrt(ew_f32x8 a)
 {
+#pragma GCC unroll 8 /* or Clang leaves it scalar */
     for (int lane = 0; lane < EW_LANES; lane++)
         a[lane] = sqrtf(a[lane]);
     return a;

@@ -22,7 +22,6 @@ libcore_la_SOURCES += \
 	src/render/raster/draw_list.h \
 	src/render/raster/faces.c \
 	src/render/raster/instance.h \
-	src/render/raster/lanes.h \
 	src/render/raster/lines.c \
 	src/render/raster/rasterise.c \
 	src/render/raster/rasterise.h \

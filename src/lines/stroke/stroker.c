@@ -63,7 +63,7 @@ typedef struct {
 } polyline;
 
 /* Overlapping triangles must be drawn in order, so a polyline uses only the first lane. */
-EW_SIMD_INLINE ew_status emit_triangle(void *context, const ew_stroke_corner corners[3])
+static inline ew_status emit_triangle(void *context, const ew_stroke_corner corners[3])
 {
     const polyline *line = context;
     ew_stroke_point points[3];

@@ -1,1 +1,0 @@
-#include "lines/stroke/stroker.h"

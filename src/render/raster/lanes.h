@@ -1,1 +1,0 @@
-#include "base/f32x8.h"
