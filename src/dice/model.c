@@ -300,9 +300,11 @@ static ew_status copy_description(ew_builder *builder, const ew_model *source)
     model->flags = source->flags & ~(uint32_t)EW_LOCAL_GROUPS; /* warps place them all */
     model->metres_per_unit = source->metres_per_unit;
     model->crease_degrees = source->crease_degrees;
-    for (const ew_note *note = source->notes; note < source->notes + source->note_count; note++)
+    for (uint32_t i = 0; i < source->note_count; i++) {
+        const ew_note *note = &source->notes[i];
         EW_TRY(ew_builder_note(builder, note->kind, source->text + note->file, note->line,
                                source->text + note->subject, "%s", source->text + note->text));
+    }
     return EW_OK;
 }
 
