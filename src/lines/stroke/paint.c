@@ -1,7 +1,7 @@
-/* Paints a drawing with distance-based antialiasing. Each segment is tessellated a pixel too wide.
- * The offset from the centre line is interpolated over the triangles, and its length gives a
- * pixel's coverage, which also makes square caps round. Coverages combine by their maximum, so
- * joins and crossings are no darker than the rest. */
+/* Paints a drawing with distance-based antialiasing. Each segment is tessellated a pixel too wide,
+ * and a pixel of its triangles is covered by how near it is to the centre line, which also makes
+ * square caps round. Coverages combine by their maximum, so joins and crossings are no darker than
+ * the rest. */
 #include "base/arena.h"
 #include "lines/stroke/stroker.h"
 #include "lines/stroke/tessellate.h"
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Pixels. Triangles are dilated by this, so that rounding opens no crack between them, and shorter
- * segments are lengthened to it, so that they have a direction. */
+ * segments are tessellated at this length, so that they have a direction. */
 #define EPSILON 0x1p-8f
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     float line_width;
     float x, y;            /* the current point */
     ew_vec2x8 start, span; /* the segments that wait, with pixel centres at whole numbers */
+    ew_vec2x8 drawn;       /* their spans, at least EPSILON long */
     unsigned count;
 } canvas;
 
@@ -27,12 +28,17 @@ EW_SIMD_INLINE ew_i32x8 next_pixel(ew_f32x8 coordinate, uint32_t size)
     return EW_TO_INTS(ew_f32x8_clamp(coordinate + 1, 0, ew_min(size, 0x1p24f)));
 }
 
-/* One row of each lane, with the offset at its first pixel and the step to the next. */
+/* One row of each lane. */
 EW_SIMD_INLINE void paint_rows(const canvas *on, ew_i32x8 row, ew_i32x8 first, ew_i32x8 end,
-                               ew_vec2x8 offset, ew_vec2x8 step, unsigned lanes)
+                               unsigned lanes)
 {
+    ew_vec2x8 span = on->span;
+    ew_f32x8 per_length = 1 / ew_f32x8_max(span.x * span.x + span.y * span.y, ew_splat(FLT_MIN));
     for (int32_t i = 0; (lanes &= EW_F32X8_SIGNS(first + i - end)); i++) {
-        ew_f32x8 x = offset.x + step.x * (float)i, y = offset.y + step.y * (float)i;
+        ew_f32x8 x = EW_TO_FLOATS(first + i) - on->start.x, y = EW_TO_FLOATS(row) - on->start.y;
+        ew_f32x8 t = ew_f32x8_clamp((x * span.x + y * span.y) * per_length, 0, 1);
+        x -= t * span.x;
+        y -= t * span.y;
         ew_f32x8 coverage = on->line_width / 2 + 0.5f - ew_f32x8_sqrt(x * x + y * y);
         ew_i32x8 ink =
             EW_TO_INTS(255 * ew_f32x8_clamp(coverage, 0, ew_min(on->line_width, 1)) + 0.5f);
@@ -42,15 +48,6 @@ EW_SIMD_INLINE void paint_rows(const canvas *on, ew_i32x8 row, ew_i32x8 first, e
             *held = (uint8_t)(ink[lane] > *held ? ink[lane] : *held);
         }
     }
-}
-
-/* The derivatives across and down of a value, from its changes along edges 1 and 2. One of those is
- * short, which keeps a long, thin triangle from losing digits. */
-EW_SIMD_INLINE ew_vec2x8 gradient(const ew_f32x8 value[3], const ew_vec2x8 edge[3], ew_f32x8 area)
-{
-    ew_f32x8 first = value[2] - value[1], second = value[0] - value[2];
-    return (ew_vec2x8){(first * edge[2].y - second * edge[1].y) / area,
-                       (second * edge[1].x - first * edge[2].x) / area};
 }
 
 /* Scan-converts eight triangles in step. */
@@ -63,17 +60,16 @@ EW_SIMD_INLINE ew_status paint_triangles(void *context, const ew_stroke_corner c
     for (int k = 0; k < 3; k++) {
         u[k] = corners[k].along.x + corners[k].aside.x;
         v[k] = corners[k].along.y + corners[k].aside.y;
-        x[k] = on->start.x + on->span.x * (float)corners[k].end + u[k];
-        y[k] = on->start.y + on->span.y * (float)corners[k].end + v[k];
+        x[k] = on->start.x + on->drawn.x * (float)corners[k].end + u[k];
+        y[k] = on->start.y + on->drawn.y * (float)corners[k].end + v[k];
     }
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         float spans = (float)(corners[(k + 1) % 3].end - corners[k].end);
-        edge[k] = (ew_vec2x8){u[(k + 1) % 3] - u[k] + on->span.x * spans,
-                              v[(k + 1) % 3] - v[k] + on->span.y * spans};
+        edge[k] = (ew_vec2x8){u[(k + 1) % 3] - u[k] + on->drawn.x * spans,
+                              v[(k + 1) % 3] - v[k] + on->drawn.y * spans};
     }
     ew_f32x8 area = edge[1].x * edge[2].y - edge[1].y * edge[2].x;
-    ew_vec2x8 du = gradient(u, edge, area), dv = gradient(v, edge, area);
     ew_i32x8 row = next_pixel(ew_f32x8_min(y[0], ew_f32x8_min(y[1], y[2])) - EPSILON, on->height);
     ew_i32x8 end = next_pixel(ew_f32x8_max(y[0], ew_f32x8_max(y[1], y[2])) + EPSILON, on->height);
     for (unsigned lanes = ew_first_lanes(on->count); (lanes &= EW_F32X8_SIGNS(row - end));
@@ -88,19 +84,15 @@ EW_SIMD_INLINE ew_status paint_triangles(void *context, const ew_stroke_corner c
             left = ew_choose(is_left, ew_f32x8_max(crossing - slack, left), left);
             right = ew_choose(is_left, right, ew_f32x8_min(crossing + slack, right));
         }
-        ew_i32x8 first = next_pixel(left - EPSILON, on->width);
-        ew_f32x8 across = EW_TO_FLOATS(first) - x[0], down = EW_TO_FLOATS(row) - y[0];
-        paint_rows(
-            on, row, first, next_pixel(right + EPSILON, on->width),
-            (ew_vec2x8){u[0] + du.x * across + du.y * down, v[0] + dv.x * across + dv.y * down},
-            (ew_vec2x8){du.x, dv.x}, lanes);
+        paint_rows(on, row, next_pixel(left - EPSILON, on->width),
+                   next_pixel(right + EPSILON, on->width), lanes);
     }
     return EW_OK;
 }
 
 EW_SIMD_KERNEL static void flush(canvas *on)
 {
-    (void)ew_tessellate_segments((ew_tessellator){paint_triangles, on}, on->span,
+    (void)ew_tessellate_segments((ew_tessellator){paint_triangles, on}, on->drawn,
                                  on->line_width / 2 + 0.5f, EW_CAP_SQUARE, 0);
     on->count = 0;
 }
@@ -108,12 +100,16 @@ EW_SIMD_KERNEL static void flush(canvas *on)
 static void add_point(void *context, float x, float y, bool draws)
 {
     canvas *on = context;
+    x -= 0.5f;
+    y -= 0.5f;
     if (draws) {
+        unsigned lane = on->count++;
         bool is_dot = fabsf(x - on->x) + fabsf(y - on->y) < EPSILON;
-        on->start.x[on->count] = on->x - 0.5f;
-        on->start.y[on->count] = on->y - 0.5f;
-        on->span.x[on->count] = is_dot ? EPSILON : x - on->x;
-        on->span.y[on->count++] = y - on->y;
+        on->start.x[lane] = on->x;
+        on->start.y[lane] = on->y;
+        on->span.x[lane] = x - on->x;
+        on->span.y[lane] = on->drawn.y[lane] = y - on->y;
+        on->drawn.x[lane] = is_dot ? EPSILON : x - on->x;
     }
     if (on->count == EW_LANES)
         flush(on);
