@@ -41,13 +41,9 @@ include src/cache/local.mk
 include src/accel/local.mk
 include src/dice/local.mk
 include src/read/local.mk
-include src/read/formats/local.mk
 include src/load/local.mk
 include src/lines/local.mk
-include src/lines/contour/local.mk
-include src/lines/stroke/local.mk
 include src/render/local.mk
-include src/render/refract/local.mk
 include src/write/local.mk
 include src/frames/local.mk
 include src/cli/local.mk

@@ -34,7 +34,7 @@ static size_t find_edges(ew_contour_finder *finder, const ew_contour_query *quer
         must(ew_contours_find(&contours, finder, query, &error));
         return contours.point_count - contours.path_count;
     }
-    ew_sources edges = {0};
+    ew_primitive_ids edges = {0};
     must(ew_finder_begin(finder, query, &error));
     for (size_t i = 0; i < finder->list.finished_count; i++)
         must(ew_finder_collect(&edges, finder, &finder->list.items[i], query, &error));

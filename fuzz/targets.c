@@ -56,7 +56,7 @@ ew_digest __wrap_ew_trailer_checksum(const ew_file_header *header, const ew_file
 /* A JSON mesh may be diced up to the usual limit, which takes minutes under the sanitizers. */
 __typeof__(ew_dice_mesh) __real_ew_dice_mesh, __wrap_ew_dice_mesh;
 
-ew_status __wrap_ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *topology,
+ew_status __wrap_ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_base_mesh *topology,
                               ew_warp_chain warps, ew_arena *arena)
 {
     const ew_dice_options *given = dicer->options;

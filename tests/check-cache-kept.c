@@ -108,7 +108,7 @@ START_TEST(the_sign_has_its_texture)
     ck_assert(sign->vertex_count == 4 && sign->runs->material.texture == 0);
     for (uint32_t i = 0; i < sign->vertex_count; i++)
         assert_point(sign->positions[i], 20 * sign->uvs[i].u, 10 * sign->uvs[i].v, -10);
-    ew_bitmap bitmap;
+    ew_image bitmap;
     ew_bytes png = {(const char *)sign->textures->bytes, sign->textures->size};
     ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &arena, png, "four.png", &test_error));
     ck_assert(bitmap.width == 2 && bitmap.height == 2);

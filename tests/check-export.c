@@ -1,7 +1,7 @@
 /* The writers of model formats. Those that we can read are checked by reading them back. */
 #include "base/image.h"
 #include "base/vec.h"
-#include "mesh/split.h"
+#include "mesh/polar.h"
 #include "tests/support/support.h"
 
 #include <jansson.h>
@@ -54,7 +54,7 @@ static const ew_model *random_model(uint64_t seed)
             ew_affine map = {0}, rigid, stretch;
             for (int k = 0; k < 9; k++)
                 map.row[k / 3][k % 3] = random_between(&seed, -1, 1);
-            ew_affine_split(&rigid, &stretch, &map);
+            ew_polar_decompose(&rigid, &stretch, &map);
             fprintf(file, "1 %d %g 0 %g", level ? 16 : i + 1, random_between(&seed, -300, 300),
                     random_between(&seed, -300, 300));
             for (int k = 0; k < 9; k++)
@@ -94,7 +94,7 @@ START_TEST(a_split_map_multiplies_back_to_itself)
         ew_affine map, rigid, stretch;
         for (int k = 0; k < 12; k++)
             map.row[k / 4][k % 4] = trial % 10 || k % 4 ? random_between(&seed, -9, 9) : 0;
-        ew_affine_split(&rigid, &stretch, &map);
+        ew_polar_decompose(&rigid, &stretch, &map);
         ew_affine product = ew_affine_multiply(&rigid, &stretch);
         float worst = 0;
         for (int k = 0; k < 12; k++)
@@ -114,7 +114,7 @@ END_TEST
 
 static ew_rgba texel_at(const ew_mesh *mesh, float x)
 {
-    ew_bitmap bitmap;
+    ew_image bitmap;
     ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
     ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &kept, png, "texture", &test_error));
     const uint32_t *vertex = mesh->triangles->vertex;

@@ -362,7 +362,7 @@ START_TEST(many_colours_become_one_exact_texture)
     const ew_mesh *mesh = close_and_load(file, "scan.obj")->meshes;
     ck_assert_uint_eq(mesh->run_count, 1);
     ew_arena arena = {0};
-    ew_bitmap bitmap;
+    ew_image bitmap;
     ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
     ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &arena, png, "swatches", &test_error));
     for (uint32_t v = 0; v < mesh->vertex_count; v += 7) {

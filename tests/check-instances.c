@@ -2,7 +2,7 @@
 #include "base/vec.h"
 #include "scene/builder.h"
 #include "scene/color.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

@@ -370,7 +370,7 @@ START_TEST(libpng_reads_back_what_is_written)
     FILE *stream = open_memstream(&png, &png_size);
     ASSERT_OK(ew_png_write(stream, &image, &test_error));
     fclose(stream);
-    ew_bitmap read;
+    ew_image read;
     ASSERT_OK(ew_image_decode(&read, &(size_t){0}, &arena, (ew_bytes){png, png_size}, "png",
                               &test_error));
     ck_assert(read.width == image.width && read.height == image.height);

@@ -1,5 +1,5 @@
 /* Building steps, held to an editor that copies its whole state at every turn. */
-#include "scene/placements.h"
+#include "scene/visitor.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

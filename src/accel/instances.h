@@ -2,7 +2,7 @@
 #ifndef EW_ACCEL_INSTANCES_H
 #define EW_ACCEL_INSTANCES_H
 
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 /* Set the model and zero the rest. The caller frees `items` with free(). */
 typedef struct {

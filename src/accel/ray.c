@@ -44,8 +44,8 @@ EW_SIMD_KERNEL static ew_status trace_packet(ew_accel *accel, tracing *work)
     ew_ray_packet rays = ew_ray_packet_of(origin, direction);
     ew_ray_walk walk;
     ew_ray_walk_start(&walk, &accel->tlas, from);
-    for (ew_range leaf;
-         ew_ray_walk_next(&leaf, &walk, &accel->tlas, NULL, &rays, ew_largest(best.distance));) {
+    for (ew_range leaf; ew_ray_walk_next(&leaf, &walk, &accel->tlas, NULL, &rays,
+                                         ew_f32x8_reduce_max(best.distance));) {
         if (!leaf.count)
             continue;
         work->object = accel->tlas.items[leaf.first];

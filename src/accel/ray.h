@@ -67,9 +67,9 @@ EW_SIMD_INLINE ew_f32x4 ew_first_point(const ew_vec3x8 *points)
 
 EW_SIMD_INLINE ew_f32x4 ew_scatter_of(const ew_vec3x8 *points)
 {
-    return (ew_f32x4){ew_largest(EW_F32X8_ABS(points->x - points->x[0])),
-                      ew_largest(EW_F32X8_ABS(points->y - points->y[0])),
-                      ew_largest(EW_F32X8_ABS(points->z - points->z[0]))};
+    return (ew_f32x4){ew_f32x8_reduce_max(EW_F32X8_ABS(points->x - points->x[0])),
+                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->y - points->y[0])),
+                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->z - points->z[0]))};
 }
 
 /* Spare lanes repeat a ray. */
@@ -216,8 +216,8 @@ EW_SIMD_INLINE void ew_blas_trace(ew_packet_hits *best, const ew_blas *blas,
 {
     ew_ray_walk walk;
     ew_ray_walk_start(&walk, &blas->bvh, from);
-    for (ew_range leaf;
-         ew_ray_walk_next(&leaf, &walk, &blas->bvh, blas, rays, ew_largest(best->distance) + lead);)
+    for (ew_range leaf; ew_ray_walk_next(&leaf, &walk, &blas->bvh, blas, rays,
+                                         ew_f32x8_reduce_max(best->distance) + lead);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             const ew_ray_triangle *at = &blas->triangles[i];
             ew_vec3x8 offset = {rays->origin.x - at->corner.x, rays->origin.y - at->corner.y,
@@ -232,7 +232,7 @@ EW_SIMD_INLINE void ew_blas_trace(ew_packet_hits *best, const ew_blas *blas,
             ew_crossings found = {at, inside, distance, cosine > 0};
             filter(&found, context);
             ew_i32x8 closer = found.mask & (found.distance < best->distance);
-            best->distance = ew_choose(closer, found.distance, best->distance);
+            best->distance = ew_f32x8_select(closer, found.distance, best->distance);
             best->triangle =
                 ew_choose_ints(closer, (int32_t)i | (found.is_back & EW_HIT_BACK), best->triangle);
         }

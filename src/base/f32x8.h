@@ -54,7 +54,7 @@ EW_SIMD_INLINE bool ew_any(ew_i32x8 mask)
     return EW_F32X8_SIGNS(mask) != 0;
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_choose(ew_i32x8 mask, ew_f32x8 yes, ew_f32x8 no)
+EW_SIMD_INLINE ew_f32x8 ew_f32x8_select(ew_i32x8 mask, ew_f32x8 yes, ew_f32x8 no)
 {
     return (ew_f32x8)((mask & (ew_i32x8)yes) | (~mask & (ew_i32x8)no));
 }
@@ -120,7 +120,7 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_sqrt(ew_f32x8 a)
 }
 
 /* The horizontal maximum. */
-EW_SIMD_INLINE float ew_largest(ew_f32x8 a)
+EW_SIMD_INLINE float ew_f32x8_reduce_max(ew_f32x8 a)
 {
     a = ew_f32x8_max(a, EW_SHUFFLE(ew_i32x8, a, a, 4, 5, 6, 7, 0, 1, 2, 3));
     a = ew_f32x8_max(a, EW_SHUFFLE(ew_i32x8, a, a, 2, 3, 0, 1, 6, 7, 4, 5));
@@ -138,7 +138,7 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_dot(const ew_vec3x8 *points, ew_vec3 v)
     return points->x * v.x + points->y * v.y + points->z * v.z;
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_lanewise_dot(const ew_vec3x8 *a, const ew_vec3x8 *b)
+EW_SIMD_INLINE ew_f32x8 ew_vec3x8_dot(const ew_vec3x8 *a, const ew_vec3x8 *b)
 {
     return a->x * b->x + a->y * b->y + a->z * b->z;
 }

@@ -8,7 +8,7 @@
 /* Each scan of a progressive JPEG costs a pass over the image; real files have about ten. */
 #define MAX_JPEG_SCANS 100
 
-static ew_status start_bitmap(ew_bitmap *bitmap, size_t *total, ew_arena *arena, uint32_t width,
+static ew_status start_bitmap(ew_image *bitmap, size_t *total, ew_arena *arena, uint32_t width,
                               uint32_t height, const char *name, ew_error *error)
 {
     if (width > EW_MAX_TEXTURE_SIDE || height > EW_MAX_TEXTURE_SIDE)
@@ -19,12 +19,12 @@ static ew_status start_bitmap(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
         return EW_FAIL_AT(error, EW_OVER_LIMIT, name, 0,
                           "the model's textures are over the limit of %zu pixels in all",
                           EW_MAX_TEXTURE_PIXELS);
-    *bitmap = (ew_bitmap){.width = width, .height = height};
+    *bitmap = (ew_image){.width = width, .height = height};
     EW_NEW(bitmap->pixels, arena, (size_t)width * height);
     return EW_OK;
 }
 
-static ew_status decode_png(ew_bitmap *bitmap, size_t *total, ew_arena *arena, png_image *image,
+static ew_status decode_png(ew_image *bitmap, size_t *total, ew_arena *arena, png_image *image,
                             ew_bytes png, const char *name, ew_error *error)
 {
     if (png_image_begin_read_from_memory(image, png.data, png.size)) {
@@ -63,7 +63,7 @@ static void limit_jpeg_scans(j_common_ptr decoder)
 }
 
 /* CMYK to RGB, without a colour profile. Adobe's programs store CMYK inverted. */
-static void cmyk_to_rgb(ew_bitmap *bitmap, bool is_inverted)
+static void cmyk_to_rgb(ew_image *bitmap, bool is_inverted)
 {
     unsigned flip = is_inverted ? 0 : 255;
     for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
@@ -74,7 +74,7 @@ static void cmyk_to_rgb(ew_bitmap *bitmap, bool is_inverted)
     }
 }
 
-static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, jpeg_reader *reader,
+static ew_status decode_jpeg(ew_image *bitmap, size_t *total, ew_arena *arena, jpeg_reader *reader,
                              ew_bytes file, const char *name, ew_error *error)
 {
     struct jpeg_decompress_struct *decoder = &reader->decoder;
@@ -102,7 +102,7 @@ static ew_status decode_jpeg(ew_bitmap *bitmap, size_t *total, ew_arena *arena, 
     return EW_OK;
 }
 
-ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
+ew_status ew_image_decode(ew_image *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error)
 {
     if (file.size && file.data[0] == '\x89') {

@@ -7,11 +7,9 @@
 #define EW_MAX_TEXTURE_SIDE 8192
 #define EW_MAX_TEXTURE_PIXELS ((size_t)1 << 28) /* of all the textures of a model */
 
-typedef ew_image ew_bitmap;
-
 /* Adds the image's pixels to `total`, and refuses to decode it if that passes the limit. The name
  * is for messages. */
-ew_status ew_image_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
+ew_status ew_image_decode(ew_image *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error);
 
 #endif

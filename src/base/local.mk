@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
 	src/base/map.h \
 	src/base/number.c \
 	src/base/number.h \
+	src/base/options.c \
 	src/base/parallel.c \
 	src/base/parallel.h \
 	src/base/sort.c \

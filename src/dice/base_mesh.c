@@ -20,7 +20,7 @@ double ew_bend_cosine(ew_double3 along, ew_double3 into_first, ew_double3 into_s
 }
 
 /* Vertices at one position with different weights become different points. */
-static ew_status split_by_weights(ew_topology *base)
+static ew_status split_by_weights(ew_base_mesh *base)
 {
     const ew_skin *skin = &base->skin;
     ew_map points = {0};
@@ -36,7 +36,7 @@ static ew_status split_by_weights(ew_topology *base)
 
 /* Dicing a large mesh is twice as fast when neighbours follow each other. Passes may depend on the
  * order in which triangles are drawn, so theirs stays. */
-static ew_status order_triangles(ew_topology *base)
+static ew_status order_triangles(ew_base_mesh *base)
 {
     const ew_mesh *mesh = base->mesh;
     base->triangles = mesh->triangles;
@@ -62,7 +62,7 @@ static ew_status order_triangles(ew_topology *base)
 }
 
 /* Numbers the points in the order in which the triangles come to them. */
-static ew_status renumber_points(ew_topology *base)
+static ew_status renumber_points(ew_base_mesh *base)
 {
     const ew_mesh *mesh = base->mesh;
     uint32_t *numbers, count = 0; /* from 1 */
@@ -80,7 +80,7 @@ static ew_status renumber_points(ew_topology *base)
     return EW_OK;
 }
 
-static ew_status find_points(ew_topology *base)
+static ew_status find_points(ew_base_mesh *base)
 {
     const ew_mesh *mesh = base->mesh;
     ew_weld weld;
@@ -97,7 +97,7 @@ static ew_status find_points(ew_topology *base)
 }
 
 /* Gives each edge its ends and faces, and each half-edge its edge. */
-static ew_status add_edges(ew_topology *base, const ew_adjacency *adjacency)
+static ew_status add_edges(ew_base_mesh *base, const ew_adjacency *adjacency)
 {
     const ew_mesh *mesh = base->mesh, ordered = {.triangles = base->triangles};
     size_t count =
@@ -124,14 +124,14 @@ static ew_status add_edges(ew_topology *base, const ew_adjacency *adjacency)
     return EW_OK;
 }
 
-static void mark_authored(ew_topology *base, const uint32_t *edges, ew_range range)
+static void mark_authored(ew_base_mesh *base, const uint32_t *edges, ew_range range)
 {
     for (uint32_t i = range.first; i < range.first + range.count; i++)
         if (edges[i] != EW_NONE)
             base->edges.items[edges[i]].role = EW_DRAWS_AUTHORED;
 }
 
-static ew_status add_derived(ew_topology *base, uint32_t index, ew_edge_role role)
+static ew_status add_derived(ew_base_mesh *base, uint32_t index, ew_edge_role role)
 {
     if (base->edges.items[index].role != EW_DRAWS_NOTHING)
         return EW_OK;
@@ -141,7 +141,7 @@ static ew_status add_derived(ew_topology *base, uint32_t index, ew_edge_role rol
 }
 
 /* A pair that is sharper than a crease was smoothed on purpose, so it stays a pair. */
-static ew_status add_derived_pair(ew_topology *base, uint32_t pair_index, double crease_cosine)
+static ew_status add_derived_pair(ew_base_mesh *base, uint32_t pair_index, double crease_cosine)
 {
     ew_pair pair = base->mesh->pairs[pair_index];
     uint32_t index = base->pairs[pair_index];
@@ -158,7 +158,7 @@ static ew_status add_derived_pair(ew_topology *base, uint32_t pair_index, double
     return add_derived(base, index, cosine < crease_cosine ? EW_DRAWS_PAIR : EW_DRAWS_BY_ANGLE);
 }
 
-static ew_status add_derived_lines(ew_topology *base, const ew_run *run, bool is_rest_shape,
+static ew_status add_derived_lines(ew_base_mesh *base, const ew_run *run, bool is_rest_shape,
                                    double crease_cosine)
 {
     for (uint32_t i = 0; i < run->creases.count; i++) {
@@ -178,10 +178,10 @@ static ew_status add_derived_lines(ew_topology *base, const ew_run *run, bool is
     return EW_OK;
 }
 
-ew_status ew_base_mesh_build(ew_topology *base, const ew_mesh *mesh, bool is_rest_shape,
+ew_status ew_base_mesh_build(ew_base_mesh *base, const ew_mesh *mesh, bool is_rest_shape,
                              float crease_degrees, ew_arena *arena, ew_error *error)
 {
-    *base = (ew_topology){.mesh = mesh, .arena = arena};
+    *base = (ew_base_mesh){.mesh = mesh, .arena = arena};
     EW_TRY(ew_mesh_skin(&base->skin, mesh, arena, error));
     EW_TRY(order_triangles(base));
     EW_TRY(find_points(base));

@@ -39,13 +39,13 @@ typedef struct {
     uint32_t *sides, *lines, *creases, *pairs;
     EW_LIST(uint32_t) derived; /* edges that may draw a crease or a pair, run by run */
     uint32_t *derived_ends;    /* for each run */
-} ew_topology;
+} ew_base_mesh;
 
 /* A rest shape has no creases or pairs yet, so all its manifold edges draw by angle. */
-ew_status ew_base_mesh_build(ew_topology *base, const ew_mesh *mesh, bool is_rest_shape,
+ew_status ew_base_mesh_build(ew_base_mesh *base, const ew_mesh *mesh, bool is_rest_shape,
                              float crease_degrees, ew_arena *arena, ew_error *error);
 
-ew_status ew_find_t_junctions(ew_topology *base, const ew_adjacency *adjacency);
+ew_status ew_find_t_junctions(ew_base_mesh *base, const ew_adjacency *adjacency);
 
 /* Faces that meet at a lower cosine make a crease. */
 double ew_crease_cosine(float crease_degrees);
@@ -54,7 +54,7 @@ double ew_crease_cosine(float crease_degrees);
  * It is 1 where they are flat, or one has no area. */
 double ew_bend_cosine(ew_double3 along, ew_double3 into_first, ew_double3 into_second);
 
-static inline ew_vec3 ew_point_position(const ew_topology *base, uint32_t point)
+static inline ew_vec3 ew_point_position(const ew_base_mesh *base, uint32_t point)
 {
     return base->mesh->positions[base->vertex_of[point]];
 }

@@ -63,7 +63,7 @@ typedef struct {
 
 typedef struct {
     ew_dicer *dicer;
-    const ew_topology *base;
+    const ew_base_mesh *base;
     const ew_mesh *source;
     ew_attributes attributes;
     ew_deformation deformation;

@@ -25,7 +25,7 @@ typedef struct {
 
 /* The result has the runs of the source, in their order. It shares its textures, and all its other
  * arrays come from `arena`. */
-ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *base,
+ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_base_mesh *base,
                        ew_warp_chain warps, ew_arena *arena);
 
 void ew_dicer_release(ew_dicer *dicer);

@@ -251,7 +251,7 @@ static ew_status dice_sides(ew_dice_state *state, const uint32_t sides[3])
 
 ew_status ew_dice_base_edges(ew_dice_state *state)
 {
-    const ew_topology *base = state->base;
+    const ew_base_mesh *base = state->base;
     const ew_base_edge *all = base->edges.items;
     double gentle_cosine = ew_crease_cosine(ew_min(state->dicer->crease_degrees, 90) * 2 / 3);
     EW_NEW_ZEROED(state->edges, &state->dicer->scratch, base->edges.count);

@@ -44,7 +44,7 @@ EW_SIMD_KERNEL static uint32_t find_junction(const ew_base_edge *edge, const ew_
 }
 
 /* Over the points that could be junctions. */
-static ew_status build_bvh(ew_bvh *bvh, const ew_topology *base, const ew_vec3 *points)
+static ew_status build_bvh(ew_bvh *bvh, const ew_base_mesh *base, const ew_vec3 *points)
 {
     uint32_t *items, count = 0;
     bool *is_candidate;
@@ -65,7 +65,7 @@ static ew_status build_bvh(ew_bvh *bvh, const ew_topology *base, const ew_vec3 *
 }
 
 /* Finds an edge in the mesh or among those that were added, or else adds it. */
-static ew_status edge_between(uint32_t *index, ew_topology *base, const ew_adjacency *adjacency,
+static ew_status edge_between(uint32_t *index, ew_base_mesh *base, const ew_adjacency *adjacency,
                               ew_map *added, uint32_t a, uint32_t b)
 {
     *index = ew_adjacency_find(adjacency, a, b);
@@ -79,7 +79,7 @@ static ew_status edge_between(uint32_t *index, ew_topology *base, const ew_adjac
     return EW_OK;
 }
 
-ew_status ew_find_t_junctions(ew_topology *base, const ew_adjacency *adjacency)
+ew_status ew_find_t_junctions(ew_base_mesh *base, const ew_adjacency *adjacency)
 {
     ew_vec3 *points;
     EW_NEW(points, base->arena, base->point_count);

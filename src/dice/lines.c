@@ -136,7 +136,7 @@ static ew_status dice_pair_or_crease(line_walk *line, uint32_t edge, const uint3
 
 static ew_status dice_authored_edge(ew_dice_state *state, uint32_t index)
 {
-    const ew_topology *base = state->base;
+    const ew_base_mesh *base = state->base;
     const uint32_t *vertex = state->source->edges[index].vertex;
     uint32_t start = base->point_of[vertex[0]];
     if (base->lines[index] == EW_NONE)
@@ -150,7 +150,7 @@ static ew_status dice_authored_edge(ew_dice_state *state, uint32_t index)
 
 ew_status ew_dice_lines(ew_dice_state *state, uint32_t run)
 {
-    const ew_topology *base = state->base;
+    const ew_base_mesh *base = state->base;
     const ew_run *source = &state->source->runs[run];
     for (uint32_t i = 0; i < source->edges.count; i++)
         EW_TRY(dice_authored_edge(state, source->edges.first + i));

@@ -180,7 +180,7 @@ static ew_status finish_output(ew_mesh *mesh, ew_dice_state *state, ew_run *runs
 /* Only the ends of edges are warped: a control point may lie where a warp is singular. */
 static ew_status warp_points(ew_dice_state *state)
 {
-    const ew_topology *base = state->base;
+    const ew_base_mesh *base = state->base;
     const ew_skin *skin = &base->skin;
     ew_arena *scratch = &state->dicer->scratch;
     bool *is_end;
@@ -233,7 +233,7 @@ static ew_status dice_runs(ew_run *runs, ew_range *line_pairs, ew_dice_state *st
     return EW_OK;
 }
 
-ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_topology *base,
+ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_base_mesh *base,
                        ew_warp_chain warps, ew_arena *arena)
 {
     assert(dicer->tolerance > 0);

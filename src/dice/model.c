@@ -5,7 +5,7 @@
 #include "dice/warp.h"
 #include "scene/builder.h"
 #include "scene/origin.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@
 #define LATTICE_STEPS 6
 
 typedef struct {
-    ew_topology base;           /* found at first use */
+    ew_base_mesh base;          /* found at first use */
     const ew_texture *textures; /* the result's copies */
     uint32_t shared;            /* the result's copy of the mesh, plus 1 */
 } mesh_entry;

@@ -6,7 +6,7 @@
 /* Samples along each edge, in case a warp brings its ends together. */
 #define PROBES 4
 
-static void widen_by_edge(ew_box *bounds, const ew_topology *base, const ew_base_edge *edge)
+static void widen_by_edge(ew_box *bounds, const ew_base_mesh *base, const ew_base_edge *edge)
 {
     const ew_skin *skin = &base->skin;
     size_t a = base->vertex_of[edge->point[0]], b = base->vertex_of[edge->point[1]];
@@ -36,7 +36,7 @@ static ew_status dice_on_trial(ew_dicer *dicer, void *base)
 
 static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest, ew_dicer *dicer)
 {
-    ew_topology base;
+    ew_base_mesh base;
     EW_TRY(
         ew_base_mesh_build(&base, rest, true, dicer->crease_degrees, &dicer->arena, dicer->error));
     ew_box bounds = EW_EMPTY_BOX;

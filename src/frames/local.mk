@@ -1,5 +1,4 @@
 libcore_la_SOURCES += \
-	src/base/options.c \
 	src/frames/fill.c \
 	src/frames/frames.c \
 	src/frames/layout.c \

@@ -13,11 +13,6 @@ struct ew_drafter {
     float pixel;         /* as ew_lay_dashes was told for it */
 };
 
-ew_draw_options ew_draw_default(void)
-{
-    return (ew_draw_options){.hidden = EW_HIDDEN_NONE, .dash = 3, .gap = 3, .threads = 1};
-}
-
 ew_status ew_drafter_new(ew_drafter **drafter, const ew_model *model)
 {
     ew_drafter *made;

@@ -110,7 +110,7 @@ static ew_status read_model(ew_source source, ew_inputs *inputs, const ew_input_
     if (builder->has_stopped)
         return EW_OK;
     if (read_mesh)
-        EW_TRY(ew_note_spoilt_meshes(builder));
+        EW_TRY(ew_note_imprecise_meshes(builder));
     return ew_builder_finish(builder, source.error);
 }
 

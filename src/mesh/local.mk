@@ -9,10 +9,10 @@ libcore_la_SOURCES += \
 	src/mesh/edges.c \
 	src/mesh/normals.c \
 	src/mesh/point_bvh.h \
+	src/mesh/polar.c \
+	src/mesh/polar.h \
 	src/mesh/polygon.c \
 	src/mesh/polygon.h \
-	src/mesh/split.c \
-	src/mesh/split.h \
 	src/mesh/weld.c \
 	src/mesh/weld.h
 

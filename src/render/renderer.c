@@ -25,7 +25,7 @@ typedef struct {
 
 struct ew_renderer {
     ew_backend backend;
-    ew_stage stage;
+    ew_raster_scene raster_scene;
     ew_arena arena; /* for one picture */
     worker *workers[EW_MAX_RENDER_THREADS];
     uint32_t worker_count;
@@ -37,7 +37,7 @@ struct ew_renderer {
     bool is_starting;
     ew_status start_status;
     ew_error start_error;
-    ew_painter painter;
+    ew_gl_pipeline pipeline;
     ew_pair_lists pair_lists;
     bool has_new_model;
 };
@@ -64,13 +64,13 @@ static bool spawn(pthread_t *thread, void *(*run)(void *), void *argument)
     return started;
 }
 
-static void *start_painter(void *argument)
+static void *start_pipeline(void *argument)
 {
     ew_renderer *renderer = argument;
     renderer->start_status =
-        ew_painter_start(&renderer->painter, renderer->backend, &renderer->start_error);
-    if (renderer->painter.gl)
-        ew_gl_release(renderer->painter.gl);
+        ew_gl_pipeline_start(&renderer->pipeline, renderer->backend, &renderer->start_error);
+    if (renderer->pipeline.gl)
+        ew_gl_release(renderer->pipeline.gl);
     return NULL;
 }
 
@@ -90,9 +90,9 @@ ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t t
                          : threads < EW_MAX_RENDER_THREADS ? threads
                                                            : EW_MAX_RENDER_THREADS;
     pthread_mutex_init(&made->gl_lock, NULL);
-    made->is_starting = spawn(&made->starter, start_painter, made);
+    made->is_starting = spawn(&made->starter, start_pipeline, made);
     if (!made->is_starting)
-        start_painter(made);
+        start_pipeline(made);
     *renderer = made;
     return EW_OK;
 }
@@ -110,35 +110,35 @@ void ew_renderer_free(ew_renderer *renderer)
         return;
     await_start(renderer);
     drop_refractor(renderer);
-    ew_painter_free(&renderer->painter);
+    ew_gl_pipeline_free(&renderer->pipeline);
     ew_arena_free(&renderer->pair_lists.arena);
     for (uint32_t i = 0; i < renderer->worker_count && renderer->workers[i]; i++) {
         ew_arena_free(&renderer->workers[i]->rasteriser.arena);
         ew_arena_free(&renderer->workers[i]->spare.arena);
         free(renderer->workers[i]);
     }
-    ew_stage_free(&renderer->stage);
+    ew_raster_scene_free(&renderer->raster_scene);
     ew_arena_free(&renderer->arena);
     pthread_mutex_destroy(&renderer->gl_lock);
     free(renderer);
 }
 
-ew_status ew_renderer_bind(ew_painter **painter, ew_renderer *renderer, ew_error *error)
+ew_status ew_renderer_bind(ew_gl_pipeline **pipeline, ew_renderer *renderer, ew_error *error)
 {
     await_start(renderer);
     if (renderer->start_status != EW_OK) {
         *error = renderer->start_error;
         return renderer->start_status;
     }
-    *painter = &renderer->painter;
-    return ew_gl_bind(renderer->painter.gl, error);
+    *pipeline = &renderer->pipeline;
+    return ew_gl_bind(renderer->pipeline.gl, error);
 }
 
 ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error)
 {
     drop_refractor(renderer);
     renderer->has_new_model = true;
-    return ew_stage_set_model(&renderer->stage, model, error);
+    return ew_raster_scene_set_model(&renderer->raster_scene, model, error);
 }
 
 ew_kept_refractor *ew_renderer_refractor(ew_renderer *renderer)
@@ -151,11 +151,11 @@ void ew_renderer_set_culling(ew_renderer *renderer, bool culling)
     renderer->no_culling = !culling;
 }
 
-ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
-                            const ew_selection *selection, ew_error *error)
+ew_status ew_renderer_select(const ew_raster_scene **raster_scene, ew_renderer *renderer,
+                             const ew_selection *selection, ew_error *error)
 {
-    *stage = &renderer->stage;
-    return ew_stage_select(&renderer->stage, selection, error);
+    *raster_scene = &renderer->raster_scene;
+    return ew_raster_scene_select(&renderer->raster_scene, selection, error);
 }
 
 /* ---- Tiles ---- */
@@ -169,51 +169,52 @@ static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *er
 {
     const ew_viewport *viewport = at->visible.viewport;
     const ew_draw_list *draw_list = &tile->own->draw_list;
-    const ew_gl *gl = tile->painter->gl;
+    const ew_gl *gl = tile->pipeline->gl;
     GLbitfield stale = GL_COLOR_BUFFER_BIT;
     for (uint32_t i = 0; i < viewport->slice_count; i++, stale = 0) {
-        ew_slice slice = {viewport->seams[i], viewport->seams[i + 1], viewport->slice_count == 1};
+        ew_depth_slice slice = {viewport->seams[i], viewport->seams[i + 1],
+                                viewport->slice_count == 1};
         gl->Clear(stale | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
         /* Rounding may take a fragment a little beyond its vertices. */
         if (!slice.is_all &&
             (slice.high < draw_list->farthest * 0.9f || slice.low > draw_list->nearest * 1.1f))
             continue;
-        EW_TRY(ew_paint_opaque(tile->painter, draw_list, slice, error));
+        EW_TRY(ew_gl_draw_opaque(tile->pipeline, draw_list, slice, error));
         if (uses_stencil_pairs(at->visible.style))
-            EW_TRY(ew_paint_stencil_pairs(&at->renderer->pair_lists, tile));
+            EW_TRY(ew_gl_draw_stencil_pairs(&at->renderer->pair_lists, tile));
         if (at->hook && at->hook->draw)
             EW_TRY(at->hook->draw(at->hook->context, tile, error));
-        EW_TRY(ew_paint_glass(tile->painter, draw_list, slice, error));
+        EW_TRY(ew_gl_draw_transparent(tile->pipeline, draw_list, slice, error));
     }
     return EW_OK;
 }
 
 /* `wanted` is in samples from the tile's top left. */
-static ew_status paint_and_read(worker *own, ew_painter *painter, ew_rect rect, ew_rect wanted)
+static ew_status paint_and_read(worker *own, ew_gl_pipeline *pipeline, ew_rect rect, ew_rect wanted)
 {
     ew_renderer *renderer = own->frame->renderer;
     if (renderer->has_new_model) {
-        ew_pair_lists_clear(&renderer->pair_lists, painter->gl);
-        EW_TRY(ew_painter_set_stage(painter, &renderer->stage));
+        ew_pair_lists_clear(&renderer->pair_lists, pipeline->gl);
+        EW_TRY(ew_gl_pipeline_set_scene(pipeline, &renderer->raster_scene));
         renderer->has_new_model = false;
     }
-    ew_painter_reset(painter);
-    ew_tile tile = {painter, &own->frame->visible, rect, &own->rasteriser, &own->spare};
+    ew_gl_pipeline_reset(pipeline);
+    ew_tile tile = {pipeline, &own->frame->visible, rect, &own->rasteriser, &own->spare};
     EW_TRY(paint_slices(own->frame, &tile, &own->error));
-    painter->gl->ReadPixels(wanted.left, wanted.top, wanted.right - wanted.left,
-                            wanted.bottom - wanted.top, GL_RGBA, GL_UNSIGNED_BYTE, own->samples);
-    return ew_gl_check(painter->gl, &own->error);
+    pipeline->gl->ReadPixels(wanted.left, wanted.top, wanted.right - wanted.left,
+                             wanted.bottom - wanted.top, GL_RGBA, GL_UNSIGNED_BYTE, own->samples);
+    return ew_gl_check(pipeline->gl, &own->error);
 }
 
 static ew_status paint_locked(worker *own, ew_rect rect, ew_rect wanted)
 {
     ew_renderer *renderer = own->frame->renderer;
     pthread_mutex_lock(&renderer->gl_lock);
-    ew_painter *painter;
-    ew_status status = ew_renderer_bind(&painter, renderer, &own->error);
+    ew_gl_pipeline *pipeline;
+    ew_status status = ew_renderer_bind(&pipeline, renderer, &own->error);
     if (status == EW_OK) {
-        status = paint_and_read(own, painter, rect, wanted);
-        ew_gl_release(painter->gl);
+        status = paint_and_read(own, pipeline, rect, wanted);
+        ew_gl_release(pipeline->gl);
     }
     pthread_mutex_unlock(&renderer->gl_lock);
     return status;
@@ -226,11 +227,11 @@ ew_status ew_tile_with_context(const ew_drawn_tile *tile,
 {
     pthread_mutex_lock(&tile->renderer->gl_lock);
     ew_tile fresh = {NULL, tile->visible, tile->rect, NULL, tile->spare};
-    ew_status status = ew_renderer_bind(&fresh.painter, tile->renderer, error);
+    ew_status status = ew_renderer_bind(&fresh.pipeline, tile->renderer, error);
     if (status == EW_OK) {
-        ew_painter_reset(fresh.painter);
+        ew_gl_pipeline_reset(fresh.pipeline);
         status = draw(context, &fresh, error);
-        ew_gl_release(fresh.painter->gl);
+        ew_gl_release(fresh.pipeline->gl);
     }
     pthread_mutex_unlock(&tile->renderer->gl_lock);
     return status;
@@ -275,7 +276,7 @@ static ew_status tile_task(void *context, size_t index, int thread)
     ew_rect picture = {0, 0, at->visible.viewport->width, at->visible.viewport->height};
     ew_rect rect = ew_rect_move((ew_rect){0, 0, side, side}, column * side,
                                 (int32_t)index / at->columns * side);
-    own->status = make_tile(own, ew_rect_meet(rect, picture));
+    own->status = make_tile(own, ew_rect_intersect(rect, picture));
     return own->status;
 }
 
@@ -305,22 +306,22 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
                            const ew_render_hook *hook, ew_error *error)
 {
     ew_render_style used = *style;
-    ew_sight sight = ew_sight_plain();
+    ew_raster_view raster_view = ew_raster_view_default();
     if (hook) {
         used.depth_slices = hook->draw ? 1 : style->depth_slices;
-        sight.glass = hook->post_process ? EW_GLASS_HOLES : EW_GLASS_BLENDED;
-        sight.left_out = hook->left_out;
+        raster_view.glass = hook->post_process ? EW_GLASS_MASKED : EW_GLASS_BLENDED;
+        raster_view.left_out = hook->left_out;
     }
     ew_viewport viewport;
     EW_TRY(ew_viewport_make(&viewport, camera, &used, error));
-    EW_TRY(ew_stage_select(&renderer->stage, selection, error));
+    EW_TRY(ew_raster_scene_select(&renderer->raster_scene, selection, error));
 
     frame at = {renderer, hook, .image = {NULL, camera->width, camera->height},
                 .tile_side = EW_TILE_SIDE / viewport.factor * viewport.factor};
     at.columns = (viewport.width + at.tile_side - 1) / at.tile_side;
     at.tile_count = at.columns * ((viewport.height + at.tile_side - 1) / at.tile_side);
     ew_arena_reset(&renderer->arena);
-    EW_TRY(ew_visible_set_make(&at.visible, &renderer->stage, &viewport, &used, &sight,
+    EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, &used, &raster_view,
                                &renderer->arena));
     EW_ALLOCATED(at.image.pixels, malloc((size_t)camera->width * camera->height * sizeof(ew_rgba)));
     ew_status status = make_all_tiles(&at, error);

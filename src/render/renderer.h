@@ -2,16 +2,16 @@
 #ifndef EW_RENDER_RENDERER_H
 #define EW_RENDER_RENDERER_H
 
-#include "render/gl/painter.h"
+#include "render/gl/pipeline.h"
 #include "render/raster/rasterise.h"
 
 /* More would only queue for the context. */
 #define EW_MAX_RENDER_THREADS 8
 
-/* A tile while it is being drawn. The context is current and as ew_painter_reset leaves it, and
+/* A tile while it is being drawn. The context is current and as ew_gl_pipeline_reset leaves it, and
  * must be left so. Tiles come in any order and on any thread, but one at a time. */
 typedef struct {
-    ew_painter *painter;
+    ew_gl_pipeline *pipeline;
     const ew_visible_set *visible; /* of the picture's own view */
     ew_rect rect;                  /* in the samples of the picture */
     const ew_rasteriser *own;      /* what that view shows in this tile */
@@ -44,8 +44,8 @@ ew_status ew_tile_with_context(const ew_drawn_tile *tile,
                                void *context, ew_error *error);
 
 /* Selects what will be drawn, so that a hook can be made from the scene's instances. */
-ew_status ew_renderer_stage(const ew_stage **stage, ew_renderer *renderer,
-                            const ew_selection *selection, ew_error *error);
+ew_status ew_renderer_select(const ew_raster_scene **raster_scene, ew_renderer *renderer,
+                             const ew_selection *selection, ew_error *error);
 
 /* Renders the tiles, without passes or refraction but for what the hook adds. It may be NULL. With
  * one that draws, there is one depth slice. */
@@ -62,6 +62,6 @@ typedef struct {
 ew_kept_refractor *ew_renderer_refractor(ew_renderer *renderer);
 
 /* Waits for OpenGL to start, and makes its context current until ew_gl_release. */
-ew_status ew_renderer_bind(ew_painter **painter, ew_renderer *renderer, ew_error *error);
+ew_status ew_renderer_bind(ew_gl_pipeline **pipeline, ew_renderer *renderer, ew_error *error);
 
 #endif

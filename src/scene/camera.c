@@ -2,8 +2,8 @@
  * points. The fit is tight, where one to a bounding sphere or an AABB is not. */
 #include "scene/camera.h"
 
-#include "scene/placements.h"
 #include "scene/support.h"
+#include "scene/visitor.h"
 
 #include <stdlib.h>
 
@@ -427,16 +427,6 @@ ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_
         return EW_OK;
     frustum_fit fit = {model, group, fitted_step(view), view};
     return end_fit(&fit, grow(view, &fit, error));
-}
-
-ew_view ew_view_default(void)
-{
-    return (ew_view){.width = 512,
-                     .height = 512,
-                     .latitude = 30,
-                     .longitude = 45,
-                     .fov_degrees = 30,
-                     .margin = 4};
 }
 
 ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point)

@@ -7,14 +7,14 @@ libcore_la_SOURCES += \
 	src/scene/color.h \
 	src/scene/origin.c \
 	src/scene/origin.h \
-	src/scene/placements.c \
-	src/scene/placements.h \
 	src/scene/query.c \
 	src/scene/support.c \
 	src/scene/support.h \
 	src/scene/texture.c \
 	src/scene/texture.h \
-	src/scene/totals.c
+	src/scene/totals.c \
+	src/scene/visitor.c \
+	src/scene/visitor.h
 
 check_PROGRAMS += tests/check-instances
 tests_check_instances_LDADD = $(TEST_LIBS)

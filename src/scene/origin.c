@@ -49,7 +49,7 @@ static bool is_imprecise(double *rounding, ew_box box)
     return is_coarse;
 }
 
-ew_status ew_note_spoilt_meshes(ew_builder *builder)
+ew_status ew_note_imprecise_meshes(ew_builder *builder)
 {
     size_t imprecise = 0, count = builder->meshes.count;
     double rounding = 0;

@@ -15,7 +15,7 @@ static inline bool ew_origin_for_box(ew_double3 *origin, ew_box box)
 
 /* One origin cannot serve small objects that lie far apart, so this notes the meshes that have lost
  * their precision. If all have, the model is incomplete. */
-ew_status ew_note_spoilt_meshes(ew_builder *builder);
+ew_status ew_note_imprecise_meshes(ew_builder *builder);
 
 static inline bool ew_has_origin(const ew_model *model)
 {

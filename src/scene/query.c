@@ -4,7 +4,7 @@
 #include "base/vec.h"
 #include "scene/builder.h"
 #include "scene/color.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "scene/support.h"
 
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #define MIN_VERTICES_FOR_BVH 2048
 

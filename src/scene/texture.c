@@ -14,7 +14,7 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
     if (file.size > UINT32_MAX)
         return EW_FAIL(error, EW_OVER_LIMIT, "the image is over the limit of 4 GiB");
     ew_mark mark = ew_arena_mark(builder->arena);
-    ew_bitmap bitmap;
+    ew_image bitmap;
     ew_status status =
         ew_image_decode(&bitmap, &builder->texture_pixels, builder->arena, file, NULL, error);
     bool is_kept = status == EW_OK && builder->texture_pixels <= MAX_CACHED_PIXELS;
@@ -25,7 +25,7 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
     EW_NEW_COPY(texture->bytes, builder->arena, file.data, file.size);
     if (!is_kept)
         return EW_OK;
-    ew_bitmap *kept;
+    ew_image *kept;
     EW_NEW_COPY(kept, builder->arena, &bitmap, 1);
     if (!builder->model->decoded_textures)
         EW_ALLOCATED(builder->model->decoded_textures,
@@ -33,10 +33,10 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
     return ew_map_set(builder->model->decoded_textures, builder->arena, key_of(texture), kept);
 }
 
-ew_status ew_texture_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
-                            const ew_model *model, const ew_texture *texture, ew_error *error)
+ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
+                            const ew_texture *texture, ew_error *error)
 {
-    const ew_bitmap *kept =
+    const ew_image *kept =
         model->decoded_textures ? ew_map_get(model->decoded_textures, key_of(texture)) : NULL;
     if (!kept)
         return ew_image_decode(bitmap, total, arena,

@@ -10,7 +10,7 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
                              ew_error *error);
 
 /* As ew_image_decode, for a texture of the model. The pixels are the caller's to change. */
-ew_status ew_texture_decode(ew_bitmap *bitmap, size_t *total, ew_arena *arena,
-                            const ew_model *model, const ew_texture *texture, ew_error *error);
+ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
+                            const ew_texture *texture, ew_error *error);
 
 #endif

@@ -2,7 +2,7 @@
  * linear in the size of the scene graph, however far that expands. */
 #include "base/vec.h"
 #include "scene/builder.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include <assert.h>
 

@@ -8,7 +8,7 @@
 
 static ew_status decode(ew_decal *decal, ew_exporter *exporter, const ew_texture *texture)
 {
-    const ew_bitmap *bitmap = &decal->bitmap;
+    const ew_image *bitmap = &decal->bitmap;
     EW_TRY(ew_texture_decode(&decal->bitmap, &exporter->texture_pixels, &exporter->arena,
                              exporter->model, texture, exporter->error));
     decal->border_u = texture->flags & EW_REPEAT_U ? 0 : BORDER;
@@ -69,7 +69,7 @@ ew_status ew_decal_composite(ew_bytes *file, ew_exporter *exporter, const ew_dec
     *file = (ew_bytes){(const char *)decal->texture.bytes, decal->texture.size};
     if (decal->hides_color)
         return EW_OK;
-    const ew_bitmap *from = &decal->bitmap;
+    const ew_image *from = &decal->bitmap;
     ew_image image = {NULL, from->width + 2 * decal->border_u, from->height + 2 * decal->border_v};
     ew_mark mark = ew_arena_mark(&exporter->scratch);
     EW_NEW(image.pixels, &exporter->scratch, (size_t)image.width * image.height);

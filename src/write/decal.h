@@ -9,7 +9,7 @@
 typedef struct {
     ew_texture texture;
     ew_digest key; /* of its content and flags */
-    ew_bitmap bitmap;
+    ew_image bitmap;
     uint32_t border_u, border_v; /* texels of plain colour, added along an axis that clamps */
     ew_uv scale, offset;         /* the UV transform that allows for them */
     bool hides_color;            /* so it is exported as it is */

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "scene/color.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 #include "write/coordinates.h"
 
 /* The welded points of a mesh's triangles or of its edges, in order of first use. */

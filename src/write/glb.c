@@ -2,7 +2,7 @@
  * and with a mesh for what it draws by itself. */
 #include "write/glb.h"
 
-#include "mesh/split.h"
+#include "mesh/polar.h"
 
 #define MAX_NODES 1000000
 
@@ -112,7 +112,7 @@ static bool shears(const ew_affine *stretch)
 static ew_status set_group_transform(json_t *node, ew_visit *group)
 {
     ew_affine rigid, stretch;
-    ew_affine_split(&rigid, &stretch, &group->instance.matrix);
+    ew_polar_decompose(&rigid, &stretch, &group->instance.matrix);
     bool scales = group->model->groups[group->group].kind != EW_GROUP_MODEL && !shears(&stretch);
     group->instance.matrix = scales ? EW_IDENTITY : stretch;
     return set_transform(node, rigid,

@@ -1,6 +1,6 @@
 /* Chains the segments of each instance into polylines, by matching their ends at shared points. */
 #include "lines/contour/finder.h"
-#include "lines/contour/walk.h"
+#include "lines/contour/polyline.h"
 #include "mesh/weld.h"
 
 #include <string.h>
@@ -61,7 +61,7 @@ static ew_status join_contours(segments *found, const ew_mesh *mesh, ew_eye eye,
     EW_NEW(ends, scratch, 2 * found->count);
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++)
-        if (ew_source_ends(&ends[2 * kept], mesh, found->ids[i], eye))
+        if (ew_primitive_segment(&ends[2 * kept], mesh, found->ids[i], eye))
             found->ids[kept++] = found->ids[i];
     found->count = kept;
     ew_weld weld;
@@ -78,10 +78,10 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
     EW_RESERVE(chains->links, arena, found->count);
     for (int loops = 0; loops < 2; loops++)
         for (uint32_t end = 0; end < 2 * found->count; end++) {
-            if (!ew_starts_string(found->partners, end, loops))
+            if (!ew_starts_polyline(found->partners, end, loops))
                 continue;
             uint32_t *links = chains->links.items + chains->links.count;
-            size_t count = ew_walk_string(links, found->partners, end);
+            size_t count = ew_walk_polyline(links, found->partners, end);
             for (size_t i = 0; i < count; i++)
                 links[i] = found->ids[links[i] / 2] | (links[i] & 1 ? EW_BACKWARDS : 0);
             EW_PUSH(chains->chains, arena,
@@ -93,7 +93,7 @@ static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instan
 
 /* The ids are in order, so the pairs come first. They do not chain with the triangles. */
 static ew_status chain_instance(ew_chains *chains, ew_contour_finder *finder, uint32_t index,
-                                const ew_sources *ids, const ew_contour_query *query)
+                                const ew_primitive_ids *ids, const ew_contour_query *query)
 {
     const ew_instance *instance = &finder->list.items[index];
     const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
@@ -107,7 +107,8 @@ static ew_status chain_instance(ew_chains *chains, ew_contour_finder *finder, ui
     if (pairs.count < ids->count) {
         segments triangles = {ids->items + pairs.count, NULL, pairs.partners,
                               ids->count - pairs.count};
-        EW_TRY(join_contours(&triangles, mesh, ew_eye_within(instance, query), &finder->scratch));
+        EW_TRY(
+            join_contours(&triangles, mesh, ew_eye_in_instance(instance, query), &finder->scratch));
         EW_TRY(walk_chains(chains, &triangles, index, &finder->view));
     }
     ew_arena_rewind(&finder->scratch, mark);
@@ -118,7 +119,7 @@ ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,
                           const ew_contour_query *query, ew_error *error)
 {
     *chains = (ew_chains){0};
-    ew_sources ids = {0};
+    ew_primitive_ids ids = {0};
     for (uint32_t i = 0; i < finder->list.finished_count; i++) {
         ids.count = 0;
         EW_TRY(ew_finder_collect(&ids, finder, &finder->list.items[i], query, error));
@@ -138,7 +139,7 @@ static inline ew_vec3 end_of_link(uint32_t link, bool at_start, const ew_mesh *m
         return mesh->positions[p0 + is_second * (p1 - p0)];
     }
     ew_vec3 ends[2];
-    ew_source_ends(ends, mesh, id, eye);
+    ew_primitive_segment(ends, mesh, id, eye);
     return ends[is_second];
 }
 
@@ -168,7 +169,7 @@ ew_status ew_finder_trace(ew_contours *contours, ew_contour_finder *finder, cons
         const ew_mesh *mesh = &finder->model->meshes[instance->mesh];
         const uint32_t *links = chains->links.items + chain->links.first;
         if (i == 0 || chain->instance != chain[-1].instance)
-            eye = ew_eye_within(instance, query);
+            eye = ew_eye_in_instance(instance, query);
         trace_chain(points + point_count, links, chain->links.count, mesh, instance->matrix, eye);
         bool is_contour = (links[0] & ~EW_BACKWARDS) >= mesh->pair_count;
         paths[i] = (ew_path){{point_count, chain->links.count + 1},

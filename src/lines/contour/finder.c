@@ -2,7 +2,7 @@
  * use. */
 #include "lines/contour/finder.h"
 
-#include "lines/contour/topology.h"
+#include "lines/contour/feature_edges.h"
 #include "scene/color.h"
 
 #include <assert.h>
@@ -107,7 +107,7 @@ ew_status ew_finder_search(ew_cone_search **search, ew_contour_finder *finder, u
     return EW_OK;
 }
 
-ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
+ew_eye ew_eye_in_instance(const ew_instance *instance, const ew_contour_query *query)
 {
     ew_affine inverse = ew_affine_inverse(&instance->matrix);
     ew_vec3 from_origin =
@@ -115,7 +115,7 @@ ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query)
     return (ew_eye){ew_transform_vector(&inverse, from_origin), !query->ortho};
 }
 
-ew_status ew_sources_sort(ew_sources *ids, size_t first, ew_arena *scratch)
+ew_status ew_primitive_ids_sort(ew_primitive_ids *ids, size_t first, ew_arena *scratch)
 {
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *items = ids->items;
@@ -146,11 +146,11 @@ ew_status ew_sources_sort(ew_sources *ids, size_t first, ew_arena *scratch)
     return EW_OK;
 }
 
-ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
+ew_status ew_finder_collect(ew_primitive_ids *found, ew_contour_finder *finder,
                             const ew_instance *instance, const ew_contour_query *query,
                             ew_error *error)
 {
-    ew_eye eye = ew_eye_within(instance, query);
+    ew_eye eye = ew_eye_in_instance(instance, query);
     size_t first = found->count;
     bool is_in_order = true;
     ew_item_set last = query->smooth ? EW_CURVED_TRIANGLES : EW_ALL_PAIRS;
@@ -162,5 +162,5 @@ ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
         EW_TRY(ew_cone_search_run(found, &finder->view, search, eye));
         is_in_order &= !search->tree.clustered;
     }
-    return is_in_order ? EW_OK : ew_sources_sort(found, first, &finder->scratch);
+    return is_in_order ? EW_OK : ew_primitive_ids_sort(found, first, &finder->scratch);
 }

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     EW_LIST(ew_chain) chains;
-    ew_sources links;
+    ew_primitive_ids links;
 } ew_chains;
 
 struct ew_contour_finder {
@@ -54,16 +54,16 @@ ew_status ew_finder_search(ew_cone_search **search, ew_contour_finder *finder, u
                            ew_item_set set, bool wants_tree, ew_error *error);
 
 /* The eye in an instance's own coordinates. */
-ew_eye ew_eye_within(const ew_instance *instance, const ew_contour_query *query);
+ew_eye ew_eye_in_instance(const ew_instance *instance, const ew_contour_query *query);
 
 /* Adds the ids of an instance's primitives to a list in the finder's view arena, in order. */
-ew_status ew_finder_collect(ew_sources *found, ew_contour_finder *finder,
+ew_status ew_finder_collect(ew_primitive_ids *found, ew_contour_finder *finder,
                             const ew_instance *instance, const ew_contour_query *query,
                             ew_error *error);
 
 /* Sorts the ids from `first` on and drops repeats, so that results do not depend on how they were
  * found. `scratch` is rewound. */
-ew_status ew_sources_sort(ew_sources *ids, size_t first, ew_arena *scratch);
+ew_status ew_primitive_ids_sort(ew_primitive_ids *ids, size_t first, ew_arena *scratch);
 
 /* Finds and chains the primitives of every instance, in the finder's view arena. */
 ew_status ew_finder_chain(ew_chains *chains, ew_contour_finder *finder,

@@ -297,7 +297,8 @@ EW_SIMD_KERNEL static size_t try_leaves(uint32_t *found, ew_cone_search *search,
     return (size_t)(next - found);
 }
 
-ew_status ew_cone_search_run(ew_sources *found, ew_arena *arena, ew_cone_search *search, ew_eye eye)
+ew_status ew_cone_search_run(ew_primitive_ids *found, ew_arena *arena, ew_cone_search *search,
+                             ew_eye eye)
 {
     assert(search->mesh);
     eye = scale_eye(search, eye);
@@ -337,7 +338,7 @@ static bool contour_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t triangle
     return !ew_same_point(ends[0], ends[1]);
 }
 
-bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_eye eye)
+bool ew_primitive_segment(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_eye eye)
 {
     if (id >= mesh->pair_count)
         return contour_ends(ends, mesh, id - mesh->pair_count, eye);

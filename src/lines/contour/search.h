@@ -11,7 +11,7 @@
 #include "base/vec.h"
 
 /* A primitive's id is a pair's index or, counting on from the last pair, a triangle's. */
-typedef EW_LIST(uint32_t) ew_sources;
+typedef EW_LIST(uint32_t) ew_primitive_ids;
 
 /* Eight planes n . p = offset, with p measured from the mesh's centre in units of its radius. */
 typedef struct {
@@ -75,12 +75,12 @@ ew_status ew_cone_search_resume(ew_cone_search *search, const ew_mesh *mesh,
 ew_status ew_cone_search_build_tree(ew_cone_search *search, ew_arena *arena, ew_arena *scratch);
 
 /* Adds what it finds to the list, in no set order. The eye is in the mesh's coordinates. */
-ew_status ew_cone_search_run(ew_sources *found, ew_arena *arena, ew_cone_search *search,
+ew_status ew_cone_search_run(ew_primitive_ids *found, ew_arena *arena, ew_cone_search *search,
                              ew_eye eye);
 
 /* The ends of a primitive's segment, which are the same bit for bit as those of its neighbours.
  * False when it has no length. */
-bool ew_source_ends(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_eye eye);
+bool ew_primitive_segment(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_eye eye);
 
 /* The tree in a mesh's sections, not yet checked. False if it has none. */
 bool ew_cone_tree_load(ew_cone_tree *tree, const ew_mesh *mesh);

@@ -45,7 +45,7 @@ static ew_status take_stored(ew_line_set *set, ew_chains *stored, uint32_t insta
             EW_PUSH(set->primitives, &set->finder->view,
                     stored->links.items[chain->links.first + i] & ~EW_BACKWARDS);
     }
-    return ew_sources_sort(&set->primitives, first, &set->finder->scratch);
+    return ew_primitive_ids_sort(&set->primitives, first, &set->finder->scratch);
 }
 
 static ew_status find_silhouettes(ew_line_set *set, ew_error *error)
@@ -56,7 +56,7 @@ static ew_status find_silhouettes(ew_line_set *set, ew_error *error)
     set->used_stored_view = view != SIZE_MAX;
     if (set->used_stored_view)
         EW_TRY(ew_stored_chains(&stored, finder, view, error));
-    set->primitives = (ew_sources){0};
+    set->primitives = (ew_primitive_ids){0};
     EW_RESERVE(set->primitives, &finder->view, 1);
     for (size_t i = 0; i < set->accel.object_count; i++) {
         uint32_t instance = set->accel.objects[i].instances.first;
@@ -80,8 +80,8 @@ static void count_lines(ew_line_set *set)
         ew_object_lines *lines = &set->lines[i];
         *lines = (ew_object_lines){
             total, mesh, &set->edges[object->geometry->mesh], lines->primitives,
-            ew_eye_within(&set->finder->list.items[object->instances.first], &set->query)};
-        const ew_rims *features = &lines->edges->features;
+            ew_eye_in_instance(&set->finder->list.items[object->instances.first], &set->query)};
+        const ew_feature_edges *features = &lines->edges->features;
         total += (size_t)mesh->edge_count + mesh->crease_count + features->non_manifold.count +
                  features->boundaries.count + lines->primitives.count +
                  (set->query.smooth ? 0 : features->slight_bends.count);
@@ -100,8 +100,8 @@ static bool slight_bend_shows(ew_vec3 ends[2], const ew_mesh *mesh, ew_pair pair
     return ew_min(first, second) > 0 || ew_max(first, second) < 0;
 }
 
-static bool view_line(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
-                      size_t index)
+static bool view_line(ew_view_line *line, ew_contour_neighbourhood *neighbourhood,
+                      const ew_line_set *set, size_t index)
 {
     const ew_object_lines *lines = &set->lines[line->object];
     const ew_mesh *mesh = lines->mesh;
@@ -120,14 +120,14 @@ static bool view_line(ew_view_line *line, ew_surround *neighbourhood, const ew_l
         neighbourhood->eye = lines->eye;
         neighbourhood->count = 0;
     }
-    return ew_source_ends(line->ends, mesh, primitive, lines->eye);
+    return ew_primitive_segment(line->ends, mesh, primitive, lines->eye);
 }
 
-static bool own_line(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
-                     size_t index)
+static bool own_line(ew_view_line *line, ew_contour_neighbourhood *neighbourhood,
+                     const ew_line_set *set, size_t index)
 {
     const ew_mesh *mesh = set->lines[line->object].mesh;
-    const ew_rims *features = &set->lines[line->object].edges->features;
+    const ew_feature_edges *features = &set->lines[line->object].edges->features;
     const struct {
         const ew_line *lines;
         size_t count;
@@ -151,8 +151,8 @@ static bool own_line(ew_view_line *line, ew_surround *neighbourhood, const ew_li
     return view_line(line, neighbourhood, set, index);
 }
 
-bool ew_line_set_get(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
-                     uint32_t object, size_t index)
+bool ew_line_set_get(ew_view_line *line, ew_contour_neighbourhood *neighbourhood,
+                     const ew_line_set *set, uint32_t object, size_t index)
 {
     *line = (ew_view_line){.object = object};
     if (!own_line(line, neighbourhood, set, index))
@@ -194,10 +194,10 @@ static ew_status run_task(void *context, size_t index, int thread)
         return ew_blas_build_soa(&geometry->soa, mesh, geometry->faces, arena, scratch);
     if (task == FEATURES_TASK && draws_features(set->model) &&
         !atomic_exchange(&edges->has_features, true))
-        return ew_find_rims(&edges->features, mesh, arena, scratch);
+        return ew_find_feature_edges(&edges->features, mesh, arena, scratch);
     if (task == NEIGHBOURS_TASK && set->query.smooth &&
         !atomic_exchange(&edges->has_neighbours, true))
-        return ew_find_neighbours(&edges->neighbours, mesh, arena, scratch);
+        return ew_find_smooth_neighbours(&edges->neighbours, mesh, arena, scratch);
     return EW_OK;
 }
 

@@ -3,14 +3,14 @@
 #define EW_LINES_HIDDEN_LINE_SET_H
 
 #include "accel/accel.h"
+#include "lines/contour/feature_edges.h"
 #include "lines/contour/finder.h"
-#include "lines/contour/surround.h"
-#include "lines/contour/topology.h"
+#include "lines/contour/neighbourhood.h"
 #include "lines/hidden/pieces.h"
 
 /* What holds for a mesh in every view. Each is found when a view first needs it. */
 typedef struct {
-    ew_rims features;
+    ew_feature_edges features;
     uint32_t *neighbours;
     atomic_bool has_features, has_neighbours;
 } ew_mesh_edges;
@@ -37,7 +37,7 @@ typedef struct {
     /* These hold for one view. */
     ew_contour_query query;
     ew_object_lines *lines; /* for each object, and one more for the end */
-    ew_sources primitives;
+    ew_primitive_ids primitives;
     bool used_stored_view;
 } ew_line_set;
 
@@ -46,8 +46,8 @@ typedef struct {
     ew_vec3 ends[2];
     ew_path_kind kind;
     uint32_t object;
-    ew_surround *neighbourhood; /* of a contour; else NULL */
-    float depths[2];            /* of the ends; set by whoever clips it */
+    ew_contour_neighbourhood *neighbourhood; /* of a contour; else NULL */
+    float depths[2];                         /* of the ends; set by whoever clips it */
 } ew_view_line;
 
 /* The caller frees the set whether this succeeds or not. */
@@ -60,8 +60,8 @@ ew_status ew_line_set_view(ew_line_set *set, const ew_selection *selection,
 
 /* Line `index` of an object. False if it has no length, or does not show in this view. A contour
  * fills in `neighbourhood`, and points to it. */
-bool ew_line_set_get(ew_view_line *line, ew_surround *neighbourhood, const ew_line_set *set,
-                     uint32_t object, size_t index);
+bool ew_line_set_get(ew_view_line *line, ew_contour_neighbourhood *neighbourhood,
+                     const ew_line_set *set, uint32_t object, size_t index);
 
 /* Cuts every line into visible and hidden pieces. */
 ew_status ew_cut_lines(ew_segments *pieces, const ew_line_set *set,

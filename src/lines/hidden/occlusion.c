@@ -153,7 +153,7 @@ EW_SIMD_INLINE unsigned obbs_in_wedge(const ew_obb_node *node, const wedge *plan
 #pragma GCC unroll 2
     for (int m = TO_END; m <= ALONG; m++) {
         ew_f32x8 lengthwise = MEASURE_HALF(planes, m, node->halves[0]);
-        ew_f32x8 shear = ew_choose(EW_F32X8_NEGATIVE(aside[0]), lengthwise, -lengthwise);
+        ew_f32x8 shear = ew_f32x8_select(EW_F32X8_NEGATIVE(aside[0]), lengthwise, -lengthwise);
         ew_f32x8 most = weight * MEASURE(planes, m, node->centre) + shear * centre +
                         EW_F32X8_ABS(shear) * (2 * planes->rounding);
 #pragma GCC unroll 2
@@ -217,17 +217,19 @@ EW_SIMD_INLINE void find_crossings(cuts *found, ew_f32x8 distances[3], ew_i32x8 
 EW_SIMD_INLINE void find_ends(cuts *found, const ew_f32x8 distances[3], const ew_i32x8 crosses[3],
                               const wedge *planes, ew_f32x8 corners[3][3])
 {
-    ew_f32x8 second[2] = {ew_choose(crosses[0], distances[0], distances[2]),
-                          ew_choose(crosses[2], distances[0], distances[1])};
+    ew_f32x8 second[2] = {ew_f32x8_select(crosses[0], distances[0], distances[2]),
+                          ew_f32x8_select(crosses[2], distances[0], distances[1])};
     ew_f32x8 scales[2] = {1 / (distances[1] + second[0]), 1 / (distances[2] + second[1])};
 #pragma GCC unroll 3
     for (int m = IN_FRONT; m <= ALONG; m++) {
         ew_f32x8 at[3] = {MEASURE(planes, m, corners[0]), MEASURE(planes, m, corners[1]),
                           MEASURE(planes, m, corners[2])};
         found->ends[0][m] =
-            (at[1] * second[0] + ew_choose(crosses[0], at[0], at[2]) * distances[1]) * scales[0];
+            (at[1] * second[0] + ew_f32x8_select(crosses[0], at[0], at[2]) * distances[1]) *
+            scales[0];
         found->ends[1][m] =
-            (at[2] * second[1] + ew_choose(crosses[2], at[0], at[1]) * distances[2]) * scales[1];
+            (at[2] * second[1] + ew_f32x8_select(crosses[2], at[0], at[1]) * distances[2]) *
+            scales[1];
     }
 }
 
@@ -303,7 +305,7 @@ EW_SIMD_INLINE bool place_cut(float places[2], const line_query *query, const we
         return false;
     float depth = ew_max(cut[0][IN_FRONT], cut[1][IN_FRONT]);
     if (!(depth > planes->least_depth) ||
-        (own != EW_NONE && ew_surround_holds(query->line->neighbourhood, own, depth)) ||
+        (own != EW_NONE && ew_contour_neighbourhood_has(query->line->neighbourhood, own, depth)) ||
         !clip_cut(cut, cut[0][IN_FRONT], cut[1][IN_FRONT]) ||
         !clip_cut(cut, past_near(query, cut[0]), past_near(query, cut[1])))
         return false;

@@ -117,7 +117,7 @@ static ew_status cut_some_lines(ew_segments *made, void *context, size_t task, i
         while (i >= lines[object + 1].first_line)
             object++;
         ew_view_line line;
-        ew_surround neighbourhood;
+        ew_contour_neighbourhood neighbourhood;
         if (ew_line_set_get(&line, &neighbourhood, set, object, i - lines[object].first_line))
             EW_TRY(cut_line(made, &state, &line, keeps_hidden));
     }

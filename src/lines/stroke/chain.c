@@ -1,6 +1,6 @@
 /* Chains segments into polylines, across parts: their ends are welded, paired greedily by
  * straightness at each point, and walked. Collinear points are dropped. */
-#include "lines/contour/walk.h"
+#include "lines/contour/polyline.h"
 #include "lines/hidden/pieces.h"
 #include "mesh/weld.h"
 
@@ -147,9 +147,9 @@ static ew_status chain_layer(chainer *work, const ew_segments *pieces, size_t co
     EW_TRY(find_partners(work, scratch));
     for (int loops = 0; loops < 2; loops++)
         for (uint32_t end = 0; end < work->end_count; end++)
-            if (ew_starts_string(work->partners, end, loops))
+            if (ew_starts_polyline(work->partners, end, loops))
                 EW_TRY(
-                    add_path(work, entries, ew_walk_string(entries, work->partners, end), loops));
+                    add_path(work, entries, ew_walk_polyline(entries, work->partners, end), loops));
     ew_arena_rewind(scratch, mark);
     return EW_OK;
 }

@@ -81,8 +81,8 @@ EW_SIMD_INLINE ew_status paint_triangles(void *context, const ew_stroke_corner c
             ew_f32x8 slope = edge[k].x / edge[k].y, slack = EPSILON * EW_F32X8_ABS(slope);
             ew_f32x8 crossing = x[k] + (EW_TO_FLOATS(row) - y[k]) * slope;
             ew_i32x8 is_left = EW_F32X8_NEGATIVE(edge[k].y * area);
-            left = ew_choose(is_left, ew_f32x8_max(crossing - slack, left), left);
-            right = ew_choose(is_left, right, ew_f32x8_min(crossing + slack, right));
+            left = ew_f32x8_select(is_left, ew_f32x8_max(crossing - slack, left), left);
+            right = ew_f32x8_select(is_left, right, ew_f32x8_min(crossing + slack, right));
         }
         paint_rows(on, row, next_pixel(left - EPSILON, on->width),
                    next_pixel(right + EPSILON, on->width), lanes);

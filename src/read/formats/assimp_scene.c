@@ -4,7 +4,7 @@
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
-#include "mesh/split.h"
+#include "mesh/polar.h"
 #include "read/formats/assimp_library.h"
 #include "scene/color.h"
 #include "scene/origin.h"
@@ -280,7 +280,7 @@ static ew_status place_node(converter *with, const struct aiNode *node, const no
                               node->mName.data);
     ew_affine rigid;
     ew_affine stretch;
-    ew_affine_split(&rigid, &stretch, &pose->linear);
+    ew_polar_decompose(&rigid, &stretch, &pose->linear);
     ew_digest key = key_of(node, &stretch);
     baked_node *baked = ew_map_get(&with->meshes, key);
     if (!baked) {

@@ -2,7 +2,7 @@
  * crease angle changes their creases. */
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include <assert.h>
 

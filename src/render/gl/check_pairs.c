@@ -16,7 +16,7 @@
 #define SAME_FACE_COSINE 0.5f
 
 typedef struct {
-    const ew_painter *painter;
+    const ew_gl_pipeline *pipeline;
     const ew_mesh *mesh;
     ew_viewport viewports[VIEW_COUNT];
     ew_arena arena;
@@ -101,13 +101,13 @@ static ew_status make_viewports(pair_checker *at, ew_error *error)
 static void load_view(const pair_checker *at, int view)
 {
     ew_rect quarter = {-VIEW_SIDE * (view % 2), -VIEW_SIDE * (view / 2)};
-    ew_load_projection(at->painter->gl, &at->viewports[view], quarter, (ew_depth_bias){1, 0});
-    ew_load_model_view(at->painter->gl, &at->viewports[view].camera.to_eye);
+    ew_load_projection(at->pipeline->gl, &at->viewports[view], quarter, (ew_depth_bias){1, 0});
+    ew_load_model_view(at->pipeline->gl, &at->viewports[view].camera.to_eye);
 }
 
 static void draw_by_stencil(const pair_checker *at)
 {
-    const ew_gl *gl = at->painter->gl;
+    const ew_gl *gl = at->pipeline->gl;
     GLuint list = gl->GenLists(1);
     gl->Color4ub(255, 0, 0, 0);
     for (ew_range rest = {0, at->mesh->pair_count}; rest.count;) {
@@ -125,7 +125,7 @@ static void draw_by_stencil(const pair_checker *at)
 
 static void draw_by_side_test(const pair_checker *at, int view)
 {
-    const ew_gl *gl = at->painter->gl;
+    const ew_gl *gl = at->pipeline->gl;
     const ew_mesh *mesh = at->mesh;
     load_view(at, view);
     gl->Color4ub(0, 255, 0, 0);
@@ -147,14 +147,14 @@ static void draw_by_side_test(const pair_checker *at, int view)
 
 static ew_status check_mesh(ew_pair_check *check, pair_checker *at, ew_error *error)
 {
-    const ew_gl *gl = at->painter->gl;
+    const ew_gl *gl = at->pipeline->gl;
     const size_t pixel_count = (size_t)EW_TILE_SIDE * EW_TILE_SIDE;
     ew_rgba *pixels;
     ew_arena_reset(&at->arena);
     EW_NEW(pixels, &at->arena, pixel_count);
     EW_TRY(find_expected_pairs(at));
     EW_TRY(make_viewports(at, error));
-    ew_painter_reset(at->painter);
+    ew_gl_pipeline_reset(at->pipeline);
     gl->Disable(GL_DEPTH_TEST);
     gl->LineWidth(1);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
@@ -194,12 +194,12 @@ static ew_status check_meshes(ew_pair_check *total, pair_checker *at, const ew_m
 ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
                          ew_error *error)
 {
-    ew_painter *painter;
-    EW_TRY(ew_renderer_bind(&painter, renderer, error));
-    pair_checker at = {painter};
+    ew_gl_pipeline *pipeline;
+    EW_TRY(ew_renderer_bind(&pipeline, renderer, error));
+    pair_checker at = {pipeline};
     ew_pair_check total = {0};
     ew_status status = check_meshes(&total, &at, model, error);
-    ew_gl_release(painter->gl);
+    ew_gl_release(pipeline->gl);
     ew_arena_free(&at.arena);
     if (status == EW_OK)
         *check = total;

@@ -252,8 +252,8 @@ static ew_status add_set(pass_builder *t, ew_pass_set set, uint32_t texture)
 ew_status ew_lay_out_passes(ew_pass_layout *layout, const ew_instance *instance)
 {
     const ew_camera *camera = &layout->viewport.camera;
-    const ew_mesh *mesh = &layout->stage->model->meshes[instance->mesh];
-    const uint32_t *textures = layout->stage->meshes[instance->mesh].textures;
+    const ew_mesh *mesh = &layout->raster_scene->model->meshes[instance->mesh];
+    const uint32_t *textures = layout->raster_scene->meshes[instance->mesh].textures;
     ew_passes all = ew_mesh_passes(mesh);
     float widest = ew_max(ew_style_line_width(layout->style, camera->width, camera->height), 1);
     for (uint32_t p = 0; p < all.count; p++)

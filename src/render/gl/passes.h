@@ -31,7 +31,7 @@ typedef struct {
 } ew_pass_layer;
 
 typedef struct {
-    const ew_stage *stage;
+    const ew_raster_scene *raster_scene;
     const ew_render_style *style;
     ew_viewport viewport;
     ew_error *error;

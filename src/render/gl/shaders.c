@@ -1,6 +1,6 @@
 /* The programs for what fixed-function OpenGL cannot do. Plain pictures need none of them, and so
  * never start the compiler. */
-#include "render/gl/painter.h"
+#include "render/gl/pipeline.h"
 
 static const char vertex_shader[] = "out vec4 color;\n"
                                     "out float reversed_z;\n"
@@ -77,12 +77,12 @@ static ew_status compile(ew_program *program, const ew_gl *gl, unsigned kind, ew
     return EW_OK;
 }
 
-ew_status ew_painter_use(const ew_program **program, ew_painter *painter, unsigned kind,
-                         ew_error *error)
+ew_status ew_gl_pipeline_use(const ew_program **program, ew_gl_pipeline *pipeline, unsigned kind,
+                             ew_error *error)
 {
-    if (kind && !painter->programs[kind].name)
-        EW_TRY(compile(&painter->programs[kind], painter->gl, kind, error));
-    *program = &painter->programs[kind];
-    painter->gl->UseProgram((*program)->name);
+    if (kind && !pipeline->programs[kind].name)
+        EW_TRY(compile(&pipeline->programs[kind], pipeline->gl, kind, error));
+    *program = &pipeline->programs[kind];
+    pipeline->gl->UseProgram((*program)->name);
     return EW_OK;
 }

@@ -110,9 +110,9 @@ void ew_pair_lists_clear(ew_pair_lists *lists, const ew_gl *gl)
 
 static void draw_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_instance *instance)
 {
-    const ew_gl *gl = tile->painter->gl;
+    const ew_gl *gl = tile->pipeline->gl;
     const ew_visible_set *visible = tile->visible;
-    const ew_mesh *mesh = &visible->stage->model->meshes[instance->mesh];
+    const ew_mesh *mesh = &visible->raster_scene->model->meshes[instance->mesh];
     ew_range *names = &lists->of_mesh[instance->mesh];
     if (!mesh->pair_count)
         return;
@@ -133,20 +133,21 @@ static void draw_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_in
     }
 }
 
-ew_status ew_paint_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile)
+ew_status ew_gl_draw_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile)
 {
-    const ew_gl *gl = tile->painter->gl;
+    const ew_gl *gl = tile->pipeline->gl;
     const ew_visible_set *visible = tile->visible;
     if (!lists->of_mesh) {
-        EW_NEW_ZEROED(lists->of_mesh, &lists->arena, visible->stage->model->mesh_count);
-        lists->mesh_count = visible->stage->model->mesh_count;
+        EW_NEW_ZEROED(lists->of_mesh, &lists->arena, visible->raster_scene->model->mesh_count);
+        lists->mesh_count = visible->raster_scene->model->mesh_count;
     }
     gl->UseProgram(0);
     gl->LineWidth(2 * visible->half_line_width);
     ew_load_projection(gl, visible->viewport, tile->rect, visible->line_bias);
     for (size_t i = 0; i < tile->own->seen.count; i++)
-        draw_instance(lists, tile, &visible->stage->list.items[tile->own->seen.items[i].instance]);
+        draw_instance(lists, tile,
+                      &visible->raster_scene->list.items[tile->own->seen.items[i].instance]);
     ew_finish_pairs(gl);
-    ew_painter_reset(tile->painter);
+    ew_gl_pipeline_reset(tile->pipeline);
     return EW_OK;
 }

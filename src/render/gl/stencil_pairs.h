@@ -14,7 +14,7 @@ typedef struct {
 void ew_pair_lists_clear(ew_pair_lists *lists, const ew_gl *gl);
 
 /* Draws the pairs of the instances that are seen in a tile. */
-ew_status ew_paint_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile);
+ew_status ew_gl_draw_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile);
 
 /* Fills a display list that draws those of the pairs that show, in the current colour. It needs a
  * clear stencil and leaves one, and leaves other state for ew_finish_pairs to put back. */

@@ -79,13 +79,13 @@ EW_SIMD_INLINE bool test_cell(ew_depth_buffer *buffer, const depth_bound *bound,
                               int32_t column)
 {
     ew_rect blocks = {4 * column, 4 * row, 4 * column + 4, 4 * row + 4};
-    if (test_blocks(buffer, bound, ew_rect_meet(blocks, bound->blocks)))
+    if (test_blocks(buffer, bound, ew_rect_intersect(blocks, bound->blocks)))
         return true;
     ew_f32x8 least = buffer->blocks[blocks.top][blocks.left];
 #pragma GCC unroll 16
     for (int i = 1; i < 16; i++)
         least = ew_f32x8_min(least, buffer->blocks[blocks.top + i / 4][blocks.left + i % 4]);
-    buffer->hi_z[row][column] = -ew_largest(-least);
+    buffer->hi_z[row][column] = -ew_f32x8_reduce_max(-least);
     return false;
 }
 
@@ -119,7 +119,7 @@ EW_SIMD_KERNEL static bool test_rect(ew_depth_buffer *buffer, ew_rect rect, floa
 
 bool ew_depth_buffer_test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
 {
-    rect = ew_rect_meet(rect, buffer->window);
+    rect = ew_rect_intersect(rect, buffer->window);
     return !ew_rect_is_empty(rect) && test_rect(buffer, rect, reversed_z);
 }
 
@@ -133,7 +133,7 @@ EW_SIMD_INLINE ew_vec3 bounding_plane(const ew_vec3x8 *corners, int k, int axis,
     float slope = fabsf(across) + fabsf(down);
     if (!(slope < 1))
         across = down = slope = 0;
-    float most = ew_largest(corners->z - corners->x * across - corners->y * down);
+    float most = ew_f32x8_reduce_max(corners->z - corners->x * across - corners->y * down);
     return (ew_vec3){across, down, most + slope * reach};
 }
 
@@ -142,15 +142,17 @@ EW_SIMD_KERNEL static bool test_box(ew_depth_buffer *buffer, const ew_vec3x8 *gi
 {
     ew_f32x8 x = ew_f32x8_clamp(given->x, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
     ew_f32x8 y = ew_f32x8_clamp(given->y, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
-    ew_rect rect = {(int32_t)(-ew_largest(-x) - reach), (int32_t)(-ew_largest(-y) - reach),
-                    (int32_t)(ew_largest(x) + reach + 1), (int32_t)(ew_largest(y) + reach + 1)};
-    rect = ew_rect_meet(rect, buffer->window);
+    ew_rect rect = {(int32_t)(-ew_f32x8_reduce_max(-x) - reach),
+                    (int32_t)(-ew_f32x8_reduce_max(-y) - reach),
+                    (int32_t)(ew_f32x8_reduce_max(x) + reach + 1),
+                    (int32_t)(ew_f32x8_reduce_max(y) + reach + 1)};
+    rect = ew_rect_intersect(rect, buffer->window);
     if (ew_rect_is_empty(rect))
         return false;
     ew_rect blocks = enclosing_blocks(rect);
     ew_vec3x8 corners = {given->x - (4 * blocks.left + 0.5f), given->y - (2 * blocks.top + 0.5f),
                          given->z * bias.gain + bias.offset};
-    float nearest = ew_largest(corners.z);
+    float nearest = ew_f32x8_reduce_max(corners.z);
     corners.z += buffer->absolute_error + buffer->relative_error * nearest;
     int k = (corners.z[1] > corners.z[0]) | (corners.z[2] > corners.z[0]) << 1 |
             (corners.z[4] > corners.z[0]) << 2;

@@ -32,7 +32,7 @@ typedef struct {
     EW_LIST(ew_screen_triangle) triangles;
     EW_LIST(ew_mapped_triangle) texture_coords;
     EW_LIST(uint32_t) maps;
-} ew_stream;
+} ew_vertex_stream;
 
 typedef enum {
     EW_STREAM_PLAIN,
@@ -45,7 +45,7 @@ typedef enum {
 } ew_stream_kind;
 
 typedef struct {
-    ew_stream streams[EW_STREAM_COUNT];
+    ew_vertex_stream streams[EW_STREAM_COUNT];
     ew_rect drawn;           /* the screen-space AABB of what is drawn */
     float farthest, nearest; /* bounds on its reversed Z */
     uint8_t least_alpha;

@@ -13,7 +13,7 @@ typedef struct {
     bool two_sided;
 
     /* The rest is set at the first visible triangle; many clusters have none. */
-    ew_stream *stream;
+    ew_vertex_stream *stream;
     ew_shaded_surface surface;
     uint32_t map;
     ew_affine normal_matrix;
@@ -42,9 +42,8 @@ static void start_drawing(face_state *state)
     state->surface = ew_surface_of(color, at->visible->style->shading, at->fade);
     state->map = state->is_masked ? EW_NONE : state->surface.reflection;
     if (state->is_textured)
-        state->map =
-            EW_FINISH_COUNT +
-            at->visible->stage->meshes[at->instance->mesh].textures[state->material->texture];
+        state->map = EW_FINISH_COUNT + at->visible->raster_scene->meshes[at->instance->mesh]
+                                           .textures[state->material->texture];
     ew_stream_kind kind = state->is_transparent ? EW_STREAM_TRANSPARENT : EW_STREAM_PLAIN;
     ew_draw_list *draw_list = &at->rasteriser->draw_list;
     state->stream = &draw_list->streams[kind + (state->map != EW_NONE)];
@@ -263,7 +262,7 @@ ew_status ew_rasterise_faces(const ew_raster_instance *at, const ew_face_cluster
 {
     const ew_visible_set *visible = at->visible;
     const ew_material *material = cluster->material;
-    face_state state = {at, &visible->stage->model->meshes[at->instance->mesh], material,
+    face_state state = {at, &visible->raster_scene->model->meshes[at->instance->mesh], material,
                         ew_color_resolve(material->color, at->instance->color)};
     state.is_masked = state.color.face.a < 255 && visible->view.glass != EW_GLASS_BLENDED;
     state.is_transparent = state.color.face.a < 255 && !state.is_masked;

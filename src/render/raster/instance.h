@@ -116,7 +116,7 @@ EW_SIMD_INLINE ew_i32x8 ew_splat_color(ew_rgba color)
 }
 
 /* Adds the triangles of those lanes. Each colour is an ew_rgba. */
-EW_SIMD_INLINE ew_status ew_vertex_stream_add(ew_stream *stream, ew_arena *arena,
+EW_SIMD_INLINE ew_status ew_vertex_stream_add(ew_vertex_stream *stream, ew_arena *arena,
                                               const ew_raster_vertices corners[3],
                                               const ew_i32x8 colors[3], unsigned lanes)
 {

@@ -46,7 +46,7 @@ static float width_in_samples(const ew_raster_instance *at, const ew_line_cluste
     float depth = -ew_transform(&at->model_view.to_eye, ew_box_centre(cluster->bounds)).z;
     float scale = viewport->camera.ortho ? viewport->focal
                                          : viewport->focal / ew_max(depth, viewport->camera.near);
-    float most = MOST_INK * visible->stage->line_spacing * scale;
+    float most = MOST_INK * visible->raster_scene->line_spacing * scale;
     /* With one sample a pixel, a line is there in its own colour or not at all. */
     return ew_min(ew_max(most, viewport->factor > 1 ? FAINTEST : 1), 2 * visible->half_line_width);
 }
@@ -141,9 +141,9 @@ EW_SIMD_INLINE ew_i32x8 side_test(const ew_line_block *lines, const ew_side_bloc
     const ew_vec3x8 *start = &lines->end[0];
     ew_vec3x8 view = {eye.point.x - start->x * eye.weight, eye.point.y - start->y * eye.weight,
                       eye.point.z - start->z * eye.weight};
-    ew_f32x8 a = ew_lanewise_dot(&sides->plane[0], &view);
-    ew_f32x8 b = ew_lanewise_dot(&sides->plane[1], &view);
-    ew_f32x8 slack = ew_lanewise_dot(&view, &view) * (EDGE_ON * EDGE_ON);
+    ew_f32x8 a = ew_vec3x8_dot(&sides->plane[0], &view);
+    ew_f32x8 b = ew_vec3x8_dot(&sides->plane[1], &view);
+    ew_f32x8 slack = ew_vec3x8_dot(&view, &view) * (EDGE_ON * EDGE_ON);
     return (a * b > 0) | (a * a <= slack) | (b * b <= slack);
 }
 

@@ -4,7 +4,7 @@
 
 float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instance)
 {
-    uint32_t step = visible->stage->list.selection.step;
+    uint32_t step = visible->raster_scene->list.selection.step;
     return step != EW_NONE && (instance->step < step || instance->is_back) ? visible->style->fade
                                                                            : 0;
 }
@@ -14,17 +14,17 @@ static bool may_show(const ew_raster_instance *at, const ew_screen_bounds *on_sc
     ew_rect rect = ew_rect_move(on_screen->rect, -at->tile.left, -at->tile.top);
     ew_depth_buffer *depth_buffer = &at->rasteriser->depth_buffer;
     return at->culling ? ew_depth_buffer_test_rect(depth_buffer, rect, on_screen->reversed_z)
-                       : !ew_rect_is_empty(ew_rect_meet(rect, depth_buffer->window));
+                       : !ew_rect_is_empty(ew_rect_intersect(rect, depth_buffer->window));
 }
 
 static const ew_clusters *enter_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
 {
-    const ew_stage *stage = at->visible->stage;
-    at->instance = &stage->list.items[on_screen->instance];
+    const ew_raster_scene *raster_scene = at->visible->raster_scene;
+    at->instance = &raster_scene->list.items[on_screen->instance];
     at->model_view = ew_model_view_of(at->visible, at->instance);
     at->fade = ew_rasterise_fade(at->visible, at->instance);
-    at->cut_open = on_screen->is_cut_open || stage->is_open_shell;
-    return &stage->meshes[at->instance->mesh].clusters;
+    at->cut_open = on_screen->is_cut_open || raster_scene->is_open_shell;
+    return &raster_scene->meshes[at->instance->mesh].clusters;
 }
 
 static ew_status rasterise_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
@@ -67,7 +67,7 @@ EW_SIMD_INLINE void load_corners(ew_raster_vertices corners[3], const ew_screen_
                                           EW_EACH_LANE(Z)};
 }
 
-EW_SIMD_KERNEL static void cull_stream(ew_stream *stream, ew_depth_buffer *depth_buffer)
+EW_SIMD_KERNEL static void cull_stream(ew_vertex_stream *stream, ew_depth_buffer *depth_buffer)
 {
     size_t kept = 0;
     for (size_t first = 0; first < stream->triangles.count; first += EW_LANES) {
@@ -94,7 +94,7 @@ static bool is_masked_out(const ew_raster_instance *at, const ew_line_cluster *c
 {
     const ew_color *own = &cluster->material->color;
     const ew_color *faces = own->source == EW_COLOR_FIXED ? own : &at->instance->color;
-    return at->visible->view.glass == EW_GLASS_BARE_HOLES && faces->face.a < 255;
+    return at->visible->view.glass == EW_GLASS_MASKED_NO_LINES && faces->face.a < 255;
 }
 
 static ew_status rasterise_lines(ew_raster_instance *at)
@@ -127,8 +127,8 @@ EW_SIMD_KERNEL static void bound_draw_list(ew_draw_list *draw_list, ew_rect wind
     if (ew_box_is_empty(box))
         return;
     draw_list->drawn =
-        ew_rect_meet(window, (ew_rect){(int32_t)box.min.x, (int32_t)box.min.y,
-                                       (int32_t)box.max.x + 1, (int32_t)box.max.y + 1});
+        ew_rect_intersect(window, (ew_rect){(int32_t)box.min.x, (int32_t)box.min.y,
+                                            (int32_t)box.max.x + 1, (int32_t)box.max.y + 1});
     draw_list->farthest = box.min.z;
     draw_list->nearest = box.max.z;
 }
@@ -147,7 +147,7 @@ ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible,
     ew_arena_reset(&rasteriser->arena);
     rasteriser->draw_list = (ew_draw_list){.least_alpha = 255};
     memset(&rasteriser->seen, 0, sizeof rasteriser->seen);
-    window = ew_rect_meet(window, tile);
+    window = ew_rect_intersect(window, tile);
     if (ew_rect_is_empty(window))
         return EW_OK;
     ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);

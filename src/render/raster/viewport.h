@@ -62,7 +62,7 @@ static inline int32_t ew_max_int(int32_t a, int32_t b)
     return a > b ? a : b;
 }
 
-static inline ew_rect ew_rect_meet(ew_rect a, ew_rect b)
+static inline ew_rect ew_rect_intersect(ew_rect a, ew_rect b)
 {
     return (ew_rect){ew_max_int(a.left, b.left), ew_max_int(a.top, b.top),
                      ew_min_int(a.right, b.right), ew_min_int(a.bottom, b.bottom)};

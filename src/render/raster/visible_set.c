@@ -1,7 +1,7 @@
 #include "render/raster/visible_set.h"
 
 #include "base/sort.h"
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include <assert.h>
 
@@ -23,8 +23,8 @@ static int32_t to_sample(float position, int32_t side)
 
 EW_SIMD_INLINE ew_f32x8 by_bit(int bit, float set, float clear)
 {
-    return ew_choose(((ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} & bit) != 0, ew_splat(set),
-                     ew_splat(clear));
+    return ew_f32x8_select(((ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} & bit) != 0, ew_splat(set),
+                           ew_splat(clear));
 }
 
 EW_SIMD_KERNEL static ew_box_clip project_box(ew_vec3x8 *out, const ew_viewport *viewport,
@@ -66,12 +66,12 @@ screen_bounds_of(const ew_visible_set *visible, const ew_model_view *model_view,
     if (place != EW_BOX_IN_FRONT)
         return place == EW_BOX_OUTSIDE ? (ew_screen_bounds){0} : (ew_screen_bounds){picture, 1};
     float reach = EW_LINE_REACH * visible->half_line_width;
-    return (ew_screen_bounds){{to_sample(-ew_largest(-corners.x) - reach, viewport->width),
-                               to_sample(-ew_largest(-corners.y) - reach, viewport->height),
-                               to_sample(ew_largest(corners.x) + reach + 1, viewport->width),
-                               to_sample(ew_largest(corners.y) + reach + 1, viewport->height)},
-                              visible->line_bias.gain * ew_largest(corners.z) +
-                                  visible->line_bias.offset};
+    return (ew_screen_bounds){
+        {to_sample(-ew_f32x8_reduce_max(-corners.x) - reach, viewport->width),
+         to_sample(-ew_f32x8_reduce_max(-corners.y) - reach, viewport->height),
+         to_sample(ew_f32x8_reduce_max(corners.x) + reach + 1, viewport->width),
+         to_sample(ew_f32x8_reduce_max(corners.y) + reach + 1, viewport->height)},
+        visible->line_bias.gain * ew_f32x8_reduce_max(corners.z) + visible->line_bias.offset};
 }
 
 static uint32_t bins_between(int32_t first, int32_t end, int32_t side)
@@ -117,20 +117,20 @@ static bool reaches_near_plane(const ew_mesh *mesh, const ew_model_view *model_v
 
 static size_t count_candidates(const ew_visible_set *visible)
 {
-    return visible->view.only ? visible->view.only_count : visible->stage->list.count;
+    return visible->view.only ? visible->view.only_count : visible->raster_scene->list.count;
 }
 
 static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
 {
-    const ew_stage *stage = visible->stage;
+    const ew_raster_scene *raster_scene = visible->raster_scene;
     ew_screen_bounds *found;
     EW_NEW(found, arena, count_candidates(visible));
     for (uint32_t k = 0; k < count_candidates(visible); k++) {
         uint32_t i = visible->view.only ? visible->view.only[k] : k;
-        const ew_instance *instance = &stage->list.items[i];
-        const ew_box *bounds = &stage->meshes[instance->mesh].clusters.bounds;
-        if (!ew_instance_shows(instance, stage->list.selection.step) || ew_box_is_empty(*bounds) ||
-            (visible->view.left_out && visible->view.left_out[i]))
+        const ew_instance *instance = &raster_scene->list.items[i];
+        const ew_box *bounds = &raster_scene->meshes[instance->mesh].clusters.bounds;
+        if (!ew_instance_shows(instance, raster_scene->list.selection.step) ||
+            ew_box_is_empty(*bounds) || (visible->view.left_out && visible->view.left_out[i]))
             continue;
         ew_model_view model_view = ew_model_view_of(visible, instance);
         ew_screen_bounds on_screen = screen_bounds_of(visible, &model_view, bounds);
@@ -138,20 +138,20 @@ static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
             continue;
         on_screen.instance = i;
         on_screen.is_cut_open = on_screen.reversed_z == 1 &&
-                                reaches_near_plane(&stage->model->meshes[instance->mesh],
+                                reaches_near_plane(&raster_scene->model->meshes[instance->mesh],
                                                    &model_view, &visible->viewport->camera);
         found[visible->count++] = on_screen;
     }
     return sort_by_depth(visible, found, arena);
 }
 
-ew_status ew_visible_set_make(ew_visible_set *visible, const ew_stage *stage,
+ew_status ew_visible_set_make(ew_visible_set *visible, const ew_raster_scene *raster_scene,
                               const ew_viewport *viewport, const ew_render_style *style,
-                              const ew_sight *view, ew_arena *arena)
+                              const ew_raster_view *view, ew_arena *arena)
 {
-    assert(stage->model && viewport->factor > 0);
-    *visible = (ew_visible_set){stage, viewport, style, *view,
-                                ew_affine_multiply(&viewport->camera.to_eye, &view->warp)};
+    assert(raster_scene->model && viewport->factor > 0);
+    *visible = (ew_visible_set){raster_scene, viewport, style, *view,
+                                ew_affine_multiply(&viewport->camera.to_eye, &view->transform)};
     float width = ew_style_line_width(style, viewport->camera.width, viewport->camera.height);
     visible->half_line_width = style->no_lines ? 0 : ew_max(width * viewport->factor, 1) / 2;
     visible->line_bias = ew_viewport_depth_bias(

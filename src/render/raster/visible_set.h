@@ -4,26 +4,26 @@
 #define EW_RENDER_RASTER_VISIBLE_SET_H
 
 #include "render/raster/viewport.h"
-#include "render/stage.h"
+#include "render/raster_scene.h"
 
 /* The key colour of a sample that is masked for refraction to fill. */
 #define EW_MASK_COLOR ((ew_rgba){0, 0, 1, 0})
 
 typedef enum {
     EW_GLASS_BLENDED,
-    EW_GLASS_HOLES,      /* its faces are opaque, in the colour EW_MASK_COLOR */
-    EW_GLASS_BARE_HOLES, /* the same, and its lines are left out */
+    EW_GLASS_MASKED,          /* its faces are opaque, in the colour EW_MASK_COLOR */
+    EW_GLASS_MASKED_NO_LINES, /* the same, and its lines are left out */
 } ew_glass_mode;
 
 /* How one pass sees the scene. Start from ew_raster_view_default(). */
 typedef struct {
-    ew_affine warp;       /* comes before the view matrix; lighting ignores it */
+    ew_affine transform;  /* comes before the view matrix; lighting ignores it */
     float clip_plane[4];  /* a user clip plane, before the transform: keeps plane . (p, 1) >= 0 */
     const bool *left_out; /* NULL, or for each of the scene's instances */
     const uint32_t *only; /* NULL, or the instances that can be in view */
     size_t only_count;
     ew_glass_mode glass;
-} ew_sight;
+} ew_raster_view;
 
 /* The screen-space AABB of an instance and its wide lines, with their greatest reversed Z. */
 typedef struct {
@@ -34,10 +34,10 @@ typedef struct {
 } ew_screen_bounds;
 
 typedef struct {
-    const ew_stage *stage;
+    const ew_raster_scene *raster_scene;
     const ew_viewport *viewport;
     const ew_render_style *style;
-    ew_sight view;
+    ew_raster_view view;
     ew_affine to_eye;      /* the view matrix, with the view's transform */
     float half_line_width; /* half the width of the widest line, in samples */
     ew_depth_bias line_bias;
@@ -60,15 +60,15 @@ typedef struct {
 /* How far a line's triangles reach from its centre line and its ends, in half widths. */
 #define EW_LINE_REACH 1.125f
 
-static inline ew_sight ew_sight_plain(void)
+static inline ew_raster_view ew_raster_view_default(void)
 {
-    return (ew_sight){.warp = EW_IDENTITY};
+    return (ew_raster_view){.transform = EW_IDENTITY};
 }
 
 /* The scene, the viewport and the style must outlive the set. */
-ew_status ew_visible_set_make(ew_visible_set *visible, const ew_stage *stage,
+ew_status ew_visible_set_make(ew_visible_set *visible, const ew_raster_scene *raster_scene,
                               const ew_viewport *viewport, const ew_render_style *style,
-                              const ew_sight *view, ew_arena *arena);
+                              const ew_raster_view *view, ew_arena *arena);
 
 /* For coarse binning, the picture has 16 columns and 16 rows. The low half of the mask has a bit
  * for each column that a rectangle meets, and the high half for each row. */

@@ -168,8 +168,8 @@ EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_vec3 density, const ew
         ew_vec3x8 light = ew_load_points(rays, EW_RAY_LIGHT, i);
         ew_f32x8 distance = ew_splat(thickness);
         if (hits)
-            distance = ew_choose(*(const ew_i32x8 *)&hits->object[i] >= 0,
-                                 *(const ew_f32x8 *)&hits->distance[i], distance);
+            distance = ew_f32x8_select(*(const ew_i32x8 *)&hits->object[i] >= 0,
+                                       *(const ew_f32x8 *)&hits->distance[i], distance);
         ew_absorb(&light, density, distance);
         ew_store_points(rays, EW_RAY_LIGHT, i, light);
     }

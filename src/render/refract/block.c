@@ -53,7 +53,7 @@ EW_SIMD_KERNEL static void make_primary_rays(ew_rays *rays, const ew_tracer *tra
         if (viewport->camera.ortho) {
             point.z *= viewport->camera.near;
         } else {
-            direction = ew_scale_x8(&point, 1 / ew_f32x8_sqrt(ew_lanewise_dot(&point, &point)));
+            direction = ew_scale_x8(&point, 1 / ew_f32x8_sqrt(ew_vec3x8_dot(&point, &point)));
             point = ew_scale_x8(&point, ew_splat(viewport->camera.near));
         }
         ew_store_points(rays, EW_RAY_ORIGIN, i, ew_transform_x8(&point, &from_eye));
@@ -183,7 +183,7 @@ ew_status ew_fill_holes(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *
     tracer->visible = tile->visible;
     for (int32_t top = tile->rect.top; top < tile->rect.bottom; top += EW_BLOCK_SIDE)
         for (int32_t left = tile->rect.left; left < tile->rect.right; left += EW_BLOCK_SIDE) {
-            tracer->block = ew_rect_meet(
+            tracer->block = ew_rect_intersect(
                 (ew_rect){left, top, left + EW_BLOCK_SIDE, top + EW_BLOCK_SIDE}, tile->rect);
             EW_TRY(fill_block(tracer, tile, error));
         }

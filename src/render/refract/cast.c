@@ -36,10 +36,10 @@ EW_SIMD_KERNEL static void trace_geometry(ew_packet_hits *best, const ew_f32x8 *
                                           const hit_rules *rules)
 {
     *best = (ew_packet_hits){*limit, (ew_i32x8){0} - 1};
-    ew_f32x8 from =
-        ew_choose(*limit < -1e30f, -*limit, ew_f32x8_min(rules->glass_from, rules->opaque_from));
-    ew_blas_trace(best, &geometry->rays, rays, -ew_largest(-from), -rules->opaque_bias, apply_rules,
-                  rules);
+    ew_f32x8 from = ew_f32x8_select(*limit < -1e30f, -*limit,
+                                    ew_f32x8_min(rules->glass_from, rules->opaque_from));
+    ew_blas_trace(best, &geometry->rays, rays, -ew_f32x8_reduce_max(-from), -rules->opaque_bias,
+                  apply_rules, rules);
 }
 
 /* Which lanes have hit glass, and which the back of glass whose winding is known. */
@@ -67,7 +67,7 @@ EW_SIMD_INLINE void trace_beyond(ew_packet_hits *next, const ew_packet_hits *fou
     const ew_shape *shape = geometry->user;
     ew_f32x8 from = found->distance + clearance;
     hit_rules rules = {shape->facets.items, from, from, .skipped_facet = EW_NONE};
-    ew_f32x8 limit = ew_choose(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
+    ew_f32x8 limit = ew_f32x8_select(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
     trace_geometry(next, &limit, geometry, rays, &rules);
 }
 
@@ -80,7 +80,7 @@ EW_SIMD_INLINE void skip_inner_faces(ew_packet_hits *found, const ew_geometry *g
         ew_packet_hits next;
         trace_beyond(&next, found, backs, geometry, rays, clearance);
         find_glass(&backs, geometry, &next);
-        found->distance = ew_choose(backs, next.distance, found->distance);
+        found->distance = ew_f32x8_select(backs, next.distance, found->distance);
         found->triangle = ew_choose_ints(backs, next.triangle, found->triangle);
     }
 }
@@ -137,7 +137,7 @@ EW_SIMD_INLINE ew_status trace_object(ew_packet_hits *best, ew_i32x8 *objects, e
     else if (start.inside == index && !shape->is_closed)
         skip_inner_faces(&found, object->geometry, &local, CLEARANCE * scene->touch);
     ew_i32x8 closer = (found.triangle >= 0) & (found.distance < best->distance);
-    best->distance = ew_choose(closer, found.distance, best->distance);
+    best->distance = ew_f32x8_select(closer, found.distance, best->distance);
     best->triangle = ew_choose_ints(closer, found.triangle, best->triangle);
     *objects = ew_choose_ints(closer, (ew_i32x8){0} + (int32_t)index, *objects);
     return EW_OK;
@@ -150,13 +150,13 @@ EW_SIMD_KERNEL static ew_status cast_packet(const ew_beam_hits *hits, ew_caster 
     ew_ray_packet rays = ew_ray_packet_of(ew_load_points(all, EW_RAY_ORIGIN, first),
                                           ew_load_points(all, EW_RAY_DIRECTION, first));
     ew_i32x8 live = (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)ew_lane_count(all, first);
-    ew_packet_hits best = {ew_choose(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX))};
+    ew_packet_hits best = {ew_f32x8_select(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX))};
     ew_i32x8 objects = (ew_i32x8){0} - 1;
     float lead = 2 * caster->scene->touch;
     ew_ray_walk walk;
     ew_ray_walk_start(&walk, tlas, 0);
-    for (ew_range leaf;
-         ew_ray_walk_next(&leaf, &walk, tlas, NULL, &rays, ew_largest(best.distance) + lead);)
+    for (ew_range leaf; ew_ray_walk_next(&leaf, &walk, tlas, NULL, &rays,
+                                         ew_f32x8_reduce_max(best.distance) + lead);)
         if (leaf.count)
             EW_TRY(trace_object(&best, &objects, caster, tlas->items[leaf.first], &rays, start));
     *(ew_f32x8 *)&hits->distance[first] = best.distance;

@@ -9,7 +9,7 @@
 #define MEAN_DIRECTIONS 1024
 
 struct ew_environment {
-    ew_bitmap bitmap;
+    ew_image bitmap;
     ew_arena arena;
 };
 
@@ -60,12 +60,12 @@ EW_SIMD_INLINE ew_f32x8 half_turns(ew_f32x8 y, ew_f32x8 x)
     ew_f32x8 angle =
         t * (0.999866f + s * (-0.3302995f + s * (0.180141f + s * (-0.085133f + s * 0.0208351f))));
     angle *= (float)M_1_PI;
-    angle = ew_choose(rise > run, 0.5f - angle, angle);
-    angle = ew_choose(x < 0, 1 - angle, angle);
-    return ew_choose(y < 0, -angle, angle);
+    angle = ew_f32x8_select(rise > run, 0.5f - angle, angle);
+    angle = ew_f32x8_select(x < 0, 1 - angle, angle);
+    return ew_f32x8_select(y < 0, -angle, angle);
 }
 
-EW_SIMD_INLINE ew_vec3x8 fetch(const ew_bitmap *bitmap, const ew_srgb *srgb, ew_i32x8 places)
+EW_SIMD_INLINE ew_vec3x8 fetch(const ew_image *bitmap, const ew_srgb *srgb, ew_i32x8 places)
 {
     ew_vec3x8 light;
     for (int lane = 0; lane < EW_LANES; lane++)
@@ -79,7 +79,7 @@ EW_SIMD_INLINE ew_vec3x8 mixed(ew_vec3x8 a, ew_vec3x8 b, ew_f32x8 share)
     return ew_add_scaled_x8(&a, &b, share);
 }
 
-EW_SIMD_INLINE ew_vec3x8 panorama(const ew_bitmap *bitmap, const ew_srgb *srgb,
+EW_SIMD_INLINE ew_vec3x8 panorama(const ew_image *bitmap, const ew_srgb *srgb,
                                   const ew_vec3x8 *toward)
 {
     int32_t width = (int32_t)bitmap->width, height = (int32_t)bitmap->height;

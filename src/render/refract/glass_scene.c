@@ -20,11 +20,12 @@ static bool may_refract(const ew_model *model, const ew_optics *optics)
     return false;
 }
 
-static void examine_instance(ew_glass_scene *scene, ew_glass_object *object, const ew_stage *stage,
-                             const ew_optics *optics, const ew_instance *instance)
+static void examine_instance(ew_glass_scene *scene, ew_glass_object *object,
+                             const ew_raster_scene *raster_scene, const ew_optics *optics,
+                             const ew_instance *instance)
 {
-    const ew_mesh *mesh = &stage->model->meshes[instance->mesh];
-    const ew_clusters *clusters = &stage->meshes[instance->mesh].clusters;
+    const ew_mesh *mesh = &raster_scene->model->meshes[instance->mesh];
+    const ew_clusters *clusters = &raster_scene->meshes[instance->mesh].clusters;
     object->cluster_count += clusters->faces.count + clusters->lines.count;
     object->has_lines |= mesh->edge_count || mesh->crease_count || mesh->pair_count;
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
@@ -72,21 +73,22 @@ static ew_status prepare_solids(ew_glass_scene *scene)
     return EW_OK;
 }
 
-ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_stage *stage,
+ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_raster_scene *raster_scene,
                                const ew_optics *optics)
 {
     *scene = (ew_glass_scene){0};
-    if (!may_refract(stage->model, optics))
+    if (!may_refract(raster_scene->model, optics))
         return EW_OK;
     ew_accel *accel = &scene->accel;
-    ew_accel_init(accel, &stage->list,
+    ew_accel_init(accel, &raster_scene->list,
                   (ew_accel_options){.joins_parts = true, .padding = LINE_ROOM, ew_shape_build});
     EW_TRY(ew_accel_select(accel, &accel->scratch));
     EW_NEW_ZEROED(scene->objects, &accel->arena, accel->object_count);
     for (uint32_t i = 0; i < accel->object_count; i++) {
         ew_range range = accel->objects[i].instances;
         for (uint32_t k = range.first; k < range.first + range.count; k++)
-            examine_instance(scene, &scene->objects[i], stage, optics, &stage->list.items[k]);
+            examine_instance(scene, &scene->objects[i], raster_scene, optics,
+                             &raster_scene->list.items[k]);
         scene->solid_count += scene->objects[i].refracts;
     }
     if (!scene->solid_count)

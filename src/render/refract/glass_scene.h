@@ -3,8 +3,8 @@
 #ifndef EW_RENDER_REFRACT_GLASS_SCENE_H
 #define EW_RENDER_REFRACT_GLASS_SCENE_H
 
+#include "render/raster_scene.h"
 #include "render/refract/hull.h"
-#include "render/stage.h"
 
 typedef struct {
     const ew_hull *hull;  /* NULL unless it is convex and nothing else comes near */
@@ -22,7 +22,7 @@ typedef struct {
 } ew_glass_scene;
 
 /* Takes the renderer's selection. Free its accelerator before it is built again. */
-ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_stage *stage,
+ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_raster_scene *raster_scene,
                                const ew_optics *optics);
 
 /* Of an object that a ray has come to. */

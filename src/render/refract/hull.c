@@ -126,10 +126,11 @@ EW_SIMD_INLINE uint32_t find_exit(const ew_hull *hull, ew_vec3 origin, ew_vec3 d
         ew_f32x8 approach = ew_f32x8_dot(&block->normal, direction);
         ew_f32x8 distance = (block->offset - ew_f32x8_dot(&block->normal, origin)) / approach;
         ew_i32x8 is_nearer = (approach > 0) & (distance < nearest);
-        nearest = ew_choose(is_nearer, distance, nearest);
-        facets = ew_choose(is_nearer, numbers, facets);
+        nearest = ew_f32x8_select(is_nearer, distance, nearest);
+        facets = ew_f32x8_select(is_nearer, numbers, facets);
     }
-    return (uint32_t)facets[__builtin_ctz(EW_F32X8_SIGNS(nearest == -ew_largest(-nearest)))];
+    return (
+        uint32_t)facets[__builtin_ctz(EW_F32X8_SIGNS(nearest == -ew_f32x8_reduce_max(-nearest)))];
 }
 
 EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull,

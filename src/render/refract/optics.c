@@ -10,12 +10,6 @@
 /* Glass of a pure colour lets this much of the others through, along its mean chord. */
 #define DEEPEST_TINT 0.004f
 
-ew_optics ew_optics_default(void)
-{
-    return (ew_optics){
-        .dispersion = -1, .absorption = 1, .bounces = 31, .bands = 3, .beam_budget = 32};
-}
-
 const ew_substance *ew_substances(void)
 {
     static const ew_substance substances[] = {
@@ -95,8 +89,8 @@ EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *transmitted, con
     }
     ew_rays_pad(&through);
     *transmitted = through;
-    brightest[0] = ew_largest(most_transmitted);
-    brightest[1] = ew_largest(most_reflected);
+    brightest[0] = ew_f32x8_reduce_max(most_transmitted);
+    brightest[1] = ew_f32x8_reduce_max(most_reflected);
 }
 
 void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,

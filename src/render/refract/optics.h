@@ -32,13 +32,13 @@ EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float 
 EW_SIMD_INLINE unsigned ew_refract_packet(ew_light_packet *transmitted, ew_light_packet *packet,
                                           const ew_vec3x8 *normal, float ratio, bool no_fresnel)
 {
-    ew_f32x8 cos_in = EW_F32X8_ABS(ew_lanewise_dot(&packet->direction, normal));
+    ew_f32x8 cos_in = EW_F32X8_ABS(ew_vec3x8_dot(&packet->direction, normal));
     ew_f32x8 squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
     unsigned passing = EW_F32X8_SIGNS(squared > 0);
     if (passing) {
         ew_f32x8 cos_out = ew_f32x8_sqrt(ew_f32x8_max(squared, ew_splat(0)));
         ew_f32x8 reflected = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
-        reflected = ew_choose(squared > 0, reflected, ew_splat(1));
+        reflected = ew_f32x8_select(squared > 0, reflected, ew_splat(1));
         ew_vec3x8 slowed = ew_scale_x8(&packet->direction, ew_splat(ratio));
         *transmitted = (ew_light_packet){
             packet->origin, ew_add_scaled_x8(&slowed, normal, ratio * cos_in - cos_out),

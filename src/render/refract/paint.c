@@ -111,7 +111,7 @@ void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only)
     color.face.a = texture_only ? 0 : color.face.a;
     shader with = {
         object->geometry->rays.triangles,
-        &visible->stage->model->meshes[instance->mesh],
+        &visible->raster_scene->model->meshes[instance->mesh],
         NULL,
         ew_surface_of(color, visible->style->shading, ew_rasterise_fade(visible, instance)),
         object->inverse,
@@ -120,8 +120,8 @@ void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only)
         visible->style->shading == EW_SHADING_FLAT};
     uint32_t texture = facet->material->texture;
     if (texture != EW_NONE && with.mesh->uvs)
-        with.texture = &visible->stage->textures
-                            .items[visible->stage->meshes[instance->mesh].textures[texture]];
+        with.texture = &visible->raster_scene->textures
+                            .items[visible->raster_scene->meshes[instance->mesh].textures[texture]];
     if (with.texture || with.surface.reflection != EW_NONE) {
         color.finish = EW_FINISH_PLAIN;
         with.surface =

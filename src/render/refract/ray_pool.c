@@ -76,7 +76,7 @@ EW_SIMD_KERNEL static void advance(ew_rays *transmitted, ew_rays *spent, ew_trac
     ew_rays_pad(transmitted);
     pool->rays = kept;
     tracer->counts.deepest =
-        (uint32_t)ew_max(tracer->counts.deepest, ew_largest(deepest) / DEPTH_STEP);
+        (uint32_t)ew_max(tracer->counts.deepest, ew_f32x8_reduce_max(deepest) / DEPTH_STEP);
 }
 
 ew_status ew_ray_pool_drain(ew_tracer *tracer)

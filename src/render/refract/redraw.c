@@ -43,7 +43,7 @@ struct ew_redraw {
     uint32_t count;
     int layer;
     pane *panes;
-    ew_sight sight;
+    ew_raster_view raster_view;
     ew_redraw *next;
 };
 
@@ -190,12 +190,13 @@ static ew_status choose_view(plan *at)
     }
     /* The facet itself is cut off, and its lines with it. */
     ew_plane plane = at->beam->plane;
-    at->redraw->sight = (ew_sight){
+    at->redraw->raster_view = (ew_raster_view){
         .clip_plane = {plane.normal.x, plane.normal.y, plane.normal.z,
                        -plane.offset - tracer->scene->touch},
         .only = instances.items,
         .only_count = instances.count,
-        .glass = ew_shows_glass_lines(tracer, at->beam) ? EW_GLASS_HOLES : EW_GLASS_BARE_HOLES};
+        .glass =
+            ew_shows_glass_lines(tracer, at->beam) ? EW_GLASS_MASKED : EW_GLASS_MASKED_NO_LINES};
     return EW_OK;
 }
 
@@ -270,7 +271,7 @@ static void set_rectangle(ew_screen_triangle halves[2], ew_rect at)
 }
 
 /* Rectangles that cover just the pane's samples. They are clear, and as far away as can be. */
-static ew_status outline(ew_stream *mask, const ew_redraw *redraw, const pane *part,
+static ew_status outline(ew_vertex_stream *mask, const ew_redraw *redraw, const pane *part,
                          ew_arena *arena)
 {
     EW_NEW(mask->triangles.items, arena, 2 * (size_t)redraw->count);
@@ -296,10 +297,10 @@ static ew_status outline(ew_stream *mask, const ew_redraw *redraw, const pane *p
     return EW_OK;
 }
 
-static ew_status mark_stencil(redrawing *work, const ew_tile *tile, const ew_stream *mask,
+static ew_status mark_stencil(redrawing *work, const ew_tile *tile, const ew_vertex_stream *mask,
                               ew_error *error)
 {
-    const ew_gl *gl = tile->painter->gl;
+    const ew_gl *gl = tile->pipeline->gl;
     if (work->stencil == STENCIL_VALUES) {
         gl->Disable(GL_SCISSOR_TEST);
         gl->Clear(GL_STENCIL_BUFFER_BIT);
@@ -308,7 +309,8 @@ static ew_status mark_stencil(redrawing *work, const ew_tile *tile, const ew_str
     }
     gl->StencilFunc(GL_ALWAYS, ++work->stencil, 0xFF);
     gl->StencilOp(GL_KEEP, GL_KEEP, GL_REPLACE);
-    EW_TRY(ew_paint_stream(tile->painter, mask, 0, (ew_slice){.is_all = true}, false, error));
+    EW_TRY(
+        ew_gl_draw_stream(tile->pipeline, mask, 0, (ew_depth_slice){.is_all = true}, false, error));
     gl->StencilFunc(GL_EQUAL, work->stencil, 0xFF);
     gl->StencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
     return EW_OK;
@@ -327,12 +329,12 @@ static ew_status draw_pane(redrawing *work, const ew_tile *tile, const ew_redraw
     camera.far = part->far;
     ew_viewport viewport;
     EW_TRY(ew_viewport_make(&viewport, &camera, &style, error));
-    ew_sight sight = redraw->sight;
+    ew_raster_view raster_view = redraw->raster_view;
     ew_affine from_eye = ew_affine_inverse(&camera.to_eye);
-    sight.warp = ew_affine_multiply(&from_eye, &part->to_eye);
+    raster_view.transform = ew_affine_multiply(&from_eye, &part->to_eye);
     ew_visible_set visible;
-    EW_TRY(
-        ew_visible_set_make(&visible, picture->stage, &viewport, &style, &sight, &tracer->arena));
+    EW_TRY(ew_visible_set_make(&visible, picture->raster_scene, &viewport, &style, &raster_view,
+                               &tracer->arena));
 
     /* The tile is put where the block falls on the beam's layer. */
     ew_rect corner = layer_place(redraw->layer, (ew_rect){0}),
@@ -343,19 +345,19 @@ static ew_status draw_pane(redrawing *work, const ew_tile *tile, const ew_redraw
                         ew_rect_move(part->window, tracer->block.left, tracer->block.top)));
     if (ew_rect_is_empty(tile->spare->draw_list.drawn))
         return EW_OK;
-    ew_stream mask = {0};
+    ew_vertex_stream mask = {0};
     EW_TRY(outline(&mask, redraw, part, &tracer->arena));
-    tile->painter->gl->Scissor(scissor.left, scissor.top, scissor.right - scissor.left,
-                               scissor.bottom - scissor.top);
+    tile->pipeline->gl->Scissor(scissor.left, scissor.top, scissor.right - scissor.left,
+                                scissor.bottom - scissor.top);
     EW_TRY(mark_stencil(work, tile, &mask, error));
-    return ew_paint_opaque(tile->painter, &tile->spare->draw_list, (ew_slice){.is_all = true},
-                           error);
+    return ew_gl_draw_opaque(tile->pipeline, &tile->spare->draw_list,
+                             (ew_depth_slice){.is_all = true}, error);
 }
 
 static ew_status draw_layers(void *context, const ew_tile *tile, ew_error *error)
 {
     redrawing *work = context;
-    const ew_gl *gl = tile->painter->gl;
+    const ew_gl *gl = tile->pipeline->gl;
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     gl->Enable(GL_STENCIL_TEST);
     gl->Enable(GL_SCISSOR_TEST);

@@ -74,12 +74,12 @@ void ew_refractor_free(ew_refractor *refractor)
 static ew_status select_scene(ew_refractor *refractor, const ew_selection *selection,
                               ew_error *error)
 {
-    const ew_stage *stage;
-    EW_TRY(ew_renderer_stage(&stage, refractor->renderer, selection, error));
+    const ew_raster_scene *raster_scene;
+    EW_TRY(ew_renderer_select(&raster_scene, refractor->renderer, selection, error));
     if (refractor->has_scene && !memcmp(selection, &refractor->selection, sizeof *selection))
         return EW_OK;
     drop_scene(refractor);
-    EW_TRY(ew_glass_scene_build(&refractor->scene, stage, &refractor->optics));
+    EW_TRY(ew_glass_scene_build(&refractor->scene, raster_scene, &refractor->optics));
     if (refractor->scene.solid_count)
         refractor->mean_light = ew_environment_mean(refractor->optics.environment);
     refractor->selection = *selection;

@@ -1,6 +1,6 @@
 /* Links segments into polylines, once it is known which of their ends meet. */
-#ifndef EW_LINES_CONTOUR_WALK_H
-#define EW_LINES_CONTOUR_WALK_H
+#ifndef EW_LINES_CONTOUR_POLYLINE_H
+#define EW_LINES_CONTOUR_POLYLINE_H
 
 #include "edgewise.h"
 
@@ -9,7 +9,7 @@
 
 /* Lists the ends by which the segments of one polyline are entered, and marks them as walked.
  * Returns their number. `first` is an end with no partner or, for a loop, any. */
-static inline size_t ew_walk_string(uint32_t *entries, uint32_t *partners, uint32_t first)
+static inline size_t ew_walk_polyline(uint32_t *entries, uint32_t *partners, uint32_t first)
 {
     size_t count = 0;
     for (uint32_t end = first; end != EW_NONE && partners[end] != EW_WALKED;) {
@@ -22,7 +22,7 @@ static inline size_t ew_walk_string(uint32_t *entries, uint32_t *partners, uint3
 }
 
 /* Whether to start a polyline here. All ends are tried with `loops` false, then with it true. */
-static inline bool ew_starts_string(const uint32_t *partners, uint32_t end, bool loops)
+static inline bool ew_starts_polyline(const uint32_t *partners, uint32_t end, bool loops)
 {
     return loops ? partners[end] != EW_WALKED : partners[end] == EW_NONE;
 }

@@ -1,5 +1,5 @@
 /* Classifies the edges of a mesh's adjacency by their faces' planes and normals. */
-#include "lines/contour/topology.h"
+#include "lines/contour/feature_edges.h"
 
 #include "mesh/adjacency.h"
 #include "mesh/bake.h"
@@ -52,10 +52,11 @@ static bool bends_slightly(const ew_vec3 *at, ew_pair pair)
     return cosine > 0 && sine > LEAST_SLIGHT_SINE && sine < MOST_SLIGHT_SINE;
 }
 
-ew_status ew_find_rims(ew_rims *found, const ew_mesh *mesh, ew_arena *arena, ew_arena *scratch)
+ew_status ew_find_feature_edges(ew_feature_edges *found, const ew_mesh *mesh, ew_arena *arena,
+                                ew_arena *scratch)
 {
     assert(arena != scratch);
-    *found = (ew_rims){0};
+    *found = (ew_feature_edges){0};
     ew_mark mark = ew_arena_mark(scratch);
     ew_adjacency adjacency;
     EW_TRY(ew_mesh_adjacency(&adjacency, mesh, scratch));
@@ -118,8 +119,8 @@ ew_status ew_find_hard_pairs(uint32_t *pairs, size_t *count, const ew_mesh *mesh
     return EW_OK;
 }
 
-ew_status ew_find_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
-                             ew_arena *scratch)
+ew_status ew_find_smooth_neighbours(uint32_t **neighbours, const ew_mesh *mesh, ew_arena *arena,
+                                    ew_arena *scratch)
 {
     size_t count = 3 * (size_t)mesh->triangle_count;
     EW_NEW(*neighbours, arena, count);

@@ -1,4 +1,4 @@
-#include "scene/placements.h"
+#include "scene/visitor.h"
 
 #include "base/arena.h"
 #include "base/vec.h"

@@ -1,7 +1,7 @@
 /* Traversal of the scene graph: a cursor over one group's placements in a building step, and on it
  * the one depth-first visitor of instances. */
-#ifndef EW_SCENE_PLACEMENTS_H
-#define EW_SCENE_PLACEMENTS_H
+#ifndef EW_SCENE_VISITOR_H
+#define EW_SCENE_VISITOR_H
 
 #include "base/status.h"
 

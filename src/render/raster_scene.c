@@ -1,9 +1,9 @@
-#include "render/stage.h"
+#include "render/raster_scene.h"
 
 #include "base/map.h"
 #include "render/shade/shading.h"
-#include "scene/placements.h"
 #include "scene/texture.h"
+#include "scene/visitor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@
 #define TUBE_SHARE 0.5f
 
 typedef struct {
-    ew_stage *stage;
+    ew_raster_scene *raster_scene;
     ew_map known; /* from the content of a texture to its index */
     size_t pixel_count;
 } texture_finder;
@@ -23,18 +23,20 @@ typedef struct {
 static ew_status find_texture(uint32_t *index, texture_finder *finder, const ew_texture *texture,
                               ew_error *error)
 {
-    ew_stage *stage = finder->stage;
+    ew_raster_scene *raster_scene = finder->raster_scene;
     ew_digest key = ew_digest_chain((ew_digest){texture->flags}, texture->bytes, texture->size);
-    EW_TRY(ew_map_intern(index, &finder->known, &stage->arena, key, stage->textures.count));
-    if (*index < stage->textures.count)
+    EW_TRY(ew_map_intern(index, &finder->known, &raster_scene->arena, key,
+                         raster_scene->textures.count));
+    if (*index < raster_scene->textures.count)
         return EW_OK;
-    ew_bitmap bitmap;
-    EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, &stage->arena, stage->model, texture,
-                             error));
+    ew_image bitmap;
+    EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, &raster_scene->arena,
+                             raster_scene->model, texture, error));
     size_t count = (size_t)bitmap.width * bitmap.height;
     for (size_t i = 0; i < count; i++)
         bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
-    EW_PUSH(stage->textures, &stage->arena, (ew_decoded_texture){bitmap, texture->flags});
+    EW_PUSH(raster_scene->textures, &raster_scene->arena,
+            (ew_decoded_texture){bitmap, texture->flags});
     return EW_OK;
 }
 
@@ -47,21 +49,21 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
     return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
 }
 
-static ew_status prepare_meshes(ew_stage *stage, ew_error *error)
+static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
 {
-    const ew_model *model = stage->model;
-    texture_finder finder = {stage};
-    EW_NEW(stage->meshes, &stage->arena, model->mesh_count);
+    const ew_model *model = raster_scene->model;
+    texture_finder finder = {raster_scene};
+    EW_NEW(raster_scene->meshes, &raster_scene->arena, model->mesh_count);
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const ew_mesh *mesh = &model->meshes[m];
         uint32_t *textures;
-        EW_NEW(textures, &stage->arena, mesh->texture_count);
+        EW_NEW(textures, &raster_scene->arena, mesh->texture_count);
         for (uint32_t t = 0; t < mesh->texture_count; t++)
             EW_TRY(find_texture(&textures[t], &finder, &mesh->textures[t], error));
-        stage->meshes[m].textures = textures;
-        EW_TRY(ew_clusters_build(&stage->meshes[m].clusters, mesh, &stage->arena));
-        stage->meshes[m].log_spacing =
-            log_line_spacing(mesh, stage->meshes[m].clusters.line_length);
+        raster_scene->meshes[m].textures = textures;
+        EW_TRY(ew_clusters_build(&raster_scene->meshes[m].clusters, mesh, &raster_scene->arena));
+        raster_scene->meshes[m].log_spacing =
+            log_line_spacing(mesh, raster_scene->meshes[m].clusters.line_length);
     }
     return EW_OK;
 }
@@ -99,43 +101,45 @@ static bool is_open_shell(const ew_model *model)
            (model->mesh_count == 1 && is_tube(model->meshes));
 }
 
-ew_status ew_stage_set_model(ew_stage *stage, const ew_model *model, ew_error *error)
+ew_status ew_raster_scene_set_model(ew_raster_scene *raster_scene, const ew_model *model,
+                                    ew_error *error)
 {
-    free(stage->list.items);
-    ew_arena_reset(&stage->arena);
-    *stage = (ew_stage){model, .list = {model}, .arena = stage->arena,
-                        .is_open_shell = is_open_shell(model)};
-    ew_status status = prepare_meshes(stage, error);
+    free(raster_scene->list.items);
+    ew_arena_reset(&raster_scene->arena);
+    *raster_scene = (ew_raster_scene){model, .list = {model}, .arena = raster_scene->arena,
+                                      .is_open_shell = is_open_shell(model)};
+    ew_status status = prepare_meshes(raster_scene, error);
     if (status != EW_OK)
-        stage->model = NULL;
+        raster_scene->model = NULL;
     return status;
 }
 
 /* A geometric mean over the lines, so that a bare floor or a few long edges hardly bear on it. */
-static float mean_line_spacing(const ew_stage *stage)
+static float mean_line_spacing(const ew_raster_scene *raster_scene)
 {
     double sum = 0, length = 0;
-    for (size_t i = 0; i < stage->list.finished_count; i++) {
-        const ew_staged_mesh *mesh = &stage->meshes[stage->list.items[i].mesh];
+    for (size_t i = 0; i < raster_scene->list.finished_count; i++) {
+        const ew_raster_mesh *mesh = &raster_scene->meshes[raster_scene->list.items[i].mesh];
         sum += mesh->clusters.line_length * mesh->log_spacing;
         length += mesh->clusters.line_length;
     }
     return length > 0 ? (float)exp(sum / length) : INFINITY;
 }
 
-ew_status ew_stage_select(ew_stage *stage, const ew_selection *selection, ew_error *error)
+ew_status ew_raster_scene_select(ew_raster_scene *raster_scene, const ew_selection *selection,
+                                 ew_error *error)
 {
-    if (!stage->model)
+    if (!raster_scene->model)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the renderer has no model");
-    bool is_kept = ew_instance_list_has(&stage->list, selection);
-    EW_TRY(ew_instance_list_select(&stage->list, selection, error));
+    bool is_kept = ew_instance_list_has(&raster_scene->list, selection);
+    EW_TRY(ew_instance_list_select(&raster_scene->list, selection, error));
     if (!is_kept)
-        stage->line_spacing = mean_line_spacing(stage);
+        raster_scene->line_spacing = mean_line_spacing(raster_scene);
     return EW_OK;
 }
 
-void ew_stage_free(ew_stage *stage)
+void ew_raster_scene_free(ew_raster_scene *raster_scene)
 {
-    free(stage->list.items);
-    ew_arena_free(&stage->arena);
+    free(raster_scene->list.items);
+    ew_arena_free(&raster_scene->arena);
 }

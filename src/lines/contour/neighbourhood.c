@@ -1,5 +1,5 @@
 /* A bounded flood fill over smooth edges, along the line of sight from a contour. */
-#include "lines/contour/surround.h"
+#include "lines/contour/neighbourhood.h"
 
 #include <assert.h>
 
@@ -40,11 +40,11 @@ static float sag_of(const ew_mesh *mesh, uint32_t triangle)
     return sag;
 }
 
-static sight_frame sight_frame_of(const ew_surround *around)
+static sight_frame sight_frame_of(const ew_contour_neighbourhood *around)
 {
     const ew_mesh *mesh = around->mesh;
     ew_vec3 ends[2];
-    ew_source_ends(ends, mesh, mesh->pair_count + around->triangle, around->eye);
+    ew_primitive_segment(ends, mesh, mesh->pair_count + around->triangle, around->eye);
     sight_frame line = {.origin = ew_lerp(ends[0], ends[1], 0.5f),
                         .sag = sag_of(mesh, around->triangle)};
     line.to_eye = ew_unit(ew_sub(around->eye.xyz, ew_scale(line.origin, around->eye.w)));
@@ -72,7 +72,7 @@ static bool is_in_sight(const sight_frame *line, const ew_mesh *mesh, uint32_t t
            ew_max(box.min.y, -box.max.y) <= room;
 }
 
-static bool was_found(const ew_surround *around, uint32_t triangle)
+static bool was_found(const ew_contour_neighbourhood *around, uint32_t triangle)
 {
     bool found = false;
     for (uint32_t i = 0; i < around->count; i++)
@@ -80,7 +80,7 @@ static bool was_found(const ew_surround *around, uint32_t triangle)
     return found;
 }
 
-static void flood_fill(ew_surround *around, const sight_frame *line)
+static void flood_fill(ew_contour_neighbourhood *around, const sight_frame *line)
 {
     around->found[around->count++] = around->triangle;
     for (uint32_t i = 0; i < around->count; i++)
@@ -92,7 +92,7 @@ static void flood_fill(ew_surround *around, const sight_frame *line)
         }
 }
 
-bool ew_surround_holds(ew_surround *around, uint32_t triangle, float depth)
+bool ew_contour_neighbourhood_has(ew_contour_neighbourhood *around, uint32_t triangle, float depth)
 {
     assert(around->neighbours && triangle < around->mesh->triangle_count);
     sight_frame line = sight_frame_of(around);

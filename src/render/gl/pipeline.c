@@ -1,14 +1,14 @@
-#include "render/gl/painter.h"
+#include "render/gl/pipeline.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void ew_painter_reset(const ew_painter *painter)
+void ew_gl_pipeline_reset(const ew_gl_pipeline *pipeline)
 {
-    const ew_gl *gl = painter->gl;
+    const ew_gl *gl = pipeline->gl;
     const float scale = 1.0f / EW_VIEWPORT_REACH, shift = -scale * EW_TILE_SIDE / 2;
     const int corner = EW_TILE_SIDE / 2 - EW_VIEWPORT_REACH;
-    gl->BindFramebuffer(GL_FRAMEBUFFER, painter->target.framebuffer);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, pipeline->target.framebuffer);
     gl->Viewport(corner, corner, 2 * EW_VIEWPORT_REACH, 2 * EW_VIEWPORT_REACH);
     gl->MatrixMode(GL_PROJECTION);
     gl->LoadMatrixf((float[]){scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, 2, 0, shift, shift, -1, 1});
@@ -32,48 +32,48 @@ void ew_painter_reset(const ew_painter *painter)
 }
 
 /* A software driver compiles its code at the first triangle, which is better done now. */
-static ew_status warm_up(ew_painter *painter, ew_error *error)
+static ew_status warm_up(ew_gl_pipeline *pipeline, ew_error *error)
 {
     ew_screen_triangle triangle = {{{0, 0, 0.5f}, {2, 0, 0.5f}, {0, 2, 0.5f}}};
-    ew_stream stream = {.triangles = {&triangle, 1}};
-    ew_painter_reset(painter);
-    painter->gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-    EW_TRY(ew_paint_stream(painter, &stream, 0, (ew_slice){.is_all = true}, false, error));
-    painter->gl->Flush();
-    return ew_gl_check(painter->gl, error);
+    ew_vertex_stream stream = {.triangles = {&triangle, 1}};
+    ew_gl_pipeline_reset(pipeline);
+    pipeline->gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    EW_TRY(ew_gl_draw_stream(pipeline, &stream, 0, (ew_depth_slice){.is_all = true}, false, error));
+    pipeline->gl->Flush();
+    return ew_gl_check(pipeline->gl, error);
 }
 
-ew_status ew_painter_start(ew_painter *painter, ew_backend backend, ew_error *error)
+ew_status ew_gl_pipeline_start(ew_gl_pipeline *pipeline, ew_backend backend, ew_error *error)
 {
-    EW_TRY(ew_gl_new(&painter->gl, backend, error));
-    EW_TRY(ew_gl_target_new(&painter->target, painter->gl, EW_TILE_SIDE, error));
-    return warm_up(painter, error);
+    EW_TRY(ew_gl_new(&pipeline->gl, backend, error));
+    EW_TRY(ew_gl_target_new(&pipeline->target, pipeline->gl, EW_TILE_SIDE, error));
+    return warm_up(pipeline, error);
 }
 
-void ew_painter_free(ew_painter *painter)
+void ew_gl_pipeline_free(ew_gl_pipeline *pipeline)
 {
-    ew_gl_free(painter->gl);
-    free(painter->maps);
+    ew_gl_free(pipeline->gl);
+    free(pipeline->maps);
 }
 
-ew_status ew_painter_set_stage(ew_painter *painter, const ew_stage *stage)
+ew_status ew_gl_pipeline_set_scene(ew_gl_pipeline *pipeline, const ew_raster_scene *raster_scene)
 {
-    size_t kept = painter->map_count ? EW_FINISH_COUNT : 0;
-    if (painter->map_count > kept)
-        painter->gl->DeleteTextures((GLsizei)(painter->map_count - kept), painter->maps + kept);
-    painter->map_count = kept;
-    size_t count = EW_FINISH_COUNT + stage->textures.count;
+    size_t kept = pipeline->map_count ? EW_FINISH_COUNT : 0;
+    if (pipeline->map_count > kept)
+        pipeline->gl->DeleteTextures((GLsizei)(pipeline->map_count - kept), pipeline->maps + kept);
+    pipeline->map_count = kept;
+    size_t count = EW_FINISH_COUNT + raster_scene->textures.count;
     GLuint *maps;
-    EW_ALLOCATED(maps, realloc(painter->maps, count * sizeof *maps));
+    EW_ALLOCATED(maps, realloc(pipeline->maps, count * sizeof *maps));
     memset(maps + kept, 0, (count - kept) * sizeof *maps);
-    painter->maps = maps;
-    painter->map_count = count;
-    painter->stage = stage;
+    pipeline->maps = maps;
+    pipeline->map_count = count;
+    pipeline->raster_scene = raster_scene;
     return EW_OK;
 }
 
-GLuint ew_painter_new_texture(const ew_gl *gl, GLint format, uint32_t width, uint32_t height,
-                              const void *pixels)
+GLuint ew_gl_pipeline_new_texture(const ew_gl *gl, GLint format, uint32_t width, uint32_t height,
+                                  const void *pixels)
 {
     GLuint texture;
     gl->GenTextures(1, &texture);
@@ -87,9 +87,9 @@ GLuint ew_painter_new_texture(const ew_gl *gl, GLint format, uint32_t width, uin
 
 static GLuint new_map(const ew_gl *gl, const ew_decoded_texture *decoded, bool with_mipmaps)
 {
-    const ew_bitmap *bitmap = &decoded->bitmap;
+    const ew_image *bitmap = &decoded->bitmap;
     GLuint texture =
-        ew_painter_new_texture(gl, GL_RGBA8, bitmap->width, bitmap->height, bitmap->pixels);
+        ew_gl_pipeline_new_texture(gl, GL_RGBA8, bitmap->width, bitmap->height, bitmap->pixels);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
                       with_mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
@@ -110,23 +110,24 @@ static GLuint new_reflection_map(const ew_gl *gl, ew_finish finish)
                    false);
 }
 
-const ew_decoded_texture *ew_painter_bind_map(ew_painter *painter, uint32_t map)
+const ew_decoded_texture *ew_gl_pipeline_bind_map(ew_gl_pipeline *pipeline, uint32_t map)
 {
-    const ew_gl *gl = painter->gl;
+    const ew_gl *gl = pipeline->gl;
     const ew_decoded_texture *texture =
-        map < EW_FINISH_COUNT ? NULL : &painter->stage->textures.items[map - EW_FINISH_COUNT];
-    if (!painter->maps[map])
-        painter->maps[map] = texture ? new_map(gl, texture, true) : new_reflection_map(gl, map);
-    gl->BindTexture(GL_TEXTURE_2D, painter->maps[map]);
+        map < EW_FINISH_COUNT ? NULL
+                              : &pipeline->raster_scene->textures.items[map - EW_FINISH_COUNT];
+    if (!pipeline->maps[map])
+        pipeline->maps[map] = texture ? new_map(gl, texture, true) : new_reflection_map(gl, map);
+    gl->BindTexture(GL_TEXTURE_2D, pipeline->maps[map]);
     return texture;
 }
 
-static void bind_map(ew_painter *painter, const ew_program *program, uint32_t map)
+static void bind_map(ew_gl_pipeline *pipeline, const ew_program *program, uint32_t map)
 {
-    const ew_decoded_texture *texture = ew_painter_bind_map(painter, map);
+    const ew_decoded_texture *texture = ew_gl_pipeline_bind_map(pipeline, map);
     uint32_t flags = texture ? texture->flags : 0;
-    painter->gl->Uniform4f(program->map_kind, !!(flags & EW_REPEAT_U), !!(flags & EW_REPEAT_V),
-                           !texture, EW_PALE / 255.0f);
+    pipeline->gl->Uniform4f(program->map_kind, !!(flags & EW_REPEAT_U), !!(flags & EW_REPEAT_V),
+                            !texture, EW_PALE / 255.0f);
 }
 
 static void point_at_mappings(const ew_gl *gl, const ew_texture_coords *first)
@@ -140,30 +141,31 @@ static void point_at_mappings(const ew_gl *gl, const ew_texture_coords *first)
     }
 }
 
-static void draw_mapped(ew_painter *painter, const ew_program *program, const ew_stream *stream)
+static void draw_mapped(ew_gl_pipeline *pipeline, const ew_program *program,
+                        const ew_vertex_stream *stream)
 {
     const uint32_t *maps = stream->maps.items;
-    point_at_mappings(painter->gl, stream->texture_coords.items->vertex);
+    point_at_mappings(pipeline->gl, stream->texture_coords.items->vertex);
     for (size_t first = 0, end = 0; first < stream->maps.count; first = end) {
         while (end < stream->maps.count && maps[end] == maps[first])
             end++;
-        bind_map(painter, program, maps[first]);
-        painter->gl->DrawArrays(GL_TRIANGLES, (GLint)(3 * first), (GLsizei)(3 * (end - first)));
+        bind_map(pipeline, program, maps[first]);
+        pipeline->gl->DrawArrays(GL_TRIANGLES, (GLint)(3 * first), (GLsizei)(3 * (end - first)));
     }
-    point_at_mappings(painter->gl, NULL);
+    point_at_mappings(pipeline->gl, NULL);
 }
 
-ew_status ew_paint_stream(ew_painter *painter, const ew_stream *stream, unsigned kind,
-                          ew_slice slice, bool last_peel, ew_error *error)
+ew_status ew_gl_draw_stream(ew_gl_pipeline *pipeline, const ew_vertex_stream *stream, unsigned kind,
+                            ew_depth_slice slice, bool last_peel, ew_error *error)
 {
-    const ew_gl *gl = painter->gl;
+    const ew_gl *gl = pipeline->gl;
     if (!stream->triangles.count)
         return EW_OK;
     if (stream->triangles.count > INT32_MAX / 3)
         return EW_FAIL(error, EW_OVER_LIMIT, "too many triangles show in one tile of the picture");
     kind |= (stream->maps.count ? EW_PROGRAM_MAPPED : 0) | (slice.is_all ? 0 : EW_PROGRAM_SLICED);
     const ew_program *program;
-    EW_TRY(ew_painter_use(&program, painter, kind, error));
+    EW_TRY(ew_gl_pipeline_use(&program, pipeline, kind, error));
     if (kind) {
         gl->Uniform2f(program->slice, slice.low, slice.high);
         gl->Uniform1i(program->last_peel, last_peel);
@@ -172,23 +174,23 @@ ew_status ew_paint_stream(ew_painter *painter, const ew_stream *stream, unsigned
     gl->VertexPointer(3, GL_FLOAT, sizeof *first, &first->x);
     gl->ColorPointer(4, GL_UNSIGNED_BYTE, sizeof *first, &first->color);
     if (stream->maps.count)
-        draw_mapped(painter, program, stream);
+        draw_mapped(pipeline, program, stream);
     else
         gl->DrawArrays(GL_TRIANGLES, 0, (GLsizei)(3 * stream->triangles.count));
     return EW_OK;
 }
 
-ew_status ew_paint_opaque(ew_painter *painter, const ew_draw_list *draw_list, ew_slice slice,
-                          ew_error *error)
+ew_status ew_gl_draw_opaque(ew_gl_pipeline *pipeline, const ew_draw_list *draw_list,
+                            ew_depth_slice slice, ew_error *error)
 {
-    const ew_gl *gl = painter->gl;
+    const ew_gl *gl = pipeline->gl;
     for (int kind = 0; kind < EW_STREAM_FAINT_LINES; kind++)
-        EW_TRY(ew_paint_stream(painter, &draw_list->streams[kind], 0, slice, false, error));
+        EW_TRY(ew_gl_draw_stream(pipeline, &draw_list->streams[kind], 0, slice, false, error));
     if (!draw_list->streams[EW_STREAM_FAINT_LINES].triangles.count)
         return EW_OK;
     gl->Enable(GL_BLEND);
-    ew_status status = ew_paint_stream(painter, &draw_list->streams[EW_STREAM_FAINT_LINES], 0,
-                                       slice, false, error);
+    ew_status status = ew_gl_draw_stream(pipeline, &draw_list->streams[EW_STREAM_FAINT_LINES], 0,
+                                         slice, false, error);
     gl->Disable(GL_BLEND);
     return status;
 }

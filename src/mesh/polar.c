@@ -1,5 +1,5 @@
 /* The polar decomposition, by Higham's scaled Newton iteration. */
-#include "mesh/split.h"
+#include "mesh/polar.h"
 
 #define MAX_STEPS 32
 #define CONVERGED 1e-9 /* the sum of the squares of a step; the next would be lost in rounding */
@@ -29,7 +29,7 @@ static double newton_step(double m[3][3])
     return change;
 }
 
-void ew_affine_split(ew_affine *rigid, ew_affine *stretch, const ew_affine *map)
+void ew_polar_decompose(ew_affine *rigid, ew_affine *stretch, const ew_affine *map)
 {
     double rotation[3][3];
     for (int i = 0; i < 9; i++)
