@@ -20,6 +20,6 @@ tests_check_ldraw_LDADD = $(TEST_LIBS)
 
 core_scripts = tests/cases.sh tests/inputs.sh tests/real-data.sh tests/references.sh \
 	tests/limits.sh tests/readme.sh tests/together.sh tests/steps.sh tests/losses.sh \
-	tests/coordinates.sh tests/ordinary.sh
+	tests/coordinates.sh tests/ordinary.sh tests/layers.sh
 TESTS += $(core_scripts)
 EXTRA_DIST += $(core_scripts) tests/expected.py tests/oversized.py
