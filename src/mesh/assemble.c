@@ -100,9 +100,11 @@ static void add_group_vertices(assembly *out)
                    ew_normal_pack(group_normal(state, group)), (ew_uv){0});
 }
 
-static ew_run *run_of_face(const assembly *out, uint32_t face)
+static inline ew_run *run_of_face(const assembly *out, uint32_t face)
 {
     const ew_bake_state *state = out->state;
+    if (state->soup->material_count == 1) /* spares a large scan two cache misses */
+        return out->runs;
     return &out->runs[2 * (size_t)state->soup->faces[state->origins[face].face].material];
 }
 

@@ -9,6 +9,8 @@
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
 #define SLIVER_HEIGHT 6
 
+#define LOOK_AHEAD 16 /* bends whose faces are prefetched */
+
 typedef struct {
     ew_bake_state *state;
     float flat_sine_squared, crease_cosine;
@@ -151,6 +153,12 @@ static void smooth_bends(ew_bake_state *state)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < state->bend_count; i++) {
+        const ew_bent_edge *ahead =
+            &state->bends[i + LOOK_AHEAD < state->bend_count ? i + LOOK_AHEAD : i];
+        for (int k = 0; k < 2; k++) {
+            __builtin_prefetch(&state->groups[ahead->half_edge[k]]);
+            __builtin_prefetch(&state->faces[ahead->half_edge[k] / 4]);
+        }
         ew_bent_edge bend = state->bends[i];
         bool is_smooth = bend.is_soft && !bend.covered_by;
         if (bend.covered_by == EW_COVER_CONDITIONAL)

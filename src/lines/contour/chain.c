@@ -25,7 +25,8 @@ static void join_ends(segments *found, uint32_t *unmatched)
         partners[end] = other;
     }
     for (uint32_t end = 0; end < 2 * found->count; end++)
-        unmatched[found->points[end]] = EW_NONE;
+        if (partners[end] == EW_NONE)
+            unmatched[found->points[end]] = EW_NONE;
 }
 
 static ew_status new_unmatched_ends(uint32_t **unmatched, size_t count, ew_arena *arena)
@@ -76,17 +77,19 @@ static ew_status join_contours(segments *found, const ew_mesh *mesh, ew_eye eye,
 static ew_status walk_chains(ew_chains *chains, segments *found, uint32_t instance, ew_arena *arena)
 {
     EW_RESERVE(chains->links, arena, found->count);
+    uint32_t *links = chains->links.items + chains->links.count, *last = links + found->count;
     for (int loops = 0; loops < 2; loops++)
-        for (uint32_t end = 0; end < 2 * found->count; end++) {
+        for (uint32_t end = 0, ends = 2 * found->count; end < ends && links < last;
+             end += 1 + loops) {
             if (!ew_starts_polyline(found->partners, end, loops))
                 continue;
-            uint32_t *links = chains->links.items + chains->links.count;
             size_t count = ew_walk_polyline(links, found->partners, end);
             for (size_t i = 0; i < count; i++)
                 links[i] = found->ids[links[i] / 2] | (links[i] & 1 ? EW_BACKWARDS : 0);
             EW_PUSH(chains->chains, arena,
                     (ew_chain){instance, {chains->links.count, count}, loops});
             chains->links.count += count;
+            links += count;
         }
     return EW_OK;
 }

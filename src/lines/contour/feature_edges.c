@@ -10,11 +10,11 @@
 #define MAX_FACES 8 /* more on one edge are ignored */
 #define SAME_NORMAL_COSINE 0.9995f
 
-/* The sines of the bends that are slight: from more than rounding, to just over a flat edge's. */
-#define LEAST_SLIGHT_SINE 2e-5f
-#define MOST_SLIGHT_SINE 0.0019f
+/* The bends that are slight: from more than rounding, to just over a flat edge's. */
+#define LEAST_SLIGHT_TANGENT 2e-5f
+#define MOST_SLIGHT_TANGENT 0.0019f
 
-static ew_edge edge_at(const ew_adjacency *adjacency, uint32_t index)
+static inline ew_edge edge_at(const ew_adjacency *adjacency, uint32_t index)
 {
     ew_edge edge = ew_adjacency_edge(adjacency, index);
     edge.count = edge.count < MAX_FACES ? edge.count : MAX_FACES;
@@ -47,9 +47,9 @@ static bool bends_slightly(const ew_vec3 *at, ew_pair pair)
 {
     ew_vec3 first = ew_area_normal(at[pair.p0], at[pair.p1], at[pair.a]);
     ew_vec3 second = ew_area_normal(at[pair.p0], at[pair.b], at[pair.p1]);
-    float cosine = ew_dot(first, second);
-    float sine = ew_length(ew_scale(ew_cross(first, second), 1 / cosine));
-    return cosine > 0 && sine > LEAST_SLIGHT_SINE && sine < MOST_SLIGHT_SINE;
+    double cosine = ew_dot(first, second), squared_sine = d3_square(d3_of(ew_cross(first, second)));
+    double least = LEAST_SLIGHT_TANGENT * cosine, most = MOST_SLIGHT_TANGENT * cosine;
+    return (cosine > 0) & (squared_sine > least * least) & (squared_sine < most * most);
 }
 
 ew_status ew_find_feature_edges(ew_feature_edges *found, const ew_mesh *mesh, ew_arena *arena,
@@ -67,8 +67,9 @@ ew_status ew_find_feature_edges(ew_feature_edges *found, const ew_mesh *mesh, ew
         if (edge.count == 2) {
             ew_pair pair = {line.vertex[0], line.vertex[1], ew_half_edge_vertex(mesh, h[0], 2),
                             ew_half_edge_vertex(mesh, h[1], 2)};
-            if (bends_slightly(mesh->positions, pair))
-                EW_PUSH(found->slight_bends, arena, pair);
+            /* Pushed and taken back, since a branch would be unpredictable. */
+            EW_PUSH(found->slight_bends, arena, pair);
+            found->slight_bends.count -= !bends_slightly(mesh->positions, pair);
             /* The usual case: faces that share both vertices are smooth, and so not folded. */
             if (ew_half_edge_vertex(mesh, h[1], 0) == pair.p1 &&
                 ew_half_edge_vertex(mesh, h[1], 1) == pair.p0)
@@ -92,6 +93,8 @@ static bool share_normals(const ew_mesh *mesh, const uint32_t *point_of, uint32_
     for (uint32_t end = 0; end < 2; end++) {
         uint32_t a = mesh->normals[ew_half_edge_vertex(mesh, g, end)];
         uint32_t b = mesh->normals[ew_half_edge_vertex(mesh, h, same_way ? end : !end)];
+        if (a == b && a << 2) /* the usual case: the same normal, and not zero */
+            continue;
         float cosine = ew_dot(ew_unit(ew_normal_unpack(a)), ew_unit(ew_normal_unpack(b)));
         if (!(fabsf(cosine) > SAME_NORMAL_COSINE))
             return false;
