@@ -541,7 +541,8 @@ ew_status ew_select(ew_selection *selection, const ew_model *model, const char *
  * frees the list with free(). */
 ew_status ew_model_submodels(uint32_t **groups, size_t *count, const ew_model *model);
 
-/* Whether a group lacks all faces and edges. A library's placeholder does not count as empty. */
+/* Whether a group lacks all faces and edges, or does not exist. A library's placeholder does not
+ * count as empty. */
 bool ew_group_is_empty(const ew_model *model, uint32_t group);
 
 /* ---- Frames ---- */
@@ -552,13 +553,15 @@ typedef struct {
     size_t view_count;
     const ew_color *colors; /* of the model; with none, the default colour */
     size_t color_count;
-    const char *submodel;    /* NULL for the model */
-    bool all_submodels;      /* those of ew_model_submodels, in place of that one */
-    bool colors_submodel;    /* submodels take the colours, not those that they are placed in */
-    bool grow;               /* views with a scale go through ew_view_grow */
-    uint32_t step;           /* the only one that views which follow steps show, or EW_NONE */
-    ew_double3 eye, target;  /* of free cameras, in the source's coordinates */
-    const ew_camera *camera; /* stands in for the fitted cameras; may be NULL */
+    const char *submodel; /* NULL for the model */
+    bool all_submodels;   /* those of ew_model_submodels, in place of that one */
+    bool colors_submodel; /* submodels take the colours, not those that they are placed in */
+    bool grow;            /* views with a scale go through ew_view_grow */
+    uint32_t step;        /* the only step that views with follow_steps show, or EW_NONE */
+    /* Unless these are the same point, they replace the eye and target of each free camera. They
+     * are in the source's coordinates, and so keep their precision far from the origin. */
+    ew_double3 eye, target;
+    const ew_camera *camera; /* used in place of the fitted cameras; may be NULL */
     ew_reserved reserved;
 } ew_frame_options;
 
@@ -731,9 +734,10 @@ typedef struct {
 
 ew_warp_options ew_warp_default(void);
 
-/* Like ew_model_dice, for a model that will be seen in a series of frames. For a tolerance in
- * pixels or a lens on the screen, it fits those to the warped model; otherwise it leaves `frames`
- * zeroed. A lens needs them to share one camera, through which the result is then to be seen. */
+/* Like ew_model_dice, for a model that will be seen in a series of frames; NULL is the default one.
+ * With a tolerance in pixels or a lens on the screen, `frames` gets that series, for the result.
+ * Otherwise it is zeroed. A lens needs all frames to have one camera: pass that as `camera` for any
+ * further series of the result. */
 ew_status ew_model_warp(ew_model **result, ew_frames *frames, const ew_model *model,
                         const ew_warp_options *options, const ew_frame_options *series,
                         ew_error *error);

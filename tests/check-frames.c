@@ -135,6 +135,58 @@ START_TEST(a_tolerance_in_pixels_goes_by_the_warped_model)
 }
 END_TEST
 
+/* Dicing gives each placement of "leg" a group of its own, so the source's numbers do not hold. */
+START_TEST(the_frames_of_a_lens_select_groups_of_the_result)
+{
+    const ew_model *model = load_text("table.mpd", table);
+    const char *specs[] = {"scale:by=2",
+                           "screen-fisheye:centre=256,256,radius=300,magnification=2"};
+    ew_model *warped;
+    ew_frames frames;
+    ASSERT_OK(ew_model_warp(&warped, &frames, model, &(ew_warp_options){specs + _i, 2 - _i}, NULL,
+                            &test_error));
+    ck_assert_uint_gt(warped->group_count, model->group_count);
+    ck_assert_uint_eq(frames.count, 1);
+    ck_assert_uint_eq(frames.items->selection.group, warped->group_count - 1);
+    ew_frames_free(&frames);
+    ew_model_free(warped);
+}
+END_TEST
+
+START_TEST(a_free_camera_keeps_the_eye_of_its_view)
+{
+    ew_view view = ew_view_default();
+    view.free_camera = true;
+    view.eye.z = 7;
+    ck_assert_float_eq(only_frame(load_text("square.obj", square), view).camera.eye.z, 7);
+}
+END_TEST
+
+START_TEST(wrong_arguments_are_refused)
+{
+    const ew_model *model = load_text("square.obj", square);
+    ck_assert(ew_group_is_empty(model, ew_model_find_group(model, "absent")));
+    ew_view view = ew_view_default();
+    ew_frame frame = only_frame(model, view);
+    view.turntable = UINT32_MAX;
+    ew_frames frames;
+    ew_frame_options series = {&view, 1, .camera = &frame.camera};
+    ck_assert_int_eq(ew_model_frames(&frames, model, &series, &test_error), EW_OVER_LIMIT);
+
+    ew_layout *layout;
+    ew_layout_options options = ew_layout_default();
+    ew_page page;
+    ew_image image;
+    ASSERT_OK(ew_layout_new(&layout, model));
+    ASSERT_OK(ew_page_draw(&page, layout, &frame, &options, &test_error));
+    ck_assert_int_eq(ew_page_fill(&image, NULL, &page, &frame.selection, &test_error),
+                     EW_BAD_ARGUMENT);
+    options.true_scale = 1; /* in perspective */
+    ck_assert_int_eq(ew_page_draw(&page, layout, &frame, &options, &test_error), EW_BAD_ARGUMENT);
+    ew_layout_free(layout);
+}
+END_TEST
+
 /* A box of 20 LDU is 8 mm, and at 5:1 covers 200 pixels each way in the three square views. Its
  * isometric view is a hexagon of the square root of 3 times that area. */
 START_TEST(a_filled_sheet_has_its_true_scale)
@@ -204,6 +256,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, frames_come_by_colour_view_submodel_step_and_turn);
     tcase_add_test(tests, a_view_with_a_scale_grows_or_is_cut_off);
     tcase_add_test(tests, a_tolerance_in_pixels_goes_by_the_warped_model);
+    tcase_add_loop_test(tests, the_frames_of_a_lens_select_groups_of_the_result, 0, 2);
+    tcase_add_test(tests, a_free_camera_keeps_the_eye_of_its_view);
+    tcase_add_test(tests, wrong_arguments_are_refused);
     tcase_add_test(tests, a_filled_sheet_has_its_true_scale);
     tcase_add_test(tests, options_with_anything_in_their_reserved_room_are_refused);
     Suite *suite = suite_create("frames");

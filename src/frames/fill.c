@@ -56,6 +56,8 @@ ew_status ew_page_fill(ew_image *image, ew_renderer *renderer, const ew_page *pa
                        const ew_selection *selection, ew_error *error)
 {
     EW_TRY(check_page(page, error));
+    if (!renderer)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "a fill needs a renderer");
     const ew_camera *camera = &page->drawings->camera;
     bool is_small = camera->width <= LARGEST_DOUBLED_FILL && camera->height <= LARGEST_DOUBLED_FILL;
     return render_fill(image, renderer, page, selection, is_small ? 2 : 1, (ew_rgba){0}, error);

@@ -1,6 +1,7 @@
 /* Lists the frames of a series. Cameras are fitted once, and the list is then repeated for each
  * colour. */
 #include "base/arena.h"
+#include "base/double3.h"
 
 #include <stdlib.h>
 
@@ -9,17 +10,12 @@
 typedef struct {
     const ew_model *model;
     const ew_frame_options *options;
+    size_t color_count; /* at least one */
     ew_frames frames;
     EW_LIST(ew_frame) of_one_color;
     ew_arena arena;
     ew_error *error;
 } series;
-
-static ew_vec3 from_origin(ew_double3 point, ew_double3 origin)
-{
-    return (ew_vec3){(float)(point.x - origin.x), (float)(point.y - origin.y),
-                     (float)(point.z - origin.z)};
-}
 
 static ew_status is_cut_off(bool *is_cut, const series *at, ew_view view, uint32_t group)
 {
@@ -30,20 +26,24 @@ static ew_status is_cut_off(bool *is_cut, const series *at, ew_view view, uint32
     return status == EW_OVER_LIMIT ? EW_OK : status;
 }
 
-static ew_status add_cameras(series *at, ew_frame frame, const ew_camera *cameras, size_t count,
-                             size_t turns)
+static ew_status add_frames(series *at, ew_frame frame, const ew_view *view,
+                            const ew_camera *fitted)
 {
     const ew_frame_options *options = at->options;
-    for (size_t i = 0; i < count; i++) {
-        frame.camera = options->camera ? *options->camera : cameras[i];
-        frame.selection.step = frame.follows_steps ? (uint32_t)(i / turns) : EW_NONE;
-        frame.turn = (uint32_t)(i % turns);
-        if (!frame.follows_steps || options->step == EW_NONE ||
-            options->step == frame.selection.step)
+    size_t turns = view->turntable ? view->turntable : 1;
+    uint32_t steps = view->follow_steps ? at->model->groups[frame.selection.group].steps.count : 1;
+    for (uint32_t step = 0; step < steps; step++) {
+        if (view->follow_steps && options->step != EW_NONE && options->step != step)
+            continue;
+        if (at->of_one_color.count + turns > MAX_FRAMES / at->color_count)
+            return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d",
+                           MAX_FRAMES);
+        frame.selection.step = view->follow_steps ? step : EW_NONE;
+        for (frame.turn = 0; frame.turn < turns; frame.turn++) {
+            frame.camera = options->camera ? *options->camera : fitted[step * turns + frame.turn];
             EW_PUSH(at->of_one_color, &at->arena, frame);
+        }
     }
-    if (at->of_one_color.count * (options->color_count ? options->color_count : 1) > MAX_FRAMES)
-        return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d", MAX_FRAMES);
     return EW_OK;
 }
 
@@ -52,20 +52,27 @@ static ew_status add_submodel(series *at, uint32_t view_index, uint32_t submodel
     const ew_frame_options *options = at->options;
     uint32_t group = at->frames.groups[submodel];
     ew_view view = options->view_count ? options->views[view_index] : ew_view_default();
+    EW_TRY(ew_check_reserved(&view.reserved, at->error));
     ew_double3 origin = ew_model_group_origin(at->model, group);
-    view.eye = from_origin(options->eye, origin);
-    view.target = from_origin(options->target, origin);
+    if (d3_largest(d3_sub(options->eye, options->target)) != 0) {
+        view.eye = d3_round(d3_sub(options->eye, origin));
+        view.target = d3_round(d3_sub(options->target, origin));
+    }
     ew_frame frame = {.selection.group = group,
                       .scale = view.scale,
                       .view = view_index,
                       .submodel = submodel,
                       .follows_steps = view.follow_steps};
-    EW_TRY(options->grow ? ew_view_grow(&view, at->model, group, at->error)
-                         : is_cut_off(&frame.is_cut_off, at, view, group));
+    if (!options->grow)
+        EW_TRY(is_cut_off(&frame.is_cut_off, at, view, group));
+    if (options->camera)
+        return add_frames(at, frame, &view, NULL);
+    if (options->grow)
+        EW_TRY(ew_view_grow(&view, at->model, group, at->error));
     ew_camera *cameras;
     size_t count;
     EW_TRY(ew_cameras_fit(&cameras, &count, at->model, group, &view, at->error));
-    ew_status status = add_cameras(at, frame, cameras, count, view.turntable ? view.turntable : 1);
+    ew_status status = add_frames(at, frame, &view, cameras);
     free(cameras);
     return status;
 }
@@ -74,12 +81,12 @@ static ew_status repeat_for_colors(series *at)
 {
     const ew_frame_options *options = at->options;
     ew_frames *frames = &at->frames;
-    size_t color_count = options->color_count ? options->color_count : 1;
-    EW_ALLOCATED(frames->items, calloc(color_count * at->of_one_color.count + 1, sizeof(ew_frame)));
+    EW_ALLOCATED(frames->items,
+                 calloc(at->color_count * at->of_one_color.count + 1, sizeof(ew_frame)));
     ew_color *placed = NULL;
     if (!options->colors_submodel && (options->submodel || options->all_submodels))
         EW_NEW(placed, &at->arena, at->model->group_count);
-    for (uint32_t c = 0; c < color_count; c++) {
+    for (uint32_t c = 0; c < at->color_count; c++) {
         ew_color color = options->color_count ? options->colors[c] : ew_color_default();
         if (placed)
             ew_model_group_colors(placed, at->model, color);
@@ -121,7 +128,7 @@ ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_fra
                           ew_error *error)
 {
     EW_TRY(ew_check_reserved(&options->reserved, error));
-    series at = {model, options, .error = error};
+    series at = {model, options, options->color_count ? options->color_count : 1, .error = error};
     ew_status status = list_frames(&at);
     ew_arena_free(&at.arena);
     if (status == EW_OK)

@@ -68,6 +68,9 @@ ew_status ew_page_draw(ew_page *page, ew_layout *layout, const ew_frame *frame,
                        const ew_layout_options *options, ew_error *error)
 {
     EW_TRY(check_options(options, error));
+    if (options->true_scale && !options->sheet && !frame->camera.ortho)
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "a true scale needs a sheet or an orthographic view");
     const ew_model *model = layout->model;
     ew_page made = ew_page_default();
     made.title = *model->title ? model->title : model->name;

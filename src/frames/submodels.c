@@ -6,7 +6,8 @@
 
 bool ew_group_is_empty(const ew_model *model, uint32_t group)
 {
-    return ew_box_is_empty(model->groups[group].bounds) && !(model->flags & EW_EMPTY_BY_DESIGN);
+    return group >= model->group_count ||
+           (ew_box_is_empty(model->groups[group].bounds) && !(model->flags & EW_EMPTY_BY_DESIGN));
 }
 
 ew_status ew_select(ew_selection *selection, const ew_model *model, const char *submodel,

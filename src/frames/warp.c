@@ -6,6 +6,7 @@ typedef struct {
     const ew_model *model;
     const ew_warp_options *options;
     ew_warp *warps;
+    ew_model *result;
     ew_frames frames;
     EW_LIST(ew_camera) cameras;
     ew_arena arena;
@@ -14,7 +15,8 @@ typedef struct {
 
 static bool project_alike(const ew_camera *a, const ew_camera *b)
 {
-    bool alike = a->focal == b->focal && a->width == b->width && a->height == b->height;
+    bool alike = a->focal == b->focal && a->ortho == b->ortho && a->width == b->width &&
+                 a->height == b->height;
     for (int i = 0; i < 12; i++)
         alike &= a->to_eye.row[i / 4][i % 4] == b->to_eye.row[i / 4][i % 4];
     return alike;
@@ -34,9 +36,9 @@ static ew_status parse_warps(warping *work, const ew_camera *camera)
 static ew_status find_cameras(warping *work, const ew_frame_options *series)
 {
     ew_model *draft = NULL;
-    ew_dice_options roughly = {work->warps, work->options->spec_count};
-    if (roughly.warp_count && !work->warps[0].on_screen)
-        EW_TRY(ew_model_dice(&draft, work->model, &roughly, work->error));
+    ew_dice_options coarse = {work->warps, work->options->spec_count};
+    if (coarse.warp_count && !work->warps[0].on_screen)
+        EW_TRY(ew_model_dice(&draft, work->model, &coarse, work->error));
     ew_status status =
         ew_model_frames(&work->frames, draft ? draft : work->model, series, work->error);
     ew_model_free(draft);
@@ -48,7 +50,7 @@ static ew_status find_cameras(warping *work, const ew_frame_options *series)
     return EW_OK;
 }
 
-static ew_status warp(ew_model **result, warping *work, const ew_frame_options *series)
+static ew_status warp(warping *work, const ew_frame_options *series)
 {
     const ew_warp_options *options = work->options;
     EW_NEW(work->warps, &work->arena, options->spec_count);
@@ -66,7 +68,14 @@ static ew_status warp(ew_model **result, warping *work, const ew_frame_options *
     bool in_pixels = options->in_pixels || (has_lens && !options->tolerance);
     ew_dice_options dicing = {work->warps, options->spec_count, options->tolerance,
                               work->cameras.items, in_pixels ? work->cameras.count : 0};
-    return ew_model_dice(result, work->model, &dicing, work->error);
+    EW_TRY(ew_model_dice(&work->result, work->model, &dicing, work->error));
+    /* The draft had the result's groups only if it went through the same warps. */
+    if (!has_lens && (options->spec_count || !options->in_pixels))
+        return EW_OK;
+    ew_frame_options of_result = *series;
+    of_result.camera = has_lens ? work->cameras.items : series->camera;
+    ew_frames_free(&work->frames);
+    return ew_model_frames(&work->frames, work->result, &of_result, work->error);
 }
 
 ew_status ew_model_warp(ew_model **result, ew_frames *frames, const ew_model *model,
@@ -75,11 +84,15 @@ ew_status ew_model_warp(ew_model **result, ew_frames *frames, const ew_model *mo
 {
     EW_TRY(ew_check_reserved(&options->reserved, error));
     warping work = {model, options, .error = error};
-    ew_status status = warp(result, &work, series);
+    ew_frame_options usual = ew_frame_default();
+    ew_status status = warp(&work, series ? series : &usual);
     ew_arena_free(&work.arena);
-    if (status == EW_OK)
-        *frames = work.frames;
-    else
+    if (status != EW_OK) {
         ew_frames_free(&work.frames);
-    return status;
+        ew_model_free(work.result);
+        return status;
+    }
+    *result = work.result;
+    *frames = work.frames;
+    return EW_OK;
 }
