@@ -52,7 +52,7 @@ static ew_vec3 point_in(ew_box box, uint64_t *seed)
 /* The first half are narrow packets, and the rest run anywhere. */
 static void make_rays(ew_ray rays[RAYS], uint64_t seed)
 {
-    ew_box box = list.model->totals.bounds;
+    ew_box box = accel.tlas.bounds;
     float size = ew_box_diagonal(box);
     ew_vec3 from = {0}, to = {0};
     for (int r = 0; r < RAYS; r++) {
@@ -119,7 +119,7 @@ static void check_rays(ew_ray_query query, size_t at_once)
     query.context = &first;
     for (first = 0; first < RAYS; first += at_once)
         ASSERT_OK(ew_accel_trace(hits + first, &accel, rays + first, at_once, query));
-    double rounding = 1e-3 * ew_box_diagonal(list.model->totals.bounds);
+    double rounding = 1e-3 * ew_box_diagonal(accel.tlas.bounds);
     int hit_count = 0;
     for (size_t r = 0; r < RAYS; r++) {
         ew_hit hit = hits[r];
@@ -148,6 +148,34 @@ START_TEST(rays_agree_with_brute_force)
           (ew_accel_options){.joins_parts = _i & 4});
     check_rays((ew_ray_query){_i & 1, _i & 2 ? takes_side : NULL}, _i % 3 ? RAYS : 1);
     ck_assert(!(_i & 8) || accel.objects->geometry->rays.obbs);
+}
+END_TEST
+
+START_TEST(placements_may_scale_and_mirror)
+{
+    static const ew_affine maps[] = {
+        {{{4, 0, 0, 0}, {0, 4, 0, 0}, {0, 0, 4, 0}}},
+        {{{-0.2f, 0, 0, 9}, {0, 0.2f, 0, 0}, {0, 0, 0.2f, 0}}},
+        {{{0, 3, 1, 0}, {1, 0, 0, 0}, {0, 0, 0.5f, -9}}},
+    };
+    start(_i < 6 ? load_rover() : load_pipe(2000, false),
+          (ew_accel_options){.joins_parts = _i % 2});
+    for (ew_instance *at = list.items; at < list.items + list.count; at++)
+        at->matrix = ew_affine_multiply(&maps[_i % 3], &at->matrix);
+    select_step(EW_NONE);
+    check_rays((ew_ray_query){0}, _i < 3 ? 1 : RAYS);
+}
+END_TEST
+
+START_TEST(a_distant_ray_hits_a_part_whose_matrix_is_rounded)
+{
+    start(load_text("far.ldr", "1 4 0 0 0 1.001 0 0 0 1 0 0 0 1 brick-1x2.dat\n"),
+          (ew_accel_options){.joins_parts = true});
+    ck_assert_float_gt(accel.objects->matrix.row[0][0], 1);
+    ew_hit hit;
+    ew_ray ray = {{-1e5f, 10, 1}, {1, 0, 0}, 0, INFINITY};
+    ASSERT_OK(ew_accel_trace(&hit, &accel, &ray, 1, (ew_ray_query){0}));
+    ck_assert_float_eq_tol(hit.distance, 1e5f + accel.tlas.bounds.min.x, 0.1f);
 }
 END_TEST
 
@@ -183,6 +211,20 @@ START_TEST(options_choose_objects_and_faces)
     ASSERT_OK(ew_accel_trace(&hit, &accel, &along_row, 1, (ew_ray_query){0}));
     ck_assert_uint_eq(hit.object, accel.object_count - (_i & 1 ? 1 : 2));
     ck_assert_float_eq_tol(hit.distance, model->totals.bounds.min.x + (_i & 1 ? 150 : 50), 1e-3f);
+}
+END_TEST
+
+START_TEST(a_clear_instance_of_an_opaque_object_is_left_out)
+{
+    start(load_text("one.ldr", BRICK(4, 0)),
+          (ew_accel_options){.joins_parts = true, .opaque_only = true});
+    ck_assert_uint_gt(accel.objects->instances.count, 1);
+    list.items[1].color.face.a = 128;
+    ASSERT_OK(ew_accel_ray_blas(&accel, accel.objects->geometry));
+    const ew_blas *blas = &accel.objects->geometry->rays;
+    ck_assert_uint_gt(blas->triangle_count, 0);
+    for (uint32_t i = 0; i < blas->triangle_count; i++)
+        ck_assert_uint_ne(blas->triangles[i].instance, 1);
 }
 END_TEST
 
@@ -252,8 +294,11 @@ Suite *make_suite(void)
     TCase *tests = tcase_create("accel");
     tcase_add_checked_fixture(tests, NULL, finish);
     tcase_add_loop_test(tests, rays_agree_with_brute_force, 0, 12);
+    tcase_add_loop_test(tests, placements_may_scale_and_mirror, 0, 9);
+    tcase_add_test(tests, a_distant_ray_hits_a_part_whose_matrix_is_rounded);
     tcase_add_test(tests, blases_serve_later_selections);
     tcase_add_loop_test(tests, options_choose_objects_and_faces, 0, 4);
+    tcase_add_test(tests, a_clear_instance_of_an_opaque_object_is_left_out);
     tcase_add_test(tests, box_queries_agree_with_brute_force);
     tcase_add_test(tests, soa_leaves_hold_each_triangle_once);
     Suite *suite = suite_create("accel");

@@ -33,8 +33,7 @@ static ew_status find_geometry(ew_geometry **found, ew_accel *accel, uint32_t so
     bool is_clear = color.face.a < 255 && (options->opaque_only || options->hook);
     ew_geometry **shared = &accel->shared[source][is_clear];
     if (!*shared) {
-        if (options->opaque_only)
-            blank.faces = is_clear ? EW_OWN_OPAQUE_FACES : EW_OPAQUE_FACES;
+        blank.faces = ew_face_set_of(color, options->opaque_only);
         EW_RESERVE(accel->geometries, &accel->arena, 1);
         EW_NEW_COPY(*shared, &accel->arena, &blank, 1);
         accel->geometries.items[accel->geometries.count++] = *shared;
@@ -173,7 +172,7 @@ static ew_status build_ray_blas(ew_accel *accel, ew_geometry *geometry)
     ew_arena_reset(&accel->scratch);
     ew_triangle_soup soup;
     EW_TRY(ew_triangle_soup_make(&soup, model, instances, geometry->instances.count,
-                                 geometry->faces, &accel->scratch));
+                                 accel->options.opaque_only, &accel->scratch));
     if (accel->options.hook)
         EW_TRY(accel->options.hook(geometry, &soup, &accel->arena, &accel->scratch));
     EW_TRY(ew_blas_build_for_rays(&geometry->rays, &soup, &accel->arena, &accel->scratch));

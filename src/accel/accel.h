@@ -17,12 +17,11 @@
 #define EW_MAX_RAY_TRIANGLES 16000000
 
 typedef struct {
-    ew_blas
-        soa; /* empty until its user calls ew_blas_build_soa, which threads may do side by side */
+    ew_blas soa;  /* empty until its user calls ew_blas_build_soa, on any thread */
     ew_blas rays; /* see ew_accel_ray_blas */
     atomic_bool has_rays;
-    ew_face_set faces;
-    uint32_t mesh;  /* of its first instance */
+    ew_face_set faces; /* that belong in `soa` */
+    uint32_t mesh;     /* of its first instance */
     uint32_t group; /* that is the part, or that first placed the mesh; only with `joins_parts` */
     ew_range instances; /* of its first object in the selection */
     void *user;         /* for the hook */

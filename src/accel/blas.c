@@ -149,8 +149,9 @@ static void add_triangle(ew_triangle_soup *soup, ew_ray_triangle made, float fac
     soup->triangles[soup->count++] = made;
 }
 
-static void add_instance(ew_triangle_soup *soup, uint32_t instance, ew_face_set faces)
+static void add_instance(ew_triangle_soup *soup, uint32_t instance, bool opaque_only)
 {
+    ew_face_set faces = ew_face_set_of(soup->instances[instance].color, opaque_only);
     const ew_mesh *mesh = &soup->model->meshes[soup->instances[instance].mesh];
     const ew_affine *matrix = &soup->instances[instance].matrix;
     float facing = ew_determinant(matrix) < 0 ? -1 : 1;
@@ -166,7 +167,7 @@ static void add_instance(ew_triangle_soup *soup, uint32_t instance, ew_face_set 
 }
 
 ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
-                                const ew_instance *instances, uint32_t count, ew_face_set faces,
+                                const ew_instance *instances, uint32_t count, bool opaque_only,
                                 ew_arena *arena)
 {
     assert(count > 0);
@@ -185,7 +186,7 @@ ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
     EW_NEW(soup->corners, arena, 3 * most);
     EW_NEW(soup->triangles, arena, most);
     for (uint32_t i = 0; i < count; i++)
-        add_instance(soup, i, faces);
+        add_instance(soup, i, opaque_only);
     return EW_OK;
 }
 

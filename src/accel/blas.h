@@ -18,6 +18,13 @@ typedef enum {
     EW_OWN_OPAQUE_FACES, /* of one in a transparent colour: none that inherit it */
 } ew_face_set;
 
+static inline ew_face_set ew_face_set_of(ew_color placed_in, bool opaque_only)
+{
+    return !opaque_only             ? EW_ALL_FACES
+           : placed_in.face.a < 255 ? EW_OWN_OPAQUE_FACES
+                                    : EW_OPAQUE_FACES;
+}
+
 /* A point p of its plane has the barycentric coordinates u . (p - corner) and v . (p - corner). */
 typedef struct {
     ew_vec3 corner, normal, u, v;
@@ -52,7 +59,7 @@ typedef struct {
 } ew_triangle_soup;
 
 ew_status ew_triangle_soup_make(ew_triangle_soup *soup, const ew_model *model,
-                                const ew_instance *instances, uint32_t count, ew_face_set faces,
+                                const ew_instance *instances, uint32_t count, bool opaque_only,
                                 ew_arena *arena);
 
 /* Both rewind `scratch`. */

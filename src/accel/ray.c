@@ -36,6 +36,7 @@ EW_SIMD_KERNEL static ew_status trace_packet(ew_accel *accel, tracing *work)
     float from = FLT_MAX;
     for (size_t lane = 0; lane < EW_LANES; lane++) {
         const ew_ray *ray = &work->rays[work->first + (lane < work->count ? lane : 0)];
+        assert(ray->near >= 0);
         ew_set_lane(&origin, lane, ray->origin);
         ew_set_lane(&direction, lane, ray->direction);
         best.distance[lane] = lane < work->count ? ray->far : -FLT_MAX;

@@ -7,7 +7,7 @@
 
 typedef struct {
     ew_vec3 origin, direction; /* of unit length */
-    float near, far;           /* hits lie between these distances */
+    float near, far;           /* hits lie between these distances, which are not negative */
 } ew_ray;
 
 typedef struct {
@@ -58,6 +58,7 @@ typedef struct {
     ew_vec3x8 origin, direction;
     ew_f32x4 start, inverse; /* of the first ray and its direction */
     ew_f32x4 width, spread;  /* how far the others' origins and directions are from its */
+    float stretch;           /* 1 over the length of the shortest direction */
 } ew_ray_packet;
 
 EW_SIMD_INLINE ew_f32x4 ew_first_point(const ew_vec3x8 *points)
@@ -72,18 +73,18 @@ EW_SIMD_INLINE ew_f32x4 ew_scatter_of(const ew_vec3x8 *points)
                       ew_f32x8_reduce_max(EW_F32X8_ABS(points->z - points->z[0]))};
 }
 
-/* Spare lanes repeat a ray. */
+/* Spare lanes repeat a ray. Distances count in lengths of each ray's direction, so they are the
+ * same within an object, however that is scaled. */
 EW_SIMD_INLINE ew_ray_packet ew_ray_packet_of(ew_vec3x8 origin, ew_vec3x8 direction)
 {
     const ew_f32x4 least = {1e-20f, 1e-20f, 1e-20f, 1e-20f};
     ew_f32x4 along = ew_first_point(&direction);
     ew_f32x4 inverse = 1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along);
-    return (ew_ray_packet){origin,
-                           direction,
-                           ew_first_point(&origin),
-                           inverse,
-                           ew_scatter_of(&origin),
-                           ew_scatter_of(&direction)};
+    ew_ray_packet rays = {origin, direction, ew_first_point(&origin), inverse};
+    rays.width = ew_scatter_of(&origin);
+    rays.spread = ew_scatter_of(&direction);
+    rays.stretch = 1 / sqrtf(-ew_f32x8_reduce_max(-ew_vec3x8_dot(&direction, &direction)));
+    return rays;
 }
 
 EW_SIMD_INLINE ew_ray_packet ew_ray_packet_within(const ew_ray_packet *rays,
@@ -149,8 +150,8 @@ EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const
         to_centre[axis] = node->centre[axis] - rays->start[axis];
         reach += EW_F32X8_ABS(to_centre[axis]) + node->half[axis];
     }
-    ew_f32x8 nearest = ew_splat(walk->from),
-             farthest = reach = ew_f32x8_min(reach, ew_splat(limit));
+    reach = ew_f32x8_min(reach * rays->stretch, ew_splat(limit)); /* no hit in a box is farther */
+    ew_f32x8 nearest = ew_splat(walk->from), farthest = reach;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         ew_f32x8 middle = to_centre[axis] * rays->inverse[axis];
