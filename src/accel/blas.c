@@ -98,9 +98,9 @@ static void fit_branch(ew_obb_node *node, int lane, const obb_fitter *work, ew_r
     for (int k = 0; k < 3; k++) {
         ew_vec3 axis = ew_affine_row(&frame, k);
         centre = ew_add(centre, ew_scale(axis, (low[k] + high[k]) / 2));
-        ew_set_axes(node->halves[k], lane, ew_scale(axis, (high[k] - low[k]) / 2 + margin));
+        ew_axes_set(node->halves[k], lane, ew_scale(axis, (high[k] - low[k]) / 2 + margin));
     }
-    ew_set_axes(node->centre, lane, centre);
+    ew_axes_set(node->centre, lane, centre);
 }
 
 /* Returns the items under the node, which lie side by side. */

@@ -37,8 +37,8 @@ EW_SIMD_KERNEL static ew_status trace_packet(ew_accel *accel, tracing *work)
     for (size_t lane = 0; lane < EW_LANES; lane++) {
         const ew_ray *ray = &work->rays[work->first + (lane < work->count ? lane : 0)];
         assert(ray->near >= 0);
-        ew_set_lane(&origin, lane, ray->origin);
-        ew_set_lane(&direction, lane, ray->direction);
+        ew_vec3x8_set(&origin, lane, ray->origin);
+        ew_vec3x8_set(&direction, lane, ray->direction);
         best.distance[lane] = lane < work->count ? ray->far : -FLT_MAX;
         from = ew_min(from, ray->near);
     }

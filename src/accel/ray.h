@@ -29,29 +29,6 @@ ew_status ew_accel_trace(ew_hit *hits, ew_accel *accel, const ew_ray *rays, size
 
 /* ---- What that is made of, for kernels that have work to do at each object ---- */
 
-/* a + factor b */
-EW_SIMD_INLINE ew_vec3x8 ew_add_scaled_x8(const ew_vec3x8 *a, const ew_vec3x8 *b, ew_f32x8 factor)
-{
-    return (ew_vec3x8){a->x + b->x * factor, a->y + b->y * factor, a->z + b->z * factor};
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_transform_vector_x8(const ew_vec3x8 *a, const ew_affine *m)
-{
-    return (ew_vec3x8){ew_f32x8_dot(a, ew_affine_row(m, 0)), ew_f32x8_dot(a, ew_affine_row(m, 1)),
-                       ew_f32x8_dot(a, ew_affine_row(m, 2))};
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_transform_x8(const ew_vec3x8 *a, const ew_affine *m)
-{
-    return (ew_vec3x8){ew_f32x8_row(a, m->row[0]), ew_f32x8_row(a, m->row[1]),
-                       ew_f32x8_row(a, m->row[2])};
-}
-
-EW_SIMD_INLINE ew_i32x8 ew_choose_ints(ew_i32x8 mask, ew_i32x8 yes, ew_i32x8 no)
-{
-    return (mask & yes) | (~mask & no);
-}
-
 #define EW_RAY_ROUNDING 1e-6f /* for each unit of its way */
 
 typedef struct {
@@ -83,15 +60,15 @@ EW_SIMD_INLINE ew_ray_packet ew_ray_packet_of(ew_vec3x8 origin, ew_vec3x8 direct
     ew_ray_packet rays = {origin, direction, ew_first_point(&origin), inverse};
     rays.width = ew_scatter_of(&origin);
     rays.spread = ew_scatter_of(&direction);
-    rays.stretch = 1 / sqrtf(-ew_f32x8_reduce_max(-ew_vec3x8_dot(&direction, &direction)));
+    rays.stretch = 1 / sqrtf(ew_f32x8_reduce_min(ew_vec3x8_dot(&direction, &direction)));
     return rays;
 }
 
 EW_SIMD_INLINE ew_ray_packet ew_ray_packet_within(const ew_ray_packet *rays,
                                                   const ew_object *object)
 {
-    return ew_ray_packet_of(ew_transform_x8(&rays->origin, &object->inverse),
-                            ew_transform_vector_x8(&rays->direction, &object->inverse));
+    return ew_ray_packet_of(ew_vec3x8_transform(&rays->origin, &object->inverse),
+                            ew_vec3x8_transform_vector(&rays->direction, &object->inverse));
 }
 
 /* A walk over the leaves that a packet may hit, the nearest first. */
@@ -144,14 +121,15 @@ EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const
                                      uint32_t index, const ew_ray_packet *rays, float limit)
 {
     const ew_bvh_node *node = &bvh->nodes[index];
-    ew_f32x8 to_centre[3], reach = ew_splat(rays->width[0] + rays->width[1] + rays->width[2]);
+    ew_f32x8 to_centre[3], reach = ew_f32x8_splat(rays->width[0] + rays->width[1] + rays->width[2]);
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         to_centre[axis] = node->centre[axis] - rays->start[axis];
         reach += EW_F32X8_ABS(to_centre[axis]) + node->half[axis];
     }
-    reach = ew_f32x8_min(reach * rays->stretch, ew_splat(limit)); /* no hit in a box is farther */
-    ew_f32x8 nearest = ew_splat(walk->from), farthest = reach;
+    reach =
+        ew_f32x8_min(reach * rays->stretch, ew_f32x8_splat(limit)); /* no hit in a box is farther */
+    ew_f32x8 nearest = ew_f32x8_splat(walk->from), farthest = reach;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         ew_f32x8 middle = to_centre[axis] * rays->inverse[axis];
@@ -165,7 +143,7 @@ EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const
     if (blas && blas->obbs && lanes)
         lanes &= ew_obbs_on_ray(&blas->obbs[index], rays, &reach, blas->margin);
     while (lanes) {
-        unsigned lane = ew_take_lane(&lanes);
+        unsigned lane = ew_lanes_take(&lanes);
         size_t place = walk->depth++;
         for (; place > bottom && walk->stack[place - 1].distance < nearest[lane]; place--)
             walk->stack[place] = walk->stack[place - 1];
@@ -223,19 +201,19 @@ EW_SIMD_INLINE void ew_blas_trace(ew_packet_hits *best, const ew_blas *blas,
             const ew_ray_triangle *at = &blas->triangles[i];
             ew_vec3x8 offset = {rays->origin.x - at->corner.x, rays->origin.y - at->corner.y,
                                 rays->origin.z - at->corner.z};
-            ew_f32x8 cosine = ew_f32x8_dot(&rays->direction, at->normal);
-            ew_f32x8 distance = -ew_f32x8_dot(&offset, at->normal) / cosine;
-            ew_vec3x8 point = ew_add_scaled_x8(&offset, &rays->direction, distance);
-            ew_f32x8 u = ew_f32x8_dot(&point, at->u), v = ew_f32x8_dot(&point, at->v);
+            ew_f32x8 cosine = ew_vec3x8_dot_vec3(&rays->direction, at->normal);
+            ew_f32x8 distance = -ew_vec3x8_dot_vec3(&offset, at->normal) / cosine;
+            ew_vec3x8 point = ew_vec3x8_add_scaled(&offset, &rays->direction, distance);
+            ew_f32x8 u = ew_vec3x8_dot_vec3(&point, at->u), v = ew_vec3x8_dot_vec3(&point, at->v);
             ew_i32x8 inside = (u >= -at->slack) & (v >= -at->slack) & (u + v <= 1 + at->slack);
-            if (!ew_any(inside))
+            if (!ew_i32x8_any(inside))
                 continue;
             ew_crossings found = {at, inside, distance, cosine > 0};
             filter(&found, context);
             ew_i32x8 closer = found.mask & (found.distance < best->distance);
             best->distance = ew_f32x8_select(closer, found.distance, best->distance);
             best->triangle =
-                ew_choose_ints(closer, (int32_t)i | (found.is_back & EW_HIT_BACK), best->triangle);
+                ew_i32x8_select(closer, (int32_t)i | (found.is_back & EW_HIT_BACK), best->triangle);
         }
 }
 

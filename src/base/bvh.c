@@ -129,8 +129,8 @@ static void fill_node(ew_bvh_node *node, const branch *branches, int count)
             lane += other < i ? branches[other].leaf_area <= branches[i].leaf_area
                               : branches[other].leaf_area < branches[i].leaf_area;
         ew_box box = branches[i].box;
-        ew_set_axes(node->centre, lane, ew_box_centre(box));
-        ew_set_axes(node->half, lane, ew_scale(ew_sub(box.max, box.min), 0.5f));
+        ew_axes_set(node->centre, lane, ew_box_centre(box));
+        ew_axes_set(node->half, lane, ew_scale(ew_sub(box.max, box.min), 0.5f));
         node->branches[lane] = branches[i].code;
     }
 }

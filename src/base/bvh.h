@@ -82,7 +82,7 @@ EW_SIMD_INLINE bool ew_bvh_walk_next(ew_range *leaf, ew_bvh_walk *walk, ew_bvh_n
         }
         const ew_bvh_node *node = &walk->tree->nodes[branch];
         for (unsigned lanes = test(node, query); lanes;)
-            walk->stack[depth++] = node->branches[ew_take_lane(&lanes)];
+            walk->stack[depth++] = node->branches[ew_lanes_take(&lanes)];
     }
     return false;
 }

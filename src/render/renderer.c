@@ -264,7 +264,7 @@ static ew_status make_tile(worker *own, ew_rect rect)
                               &own->spare,  own->index};
         EW_TRY(at->hook->post_process(at->hook->context, &tile, &own->error));
     }
-    ew_resolve(&at->image, pixels, own->samples, factor, style->background);
+    ew_resolve(&at->image, pixels, own->samples, (size_t)factor, style->background);
     return EW_OK;
 }
 

@@ -25,15 +25,16 @@ enum {
 };
 
 typedef struct {
-    ew_f32x4 x, y, z, constant;
+    ew_vec3x4 normals;
+    ew_f32x4 constant;
     float rounding, least_depth;
 } wedge;
 
 /* A wedge for testing boxes, narrowed to the part of the line that is not yet hidden. */
 typedef struct {
     wedge planes;
-    ew_f32x4 size_x, size_y, size_z; /* without their signs */
-    const ew_blas *blas;             /* that is walked, if any */
+    ew_vec3x4 sizes;     /* the normals without their signs */
+    const ew_blas *blas; /* that is walked, if any */
 } box_wedge;
 
 typedef struct {
@@ -67,9 +68,9 @@ EW_SIMD_INLINE void make_wedge(line_query *query, const ew_camera *camera)
     double unit = 1 / squared;
     double to_aside = sqrt(unit), to_front = unit * range;
     query->world = (wedge){
-        .x = {aside.x * to_aside, front.x * to_front, back.x * unit, ahead.x * unit},
-        .y = {aside.y * to_aside, front.y * to_front, back.y * unit, ahead.y * unit},
-        .z = {aside.z * to_aside, front.z * to_front, back.z * unit, ahead.z * unit},
+        .normals.x = {aside.x * to_aside, front.x * to_front, back.x * unit, ahead.x * unit},
+        .normals.y = {aside.y * to_aside, front.y * to_front, back.y * unit, ahead.y * unit},
+        .normals.z = {aside.z * to_aside, front.z * to_front, back.z * unit, ahead.z * unit},
         .constant = {0, 0, 1, 0},
     };
     query->to_depth =
@@ -80,16 +81,17 @@ EW_SIMD_INLINE void make_wedge(line_query *query, const ew_camera *camera)
 
 EW_SIMD_INLINE ew_f32x4 measure_vector(const wedge *planes, ew_vec3 vector)
 {
-    return planes->x * vector.x + planes->y * vector.y + planes->z * vector.z;
+    return planes->normals.x * vector.x + planes->normals.y * vector.y +
+           planes->normals.z * vector.z;
 }
 
 EW_SIMD_INLINE void transform_wedge(wedge *placed, const line_query *query, const ew_affine *matrix,
                                     float magnitude)
 {
     const wedge *world = &query->world;
-    placed->x = measure_vector(world, ew_affine_column(matrix, 0));
-    placed->y = measure_vector(world, ew_affine_column(matrix, 1));
-    placed->z = measure_vector(world, ew_affine_column(matrix, 2));
+    placed->normals.x = measure_vector(world, ew_affine_column(matrix, 0));
+    placed->normals.y = measure_vector(world, ew_affine_column(matrix, 1));
+    placed->normals.z = measure_vector(world, ew_affine_column(matrix, 2));
     placed->constant = world->constant + measure_vector(world, ew_sub(ew_affine_column(matrix, 3),
                                                                       query->line->ends[0]));
     placed->rounding = ROUNDING * (query->magnitude + magnitude);
@@ -107,59 +109,65 @@ EW_SIMD_INLINE ew_f32x4 narrow(ew_f32x4 measures, ew_interval open)
 
 EW_SIMD_INLINE void make_box_wedge(box_wedge *made, const wedge *planes, ew_interval open)
 {
+    ew_vec3x4 n = planes->normals;
+    n = (ew_vec3x4){narrow(n.x, open), narrow(n.y, open), narrow(n.z, open)};
     made->planes =
-        (wedge){narrow(planes->x, open),        narrow(planes->y, open), narrow(planes->z, open),
-                narrow(planes->constant, open), planes->rounding,        planes->least_depth};
-    made->size_x = ew_f32x4_abs(made->planes.x);
-    made->size_y = ew_f32x4_abs(made->planes.y);
-    made->size_z = ew_f32x4_abs(made->planes.z);
+        (wedge){n, narrow(planes->constant, open), planes->rounding, planes->least_depth};
+    made->sizes = (ew_vec3x4){ew_f32x4_abs(n.x), ew_f32x4_abs(n.y), ew_f32x4_abs(n.z)};
 }
 
-#define MEASURE(planes, k, point)                                                                  \
-    ((point)[0] * (planes)->x[k] + (point)[1] * (planes)->y[k] +                                   \
-     ((point)[2] * (planes)->z[k] + (planes)->constant[k]))
-#define TO_CORNERS(with, k, half)                                                                  \
-    ((half)[0] * (with)->size_x[k] + (half)[1] * (with)->size_y[k] + (half)[2] * (with)->size_z[k])
-#define MOST(with, k, node)                                                                        \
-    (MEASURE(&(with)->planes, k, (node)->centre) + TO_CORNERS(with, k, (node)->half))
+/* Measure k of eight vectors, and of eight points. */
+EW_SIMD_INLINE ew_f32x8 extent(const ew_vec3x4 *normals, int k, const ew_f32x8 vectors[3])
+{
+    return vectors[0] * normals->x[k] + vectors[1] * normals->y[k] + vectors[2] * normals->z[k];
+}
+
+EW_SIMD_INLINE ew_f32x8 measure(const wedge *planes, int k, const ew_f32x8 points[3])
+{
+    const ew_vec3x4 *n = &planes->normals;
+    return points[0] * n->x[k] + points[1] * n->y[k] + (points[2] * n->z[k] + planes->constant[k]);
+}
+
+/* The most that measure k comes to in each AABB. */
+EW_SIMD_INLINE ew_f32x8 most_in(const box_wedge *with, int k, const ew_bvh_node *node)
+{
+    return measure(&with->planes, k, node->centre) + extent(&with->sizes, k, node->half);
+}
 
 EW_SIMD_INLINE unsigned aabbs_in_wedge(const ew_bvh_node *node, const void *context)
 {
     const box_wedge *with = context;
-    ew_f32x8 aside = TO_CORNERS(with, ASIDE, node->half) + 2 * with->planes.rounding -
-                     EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre));
-    ew_f32x8 in_front = MOST(with, IN_FRONT, node) - with->planes.least_depth / 2;
-    ew_i32x8 outside = (ew_i32x8)aside | (ew_i32x8)in_front | (ew_i32x8)MOST(with, TO_END, node) |
-                       (ew_i32x8)MOST(with, ALONG, node);
+    ew_f32x8 aside = extent(&with->sizes, ASIDE, node->half) + 2 * with->planes.rounding -
+                     EW_F32X8_ABS(measure(&with->planes, ASIDE, node->centre));
+    ew_f32x8 in_front = most_in(with, IN_FRONT, node) - with->planes.least_depth / 2;
+    ew_i32x8 outside = (ew_i32x8)aside | (ew_i32x8)in_front |
+                       (ew_i32x8)most_in(with, TO_END, node) | (ew_i32x8)most_in(with, ALONG, node);
     return EW_F32X8_SIGNS(~outside);
 }
-
-#define MEASURE_HALF(planes, k, half)                                                              \
-    ((half)[0] * (planes)->x[k] + (half)[1] * (planes)->y[k] + (half)[2] * (planes)->z[k])
 
 /* Any multiple of ASIDE may be added to a measure, since it is zero on the wedge. The one that
  * makes the measure constant along a box turns the wedge's ends to face the box's flanks. */
 EW_SIMD_INLINE unsigned obbs_in_wedge(const ew_obb_node *node, const wedge *planes)
 {
-    ew_f32x8 centre = MEASURE(planes, ASIDE, node->centre), aside[3];
+    ew_f32x8 centre = measure(planes, ASIDE, node->centre), aside[3];
     ew_f32x8 reach = 2 * planes->rounding - EW_F32X8_ABS(centre);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        aside[k] = MEASURE_HALF(planes, ASIDE, node->halves[k]);
+        aside[k] = extent(&planes->normals, ASIDE, node->halves[k]);
         reach += EW_F32X8_ABS(aside[k]);
     }
     ew_i32x8 outside = (ew_i32x8)reach;
     ew_f32x8 weight = EW_F32X8_ABS(aside[0]);
 #pragma GCC unroll 2
     for (int m = TO_END; m <= ALONG; m++) {
-        ew_f32x8 lengthwise = MEASURE_HALF(planes, m, node->halves[0]);
+        ew_f32x8 lengthwise = extent(&planes->normals, m, node->halves[0]);
         ew_f32x8 shear = ew_f32x8_select(EW_F32X8_NEGATIVE(aside[0]), lengthwise, -lengthwise);
-        ew_f32x8 most = weight * MEASURE(planes, m, node->centre) + shear * centre +
+        ew_f32x8 most = weight * measure(planes, m, node->centre) + shear * centre +
                         EW_F32X8_ABS(shear) * (2 * planes->rounding);
 #pragma GCC unroll 2
         for (int k = 1; k < 3; k++)
-            most +=
-                EW_F32X8_ABS(weight * MEASURE_HALF(planes, m, node->halves[k]) + shear * aside[k]);
+            most += EW_F32X8_ABS(weight * extent(&planes->normals, m, node->halves[k]) +
+                                 shear * aside[k]);
         outside |= (ew_i32x8)most;
     }
     return EW_F32X8_SIGNS(~outside);
@@ -173,8 +181,8 @@ EW_SIMD_INLINE unsigned blas_node_in_wedge(const ew_bvh_node *node, const void *
     if (!blas->obbs || !lanes)
         return lanes;
     /* Faces that lie in the wedge's plane, as a fan does when seen edge-on, hide nothing. */
-    ew_f32x8 farthest = EW_F32X8_ABS(MEASURE(&with->planes, ASIDE, node->centre)) +
-                        TO_CORNERS(with, ASIDE, node->half);
+    ew_f32x8 farthest = EW_F32X8_ABS(measure(&with->planes, ASIDE, node->centre)) +
+                        extent(&with->sizes, ASIDE, node->half);
     return lanes & EW_F32X8_SIGNS(with->planes.rounding / 2 - farthest) &
            obbs_in_wedge(&blas->obbs[node - blas->bvh.nodes], &with->planes);
 }
@@ -198,7 +206,7 @@ EW_SIMD_INLINE void find_crossings(cuts *found, ew_f32x8 distances[3], ew_i32x8 
     ew_i32x8 left[3], right[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        ew_f32x8 aside = MEASURE(planes, ASIDE, corners[k]);
+        ew_f32x8 aside = measure(planes, ASIDE, corners[k]);
         left[k] = EW_F32X8_NEGATIVE(planes->rounding - aside);
         right[k] = EW_F32X8_NEGATIVE(planes->rounding + aside);
         distances[k] = (ew_f32x8)((ew_i32x8)EW_F32X8_ABS(aside) & (left[k] | right[k]));
@@ -222,8 +230,8 @@ EW_SIMD_INLINE void find_ends(cuts *found, const ew_f32x8 distances[3], const ew
     ew_f32x8 scales[2] = {1 / (distances[1] + second[0]), 1 / (distances[2] + second[1])};
 #pragma GCC unroll 3
     for (int m = IN_FRONT; m <= ALONG; m++) {
-        ew_f32x8 at[3] = {MEASURE(planes, m, corners[0]), MEASURE(planes, m, corners[1]),
-                          MEASURE(planes, m, corners[2])};
+        ew_f32x8 at[3] = {measure(planes, m, corners[0]), measure(planes, m, corners[1]),
+                          measure(planes, m, corners[2])};
         found->ends[0][m] =
             (at[1] * second[0] + ew_f32x8_select(crosses[0], at[0], at[2]) * distances[1]) *
             scales[0];
@@ -368,7 +376,7 @@ EW_SIMD_INLINE bool test_leaf(line_query *query, const wedge *planes, ew_occlude
     bool is_own_surface = query->line->neighbourhood && occluder.object == query->line->object;
     bool hides = false;
     while (found.hits && !is_all_hidden(query)) {
-        unsigned lane = ew_take_lane(&found.hits);
+        unsigned lane = ew_lanes_take(&found.hits);
         float places[] = {found.places[0][lane], found.places[1][lane]};
         if ((is_own_surface || !(found.plain >> lane & 1)) &&
             !place_cut(places, query, planes, &found, lane,

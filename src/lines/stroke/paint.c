@@ -33,7 +33,8 @@ EW_SIMD_INLINE void paint_rows(const canvas *on, ew_i32x8 row, ew_i32x8 first, e
                                unsigned lanes)
 {
     ew_vec2x8 span = on->span;
-    ew_f32x8 per_length = 1 / ew_f32x8_max(span.x * span.x + span.y * span.y, ew_splat(FLT_MIN));
+    ew_f32x8 per_length =
+        1 / ew_f32x8_max(span.x * span.x + span.y * span.y, ew_f32x8_splat(FLT_MIN));
     for (int32_t i = 0; (lanes &= EW_F32X8_SIGNS(first + i - end)); i++) {
         ew_f32x8 x = EW_TO_FLOATS(first + i) - on->start.x, y = EW_TO_FLOATS(row) - on->start.y;
         ew_f32x8 t = ew_f32x8_clamp((x * span.x + y * span.y) * per_length, 0, 1);
@@ -43,7 +44,7 @@ EW_SIMD_INLINE void paint_rows(const canvas *on, ew_i32x8 row, ew_i32x8 first, e
         ew_i32x8 ink =
             EW_TO_INTS(255 * ew_f32x8_clamp(coverage, 0, ew_min(on->line_width, 1)) + 0.5f);
         for (unsigned rest = lanes; rest;) {
-            unsigned lane = ew_take_lane(&rest);
+            unsigned lane = ew_lanes_take(&rest);
             uint8_t *held = on->coverage + (size_t)row[lane] * on->width + first[lane] + i;
             *held = (uint8_t)(ink[lane] > *held ? ink[lane] : *held);
         }
@@ -72,7 +73,7 @@ EW_SIMD_INLINE ew_status paint_triangles(void *context, const ew_stroke_corner c
     ew_f32x8 area = edge[1].x * edge[2].y - edge[1].y * edge[2].x;
     ew_i32x8 row = next_pixel(ew_f32x8_min(y[0], ew_f32x8_min(y[1], y[2])) - EPSILON, on->height);
     ew_i32x8 end = next_pixel(ew_f32x8_max(y[0], ew_f32x8_max(y[1], y[2])) + EPSILON, on->height);
-    for (unsigned lanes = ew_first_lanes(on->count); (lanes &= EW_F32X8_SIGNS(row - end));
+    for (unsigned lanes = ew_lanes_first(on->count); (lanes &= EW_F32X8_SIGNS(row - end));
          row += 1) {
         ew_f32x8 left = ew_f32x8_min(x[0], ew_f32x8_min(x[1], x[2]));
         ew_f32x8 right = ew_f32x8_max(x[0], ew_f32x8_max(x[1], x[2]));

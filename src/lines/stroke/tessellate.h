@@ -85,7 +85,7 @@ EW_SIMD_INLINE ew_status ew_tessellate_segments(ew_tessellator out, ew_vec2x8 sp
                                                 float half_width, int cap, float overhang)
 {
     ew_f32x8 length = ew_f32x8_sqrt(span.x * span.x + span.y * span.y);
-    ew_f32x8 scale = half_width / ew_f32x8_max(length, ew_splat(1e-9f));
+    ew_f32x8 scale = half_width / ew_f32x8_max(length, ew_f32x8_splat(1e-9f));
     ew_vec2x8 radius = {span.x * scale, span.y * scale};
     for (int end = 0; cap != EW_CAP_BUTT && end < 2; end++)
         EW_TRY(ew_tessellate_cap(out, cap, end, radius));

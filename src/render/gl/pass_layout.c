@@ -104,7 +104,7 @@ static ew_status add_face(const pass_builder *t, const uint32_t *vertex,
         ew_vec3 normal =
             ew_transform_vector(&t->to_eye, ew_normal_unpack(t->mesh->normals[vertex[k]]));
         normal = ew_scale(normal, ew_dot(normal, front) < 0 ? -1 : 1);
-        ew_set_lane(&normals, k, t->layout->style->shading == EW_SHADING_FLAT ? front : normal);
+        ew_vec3x8_set(&normals, k, t->layout->style->shading == EW_SHADING_FLAT ? front : normal);
     }
     ew_f32x8 light;
     ew_shade(&light, surface, &normals);

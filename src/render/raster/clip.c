@@ -90,7 +90,7 @@ static ew_clipped project_clipped(const ew_raster_instance *at, const clip_point
     for (int k = 0; k < count; k++) {
         if (point->value[WEIGHTS + k] != 1)
             continue;
-        ew_vec3x8 wide = {ew_splat(given[k].x), ew_splat(given[k].y), ew_splat(given[k].z)};
+        ew_vec3x8 wide = ew_vec3x8_splat(given[k]);
         ew_raster_vertices usual;
         ew_projected more;
         ew_project(&usual, &more, at, &wide);

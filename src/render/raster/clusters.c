@@ -27,8 +27,8 @@ static ew_status add_face_cluster(const cluster_builder *builder, const ew_run *
 static void add_line(ew_line_cluster *cluster, ew_line_block *blocks, ew_vec3 from, ew_vec3 to)
 {
     uint32_t i = cluster->line_count++;
-    ew_set_lane(&blocks[i / EW_LANES].end[0], i % EW_LANES, from);
-    ew_set_lane(&blocks[i / EW_LANES].end[1], i % EW_LANES, to);
+    ew_vec3x8_set(&blocks[i / EW_LANES].end[0], i % EW_LANES, from);
+    ew_vec3x8_set(&blocks[i / EW_LANES].end[1], i % EW_LANES, to);
     cluster->bounds = ew_box_add(ew_box_add(cluster->bounds, from), to);
 }
 
@@ -65,8 +65,8 @@ static ew_status add_pair_cluster(const cluster_builder *builder, const ew_run *
         if (ew_dot(a, a) == 0 || ew_dot(b, b) == 0)
             continue; /* a control point on the line is on neither side of it */
         ew_side_block *side = &sides[cluster.line_count / EW_LANES];
-        ew_set_lane(&side->plane[0], cluster.line_count % EW_LANES, a);
-        ew_set_lane(&side->plane[1], cluster.line_count % EW_LANES, b);
+        ew_vec3x8_set(&side->plane[0], cluster.line_count % EW_LANES, a);
+        ew_vec3x8_set(&side->plane[1], cluster.line_count % EW_LANES, b);
         add_line(&cluster, blocks, at[pair->p0], at[pair->p1]);
     }
     builder->clusters->bounds = ew_box_join(builder->clusters->bounds, cluster.bounds);

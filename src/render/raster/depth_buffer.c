@@ -69,7 +69,7 @@ EW_SIMD_INLINE bool test_blocks(const ew_depth_buffer *buffer, const depth_bound
         ew_f32x8 x = left;
         for (int32_t column = blocks.left; column < blocks.right; column++, x += 4)
             shows |= passes_bound(buffer->blocks[row][column], bound, x, y);
-        if (ew_any(shows))
+        if (ew_i32x8_any(shows))
             return true;
     }
     return false;
@@ -85,7 +85,7 @@ EW_SIMD_INLINE bool test_cell(ew_depth_buffer *buffer, const depth_bound *bound,
 #pragma GCC unroll 16
     for (int i = 1; i < 16; i++)
         least = ew_f32x8_min(least, buffer->blocks[blocks.top + i / 4][blocks.left + i % 4]);
-    buffer->hi_z[row][column] = -ew_f32x8_reduce_max(-least);
+    buffer->hi_z[row][column] = ew_f32x8_reduce_min(least);
     return false;
 }
 
@@ -100,35 +100,34 @@ EW_SIMD_INLINE bool test_bound(ew_depth_buffer *buffer, const depth_bound *bound
             15 * ew_max(bound->planes[i].x, 0) + 7 * ew_max(bound->planes[i].y, 0);
     for (int32_t row = cells.top; row < cells.bottom; row++)
         for (int32_t first = cells.left; first < cells.right; first += EW_LANES) {
-            ew_i32x8 columns = first + (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7};
+            ew_i32x8 columns = first + EW_LANE_NUMBERS;
             ew_i32x8 doubtful = passes_bound(*(const ew_f32x8 *)&buffer->hi_z[row][first], &widened,
                                              EW_TO_FLOATS(16 * columns - 4 * blocks.left),
-                                             ew_splat(8 * row - 2 * blocks.top));
+                                             ew_f32x8_splat(8 * row - 2 * blocks.top));
             for (unsigned lanes = EW_F32X8_SIGNS(doubtful & (columns < cells.right)); lanes;)
-                if (test_cell(buffer, bound, row, first + (int32_t)ew_take_lane(&lanes)))
+                if (test_cell(buffer, bound, row, first + (int32_t)ew_lanes_take(&lanes)))
                     return true;
         }
     return false;
 }
 
-EW_SIMD_KERNEL static bool test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
-{
-    reversed_z += buffer->absolute_error + buffer->relative_error * reversed_z;
-    return test_bound(buffer, &(depth_bound){enclosing_blocks(rect), {{0, 0, reversed_z}}, 1});
-}
-
-bool ew_depth_buffer_test_rect(ew_depth_buffer *buffer, ew_rect rect, float reversed_z)
+EW_SIMD_KERNEL bool ew_depth_buffer_test_rect(ew_depth_buffer *buffer, ew_rect rect,
+                                              float reversed_z)
 {
     rect = ew_rect_intersect(rect, buffer->window);
-    return !ew_rect_is_empty(rect) && test_rect(buffer, rect, reversed_z);
+    if (ew_rect_is_empty(rect))
+        return false;
+    reversed_z += buffer->absolute_error + buffer->relative_error * reversed_z;
+    return test_bound(buffer, &(depth_bound){enclosing_blocks(rect), {{0, 0, reversed_z}}, 1});
 }
 
 /* A plane that the whole box lies behind, parallel to the face that corner k shares with its
  * neighbours along two axes. Any gradient would be conservative. */
 EW_SIMD_INLINE ew_vec3 bounding_plane(const ew_vec3x8 *corners, int k, int axis, float reach)
 {
-    ew_vec3 normal = ew_area_normal(ew_lane(corners, k), ew_lane(corners, k ^ 1 << axis),
-                                    ew_lane(corners, k ^ 1 << (axis + 1) % 3));
+    ew_vec3 normal =
+        ew_area_normal(ew_vec3x8_get(corners, k), ew_vec3x8_get(corners, k ^ 1 << axis),
+                       ew_vec3x8_get(corners, k ^ 1 << (axis + 1) % 3));
     float scale = -1 / normal.z, across = normal.x * scale, down = normal.y * scale;
     float slope = fabsf(across) + fabsf(down);
     if (!(slope < 1))
@@ -137,35 +136,29 @@ EW_SIMD_INLINE ew_vec3 bounding_plane(const ew_vec3x8 *corners, int k, int axis,
     return (ew_vec3){across, down, most + slope * reach};
 }
 
-EW_SIMD_KERNEL static bool test_box(ew_depth_buffer *buffer, const ew_vec3x8 *given, float reach,
-                                    ew_depth_bias bias)
+EW_SIMD_KERNEL bool ew_depth_buffer_test_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners,
+                                             float reach, ew_depth_bias bias)
 {
-    ew_f32x8 x = ew_f32x8_clamp(given->x, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
-    ew_f32x8 y = ew_f32x8_clamp(given->y, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
-    ew_rect rect = {(int32_t)(-ew_f32x8_reduce_max(-x) - reach),
-                    (int32_t)(-ew_f32x8_reduce_max(-y) - reach),
+    ew_f32x8 x = ew_f32x8_clamp(corners->x, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
+    ew_f32x8 y = ew_f32x8_clamp(corners->y, -EW_TILE_SIDE, 2 * EW_TILE_SIDE);
+    ew_rect rect = {(int32_t)(ew_f32x8_reduce_min(x) - reach),
+                    (int32_t)(ew_f32x8_reduce_min(y) - reach),
                     (int32_t)(ew_f32x8_reduce_max(x) + reach + 1),
                     (int32_t)(ew_f32x8_reduce_max(y) + reach + 1)};
     rect = ew_rect_intersect(rect, buffer->window);
     if (ew_rect_is_empty(rect))
         return false;
     ew_rect blocks = enclosing_blocks(rect);
-    ew_vec3x8 corners = {given->x - (4 * blocks.left + 0.5f), given->y - (2 * blocks.top + 0.5f),
-                         given->z * bias.gain + bias.offset};
-    float nearest = ew_f32x8_reduce_max(corners.z);
-    corners.z += buffer->absolute_error + buffer->relative_error * nearest;
-    int k = (corners.z[1] > corners.z[0]) | (corners.z[2] > corners.z[0]) << 1 |
-            (corners.z[4] > corners.z[0]) << 2;
+    ew_vec3x8 local = {corners->x - (4 * blocks.left + 0.5f), corners->y - (2 * blocks.top + 0.5f),
+                       corners->z * bias.gain + bias.offset};
+    float nearest = ew_f32x8_reduce_max(local.z);
+    local.z += buffer->absolute_error + buffer->relative_error * nearest;
+    int k =
+        (local.z[1] > local.z[0]) | (local.z[2] > local.z[0]) << 1 | (local.z[4] > local.z[0]) << 2;
     depth_bound bound = {blocks, .plane_count = 3};
     for (int axis = 0; axis < 3; axis++)
-        bound.planes[axis] = bounding_plane(&corners, k, axis, reach);
+        bound.planes[axis] = bounding_plane(&local, k, axis, reach);
     return test_bound(buffer, &bound);
-}
-
-bool ew_depth_buffer_test_box(ew_depth_buffer *buffer, const ew_vec3x8 *corners, float reach,
-                              ew_depth_bias bias)
-{
-    return test_box(buffer, corners, reach, bias);
 }
 
 /* ---- Triangles ---- */
@@ -274,7 +267,7 @@ EW_SIMD_INLINE block_values step_of(unsigned lane, const ew_i32x8 edges[3],
     ew_i32x8 none = {0};
     return (block_values){{none + samples * edges[0][lane], none + samples * edges[1][lane],
                            none + samples * edges[2][lane]},
-                          ew_splat(samples * (*reversed_z)[lane])};
+                          ew_f32x8_splat(samples * (*reversed_z)[lane])};
 }
 
 EW_SIMD_INLINE triangle_scan scan_of(ew_depth_buffer *buffer, const triangle_setup *all,
@@ -283,8 +276,8 @@ EW_SIMD_INLINE triangle_scan scan_of(ew_depth_buffer *buffer, const triangle_set
     triangle_scan one = {values_at(all, lane, lane_x, lane_y),
                          step_of(lane, all->across, &all->z_across, 4),
                          step_of(lane, all->down, &all->z_down, 2),
-                         ew_splat(all->reversed_z[lane] - all->error[lane]),
-                         ew_splat(all->reversed_z[lane] + all->error[lane]),
+                         ew_f32x8_splat(all->reversed_z[lane] - all->error[lane]),
+                         ew_f32x8_splat(all->reversed_z[lane] + all->error[lane]),
                          &buffer->blocks[all->row[lane]][all->column[lane]],
                          all->column_count[lane],
                          all->row_count[lane]};
@@ -323,16 +316,16 @@ EW_SIMD_INLINE bool scan_narrow(const triangle_scan *one, bool writes)
         hidden &= scan_block(blocks + 1, one, stepped(left, one->across, 1), writes);
         left = stepped(left, one->down, 1);
     }
-    return ew_any(~hidden);
+    return ew_i32x8_any(~hidden);
 }
 
 /* For eight rows of blocks, the columns that are not wholly outside an edge. */
 EW_SIMD_INLINE void narrow_rows(ew_i32x8 *first, ew_i32x8 *end, const triangle_setup *all,
                                 unsigned lane, int32_t row)
 {
-    ew_f32x8 y = EW_TO_FLOATS(2 * (row + (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7}));
+    ew_f32x8 y = EW_TO_FLOATS(2 * (row + EW_LANE_NUMBERS));
     float width = 4.0f * all->column_count[lane];
-    ew_f32x8 low = {0}, high = ew_splat(width - 1);
+    ew_f32x8 low = {0}, high = ew_f32x8_splat(width - 1);
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
         float across = all->across[e][lane], down = all->down[e][lane];
@@ -363,11 +356,11 @@ EW_SIMD_INLINE bool scan_wide(const triangle_scan *one, const triangle_setup *al
             hidden &= scan_block(blocks + column, one, at, writes);
             at = stepped(at, one->across, 1);
         }
-        if (!writes && ew_any(~hidden))
+        if (!writes && ew_i32x8_any(~hidden))
             return true;
         left = stepped(left, one->down, 1);
     }
-    return ew_any(~hidden);
+    return ew_i32x8_any(~hidden);
 }
 
 EW_SIMD_INLINE unsigned scan_all(ew_depth_buffer *buffer, const ew_raster_vertices corners[3],
@@ -376,7 +369,7 @@ EW_SIMD_INLINE unsigned scan_all(ew_depth_buffer *buffer, const ew_raster_vertic
     triangle_setup all;
     unsigned shown = 0;
     for (lanes = set_up(&all, buffer, corners, lanes); lanes;) {
-        unsigned lane = ew_take_lane(&lanes);
+        unsigned lane = ew_lanes_take(&lanes);
         triangle_scan one = scan_of(buffer, &all, lane);
         bool shows =
             one.columns <= 2 ? scan_narrow(&one, writes) : scan_wide(&one, &all, lane, writes);
@@ -385,9 +378,9 @@ EW_SIMD_INLINE unsigned scan_all(ew_depth_buffer *buffer, const ew_raster_vertic
     return shown;
 }
 
-EW_SIMD_KERNEL static unsigned test_lines(const ew_depth_buffer *buffer,
-                                          const ew_raster_vertices ends[2], int32_t reach,
-                                          unsigned lanes)
+EW_SIMD_KERNEL unsigned ew_depth_buffer_test_lines(const ew_depth_buffer *buffer,
+                                                   const ew_raster_vertices ends[2], int32_t reach,
+                                                   unsigned lanes)
 {
     const ew_raster_vertices *a = &ends[0], *b = &ends[1];
     ew_rect window = buffer->window;
@@ -402,7 +395,7 @@ EW_SIMD_KERNEL static unsigned test_lines(const ew_depth_buffer *buffer,
                        buffer->absolute_error;
     /* Always three columns: a loop of varying length would be slower. */
     for (unsigned small = lanes & EW_F32X8_SIGNS((columns - 4) & (rows - 9)); small;) {
-        unsigned lane = ew_take_lane(&small);
+        unsigned lane = ew_lanes_take(&small);
         int32_t last = columns[lane] - 1;
         ew_i32x8 hidden = ~(ew_i32x8){0};
         for (int32_t r = row[lane]; r < row[lane] + rows[lane]; r++) {
@@ -411,15 +404,9 @@ EW_SIMD_KERNEL static unsigned test_lines(const ew_depth_buffer *buffer,
                       (ew_i32x8)(nearest[lane] - blocks[last / 2]) &
                       (ew_i32x8)(nearest[lane] - blocks[last]);
         }
-        lanes ^= (unsigned)!ew_any(~hidden) << lane;
+        lanes ^= (unsigned)!ew_i32x8_any(~hidden) << lane;
     }
     return lanes;
-}
-
-unsigned ew_depth_buffer_test_lines(const ew_depth_buffer *buffer, const ew_raster_vertices ends[2],
-                                    int32_t reach, unsigned lanes)
-{
-    return test_lines(buffer, ends, reach, lanes);
 }
 
 EW_SIMD_KERNEL static unsigned test_triangles(ew_depth_buffer *buffer,

@@ -67,10 +67,10 @@ EW_SIMD_INLINE ew_vec3x8 smooth_normals(const face_state *state, const triangle_
 static void find_flat_normals(ew_vec3x8 *normals, const ew_vec3x8 positions[3])
 {
     for (size_t lane = 0; lane < EW_LANES; lane++)
-        ew_set_lane(
-            normals, lane,
-            ew_unit(ew_area_normal(ew_lane(&positions[0], lane), ew_lane(&positions[1], lane),
-                                   ew_lane(&positions[2], lane))));
+        ew_vec3x8_set(normals, lane,
+                      ew_unit(ew_area_normal(ew_vec3x8_get(&positions[0], lane),
+                                             ew_vec3x8_get(&positions[1], lane),
+                                             ew_vec3x8_get(&positions[2], lane))));
 }
 
 /* Sphere-map coordinates. The normal is turned as if the eye were straight ahead, so that a flat
@@ -81,10 +81,10 @@ EW_SIMD_INLINE void sphere_map_uv(ew_f32x8 *u, ew_f32x8 *v, const ew_raster_inst
     ew_f32x8 x = normal->x, y = normal->y;
     if (!at->viewport->camera.ortho) {
         const ew_affine *to_eye = &at->model_view.to_eye;
-        ew_f32x8 by_depth =
-            normal->z / ew_f32x8_max(-ew_f32x8_row(position, to_eye->row[2]), ew_splat(FLT_MIN));
-        x += ew_f32x8_clamp(ew_f32x8_row(position, to_eye->row[0]) * by_depth, -0.5f, 0.5f);
-        y += ew_f32x8_clamp(ew_f32x8_row(position, to_eye->row[1]) * by_depth, -0.5f, 0.5f);
+        ew_f32x8 by_depth = normal->z / ew_f32x8_max(-ew_vec3x8_dot_row(position, to_eye->row[2]),
+                                                     ew_f32x8_splat(FLT_MIN));
+        x += ew_f32x8_clamp(ew_vec3x8_dot_row(position, to_eye->row[0]) * by_depth, -0.5f, 0.5f);
+        y += ew_f32x8_clamp(ew_vec3x8_dot_row(position, to_eye->row[1]) * by_depth, -0.5f, 0.5f);
     }
     *u = 0.5f + 0.5f * x;
     *v = 0.5f - 0.5f * y;
@@ -93,10 +93,8 @@ EW_SIMD_INLINE void sphere_map_uv(ew_f32x8 *u, ew_f32x8 *v, const ew_raster_inst
 EW_SIMD_INLINE void light_corner(vertex_attributes *out, const face_state *state,
                                  const triangle_batch *of, int k, const ew_vec3x8 *own)
 {
-    ew_f32x8 side = EW_TO_FLOATS(of->back | 1);
-    ew_vec3x8 normal = {ew_f32x8_dot(own, ew_affine_row(&state->normal_matrix, 0)) * side,
-                        ew_f32x8_dot(own, ew_affine_row(&state->normal_matrix, 1)) * side,
-                        ew_f32x8_dot(own, ew_affine_row(&state->normal_matrix, 2)) * side};
+    ew_vec3x8 normal = ew_vec3x8_transform_vector(own, &state->normal_matrix);
+    normal = ew_vec3x8_scale(&normal, EW_TO_FLOATS(of->back | 1));
     out->colors[k] = ew_shade(&out->lights[k], &state->surface, &normal);
     if (state->is_textured)
         for (int lane = 0; lane < EW_LANES; lane++) {
@@ -143,7 +141,7 @@ static ew_status add_texture_coords(const face_state *state, const triangle_batc
 {
     ew_arena *arena = &state->at->rasteriser->arena;
     while (lanes) {
-        unsigned lane = ew_take_lane(&lanes);
+        unsigned lane = ew_lanes_take(&lanes);
         ew_mapped_triangle mapped;
         for (int k = 0; k < 3; k++) {
             float q = of->projected[k].q[lane];
@@ -195,7 +193,7 @@ static ew_status add_clipped(face_state *state, const uint32_t vertices[3])
         points[k] = state->mesh->positions[vertices[k]];
         for (size_t lane = 0; lane < EW_LANES; lane++) {
             fan.vertices[lane] = vertices;
-            ew_set_lane(&fan.positions[k], lane, points[k]);
+            ew_vec3x8_set(&fan.positions[k], lane, points[k]);
         }
     }
     ew_clipped polygon[EW_MAX_CLIPPED];
@@ -209,7 +207,7 @@ static ew_status add_clipped(face_state *state, const uint32_t vertices[3])
             for (int i = 0; i < 3; i++)
                 weights[k][i][lane] = point->weights[i];
         }
-    unsigned lanes = count < 3 ? 0 : cull(state, &fan, ew_first_lanes(count - 2));
+    unsigned lanes = count < 3 ? 0 : cull(state, &fan, ew_lanes_first(count - 2));
     if (!lanes)
         return EW_OK;
     vertex_attributes given = {0}, blended;
@@ -244,7 +242,7 @@ EW_SIMD_KERNEL static ew_status add_cluster(face_state *state, ew_range triangle
         load_batch(&of, state, triangles.first + done, triangles.count - done);
         ew_i32x8 a = of.projected[0].outside, b = of.projected[1].outside,
                  c = of.projected[2].outside;
-        unsigned lanes = ew_first_lanes(triangles.count - done) & EW_F32X8_SIGNS((a & b & c) == 0);
+        unsigned lanes = ew_lanes_first(triangles.count - done) & EW_F32X8_SIGNS((a & b & c) == 0);
         unsigned cut = lanes & EW_F32X8_SIGNS((a | b | c) != 0);
         lanes = cull(state, &of, lanes & ~cut);
         if (lanes) {
@@ -253,7 +251,7 @@ EW_SIMD_KERNEL static ew_status add_cluster(face_state *state, ew_range triangle
             EW_TRY(add_batch(state, &of, &shaded, lanes));
         }
         while (cut)
-            EW_TRY(add_clipped(state, of.vertices[ew_take_lane(&cut)]));
+            EW_TRY(add_clipped(state, of.vertices[ew_lanes_take(&cut)]));
     }
     return EW_OK;
 }

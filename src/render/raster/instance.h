@@ -30,7 +30,7 @@ static inline bool ew_box_may_show(const ew_raster_instance *at, const ew_box *b
     if (!at->culling)
         return true;
     ew_vec3x8 corners;
-    ew_box_clip place = ew_project_box(&corners, at->visible, &at->model_view, box, at->tile);
+    ew_box_clip place = ew_project_box(&corners, at->viewport, &at->model_view, box, at->tile);
     if (place != EW_BOX_IN_FRONT)
         return place == EW_BOX_CROSSES_NEAR;
     return ew_depth_buffer_test_box(&at->rasteriser->depth_buffer, &corners, reach + EW_SNAPPING,
@@ -62,15 +62,15 @@ EW_SIMD_INLINE void ew_project(ew_raster_vertices *out, ew_projected *more,
 {
     const ew_viewport *viewport = at->viewport;
     const ew_affine *to_eye = &at->model_view.to_eye;
-    ew_f32x8 depth = -ew_f32x8_row(points, to_eye->row[2]);
+    ew_f32x8 depth = -ew_vec3x8_dot_row(points, to_eye->row[2]);
     ew_i32x8 too_near = depth < viewport->camera.near;
-    more->q = 1 / (viewport->camera.ortho ? ew_splat(1) : depth);
+    more->q = 1 / (viewport->camera.ortho ? ew_f32x8_splat(1) : depth);
     out->reversed_z =
         (viewport->camera.ortho ? depth : more->q) * viewport->gain + viewport->offset;
 
     ew_f32x8 scale = more->q * (viewport->focal * EW_SUBSAMPLES);
-    ew_f32x8 x = ew_f32x8_row(points, to_eye->row[0]) * scale;
-    ew_f32x8 y = ew_f32x8_row(points, to_eye->row[1]) * scale;
+    ew_f32x8 x = ew_vec3x8_dot_row(points, to_eye->row[0]) * scale;
+    ew_f32x8 y = ew_vec3x8_dot_row(points, to_eye->row[1]) * scale;
     out->x = at->middle_x + EW_TO_INTS(ew_f32x8_clamp(x, -0x1p30f, 0x1p30f));
     out->y = at->middle_y - EW_TO_INTS(ew_f32x8_clamp(y, -0x1p30f, 0x1p30f));
 
@@ -79,7 +79,7 @@ EW_SIMD_INLINE void ew_project(ew_raster_vertices *out, ew_projected *more,
     ew_i32x8 aside =
         ((out->x < low) & 1) | ((out->x > high) & 2) | ((out->y < low) & 4) | ((out->y > high) & 8);
     more->outside = (aside & ~too_near) | (too_near & 16) | ((depth > viewport->camera.far) & 32) |
-                    ((ew_f32x8_row(points, at->model_view.clip_plane) < 0) & 64);
+                    ((ew_vec3x8_dot_row(points, at->model_view.clip_plane) < 0) & 64);
     out->x &= more->outside == 0; /* so that no arithmetic on it overflows */
     out->y &= more->outside == 0;
 }
@@ -127,7 +127,7 @@ EW_SIMD_INLINE ew_status ew_vertex_stream_add(ew_vertex_stream *stream, ew_arena
         y[k] = EW_TO_FLOATS(corners[k].y) * (1.0f / EW_SUBSAMPLES);
     }
     while (lanes) {
-        unsigned lane = ew_take_lane(&lanes);
+        unsigned lane = ew_lanes_take(&lanes);
         ew_screen_vertex *vertex = stream->triangles.items[stream->triangles.count++].vertex;
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {

@@ -95,8 +95,9 @@ EW_SIMD_INLINE ew_status add_lines(const line_state *state, ew_raster_vertices e
                                    unsigned lanes)
 {
     for (int i = 0; i < 2; i++)
-        ends[i].reversed_z = ew_f32x8_min(
-            ends[i].reversed_z * state->bias.gain + state->bias.offset, ew_splat(NEAREST_LINE));
+        ends[i].reversed_z =
+            ew_f32x8_min(ends[i].reversed_z * state->bias.gain + state->bias.offset,
+                         ew_f32x8_splat(NEAREST_LINE));
     if (state->at->culling)
         lanes = ew_depth_buffer_test_lines(&state->at->rasteriser->depth_buffer, ends,
                                            (int32_t)(EW_LINE_REACH * state->half_width) + 2, lanes);
@@ -107,7 +108,7 @@ EW_SIMD_INLINE ew_status add_lines(const line_state *state, ew_raster_vertices e
 static bool clip_lane(ew_raster_vertices ends[2], const ew_raster_instance *at,
                       const ew_line_block *block, unsigned lane)
 {
-    ew_vec3 points[] = {ew_lane(&block->end[0], lane), ew_lane(&block->end[1], lane)};
+    ew_vec3 points[] = {ew_vec3x8_get(&block->end[0], lane), ew_vec3x8_get(&block->end[1], lane)};
     ew_clipped clipped[2];
     size_t count = ew_clip_line(clipped, at, points);
     for (size_t i = 0; i < count; i++)
@@ -152,7 +153,7 @@ EW_SIMD_KERNEL static ew_status add_cluster(const line_state *state, const ew_li
     homogeneous_eye eye = cluster->sides ? find_eye(state->at) : (homogeneous_eye){0};
     for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
         const ew_line_block *block = &cluster->lines[b];
-        unsigned lanes = ew_first_lanes(cluster->line_count - b * EW_LANES);
+        unsigned lanes = ew_lanes_first(cluster->line_count - b * EW_LANES);
         if (cluster->sides)
             lanes &= EW_F32X8_SIGNS(side_test(block, &cluster->sides[b], eye));
         if (!lanes)
@@ -163,7 +164,7 @@ EW_SIMD_KERNEL static ew_status add_cluster(const line_state *state, const ew_li
         ew_project(&ends[1], &to, state->at, &block->end[1]);
         lanes &= EW_F32X8_SIGNS((from.outside & to.outside) == 0);
         for (unsigned cut = lanes & EW_F32X8_SIGNS((from.outside | to.outside) != 0); cut;) {
-            unsigned lane = ew_take_lane(&cut);
+            unsigned lane = ew_lanes_take(&cut);
             lanes ^= (unsigned)!clip_lane(ends, state->at, block, lane) << lane;
         }
         EW_TRY(add_lines(state, ends, lanes));

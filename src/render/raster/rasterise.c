@@ -47,7 +47,7 @@ static ew_status rasterise_faces(ew_raster_instance *at, ew_rect window)
         ew_i32x8 shared = *(const ew_i32x8 *)&visible->bin_masks[first] & (int32_t)wanted;
         ew_i32x8 meets = -(shared & 0xFFFF) & -(shared >> 16 & 0xFFFF);
         for (unsigned lanes = EW_F32X8_SIGNS(meets); lanes;)
-            EW_TRY(rasterise_instance(at, &visible->items[first + ew_take_lane(&lanes)]));
+            EW_TRY(rasterise_instance(at, &visible->items[first + ew_lanes_take(&lanes)]));
     }
     return EW_OK;
 }
@@ -74,10 +74,10 @@ EW_SIMD_KERNEL static void cull_stream(ew_vertex_stream *stream, ew_depth_buffer
         size_t rest = stream->triangles.count - first;
         ew_raster_vertices corners[3];
         load_corners(corners, &stream->triangles.items[first], rest);
-        unsigned lanes = ew_first_lanes(rest);
+        unsigned lanes = ew_lanes_first(rest);
         for (lanes = ew_depth_buffer_test_triangles(depth_buffer, corners, lanes, false); lanes;
              kept++) {
-            size_t i = first + ew_take_lane(&lanes);
+            size_t i = first + ew_lanes_take(&lanes);
             stream->triangles.items[kept] = stream->triangles.items[i];
             if (stream->maps.count) {
                 stream->texture_coords.items[kept] = stream->texture_coords.items[i];
@@ -114,7 +114,7 @@ static ew_status rasterise_lines(ew_raster_instance *at)
 /* The AABB of all vertices, two at a time. */
 EW_SIMD_KERNEL static void bound_draw_list(ew_draw_list *draw_list, ew_rect window)
 {
-    ew_f32x8 low = ew_splat(FLT_MAX), high = -low;
+    ew_f32x8 low = ew_f32x8_splat(FLT_MAX), high = -low;
     for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
         for (size_t i = 0; i < draw_list->streams[kind].triangles.count; i++) {
             const ew_screen_vertex *vertex = draw_list->streams[kind].triangles.items[i].vertex;

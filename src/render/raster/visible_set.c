@@ -23,36 +23,30 @@ static int32_t to_sample(float position, int32_t side)
 
 EW_SIMD_INLINE ew_f32x8 by_bit(int bit, float set, float clear)
 {
-    return ew_f32x8_select(((ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} & bit) != 0, ew_splat(set),
-                           ew_splat(clear));
+    return ew_f32x8_select((EW_LANE_NUMBERS & bit) != 0, ew_f32x8_splat(set),
+                           ew_f32x8_splat(clear));
 }
 
-EW_SIMD_KERNEL static ew_box_clip project_box(ew_vec3x8 *out, const ew_viewport *viewport,
-                                              const ew_model_view *model_view, const ew_box *box,
-                                              ew_rect tile)
+EW_SIMD_KERNEL ew_box_clip ew_project_box(ew_vec3x8 *out, const ew_viewport *viewport,
+                                          const ew_model_view *model_view, const ew_box *box,
+                                          ew_rect tile)
 {
     const ew_camera *camera = &viewport->camera;
     ew_vec3x8 corners = {by_bit(1, box->max.x, box->min.x), by_bit(2, box->max.y, box->min.y),
                          by_bit(4, box->max.z, box->min.z)};
-    ew_f32x8 depth = -ew_f32x8_row(&corners, model_view->to_eye.row[2]);
-    if (!ew_any(depth <= camera->far) || !ew_any(depth >= camera->near) ||
-        !ew_any(ew_f32x8_row(&corners, model_view->clip_plane) >= 0))
+    ew_f32x8 depth = -ew_vec3x8_dot_row(&corners, model_view->to_eye.row[2]);
+    if (!ew_i32x8_any(depth <= camera->far) || !ew_i32x8_any(depth >= camera->near) ||
+        !ew_i32x8_any(ew_vec3x8_dot_row(&corners, model_view->clip_plane) >= 0))
         return EW_BOX_OUTSIDE;
-    if (ew_any(depth < camera->near))
+    if (ew_i32x8_any(depth < camera->near))
         return EW_BOX_CROSSES_NEAR;
-    ew_f32x8 q = 1 / (camera->ortho ? ew_splat(1) : depth), scale = q * viewport->focal;
+    ew_f32x8 q = 1 / (camera->ortho ? ew_f32x8_splat(1) : depth), scale = q * viewport->focal;
     out->x = 0.5f * viewport->width - tile.left +
-             ew_f32x8_row(&corners, model_view->to_eye.row[0]) * scale;
+             ew_vec3x8_dot_row(&corners, model_view->to_eye.row[0]) * scale;
     out->y = 0.5f * viewport->height - tile.top -
-             ew_f32x8_row(&corners, model_view->to_eye.row[1]) * scale;
+             ew_vec3x8_dot_row(&corners, model_view->to_eye.row[1]) * scale;
     out->z = (camera->ortho ? depth : q) * viewport->gain + viewport->offset;
     return EW_BOX_IN_FRONT;
-}
-
-ew_box_clip ew_project_box(ew_vec3x8 *corners, const ew_visible_set *visible,
-                           const ew_model_view *model_view, const ew_box *box, ew_rect tile)
-{
-    return project_box(corners, visible->viewport, model_view, box, tile);
 }
 
 /* The rectangle is empty when the box is out of view. */
@@ -62,13 +56,13 @@ screen_bounds_of(const ew_visible_set *visible, const ew_model_view *model_view,
     const ew_viewport *viewport = visible->viewport;
     ew_rect picture = {0, 0, viewport->width, viewport->height};
     ew_vec3x8 corners;
-    ew_box_clip place = project_box(&corners, viewport, model_view, box, picture);
+    ew_box_clip place = ew_project_box(&corners, viewport, model_view, box, picture);
     if (place != EW_BOX_IN_FRONT)
         return place == EW_BOX_OUTSIDE ? (ew_screen_bounds){0} : (ew_screen_bounds){picture, 1};
     float reach = EW_LINE_REACH * visible->half_line_width;
     return (ew_screen_bounds){
-        {to_sample(-ew_f32x8_reduce_max(-corners.x) - reach, viewport->width),
-         to_sample(-ew_f32x8_reduce_max(-corners.y) - reach, viewport->height),
+        {to_sample(ew_f32x8_reduce_min(corners.x) - reach, viewport->width),
+         to_sample(ew_f32x8_reduce_min(corners.y) - reach, viewport->height),
          to_sample(ew_f32x8_reduce_max(corners.x) + reach + 1, viewport->width),
          to_sample(ew_f32x8_reduce_max(corners.y) + reach + 1, viewport->height)},
         visible->line_bias.gain * ew_f32x8_reduce_max(corners.z) + visible->line_bias.offset};

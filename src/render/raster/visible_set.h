@@ -83,7 +83,7 @@ typedef enum {
 } ew_box_clip;
 
 /* Projects a box that is in front, as ew_depth_buffer_test_box takes it for that tile. */
-ew_box_clip ew_project_box(ew_vec3x8 *corners, const ew_visible_set *visible,
+ew_box_clip ew_project_box(ew_vec3x8 *out, const ew_viewport *viewport,
                            const ew_model_view *model_view, const ew_box *box, ew_rect tile);
 
 #endif

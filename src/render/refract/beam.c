@@ -153,10 +153,10 @@ static ew_status trace_in_hull(ew_tracer *tracer, ew_beam *beam, const ew_hull *
 EW_SIMD_KERNEL static void move_onto(const ew_rays *rays, ew_plane plane)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(rays, i);
+        ew_light_packet packet = ew_rays_packet(rays, i);
         ew_f32x8 distance = ew_f32x8_clamp(ew_distance_to(&packet, plane), -1e18f, 1e18f);
-        ew_store_points(rays, EW_RAY_ORIGIN, i,
-                        ew_add_scaled_x8(&packet.origin, &packet.direction, distance));
+        ew_rays_store(rays, EW_RAY_ORIGIN, i,
+                      ew_vec3x8_add_scaled(&packet.origin, &packet.direction, distance));
     }
 }
 
@@ -165,13 +165,13 @@ EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_vec3 density, const ew
                                   float thickness)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
-        ew_vec3x8 light = ew_load_points(rays, EW_RAY_LIGHT, i);
-        ew_f32x8 distance = ew_splat(thickness);
+        ew_vec3x8 light = ew_rays_load(rays, EW_RAY_LIGHT, i);
+        ew_f32x8 distance = ew_f32x8_splat(thickness);
         if (hits)
             distance = ew_f32x8_select(*(const ew_i32x8 *)&hits->object[i] >= 0,
                                        *(const ew_f32x8 *)&hits->distance[i], distance);
         ew_absorb(&light, density, distance);
-        ew_store_points(rays, EW_RAY_LIGHT, i, light);
+        ew_rays_store(rays, EW_RAY_LIGHT, i, light);
     }
 }
 

@@ -48,17 +48,17 @@ EW_SIMD_KERNEL static void make_primary_rays(ew_rays *rays, const ew_tracer *tra
         ew_vec3x8 point = {
             (column + (tracer->block.left + 0.5f - 0.5f * viewport->width)) / viewport->focal,
             (0.5f * viewport->height - 0.5f - tracer->block.top - row) / viewport->focal,
-            ew_splat(-1)};
-        ew_vec3x8 direction = ew_splat_vec3((ew_vec3){0, 0, -1});
+            ew_f32x8_splat(-1)};
+        ew_vec3x8 direction = ew_vec3x8_splat((ew_vec3){0, 0, -1});
         if (viewport->camera.ortho) {
             point.z *= viewport->camera.near;
         } else {
-            direction = ew_scale_x8(&point, 1 / ew_f32x8_sqrt(ew_vec3x8_dot(&point, &point)));
-            point = ew_scale_x8(&point, ew_splat(viewport->camera.near));
+            direction = ew_vec3x8_scale(&point, 1 / ew_f32x8_sqrt(ew_vec3x8_dot(&point, &point)));
+            point = ew_vec3x8_scale(&point, ew_f32x8_splat(viewport->camera.near));
         }
-        ew_store_points(rays, EW_RAY_ORIGIN, i, ew_transform_x8(&point, &from_eye));
-        ew_store_points(rays, EW_RAY_DIRECTION, i, ew_transform_vector_x8(&direction, &from_eye));
-        ew_store_points(rays, EW_RAY_LIGHT, i, ew_splat_vec3(tracer->band.tint));
+        ew_rays_store(rays, EW_RAY_ORIGIN, i, ew_vec3x8_transform(&point, &from_eye));
+        ew_rays_store(rays, EW_RAY_DIRECTION, i, ew_vec3x8_transform_vector(&direction, &from_eye));
+        ew_rays_store(rays, EW_RAY_LIGHT, i, ew_vec3x8_splat(tracer->band.tint));
         *(ew_f32x8 *)ew_ray_field(rays, EW_RAY_SAMPLE, i) = sample;
     }
 }

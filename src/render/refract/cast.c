@@ -38,7 +38,7 @@ EW_SIMD_KERNEL static void trace_geometry(ew_packet_hits *best, const ew_f32x8 *
     *best = (ew_packet_hits){*limit, (ew_i32x8){0} - 1};
     ew_f32x8 from = ew_f32x8_select(*limit < -1e30f, -*limit,
                                     ew_f32x8_min(rules->glass_from, rules->opaque_from));
-    ew_blas_trace(best, &geometry->rays, rays, -ew_f32x8_reduce_max(-from), -rules->opaque_bias,
+    ew_blas_trace(best, &geometry->rays, rays, ew_f32x8_reduce_min(from), -rules->opaque_bias,
                   apply_rules, rules);
 }
 
@@ -67,7 +67,7 @@ EW_SIMD_INLINE void trace_beyond(ew_packet_hits *next, const ew_packet_hits *fou
     const ew_shape *shape = geometry->user;
     ew_f32x8 from = found->distance + clearance;
     hit_rules rules = {shape->facets.items, from, from, .skipped_facet = EW_NONE};
-    ew_f32x8 limit = ew_f32x8_select(lanes, ew_splat(FLT_MAX), ew_splat(-FLT_MAX));
+    ew_f32x8 limit = ew_f32x8_select(lanes, ew_f32x8_splat(FLT_MAX), ew_f32x8_splat(-FLT_MAX));
     trace_geometry(next, &limit, geometry, rays, &rules);
 }
 
@@ -76,12 +76,12 @@ EW_SIMD_INLINE void skip_inner_faces(ew_packet_hits *found, const ew_geometry *g
 {
     ew_i32x8 backs;
     find_glass(&backs, geometry, found);
-    for (int skipped = 0; skipped < MAX_INNER_FACES && ew_any(backs); skipped++) {
+    for (int skipped = 0; skipped < MAX_INNER_FACES && ew_i32x8_any(backs); skipped++) {
         ew_packet_hits next;
         trace_beyond(&next, found, backs, geometry, rays, clearance);
         find_glass(&backs, geometry, &next);
         found->distance = ew_f32x8_select(backs, next.distance, found->distance);
-        found->triangle = ew_choose_ints(backs, next.triangle, found->triangle);
+        found->triangle = ew_i32x8_select(backs, next.triangle, found->triangle);
     }
 }
 
@@ -91,7 +91,7 @@ EW_SIMD_INLINE void mark_thin_glass(ew_packet_hits *found, const ew_geometry *ge
 {
     const ew_shape *shape = geometry->user;
     ew_i32x8 thin, glass = find_glass(&thin, geometry, found);
-    if (!shape->is_closed && ew_any(glass & ~thin)) {
+    if (!shape->is_closed && ew_i32x8_any(glass & ~thin)) {
         ew_packet_hits next;
         trace_beyond(&next, found, glass & ~thin, geometry, rays, clearance);
         thin |= glass & (next.triangle < 0);
@@ -105,8 +105,8 @@ EW_SIMD_INLINE hit_rules rules_for(const ew_shape *shape, uint32_t object, ew_be
     bool is_own = object == start.object || object == start.inside;
     float glass_from = is_own ? CLEARANCE * touch : start.may_touch ? -touch : touch;
     return (hit_rules){shape->facets.items,
-                       ew_splat(start.object == EW_NONE ? 0 : glass_from),
-                       ew_splat(start.object == EW_NONE ? 0 : CLEARANCE * touch),
+                       ew_f32x8_splat(start.object == EW_NONE ? 0 : glass_from),
+                       ew_f32x8_splat(start.object == EW_NONE ? 0 : CLEARANCE * touch),
                        start.inside != EW_NONE && object != start.inside ? touch : 0,
                        -touch,
                        object == start.object ? start.facet : EW_NONE,
@@ -130,7 +130,7 @@ EW_SIMD_INLINE ew_status trace_object(ew_packet_hits *best, ew_i32x8 *objects, e
     hit_rules rules = rules_for(shape, index, start, scene->touch);
     ew_packet_hits found;
     trace_geometry(&found, &best->distance, object->geometry, &local, &rules);
-    if (!ew_any(found.triangle >= 0))
+    if (!ew_i32x8_any(found.triangle >= 0))
         return EW_OK;
     if (scene->objects[index].refracts && start.inside == EW_NONE)
         mark_thin_glass(&found, object->geometry, &local, CLEARANCE * scene->touch);
@@ -138,8 +138,8 @@ EW_SIMD_INLINE ew_status trace_object(ew_packet_hits *best, ew_i32x8 *objects, e
         skip_inner_faces(&found, object->geometry, &local, CLEARANCE * scene->touch);
     ew_i32x8 closer = (found.triangle >= 0) & (found.distance < best->distance);
     best->distance = ew_f32x8_select(closer, found.distance, best->distance);
-    best->triangle = ew_choose_ints(closer, found.triangle, best->triangle);
-    *objects = ew_choose_ints(closer, (ew_i32x8){0} + (int32_t)index, *objects);
+    best->triangle = ew_i32x8_select(closer, found.triangle, best->triangle);
+    *objects = ew_i32x8_select(closer, (ew_i32x8){0} + (int32_t)index, *objects);
     return EW_OK;
 }
 
@@ -147,10 +147,11 @@ EW_SIMD_KERNEL static ew_status cast_packet(const ew_beam_hits *hits, ew_caster 
                                             const ew_rays *all, uint32_t first, ew_beam_start start)
 {
     const ew_bvh *tlas = &caster->scene->accel.tlas;
-    ew_ray_packet rays = ew_ray_packet_of(ew_load_points(all, EW_RAY_ORIGIN, first),
-                                          ew_load_points(all, EW_RAY_DIRECTION, first));
-    ew_i32x8 live = (ew_i32x8){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)ew_lane_count(all, first);
-    ew_packet_hits best = {ew_f32x8_select(live, ew_splat(FLT_MAX), ew_splat(-FLT_MAX))};
+    ew_ray_packet rays = ew_ray_packet_of(ew_rays_load(all, EW_RAY_ORIGIN, first),
+                                          ew_rays_load(all, EW_RAY_DIRECTION, first));
+    ew_i32x8 live = EW_LANE_NUMBERS < (int32_t)ew_rays_lane_count(all, first);
+    ew_packet_hits best = {
+        ew_f32x8_select(live, ew_f32x8_splat(FLT_MAX), ew_f32x8_splat(-FLT_MAX))};
     ew_i32x8 objects = (ew_i32x8){0} - 1;
     float lead = 2 * caster->scene->touch;
     ew_ray_walk walk;
@@ -225,14 +226,14 @@ EW_SIMD_KERNEL static void scatter_rays(const ew_ray_bins *bins, const ew_rays *
                                         const uint32_t *numbers, const int32_t *triangles)
 {
     for (uint32_t first = 0; first < rays->count; first += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(rays, first);
-        for (unsigned left = ew_live_lanes(rays, first); left;) {
+        ew_light_packet packet = ew_rays_packet(rays, first);
+        for (unsigned left = ew_rays_live_lanes(rays, first); left;) {
             uint32_t number = numbers[first + (uint32_t)__builtin_ctz(left)];
             unsigned lanes =
                 EW_F32X8_SIGNS(*(const ew_i32x8 *)&numbers[first] == (int32_t)number) & left;
             ew_ray_bin *bin = &bins->items[number];
             *(ew_f32x8 *)&bin->triangles[bin->rays.count] =
-                ew_permute(*(const ew_f32x8 *)&triangles[first], ew_order_of(lanes));
+                ew_f32x8_permute(*(const ew_f32x8 *)&triangles[first], ew_lanes_order(lanes));
             ew_rays_append(&bin->rays, &packet, lanes);
             left &= ~lanes;
         }

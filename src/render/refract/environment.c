@@ -43,11 +43,11 @@ EW_SIMD_INLINE ew_vec3x8 studio(const ew_vec3x8 *toward)
     ew_vec3x8 light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
     for (const studio_light *at = studio_lights; at < studio_lights + EW_COUNT(studio_lights);
          at++) {
-        ew_f32x8 within = ew_f32x8_dot(toward, at->direction) - at->rim;
+        ew_f32x8 within = ew_vec3x8_dot_vec3(toward, at->direction) - at->rim;
         if (EW_F32X8_SIGNS(within) == EW_ALL_LANES)
             continue;
-        ew_vec3x8 own = ew_splat_vec3(at->light);
-        light = ew_add_scaled_x8(&light, &own, ew_f32x8_clamp(within * at->hardness, 0, 1));
+        ew_vec3x8 own = ew_vec3x8_splat(at->light);
+        light = ew_vec3x8_add_scaled(&light, &own, ew_f32x8_clamp(within * at->hardness, 0, 1));
     }
     return light;
 }
@@ -69,14 +69,14 @@ EW_SIMD_INLINE ew_vec3x8 fetch(const ew_image *bitmap, const ew_srgb *srgb, ew_i
 {
     ew_vec3x8 light;
     for (int lane = 0; lane < EW_LANES; lane++)
-        ew_set_lane(&light, lane, ew_decode(srgb, bitmap->pixels[places[lane]]));
+        ew_vec3x8_set(&light, lane, ew_decode(srgb, bitmap->pixels[places[lane]]));
     return light;
 }
 
 EW_SIMD_INLINE ew_vec3x8 mixed(ew_vec3x8 a, ew_vec3x8 b, ew_f32x8 share)
 {
-    a = ew_scale_x8(&a, 1 - share);
-    return ew_add_scaled_x8(&a, &b, share);
+    a = ew_vec3x8_scale(&a, 1 - share);
+    return ew_vec3x8_add_scaled(&a, &b, share);
 }
 
 EW_SIMD_INLINE ew_vec3x8 panorama(const ew_image *bitmap, const ew_srgb *srgb,
@@ -88,8 +88,8 @@ EW_SIMD_INLINE ew_vec3x8 panorama(const ew_image *bitmap, const ew_srgb *srgb,
                                 width + 0.5f);
     ew_f32x8 y = ew_f32x8_clamp(half_turns(level, toward->y) * (float)height - 0.5f, 0, height - 1);
     ew_i32x8 right = EW_TO_INTS(x), top = EW_TO_INTS(y);
-    x -= __builtin_convertvector(right, ew_f32x8);
-    y -= __builtin_convertvector(top, ew_f32x8);
+    x -= EW_TO_FLOATS(right);
+    y -= EW_TO_FLOATS(top);
     ew_i32x8 left = right - 1 + ((right == 0) & width);
     right &= right < width;
     ew_i32x8 upper = top * width, lower = upper + ((top < height - 1) & width);
@@ -98,26 +98,20 @@ EW_SIMD_INLINE ew_vec3x8 panorama(const ew_image *bitmap, const ew_srgb *srgb,
                  y);
 }
 
-EW_SIMD_KERNEL static void
-sample_environment(const ew_rays *given, const ew_environment *environment, const ew_affine *to_eye)
+EW_SIMD_KERNEL void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
+                                          const ew_affine *to_eye)
 {
-    ew_rays rays = *given;
+    ew_rays all = *rays;
     const ew_srgb *srgb = environment ? ew_srgb_tables() : NULL;
-    for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
-        ew_vec3x8 direction = ew_load_points(&rays, EW_RAY_DIRECTION, i);
-        ew_vec3x8 toward = ew_transform_vector_x8(&direction, to_eye);
+    for (uint32_t i = 0; i < all.count; i += EW_LANES) {
+        ew_vec3x8 direction = ew_rays_load(&all, EW_RAY_DIRECTION, i);
+        ew_vec3x8 toward = ew_vec3x8_transform_vector(&direction, to_eye);
         ew_vec3x8 seen =
             environment ? panorama(&environment->bitmap, srgb, &toward) : studio(&toward);
-        ew_vec3x8 light = ew_load_points(&rays, EW_RAY_LIGHT, i);
-        ew_store_points(&rays, EW_RAY_LIGHT, i,
-                        (ew_vec3x8){light.x * seen.x, light.y * seen.y, light.z * seen.z});
+        ew_vec3x8 light = ew_rays_load(&all, EW_RAY_LIGHT, i);
+        ew_rays_store(&all, EW_RAY_LIGHT, i,
+                      (ew_vec3x8){light.x * seen.x, light.y * seen.y, light.z * seen.z});
     }
-}
-
-void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
-                           const ew_affine *to_eye)
-{
-    sample_environment(rays, environment, to_eye);
 }
 
 /* The directions wind evenly from pole to pole, by the golden angle. */
@@ -133,7 +127,7 @@ ew_vec3 ew_environment_mean(const ew_environment *environment)
             values[EW_RAY_LIGHT + c][i] = 1.0f / MEAN_DIRECTIONS;
     }
     ew_rays rays = {(float *)values, MEAN_DIRECTIONS, MEAN_DIRECTIONS};
-    sample_environment(&rays, environment, &EW_IDENTITY);
+    ew_environment_sample(&rays, environment, &EW_IDENTITY);
     ew_vec3 sum = {0};
     for (uint32_t i = 0; i < rays.count; i++)
         sum = ew_add(sum, ew_ray_vector(&rays, EW_RAY_LIGHT, i));

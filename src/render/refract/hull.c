@@ -110,7 +110,7 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_
     EW_NEW_ZEROED(blocks, arena, (count + EW_LANES - 1) / EW_LANES);
     for (uint32_t f = 0; f < count; f++) {
         planes[f] = ew_plane_transform(found.planes[f], &object->matrix);
-        ew_set_lane(&blocks[f / EW_LANES].normal, f % EW_LANES, planes[f].normal);
+        ew_vec3x8_set(&blocks[f / EW_LANES].normal, f % EW_LANES, planes[f].normal);
         blocks[f / EW_LANES].offset[f % EW_LANES] = planes[f].offset;
     }
     *made = (ew_hull){planes, blocks, .count = count};
@@ -120,21 +120,21 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_
 
 EW_SIMD_INLINE uint32_t find_exit(const ew_hull *hull, ew_vec3 origin, ew_vec3 direction)
 {
-    ew_f32x8 nearest = ew_splat(FLT_MAX), numbers = {0, 1, 2, 3, 4, 5, 6, 7}, facets = {0};
+    ew_f32x8 nearest = ew_f32x8_splat(FLT_MAX), numbers = {0, 1, 2, 3, 4, 5, 6, 7}, facets = {0};
     for (uint32_t b = 0; b * EW_LANES < hull->count; b++, numbers += EW_LANES) {
         const ew_plane_block *block = &hull->blocks[b];
-        ew_f32x8 approach = ew_f32x8_dot(&block->normal, direction);
-        ew_f32x8 distance = (block->offset - ew_f32x8_dot(&block->normal, origin)) / approach;
+        ew_f32x8 approach = ew_vec3x8_dot_vec3(&block->normal, direction);
+        ew_f32x8 distance = (block->offset - ew_vec3x8_dot_vec3(&block->normal, origin)) / approach;
         ew_i32x8 is_nearer = (approach > 0) & (distance < nearest);
         nearest = ew_f32x8_select(is_nearer, distance, nearest);
         facets = ew_f32x8_select(is_nearer, numbers, facets);
     }
-    return (
-        uint32_t)facets[__builtin_ctz(EW_F32X8_SIGNS(nearest == -ew_f32x8_reduce_max(-nearest)))];
+    unsigned lanes = EW_F32X8_SIGNS(nearest == ew_f32x8_reduce_min(nearest));
+    return (uint32_t)facets[ew_lanes_take(&lanes)];
 }
 
-EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull,
-                                    ew_vec3 density)
+EW_SIMD_KERNEL uint32_t ew_hull_clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull,
+                                     ew_vec3 density)
 {
     ew_rays all = *rest, taken = *seen, left = {all.values, all.stride};
     uint32_t facet = find_exit(hull, ew_ray_vector(&all, EW_RAY_ORIGIN, 0),
@@ -143,13 +143,13 @@ EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull 
     const ew_plane *first = hull->borders + hull->first_border[facet];
     const ew_plane *end = hull->borders + hull->first_border[facet + 1];
     for (uint32_t i = 0; i < all.count; i += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(&all, i);
+        ew_light_packet packet = ew_rays_packet(&all, i);
         ew_f32x8 distance = ew_distance_to(&packet, plane);
-        ew_vec3x8 point = ew_add_scaled_x8(&packet.origin, &packet.direction, distance);
-        ew_i32x8 outside = ew_f32x8_dot(&packet.direction, plane.normal) <= 0;
+        ew_vec3x8 point = ew_vec3x8_add_scaled(&packet.origin, &packet.direction, distance);
+        ew_i32x8 outside = ew_vec3x8_dot_vec3(&packet.direction, plane.normal) <= 0;
         for (const ew_plane *border = first; border < end; border++)
-            outside |= (ew_i32x8)(border->offset - ew_f32x8_dot(&point, border->normal));
-        unsigned live = ew_live_lanes(&all, i);
+            outside |= (ew_i32x8)(border->offset - ew_vec3x8_dot_vec3(&point, border->normal));
+        unsigned live = ew_rays_live_lanes(&all, i);
         unsigned hits = (~EW_F32X8_SIGNS(outside) | (i == 0)) & live;
         ew_rays_append(&left, &packet, live & ~hits);
         if (!hits)
@@ -163,9 +163,4 @@ EW_SIMD_KERNEL static uint32_t clip(ew_rays *seen, ew_rays *rest, const ew_hull 
     *seen = taken;
     *rest = left;
     return facet;
-}
-
-uint32_t ew_hull_clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull, ew_vec3 density)
-{
-    return clip(seen, rest, hull, density);
 }

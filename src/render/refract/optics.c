@@ -70,33 +70,27 @@ ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
                      scale * logf(ew_max(transmitted.z, DEEPEST_TINT))};
 }
 
-EW_SIMD_KERNEL static void refract(float brightest[2], ew_rays *transmitted, const ew_rays *given,
-                                   const ew_interface *at)
+EW_SIMD_KERNEL void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *reflected,
+                               const ew_interface *at)
 {
-    ew_rays rays = *given, through = *transmitted;
-    ew_vec3x8 normal = ew_splat_vec3(at->normal);
+    ew_rays rays = *reflected, through = *transmitted;
+    ew_vec3x8 normal = ew_vec3x8_splat(at->normal);
     ew_f32x8 most_transmitted = {0}, most_reflected = {0};
     for (uint32_t i = 0; i < rays.count; i += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(&rays, i), onward;
+        ew_light_packet packet = ew_rays_packet(&rays, i), onward;
         unsigned passing = ew_refract_packet(&onward, &packet, &normal, at->ratio, at->no_fresnel);
         if (passing) {
-            ew_rays_append(&through, &onward, passing & ew_live_lanes(&rays, i));
+            ew_rays_append(&through, &onward, passing & ew_rays_live_lanes(&rays, i));
             most_transmitted = ew_f32x8_max(most_transmitted, ew_brightest(&onward.light));
-            ew_store_points(&rays, EW_RAY_LIGHT, i, packet.light);
+            ew_rays_store(&rays, EW_RAY_LIGHT, i, packet.light);
         }
         most_reflected = ew_f32x8_max(most_reflected, ew_brightest(&packet.light));
-        ew_store_points(&rays, EW_RAY_DIRECTION, i, packet.direction);
+        ew_rays_store(&rays, EW_RAY_DIRECTION, i, packet.direction);
     }
     ew_rays_pad(&through);
     *transmitted = through;
     brightest[0] = ew_f32x8_reduce_max(most_transmitted);
     brightest[1] = ew_f32x8_reduce_max(most_reflected);
-}
-
-void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,
-                const ew_interface *at)
-{
-    refract(brightest, transmitted, rays, at);
 }
 
 static ew_srgb srgb;

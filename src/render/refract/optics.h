@@ -36,16 +36,17 @@ EW_SIMD_INLINE unsigned ew_refract_packet(ew_light_packet *transmitted, ew_light
     ew_f32x8 squared = 1 - ratio * ratio * (1 - cos_in * cos_in);
     unsigned passing = EW_F32X8_SIGNS(squared > 0);
     if (passing) {
-        ew_f32x8 cos_out = ew_f32x8_sqrt(ew_f32x8_max(squared, ew_splat(0)));
-        ew_f32x8 reflected = no_fresnel ? ew_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
-        reflected = ew_f32x8_select(squared > 0, reflected, ew_splat(1));
-        ew_vec3x8 slowed = ew_scale_x8(&packet->direction, ew_splat(ratio));
+        ew_f32x8 cos_out = ew_f32x8_sqrt(ew_f32x8_max(squared, ew_f32x8_splat(0)));
+        ew_f32x8 reflected =
+            no_fresnel ? ew_f32x8_splat(0) : ew_reflectance(cos_in, cos_out, ratio);
+        reflected = ew_f32x8_select(squared > 0, reflected, ew_f32x8_splat(1));
+        ew_vec3x8 slowed = ew_vec3x8_scale(&packet->direction, ew_f32x8_splat(ratio));
         *transmitted = (ew_light_packet){
-            packet->origin, ew_add_scaled_x8(&slowed, normal, ratio * cos_in - cos_out),
-            ew_scale_x8(&packet->light, 1 - reflected), packet->sample};
-        packet->light = ew_scale_x8(&packet->light, reflected);
+            packet->origin, ew_vec3x8_add_scaled(&slowed, normal, ratio * cos_in - cos_out),
+            ew_vec3x8_scale(&packet->light, 1 - reflected), packet->sample};
+        packet->light = ew_vec3x8_scale(&packet->light, reflected);
     }
-    packet->direction = ew_add_scaled_x8(&packet->direction, normal, 2 * cos_in);
+    packet->direction = ew_vec3x8_add_scaled(&packet->direction, normal, 2 * cos_in);
     return passing;
 }
 
@@ -55,9 +56,9 @@ typedef struct {
     bool no_fresnel;
 } ew_interface;
 
-/* The same for rays that start on one facet. `transmitted` is empty and has room. Gives the
- * brightest light of what is transmitted and of what is reflected. */
-void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *rays,
+/* The same for rays that start on one facet, and come in `reflected`. `transmitted` is empty and
+ * has room. Gives the brightest light of what is transmitted and of what is reflected. */
+void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *reflected,
                 const ew_interface *at);
 
 #define EW_LINEAR_STEPS 4096

@@ -71,13 +71,13 @@ EW_SIMD_KERNEL static void paint(ew_tracer *tracer, const ew_rays *rays, const i
                                  const shader *with)
 {
     for (uint32_t first = 0; first < rays->count; first += EW_LANES) {
-        uint32_t count = ew_lane_count(rays, first);
+        uint32_t count = ew_rays_lane_count(rays, first);
         ew_vec3x8 normals = {0};
         ew_uv uvs[EW_LANES];
         for (uint32_t lane = 0; lane < count; lane++) {
             surface_point at = interpolate(with, ew_ray_vector(rays, EW_RAY_ORIGIN, first + lane),
                                            hits[first + lane]);
-            ew_set_lane(&normals, lane, at.normal);
+            ew_vec3x8_set(&normals, lane, at.normal);
             uvs[lane] = at.uv;
         }
         ew_f32x8 lights;

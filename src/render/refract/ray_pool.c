@@ -10,9 +10,9 @@
 EW_SIMD_KERNEL static void append_beam(ew_rays *pool, const ew_rays *rays, uint32_t depth)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(rays, i);
+        ew_light_packet packet = ew_rays_packet(rays, i);
         packet.sample += depth * DEPTH_STEP;
-        ew_rays_append(pool, &packet, ew_live_lanes(rays, i));
+        ew_rays_append(pool, &packet, ew_rays_live_lanes(rays, i));
     }
 }
 
@@ -31,19 +31,20 @@ EW_SIMD_INLINE ew_vec3x8 cross_hull(ew_light_packet *packet, const ew_hull *hull
     ew_f32x8 fastest = {0};
     for (uint32_t f = 0; f < hull->count; f++) {
         ew_plane plane = hull->planes[f];
-        ew_f32x8 height = EW_F32X8_ABS(plane.offset - ew_f32x8_dot(&packet->origin, plane.normal));
-        ew_f32x8 speed = ew_f32x8_dot(&packet->direction, plane.normal) / (height + 1e-30f);
+        ew_f32x8 height =
+            EW_F32X8_ABS(plane.offset - ew_vec3x8_dot_vec3(&packet->origin, plane.normal));
+        ew_f32x8 speed = ew_vec3x8_dot_vec3(&packet->direction, plane.normal) / (height + 1e-30f);
         fastest =
             ew_f32x8_max(fastest, (ew_f32x8)(((ew_i32x8)speed & -EW_HULL_FACETS) | (int32_t)f));
     }
     ew_vec3x8 normal;
     for (int lane = 0; lane < EW_LANES; lane++)
-        ew_set_lane(&normal, lane,
-                    hull->planes[((ew_i32x8)fastest)[lane] & (EW_HULL_FACETS - 1)].normal);
-    ew_f32x8 distance = 1 / ew_f32x8_max(fastest, ew_splat(1e-15f));
-    packet->origin = ew_add_scaled_x8(&packet->origin, &packet->direction, distance);
+        ew_vec3x8_set(&normal, lane,
+                      hull->planes[((ew_i32x8)fastest)[lane] & (EW_HULL_FACETS - 1)].normal);
+    ew_f32x8 distance = 1 / ew_f32x8_max(fastest, ew_f32x8_splat(1e-15f));
+    packet->origin = ew_vec3x8_add_scaled(&packet->origin, &packet->direction, distance);
     ew_absorb(&packet->light, density, distance);
-    return ew_scale_x8(&normal, ew_splat(-1));
+    return ew_vec3x8_scale(&normal, ew_f32x8_splat(-1));
 }
 
 /* One more facet for every pooled ray. Each is reflected on, or is spent. */
@@ -55,9 +56,9 @@ EW_SIMD_KERNEL static void advance(ew_rays *transmitted, ew_rays *spent, ew_trac
     ew_f32x8 deepest = {0};
     ew_rays_pad(&all);
     for (uint32_t i = 0; i < all.count; i += EW_LANES) {
-        ew_light_packet packet = ew_load_packet(&all, i), through;
+        ew_light_packet packet = ew_rays_packet(&all, i), through;
         ew_vec3x8 normal = cross_hull(&packet, hull, pool->density);
-        unsigned live = ew_live_lanes(&all, i);
+        unsigned live = ew_rays_live_lanes(&all, i);
         unsigned at_limit =
             EW_F32X8_SIGNS(packet.sample >= tracer->optics->bounces * DEPTH_STEP) & live;
         ew_rays_append(spent, &packet, at_limit);

@@ -62,66 +62,46 @@ EW_SIMD_INLINE uint32_t ew_ray_sample(const ew_rays *rays, uint32_t ray)
     return (uint32_t)(int32_t)*ew_ray_field(rays, EW_RAY_SAMPLE, ray) % EW_BLOCK_SAMPLES;
 }
 
-EW_SIMD_INLINE ew_vec3x8 ew_load_points(const ew_rays *rays, int field, uint32_t first)
+EW_SIMD_INLINE ew_vec3x8 ew_rays_load(const ew_rays *rays, int field, uint32_t first)
 {
     return (ew_vec3x8){*(ew_f32x8 *)ew_ray_field(rays, field, first),
                        *(ew_f32x8 *)ew_ray_field(rays, field + 1, first),
                        *(ew_f32x8 *)ew_ray_field(rays, field + 2, first)};
 }
 
-EW_SIMD_INLINE void ew_store_points(const ew_rays *rays, int field, uint32_t first,
-                                    ew_vec3x8 points)
+EW_SIMD_INLINE void ew_rays_store(const ew_rays *rays, int field, uint32_t first, ew_vec3x8 points)
 {
     *(ew_f32x8 *)ew_ray_field(rays, field, first) = points.x;
     *(ew_f32x8 *)ew_ray_field(rays, field + 1, first) = points.y;
     *(ew_f32x8 *)ew_ray_field(rays, field + 2, first) = points.z;
 }
 
-EW_SIMD_INLINE ew_light_packet ew_load_packet(const ew_rays *rays, uint32_t first)
+EW_SIMD_INLINE ew_light_packet ew_rays_packet(const ew_rays *rays, uint32_t first)
 {
-    return (ew_light_packet){ew_load_points(rays, EW_RAY_ORIGIN, first),
-                             ew_load_points(rays, EW_RAY_DIRECTION, first),
-                             ew_load_points(rays, EW_RAY_LIGHT, first),
+    return (ew_light_packet){ew_rays_load(rays, EW_RAY_ORIGIN, first),
+                             ew_rays_load(rays, EW_RAY_DIRECTION, first),
+                             ew_rays_load(rays, EW_RAY_LIGHT, first),
                              *(ew_f32x8 *)ew_ray_field(rays, EW_RAY_SAMPLE, first)};
 }
 
 /* How many lanes of the packet that starts at `first` hold rays. */
-EW_SIMD_INLINE uint32_t ew_lane_count(const ew_rays *rays, uint32_t first)
+EW_SIMD_INLINE uint32_t ew_rays_lane_count(const ew_rays *rays, uint32_t first)
 {
     return rays->count - first < EW_LANES ? rays->count - first : EW_LANES;
 }
 
-EW_SIMD_INLINE unsigned ew_live_lanes(const ew_rays *rays, uint32_t first)
+EW_SIMD_INLINE unsigned ew_rays_live_lanes(const ew_rays *rays, uint32_t first)
 {
-    return ew_first_lanes(rays->count - first);
+    return ew_lanes_first(rays->count - first);
 }
 
 /* For stream compaction: the members of each mask of lanes in order, four bits apiece. */
 extern const uint32_t ew_lane_orders[1 << EW_LANES];
 
-EW_SIMD_INLINE ew_i32x8 ew_order_of(unsigned lanes)
+EW_SIMD_INLINE ew_i32x8 ew_lanes_order(unsigned lanes)
 {
     return ((ew_i32x8){0} + (int32_t)ew_lane_orders[lanes]) >>
            (ew_i32x8){0, 4, 8, 12, 16, 20, 24, 28};
-}
-
-/* Only the low three bits of each place count. */
-EW_SIMD_INLINE ew_f32x8 ew_permute(ew_f32x8 values, ew_i32x8 order)
-{
-#ifdef __clang__
-    ew_f32x8 moved = values;
-    for (int lane = 0; lane < EW_LANES; lane++)
-        moved[lane] = values[order[lane] & (EW_LANES - 1)];
-    return moved;
-#else
-    return __builtin_shuffle(values, order);
-#endif
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_permute_points(const ew_vec3x8 *points, ew_i32x8 order)
-{
-    return (ew_vec3x8){ew_permute(points->x, order), ew_permute(points->y, order),
-                       ew_permute(points->z, order)};
 }
 
 /* Adds some lanes of a packet. It overwrites as many places as a whole packet would. */
@@ -130,11 +110,12 @@ EW_SIMD_INLINE void ew_rays_append(ew_rays *rays, const ew_light_packet *packet,
     if (!lanes)
         return;
     ew_rays to = *rays;
-    ew_i32x8 order = ew_order_of(lanes);
-    ew_store_points(&to, EW_RAY_ORIGIN, to.count, ew_permute_points(&packet->origin, order));
-    ew_store_points(&to, EW_RAY_DIRECTION, to.count, ew_permute_points(&packet->direction, order));
-    ew_store_points(&to, EW_RAY_LIGHT, to.count, ew_permute_points(&packet->light, order));
-    *(ew_f32x8 *)ew_ray_field(&to, EW_RAY_SAMPLE, to.count) = ew_permute(packet->sample, order);
+    ew_i32x8 order = ew_lanes_order(lanes);
+    ew_rays_store(&to, EW_RAY_ORIGIN, to.count, ew_vec3x8_permute(&packet->origin, order));
+    ew_rays_store(&to, EW_RAY_DIRECTION, to.count, ew_vec3x8_permute(&packet->direction, order));
+    ew_rays_store(&to, EW_RAY_LIGHT, to.count, ew_vec3x8_permute(&packet->light, order));
+    *(ew_f32x8 *)ew_ray_field(&to, EW_RAY_SAMPLE, to.count) =
+        ew_f32x8_permute(packet->sample, order);
     rays->count = to.count + (uint32_t)__builtin_popcount(lanes);
 }
 
@@ -143,7 +124,7 @@ EW_SIMD_INLINE void ew_rays_pad(const ew_rays *rays)
     ew_rays all = *rays;
     for (int field = 0; all.count % EW_LANES && field < EW_RAY_FIELDS; field++)
         *(ew_f32x8 *)ew_ray_field(&all, field, all.count) =
-            ew_splat(*ew_ray_field(&all, field, all.count - 1));
+            ew_f32x8_splat(*ew_ray_field(&all, field, all.count - 1));
 }
 
 static inline float ew_brightest_ray(const ew_rays *rays)
@@ -156,17 +137,7 @@ static inline float ew_brightest_ray(const ew_rays *rays)
     return most;
 }
 
-/* ---- Arithmetic on eight points ---- */
-
-EW_SIMD_INLINE ew_vec3x8 ew_splat_vec3(ew_vec3 v)
-{
-    return (ew_vec3x8){ew_splat(v.x), ew_splat(v.y), ew_splat(v.z)};
-}
-
-EW_SIMD_INLINE ew_vec3x8 ew_scale_x8(const ew_vec3x8 *a, ew_f32x8 factor)
-{
-    return (ew_vec3x8){a->x * factor, a->y * factor, a->z * factor};
-}
+/* ---- Arithmetic on eight rays ---- */
 
 EW_SIMD_INLINE ew_f32x8 ew_brightest(const ew_vec3x8 *light)
 {
@@ -175,12 +146,12 @@ EW_SIMD_INLINE ew_f32x8 ew_brightest(const ew_vec3x8 *light)
 
 EW_SIMD_INLINE ew_f32x8 ew_distance_to(const ew_light_packet *packet, ew_plane plane)
 {
-    return (plane.offset - ew_f32x8_dot(&packet->origin, plane.normal)) /
-           ew_f32x8_dot(&packet->direction, plane.normal);
+    return (plane.offset - ew_vec3x8_dot_vec3(&packet->origin, plane.normal)) /
+           ew_vec3x8_dot_vec3(&packet->direction, plane.normal);
 }
 
-/* exp(-x) for x >= 0, to 1e-3: a series for a 32nd of it, squared five times. */
-EW_SIMD_INLINE ew_f32x8 ew_exp_minus_x8(ew_f32x8 x)
+/* exp(-x) for an optical depth x >= 0, to 1e-3: a series for a 32nd of it, squared five times. */
+EW_SIMD_INLINE ew_f32x8 ew_transmittance(ew_f32x8 x)
 {
     ew_f32x8 small = ew_f32x8_clamp(x, 0, 16) * (1.0f / 32);
     ew_f32x8 share = 1 - small * (1 - small * (0.5f - small * (1.0f / 6)));
@@ -194,9 +165,9 @@ EW_SIMD_INLINE void ew_absorb(ew_vec3x8 *light, ew_vec3 density, ew_f32x8 distan
 {
     if (density.x + density.y + density.z == 0)
         return;
-    light->x *= ew_exp_minus_x8(distance * density.x);
-    light->y *= ew_exp_minus_x8(distance * density.y);
-    light->z *= ew_exp_minus_x8(distance * density.z);
+    light->x *= ew_transmittance(distance * density.x);
+    light->y *= ew_transmittance(distance * density.y);
+    light->z *= ew_transmittance(distance * density.z);
 }
 
 #endif

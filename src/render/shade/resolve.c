@@ -72,11 +72,12 @@ EW_SIMD_INLINE void resolve_row(ew_rgba *restrict pixels, size_t width,
             pixels[x] = over_background(red_blue[x], green_alpha[x], count, background);
 }
 
-EW_SIMD_KERNEL VECTORISED static void resolve_rows(const ew_image *image, ew_rect rect,
-                                                   const uint32_t *samples, size_t factor,
-                                                   ew_rgba background)
+EW_SIMD_KERNEL VECTORISED void ew_resolve(const ew_image *image, ew_rect rect,
+                                          const uint32_t *samples, size_t factor,
+                                          ew_rgba background)
 {
     size_t width = (size_t)(rect.right - rect.left);
+    assert(factor * factor <= EW_MAX_SAMPLES && width * factor <= EW_TILE_SIDE);
     for (int32_t y = rect.top; y < rect.bottom; y++, samples += width * factor * factor) {
         ew_rgba *row = &image->pixels[(size_t)y * image->width + (size_t)rect.left];
         if (factor == 2) /* the usual case, compiled with its constant */
@@ -84,11 +85,4 @@ EW_SIMD_KERNEL VECTORISED static void resolve_rows(const ew_image *image, ew_rec
         else
             resolve_row(row, width, samples, factor, background);
     }
-}
-
-void ew_resolve(const ew_image *image, ew_rect rect, const uint32_t *samples, int32_t factor,
-                ew_rgba background)
-{
-    assert(factor * factor <= EW_MAX_SAMPLES && (rect.right - rect.left) * factor <= EW_TILE_SIDE);
-    resolve_rows(image, rect, samples, (size_t)factor, background);
 }

@@ -9,7 +9,7 @@
 void ew_fill_pixels(const ew_image *image, ew_rect rect, ew_rgba color);
 
 /* The samples are those of the rectangle alone, row by row. */
-void ew_resolve(const ew_image *image, ew_rect rect, const uint32_t *samples, int32_t factor,
+void ew_resolve(const ew_image *image, ew_rect rect, const uint32_t *samples, size_t factor,
                 ew_rgba background);
 
 #endif

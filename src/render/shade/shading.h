@@ -39,9 +39,11 @@ EW_SIMD_INLINE ew_i32x8 ew_shade(ew_f32x8 *light, const ew_shaded_surface *surfa
 {
     /* A key light high on the left and a weak fill on the right give the three sides of a brick
      * three tones. The highlight is halfway between the key light and the eye. */
-    ew_f32x8 key = ew_f32x8_clamp(ew_f32x8_dot(normal, EW_KEY_LIGHT), 0, 1);
-    ew_f32x8 fill = ew_f32x8_clamp(ew_f32x8_dot(normal, (ew_vec3){0.45f, -0.2f, 0.87f}), 0, 1);
-    ew_f32x8 spot = ew_f32x8_clamp(ew_f32x8_dot(normal, (ew_vec3){-0.34f, 0.17f, 0.925f}), 0, 1);
+    ew_f32x8 key = ew_f32x8_clamp(ew_vec3x8_dot_vec3(normal, EW_KEY_LIGHT), 0, 1);
+    ew_f32x8 fill =
+        ew_f32x8_clamp(ew_vec3x8_dot_vec3(normal, (ew_vec3){0.45f, -0.2f, 0.87f}), 0, 1);
+    ew_f32x8 spot =
+        ew_f32x8_clamp(ew_vec3x8_dot_vec3(normal, (ew_vec3){-0.34f, 0.17f, 0.925f}), 0, 1);
     for (int squarings = 0; squarings < 4; squarings++)
         spot *= spot;
     *light = surface->ambient + surface->diffuse * (key + 0.3f * fill);
@@ -51,7 +53,7 @@ EW_SIMD_INLINE ew_i32x8 ew_shade(ew_f32x8 *light, const ew_shaded_surface *surfa
     for (int c = 0; c < 3; c++) {
         ew_f32x8 lit = surface->base[c] * *light;
         lit += gloss * (1 - lit * (1.0f / 300));
-        packed |= EW_TO_INTS(ew_f32x8_min(lit, ew_splat(surface->alpha)) + 0.5f) << 8 * c;
+        packed |= EW_TO_INTS(ew_f32x8_min(lit, ew_f32x8_splat(surface->alpha)) + 0.5f) << 8 * c;
     }
     return packed;
 }
