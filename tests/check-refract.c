@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "render/diagnostics.h"
 #include "render/raster/viewport.h"
-#include "render/refract/environment.h"
+#include "render/refract/optics.h"
 #include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
 

@@ -44,8 +44,7 @@ static void get_corners(ew_vec3 corners[3], const triangle_source *source, uint3
             source->positions[source->triangles ? source->triangles[item].vertex[k] : 3 * item + k];
 }
 
-/* By the surface area heuristic (SAH): a ray through a box hits one within it as their areas say.
- */
+/* By the surface area heuristic (SAH): a box's chance of being hit goes with its area. */
 static bool aabbs_overlap_much(const ew_bvh *tree)
 {
     double area = 0;

@@ -42,8 +42,7 @@ typedef struct {
     uint32_t triangle_count;
     float margin;
     /* As a structure of arrays (SoA): a leaf starts at nine times its first item, and has nine rows
-     * of its own length, for x, y and z of each corner. The BVH's items are the mesh's triangles.
-     */
+     * of its own length: x, y and z of each corner. The BVH's items are the mesh's triangles. */
     const float *rows;
 } ew_blas;
 

@@ -29,7 +29,7 @@ ew_status ew_accel_trace(ew_hit *hits, ew_accel *accel, const ew_ray *rays, size
 
 /* ---- What that is made of, for kernels that have work to do at each object ---- */
 
-#define EW_RAY_ROUNDING 1e-6f /* for each unit of its way */
+#define EW_RAY_ROUNDING 1e-6f /* of a point on a ray, for each unit of its distance */
 
 typedef struct {
     ew_vec3x8 origin, direction;
@@ -43,7 +43,8 @@ EW_SIMD_INLINE ew_f32x4 ew_first_point(const ew_vec3x8 *points)
     return (ew_f32x4){points->x[0], points->y[0], points->z[0]};
 }
 
-EW_SIMD_INLINE ew_f32x4 ew_scatter_of(const ew_vec3x8 *points)
+/* How far the others are from that, along each axis. */
+EW_SIMD_INLINE ew_f32x4 ew_deviation_of(const ew_vec3x8 *points)
 {
     return (ew_f32x4){ew_f32x8_reduce_max(EW_F32X8_ABS(points->x - points->x[0])),
                       ew_f32x8_reduce_max(EW_F32X8_ABS(points->y - points->y[0])),
@@ -58,8 +59,8 @@ EW_SIMD_INLINE ew_ray_packet ew_ray_packet_of(ew_vec3x8 origin, ew_vec3x8 direct
     ew_f32x4 along = ew_first_point(&direction);
     ew_f32x4 inverse = 1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along);
     ew_ray_packet rays = {origin, direction, ew_first_point(&origin), inverse};
-    rays.width = ew_scatter_of(&origin);
-    rays.spread = ew_scatter_of(&direction);
+    rays.width = ew_deviation_of(&origin);
+    rays.spread = ew_deviation_of(&direction);
     rays.stretch = 1 / sqrtf(ew_f32x8_reduce_min(ew_vec3x8_dot(&direction, &direction)));
     return rays;
 }
@@ -88,7 +89,7 @@ EW_SIMD_INLINE void ew_ray_walk_start(ew_ray_walk *walk, const ew_bvh *bvh, floa
     walk->depth = bvh->nodes != NULL;
 }
 
-EW_SIMD_INLINE ew_f32x8 ew_size_along(const ew_vec3x8 *axis, const ew_f32x8 vector[3])
+EW_SIMD_INLINE ew_f32x8 ew_extent_along(const ew_vec3x8 *axis, const ew_f32x8 vector[3])
 {
     return EW_F32X8_ABS(axis->x * vector[0] + axis->y * vector[1] + axis->z * vector[2]);
 }
@@ -109,11 +110,11 @@ EW_SIMD_INLINE unsigned ew_obbs_on_ray(const ew_obb_node *node, const ew_ray_pac
         thickness[axis] =
             rays->width[axis] + margin + (rays->spread[axis] + EW_RAY_ROUNDING) * *reach;
     }
-    ew_f32x8 most = ew_size_along(&across, node->halves[1]) +
-                    ew_size_along(&across, node->halves[2]) +
+    ew_f32x8 most = ew_extent_along(&across, node->halves[1]) +
+                    ew_extent_along(&across, node->halves[2]) +
                     EW_F32X8_ABS(across.x) * thickness[0] + EW_F32X8_ABS(across.y) * thickness[1] +
                     EW_F32X8_ABS(across.z) * thickness[2];
-    return ~EW_F32X8_SIGNS(most - ew_size_along(&across, to_centre));
+    return ~EW_F32X8_SIGNS(most - ew_extent_along(&across, to_centre));
 }
 
 /* Stacks the branches that the bounding ray enters before the limit, the nearest on top. */
@@ -151,8 +152,7 @@ EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const
     }
 }
 
-/* Gives the next leaf that begins before the limit. `blas` is that of the BVH; NULL for the TLAS.
- */
+/* Gives the next leaf that begins before the limit. `blas` holds the BVH, or is NULL. */
 EW_SIMD_INLINE bool ew_ray_walk_next(ew_range *leaf, ew_ray_walk *walk, const ew_bvh *bvh,
                                      const ew_blas *blas, const ew_ray_packet *rays, float limit)
 {

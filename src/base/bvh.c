@@ -16,17 +16,17 @@
 #define NO_BOX (-1e30f)
 
 typedef struct {
-    const ew_bvh_input *boxes;
+    const ew_bvh_input *input;
     ew_keyed *keyed;
     EW_LIST(ew_bvh_node) nodes;
     ew_arena *arena, *scratch;
-} builder;
+} bvh_builder;
 
-static ew_box bounds_of(const builder *build, ew_range range)
+static ew_box bounds_of(const bvh_builder *build, ew_range range)
 {
     ew_box all = EW_EMPTY_BOX;
     for (uint32_t i = range.first; i < range.first + range.count; i++)
-        all = ew_box_join(all, build->boxes->box_of(build->boxes->context, build->keyed[i].value));
+        all = ew_box_join(all, build->input->box_of(build->input->context, build->keyed[i].value));
     return all;
 }
 
@@ -50,16 +50,16 @@ static uint32_t key_of(ew_vec3 centre, float size)
 }
 
 /* The grid spans the items' centres, which may lie far closer together than the items are long. */
-static ew_status sort_range(builder *build, ew_range range)
+static ew_status sort_range(bvh_builder *build, ew_range range)
 {
     ew_keyed *keyed = build->keyed + range.first;
     ew_box all = EW_EMPTY_BOX;
     for (uint32_t i = 0; i < range.count; i++)
         all = ew_box_add(
-            all, ew_box_centre(build->boxes->box_of(build->boxes->context, keyed[i].value)));
+            all, ew_box_centre(build->input->box_of(build->input->context, keyed[i].value)));
     float scale = 1 / ew_max(longest_side(all), FLT_MIN);
     for (uint32_t i = 0; i < range.count; i++) {
-        ew_box box = build->boxes->box_of(build->boxes->context, keyed[i].value);
+        ew_box box = build->input->box_of(build->input->context, keyed[i].value);
         keyed[i].key =
             key_of(ew_scale(ew_sub(ew_box_centre(box), all.min), scale), longest_side(box) * scale);
     }
@@ -84,7 +84,8 @@ static uint32_t split_point(const ew_keyed *keyed, ew_range range, int depth)
     return low + 1;
 }
 
-static int split_range(ew_range parts[EW_LANES], const builder *build, ew_range range, int depth)
+static int split_range(ew_range parts[EW_LANES], const bvh_builder *build, ew_range range,
+                       int depth)
 {
     parts[0] = range;
     int count = 1;
@@ -93,7 +94,7 @@ static int split_range(ew_range parts[EW_LANES], const builder *build, ew_range 
         for (int i = 1; i < count; i++)
             largest = parts[i].count > parts[largest].count ? i : largest;
         ew_range whole = parts[largest];
-        if (whole.count <= build->boxes->leaf_size)
+        if (whole.count <= build->input->leaf_size)
             break;
         parts[largest].count = split_point(build->keyed, whole, depth);
         parts[count] =
@@ -108,7 +109,7 @@ typedef struct {
     uint32_t code;
 } branch;
 
-static branch make_leaf(const builder *build, ew_range range)
+static branch make_leaf(const bvh_builder *build, ew_range range)
 {
     ew_box box = bounds_of(build, range);
     return (branch){box, ew_max(ew_box_half_area(ew_sub(box.max, box.min)), 0),
@@ -149,7 +150,7 @@ static void shuffle(ew_keyed *keyed, uint32_t count)
     }
 }
 
-static ew_status build_node(branch *made, builder *build, ew_range range, int depth)
+static ew_status build_node(branch *made, bvh_builder *build, ew_range range, int depth)
 {
     if (range.count > MAX_EQUAL_KEYS && depth <= MAX_KEYED_DEPTH &&
         !key_difference(build->keyed, range)) {
@@ -163,7 +164,7 @@ static ew_status build_node(branch *made, builder *build, ew_range range, int de
     branch branches[EW_LANES];
     int count = split_range(parts, build, range, depth);
     for (int i = 0; i < count; i++) {
-        if (parts[i].count > build->boxes->leaf_size)
+        if (parts[i].count > build->input->leaf_size)
             EW_TRY(build_node(&branches[i], build, parts[i], depth + 1));
         else
             branches[i] = make_leaf(build, parts[i]);
@@ -174,23 +175,23 @@ static ew_status build_node(branch *made, builder *build, ew_range range, int de
     return EW_OK;
 }
 
-ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena, ew_arena *scratch)
+ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *input, ew_arena *arena, ew_arena *scratch)
 {
-    assert(boxes->leaf_size >= 1 && boxes->leaf_size <= 15 && arena != scratch);
+    assert(input->leaf_size >= 1 && input->leaf_size <= 15 && arena != scratch);
     *tree = (ew_bvh){.bounds = EW_EMPTY_BOX};
-    if (!boxes->count)
+    if (!input->count)
         return EW_OK;
-    if (boxes->count >> EW_BVH_LEAF_FIRST_BITS)
+    if (input->count >> EW_BVH_LEAF_FIRST_BITS)
         return EW_NO_MEMORY;
-    ew_range all = {0, (uint32_t)boxes->count};
+    ew_range all = {0, (uint32_t)input->count};
     ew_mark mark = ew_arena_mark(scratch);
-    builder build = {boxes, .arena = arena, .scratch = scratch};
+    bvh_builder build = {input, .arena = arena, .scratch = scratch};
     EW_NEW(build.keyed, scratch, all.count);
     for (uint32_t i = 0; i < all.count; i++)
-        build.keyed[i] = (ew_keyed){0, boxes->items ? boxes->items[i] : i};
+        build.keyed[i] = (ew_keyed){0, input->items ? input->items[i] : i};
     if (all.count <= MAX_EQUAL_KEYS)
         EW_TRY(sort_range(&build, all));
-    EW_RESERVE(build.nodes, arena, all.count / (2 * boxes->leaf_size) + 1);
+    EW_RESERVE(build.nodes, arena, all.count / (2 * input->leaf_size) + 1);
     branch root;
     EW_TRY(build_node(&root, &build, all, 0));
     tree->bounds = root.box;

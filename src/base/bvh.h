@@ -32,8 +32,15 @@ typedef struct {
     uint32_t leaf_size; /* 1 to 15 */
 } ew_bvh_input;
 
+/* The `box_of` for an array of points. */
+static inline ew_box ew_bvh_point_box(const void *points, uint32_t index)
+{
+    ew_vec3 point = ((const ew_vec3 *)points)[index];
+    return (ew_box){point, point};
+}
+
 /* The same input always gives the same tree. `scratch`, another arena, is rewound. */
-ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *boxes, ew_arena *arena, ew_arena *scratch);
+ew_status ew_bvh_build(ew_bvh *tree, const ew_bvh_input *input, ew_arena *arena, ew_arena *scratch);
 
 static inline ew_range ew_bvh_leaf_items(uint32_t branch)
 {

@@ -38,7 +38,6 @@ libcore_la_SOURCES += \
 	src/render/refract/cast.c \
 	src/render/refract/cast.h \
 	src/render/refract/environment.c \
-	src/render/refract/environment.h \
 	src/render/refract/glass_scene.c \
 	src/render/refract/glass_scene.h \
 	src/render/refract/hull.c \

@@ -1,3 +1,5 @@
+/* Clusters each mesh and decodes each distinct texture once, and measures how far apart lines lie
+ * and whether a lone part is open. */
 #include "render/raster_scene.h"
 
 #include "base/map.h"

@@ -11,23 +11,23 @@
 #include <signal.h>
 #include <stdlib.h>
 
-typedef struct frame frame;
+typedef struct tiling tiling;
 
 /* What one thread works with. */
 typedef struct {
     ew_rasteriser rasteriser, spare;
     uint32_t samples[EW_TILE_SIDE * EW_TILE_SIDE];
-    frame *frame;
+    tiling *tiling;
     uint32_t index;
     ew_status status;
     ew_error error;
-} worker;
+} tile_worker;
 
 struct ew_renderer {
     ew_backend backend;
     ew_raster_scene raster_scene;
     ew_arena arena; /* for one picture */
-    worker *workers[EW_MAX_RENDER_THREADS];
+    tile_worker *workers[EW_MAX_RENDER_THREADS];
     uint32_t worker_count;
     bool no_culling;
     ew_kept_refractor kept;
@@ -42,7 +42,7 @@ struct ew_renderer {
     bool has_new_model;
 };
 
-struct frame {
+struct tiling {
     ew_renderer *renderer;
     const ew_render_hook *hook;
     ew_visible_set visible;
@@ -165,7 +165,7 @@ static bool uses_stencil_pairs(const ew_render_style *style)
     return style->conditional == EW_CONDITIONAL_STENCIL && !style->no_lines;
 }
 
-static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *error)
+static ew_status paint_slices(const tiling *at, const ew_tile *tile, ew_error *error)
 {
     const ew_viewport *viewport = at->visible.viewport;
     const ew_draw_list *draw_list = &tile->own->draw_list;
@@ -190,25 +190,26 @@ static ew_status paint_slices(const frame *at, const ew_tile *tile, ew_error *er
 }
 
 /* `wanted` is in samples from the tile's top left. */
-static ew_status paint_and_read(worker *own, ew_gl_pipeline *pipeline, ew_rect rect, ew_rect wanted)
+static ew_status paint_and_read(tile_worker *own, ew_gl_pipeline *pipeline, ew_rect rect,
+                                ew_rect wanted)
 {
-    ew_renderer *renderer = own->frame->renderer;
+    ew_renderer *renderer = own->tiling->renderer;
     if (renderer->has_new_model) {
         ew_pair_lists_clear(&renderer->pair_lists, pipeline->gl);
         EW_TRY(ew_gl_pipeline_set_scene(pipeline, &renderer->raster_scene));
         renderer->has_new_model = false;
     }
     ew_gl_pipeline_reset(pipeline);
-    ew_tile tile = {pipeline, &own->frame->visible, rect, &own->rasteriser, &own->spare};
-    EW_TRY(paint_slices(own->frame, &tile, &own->error));
+    ew_tile tile = {pipeline, &own->tiling->visible, rect, &own->rasteriser, &own->spare};
+    EW_TRY(paint_slices(own->tiling, &tile, &own->error));
     pipeline->gl->ReadPixels(wanted.left, wanted.top, wanted.right - wanted.left,
                              wanted.bottom - wanted.top, GL_RGBA, GL_UNSIGNED_BYTE, own->samples);
     return ew_gl_check(pipeline->gl, &own->error);
 }
 
-static ew_status paint_locked(worker *own, ew_rect rect, ew_rect wanted)
+static ew_status paint_locked(tile_worker *own, ew_rect rect, ew_rect wanted)
 {
-    ew_renderer *renderer = own->frame->renderer;
+    ew_renderer *renderer = own->tiling->renderer;
     pthread_mutex_lock(&renderer->gl_lock);
     ew_gl_pipeline *pipeline;
     ew_status status = ew_renderer_bind(&pipeline, renderer, &own->error);
@@ -243,9 +244,9 @@ static ew_rect enclosing_pixels(ew_rect samples, int32_t factor)
                      (samples.right + factor - 1) / factor, (samples.bottom + factor - 1) / factor};
 }
 
-static ew_status make_tile(worker *own, ew_rect rect)
+static ew_status make_tile(tile_worker *own, ew_rect rect)
 {
-    const frame *at = own->frame;
+    const tiling *at = own->tiling;
     const ew_render_style *style = at->visible.style;
     int32_t factor = at->visible.viewport->factor;
     EW_TRY(ew_rasterise(&own->rasteriser, &at->visible, rect, rect));
@@ -270,8 +271,8 @@ static ew_status make_tile(worker *own, ew_rect rect)
 
 static ew_status tile_task(void *context, size_t index, int thread)
 {
-    const frame *at = context;
-    worker *own = at->renderer->workers[thread];
+    const tiling *at = context;
+    tile_worker *own = at->renderer->workers[thread];
     int32_t side = at->tile_side, column = (int32_t)index % at->columns;
     ew_rect picture = {0, 0, at->visible.viewport->width, at->visible.viewport->height};
     ew_rect rect = ew_rect_move((ew_rect){0, 0, side, side}, column * side,
@@ -280,14 +281,14 @@ static ew_status tile_task(void *context, size_t index, int thread)
     return own->status;
 }
 
-static ew_status make_all_tiles(frame *at, ew_error *error)
+static ew_status make_all_tiles(tiling *at, ew_error *error)
 {
-    worker **workers = at->renderer->workers;
+    tile_worker **workers = at->renderer->workers;
     int32_t threads = ew_min_int((int32_t)at->renderer->worker_count, at->tile_count);
     for (int32_t i = 0; i < threads; i++) {
         if (!workers[i])
             EW_ALLOCATED(workers[i], calloc(1, sizeof *workers[i]));
-        workers[i]->frame = at;
+        workers[i]->tiling = at;
         workers[i]->rasteriser.no_culling = workers[i]->spare.no_culling = at->renderer->no_culling;
         workers[i]->status = EW_OK;
         workers[i]->index = (uint32_t)i;
@@ -316,8 +317,8 @@ ew_status ew_render_hooked(ew_image *image, ew_renderer *renderer, const ew_came
     EW_TRY(ew_viewport_make(&viewport, camera, &used, error));
     EW_TRY(ew_raster_scene_select(&renderer->raster_scene, selection, error));
 
-    frame at = {renderer, hook, .image = {NULL, camera->width, camera->height},
-                .tile_side = EW_TILE_SIDE / viewport.factor * viewport.factor};
+    tiling at = {renderer, hook, .image = {NULL, camera->width, camera->height},
+                 .tile_side = EW_TILE_SIDE / viewport.factor * viewport.factor};
     at.columns = (viewport.width + at.tile_side - 1) / at.tile_side;
     at.tile_count = at.columns * ((viewport.height + at.tile_side - 1) / at.tile_side);
     ew_arena_reset(&renderer->arena);

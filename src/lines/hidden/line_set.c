@@ -182,8 +182,8 @@ static ew_status run_task(void *context, size_t index, int thread)
 {
     const preparation *work = context;
     ew_line_set *set = work->set;
-    size_t number = set->prepared + index / TASKS_FOR_A_GEOMETRY,
-           task = index % TASKS_FOR_A_GEOMETRY;
+    size_t number = set->prepared + index / TASKS_FOR_A_GEOMETRY;
+    size_t task = index % TASKS_FOR_A_GEOMETRY;
     if (number == set->accel.geometries.count)
         return find_silhouettes(set, work->error);
     ew_geometry *geometry = set->accel.geometries.items[number];
@@ -207,7 +207,6 @@ static ew_status start_afresh(ew_line_set *set, bool opaque_only)
     ew_accel_init(&set->accel, &set->finder->list,
                   (ew_accel_options){.opaque_only = opaque_only, .skips_copies = true});
     set->prepared = 0;
-    set->selection.group = EW_NONE;
     for (int i = 0; i < EW_MAX_THREADS; i++)
         ew_arena_reset(&set->arenas[i]);
     EW_NEW_ZEROED(set->edges, set->arenas, set->model->mesh_count);
@@ -218,12 +217,14 @@ static ew_status prepare(ew_line_set *set, const ew_selection *selection,
                          const ew_hidden_line_context *shared, ew_error *error)
 {
     ew_accel *accel = &set->accel;
-    if (!set->edges || accel->options.opaque_only == shared->options->opaque)
+    ew_instance_list *list = &set->finder->list;
+    bool is_stale = !set->edges || accel->options.opaque_only == shared->options->opaque;
+    bool is_new = is_stale || !ew_instance_list_has(list, selection) ||
+                  selection->step != list->selection.step;
+    EW_TRY(ew_instance_list_select(list, selection, error));
+    EW_TRY(ew_finder_begin(set->finder, &set->query, error));
+    if (is_stale)
         EW_TRY(start_afresh(set, !shared->options->opaque));
-    bool is_new = selection->group != set->selection.group ||
-                  selection->step != set->selection.step ||
-                  selection->color.face.a != set->selection.color.face.a;
-    set->selection = *selection;
     if (is_new)
         EW_TRY(ew_accel_select(accel, shared->scratches));
     EW_NEW(set->lines, shared->arenas, accel->object_count + 1);
@@ -244,8 +245,6 @@ ew_status ew_line_set_view(ew_line_set *set, const ew_selection *selection,
     if (shared->options->smooth && !set->query.smooth)
         set->prepared = 0; /* for their neighbours */
     set->query = ew_contour_query_of(shared->camera, selection->group, shared->options->smooth);
-    EW_TRY(ew_instance_list_select(&set->finder->list, selection, error));
-    EW_TRY(ew_finder_begin(set->finder, &set->query, error));
     ew_status status = prepare(set, selection, shared, error);
     if (status != EW_OK)
         set->edges = NULL;

@@ -29,9 +29,8 @@ typedef struct {
     float line_depth; /* a line this far under a face, along the line of sight, still shows */
 
     ew_accel accel;                  /* on the finder's list of instances */
-    ew_selection selection;          /* that its objects were made for */
     size_t prepared;                 /* how many of its geometries have their BLAS and edges */
-    ew_mesh_edges *edges;            /* for each mesh; NULL before the first view */
+    ew_mesh_edges *edges;            /* for each mesh; NULL unless the last view was found */
     ew_arena arenas[EW_MAX_THREADS]; /* each thread adds BLASes and edges to its own */
 
     /* These hold for one view. */

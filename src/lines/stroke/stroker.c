@@ -1,3 +1,5 @@
+/* Each segment is clipped, walked along the dash pattern, and widened into quads. A join or a cap
+ * closes each end of a quad. */
 #include "lines/stroke/stroker.h"
 
 #include "lines/hidden/pieces.h"

@@ -42,7 +42,7 @@ typedef struct {
 
 ew_status ew_lay_out_passes(ew_pass_layout *layout, const ew_instance *instance);
 
-/* ew_render, for any model. */
+/* ew_render without refraction. */
 ew_status ew_render_with_passes(ew_image *image, ew_renderer *renderer, const ew_camera *camera,
                                 const ew_selection *selection, const ew_render_style *style,
                                 ew_error *error);

@@ -1,3 +1,4 @@
+/* Boxes are tested by planes that bound their depth, and triangles by scanning their blocks. */
 #include "render/raster/depth_buffer.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* Projects the eight corners of each AABB as one vector, and radix-sorts what is in view. */
 #include "render/raster/visible_set.h"
 
 #include "base/sort.h"

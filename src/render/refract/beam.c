@@ -1,6 +1,5 @@
 /* Beam tracing (Heckbert and Hanrahan, 1984), with a beam held as its rays. It is divided among the
  * facets that its rays hit first, and at each it splits into a refracted and a reflected beam. */
-#include "render/refract/environment.h"
 #include "render/refract/tracer.h"
 #include "scene/color.h"
 

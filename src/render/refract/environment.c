@@ -1,6 +1,4 @@
 /* Environment lighting: an analytic studio, or an equirectangular map with bilinear filtering. */
-#include "render/refract/environment.h"
-
 #include "base/image.h"
 #include "render/refract/optics.h"
 

@@ -25,8 +25,7 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_
 
 /* Finds the facet by which the first of the rays leaves, and returns it. All the rays that leave
  * by it are moved onto it, attenuated, and handed from `rest` to `seen`, which is empty and has
- * room.
- */
+ * room. */
 uint32_t ew_hull_clip(ew_rays *seen, ew_rays *rest, const ew_hull *hull, ew_vec3 density);
 
 #endif

@@ -61,6 +61,17 @@ typedef struct {
 void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *reflected,
                 const ew_interface *at);
 
+/* ---- Light from far away (environment.c). A NULL environment is the studio. ---- */
+
+/* Multiplies the light of each ray by what it sees. `to_eye` is the camera's. */
+void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
+                           const ew_affine *to_eye);
+
+/* Over all directions: the best guess for a ray that is not followed to its end. */
+ew_vec3 ew_environment_mean(const ew_environment *environment);
+
+/* ---- sRGB ---- */
+
 #define EW_LINEAR_STEPS 4096
 
 typedef struct {

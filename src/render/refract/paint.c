@@ -109,23 +109,22 @@ void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only)
     const ew_instance *instance = ew_instance_of(tracer->scene, bin->object, facet);
     ew_color color = ew_color_resolve(facet->material->color, instance->color);
     color.face.a = texture_only ? 0 : color.face.a;
-    shader with = {
-        object->geometry->rays.triangles,
-        &visible->raster_scene->model->meshes[instance->mesh],
-        NULL,
-        ew_surface_of(color, visible->style->shading, ew_rasterise_fade(visible, instance)),
-        object->inverse,
-        ew_affine_multiply(to_eye, &object->matrix),
-        ew_affine_multiply(to_eye, &instance->matrix),
-        visible->style->shading == EW_SHADING_FLAT};
+    float fade = ew_rasterise_fade(visible, instance);
+    shader with = {object->geometry->rays.triangles,
+                   &visible->raster_scene->model->meshes[instance->mesh],
+                   NULL,
+                   ew_surface_of(color, visible->style->shading, fade),
+                   object->inverse,
+                   ew_affine_multiply(to_eye, &object->matrix),
+                   ew_affine_multiply(to_eye, &instance->matrix),
+                   visible->style->shading == EW_SHADING_FLAT};
     uint32_t texture = facet->material->texture;
     if (texture != EW_NONE && with.mesh->uvs)
         with.texture = &visible->raster_scene->textures
                             .items[visible->raster_scene->meshes[instance->mesh].textures[texture]];
     if (with.texture || with.surface.reflection != EW_NONE) {
         color.finish = EW_FINISH_PLAIN;
-        with.surface =
-            ew_surface_of(color, visible->style->shading, ew_rasterise_fade(visible, instance));
+        with.surface = ew_surface_of(color, visible->style->shading, fade);
     }
     paint(tracer, &bin->rays, bin->triangles, &with);
 }

@@ -1,7 +1,5 @@
 /* A beam that has narrowed to a few rays costs more to clip than its rays do to trace. Within a
- * hull that is the whole model, such rays are pooled and traced as incoherent packets.
- */
-#include "render/refract/environment.h"
+ * hull that is the whole model, such rays are pooled and traced as incoherent packets. */
 #include "render/refract/tracer.h"
 
 /* A pooled ray keeps its depth with its sample, as a multiple of this. */

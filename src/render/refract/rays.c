@@ -1,3 +1,4 @@
+/* The table for stream compaction, built by doubling. */
 #include "render/refract/rays.h"
 
 /* Each level puts its lane in front of the higher ones, or leaves it out. */

@@ -1,7 +1,6 @@
 /* Hybrid rendering: the picture is rasterised with holes for its glass, and each thread has a beam
  * tracer to fill them. */
 #include "render/gl/passes.h"
-#include "render/refract/environment.h"
 #include "render/refract/tracer.h"
 
 #include <stdlib.h>

@@ -19,7 +19,7 @@ typedef struct {
     ew_arena *arena, *scratch;
     ew_map facet_numbers;
     float extent; /* the largest coordinate */
-} builder;
+} facet_finder;
 
 ew_plane ew_plane_transform(ew_plane plane, const ew_affine *matrix)
 {
@@ -40,7 +40,7 @@ static bool lies_in(const ew_facet *known, const ew_facet *facet, const ew_vec3 
     return is_in;
 }
 
-static ew_status find_facet(uint32_t *number, builder *build, ew_facet facet,
+static ew_status find_facet(uint32_t *number, facet_finder *build, ew_facet facet,
                             const ew_vec3 corners[3])
 {
     /* While there are few facets, glass is tried against each: a gem is no hull if quantising
@@ -69,7 +69,7 @@ ew_status ew_shape_build(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena
 {
     ew_shape *shape;
     EW_NEW_ZEROED(shape, arena, 1);
-    builder build = {shape, arena, scratch, .extent = ew_box_magnitude(soup->bounds)};
+    facet_finder build = {shape, arena, scratch, .extent = ew_box_magnitude(soup->bounds)};
     ew_box glass_bounds = EW_EMPTY_BOX;
     double glass_area = 0, glass_volume = 0;
     const ew_vec3 *corners = soup->corners, middle = ew_box_centre(soup->bounds);
@@ -101,6 +101,9 @@ ew_status ew_shape_build(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena
     double chord = 4 * fabs(glass_volume) / glass_area; /* Cauchy's formula */
     shape->mean_chord = (float)fmin(fmax(chord, SHORTEST_CHORD * shape->glass_size),
                                     LONGEST_CHORD * shape->glass_size);
-    return ew_instances_are_closed(&shape->is_closed, soup->model->meshes, soup->instances,
-                                   soup->instance_count, scratch);
+    ew_arena adjacency = {0}; /* `scratch` would hold on to it while the BVH is built */
+    ew_status status = ew_instances_are_closed(&shape->is_closed, soup->model->meshes,
+                                               soup->instances, soup->instance_count, &adjacency);
+    ew_arena_free(&adjacency);
+    return status;
 }
