@@ -45,13 +45,6 @@ static void work(void *context, result *result)
     buffer_add_string(&result->parts[PART_LABELS], "last part");
 }
 
-static void lost(void *context, result *result, const char *cause)
-{
-    ((trial *)context)->lost++;
-    result->outcome = OUTCOME_FAILED;
-    buffer_add_string(&result->parts[PART_LABELS], cause);
-}
-
 static void arrived(void *context, const result *result)
 {
     (void)result;
@@ -63,6 +56,7 @@ static bool deliver(void *context, const result *result)
     trial *trial = context;
     ck_assert_uint_eq(result->task, trial->delivered++);
     ck_assert_int_eq(result->outcome == OUTCOME_FAILED, crashes(trial, result->task));
+    trial->lost += result->outcome == OUTCOME_FAILED;
     if (result->outcome == OUTCOME_OK) {
         buffer payload = result->parts[PART_PAYLOAD];
         ck_assert_uint_eq(payload.size, size_of_payload(trial, result->task));
@@ -85,8 +79,8 @@ START_TEST(each_result_comes_once_in_order_and_a_crash_costs_one)
 {
     trial trial = {runs[_i].crash_every, runs[_i].most_bytes};
     size_t count = runs[_i].tasks;
-    ck_assert(workers_run(
-        &(work_order){count, runs[_i].workers, 0, &trial, work, lost, arrived, deliver}));
+    ck_assert(
+        workers_run(&(work_order){count, runs[_i].workers, 0, &trial, work, arrived, deliver}));
     ck_assert_uint_eq(trial.delivered, count);
     ck_assert_uint_eq(trial.arrived, count);
     size_t every = trial.crash_every;
@@ -97,7 +91,7 @@ END_TEST
 START_TEST(deliver_can_end_the_run)
 {
     trial trial = {.most_bytes = 100000, .stop_after = 5};
-    ck_assert(!workers_run(&(work_order){100000, 3, 0, &trial, work, lost, NULL, deliver}));
+    ck_assert(!workers_run(&(work_order){100000, 3, 0, &trial, work, NULL, deliver}));
     ck_assert_uint_eq(trial.delivered, 5);
 }
 END_TEST
@@ -113,8 +107,9 @@ static void hang_first(void *context, result *result)
 static bool note_lead(void *context, const result *result)
 {
     trial *trial = context;
+    trial->lost += result->outcome == OUTCOME_FAILED;
     if (!trial->delivered++) {
-        ck_assert_ptr_nonnull(strstr(result_title(result), "gave up"));
+        ck_assert_ptr_nonnull(strstr(result->parts[PART_MESSAGES].data, "gave up"));
         trial->begun_at_first_delivery = *trial->begun;
     }
     return true;
@@ -124,7 +119,7 @@ static bool note_lead(void *context, const result *result)
 START_TEST(results_do_not_pile_up_behind_a_hang)
 {
     trial trial = {.begun = shared_memory(sizeof *trial.begun)};
-    ck_assert(workers_run(&(work_order){60, 2, 1.5, &trial, hang_first, lost, NULL, note_lead}));
+    ck_assert(workers_run(&(work_order){60, 2, 1.5, &trial, hang_first, NULL, note_lead}));
     ck_assert_uint_eq(trial.delivered, 60);
     ck_assert_uint_eq(trial.lost, 1);
     ck_assert_uint_le(trial.begun_at_first_delivery, 20);
@@ -143,7 +138,7 @@ static void work_slowly(void *context, result *result)
 START_TEST(a_task_that_gets_on_may_outlast_the_timeout)
 {
     trial trial = {0};
-    ck_assert(workers_run(&(work_order){1, 1, 1, &trial, work_slowly, lost, NULL, deliver}));
+    ck_assert(workers_run(&(work_order){1, 1, 1, &trial, work_slowly, NULL, deliver}));
     ck_assert_uint_eq(trial.delivered, 1);
 }
 END_TEST

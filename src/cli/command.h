@@ -24,4 +24,7 @@ typedef struct {
 
 #define INPUT_NAME_FIELDS "name|dir|source|ext"
 
+/* Runs the command on each input, once the options have been checked. Returns the exit status. */
+int batch_run(const command *command, const settings *settings);
+
 #endif

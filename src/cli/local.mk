@@ -1,6 +1,5 @@
 edgewise_SOURCES += \
 	src/cli/batch/batch.c \
-	src/cli/batch/batch.h \
 	src/cli/batch/depfile.c \
 	src/cli/batch/depfile.h \
 	src/cli/batch/feedback.c \
@@ -15,16 +14,12 @@ edgewise_SOURCES += \
 	src/cli/batch/job.h \
 	src/cli/batch/joined.c \
 	src/cli/batch/joined.h \
-	src/cli/batch/kept_models.c \
-	src/cli/batch/kept_models.h \
 	src/cli/batch/names.c \
 	src/cli/batch/names.h \
 	src/cli/batch/output.c \
 	src/cli/batch/output.h \
 	src/cli/batch/result.c \
 	src/cli/batch/result.h \
-	src/cli/batch/side_files.c \
-	src/cli/batch/side_files.h \
 	src/cli/batch/stale_outputs.c \
 	src/cli/batch/stale_outputs.h \
 	src/cli/batch/state.c \
@@ -37,8 +32,6 @@ edgewise_SOURCES += \
 	src/cli/buffer.h \
 	src/cli/command.h \
 	src/cli/commands/bake.c \
-	src/cli/commands/colors.c \
-	src/cli/commands/colors.h \
 	src/cli/commands/commands.c \
 	src/cli/commands/commands.h \
 	src/cli/commands/dice.c \
@@ -47,7 +40,6 @@ edgewise_SOURCES += \
 	src/cli/commands/frames.c \
 	src/cli/commands/frames.h \
 	src/cli/commands/help.c \
-	src/cli/commands/help.h \
 	src/cli/commands/info.c \
 	src/cli/commands/render.c \
 	src/cli/commands/verify.c \
@@ -59,11 +51,8 @@ edgewise_SOURCES += \
 	src/cli/options/cpus.h \
 	src/cli/options/groups.h \
 	src/cli/options/lines.c \
-	src/cli/options/name_template.c \
-	src/cli/options/name_template.h \
 	src/cli/options/parse.c \
 	src/cli/options/parse.h \
-	src/cli/options/refraction.c \
 	src/cli/options/settings.h \
 	src/cli/options/suggest.c \
 	src/cli/options/suggest.h \

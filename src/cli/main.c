@@ -1,7 +1,5 @@
 /* Parses the command line, and hands the command to a batch. */
-#include "cli/batch/batch.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/help.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -48,10 +46,7 @@ static int version(void)
 
 static int run(int argc, char **argv)
 {
-    /* What these hold is left for the end of the process to free, which is quicker. */
-    static settings given;
-    static batch work;
-
+    static settings given; /* what it holds is left for the exit to free */
     const command *chosen = find_command(*argv);
     const option_group *groups[MOST_GROUPS];
     command_groups(groups, chosen);
@@ -64,7 +59,7 @@ static int run(int argc, char **argv)
     check_common_options(&given, chosen);
     if (chosen->prepare)
         chosen->prepare(&given);
-    return batch_run(&work, chosen, &given);
+    return batch_run(chosen, &given);
 }
 
 int main(int argc, char **argv)

@@ -34,29 +34,15 @@ void print_error(FILE *stream, const char *where, ew_status status, const ew_err
         print_message(stream, *error->where ? error->where : where, "error", error->text);
 }
 
-static __attribute__((format(printf, 1, 0))) void complain(const char *format, va_list arguments)
+void die(int exit_status, const char *format, ...)
 {
     ew_error error;
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(error.text, sizeof error.text, format, arguments);
+    va_end(arguments);
     print_message(stderr, "edgewise", "error", error.text);
-}
-
-void usage_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    exit(EXIT_USAGE);
-}
-
-void fatal(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    exit(EXIT_FAILED);
+    exit(exit_status);
 }
 
 bool finish_stdout(void)

@@ -10,8 +10,14 @@ enum {
     EXIT_INCOMPLETE = 3
 };
 
-_Noreturn void usage_error(const char *format, ...) EW_PRINTF(1);
-_Noreturn void fatal(const char *format, ...) EW_PRINTF(1);
+_Noreturn void die(int exit_status, const char *format, ...) EW_PRINTF(2);
+#define usage_error(...) die(EXIT_USAGE, __VA_ARGS__)
+#define fatal(...) die(EXIT_FAILED, __VA_ARGS__)
+
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Flushes standard output. False, with a message, if any of it was lost. */
 bool finish_stdout(void);

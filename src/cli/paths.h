@@ -18,6 +18,13 @@ static inline bool is_dash(const char *path)
     return path && !strcmp(path, "-");
 }
 
+/* Whether a template of --name goes on with "{field}" here. */
+static inline bool starts_with_field(const char *text, const char *field)
+{
+    size_t length = strlen(field);
+    return *text == '{' && !strncmp(text + 1, field, length) && text[length + 1] == '}';
+}
+
 /* A file's full path, through any links to its folder. It need not exist. The caller frees it. */
 char *real_location(const char *path);
 

@@ -1,12 +1,19 @@
 /* Hands tasks to workers, and their results to the feedback, the state and the side files. */
-#include "cli/batch/batch.h"
-
+#include "cli/batch/depfile.h"
 #include "cli/batch/gallery.h"
-#include "cli/batch/side_files.h"
+#include "cli/batch/joined.h"
 #include "cli/paths.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+typedef struct {
+    job_plan plan;
+    feedback feedback;
+    joined_cache joined;
+    depfile depfile;
+    json_t *gallery; /* NULL without --gallery */
+} batch;
 
 static void work(void *context, result *result)
 {
@@ -15,13 +22,6 @@ static void work(void *context, result *result)
         joined_work(&run->joined, result);
     else
         job_run(&run->plan, result);
-}
-
-static void lost(void *context, result *result, const char *cause)
-{
-    (void)context;
-    result_say(result, MARK_ERROR, "", cause);
-    result->outcome = OUTCOME_FAILED;
 }
 
 static void arrived(void *context, const result *result)
@@ -56,7 +56,7 @@ static void add_to_gallery(batch *run, const result *latest)
     result earlier = {0};
     if (latest->outcome != OUTCOME_FAILED)
         gallery_add(run->gallery, plan->settings->prefix, task->key, latest);
-    else if (!task->refusal && state_recall(&earlier, plan->state, task->key))
+    else if (!task->failure && state_lookup(&earlier, plan->state, task->key))
         gallery_add(run->gallery, plan->settings->prefix, task->key, &earlier);
     result_free(&earlier);
 }
@@ -92,7 +92,7 @@ static ew_digest recipe(const job_plan *plan)
     return digest_add_string(digest, plan->joins ? ew_base_name(settings->output) : "");
 }
 
-/* The state then proves which numbered files are ours to remove. */
+/* A series keeps a state even under -o, to know which stale numbered files it may remove. */
 static bool writes_series(const job_plan *plan)
 {
     const view_settings *view = &plan->settings->view;
@@ -126,7 +126,7 @@ static void run_joined(batch *run, work_order order)
     joined_cache *cache = &run->joined;
     *cache = (joined_cache){&run->plan, &run->feedback};
     ew_error error;
-    feedback_begin_join(&run->feedback);
+    run->feedback.held_lines = must(json_array());
     bool going = succeeded(run, joined_start(cache, &order, &error), &error);
     if (cache->is_unchanged && !run->plan.settings->depfile)
         order.worker_count = 0;
@@ -140,16 +140,10 @@ static void run_tasks(batch *run)
     job_plan *plan = &run->plan;
     const settings *settings = plan->settings;
     size_t count = plan->tasks.count, jobs = (size_t)settings->jobs;
-    work_order order = {count,
-                        count < jobs ? count : jobs,
-                        settings->timeout_seconds,
-                        run,
-                        work,
-                        lost,
-                        arrived,
-                        deliver,
-                        tick};
-    /* With one input, a crash has nothing else to cost, and a fork would only take time. */
+    work_order order = {
+        count, count < jobs ? count : jobs, settings->timeout_seconds, run, work, arrived, deliver,
+        tick};
+    /* With one input, there are no others to protect from a crash, and a fork only takes time. */
     if (count == 1 && !was_given(settings, "timeout")) {
         order.worker_count = !has_safe_reader(&plan->tasks.items->input);
         order.timeout_seconds = 0;
@@ -175,8 +169,10 @@ static ew_status start(batch *run, ew_error *error)
     return feedback_start(&run->feedback, tasks, error);
 }
 
-int batch_run(batch *run, const command *command, const settings *settings)
+int batch_run(const command *command, const settings *settings)
 {
+    static batch only; /* what it holds is left for the exit to free, which is quicker */
+    batch *run = &only;
     job_plan *plan = &run->plan;
     *plan = (job_plan){command, settings};
     ew_error error;

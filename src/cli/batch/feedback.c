@@ -2,6 +2,7 @@
 
 #include "cli/paths.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -81,8 +82,13 @@ void feedback_error(feedback *to, ew_status status, const ew_error *error)
     to->other_failure = true;
 }
 
-void feedback_warn(feedback *to, const char *where, const char *text)
+void feedback_warn(feedback *to, const char *where, const char *format, ...)
 {
+    char text[4 * sizeof(ew_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     hide_bar(to);
     if (!to->settings->quiet)
         print_message(stderr, where, "warning", text);
@@ -98,9 +104,9 @@ bool feedback_print(feedback *to, buffer text)
 
 static bool is_shown(feedback *to, const char *message)
 {
-    if (*message == MARK_LIBRARY && !set_add(&to->library_faults, message))
+    if (*message == MESSAGE_LIBRARY && !set_add(&to->library_faults, message))
         return false;
-    if (*message == MARK_UNAVAILABLE && !set_add(&to->unavailable, message))
+    if (*message == MESSAGE_UNAVAILABLE && !set_add(&to->unavailable, message))
         return false;
     return is_error(*message) ||
            (is_warning(*message) ? !to->settings->quiet : to->settings->verbose);
@@ -114,7 +120,7 @@ static void print_in_full(feedback *to, FILE *stream, const char *message, const
     if (is_own)
         print_safely(stream, path);
     fputs(message + 1, stream);
-    if (!is_own && *message != MARK_LIBRARY && to->tasks->count > 1) {
+    if (!is_own && *message != MESSAGE_LIBRARY && to->tasks->count > 1) {
         fputs(" (for ", stream);
         print_safely(stream, path);
         fputc(')', stream);
@@ -175,11 +181,6 @@ void feedback_add(feedback *to, const result *result)
         report_result(to, result);
 }
 
-void feedback_begin_join(feedback *to)
-{
-    to->held_lines = must(json_array());
-}
-
 static void fail_report_line(json_t *line)
 {
     json_object_set_new(line, "status", json_string(outcome_name(OUTCOME_FAILED)));
@@ -222,8 +223,8 @@ ew_status feedback_start(feedback *to, const task_list *tasks, ew_error *error)
 
 static void print_summary(feedback *to)
 {
-    fprintf(stderr, "edgewise: %zu input%s in %.1f s", to->tasks->count,
-            to->tasks->count == 1 ? "" : "s", seconds_now() - to->started);
+    fprintf(stderr, "edgewise: %zu input%s in %.1f s", to->tasks->count, plural(to->tasks->count),
+            seconds_now() - to->started);
     size_t seen =
         to->outcomes[OUTCOME_OK] + to->outcomes[OUTCOME_INCOMPLETE] + to->outcomes[OUTCOME_FAILED];
     fprintf(stderr, ": %zu done", seen - to->unchanged - to->outcomes[OUTCOME_FAILED]);
@@ -238,27 +239,23 @@ static void print_summary(feedback *to)
     fputc('\n', stderr);
 }
 
-static void close_streams(feedback *to)
+int feedback_finish(feedback *to)
 {
+    hide_bar(to);
     ew_error error;
     if (to->report && output_commit(to->report, &error) != EW_OK)
         feedback_error(to, EW_IO_ERROR, &error);
     output_free(to->report);
     to->other_failure |= !finish_stdout();
-}
-
-int feedback_finish(feedback *to)
-{
-    hide_bar(to);
-    close_streams(to);
     size_t faults = to->library_faults.entries.count;
     if (faults && !to->settings->quiet && !to->settings->verbose)
         fprintf(stderr,
                 "edgewise: warning: repaired or ignored %zu fault%s in library files; "
                 "-v lists %s\n",
-                faults, faults == 1 ? "" : "s", faults == 1 ? "it" : "them");
-    bool is_news = to->settings->verbose || (!to->settings->quiet && to->outcomes[OUTCOME_FAILED]);
-    if (to->settings->progress || to->on_terminal || (is_news && to->tasks->count > 1))
+                faults, plural(faults), faults == 1 ? "it" : "them");
+    bool is_notable =
+        to->settings->verbose || (!to->settings->quiet && to->outcomes[OUTCOME_FAILED]);
+    if (to->settings->progress || to->on_terminal || (is_notable && to->tasks->count > 1))
         print_summary(to);
     if (to->other_failure || to->outcomes[OUTCOME_FAILED])
         return EXIT_FAILED;

@@ -23,8 +23,7 @@ void feedback_show_progress(feedback *to);
 /* Prints a result's messages, and counts and reports it. */
 void feedback_add(feedback *to, const result *result);
 
-/* Results between these two go into one file, and all count as failed unless it is written. */
-void feedback_begin_join(feedback *to);
+/* Where the results go into one file, they all count as failed unless it is written. */
 void feedback_end_join(feedback *to, bool written);
 
 /* Text for standard output. False once that cannot be written. */
@@ -32,7 +31,7 @@ bool feedback_print(feedback *to, buffer text);
 
 /* A failure that belongs to no one input. */
 void feedback_error(feedback *to, ew_status status, const ew_error *error);
-void feedback_warn(feedback *to, const char *where, const char *text);
+void feedback_warn(feedback *to, const char *where, const char *format, ...) EW_PRINTF(3);
 
 /* Returns the exit status. */
 int feedback_finish(feedback *to);

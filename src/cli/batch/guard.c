@@ -1,9 +1,13 @@
+/* Inputs are known by device and inode. Output names are claimed in a lock-free hash table that the
+ * workers share. An existing side file is recognised by its first bytes. */
 #include "cli/batch/guard.h"
 
+#include "cli/batch/gallery.h"
 #include "cli/batch/workers.h"
 #include "cli/paths.h"
 
 #include <assert.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,7 +20,6 @@
 #define CLAIMS_AT_LEAST ((size_t)1 << 20)
 #define CLAIMS_FOR_EACH_TASK 2048
 
-/* The names that commands ask for are known only in the workers, so these share a hash table. */
 typedef struct {
     uint64_t hash;
     uint32_t task;
@@ -55,17 +58,6 @@ static ew_status check_not_reserved(const guard *guard, const char *path, ew_err
             free(location);
         }
     return role ? EW_FAIL(error, EW_BAD_ARGUMENT, "%s is wanted for %s too", path, role) : EW_OK;
-}
-
-ew_status guard_reserve(guard *guard, const char *path, const char *role, ew_error *error)
-{
-    assert(guard->reserved_count < EW_COUNT(guard->reserved));
-    char *location = realpath(path, NULL);
-    location = location ? location : real_location(path);
-    ew_status status = check_not_reserved(guard, location, error);
-    guard->reserved[guard->reserved_count].location = location;
-    guard->reserved[guard->reserved_count++].role = role;
-    return status;
 }
 
 ew_status guard_claim(guard *guard, const char *path, size_t task, ew_error *error)
@@ -181,4 +173,116 @@ ew_status guard_inputs(guard *guard, const char *path, buffer sources, ew_error 
     if (is_input(guard, path, sources))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "will not overwrite %s, which is an input", path);
     return EW_OK;
+}
+
+/* ---- Side files: the state, the report, the depfile, the gallery and an OBJ's MTL ---- */
+
+/* A depfile's first line lists all the frames of a series. */
+#define START_BYTES ((size_t)16 << 20)
+
+/* Sets a path aside for a role, such as "the report". Fails if it has one already. */
+static ew_status guard_reserve(guard *guard, const char *path, const char *role, ew_error *error)
+{
+    assert(guard->reserved_count < EW_COUNT(guard->reserved));
+    char *location = realpath(path, NULL);
+    location = location ? location : real_location(path);
+    ew_status status = check_not_reserved(guard, location, error);
+    guard->reserved[guard->reserved_count].location = location;
+    guard->reserved[guard->reserved_count++].role = role;
+    return status;
+}
+
+static bool has_content(const char *path)
+{
+    struct stat info;
+    return !stat(path, &info) && S_ISREG(info.st_mode) && info.st_size;
+}
+
+/* Whether the first bytes of a file, up to that many, match a glob. */
+static bool first_bytes_match(const char *path, size_t count, const char *glob)
+{
+    char *start = must(malloc(count + 1));
+    FILE *file = has_content(path) ? fopen(path, "re") : NULL;
+    start[file ? fread(start, 1, count, file) : 0] = '\0';
+    if (file)
+        fclose(file);
+    bool is_like = !fnmatch(glob, start, 0);
+    free(start);
+    return is_like;
+}
+
+static bool starts_like(const char *path, const char *glob)
+{
+    return first_bytes_match(path, START_BYTES, glob);
+}
+
+static bool has_obj_signature(const char *path)
+{
+    return first_bytes_match(path, strlen(EW_OBJ_SIGNATURE), EW_OBJ_SIGNATURE);
+}
+
+static bool is_mesh_file(const char *path)
+{
+    return !fnmatch("*.mesh.json", path, FNM_CASEFOLD) ||
+           starts_like(path, "*\"vertices\"*\"position\"*");
+}
+
+static bool is_report(const char *path)
+{
+    return starts_like(path, "{\"name\":*\"input\":*") ||
+           (find_choice(".json|.jsonl|.ndjson|.log", ew_extension(path)) >= 0 &&
+            !is_mesh_file(path));
+}
+
+static bool is_gallery(const char *path)
+{
+    return starts_like(path, GALLERY_START);
+}
+
+static bool is_depfile(const char *path)
+{
+    return find_choice(".d|.dep|.deps", ew_extension(path)) >= 0 ||
+           starts_like(path, "*: \\\\\n  *") || starts_like(path, "*:\n\n");
+}
+
+/* If its argument is forgotten, such an option takes the name of a model. So a file is replaced
+ * only if it looks like one of that kind. */
+static ew_status reserve_named(guard *guard, const char *path, const char *role,
+                               bool (*is_of_kind)(const char *path), ew_error *error)
+{
+    if (!path || is_stream(path))
+        return EW_OK;
+    EW_TRY(guard_inputs(guard, path, (buffer){0}, error));
+    if (has_content(path) && !is_of_kind(path))
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "will not overwrite %s with %s: it is another kind of file", path, role);
+    return guard_reserve(guard, path, role, error);
+}
+
+ew_status reserve_side_files(guard *guard, ew_error *error)
+{
+    const settings *settings = guard->tasks->settings;
+    if (settings->prefix && !settings->output_is_stream) {
+        char *state_path = format_string("%s" STATE_FILE_NAME, settings->prefix);
+        char *page = format_string("%s" GALLERY_FILE_NAME, settings->prefix);
+        ew_status status = guard_reserve(guard, state_path, "the state of the run", error);
+        if (status == EW_OK && settings->gallery)
+            status = reserve_named(guard, page, "a gallery", is_gallery, error);
+        free(page);
+        free(state_path);
+        EW_TRY(status);
+    }
+    EW_TRY(reserve_named(guard, settings->report, "the report", is_report, error));
+    return reserve_named(guard, settings->depfile, "the depfile", is_depfile, error);
+}
+
+ew_status check_companion(const char *path, const char *obj_path, ew_error *error)
+{
+    char *library = format_string("%.*s.mtl", (int)stem_length(obj_path), obj_path);
+    bool is_own_output =
+        !has_content(path) || has_obj_signature(obj_path) || has_obj_signature(library);
+    free(library);
+    return is_own_output ? EW_OK
+                         : EW_FAIL(error, EW_BAD_ARGUMENT,
+                                   "will not overwrite %s, which Edgewise did not write", path);
 }

@@ -30,8 +30,12 @@ ew_status guard_inputs(guard *guard, const char *path, buffer sources, ew_error 
  * when a file of unknown origin is about to be replaced. */
 void guard_all_sources(guard *guard);
 
-/* Sets a path aside for a role, such as "the report". Fails if it has one already. */
-ew_status guard_reserve(guard *guard, const char *path, const char *role, ew_error *error);
+/* Before anything is written. Fails if the report, the depfile or the gallery would replace a file
+ * of another kind, or each other. */
+ew_status reserve_side_files(guard *guard, ew_error *error);
+
+/* Fails if an OBJ's MTL or texture would replace a file that Edgewise did not write. */
+ew_status check_companion(const char *path, const char *obj_path, ew_error *error);
 
 /* Fails if the path is reserved, or if another task of this run has claimed it. */
 ew_status guard_claim(guard *guard, const char *path, size_t task, ew_error *error);

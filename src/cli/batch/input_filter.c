@@ -32,17 +32,17 @@ static bool is_deeper(const char *folder, const char *other)
     return is_longer;
 }
 
-/* In an output folder inside the input, all that has the run's format is passed over, since the
- * state may be lost, and so is all that the state knows. Where the input is the output folder
- * itself, the user may want its outputs, so only those of the run's format are. */
-static bool is_ours(input_filter *filter, const char *as_output)
+/* In an output folder inside the input folder, a file is skipped if it has the run's format (the
+ * state may be lost) or if the state lists it. Where both folders are one, the user may want
+ * earlier outputs as inputs, so a file is skipped only if both hold. */
+static bool is_own_output(input_filter *filter, const char *as_output)
 {
     const settings *settings = filter->settings;
     const char *extension = ew_extension(as_output);
     bool has_format = *extension && !strcasecmp(extension + 1, settings->format);
     bool is_below_input = settings->out_dir && is_deeper(settings->out_dir, filter->input);
     if (has_format && is_below_input) {
-        set_add(&filter->passed_over, as_output);
+        set_add(&filter->skipped, as_output);
         return true;
     }
     if (settings->out_dir ? !has_format && !is_below_input
@@ -50,7 +50,7 @@ static bool is_ours(input_filter *filter, const char *as_output)
         return false;
     if (!filter->earlier)
         filter->earlier = state_open(settings->prefix, (ew_digest){0});
-    return state_vouches_for(filter->earlier, as_output);
+    return state_is_unmodified(filter->earlier, as_output);
 }
 
 bool is_earlier_output(void *context, const char *path)
@@ -63,18 +63,18 @@ bool is_earlier_output(void *context, const char *path)
     if (!below)
         return false;
     char *as_output = format_string("%s%s", settings->prefix, below);
-    bool is_output = is_ours(filter, as_output);
+    bool is_output = is_own_output(filter, as_output);
     free(as_output);
     free(below);
     return is_output;
 }
 
-ew_status check_passed_over(const input_filter *filter, const output *file, state *state,
-                            ew_error *error)
+ew_status check_skipped(const input_filter *filter, const output *file, state *state,
+                        ew_error *error)
 {
     ew_digest present;
-    if (!set_has(&filter->passed_over, file->path) || !digest_file(&present, file->path) ||
-        ew_digest_equal(present, file->digest) || state_vouches_for(state, file->path))
+    if (!set_has(&filter->skipped, file->path) || !digest_file(&present, file->path) ||
+        ew_digest_equal(present, file->digest) || state_is_unmodified(state, file->path))
         return EW_OK;
     return EW_FAIL(
         error, EW_BAD_ARGUMENT,

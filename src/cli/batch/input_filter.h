@@ -1,5 +1,4 @@
-/* Keeps the outputs of earlier runs from being taken for inputs, where they lie in an input folder.
- */
+/* Skips the outputs of earlier runs that lie in an input folder. */
 #ifndef EW_CLI_BATCH_INPUT_FILTER_H
 #define EW_CLI_BATCH_INPUT_FILTER_H
 
@@ -15,14 +14,14 @@ typedef struct {
     char *outputs;                 /* the real path of the output folder */
     char *last_folder, *last_real; /* a folder's files come one after another */
     state *earlier;
-    digest_map passed_over; /* files that were taken for outputs without proof */
+    digest_map skipped; /* files that were skipped for their format alone */
 } input_filter;
 
 /* For ew_input_options, with an input_filter as its context. */
 bool is_earlier_output(void *context, const char *path);
 
-/* Fails if a closed output would change a file that was passed over so, and may be the user's. */
-ew_status check_passed_over(const input_filter *filter, const output *file, state *state,
-                            ew_error *error);
+/* Fails if a closed output would change such a file, which may be the user's. */
+ew_status check_skipped(const input_filter *filter, const output *file, state *state,
+                        ew_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/batch/job.h"
 
-#include "cli/batch/side_files.h"
 #include "cli/batch/workers.h"
 #include "cli/paths.h"
 
@@ -17,7 +16,7 @@ const ew_model *job_own(job *job, ew_model *model)
     return job->models[job->model_count++] = model;
 }
 
-/* A command that does not always render gets one thread for it. */
+/* verify, which does not set `renders`, gets one thread. */
 ew_renderer *job_renderer(job *job)
 {
     job_plan *plan = job->plan;
@@ -37,31 +36,17 @@ FILE *job_stdout(job *job)
     return job->payload;
 }
 
-static __attribute__((format(printf, 3, 0))) void say(job *job, char mark, const char *format,
-                                                      va_list arguments)
+void job_message(job *job, char kind, const char *format, ...)
 {
-    char text[sizeof(ew_error)];
-    vsnprintf(text, sizeof text, format, arguments);
-    if (mark == MARK_DETAIL || set_add(&job->warnings, text))
-        result_say(job->result, mark, "", text);
-}
-
-void job_warn(job *job, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(job, MARK_WARNING, format, arguments);
-    va_end(arguments);
-}
-
-void job_note(job *job, const char *format, ...)
-{
-    if (!job->settings->verbose)
+    if (kind == MESSAGE_DETAIL && !job->settings->verbose)
         return;
+    char text[sizeof(ew_error)];
     va_list arguments;
     va_start(arguments, format);
-    say(job, MARK_DETAIL, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (kind == MESSAGE_DETAIL || set_add(&job->warnings, text))
+        result_add_message(job->result, kind, "", text);
 }
 
 static ew_status close_outputs_from(job *job, size_t first, ew_error *error)
@@ -75,7 +60,7 @@ static bool wrote_it_before(const job *job, const char *path)
 {
     result earlier = {0};
     bool found = false;
-    if (state_recall(&earlier, job->plan->state, job->task->key))
+    if (state_lookup(&earlier, job->plan->state, job->task->key))
         FOR_EACH_STRING (output, earlier.parts[PART_OUTPUTS])
             found |= !strcmp(output, path);
     result_free(&earlier);
@@ -161,7 +146,7 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
     const output *last = job->outputs[job->last_main_output];
     char *path = format_string("%.*s%s", (int)stem_length(last->path), last->path, suffix);
     ew_status status = open_path(stream, job, path, error);
-    if (status == EW_OK && !(job->plan->state && state_vouches_for(job->plan->state, path)))
+    if (status == EW_OK && !(job->plan->state && state_is_unmodified(job->plan->state, path)))
         status = check_companion(path, last->path, error);
     free(path);
     if (status == EW_OK)
@@ -176,7 +161,7 @@ static void note_source(void *sources, const char *path)
     buffer_add_string(sources, path);
 }
 
-/* Such a model is an error, in the words of its note, where something has to be written. */
+/* An empty model is an error in a command that writes. Its note then becomes the message. */
 static bool leaves_nothing_to_write(const job *job, const ew_model *model)
 {
     return job->plan->command->formats && ew_model_is_empty(model) &&
@@ -214,9 +199,10 @@ static void note_model(job *job, const ew_model *model)
         char *where = note->line ? format_string("%s:%u", file, note->line) : must(strdup(file));
         const char *text = model->text + note->text;
         if (note->kind == EW_NOTE_LIBRARY && *file) /* the same words for all who use the file */
-            result_say(result, MARK_LIBRARY, where, text);
+            result_add_message(result, MESSAGE_LIBRARY, where, text);
         else if (!says_nothing_to_draw(text) || !leaves_nothing_to_write(job, model))
-            result_say(result, MARK_WARNING, without_own_name(where, &job->task->input), text);
+            result_add_message(result, MESSAGE_WARNING, without_own_name(where, &job->task->input),
+                               text);
         free(where);
     }
 }
@@ -232,19 +218,19 @@ static ew_status run_command(job *job, const ew_model *model, ew_error *error)
     return status;
 }
 
-/* An input's outputs get other names when another input comes to share its own. The lowest bit
- * tells a later run. */
+/* A name collision changes the names of an input's outputs, so the lowest bit of its fingerprint
+ * records whether it had one. */
 static ew_digest with_naming(ew_digest fingerprint, const task *task)
 {
     fingerprint.low = (fingerprint.low & ~(uint64_t)1) | task->is_qualified;
     return fingerprint;
 }
 
-/* An input that is picked out to be done again keeps the name that a namesake gave it. */
-static void recall_naming(const job_plan *plan, task *task)
+/* An input that is redone on its own keeps the names that an earlier collision gave it. */
+static void restore_naming(const job_plan *plan, task *task)
 {
     result earlier = {0};
-    if (task->is_picked && state_recall(&earlier, plan->state, task->key))
+    if (task->is_explicit && state_lookup(&earlier, plan->state, task->key))
         task->is_qualified |= earlier.fingerprint.low & 1;
     result_free(&earlier);
 }
@@ -261,7 +247,7 @@ static ew_status load_and_run(job *job, ew_error *error)
                           job->plan->command->formats ? &listener : NULL, error));
     note_model(job, job_own(job, model));
     *fingerprint = model->fingerprint;
-    /* A baked model's own fingerprint is its source's, whatever was done to it. */
+    /* A baked model keeps its source's fingerprint, so use the digest of its stored bytes. */
     if (job->task->input.is_baked)
         EW_TRY(ew_inputs_fingerprint(fingerprint, inputs, job->task->index, NULL, error));
     *fingerprint = with_naming(*fingerprint, job->task);
@@ -273,8 +259,7 @@ static ew_status commit_outputs(job *job, ew_error *error)
 {
     EW_TRY(close_outputs_from(job, job->last_main_output, error));
     for (size_t i = 0; i < job->output_count; i++)
-        EW_TRY(
-            check_passed_over(&job->plan->tasks.filter, job->outputs[i], job->plan->state, error));
+        EW_TRY(check_skipped(&job->plan->tasks.filter, job->outputs[i], job->plan->state, error));
     for (size_t i = 0; i < job->output_count; i++) {
         const output *file = job->outputs[i];
         EW_TRY(output_commit(job->outputs[i], error));
@@ -317,15 +302,15 @@ static void end_job(job *job, ew_status status, const ew_error *error)
 
 /* ---- Skipping it ---- */
 
-bool job_recall(const job_plan *plan, result *result)
+bool job_lookup(const job_plan *plan, result *result)
 {
     const task *task = &plan->tasks.items[result->task];
     ew_file_listener listener = {note_source, &result->parts[PART_SOURCES]};
     ew_digest fingerprint;
     ew_error error;
     result->unchanged =
-        plan->state && !plan->settings->force && !task->refusal &&
-        state_recall(result, plan->state, task->key) &&
+        plan->state && !plan->settings->force && !task->failure &&
+        state_lookup(result, plan->state, task->key) &&
         ew_inputs_fingerprint(&fingerprint, plan->tasks.inputs, task->index,
                               plan->settings->depfile ? &listener : NULL, &error) == EW_OK &&
         ew_digest_equal(with_naming(fingerprint, task), result->fingerprint);
@@ -345,31 +330,25 @@ static bool outputs_are_intact(guard *guard, const result *earlier)
     return true;
 }
 
-static void count_warnings_as_losses(result *result)
-{
-    FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
-        if (*message == MARK_WARNING || *message == MARK_LIBRARY)
-            result->outcome = OUTCOME_INCOMPLETE;
-}
-
 void job_run(job_plan *plan, result *result)
 {
     if (plan->settings->out_dir && plan->state)
-        recall_naming(plan, &plan->tasks.items[result->task]);
-    if (plan->settings->out_dir && job_recall(plan, result) &&
+        restore_naming(plan, &plan->tasks.items[result->task]);
+    if (plan->settings->out_dir && job_lookup(plan, result) &&
         outputs_are_intact(&plan->guard, result))
         return;
     result_clear(result, result->task);
     job job = start_job(plan, result);
     ew_error error;
-    ew_status status = job.task->refusal ? EW_FAIL(&error, EW_BAD_INPUT, "%s", job.task->refusal)
+    ew_status status = job.task->failure ? EW_FAIL(&error, EW_BAD_INPUT, "%s", job.task->failure)
                                          : load_and_run(&job, &error);
     if (status == EW_OK)
         status = commit_outputs(&job, &error);
     if (status == EW_OK && plan->state && !plan->joins)
         clear_stale_outputs(result, &job.written, &plan->guard, plan->state, &plan->listings);
-    if (plan->settings->strict)
-        count_warnings_as_losses(result);
+    FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
+        if (plan->settings->strict && (*message == MESSAGE_WARNING || *message == MESSAGE_LIBRARY))
+            result->outcome = OUTCOME_INCOMPLETE;
     end_job(&job, status, &error);
 }
 

@@ -5,7 +5,7 @@
 #include "cli/batch/names.h"
 #include "cli/batch/stale_outputs.h"
 
-/* The one that was loaded, then that with its colours changed, warped, and with contours. */
+/* The loaded model, and up to three made from it: recoloured, warped, and with stored contours. */
 #define MOST_JOB_MODELS 4
 
 /* What the jobs of a run share. Each worker has a copy of its own, from when it is forked. */
@@ -71,18 +71,19 @@ const ew_model *job_own(job *job, ew_model *model);
 /* The worker's one renderer. */
 ew_renderer *job_renderer(job *job);
 
-void job_warn(job *job, const char *format, ...) EW_PRINTF(2); /* once for each text */
-void job_note(job *job, const char *format, ...) EW_PRINTF(2); /* shown under -v */
+void job_message(job *job, char kind, const char *format, ...) EW_PRINTF(3);
+#define job_warn(job, ...) job_message(job, MESSAGE_WARNING, __VA_ARGS__) /* once for each text */
+#define job_note(job, ...) job_message(job, MESSAGE_DETAIL, __VA_ARGS__)  /* shown under -v */
 
 /* ---- For the batch ---- */
 
 /* Loads the result's task and runs the command on it, unless its outputs are up to date. */
 void job_run(job_plan *plan, result *result);
 
-/* Fills the result from the state, if that has the input as it is now. It looks at no output. */
-bool job_recall(const job_plan *plan, result *result);
+/* Fills the result from the state, if the input's fingerprint matches. It checks no output. */
+bool job_lookup(const job_plan *plan, result *result);
 
-/* Gives a recalled result its payload, from a model of the earlier cache. */
+/* Gives an unchanged result its payload, from a model of the earlier cache. */
 void job_copy(job_plan *plan, result *result, ew_inputs *earlier, size_t index);
 
 #endif

@@ -1,7 +1,8 @@
-/* A cache cannot be patched, so a run that finds an earlier one has two rounds. The first only
+/* A cache cannot be patched, so a run that finds an earlier one has two passes. The first only
  * compares fingerprints. The second writes a new file, if anything changed, and copies into it the
- * models that did not. */
+ * models that did not. Tasks and models are both sorted by name, so each pass is a merge join. */
 #include "cli/batch/joined.h"
+#include "base/file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,9 +12,9 @@ static const char *path_of(const joined_cache *cache)
     return cache->plan->settings->output;
 }
 
-/* ---- The first round ---- */
+/* ---- The first pass ---- */
 
-/* Task 0 is to read the earlier file, so that this goes on beside the rest. */
+/* Task 0 digests the earlier file, in parallel with the rest. */
 static void compare_fingerprint(void *context, result *found)
 {
     const joined_cache *cache = context;
@@ -21,16 +22,11 @@ static void compare_fingerprint(void *context, result *found)
         found->unchanged = digest_file(&found->fingerprint, path_of(cache));
         return;
     }
-    result recalled = {.task = found->task - 1};
-    found->unchanged = job_recall(cache->plan, &recalled);
+    result earlier = {.task = found->task - 1};
+    found->unchanged = job_lookup(cache->plan, &earlier);
     if (found->unchanged)
-        memcpy(&found->fingerprint, recalled.parts[PART_DIGESTS].data, sizeof(ew_digest));
-    result_free(&recalled);
-}
-
-static void comparison_lost(void *context, result *found, const char *cause)
-{
-    (void)context, (void)found, (void)cause; /* the second round tries again, and tells */
+        memcpy(&found->fingerprint, earlier.parts[PART_DIGESTS].data, sizeof(ew_digest));
+    result_free(&earlier);
 }
 
 static bool note_comparison(void *context, const result *found)
@@ -98,7 +94,7 @@ static void find_reusable(joined_cache *cache, const work_order *order, const st
     size_t count = cache->plan->tasks.count;
     cache->earlier = must(calloc(count + 1, sizeof *cache->earlier));
     workers_run(&(work_order){count + 1, order->worker_count, order->timeout_seconds, cache,
-                              compare_fingerprint, comparison_lost, .deliver = note_comparison});
+                              compare_fingerprint, .deliver = note_comparison});
     if (!is_same_file(path_of(cache), before)) { /* another run has replaced it meanwhile */
         memset(cache->earlier, 0, count * sizeof *cache->earlier);
         cache->earlier_digest = (ew_digest){0};
@@ -126,27 +122,93 @@ ew_status joined_start(joined_cache *cache, const work_order *order, ew_error *e
     EW_TRY(guard_claim(&plan->guard, path_of(cache), 0, error));
     cache->added = must(calloc(plan->tasks.count + 1, sizeof *cache->added));
     EW_TRY(output_open(&cache->file, path_of(cache), NAMED_BY_USER, error));
-    EW_TRY(ew_cache_writer_new(&cache->writer, cache->file->stream, plan->settings->compress));
-    cache->keeper =
-        (model_keeper){&plan->tasks, cache->feedback, cache->writer, cache->earlier_file};
+    return ew_cache_writer_new(&cache->writer, cache->file->stream, plan->settings->compress);
+}
+
+/* ---- Keeping the earlier models of inputs that fail ---- */
+
+static ew_status keep_or_drop(joined_cache *cache, const char *name, ew_error *error)
+{
+    const task_list *tasks = &cache->plan->tasks;
+    bool has_task = set_has(&tasks->keys, name);
+    /* An input that was not found could have been any model that no other input gives. */
+    if (cache->is_replaced || !(cache->has_failed || (tasks->has_unfound && !has_task))) {
+        if (!has_task)
+            set_add(&cache->dropped, ew_base_name(name));
+        return EW_OK;
+    }
+    ew_model *model;
+    ew_status status = ew_inputs_load(&model, cache->earlier_file, cache->cursor, NULL, error);
+    if (status == EW_BAD_INPUT) {
+        feedback_warn(cache->feedback, error->where, "cannot keep its %s: %s", name, error->text);
+        return EW_OK;
+    }
+    EW_TRY(status);
+    status = ew_cache_writer_add(cache->writer, model, error);
+    ew_model_free(model);
+    name_sample_add(&cache->kept, name);
+    return status;
+}
+
+/* Moves the cursor past the models before the key, or with NULL past all. Sets whether it stops at
+ * that key. */
+static ew_status advance_to(bool *is_found, joined_cache *cache, const char *key, ew_error *error)
+{
+    *is_found = false;
+    for (; cache->earlier_file && cache->cursor < ew_inputs_count(cache->earlier_file);
+         cache->cursor++) {
+        ew_input model = ew_inputs_get(cache->earlier_file, cache->cursor);
+        char *name = full_name(&model);
+        int order = key ? strcmp(name, key) : -1;
+        ew_status status = order < 0 ? keep_or_drop(cache, name, error) : EW_OK;
+        free(name);
+        *is_found = order == 0;
+        if (order >= 0 || status != EW_OK)
+            return status;
+        cache->is_replaced = cache->has_failed = false;
+    }
     return EW_OK;
 }
 
-/* ---- The second round ---- */
+static ew_status advance_to_task(joined_cache *cache, const char *key, bool failed, ew_error *error)
+{
+    bool is_found;
+    EW_TRY(advance_to(&is_found, cache, key, error));
+    cache->is_replaced |= is_found && !failed;
+    cache->has_failed |= is_found && failed;
+    if (failed && !is_found)
+        buffer_add_string(&cache->unmatched, ew_base_name(key));
+    return EW_OK;
+}
+
+/* Fails if the model of a failed input may have been dropped: a model's name gains or loses its
+ * folder as name collisions come and go. */
+static ew_status finish_cache(joined_cache *cache, ew_error *error)
+{
+    bool is_found;
+    EW_TRY(advance_to(&is_found, cache, NULL, error));
+    FOR_EACH_STRING (name, cache->unmatched)
+        if (set_has(&cache->dropped, name))
+            return EW_FAIL(error, EW_BAD_INPUT, "%s is kept as it was, or it would lose its %s",
+                           path_of(cache), name);
+    return ew_cache_writer_finish(cache->writer, error);
+}
+
+/* ---- The second pass ---- */
 
 /* Only --depfile needs the sources to be looked at again. */
-static bool recall(const job_plan *plan, result *result)
+static bool look_up(const job_plan *plan, result *result)
 {
     if (plan->settings->depfile)
-        return job_recall(plan, result);
-    result->unchanged = state_recall(result, plan->state, plan->tasks.items[result->task].key);
+        return job_lookup(plan, result);
+    result->unchanged = state_lookup(result, plan->state, plan->tasks.items[result->task].key);
     return result->unchanged;
 }
 
 void joined_work(const joined_cache *cache, result *result)
 {
     const earlier_model *found = cache->earlier ? &cache->earlier[result->task] : NULL;
-    if (!found || !found->reusable || !recall(cache->plan, result))
+    if (!found || !found->reusable || !look_up(cache->plan, result))
         job_run(cache->plan, result);
     else if (!cache->is_unchanged)
         job_copy(cache->plan, result, cache->earlier_file, found->index);
@@ -157,7 +219,7 @@ static void keep_for_state(result *kept, const result *of)
     *kept = (result){of->task, of->outcome, .fingerprint = of->fingerprint};
     buffer_add(&kept->parts[PART_LABELS], of->parts[PART_LABELS].data, of->parts[PART_LABELS].size);
     FOR_EACH_STRING (message, of->parts[PART_MESSAGES])
-        if (*message == MARK_WARNING)
+        if (*message == MESSAGE_WARNING)
             buffer_add_string(&kept->parts[PART_MESSAGES], message);
 }
 
@@ -173,7 +235,7 @@ ew_status joined_add(joined_cache *cache, result *result, ew_error *error)
         EW_TRY(guard_inputs(&plan->guard, path_of(cache), result->parts[PART_SOURCES], error));
     bool failed = result->outcome == OUTCOME_FAILED;
     if (!cache->is_unchanged)
-        EW_TRY(keeper_pass(&cache->keeper, &plan->tasks.items[result->task], failed, error));
+        EW_TRY(advance_to_task(cache, plan->tasks.items[result->task].key, failed, error));
     if (failed)
         return EW_OK;
     result->parts[PART_OUTPUTS] = as_outputs(cache);
@@ -189,14 +251,16 @@ static ew_status commit(joined_cache *cache, ew_error *error)
 {
     const job_plan *plan = cache->plan;
     output *file = cache->file;
-    ew_status status = keeper_finish(&cache->keeper, error);
-    if (status == EW_OK)
-        status = ew_cache_writer_finish(cache->writer, error);
+    ew_status status = finish_cache(cache, error);
     EW_TRY(output_close(file, error));
     EW_TRY(status);
     if (!ew_digest_equal(file->digest, cache->earlier_digest)) /* equal if an input failed again */
         EW_TRY(output_commit(file, error));
-    keeper_tell(&cache->keeper);
+    const name_sample *kept = &cache->kept;
+    if (kept->count)
+        feedback_warn(cache->feedback, path_of(cache),
+                      "kept %zu earlier model%s, since an input failed: %s", kept->count,
+                      plural(kept->count), kept->text.data);
     for (size_t i = 0; plan->state && i < cache->added_count; i++) {
         result entry = cache->added[i];
         entry.parts[PART_OUTPUTS] = as_outputs(cache);
@@ -220,7 +284,9 @@ ew_status joined_finish(joined_cache *cache, bool keep, ew_error *error)
         result_free(&cache->added[i]);
     free(cache->added);
     free(cache->earlier);
-    keeper_free(&cache->keeper);
+    free(cache->kept.text.data);
+    free(cache->unmatched.data);
+    map_free(&cache->dropped);
     ew_inputs_free(cache->earlier_file);
     ew_loader_free(cache->earlier_loader);
     return status;

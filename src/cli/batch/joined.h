@@ -2,8 +2,8 @@
 #ifndef EW_CLI_BATCH_JOINED_H
 #define EW_CLI_BATCH_JOINED_H
 
+#include "cli/batch/feedback.h"
 #include "cli/batch/job.h"
-#include "cli/batch/kept_models.h"
 #include "cli/batch/workers.h"
 
 typedef struct {
@@ -20,12 +20,19 @@ typedef struct {
     ew_inputs *earlier_file;   /* NULL unless it is a cache */
     earlier_model *earlier;    /* for each task; NULL where nothing can be used again */
     ew_digest earlier_digest;
-    bool is_unchanged; /* the file stays as it is, and results only need to be recalled */
-    model_keeper keeper;
+    bool is_unchanged; /* the file stays as it is, and results come from the state */
+
     output *file;
     ew_cache_writer *writer;
     result *added; /* without payloads, for the state */
     size_t added_count;
+
+    /* For keeping the earlier models of inputs that fail. */
+    size_t cursor;                /* in the earlier cache */
+    bool is_replaced, has_failed; /* the model at the cursor, by a task of its name */
+    name_sample kept;
+    digest_map dropped; /* the base names of earlier models that no task has */
+    buffer unmatched;   /* and of failed tasks that have no earlier model */
 } joined_cache;
 
 /* Finds what the earlier file has that is still good, with as many workers as the order has, and

@@ -1,6 +1,5 @@
 #include "cli/batch/names.h"
 
-#include "cli/options/name_template.h"
 #include "cli/paths.h"
 
 #include <stdlib.h>

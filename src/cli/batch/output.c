@@ -1,5 +1,6 @@
-/* A file is written with no name (O_TMPFILE), so that nothing is left however the process ends.
- * Where the file system cannot do that, as NFS cannot, it has a hidden name meanwhile. */
+/* Atomic replacement: a file is written with no name (O_TMPFILE), so that nothing is left however
+ * the process ends. Where the file system cannot do that, as NFS cannot, it has a hidden name
+ * meanwhile. */
 #include "cli/batch/output.h"
 
 #include "cli/paths.h"
@@ -95,7 +96,7 @@ static char *temporary_name(const char *target)
 }
 
 /* Such a file gets its name by way of /proc. */
-static int create_nameless(const char *folder)
+static int create_unnamed(const char *folder)
 {
     static int has_proc = -1;
     if (has_proc < 0)
@@ -105,7 +106,7 @@ static int create_nameless(const char *folder)
 
 static int create(output *file, const char *folder)
 {
-    int descriptor = create_nameless(folder);
+    int descriptor = create_unnamed(folder);
     if (descriptor >= 0)
         return descriptor;
     char *name = temporary_name(file->target);
@@ -280,7 +281,7 @@ void output_use_folder(const char *folder, bool sweep)
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC); /* open until the program ends */
     if (lock < 0)
         return;
-    int probe = sweep ? -1 : create_nameless(folder);
+    int probe = sweep ? -1 : create_unnamed(folder);
     if (probe >= 0)
         close(probe);
     else if (!flock(lock, LOCK_EX | LOCK_NB))

@@ -1,4 +1,4 @@
-/* Files that appear whole or not at all, and the digests by which later runs know them. */
+/* Files that appear atomically, and the digests by which later runs know them. */
 #ifndef EW_CLI_BATCH_OUTPUT_H
 #define EW_CLI_BATCH_OUTPUT_H
 

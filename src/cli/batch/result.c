@@ -31,13 +31,13 @@ const char *without_own_name(const char *where, const ew_input *input)
     }
 }
 
-void result_say(result *to, char mark, const char *where, const char *text)
+void result_add_message(result *to, char kind, const char *where, const char *text)
 {
-    const char *kind = is_error(mark) ? "error" : mark == MARK_DETAIL ? "note" : "warning";
+    const char *label = is_error(kind) ? "error" : kind == MESSAGE_DETAIL ? "note" : "warning";
     buffer *messages = &to->parts[PART_MESSAGES];
     FILE *stream = buffer_stream(messages);
-    fputc(mark, stream);
-    print_message(stream, where, kind, text);
+    fputc(kind, stream);
+    print_message(stream, where, label, text);
     fclose(stream);
     messages->data[messages->size - 1] = '\0'; /* in place of the line's end */
 }
@@ -45,10 +45,10 @@ void result_say(result *to, char mark, const char *where, const char *text)
 void result_fail(result *to, const ew_input *input, ew_status status, const ew_error *error)
 {
     if (status == EW_NO_MEMORY)
-        result_say(to, MARK_ERROR, "", "out of memory");
+        result_add_message(to, MESSAGE_ERROR, "", "out of memory");
     else
-        result_say(to, status == EW_UNAVAILABLE ? MARK_UNAVAILABLE : MARK_ERROR,
-                   without_own_name(error->where, input), error->text);
+        result_add_message(to, status == EW_UNAVAILABLE ? MESSAGE_UNAVAILABLE : MESSAGE_ERROR,
+                           without_own_name(error->where, input), error->text);
     to->outcome = OUTCOME_FAILED;
 }
 

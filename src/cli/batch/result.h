@@ -16,25 +16,25 @@ static inline const char *outcome_name(outcome of)
     return of == OUTCOME_OK ? "ok" : of == OUTCOME_INCOMPLETE ? "incomplete" : "failed";
 }
 
-/* A message is a string: one of these, then a line that is safe for a terminal. A line that starts
- * with a colon is about the input itself, whose path is left out since it may change. */
+/* A message is a string: one of these kinds, then a line that is safe for a terminal. A line that
+ * starts with a colon is about the input itself, whose path is left out since it may change. */
 enum {
-    MARK_ERROR = 'E',
-    MARK_UNAVAILABLE = 'U', /* an error that is shown once, however many inputs meet it */
-    MARK_WARNING = 'W',
-    MARK_NOTICE = 'N', /* a warning about this run, which a later one does not repeat */
-    MARK_LIBRARY = 'L',
-    MARK_DETAIL = 'D'
+    MESSAGE_ERROR = 'E',
+    MESSAGE_UNAVAILABLE = 'U', /* an error that is shown once, however many inputs meet it */
+    MESSAGE_WARNING = 'W',
+    MESSAGE_NOTICE = 'N', /* a warning about this run, which a later one does not repeat */
+    MESSAGE_LIBRARY = 'L',
+    MESSAGE_DETAIL = 'D'
 };
 
-static inline bool is_error(char mark)
+static inline bool is_error(char kind)
 {
-    return mark == MARK_ERROR || mark == MARK_UNAVAILABLE;
+    return kind == MESSAGE_ERROR || kind == MESSAGE_UNAVAILABLE;
 }
 
-static inline bool is_warning(char mark)
+static inline bool is_warning(char kind)
 {
-    return mark == MARK_WARNING || mark == MARK_NOTICE;
+    return kind == MESSAGE_WARNING || kind == MESSAGE_NOTICE;
 }
 
 enum {
@@ -60,7 +60,7 @@ void result_clear(result *of, size_t task);
 void result_free(result *of);
 
 /* `where` is "file" or "file:line", with no file for the input itself. */
-void result_say(result *to, char mark, const char *where, const char *text);
+void result_add_message(result *to, char kind, const char *where, const char *text);
 void result_fail(result *to, const ew_input *input, ew_status status, const ew_error *error);
 
 /* What is left of a place once the input's path, or the end of that path, is taken off. */

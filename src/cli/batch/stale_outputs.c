@@ -1,3 +1,5 @@
+/* Stale outputs are those that the state lists for a task, and that this run did not write. Files
+ * that only match the pattern of a series are reported, never removed. */
 #include "cli/batch/stale_outputs.h"
 
 #include "cli/batch/names.h"
@@ -23,22 +25,22 @@ typedef struct {
     const task *task;
     const written_files *written;
     bool may_remove;
-    name_sample staying;
-    digest_map settled; /* paths */
-} clearing;
+    name_sample left;
+    digest_map reported; /* paths */
+} stale_search;
 
-/* Removes a file that this run did not write, if it may and the file is ours, or else names it. */
-static void settle(clearing *at, const char *path, bool may_remove, bool is_worth_naming)
+/* Removes a file that this run did not write, if allowed and unmodified; else may report it. */
+static void remove_or_report(stale_search *at, const char *path, bool may_remove, bool may_report)
 {
     ew_digest key = ew_digest_string(path);
-    if (map_get(&at->written->paths, key) || map_get(&at->settled, key) || access(path, F_OK) ||
+    if (map_get(&at->written->paths, key) || map_get(&at->reported, key) || access(path, F_OK) ||
         is_input(at->guard, path, at->result->parts[PART_SOURCES]))
         return;
-    if (may_remove && state_vouches_for(at->state, path) && !unlink(path))
+    if (may_remove && state_is_unmodified(at->state, path) && !unlink(path))
         return;
-    if (is_worth_naming) {
-        map_put(&at->settled, key, at);
-        name_sample_add(&at->staying, path);
+    if (may_report) {
+        map_put(&at->reported, key, at);
+        name_sample_add(&at->left, path);
     }
 }
 
@@ -74,7 +76,7 @@ static const listing *list_folder(digest_map *listings, const char *folder)
     return known;
 }
 
-static int first_with_prefix(const listing *folder, const char *prefix, size_t length)
+static int lower_bound(const listing *folder, const char *prefix, size_t length)
 {
     int low = 0, high = folder->count;
     while (low < high) {
@@ -87,48 +89,39 @@ static int first_with_prefix(const listing *folder, const char *prefix, size_t l
     return low;
 }
 
-/* For the files that the state has lost, or never knew. Names that start with a number cannot be
- * told from those of other inputs without a look at them all, and are left to the state. */
-static void name_unrecorded(clearing *at, const char *path_pattern)
+/* Reports files of a series that the state lacks. Where names start with a number, finding those of
+ * one input would take a pass over the whole folder, so that is skipped. */
+static void report_unrecorded(stale_search *at, const char *path_pattern)
 {
     const char *pattern = ew_base_name(path_pattern);
     size_t plain = strcspn(pattern, (char[]){ANY_NUMBER, ANY_NUMBERED_NAME, '\0'});
     if (!name_precedes_numbers(at->guard->tasks->settings))
         return;
     const listing *files =
-        list_folder(at->listings, must(ew_folder_of(&at->settled.arena, path_pattern)));
-    for (int i = first_with_prefix(files, pattern, plain); i < files->count; i++) {
+        list_folder(at->listings, must(ew_folder_of(&at->reported.arena, path_pattern)));
+    for (int i = lower_bound(files, pattern, plain); i < files->count; i++) {
         const char *name = files->entries[i]->d_name;
         if (strncmp(name, pattern, plain) != 0)
             break;
         char *path = format_string("%.*s%s", (int)(pattern - path_pattern), path_pattern, name);
         if (matches(pattern, name))
-            settle(at, path, false, true);
+            remove_or_report(at, path, false, true);
         free(path);
     }
 }
 
-/* Whatever its options were, a run whose picture this one has replaced made the same series. A
- * number alone proves nothing: it could be a size or a colour. */
-static void clear_series(clearing *at, const char *pattern, const char *first_path)
+/* The run that last wrote this series' first file made the same series, whatever its options. A
+ * matching name alone is not enough: its number could be a size or a colour. */
+static void clear_series(stale_search *at, const char *pattern, const char *first_path)
 {
     result earlier = {0};
     bool is_exact = !strchr(pattern, ANY_NUMBERED_NAME); /* a submodel's name could be anything */
-    if (state_recall_writer(&earlier, at->state, first_path, at->task->key))
+    if (state_lookup_by_output(&earlier, at->state, first_path, at->task->key))
         FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS])
             if (matches(pattern, path))
-                settle(at, path, at->may_remove && is_exact, true);
+                remove_or_report(at, path, at->may_remove && is_exact, true);
     result_free(&earlier);
-    name_unrecorded(at, pattern);
-}
-
-static void name_those_that_stay(const clearing *at)
-{
-    char *text =
-        format_string("left %zu numbered file%s that this run did not write: %s", at->staying.count,
-                      at->staying.count == 1 ? "" : "s", at->staying.text.data);
-    result_say(at->result, MARK_NOTICE, "", text);
-    free(text);
+    report_unrecorded(at, pattern);
 }
 
 void clear_stale_outputs(result *made, const written_files *written, guard *guard, state *state,
@@ -136,26 +129,29 @@ void clear_stale_outputs(result *made, const written_files *written, guard *guar
 {
     const task *task = &guard->tasks->items[made->task];
     result earlier = {0};
-    bool is_known = state_recall(&earlier, state, task->key);
-    clearing at = {made,
-                   guard,
-                   listings,
-                   state,
-                   task,
-                   written,
-                   .may_remove = made->outcome == OUTCOME_OK ||
-                                 (is_known && earlier.outcome == OUTCOME_INCOMPLETE)};
+    bool is_known = state_lookup(&earlier, state, task->key);
+    stale_search at = {made,
+                       guard,
+                       listings,
+                       state,
+                       task,
+                       written,
+                       .may_remove = made->outcome == OUTCOME_OK ||
+                                     (is_known && earlier.outcome == OUTCOME_INCOMPLETE)};
     FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS])
         if (is_known)
-            settle(&at, path, at.may_remove, false);
+            remove_or_report(&at, path, at.may_remove, false);
     result_free(&earlier);
     const char *first_path = written->first_paths.data;
     FOR_EACH_STRING (pattern, written->patterns) {
         clear_series(&at, pattern, first_path);
         first_path += strlen(first_path) + 1;
     }
-    if (at.staying.count)
-        name_those_that_stay(&at);
-    free(at.staying.text.data);
-    map_free(&at.settled);
+    if (at.left.count)
+        result_add_message(made, MESSAGE_NOTICE, "",
+                           FORMAT_IN(&at.reported.arena,
+                                     "left %zu numbered file%s that this run did not write: %s",
+                                     at.left.count, plural(at.left.count), at.left.text.data));
+    free(at.left.text.data);
+    map_free(&at.reported);
 }

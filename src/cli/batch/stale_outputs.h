@@ -1,4 +1,4 @@
-/* A model that has lost a step, say, must not leave that step's picture behind. */
+/* Removes stale outputs, such as the picture of a step that a model no longer has. */
 #ifndef EW_CLI_BATCH_STALE_OUTPUTS_H
 #define EW_CLI_BATCH_STALE_OUTPUTS_H
 
@@ -12,7 +12,7 @@ typedef struct {
 } written_files;
 
 /* Removes the files that earlier runs wrote for the task and this one did not, unless they have
- * been edited, or the model has become incomplete. Names those of a series that stay.
+ * been edited, or the model has become incomplete. Warns of those of a series that stay.
  * `listings` starts zeroed, and remembers the folders that were read. */
 void clear_stale_outputs(result *made, const written_files *written, guard *guard, state *state,
                          digest_map *listings);

@@ -76,7 +76,7 @@ static void add_line(buffer *to, const state *state, const char *input_name, con
     add_field(to, result_category(result));
     add_field(to, "");
     FOR_EACH_STRING (message, result->parts[PART_MESSAGES])
-        if (*message == MARK_WARNING) {
+        if (*message == MESSAGE_WARNING) {
             add_escaped(to, message + 1);
             add_escaped(to, "\n");
         }
@@ -90,7 +90,7 @@ static void add_line(buffer *to, const state *state, const char *input_name, con
     to->data[to->size - 1] = '\n';
 }
 
-static bool is_whole(const char *line)
+static bool has_valid_checksum(const char *line)
 {
     if (strlen(line) < NAME_OFFSET)
         return false;
@@ -137,7 +137,7 @@ static void read_warnings(result *to, const char **at)
         if (!*line)
             continue;
         FILE *stream = buffer_stream(&to->parts[PART_MESSAGES]);
-        fputc(MARK_WARNING, stream);
+        fputc(MESSAGE_WARNING, stream);
         print_safely(stream, line);
         fputc('\0', stream);
         fclose(stream);
@@ -215,15 +215,6 @@ static buffer read_lines(int descriptor)
     return text;
 }
 
-static buffer read_file(const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    buffer text = read_lines(descriptor);
-    if (descriptor >= 0)
-        close(descriptor);
-    return text;
-}
-
 /* Another run may replace the file while this one waits for the lock. Where there are no locks,
  * the worst is that entries are lost. */
 static int open_locked(const char *path)
@@ -244,11 +235,14 @@ state *state_open(const char *prefix, ew_digest recipe)
     opened->prefix = must(strdup(prefix));
     opened->path = format_string("%s" STATE_FILE_NAME, prefix);
     opened->recipe = recipe;
-    opened->text = read_file(opened->path);
+    int descriptor = open(opened->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    opened->text = read_lines(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
     char digits[DIGEST_DIGITS];
     format_digest(digits, recipe);
     FOR_EACH_STRING (line, opened->text)
-        if (is_whole(line) && !memcmp(line + RECIPE_OFFSET, digits, sizeof digits))
+        if (has_valid_checksum(line) && !memcmp(line + RECIPE_OFFSET, digits, sizeof digits))
             map_put(&opened->lines, digest_field(line + NAME_OFFSET), line);
     return opened;
 }
@@ -258,7 +252,7 @@ bool state_knows_recipe(const state *state)
     return state->lines.entries.count;
 }
 
-bool state_recall(result *earlier, const state *state, const char *input_name)
+bool state_lookup(result *earlier, const state *state, const char *input_name)
 {
     if (!state->lines.entries.count)
         return false;
@@ -270,7 +264,7 @@ static void index_files(state *state)
 {
     map_put(&state->files, ew_digest_string(""), state);
     FOR_EACH_STRING (line, state->text)
-        for (const char *at = is_whole(line) ? first_output(line) : ""; *at;
+        for (const char *at = has_valid_checksum(line) ? first_output(line) : ""; *at;
              at = after_field(after_field(at)))
             map_put(&state->files, digest_field(after_field(at)), at);
 }
@@ -285,13 +279,13 @@ static const char *find_output(state *state, const char *path)
     return map_get(&state->files, digest_as_field(path + strlen(state->prefix)));
 }
 
-bool state_vouches_for(state *state, const char *path)
+bool state_is_unmodified(state *state, const char *path)
 {
     const char *field = find_output(state, path);
     return field && file_has_digest(path, read_digest(&field));
 }
 
-bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name)
+bool state_lookup_by_output(result *earlier, state *state, const char *path, const char *input_name)
 {
     const char *field = find_output(state, path);
     if (!field)
@@ -319,21 +313,14 @@ static bool write_whole(int descriptor, const char *bytes, size_t size)
 static bool append(int descriptor, buffer lines)
 {
     char header[sizeof HEADER] = "";
-    bool is_ours = pread(descriptor, header, strlen(HEADER), 0) > 0 && !strcmp(header, HEADER);
-    if (!is_ours && (ftruncate(descriptor, 0) || !write_whole(descriptor, HEADER, strlen(HEADER))))
+    bool has_header = pread(descriptor, header, strlen(HEADER), 0) > 0 && !strcmp(header, HEADER);
+    if (!has_header &&
+        (ftruncate(descriptor, 0) || !write_whole(descriptor, HEADER, strlen(HEADER))))
         return false;
     return write_whole(descriptor, "\n", 1) && write_whole(descriptor, lines.data, lines.size);
 }
 
-static void warn_unsaved(const state *state, const char *cause)
-{
-    char *text = format_string("%s; the next run will redo this one's work", cause);
-    print_message(stderr, state->path, "warning", text);
-    free(text);
-}
-
-/* Lines that cannot be written stay pending. */
-static bool try_flush(state *state)
+bool state_flush(state *state)
 {
     if (!state->pending.size)
         return true;
@@ -348,11 +335,6 @@ static bool try_flush(state *state)
     if (written)
         state->pending.size = 0;
     return written;
-}
-
-void state_flush(state *state)
-{
-    try_flush(state);
 }
 
 /* ---- Dropping old entries ---- */
@@ -398,7 +380,7 @@ static string_list current_lines(const state *state, buffer text)
 {
     string_list all = {0}, current = {0};
     FOR_EACH_STRING (line, text)
-        if (is_whole(line))
+        if (has_valid_checksum(line))
             string_list_add(&all, line);
     digest_map later = {0};
     for (size_t i = all.count; i--;)
@@ -436,8 +418,11 @@ void state_close(state *state, bool is_quiet)
 {
     if (!state)
         return;
-    if (!try_flush(state) && !is_quiet)
-        warn_unsaved(state, strerror(errno));
+    if (!state_flush(state) && !is_quiet) {
+        char *text = format_string("%s; the next run will redo this one's work", strerror(errno));
+        print_message(stderr, state->path, "warning", text);
+        free(text);
+    }
     if (state->changed)
         compact(state);
     map_free(&state->lines);

@@ -19,18 +19,19 @@ state *state_open(const char *prefix, ew_digest recipe);
 bool state_knows_recipe(const state *state);
 
 /* Fills in what an earlier run made of an input: all parts but its payload and sources. */
-bool state_recall(result *earlier, const state *state, const char *input_name);
+bool state_lookup(result *earlier, const state *state, const char *input_name);
 
 /* The same for the run that last wrote a file, under any recipe, if it did so for that input.
  * Here and below, the path starts with the prefix. */
-bool state_recall_writer(result *earlier, state *state, const char *path, const char *input_name);
+bool state_lookup_by_output(result *earlier, state *state, const char *path,
+                            const char *input_name);
 
-/* Whether the file is just as some run wrote it. */
-bool state_vouches_for(state *state, const char *path);
+/* Whether the file still has the digest that some run recorded for it. */
+bool state_is_unmodified(state *state, const char *path);
 
-/* A result is safe from a kill once it has been flushed. */
+/* A result survives a kill once it is flushed. If that fails, it waits for the next flush. */
 void state_record(state *state, const char *input_name, const result *result);
-void state_flush(state *state);
+bool state_flush(state *state);
 
 /* Sorts the file, and drops the entries of files that have been replaced or deleted. Accepts NULL.
  */

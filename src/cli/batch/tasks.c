@@ -111,14 +111,14 @@ static void find_models(task_list *tasks)
         ew_error error;
         ew_status status = ew_inputs_add(tasks->inputs, name, &error);
         for (; index < ew_inputs_count(tasks->inputs); index++) {
-            bool is_picked = tasks->settings->select.count ||
-                             !strcmp(ew_inputs_get(tasks->inputs, index).path, name);
-            buffer_add(&found, &(task){.index = index, .is_picked = is_picked}, sizeof(task));
+            bool is_explicit = tasks->settings->select.count ||
+                               !strcmp(ew_inputs_get(tasks->inputs, index).path, name);
+            buffer_add(&found, &(task){.index = index, .is_explicit = is_explicit}, sizeof(task));
         }
         if (status != EW_OK) {
-            task refused = {
+            task failed = {
                 {ew_base_name(name), name, .folder = ""}, index, describe(name, status, &error)};
-            buffer_add(&found, &refused, sizeof refused);
+            buffer_add(&found, &failed, sizeof failed);
         }
     }
     for (size_t i = 0; ew_inputs_count(tasks->inputs) && i < tasks->settings->select.count; i++) {
@@ -133,7 +133,7 @@ static void find_models(task_list *tasks)
     tasks->items = (task *)found.data;
     tasks->count = found.size / sizeof(task);
     for (size_t i = 0; i < tasks->count; i++)
-        if (tasks->items[i].refusal)
+        if (tasks->items[i].failure)
             tasks->has_unfound = true;
         else
             tasks->items[i].input = ew_inputs_get(tasks->inputs, tasks->items[i].index);
@@ -144,14 +144,14 @@ char *full_name(const ew_input *input)
     return format_string("%s%s%s", input->folder, *input->folder ? "/" : "", input->name);
 }
 
-static void drop_repeats(task_list *tasks)
+static void drop_duplicates(task_list *tasks)
 {
     digest_map seen = {0};
     size_t kept = 0;
     for (size_t i = 0; i < tasks->count; i++) {
         const task *next = &tasks->items[i];
         ew_digest key = digest_add_string(ew_digest_string(next->input.path), next->input.name);
-        if (next->refusal || !map_put(&seen, key, tasks))
+        if (next->failure || !map_put(&seen, key, tasks))
             tasks->items[kept++] = *next;
     }
     tasks->count = kept;
@@ -174,7 +174,7 @@ static char *claimed_name(const task_list *tasks, const task *task)
     return name;
 }
 
-static void qualify_apart(const task_list *tasks, task *holder, task *next)
+static void qualify_both(const task_list *tasks, task *holder, task *next)
 {
     const ew_input *a = &holder->input, *b = &next->input;
     if (tasks->settings->out_dir ? strcmp(a->name, b->name) != 0
@@ -182,27 +182,27 @@ static void qualify_apart(const task_list *tasks, task *holder, task *next)
         holder->is_qualified = next->is_qualified = true;
 }
 
-static void refuse_second(const task_list *tasks, task *holder, task *next)
+static void fail_second(const task_list *tasks, task *holder, task *next)
 {
     char *name = claimed_name(tasks, next);
-    next->refusal = format_string("would get the same name, '%s', as %s", name, holder->input.path);
+    next->failure = format_string("would get the same name, '%s', as %s", name, holder->input.path);
     free(name);
 }
 
-/* Hands each task whose name is taken to `settle`, with the one that holds it. False if none is. */
-static bool settle_namesakes(task_list *tasks,
-                             void (*settle)(const task_list *tasks, task *holder, task *next))
+/* Calls `resolve` for each task whose name an earlier one holds. False if there is none. */
+static bool resolve_collisions(task_list *tasks,
+                               void (*resolve)(const task_list *tasks, task *holder, task *next))
 {
     digest_map holders = {0};
     bool has_any = false;
     for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
-        if (next->refusal)
+        if (next->failure)
             continue;
         char *name = claimed_name(tasks, next);
         task *holder = (task *)map_get(&holders, ew_digest_string(name));
         has_any |= holder != NULL;
         if (holder)
-            settle(tasks, holder, next);
+            resolve(tasks, holder, next);
         else
             map_put(&holders, ew_digest_string(name), next);
         free(name);
@@ -214,17 +214,17 @@ static bool settle_namesakes(task_list *tasks,
 static void name_tasks(task_list *tasks, const command *command)
 {
     if (tasks->count > 1) {
-        drop_repeats(tasks);
-        if (settle_namesakes(tasks, qualify_apart))
-            settle_namesakes(tasks, refuse_second);
+        drop_duplicates(tasks);
+        if (resolve_collisions(tasks, qualify_both))
+            resolve_collisions(tasks, fail_second);
     }
     for (task *next = tasks->items; next < tasks->items + tasks->count; next++) {
         if (tasks->settings->out_dir)
             next->key = full_name(&next->input);
-        else /* a series of pictures is the same series whatever it shows */
+        else /* under -o, a series is known by its output, whatever the input */
             next->key = command->joins_caches ? claimed_name(tasks, next)
                                               : must(strdup(ew_base_name(tasks->settings->output)));
-        if (tasks->settings->output && command->joins_caches && !next->refusal)
+        if (tasks->settings->output && command->joins_caches && !next->failure)
             set_add(&tasks->keys, next->key);
     }
 }
@@ -243,7 +243,7 @@ static void keep_shard(task_list *tasks)
         if (i % tasks->settings->shard.count == tasks->settings->shard.index) {
             tasks->items[kept++] = tasks->items[i];
         } else {
-            free(tasks->items[i].refusal);
+            free(tasks->items[i].failure);
             free(tasks->items[i].key);
         }
     tasks->count = kept;

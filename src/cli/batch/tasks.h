@@ -8,11 +8,11 @@
 typedef struct {
     ew_input input;
     size_t index;  /* in the list of inputs */
-    char *refusal; /* why it cannot be done, or NULL */
+    char *failure; /* why it cannot be done, or NULL */
     char *key;     /* its name in the state, and in a cache that joins the inputs */
-    /* It shares a name with another, so its outputs keep its extension, or a cache its folder. */
+    /* Its name collides with another's, so outputs keep its extension, and a cache its folder. */
     bool is_qualified;
-    bool is_picked; /* by its own name or by --select, and not with all of its folder */
+    bool is_explicit; /* given by name or by --select, not just found in a folder */
 } task;
 
 typedef struct {

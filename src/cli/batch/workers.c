@@ -1,7 +1,7 @@
-/* The tasks are cut into runs of neighbours, which tend to read the same files. A worker takes the
- * next free run by writing its number into shared memory, so it never waits to be given work, and
- * sends its results up a pipe. When the results that wait for their turn take too much memory, only
- * the pipe of the worker whose turn it is gets read, and the others block. */
+/* A process pool. The tasks are cut into chunks of neighbours, which tend to read the same files. A
+ * worker takes the next free chunk by a compare-and-swap in shared memory, and sends its results up
+ * a pipe to a reorder buffer. When that takes too much memory, only the pipe of the worker whose
+ * turn it is gets read, which is backpressure on the others. */
 #include "cli/batch/workers.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LONGEST_RUN 16
+#define MAX_CHUNK_LENGTH 16
 #define MOST_WAITING_BYTES ((size_t)64 << 20)
 #define PIPE_BYTES (1 << 20)
 #define TICK_SECONDS 0.1
@@ -26,7 +26,7 @@
 
 typedef struct {
     _Alignas(64) atomic_size_t task; /* the last that was begun */
-    atomic_size_t beats;
+    atomic_size_t heartbeats;
     atomic_bool busy;
 } worker_status;
 
@@ -36,17 +36,17 @@ typedef struct {
     result header;
     result *incoming; /* once the header is whole */
     size_t received;
-    size_t beats_seen;
+    size_t heartbeats_seen;
     double silent_seconds;
     bool timed_out;
-} worker;
+} worker_process;
 
 typedef struct {
     const work_order *order;
-    size_t run_length;
-    atomic_uint *owners;     /* shared: for each run, its worker's number plus 1 */
+    size_t chunk_length;
+    atomic_uint *owners;     /* shared: for each chunk, its worker's number plus 1 */
     worker_status *statuses; /* shared */
-    worker *workers;
+    worker_process *workers;
     result **waiting; /* for each task */
     size_t waiting_bytes;
     size_t next; /* the task whose turn it is */
@@ -80,14 +80,14 @@ static bool has_result(const pool *pool, size_t task)
 void worker_heartbeat(void)
 {
     if (own_status)
-        own_status->beats++;
+        own_status->heartbeats++;
 }
 
-/* A worker that replaces a lost one has its number, and so takes up its runs. */
-static bool take_run(const pool *pool, size_t number, size_t task)
+/* A worker that replaces a lost one has its number, and so takes over its chunks. */
+static bool take_chunk(const pool *pool, size_t number, size_t task)
 {
     unsigned owner = 0, self = (unsigned)number + 1;
-    return atomic_compare_exchange_strong(&pool->owners[task / pool->run_length], &owner, self) ||
+    return atomic_compare_exchange_strong(&pool->owners[task / pool->chunk_length], &owner, self) ||
            owner == self;
 }
 
@@ -99,7 +99,7 @@ static void send_result(FILE *pipe, const result *result)
             fwrite(result->parts[i].data, 1, result->parts[i].size, pipe);
 }
 
-static _Noreturn void serve(const pool *pool, size_t number, int descriptor)
+static _Noreturn void worker_main(const pool *pool, size_t number, int descriptor)
 {
     char pipe_buffer[64 << 10];
     FILE *pipe = must(fdopen(descriptor, "w"));
@@ -108,7 +108,7 @@ static _Noreturn void serve(const pool *pool, size_t number, int descriptor)
     result result = {0};
     double flushed = 0;
     for (size_t task = pool->next; task < pool->order->task_count && !ferror(pipe); task++) {
-        if (has_result(pool, task) || !take_run(pool, number, task))
+        if (has_result(pool, task) || !take_chunk(pool, number, task))
             continue;
         own_status->task = task;
         worker_heartbeat();
@@ -144,10 +144,10 @@ static void start_worker(pool *pool, size_t number)
         if (getppid() != parent)
             _exit(EXIT_FAILED);
         close(ends[0]);
-        serve(pool, number, ends[1]);
+        worker_main(pool, number, ends[1]);
     }
     close(ends[1]);
-    pool->workers[number] = (worker){pid, ends[0]};
+    pool->workers[number] = (worker_process){pid, ends[0]};
 }
 
 /* A result that waits is one block: itself, then its parts. */
@@ -159,7 +159,7 @@ static size_t packed_size(const result *of)
     return size;
 }
 
-static result *make_room(const result *header)
+static result *allocate_packed(const result *header)
 {
     result *packed = must(malloc(packed_size(header)));
     *packed = *header;
@@ -186,7 +186,8 @@ static void accept_result(pool *pool, result *packed)
     }
 }
 
-static void describe_end(char cause[static 128], const pool *pool, const worker *ended, int status)
+static void describe_exit(char cause[static 128], const pool *pool, const worker_process *ended,
+                          int status)
 {
     if (ended->timed_out)
         snprintf(cause, 128, "gave up after %g seconds (see --timeout)",
@@ -198,19 +199,18 @@ static void describe_end(char cause[static 128], const pool *pool, const worker 
         snprintf(cause, 128, "its worker ended with status %d", WEXITSTATUS(status));
 }
 
-static void blame(pool *pool, size_t task, const char *cause)
+static void fail_task(pool *pool, size_t task, const char *cause)
 {
-    result failure = {.task = task};
-    pool->order->lost(pool->order->context, &failure, cause);
-    result *packed = make_room(&failure);
-    for (int i = 0; i < PART_COUNT; i++)
-        if (failure.parts[i].size)
-            memcpy(packed->parts[i].data, failure.parts[i].data, failure.parts[i].size);
+    result failure = {task, OUTCOME_FAILED};
+    result_add_message(&failure, MESSAGE_ERROR, "", cause);
+    result *packed = allocate_packed(&failure);
+    buffer message = failure.parts[PART_MESSAGES];
+    memcpy(packed->parts[PART_MESSAGES].data, message.data, message.size);
     result_free(&failure);
     accept_result(pool, packed);
 }
 
-static int reap(worker *ended)
+static int reap(worker_process *ended)
 {
     close(ended->pipe);
     ended->pipe = -1;
@@ -222,14 +222,14 @@ static int reap(worker *ended)
     return status;
 }
 
-static void handle_end(pool *pool, size_t number)
+static void handle_exit(pool *pool, size_t number)
 {
     int status = reap(&pool->workers[number]);
     size_t task = pool->statuses[number].task;
     if (task != NO_TASK && !has_result(pool, task)) {
         char cause[128];
-        describe_end(cause, pool, &pool->workers[number], status);
-        blame(pool, task, cause);
+        describe_exit(cause, pool, &pool->workers[number], status);
+        fail_task(pool, task, cause);
     } else if (!status) {
         return;
     }
@@ -240,19 +240,19 @@ static void handle_end(pool *pool, size_t number)
 /* False when there is nothing more to read for now. */
 static bool receive(pool *pool, size_t number)
 {
-    worker *from = &pool->workers[number];
+    worker_process *from = &pool->workers[number];
     char *block = (char *)(from->incoming ? from->incoming : &from->header);
     size_t size = from->incoming ? packed_size(&from->header) : sizeof from->header;
     ssize_t count = read(from->pipe, block + from->received, size - from->received);
     if (!count)
-        handle_end(pool, number);
+        handle_exit(pool, number);
     if (count <= 0)
         return false;
     from->received += (size_t)count;
     if (from->received < size)
         return false;
     if (!from->incoming)
-        from->incoming = make_room(&from->header);
+        from->incoming = allocate_packed(&from->header);
     if (from->received == packed_size(&from->header)) {
         result *whole = from->incoming;
         from->incoming = NULL;
@@ -268,17 +268,17 @@ static bool may_send(const pool *pool, size_t number)
         return false;
     if (pool->waiting_bytes < MOST_WAITING_BYTES)
         return true;
-    return pool->owners[pool->next / pool->run_length] == number + 1;
+    return pool->owners[pool->next / pool->chunk_length] == number + 1;
 }
 
 /* Time is counted in ticks, so that none passes while the whole run is suspended. */
 static void check_for_hangs(pool *pool)
 {
     for (size_t i = 0; pool->order->timeout_seconds && i < pool->order->worker_count; i++) {
-        worker *watched = &pool->workers[i];
-        size_t beats = pool->statuses[i].beats;
-        bool silent = pool->statuses[i].busy && beats == watched->beats_seen;
-        watched->beats_seen = beats;
+        worker_process *watched = &pool->workers[i];
+        size_t heartbeats = pool->statuses[i].heartbeats;
+        bool silent = pool->statuses[i].busy && heartbeats == watched->heartbeats_seen;
+        watched->heartbeats_seen = heartbeats;
         watched->silent_seconds = silent ? watched->silent_seconds + TICK_SECONDS : 0;
         if (watched->pipe >= 0 && watched->silent_seconds >= pool->order->timeout_seconds) {
             watched->timed_out = true;
@@ -309,7 +309,7 @@ static void collect_results(pool *pool)
     free(pipes);
 }
 
-static void dismiss(pool *pool)
+static void stop_workers(pool *pool)
 {
     for (size_t i = 0; i < pool->order->worker_count; i++)
         if (pool->workers[i].pipe >= 0) {
@@ -333,15 +333,15 @@ static void allow_many_descriptors(void)
 static bool run_forked(const work_order *order)
 {
     size_t share = order->task_count / order->worker_count / 64;
-    size_t signs_size = order->worker_count * sizeof(worker_status);
-    size_t shared_size = signs_size + order->task_count * sizeof(atomic_uint);
+    size_t statuses_size = order->worker_count * sizeof(worker_status);
+    size_t shared_size = statuses_size + order->task_count * sizeof(atomic_uint);
     char *shared = shared_memory(shared_size);
     pool pool = {
         .order = order,
-        .run_length = share < LONGEST_RUN ? share + 1 : LONGEST_RUN,
+        .chunk_length = share < MAX_CHUNK_LENGTH ? share + 1 : MAX_CHUNK_LENGTH,
         .statuses = (worker_status *)shared,
-        .owners = (atomic_uint *)(shared + signs_size),
-        .workers = must(calloc(order->worker_count, sizeof(worker))),
+        .owners = (atomic_uint *)(shared + statuses_size),
+        .workers = must(calloc(order->worker_count, sizeof(worker_process))),
         .waiting = must(calloc(order->task_count, sizeof(result *))),
     };
     allow_many_descriptors();
@@ -350,7 +350,7 @@ static bool run_forked(const work_order *order)
     for (size_t i = 0; i < order->worker_count; i++)
         start_worker(&pool, i);
     collect_results(&pool);
-    dismiss(&pool);
+    stop_workers(&pool);
     free(pool.waiting);
     free(pool.workers);
     munmap(shared, shared_size);

@@ -1,4 +1,4 @@
-/* Runs numbered tasks in forked processes, so that a crash or a hang costs one task. */
+/* Runs numbered tasks in forked processes, so that a crash or a hang fails only its own task. */
 #ifndef EW_CLI_BATCH_WORKERS_H
 #define EW_CLI_BATCH_WORKERS_H
 
@@ -12,9 +12,7 @@ typedef struct {
 
     /* In a worker. The result comes cleared. */
     void (*work)(void *context, result *result);
-    /* The rest are called in this process. Fills the result of a task whose worker was lost. */
-    void (*lost)(void *context, result *result, const char *cause);
-    /* As soon as a result is there. May be NULL. */
+    /* The rest are called in this process. This one as soon as a result is there; may be NULL. */
     void (*arrived)(void *context, const result *result);
     /* In order of task. False ends the run. */
     bool (*deliver)(void *context, const result *result);

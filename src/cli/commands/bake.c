@@ -25,9 +25,9 @@ static void prepare(settings *settings)
 static ew_status bake(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
-    const ew_frames *frames = &(ew_frames){0};
+    const ew_frames *frames = job->settings->stores_views ? &job->frames : &(ew_frames){0};
     if (job->settings->stores_views)
-        EW_TRY(list_frames(&frames, job, model, ew_page_default().line_width, error));
+        EW_TRY(list_frames(job, model, ew_page_default().line_width, error));
     ew_contour_query *views;
     EW_NEW(views, &job->arena, frames->count);
     for (size_t i = 0; i < frames->count; i++)

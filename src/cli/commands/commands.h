@@ -22,4 +22,11 @@ void command_groups(const option_group *groups[static MOST_GROUPS], const comman
 /* Ends the program, with a suggestion, if there is none of that name. */
 const command *find_command(const char *name);
 
+void print_overview(FILE *stream);
+void print_command_help(const command *command);
+void print_version(void);
+
+/* Every command and option, for what generates or checks manuals and completions. */
+void print_help_json(void);
+
 #endif

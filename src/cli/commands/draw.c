@@ -1,5 +1,4 @@
 /* edgewise draw. */
-#include "cli/commands/colors.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/frames.h"
 
@@ -123,13 +122,12 @@ static ew_status draw(job *job, const ew_model *model, ew_error *error)
     if (job->settings->lines.fill)
         EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
     float line_width = job->settings->lines.layout.line_width;
-    const ew_frames *frames;
-    EW_TRY(list_frames(&frames, job, model, line_width ? line_width : 1, error));
+    EW_TRY(list_frames(job, model, line_width ? line_width : 1, error));
     ew_layout *layout;
     EW_TRY(ew_layout_new(&layout, model));
     ew_status status = EW_OK;
-    for (size_t i = 0; i < frames->count && status == EW_OK; i++)
-        status = draw_frame(job, layout, model, &frames->items[i], error);
+    for (size_t i = 0; i < job->frames.count && status == EW_OK; i++)
+        status = draw_frame(job, layout, model, &job->frames.items[i], error);
     ew_layout_free(layout);
     return status;
 }

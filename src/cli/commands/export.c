@@ -1,5 +1,4 @@
 /* edgewise export. */
-#include "cli/commands/colors.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/frames.h"
 #include "cli/paths.h"

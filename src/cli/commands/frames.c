@@ -1,6 +1,6 @@
 #include "cli/commands/frames.h"
 
-#include "cli/commands/colors.h"
+#include "cli/options/suggest.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +13,52 @@
 
 /* Bytes of a submodel's name that go into a file's. */
 #define LONGEST_SUBMODEL_LABEL 96
+
+/* ---- Colours ---- */
+
+ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error)
+{
+    ew_status status = ew_color_parse(chosen, text, model, error);
+    if (status != EW_BAD_ARGUMENT)
+        return status;
+    suggestion guess = {text};
+    ew_palette palette = ew_model_palette(model);
+    for (uint32_t i = 0; i < palette.count; i++)
+        suggestion_offer(&guess, palette.colors[i].name);
+    ew_error cause = *error;
+    return EW_FAIL(error, status, "%s%s", cause.text, suggestion_text(&guess, ""));
+}
+
+/* A colour of paper or ink: white and black are pure, and not those of plastic. */
+static ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model,
+                            ew_error *error)
+{
+    ew_color color;
+    text = !strcasecmp(text, "white") ? "#FFFFFF" : !strcasecmp(text, "black") ? "#000000" : text;
+    EW_TRY(choose_color(&color, text, model, error));
+    *chosen = color.face;
+    return EW_OK;
+}
+
+ew_status choose_background(ew_rgba *chosen, const settings *settings, const ew_model *model,
+                            ew_error *error)
+{
+    *chosen = (ew_rgba){0};
+    const char *text = settings->view.background;
+    return text ? choose_ink(chosen, text, model, error) : EW_OK;
+}
+
+ew_status color_page(ew_page *page, const settings *settings, const ew_model *model,
+                     ew_error *error)
+{
+    EW_TRY(choose_background(&page->background, settings, model, error));
+    ew_rgba behind = page->background;
+    bool is_dark = behind.a > 127 && 2 * behind.r + 5 * behind.g + behind.b < 8 * 80;
+    const char *usual = is_dark ? "white" : "black", *given = settings->lines.color;
+    return choose_ink(&page->ink, given ? given : usual, model, error);
+}
+
+/* ---- Frames ---- */
 
 /* The views are each size from each direction. */
 static ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
@@ -59,15 +105,13 @@ static void warn_of_frames(job *job, const ew_model *model)
                      frames->items[i].camera.width, frames->items[i].camera.height);
 }
 
-ew_status list_frames(const ew_frames **frames, job *job, const ew_model *model, float line_width,
-                      ew_error *error)
+ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error)
 {
     ew_frame_options series;
     EW_TRY(describe_series(&series, job, model, line_width, error));
     ew_frames_free(&job->frames);
     EW_TRY(ew_model_frames(&job->frames, model, &series, error));
     warn_of_frames(job, model);
-    *frames = &job->frames;
     return EW_OK;
 }
 
@@ -132,7 +176,7 @@ static ew_status make_colorable(const ew_model **model, job *job, ew_error *erro
         *model = job_own(job, unpainted);
     } else if (source->groups[source->group_count - 1].kind == EW_GROUP_MODEL &&
                !was_given(job->settings, "submodel")) {
-        /* A part gets no warning: a library's are coloured all alike, stickers among them. */
+        /* A part gets no warning, since one --color is often given for a whole library. */
         job_warn(job, "nothing in it has colour 16, so --color has no effect");
     }
     return EW_OK;

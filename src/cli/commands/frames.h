@@ -1,4 +1,4 @@
-/* From the settings to the model and the frames that a command works on. */
+/* From the settings to the colours, the model and the frames that a command works on. */
 #ifndef EW_CLI_COMMANDS_FRAMES_H
 #define EW_CLI_COMMANDS_FRAMES_H
 
@@ -7,13 +7,21 @@
 /* For a command's name_fields. */
 #define VIEW_NAME_FIELDS "color|size|view|submodel|step|frame"
 
+/* As ew_color_parse, with a suggestion for a mistyped name. */
+ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error);
+
+ew_status choose_background(ew_rgba *chosen, const settings *settings, const ew_model *model,
+                            ew_error *error);
+
+/* Sets a page's background and ink. */
+ew_status color_page(ew_page *page, const settings *settings, const ew_model *model,
+                     ew_error *error);
+
 /* Applies --color and the warps. The job owns any model that this makes. */
 ew_status prepare_model(const ew_model **model, job *job, ew_error *error);
 
-/* The frames that the settings ask for, with room for lines of that width. They last as long as the
- * job. */
-ew_status list_frames(const ew_frames **frames, job *job, const ew_model *model, float line_width,
-                      ew_error *error);
+/* Fills the job's frames as the settings ask, with room for lines of that width. */
+ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error);
 
 /* Opens the output of one of those frames. */
 ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,

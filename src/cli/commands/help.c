@@ -1,5 +1,4 @@
-#include "cli/commands/help.h"
-
+/* Help, made from the tables of commands and options. */
 #include "cli/commands/commands.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 /* edgewise info. */
+#include "base/vec.h"
 #include "cli/batch/feedback.h"
 #include "cli/batch/job.h"
 #include "cli/commands/commands.h"
@@ -16,6 +17,7 @@ typedef struct {
     ew_part_count *parts;
     uint32_t *submodels;
     size_t part_count, submodel_count;
+    string_list missing;
     bool is_verbose;
 } contents;
 
@@ -26,11 +28,6 @@ static const option_group info_options = {
         {0},
     },
 };
-
-static bool has_bounds(const ew_model *model)
-{
-    return model->totals.bounds.min.x <= model->totals.bounds.max.x;
-}
 
 static const char *up_name(const ew_model *model)
 {
@@ -107,20 +104,18 @@ static void source_bounds(double bounds[6], const ew_model *model)
 
 static json_t *bounds_json(const ew_model *model)
 {
-    if (!has_bounds(model))
+    if (ew_box_is_empty(model->totals.bounds))
         return json_null();
     double at[6];
     source_bounds(at, model);
     return json_pack("[ffffff]", at[0], at[1], at[2], at[3], at[4], at[5]);
 }
 
-static json_t *missing_json(const ew_model *model)
+static json_t *missing_json(const contents *has)
 {
     json_t *list = json_array();
-    string_list names = missing_names(model);
-    for (size_t i = 0; i < names.count; i++)
-        json_array_append_new(list, json_text(names.items[i]));
-    free(names.items);
+    for (size_t i = 0; i < has->missing.count; i++)
+        json_array_append_new(list, json_text(has->missing.items[i]));
     return list;
 }
 
@@ -178,7 +173,7 @@ static void print_json(FILE *out, const ew_model *model, const contents *has)
         {"steps", json_integer(step_count(model))},
         {"submodels", submodels_json(model, has)},
         {"complete", json_boolean(ew_model_is_complete(model))},
-        {"missing", missing_json(model)},
+        {"missing", missing_json(has)},
         {"parts", parts_json(model, has)},
     };
     json_t *object = must(json_object());
@@ -227,7 +222,7 @@ static void print_parts(FILE *out, const ew_model *model, const contents *has)
     if (total < 2)
         return;
     fprintf(out, "  %-18s %" PRIu64 ", of %zu kind%s\n", "parts", total, has->part_count,
-            has->part_count == 1 ? "" : "s");
+            plural(has->part_count));
     for (size_t i = 0; has->is_verbose && i < has->part_count; i++) {
         const char *name = color_name(model, has->parts[i].color);
         ew_rgba face = has->parts[i].color.face;
@@ -247,7 +242,7 @@ static void print_submodels(FILE *out, const ew_model *model, const contents *ha
         steps += model->groups[has->submodels[i]].steps.count;
     if (has->submodel_count)
         fprintf(out, "  %-18s %zu, with %" PRIu64 " step%s\n", "submodels", has->submodel_count,
-                steps, steps == 1 ? "" : "s");
+                steps, plural(steps));
     for (size_t i = 0; has->is_verbose && i < has->submodel_count; i++)
         print_row(out, "", model->text + model->groups[has->submodels[i]].name);
 }
@@ -264,7 +259,7 @@ static void print_text(FILE *out, const ew_model *model, const contents *has)
     print_count(out, "conditional lines", totals->conditional_lines);
     print_count(out, "pairs", totals->pairs);
     print_count(out, "creases", totals->creases);
-    if (has_bounds(model))
+    if (!ew_box_is_empty(model->totals.bounds))
         print_bounds(out, model);
     fprintf(out, "  %-18s %.7g\n", "area", totals->area);
     fprintf(out, "  %-18s %.7g\n", "signed volume", totals->signed_volume + 0.0);
@@ -272,10 +267,8 @@ static void print_text(FILE *out, const ew_model *model, const contents *has)
         print_count(out, "steps", step_count(model));
     print_submodels(out, model, has);
     print_parts(out, model, has);
-    string_list missing = missing_names(model);
-    for (size_t i = 0; i < missing.count; i++)
-        print_row(out, i ? "" : "missing", missing.items[i]);
-    free(missing.items);
+    for (size_t i = 0; i < has->missing.count; i++)
+        print_row(out, i ? "" : "missing", has->missing.items[i]);
 }
 
 static ew_status info(job *job, const ew_model *model, ew_error *error)
@@ -286,8 +279,10 @@ static ew_status info(job *job, const ew_model *model, ew_error *error)
     ew_status status = ew_model_submodels(&has.submodels, &has.submodel_count, model);
     if (status == EW_OK) {
         has.submodel_count--; /* the last is the model */
+        has.missing = missing_names(model);
         (job->settings->json ? print_json : print_text)(job_stdout(job), model, &has);
     }
+    free(has.missing.items);
     free(has.submodels);
     free(has.parts);
     return status;

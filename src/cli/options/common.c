@@ -1,7 +1,6 @@
 /* The options of inputs, outputs and batches, which all commands have. */
 #include "cli/options/cpus.h"
 #include "cli/options/groups.h"
-#include "cli/options/name_template.h"
 #include "cli/paths.h"
 
 #include <ctype.h>
@@ -167,6 +166,49 @@ const option_group help_options = {
     },
 };
 
+static void check_fields(const char *template, const char *fields)
+{
+    char known[128], field[64];
+    snprintf(known, sizeof known, INPUT_NAME_FIELDS "%s%s", fields ? "|" : "",
+             fields ? fields : "");
+    for (const char *at = template; (at = strpbrk(at, "{}"));) {
+        size_t length = strcspn(at + 1, "{}");
+        if (*at == '}' || at[length + 1] != '}')
+            usage_error("--name has a brace with no partner in '%s'", template);
+        snprintf(field, sizeof field, "%.*s", (int)length, at + 1);
+        if (find_choice(known, field) < 0 || !strstr(known, field))
+            usage_error("--name has no field {%s}: the fields are %s", field, known);
+        at += length + 2;
+    }
+}
+
+/* Whether a piece of a path is empty, "." or "..", or would be where {dir} and {source} are empty.
+ * A {dir} that is a whole folder may be: it takes its slash along. */
+static bool is_only_dots(const char *piece, size_t length)
+{
+    size_t dots = 0;
+    for (const char *at = piece; at < piece + length; at++)
+        if (starts_with_field(at, "dir") || starts_with_field(at, "source"))
+            at = strchr(at, '}');
+        else if (*at != '.' || ++dots > 2)
+            return false;
+    return dots || !length || !piece[length];
+}
+
+/* Refuses unknown fields, and a template that leads out of its folder. */
+static void check_name_template(const char *template, const char *fields)
+{
+    check_fields(template, fields);
+    for (const char *at = template;; at++) {
+        size_t length = strcspn(at, "/");
+        if (is_only_dots(at, length))
+            usage_error("--name must be a file's path within --out-dir, not '%s'", template);
+        at += length;
+        if (!*at)
+            return;
+    }
+}
+
 /* The list's own spelling of one of its words. */
 static const char *choice_at(const char *choices, int place)
 {
@@ -175,7 +217,7 @@ static const char *choice_at(const char *choices, int place)
     return must(strndup(choices, strcspn(choices, "|")));
 }
 
-static void settle_format(settings *settings, const command *command)
+static void choose_format(settings *settings, const command *command)
 {
     const char *formats = command->formats;
     const char *named = settings->output ? settings->output : settings->name_template;
@@ -209,9 +251,9 @@ static void check_outputs(settings *settings, const command *command)
     const char *folder = settings->out_dir, *file = settings->output;
     settings->prefix = folder ? format_string("%s%s", folder, *ew_base_name(folder) ? "/" : "")
                               : format_string("%.*s", (int)(ew_base_name(file) - file), file);
-    settle_format(settings, command);
+    choose_format(settings, command);
     if (settings->name_template)
-        name_template_check(settings->name_template, command->name_fields);
+        check_name_template(settings->name_template, command->name_fields);
     if (settings->gallery && find_choice("png|svg", settings->format) < 0)
         usage_error("--gallery needs pictures, not %s files", settings->format);
     if (settings->gallery && settings->shard.count > 1)

@@ -5,12 +5,12 @@
 #include "cli/command.h"
 
 extern const option_group input_options, output_options, run_options, help_options;
-extern const option_group backend_options, warp_options, refraction_options;
+extern const option_group backend_options, warp_options;
 extern const option_group view_options, color_options, hidden_options, contour_options;
 
 void settings_start(settings *settings);
 
-/* For every command. It also settles the format and the number of jobs. */
+/* For every command. It also chooses the format and the number of jobs. */
 void check_common_options(settings *settings, const command *command);
 
 void check_view_options(settings *settings);
@@ -18,9 +18,6 @@ void check_view_options(settings *settings);
 /* `usual` holds unless --hidden is given. Where the command draws no line but hidden ones, pass
  * `only_hidden`. */
 void check_hidden_options(settings *settings, ew_hidden usual, bool only_hidden);
-
-/* It also reads the environment. */
-void check_refraction_options(settings *settings);
 
 /* A colour's text, refused at once if no model's palette could make sense of it. */
 option_parser parse_color;

@@ -1,4 +1,4 @@
-/* Parses a command line with getopt_long, and words the refusals itself. */
+/* Parses a command line with getopt_long, but writes its own error messages. */
 #include "cli/options/parse.h"
 
 #include "base/token.h"
