@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <string.h>
+
 typedef struct ew_chunk ew_chunk;
 
 typedef struct {
@@ -46,6 +48,13 @@ void ew_arena_trim(ew_arena *arena, size_t most);
     EW_ALLOCATED(pointer, ew_arena_alloc(arena, count, EW_ITEM_SIZE(pointer)))
 #define EW_NEW_ZEROED(pointer, arena, count)                                                       \
     EW_ALLOCATED(pointer, ew_arena_zeroed(arena, count, EW_ITEM_SIZE(pointer)))
+/* For indices, or structs of them: each starts as EW_NONE. */
+#define EW_NEW_NONE(pointer, arena, count)                                                         \
+    do {                                                                                           \
+        size_t count_ = (count);                                                                   \
+        EW_NEW(pointer, arena, count_);                                                            \
+        memset(pointer, 0xFF, count_ *EW_ITEM_SIZE(pointer));                                      \
+    } while (0)
 #define EW_NEW_COPY(pointer, arena, items, count)                                                  \
     EW_ALLOCATED(pointer, ew_arena_copy(arena, items, count, EW_ITEM_SIZE(pointer)))
 
