@@ -42,6 +42,17 @@ static ew_status find_geometry(ew_geometry **found, ew_accel *accel, uint32_t so
     return EW_OK;
 }
 
+/* By Gershgorin's theorem, which is exact for a rotation. */
+static float stretch_of(const ew_affine *matrix)
+{
+    float most = 1;
+    for (int r = 0; r < 3; r++) {
+        ew_vec3 dots = ew_transform_vector(matrix, ew_affine_row(matrix, r));
+        most = ew_max(most, fabsf(dots.x) + fabsf(dots.y) + fabsf(dots.z));
+    }
+    return sqrtf(most);
+}
+
 static ew_status add_object(selecting *work, ew_range instances, uint32_t source, uint32_t group,
                             ew_color color)
 {
@@ -51,7 +62,7 @@ static ew_status add_object(selecting *work, ew_range instances, uint32_t source
         return EW_OK;
     ew_object *object = &accel->objects[accel->object_count];
     *object = (ew_object){first->matrix, .instances = instances, EW_EMPTY_BOX,
-                          ew_affine_inverse(&first->matrix)};
+                          ew_affine_inverse(&first->matrix), stretch_of(&first->matrix)};
     for (const ew_instance *instance = first; instance < first + instances.count; instance++) {
         ew_box own = accel->list->model->meshes[instance->mesh].totals.bounds;
         object->bounds = ew_box_join(object->bounds, ew_box_transform(&instance->matrix, own));

@@ -34,6 +34,7 @@ typedef struct {
     ew_range instances; /* in the list */
     ew_box bounds;      /* may be changed before the TLAS is built; if empty, it is left out */
     ew_affine inverse;
+    float stretch; /* at least 1; the matrix lengthens no vector by more */
 } ew_object;
 
 /* Sees a geometry's triangles before its BLAS for rays is built, and may tag them. */

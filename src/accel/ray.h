@@ -35,7 +35,6 @@ typedef struct {
     ew_vec3x8 origin, direction;
     ew_f32x4 start, inverse; /* of the first ray and its direction */
     ew_f32x4 width, spread;  /* how far the others' origins and directions are from its */
-    float stretch;           /* 1 over the length of the shortest direction */
 } ew_ray_packet;
 
 EW_SIMD_INLINE ew_f32x4 ew_first_point(const ew_vec3x8 *points)
@@ -51,25 +50,26 @@ EW_SIMD_INLINE ew_f32x4 ew_deviation_of(const ew_vec3x8 *points)
                       ew_f32x8_reduce_max(EW_F32X8_ABS(points->z - points->z[0]))};
 }
 
-/* Spare lanes repeat a ray. Distances count in lengths of each ray's direction, so they are the
- * same within an object, however that is scaled. */
+/* Directions have unit length. Spare lanes repeat a ray. */
 EW_SIMD_INLINE ew_ray_packet ew_ray_packet_of(ew_vec3x8 origin, ew_vec3x8 direction)
 {
     const ew_f32x4 least = {1e-20f, 1e-20f, 1e-20f, 1e-20f};
     ew_f32x4 along = ew_first_point(&direction);
     ew_f32x4 inverse = 1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along);
-    ew_ray_packet rays = {origin, direction, ew_first_point(&origin), inverse};
-    rays.width = ew_deviation_of(&origin);
-    rays.spread = ew_deviation_of(&direction);
-    rays.stretch = 1 / sqrtf(ew_f32x8_reduce_min(ew_vec3x8_dot(&direction, &direction)));
-    return rays;
+    ew_f32x4 width = ew_deviation_of(&origin), spread = ew_deviation_of(&direction);
+    return (ew_ray_packet){origin, direction, ew_first_point(&origin), inverse, width, spread};
 }
 
+/* Directions are not normalised, so distances stay those of the model. A walk measures the way to a
+ * box in the object's own units, in which the rays may spread faster. */
 EW_SIMD_INLINE ew_ray_packet ew_ray_packet_within(const ew_ray_packet *rays,
                                                   const ew_object *object)
 {
-    return ew_ray_packet_of(ew_vec3x8_transform(&rays->origin, &object->inverse),
-                            ew_vec3x8_transform_vector(&rays->direction, &object->inverse));
+    ew_ray_packet local =
+        ew_ray_packet_of(ew_vec3x8_transform(&rays->origin, &object->inverse),
+                         ew_vec3x8_transform_vector(&rays->direction, &object->inverse));
+    local.spread *= object->stretch;
+    return local;
 }
 
 /* A walk over the leaves that a packet may hit, the nearest first. */
@@ -128,9 +128,8 @@ EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const
         to_centre[axis] = node->centre[axis] - rays->start[axis];
         reach += EW_F32X8_ABS(to_centre[axis]) + node->half[axis];
     }
-    reach =
-        ew_f32x8_min(reach * rays->stretch, ew_f32x8_splat(limit)); /* no hit in a box is farther */
-    ew_f32x8 nearest = ew_f32x8_splat(walk->from), farthest = reach;
+    ew_f32x8 nearest = ew_f32x8_splat(walk->from), farthest = ew_f32x8_splat(limit);
+    reach = ew_f32x8_min(reach, farthest);
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         ew_f32x8 middle = to_centre[axis] * rays->inverse[axis];
