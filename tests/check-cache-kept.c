@@ -136,7 +136,7 @@ START_TEST(the_tube_has_a_cone_tree_that_finds_its_outline)
 {
     open_kept(true, "tube.obj");
     const ew_mesh *tube = model->meshes;
-    ck_assert_ptr_nonnull(ew_section_find(tube->extras, tube->extra_count, "CONE", 192));
+    ck_assert_ptr_nonnull(EW_SECTION(tube, "CONE", char[192]).items);
     ew_contour_finder *finder;
     ASSERT_OK(ew_contour_finder_new(&finder, model));
     for (int turn = 0; turn < 12; turn++) {
@@ -172,7 +172,7 @@ START_TEST(the_flag_has_its_passes_attributes_and_skin)
         ck_assert_float_eq(flag->positions[i].z, 0.75f * flag->positions[i].x);
     }
 
-    ck_assert_ptr_nonnull(ew_section_find(model->extras, model->extra_count, "STRA", 4));
+    ck_assert_ptr_nonnull(EW_SECTION(model, "STRA", char[4]).items);
     ck_assert_float_le(ew_model_straying(model), 0.5f);
 
     const ew_rest_link *link = ew_mesh_rest_link(model, flag);

@@ -21,7 +21,7 @@ static bool all_within(const void *floats, size_t count, float limit)
     return valid;
 }
 
-static bool all_below(const void *indices, size_t count, uint32_t limit)
+bool ew_all_below(const void *indices, size_t count, uint32_t limit)
 {
     const uint32_t *values = indices;
     unsigned valid = 1;
@@ -102,13 +102,13 @@ const char *ew_mesh_fault(const ew_mesh *mesh)
         return "positions";
     if (mesh->uvs && !all_within(mesh->uvs, 2 * (size_t)mesh->vertex_count, FLT_MAX))
         return "texture coordinates";
-    if (!all_below(mesh->triangles, 3 * (size_t)mesh->triangle_count, mesh->drawn_vertex_count))
+    if (!ew_all_below(mesh->triangles, 3 * (size_t)mesh->triangle_count, mesh->drawn_vertex_count))
         return "triangles";
-    if (!all_below(mesh->edges, 2 * (size_t)mesh->edge_count, mesh->drawn_vertex_count))
+    if (!ew_all_below(mesh->edges, 2 * (size_t)mesh->edge_count, mesh->drawn_vertex_count))
         return "edges";
-    if (!all_below(mesh->creases, 2 * (size_t)mesh->crease_count, mesh->drawn_vertex_count))
+    if (!ew_all_below(mesh->creases, 2 * (size_t)mesh->crease_count, mesh->drawn_vertex_count))
         return "creases";
-    if (!all_below(mesh->pairs, 4 * (size_t)mesh->pair_count, mesh->vertex_count))
+    if (!ew_all_below(mesh->pairs, 4 * (size_t)mesh->pair_count, mesh->vertex_count))
         return "pairs";
     return runs_are_valid(mesh) ? NULL : "runs";
 }

@@ -11,6 +11,9 @@ const char *ew_mesh_fault(const ew_mesh *mesh);
 /* Takes the model's meshes as valid. Limits, bounds and totals are for ew_model_compute_totals. */
 const char *ew_model_fault(const ew_model *model);
 
+/* The indices are uint32_t. */
+bool ew_all_below(const void *indices, size_t count, uint32_t limit);
+
 /* Whether it is UTF-8 and ends with a NUL. */
 bool ew_is_valid_text(const char *text, size_t size);
 

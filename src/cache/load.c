@@ -186,9 +186,5 @@ ew_status ew_cache_load(ew_model **model, const ew_cache *cache, size_t index, e
     ew_status status = read_model(loaded, &reader, ew_cache_digest(cache, index));
     ZSTD_freeDCtx(reader.decompressor);
     ew_arena_free(&reader.scratch);
-    if (status == EW_OK)
-        *model = loaded;
-    else
-        ew_model_free(loaded);
-    return ew_store_explain(status, &cache->store, error);
+    return ew_model_hand_over(model, loaded, ew_store_explain(status, &cache->store, error));
 }

@@ -1,7 +1,7 @@
 /* The schemas of the cache format, and the records that are laid out and read by them. */
 #include "cache/record.h"
 
-#include "base/digest.h"
+#include "scene/builder.h"
 
 #include <string.h>
 
@@ -141,9 +141,8 @@ static ew_section content_section(const ew_record_content *content, size_t index
     if (index >= content->schema->count)
         return content->extras[index - content->schema->count];
     const ew_known_section *known = &content->schema->sections[index];
-    ew_section section = {"", known->item_size, content->known[index].count,
-                          content->known[index].items};
-    memcpy(section.tag, known->tag, 4);
+    ew_array array = content->known[index];
+    ew_section section = ew_section_of(known->tag, array.items, array.count, known->item_size);
     if (known->count_offset) {
         const char *owner = content->owner;
         memcpy(&section.items, owner + known->items_offset, sizeof section.items);
@@ -201,11 +200,8 @@ bool ew_record_fits(const ew_record *record, size_t room)
 static ew_section section_at(const ew_record *record, uint32_t index)
 {
     const ew_section_entry *entry = &record->sections[index];
-    ew_section section = {.item_size = entry->item_size,
-                          .count = entry->count,
-                          .items = (const char *)record + entry->offset};
-    memcpy(section.tag, entry->tag, 4);
-    return section;
+    return ew_section_of(entry->tag, (const char *)record + entry->offset, entry->count,
+                         entry->item_size);
 }
 
 bool ew_record_split(ew_section *known, const ew_record *record, const ew_schema *schema)

@@ -174,19 +174,15 @@ static ew_status list_model(ew_cache_writer *writer, const char *name, ew_digest
     return EW_OK;
 }
 
-static ew_status add_model(ew_cache_writer *writer, const ew_model *model, ew_error *error)
+ew_status ew_cache_writer_add(ew_cache_writer *writer, const ew_model *model, ew_error *error)
 {
     EW_TRY(check_next_name(writer, model->name, error));
     EW_TRY(start_file(writer, error));
     ew_digest id;
+    ew_mark mark = ew_arena_mark(&writer->scratch);
     EW_TRY(put_model(&id, writer, model, error));
+    ew_arena_rewind(&writer->scratch, mark);
     return list_model(writer, model->name, id);
-}
-
-ew_status ew_cache_writer_add(ew_cache_writer *writer, const ew_model *model, ew_error *error)
-{
-    ew_arena_reset(&writer->scratch);
-    return add_model(writer, model, error);
 }
 
 static ew_status merge_records(ew_cache_writer *writer, const ew_cache *cache, ew_error *error)
@@ -213,7 +209,7 @@ static ew_status merge_models(ew_cache_writer *writer, const ew_cache *cache, ew
     for (size_t i = 0; status == EW_OK && i < cache->model_count; i++) {
         ew_model *model;
         EW_TRY(ew_cache_load(&model, cache, i, error));
-        status = add_model(writer, model, error);
+        status = ew_cache_writer_add(writer, model, error);
         ew_model_free(model);
     }
     return status;

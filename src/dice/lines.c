@@ -9,7 +9,7 @@ typedef struct {
     ew_edge_role role;
     const ew_sample *start, *end, *opposite[2]; /* of the whole line */
     double crease_cosine;
-    bool is_authored_edge; /* then only `dicing` is needed */
+    bool is_authored_edge; /* then only `state` is needed */
 } line_walk;
 
 /* A vertex at a point. One is made if no face has been there. */

@@ -1,8 +1,8 @@
 /* Runs the stages of dicing one mesh, and packs their lists into an ew_mesh. */
+#include "base/token.h"
 #include "dice/dice_state.h"
 
 #include <assert.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* From about this many triangles, copying them and faulting in their pages cost more than making
@@ -116,18 +116,17 @@ static ew_status pack_vertices(ew_mesh *mesh, ew_dice_state *state, ew_arena *ar
 /* Passes and attributes carry over. Other extras describe the unwarped shape, and are dropped. */
 static ew_status pack_extras(ew_mesh *mesh, ew_dice_state *state, ew_arena *arena)
 {
-    static const char *const kept[] = {EW_TAG_PASSES, EW_TAG_SETS, EW_TAG_NAMES};
+    static const char kept[] = EW_TAG_PASSES "|" EW_TAG_SETS "|" EW_TAG_NAMES;
     const ew_mesh *source = state->source;
     EW_LIST(ew_section) extras = {0};
-    for (uint32_t i = 0; i < source->extra_count; i++)
-        for (size_t k = 0; k < EW_COUNT(kept); k++) {
-            ew_section section = source->extras[i];
-            if (memcmp(section.tag, kept[k], sizeof section.tag) != 0)
-                continue;
-            EW_ALLOCATED(section.items,
-                         ew_arena_copy(arena, section.items, section.count, section.item_size));
-            EW_PUSH(extras, arena, section);
-        }
+    for (uint32_t i = 0; i < source->extra_count; i++) {
+        ew_section section = source->extras[i];
+        if (ew_token_index((ew_bytes){section.tag, sizeof section.tag}, kept, EW_EXACT_CASE) < 0)
+            continue;
+        EW_ALLOCATED(section.items,
+                     ew_arena_copy(arena, section.items, section.count, section.item_size));
+        EW_PUSH(extras, arena, section);
+    }
     size_t value_count = (size_t)state->attributes.stride * mesh->vertex_count;
     if (state->attributes.stride) {
         const float *values;

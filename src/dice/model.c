@@ -20,7 +20,6 @@ typedef struct {
 
 typedef struct {
     const ew_model *source;
-    const ew_dice_options *options;
     ew_dicer dicer;
     ew_builder builder;
     /* In order: the current placement, a shift by the source's origin, the caller's warps, a shift
@@ -70,7 +69,7 @@ static void add_shift(model_dicer *work, ew_double3 by)
 /* Warps work in the source's coordinates, and the result may need another origin. */
 static ew_status start(model_dicer *work)
 {
-    const ew_dice_options *options = work->options;
+    const ew_dice_options *options = work->dicer.options;
     EW_NEW_ZEROED(work->meshes, &work->dicer.arena, work->source->mesh_count);
     EW_NEW(work->warps, &work->dicer.arena, options->warp_count + 3);
     size_t next = 0;
@@ -125,15 +124,15 @@ static ew_status add_diced_mesh(uint32_t *index, model_dicer *work, uint32_t sou
 {
     const ew_model *model = work->source;
     const ew_rest_link *rest = ew_mesh_rest_link(model, &model->meshes[source]);
-    mesh_entry *notes = &work->meshes[source];
-    if (!notes->base.mesh)
-        EW_TRY(ew_base_mesh_build(&notes->base, &model->meshes[rest ? rest->mesh : source], rest,
+    mesh_entry *entry = &work->meshes[source];
+    if (!entry->base.mesh)
+        EW_TRY(ew_base_mesh_build(&entry->base, &model->meshes[rest ? rest->mesh : source], rest,
                                   model->crease_degrees, &work->dicer.arena, work->dicer.error));
     ew_mesh mesh;
-    EW_TRY(ew_dice_mesh(&mesh, &work->dicer, &notes->base, chain, work->builder.arena));
-    if (mesh.textures && !notes->textures)
-        EW_TRY(copy_textures(&notes->textures, &mesh, work->builder.arena));
-    mesh.textures = notes->textures;
+    EW_TRY(ew_dice_mesh(&mesh, &work->dicer, &entry->base, chain, work->builder.arena));
+    if (mesh.textures && !entry->textures)
+        EW_TRY(copy_textures(&entry->textures, &mesh, work->builder.arena));
+    mesh.textures = entry->textures;
     return ew_builder_mesh(index, &work->builder, &mesh);
 }
 
@@ -150,8 +149,7 @@ static ew_status look_ahead(model_dicer *work)
     work->has_forecast = true;
     model_dicer trial = {
         work->source,
-        work->options,
-        {work->options, dicer->tolerance, dicer->crease_degrees, dicer->error, true}};
+        {dicer->options, dicer->tolerance, dicer->crease_degrees, dicer->error, true}};
     ew_status status = start(&trial);
     if (status == EW_OK)
         status = dice_all(&trial.dicer, &trial);
@@ -163,12 +161,12 @@ static ew_status look_ahead(model_dicer *work)
 /* The chain is the same for every placement that shares the mesh. */
 static ew_status share_mesh(ew_placement *placement, model_dicer *work, ew_warp_chain chain)
 {
-    mesh_entry *notes = &work->meshes[placement->target];
-    if (!notes->shared) {
+    mesh_entry *entry = &work->meshes[placement->target];
+    if (!entry->shared) {
         EW_TRY(add_diced_mesh(&placement->target, work, placement->target, chain));
-        notes->shared = placement->target + 1;
+        entry->shared = placement->target + 1;
     }
-    placement->target = notes->shared - 1;
+    placement->target = entry->shared - 1;
     return EW_OK;
 }
 
@@ -310,7 +308,7 @@ static ew_status copy_description(ew_builder *builder, const ew_model *source)
 
 static ew_digest fingerprint(const model_dicer *work)
 {
-    const ew_dice_options *options = work->options;
+    const ew_dice_options *options = work->dicer.options;
     ew_digest digest = ew_digest_chain(work->source->fingerprint, &work->dicer.tolerance,
                                        sizeof work->dicer.tolerance);
     for (size_t i = 0; i < options->warp_count; i++) {
@@ -347,7 +345,7 @@ static ew_status dice_all(ew_dicer *dicer, void *context)
 static double default_tolerance(const model_dicer *work)
 {
     const ew_model *model = work->source;
-    if (work->options->camera_count)
+    if (work->dicer.options->camera_count)
         return DEFAULT_PIXELS;
     ew_box rest = model->totals.bounds;
     double diagonal = d3_length(d3_sub(d3_of(rest.max), d3_of(rest.min)));
@@ -376,10 +374,9 @@ static ew_status check_options(const ew_dice_options *options, ew_error *error)
 
 static ew_status warp_model(model_dicer *work)
 {
-    const ew_dice_options *options = work->options;
     EW_TRY(start(work));
     double usual = default_tolerance(work);
-    work->dicer.tolerance = options->tolerance > 0 ? options->tolerance : usual;
+    work->dicer.tolerance = work->dicer.tolerance > 0 ? work->dicer.tolerance : usual;
     EW_TRY(ew_dicer_forecast(&work->dicer, usual, dice_all, work));
     return dice_all(&work->dicer, work);
 }
@@ -388,15 +385,8 @@ ew_status ew_model_dice(ew_model **result, const ew_model *model, const ew_dice_
                         ew_error *error)
 {
     EW_TRY(check_options(options, error));
-    model_dicer work = {
-        model,
-        options,
-        {.options = options, .crease_degrees = model->crease_degrees, .error = error}};
+    model_dicer work = {model, {options, options->tolerance, model->crease_degrees, error}};
     ew_status status = warp_model(&work);
     ew_dicer_release(&work.dicer);
-    if (status == EW_OK)
-        *result = work.builder.model;
-    else
-        ew_model_free(work.builder.model);
-    return status;
+    return ew_model_hand_over(result, work.builder.model, status);
 }

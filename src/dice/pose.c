@@ -47,14 +47,12 @@ static ew_status pose(uint32_t *index, ew_builder *builder, const ew_mesh *rest,
     EW_TRY(ew_dicer_forecast(dicer, usual, dice_on_trial, &base));
     ew_mesh posed;
     EW_TRY(ew_dice_mesh(&posed, dicer, &base, (ew_warp_chain){0}, builder->arena));
-
     EW_TRY(ew_store_max_error(builder, dicer->max_error));
 
     ew_rest_link *link;
     EW_NEW(link, builder->arena, 1);
     link->tolerance = (float)dicer->tolerance;
-    EW_TRY(ew_section_put(&posed.extras, &posed.extra_count,
-                          ew_section_of(EW_TAG_REST, link, 1, sizeof *link), builder->arena));
+    EW_TRY(EW_PUT_SECTION(&posed, EW_TAG_REST, link, 1, builder->arena));
     EW_TRY(ew_builder_mesh(&link->mesh, builder, rest));
     return ew_builder_mesh(index, builder, &posed);
 }

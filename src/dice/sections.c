@@ -2,33 +2,6 @@
 
 #include <string.h>
 
-ew_section ew_section_get(const ew_section *sections, uint32_t count, const char *tag,
-                          size_t item_size)
-{
-    const ew_section *section = ew_section_find(sections, count, tag, item_size);
-    return section ? *section : (ew_section){0};
-}
-
-ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
-                         ew_arena *arena)
-{
-    ew_section *all;
-    EW_NEW(all, arena, (size_t)*count + 1);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < *count; i++)
-        if (!ew_section_find(&added, 1, (*sections)[i].tag, (*sections)[i].item_size))
-            all[kept++] = (*sections)[i];
-    all[kept] = added;
-    *sections = all;
-    *count = kept + 1;
-    return EW_OK;
-}
-
-ew_section ew_section_of(const char *tag, const void *items, size_t count, size_t item_size)
-{
-    return (ew_section){{tag[0], tag[1], tag[2], tag[3]}, (uint32_t)item_size, count, items};
-}
-
 ew_attributes ew_mesh_attributes(const ew_mesh *mesh)
 {
     ew_section names = EW_SECTION(mesh, EW_TAG_NAMES, ew_attribute_name);
@@ -161,6 +134,5 @@ ew_status ew_store_max_error(ew_builder *builder, double distance)
 {
     const float *kept;
     EW_NEW_COPY(kept, builder->arena, &(float){(float)distance}, 1);
-    return ew_section_put(&builder->model->extras, &builder->model->extra_count,
-                          ew_section_of(EW_TAG_MAX_ERROR, kept, 1, sizeof *kept), builder->arena);
+    return EW_PUT_SECTION(builder->model, EW_TAG_MAX_ERROR, kept, 1, builder->arena);
 }

@@ -6,12 +6,11 @@
 #include "dice/deformation.h"
 #include "scene/builder.h"
 
-#define EW_TAG_PASSES "PASS" /* ew_pass */
-#define EW_TAG_SETS "PSET"   /* ew_pass_set */
-#define EW_TAG_NAMES "ATTN"  /* ew_attribute_name */
-#define EW_TAG_VALUES "ATTV" /* float: all the attributes of each vertex in turn */
-#define EW_TAG_SYSTEMS                                                                             \
-    "SYST" /* char: a NUL after each warp's spec, and another after each system */
+#define EW_TAG_PASSES "PASS"    /* ew_pass */
+#define EW_TAG_SETS "PSET"      /* ew_pass_set */
+#define EW_TAG_NAMES "ATTN"     /* ew_attribute_name */
+#define EW_TAG_VALUES "ATTV"    /* float: all the attributes of each vertex in turn */
+#define EW_TAG_SYSTEMS "SYST"   /* char: a NUL ends each warp's spec, and another each system */
 #define EW_TAG_WEIGHTS "WGHT"   /* float: for each vertex one for each system, which sum to 1 */
 #define EW_TAG_REST "REST"      /* ew_rest_link */
 #define EW_TAG_MAX_ERROR "STRA" /* one float, in a model */
@@ -47,18 +46,6 @@ typedef struct {
     const float *weights;
     uint32_t count;
 } ew_skin;
-
-ew_section ew_section_of(const char *tag, const void *items, size_t count, size_t item_size);
-
-/* Of a mesh or a model. It is empty if there is none with that tag and size of item. */
-#define EW_SECTION(owner, tag, type)                                                               \
-    ew_section_get((owner)->extras, (owner)->extra_count, tag, sizeof(type))
-ew_section ew_section_get(const ew_section *sections, uint32_t count, const char *tag,
-                          size_t item_size);
-
-/* Makes a new list that ends with the section, in place of any like it. Items are not copied. */
-ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
-                         ew_arena *arena);
 
 ew_attributes ew_mesh_attributes(const ew_mesh *mesh);
 

@@ -1,9 +1,7 @@
 /* Reads specs such as "fisheye:centre=1,2,3,radius=5,magnification=3". */
 #include "base/number.h"
-#include "base/status.h"
+#include "base/token.h"
 #include "dice/warp.h"
-
-#include <string.h>
 
 #define MAX_NUMBERS 12
 #define MAX_MAGNITUDE 1e12
@@ -55,30 +53,28 @@ typedef struct {
     size_t offset;
 } spec_key;
 
-#define KEY(field, type)                                                                           \
-    {                                                                                              \
-#field, type, offsetof(ew_warp_spec, field)                                                \
-    }
+#define FIELD(name) offsetof(ew_warp_spec, name)
 
 static const spec_key keys[] = {
-    KEY(centre, POINT),     {"center", POINT, offsetof(ew_warp_spec, centre)},
-    KEY(axis, DIRECTION),   KEY(toward, DIRECTION),
-    KEY(by, FACTORS),       KEY(rate, NUMBER),
-    KEY(angle, NUMBER),     KEY(phase, NUMBER),
-    KEY(radius, NUMBER),    KEY(magnification, NUMBER),
-    KEY(amplitude, NUMBER), KEY(length, NUMBER),
-    KEY(matrix, MATRIX),
+    {"centre", POINT, FIELD(centre)},
+    {"center", POINT, FIELD(centre)},
+    {"axis", DIRECTION, FIELD(axis)},
+    {"toward", DIRECTION, FIELD(toward)},
+    {"by", FACTORS, FIELD(by)},
+    {"rate", NUMBER, FIELD(rate)},
+    {"angle", NUMBER, FIELD(angle)},
+    {"phase", NUMBER, FIELD(phase)},
+    {"radius", NUMBER, FIELD(radius)},
+    {"magnification", NUMBER, FIELD(magnification)},
+    {"amplitude", NUMBER, FIELD(amplitude)},
+    {"length", NUMBER, FIELD(length)},
+    {"matrix", MATRIX, FIELD(matrix)},
 };
-
-static bool is_word(const char *word, const char *text, size_t length)
-{
-    return strlen(word) == length && !memcmp(word, text, length);
-}
 
 static bool lists(const char *list, const char *word)
 {
     for (; *list; list += strcspn(list, " ") + 1)
-        if (is_word(word, list, strcspn(list, " ")))
+        if (ew_token_is((ew_bytes){list, strcspn(list, " ")}, word))
             return true;
     return false;
 }
@@ -134,7 +130,7 @@ static int find_key(const warp_kind *kind, const char *name, size_t length)
 {
     for (int i = 0, first = 0; i < (int)EW_COUNT(keys); i++) {
         first = keys[i].offset == keys[first].offset ? first : i;
-        if (is_word(keys[i].name, name, length) &&
+        if (ew_token_is((ew_bytes){name, length}, keys[i].name) &&
             (lists(kind->required, keys[first].name) || lists(kind->optional, keys[first].name)))
             return first;
     }
@@ -181,7 +177,7 @@ ew_status ew_warp_parse(ew_warp *warp, const char *spec, const ew_camera *camera
 {
     size_t length = strcspn(spec, ":");
     for (const warp_kind *kind = kinds; kind < kinds + EW_COUNT(kinds); kind++) {
-        if (!is_word(kind->name, spec, length))
+        if (!ew_token_is((ew_bytes){spec, length}, kind->name))
             continue;
         ew_warp_spec values = {.axis = kind->axis, .camera = camera};
         EW_TRY(read_keys(&values, kind, spec + length, error));

@@ -121,27 +121,19 @@ static ew_status weld_lines(ew_bake_state *state)
     return EW_OK;
 }
 
-static ew_status run_stages(ew_mesh *mesh, ew_bake_state *state, float weld_distance,
-                            ew_arena *arena)
-{
-    const ew_soup *soup = state->soup;
-    EW_TRY(ew_weld_points(&state->weld, soup->points, soup->point_count, weld_distance,
-                          state->scratch));
-    EW_TRY(weld_faces(state));
-    EW_TRY(weld_lines(state));
-    EW_TRY(ew_classify_edges(state));
-    EW_TRY(ew_smooth_normals(state));
-    return ew_assemble_mesh(mesh, state, arena);
-}
-
 ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options options, ew_arena *arena,
                        ew_arena *scratch)
 {
     assert(arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
-    ew_bake_state state = {
-        .soup = soup, .scratch = scratch, .crease_degrees = options.crease_degrees};
-    ew_status status = run_stages(mesh, &state, options.weld_distance, arena);
+    ew_bake_state state = {soup, scratch, options.crease_degrees};
+    EW_TRY(ew_weld_points(&state.weld, soup->points, soup->point_count, options.weld_distance,
+                          scratch));
+    EW_TRY(weld_faces(&state));
+    EW_TRY(weld_lines(&state));
+    EW_TRY(ew_classify_edges(&state));
+    EW_TRY(ew_smooth_normals(&state));
+    EW_TRY(ew_assemble_mesh(mesh, &state, arena));
     ew_arena_rewind(scratch, mark);
-    return status;
+    return EW_OK;
 }

@@ -32,12 +32,6 @@ static bool is_within(ew_vec3 offset, ew_vec3 along, float distance_squared)
     return ew_dot(across, across) <= distance_squared * ew_dot(along, along);
 }
 
-static bool is_inside(ew_vec3 p, ew_vec3 min, ew_vec3 max)
-{
-    return (min.x <= p.x) & (min.y <= p.y) & (min.z <= p.z) & (p.x <= max.x) & (p.y <= max.y) &
-           (p.z <= max.z);
-}
-
 /* Returns the number of nodes visited. */
 EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bvh,
                                           const ew_vec3 *midpoints, const ew_soup_line *line)
@@ -46,8 +40,7 @@ EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bv
     ew_vec3 end = state->weld.positions[line->point[1]];
     ew_vec3 along = ew_sub(end, start);
     float radius = SEARCH_RADIUS * state->weld.distance;
-    ew_vec3 margin = {radius, radius, radius};
-    ew_box box = ew_box_add((ew_box){start, start}, end);
+    ew_box box = ew_box_pad(ew_box_add((ew_box){start, start}, end), radius);
     int64_t visits = 0;
     counted_query query = {ew_segment_query_of(bvh, start, end, radius), &visits};
     ew_bvh_walk walk;
@@ -56,7 +49,7 @@ EW_SIMD_KERNEL static int64_t cover_along(ew_bake_state *state, const ew_bvh *bv
     for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, count_and_test, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             ew_vec3 middle = midpoints[bvh->items[i]];
-            if (!is_inside(middle, ew_sub(box.min, margin), ew_add(box.max, margin)) ||
+            if (!ew_box_holds(box, (ew_box){middle, middle}) ||
                 !is_within(ew_sub(middle, start), along, radius * radius))
                 continue;
             ew_bent_edge *bend = &state->bends[bvh->items[i]];

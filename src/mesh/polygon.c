@@ -154,32 +154,24 @@ static void clip_all(outline *shape)
     }
 }
 
-static ew_status triangulate(ew_triangle *triangles, const ew_vec3 *points, const uint32_t *corners,
-                             uint32_t count, ew_arena *scratch)
-{
-    outline shape = {.next_triangle = triangles, .count = count, .left = count};
-    EW_NEW(shape.corners, scratch, count);
-    EW_NEW(shape.reflex, scratch, count);
-    project(shape.corners, points, corners, count);
-    for (const corner *at = shape.corners; at < shape.corners + count; at++)
-        if (turn_at(&shape, at) <= 0)
-            shape.reflex[shape.reflex_count++] = (reflex_corner){at->x, at};
-    if (!shape.reflex_count) {
-        for (uint32_t i = 2; i < count; i++)
-            *triangles++ = (ew_triangle){{0, i - 1, i}};
-        return EW_OK;
-    }
-    EW_NEW(shape.queue, scratch, count);
-    clip_all(&shape);
-    return EW_OK;
-}
-
 ew_status ew_polygon_triangulate(ew_triangle *triangles, const ew_vec3 *points,
                                  const uint32_t *corners, uint32_t count, ew_arena *scratch)
 {
     assert(count >= 3 && count <= EW_MAX_POLYGON_CORNERS);
     ew_mark mark = ew_arena_mark(scratch);
-    ew_status status = triangulate(triangles, points, corners, count, scratch);
+    outline shape = {.next_triangle = triangles, .count = count, .left = count};
+    EW_NEW(shape.corners, scratch, count);
+    EW_NEW(shape.reflex, scratch, count);
+    EW_NEW(shape.queue, scratch, count);
+    project(shape.corners, points, corners, count);
+    for (const corner *at = shape.corners; at < shape.corners + count; at++)
+        if (turn_at(&shape, at) <= 0)
+            shape.reflex[shape.reflex_count++] = (reflex_corner){at->x, at};
+    if (shape.reflex_count)
+        clip_all(&shape);
+    else
+        for (uint32_t i = 2; i < count; i++)
+            *triangles++ = (ew_triangle){{0, i - 1, i}};
     ew_arena_rewind(scratch, mark);
-    return status;
+    return EW_OK;
 }

@@ -19,8 +19,7 @@ typedef struct owned_model {
 
 ew_model *ew_model_new(void)
 {
-    owned_model *owned = calloc(1, sizeof *owned);
-    return (ew_model *)owned;
+    return calloc(1, sizeof(owned_model));
 }
 
 ew_arena *ew_model_arena(ew_model *model)
@@ -46,13 +45,37 @@ void ew_model_free(ew_model *model)
     }
 }
 
-const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
-                                  size_t item_size)
+ew_status ew_model_hand_over(ew_model **result, ew_model *model, ew_status status)
+{
+    if (status == EW_OK)
+        *result = model;
+    else
+        ew_model_free(model);
+    return status;
+}
+
+ew_section ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
+                           size_t item_size)
 {
     for (uint32_t i = 0; i < count; i++)
         if (!memcmp(sections[i].tag, tag, 4) && sections[i].item_size == item_size)
-            return &sections[i];
-    return NULL;
+            return sections[i];
+    return (ew_section){0};
+}
+
+ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
+                         ew_arena *arena)
+{
+    ew_section *all;
+    EW_NEW(all, arena, (size_t)*count + 1);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (!ew_section_find(&(*sections)[i], 1, added.tag, added.item_size).item_size)
+            all[kept++] = (*sections)[i];
+    all[kept] = added;
+    *sections = all;
+    *count = kept + 1;
+    return EW_OK;
 }
 
 ew_status ew_builder_start(ew_builder *builder, const char *name)
@@ -84,10 +107,7 @@ ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *tex
 
 ew_status ew_builder_color(uint32_t *index, ew_builder *builder, ew_color color)
 {
-    EW_TRY(ew_map_intern(index, &builder->color_indices, builder->arena,
-                         ew_digest_of(&color, sizeof color), builder->colors.count));
-    if (*index == builder->colors.count)
-        EW_PUSH(builder->colors, builder->arena, color);
+    EW_INTERN(*index, builder->colors, &builder->color_indices, builder->arena, color);
     return EW_OK;
 }
 

@@ -17,6 +17,9 @@
 ew_model *ew_model_new(void);
 ew_arena *ew_model_arena(ew_model *model);
 
+/* Gives a model as the result if the status is EW_OK, and else frees it. Returns the status. */
+ew_status ew_model_hand_over(ew_model **result, ew_model *model, ew_status status);
+
 /* Makes a model free another with itself, so that it may share the other's arrays. */
 void ew_model_adopt(ew_model *model, ew_model *other);
 
@@ -25,9 +28,28 @@ void ew_model_adopt(ew_model *model, ew_model *other);
 ew_status ew_model_compute_totals(ew_model *model, ew_group *groups, ew_arena *scratch,
                                   ew_error *error);
 
-/* The section with that tag and size of item, or NULL. */
-const ew_section *ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
-                                  size_t item_size);
+/* ---- The extra sections of a mesh or a model ---- */
+
+static inline ew_section ew_section_of(const char *tag, const void *items, size_t count,
+                                       size_t item_size)
+{
+    return (ew_section){{tag[0], tag[1], tag[2], tag[3]}, (uint32_t)item_size, count, items};
+}
+
+/* The section with that tag and size of item, or an empty one. */
+ew_section ew_section_find(const ew_section *sections, uint32_t count, const char *tag,
+                           size_t item_size);
+#define EW_SECTION(owner, tag, type)                                                               \
+    ew_section_find((owner)->extras, (owner)->extra_count, tag, sizeof(type))
+
+/* Makes a new list that ends with the section, in place of any like it. Items are not copied. */
+ew_status ew_section_put(const ew_section **sections, uint32_t *count, ew_section added,
+                         ew_arena *arena);
+#define EW_PUT_SECTION(owner, tag, items, count, arena)                                            \
+    ew_section_put(&(owner)->extras, &(owner)->extra_count,                                        \
+                   ew_section_of(tag, items, count, sizeof *(items)), arena)
+
+/* ---- The builder ---- */
 
 typedef struct {
     ew_model *model; /* the reader sets its title, category, up axis, unit, palette and extras */

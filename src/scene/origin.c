@@ -41,21 +41,17 @@ ew_double3 ew_model_group_origin(const ew_model *model, uint32_t group)
     return is_local ? (ew_double3){0} : model->origin;
 }
 
-static bool is_imprecise(double *rounding, ew_box box)
-{
-    double step = ew_box_magnitude(box) * FLT_EPSILON / 2, size = ew_box_diagonal(box);
-    bool is_coarse = size > 0 && step > MAX_ROUNDING * size;
-    *rounding = is_coarse ? d_max(*rounding, step) : *rounding;
-    return is_coarse;
-}
-
 ew_status ew_note_imprecise_meshes(ew_builder *builder)
 {
     size_t imprecise = 0, count = builder->meshes.count;
     double rounding = 0;
     for (size_t i = 0; i < count; i++) {
         ew_box box = builder->meshes.items[i].totals.bounds;
-        imprecise += !ew_box_is_empty(box) && is_imprecise(&rounding, box);
+        double step = ew_box_magnitude(box) * FLT_EPSILON / 2, size = ew_box_diagonal(box);
+        if (!ew_box_is_empty(box) && size > 0 && step > MAX_ROUNDING * size) {
+            imprecise++;
+            rounding = d_max(rounding, step);
+        }
     }
     if (!imprecise)
         return EW_OK;

@@ -180,10 +180,5 @@ ew_status ew_model_unpaint(ew_model **result, const ew_model *model)
     ew_model *made;
     EW_ALLOCATED(made, ew_model_new());
     *made = *model;
-    ew_status status = unpaint(made);
-    if (status == EW_OK)
-        *result = made;
-    else
-        ew_model_free(made);
-    return status;
+    return ew_model_hand_over(result, made, unpaint(made));
 }

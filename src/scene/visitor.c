@@ -1,3 +1,4 @@
+/* A depth-first traversal that composes matrices and colours, and numbers meshes and parts. */
 #include "scene/visitor.h"
 
 #include "base/arena.h"
@@ -120,15 +121,15 @@ ew_status ew_visit_instances(const ew_model *model, const ew_selection *selectio
 typedef struct {
     ew_instance *items;
     size_t count, capacity;
-} instance_list;
+} instance_array;
 
 static ew_status list_instance(void *context, const ew_visit *at)
 {
-    instance_list *list = context;
+    instance_array *list = context;
     if (list->count == list->capacity) {
         ew_instance *grown;
         EW_ALLOCATED(grown, realloc(list->items, 2 * list->capacity * sizeof *grown));
-        *list = (instance_list){grown, list->count, 2 * list->capacity};
+        *list = (instance_array){grown, list->count, 2 * list->capacity};
     }
     list->items[list->count++] = at->instance;
     return EW_OK;
@@ -139,7 +140,7 @@ ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model
 {
     if (selection->group >= model->group_count)
         return EW_BAD_ARGUMENT;
-    instance_list list = {.capacity = 64};
+    instance_array list = {.capacity = 64};
     EW_ALLOCATED(list.items, malloc(list.capacity * sizeof *list.items));
     ew_status status =
         ew_visit_instances(model, selection, &EW_IDENTITY, &(ew_visitor){&list, list_instance});

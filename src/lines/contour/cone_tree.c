@@ -1,13 +1,14 @@
 /* Builds and stores normal cone trees. Items are sorted along a Hilbert curve in dual space, where
  * planes are points and an eye is a plane (Hertzmann and Zorin, 2000). */
 #include "base/sort.h"
-#include "dice/sections.h"
+#include "cache/check.h"
 #include "lines/contour/search.h"
+#include "scene/builder.h"
 
 #include <assert.h>
 
 /* Sections of a mesh: the arrays of an ew_cone_tree. */
-#define CONES_TAG "CONE"       /* eight floats each of x, y, z, offset, spread and reach */
+#define CONES_TAG "CONE"       /* eight floats each of x, y, z, offset, spread and offset_spread */
 #define CLUSTERED_TAG "CORD"   /* 32-bit indices of pairs */
 #define UNCLUSTERED_TAG "SEED" /* likewise */
 
@@ -116,9 +117,7 @@ static void pack_cones(ew_cone_x8 *packed, const normal_cone *cones, size_t coun
     for (size_t lane = 0; lane < EW_LANES; lane++) {
         normal_cone one =
             lane < count ? cones[lane] : (normal_cone){.spread = -1, .offset_spread = -1};
-        packed->axes.x[lane] = one.axis.normal.x;
-        packed->axes.y[lane] = one.axis.normal.y;
-        packed->axes.z[lane] = one.axis.normal.z;
+        ew_vec3x8_set(&packed->axes.normal, lane, one.axis.normal);
         packed->axes.offset[lane] = one.axis.offset;
         packed->spread[lane] = one.spread;
         packed->offset_spread[lane] = one.offset_spread;
@@ -182,7 +181,7 @@ ew_status ew_cone_search_build_tree(ew_cone_search *search, ew_arena *arena, ew_
     EW_TRY(order_items(&tree, search, arena, scratch));
     EW_TRY(build_levels(&tree, search, arena, scratch));
     ew_arena_rewind(scratch, mark);
-    return ew_cone_search_set_tree(search, &tree, arena);
+    return ew_cone_search_start(search, search->mesh, &tree, arena);
 }
 
 bool ew_cone_tree_load(ew_cone_tree *tree, const ew_mesh *mesh)
@@ -195,18 +194,21 @@ bool ew_cone_tree_load(ew_cone_tree *tree, const ew_mesh *mesh)
     return cones.count > 0;
 }
 
-ew_status ew_cone_tree_store(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena)
+bool ew_cone_tree_is_valid(const ew_cone_tree *tree, const ew_mesh *mesh)
 {
-    ew_section added[] = {
-        ew_section_of(UNCLUSTERED_TAG, tree->unclustered, tree->unclustered_count,
-                      sizeof *tree->unclustered),
-        ew_section_of(CLUSTERED_TAG, tree->clustered, tree->clustered_count,
-                      sizeof *tree->clustered),
-        ew_section_of(CONES_TAG, tree->cones, tree->cone_count, sizeof *tree->cones),
-    };
-    for (ew_section *at = added; at < added + EW_COUNT(added); at++) {
-        EW_ALLOCATED(at->items, ew_arena_copy(arena, at->items, at->count, at->item_size));
-        EW_TRY(ew_section_put(&mesh->extras, &mesh->extra_count, *at, arena));
-    }
-    return EW_OK;
+    size_t starts[EW_MAX_CONE_LEVELS + 1];
+    return tree->unclustered_count + tree->clustered_count <= mesh->pair_count &&
+           tree->cone_count == starts[ew_cone_levels(starts, tree->clustered_count)] &&
+           ew_all_below(tree->unclustered, tree->unclustered_count, mesh->pair_count) &&
+           ew_all_below(tree->clustered, tree->clustered_count, mesh->pair_count);
+}
+
+ew_status ew_cone_tree_store(ew_mesh *mesh, ew_cone_tree tree, ew_arena *arena)
+{
+    EW_NEW_COPY(tree.unclustered, arena, tree.unclustered, tree.unclustered_count);
+    EW_NEW_COPY(tree.clustered, arena, tree.clustered, tree.clustered_count);
+    EW_NEW_COPY(tree.cones, arena, tree.cones, tree.cone_count);
+    EW_TRY(EW_PUT_SECTION(mesh, UNCLUSTERED_TAG, tree.unclustered, tree.unclustered_count, arena));
+    EW_TRY(EW_PUT_SECTION(mesh, CLUSTERED_TAG, tree.clustered, tree.clustered_count, arena));
+    return EW_PUT_SECTION(mesh, CONES_TAG, tree.cones, tree.cone_count, arena);
 }

@@ -71,9 +71,11 @@ static bool is_curved(const ew_mesh *mesh, uint32_t triangle)
 static ew_status start_search(ew_cone_search *search, ew_contour_finder *finder,
                               const ew_mesh *mesh, ew_item_set set, ew_error *error)
 {
-    ew_cone_tree stored;
-    if (set == EW_ALL_PAIRS && !finder->brute_force && ew_cone_tree_load(&stored, mesh))
-        return ew_cone_search_resume(search, mesh, &stored, &finder->arena, error);
+    ew_cone_tree tree;
+    if (set == EW_ALL_PAIRS && !finder->brute_force && ew_cone_tree_load(&tree, mesh))
+        return ew_cone_tree_is_valid(&tree, mesh)
+                   ? ew_cone_search_start(search, mesh, &tree, &finder->arena)
+                   : EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged cone tree");
     uint32_t *ids;
     size_t count = 0;
     EW_NEW(ids, &finder->arena,
@@ -88,7 +90,8 @@ static ew_status start_search(ew_cone_search *search, ew_contour_finder *finder,
             if (is_curved(mesh, t))
                 ids[count++] = mesh->pair_count + t;
     }
-    return ew_cone_search_start(search, mesh, ids, count, &finder->arena);
+    tree = (ew_cone_tree){ids, .unclustered_count = count};
+    return ew_cone_search_start(search, mesh, &tree, &finder->arena);
 }
 
 ew_status ew_finder_search(ew_cone_search **search, ew_contour_finder *finder, uint32_t mesh,

@@ -61,60 +61,38 @@ int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count
     return levels;
 }
 
-ew_status ew_cone_search_set_tree(ew_cone_search *search, const ew_cone_tree *tree, ew_arena *arena)
+/* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
+static inline uint32_t id_of(const ew_cone_tree *tree, size_t item)
 {
-    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->unclustered_count);
-    ew_cone_search next = *search;
-    char *bytes;
-    EW_NEW(bytes, arena, leaf_count * search->plane_count * sizeof *next.leaves + CACHE_LINE);
-    next.leaves = (ew_plane_x8 *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
-    EW_NEW_ZEROED(next.filled, arena, leaf_count);
-    EW_NEW(next.chosen, arena, leaf_count + EW_LANES);
-    EW_NEW(next.hits, arena, leaf_count);
-    EW_NEW(next.nearby, arena, tree->cone_count);
-    next.tree = *tree;
-    next.margin = -1;
-    *search = next;
-    return EW_OK;
+    size_t first_unclustered = EW_LANES * ew_groups_of(tree->clustered_count);
+    if (item < first_unclustered)
+        return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
+    return item - first_unclustered < tree->unclustered_count
+               ? tree->unclustered[item - first_unclustered]
+               : EW_NONE;
 }
 
-static void start(ew_cone_search *search, const ew_mesh *mesh, unsigned plane_count)
+ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh,
+                               const ew_cone_tree *tree, ew_arena *arena)
 {
     ew_box box = ew_box_is_empty(mesh->totals.bounds) ? (ew_box){0} : mesh->totals.bounds;
     float radius = ew_box_diagonal(box) / 2;
-    *search = (ew_cone_search){.mesh = mesh,
-                               .centre = ew_box_centre(box),
-                               .radius = radius > 0 ? radius : 1,
-                               .plane_count = plane_count};
-}
-
-ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh, const uint32_t *ids,
-                               size_t count, ew_arena *arena)
-{
-    start(search, mesh, count && ids[0] >= mesh->pair_count ? 3 : 2);
-    return ew_cone_search_set_tree(
-        search, &(ew_cone_tree){.unclustered = ids, .unclustered_count = count}, arena);
-}
-
-static bool all_below(const uint32_t *numbers, size_t count, uint32_t limit)
-{
-    bool below = true;
-    for (size_t i = 0; i < count; i++)
-        below &= numbers[i] < limit;
-    return below;
-}
-
-ew_status ew_cone_search_resume(ew_cone_search *search, const ew_mesh *mesh,
-                                const ew_cone_tree *tree, ew_arena *arena, ew_error *error)
-{
-    size_t starts[EW_MAX_CONE_LEVELS + 1];
-    if (tree->unclustered_count + tree->clustered_count > mesh->pair_count ||
-        tree->cone_count != starts[ew_cone_levels(starts, tree->clustered_count)] ||
-        !all_below(tree->unclustered, tree->unclustered_count, mesh->pair_count) ||
-        !all_below(tree->clustered, tree->clustered_count, mesh->pair_count))
-        return EW_FAIL(error, EW_BAD_INPUT, "the cache has a damaged cone tree");
-    start(search, mesh, 2);
-    return ew_cone_search_set_tree(search, tree, arena);
+    ew_cone_search made = {mesh,
+                           ew_box_centre(box),
+                           radius > 0 ? radius : 1,
+                           id_of(tree, 0) < mesh->pair_count ? 2 : 3,
+                           *tree,
+                           .margin = -1};
+    size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->unclustered_count);
+    char *bytes;
+    EW_NEW(bytes, arena, leaf_count * made.plane_count * sizeof *made.leaves + CACHE_LINE);
+    made.leaves = (ew_plane_x8 *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    EW_NEW_ZEROED(made.filled, arena, leaf_count);
+    EW_NEW(made.chosen, arena, leaf_count + EW_LANES);
+    EW_NEW(made.hits, arena, leaf_count);
+    EW_NEW(made.nearby, arena, tree->cone_count);
+    *search = made;
+    return EW_OK;
 }
 
 /* ---- Views ---- */
@@ -135,8 +113,7 @@ static float eye_step(ew_eye from, ew_eye to)
 }
 
 #define DISTANCES(planes, eye)                                                                     \
-    ((planes).x * (eye).xyz.x + (planes).y * (eye).xyz.y + (planes).z * (eye).xyz.z -              \
-     (planes).offset * (eye).w)
+    (ew_vec3x8_dot_vec3(&(planes).normal, (eye).xyz) - (planes).offset * (eye).w)
 
 /* The cones that may hold a plane within `margin` of the eye. */
 EW_SIMD_INLINE unsigned test_cones(const ew_cone_x8 *cones, ew_eye eye, float margin)
@@ -164,17 +141,6 @@ EW_SIMD_INLINE unsigned test_leaf(const ew_plane_x8 *planes, unsigned plane_coun
     return EW_F32X8_SIGNS(any_clear & ~(all_front | all_back));
 }
 
-/* Items are numbered by leaf and lane. EW_NONE for a spare lane. */
-static inline uint32_t id_of(const ew_cone_tree *tree, size_t item)
-{
-    size_t first_unclustered = EW_LANES * ew_groups_of(tree->clustered_count);
-    if (item < first_unclustered)
-        return item < tree->clustered_count ? tree->clustered[item] : EW_NONE;
-    return item - first_unclustered < tree->unclustered_count
-               ? tree->unclustered[item - first_unclustered]
-               : EW_NONE;
-}
-
 /* Spare lanes stay zero, which is edge-on from everywhere. */
 static void fill_leaf(ew_cone_search *search, size_t index)
 {
@@ -186,9 +152,7 @@ static void fill_leaf(ew_cone_search *search, size_t index)
         if (id == EW_NONE || !ew_item_planes(planes, search, id))
             continue;
         for (unsigned k = 0; k < search->plane_count; k++) {
-            leaf[k].x[lane] = planes[k].normal.x;
-            leaf[k].y[lane] = planes[k].normal.y;
-            leaf[k].z[lane] = planes[k].normal.z;
+            ew_vec3x8_set(&leaf[k].normal, lane, planes[k].normal);
             leaf[k].offset[lane] = planes[k].offset;
         }
     }
@@ -212,26 +176,18 @@ EW_SIMD_INLINE void prefetch(const void *start, size_t size)
         __builtin_prefetch((const char *)start + offset);
 }
 
-/* A step down the tree. */
-typedef struct {
-    const ew_cone_x8 *level;
-    size_t below; /* how many groups or leaves the level's cones stand for */
-    ew_eye eye;
-    float margin;
-} descent;
-
-/* Lists the children of those cones of the groups that pass, and returns their number. */
+/* Lists the children of those of the groups' cones that pass, and returns their number. The level's
+ * cones stand for `below` groups or leaves. */
 EW_SIMD_KERNEL static size_t descend(uint32_t *passed, const uint32_t *groups, size_t count,
-                                     const descent *step)
+                                     const ew_cone_x8 *level, size_t below, ew_eye eye,
+                                     float margin)
 {
     uint32_t *next = passed;
     for (size_t i = 0; i < count; i++) {
-        prefetch(&step->level[groups[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i]],
-                 sizeof(ew_cone_x8));
-        next = list_lanes(next, test_cones(&step->level[groups[i]], step->eye, step->margin),
-                          EW_LANES * groups[i]);
+        prefetch(&level[groups[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i]], sizeof(ew_cone_x8));
+        next = list_lanes(next, test_cones(&level[groups[i]], eye, margin), EW_LANES * groups[i]);
     }
-    while (next > passed && next[-1] >= step->below) /* spare lanes of a damaged tree */
+    while (next > passed && next[-1] >= below) /* spare lanes of a damaged tree */
         next--;
     return (size_t)(next - passed);
 }
@@ -248,9 +204,9 @@ static void update_nearby(ew_cone_search *search, ew_eye eye)
     search->nearby[0] = 0;
     search->nearby_count = 1;
     for (int level = ew_cone_levels(starts, search->tree.clustered_count) - 1; level > 0; level--) {
-        descent step = {search->tree.cones + starts[level], starts[level] - starts[level - 1], eye,
-                        search->margin};
-        search->nearby_count = descend(search->chosen, search->nearby, search->nearby_count, &step);
+        search->nearby_count = descend(search->chosen, search->nearby, search->nearby_count,
+                                       search->tree.cones + starts[level],
+                                       starts[level] - starts[level - 1], eye, search->margin);
         memcpy(search->nearby, search->chosen, search->nearby_count * sizeof *search->nearby);
     }
 }
@@ -263,8 +219,8 @@ static size_t choose_leaves(ew_cone_search *search, ew_eye eye)
     size_t clustered = ew_groups_of(tree->clustered_count);
     if (tree->cone_count) {
         update_nearby(search, eye);
-        count = descend(search->chosen, search->nearby, search->nearby_count,
-                        &(descent){tree->cones, clustered, eye});
+        count = descend(search->chosen, search->nearby, search->nearby_count, tree->cones,
+                        clustered, eye, 0);
     }
     for (size_t leaf = 0; leaf < ew_groups_of(tree->unclustered_count); leaf++)
         search->chosen[count++] = (uint32_t)(clustered + leaf);

@@ -15,7 +15,8 @@ typedef EW_LIST(uint32_t) ew_primitive_ids;
 
 /* Eight planes n . p = offset, with p measured from the mesh's centre in units of its radius. */
 typedef struct {
-    ew_f32x8 x, y, z, offset;
+    ew_vec3x8 normal;
+    ew_f32x8 offset;
 } ew_plane_x8;
 
 /* Eight normal cones. Each plane under one has its normal within `spread` of the axis, and its
@@ -63,13 +64,9 @@ typedef struct {
     float margin;
 } ew_cone_search;
 
-/* The ids, all of pairs or all of triangles, must outlive the search. */
-ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh, const uint32_t *ids,
-                               size_t count, ew_arena *arena);
-
-/* Starts from a tree over the mesh's pairs, which may be damaged. */
-ew_status ew_cone_search_resume(ew_cone_search *search, const ew_mesh *mesh,
-                                const ew_cone_tree *tree, ew_arena *arena, ew_error *error);
+/* The tree's arrays must outlive the search, and its ids are all of pairs or all of triangles. */
+ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh,
+                               const ew_cone_tree *tree, ew_arena *arena);
 
 /* For a search that has no tree yet. `scratch` is rewound. */
 ew_status ew_cone_search_build_tree(ew_cone_search *search, ew_arena *arena, ew_arena *scratch);
@@ -84,9 +81,10 @@ bool ew_primitive_segment(ew_vec3 ends[2], const ew_mesh *mesh, uint32_t id, ew_
 
 /* The tree in a mesh's sections, not yet checked. False if it has none. */
 bool ew_cone_tree_load(ew_cone_tree *tree, const ew_mesh *mesh);
+bool ew_cone_tree_is_valid(const ew_cone_tree *tree, const ew_mesh *mesh);
 
 /* Copies a tree into a mesh's sections. */
-ew_status ew_cone_tree_store(ew_mesh *mesh, const ew_cone_tree *tree, ew_arena *arena);
+ew_status ew_cone_tree_store(ew_mesh *mesh, ew_cone_tree tree, ew_arena *arena);
 
 /* ---- Shared with cone_tree.c ---- */
 
@@ -107,8 +105,5 @@ bool ew_item_planes(ew_scaled_plane planes[3], const ew_cone_search *search, uin
 
 /* Sets where each level starts, and after them the number of groups in all. Returns the levels. */
 int ew_cone_levels(size_t starts[EW_MAX_CONE_LEVELS + 1], size_t clustered_count);
-
-ew_status ew_cone_search_set_tree(ew_cone_search *search, const ew_cone_tree *tree,
-                                  ew_arena *arena);
 
 #endif

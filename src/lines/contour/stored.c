@@ -1,7 +1,7 @@
 /* Answers queries from a cache's stored views where it can, and stores new ones. */
 #include "lines/contour/stored.h"
 
-#include "dice/sections.h"
+#include "scene/builder.h"
 
 #include <assert.h>
 
@@ -143,7 +143,7 @@ static ew_status store_trees(ew_model *model, ew_contour_finder *finder, size_t 
             continue;
         ew_cone_search *search;
         EW_TRY(ew_finder_search(&search, finder, m, EW_ALL_PAIRS, true, error));
-        EW_TRY(ew_cone_tree_store(&meshes[m], &search->tree, arena));
+        EW_TRY(ew_cone_tree_store(&meshes[m], search->tree, arena));
     }
     return EW_OK;
 }
@@ -182,14 +182,9 @@ static ew_status store_views(ew_model *model, ew_contour_finder *finder,
         views[i] = (stored_view){query->eye, query->group, query->ortho, query->smooth};
         EW_TRY(keep_view(&views[i], &all, &found, arena));
     }
-    ew_section added[] = {
-        ew_section_of(VIEWS_TAG, views, count, sizeof *views),
-        ew_section_of(CHAINS_TAG, all.chains.items, all.chains.count, sizeof(ew_chain)),
-        ew_section_of(LINKS_TAG, all.links.items, all.links.count, sizeof(uint32_t)),
-    };
-    for (size_t i = 0; i < EW_COUNT(added); i++)
-        EW_TRY(ew_section_put(&model->extras, &model->extra_count, added[i], arena));
-    return EW_OK;
+    EW_TRY(EW_PUT_SECTION(model, VIEWS_TAG, views, count, arena));
+    EW_TRY(EW_PUT_SECTION(model, CHAINS_TAG, all.chains.items, all.chains.count, arena));
+    return EW_PUT_SECTION(model, LINKS_TAG, all.links.items, all.links.count, arena);
 }
 
 ew_status ew_model_store_contours(ew_model **result, const ew_model *model,
@@ -212,9 +207,5 @@ ew_status ew_model_store_contours(ew_model **result, const ew_model *model,
     if (status == EW_OK && view_count)
         status = store_views(copy, finder, views, view_count, error);
     ew_contour_finder_free(finder);
-    if (status == EW_OK)
-        *result = copy;
-    else
-        ew_model_free(copy);
-    return status;
+    return ew_model_hand_over(result, copy, status);
 }
