@@ -172,6 +172,18 @@ START_TEST(fitting_needs_no_colours)
 }
 END_TEST
 
+START_TEST(a_view_of_a_later_version_is_refused)
+{
+    const ew_model *model = rover();
+    ew_view view = ew_view_default();
+    memset(&view.reserved, 1, sizeof view.reserved);
+    ew_camera cameras[EW_SHEET_VIEWS];
+    ck_assert_int_eq(ew_camera_fit(cameras, model, 0, &view, &test_error), EW_BAD_ARGUMENT);
+    ck_assert_int_eq(ew_sheet_cameras(cameras, model, 0, &view, &test_error), EW_BAD_ARGUMENT);
+    ck_assert_int_eq(ew_view_grow(&view, model, 0, &test_error), EW_BAD_ARGUMENT);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = tcase_create("cameras");
@@ -183,6 +195,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, frames_share_one_framing_that_holds_the_model, 0, 2);
     tcase_add_test(tests, rotstep_turns_the_view_until_it_ends);
     tcase_add_test(tests, fitting_needs_no_colours);
+    tcase_add_test(tests, a_view_of_a_later_version_is_refused);
     Suite *suite = suite_create("camera");
     suite_add_tcase(suite, tests);
     return suite;

@@ -296,6 +296,13 @@ START_TEST(a_crease_is_hard_once_and_then_repeated)
 }
 END_TEST
 
+START_TEST(an_svg_of_no_drawing_is_refused)
+{
+    ew_page page = ew_page_default();
+    ck_assert_int_eq(ew_page_write_svg(stdout, &page, &test_error), EW_BAD_ARGUMENT);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("export");
@@ -309,6 +316,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_glb_shares_geometry_and_keeps_the_tree);
     tcase_add_test(tests, the_edge_extension_shows_the_same_lines_as_the_pairs);
     tcase_add_test(tests, a_crease_is_hard_once_and_then_repeated);
+    tcase_add_test(tests, an_svg_of_no_drawing_is_refused);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -424,7 +424,7 @@ static ew_status grow(ew_view *view, frustum_fit *fit, ew_error *error)
 ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_error *error)
 {
     if (!view->scale || view->free_camera)
-        return EW_OK;
+        return ew_check_reserved(&view->reserved, error);
     frustum_fit fit = {model, group, fitted_step(view), view};
     return end_fit(&fit, grow(view, &fit, error));
 }
@@ -471,6 +471,7 @@ static void pan(ew_camera *camera, int axis, float pixels)
 ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
                            const ew_view *view, ew_error *error)
 {
+    EW_TRY(ew_check_reserved(&view->reserved, error));
     uint32_t step = fitted_step(view);
     float cells[2][2] = {{0}}; /* the widths of the columns, and the heights of the rows */
     for (int i = 0; i < EW_SHEET_VIEWS; i++) {

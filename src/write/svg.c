@@ -235,6 +235,8 @@ static ew_status write_page(svg_writer *writer)
 ew_status ew_page_write_svg(FILE *stream, const ew_page *page, ew_error *error)
 {
     EW_TRY(ew_check_reserved(&page->reserved, error));
+    if (!page->drawing_count)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "a page needs a drawing");
     svg_writer writer = {.page = page};
     EW_TRY(ew_writer_start(&writer.out, stream, error));
     return ew_writer_finish(&writer.out, write_page(&writer));
