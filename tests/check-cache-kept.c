@@ -188,9 +188,11 @@ END_TEST
 
 /* ---- Damage ---- */
 
-static void draw_and_render(const ew_model *damaged, ew_renderer *renderer)
+/* The bits of `variant` choose among the options. */
+static void draw_and_render(const ew_model *damaged, ew_renderer *renderer, unsigned variant)
 {
     ew_selection all = ew_select_all(damaged);
+    all.step = variant & 1 ? 0 : EW_NONE;
     ew_view view = ew_view_default();
     view.width = view.height = 16;
     view.free_camera = true;
@@ -202,12 +204,14 @@ static void draw_and_render(const ew_model *damaged, ew_renderer *renderer)
     ew_drafter *drafter = NULL;
     ew_drawing drawing;
     ew_draw_options options = ew_draw_default();
+    options.smooth = variant & 2;
     if (ew_drafter_new(&drafter, damaged) == EW_OK)
         ew_draw(&drawing, drafter, &camera, &all, &options, &test_error);
     ew_drafter_free(drafter);
     ew_image image = {0};
     if (ew_renderer_set_model(renderer, damaged, &test_error) == EW_OK)
-        ew_render(&image, renderer, &camera, &all, &(ew_render_style){0}, &test_error);
+        ew_render(&image, renderer, &camera, &all,
+                  &(ew_render_style){.conditional = variant >> 2 & 1}, &test_error);
     free(image.pixels);
 }
 
@@ -235,7 +239,7 @@ static size_t use_all_models(ew_bytes changed, ew_renderer *renderer, FILE *sink
         if (ew_digest_equal(ew_cache_digest(opened, i), ew_cache_digest(cache, i)) ||
             ew_cache_load(&damaged, opened, i, &test_error) != EW_OK)
             continue;
-        draw_and_render(damaged, renderer);
+        draw_and_render(damaged, renderer, (unsigned)ew_cache_digest(opened, i).low);
         export_and_dice(damaged, sink);
         ew_model_free(damaged);
         used++;

@@ -3,8 +3,6 @@
 
 #include "base/map.h"
 
-#include <string.h>
-
 #define FEWEST_TO_SORT 10000
 
 double ew_crease_cosine(float crease_degrees)
@@ -103,8 +101,7 @@ static ew_status add_edges(ew_base_mesh *base, const ew_adjacency *adjacency)
     size_t count =
         (size_t)adjacency->first_line + mesh->edge_count + mesh->crease_count + mesh->pair_count;
     EW_RESERVE(base->edges, base->arena, adjacency->edge_count);
-    EW_NEW(base->sides, base->arena, count);
-    memset(base->sides, 0xFF, count * sizeof *base->sides);
+    EW_NEW_NONE(base->sides, base->arena, count);
     base->lines = base->sides + adjacency->first_line;
     base->creases = base->lines + mesh->edge_count;
     base->pairs = base->creases + mesh->crease_count;

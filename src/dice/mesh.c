@@ -253,8 +253,7 @@ ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_base_mesh *bas
     EW_NEW_COPY(runs, arena, source->runs, source->run_count);
     EW_NEW(line_pairs, &dicer->scratch, source->run_count);
     EW_NEW(state.face.gradients, &dicer->scratch, state.deformation.system_count);
-    EW_NEW(state.made_vertex, &dicer->scratch, source->vertex_count);
-    memset(state.made_vertex, 0xFF, source->vertex_count * sizeof *state.made_vertex);
+    EW_NEW_NONE(state.made_vertex, &dicer->scratch, source->vertex_count);
     EW_TRY(warp_points(&state));
     EW_TRY(ew_dice_base_edges(&state));
     if (dicer->edges_only) {

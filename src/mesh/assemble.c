@@ -2,8 +2,6 @@
  * and sorts its triangles and lines into runs. */
 #include "mesh/bake_state.h"
 
-#include <string.h>
-
 /* A face keeps its own normal where the smooth one is more than 75 degrees from it. */
 #define SMOOTH_NORMAL_COSINE 0.2588f
 
@@ -242,10 +240,9 @@ static ew_status start_assembly(assembly *out)
     EW_NEW(out->earlier, scratch, most_vertices);
     if (state->soup->uvs)
         EW_NEW(out->uvs, scratch, most_vertices);
-    EW_NEW(out->latest, scratch, state->weld.count);
+    EW_NEW_NONE(out->latest, scratch, state->weld.count);
     out->groups_are_vertices = !state->soup->uvs && !state->soup->normals;
     EW_NEW_ZEROED(out->runs, scratch, 2 * state->soup->material_count);
-    memset(out->latest, 0xFF, state->weld.count * sizeof *out->latest);
     return EW_OK;
 }
 

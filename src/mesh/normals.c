@@ -2,8 +2,6 @@
  * of its faces', weighted by their angles at the point, and so independent of the tessellation. */
 #include "mesh/bake_state.h"
 
-#include <string.h>
-
 #define AT_EDGE_LINE (EW_NONE - 1)
 #define FACES_AT_ONCE 256
 
@@ -87,8 +85,7 @@ static void join_at_boundary(ew_bake_state *state, uint32_t *last_corner, uint32
 static ew_status join_t_junctions(ew_bake_state *state)
 {
     uint32_t *last_corner;
-    EW_NEW(last_corner, state->scratch, state->weld.count);
-    memset(last_corner, 0xFF, state->weld.count * sizeof *last_corner);
+    EW_NEW_NONE(last_corner, state->scratch, state->weld.count);
     for (const ew_soup_line *line = state->lines; line < state->lines + state->soup->line_count;
          line++)
         if (!ew_is_conditional(line))

@@ -5,18 +5,12 @@
 
 #include "base/bvh.h"
 
-static inline ew_box ew_point_box(const void *points, uint32_t index)
-{
-    ew_vec3 point = ((const ew_vec3 *)points)[index];
-    return (ew_box){point, point};
-}
-
 /* `items` picks some of the points, or is NULL for the first `count`. */
 static inline ew_status ew_point_bvh_build(ew_bvh *bvh, const ew_vec3 *points,
                                            const uint32_t *items, size_t count, ew_arena *arena)
 {
     ew_arena scratch = {0};
-    ew_bvh_input input = {items, count, ew_point_box, points, .leaf_size = 8};
+    ew_bvh_input input = {items, count, ew_bvh_point_box, points, .leaf_size = 8};
     ew_status status = ew_bvh_build(bvh, &input, arena, &scratch);
     ew_arena_free(&scratch);
     return status;

@@ -137,8 +137,7 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
     point_grid grid = {weld->positions, .mask = 15};
     while (grid.mask < (count < SPARSE_COUNT ? 8 : 4) * count && grid.mask < NEAR_BORDER - 1)
         grid.mask = 2 * grid.mask + 1;
-    EW_NEW(grid.slots, arena, grid.mask + 1);
-    memset(grid.slots, 0xFF, (grid.mask + 1) * sizeof *grid.slots);
+    EW_NEW_NONE(grid.slots, arena, grid.mask + 1);
     if (distance > 0)
         size_cells(&grid, points, count, distance);
 

@@ -4,12 +4,6 @@
 
 #define MIN_VERTICES_FOR_BVH 2048
 
-static ew_box vertex_aabb(const void *positions, uint32_t vertex)
-{
-    ew_vec3 point = ((const ew_vec3 *)positions)[vertex];
-    return (ew_box){point, point};
-}
-
 ew_status ew_build_vertex_bvhs(const ew_bvh **result, const ew_model *model, ew_arena *arena,
                                ew_arena *scratch)
 {
@@ -17,7 +11,7 @@ ew_status ew_build_vertex_bvhs(const ew_bvh **result, const ew_model *model, ew_
     EW_NEW_ZEROED(bvhs, arena, model->mesh_count);
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const ew_mesh *mesh = &model->meshes[m];
-        ew_bvh_input input = {NULL, mesh->drawn_vertex_count, vertex_aabb, mesh->positions,
+        ew_bvh_input input = {NULL, mesh->drawn_vertex_count, ew_bvh_point_box, mesh->positions,
                               .leaf_size = 15};
         if (input.count >= MIN_VERTICES_FOR_BVH)
             EW_TRY(ew_bvh_build(&bvhs[m], &input, arena, scratch));

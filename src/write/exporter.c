@@ -20,8 +20,7 @@ ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, u
     ew_weld weld;
     EW_TRY(ew_mesh_points(&weld, mesh, &exporter->scratch));
     uint32_t *numbers;
-    EW_NEW(numbers, &exporter->scratch, weld.count);
-    memset(numbers, 0xFF, weld.count * sizeof *numbers);
+    EW_NEW_NONE(numbers, &exporter->scratch, weld.count);
     EW_NEW(set->points, &exporter->arena, weld.count);
     EW_NEW(set->of_vertex, &exporter->arena, mesh->vertex_count);
     for (size_t i = 0; i < count; i++) {

@@ -3,8 +3,6 @@
 #include "lines/contour/polyline.h"
 #include "mesh/weld.h"
 
-#include <string.h>
-
 typedef struct {
     uint32_t *ids;
     uint32_t *points; /* of their ends: a number that is the same where ends meet */
@@ -29,23 +27,15 @@ static void join_ends(segments *found, uint32_t *unmatched)
             unmatched[found->points[end]] = EW_NONE;
 }
 
-static ew_status new_unmatched_ends(uint32_t **unmatched, size_t count, ew_arena *arena)
-{
-    EW_NEW(*unmatched, arena, count);
-    memset(*unmatched, 0xFF, count * sizeof **unmatched);
-    return EW_OK;
-}
-
 /* All pairs at a point use the same one of its vertices. */
 static ew_status join_silhouettes(segments *found, ew_contour_finder *finder, const ew_mesh *mesh)
 {
     if (!finder->unmatched_ends) {
         uint32_t most = 0;
         for (uint32_t m = 0; m < finder->model->mesh_count; m++)
-            most = finder->model->meshes[m].vertex_count > most
-                       ? finder->model->meshes[m].vertex_count
-                       : most;
-        EW_TRY(new_unmatched_ends(&finder->unmatched_ends, most, &finder->arena));
+            if (finder->model->meshes[m].vertex_count > most)
+                most = finder->model->meshes[m].vertex_count;
+        EW_NEW_NONE(finder->unmatched_ends, &finder->arena, most);
     }
     EW_NEW(found->points, &finder->scratch, 2 * found->count);
     for (size_t i = 0; i < found->count; i++) {
@@ -69,7 +59,7 @@ static ew_status join_contours(segments *found, const ew_mesh *mesh, ew_eye eye,
     EW_TRY(ew_weld_points(&weld, ends, 2 * kept, 0, scratch));
     found->points = weld.welded;
     uint32_t *unmatched;
-    EW_TRY(new_unmatched_ends(&unmatched, weld.count, scratch));
+    EW_NEW_NONE(unmatched, scratch, weld.count);
     join_ends(found, unmatched);
     return EW_OK;
 }

@@ -5,7 +5,6 @@
 #include "mesh/bake.h"
 
 #include <assert.h>
-#include <string.h>
 
 #define MAX_FACES 8 /* more on one edge are ignored */
 #define SAME_NORMAL_COSINE 0.9995f
@@ -126,8 +125,7 @@ ew_status ew_find_smooth_neighbours(uint32_t **neighbours, const ew_mesh *mesh, 
                                     ew_arena *scratch)
 {
     size_t count = 3 * (size_t)mesh->triangle_count;
-    EW_NEW(*neighbours, arena, count);
-    memset(*neighbours, 0xFF, count * sizeof **neighbours);
+    EW_NEW_NONE(*neighbours, arena, count);
     ew_mark mark = ew_arena_mark(scratch);
     ew_adjacency adjacency;
     EW_TRY(ew_mesh_adjacency(&adjacency, mesh, scratch));
