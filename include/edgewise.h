@@ -63,7 +63,7 @@ typedef struct {
 } ew_double3;
 
 typedef struct {
-    ew_vec3 min, max; /* empty when min.x > max.x */
+    ew_vec3 min, max; /* an axis-aligned bounding box; empty when min.x > max.x */
 } ew_box;
 
 typedef struct {
@@ -131,7 +131,8 @@ typedef struct {
     uint32_t vertex[2];
 } ew_line;
 
-/* The line p0-p1 shows when just one of the triangles (p0, p1, a) and (p1, p0, b) faces the eye. */
+/* A conditional line: p0-p1 shows when just one of the triangles (p0, p1, a) and (p1, p0, b) faces
+ * the eye. */
 typedef struct {
     uint32_t p0, p1, a, b;
 } ew_pair;
@@ -143,7 +144,7 @@ enum {
 typedef struct {
     ew_color color;
     uint32_t texture; /* in the mesh's textures, or EW_NONE */
-    uint32_t flags;   /* EW_TWO_SIDED: the winding says nothing, so no face may be culled */
+    uint32_t flags;   /* EW_TWO_SIDED: the winding is unreliable, so no face may be culled */
     float ior;        /* of the solid that its transparent faces enclose; 0 if it has none */
     float dispersion; /* 20 / Abbe number, as in glTF */
 } ew_material;
@@ -156,8 +157,8 @@ typedef struct {
     ew_range triangles, edges, creases, pairs;
 } ew_run;
 
-/* A PNG or JPEG file. Its alpha, and all of the plane outside 0..1 unless it repeats, lets the
- * material's colour through. */
+/* A PNG or JPEG file, applied as a decal: the material's colour shows where it is transparent, and
+ * outside 0..1 unless it repeats. */
 typedef struct {
     const uint8_t *bytes;
     uint32_t size;
@@ -169,7 +170,7 @@ enum {
     EW_REPEAT_V = 2
 };
 
-/* A further typed array, which goes through the cache as it is. Its user checks its content. */
+/* An extra array, which a cache stores unchanged. Whoever reads it must check its content. */
 typedef struct {
     char tag[4];
     uint32_t item_size;
@@ -181,7 +182,7 @@ typedef struct {
     uint64_t triangles, lines, conditional_lines; /* as authored */
     uint64_t pairs, creases;                      /* as baked */
     double area, signed_volume;
-    double vector_area[3]; /* the sum of area times normal, which carries the volume along */
+    double vector_area[3]; /* the sum of area times normal, for the volume after a move */
     ew_box bounds;         /* of faces and edges, without the control points of pairs */
 } ew_totals;
 
@@ -209,8 +210,8 @@ enum {
     EW_PLACES_AGAIN = 2 /* an earlier step showed it too, and a later one took it away */
 };
 
-/* A mesh or a group within a group. The matrix only turns, mirrors and moves, to within the
- * rounding of the source; a mirror turns the winding of the triangles over. */
+/* An instance of a mesh or a group, within a group. The matrix is rigid (it rotates, mirrors and
+ * translates) to within the rounding of the source. A mirror reverses the triangles' winding. */
 typedef struct {
     ew_affine matrix;
     uint32_t target; /* a mesh or, with EW_PLACES_GROUP, an earlier group */
@@ -307,7 +308,7 @@ typedef struct {
     uint32_t transient_count;
     uint32_t flags;
     /* Where the point 0, 0, 0 of this model, its cameras and its drawings lies in the source. It is
-     * zero unless the model is so far out, as in a survey, that floats would spoil it. */
+     * zero unless the model lies so far out, as map data does, that floats would lose precision. */
     ew_double3 origin;
     void *decoded_textures; /* the library's own; may be NULL */
 } ew_model;
@@ -334,7 +335,7 @@ ew_color ew_color_default(void);
 /* The group of that name, whatever its case and with or without its extension, or EW_NONE. */
 uint32_t ew_model_find_group(const ew_model *model, const char *name);
 
-/* What the model's origin is to the whole, for one group that is taken alone. */
+/* Like the model's origin, for a group that is selected alone. */
 ew_double3 ew_model_group_origin(const ew_model *model, uint32_t group);
 
 /* Fills a colour for each group: that of its first placement, when the model has `color`. */
@@ -347,7 +348,7 @@ ew_status ew_model_takes_color(bool *takes, const ew_model *model);
  * textures. It refers to the given model, so free it first. */
 ew_status ew_model_unpaint(ew_model **result, const ew_model *model);
 
-/* A mesh as it stands in the flattened model. */
+/* A placed mesh of the flattened model. */
 typedef struct {
     ew_affine matrix;
     ew_color color; /* always fixed: what the mesh's inherited colours become */
@@ -405,7 +406,7 @@ typedef struct {
     const char *const *select; /* keep only names that match one of these globs, in any case */
     size_t select_count;
     const char *stdin_name; /* its extension gives the format; NULL means LDraw or a cache */
-    /* Says which of the files that are found in folders on disk are no inputs. May be NULL. */
+    /* Returns true to skip a file that is found in a folder on disk. May be NULL. */
     bool (*leaves_out)(void *context, const char *path);
     void *context;
     ew_reserved reserved;
@@ -433,7 +434,7 @@ bool ew_inputs_matched(const ew_inputs *inputs, size_t glob);
 size_t ew_inputs_count(const ew_inputs *inputs);
 ew_input ew_inputs_get(const ew_inputs *inputs, size_t index);
 
-/* Told of each file on disk that a model is made from. */
+/* Called for each file on disk that a model is made from. */
 typedef struct {
     void (*found)(void *context, const char *path);
     void *context;
@@ -457,7 +458,7 @@ ew_status ew_inputs_verify(const ew_inputs *inputs, size_t cache, ew_error *erro
 
 /* ---- Writing caches ---- */
 
-/* Writes straight through, so the stream may be a pipe. Models are added in strcmp order of their
+/* It never seeks, so the stream may be a pipe. Models are added in strcmp order of their
  * names, and the same models always give the same bytes. */
 typedef struct ew_cache_writer ew_cache_writer;
 
@@ -494,7 +495,7 @@ typedef struct {
  *     width / 2 + focal * x / w,  height / 2 - focal * y / w
  * pixels from the top left corner, where w is the depth, or 1 in an orthographic view. */
 typedef struct {
-    ew_affine to_eye; /* turns and moves only */
+    ew_affine to_eye; /* the view matrix: it rotates and translates only */
     ew_vec3 eye;
     ew_vec3 direction; /* of unit length, from the eye into the scene */
     float focal;
@@ -527,13 +528,14 @@ ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point);
 typedef struct {
     uint32_t group;
     uint32_t step;  /* the group as this step leaves it, from 0; EW_NONE for the finished one */
-    ew_color color; /* of what nothing gives a colour to */
+    ew_color color; /* what inherited colours become at the top */
 } ew_selection;
 
 ew_selection ew_select_all(const ew_model *model);
 
-/* Selects the submodel of that name, or with NULL the model, in the colour that it is placed in
- * when the model has `color`. Fails if it is absent or empty, or lacks the step. */
+/* Selects the submodel of that name, or with NULL the model. `color` is the model's; a submodel
+ * gets that of its first placement. Fails if the submodel is absent or empty, or if there is no
+ * such step. */
 ew_status ew_select(ew_selection *selection, const ew_model *model, const char *submodel,
                     uint32_t step, ew_color color, ew_error *error);
 
@@ -676,7 +678,7 @@ typedef struct {
 
 /* How a warp behaves within a ball. Bounds may be loose, which costs triangles, but never low. */
 typedef struct {
-    double stretch;       /* no distance grows by a greater factor */
+    double stretch;       /* a Lipschitz constant: no distance grows by a greater factor */
     double curvature;     /* bounds the second derivative along any unit vector; 0 where the warp is
                              affine, and INFINITY where it has a kink */
     double smooth_length; /* up to this length, a straight edge becomes near enough a cubic. With
@@ -742,12 +744,12 @@ ew_status ew_model_warp(ew_model **result, ew_frames *frames, const ew_model *mo
                         const ew_warp_options *options, const ew_frame_options *series,
                         ew_error *error);
 
-/* About how far a diced model may be from the true one, or 0. A line that lies on a face, but not
- * along its sides, may have sunk into it by twice this. */
+/* The dicing error: about how far a diced model may be from the true one, or 0. A line that lies on
+ * a face, but not along its sides, may have sunk into it by twice this. */
 float ew_model_straying(const ew_model *model);
 
-/* Whether a model holds coordinate systems of its own, which dicing starts from afresh. Only then
- * does a tolerance without warps change anything. */
+/* Whether a model is skinned: it has a rest shape and warps of its own, from which dicing starts.
+ * Only then does a tolerance without warps change anything. */
 bool ew_model_is_posed(const ew_model *model);
 
 /* ---- Attributes and passes, which come from edgewise-mesh(5) files ---- */
@@ -855,13 +857,13 @@ typedef struct {
     size_t path_count, point_count;
 } ew_contours;
 
-/* Keeps what it learns of a model from one query to the next. The model must outlive it. */
+/* Caches a model's search structures from one query to the next. The model must outlive it. */
 typedef struct ew_contour_finder ew_contour_finder;
 
 ew_status ew_contour_finder_new(ew_contour_finder **finder, const ew_model *model);
 void ew_contour_finder_free(ew_contour_finder *finder);
 
-/* A finder has no settings. */
+/* Kept so that older programs compile. */
 __attribute__((deprecated("it does nothing: leave the call out"))) static inline void
 ew_contour_finder_scan_all(ew_contour_finder *finder)
 {
@@ -910,8 +912,8 @@ typedef struct {
     ew_vec3 position;
     float x, y; /* pixels from the top left */
     float arc;  /* pixels along the path */
-    /* The stretch to the next point covers these places in the dash pattern. They are counted in
-     * periods, and a dash is centred on each whole number. Both are 0 unless it is dotted. */
+    /* The phases of the dash pattern at the ends of the segment to the next point. They are counted
+     * in periods, and a dash is centred on each whole number. Both are 0 unless it is dotted. */
     float dash_from, dash_to;
 } ew_path_point;
 
@@ -925,7 +927,8 @@ typedef struct {
     ew_double3 origin; /* the model's */
 } ew_drawing;
 
-/* Keeps what it learns of a model from one drawing to the next. The model must outlive it. */
+/* The context of hidden-line removal. It keeps a model's BVH from one drawing to the next. The
+ * model must outlive it. */
 typedef struct ew_drafter ew_drafter;
 
 ew_draw_options ew_draw_default(void);
@@ -974,7 +977,7 @@ ew_status ew_page_paint(ew_image *image, const ew_page *page, bool hidden_only);
 ew_status ew_page_render(ew_image *image, ew_renderer *renderer, const ew_page *page,
                          const ew_selection *selection, ew_error *error);
 
-/* Like that, but gives only the flat colour, fine enough to be the fill of an SVG. */
+/* Gives only the flat colour, for the `fill` of an SVG, at up to twice the page's size. */
 ew_status ew_page_fill(ew_image *image, ew_renderer *renderer, const ew_page *page,
                        const ew_selection *selection, ew_error *error);
 
@@ -982,7 +985,7 @@ ew_status ew_page_fill(ew_image *image, ew_renderer *renderer, const ew_page *pa
 typedef struct {
     ew_draw_options draw; /* a dash or a gap of 0 is three line widths; `follows` is not read */
     float line_width;     /* pixels; 0 means 1, or 0.2 mm where the page has a size on paper */
-    float true_scale;     /* length on paper for each length on the model; 0 for none */
+    float true_scale;     /* length on paper over length on the model, or 0; not in perspective */
     bool sheet;           /* the views of ew_sheet_cameras, in place of the frame's own */
     float paper_width_mm, paper_height_mm; /* of a sheet; with 0 it has the frame's pixels */
     float margin;                          /* of a sheet, in pixels; a negative one is 5% */
@@ -997,7 +1000,8 @@ typedef struct ew_layout ew_layout;
 ew_status ew_layout_new(ew_layout **layout, const ew_model *model);
 void ew_layout_free(ew_layout *layout);
 
-/* Draws a frame, on a page that is otherwise the default one. It lasts until the layout's next. */
+/* Draws a frame, and gives a page with the default ink and background. Its drawings last until the
+ * layout's next call. Dashes carry on from turn to turn, if the frames come in order. */
 ew_status ew_page_draw(ew_page *page, ew_layout *layout, const ew_frame *frame,
                        const ew_layout_options *options, ew_error *error);
 
@@ -1010,7 +1014,7 @@ ew_status ew_page_draw(ew_page *page, ew_layout *layout, const ew_frame *frame,
 #define EW_MAX_BANDS 32
 #define EW_MAX_BEAM_BUDGET 4096
 
-/* What glass reflects. It moves with the camera, as the lights do. */
+/* An environment map, for glass to reflect. It moves with the camera, as the lights do. */
 typedef struct ew_environment ew_environment;
 
 /* Reads a PNG or JPEG panorama, 360 by 180 degrees, whose middle lies straight ahead. */
@@ -1059,7 +1063,7 @@ typedef struct {
     ew_solid_list over_budget; /* solids in which the budget of beams ran out */
 } ew_refraction_report;
 
-/* Keeps what it has learnt about one model's solids, for any number of pictures. */
+/* Holds the optics and one model's BVH, for any number of pictures. */
 typedef struct ew_refractor ew_refractor;
 
 /* The renderer must keep the model that it has, and the environment must last, until the refractor
@@ -1107,7 +1111,7 @@ ew_export_options ew_export_default(void);
 /* The first line of an OBJ and of its MTL. */
 #define EW_OBJ_SIGNATURE "# Written by Edgewise\n"
 
-/* Writes straight through, so the stream may be a pipe. */
+/* It never seeks, so the stream may be a pipe. */
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,
                     const ew_export_options *options, ew_error *error);
 

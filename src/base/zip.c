@@ -178,17 +178,17 @@ ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t inde
     EW_TRY(check_entry(&info, zip, index, path, error));
     char *data, *packed;
     EW_ALLOCATED(data, ew_padded_alloc(arena, info.size));
-    bool is_sound;
+    bool is_valid;
     if (info.comp_method == ZIP_CM_STORE) {
-        is_sound = info.comp_size == info.size && read_packed(data, zip, index, info.size);
+        is_valid = info.comp_size == info.size && read_packed(data, zip, index, info.size);
     } else {
         EW_ALLOCATED(packed, malloc(info.comp_size + 1));
-        is_sound = read_packed(packed, zip, index, info.comp_size) &&
+        is_valid = read_packed(packed, zip, index, info.comp_size) &&
                    libdeflate_deflate_decompress(zip->inflater, packed, info.comp_size, data,
                                                  info.size, NULL) == LIBDEFLATE_SUCCESS;
         free(packed);
     }
-    if (!is_sound || libdeflate_crc32(0, data, info.size) != info.crc)
+    if (!is_valid || libdeflate_crc32(0, data, info.size) != info.crc)
         return damaged(zip, path, error);
     *bytes = (ew_bytes){data, info.size};
     return EW_OK;

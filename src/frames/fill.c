@@ -44,11 +44,11 @@ static ew_status render_fill(ew_image *image, ew_renderer *renderer, const ew_pa
 
 static ew_status check_page(const ew_page *page, ew_error *error)
 {
-    bool is_sound = page->drawing_count > 0;
+    bool is_valid = page->drawing_count > 0;
     for (size_t i = 1; i < page->drawing_count; i++)
-        is_sound &= page->drawings[i].camera.width == page->drawings->camera.width &&
+        is_valid &= page->drawings[i].camera.width == page->drawings->camera.width &&
                     page->drawings[i].camera.height == page->drawings->camera.height;
-    return is_sound ? ew_check_reserved(&page->reserved, error)
+    return is_valid ? ew_check_reserved(&page->reserved, error)
                     : EW_FAIL(error, EW_BAD_ARGUMENT, "a page needs drawings of one size");
 }
 

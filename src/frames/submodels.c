@@ -32,34 +32,30 @@ ew_status ew_select(ew_selection *selection, const ew_model *model, const char *
     return EW_OK;
 }
 
-/* A submodel that is also placed mirrored may have several groups, of which the first is taken. */
-static ew_status list_submodels(uint32_t *groups, size_t *count, const ew_model *model,
-                                ew_arena *scratch)
+ew_status ew_model_submodels(uint32_t **groups, size_t *count, const ew_model *model)
 {
+    uint32_t *list, length = 0, place;
+    EW_ALLOCATED(list, calloc(model->group_count, sizeof *list));
+    /* A submodel that is also placed mirrored may have several groups, of which the first is taken.
+     */
     ew_map seen = {0};
-    *count = 0;
-    for (uint32_t g = 0; g + 1 < model->group_count; g++) {
+    ew_arena scratch = {0};
+    ew_status status = EW_OK;
+    for (uint32_t g = 0; g + 1 < model->group_count && status == EW_OK; g++) {
         if (model->groups[g].kind != EW_GROUP_MODEL)
             continue;
         ew_digest name = ew_digest_string(model->text + model->groups[g].name);
-        if (!ew_map_find(&seen, name))
-            groups[(*count)++] = g;
-        EW_TRY(ew_map_put(&seen, scratch, name, (ew_value){0}));
+        status = ew_map_intern(&place, &seen, &scratch, name, length);
+        if (place == length)
+            list[length++] = g;
     }
-    groups[(*count)++] = model->group_count - 1;
-    return EW_OK;
-}
-
-ew_status ew_model_submodels(uint32_t **groups, size_t *count, const ew_model *model)
-{
-    uint32_t *list;
-    EW_ALLOCATED(list, calloc(model->group_count, sizeof *list));
-    ew_arena scratch = {0};
-    ew_status status = list_submodels(list, count, model, &scratch);
     ew_arena_free(&scratch);
-    if (status == EW_OK)
-        *groups = list;
-    else
+    if (status != EW_OK) {
         free(list);
-    return status;
+        return status;
+    }
+    list[length] = model->group_count - 1;
+    *groups = list;
+    *count = length + 1;
+    return EW_OK;
 }

@@ -1,15 +1,11 @@
 libcore_la_SOURCES += \
 	src/read/dir_index.c \
 	src/read/dir_index.h \
-	src/read/formats/assimp_library.c \
-	src/read/formats/assimp_library.h \
-	src/read/formats/assimp_scene.c \
+	src/read/formats/assimp.c \
 	src/read/formats/importer.c \
 	src/read/formats/importer.h \
 	src/read/formats/materials.c \
 	src/read/formats/materials.h \
-	src/read/formats/mtl.c \
-	src/read/formats/mtl.h \
 	src/read/formats/obj.c \
 	src/read/formats/ply.c \
 	src/read/formats/scanner.c \

@@ -95,11 +95,11 @@ static void add_template(buffer *to, const output_name *name, bool as_pattern)
     }
 }
 
-static bool template_has(const char *template, const char *field)
+static bool template_has(const char *text, const char *field)
 {
-    while (*template && !starts_with_field(template, field))
-        template ++;
-    return *template;
+    while (*text && !starts_with_field(text, field))
+        text++;
+    return *text;
 }
 
 static bool template_ends_with_format(const settings *settings)

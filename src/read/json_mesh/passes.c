@@ -67,12 +67,12 @@ static ew_status read_line_style(pass_reader *reader)
                           EW_MAX_LINE_WIDTH);
     const json_t *stipple = json_object_get(reader->object, "stipple");
     size_t count = json_array_size(stipple);
-    bool is_sound = count % 2 == 0 && count <= EW_MAX_STIPPLE;
+    bool is_valid = count % 2 == 0 && count <= EW_MAX_STIPPLE;
     float period = 0;
-    for (size_t i = 0; is_sound && i < count; period += pass->stipple[i++])
-        is_sound =
+    for (size_t i = 0; is_valid && i < count; period += pass->stipple[i++])
+        is_valid =
             ew_json_float(&pass->stipple[i], json_array_get(stipple, i)) && pass->stipple[i] >= 0;
-    if (stipple && !(is_sound && period >= EW_MIN_STIPPLE_PERIOD))
+    if (stipple && !(is_valid && period >= EW_MIN_STIPPLE_PERIOD))
         return PASS_FAULT(reader,
                           "\"stipple\" must be up to %d pairs of lengths, on and off, that sum to "
                           "%d or more",

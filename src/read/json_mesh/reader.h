@@ -62,9 +62,9 @@ static inline ew_status ew_json_check_members(ew_json_mesh *mesh, json_t *object
 /* False unless the value is a number within the limit of coordinates. */
 static inline bool ew_json_float(float *result, const json_t *value)
 {
-    bool is_sound = json_is_number(value) && fabs(json_number_value(value)) <= EW_MAX_COORDINATE;
-    *result = is_sound ? (float)json_number_value(value) : 0;
-    return is_sound;
+    bool is_valid = json_is_number(value) && fabs(json_number_value(value)) <= EW_MAX_COORDINATE;
+    *result = is_valid ? (float)json_number_value(value) : 0;
+    return is_valid;
 }
 
 /* Keeps a copy of the items as one of the mesh's extras. */

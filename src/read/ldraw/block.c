@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <stdarg.h>
+
 /* More than are ever shown. */
 #define MAX_DIAGNOSTICS 100
 

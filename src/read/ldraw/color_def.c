@@ -3,6 +3,7 @@
 #include "read/ldraw/parser.h"
 
 #include <assert.h>
+
 /* In the order of ew_finish, whose first has no name. */
 #define FINISH_NAMES "|CHROME|PEARLESCENT|RUBBER|MATTE_METALLIC|METAL|GLITTER|SPECKLE|FABRIC"
 

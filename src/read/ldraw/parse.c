@@ -88,25 +88,21 @@ static ew_status parse_rotstep(ew_parser *parser, const char *at)
 static ew_status parse_file_type(ew_parser *parser, const char *at)
 {
     static const char unofficial[] = "unofficial_";
-    static const struct {
-        const char *name;
-        ew_ldraw_type type;
-    } types[] = {{"part", EW_LDRAW_PART},
-                 {"shortcut", EW_LDRAW_PART},
-                 {"subpart", EW_LDRAW_SUBPART},
-                 {"primitive", EW_LDRAW_PRIMITIVE},
-                 {"8_primitive", EW_LDRAW_PRIMITIVE},
-                 {"48_primitive", EW_LDRAW_PRIMITIVE},
-                 {"model", EW_LDRAW_MODEL}};
+    static const char *const names[] = {
+        [EW_LDRAW_MODEL] = "model",
+        [EW_LDRAW_PART] = "part|shortcut",
+        [EW_LDRAW_SUBPART] = "subpart",
+        [EW_LDRAW_PRIMITIVE] = "primitive|8_primitive|48_primitive",
+    };
     ew_bytes token = ew_next_token(&at);
     if (ew_token_is_nocase(token, "LCAD"))
         token = ew_next_token(&at);
     size_t prefix = sizeof unofficial - 1;
     if (token.size > prefix && ew_token_is_nocase((ew_bytes){token.data, prefix}, unofficial))
         token = (ew_bytes){token.data + prefix, token.size - prefix};
-    for (size_t i = 0; i < EW_COUNT(types) && !parser->now.block.type; i++)
-        if (ew_token_is_nocase(token, types[i].name))
-            parser->now.block.type = types[i].type;
+    for (ew_ldraw_type type = EW_LDRAW_MODEL; type <= EW_LDRAW_PRIMITIVE; type++)
+        if (!parser->now.block.type && ew_token_in_nocase(token, names[type]))
+            parser->now.block.type = type;
     parser->now.block.is_flexible_section |=
         ew_token_is_nocase(ew_next_token(&at), "Flexible_Section");
     return EW_OK;
@@ -210,8 +206,8 @@ static ew_status parse_meta(ew_parser *parser, const char *at)
             EW_PARSER_WARN(parser, "only blank lines may follow INVERTNEXT; it is still obeyed"));
     for (size_t i = 0; i < EW_COUNT(metas); i++) {
         const char *keyword = metas[i].keyword;
-        if ((*token.data ^ *keyword) &
-                ~0x20 || /* a quick test of the first letter, in either case */
+        /* The first letter alone, in either case, rules most out quickly. */
+        if ((*token.data ^ *keyword) & ~0x20 ||
             !(metas[i].flags & ANY_CASE ? ew_token_is_nocase(token, keyword)
                                         : ew_token_is(token, keyword)))
             continue;

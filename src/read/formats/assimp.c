@@ -1,15 +1,174 @@
-/* From a scene of Assimp's to meshes and placements. Skins and animations are left at rest. */
-
+/* glTF, OFF, 3MF, DAE and FBX through Assimp. Its scene graph is flattened to meshes and rigid
+ * placements, by polar decomposition. Skins and animations are left at rest. */
 #include "read/formats/importer.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
 #include "mesh/polar.h"
-#include "read/formats/assimp_library.h"
 #include "scene/color.h"
 #include "scene/origin.h"
 
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/material.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
+
+/* ---- Calling Assimp: through dlopen, with a virtual file system over the source's assets ---- */
+
+static struct {
+    __typeof__(aiImportFileEx) *aiImportFileEx;
+    __typeof__(aiReleaseImport) *aiReleaseImport;
+    __typeof__(aiGetErrorString) *aiGetErrorString;
+    __typeof__(aiGetMaterialColor) *aiGetMaterialColor;
+    __typeof__(aiGetMaterialFloatArray) *aiGetMaterialFloatArray;
+    __typeof__(aiGetMaterialIntegerArray) *aiGetMaterialIntegerArray;
+    __typeof__(aiGetMaterialString) *aiGetMaterialString;
+    __typeof__(aiGetMaterialTexture) *aiGetMaterialTexture;
+} assimp;
+
+/* Assimp keeps its last error in a global, so one import runs at a time. */
+static pthread_mutex_t import_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_loaded;
+
+#define FIND(library, name) (*(void **)&assimp.name = dlsym(library, #name))
+
+static bool load(void)
+{
+    void *library = dlopen("libassimp.so.5", RTLD_LAZY);
+    library = library ? library : dlopen("libassimp.so.6", RTLD_LAZY);
+    return library && FIND(library, aiImportFileEx) && FIND(library, aiReleaseImport) &&
+           FIND(library, aiGetErrorString) && FIND(library, aiGetMaterialColor) &&
+           FIND(library, aiGetMaterialFloatArray) && FIND(library, aiGetMaterialIntegerArray) &&
+           FIND(library, aiGetMaterialString) && FIND(library, aiGetMaterialTexture);
+}
+
+typedef struct {
+    struct aiFileIO io;
+    const ew_source *source;
+    ew_map files;     /* Assimp opens each several times */
+    ew_status status; /* the first failure, which Assimp has no way to pass on */
+} file_system;
+
+typedef struct {
+    struct aiFile file;
+    ew_bytes bytes;
+    size_t position;
+} open_file;
+
+static size_t read_file(struct aiFile *file, char *to, size_t item_size, size_t count)
+{
+    open_file *opened = (open_file *)file;
+    size_t held = item_size ? (opened->bytes.size - opened->position) / item_size : 0;
+    count = count < held ? count : held;
+    if (count)
+        memcpy(to, opened->bytes.data + opened->position, count * item_size);
+    opened->position += count * item_size;
+    return count;
+}
+
+static size_t tell_position(struct aiFile *file)
+{
+    return ((open_file *)file)->position;
+}
+
+static size_t tell_size(struct aiFile *file)
+{
+    return ((open_file *)file)->bytes.size;
+}
+
+static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    open_file *opened = (open_file *)file;
+    if (origin != aiOrigin_SET)
+        offset += origin == aiOrigin_CUR ? opened->position : opened->bytes.size;
+    if (offset > opened->bytes.size)
+        return aiReturn_FAILURE;
+    opened->position = offset;
+    return aiReturn_SUCCESS;
+}
+
+static ew_status remember(file_system *system, const char *name, ew_bytes bytes)
+{
+    ew_bytes *kept;
+    EW_NEW_COPY(kept, system->source->scratch, &bytes, 1);
+    return ew_map_set(&system->files, system->source->scratch, ew_digest_string(name), kept);
+}
+
+static ew_status find_file(open_file **opened, file_system *system, const char *name)
+{
+    const ew_bytes *known = ew_map_get(&system->files, ew_digest_string(name));
+    ew_bytes bytes = known ? *known : (ew_bytes){0};
+    if (!known) {
+        EW_TRY(ew_source_search_asset(&bytes, system->source, name));
+        EW_TRY(remember(system, name, bytes));
+    }
+    if (!bytes.data)
+        return EW_OK;
+    EW_NEW(*opened, system->source->scratch, 1);
+    **opened = (open_file){{.ReadProc = read_file,
+                            .TellProc = tell_position,
+                            .FileSizeProc = tell_size,
+                            .SeekProc = seek_file},
+                           bytes};
+    return EW_OK;
+}
+
+static struct aiFile *open_named(struct aiFileIO *io, const char *name, const char *mode)
+{
+    file_system *system = (file_system *)io;
+    open_file *opened = NULL;
+    if (system->status == EW_OK && *mode == 'r')
+        system->status = find_file(&opened, system, name);
+    return (struct aiFile *)opened;
+}
+
+/* An open file lives in the scratch. */
+static void close_file(struct aiFileIO *io, struct aiFile *file)
+{
+    (void)io, (void)file;
+}
+
+/* The caller releases the scene. Its indices have been checked. */
+static ew_status import(const struct aiScene **scene, const ew_source *source)
+{
+    is_loaded = is_loaded || load();
+    if (!is_loaded)
+        return EW_SOURCE_FAIL(source, EW_UNAVAILABLE,
+                              "this format needs Assimp, and libassimp cannot be loaded");
+    file_system system = {{open_named, close_file}, source};
+    EW_TRY(remember(&system, source->name, source->bytes));
+    *scene = assimp.aiImportFileEx(source->name, aiProcess_ValidateDataStructure, &system.io);
+    if (system.status != EW_OK) {
+        assimp.aiReleaseImport(*scene);
+        return system.status;
+    }
+    if (!*scene)
+        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "Assimp cannot read it: %s",
+                              assimp.aiGetErrorString());
+    return EW_OK;
+}
+
+/* A 3MF is a zip, and Assimp aborts on a damaged one and sets no limit on its size. */
+static ew_status check_zip(ew_zip *zip, const ew_source *source)
+{
+    EW_TRY(ew_zip_open(zip, ew_store_of(source->bytes, source->path), source->error));
+    bool has_model = false;
+    for (size_t i = 0; i < zip->entry_count; i++) {
+        ew_mark mark = ew_arena_mark(source->scratch);
+        ew_bytes bytes;
+        EW_TRY(ew_zip_read(&bytes, source->scratch, zip, i, source->path, source->error));
+        ew_arena_rewind(source->scratch, mark);
+        const char *extension = ew_extension(ew_zip_name(zip, i));
+        has_model |= !strcasecmp(extension, ".model") || !strcasecmp(extension, ".dae");
+    }
+    return has_model ? EW_OK : EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is a zip that holds no model");
+}
+
+/* ---- Converting its scene ---- */
 
 /* Nodes whose stretches agree to within this share use one mesh. */
 #define STRETCH_STEP 1e-4
@@ -38,7 +197,7 @@ typedef struct {
 
 typedef struct {
     ew_importer importer;
-    const ew_assimp *assimp;
+
     const struct aiScene *scene;
     bool is_gltf;
     converted_material *materials;
@@ -78,8 +237,8 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
     struct aiString name;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
     *texture = (ew_texture){0};
-    if (with->assimp->aiGetMaterialTexture(given, aiTextureType_DIFFUSE, 0, &name, NULL, uv_set,
-                                           NULL, NULL, modes, NULL) != aiReturn_SUCCESS)
+    if (assimp.aiGetMaterialTexture(given, aiTextureType_DIFFUSE, 0, &name, NULL, uv_set, NULL,
+                                    NULL, modes, NULL) != aiReturn_SUCCESS)
         return EW_OK;
     const struct aiTexture *held = find_embedded(with->scene, name.data);
     if (held)
@@ -95,19 +254,19 @@ static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converte
 }
 
 /* Whether Assimp made the material up for meshes that have none. */
-static bool is_stand_in(const converter *with, unsigned index)
+static bool is_default_material(const converter *with, unsigned index)
 {
     struct aiString name = {0};
-    with->assimp->aiGetMaterialString(with->scene->mMaterials[index], AI_MATKEY_NAME, &name);
+    assimp.aiGetMaterialString(with->scene->mMaterials[index], AI_MATKEY_NAME, &name);
     if (with->is_gltf)
         return index + 1 == with->scene->mNumMaterials && !name.length;
     return !name.length || !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
 }
 
-static bool ignores_alpha(const converter *with, const struct aiMaterial *given)
+static bool ignores_alpha(const struct aiMaterial *given)
 {
     struct aiString mode = {0};
-    with->assimp->aiGetMaterialString(given, "$mat.gltf.alphaMode", 0, 0, &mode);
+    assimp.aiGetMaterialString(given, "$mat.gltf.alphaMode", 0, 0, &mode);
     return mode.length && strcmp(mode.data, "BLEND") != 0;
 }
 
@@ -116,34 +275,33 @@ static float index_of_refraction(const converter *with, const struct aiMaterial 
 {
     float transmission = 0;
     float ior = GLTF_USUAL_IOR;
-    with->assimp->aiGetMaterialFloatArray(given, "$mat.transmission.factor", 0, 0, &transmission,
-                                          NULL);
-    with->assimp->aiGetMaterialFloatArray(given, AI_MATKEY_REFRACTI, &ior, NULL);
+    assimp.aiGetMaterialFloatArray(given, "$mat.transmission.factor", 0, 0, &transmission, NULL);
+    assimp.aiGetMaterialFloatArray(given, AI_MATKEY_REFRACTI, &ior, NULL);
     return with->is_gltf && transmission > 0 && ior > 1 && isfinite(ior) ? ior : 0;
 }
 
 static ew_status convert_material(converter *with, unsigned index)
 {
-    const ew_assimp *assimp = with->assimp;
+
     const struct aiMaterial *given = with->scene->mMaterials[index];
     converted_material *made = &with->materials[index];
     *made = (converted_material){EW_PLAIN_FACES, 0, {1, 1, 1, 1}};
-    if (is_stand_in(with, index))
+    if (is_default_material(with, index))
         return EW_OK;
-    assimp->aiGetMaterialColor(given, AI_MATKEY_COLOR_DIFFUSE, &made->factor);
+    assimp.aiGetMaterialColor(given, AI_MATKEY_COLOR_DIFFUSE, &made->factor);
     float opacity = 1;
-    assimp->aiGetMaterialFloatArray(given, AI_MATKEY_OPACITY, &opacity, NULL);
+    assimp.aiGetMaterialFloatArray(given, AI_MATKEY_OPACITY, &opacity, NULL);
     if (opacity > 0)
         made->factor.a = ew_min(made->factor.a, opacity);
     /* Assimp gives 0 for a 3MF colour that has no alpha. */
-    if (ignores_alpha(with, given) || (!with->is_gltf && made->factor.a == 0))
+    if (ignores_alpha(given) || (!with->is_gltf && made->factor.a == 0))
         made->factor.a = 1;
     float ior = index_of_refraction(with, given);
     if (ior && made->factor.a == 1)
         made->factor.a = 0.5f;
     int is_two_sided = 1; /* only glTF promises a winding */
     if (with->is_gltf)
-        assimp->aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
+        assimp.aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
     ew_texture texture;
     EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
     EW_TRY(ew_material_add(&made->material, &with->importer.materials,
@@ -226,7 +384,7 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
     }
     ew_double3 centre = {0};
     ew_origin_for_box(&centre, box);
-    /* So that a node which is taken alone is still where its points say. */
+    /* Prefer the model's origin, so that a node that is selected alone keeps its coordinates. */
     ew_double3 origin = with->importer.source->builder->model->origin;
     return d3_length(d3_sub(centre, origin)) < d3_length(centre) / 2 ? origin : centre;
 }
@@ -265,10 +423,10 @@ static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
 
 static bool is_in_range(const node_pose *pose)
 {
-    bool is_sound = d3_length(pose->position) <= EW_MAX_ORIGIN;
+    bool is_valid = d3_length(pose->position) <= EW_MAX_ORIGIN;
     for (int i = 0; i < 9; i++)
-        is_sound &= fabsf(pose->linear.row[i / 3][i % 3]) <= EW_MAX_COORDINATE;
-    return is_sound;
+        is_valid &= fabsf(pose->linear.row[i / 3][i % 3]) <= EW_MAX_COORDINATE;
+    return is_valid;
 }
 
 static ew_status place_node(converter *with, const struct aiNode *node, const node_pose *pose)
@@ -302,7 +460,8 @@ static ew_status place_node(converter *with, const struct aiNode *node, const no
     return ew_importer_place(importer, baked->mesh, node->mName.data, &rigid);
 }
 
-static ew_status walk(converter *with, const struct aiNode *node, const node_pose *above, int depth)
+static ew_status convert_node(converter *with, const struct aiNode *node, const node_pose *above,
+                              int depth)
 {
     if (depth > EW_MAX_NESTING)
         return EW_SOURCE_FAIL(with->importer.source, EW_OVER_LIMIT,
@@ -319,7 +478,7 @@ static ew_status walk(converter *with, const struct aiNode *node, const node_pos
     if (node->mNumMeshes)
         EW_TRY(place_node(with, node, &pose));
     for (unsigned c = 0; c < node->mNumChildren; c++)
-        EW_TRY(walk(with, node->mChildren[c], &pose, depth + 1));
+        EW_TRY(convert_node(with, node->mChildren[c], &pose, depth + 1));
     return EW_OK;
 }
 
@@ -377,12 +536,12 @@ static ew_status convert(converter *with)
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
     if (scene->mRootNode && scene->mNumMaterials)
-        EW_TRY(walk(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
+        EW_TRY(convert_node(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
     EW_TRY(note_rounding(with));
     ew_model *model = with->importer.source->builder->model;
     model->flags |= ew_has_origin(model) && !with->farthest_vertex ? EW_LOCAL_GROUPS : 0;
-    with->importer.source->builder->may_stop =
-        false; /* the importer has only the last node's points */
+    /* The importer has only the last node's points, so it cannot choose an origin. */
+    with->importer.source->builder->may_stop = false;
     return ew_importer_finish(&with->importer);
 }
 
@@ -397,12 +556,27 @@ ew_status ew_read_through_assimp(ew_source *source)
     with.importer.origin = (ew_double3){0}; /* it is taken off the placements instead */
     if (!ew_token_is_nocase(extension, ".off"))
         source->builder->model->flags = 0; /* the others state their axis and unit */
-    EW_TRY(ew_assimp_import(&with.scene, &with.assimp, source));
+    ew_zip zip = {0};
+    ew_status status = ew_zip_recognise(source->bytes) ? check_zip(&zip, source) : EW_OK;
+    ew_zip_close(&zip);
+    EW_TRY(status);
+    pthread_mutex_lock(&import_lock);
+    status = import(&with.scene, source);
+    pthread_mutex_unlock(&import_lock);
+    EW_TRY(status);
     if (ew_token_is_nocase(extension, ".fbx"))
         take_fbx_frame(&with);
-    ew_status status = convert(&with);
-    with.assimp->aiReleaseImport(with.scene);
+    status = convert(&with);
+    assimp.aiReleaseImport(with.scene);
     return status;
+}
+
+#else
+
+ew_status ew_read_through_assimp(ew_source *source)
+{
+    return EW_SOURCE_FAIL(source, EW_UNAVAILABLE,
+                          "this format needs Assimp, which this build of Edgewise lacks");
 }
 
 #endif
