@@ -8,8 +8,6 @@ edgewise_SOURCES += \
 	src/cli/batch/gallery.h \
 	src/cli/batch/guard.c \
 	src/cli/batch/guard.h \
-	src/cli/batch/input_filter.c \
-	src/cli/batch/input_filter.h \
 	src/cli/batch/job.c \
 	src/cli/batch/job.h \
 	src/cli/batch/joined.c \
@@ -50,14 +48,12 @@ edgewise_SOURCES += \
 	src/cli/options/cpus.c \
 	src/cli/options/cpus.h \
 	src/cli/options/groups.h \
-	src/cli/options/lines.c \
 	src/cli/options/parse.c \
 	src/cli/options/parse.h \
 	src/cli/options/settings.h \
 	src/cli/options/suggest.c \
 	src/cli/options/suggest.h \
 	src/cli/options/view.c \
-	src/cli/options/warp.c \
 	src/cli/paths.c \
 	src/cli/paths.h
 

@@ -43,16 +43,6 @@ static int add_escaped(const char *json, size_t size, void *html)
     return 0;
 }
 
-static buffer make_page(const json_t *pictures)
-{
-    buffer html = {0};
-    const char *place = strstr(page, PLACEHOLDER), *rest = place + strlen(PLACEHOLDER);
-    buffer_add(&html, page, (size_t)(place - page));
-    json_dump_callback(pictures, add_escaped, &html, JSON_COMPACT);
-    buffer_add(&html, rest, strlen(rest));
-    return html;
-}
-
 static ew_status write_if_changed(const char *path, buffer html, bool is_empty, ew_error *error)
 {
     ew_digest before;
@@ -70,7 +60,11 @@ static ew_status write_if_changed(const char *path, buffer html, bool is_empty, 
 ew_status gallery_write(const json_t *pictures, const char *prefix, ew_error *error)
 {
     char *path = format_string("%s" GALLERY_FILE_NAME, prefix);
-    buffer html = make_page(pictures);
+    buffer html = {0};
+    const char *place = strstr(page, PLACEHOLDER), *rest = place + strlen(PLACEHOLDER);
+    buffer_add(&html, page, (size_t)(place - page));
+    json_dump_callback(pictures, add_escaped, &html, JSON_COMPACT);
+    buffer_add(&html, rest, strlen(rest));
     ew_status status = write_if_changed(path, html, !json_array_size(pictures), error);
     free(html.data);
     free(path);

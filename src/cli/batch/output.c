@@ -23,28 +23,18 @@
 /* Each file that waits without a name holds a descriptor; this leaves room under a limit of 256. */
 #define HIGHEST_HELD_DESCRIPTOR 200
 
-static ew_digest digest_so_far(const XXH3_state_t *hash)
+static XXH3_state_t *start_digest(void)
 {
-    XXH128_hash_t value = XXH3_128bits_digest(hash);
-    return (ew_digest){value.low64, value.high64};
-}
-
-static bool digest_descriptor(ew_digest *digest, int descriptor)
-{
-    struct stat info;
-    if (fstat(descriptor, &info) || !S_ISREG(info.st_mode))
-        return false;
     XXH3_state_t *hash = must(XXH3_createState());
     XXH3_128bits_reset(hash);
-    char block[128 << 10];
-    off_t left = info.st_size;
-    for (ssize_t count; left > 0 && (count = read(descriptor, block, sizeof block)) > 0;) {
-        XXH3_128bits_update(hash, block, (size_t)count);
-        left -= count;
-    }
-    *digest = digest_so_far(hash);
+    return hash;
+}
+
+static ew_digest end_digest(XXH3_state_t *hash)
+{
+    XXH128_hash_t value = XXH3_128bits_digest(hash);
     XXH3_freeState(hash);
-    return !left;
+    return (ew_digest){value.low64, value.high64};
 }
 
 bool digest_file(ew_digest *digest, const char *path)
@@ -52,9 +42,16 @@ bool digest_file(ew_digest *digest, const char *path)
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    bool whole = digest_descriptor(digest, descriptor);
+    struct stat info;
+    off_t left = !fstat(descriptor, &info) && S_ISREG(info.st_mode) ? info.st_size : -1;
+    XXH3_state_t *hash = start_digest();
+    char block[128 << 10];
+    for (ssize_t count; left > 0 && (count = read(descriptor, block, sizeof block)) > 0;
+         left -= count)
+        XXH3_128bits_update(hash, block, (size_t)count);
+    *digest = end_digest(hash);
     close(descriptor);
-    return whole;
+    return !left;
 }
 
 bool file_has_digest(const char *path, ew_digest wanted)
@@ -175,8 +172,7 @@ ew_status output_open(output **opened, const char *path, output_naming naming, e
         output_free(file);
         return status;
     }
-    file->hash = must(XXH3_createState());
-    XXH3_128bits_reset(file->hash);
+    file->hash = start_digest();
     file->stream = must(fopencookie(file, "w", (cookie_io_functions_t){.write = write_and_digest}));
     file->stream_buffer = must(malloc(STREAM_BUFFER_BYTES));
     setvbuf(file->stream, file->stream_buffer, _IOFBF, STREAM_BUFFER_BYTES);
@@ -210,8 +206,7 @@ static void close_stream(output *file)
         return;
     fclose(file->stream);
     file->stream = NULL;
-    file->digest = digest_so_far(file->hash);
-    XXH3_freeState(file->hash);
+    file->digest = end_digest(file->hash);
     free(file->stream_buffer);
 }
 

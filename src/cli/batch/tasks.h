@@ -2,8 +2,21 @@
 #ifndef EW_CLI_BATCH_TASKS_H
 #define EW_CLI_BATCH_TASKS_H
 
-#include "cli/batch/input_filter.h"
+#include "cli/batch/output.h"
+#include "cli/batch/state.h"
 #include "cli/command.h"
+
+/* Skips the outputs of earlier runs that lie in an input folder. */
+typedef struct {
+    const settings *settings;
+    const char *input; /* the folder that is being searched */
+
+    /* These start zeroed. */
+    char *outputs;                 /* the real path of the output folder */
+    char *last_folder, *last_real; /* a folder's files come one after another */
+    state *earlier;
+    digest_map skipped; /* files that were skipped for their format alone */
+} input_filter;
 
 typedef struct {
     ew_input input;
@@ -33,5 +46,9 @@ char *full_name(const ew_input *input);
 
 /* Ends the program if inputs are named and hold no model. An empty list or cache is no error. */
 void tasks_find(task_list *tasks, const command *command, const settings *settings);
+
+/* Fails if a closed output would change a file that the filter skipped, which may be the user's. */
+ew_status check_skipped(const input_filter *filter, const output *file, state *state,
+                        ew_error *error);
 
 #endif

@@ -19,9 +19,6 @@ void check_view_options(settings *settings);
  * `only_hidden`. */
 void check_hidden_options(settings *settings, ew_hidden usual, bool only_hidden);
 
-/* A colour's text, refused at once if no model's palette could make sense of it. */
-option_parser parse_color;
-
 /* The first option that was given, from there to the end of its table, or NULL. */
 const char *first_given(const settings *settings, const option_spec *options);
 

@@ -1,4 +1,4 @@
-/* The options that say how a model is seen, and in what colours. */
+/* The options that say how a model is seen: its views, colours, lines and warps. */
 #include "cli/options/groups.h"
 
 #include <ctype.h>
@@ -99,8 +99,8 @@ static void parse_views(void *list, const option_spec *option, const char *text)
     free_pieces(pieces);
 }
 
-/* Names and codes wait for a model's palette. */
-void parse_color(void *value, const option_spec *option, const char *text)
+/* A bad #RRGGBB is refused at once. Names and codes wait for a model's palette. */
+static void parse_color(void *value, const option_spec *option, const char *text)
 {
     ew_color color;
     ew_error error;
@@ -216,3 +216,113 @@ void check_view_options(settings *settings)
     if (!view->colors.count)
         string_list_add(&view->colors, "16");
 }
+
+/* ---- Contours and hidden lines ---- */
+
+#define LONGEST_DASH 10000
+#define SHORTEST_DASH 0.25
+
+static void parse_dash(void *value, const option_spec *option, const char *text)
+{
+    char *end;
+    float dash = strtof(text, &end), gap = dash;
+    if (*end == ',')
+        gap = strtof(end + 1, &end);
+    if (*end || !(dash >= SHORTEST_DASH && dash <= LONGEST_DASH) ||
+        !(gap >= SHORTEST_DASH && gap <= LONGEST_DASH))
+        usage_error("--%s wants DASH or DASH,GAP, from %g to %d pixels, not '%s'", option->name,
+                    SHORTEST_DASH, LONGEST_DASH, text);
+    ew_draw_options *options = value;
+    options->dash = dash;
+    options->gap = gap;
+}
+
+const option_group contour_options = {
+    "Contours",
+    (const option_spec[]){
+        {"contours", "mesh|smooth",
+         "outline curved faces along their edges (the default), or where their normals turn away",
+         parse_choice, SETTING(lines.contours)},
+        {0},
+    },
+};
+
+const option_group hidden_options = {
+    "Hidden lines",
+    (const option_spec[]){
+        {"hidden", "none|dotted|solid", "how to draw hidden lines (default none; JSON lists them)",
+         parse_choice, SETTING(lines.layout.draw.hidden)},
+        {"dash", "DASH[,GAP]", "pixels (default 3 line widths each)", parse_dash,
+         SETTING(lines.layout.draw)},
+        {"dash-space", "screen|world",
+         "measure dashes in the picture or on the model (default screen, and world in a turntable)",
+         parse_choice, SETTING(lines.dash_space)},
+        {"opaque", NULL, "let transparent faces hide lines too", parse_flag,
+         SETTING(lines.layout.draw.opaque)},
+        {"line-color", "COLOR",
+         "code, name or #RRGGBB (default black, or white on a dark background)", parse_color,
+         SETTING(lines.color)},
+        {0},
+    },
+};
+
+void check_hidden_options(settings *settings, ew_hidden usual, bool only_hidden)
+{
+    ew_draw_options *draw = &settings->lines.layout.draw;
+    if (!was_given(settings, "hidden"))
+        draw->hidden = usual;
+    if (draw->hidden != EW_HIDDEN_DOTTED)
+        REFUSE_ANY(settings, "needs --hidden dotted", "dash", "dash-space");
+    if (only_hidden && draw->hidden == EW_HIDDEN_NONE)
+        REFUSE_ANY(settings, "needs --hidden dotted or --hidden solid", "opaque", "line-color");
+    draw->smooth = settings->lines.contours;
+    draw->world_dashes = was_given(settings, "dash-space") ? settings->lines.dash_space
+                                                           : was_given(settings, "turntable");
+}
+
+/* ---- Warps ---- */
+
+#define MAX_WARPS 32
+
+static void parse_warp(void *value, const option_spec *option, const char *text)
+{
+    warp_settings *warps = value;
+    if (warps->specs.count == MAX_WARPS)
+        usage_error("--%s is given more than the limit of %d times", option->name, MAX_WARPS);
+    ew_warp warp;
+    ew_error error;
+    if (ew_warp_parse(&warp, text, NULL, &error) != EW_OK)
+        usage_error("--%s: %s", option->name, error.text);
+    if (warps->has_lens && !warp.on_screen)
+        usage_error("--%s: a lens on the screen comes after the warps of the model", option->name);
+    warps->has_lens = warp.on_screen;
+    string_list_add(&warps->specs, text);
+}
+
+static void parse_tolerance(void *value, const option_spec *option, const char *text)
+{
+    warp_settings *warps = value;
+    char *end;
+    warps->tolerance = strtod(text, &end);
+    warps->in_pixels = !strcasecmp(end, "px");
+    if (!(warps->tolerance > 0 && isfinite(warps->tolerance)) || (*end && !warps->in_pixels))
+        usage_error("--%s needs a number above 0, such as 0.05 or 0.5px, not '%s'", option->name,
+                    text);
+}
+
+const option_group warp_options = {
+    "Warps",
+    (const option_spec[]){
+        {"warp", "SPEC",
+         "bend the model, as in twist:axis=y,rate=2; it may repeat, and the first is applied "
+         "first. The kinds are twist, bend, taper, cylinder, sphere, wave, fisheye, "
+         "screen-fisheye, move, scale, turn and affine: see edgewise-mesh(5)",
+         parse_warp, SETTING(warp)},
+        {"tolerance", "T[px]",
+         "how far the result may stray from the true warp, in model units or in pixels of the "
+         "view, which is the default one where there are no view options (default 1/2000 of the "
+         "diagonal)",
+         parse_tolerance, SETTING(warp)},
+        {0},
+    },
+};
