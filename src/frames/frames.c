@@ -12,7 +12,7 @@ typedef struct {
     const ew_frame_options *options;
     size_t color_count; /* at least one */
     ew_frames frames;
-    EW_LIST(ew_frame) of_one_color;
+
     ew_arena arena;
     ew_error *error;
 } series;
@@ -26,23 +26,33 @@ static ew_status is_cut_off(bool *is_cut, const series *at, ew_view view, uint32
     return status == EW_OVER_LIMIT ? EW_OK : status;
 }
 
+static ew_status reserve_frames(ew_frames *frames, size_t count)
+{
+    ew_frame *items;
+    EW_ALLOCATED(items, realloc(frames->items, (count + 1) * sizeof *items));
+    frames->items = items;
+    return EW_OK;
+}
+
 static ew_status add_frames(series *at, ew_frame frame, const ew_view *view,
                             const ew_camera *fitted)
 {
     const ew_frame_options *options = at->options;
-    size_t turns = view->turntable ? view->turntable : 1;
-    uint32_t steps = view->follow_steps ? at->model->groups[frame.selection.group].steps.count : 1;
-    for (uint32_t step = 0; step < steps; step++) {
-        if (view->follow_steps && options->step != EW_NONE && options->step != step)
-            continue;
-        if (at->of_one_color.count + turns > MAX_FRAMES / at->color_count)
-            return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d",
-                           MAX_FRAMES);
-        frame.selection.step = view->follow_steps ? step : EW_NONE;
-        for (frame.turn = 0; frame.turn < turns; frame.turn++) {
-            frame.camera = options->camera ? *options->camera : fitted[step * turns + frame.turn];
-            EW_PUSH(at->of_one_color, &at->arena, frame);
-        }
+    size_t turns = view->turntable ? view->turntable : 1, first = 0, end = turns;
+    if (view->follow_steps)
+        end *= at->model->groups[frame.selection.group].steps.count;
+    if (view->follow_steps && options->step != EW_NONE) {
+        first = options->step * turns;
+        end = first < end ? first + turns : first;
+    }
+    if (at->frames.count + end - first > MAX_FRAMES / at->color_count)
+        return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d", MAX_FRAMES);
+    EW_TRY(reserve_frames(&at->frames, at->frames.count + end - first));
+    for (size_t i = first; i < end; i++) {
+        frame.camera = options->camera ? *options->camera : fitted[i];
+        frame.selection.step = view->follow_steps ? (uint32_t)(i / turns) : EW_NONE;
+        frame.turn = (uint32_t)(i % turns);
+        at->frames.items[at->frames.count++] = frame;
     }
     return EW_OK;
 }
@@ -81,8 +91,9 @@ static ew_status repeat_for_colors(series *at)
 {
     const ew_frame_options *options = at->options;
     ew_frames *frames = &at->frames;
-    EW_ALLOCATED(frames->items,
-                 calloc(at->color_count * at->of_one_color.count + 1, sizeof(ew_frame)));
+    size_t of_one_color = frames->count;
+    frames->count = 0;
+    EW_TRY(reserve_frames(frames, at->color_count * of_one_color));
     ew_color *placed = NULL;
     if (!options->colors_submodel && (options->submodel || options->all_submodels))
         EW_NEW(placed, &at->arena, at->model->group_count);
@@ -90,8 +101,8 @@ static ew_status repeat_for_colors(series *at)
         ew_color color = options->color_count ? options->colors[c] : ew_color_default();
         if (placed)
             ew_model_group_colors(placed, at->model, color);
-        for (size_t i = 0; i < at->of_one_color.count; i++) {
-            ew_frame frame = at->of_one_color.items[i];
+        for (size_t i = 0; i < of_one_color; i++) {
+            ew_frame frame = frames->items[i];
             frame.color = c;
             frame.selection.color = placed ? placed[frame.selection.group] : color;
             frames->items[frames->count++] = frame;

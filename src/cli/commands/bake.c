@@ -25,16 +25,18 @@ static void prepare(settings *settings)
 static ew_status bake(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
-    const ew_frames *frames = job->settings->stores_views ? &job->frames : &(ew_frames){0};
     if (job->settings->stores_views)
         EW_TRY(list_frames(job, model, ew_page_default().line_width, error));
+    size_t count = job->settings->stores_views ? job->frames.count : 0;
+    const ew_frame *frames = job->frames.items;
     ew_contour_query *views;
-    EW_NEW(views, &job->arena, frames->count);
-    for (size_t i = 0; i < frames->count; i++)
-        views[i] = ew_contour_query_of(&frames->items[i].camera, frames->items[i].selection.group,
+    EW_NEW(views, &job->arena, count);
+    for (size_t i = 0; i < count; i++)
+        views[i] = ew_contour_query_of(&frames[i].camera, frames[i].selection.group,
                                        job->settings->lines.contours);
+    ew_frames_free(&job->frames); /* a long series is large */
     ew_model *stored;
-    EW_TRY(ew_model_store_contours(&stored, model, views, frames->count, error));
+    EW_TRY(ew_model_store_contours(&stored, model, views, count, error));
     return job_write_cache(job, stored ? job_own(job, stored) : model, error);
 }
 
