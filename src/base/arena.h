@@ -90,4 +90,13 @@ void *ew_list_grow(ew_arena *arena, void *items, size_t count, size_t *capacity,
         (list).count++;                                                                            \
     } while (0)
 
+#define EW_APPEND(list, arena, more, more_count)                                                   \
+    do {                                                                                           \
+        size_t added_ = (more_count);                                                              \
+        EW_RESERVE(list, arena, added_);                                                           \
+        if (added_)                                                                                \
+            memcpy((list).items + (list).count, more, added_ * EW_ITEM_SIZE((list).items));        \
+        (list).count += added_;                                                                    \
+    } while (0)
+
 #endif

@@ -131,8 +131,7 @@ static ew_status add_spec(spec_text *text, ew_json_mesh *mesh, const char *syste
     if (warp.on_screen)
         return EW_JSON_FAULT(mesh, "system \"%s\": %s needs a camera, which a file does not have",
                              system, warp.name);
-    for (size_t i = 0, size = strlen(spec) + 1; i < size; i++)
-        EW_PUSH(*text, mesh->scratch, spec[i]);
+    EW_APPEND(*text, mesh->scratch, spec, strlen(spec) + 1);
     return EW_OK;
 }
 

@@ -265,9 +265,7 @@ static ew_status enter_block(ew_parser *parser, bool is_data, ew_bytes token)
 
 static ew_status add_base64(ew_parser *parser, ew_bytes row)
 {
-    EW_RESERVE(parser->base64, parser->scratch, row.size);
-    memcpy(parser->base64.items + parser->base64.count, row.data, row.size);
-    parser->base64.count += row.size;
+    EW_APPEND(parser->base64, parser->scratch, row.data, row.size);
     return EW_OK;
 }
 
