@@ -19,7 +19,8 @@ typedef struct owned_model {
 
 ew_model *ew_model_new(void)
 {
-    return calloc(1, sizeof(owned_model));
+    owned_model *owned = calloc(1, sizeof *owned);
+    return (ew_model *)owned;
 }
 
 ew_arena *ew_model_arena(ew_model *model)
