@@ -77,7 +77,7 @@ EW_SIMD_KERNEL VECTORISED void ew_resolve(const ew_image *image, ew_rect rect,
                                           ew_rgba background)
 {
     size_t width = (size_t)(rect.right - rect.left);
-    assert(factor * factor <= EW_MAX_SAMPLES && width * factor <= EW_TILE_SIDE);
+    assert(factor > 0 && factor * factor <= EW_MAX_SAMPLES && width * factor <= EW_TILE_SIDE);
     for (int32_t y = rect.top; y < rect.bottom; y++, samples += width * factor * factor) {
         ew_rgba *row = &image->pixels[(size_t)y * image->width + (size_t)rect.left];
         if (factor == 2) /* the usual case, compiled with its constant */
