@@ -578,6 +578,7 @@ typedef struct {
     uint32_t turn;        /* of a turntable, from 0 */
     bool follows_steps;   /* its framing holds all that any step shows */
     bool is_cut_off;      /* its view has a scale, at which the model does not fit */
+    uint32_t reserved[4]; /* for the fields of later versions */
 } ew_frame;
 
 typedef struct {

@@ -57,7 +57,7 @@ static inline ew_vec3x4 ew_f32x4_transpose(ew_f32x4 a, ew_f32x4 b, ew_f32x4 c, e
                        EW_SHUFFLE(ew_i32x4, ab_high, cd_high, 0, 1, 4, 5)};
 }
 
-static inline ew_f32x4 ew_f32x4_dot(ew_vec3x4 a, ew_vec3x4 b)
+static inline ew_f32x4 ew_vec3x4_dot(ew_vec3x4 a, ew_vec3x4 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }

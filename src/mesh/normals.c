@@ -29,8 +29,8 @@ static inline ew_f32x4 corner_angles(const ew_bake_face *face, const ew_vec3 *at
     ew_vec3x4 leaving = ew_f32x4_transpose(b - a, c - b, d - c, a - last);
     ew_vec3x4 arriving = {previous_lanes(leaving.x), previous_lanes(leaving.y),
                           previous_lanes(leaving.z)};
-    ew_f32x4 lengths = ew_f32x4_sqrt(ew_f32x4_dot(leaving, leaving));
-    return approximate_acos(-ew_f32x4_dot(arriving, leaving) /
+    ew_f32x4 lengths = ew_f32x4_sqrt(ew_vec3x4_dot(leaving, leaving));
+    return approximate_acos(-ew_vec3x4_dot(arriving, leaving) /
                             (lengths * previous_lanes(lengths) + FLT_MIN));
 }
 
