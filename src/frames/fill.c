@@ -1,5 +1,6 @@
 /* Pictures of pages: flat colour from the renderer, with the lines painted over it. */
 #include "base/arena.h"
+#include "render/shade/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,10 +72,9 @@ ew_status ew_page_render(ew_image *image, ew_renderer *renderer, const ew_page *
     if (renderer) {
         EW_TRY(render_fill(&made, renderer, page, selection, 1, page->background, error));
     } else {
-        size_t size = (size_t)made.width * made.height;
-        EW_ALLOCATED(made.pixels, calloc(size, sizeof *made.pixels));
-        for (size_t i = 0; page->background.a && i < size; i++)
-            made.pixels[i] = page->background;
+        EW_ALLOCATED(made.pixels, calloc((size_t)made.width * made.height, sizeof *made.pixels));
+        if (page->background.a)
+            ew_fill_pixels(&made, (ew_rect){0, 0, made.width, made.height}, page->background);
     }
     ew_status status = ew_page_paint(&made, page, false);
     if (status == EW_OK)

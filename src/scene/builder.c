@@ -100,9 +100,7 @@ ew_status ew_builder_text(uint32_t *offset, ew_builder *builder, const char *tex
     size_t size = strlen(text) + 1;
     if (size > UINT32_MAX / 2 - builder->text.count)
         return EW_NO_MEMORY;
-    EW_RESERVE(builder->text, builder->arena, size);
-    memcpy(builder->text.items + *offset, text, size);
-    builder->text.count += size;
+    EW_APPEND(builder->text, builder->arena, text, size);
     return EW_OK;
 }
 

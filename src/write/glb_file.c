@@ -90,9 +90,7 @@ typedef struct {
 
 static ew_status append_text(json_text *json, const char *bytes, size_t size)
 {
-    EW_RESERVE(json->text, json->arena, size);
-    memcpy(json->text.items + json->text.count, bytes, size);
-    json->text.count += size;
+    EW_APPEND(json->text, json->arena, bytes, size);
     return EW_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Removes stale outputs, such as the picture of a step that a model no longer has. */
+/* Removes stale outputs, such as the picture of a step beyond a model's last. */
 #ifndef EW_CLI_BATCH_STALE_OUTPUTS_H
 #define EW_CLI_BATCH_STALE_OUTPUTS_H
 

@@ -37,10 +37,7 @@ ew_status ew_make_pieces(ew_segments *pieces, const ew_hidden_line_context *shar
     EW_TRY(status);
     pieces->count = 0;
     EW_RESERVE(*pieces, shared->arenas, work.total);
-    for (size_t i = 0; i < count; i++) {
-        memcpy(pieces->items + pieces->count, work.results[i].items,
-               work.results[i].count * sizeof *pieces->items);
-        pieces->count += work.results[i].count;
-    }
+    for (size_t i = 0; i < count; i++)
+        EW_APPEND(*pieces, shared->arenas, work.results[i].items, work.results[i].count);
     return EW_OK;
 }
