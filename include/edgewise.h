@@ -138,16 +138,40 @@ typedef struct {
 } ew_pair;
 
 enum {
-    EW_TWO_SIDED = 1
+    EW_TWO_SIDED = 1, /* the winding is unreliable, so no face may be culled */
+    EW_PBR = 2,       /* it has an ew_pbr, and its texture multiplies its colour: it is no decal */
+    EW_VERTEX_COLORS = 4 /* the mesh's vertex colours multiply its colour */
 };
 
 typedef struct {
     ew_color color;
     uint32_t texture; /* in the mesh's textures, or EW_NONE */
-    uint32_t flags;   /* EW_TWO_SIDED: the winding is unreliable, so no face may be culled */
+    uint32_t flags;   /* as above */
     float ior;        /* of the solid that its transparent faces enclose; 0 if it has none */
     float dispersion; /* 20 / Abbe number, as in glTF */
 } ew_material;
+
+typedef enum {
+    EW_ALPHA_OPAQUE, /* alpha is ignored */
+    EW_ALPHA_MASK,   /* the face has a hole wherever alpha is below the cutoff */
+    EW_ALPHA_BLEND,
+} ew_alpha_mode;
+
+/* The rest of a metal-roughness material, as in glTF. Its base colour is the material's colour
+ * times its texture times the vertex colour, in linear light. The alpha of the material's colour is
+ * 255 unless the mode is EW_ALPHA_BLEND. */
+typedef struct {
+    float uv_transform[2][3];  /* uv' = row . (u, v, 1), for all of its textures */
+    float metallic, roughness; /* 0 to 1 */
+    float emission[3];         /* linear */
+    float alpha_cutoff;
+    /* These are in the mesh's textures, or EW_NONE. */
+    uint32_t metal_roughness_texture; /* blue and green multiply the two, as linear data */
+    uint32_t emission_texture;        /* multiplies the emission, as sRGB */
+    uint32_t alpha_mode;              /* ew_alpha_mode */
+    uint32_t unlit;                   /* 1 shows the base colour as it is */
+    uint32_t reserved[8];
+} ew_pbr;
 
 /* What a mesh draws in one material. Triangles, authored edges and authored pairs take the
  * material's face colour; creases and derived pairs, which are found on its triangles, take its
@@ -157,8 +181,9 @@ typedef struct {
     ew_range triangles, edges, creases, pairs;
 } ew_run;
 
-/* A PNG or JPEG file, applied as a decal: the material's colour shows where it is transparent, and
- * outside 0..1 unless it repeats. */
+/* A PNG or JPEG file. Without EW_PBR it is a decal: the material's colour shows where it is
+ * transparent, and outside 0..1 unless it repeats. With EW_PBR, it clamps unless it repeats or is
+ * mirrored. */
 typedef struct {
     const uint8_t *bytes;
     uint32_t size;
@@ -167,7 +192,9 @@ typedef struct {
 
 enum {
     EW_REPEAT_U = 1,
-    EW_REPEAT_V = 2
+    EW_REPEAT_V = 2,
+    EW_MIRROR_U = 4, /* every other repeat is mirrored */
+    EW_MIRROR_V = 8
 };
 
 /* An extra array, which a cache stores unchanged. Whoever reads it must check its content. */
@@ -202,6 +229,13 @@ typedef struct {
     uint32_t drawn_vertex_count; /* the vertices after these serve authored pairs only */
     ew_totals totals;
 } ew_mesh;
+
+/* One for each run, or NULL. It is there, and counts, for each run that has EW_PBR. */
+const ew_pbr *ew_mesh_pbr(const ew_mesh *mesh);
+
+/* One for each vertex, or NULL. They are there, and count, for each run that has EW_VERTEX_COLORS.
+ * Their alpha counts only with EW_PBR. */
+const ew_rgba *ew_mesh_colors(const ew_mesh *mesh);
 
 /* ---- Models ---- */
 

@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "scene/builder.h"
 #include "scene/camera.h"
+#include "scene/material.h"
 
 #include <string.h>
 
@@ -62,12 +63,23 @@ static bool material_is_valid(const ew_material *material, const ew_mesh *mesh)
            material->dispersion >= 0;
 }
 
+static bool extras_are_valid(const ew_mesh *mesh, uint32_t run)
+{
+    const ew_material *material = &mesh->runs[run].material;
+    if (material->flags & EW_VERTEX_COLORS && !ew_mesh_colors(mesh))
+        return false;
+    if (!(material->flags & EW_PBR))
+        return true;
+    const ew_pbr *pbr = ew_mesh_pbr(mesh);
+    return pbr && ew_pbr_is_valid(&pbr[run], mesh->uvs ? mesh->texture_count : 0);
+}
+
 static bool runs_are_valid(const ew_mesh *mesh)
 {
     uint64_t triangles = 0, edges = 0, creases = 0, pairs = 0;
     for (uint32_t i = 0; i < mesh->run_count; i++) {
         const ew_run *run = &mesh->runs[i];
-        if (!material_is_valid(&run->material, mesh) ||
+        if (!material_is_valid(&run->material, mesh) || !extras_are_valid(mesh, i) ||
             !is_next_range(run->triangles, &triangles, mesh->triangle_count) ||
             !is_next_range(run->edges, &edges, mesh->edge_count) ||
             !is_next_range(run->creases, &creases, mesh->crease_count) ||

@@ -19,6 +19,7 @@ FROZEN(ew_model_head, 152);
 FROZEN(ew_color, 16);
 FROZEN(ew_named_color, 64);
 FROZEN(ew_run, 64);
+FROZEN(ew_pbr, 96);
 FROZEN(ew_group, 48);
 FROZEN(ew_placement, 64);
 FROZEN(ew_transient, 72);

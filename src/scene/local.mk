@@ -5,6 +5,8 @@ libcore_la_SOURCES += \
 	src/scene/camera.h \
 	src/scene/color.c \
 	src/scene/color.h \
+	src/scene/material.c \
+	src/scene/material.h \
 	src/scene/origin.c \
 	src/scene/origin.h \
 	src/scene/query.c \
