@@ -8,8 +8,19 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-er
 # The program and the tests link the library's objects directly: it starts sooner, and tests can
 # reach what is not exported.
 noinst_LTLIBRARIES = libcore.la
-libcore_la_SOURCES =
+libcore_la_SOURCES = $(wide_sources)
 libcore_la_LIBADD = $(DEPS_LIBS)
+
+# Kernels that are compiled for each instruction set: see src/base/isa.h.
+wide_sources =
+if X86_KERNELS
+noinst_LTLIBRARIES += libavx2.la libavx512.la
+libcore_la_LIBADD += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(wide_sources)
+libavx2_la_CFLAGS = $(AM_CFLAGS) -DEW_ISA=avx2 -mavx2 -mbmi -mbmi2
+libavx512_la_SOURCES = $(wide_sources)
+libavx512_la_CFLAGS = $(AM_CFLAGS) -DEW_ISA=avx512 -mavx512vl -mavx512dq -mavx512bw -mbmi -mbmi2
+endif
 
 lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =

@@ -51,6 +51,9 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors
 AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+AS_IF([test "$host_cpu" = x86_64],
+    [AC_DEFINE([HAVE_X86_KERNELS], [1], [Kernels are compiled for AVX2 and AVX-512 too.])])
+AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64])
 AM_CONDITIONAL([NATIVE_BUILD], [test "$cross_compiling" != yes])
 
 AC_CONFIG_FILES([Makefile edgewise.pc])

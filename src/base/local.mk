@@ -8,10 +8,13 @@ libcore_la_SOURCES += \
 	src/base/double3.h \
 	src/base/f32x4.h \
 	src/base/f32x8.h \
+	src/base/f32xn.h \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/image.c \
 	src/base/image.h \
+	src/base/isa.c \
+	src/base/isa.h \
 	src/base/map.c \
 	src/base/map.h \
 	src/base/number.c \
@@ -21,6 +24,8 @@ libcore_la_SOURCES += \
 	src/base/parallel.h \
 	src/base/sort.c \
 	src/base/sort.h \
+	src/base/srgb.c \
+	src/base/srgb.h \
 	src/base/status.c \
 	src/base/status.h \
 	src/base/store.c \
