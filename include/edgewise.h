@@ -509,6 +509,22 @@ void ew_cache_writer_free(ew_cache_writer *writer);
 
 #define EW_MAX_IMAGE_SIDE 16384
 
+/* A camera apart from any model, as a file holds it. */
+typedef struct {
+    ew_double3 eye; /* in the source's coordinates, so that models of any origin line up */
+    /* Of unit length, and square to each other. If right and up are zero, the camera stands upright
+     * on the model's up axis, and the direction may have any length. */
+    ew_vec3 right, up, direction;
+    float focal;     /* as in ew_camera */
+    float near, far; /* depths to clip at; 0 clips nothing */
+    /* The depths that it was used with, or zeros. They are used again if they hold the model, which
+     * gives the very same pixels. */
+    float depth_range[2];
+    uint32_t width, height;
+    bool ortho;
+    uint32_t reserved[8]; /* zero */
+} ew_saved_camera;
+
 /* How to look at a model. */
 typedef struct {
     uint32_t width, height;
@@ -522,7 +538,12 @@ typedef struct {
     bool ortho;
     bool follow_steps;  /* one camera for each step, turned as the step asks */
     uint32_t turntable; /* cameras round the up axis; 0 is the same as 1 */
-    ew_reserved reserved;
+    __extension__ union {
+        ew_reserved reserved;
+        /* If it is not NULL, only follow_steps and the size count besides. A size of 0 by 0 is the
+         * camera's own, and any other keeps its field of view across the shorter side. */
+        const ew_saved_camera *camera;
+    };
 } ew_view;
 
 /* A point that `to_eye` takes to (x, y, z) has the depth -z. It is drawn at
@@ -557,6 +578,19 @@ ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_
 
 /* Gives x and y in pixels from the top left corner, and the depth as z. */
 ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point);
+
+/* For a camera that was fitted with that view, which may be NULL, to a group with that origin. */
+ew_saved_camera ew_camera_save(const ew_camera *camera, const ew_view *view, ew_double3 origin);
+
+/* Writes one line of JSON. The name is a label for whoever reads it, and may be NULL. */
+ew_status ew_saved_camera_write(FILE *stream, const ew_saved_camera *camera, const char *name,
+                                ew_error *error);
+
+/* Reads at least one camera from the text of a file, whose name is for messages. One that has no
+ * size gets that of the view, which may be NULL. The caller frees the list with free(). */
+ew_status ew_saved_cameras_parse(ew_saved_camera **cameras, size_t *count, const char *text,
+                                 size_t size, const char *name, const ew_view *view,
+                                 ew_error *error);
 
 /* What of a model is drawn. */
 typedef struct {

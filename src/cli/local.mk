@@ -83,6 +83,7 @@ tests_check_cpus_LDADD = src/cli/options/cpus.$(OBJEXT) src/cli/messages.$(OBJEX
 
 CLI_TESTS = \
 	tests/batches.sh \
+	tests/cameras.sh \
 	tests/depfile.sh \
 	tests/faults.sh \
 	tests/gallery.sh \

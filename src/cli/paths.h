@@ -3,6 +3,7 @@
 #define EW_CLI_PATHS_H
 
 #include "base/file.h"
+#include "cli/buffer.h"
 
 #include <string.h>
 
@@ -16,6 +17,14 @@ static inline size_t stem_length(const char *path)
 static inline bool is_dash(const char *path)
 {
     return path && !strcmp(path, "-");
+}
+
+static inline size_t count_dashes(string_list names)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++)
+        count += is_dash(names.items[i]);
+    return count;
 }
 
 /* Whether a template of --name goes on with "{field}" here. */

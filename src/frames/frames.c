@@ -2,10 +2,9 @@
  * colour. */
 #include "base/arena.h"
 #include "base/double3.h"
+#include "scene/camera.h"
 
 #include <stdlib.h>
-
-#define MAX_FRAMES 1000000
 
 typedef struct {
     const ew_model *model;
@@ -38,15 +37,16 @@ static ew_status add_frames(series *at, ew_frame frame, const ew_view *view,
                             const ew_camera *fitted)
 {
     const ew_frame_options *options = at->options;
-    size_t turns = view->turntable ? view->turntable : 1, first = 0, end = turns;
+    size_t turns = ew_turn_count(view), first = 0, end = turns;
     if (view->follow_steps)
         end *= at->model->groups[frame.selection.group].steps.count;
     if (view->follow_steps && options->step != EW_NONE) {
         first = options->step * turns;
         end = first < end ? first + turns : first;
     }
-    if (at->frames.count + end - first > MAX_FRAMES / at->color_count)
-        return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d", MAX_FRAMES);
+    if (at->frames.count + end - first > EW_MAX_FRAMES / at->color_count)
+        return EW_FAIL(at->error, EW_OVER_LIMIT, "its frames are over the limit of %d",
+                       EW_MAX_FRAMES);
     EW_TRY(reserve_frames(&at->frames, at->frames.count + end - first));
     for (size_t i = first; i < end; i++) {
         frame.camera = options->camera ? *options->camera : fitted[i];
@@ -62,7 +62,7 @@ static ew_status add_submodel(series *at, uint32_t view_index, uint32_t submodel
     const ew_frame_options *options = at->options;
     uint32_t group = at->frames.groups[submodel];
     ew_view view = options->view_count ? options->views[view_index] : ew_view_default();
-    EW_TRY(ew_check_reserved(&view.reserved, at->error));
+    EW_TRY(ew_check_view_room(&view, at->error));
     ew_double3 origin = ew_model_group_origin(at->model, group);
     if (d3_largest(d3_sub(options->eye, options->target)) != 0) {
         view.eye = d3_round(d3_sub(options->eye, origin));

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/frames/camera_file.c \
 	src/frames/fill.c \
 	src/frames/frames.c \
 	src/frames/layout.c \

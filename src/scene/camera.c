@@ -2,12 +2,12 @@
  * points. The fit is tight, where one to a bounding sphere or an AABB is not. */
 #include "scene/camera.h"
 
+#include "base/double3.h"
 #include "scene/support.h"
 #include "scene/visitor.h"
 
 #include <stdlib.h>
 
-#define MAX_CAMERAS 1000000
 #define CENTRING_ROUNDS 3
 #define MAX_SLOPE_ROUNDS 16
 
@@ -50,16 +50,27 @@ static ew_affine orbit(ew_up up, double latitude, double longitude)
     return ew_affine_multiply(&turn, &front);
 }
 
+/* The rotation of a camera that stands upright, and looks back along `to_eye`. */
+static ew_affine upright(ew_up up, ew_vec3 to_eye, double spin)
+{
+    ew_affine front = ew_front_view(up);
+    to_eye = ew_transform_vector(&front, to_eye);
+    double level = hypot(to_eye.x, to_eye.z);
+    double longitude = level > 0 ? atan2(to_eye.x, to_eye.z) / EW_RADIANS(1) : 0;
+    return orbit(up, atan2(to_eye.y, level) / EW_RADIANS(1), longitude + spin);
+}
+
 static ew_affine orientation(const ew_model *model, const ew_view *view, const ew_step *step,
                              double spin)
 {
-    if (view->free_camera) {
-        ew_affine front = ew_front_view(model->up);
-        ew_vec3 to_eye = ew_transform_vector(&front, ew_sub(view->eye, view->target));
-        double level = hypot(to_eye.x, to_eye.z);
-        double longitude = level > 0 ? atan2(to_eye.x, to_eye.z) / EW_RADIANS(1) : 0;
-        return orbit(model->up, atan2(to_eye.y, level) / EW_RADIANS(1), longitude + spin);
+    const ew_saved_camera *saved = view->camera;
+    if (saved) {
+        ew_vec3 to_eye = ew_sub((ew_vec3){0}, saved->direction);
+        return ew_length(saved->up) > 0 ? from_rows(saved->right, saved->up, to_eye)
+                                        : upright(model->up, to_eye, 0);
     }
+    if (view->free_camera)
+        return upright(model->up, ew_sub(view->eye, view->target), spin);
     ew_turn turn = step ? step->turn : EW_TURN_NONE;
     ew_affine seen = turn == EW_TURN_ABSOLUTE
                          ? orbit(model->up, 0, spin)
@@ -177,10 +188,16 @@ static float half_field_slope(const ew_view *view)
     return (float)tan(EW_RADIANS(view->fov_degrees) / 2);
 }
 
+float ew_focal_of(uint32_t width, uint32_t height, float fov_degrees)
+{
+    ew_view view = {width, height, .fov_degrees = fov_degrees};
+    return half_shorter_side(&view) / half_field_slope(&view);
+}
+
 static void place_eye(frustum_fit *fit, float front)
 {
     const ew_view *view = fit->view;
-    fit->focal = half_shorter_side(view) / half_field_slope(view);
+    fit->focal = ew_focal_of(view->width, view->height, view->fov_degrees);
     if (!view->free_camera && !view->ortho && !view->scale) {
         fit_perspective(fit, front);
         return;
@@ -200,48 +217,93 @@ static void place_eye(frustum_fit *fit, float front)
         fit->focal = view->scale * fit->eye.z;
 }
 
+/* How near a perspective camera sees, if it is within the model. */
+static float least_near(float far)
+{
+    return ew_min(far * 1e-6f, 1e-3f);
+}
+
+/* Chooses planes round the depths that the group has. Those that the camera has already stay. */
+static void fit_depths(ew_camera *camera, float near, float far, float size)
+{
+    if (camera->ortho) {
+        near -= size / 64;
+    } else {
+        far = far > 0 ? far : size;
+        near = ew_max(near * 0.98f, least_near(far));
+    }
+    far += size / 64 + fabsf(far) / 1024;
+    near = camera->near ? camera->near : near;
+    camera->far = camera->far ? camera->far : ew_max(far, near + fabsf(near) / 1024);
+    camera->near = near < camera->far ? near : camera->far / 2;
+}
+
+/* Whether a saved camera's range cuts where the camera asks, and nowhere else. */
+static bool range_holds(const ew_saved_camera *saved, float near, float far)
+{
+    const float *range = saved->depth_range;
+    if (!saved->ortho)
+        near = ew_max(near, least_near(ew_max(far, range[1])));
+    return range[0] < range[1] && (saved->ortho || range[0] > 0) &&
+           (saved->near ? range[0] == saved->near : range[0] <= near) &&
+           (saved->far ? range[1] == saved->far : range[1] >= far);
+}
+
+/* A saved camera's pivot is its eye. */
+static ew_camera fit_saved(const frustum_fit *fit)
+{
+    const ew_view *view = fit->view;
+    const ew_saved_camera *saved = view->camera;
+    ew_view own = {saved->width, saved->height};
+    const ew_view *size = view->width ? view : &own;
+    ew_camera camera = {.focal = saved->focal * (half_shorter_side(size) / half_shorter_side(&own)),
+                        .near = saved->near,
+                        .far = saved->far,
+                        .width = size->width,
+                        .height = size->height,
+                        .ortho = saved->ortho};
+    float near = -support_height(fit, (ew_vec3){0, 0, 1});
+    float far = support_height(fit, (ew_vec3){0, 0, -1});
+    if (range_holds(saved, near, far)) {
+        camera.near = saved->depth_range[0];
+        camera.far = saved->depth_range[1];
+    } else {
+        fit_depths(&camera, near, far, fit->size);
+    }
+    return camera;
+}
+
 /* Fits the frustum, and gives what all the cameras share: everything but their poses. */
 static ew_camera fit_frustum(frustum_fit *fit)
 {
     const ew_view *view = fit->view;
-    float size = fit->size;
+    if (view->camera)
+        return fit_saved(fit);
     fit->room[0] = ew_max(view->width / 2.0f - view->margin, view->width / 4.0f);
     fit->room[1] = ew_max(view->height / 2.0f - view->margin, view->height / 4.0f);
     float front = support_height(fit, (ew_vec3){0, 0, 1});
     place_eye(fit, front);
-
-    float near = fit->eye.z - front;
-    float far = fit->eye.z + support_height(fit, (ew_vec3){0, 0, -1});
-    if (view->ortho) {
-        near -= size / 64;
-    } else {
-        far = far > 0 ? far : size;
-        near = ew_max(near * 0.98f, ew_min(far * 1e-6f, 1e-3f));
-    }
-    far += size / 64 + fabsf(far) / 1024;
-    near = view->near ? view->near : near;
-    far = view->far ? view->far : ew_max(far, near + fabsf(near) / 1024);
-    if (near >= far)
-        near = far / 2;
-    return (ew_camera){.focal = fit->focal,
-                       .near = near,
-                       .far = far,
-                       .width = view->width,
-                       .height = view->height,
-                       .ortho = view->ortho};
-}
-
-static size_t turntable_frames(const ew_view *view)
-{
-    return view->turntable ? view->turntable : 1;
+    ew_camera camera = {.focal = fit->focal,
+                        .near = view->near,
+                        .far = view->far,
+                        .width = view->width,
+                        .height = view->height,
+                        .ortho = view->ortho};
+    fit_depths(&camera, fit->eye.z - front, fit->eye.z + support_height(fit, (ew_vec3){0, 0, -1}),
+               fit->size);
+    return camera;
 }
 
 static ew_camera posed(ew_camera camera, const frustum_fit *fit, size_t index)
 {
     const ew_affine *rotation = &fit->rotations[index];
-    bool at_given_eye = fit->view->free_camera && index % turntable_frames(fit->view) == 0;
-    camera.eye =
-        at_given_eye ? fit->view->eye : ew_add(fit->pivot, ew_transposed_times(rotation, fit->eye));
+    const ew_view *view = fit->view;
+    if (view->camera)
+        camera.eye = fit->pivot;
+    else if (view->free_camera && index % ew_turn_count(view) == 0)
+        camera.eye = view->eye;
+    else
+        camera.eye = ew_add(fit->pivot, ew_transposed_times(rotation, fit->eye));
     camera.direction = ew_sub((ew_vec3){0}, ew_affine_row(rotation, 2));
     camera.to_eye = *rotation;
     for (int r = 0; r < 3; r++)
@@ -252,9 +314,12 @@ static ew_camera posed(ew_camera camera, const frustum_fit *fit, size_t index)
 static ew_status check_view(const ew_model *model, uint32_t group, const ew_view *view,
                             ew_error *error)
 {
-    EW_TRY(ew_check_reserved(&view->reserved, error));
+    EW_TRY(ew_check_view_room(view, error));
     EW_TRY(ew_check_group(model, group, error));
-    EW_TRY(ew_check_image_size(view->width, view->height, error));
+    if (!view->camera || view->width || view->height)
+        EW_TRY(ew_check_image_size(view->width, view->height, error));
+    if (view->camera)
+        return ew_check_saved_camera(view->camera, error);
     if (!(view->fov_degrees > 0 && view->fov_degrees < 180))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "the field of view lies between 0 and 180 degrees");
     if (!(view->scale >= 0 && view->near >= 0 && view->far >= 0 && view->margin >= 0))
@@ -283,16 +348,16 @@ static ew_status start_fit(frustum_fit *fit, ew_error *error)
     EW_TRY(check_view(model, fit->group, view, error));
     const ew_group *group = &model->groups[fit->group];
     const ew_step *steps = view->follow_steps ? &model->steps[group->steps.first] : NULL;
-    size_t turns = turntable_frames(view);
+    size_t turns = ew_turn_count(view);
     fit->camera_count = turns * (steps ? group->steps.count : 1);
-    if (fit->camera_count - 1 >= MAX_CAMERAS)
+    if (fit->camera_count - 1 >= EW_MAX_FRAMES)
         return EW_FAIL(error, EW_OVER_LIMIT, "%zu frames are over the limit of %d",
-                       fit->camera_count, MAX_CAMERAS);
+                       fit->camera_count, EW_MAX_FRAMES);
     EW_NEW(fit->rotations, &fit->arena, fit->camera_count);
     for (size_t i = 0; i < fit->camera_count; i++) {
         const ew_step *step = steps ? &steps[i / turns] : NULL;
         fit->rotations[i] = orientation(model, view, step, 360.0 * (i % turns) / turns);
-        if (i < turns || !step || !same_rotation(step, step - 1))
+        if (i < turns || (step && !view->camera && !same_rotation(step, step - 1)))
             EW_PUSH(fit->distinct_rotations, &fit->arena, fit->rotations[i]);
     }
     /* The BVHs only save time, so it is no failure to go without. */
@@ -301,6 +366,8 @@ static ew_status start_fit(frustum_fit *fit, ew_error *error)
     ew_box bounds = ew_box_is_empty(group->bounds) ? (ew_box){0} : group->bounds;
     fit->size = ew_box_diagonal(bounds) > 0 ? ew_box_diagonal(bounds) : 1;
     fit->pivot = view->free_camera ? view->target : ew_box_centre(bounds);
+    if (view->camera)
+        fit->pivot = d3_round(d3_sub(view->camera->eye, ew_model_group_origin(model, fit->group)));
     return EW_OK;
 }
 
@@ -310,11 +377,6 @@ static ew_status end_fit(frustum_fit *fit, ew_status status)
     ew_arena_free(&fit->arena);
     ew_arena_free(&fit->scratch);
     return status;
-}
-
-static uint32_t fitted_step(const ew_view *view)
-{
-    return view->follow_steps ? EW_EVERY_STEP : EW_NONE;
 }
 
 static ew_status fit_cameras(ew_camera **cameras, size_t *count, frustum_fit *fit, ew_error *error)
@@ -330,12 +392,14 @@ static ew_status fit_cameras(ew_camera **cameras, size_t *count, frustum_fit *fi
 ew_status ew_cameras_fit(ew_camera **cameras, size_t *count, const ew_model *model, uint32_t group,
                          const ew_view *view, ew_error *error)
 {
-    frustum_fit fit = {model, group, fitted_step(view), view};
+    frustum_fit fit = {model, group, ew_fitted_step(view), view};
     return end_fit(&fit, fit_cameras(cameras, count, &fit, error));
 }
 
-static ew_status fit_first_camera(ew_camera *camera, frustum_fit fit, ew_error *error)
+ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
+                             uint32_t step, const ew_view *view, ew_error *error)
 {
+    frustum_fit fit = {model, group, step, view};
     ew_status status = start_fit(&fit, error);
     if (status == EW_OK)
         *camera = posed(fit_frustum(&fit), &fit, 0);
@@ -345,7 +409,7 @@ static ew_status fit_first_camera(ew_camera *camera, frustum_fit fit, ew_error *
 ew_status ew_camera_fit(ew_camera *camera, const ew_model *model, uint32_t group,
                         const ew_view *view, ew_error *error)
 {
-    return fit_first_camera(camera, (frustum_fit){model, group, fitted_step(view), view}, error);
+    return ew_camera_fit_step(camera, model, group, ew_fitted_step(view), view, error);
 }
 
 /* ---- Growing a picture to hold a model at a given scale ---- */
@@ -423,90 +487,13 @@ static ew_status grow(ew_view *view, frustum_fit *fit, ew_error *error)
 
 ew_status ew_view_grow(ew_view *view, const ew_model *model, uint32_t group, ew_error *error)
 {
-    if (!view->scale || view->free_camera)
-        return ew_check_reserved(&view->reserved, error);
-    frustum_fit fit = {model, group, fitted_step(view), view};
+    if (!view->scale || view->free_camera || view->camera)
+        return ew_check_view_room(view, error);
+    frustum_fit fit = {model, group, ew_fitted_step(view), view};
     return end_fit(&fit, grow(view, &fit, error));
 }
 
 ew_vec3 ew_camera_project(const ew_camera *camera, ew_vec3 point)
 {
     return ew_eye_to_screen(camera, ew_transform(&camera->to_eye, point));
-}
-
-/* ---- A sheet in third-angle projection: top and isometric above, front and side below ---- */
-
-/* The least gap between views, as a fraction of the page's shorter side. */
-#define GUTTER 0.06f
-
-static const struct {
-    float latitude, longitude;
-    int cell[2]; /* column and row */
-} layout[EW_SHEET_VIEWS] = {
-    {0, 0, {0, 1}},
-    {90, 0, {0, 0}},
-    {0, 90, {1, 1}},
-    {35.264390f, 45, {1, 0}}, /* the latitude is atan(1 / sqrt 2) */
-};
-
-/* Along a camera's x or y, in the model's units. */
-static float extent(const ew_camera *camera, const ew_model *model, uint32_t group, uint32_t step,
-                    int axis)
-{
-    ew_support_query high = {ew_affine_row(&camera->to_eye, axis), -INFINITY};
-    ew_support_query low = {ew_scale(high.direction, -1), -INFINITY};
-    ew_find_support(&high, model, group, step);
-    ew_find_support(&low, model, group, step);
-    return ew_dot(high.direction, ew_sub(high.point, low.point));
-}
-
-/* Moves what a camera shows to the right or down. */
-static void pan(ew_camera *camera, int axis, float pixels)
-{
-    float units = (axis ? -pixels : pixels) / camera->focal;
-    camera->to_eye.row[axis][3] += units;
-    camera->eye = ew_sub(camera->eye, ew_scale(ew_affine_row(&camera->to_eye, axis), units));
-}
-
-ew_status ew_sheet_cameras(ew_camera cameras[EW_SHEET_VIEWS], const ew_model *model, uint32_t group,
-                           const ew_view *view, ew_error *error)
-{
-    EW_TRY(ew_check_reserved(&view->reserved, error));
-    uint32_t step = fitted_step(view);
-    float cells[2][2] = {{0}}; /* the widths of the columns, and the heights of the rows */
-    for (int i = 0; i < EW_SHEET_VIEWS; i++) {
-        ew_view cell_view = ew_view_default();
-        cell_view.width = view->width;
-        cell_view.height = view->height;
-        cell_view.latitude = layout[i].latitude;
-        cell_view.longitude = layout[i].longitude;
-        cell_view.ortho = true;
-        EW_TRY(fit_first_camera(&cameras[i], (frustum_fit){model, group, step, &cell_view}, error));
-        for (int axis = 0; axis < 2; axis++) {
-            float *cell = &cells[axis][layout[i].cell[axis]];
-            *cell = ew_max(*cell, extent(&cameras[i], model, group, step, axis));
-        }
-    }
-    float page[] = {view->width, view->height};
-    float gutter = GUTTER * ew_min(page[0], page[1]);
-    float max_scale = FLT_MAX;
-    for (int axis = 0; axis < 2; axis++) {
-        float room = ew_max(page[axis] - gutter - 2 * view->margin, page[axis] / 4);
-        max_scale = ew_min(max_scale, room / (cells[axis][0] + cells[axis][1]));
-    }
-    if (view->scale > max_scale)
-        return EW_FAIL(error, EW_BAD_ARGUMENT,
-                       "the sheet holds the model at no more than %.3g of that scale",
-                       max_scale / view->scale);
-    float scale = view->scale > 0 ? view->scale : max_scale < FLT_MAX ? max_scale : 1;
-    for (int i = 0; i < EW_SHEET_VIEWS; i++) {
-        cameras[i].focal = scale;
-        for (int axis = 0; axis < 2; axis++) {
-            float spare = page[axis] - 2 * view->margin - scale * (cells[axis][0] + cells[axis][1]);
-            int cell = layout[i].cell[axis];
-            float offset = (scale * cells[axis][!cell] + ew_max(gutter, spare / 3)) / 2;
-            pan(&cameras[i], axis, cell ? offset : -offset);
-        }
-    }
-    return EW_OK;
 }

@@ -2,10 +2,12 @@
 #ifndef EW_SCENE_CAMERA_H
 #define EW_SCENE_CAMERA_H
 
-#include "base/status.h"
 #include "base/vec.h"
+#include "scene/visitor.h"
 
 #include <string.h>
+
+#define EW_MAX_FRAMES 1000000 /* of one model */
 
 /* Projects a point in eye space to pixels from the top left, with its depth as z. */
 static inline ew_vec3 ew_eye_to_screen(const ew_camera *camera, ew_vec3 point)
@@ -36,6 +38,29 @@ static inline ew_affine ew_step_rotation(const ew_step *step)
         memcpy(rotation.row[r], step->rotation[r], sizeof step->rotation[r]);
     return rotation;
 }
+
+/* The focal length for a field of view across the shorter side. */
+float ew_focal_of(uint32_t width, uint32_t height, float fov_degrees);
+
+/* ew_check_reserved, for the room that a view has left. */
+ew_status ew_check_view_room(const ew_view *view, ew_error *error);
+
+ew_status ew_check_saved_camera(const ew_saved_camera *camera, ew_error *error);
+
+static inline size_t ew_turn_count(const ew_view *view)
+{
+    return view->turntable && !view->camera ? view->turntable : 1;
+}
+
+/* The step whose parts a view must hold. */
+static inline uint32_t ew_fitted_step(const ew_view *view)
+{
+    return view->follow_steps ? EW_EVERY_STEP : EW_NONE;
+}
+
+/* ew_camera_fit, to what that step shows. */
+ew_status ew_camera_fit_step(ew_camera *camera, const ew_model *model, uint32_t group,
+                             uint32_t step, const ew_view *view, ew_error *error);
 
 /* The view from the front: its rows point right, up and to the eye. */
 ew_affine ew_front_view(ew_up up);

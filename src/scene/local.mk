@@ -10,6 +10,8 @@ libcore_la_SOURCES += \
 	src/scene/origin.c \
 	src/scene/origin.h \
 	src/scene/query.c \
+	src/scene/saved_camera.c \
+	src/scene/sheet.c \
 	src/scene/support.c \
 	src/scene/support.h \
 	src/scene/texture.c \

@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	src/write/buffered_writer.c \
 	src/write/buffered_writer.h \
+	src/write/camera_json.c \
+	src/write/camera_json.h \
 	src/write/coordinates.h \
 	src/write/decal.c \
 	src/write/decal.h \

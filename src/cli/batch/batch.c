@@ -12,6 +12,8 @@ typedef struct {
     feedback feedback;
     joined_cache joined;
     depfile depfile;
+    output *cameras; /* NULL without --save-camera */
+    bool has_cameras;
     json_t *gallery; /* NULL without --gallery */
 } batch;
 
@@ -61,6 +63,31 @@ static void add_to_gallery(batch *run, const result *latest)
     result_free(&earlier);
 }
 
+static ew_status start_cameras(batch *run, ew_error *error)
+{
+    const char *path = run->plan.settings->view.saved_camera_file;
+    return path ? output_open(&run->cameras, path, NAMED_BY_USER, error) : EW_OK;
+}
+
+static void add_cameras(batch *run, buffer lines)
+{
+    if (!lines.size)
+        return;
+    fwrite(lines.data, 1, lines.size, run->cameras->stream);
+    run->has_cameras = true;
+}
+
+/* A run that made no picture leaves the file as it was. */
+static ew_status finish_cameras(batch *run, ew_error *error)
+{
+    if (!run->has_cameras)
+        return EW_OK;
+    EW_TRY(output_commit(run->cameras, error));
+    if (!run->cameras->direct)
+        depfile_add_summary(&run->depfile, run->cameras->path);
+    return EW_OK;
+}
+
 static bool deliver(void *context, const result *delivered)
 {
     batch *run = context;
@@ -70,6 +97,7 @@ static bool deliver(void *context, const result *delivered)
         return false;
     feedback_add(&run->feedback, &result);
     depfile_add(&run->depfile, &result);
+    add_cameras(run, result.parts[PART_CAMERAS]);
     if (run->gallery)
         add_to_gallery(run, &result);
     return run->plan.joins || feedback_print(&run->feedback, result.parts[PART_PAYLOAD]);
@@ -96,8 +124,8 @@ static ew_digest recipe(const job_plan *plan)
 static bool writes_series(const job_plan *plan)
 {
     const view_settings *view = &plan->settings->view;
-    return plan->command->name_fields &&
-           (view->all_steps || view->frames.all_submodels || view->base.turntable);
+    return plan->command->name_fields && (view->all_steps || view->frames.all_submodels ||
+                                          view->base.turntable || view->camera_count > 1);
 }
 
 static ew_status enter_output_folder(job_plan *plan, ew_error *error)
@@ -166,6 +194,7 @@ static ew_status start(batch *run, ew_error *error)
     run->gallery = plan->settings->gallery ? must(json_array()) : NULL;
     EW_TRY(enter_output_folder(plan, error));
     EW_TRY(reserve_side_files(&plan->guard, error));
+    EW_TRY(start_cameras(run, error));
     return feedback_start(&run->feedback, tasks, error);
 }
 
@@ -176,16 +205,20 @@ int batch_run(const command *command, const settings *settings)
     job_plan *plan = &run->plan;
     *plan = (job_plan){command, settings};
     ew_error error;
-    if (!succeeded(run, start(run, &error), &error))
+    if (!succeeded(run, start(run, &error), &error)) {
+        output_free(run->cameras);
         return EXIT_FAILED;
+    }
     if (command->check_inputs)
         command->check_inputs(&run->feedback, plan->tasks.inputs);
     if (succeeded(run, depfile_start(&run->depfile, settings, &error), &error)) {
         run_tasks(run);
+        succeeded(run, finish_cameras(run, &error), &error);
         succeeded(run, depfile_finish(&run->depfile, &plan->guard, &error), &error);
         if (run->gallery)
             succeeded(run, gallery_write(run->gallery, settings->prefix, &error), &error);
     }
+    output_free(run->cameras);
     state_close(plan->state, settings->quiet);
     int status = feedback_finish(&run->feedback);
     ew_renderer_free(plan->renderer); /* OpenGL must not be unloaded while it is still starting */

@@ -27,6 +27,12 @@ static void print_name(FILE *stream, const char *path, bool is_target)
     }
 }
 
+static void print_prerequisite(depfile *file, const char *path)
+{
+    fputs(" \\\n  ", file->rules->stream);
+    print_name(file->rules->stream, path, false);
+}
+
 static void add_source(depfile *file, const char *path)
 {
     if (!is_writable(path)) {
@@ -36,10 +42,8 @@ static void add_source(depfile *file, const char *path)
     bool is_new = set_add(&file->seen, path);
     if (is_new)
         buffer_add_string(&file->all_sources, path);
-    if (is_new || !file->settings->output) {
-        fputs(" \\\n  ", file->rules->stream);
-        print_name(file->rules->stream, path, false);
-    }
+    if (is_new || !file->settings->output)
+        print_prerequisite(file, path);
 }
 
 static bool same_bytes(buffer a, buffer b)
@@ -87,6 +91,18 @@ void depfile_add(depfile *file, const result *result)
         begin_rule(file, outputs);
     FOR_EACH_STRING (path, result->parts[PART_SOURCES])
         add_source(file, path);
+}
+
+void depfile_add_summary(depfile *file, const char *path)
+{
+    if (!file->rules)
+        return;
+    file->has_unwritable_name |= !is_writable(path);
+    fputc('\n', file->rules->stream);
+    print_name(file->rules->stream, path, true);
+    fputc(':', file->rules->stream);
+    FOR_EACH_STRING (source, file->all_sources)
+        print_prerequisite(file, source);
 }
 
 /* Each source gets an empty rule, so that Make carries on when it has been deleted. */

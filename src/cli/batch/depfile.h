@@ -16,6 +16,8 @@ typedef struct {
 /* These do nothing without --depfile. */
 ew_status depfile_start(depfile *file, const settings *settings, ew_error *error);
 void depfile_add(depfile *file, const result *result);
+/* After the last result: a rule for a file that is made from the sources of all. */
+void depfile_add_summary(depfile *file, const char *path);
 ew_status depfile_finish(depfile *file, guard *guard, ew_error *error);
 
 #endif

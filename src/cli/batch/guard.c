@@ -175,7 +175,7 @@ ew_status guard_inputs(guard *guard, const char *path, buffer sources, ew_error 
     return EW_OK;
 }
 
-/* ---- Side files: the state, the report, the depfile, the gallery and an OBJ's MTL ---- */
+/* ---- Side files: the state, the report, the depfile, the gallery, cameras and companions ---- */
 
 /* A depfile's first line lists all the frames of a series. */
 #define START_BYTES ((size_t)16 << 20)
@@ -234,6 +234,12 @@ static bool is_report(const char *path)
             !is_mesh_file(path));
 }
 
+static bool is_camera_file(const char *path)
+{
+    return starts_like(path, "{\"width\":*\"eye\":*") ||
+           find_choice(".jsonl|.ndjson", ew_extension(path)) >= 0;
+}
+
 static bool is_gallery(const char *path)
 {
     return starts_like(path, GALLERY_START);
@@ -273,6 +279,8 @@ ew_status reserve_side_files(guard *guard, ew_error *error)
         EW_TRY(status);
     }
     EW_TRY(reserve_named(guard, settings->report, "the report", is_report, error));
+    EW_TRY(reserve_named(guard, settings->view.saved_camera_file, "the cameras", is_camera_file,
+                         error));
     return reserve_named(guard, settings->depfile, "the depfile", is_depfile, error);
 }
 

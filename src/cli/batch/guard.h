@@ -13,7 +13,7 @@ typedef struct {
     struct {
         char *location;
         const char *role;
-    } reserved[4];
+    } reserved[5];
     size_t reserved_count;
 } guard;
 
@@ -30,8 +30,8 @@ ew_status guard_inputs(guard *guard, const char *path, buffer sources, ew_error 
  * when a file of unknown origin is about to be replaced. */
 void guard_all_sources(guard *guard);
 
-/* Before anything is written. Fails if the report, the depfile or the gallery would replace a file
- * of another kind, or each other. */
+/* Before anything is written. Fails if the report, the depfile, the gallery or the saved cameras
+ * would replace a file of another kind, or each other. */
 ew_status reserve_side_files(guard *guard, ew_error *error);
 
 /* Fails if an OBJ's MTL or texture would replace a file that Edgewise did not write. */

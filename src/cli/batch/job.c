@@ -295,7 +295,7 @@ static void end_job(job *job, ew_status status, const ew_error *error)
         !(job->plan->joins && is_input(&job->plan->guard, job->settings->output, *sources)))
         sources->size = 0; /* the parent has no use for them */
     if (status != EW_OK) {
-        job->result->parts[PART_PAYLOAD].size = 0;
+        job->result->parts[PART_PAYLOAD].size = job->result->parts[PART_CAMERAS].size = 0;
         result_fail(job->result, &job->task->input, status, error);
     }
 }
@@ -330,12 +330,29 @@ static bool outputs_are_intact(guard *guard, const result *earlier)
     return true;
 }
 
+/* The state holds no cameras, so those of an unchanged input are fitted again. */
+static bool add_cameras(job_plan *plan, result *unchanged)
+{
+    if (!plan->settings->view.saved_camera_file)
+        return true;
+    result trial = {unchanged->task};
+    job job = start_job(plan, &trial);
+    job.is_up_to_date = true;
+    ew_error error;
+    end_job(&job, load_and_run(&job, &error), &error);
+    buffer lines = trial.parts[PART_CAMERAS];
+    if (lines.size)
+        buffer_add(&unchanged->parts[PART_CAMERAS], lines.data, lines.size);
+    result_free(&trial);
+    return lines.size;
+}
+
 void job_run(job_plan *plan, result *result)
 {
     if (plan->settings->out_dir && plan->state)
         restore_naming(plan, &plan->tasks.items[result->task]);
     if (plan->settings->out_dir && job_lookup(plan, result) &&
-        outputs_are_intact(&plan->guard, result))
+        outputs_are_intact(&plan->guard, result) && add_cameras(plan, result))
         return;
     result_clear(result, result->task);
     job job = start_job(plan, result);

@@ -29,6 +29,7 @@ struct job {
     ew_frames frames; /* the job frees them */
     bool has_lens;    /* on the screen, which must not move: so all frames keep its camera */
     ew_camera lens_camera;
+    bool is_up_to_date; /* so list the frames, for --save-camera, and write nothing */
 
     job_plan *plan;
     const task *task;

@@ -44,6 +44,7 @@ enum {
     PART_SOURCES,  /* strings: the paths of the files that were read, for --depfile */
     PART_MESSAGES, /* strings */
     PART_LABELS,   /* strings: the title, then the category */
+    PART_CAMERAS,  /* lines for --save-camera */
     PART_COUNT
 };
 

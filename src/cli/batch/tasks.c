@@ -132,14 +132,6 @@ static void read_list(string_list *names, const char *path, char end)
         fclose(list);
 }
 
-static size_t count_dashes(string_list names)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < names.count; i++)
-        count += is_dash(names.items[i]);
-    return count;
-}
-
 static string_list name_inputs(const command *command, const settings *settings)
 {
     string_list operands = settings->line.operands;

@@ -58,11 +58,12 @@ static void prepare(settings *settings)
         REFUSE_ANY(settings, "needs --fill: lines are found without OpenGL", "backend");
     if (layout->sheet)
         REFUSE_ANY(settings, "does not go with --sheet, which sets its own views", "view", "eye",
-                   "fov", "near", "far", "turntable");
+                   "fov", "near", "far", "turntable", "camera", "save-camera");
     else
         REFUSE_ANY(settings, "needs --sheet", "paper");
     refuse_together(settings, "paper", "size");
-    if (!layout->sheet && !settings->view.base.ortho)
+    check_camera_options(settings);
+    if (!layout->sheet && !settings->view.base.ortho && !settings->view.camera_count)
         REFUSE_ANY(settings, "needs --ortho or --sheet: perspective has no one scale",
                    "true-scale");
     if (layout->sheet && settings->view.base.scale)
@@ -119,10 +120,12 @@ static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
 static ew_status draw(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
-    if (job->settings->lines.fill)
-        EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
     float line_width = job->settings->lines.layout.line_width;
     EW_TRY(list_frames(job, model, line_width ? line_width : 1, error));
+    if (job->is_up_to_date)
+        return EW_OK;
+    if (job->settings->lines.fill)
+        EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
     ew_layout *layout;
     EW_TRY(ew_layout_new(&layout, model));
     ew_status status = EW_OK;
@@ -139,8 +142,9 @@ const command draw_command = {
                 "edgewise draw statue.obj --contours smooth --size 1024 -o statue.svg\n"
                 "edgewise draw 3001 --sheet --true-scale 2:1 --hidden dotted -o sheet.svg\n"
                 "edgewise draw car.mpd --steps --fill -o step.png\n",
-    .groups = (const option_group *const[]){&view_options, &color_options, &contour_options,
-                                            &hidden_options, &page_options, &backend_options, NULL},
+    .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
+                                            &contour_options, &hidden_options, &page_options,
+                                            &backend_options, NULL},
     .formats = "svg|png|json",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

@@ -60,7 +60,40 @@ ew_status color_page(ew_page *page, const settings *settings, const ew_model *mo
 
 /* ---- Frames ---- */
 
-/* The views are each size from each direction. */
+static size_t count_directions(const view_settings *given)
+{
+    return given->camera_count ? given->camera_count : given->directions.count;
+}
+
+/* The views are each size from each direction, or through each camera. */
+static ew_view make_view(const settings *settings, size_t index, float line_width)
+{
+    const view_settings *given = &settings->view;
+    labelled_pair size = given->sizes.items[index / count_directions(given)];
+    size_t direction = index % count_directions(given);
+    ew_view view = given->base;
+    view.width = (uint32_t)size.first;
+    view.height = (uint32_t)size.second;
+    if (given->camera_count) {
+        view.camera = &given->cameras[direction];
+        if (!was_given(settings, "size"))
+            view.width = view.height = 0;
+        return view;
+    }
+    view.latitude = (float)given->directions.items[direction].first;
+    view.longitude = (float)given->directions.items[direction].second;
+    if (!was_given(settings, "margin"))
+        view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
+    return view;
+}
+
+ew_saved_camera camera_of(const job *job, const ew_model *model, const ew_frame *frame)
+{
+    ew_view view = make_view(job->settings, frame->view, 0);
+    return ew_camera_save(&frame->camera, &view,
+                          ew_model_group_origin(model, frame->selection.group));
+}
+
 static ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
                                  float line_width, ew_error *error)
 {
@@ -68,25 +101,15 @@ static ew_status describe_series(ew_frame_options *series, job *job, const ew_mo
     *series = given->frames;
     series->camera = job->has_lens ? &job->lens_camera : NULL;
     series->color_count = given->colors.count;
-    series->view_count = given->sizes.count * given->directions.count;
+    series->view_count = given->sizes.count * count_directions(given);
     ew_color *colors;
     EW_NEW(colors, &job->arena, series->color_count);
     for (size_t i = 0; i < series->color_count; i++)
         EW_TRY(choose_color(&colors[i], given->colors.items[i], model, error));
     ew_view *views;
     EW_NEW(views, &job->arena, series->view_count);
-    for (size_t i = 0; i < series->view_count; i++) {
-        labelled_pair size = given->sizes.items[i / given->directions.count];
-        labelled_pair direction = given->directions.items[i % given->directions.count];
-        views[i] = given->base;
-        views[i].width = (uint32_t)size.first;
-        views[i].height = (uint32_t)size.second;
-        views[i].latitude = (float)direction.first;
-        views[i].longitude = (float)direction.second;
-        if (!was_given(job->settings, "margin"))
-            views[i].margin =
-                MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
-    }
+    for (size_t i = 0; i < series->view_count; i++)
+        views[i] = make_view(job->settings, i, line_width);
     series->colors = colors;
     series->views = views;
     return EW_OK;
@@ -103,16 +126,6 @@ static void warn_of_frames(job *job, const ew_model *model)
         if (frames->items[i].is_cut_off)
             job_warn(job, "at this --scale, %ux%u pixels cut the model off; leave --size out",
                      frames->items[i].camera.width, frames->items[i].camera.height);
-}
-
-ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error)
-{
-    ew_frame_options series;
-    EW_TRY(describe_series(&series, job, model, line_width, error));
-    ew_frames_free(&job->frames);
-    EW_TRY(ew_model_frames(&job->frames, model, &series, error));
-    warn_of_frames(job, model);
-    return EW_OK;
 }
 
 /* ---- Their names ---- */
@@ -138,24 +151,71 @@ static const char *submodel_label(job *job, const char *name, size_t index)
     return label;
 }
 
-ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,
-                     ew_error *error)
+typedef struct {
+    name_field items[6];
+} frame_fields;
+
+static frame_fields name_frame(job *job, const ew_model *model, const ew_frame *frame)
 {
     const view_settings *given = &job->settings->view;
     const ew_group *group = &model->groups[frame->selection.group];
     const char *color = given->colors.items[frame->color];
-    size_t directions = given->directions.count, turns = given->base.turntable;
     size_t step = frame->follows_steps ? frame->selection.step + 1 : group->steps.count;
-    name_field fields[] = {
+    size_t directions = count_directions(given), direction = frame->view % directions;
+    /* The cameras of a file are numbered as the turns of a turntable are. */
+    size_t cameras = given->camera_count, turns = cameras > 1 ? cameras : given->base.turntable;
+    size_t turn = cameras ? direction : frame->turn;
+    return (frame_fields){{
         {"color", color + (*color == '#'), given->colors.count > 1},
-        {"size", given->sizes.items[frame->view / directions].label, given->sizes.count > 1},
-        {"view", given->directions.items[frame->view % directions].label, directions > 1},
+        {"size",
+         cameras && !was_given(job->settings, "size")
+             ? FORMAT_IN(&job->arena, "%ux%u", frame->camera.width, frame->camera.height)
+             : given->sizes.items[frame->view / directions].label,
+         given->sizes.count > 1},
+        {"view", cameras ? "camera" : given->directions.items[direction].label,
+         given->directions.count > 1},
         {"submodel", submodel_label(job, model->text + group->name, frame->submodel),
          given->frames.all_submodels, ANY_NUMBERED_NAME},
         {"step", number_label(job, step, group->steps.count), given->all_steps, ANY_NUMBER},
-        {"frame", number_label(job, frame->turn, turns ? turns - 1 : 0), turns > 0, ANY_NUMBER},
-    };
-    return job_open_output(stream, job, fields, EW_COUNT(fields), error);
+        {"frame", number_label(job, turn, turns ? turns - 1 : 0), turns > 0, ANY_NUMBER},
+    }};
+}
+
+ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,
+                     ew_error *error)
+{
+    frame_fields fields = name_frame(job, model, frame);
+    return job_open_output(stream, job, fields.items, EW_COUNT(fields.items), error);
+}
+
+/* Under --out-dir, each camera is labelled with its picture's name there. */
+static ew_status save_cameras(job *job, const ew_model *model, ew_error *error)
+{
+    const settings *settings = job->settings;
+    FILE *stream = buffer_stream(&job->result->parts[PART_CAMERAS]);
+    ew_status status = EW_OK;
+    for (size_t i = 0; i < job->frames.count && status == EW_OK; i++) {
+        frame_fields fields = name_frame(job, model, &job->frames.items[i]);
+        char *path =
+            output_path(&(output_name){settings, &job->task->input, job->task->is_qualified,
+                                       fields.items, EW_COUNT(fields.items)});
+        ew_saved_camera camera = camera_of(job, model, &job->frames.items[i]);
+        status = ew_saved_camera_write(
+            stream, &camera, settings->out_dir ? path + strlen(settings->prefix) : NULL, error);
+        free(path);
+    }
+    fclose(stream);
+    return status;
+}
+
+ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error)
+{
+    ew_frame_options series;
+    EW_TRY(describe_series(&series, job, model, line_width, error));
+    ew_frames_free(&job->frames);
+    EW_TRY(ew_model_frames(&job->frames, model, &series, error));
+    warn_of_frames(job, model);
+    return job->settings->view.saved_camera_file ? save_cameras(job, model, error) : EW_OK;
 }
 
 /* ---- The model that they show ---- */

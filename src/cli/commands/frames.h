@@ -20,8 +20,11 @@ ew_status color_page(ew_page *page, const settings *settings, const ew_model *mo
 /* Applies --color and the warps. The job owns any model that this makes. */
 ew_status prepare_model(const ew_model **model, job *job, ew_error *error);
 
-/* Fills the job's frames as the settings ask, with room for lines of that width. */
+/* Fills the job's frames as the settings ask, with room for lines of that width. It also
+ * notes their cameras for --save-camera. */
 ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error);
+
+ew_saved_camera camera_of(const job *job, const ew_model *model, const ew_frame *frame);
 
 /* Opens the output of one of those frames. */
 ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,

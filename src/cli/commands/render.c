@@ -113,6 +113,7 @@ static void prepare(settings *settings)
         REFUSE_ANY(settings, "needs --step or --steps", "fade");
     if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
+    check_camera_options(settings);
     check_refraction_options(settings);
     settings->renders = true;
 }
@@ -221,10 +222,6 @@ static ew_status render_frames(rendering *work, ew_error *error)
     EW_TRY(ew_renderer_set_model(renderer, work->model, error));
     EW_TRY(ew_refractor_new(&work->refractor, renderer, &settings->optics, error));
     EW_TRY(ew_layout_new(&work->layout, work->model));
-    /* The usual margin is wider than the usual lines. */
-    float line_width = settings->style.line_width ? settings->style.line_width : 1;
-    EW_TRY(list_frames(work->job, work->model, fmaxf(line_width, ew_model_widest_pass(work->model)),
-                       error));
     for (size_t i = 0; i < work->job->frames.count; i++)
         EW_TRY(render_frame(work, &work->job->frames.items[i], error));
     return EW_OK;
@@ -233,6 +230,11 @@ static ew_status render_frames(rendering *work, ew_error *error)
 static ew_status render(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
+    /* The usual margin is wider than the usual lines. */
+    float line_width = job->settings->style.line_width ? job->settings->style.line_width : 1;
+    EW_TRY(list_frames(job, model, fmaxf(line_width, ew_model_widest_pass(model)), error));
+    if (job->is_up_to_date)
+        return EW_OK;
     rendering work = {job, model};
     ew_status status = render_frames(&work, error);
     warn_of_refraction(&work);
@@ -249,9 +251,9 @@ const command render_command = {
                 "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
                 "edgewise render 30153 --color 47 --ior diamond -o gem.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
-    .groups =
-        (const option_group *const[]){&view_options, &color_options, &look_options, &hidden_options,
-                                      &refraction_options, &method_options, &backend_options, NULL},
+    .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
+                                            &look_options, &hidden_options, &refraction_options,
+                                            &method_options, &backend_options, NULL},
     .formats = "png",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

@@ -276,6 +276,9 @@ void check_common_options(settings *settings, const command *command)
         check_outputs(settings, command);
     if (is_dash(settings->output) + is_dash(settings->report) + is_dash(settings->depfile) > 1)
         usage_error("only one of -o, --report and --depfile can be standard output");
+    if (is_dash(settings->view.saved_camera_file) &&
+        (is_dash(settings->output) || is_dash(settings->report) || is_dash(settings->depfile)))
+        usage_error("--save-camera cannot share standard output with -o, --report or --depfile");
     if (!settings->jobs)
         settings->jobs = usable_cpus();
 }

@@ -6,7 +6,8 @@
 
 extern const option_group input_options, output_options, run_options, help_options;
 extern const option_group backend_options, warp_options;
-extern const option_group view_options, color_options, hidden_options, contour_options;
+extern const option_group view_options, camera_options, color_options, hidden_options,
+    contour_options;
 
 void settings_start(settings *settings);
 
@@ -14,6 +15,9 @@ void settings_start(settings *settings);
 void check_common_options(settings *settings, const command *command);
 
 void check_view_options(settings *settings);
+
+/* After check_view_options. It reads the file of --camera. */
+void check_camera_options(settings *settings);
 
 /* `usual` holds unless --hidden is given. Where the command draws no line but hidden ones, pass
  * `only_hidden`. */

@@ -22,6 +22,9 @@ typedef struct {
     ew_frame_options frames;
     uint32_t step; /* from 1, or 0 */
     bool all_steps;
+    const char *camera_file, *saved_camera_file;
+    ew_saved_camera *cameras; /* of that file, in place of the directions */
+    size_t camera_count;
 } view_settings;
 
 typedef struct {

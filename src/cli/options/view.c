@@ -1,9 +1,11 @@
 /* The options that say how a model is seen: its views, colours, lines and warps. */
 #include "cli/options/groups.h"
+#include "cli/paths.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Cuts a copy of the text at its commas, and trims the pieces. */
 static string_list split_list(const option_spec *option, const char *text)
@@ -215,6 +217,55 @@ void check_view_options(settings *settings)
         add_pair(&view->directions, "view", *find_named_view("default"));
     if (!view->colors.count)
         string_list_add(&view->colors, "16");
+}
+
+/* ---- Files of cameras ---- */
+
+const option_group camera_options = {
+    "Cameras",
+    (const option_spec[]){
+        {"camera", "FILE",
+         "make a picture through each camera of this JSON Lines file; - is standard input",
+         parse_string, SETTING(view.camera_file), .no_effect_on_output = true},
+        {"save-camera", "FILE", "write the camera of each picture as a line; - is standard output",
+         parse_string, SETTING(view.saved_camera_file), .no_effect_on_output = true},
+        {0},
+    },
+};
+
+static ew_status read_cameras(settings *settings, ew_arena *arena, ew_error *error)
+{
+    view_settings *view = &settings->view;
+    const char *path = view->camera_file, *name = is_dash(path) ? "standard input" : path;
+    ew_bytes text;
+    EW_TRY(is_dash(path) ? ew_read_all(&text, arena, STDIN_FILENO, name, error)
+                         : ew_file_read(&text, arena, path, error));
+    settings->line.digest = ew_digest_chain(settings->line.digest, text.data, text.size);
+    if (!is_stream(path))
+        string_list_add(&settings->option_files, path);
+    ew_view size = {(uint32_t)view->sizes.items->first, (uint32_t)view->sizes.items->second};
+    return ew_saved_cameras_parse(&view->cameras, &view->camera_count, text.data, text.size, name,
+                                  &size, error);
+}
+
+void check_camera_options(settings *settings)
+{
+    const view_settings *view = &settings->view;
+    if (!view->camera_file)
+        return;
+    REFUSE_ANY(settings, "does not go with --camera, whose file says how the model is seen", "view",
+               "eye", "ortho", "fov", "scale", "margin", "near", "far", "turntable");
+    if (is_dash(view->camera_file) &&
+        count_dashes(settings->line.operands) + count_dashes(settings->lists))
+        usage_error("standard input can be read only once");
+    ew_arena arena = {0};
+    ew_error error;
+    ew_status status = read_cameras(settings, &arena, &error);
+    ew_arena_free(&arena);
+    if (status != EW_OK) {
+        print_error(stderr, view->camera_file, status, &error);
+        exit(EXIT_FAILED);
+    }
 }
 
 /* ---- Contours and hidden lines ---- */
