@@ -7,11 +7,14 @@
 
 void ew_accel_init(ew_accel *accel, const ew_instance_list *list, ew_accel_options options)
 {
-    *accel = (ew_accel){list, options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *accel = (ew_accel){list, options};
 }
 
 void ew_accel_free(ew_accel *accel)
 {
+    for (size_t i = 0; i < accel->geometries.count; i++)
+        ew_arena_free(&accel->geometries.items[i]->arena);
+    accel->geometries.count = 0;
     ew_arena_free(&accel->selection_arena);
     ew_arena_free(&accel->arena);
     ew_arena_free(&accel->scratch);
@@ -75,8 +78,9 @@ static ew_status add_object(selecting *work, ew_range instances, uint32_t source
             ew_box_pad(object->bounds, accel->options.padding * ew_box_diagonal(object->bounds));
     else if (accel->options.joins_parts)
         return EW_OK;
-    EW_TRY(find_geometry(&object->geometry, accel, source, color,
-                         (ew_geometry){.mesh = first->mesh, group}));
+    EW_TRY(find_geometry(
+        &object->geometry, accel, source, color,
+        (ew_geometry){.lock = PTHREAD_MUTEX_INITIALIZER, .mesh = first->mesh, group}));
     if (accel->options.skips_copies) {
         ew_digest key = ew_digest_chain((ew_digest){(uintptr_t)object->geometry}, &object->matrix,
                                         sizeof object->matrix);
@@ -163,7 +167,8 @@ ew_status ew_accel_build_tlas(ew_accel *accel, ew_arena *scratch)
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *items;
     EW_NEW(items, scratch, accel->object_count);
-    ew_bvh_input input = {items, 0, object_box, accel->objects, .leaf_size = 1};
+    ew_bvh_input input = {
+        items, 0, object_box, accel->objects, .leaf_size = 1, .is_for_rays = accel->options.hook};
     for (uint32_t i = 0; i < accel->object_count; i++)
         if (!ew_box_is_empty(accel->objects[i].bounds))
             items[input.count++] = i;
@@ -172,7 +177,7 @@ ew_status ew_accel_build_tlas(ew_accel *accel, ew_arena *scratch)
     return EW_OK;
 }
 
-static ew_status build_ray_blas(ew_accel *accel, ew_geometry *geometry)
+static ew_status build_ray_blas(ew_accel *accel, ew_geometry *geometry, ew_arena *scratch)
 {
     const ew_model *model = accel->list->model;
     const ew_instance *instances = accel->list->items + geometry->instances.first;
@@ -180,21 +185,22 @@ static ew_status build_ray_blas(ew_accel *accel, ew_geometry *geometry)
         accel->ray_triangle_count += model->meshes[instances[i].mesh].triangle_count;
     if (accel->ray_triangle_count > EW_MAX_RAY_TRIANGLES)
         return EW_OVER_LIMIT;
-    ew_arena_reset(&accel->scratch);
     ew_triangle_soup soup;
     EW_TRY(ew_triangle_soup_make(&soup, model, instances, geometry->instances.count,
-                                 accel->options.opaque_only, &accel->scratch));
+                                 accel->options.opaque_only, scratch));
     if (accel->options.hook)
-        EW_TRY(accel->options.hook(geometry, &soup, &accel->arena, &accel->scratch));
-    EW_TRY(ew_blas_build_for_rays(&geometry->rays, &soup, &accel->arena, &accel->scratch));
+        EW_TRY(accel->options.hook(geometry, &soup, &geometry->arena, scratch));
+    EW_TRY(ew_blas_build_for_rays(&geometry->rays, &soup, &geometry->arena, scratch));
     geometry->has_rays = true;
     return EW_OK;
 }
 
 ew_status ew_accel_build_ray_blas(ew_accel *accel, ew_geometry *geometry)
 {
-    pthread_mutex_lock(&accel->lock);
-    ew_status status = geometry->has_rays ? EW_OK : build_ray_blas(accel, geometry);
-    pthread_mutex_unlock(&accel->lock);
+    ew_arena scratch = {0};
+    pthread_mutex_lock(&geometry->lock);
+    ew_status status = geometry->has_rays ? EW_OK : build_ray_blas(accel, geometry, &scratch);
+    pthread_mutex_unlock(&geometry->lock);
+    ew_arena_free(&scratch);
     return status;
 }

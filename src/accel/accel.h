@@ -13,15 +13,17 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* In all the BLASes for rays. Each takes about 100 bytes. */
+/* In all the BLASes for rays. Each takes about 130 bytes. */
 #define EW_MAX_RAY_TRIANGLES 16000000
 
 typedef struct {
     ew_blas soa;  /* empty until its user calls ew_blas_build_soa, on any thread */
     ew_blas rays; /* see ew_accel_ray_blas */
     atomic_bool has_rays;
-    ew_face_set faces; /* that belong in `soa` */
-    uint32_t mesh;     /* of its first instance */
+    pthread_mutex_t lock; /* is held while `rays` is built, so that others can be meanwhile */
+    ew_arena arena;       /* holds `rays` */
+    ew_face_set faces;    /* that belong in `soa` */
+    uint32_t mesh;        /* of its first instance */
     uint32_t group; /* that is the part, or that first placed the mesh; only with `joins_parts` */
     ew_range instances; /* of its first object in the selection */
     void *user;         /* for the hook */
@@ -59,8 +61,7 @@ typedef struct {
 
     EW_LIST(ew_geometry *) geometries; /* of all selections so far, in order of first use */
     ew_geometry *(*shared)[2];         /* by mesh and then by group; opaque and transparent */
-    pthread_mutex_t lock;              /* guards the rest during queries */
-    size_t ray_triangle_count;
+    atomic_size_t ray_triangle_count;
     ew_arena arena, scratch;
 } ew_accel;
 

@@ -6,7 +6,6 @@
 
 #define ROUNDING 2e-6f  /* of a point, for each unit of the largest coordinate */
 #define MAX_SLACK 0.02f /* keeps a sliver from reaching far beyond its corners */
-#define RAY_LEAF_SIZE 4
 
 /* Past this many for a random ray, a BVH gets OBBs. */
 #define MAX_LEAVES_ON_A_RAY 32
@@ -129,6 +128,32 @@ static ew_status fit_obbs(ew_blas *blas, const triangle_source *source, ew_arena
     return EW_OK;
 }
 
+/* ---- Rows ---- */
+
+/* Gives the value in each row of the item at that place among the BVH's. */
+typedef void row_source(float *values, const ew_blas *blas, const ew_mesh *mesh, uint32_t place);
+
+static inline ew_status fill_rows(ew_blas *blas, size_t count, size_t row_count, row_source *source,
+                                  const ew_mesh *mesh, ew_arena *arena)
+{
+    float *rows; /* a whole vector can be loaded from the last one */
+    EW_NEW(rows, arena, row_count * count + EW_LANES);
+    memset(rows + row_count * count, 0, EW_LANES * sizeof *rows);
+    for (size_t node = 0; node < blas->bvh.node_count; node++)
+        for (int lane = 0; lane < EW_LANES; lane++) {
+            uint32_t branch = blas->bvh.nodes[node].branches[lane];
+            ew_range leaf = ew_bvh_leaf_items(branch);
+            for (uint32_t i = 0; branch & EW_BVH_LEAF && i < leaf.count; i++) {
+                float values[EW_RAY_ROWS];
+                source(values, blas, mesh, leaf.first + i);
+                for (size_t row = 0; row < row_count; row++)
+                    rows[row_count * leaf.first + row * leaf.count + i] = values[row];
+            }
+        }
+    blas->rows = rows;
+    return EW_OK;
+}
+
 /* ---- For rays ---- */
 
 static void add_triangle(ew_triangle_soup *soup, ew_ray_triangle made, float facing, float rounding)
@@ -196,6 +221,28 @@ static ew_box soup_box(const void *context, uint32_t item)
     return ew_box_pad(ew_triangle_box(corners[0], corners[1], corners[2]), soup->margin);
 }
 
+static void plane_rows(float *values, const ew_blas *blas, const ew_mesh *mesh, uint32_t place)
+{
+    (void)mesh;
+    const ew_ray_triangle *at = &blas->triangles[place];
+    const ew_vec3 vectors[] = {at->corner, at->normal, at->u, at->v};
+    memcpy(values, vectors, sizeof vectors);
+    values[EW_RAY_ROWS - 1] = at->slack;
+}
+
+/* Returns the number of triangles under the node. */
+static uint32_t mark_treelets(bool *is_treelet, const ew_bvh *tree, uint32_t index)
+{
+    uint32_t count = 0;
+    for (int lane = 0; lane < EW_LANES; lane++) {
+        uint32_t branch = tree->nodes[index].branches[lane];
+        count += branch & EW_BVH_LEAF ? ew_bvh_leaf_items(branch).count
+                                      : mark_treelets(is_treelet, tree, branch);
+    }
+    is_treelet[index] = count <= EW_TREELET_SIZE;
+    return count;
+}
+
 ew_status ew_blas_build_for_rays(ew_blas *blas, const ew_triangle_soup *soup, ew_arena *arena,
                                  ew_arena *scratch)
 {
@@ -203,7 +250,7 @@ ew_status ew_blas_build_for_rays(ew_blas *blas, const ew_triangle_soup *soup, ew
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *items;
     EW_NEW(items, scratch, soup->count);
-    ew_bvh_input input = {items, 0, soup_box, &source, RAY_LEAF_SIZE};
+    ew_bvh_input input = {items, 0, soup_box, &source, EW_LANES, .is_for_rays = true};
     for (uint32_t i = 0; i < soup->count; i++)
         if (!ew_same_point(soup->triangles[i].normal, (ew_vec3){0}))
             items[input.count++] = i;
@@ -214,10 +261,16 @@ ew_status ew_blas_build_for_rays(ew_blas *blas, const ew_triangle_soup *soup, ew
     ew_arena_rewind(scratch, mark);
     for (size_t i = 0; i < input.count; i++)
         triangles[i] = soup->triangles[blas->bvh.items[i]];
+    bool *is_treelet;
+    EW_NEW(is_treelet, arena, blas->bvh.node_count);
+    if (blas->bvh.nodes)
+        mark_treelets(is_treelet, &blas->bvh, 0);
+    blas->is_treelet = is_treelet;
+    EW_TRY(fill_rows(blas, input.count, EW_RAY_ROWS, plane_rows, NULL, arena));
     return fit_obbs(blas, &source, arena);
 }
 
-/* ---- As a structure of arrays ---- */
+/* ---- For tests of eight triangles by their corners ---- */
 
 static ew_box mesh_box(const void *context, uint32_t triangle)
 {
@@ -227,17 +280,11 @@ static ew_box mesh_box(const void *context, uint32_t triangle)
     return ew_triangle_box(at[vertex[0]], at[vertex[1]], at[vertex[2]]);
 }
 
-static void fill_leaf(float *rows, const ew_bvh *bvh, const ew_mesh *mesh, ew_range leaf)
+static void corner_rows(float *values, const ew_blas *blas, const ew_mesh *mesh, uint32_t place)
 {
-    for (uint32_t i = 0; i < leaf.count; i++) {
-        const uint32_t *vertex = mesh->triangles[bvh->items[leaf.first + i]].vertex;
-        float *row = rows + 9 * (size_t)leaf.first + i;
-        for (int k = 0; k < 3; k++, row += 3 * leaf.count) {
-            row[0] = mesh->positions[vertex[k]].x;
-            row[leaf.count] = mesh->positions[vertex[k]].y;
-            row[2 * leaf.count] = mesh->positions[vertex[k]].z;
-        }
-    }
+    const uint32_t *vertex = mesh->triangles[blas->bvh.items[place]].vertex;
+    for (size_t k = 0; k < 3; k++)
+        memcpy(values + 3 * k, &mesh->positions[vertex[k]], sizeof(ew_vec3));
 }
 
 ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set faces, ew_arena *arena,
@@ -253,16 +300,6 @@ ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set face
     *blas = (ew_blas){0};
     EW_TRY(ew_bvh_build(&blas->bvh, &input, arena, scratch));
     ew_arena_rewind(scratch, mark);
-
-    float *rows; /* a whole vector can be loaded from the last one */
-    EW_NEW(rows, arena, 9 * input.count + EW_LANES);
-    memset(rows + 9 * input.count, 0, EW_LANES * sizeof *rows);
-    for (size_t node = 0; node < blas->bvh.node_count; node++)
-        for (int lane = 0; lane < EW_LANES; lane++) {
-            uint32_t branch = blas->bvh.nodes[node].branches[lane];
-            if (branch & EW_BVH_LEAF)
-                fill_leaf(rows, &blas->bvh, mesh, ew_bvh_leaf_items(branch));
-        }
-    blas->rows = rows;
+    EW_TRY(fill_rows(blas, input.count, 9, corner_rows, mesh, arena));
     return fit_obbs(blas, &(triangle_source){mesh->positions, mesh->triangles}, arena);
 }

@@ -34,6 +34,12 @@ typedef struct {
     uint32_t tag;      /* its run in that mesh, unless an ew_blas_hook has set another number */
 } ew_ray_triangle;
 
+/* A treelet is a node with at most so many triangles under it. */
+#define EW_TREELET_SIZE 2048
+
+/* Of a triangle for rays: its corner, normal, u, v and slack. */
+#define EW_RAY_ROWS 13
+
 typedef struct {
     ew_bvh bvh;
     const ew_obb_node *obbs; /* for each node, or NULL */
@@ -41,8 +47,10 @@ typedef struct {
     const ew_ray_triangle *triangles;
     uint32_t triangle_count;
     float margin;
-    /* As a structure of arrays (SoA): a leaf starts at nine times its first item, and has nine rows
-     * of its own length: x, y and z of each corner. The BVH's items are the mesh's triangles. */
+    const bool *is_treelet; /* for each node */
+    /* A structure of arrays (SoA): each leaf has n rows of its own length, and starts at n times
+     * its first item. For rays, n is EW_RAY_ROWS. Else it is nine, for x, y and z of each corner,
+     * and the BVH's items are the mesh's triangles. */
     const float *rows;
 } ew_blas;
 

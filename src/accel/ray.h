@@ -1,5 +1,8 @@
-/* Ray queries. Eight rays are traced as a packet, nearest box first: one bounding ray, widened to
- * hold them all, takes the slab test against eight boxes at a time. */
+/* Ray queries. Eight rays are traced as a packet, and one bounding ray, widened to hold them all,
+ * is tested against eight boxes or triangles at a time.
+ *
+ * The top of a BVH is walked nearest box first. Within a treelet, mispredicted branches would cost
+ * more than that order saves, so it is searched breadth first, by stream compaction. */
 #ifndef EW_ACCEL_RAY_H
 #define EW_ACCEL_RAY_H
 
@@ -31,48 +34,48 @@ ew_status ew_accel_trace(ew_hit *hits, ew_accel *accel, const ew_ray *rays, size
 
 #define EW_RAY_ROUNDING 1e-6f /* of a point on a ray, for each unit of its distance */
 
+/* Along each axis, a packet's rays at a distance t are within width + t spread of its bounding ray.
+ */
 typedef struct {
     ew_vec3x8 origin, direction;
-    ew_f32x4 start, inverse; /* of the first ray and its direction */
-    ew_f32x4 width, spread;  /* how far the others' origins and directions are from its */
+    ew_f32x4 start, along, inverse; /* of the bounding ray; the last is 1 / along */
+    ew_f32x4 width, spread;
+    float stretch;  /* no ray takes a greater distance to go one unit */
+    bool is_single; /* all lanes hold the same ray */
 } ew_ray_packet;
 
-EW_SIMD_INLINE ew_f32x4 ew_first_point(const ew_vec3x8 *points)
+/* Halfway between the first and the last. */
+EW_SIMD_INLINE ew_f32x4 ew_middle_of(const ew_vec3x8 *points)
 {
-    return (ew_f32x4){points->x[0], points->y[0], points->z[0]};
+    return 0.5f * ((ew_f32x4){points->x[0], points->y[0], points->z[0]} +
+                   (ew_f32x4){points->x[7], points->y[7], points->z[7]});
 }
 
-/* How far the others are from that, along each axis. */
-EW_SIMD_INLINE ew_f32x4 ew_deviation_of(const ew_vec3x8 *points)
+EW_SIMD_INLINE ew_f32x4 ew_deviation_of(const ew_vec3x8 *points, ew_f32x4 middle)
 {
-    return (ew_f32x4){ew_f32x8_reduce_max(EW_F32X8_ABS(points->x - points->x[0])),
-                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->y - points->y[0])),
-                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->z - points->z[0]))};
+    return (ew_f32x4){ew_f32x8_reduce_max(EW_F32X8_ABS(points->x - middle[0])),
+                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->y - middle[1])),
+                      ew_f32x8_reduce_max(EW_F32X8_ABS(points->z - middle[2]))};
 }
 
 /* Directions have unit length. Spare lanes repeat a ray. */
-EW_SIMD_INLINE ew_ray_packet ew_ray_packet_of(ew_vec3x8 origin, ew_vec3x8 direction)
+EW_SIMD_INLINE void ew_ray_packet_set(ew_ray_packet *rays, ew_vec3x8 origin, ew_vec3x8 direction,
+                                      bool is_single)
 {
     const ew_f32x4 least = {1e-20f, 1e-20f, 1e-20f, 1e-20f};
-    ew_f32x4 along = ew_first_point(&direction);
-    ew_f32x4 inverse = 1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along);
-    ew_f32x4 width = ew_deviation_of(&origin), spread = ew_deviation_of(&direction);
-    return (ew_ray_packet){origin, direction, ew_first_point(&origin), inverse, width, spread};
+    ew_f32x4 start = ew_middle_of(&origin), along = ew_middle_of(&direction);
+    rays->origin = origin;
+    rays->direction = direction;
+    rays->start = start;
+    rays->along = along;
+    rays->inverse = 1 / ew_f32x4_select(ew_f32x4_abs(along) < least, least, along);
+    rays->width = is_single ? (ew_f32x4){0} : ew_deviation_of(&origin, start);
+    rays->spread = is_single ? (ew_f32x4){0} : ew_deviation_of(&direction, along);
+    rays->stretch = 1;
+    rays->is_single = is_single;
 }
 
-/* Directions are not normalised, so distances stay those of the model. A walk measures the way to a
- * box in the object's own units, in which the rays may spread faster. */
-EW_SIMD_INLINE ew_ray_packet ew_ray_packet_within(const ew_ray_packet *rays,
-                                                  const ew_object *object)
-{
-    ew_ray_packet local =
-        ew_ray_packet_of(ew_vec3x8_transform(&rays->origin, &object->inverse),
-                         ew_vec3x8_transform_vector(&rays->direction, &object->inverse));
-    local.spread *= object->stretch;
-    return local;
-}
-
-/* A walk over the leaves that a packet may hit, the nearest first. */
+/* A walk over the leaves or treelets that a packet may hit, the nearest first. */
 typedef struct {
     float from; /* boxes that end before this distance are skipped */
     size_t depth;
@@ -94,126 +97,172 @@ EW_SIMD_INLINE ew_f32x8 ew_extent_along(const ew_vec3x8 *axis, const ew_f32x8 ve
     return EW_F32X8_ABS(axis->x * vector[0] + axis->y * vector[1] + axis->z * vector[2]);
 }
 
-/* A separating-axis test across the ray and each OBB's length, up to the distance `reach`. */
+/* A separating-axis test across the ray, which is that thick, and each OBB's length. */
 EW_SIMD_INLINE unsigned ew_obbs_on_ray(const ew_obb_node *node, const ew_ray_packet *rays,
-                                       const ew_f32x8 *reach, float margin)
+                                       const ew_f32x8 thickness[3], ew_f32x8 margin)
 {
-    ew_f32x4 along = ew_first_point(&rays->direction);
+    ew_f32x4 along = rays->along;
     const ew_f32x8 *length = node->halves[0];
     ew_vec3x8 across = {length[1] * along[2] - length[2] * along[1],
                         length[2] * along[0] - length[0] * along[2],
                         length[0] * along[1] - length[1] * along[0]};
-    ew_f32x8 to_centre[3], thickness[3];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        to_centre[axis] = node->centre[axis] - rays->start[axis];
-        thickness[axis] =
-            rays->width[axis] + margin + (rays->spread[axis] + EW_RAY_ROUNDING) * *reach;
-    }
+    const ew_f32x8 to_centre[] = {node->centre[0] - rays->start[0],
+                                  node->centre[1] - rays->start[1],
+                                  node->centre[2] - rays->start[2]};
     ew_f32x8 most = ew_extent_along(&across, node->halves[1]) +
                     ew_extent_along(&across, node->halves[2]) +
-                    EW_F32X8_ABS(across.x) * thickness[0] + EW_F32X8_ABS(across.y) * thickness[1] +
-                    EW_F32X8_ABS(across.z) * thickness[2];
+                    EW_F32X8_ABS(across.x) * (thickness[0] + margin) +
+                    EW_F32X8_ABS(across.y) * (thickness[1] + margin) +
+                    EW_F32X8_ABS(across.z) * (thickness[2] + margin);
     return ~EW_F32X8_SIGNS(most - ew_extent_along(&across, to_centre));
 }
 
-/* Stacks the branches that the bounding ray enters before the limit, the nearest on top. */
-EW_SIMD_INLINE void ew_ray_walk_open(ew_ray_walk *walk, const ew_bvh *bvh, const ew_blas *blas,
-                                     uint32_t index, const ew_ray_packet *rays, float limit)
+/* The slab test: which branches of a node the bounding ray is in between two distances, and where
+ * it enters each. `blas` holds the BVH, or is NULL. */
+EW_SIMD_INLINE unsigned ew_boxes_on_ray(ew_f32x8 *entry, const ew_bvh *bvh, const ew_blas *blas,
+                                        uint32_t index, const ew_ray_packet *rays, float from,
+                                        float limit)
 {
     const ew_bvh_node *node = &bvh->nodes[index];
-    ew_f32x8 to_centre[3], reach = ew_f32x8_splat(rays->width[0] + rays->width[1] + rays->width[2]);
+    const ew_f32x8 to_centre[] = {node->centre[0] - rays->start[0],
+                                  node->centre[1] - rays->start[1],
+                                  node->centre[2] - rays->start[2]};
+    ew_f32x8 half[] = {node->half[0], node->half[1], node->half[2]};
+    ew_f32x8 nearest = ew_f32x8_splat(from), farthest = ew_f32x8_splat(limit);
+    unsigned lanes = EW_ALL_LANES;
+    if (!rays->is_single || (blas && blas->obbs)) {
+        ew_f32x8 reach = ew_f32x8_splat(rays->width[0] + rays->width[1] + rays->width[2]),
+                 thickness[3];
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        to_centre[axis] = node->centre[axis] - rays->start[axis];
-        reach += EW_F32X8_ABS(to_centre[axis]) + node->half[axis];
+        for (int axis = 0; axis < 3; axis++)
+            reach += EW_F32X8_ABS(to_centre[axis]) + half[axis];
+        reach = ew_f32x8_min(reach * rays->stretch, farthest);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            thickness[axis] = rays->width[axis] + rays->spread[axis] * reach;
+            half[axis] += thickness[axis];
+        }
+        if (blas && blas->obbs)
+            lanes = ew_obbs_on_ray(&blas->obbs[index], rays, thickness,
+                                   blas->margin + EW_RAY_ROUNDING * reach);
     }
-    ew_f32x8 nearest = ew_f32x8_splat(walk->from), farthest = ew_f32x8_splat(limit);
-    reach = ew_f32x8_min(reach, farthest);
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         ew_f32x8 middle = to_centre[axis] * rays->inverse[axis];
-        ew_f32x8 half = node->half[axis] + rays->width[axis] + rays->spread[axis] * reach;
-        half *= fabsf(rays->inverse[axis]);
-        nearest = ew_f32x8_max(nearest, middle - half);
-        farthest = ew_f32x8_min(farthest, middle + half);
+        half[axis] *= fabsf(rays->inverse[axis]);
+        nearest = ew_f32x8_max(nearest, middle - half[axis]);
+        farthest = ew_f32x8_min(farthest, middle + half[axis]);
     }
-    size_t bottom = walk->depth;
-    unsigned lanes = EW_F32X8_SIGNS(nearest <= farthest);
-    if (blas && blas->obbs && lanes)
-        lanes &= ew_obbs_on_ray(&blas->obbs[index], rays, &reach, blas->margin);
-    while (lanes) {
-        unsigned lane = ew_lanes_take(&lanes);
-        size_t place = walk->depth++;
-        for (; place > bottom && walk->stack[place - 1].distance < nearest[lane]; place--)
-            walk->stack[place] = walk->stack[place - 1];
-        walk->stack[place] = (struct ew_ray_branch){node->branches[lane], nearest[lane]};
-    }
+    *entry = nearest;
+    return lanes & EW_F32X8_SIGNS(nearest <= farthest);
 }
 
-/* Gives the next leaf that begins before the limit. `blas` holds the BVH, or is NULL. */
-EW_SIMD_INLINE bool ew_ray_walk_next(ew_range *leaf, ew_ray_walk *walk, const ew_bvh *bvh,
+/* Gives the next leaf, or treelet of a BLAS, that begins before the limit. */
+EW_SIMD_INLINE bool ew_ray_walk_next(uint32_t *branch, ew_ray_walk *walk, const ew_bvh *bvh,
                                      const ew_blas *blas, const ew_ray_packet *rays, float limit)
 {
     while (walk->depth) {
         struct ew_ray_branch next = walk->stack[--walk->depth];
-        if (next.distance > limit)
+        if (next.distance > limit || next.branch == EW_BVH_LEAF)
             continue;
-        if (next.branch & EW_BVH_LEAF) {
-            *leaf = ew_bvh_leaf_items(next.branch);
+        *branch = next.branch;
+        if (next.branch & EW_BVH_LEAF || (blas && blas->is_treelet[next.branch]))
             return true;
+        ew_f32x8 entry;
+        size_t bottom = walk->depth;
+        for (unsigned lanes =
+                 ew_boxes_on_ray(&entry, bvh, blas, next.branch, rays, walk->from, limit);
+             lanes;) {
+            unsigned lane = ew_lanes_take(&lanes);
+            size_t place = walk->depth++;
+            for (; place > bottom && walk->stack[place - 1].distance < entry[lane]; place--)
+                walk->stack[place] = walk->stack[place - 1];
+            walk->stack[place] =
+                (struct ew_ray_branch){bvh->nodes[next.branch].branches[lane], entry[lane]};
         }
-        ew_ray_walk_open(walk, bvh, blas, next.branch, rays, limit);
     }
     return false;
 }
 
-/* Where the lines of a packet's rays cross one triangle. */
-typedef struct {
-    const ew_ray_triangle *triangle;
-    ew_i32x8 mask;     /* the lanes that do */
-    ew_f32x8 distance; /* may be negative */
-    ew_i32x8 is_back;
-} ew_crossings;
-
-/* Clears the lanes that are no hits. It may change distances, to break ties. */
-typedef void ew_crossing_filter(ew_crossings *crossings, const void *context);
+/* The same on the TLAS, which gives objects. */
+EW_SIMD_INLINE bool ew_ray_walk_next_object(uint32_t *object, ew_ray_walk *walk, const ew_bvh *tlas,
+                                            const ew_ray_packet *rays, float limit)
+{
+    uint32_t leaf;
+    if (!ew_ray_walk_next(&leaf, walk, tlas, NULL, rays, limit))
+        return false;
+    *object = tlas->items[ew_bvh_leaf_items(leaf).first];
+    return true;
+}
 
 #define EW_HIT_BACK (1 << 30)
 
+/* Where the rays of a packet cross one triangle. */
+typedef struct {
+    ew_f32x8 distance; /* infinite in the lanes that miss it; may be negative */
+    ew_i32x8 hit;      /* its index in the BLAS, perhaps with EW_HIT_BACK */
+} ew_crossings;
+
+/* A packet in the coordinates of one object, where its directions are not normalised, so that
+ * distances stay those of the model. If the BLAS is a single treelet, the crossings are kept from
+ * one trace to the next. It is large, and needs no clearing. */
+typedef struct {
+    ew_ray_packet rays;
+    const ew_blas *blas;
+    float from, limit; /* between these distances there are no other crossings */
+    uint32_t count;
+    ew_crossings crossings[EW_TREELET_SIZE];
+} ew_blas_query;
+
+/* The object must have its BLAS. */
+EW_SIMD_INLINE void ew_blas_query_start(ew_blas_query *query, const ew_ray_packet *rays,
+                                        const ew_object *object)
+{
+    ew_ray_packet_set(&query->rays, ew_vec3x8_transform(&rays->origin, &object->inverse),
+                      ew_vec3x8_transform_vector(&rays->direction, &object->inverse),
+                      rays->is_single);
+    query->rays.stretch = object->stretch;
+    query->blas = &object->geometry->rays;
+    query->from = INFINITY;
+}
+
+/* Lists the crossings in one leaf or treelet. */
+void ew_blas_query_gather(ew_blas_query *query, uint32_t branch, float from, float limit);
+
+/* Gives the lanes that are hits. It may change their distances, to break ties, and set bits of its
+ * own from 1 << 24 to 1 << 29. */
+typedef void ew_crossing_filter(ew_i32x8 *hits, ew_crossings *crossings,
+                                const ew_ray_triangle *triangle, const void *context);
+
 typedef struct {
     ew_f32x8 distance; /* -FLT_MAX in a lane that is not traced */
-    ew_i32x8 triangle; /* in the BLAS, perhaps with EW_HIT_BACK; or -1 */
+    ew_i32x8 triangle; /* as in ew_crossings; or -1 */
 } ew_packet_hits;
 
-/* Replaces hits by closer ones, for rays in the coordinates of the BLAS. The filter passes nothing
- * before `from`, and takes at most `lead` off a distance. */
-EW_SIMD_INLINE void ew_blas_trace(ew_packet_hits *best, const ew_blas *blas,
-                                  const ew_ray_packet *rays, float from, float lead,
-                                  ew_crossing_filter *filter, const void *context)
+/* Replaces hits by closer ones. The filter passes nothing before `from`, and takes at most `lead`
+ * off a distance. */
+EW_SIMD_INLINE void ew_blas_trace(ew_packet_hits *best, ew_blas_query *query, float from,
+                                  float lead, ew_crossing_filter *filter, const void *context)
 {
+    const ew_blas *blas = query->blas;
     ew_ray_walk walk;
     ew_ray_walk_start(&walk, &blas->bvh, from);
-    for (ew_range leaf; ew_ray_walk_next(&leaf, &walk, &blas->bvh, blas, rays,
-                                         ew_f32x8_reduce_max(best->distance) + lead);)
-        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
-            const ew_ray_triangle *at = &blas->triangles[i];
-            ew_vec3x8 offset = {rays->origin.x - at->corner.x, rays->origin.y - at->corner.y,
-                                rays->origin.z - at->corner.z};
-            ew_f32x8 cosine = ew_vec3x8_dot_vec3(&rays->direction, at->normal);
-            ew_f32x8 distance = -ew_vec3x8_dot_vec3(&offset, at->normal) / cosine;
-            ew_vec3x8 point = ew_vec3x8_add_scaled(&offset, &rays->direction, distance);
-            ew_f32x8 u = ew_vec3x8_dot_vec3(&point, at->u), v = ew_vec3x8_dot_vec3(&point, at->v);
-            ew_i32x8 inside = (u >= -at->slack) & (v >= -at->slack) & (u + v <= 1 + at->slack);
-            if (!ew_i32x8_any(inside))
-                continue;
-            ew_crossings found = {at, inside, distance, cosine > 0};
-            filter(&found, context);
-            ew_i32x8 closer = found.mask & (found.distance < best->distance);
+    while (walk.depth) {
+        float limit = ew_f32x8_reduce_max(best->distance) + lead;
+        uint32_t branch;
+        if (!ew_ray_walk_next(&branch, &walk, &blas->bvh, blas, &query->rays, limit))
+            return;
+        if (from < query->from || limit > query->limit)
+            ew_blas_query_gather(query, branch, from, limit);
+        for (uint32_t i = 0; i < query->count; i++) {
+            ew_crossings found = query->crossings[i];
+            ew_i32x8 closer;
+            filter(&closer, &found, &blas->triangles[found.hit[0] & ~EW_HIT_BACK], context);
+            closer &= found.distance < best->distance;
             best->distance = ew_f32x8_select(closer, found.distance, best->distance);
-            best->triangle =
-                ew_i32x8_select(closer, (int32_t)i | (found.is_back & EW_HIT_BACK), best->triangle);
+            best->triangle = ew_i32x8_select(closer, found.hit, best->triangle);
         }
+    }
 }
 
 #endif

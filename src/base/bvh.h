@@ -30,6 +30,7 @@ typedef struct {
     ew_box (*box_of)(const void *context, uint32_t item);
     const void *context;
     uint32_t leaf_size; /* 1 to 15 */
+    bool is_for_rays;   /* then it is worth building more slowly, by surface area */
 } ew_bvh_input;
 
 /* The `box_of` for an array of points. */

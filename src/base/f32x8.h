@@ -81,15 +81,28 @@ EW_SIMD_INLINE unsigned ew_lanes_take(unsigned *lanes)
     return lane;
 }
 
+/* For stream compaction: the members of each mask of lanes in order, four bits apiece. */
+extern const uint32_t ew_lane_orders[1 << EW_LANES];
+
+/* The order for ew_f32x8_permute that brings those lanes to the front. */
+EW_SIMD_INLINE ew_i32x8 ew_lanes_order(unsigned lanes)
+{
+    return ((ew_i32x8){0} + (int32_t)ew_lane_orders[lanes]) >>
+           (ew_i32x8){0, 4, 8, 12, 16, 20, 24, 28};
+}
+
 /* ---- Arithmetic ---- */
 
 #define EW_F32X8_ABS(value) ((ew_f32x8)((ew_i32x8)(value)&INT32_MAX))
 #define EW_TO_FLOATS(ints) __builtin_convertvector(ints, ew_f32x8)
 #define EW_TO_INTS(...) __builtin_convertvector((__VA_ARGS__), ew_i32x8)
 
+/* By way of an integer: of eight floats, GCC may make eight insertions and not one broadcast. */
 EW_SIMD_INLINE ew_f32x8 ew_f32x8_splat(float value)
 {
-    return (ew_f32x8){value, value, value, value, value, value, value, value};
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (ew_f32x8)((ew_i32x8){0} + bits);
 }
 
 /* A gather: lane k is `of(k)`. Unlike a value that is set lane by lane, it stays in registers. */
@@ -150,6 +163,13 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_permute(ew_f32x8 values, ew_i32x8 order)
 #else
     return __builtin_shuffle(values, order);
 #endif
+}
+
+/* Writes those lanes one after another, and returns their number. It needs room for all eight. */
+EW_SIMD_INLINE uint32_t ew_i32x8_compress(void *to, ew_i32x8 values, unsigned lanes)
+{
+    *(ew_f32x8 *)to = ew_f32x8_permute((ew_f32x8)values, ew_lanes_order(lanes));
+    return (uint32_t)__builtin_popcount(lanes);
 }
 
 /* ---- Eight 3D vectors, as a structure of arrays ---- */

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/base/digest.h \
 	src/base/double3.h \
 	src/base/f32x4.h \
+	src/base/f32x8.c \
 	src/base/f32x8.h \
 	src/base/f32xn.h \
 	src/base/file.c \

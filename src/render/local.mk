@@ -46,7 +46,6 @@ libcore_la_SOURCES += \
 	src/render/refract/optics.h \
 	src/render/refract/paint.c \
 	src/render/refract/ray_pool.c \
-	src/render/refract/rays.c \
 	src/render/refract/rays.h \
 	src/render/refract/redraw.c \
 	src/render/refract/refractor.c \

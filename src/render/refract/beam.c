@@ -180,8 +180,8 @@ static ew_status hit_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray_
     int32_t hit = bin->triangles[0];
     facet_hit at = {bin->rays, bin->object, bin->facet};
     const ew_facet *facet = &shape->facets.items[at.facet];
-    at.plane = ew_plane_transform(hit & EW_HIT_BACK ? ew_plane_flip(facet->plane) : facet->plane,
-                                  &tracer->scene->accel.objects[at.object].matrix);
+    at.plane = ew_plane_place(hit & EW_HIT_BACK ? ew_plane_flip(facet->plane) : facet->plane,
+                              &tracer->scene->accel.objects[at.object]);
     move_onto(&at.rays, at.plane);
 
     bool has_ior = facet->is_glass && ew_ior_of(tracer->optics, facet->material) > 1;
@@ -206,7 +206,8 @@ static ew_status trace_by_casting(ew_tracer *tracer, const ew_beam *beam)
 {
     ew_beam_hits hits;
     EW_TRY(ew_cast(&hits, &tracer->caster, &beam->rays, beam->start, &tracer->arena));
-    absorb(&beam->rays, beam->density, &hits, 0);
+    if (beam->start.inside != EW_NONE)
+        absorb(&beam->rays, beam->density, &hits, 0);
     ew_redraw *redraw;
     EW_TRY(ew_redraw_plan(&redraw, tracer, beam, &hits));
     ew_ray_bins bins;

@@ -28,6 +28,7 @@ typedef struct {
     uint32_t *visited; /* the objects whose bounds the last beam entered, each once */
     uint32_t visited_count;
     bool *is_visited; /* for each object */
+    ew_blas_query query;
 } ew_caster;
 
 ew_status ew_cast(ew_beam_hits *hits, ew_caster *caster, const ew_rays *rays, ew_beam_start start,

@@ -109,7 +109,7 @@ ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_
     EW_NEW(planes, arena, count);
     EW_NEW_ZEROED(blocks, arena, (count + EW_LANES - 1) / EW_LANES);
     for (uint32_t f = 0; f < count; f++) {
-        planes[f] = ew_plane_transform(found.planes[f], &object->matrix);
+        planes[f] = ew_plane_place(found.planes[f], object);
         ew_vec3x8_set(&blocks[f / EW_LANES].normal, f % EW_LANES, planes[f].normal);
         blocks[f / EW_LANES].offset[f % EW_LANES] = planes[f].offset;
     }

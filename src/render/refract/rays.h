@@ -95,15 +95,6 @@ EW_SIMD_INLINE unsigned ew_rays_live_lanes(const ew_rays *rays, uint32_t first)
     return ew_lanes_first(rays->count - first);
 }
 
-/* For stream compaction: the members of each mask of lanes in order, four bits apiece. */
-extern const uint32_t ew_lane_orders[1 << EW_LANES];
-
-EW_SIMD_INLINE ew_i32x8 ew_lanes_order(unsigned lanes)
-{
-    return ((ew_i32x8){0} + (int32_t)ew_lane_orders[lanes]) >>
-           (ew_i32x8){0, 4, 8, 12, 16, 20, 24, 28};
-}
-
 /* Adds some lanes of a packet. It overwrites as many places as a whole packet would. */
 EW_SIMD_INLINE void ew_rays_append(ew_rays *rays, const ew_light_packet *packet, unsigned lanes)
 {

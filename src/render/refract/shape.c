@@ -21,15 +21,6 @@ typedef struct {
     float extent; /* the largest coordinate */
 } facet_finder;
 
-ew_plane ew_plane_transform(ew_plane plane, const ew_affine *matrix)
-{
-    ew_affine cofactors = ew_affine_cofactors(matrix);
-    ew_vec3 normal = ew_unit(ew_scale(ew_transform_vector(&cofactors, plane.normal),
-                                      ew_determinant(matrix) < 0 ? -1 : 1));
-    return (ew_plane){normal,
-                      ew_dot(normal, ew_transform(matrix, ew_scale(plane.normal, plane.offset)))};
-}
-
 static bool lies_in(const ew_facet *known, const ew_facet *facet, const ew_vec3 corners[3],
                     float flatness)
 {

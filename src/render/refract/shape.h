@@ -31,6 +31,12 @@ typedef struct {
 /* Makes geometry->user an ew_shape. */
 ew_blas_hook ew_shape_build;
 
-ew_plane ew_plane_transform(ew_plane plane, const ew_affine *matrix);
+/* From an object's coordinates to the model's. */
+static inline ew_plane ew_plane_place(ew_plane plane, const ew_object *object)
+{
+    ew_vec3 normal = ew_unit(ew_transposed_times(&object->inverse, plane.normal));
+    ew_vec3 point = ew_transform(&object->matrix, ew_scale(plane.normal, plane.offset));
+    return (ew_plane){normal, ew_dot(normal, point)};
+}
 
 #endif

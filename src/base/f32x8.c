@@ -1,5 +1,5 @@
 /* The table for stream compaction, built by doubling. */
-#include "render/refract/rays.h"
+#include "base/f32x8.h"
 
 /* Each level puts its lane in front of the higher ones, or leaves it out. */
 #define LANE_0(order) (order), (order) << 4
