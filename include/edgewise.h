@@ -429,6 +429,9 @@ typedef struct ew_loader ew_loader;
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error);
 void ew_loader_free(ew_loader *loader); /* after its lists of inputs and its models */
 
+/* An LDraw model is then read on up to so many threads, and is the same for any number. */
+void ew_loader_set_threads(ew_loader *loader, uint32_t threads);
+
 /* Loads the one model that a file, a cache or a part name stands for. */
 ew_status ew_model_load(ew_model **model, ew_loader *loader, const char *input, ew_error *error);
 

@@ -153,6 +153,11 @@ ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_e
     return status;
 }
 
+void ew_loader_set_threads(ew_loader *loader, uint32_t threads)
+{
+    loader->parsed_files.threads = (int)(threads < EW_MAX_THREADS ? threads : EW_MAX_THREADS);
+}
+
 void ew_loader_free(ew_loader *loader)
 {
     if (!loader)

@@ -27,10 +27,12 @@ libcore_la_SOURCES += \
 	src/read/ldraw/link.c \
 	src/read/ldraw/link.h \
 	src/read/ldraw/material.c \
+	src/read/ldraw/parallel_bake.c \
 	src/read/ldraw/parse.c \
 	src/read/ldraw/parser.h \
 	src/read/ldraw/plan.c \
 	src/read/ldraw/plan.h \
+	src/read/ldraw/prefetch.c \
 	src/read/ldraw/soup.c \
 	src/read/ldraw/texmap.c \
 	src/read/ldraw/timeline.c \

@@ -177,6 +177,7 @@ static void run_tasks(batch *run)
         order.timeout_seconds = 0;
     }
     plan->threads = (int)(order.worker_count ? jobs / order.worker_count : jobs);
+    ew_loader_set_threads(plan->tasks.loader, (uint32_t)plan->threads);
     if (plan->joins)
         run_joined(run, order);
     else

@@ -102,9 +102,9 @@ static ew_status bake_again(void *context, const ew_visit *at)
     const ew_plan *plan = part->plan;
     const ew_mesh *old = at->mesh;
     ew_affine matrix = ew_affine_multiply(part->stretch, &at->instance.matrix);
-    ew_arena_reset(&plan->from->parsed_files->baking);
+    ew_arena_reset(plan->baking);
     ew_soup soup;
-    EW_TRY(mesh_to_soup(&soup, old, &matrix, &plan->from->parsed_files->baking));
+    EW_TRY(mesh_to_soup(&soup, old, &matrix, plan->baking));
     ew_mesh mesh;
     EW_TRY(ew_bake_soup(&mesh, plan, &soup));
     mesh.totals.triangles = old->totals.triangles;

@@ -117,6 +117,7 @@ typedef struct {
 
 typedef struct {
     const ew_block *blocks, *model;
+    size_t block_count;
     ew_map blocks_by_name; /* their indices, by the keys of names */
     ew_digest digest;      /* of the bytes */
 } ew_document;

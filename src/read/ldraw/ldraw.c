@@ -14,8 +14,13 @@ static ew_status build_placement(ew_placement *placement, const ew_plan *plan,
     *placement = (ew_placement){planned->matrix, .step = planned->when->step,
                                 .flags = planned->when->is_back ? EW_PLACES_AGAIN : 0};
     EW_TRY(ew_builder_color(&placement->color, plan->builder, planned->color));
-    if (!planned->variant)
-        return ew_bake_slices(&placement->target, plan, planned->slices);
+    if (!planned->variant) {
+        ew_mesh mesh;
+        if (!planned->baked)
+            EW_TRY(ew_bake_slices(&mesh, plan, planned->slices));
+        return ew_builder_mesh(&placement->target, plan->builder,
+                               planned->baked ? planned->baked : &mesh);
+    }
     placement->target = planned->variant->group;
     placement->flags |= EW_PLACES_GROUP;
     return EW_OK;
@@ -94,8 +99,9 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
     model->palette = library->palette;
     EW_TRY(describe(builder, root->block));
     model->flags = flags_of(root) | (ew_has_origin(model) ? EW_LOCAL_GROUPS : 0);
-    ew_plan plan = {source, from, builder, source->scratch};
+    ew_plan plan = {source, from, builder, source->scratch, &from->parsed_files->baking};
     EW_TRY(ew_plan_model(&plan, root));
+    EW_TRY(ew_bake_in_parallel(&plan));
     for (size_t i = 0; i < plan.variants.count; i++) {
         ew_variant *variant = plan.variants.items[i];
         EW_TRY(variant->node->baked ? ew_add_baked_part(&plan, variant)

@@ -3,13 +3,15 @@
 #ifndef EW_READ_LDRAW_LDRAW_H
 #define EW_READ_LDRAW_LDRAW_H
 
+#include "base/parallel.h"
 #include "read/library.h"
 #include "read/source.h"
 
 /* Parsed library files, kept from one model to the next. A zeroed cache is empty. */
 typedef struct {
     const ew_dir_index *dirs; /* only its files are kept, since it outlives the cache */
-    ew_arena arena;
+    int threads;              /* that may parse and bake one model; 0 is 1 */
+    ew_arena arenas[EW_MAX_THREADS];
     ew_map documents[2];      /* whole, and with names only */
     ew_arena parsing, baking; /* scratch */
 } ew_parse_cache;

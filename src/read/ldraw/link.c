@@ -56,8 +56,8 @@ static ew_status load_document(const ew_document **document, linker *link, const
     bool is_kept = file->dirs == cache->dirs;
     ew_map *documents =
         is_kept ? &cache->documents[link->source->is_for_fingerprint] : &link->documents;
-    ew_arena *arena = is_kept ? &cache->arena : link->arena;
-    ew_digest key = key_of(file, NULL);
+    ew_arena *arena = is_kept ? cache->arenas : link->arena;
+    ew_digest key = ew_file_key(file);
     if ((*document = ew_map_get(documents, key)))
         return EW_OK;
     ew_bytes bytes;
@@ -299,8 +299,13 @@ static ew_status resolve(ew_link_node **target, linker *link, const ew_name *nam
 ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_ldraw_input *from)
 {
     ew_parse_cache *cache = from->parsed_files;
-    if (cache->arena.held > PARSE_CACHE_BYTES) {
-        ew_arena_reset(&cache->arena);
+    size_t held = 0;
+    for (int i = 0; i < EW_MAX_THREADS; i++)
+        held += cache->arenas[i].held;
+    if (held > PARSE_CACHE_BYTES) {
+        ew_arena_reset(cache->arenas);
+        for (int i = 1; i < EW_MAX_THREADS; i++)
+            ew_arena_free(&cache->arenas[i]);
         memset(cache->documents, 0, sizeof cache->documents);
     }
     linker link = {source, from, source->scratch,
@@ -310,6 +315,7 @@ ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_l
                  .path = source->path,
                  .type = from->located.type};
     EW_TRY(parse(&top.document, &link, source->bytes, source->path, link.arena));
+    EW_TRY(ew_ldraw_prefetch(source, from, top.document, link.top));
     name_lookup s = {0};
     EW_TRY(try_block(&s, &link, top.document->model, &top));
     *root = s.found;
@@ -318,7 +324,8 @@ ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_l
 
 void ew_parse_cache_free(ew_parse_cache *cache)
 {
-    ew_arena_free(&cache->arena);
+    for (int i = 0; i < EW_MAX_THREADS; i++)
+        ew_arena_free(&cache->arenas[i]);
     ew_arena_free(&cache->parsing);
     ew_arena_free(&cache->baking);
 }

@@ -33,4 +33,14 @@ struct ew_link_node {
 /* Nodes are in the source's scratch. For a fingerprint, only their digests are worked out. */
 ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_ldraw_input *from);
 
+/* Of a file's document in the cache. */
+static inline ew_digest ew_file_key(const ew_dir_entry *file)
+{
+    return ew_digest_of(&(uintptr_t){(uintptr_t)file}, sizeof(uintptr_t));
+}
+
+/* prefetch.c. The folder is the model's, or NULL if that is a library's. */
+ew_status ew_ldraw_prefetch(const ew_source *source, const ew_ldraw_input *from,
+                            const ew_document *model, ew_dir_entry *folder);
+
 #endif

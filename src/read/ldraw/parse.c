@@ -325,6 +325,7 @@ static ew_status choose_model(ew_document *document, ew_parser *parser)
     ew_block *blocks;
     EW_NEW_COPY(blocks, parser->arena, parser->blocks.items, parser->blocks.count);
     document->blocks = blocks;
+    document->block_count = parser->blocks.count;
     document->blocks_by_name = parser->blocks_by_name;
     ew_block *model = blocks;
     while (model->data.data && model + 1 < blocks + parser->blocks.count)

@@ -47,6 +47,7 @@ typedef struct {
     ew_affine matrix;
     ew_color color;
     const ew_step_interval *when;
+    const ew_mesh *baked; /* of the slices, if ew_bake_in_parallel has made it */
 } ew_planned_placement;
 
 /* A node in one context, which becomes a group. */
@@ -63,6 +64,7 @@ typedef struct {
     const ew_ldraw_input *from;
     ew_builder *builder; /* these two are the source's */
     ew_arena *scratch;
+    ew_arena *baking;               /* scratch for one mesh */
     EW_LIST(ew_variant *) variants; /* each after those that it places */
     ew_map variants_by_key, missing;
     size_t references; /* these two count toward the limits on expansion */
@@ -92,8 +94,11 @@ void ew_project_face(ew_uv *uvs, const ew_bound_texmap *decal, const ew_vec3 *po
                      const uint32_t *face);
 
 /* soup.c */
-ew_status ew_bake_slices(uint32_t *index, const ew_plan *plan, const ew_placed_slice *slices);
+ew_status ew_bake_slices(ew_mesh *mesh, const ew_plan *plan, const ew_placed_slice *slices);
 ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup);
+
+/* parallel_bake.c */
+ew_status ew_bake_in_parallel(const ew_plan *plan);
 
 /* baked_part.c: brings in a model from a baked library as the variant's group. */
 bool ew_needs_baking_again(const ew_plan *plan, const ew_variant *variant);

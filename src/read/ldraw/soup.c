@@ -136,12 +136,12 @@ ew_status ew_bake_soup(ew_mesh *mesh, const ew_plan *plan, const ew_soup *soup)
         return EW_SOURCE_FAIL(plan->source, EW_OVER_LIMIT, "has coordinates past the limit of %g",
                               EW_MAX_COORDINATE);
     return ew_mesh_bake(mesh, soup, (ew_bake_options){plan->source->crease_degrees, WELD_LDU},
-                        plan->builder->arena, &plan->from->parsed_files->baking);
+                        plan->builder->arena, plan->baking);
 }
 
-ew_status ew_bake_slices(uint32_t *index, const ew_plan *plan, const ew_placed_slice *slices)
+ew_status ew_bake_slices(ew_mesh *mesh, const ew_plan *plan, const ew_placed_slice *slices)
 {
-    soup_builder out = {plan, &plan->from->parsed_files->baking};
+    soup_builder out = {plan, plan->baking};
     ew_arena_reset(out.arena);
     EW_TRY(allocate_soup(&out, slices));
     for (const ew_placed_slice *placed = slices; placed; placed = placed->next)
@@ -155,7 +155,5 @@ ew_status ew_bake_slices(uint32_t *index, const ew_plan *plan, const ew_placed_s
     soup->material_count = out.materials.count;
     soup->textures = out.textures.items;
     soup->texture_count = out.textures.count;
-    ew_mesh mesh;
-    EW_TRY(ew_bake_soup(&mesh, plan, soup));
-    return ew_builder_mesh(index, plan->builder, &mesh);
+    return ew_bake_soup(mesh, plan, soup);
 }
