@@ -124,7 +124,7 @@ static ew_rgba texel_at(const ew_mesh *mesh, float x)
 }
 
 /* The image is a red pixel and a half clear blue one. It covers half of the triangle's first side.
- */
+ * In linear light, 127/255 of green and 128/255 of blue have the levels 187 and 188. */
 START_TEST(a_decal_is_painted_onto_its_colour)
 {
     ew_bytes png;
@@ -135,7 +135,7 @@ START_TEST(a_decal_is_painted_onto_its_colour)
                                                "vt 0 .5\nvt 2 .5\nf 1/1 2/2 3/1\n");
     const ew_mesh *mesh = load_model(export_as(model, _i))->meshes;
     ew_rgba seen[] = {texel_at(mesh, 0.1f), texel_at(mesh, 0.4f), texel_at(mesh, 0.9f)};
-    static const ew_rgba wanted[] = {{255, 0, 0, 255}, {0, 127, 128, 255}, {0, 255, 0, 255}};
+    static const ew_rgba wanted[] = {{255, 0, 0, 255}, {0, 187, 188, 255}, {0, 255, 0, 255}};
     ck_assert_mem_eq(seen, wanted, sizeof wanted);
 }
 END_TEST

@@ -338,7 +338,7 @@ START_TEST(a_ply_triangle_with_no_such_vertex_is_left_out)
 }
 END_TEST
 
-START_TEST(a_face_takes_the_mean_colour_of_its_points)
+START_TEST(each_vertex_keeps_its_colour)
 {
     const ew_model *model =
         _i ? load_text("c.obj", "v 0 0 0 1 0 0\nv 1 0 0 0 .6 0\nv 0 1 0 0 0 .2\nf 1 2 3\n")
@@ -347,31 +347,46 @@ START_TEST(a_face_takes_the_mean_colour_of_its_points)
                                      "property uchar blue\nproperty uchar alpha\n" PLY_FACES(
                                          1) "end_header\n0 0 0 255 0 0 0\n1 0 0 0 153 0 0\n0 1 0 0 "
                                             "0 51 0\n3 0 1 2\n");
-    assert_color(model->meshes->runs->material.color.face, 0x553311FF);
+    const ew_mesh *mesh = model->meshes;
+    static const uint32_t wanted[] = {0xFF0000FF, 0x009900FF, 0x000033FF};
+    ck_assert_uint_eq(mesh->runs->material.flags, EW_TWO_SIDED | EW_VERTEX_COLORS);
+    assert_color(mesh->runs->material.color.face, 0xFFFFFFFF);
+    for (int k = 0; k < 3; k++)
+        assert_color(ew_mesh_colors(mesh)[mesh->triangles->vertex[k]], wanted[k]);
 }
 END_TEST
 
-START_TEST(many_colours_become_one_exact_texture)
+/* On the vertices of an OBJ, in its MTL, and on the faces of a PLY. */
+START_TEST(many_colours_of_faces_become_one_run)
 {
-    FILE *file = create("scan.obj");
+    const char *name = _i == 2 ? "scan.ply" : "scan.obj";
+    FILE *file = create(name), *library = create("scan.mtl");
+    fputs(_i < 2 ? "mtllib scan.mtl\n"
+                 : PLY_POINTS(9000) PLY_FACES(3000) "property uchar red\nproperty uchar "
+                                                    "green\nproperty uchar blue\nend_header\n",
+          file);
+    for (int v = 0; v < 9000; v++) {
+        fprintf(file, "%s%d %d %d", _i < 2 ? "v " : "", v / 3, v % 3 & 1, v % 3 & 2);
+        fprintf(file, _i ? "\n" : " %d %d 204\n", v / 3 % 256, v / 3 / 256);
+    }
     for (int f = 0; f < 3000; f++) {
-        for (int k = 0; k < 3; k++)
-            fprintf(file, "v %d %d %d %d %d 200\n", f, k & 1, k & 2, f % 256, f / 256);
-        fputs("f -3 -2 -1\n", file);
+        int red = f % 256, green = f / 256;
+        fprintf(library, "newmtl %d\nKd %f %f .8\n", f, red / 255.0, green / 255.0);
+        if (_i == 1)
+            fprintf(file, "usemtl %d\n", f);
+        if (_i < 2)
+            fprintf(file, "f %d %d %d\n", 3 * f + 1, 3 * f + 2, 3 * f + 3);
+        else
+            fprintf(file, "3 %d %d %d %d %d 204\n", 3 * f, 3 * f + 1, 3 * f + 2, red, green);
     }
-    const ew_mesh *mesh = close_and_load(file, "scan.obj")->meshes;
+    ck_assert_int_eq(fclose(library), 0);
+    const ew_mesh *mesh = close_and_load(file, name)->meshes;
     ck_assert_uint_eq(mesh->run_count, 1);
-    ew_arena arena = {0};
-    ew_image bitmap;
-    ew_bytes png = {(const char *)mesh->textures->bytes, mesh->textures->size};
-    ASSERT_OK(ew_image_decode(&bitmap, &(size_t){0}, &arena, png, "swatches", &test_error));
-    for (uint32_t v = 0; v < mesh->vertex_count; v += 7) {
+    ck_assert_uint_eq(mesh->vertex_count, 9000);
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         uint32_t f = (uint32_t)mesh->positions[v].x;
-        size_t row = (size_t)(mesh->uvs[v].v * bitmap.height);
-        assert_color(bitmap.pixels[row * bitmap.width + (size_t)(mesh->uvs[v].u * bitmap.width)],
-                     f % 256 << 24 | f / 256 << 16 | 0xC8FF);
+        assert_color(ew_mesh_colors(mesh)[v], f % 256 << 24 | f / 256 << 16 | 0xCCFF);
     }
-    ew_arena_free(&arena);
 }
 END_TEST
 
@@ -552,8 +567,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, ply_is_read_in_every_type_and_encoding, 0, 3 * EW_COUNT(ply_types));
     tcase_add_test(tests, ply_strips_keep_their_winding_and_edges_are_lines);
     tcase_add_test(tests, a_ply_triangle_with_no_such_vertex_is_left_out);
-    tcase_add_loop_test(tests, a_face_takes_the_mean_colour_of_its_points, 0, 2);
-    tcase_add_test(tests, many_colours_become_one_exact_texture);
+    tcase_add_loop_test(tests, each_vertex_keeps_its_colour, 0, 2);
+    tcase_add_loop_test(tests, many_colours_of_faces_become_one_run, 0, 3);
     tcase_add_test(tests, binary_stl_may_start_with_solid);
     tcase_add_loop_test(tests, binary_stl_has_two_kinds_of_colour, 0, 2);
     tcase_add_test(tests, a_wrong_count_of_facets_is_told);

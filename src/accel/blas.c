@@ -2,6 +2,8 @@
  * copies the triangles in leaf order. */
 #include "accel/blas.h"
 
+#include "scene/material.h"
+
 #include <assert.h>
 
 #define ROUNDING 2e-6f  /* of a point, for each unit of the largest coordinate */
@@ -19,8 +21,13 @@ typedef struct {
     float margin;                 /* round the AABBs of a soup */
 } triangle_source;
 
-static uint32_t count_in_set(const ew_run *run, ew_face_set faces)
+/* A blended face counts as transparent, and a masked one as opaque unless it is all holes. */
+static uint32_t count_in_set(const ew_mesh *mesh, const ew_run *run, ew_face_set faces)
 {
+    const ew_pbr *pbr = faces == EW_ALL_FACES ? NULL : ew_run_pbr(mesh, run);
+    if (pbr && (pbr->alpha_mode == EW_ALPHA_BLEND ||
+                (pbr->alpha_mode == EW_ALPHA_MASK && pbr->alpha_cutoff > 1)))
+        return 0;
     ew_color color = run->material.color;
     bool is_in = color.source == EW_COLOR_FIXED       ? color.face.a == 255
                  : color.source == EW_COLOR_INHERITED ? faces == EW_OPAQUE_FACES
@@ -181,7 +188,7 @@ static void add_instance(ew_triangle_soup *soup, uint32_t instance, bool opaque_
     float facing = ew_determinant(matrix) < 0 ? -1 : 1;
     float rounding = ROUNDING * ew_box_magnitude(soup->bounds);
     for (uint32_t r = 0; r < mesh->run_count; r++)
-        for (uint32_t i = 0, count = count_in_set(&mesh->runs[r], faces); i < count; i++) {
+        for (uint32_t i = 0, count = count_in_set(mesh, &mesh->runs[r], faces); i < count; i++) {
             uint32_t t = mesh->runs[r].triangles.first + i;
             for (int k = 0; k < 3; k++)
                 soup->corners[3 * (size_t)soup->count + k] =
@@ -295,7 +302,7 @@ ew_status ew_blas_build_soa(ew_blas *blas, const ew_mesh *mesh, ew_face_set face
     EW_NEW(items, scratch, mesh->triangle_count);
     ew_bvh_input input = {items, 0, mesh_box, mesh, EW_LANES};
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = 0, count = count_in_set(run, faces); i < count; i++)
+        for (uint32_t i = 0, count = count_in_set(mesh, run, faces); i < count; i++)
             items[input.count++] = run->triangles.first + i;
     *blas = (ew_blas){0};
     EW_TRY(ew_bvh_build(&blas->bvh, &input, arena, scratch));

@@ -63,15 +63,13 @@ static bool material_is_valid(const ew_material *material, const ew_mesh *mesh)
            material->dispersion >= 0;
 }
 
-static bool extras_are_valid(const ew_mesh *mesh, uint32_t run)
+static bool pbr_is_valid(const ew_mesh *mesh, const ew_run *run)
 {
-    const ew_material *material = &mesh->runs[run].material;
-    if (material->flags & EW_VERTEX_COLORS && !ew_mesh_colors(mesh))
-        return false;
-    if (!(material->flags & EW_PBR))
-        return true;
-    const ew_pbr *pbr = ew_mesh_pbr(mesh);
-    return pbr && ew_pbr_is_valid(&pbr[run], mesh->uvs ? mesh->texture_count : 0);
+    const ew_pbr *pbr = ew_run_pbr(mesh, run);
+    return !pbr ||
+           (ew_pbr_is_valid(pbr, mesh->uvs ? mesh->texture_count : 0) &&
+            (pbr->alpha_mode == EW_ALPHA_BLEND || run->material.color.source != EW_COLOR_FIXED ||
+             run->material.color.face.a == 255));
 }
 
 static bool runs_are_valid(const ew_mesh *mesh)
@@ -79,7 +77,7 @@ static bool runs_are_valid(const ew_mesh *mesh)
     uint64_t triangles = 0, edges = 0, creases = 0, pairs = 0;
     for (uint32_t i = 0; i < mesh->run_count; i++) {
         const ew_run *run = &mesh->runs[i];
-        if (!material_is_valid(&run->material, mesh) || !extras_are_valid(mesh, i) ||
+        if (!material_is_valid(&run->material, mesh) || !pbr_is_valid(mesh, run) ||
             !is_next_range(run->triangles, &triangles, mesh->triangle_count) ||
             !is_next_range(run->edges, &edges, mesh->edge_count) ||
             !is_next_range(run->creases, &creases, mesh->crease_count) ||

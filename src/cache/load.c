@@ -66,6 +66,24 @@ static ew_status read_textures(ew_mesh *mesh, model_reader *reader, const ew_sec
     return EW_OK;
 }
 
+/* Edgewise 0.3 keeps the flags of runs when it dices a mesh, but not the sections that they need.
+ */
+static ew_status drop_unfounded_flags(ew_mesh *mesh, ew_arena *arena)
+{
+    uint32_t unfounded =
+        (ew_mesh_pbr(mesh) ? 0 : EW_PBR) | (ew_mesh_colors(mesh) ? 0 : EW_VERTEX_COLORS);
+    ew_run *runs = NULL;
+    for (uint32_t r = 0; r < mesh->run_count; r++) {
+        if (!(mesh->runs[r].material.flags & unfounded))
+            continue;
+        if (!runs)
+            EW_NEW_COPY(runs, arena, mesh->runs, mesh->run_count);
+        runs[r].material.flags &= ~unfounded;
+        mesh->runs = runs;
+    }
+    return EW_OK;
+}
+
 static ew_status read_mesh(ew_mesh *mesh, model_reader *reader, ew_digest id)
 {
     const ew_record *record;
@@ -84,6 +102,7 @@ static ew_status read_mesh(ew_mesh *mesh, model_reader *reader, ew_digest id)
     EW_TRY(read_textures(mesh, reader, &known[EW_MESH_TEXTURES]));
     EW_TRY(ew_record_extras(&mesh->extras, &mesh->extra_count, reader->arena, record,
                             &ew_mesh_schema));
+    EW_TRY(drop_unfounded_flags(mesh, reader->arena));
     const char *fault = ew_mesh_fault(mesh);
     return fault ? invalid(reader, fault) : EW_OK;
 }

@@ -65,6 +65,7 @@ typedef struct {
     ew_dicer *dicer;
     const ew_base_mesh *base;
     const ew_mesh *source;
+    const ew_rgba *source_colors; /* or NULL */
     ew_attributes attributes;
     ew_deformation deformation;
     bool mirrors;
@@ -82,6 +83,7 @@ typedef struct {
     EW_LIST(ew_vec3) positions, controls;
     EW_LIST(uint32_t) normals;
     EW_LIST(ew_uv) uvs;
+    EW_LIST(ew_rgba) colors;
     EW_LIST(float) values;
     EW_LIST(ew_triangle) triangles;
     EW_LIST(ew_line) lines, creases;

@@ -1,6 +1,7 @@
 /* Runs the stages of dicing one mesh, and packs their lists into an ew_mesh. */
 #include "base/token.h"
 #include "dice/dice_state.h"
+#include "scene/material.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -55,6 +56,7 @@ static ew_status start_output(ew_dice_state *state, ew_arena *arena)
     RESERVE_LARGE(state->positions, vertices);
     RESERVE_LARGE(state->normals, vertices);
     RESERVE_LARGE(state->uvs, state->source->uvs ? vertices : 0);
+    RESERVE_LARGE(state->colors, state->source_colors ? vertices : 0);
     RESERVE_LARGE(state->values, state->attributes.stride * vertices);
     return EW_OK;
 }
@@ -113,10 +115,10 @@ static ew_status pack_vertices(ew_mesh *mesh, ew_dice_state *state, ew_arena *ar
     return EW_OK;
 }
 
-/* Passes and attributes carry over. Other extras describe the unwarped shape, and are dropped. */
+/* Materials, passes and attributes carry over. Other extras describe the unwarped shape. */
 static ew_status pack_extras(ew_mesh *mesh, ew_dice_state *state, ew_arena *arena)
 {
-    static const char kept[] = EW_TAG_PASSES "|" EW_TAG_SETS "|" EW_TAG_NAMES;
+    static const char kept[] = EW_TAG_PBR "|" EW_TAG_PASSES "|" EW_TAG_SETS "|" EW_TAG_NAMES;
     const ew_mesh *source = state->source;
     EW_LIST(ew_section) extras = {0};
     for (uint32_t i = 0; i < source->extra_count; i++) {
@@ -132,6 +134,12 @@ static ew_status pack_extras(ew_mesh *mesh, ew_dice_state *state, ew_arena *aren
         const float *values;
         KEEP(values, state->values, value_count);
         EW_PUSH(extras, arena, ew_section_of(EW_TAG_VALUES, values, value_count, sizeof *values));
+    }
+    if (state->source_colors) {
+        const ew_rgba *colors;
+        KEEP(colors, state->colors, mesh->vertex_count);
+        EW_PUSH(extras, arena,
+                ew_section_of(EW_TAG_COLORS, colors, mesh->vertex_count, sizeof *colors));
     }
     mesh->extras = extras.items;
     mesh->extra_count = (uint32_t)extras.count;
@@ -241,6 +249,7 @@ ew_status ew_dice_mesh(ew_mesh *result, ew_dicer *dicer, const ew_base_mesh *bas
         .dicer = dicer,
         .base = base,
         .source = source,
+        .source_colors = ew_mesh_colors(source),
         .attributes = ew_mesh_attributes(source),
         .deformation = {warps, base->skin.systems, base->skin.count},
         .limit = ew_dicer_limit(dicer),

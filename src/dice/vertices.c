@@ -1,8 +1,22 @@
 /* Makes vertices. Attributes are linear over a source triangle, and normals go through the
  * Jacobian. Where faces meet at a seam, each gets its own vertex at the one shared position. */
 #include "dice/dice_state.h"
+#include "scene/color.h"
 
 #include <string.h>
+
+/* In linear light, as the shader mixes them. */
+static ew_rgba mix_colors(const ew_rgba *colors, const uint32_t from[3], const float weights[3])
+{
+    const float *table = ew_srgb_table();
+    ew_linear_rgba sum = {0};
+    for (int k = 0; k < 3; k++) {
+        ew_linear_rgba light = ew_srgb_decode(table, colors[from[k]]);
+        sum = (ew_linear_rgba){sum.r + weights[k] * light.r, sum.g + weights[k] * light.g,
+                               sum.b + weights[k] * light.b, sum.a + weights[k] * light.a};
+    }
+    return ew_rgba_of_light(sum);
+}
 
 static ew_status add_vertex(uint32_t *vertex, ew_dice_state *state, ew_vec3 position,
                             uint32_t normal, const float barycentric[3])
@@ -21,6 +35,8 @@ static ew_status add_vertex(uint32_t *vertex, ew_dice_state *state, ew_vec3 posi
         }
         EW_PUSH(state->uvs, output, uv);
     }
+    if (state->source_colors)
+        EW_PUSH(state->colors, output, mix_colors(state->source_colors, from, barycentric));
     size_t stride = state->attributes.stride;
     for (size_t i = 0; i < stride; i++) {
         float value = 0;

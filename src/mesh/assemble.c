@@ -1,6 +1,9 @@
-/* Makes the vertices of a baked mesh, one for each distinct point, normal and texture coordinate,
- * and sorts its triangles and lines into runs. */
+/* Makes the vertices of a baked mesh, one for each distinct point, normal, texture coordinate and
+ * colour, and sorts its triangles and lines into runs. */
 #include "mesh/bake_state.h"
+#include "scene/builder.h"
+#include "scene/color.h"
+#include "scene/material.h"
 
 /* A face keeps its own normal where the smooth one is more than 75 degrees from it. */
 #define SMOOTH_NORMAL_COSINE 0.2588f
@@ -8,15 +11,22 @@
 /* How many of a point's vertices are tried for a match. A miss costs only a repeated vertex. */
 #define VERTEX_SEARCH_LIMIT 12
 
+/* What a corner takes from the soup, besides a normal. */
+typedef struct {
+    ew_uv uv;
+    ew_rgba color;
+} corner_paint;
+
 typedef struct {
     ew_bake_state *state;
     ew_vec3 *positions;
     uint32_t *normals;
     ew_uv *uvs;
+    ew_rgba *colors;
     uint32_t count;
     uint32_t *latest;         /* for each welded point, its newest vertex */
     uint32_t *earlier;        /* for each vertex, the one before it at its point */
-    bool groups_are_vertices; /* group i is vertex i; else corners bring normals or UVs */
+    bool groups_are_vertices; /* group i is vertex i; else corners bring attributes */
 
     ew_run *runs; /* two for each material: its faces, then its authored lines */
     ew_triangle *triangles;
@@ -24,35 +34,40 @@ typedef struct {
     ew_pair *pairs;
 } assembly;
 
-static inline uint32_t add_vertex(assembly *out, uint32_t point, uint32_t normal, ew_uv uv)
+static inline uint32_t add_vertex(assembly *out, uint32_t point, uint32_t normal,
+                                  corner_paint paint)
 {
     uint32_t vertex = out->count++;
     out->positions[vertex] = out->state->weld.positions[point];
     out->normals[vertex] = normal;
     if (out->uvs)
-        out->uvs[vertex] = uv;
+        out->uvs[vertex] = paint.uv;
+    if (out->colors)
+        out->colors[vertex] = paint.color;
     out->earlier[vertex] = out->latest[point];
     out->latest[point] = vertex;
     return vertex;
 }
 
-static inline uint32_t face_vertex(assembly *out, uint32_t point, ew_vec3 direction, ew_uv uv)
+static inline uint32_t face_vertex(assembly *out, uint32_t point, ew_vec3 direction,
+                                   corner_paint paint)
 {
     uint32_t normal = ew_normal_pack(direction);
     uint32_t vertex = out->latest[point];
     for (int tries = 0; vertex != EW_NONE && tries < VERTEX_SEARCH_LIMIT; tries++) {
         if (out->normals[vertex] == normal &&
-            (!out->uvs || (out->uvs[vertex].u == uv.u && out->uvs[vertex].v == uv.v)))
+            (!out->uvs || (out->uvs[vertex].u == paint.uv.u && out->uvs[vertex].v == paint.uv.v)) &&
+            (!out->colors || ew_rgba_equal(out->colors[vertex], paint.color)))
             return vertex;
         vertex = out->earlier[vertex];
     }
-    return add_vertex(out, point, normal, uv);
+    return add_vertex(out, point, normal, paint);
 }
 
 static inline uint32_t line_vertex(assembly *out, uint32_t point)
 {
     uint32_t vertex = out->latest[point];
-    return vertex != EW_NONE ? vertex : add_vertex(out, point, 0, (ew_uv){0});
+    return vertex != EW_NONE ? vertex : add_vertex(out, point, 0, (corner_paint){0});
 }
 
 static inline ew_vec3 group_normal(const ew_bake_state *state, uint32_t group)
@@ -69,15 +84,16 @@ static uint32_t unshared_vertex(assembly *out, uint32_t corner)
     uint32_t point = face->point[corner % 4];
     ew_face_origin origin = state->origins[corner / 4];
     size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
-    ew_uv uv = soup->uvs ? soup->uvs[given] : (ew_uv){0};
+    corner_paint paint = {soup->uvs ? soup->uvs[given] : (ew_uv){0},
+                          soup->colors ? soup->colors[given] : (ew_rgba){0}};
     ew_vec3 authored = soup->normals ? soup->normals[given] : (ew_vec3){0};
     float length = ew_length(authored);
     if (length > FLT_MIN && length < FLT_MAX)
-        return face_vertex(out, point, ew_scale(authored, 1 / length), uv);
+        return face_vertex(out, point, ew_scale(authored, 1 / length), paint);
     uint32_t group = state->groups[corner];
     ew_vec3 normal = ew_scale(group_normal(state, group >> 1), group & 1 ? -1 : 1);
     bool is_smooth = ew_dot(normal, face->normal) >= SMOOTH_NORMAL_COSINE;
-    return face_vertex(out, point, is_smooth ? normal : face->normal, uv);
+    return face_vertex(out, point, is_smooth ? normal : face->normal, paint);
 }
 
 static inline uint32_t corner_vertex(assembly *out, uint32_t corner, ew_f32x4 face_normal)
@@ -95,7 +111,7 @@ static void add_group_vertices(assembly *out)
     const ew_bake_state *state = out->state;
     for (uint32_t group = 0; out->groups_are_vertices && group < state->group_count; group++)
         add_vertex(out, ew_corner_point(state, state->roots[group]),
-                   ew_normal_pack(group_normal(state, group)), (ew_uv){0});
+                   ew_normal_pack(group_normal(state, group)), (corner_paint){0});
 }
 
 static inline ew_run *run_of_face(const assembly *out, uint32_t face)
@@ -213,9 +229,12 @@ static void place_line_ranges(ew_mesh *mesh, assembly *out)
     }
 }
 
-static void keep_used_runs(ew_mesh *mesh, assembly *out)
+static ew_status keep_used_runs(ew_mesh *mesh, assembly *out, ew_arena *arena)
 {
     const ew_soup *soup = out->state->soup;
+    ew_pbr *pbr = NULL;
+    if (soup->pbr)
+        EW_NEW(pbr, out->state->scratch, 2 * soup->material_count);
     for (size_t r = 0; r < 2 * soup->material_count; r++) {
         ew_run run = out->runs[r];
         if (!run.triangles.count && !run.edges.count && !run.pairs.count)
@@ -223,10 +242,19 @@ static void keep_used_runs(ew_mesh *mesh, assembly *out)
         run.material = soup->materials[r / 2];
         if (!run.triangles.count || !soup->uvs)
             run.material.texture = EW_NONE;
+        if (!run.triangles.count)
+            run.material.flags &= ~(uint32_t)(EW_PBR | EW_VERTEX_COLORS);
+        if (pbr)
+            pbr[mesh->run_count] =
+                run.material.flags & EW_PBR ? soup->pbr[r / 2] : ew_pbr_default();
         run.triangles.first = mesh->triangle_count;
         mesh->triangle_count += run.triangles.count;
         out->runs[mesh->run_count++] = run;
     }
+    if (!pbr)
+        return EW_OK;
+    EW_NEW_COPY(pbr, arena, pbr, mesh->run_count);
+    return EW_PUT_SECTION(mesh, EW_TAG_PBR, pbr, mesh->run_count, arena);
 }
 
 static ew_status start_assembly(assembly *out)
@@ -240,8 +268,10 @@ static ew_status start_assembly(assembly *out)
     EW_NEW(out->earlier, scratch, most_vertices);
     if (state->soup->uvs)
         EW_NEW(out->uvs, scratch, most_vertices);
+    if (state->soup->colors)
+        EW_NEW(out->colors, scratch, most_vertices);
     EW_NEW_NONE(out->latest, scratch, state->weld.count);
-    out->groups_are_vertices = !state->soup->uvs && !state->soup->normals;
+    out->groups_are_vertices = !state->soup->uvs && !state->soup->normals && !state->soup->colors;
     EW_NEW_ZEROED(out->runs, scratch, 2 * state->soup->material_count);
     return EW_OK;
 }
@@ -257,6 +287,11 @@ static ew_status copy_to_mesh(ew_mesh *mesh, const assembly *out, ew_arena *aren
         mesh->texture_count = (uint32_t)soup->texture_count;
         EW_NEW_COPY(mesh->uvs, arena, out->uvs, out->count);
         EW_NEW_COPY(mesh->textures, arena, soup->textures, soup->texture_count);
+    }
+    if (out->colors) {
+        const ew_rgba *colors;
+        EW_NEW_COPY(colors, arena, out->colors, out->count);
+        EW_TRY(EW_PUT_SECTION(mesh, EW_TAG_COLORS, colors, out->count, arena));
     }
     mesh->triangles = out->triangles;
     mesh->edges = out->edges;
@@ -305,6 +340,6 @@ ew_status ew_assemble_mesh(ew_mesh *mesh, ew_bake_state *state, ew_arena *arena)
     keep_dropped_points(&out);
     mesh->drawn_vertex_count = out.count;
     add_lines(&out, true);
-    keep_used_runs(mesh, &out);
+    EW_TRY(keep_used_runs(mesh, &out, arena));
     return copy_to_mesh(mesh, &out, arena);
 }

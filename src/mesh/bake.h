@@ -36,6 +36,8 @@ typedef struct {
     const ew_material *materials;
     const ew_texture *textures; /* their bytes must outlive the mesh */
     size_t point_count, face_count, line_count, material_count, texture_count;
+    const ew_rgba *colors; /* four for each face, if any material has EW_VERTEX_COLORS */
+    const ew_pbr *pbr;     /* one for each material, if any has EW_PBR */
 } ew_soup;
 
 typedef struct {

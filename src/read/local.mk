@@ -2,10 +2,15 @@ libcore_la_SOURCES += \
 	src/read/dir_index.c \
 	src/read/dir_index.h \
 	src/read/formats/assimp.c \
+	src/read/formats/assimp.h \
+	src/read/formats/assimp_materials.c \
 	src/read/formats/importer.c \
 	src/read/formats/importer.h \
 	src/read/formats/materials.c \
 	src/read/formats/materials.h \
+	src/read/formats/mesh_materials.c \
+	src/read/formats/mtl.c \
+	src/read/formats/mtl.h \
 	src/read/formats/obj.c \
 	src/read/formats/ply.c \
 	src/read/formats/scanner.c \

@@ -2,7 +2,7 @@
 #ifndef EW_SCENE_COLOR_H
 #define EW_SCENE_COLOR_H
 
-#include "edgewise.h"
+#include "base/srgb.h"
 
 #define EW_CODE_MAIN 16
 #define EW_CODE_EDGE 24
@@ -14,6 +14,20 @@
 static inline ew_rgba ew_rgba_opaque(uint32_t rgb)
 {
     return (ew_rgba){(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb, 255};
+}
+
+#define EW_WHITE ((ew_rgba){255, 255, 255, 255})
+
+static inline bool ew_rgba_equal(ew_rgba a, ew_rgba b)
+{
+    return (a.r == b.r) & (a.g == b.g) & (a.b == b.b) & (a.a == b.a);
+}
+
+/* From linear light with straight alpha, which is clamped. */
+static inline ew_rgba ew_rgba_of_light(ew_linear_rgba light)
+{
+    return (ew_rgba){ew_srgb_encode(light.r), ew_srgb_encode(light.g), ew_srgb_encode(light.b),
+                     (uint8_t)(ew_min(ew_max(light.a, 0), 1) * 255 + 0.5f)};
 }
 
 /* A plain colour with the usual dark edge. */

@@ -168,6 +168,7 @@ static ew_status unpaint(ew_model *model)
         for (ew_run *run = runs; run < runs + mesh->run_count; run++) {
             run->material.color = run->triangles.count ? EW_INHERITED : EW_INHERITED_EDGE;
             run->material.texture = EW_NONE;
+            run->material.flags &= ~(uint32_t)(EW_PBR | EW_VERTEX_COLORS);
         }
         mesh->runs = runs;
         mesh->texture_count = 0;

@@ -1,5 +1,7 @@
 #include "scene/texture.h"
 
+#include <math.h>
+
 /* More decoded pixels than this cost too much memory in a run that may never draw them. */
 #define MAX_CACHED_PIXELS ((size_t)1 << 25)
 
@@ -47,4 +49,52 @@ ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, co
     *total += count;
     EW_NEW_COPY(bitmap->pixels, arena, bitmap->pixels, count);
     return EW_OK;
+}
+
+static uint32_t cell_of(uint32_t texel, uint32_t size)
+{
+    return texel * EW_SUMMARY_CELLS / size;
+}
+
+ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *model,
+                               const ew_texture *texture, ew_arena *scratch, ew_error *error)
+{
+    ew_mark mark = ew_arena_mark(scratch);
+    ew_image bitmap;
+    EW_TRY(ew_texture_decode(&bitmap, &(size_t){0}, scratch, model, texture, error));
+    *summary = (ew_texture_summary){.is_opaque = true, bitmap.width, bitmap.height};
+    uint64_t r = 0, g = 0, b = 0, count = (uint64_t)bitmap.width * bitmap.height;
+    const ew_rgba *texel = bitmap.pixels;
+    for (uint32_t y = 0; y < bitmap.height; y++)
+        for (uint32_t x = 0; x < bitmap.width; x++, texel++) {
+            r += texel->r, g += texel->g, b += texel->b;
+            if (texel->a == 255)
+                continue;
+            summary->is_opaque = false;
+            summary->clear_cells[cell_of(y, bitmap.height)] |= 1ull << cell_of(x, bitmap.width);
+        }
+    if (count)
+        summary->mean = (ew_rgba){r / count, g / count, b / count, 255};
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
+/* The first and last cells. A span that leaves the image may wrap round to any. */
+static void find_cells(uint32_t cells[2], float min, float max, uint32_t size)
+{
+    float first = floorf(min * size - 0.5f), last = ceilf(max * size - 0.5f);
+    bool is_inside = first >= 0 && last < size;
+    cells[0] = is_inside ? cell_of((uint32_t)first, size) : 0;
+    cells[1] = is_inside ? cell_of((uint32_t)last, size) : EW_SUMMARY_CELLS - 1;
+}
+
+bool ew_texture_is_opaque_within(const ew_texture_summary *summary, ew_uv min, ew_uv max)
+{
+    uint32_t columns[2], rows[2];
+    find_cells(columns, min.u, max.u, summary->width);
+    find_cells(rows, min.v, max.v, summary->height);
+    uint64_t clear = 0;
+    for (uint32_t row = rows[0]; row <= rows[1]; row++)
+        clear |= summary->clear_cells[row];
+    return !(clear & ((2ull << columns[1]) - (1ull << columns[0])));
 }

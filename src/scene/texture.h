@@ -13,4 +13,21 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
 ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
                             const ew_texture *texture, ew_error *error);
 
+#define EW_SUMMARY_CELLS 64
+
+typedef struct {
+    ew_rgba mean; /* of its levels */
+    bool is_opaque;
+    uint32_t width, height;
+    uint64_t
+        clear_cells[EW_SUMMARY_CELLS]; /* rows of a grid: a bit where some alpha is below 255 */
+} ew_texture_summary;
+
+/* `scratch` is rewound. */
+ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *model,
+                               const ew_texture *texture, ew_arena *scratch, ew_error *error);
+
+/* True only if bilinear filtering finds no clear texel between the two corners. */
+bool ew_texture_is_opaque_within(const ew_texture_summary *summary, ew_uv min, ew_uv max);
+
 #endif

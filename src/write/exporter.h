@@ -8,11 +8,26 @@
 #include "scene/visitor.h"
 #include "write/coordinates.h"
 
+typedef struct {
+    uint32_t vertex, run;
+} ew_point_source;
+
+typedef enum {
+    EW_OF_TRIANGLES,
+    EW_OF_COLORED_TRIANGLES, /* a point comes again for each further run or vertex colour */
+    EW_OF_EDGES,
+    EW_POINT_USERS
+} ew_point_users;
+
 /* The welded points of a mesh's triangles or of its edges, in order of first use. */
 typedef struct {
     ew_vec3 *points;
     uint32_t *of_vertex; /* set only for the vertices that those use */
     uint32_t count;
+
+    /* With EW_OF_COLORED_TRIANGLES, these stand in place of `of_vertex`. */
+    uint32_t *of_corner; /* three for each triangle */
+    ew_point_source *sources;
 } ew_point_set;
 
 typedef struct {
@@ -23,10 +38,10 @@ typedef struct {
     ew_affine rotation; /* to the up axis of the file; applied before the coordinates */
     ew_coordinates coordinates;
     ew_buffered_writer out;
-    ew_arena arena;                /* lasts to the end */
-    ew_arena scratch;              /* may be rewound by whoever marks it */
-    ew_point_set (*point_sets)[2]; /* of each mesh's triangles and edges; made at first use */
-    ew_map decals;
+    ew_arena arena;                             /* lasts to the end */
+    ew_arena scratch;                           /* may be rewound by whoever marks it */
+    ew_point_set (*point_sets)[EW_POINT_USERS]; /* of each mesh; made at first use */
+    ew_map textures;
     size_t texture_pixels;
 } ew_exporter;
 
@@ -39,13 +54,24 @@ static inline ew_status ew_export_each(ew_exporter *exporter, ew_visit_function 
                               &(ew_visitor){context, mesh});
 }
 
-typedef enum {
-    EW_OF_TRIANGLES,
-    EW_OF_EDGES
-} ew_point_users;
+static inline uint32_t ew_point_at_corner(const ew_point_set *set, const ew_mesh *mesh,
+                                          size_t triangle, int k)
+{
+    return set->of_corner ? set->of_corner[3 * triangle + k]
+                          : set->of_vertex[mesh->triangles[triangle].vertex[k]];
+}
 
 ew_status ew_export_points(const ew_point_set **result, ew_exporter *exporter, uint32_t index,
                            ew_point_users users);
+
+typedef enum {
+    EW_NO_VERTEX_COLORS,
+    EW_FLAT_VERTEX_COLORS, /* each triangle has one */
+    EW_MIXED_VERTEX_COLORS
+} ew_vertex_coloring;
+
+/* Of all that is selected. */
+ew_status ew_export_coloring(ew_vertex_coloring *coloring, ew_exporter *exporter);
 
 /* Whether a GLB or an OBJ has geometry for a run. */
 static inline bool ew_exports_run(const ew_exporter *exporter, const ew_run *run)

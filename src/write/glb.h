@@ -3,7 +3,7 @@
 #ifndef EW_WRITE_GLB_H
 #define EW_WRITE_GLB_H
 
-#include "write/decal.h"
+#include "write/material.h"
 
 #include <jansson.h>
 
@@ -50,10 +50,9 @@ ew_status ew_glb_write_file(const glb_writer *writer);
 /* The triangles or the lines of a part that have one material. The numbers are those of
  * accessors, or EW_NONE. */
 typedef struct {
-    ew_material material;
-    const ew_decal *decal; /* or NULL */
+    ew_export_material material;
     ew_color edge_color;
-    uint32_t positions, normals, uvs, indices, visibility, silhouette_normals;
+    uint32_t positions, normals, uvs, colors, indices, visibility, silhouette_normals;
     bool is_lines;
 } glb_primitive;
 

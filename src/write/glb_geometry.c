@@ -33,18 +33,24 @@ typedef struct {
     int16_t xyz[3];
 } snorm16_normal;
 
+typedef struct {
+    uint16_t rgba[4]; /* linear */
+} unorm16_color;
+
 /* The arrays of a primitive, as they fill. */
 typedef struct {
     ew_vec3 *positions, *normals;
     ew_uv *uvs;
+    unorm16_color *colors;
     uint32_t *indices;
     uint8_t *visibility;
     snorm16_normal *silhouette_normals;
     size_t vertex_count, index_count, silhouette_normal_count;
     bool has_sides;
     ew_box bounds;
-    const ew_decal *decal;
-    uint32_t *remap; /* for each vertex of the run at hand */
+    const ew_export_material *material;
+    const ew_rgba *source_colors; /* of the run at hand */
+    uint32_t *remap;              /* for each vertex of the run at hand */
 } vertex_arrays;
 
 typedef struct {
@@ -62,14 +68,11 @@ static size_t index_count_of(const ew_run *run)
 
 static ew_status find_batch(primitive_batch **found, batch_list *list, const batched_run *source)
 {
-    glb_primitive primitive = {source->run->material, .is_lines = !source->run->triangles.count};
-    ew_material *material = &primitive.material;
-    material->color = ew_color_resolve(material->color, source->instance.color);
-    material->texture = EW_NONE;
-    if (!primitive.is_lines)
-        EW_TRY(ew_decal_find(&primitive.decal, list->writer->exporter, source->mesh, source->run));
-    ew_digest key = primitive.decal ? primitive.decal->key : (ew_digest){primitive.is_lines};
-    key = ew_digest_chain(key, material, sizeof *material);
+    glb_primitive primitive = {.is_lines = !source->run->triangles.count};
+    EW_TRY(ew_export_material_of(&primitive.material, list->writer->exporter, source->mesh,
+                                 source->run, source->instance.color));
+    ew_digest key = ew_digest_chain((ew_digest){primitive.is_lines}, &primitive.material,
+                                    sizeof primitive.material);
     uint32_t number;
     EW_TRY(ew_map_intern(&number, &list->batch_numbers, list->scratch, key, list->batches.count));
     if (number == list->batches.count)
@@ -103,6 +106,14 @@ static ew_status batch_runs(void *context, const ew_visit *at)
     return EW_OK;
 }
 
+static unorm16_color to_unorm16(ew_rgba color, bool has_alpha)
+{
+    ew_linear_rgba light = ew_srgb_decode(ew_srgb_table(), color);
+    return (unorm16_color){{light.r * UINT16_MAX + 0.5f, light.g * UINT16_MAX + 0.5f,
+                            light.b * UINT16_MAX + 0.5f,
+                            has_alpha ? color.a * (UINT16_MAX / UINT8_MAX) : UINT16_MAX}};
+}
+
 static inline uint32_t add_vertex(vertex_arrays *to, const batched_run *source,
                                   const ew_affine *normal_matrix, uint32_t vertex)
 {
@@ -114,8 +125,10 @@ static inline uint32_t add_vertex(vertex_arrays *to, const batched_run *source,
             ew_transform_vector(normal_matrix, ew_normal_unpack(source->mesh->normals[vertex]));
         to->normals[made] = ew_dot(normal, normal) > FLT_MIN ? ew_unit(normal) : (ew_vec3){0, 1, 0};
     }
-    if (to->decal)
-        to->uvs[made] = ew_decal_uv(to->decal, source->mesh->uvs[vertex]);
+    if (to->uvs)
+        to->uvs[made] = ew_pbr_uv(&to->material->pbr, source->mesh->uvs[vertex]);
+    if (to->colors)
+        to->colors[made] = to_unorm16(to->source_colors[vertex], to->material->base.flags & EW_PBR);
     return (uint32_t)made;
 }
 
@@ -131,6 +144,7 @@ static void add_geometry(vertex_arrays *to, const batched_run *source)
     for (int i = 0; mirrors && i < 9; i++)
         normal_matrix.row[i / 3][i % 3] *= -1;
     uint32_t *indices = to->indices + to->index_count;
+    to->source_colors = ew_mesh_colors(source->mesh);
     for (size_t i = 0; i < count; i++)
         to->remap[given[i]] = EW_NONE;
     for (size_t i = 0; i < count; i++) {
@@ -223,10 +237,11 @@ static ew_status add_accessor(uint32_t *index, glb_writer *writer, accessor give
                  ew_arena_copy(&writer->exporter->arena, given.items, given.count, item_size));
     uint32_t view;
     EW_TRY(ew_glb_view(&view, writer, kept, given.count * item_size, given.target));
-    const char *type = given.width == 1 ? "SCALAR" : given.width == 2 ? "VEC2" : "VEC3";
-    json_t *made = json_pack("{s:i,s:i,s:I,s:s,s:o*}", "bufferView", view, "componentType",
-                             given.component, "count", (json_int_t)given.count, "type", type,
-                             "normalized", given.component == SHORT ? json_true() : NULL);
+    const char *type = (const char *[]){"SCALAR", "VEC2", "VEC3", "VEC4"}[given.width - 1];
+    json_t *made =
+        json_pack("{s:i,s:i,s:I,s:s,s:o*}", "bufferView", view, "componentType", given.component,
+                  "count", (json_int_t)given.count, "type", type, "normalized",
+                  given.component != FLOAT && given.width > 1 ? json_true() : NULL);
     EW_TRY(ew_glb_append(index, writer, GLB_ACCESSORS, made));
     if (!box)
         return EW_OK;
@@ -261,6 +276,8 @@ static ew_status add_accessors(glb_primitive *primitive, batch_list *list,
                         (accessor){from->normals, count, FLOAT, 3, VERTEX_BUFFER}, NULL));
     EW_TRY(add_accessor(&primitive->uvs, writer,
                         (accessor){from->uvs, count, FLOAT, 2, VERTEX_BUFFER}, NULL));
+    EW_TRY(add_accessor(&primitive->colors, writer,
+                        (accessor){from->colors, count, UNSIGNED_SHORT, 4, VERTEX_BUFFER}, NULL));
     EW_TRY(add_indices(&primitive->indices, list, from));
     EW_TRY(add_accessor(&primitive->visibility, writer,
                         (accessor){from->visibility, visibility_size, UNSIGNED_BYTE, 1}, NULL));
@@ -272,7 +289,7 @@ static ew_status add_accessors(glb_primitive *primitive, batch_list *list,
 static ew_status start_arrays(vertex_arrays *made, batch_list *list, const primitive_batch *batch)
 {
     ew_arena *scratch = list->scratch;
-    *made = (vertex_arrays){.bounds = EW_EMPTY_BOX, .decal = batch->primitive.decal};
+    *made = (vertex_arrays){.bounds = EW_EMPTY_BOX, .material = &batch->primitive.material};
     EW_NEW(made->remap, scratch, list->largest_mesh);
     EW_NEW(made->positions, scratch, batch->max_vertices);
     EW_NEW(made->indices, scratch, batch->index_count);
@@ -281,7 +298,9 @@ static ew_status start_arrays(vertex_arrays *made, batch_list *list, const primi
     EW_NEW(made->normals, scratch, batch->max_vertices);
     EW_NEW_ZEROED(made->visibility, scratch, (batch->index_count + 3) / 4);
     EW_NEW(made->silhouette_normals, scratch, 2 * batch->index_count);
-    if (made->decal)
+    if (made->material->base.flags & EW_VERTEX_COLORS)
+        EW_NEW(made->colors, scratch, batch->max_vertices);
+    if (ew_has_textures(made->material))
         EW_NEW(made->uvs, scratch, batch->max_vertices);
     return EW_OK;
 }

@@ -1,5 +1,5 @@
-/* glTF meshes and their materials: the metallic-roughness model, with extensions for glass and for
- * edges. Equal materials and textures are written once. */
+/* glTF meshes and their materials: the metallic-roughness model, with extensions for glass, light
+ * and edges. Equal materials and textures are written once. */
 #include "write/glb.h"
 
 /* glTF takes these from OpenGL. */
@@ -7,28 +7,9 @@ enum {
     LINES = 1,
     TRIANGLES = 4,
     REPEAT = 10497,
-    CLAMP_TO_EDGE = 33071
+    CLAMP_TO_EDGE = 33071,
+    MIRRORED_REPEAT = 33648
 };
-
-static const struct {
-    double metallic, roughness;
-} finishes[] = {
-    [EW_FINISH_PLAIN] = {0, 0.375},
-    [EW_FINISH_CHROME] = {1, 0.0625},
-    [EW_FINISH_PEARL] = {0.375, 0.375},
-    [EW_FINISH_RUBBER] = {0, 0.875},
-    [EW_FINISH_MATTE_METAL] = {0.75, 0.75},
-    [EW_FINISH_METAL] = {0.875, 0.25},
-    [EW_FINISH_GLITTER] = {0, 0.25},
-    [EW_FINISH_SPECKLE] = {0.25, 0.5},
-    [EW_FINISH_FABRIC] = {0, 1},
-};
-
-static double srgb_to_linear(uint8_t srgb)
-{
-    double value = srgb / 255.0;
-    return value <= 0.04045 ? value / 12.92 : fmin(pow((value + 0.055) / 1.055, 2.4), 1);
-}
 
 /* Sets a key, unless the number is EW_NONE. */
 static ew_status set_index(json_t *object, const char *key, uint32_t index)
@@ -64,76 +45,117 @@ static ew_status add_refraction(json_t *made, glb_writer *writer, ew_material ma
                          json_pack("{s:f}", "dispersion", material.dispersion));
 }
 
-static ew_status find_texture(uint32_t *index, glb_writer *writer, const ew_decal *decal,
-                              ew_rgba color)
+/* The flags are those of u. */
+static int wrap_mode(uint32_t flags)
 {
-    ew_bytes file;
-    EW_TRY(ew_decal_composite(&file, writer->exporter, decal, color));
-    uint32_t flags = decal->texture.flags;
-    ew_digest key = ew_digest_chain(ew_digest_of(file.data, file.size), &flags, sizeof flags);
-    size_t count = writer->textures.count;
-    EW_TRY(ew_map_intern(index, &writer->textures, &writer->exporter->arena, key, count));
-    if (*index < count)
-        return EW_OK;
-    uint32_t view, image, sampler;
+    return flags & EW_MIRROR_U ? MIRRORED_REPEAT : flags & EW_REPEAT_U ? REPEAT : CLAMP_TO_EDGE;
+}
+
+static ew_status add_texture(glb_writer *writer, ew_bytes file, uint32_t flags)
+{
+    uint32_t view, image, sampler, texture;
     EW_TRY(ew_glb_view(&view, writer, file.data, file.size, 0));
     EW_TRY(ew_glb_append(&image, writer, GLB_IMAGES,
                          json_pack("{s:i,s:s}", "bufferView", view, "mimeType",
-                                   ew_decal_is_jpeg(decal) ? "image/jpeg" : "image/png")));
-    EW_TRY(
-        ew_glb_append(&sampler, writer, GLB_SAMPLERS,
-                      json_pack("{s:i,s:i}", "wrapS", flags & EW_REPEAT_U ? REPEAT : CLAMP_TO_EDGE,
-                                "wrapT", flags & EW_REPEAT_V ? REPEAT : CLAMP_TO_EDGE)));
-    return ew_glb_append(index, writer, GLB_TEXTURES,
+                                   ew_is_jpeg(file) ? "image/jpeg" : "image/png")));
+    EW_TRY(ew_glb_append(
+        &sampler, writer, GLB_SAMPLERS,
+        json_pack("{s:i,s:i}", "wrapS", wrap_mode(flags), "wrapT", wrap_mode(flags >> 1))));
+    return ew_glb_append(&texture, writer, GLB_TEXTURES,
                          json_pack("{s:i,s:i}", "source", image, "sampler", sampler));
 }
 
-static ew_status add_material(uint32_t *index, glb_writer *writer, ew_material material,
-                              const ew_decal *decal)
+/* Sets the key, unless the material has no such texture. */
+static ew_status set_texture(json_t *owner, const char *key, glb_writer *writer,
+                             const ew_export_material *material, ew_texture_slot slot)
 {
-    ew_color color = material.color;
-    ew_rgba factor = color.face;
-    uint32_t texture = EW_NONE;
-    if (decal) {
-        EW_TRY(find_texture(&texture, writer, decal, color.face));
-        /* A composite already holds the colour's alpha. */
-        factor = (ew_rgba){255, 255, 255, decal->hides_color ? factor.a : 255};
-    }
-    char name[EW_COLOR_NAME_SIZE];
-    ew_color_name(name, writer->exporter->model, color);
-    unsigned finish = color.finish < EW_COUNT(finishes) ? color.finish : EW_FINISH_PLAIN;
-    json_t *made = json_pack(
-        "{s:s,s:{s:[ffff],s:f,s:f},s:s,s:o*}", "name", name, "pbrMetallicRoughness",
-        "baseColorFactor", srgb_to_linear(factor.r), srgb_to_linear(factor.g),
-        srgb_to_linear(factor.b), factor.a / 255.0, "metallicFactor", finishes[finish].metallic,
-        "roughnessFactor", finishes[finish].roughness, "alphaMode",
-        color.face.a < 255 ? "BLEND" : "OPAQUE", "doubleSided",
-        material.flags & EW_TWO_SIDED && !ew_refracts(material.ior, color.face) ? json_true()
-                                                                                : NULL);
-    EW_TRY(ew_glb_append(index, writer, GLB_MATERIALS, made));
-    if (decal)
-        EW_TRY(ew_glb_set(json_object_get(made, "pbrMetallicRoughness"), "baseColorTexture",
-                          json_pack("{s:i}", "index", texture)));
-    return ew_refracts(material.ior, color.face) ? add_refraction(made, writer, material) : EW_OK;
+    if (!material->textures[slot])
+        return EW_OK;
+    ew_bytes file;
+    EW_TRY(ew_export_image(&file, writer->exporter, material, slot));
+    uint32_t index, flags = material->textures[slot]->texture.flags;
+    size_t count = writer->textures.count;
+    EW_TRY(ew_map_intern(&index, &writer->textures, &writer->exporter->arena,
+                         ew_digest_chain((ew_digest){flags}, file.data, file.size), count));
+    if (index == count)
+        EW_TRY(add_texture(writer, file, flags));
+    return ew_glb_set(owner, key, json_pack("{s:i}", "index", index));
 }
 
-static ew_status find_material(uint32_t *index, glb_writer *writer, ew_material material,
-                               const ew_decal *decal, ew_color above)
+/* glTF's own factor goes up to 1. */
+static ew_status add_emission(json_t *made, glb_writer *writer, const ew_export_material *material)
 {
-    material.color = ew_color_resolve(material.color, above);
-    ew_digest key =
-        ew_digest_chain(decal ? decal->key : (ew_digest){0}, &material, sizeof material);
+    const float *light = material->pbr.emission;
+    float strength = ew_max(ew_max(light[0], light[1]), ew_max(light[2], 1));
+    EW_TRY(ew_glb_set(
+        made, "emissiveFactor",
+        json_pack("[fff]", light[0] / strength, light[1] / strength, light[2] / strength)));
+    if (strength > 1)
+        EW_TRY(add_extension(made, writer, "KHR_materials_emissive_strength",
+                             json_pack("{s:f}", "emissiveStrength", strength)));
+    return set_texture(made, "emissiveTexture", writer, material, EW_EMISSION_TEXTURE);
+}
+
+/* The base colour, and the rest, of a material that may be a plain one. */
+static ew_rgba restate_as_pbr(ew_pbr *pbr, const ew_export_material *material)
+{
+    ew_color color = material->base.color;
+    *pbr = material->pbr;
+    if (material->base.flags & EW_PBR)
+        return color.face;
+    *pbr = ew_pbr_of_finish(color.finish);
+    pbr->alpha_mode = color.face.a < 255 ? EW_ALPHA_BLEND : EW_ALPHA_OPAQUE;
+    const ew_export_texture *decal = material->textures[EW_BASE_TEXTURE];
+    /* A composite already holds the colour's alpha. */
+    return decal ? (ew_rgba){255, 255, 255, decal->is_composited ? 255 : color.face.a} : color.face;
+}
+
+static ew_status add_material(uint32_t *index, glb_writer *writer,
+                              const ew_export_material *material)
+{
+    static const char *const alpha_modes[] = {"OPAQUE", "MASK", "BLEND"};
+    ew_material base = material->base;
+    ew_pbr pbr;
+    ew_linear_rgba factor = ew_srgb_decode(ew_srgb_table(), restate_as_pbr(&pbr, material));
+    bool refracts = ew_refracts(base.ior, base.color.face);
+    char name[EW_COLOR_NAME_SIZE];
+    ew_color_name(name, writer->exporter->model, base.color);
+    json_t *made = json_pack("{s:s,s:{s:[ffff],s:f,s:f},s:s,s:o*}", "name", name,
+                             "pbrMetallicRoughness", "baseColorFactor", factor.r, factor.g,
+                             factor.b, factor.a, "metallicFactor", pbr.metallic, "roughnessFactor",
+                             pbr.roughness, "alphaMode", alpha_modes[pbr.alpha_mode], "doubleSided",
+                             base.flags & EW_TWO_SIDED && !refracts ? json_true() : NULL);
+    EW_TRY(ew_glb_append(index, writer, GLB_MATERIALS, made));
+    json_t *inner = json_object_get(made, "pbrMetallicRoughness");
+    EW_TRY(set_texture(inner, "baseColorTexture", writer, material, EW_BASE_TEXTURE));
+    EW_TRY(set_texture(inner, "metallicRoughnessTexture", writer, material,
+                       EW_METAL_ROUGHNESS_TEXTURE));
+    if (pbr.alpha_mode == EW_ALPHA_MASK)
+        EW_TRY(ew_glb_set(made, "alphaCutoff", json_real(pbr.alpha_cutoff)));
+    if (pbr.unlit)
+        return add_extension(made, writer, "KHR_materials_unlit", json_object());
+    if (ew_pbr_emits(&pbr))
+        EW_TRY(add_emission(made, writer, material));
+    return refracts ? add_refraction(made, writer, base) : EW_OK;
+}
+
+static ew_status find_material(uint32_t *index, glb_writer *writer, ew_export_material material,
+                               ew_color above)
+{
+    material.base.color = ew_color_resolve(material.base.color, above);
+    material.base.flags &= ~(uint32_t)EW_VERTEX_COLORS;
     size_t count = writer->materials.count;
-    EW_TRY(ew_map_intern(index, &writer->materials, &writer->exporter->arena, key, count));
-    return *index < count ? EW_OK : add_material(index, writer, material, decal);
+    EW_TRY(ew_map_intern(index, &writer->materials, &writer->exporter->arena,
+                         ew_digest_of(&material, sizeof material), count));
+    return *index < count ? EW_OK : add_material(index, writer, &material);
 }
 
 static ew_status add_edge_extension(json_t *made, glb_writer *writer,
                                     const glb_primitive *primitive, ew_color color)
 {
     uint32_t material;
-    EW_TRY(find_material(&material, writer, (ew_material){primitive->edge_color, EW_NONE}, NULL,
-                         color));
+    EW_TRY(
+        find_material(&material, writer, ew_export_material_plain(primitive->edge_color), color));
     json_t *edges =
         json_pack("{s:i,s:i}", "visibility", primitive->visibility, "material", material);
     EW_TRY(add_extension(made, writer, "EXT_mesh_primitive_edge_visibility", edges));
@@ -143,11 +165,8 @@ static ew_status add_edge_extension(json_t *made, glb_writer *writer,
 static ew_status add_primitive(json_t *list, glb_writer *writer, const glb_primitive *primitive,
                                ew_color color)
 {
-    ew_material given = primitive->material;
-    if (primitive->is_lines)
-        given = (ew_material){given.color, EW_NONE};
     uint32_t material;
-    EW_TRY(find_material(&material, writer, given, primitive->decal, color));
+    EW_TRY(find_material(&material, writer, primitive->material, color));
     json_t *made = json_pack("{s:{s:i},s:i,s:i,s:i}", "attributes", "POSITION",
                              primitive->positions, "indices", primitive->indices, "material",
                              material, "mode", primitive->is_lines ? LINES : TRIANGLES);
@@ -156,6 +175,7 @@ static ew_status add_primitive(json_t *list, glb_writer *writer, const glb_primi
     json_t *attributes = json_object_get(made, "attributes");
     EW_TRY(set_index(attributes, "NORMAL", primitive->normals));
     EW_TRY(set_index(attributes, "TEXCOORD_0", primitive->uvs));
+    EW_TRY(set_index(attributes, "COLOR_0", primitive->colors));
     return primitive->visibility == EW_NONE ? EW_OK
                                             : add_edge_extension(made, writer, primitive, color);
 }

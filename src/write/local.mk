@@ -4,8 +4,6 @@ libcore_la_SOURCES += \
 	src/write/camera_json.c \
 	src/write/camera_json.h \
 	src/write/coordinates.h \
-	src/write/decal.c \
-	src/write/decal.h \
 	src/write/decimal.c \
 	src/write/decimal.h \
 	src/write/drawing_json.c \
@@ -19,6 +17,8 @@ libcore_la_SOURCES += \
 	src/write/glb_material.c \
 	src/write/glb_sides.c \
 	src/write/lines_json.c \
+	src/write/material.c \
+	src/write/material.h \
 	src/write/obj_mtl.c \
 	src/write/ply_stl.c \
 	src/write/png.c \

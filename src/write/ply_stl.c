@@ -1,6 +1,6 @@
 /* PLY and STL: the faces alone, flattened. Where floats would lose the precision of a model that
  * lies far from the origin, a PLY has doubles, and an STL, which has none, is written as text. */
-#include "write/decal.h"
+#include "write/material.h"
 
 #include <inttypes.h>
 
@@ -13,6 +13,7 @@ typedef struct {
     ew_exporter *exporter;
     uint64_t point_count, triangle_count;
     uint32_t first_point; /* of the instance at hand */
+    ew_point_users users; /* a PLY has colours on either its points or its faces */
     double rounding;      /* the most by which floats would move a point */
 } face_writer;
 
@@ -92,17 +93,28 @@ static ew_status count_points(void *context, const ew_visit *at)
 {
     face_writer *writer = context;
     const ew_point_set *set;
-    EW_TRY(ew_export_points(&set, writer->exporter, at->instance.mesh, EW_OF_TRIANGLES));
+    EW_TRY(ew_export_points(&set, writer->exporter, at->instance.mesh, writer->users));
     writer->point_count += set->count;
     return count_triangles(context, at);
 }
 
+/* Readers take an alpha of 0 for one that is not used. */
+static char *put_color(char *to, ew_rgba color)
+{
+    color.a += !color.a;
+    return ew_put_bytes(to, &color, sizeof color);
+}
+
 static ew_status write_points(void *context, const ew_visit *at)
 {
-    ew_exporter *exporter = ((face_writer *)context)->exporter;
-    bool as_doubles = needs_doubles(context);
+    const face_writer *writer = context;
+    ew_exporter *exporter = writer->exporter;
+    const ew_mesh *mesh = at->mesh;
+    const ew_rgba *colors = ew_mesh_colors(mesh);
+    bool as_doubles = needs_doubles(writer);
     const ew_point_set *set;
-    EW_TRY(ew_export_points(&set, exporter, at->instance.mesh, EW_OF_TRIANGLES));
+    EW_TRY(ew_export_points(&set, exporter, at->instance.mesh, writer->users));
+    ew_export_material material;
     for (uint32_t p = 0; p < set->count; p++) {
         ew_double3 point = ew_file_point(&exporter->coordinates,
                                          ew_transform(&at->instance.matrix, set->points[p]));
@@ -110,6 +122,16 @@ static ew_status write_points(void *context, const ew_visit *at)
         char *to = ew_writer_reserve(&exporter->out);
         exporter->out.at = as_doubles ? ew_put_bytes(to, &point, sizeof point)
                                       : ew_put_bytes(to, &rounded, sizeof rounded);
+        if (!set->sources)
+            continue;
+        ew_point_source source = set->sources[p];
+        if (!p || source.run != set->sources[p - 1].run)
+            EW_TRY(ew_export_material_of(&material, exporter, mesh, &mesh->runs[source.run],
+                                         at->instance.color));
+        exporter->out.at =
+            put_color(exporter->out.at,
+                      ew_export_sample(&material, mesh->uvs ? mesh->uvs[source.vertex] : (ew_uv){0},
+                                       colors ? colors[source.vertex] : EW_WHITE));
     }
     return ew_writer_status(&exporter->out);
 }
@@ -117,7 +139,7 @@ static ew_status write_points(void *context, const ew_visit *at)
 static ew_uv centroid_uv(const ew_mesh *mesh, ew_triangle triangle)
 {
     ew_uv centroid = {0};
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; mesh->uvs && k < 3; k++) {
         centroid.u += mesh->uvs[triangle.vertex[k]].u / 3;
         centroid.v += mesh->uvs[triangle.vertex[k]].v / 3;
     }
@@ -131,24 +153,26 @@ static ew_status write_faces(void *context, const ew_visit *at)
     ew_exporter *exporter = writer->exporter;
     const ew_mesh *mesh = at->mesh;
     bool mirrors = ew_determinant(&at->instance.matrix) < 0;
+    const ew_rgba *colors = ew_mesh_colors(mesh);
     const ew_point_set *set;
-    EW_TRY(ew_export_points(&set, exporter, at->instance.mesh, EW_OF_TRIANGLES));
+    EW_TRY(ew_export_points(&set, exporter, at->instance.mesh, writer->users));
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
-        const ew_decal *decal = NULL;
-        if (run->triangles.count)
-            EW_TRY(ew_decal_find(&decal, exporter, mesh, run));
-        ew_rgba plain = ew_color_resolve(run->material.color, at->instance.color).face;
-        for (uint32_t t = 0; t < run->triangles.count; t++) {
-            ew_triangle triangle =
-                ew_keep_winding(mesh->triangles[run->triangles.first + t], mirrors);
-            ew_rgba color =
-                decal ? ew_decal_sample(decal, centroid_uv(mesh, triangle), plain) : plain;
+        ew_export_material material;
+        EW_TRY(ew_export_material_of(&material, exporter, mesh, run, at->instance.color));
+        for (uint32_t t = run->triangles.first; t < run->triangles.first + run->triangles.count;
+             t++) {
+            ew_triangle points;
             for (int k = 0; k < 3; k++)
-                triangle.vertex[k] = writer->first_point + set->of_vertex[triangle.vertex[k]];
+                points.vertex[k] = writer->first_point + ew_point_at_corner(set, mesh, t, k);
+            points = ew_keep_winding(points, mirrors);
             char *to = ew_writer_reserve(&exporter->out);
             *to++ = 3;
-            to = ew_put_bytes(to, &triangle, sizeof triangle);
-            exporter->out.at = ew_put_bytes(to, &color, sizeof color);
+            to = ew_put_bytes(to, &points, sizeof points);
+            if (!set->sources)
+                to = put_color(
+                    to, ew_export_sample(&material, centroid_uv(mesh, mesh->triangles[t]),
+                                         colors ? colors[mesh->triangles[t].vertex[0]] : EW_WHITE));
+            exporter->out.at = to;
         }
     }
     writer->first_point += set->count;
@@ -157,7 +181,14 @@ static ew_status write_faces(void *context, const ew_visit *at)
 
 ew_status ew_write_ply(ew_exporter *exporter)
 {
-    face_writer writer = {exporter};
+    static const char colors[] = "property uchar red\n"
+                                 "property uchar green\n"
+                                 "property uchar blue\n"
+                                 "property uchar alpha\n";
+    ew_vertex_coloring coloring;
+    EW_TRY(ew_export_coloring(&coloring, exporter));
+    bool on_points = coloring == EW_MIXED_VERTEX_COLORS;
+    face_writer writer = {exporter, .users = on_points ? EW_OF_COLORED_TRIANGLES : EW_OF_TRIANGLES};
     EW_TRY(ew_export_each(exporter, count_points, &writer));
     if (writer.point_count > INT32_MAX)
         return EW_FAIL(exporter->error, EW_OVER_LIMIT, "has more points than PLY can number");
@@ -170,14 +201,11 @@ ew_status ew_write_ply(ew_exporter *exporter)
                                  "property %s x\n"
                                  "property %s y\n"
                                  "property %s z\n"
-                                 "element face %" PRIu64 "\n"
+                                 "%selement face %" PRIu64 "\n"
                                  "property list uchar int vertex_indices\n"
-                                 "property uchar red\n"
-                                 "property uchar green\n"
-                                 "property uchar blue\n"
-                                 "property uchar alpha\n"
-                                 "end_header\n",
-                                 writer.point_count, type, type, type, writer.triangle_count);
+                                 "%send_header\n",
+                                 writer.point_count, type, type, type, on_points ? colors : "",
+                                 writer.triangle_count, on_points ? "" : colors);
     EW_TRY(ew_export_each(exporter, write_points, &writer));
     return ew_export_each(exporter, write_faces, &writer);
 }

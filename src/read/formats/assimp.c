@@ -1,34 +1,21 @@
 /* glTF, OFF, 3MF, DAE and FBX through Assimp. Its scene graph is flattened to meshes and rigid
  * placements, by polar decomposition. Skins and animations are left at rest. */
-#include "read/formats/importer.h"
+#include "read/formats/assimp.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
 #include "mesh/polar.h"
-#include "scene/color.h"
 #include "scene/origin.h"
 
 #include <assimp/cfileio.h>
-#include <assimp/cimport.h>
-#include <assimp/material.h>
 #include <assimp/postprocess.h>
-#include <assimp/scene.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 /* ---- Calling Assimp: through dlopen, with a virtual file system over the source's assets ---- */
 
-static struct {
-    __typeof__(aiImportFileEx) *aiImportFileEx;
-    __typeof__(aiReleaseImport) *aiReleaseImport;
-    __typeof__(aiGetErrorString) *aiGetErrorString;
-    __typeof__(aiGetMaterialColor) *aiGetMaterialColor;
-    __typeof__(aiGetMaterialFloatArray) *aiGetMaterialFloatArray;
-    __typeof__(aiGetMaterialIntegerArray) *aiGetMaterialIntegerArray;
-    __typeof__(aiGetMaterialString) *aiGetMaterialString;
-    __typeof__(aiGetMaterialTexture) *aiGetMaterialTexture;
-} assimp;
+static ew_assimp_api assimp;
 
 /* Assimp keeps its last error in a global, so one import runs at a time. */
 static pthread_mutex_t import_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -176,14 +163,6 @@ static ew_status check_zip(ew_zip *zip, const ew_source *source)
 /* The share of a mesh's size by which Assimp may round its coordinates without a note. */
 #define UNSEEN_ROUNDING 1e-4
 
-#define GLTF_USUAL_IOR 1.5f
-
-typedef struct {
-    uint32_t material; /* in the table, or EW_NONE until it is used */
-    unsigned uv_set;
-    struct aiColor4D factor;
-} converted_material;
-
 typedef struct {
     uint32_t mesh;     /* or EW_NONE */
     ew_double3 centre; /* what is taken off the points of a mesh that lies far out */
@@ -197,119 +176,14 @@ typedef struct {
 
 typedef struct {
     ew_importer importer;
-
-    const struct aiScene *scene;
-    bool is_gltf;
-    converted_material *materials;
-    ew_map meshes; /* by a node's list of Assimp's meshes, and its stretch */
+    ew_assimp_import from;
+    ew_assimp_material *materials; /* EW_NONE until they are used */
+    ew_map meshes;                 /* by a node's list of Assimp's meshes, and its stretch */
     EW_LIST(ew_face_vertex) corners;
     ew_box bounds;
     double farthest_vertex;  /* from its node, among the meshes that lie far out */
     double longest_moves[2]; /* of nodes from their parents: the longest, and the next */
 } converter;
-
-/* glTF's colours are linear; those of the other formats are sRGB already. */
-static ew_rgba to_rgba(const converter *with, struct aiColor4D color)
-{
-    float rgb[3] = {color.r, color.g, color.b};
-    for (int i = 0; with->is_gltf && i < 3; i++)
-        rgb[i] = rgb[i] <= 0.0031308f ? 12.92f * rgb[i] : 1.055f * powf(rgb[i], 1 / 2.4f) - 0.055f;
-    return (ew_rgba){ew_color_byte(rgb[0]), ew_color_byte(rgb[1]), ew_color_byte(rgb[2]),
-                     ew_color_byte(color.a)};
-}
-
-/* The name is "*" and a number, or that of a file that the scene may hold. */
-static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *name)
-{
-    if (*name == '*') {
-        unsigned long index = strtoul(name + 1, NULL, 10);
-        return index < scene->mNumTextures ? scene->mTextures[index] : NULL;
-    }
-    for (unsigned t = 0; t < scene->mNumTextures; t++)
-        if (!strcmp(ew_base_name(scene->mTextures[t]->mFilename.data), ew_base_name(name)))
-            return scene->mTextures[t];
-    return NULL;
-}
-
-static ew_status convert_texture(ew_texture *texture, unsigned *uv_set, converter *with,
-                                 const struct aiMaterial *given)
-{
-    struct aiString name;
-    enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
-    *texture = (ew_texture){0};
-    if (assimp.aiGetMaterialTexture(given, aiTextureType_DIFFUSE, 0, &name, NULL, uv_set, NULL,
-                                    NULL, modes, NULL) != aiReturn_SUCCESS)
-        return EW_OK;
-    const struct aiTexture *held = find_embedded(with->scene, name.data);
-    if (held)
-        EW_TRY(ew_texture_from_bytes(
-            texture, &with->importer.materials, name.data,
-            (ew_bytes){(const char *)held->pcData, held->mHeight ? 0 : held->mWidth}));
-    else
-        EW_TRY(ew_texture_from_file(texture, &with->importer.materials, "", name.data));
-    for (int axis = 0; axis < 2; axis++)
-        if (modes[axis] == aiTextureMapMode_Clamp || modes[axis] == aiTextureMapMode_Decal)
-            texture->flags &= ~(axis ? EW_REPEAT_V : EW_REPEAT_U);
-    return EW_OK;
-}
-
-/* Whether Assimp made the material up for meshes that have none. */
-static bool is_default_material(const converter *with, unsigned index)
-{
-    struct aiString name = {0};
-    assimp.aiGetMaterialString(with->scene->mMaterials[index], AI_MATKEY_NAME, &name);
-    if (with->is_gltf)
-        return index + 1 == with->scene->mNumMaterials && !name.length;
-    return !name.length || !strcmp(name.data, AI_DEFAULT_MATERIAL_NAME);
-}
-
-static bool ignores_alpha(const struct aiMaterial *given)
-{
-    struct aiString mode = {0};
-    assimp.aiGetMaterialString(given, "$mat.gltf.alphaMode", 0, 0, &mode);
-    return mode.length && strcmp(mode.data, "BLEND") != 0;
-}
-
-/* 0 unless it is glTF's glass. */
-static float index_of_refraction(const converter *with, const struct aiMaterial *given)
-{
-    float transmission = 0;
-    float ior = GLTF_USUAL_IOR;
-    assimp.aiGetMaterialFloatArray(given, "$mat.transmission.factor", 0, 0, &transmission, NULL);
-    assimp.aiGetMaterialFloatArray(given, AI_MATKEY_REFRACTI, &ior, NULL);
-    return with->is_gltf && transmission > 0 && ior > 1 && isfinite(ior) ? ior : 0;
-}
-
-static ew_status convert_material(converter *with, unsigned index)
-{
-
-    const struct aiMaterial *given = with->scene->mMaterials[index];
-    converted_material *made = &with->materials[index];
-    *made = (converted_material){EW_PLAIN_FACES, 0, {1, 1, 1, 1}};
-    if (is_default_material(with, index))
-        return EW_OK;
-    assimp.aiGetMaterialColor(given, AI_MATKEY_COLOR_DIFFUSE, &made->factor);
-    float opacity = 1;
-    assimp.aiGetMaterialFloatArray(given, AI_MATKEY_OPACITY, &opacity, NULL);
-    if (opacity > 0)
-        made->factor.a = ew_min(made->factor.a, opacity);
-    /* Assimp gives 0 for a 3MF colour that has no alpha. */
-    if (ignores_alpha(given) || (!with->is_gltf && made->factor.a == 0))
-        made->factor.a = 1;
-    float ior = index_of_refraction(with, given);
-    if (ior && made->factor.a == 1)
-        made->factor.a = 0.5f;
-    int is_two_sided = 1; /* only glTF promises a winding */
-    if (with->is_gltf)
-        assimp.aiGetMaterialIntegerArray(given, AI_MATKEY_TWOSIDED, &is_two_sided, NULL);
-    ew_texture texture;
-    EW_TRY(convert_texture(&texture, &made->uv_set, with, given));
-    EW_TRY(ew_material_add(&made->material, &with->importer.materials,
-                           ew_color_direct(to_rgba(with, made->factor)), texture,
-                           is_two_sided ? EW_TWO_SIDED : 0));
-    with->importer.materials.list.items[made->material].ior = ior;
-    return EW_OK;
-}
 
 static ew_vec3 to_vec3(struct aiVector3D v)
 {
@@ -321,27 +195,17 @@ static ew_double3 pose_point(const node_pose *pose, ew_double3 point)
     return d3_add(pose->position, d3_transform_vector(&pose->linear, point));
 }
 
-static ew_rgba vertex_color(const converter *with, struct aiColor4D own, struct aiColor4D factor)
-{
-    if (with->is_gltf)
-        own = (struct aiColor4D){own.r * factor.r, own.g * factor.g, own.b * factor.b,
-                                 factor.a < 1 ? own.a * factor.a : 1};
-    return to_rgba(with, own);
-}
-
 /* Only the points stay in the importer's lists from one of Assimp's meshes to the next. */
 static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch,
                               ew_double3 centre)
 {
     ew_importer *importer = &with->importer;
-    const converted_material *material = &with->materials[mesh->mMaterialIndex];
+    const ew_assimp_material *material = &with->materials[mesh->mMaterialIndex];
     const struct aiVector3D *uvs = material->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS
                                        ? mesh->mTextureCoords[material->uv_set]
                                        : NULL;
     ew_affine for_normals = ew_affine_cofactors(stretch);
-    importer->uvs.count = importer->normals.count = 0;
-    while (mesh->mColors[0] && importer->colors.count < importer->points.count)
-        EW_PUSH(importer->colors, importer->scratch, (ew_rgba){0});
+    importer->uvs.count = importer->normals.count = importer->colors.count = 0;
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
         ew_vec3 point = d3_round(d3_sub(d3_of(to_vec3(mesh->mVertices[v])), centre));
         EW_TRY(ew_importer_add_point(importer, d3_of(ew_transform(stretch, point))));
@@ -350,11 +214,8 @@ static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const 
         if (mesh->mNormals)
             EW_PUSH(importer->normals, importer->scratch,
                     ew_transform_vector(&for_normals, to_vec3(mesh->mNormals[v])));
-        if (mesh->mColors[0])
-            EW_PUSH(importer->colors, importer->scratch,
-                    vertex_color(with, mesh->mColors[0][v], material->factor));
     }
-    return EW_OK;
+    return ew_assimp_add_colors(importer, &with->from, mesh);
 }
 
 static ew_status add_face(converter *with, const struct aiFace *face, uint32_t first,
@@ -370,7 +231,8 @@ static ew_status add_face(converter *with, const struct aiFace *face, uint32_t f
     for (unsigned k = 0; k < face->mNumIndices; k++)
         with->corners.items[k] =
             (ew_face_vertex){first + index[k], importer->uvs.count ? index[k] : EW_NONE,
-                             importer->normals.count ? index[k] : EW_NONE};
+                             importer->normals.count ? index[k] : EW_NONE,
+                             importer->colors.count ? index[k] : EW_NONE};
     return ew_importer_add_polygon(importer, with->corners.items, face->mNumIndices, material);
 }
 
@@ -378,7 +240,7 @@ static ew_double3 find_centre(const converter *with, const struct aiNode *node)
 {
     ew_box box = EW_EMPTY_BOX;
     for (unsigned m = 0; m < node->mNumMeshes; m++) {
-        const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
+        const struct aiMesh *mesh = with->from.scene->mMeshes[node->mMeshes[m]];
         for (unsigned v = 0; v < mesh->mNumVertices; v++)
             box = ew_box_add(box, to_vec3(mesh->mVertices[v]));
     }
@@ -394,17 +256,18 @@ static ew_status bake_node(baked_node *baked, converter *with, const struct aiNo
                            const ew_affine *stretch)
 {
     ew_importer *importer = &with->importer;
-    importer->points.count = importer->colors.count = 0;
+    importer->points.count = 0;
     *baked = (baked_node){EW_NONE, find_centre(with, node)};
     for (unsigned m = 0; m < node->mNumMeshes; m++) {
-        const struct aiMesh *mesh = with->scene->mMeshes[node->mMeshes[m]];
-        if (with->materials[mesh->mMaterialIndex].material == EW_NONE)
-            EW_TRY(convert_material(with, mesh->mMaterialIndex));
+        const struct aiMesh *mesh = with->from.scene->mMeshes[node->mMeshes[m]];
+        ew_assimp_material *material = &with->materials[mesh->mMaterialIndex];
+        if (material->material == EW_NONE)
+            EW_TRY(ew_assimp_convert_material(material, &importer->materials, &with->from,
+                                              mesh->mMaterialIndex));
         uint32_t first = (uint32_t)importer->points.count;
         EW_TRY(add_vertices(with, mesh, stretch, baked->centre));
         for (unsigned f = 0; f < mesh->mNumFaces; f++)
-            EW_TRY(add_face(with, &mesh->mFaces[f], first,
-                            with->materials[mesh->mMaterialIndex].material));
+            EW_TRY(add_face(with, &mesh->mFaces[f], first, material->material));
     }
     return ew_importer_is_empty(importer) ? EW_OK : ew_importer_bake(&baked->mesh, importer);
 }
@@ -488,7 +351,7 @@ static ew_status note_rounding(converter *with)
 {
     ew_importer *importer = &with->importer;
     double harmless = UNSEEN_ROUNDING * ew_box_diagonal(with->bounds);
-    double of_points = with->is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
+    double of_points = with->from.is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
     double of_nodes = with->longest_moves[1] * FLT_EPSILON / 2;
     if (of_points > harmless)
         return EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE,
@@ -521,7 +384,7 @@ static double metadata_number(const struct aiMetadata *data, const char *key, do
 /* An FBX file says which way is up, and how many centimetres its unit is. */
 static void take_fbx_frame(converter *with)
 {
-    const struct aiMetadata *data = with->scene->mMetaData;
+    const struct aiMetadata *data = with->from.scene->mMetaData;
     ew_model *model = with->importer.source->builder->model;
     double centimetres = metadata_number(data, "UnitScaleFactor", 1);
     model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
@@ -531,7 +394,7 @@ static void take_fbx_frame(converter *with)
 
 static ew_status convert(converter *with)
 {
-    const struct aiScene *scene = with->scene;
+    const struct aiScene *scene = with->from.scene;
     EW_NEW(with->materials, with->importer.scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
@@ -549,7 +412,7 @@ ew_status ew_read_through_assimp(ew_source *source)
 {
     ew_bytes extension = ew_token_of(ew_extension(source->name));
     bool is_3mf = ew_token_is_nocase(extension, ".3mf");
-    converter with = {.is_gltf = ew_token_in_nocase(extension, ".gltf|.glb"),
+    converter with = {.from = {&assimp, .is_gltf = ew_token_in_nocase(extension, ".gltf|.glb")},
                       .bounds = EW_EMPTY_BOX};
     EW_TRY(
         ew_importer_start(&with.importer, source, is_3mf ? EW_UP_Z : EW_UP_Y, is_3mf ? 0.001f : 1));
@@ -561,13 +424,13 @@ ew_status ew_read_through_assimp(ew_source *source)
     ew_zip_close(&zip);
     EW_TRY(status);
     pthread_mutex_lock(&import_lock);
-    status = import(&with.scene, source);
+    status = import(&with.from.scene, source);
     pthread_mutex_unlock(&import_lock);
     EW_TRY(status);
     if (ew_token_is_nocase(extension, ".fbx"))
         take_fbx_frame(&with);
     status = convert(&with);
-    assimp.aiReleaseImport(with.scene);
+    assimp.aiReleaseImport(with.from.scene);
     return status;
 }
 

@@ -2,7 +2,6 @@
 #include "read/formats/importer.h"
 
 #include "mesh/polygon.h"
-#include "scene/color.h"
 #include "scene/origin.h"
 
 #include <assert.h>
@@ -22,15 +21,11 @@ ew_status ew_importer_start(ew_importer *importer, ew_source *source, ew_up up,
                             float metres_per_unit)
 {
     ew_model *model = source->builder->model;
-    *importer = (ew_importer){source, source->scratch, {source}, model->origin, .name = ""};
+    *importer = (ew_importer){source, source->scratch, .origin = model->origin, .name = ""};
     model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     model->up = up;
     model->metres_per_unit = metres_per_unit;
-    uint32_t material;
-    EW_TRY(ew_material_add(&material, &importer->materials, EW_INHERITED, (ew_texture){0},
-                           EW_TWO_SIDED));
-    return ew_material_add(&material, &importer->materials, EW_INHERITED_EDGE, (ew_texture){0},
-                           EW_TWO_SIDED);
+    return ew_materials_start(&importer->materials, source);
 }
 
 ew_status ew_importer_add_bad_point(ew_importer *importer, ew_double3 point)
@@ -53,45 +48,54 @@ static ew_status note_bad_point(ew_importer *importer)
                           EW_MAX_COORDINATE);
 }
 
-/* These extend the lists of attributes with zeros, to four items for each face. */
-static ew_status pad_uvs(ew_importer *importer)
+/* Extends a list of attributes with zeros, to four items for each face. */
+#define PAD(list)                                                                                  \
+    do {                                                                                           \
+        size_t missing = 4 * importer->faces.count - (list).count;                                 \
+        EW_RESERVE(list, importer->scratch, 4 * importer->faces.capacity - (list).count);          \
+        memset((list).items + (list).count, 0, missing * sizeof *(list).items);                    \
+        (list).count += missing;                                                                   \
+    } while (0)
+
+static bool is_in_range(ew_uv uv)
 {
-    size_t missing = 4 * importer->faces.count - importer->face_uvs.count;
-    EW_RESERVE(importer->face_uvs, importer->scratch, missing);
-    while (missing--)
-        importer->face_uvs.items[importer->face_uvs.count++] = (ew_uv){0};
-    return EW_OK;
+    return fabsf(uv.u) <= EW_MAX_COORDINATE && fabsf(uv.v) <= EW_MAX_COORDINATE;
 }
 
-static ew_status pad_normals(ew_importer *importer)
+static ew_uv uv_of(const ew_importer *importer, ew_face_vertex corner)
 {
-    size_t missing = 4 * importer->faces.count - importer->face_normals.count;
-    EW_RESERVE(importer->face_normals, importer->scratch,
-               4 * importer->faces.capacity - importer->face_normals.count);
-    while (missing--)
-        importer->face_normals.items[importer->face_normals.count++] = (ew_vec3){0};
-    return EW_OK;
+    ew_uv uv = corner.uv == EW_NONE ? (ew_uv){0} : importer->uvs.items[corner.uv];
+    return is_in_range(uv) ? uv : (ew_uv){0};
 }
 
+/* A decal has no transform of its own, so that is applied here. */
 static ew_status set_uvs(ew_importer *importer, const ew_face_vertex *corners, size_t count,
                          const ew_file_material *material)
 {
-    EW_TRY(pad_uvs(importer));
+    PAD(importer->face_uvs);
     ew_uv *uvs = importer->face_uvs.items + importer->face_uvs.count - 4;
     for (size_t k = 0; k < count; k++) {
-        ew_uv uv = corners[k].uv == EW_NONE ? (ew_uv){0} : importer->uvs.items[corners[k].uv];
-        uv = (ew_uv){uv.u * material->uv_scale.u + material->uv_offset.u,
-                     uv.v * material->uv_scale.v + material->uv_offset.v};
-        if (fabsf(uv.u) <= EW_MAX_COORDINATE && fabsf(uv.v) <= EW_MAX_COORDINATE)
+        ew_uv uv = uv_of(importer, corners[k]);
+        uv = material->base.flags & EW_PBR ? uv : ew_pbr_uv(&material->pbr, uv);
+        if (is_in_range(uv))
             uvs[k] = uv;
     }
+    return EW_OK;
+}
+
+static ew_status set_colors(ew_importer *importer, const ew_face_vertex *corners, size_t count)
+{
+    PAD(importer->face_colors);
+    ew_rgba *colors = importer->face_colors.items + importer->face_colors.count - 4;
+    for (size_t k = 0; k < count; k++)
+        colors[k] = importer->colors.items[corners[k].color];
     return EW_OK;
 }
 
 /* Flips normals that disagree with their face's winding. */
 static ew_status set_normals(ew_importer *importer, const ew_face_vertex *corners, size_t count)
 {
-    EW_TRY(pad_normals(importer));
+    PAD(importer->face_normals);
     ew_vec3 *normals = importer->face_normals.items + importer->face_normals.count - 4;
     ew_vec3 sum = {0};
     for (size_t k = 0; k < count; k++)
@@ -117,11 +121,6 @@ static ew_status check_size(ew_importer *importer)
                           EW_MAX_SOUP_PRIMITIVES);
 }
 
-static bool is_textured(const ew_importer *importer, uint32_t material)
-{
-    return importer->materials.list.items[material].texture.bytes;
-}
-
 /* A triangle or a flat, convex quad. */
 static inline ew_status add_face(ew_importer *importer, const ew_face_vertex *corners, size_t count,
                                  uint32_t material)
@@ -131,8 +130,11 @@ static inline ew_status add_face(ew_importer *importer, const ew_face_vertex *co
             (ew_soup_face){{corners[0].point, corners[1].point, corners[2].point,
                             count == 4 ? corners[3].point : EW_NONE},
                            material});
-    if (is_textured(importer, material))
-        EW_TRY(set_uvs(importer, corners, count, &importer->materials.list.items[material]));
+    const ew_material_entry *entry = &importer->materials.list.items[material];
+    if (entry->has_textures)
+        EW_TRY(set_uvs(importer, corners, count, &entry->given));
+    if (entry->given.base.flags & EW_VERTEX_COLORS)
+        EW_TRY(set_colors(importer, corners, count));
     return corners[0].normal == EW_NONE ? EW_OK : set_normals(importer, corners, count);
 }
 
@@ -169,32 +171,58 @@ static ew_status add_quad(ew_importer *importer, const ew_face_vertex *corners, 
     return add_face(importer, (ew_face_vertex[]){corners[0], corners[2], corners[3]}, 3, material);
 }
 
-static ew_status take_point_colors(uint32_t *material, ew_importer *importer,
-                                   const ew_face_vertex *corners, size_t count)
+/* The bits that the colours of all the corners have; false unless all have one. */
+static bool find_common_bits(ew_rgba *common, const ew_importer *importer,
+                             const ew_face_vertex *corners, size_t count)
 {
-    size_t r = count / 2, g = r, b = r, a = r;
+    ew_rgba bits = *common = EW_WHITE;
     for (size_t k = 0; k < count; k++) {
-        if (corners[k].point >= importer->colors.count)
-            return EW_OK;
-        ew_rgba color = importer->colors.items[corners[k].point];
-        r += color.r, g += color.g, b += color.b, a += color.a;
+        if (corners[k].color == EW_NONE)
+            return false;
+        ew_rgba color = importer->colors.items[corners[k].color];
+        bits = (ew_rgba){bits.r & color.r, bits.g & color.g, bits.b & color.b, bits.a & color.a};
     }
-    /* Some programs write 0 for an alpha that they do not use. */
-    return ew_material_of_color(
-        material, &importer->materials,
-        (ew_rgba){r / count, g / count, b / count, a < count ? 255 : a / count});
+    *common = bits;
+    return true;
 }
 
+static bool is_on_opaque_texels(const ew_importer *importer, const ew_material_entry *entry,
+                                const ew_face_vertex *corners, size_t count)
+{
+    ew_uv min = {INFINITY, INFINITY}, max = {-INFINITY, -INFINITY};
+    for (size_t k = 0; k < count; k++) {
+        ew_uv uv = ew_pbr_uv(&entry->given.pbr, uv_of(importer, corners[k]));
+        min = (ew_uv){ew_min(min.u, uv.u), ew_min(min.v, uv.v)};
+        max = (ew_uv){ew_max(max.u, uv.u), ew_max(max.v, uv.v)};
+    }
+    return ew_texture_is_opaque_within(entry->blended_texture, min, max);
+}
+
+/* Many files blend a whole atlas for the sake of a few faces. The others are made opaque, so that
+ * they hide lines and need no transparent layer. */
 static ew_status choose_material(uint32_t *material, ew_importer *importer,
                                  const ew_face_vertex *corners, size_t count)
 {
-    if (is_textured(importer, *material)) {
-        if (corners[0].uv != EW_NONE)
+    const ew_material_entry *entry = &importer->materials.list.items[*material];
+    const ew_material *base = &entry->given.base;
+    bool is_textured = entry->has_textures && corners[0].uv != EW_NONE;
+    ew_rgba common;
+    bool is_colored = find_common_bits(&common, importer, corners, count);
+    if (!(base->flags & EW_VERTEX_COLORS)) {
+        if (is_colored && !is_textured) {
+            *material = common.a == 255 ? EW_COLORED_FACES : EW_CLEAR_COLORED_FACES;
             return EW_OK;
-        EW_TRY(ew_material_of_color(material, &importer->materials,
-                                    importer->materials.list.items[*material].color.face));
+        }
+        common = EW_WHITE;
     }
-    return importer->colors.count ? take_point_colors(material, importer, corners, count) : EW_OK;
+    unsigned without = entry->has_textures && !is_textured ? EW_WITHOUT_TEXTURES : 0;
+    if (base->flags & EW_VERTEX_COLORS && ew_rgba_equal(common, EW_WHITE))
+        without |= EW_WITHOUT_VERTEX_COLORS;
+    if (entry->given.pbr.alpha_mode == EW_ALPHA_BLEND && (base->color.face.a & common.a) == 255 &&
+        (!is_textured || !entry->blended_texture ||
+         is_on_opaque_texels(importer, entry, corners, count)))
+        without |= EW_WITHOUT_BLENDING;
+    return without ? ew_material_vary(material, &importer->materials, without) : EW_OK;
 }
 
 ew_status ew_importer_add_polygon(ew_importer *importer, const ew_face_vertex *corners,
@@ -209,7 +237,8 @@ ew_status ew_importer_add_polygon(ew_importer *importer, const ew_face_vertex *c
     for (size_t k = 0; importer->bad_point_count && k < count; k++)
         if (is_bad(importer, corners[k].point))
             return note_bad_point(importer);
-    EW_TRY(choose_material(&material, importer, corners, count));
+    if (material != EW_PLAIN_FACES || corners[0].color != EW_NONE)
+        EW_TRY(choose_material(&material, importer, corners, count));
     if (count == 3)
         return add_face(importer, corners, 3, material);
     if (count == 4)
@@ -307,12 +336,17 @@ ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
                     .lines = importer->lines.items,
                     .line_count = importer->lines.count};
     if (importer->face_uvs.count) {
-        EW_TRY(pad_uvs(importer));
+        PAD(importer->face_uvs);
         soup.uvs = importer->face_uvs.items;
     }
     if (importer->face_normals.count) {
-        EW_TRY(pad_normals(importer));
+        PAD(importer->face_normals);
         soup.normals = importer->face_normals.items;
+    }
+    if (importer->face_colors.count) {
+        PAD(importer->face_colors);
+        soup.colors = importer->face_colors.items;
+        EW_TRY(ew_flatten_colors(&soup, importer->faces.items, &importer->materials));
     }
     ew_mark mark = ew_arena_mark(importer->scratch);
     EW_TRY(select_points(&soup, importer));
@@ -327,7 +361,7 @@ ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
 
     importer->baked_count += soup.face_count + soup.line_count;
     importer->faces.count = importer->lines.count = 0;
-    importer->face_uvs.count = importer->face_normals.count = 0;
+    importer->face_uvs.count = importer->face_normals.count = importer->face_colors.count = 0;
     return ew_builder_mesh(mesh, importer->source->builder, &baked);
 }
 

@@ -6,9 +6,9 @@
 #include "base/double3.h"
 #include "read/formats/materials.h"
 
-/* Indices into an importer's lists, as in OBJ's v/vt/vn. The last two may be EW_NONE. */
+/* Indices into an importer's lists, as in OBJ's v/vt/vn. All but the point may be EW_NONE. */
 typedef struct {
-    uint32_t point, uv, normal;
+    uint32_t point, uv, normal, color;
 } ew_face_vertex;
 
 typedef struct {
@@ -20,16 +20,17 @@ typedef struct {
     EW_LIST(ew_vec3) points; /* relative to that origin */
     EW_LIST(ew_uv) uvs;
     EW_LIST(ew_vec3) normals;
-    EW_LIST(ew_rgba) colors; /* of the first so many points */
+    EW_LIST(ew_rgba) colors;
     size_t bad_point_count;
     ew_double3 bad_point; /* the last */
 
-    /* The current object. The last two have four items for each face, but may stop short. */
+    /* The current object. The last three have four items for each face, but may stop short. */
     const char *name;
     EW_LIST(ew_soup_face) faces;
     EW_LIST(ew_soup_line) lines;
     EW_LIST(ew_uv) face_uvs;
     EW_LIST(ew_vec3) face_normals;
+    EW_LIST(ew_rgba) face_colors;
 
     EW_LIST(uint32_t) outline; /* scratch for triangulating a polygon */
     EW_LIST(ew_triangle) triangles;
@@ -55,8 +56,8 @@ static inline ew_status ew_importer_add_point(ew_importer *importer, ew_double3 
     return EW_OK;
 }
 
-/* Adds a polygon of three corners or more. Unless its material has a texture, it takes the mean
- * colour of its points, if they have colours. */
+/* Adds a polygon of three corners or more. It has vertex colours only if all its corners
+ * do: see ew_file_material for what becomes of them. */
 ew_status ew_importer_add_polygon(ew_importer *importer, const ew_face_vertex *corners,
                                   size_t count, uint32_t material);
 ew_status ew_importer_add_line(ew_importer *importer, uint32_t from, uint32_t to,

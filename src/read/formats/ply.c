@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "read/formats/importer.h"
 #include "read/formats/scanner.h"
-#include "scene/color.h"
 
 /* ---- The header ---- */
 
@@ -248,7 +247,8 @@ typedef struct {
     ew_importer importer;
     ply_header header;
     uint32_t material;
-    size_t point_uv_count; /* the importer's UVs after these are the current face's */
+    /* The importer's UVs and colours after these are the current face's. */
+    size_t point_uv_count, point_color_count;
 
     /* The current row. */
     double values[PLY_UNUSED + 1];
@@ -318,7 +318,8 @@ static inline uint32_t point_of(const ply_file *file, double index)
 static inline ew_face_vertex corner_at(const ply_file *file, uint32_t point)
 {
     return (ew_face_vertex){point, point < file->point_uv_count ? point : EW_NONE,
-                            point < file->importer.normals.count ? point : EW_NONE};
+                            point < file->importer.normals.count ? point : EW_NONE,
+                            point < file->point_color_count ? point : EW_NONE};
 }
 
 static ew_status read_list(ply_file *file, ply_property property)
@@ -399,6 +400,7 @@ static inline ew_status read_row(ply_file *file, const ply_element *element)
     return EW_OK;
 }
 
+/* Some programs write 0 for an alpha that they do not use. */
 static ew_rgba row_color(const ply_file *file, const ply_element *element)
 {
     const double *v = file->values;
@@ -419,8 +421,10 @@ static inline ew_status add_vertex(ply_file *file, const ply_element *element)
         EW_PUSH(importer->uvs, importer->scratch, (ew_uv){v[PLY_U], 1 - v[PLY_V]});
         file->point_uv_count++;
     }
-    if (ply_has(element, PLY_RED, PLY_BLUE))
+    if (ply_has(element, PLY_RED, PLY_BLUE)) {
         EW_PUSH(importer->colors, importer->scratch, row_color(file, element));
+        file->point_color_count++;
+    }
     return ew_importer_add_point(importer, (ew_double3){v[PLY_X], v[PLY_Y], v[PLY_Z]});
 }
 
@@ -430,13 +434,12 @@ static ew_status note_no_such_point(ply_file *file)
                           "left out what uses a vertex that does not exist");
 }
 
-static inline ew_status add_polygon(ply_file *file, const ew_face_vertex *corners, size_t count,
-                                    uint32_t material)
+static inline ew_status add_polygon(ply_file *file, const ew_face_vertex *corners, size_t count)
 {
     for (size_t k = 0; k < count; k++)
         if (corners[k].point >= NO_SUCH_POINT)
             return note_no_such_point(file);
-    return ew_importer_add_polygon(&file->importer, corners, count, material);
+    return ew_importer_add_polygon(&file->importer, corners, count, file->material);
 }
 
 static ew_status take_face_uvs(ply_file *file)
@@ -451,17 +454,24 @@ static ew_status take_face_uvs(ply_file *file)
     return EW_OK;
 }
 
+/* It wins over those of the vertices. */
+static ew_status take_face_color(ply_file *file, const ply_element *element)
+{
+    ew_importer *importer = &file->importer;
+    importer->colors.count = file->point_color_count;
+    for (size_t k = 0; k < file->corners.count; k++)
+        file->corners.items[k].color = (uint32_t)importer->colors.count;
+    EW_PUSH(importer->colors, importer->scratch, row_color(file, element));
+    return EW_OK;
+}
+
 static inline ew_status add_face(ply_file *file, const ply_element *element)
 {
-    uint32_t material = file->material;
-    if (material == EW_PLAIN_FACES && ply_has(element, PLY_RED, PLY_BLUE)) {
-        file->importer.colors.count = 0; /* those of faces win */
-        EW_TRY(
-            ew_material_of_color(&material, &file->importer.materials, row_color(file, element)));
-    }
+    if (ply_has(element, PLY_RED, PLY_BLUE))
+        EW_TRY(take_face_color(file, element));
     if (file->uvs.count == 2 * file->corners.count)
         EW_TRY(take_face_uvs(file));
-    return add_polygon(file, file->corners.items, file->corners.count, material);
+    return add_polygon(file, file->corners.items, file->corners.count);
 }
 
 static ew_status add_strips(ply_file *file)
@@ -473,7 +483,7 @@ static ew_status add_strips(ply_file *file)
             continue;
         ew_face_vertex triangle[3] = {corners[k - 1 - run % 2], corners[k - 2 + run % 2],
                                       corners[k]};
-        EW_TRY(add_polygon(file, triangle, 3, file->material));
+        EW_TRY(add_polygon(file, triangle, 3));
     }
     return EW_OK;
 }
@@ -537,13 +547,11 @@ static ew_status read_body(ply_file *file)
 
 static ew_status load_texture(ply_file *file)
 {
-    ew_texture texture;
-    EW_TRY(
-        ew_texture_from_file(&texture, &file->importer.materials, "", file->header.texture_name));
-    if (!texture.bytes)
-        return EW_OK;
-    return ew_material_add(&file->material, &file->importer.materials, ew_color_default(), texture,
-                           EW_TWO_SIDED);
+    ew_file_material made = ew_file_material_of(ew_color_default());
+    ew_texture *texture = &made.textures[EW_BASE_TEXTURE];
+    EW_TRY(ew_texture_from_file(texture, &file->importer.materials, "", file->header.texture_name));
+    return texture->bytes ? ew_material_add(&file->material, &file->importer.materials, made)
+                          : EW_OK;
 }
 
 ew_status ew_read_ply(ew_source *source)

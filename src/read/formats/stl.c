@@ -37,7 +37,7 @@ static inline ew_status add_corner(ew_face_vertex *corner, stl_file *file, ew_do
         *slot = (uint32_t)importer->points.count;
         EW_TRY(ew_importer_add_point(importer, given));
     }
-    *corner = (ew_face_vertex){*slot, EW_NONE, EW_NONE};
+    *corner = (ew_face_vertex){*slot, EW_NONE, EW_NONE, EW_NONE};
     return EW_OK;
 }
 
@@ -48,21 +48,18 @@ static uint8_t widen_5_bits(unsigned bits)
 
 /* Materialise Magics puts the colour of the whole in the header, and clears the top bit of a facet
  * that has its own, red lowest. VisCAM and SolidView set that bit, and have blue lowest. */
-static ew_status facet_material(uint32_t *material, ew_importer *importer, uint16_t attribute,
-                                const uint8_t *whole)
+static bool find_facet_color(ew_rgba *color, uint16_t attribute, const uint8_t *whole)
 {
     uint8_t low = widen_5_bits(attribute);
     uint8_t middle = widen_5_bits(attribute >> 5);
     uint8_t high = widen_5_bits(attribute >> 10);
     bool top_bit = attribute >> 15;
-    *material = EW_PLAIN_FACES;
     if (whole)
-        return ew_material_of_color(material, &importer->materials,
-                                    top_bit ? (ew_rgba){whole[0], whole[1], whole[2], 255}
-                                            : (ew_rgba){low, middle, high, 255});
-    return top_bit ? ew_material_of_color(material, &importer->materials,
-                                          (ew_rgba){high, middle, low, 255})
-                   : EW_OK;
+        *color = top_bit ? (ew_rgba){whole[0], whole[1], whole[2], 255}
+                         : (ew_rgba){low, middle, high, 255};
+    else if (top_bit)
+        *color = (ew_rgba){high, middle, low, 255};
+    return whole || top_bit;
 }
 
 static ew_status read_records(stl_file *file, const char *header, size_t count)
@@ -71,20 +68,20 @@ static ew_status read_records(stl_file *file, const char *header, size_t count)
     const uint8_t *whole = memmem(header, 76, "COLOR=", 6);
     EW_RESERVE(importer->points, importer->scratch, 3 * count);
     EW_RESERVE(importer->faces, importer->scratch, count);
-    uint32_t material = EW_PLAIN_FACES;
-    uint32_t last_attribute = EW_NONE;
+    EW_PUSH(importer->colors, importer->scratch, EW_WHITE); /* that of each facet in turn */
     for (const char *record = header + HEADER_BYTES; count--; record += RECORD_BYTES) {
         ew_vec3 points[3];
         uint16_t attribute;
         memcpy(points, record + sizeof(ew_vec3), sizeof points);
         memcpy(&attribute, record + RECORD_BYTES - sizeof attribute, sizeof attribute);
-        if (attribute != last_attribute)
-            EW_TRY(facet_material(&material, importer, attribute, whole ? whole + 6 : NULL));
-        last_attribute = attribute;
+        bool has_color =
+            find_facet_color(importer->colors.items, attribute, whole ? whole + 6 : NULL);
         ew_face_vertex corners[3];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
             EW_TRY(add_corner(&corners[k], file, d3_of(points[k])));
-        EW_TRY(ew_importer_add_polygon(importer, corners, 3, material));
+            corners[k].color = has_color ? 0 : EW_NONE;
+        }
+        EW_TRY(ew_importer_add_polygon(importer, corners, 3, EW_PLAIN_FACES));
     }
     return ew_importer_finish(importer);
 }

@@ -54,14 +54,20 @@ static ew_status mesh_to_soup(ew_soup *soup, const ew_mesh *mesh, const ew_affin
     ew_soup_line *lines;
     ew_material *materials;
     ew_uv *uvs = NULL;
+    ew_rgba *colors = NULL;
+    const ew_rgba *vertex_colors = ew_mesh_colors(mesh);
     EW_NEW(points, arena, mesh->vertex_count);
     EW_NEW(faces, arena, mesh->triangle_count);
     EW_NEW(lines, arena, (size_t)mesh->edge_count + mesh->pair_count);
     EW_NEW(materials, arena, mesh->run_count);
     if (mesh->uvs)
         EW_NEW_ZEROED(uvs, arena, 4 * (size_t)mesh->triangle_count);
+    if (vertex_colors)
+        EW_NEW_ZEROED(colors, arena, 4 * (size_t)mesh->triangle_count);
     *soup =
         (ew_soup){points, faces, lines, uvs, .materials = materials, .textures = mesh->textures};
+    soup->colors = colors;
+    soup->pbr = ew_mesh_pbr(mesh);
     soup->point_count = mesh->vertex_count;
     soup->material_count = mesh->run_count;
     soup->texture_count = mesh->texture_count;
@@ -77,6 +83,8 @@ static ew_status mesh_to_soup(ew_soup *soup, const ew_mesh *mesh, const ew_affin
             faces[soup->face_count] = face;
             for (int k = 0; uvs && k < 3; k++)
                 uvs[4 * soup->face_count + k] = mesh->uvs[face.point[k]];
+            for (int k = 0; colors && k < 3; k++)
+                colors[4 * soup->face_count + k] = vertex_colors[face.point[k]];
         }
         for (uint32_t i = 0; i < run->edges.count; i++) {
             const uint32_t *v = mesh->edges[run->edges.first + i].vertex;
