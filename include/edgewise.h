@@ -674,6 +674,10 @@ typedef struct {
 
 ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error);
 
+/* The same bytes, made on up to so many threads. */
+ew_status ew_png_write_parallel(FILE *stream, const ew_image *image, uint32_t threads,
+                                ew_error *error);
+
 /* ---- Rendering ---- */
 
 typedef enum {

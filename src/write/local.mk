@@ -25,7 +25,8 @@ libcore_la_SOURCES += \
 	src/write/png.h \
 	src/write/svg.c
 
-check_PROGRAMS += tests/check-decimal tests/check-export
+check_PROGRAMS += tests/check-decimal tests/check-export tests/check-png
+tests_check_png_LDADD = $(TEST_LIBS)
 tests_check_decimal_LDADD = $(TEST_LIBS)
 tests_check_export_LDADD = $(TEST_LIBS)
 

@@ -88,7 +88,7 @@ static ew_status write_page(FILE *stream, ew_image *image, job *job, ew_page pag
         return ew_page_write_json(stream, &page, error);
     if (has_format(job->settings, "png")) {
         EW_TRY(ew_page_render(image, renderer, &page, selection, error));
-        return ew_png_write(stream, image, error);
+        return ew_png_write_parallel(stream, image, (uint32_t)job->threads, error);
     }
     if (renderer) {
         EW_TRY(ew_page_fill(image, renderer, &page, selection, error));

@@ -209,7 +209,7 @@ static ew_status render_frame(rendering *work, const ew_frame *frame, ew_error *
     if (settings->lines.layout.draw.hidden != EW_HIDDEN_NONE)
         status = paint_hidden_lines(&image, work, frame, error);
     if (status == EW_OK)
-        status = ew_png_write(stream, &image, error);
+        status = ew_png_write_parallel(stream, &image, (uint32_t)work->job->threads, error);
     free(image.pixels);
     return status;
 }
