@@ -681,9 +681,10 @@ ew_status ew_png_write_parallel(FILE *stream, const ew_image *image, uint32_t th
 /* ---- Rendering ---- */
 
 typedef enum {
-    EW_BACKEND_AUTO, /* software: OSMesa, else EGL */
+    EW_BACKEND_AUTO, /* the CPU; for what only OpenGL does, OSMesa, else EGL */
     EW_BACKEND_OSMESA,
     EW_BACKEND_EGL, /* a GPU if there is one, else software */
+    EW_BACKEND_CPU, /* our own rasteriser, which gives the same pixels on every machine */
 } ew_backend;
 
 typedef enum {
@@ -693,8 +694,8 @@ typedef enum {
 } ew_shading;
 
 typedef enum {
-    EW_CONDITIONAL_TEST,    /* the side test, on the CPU */
-    EW_CONDITIONAL_STENCIL, /* triangle pairs from display lists; allows one depth slice only */
+    EW_CONDITIONAL_TEST,    /* the side test */
+    EW_CONDITIONAL_STENCIL, /* pairs from display lists; needs OpenGL, and one depth slice */
 } ew_conditional;
 
 #define EW_MAX_SAMPLES 64
@@ -722,10 +723,15 @@ float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t
 
 typedef struct ew_renderer ew_renderer;
 
-/* Returns at once, and starts OpenGL meanwhile; if that fails, rendering says so. A picture is
- * made on up to `threads` threads, and is the same for any number. */
+/* Returns at once. An OpenGL back end starts meanwhile; if that fails, rendering says so. A picture
+ * is made on up to `threads` threads, and is the same for any number. */
 ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t threads);
 void ew_renderer_free(ew_renderer *renderer);
+
+/* Names what draws pictures of that style, with GL_RENDERER if that is OpenGL. The name lasts as
+ * long as the renderer. */
+ew_status ew_renderer_name(const char **name, ew_renderer *renderer, const ew_render_style *style,
+                           ew_error *error);
 
 /* Prepares a model for any number of pictures. It must last until the last of them is made. */
 ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error);

@@ -1,8 +1,8 @@
 #include "base/double3.h"
 #include "base/file.h"
 #include "render/diagnostics.h"
-#include "render/raster/viewport.h"
 #include "render/refract/optics.h"
+#include "render/viewport.h"
 #include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
 

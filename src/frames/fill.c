@@ -1,6 +1,5 @@
 /* Pictures of pages: flat colour from the renderer, with the lines painted over it. */
 #include "base/arena.h"
-#include "render/shade/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +73,8 @@ ew_status ew_page_render(ew_image *image, ew_renderer *renderer, const ew_page *
     } else {
         EW_ALLOCATED(made.pixels, calloc((size_t)made.width * made.height, sizeof *made.pixels));
         if (page->background.a)
-            ew_fill_pixels(&made, (ew_rect){0, 0, made.width, made.height}, page->background);
+            for (size_t i = 0; i < (size_t)made.width * made.height; i++)
+                made.pixels[i] = page->background;
     }
     ew_status status = ew_page_paint(&made, page, false);
     if (status == EW_OK)

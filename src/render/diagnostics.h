@@ -4,7 +4,7 @@
 
 #include "edgewise.h"
 
-/* Without occlusion culling, OpenGL is handed what is hidden too: the same picture, slowly. It is
+/* Without occlusion culling, the CPU rasterises what is hidden too: the same picture, slowly. It is
  * on at first, and the setting outlasts a change of model. */
 void ew_renderer_set_culling(ew_renderer *renderer, bool culling);
 

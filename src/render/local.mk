@@ -1,40 +1,25 @@
 libcore_la_SOURCES += \
 	src/render/diagnostics.h \
-	src/render/gl/check_pairs.c \
-	src/render/gl/depth_peeling.c \
+	src/render/gl/backend.h \
 	src/render/gl/driver.h \
 	src/render/gl/egl.c \
 	src/render/gl/gl.c \
 	src/render/gl/gl.h \
 	src/render/gl/osmesa.c \
-	src/render/gl/pass_layout.c \
-	src/render/gl/passes.c \
 	src/render/gl/passes.h \
-	src/render/gl/pipeline.c \
-	src/render/gl/pipeline.h \
-	src/render/gl/shaders.c \
-	src/render/gl/stencil_pairs.c \
 	src/render/gl/stencil_pairs.h \
+	src/render/gl/unported.c \
+	src/render/layers.c \
 	src/render/raster/clip.c \
+	src/render/raster/clip.h \
 	src/render/raster/clusters.c \
 	src/render/raster/clusters.h \
-	src/render/raster/depth_buffer.c \
-	src/render/raster/depth_buffer.h \
-	src/render/raster/draw_list.h \
-	src/render/raster/faces.c \
+	src/render/raster/cpu.h \
+	src/render/raster/hi_z.h \
 	src/render/raster/instance.h \
-	src/render/raster/lines.c \
-	src/render/raster/rasterise.c \
-	src/render/raster/rasterise.h \
-	src/render/raster/viewport.c \
-	src/render/raster/viewport.h \
-	src/render/raster/visible_set.c \
-	src/render/raster/visible_set.h \
+	src/render/raster/scan.h \
 	src/render/raster_scene.c \
 	src/render/raster_scene.h \
-	src/render/refract/beam.c \
-	src/render/refract/beam_matrix.c \
-	src/render/refract/block.c \
 	src/render/refract/cast.c \
 	src/render/refract/cast.h \
 	src/render/refract/environment.c \
@@ -44,21 +29,38 @@ libcore_la_SOURCES += \
 	src/render/refract/hull.h \
 	src/render/refract/optics.c \
 	src/render/refract/optics.h \
-	src/render/refract/paint.c \
-	src/render/refract/ray_pool.c \
 	src/render/refract/rays.h \
-	src/render/refract/redraw.c \
-	src/render/refract/refractor.c \
 	src/render/refract/shape.c \
 	src/render/refract/shape.h \
 	src/render/refract/tracer.h \
+	src/render/refract/unported.c \
 	src/render/render.c \
 	src/render/renderer.c \
 	src/render/renderer.h \
-	src/render/shade/resolve.c \
-	src/render/shade/resolve.h \
-	src/render/shade/shading.c \
-	src/render/shade/shading.h
+	src/render/shade/composite.h \
+	src/render/shade/lighting.h \
+	src/render/shade/mipmap.c \
+	src/render/shade/mipmap.h \
+	src/render/shade/shader.c \
+	src/render/shade/shader.h \
+	src/render/shade/studio.h \
+	src/render/shade/surface.c \
+	src/render/shade/surface.h \
+	src/render/viewport.c \
+	src/render/viewport.h \
+	src/render/visibility.c \
+	src/render/visibility.h \
+	src/render/visible_set.c \
+	src/render/visible_set.h
+
+wide_sources += \
+	src/render/raster/faces.c \
+	src/render/raster/hi_z.c \
+	src/render/raster/lines.c \
+	src/render/raster/rasterise.c \
+	src/render/shade/attributes.c \
+	src/render/shade/composite.c \
+	src/render/shade/lighting.c
 
 check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods
 tests_check_camera_LDADD = $(TEST_LIBS)

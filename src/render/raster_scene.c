@@ -3,7 +3,7 @@
 #include "render/raster_scene.h"
 
 #include "base/map.h"
-#include "render/shade/shading.h"
+#include "scene/material.h"
 #include "scene/texture.h"
 #include "scene/visitor.h"
 
@@ -18,28 +18,48 @@
 
 typedef struct {
     ew_raster_scene *raster_scene;
-    ew_map known; /* from the content of a texture to its index */
+    ew_map known; /* from the content and use of a texture to its mipmap */
     size_t pixel_count;
+    ew_error *error;
 } texture_finder;
 
-static ew_status find_texture(uint32_t *index, texture_finder *finder, const ew_texture *texture,
-                              ew_error *error)
+static ew_status find_mipmap(const ew_mipmap **mipmap, texture_finder *finder, const ew_mesh *mesh,
+                             uint32_t index, ew_texel_kind kind)
 {
-    ew_raster_scene *raster_scene = finder->raster_scene;
-    ew_digest key = ew_digest_chain((ew_digest){texture->flags}, texture->bytes, texture->size);
-    EW_TRY(ew_map_intern(index, &finder->known, &raster_scene->arena, key,
-                         raster_scene->textures.count));
-    if (*index < raster_scene->textures.count)
+    if (index == EW_NONE)
         return EW_OK;
-    ew_image bitmap;
-    EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, &raster_scene->arena,
-                             raster_scene->model, texture, error));
-    size_t count = (size_t)bitmap.width * bitmap.height;
-    for (size_t i = 0; i < count; i++)
-        bitmap.pixels[i] = ew_premultiply(bitmap.pixels[i]);
-    EW_PUSH(raster_scene->textures, &raster_scene->arena,
-            (ew_decoded_texture){bitmap, texture->flags});
-    return EW_OK;
+    const ew_texture *texture = &mesh->textures[index];
+    ew_arena *arena = &finder->raster_scene->arena;
+    /* Many runs may share a large file, so it is known by its address before it is hashed. */
+    ew_digest use = {texture->flags, kind};
+    ew_digest address = ew_digest_chain(use, texture, sizeof *texture);
+    if ((*mipmap = ew_map_get(&finder->known, address)))
+        return EW_OK;
+    ew_digest content = ew_digest_chain(use, texture->bytes, texture->size);
+    ew_mipmap *made = ew_map_get(&finder->known, content);
+    if (!made) {
+        ew_image bitmap;
+        EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, arena, finder->raster_scene->model,
+                                 texture, finder->error));
+        EW_NEW(made, arena, 1);
+        EW_TRY(ew_mipmap_build(made, bitmap, texture->flags, kind, arena));
+        EW_TRY(ew_map_set(&finder->known, arena, content, made));
+    }
+    *mipmap = made;
+    return ew_map_set(&finder->known, arena, address, made);
+}
+
+static ew_status find_textures(ew_run_textures *found, texture_finder *finder, const ew_mesh *mesh,
+                               const ew_run *run)
+{
+    const ew_pbr *pbr = ew_run_pbr(mesh, run);
+    if (!pbr)
+        return find_mipmap(&found->color, finder, mesh, run->material.texture, EW_TEXELS_DECAL);
+    EW_TRY(find_mipmap(&found->color, finder, mesh, run->material.texture,
+                       pbr->alpha_mode == EW_ALPHA_OPAQUE ? EW_TEXELS_OPAQUE : EW_TEXELS_ALPHA));
+    EW_TRY(find_mipmap(&found->emission, finder, mesh, pbr->emission_texture, EW_TEXELS_OPAQUE));
+    return find_mipmap(&found->metal_roughness, finder, mesh, pbr->metal_roughness_texture,
+                       EW_TEXELS_DATA);
 }
 
 /* Lines that bound no faces, as in a wire frame, are taken to spread over the mesh's box. */
@@ -54,18 +74,17 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
 static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
 {
     const ew_model *model = raster_scene->model;
-    texture_finder finder = {raster_scene};
-    EW_NEW(raster_scene->meshes, &raster_scene->arena, model->mesh_count);
+    texture_finder finder = {raster_scene, .error = error};
+    EW_NEW_ZEROED(raster_scene->meshes, &raster_scene->arena, model->mesh_count);
     for (uint32_t m = 0; m < model->mesh_count; m++) {
         const ew_mesh *mesh = &model->meshes[m];
-        uint32_t *textures;
-        EW_NEW(textures, &raster_scene->arena, mesh->texture_count);
-        for (uint32_t t = 0; t < mesh->texture_count; t++)
-            EW_TRY(find_texture(&textures[t], &finder, &mesh->textures[t], error));
-        raster_scene->meshes[m].textures = textures;
-        EW_TRY(ew_clusters_build(&raster_scene->meshes[m].clusters, mesh, &raster_scene->arena));
-        raster_scene->meshes[m].log_spacing =
-            log_line_spacing(mesh, raster_scene->meshes[m].clusters.line_length);
+        ew_raster_mesh *made = &raster_scene->meshes[m];
+        if (mesh->texture_count && mesh->uvs)
+            EW_NEW_ZEROED(made->textures, &raster_scene->arena, mesh->run_count);
+        for (uint32_t r = 0; made->textures && r < mesh->run_count; r++)
+            EW_TRY(find_textures(&made->textures[r], &finder, mesh, &mesh->runs[r]));
+        EW_TRY(ew_clusters_build(&made->clusters, mesh, &raster_scene->arena));
+        made->log_spacing = log_line_spacing(mesh, made->clusters.line_length);
     }
     return EW_OK;
 }

@@ -16,11 +16,18 @@
     ((((y) >> 2) * EW_BLOCK_ROW + ((x) >> 2)) * EW_BLOCK + ((y)&2) * 4 + ((x)&2) * 2 +             \
      ((y)&1) * 2 + ((x)&1))
 
+/* Where a block starts in a plane. */
+static inline size_t ew_block_index(int32_t column, int32_t row)
+{
+    return (size_t)(row * EW_BLOCK_ROW + column) * EW_BLOCK;
+}
+
 typedef struct ew_visibility_buffer ew_visibility_buffer;
 
 typedef enum {
     EW_LAYER_OPAQUE,      /* the nearest opaque face, and the nearest line in front of it */
     EW_LAYER_TRANSPARENT, /* the nearest transparent face in front of the faces of `opaque` */
+    EW_LAYER_NEAREST,     /* the nearest of `triangles`, whatever their material */
     EW_LAYER_FIRST,       /* the first of `triangles`, at whatever depth */
     EW_LAYER_LAST,        /* the last of them */
 } ew_layer_kind;
@@ -37,7 +44,7 @@ typedef struct {
     /* NULL, or the layer to peel off: only what comes after it counts, and where it is empty,
      * nothing. Transparent faces at one depth come one after another. */
     const ew_visibility_buffer *front;
-    /* Of EW_LAYER_FIRST and EW_LAYER_LAST, whose scene is one instance: the triangles of one run
+    /* Of the last three kinds, whose scene is one instance: the triangles of one run
      * that are drawn, from both sides. */
     uint32_t run;
     ew_range triangles;
@@ -48,6 +55,8 @@ typedef struct {
     uint32_t instance, run;
     uint32_t end; /* of faces: those from the last draw's end up to this one are its own */
 } ew_draw_record;
+
+#define EW_MAX_LINE_DRAWS (INT32_MAX / 256)
 
 /* It is large, needs the alignment of its type, and is ready for use when zeroed. */
 struct ew_visibility_buffer {

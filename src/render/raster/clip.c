@@ -1,6 +1,6 @@
 /* Sutherland-Hodgman clipping in homogeneous coordinates, against the near and far planes, the user
  * clip plane and the guard band. */
-#include "render/raster/instance.h"
+#include "render/raster/clip.h"
 
 enum {
     PLANE_COUNT = 7
@@ -27,7 +27,7 @@ static double apply_row(const float row[4], ew_vec3 p)
     return (double)row[0] * p.x + (double)row[1] * p.y + (double)row[2] * p.z + row[3];
 }
 
-static clip_point to_clip_space(const ew_raster_instance *at, ew_vec3 position, int index)
+static clip_point to_clip_space(const ew_projection *at, ew_vec3 position, int index)
 {
     const ew_camera *camera = &at->viewport->camera;
     const ew_affine *to_eye = &at->model_view.to_eye;
@@ -70,43 +70,27 @@ static int32_t to_tile(double from_middle, int32_t middle)
     return (int32_t)fmin(fmax(trunc(from_middle) + middle, low), high);
 }
 
-static ew_clipped to_screen(const ew_raster_instance *at, const clip_point *point)
+static ew_raster_vertex project_clipped(const ew_projection *at, const clip_point *point,
+                                        const ew_clip_vertex *given, int count)
 {
     const double *value = point->value;
+    for (int k = 0; k < count; k++)
+        if (value[WEIGHTS + k] == 1 && given[k].is_inside)
+            return given[k].projected;
     const ew_camera *camera = &at->viewport->camera;
     float depth = ew_min(ew_max((float)value[DEPTH], camera->near), camera->far);
-    return (ew_clipped){{to_tile(value[X] / value[W], at->middle_x),
-                         to_tile(value[Y] / value[W], at->middle_y),
-                         ew_reversed_z(at->viewport, depth)},
-                        camera->ortho ? 1 : 1 / depth,
-                        {value[WEIGHTS], value[WEIGHTS + 1], value[WEIGHTS + 2]}};
+    return (ew_raster_vertex){to_tile(value[X] / value[W], at->middle_x),
+                              to_tile(value[Y] / value[W], at->middle_y),
+                              ew_reversed_z(at->viewport, depth), camera->ortho ? 1 : depth};
 }
 
-/* A vertex that was not clipped must project exactly as it does in an unclipped neighbour. */
-static ew_clipped project_clipped(const ew_raster_instance *at, const clip_point *point,
-                                  const ew_vec3 *given, int count)
-{
-    ew_clipped result = to_screen(at, point);
-    for (int k = 0; k < count; k++) {
-        if (point->value[WEIGHTS + k] != 1)
-            continue;
-        ew_vec3x8 wide = ew_vec3x8_splat(given[k]);
-        ew_raster_vertices usual;
-        ew_projected more;
-        ew_project(&usual, &more, at, &wide);
-        if (!more.outside[0])
-            result.corner = (ew_raster_vertex){usual.x[0], usual.y[0], usual.reversed_z[0]};
-    }
-    return result;
-}
-
-size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_raster_instance *at,
-                        const ew_vec3 points[3])
+size_t ew_clip_triangle(ew_raster_vertex out[EW_MAX_CLIPPED], const ew_projection *at,
+                        const ew_clip_vertex given[3])
 {
     clip_point polygons[2][2 * EW_MAX_CLIPPED], *from = polygons[0], *to = polygons[1];
     size_t count = 3;
     for (int k = 0; k < 3; k++)
-        from[k] = to_clip_space(at, points[k], k);
+        from[k] = to_clip_space(at, given[k].position, k);
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
@@ -122,13 +106,14 @@ size_t ew_clip_triangle(ew_clipped out[EW_MAX_CLIPPED], const ew_raster_instance
         to = spare;
     }
     for (size_t i = 0; i < count; i++)
-        out[i] = project_clipped(at, &from[i], points, 3);
+        out[i] = project_clipped(at, &from[i], given, 3);
     return count;
 }
 
-size_t ew_clip_line(ew_clipped out[2], const ew_raster_instance *at, const ew_vec3 points[2])
+size_t ew_clip_line(ew_raster_vertex out[2], const ew_projection *at, const ew_clip_vertex given[2])
 {
-    clip_point ends[] = {to_clip_space(at, points[0], 0), to_clip_space(at, points[1], 1)};
+    clip_point ends[] = {to_clip_space(at, given[0].position, 0),
+                         to_clip_space(at, given[1].position, 1)};
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         bool first = is_inside(&ends[0], plane), second = is_inside(&ends[1], plane);
         if (!first && !second)
@@ -137,6 +122,6 @@ size_t ew_clip_line(ew_clipped out[2], const ew_raster_instance *at, const ew_ve
             ends[first] = crossing(&ends[0], &ends[1], plane);
     }
     for (int i = 0; i < 2; i++)
-        out[i] = project_clipped(at, &ends[i], points, 2);
+        out[i] = project_clipped(at, &ends[i], given, 2);
     return 2;
 }

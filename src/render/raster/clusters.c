@@ -1,105 +1,72 @@
 #include "render/raster/clusters.h"
 
+#include "base/vec.h"
+
 typedef struct {
-    ew_clusters *clusters;
     const ew_mesh *mesh;
-    ew_arena *arena;
+    ew_cluster *next;
+    float line_length;
 } cluster_builder;
 
-static size_t block_count(size_t items)
+static size_t count_clusters(ew_range range)
 {
-    return (items + EW_LANES - 1) / EW_LANES;
+    return ((size_t)range.count + EW_CLUSTER_SIZE - 1) / EW_CLUSTER_SIZE;
 }
 
-static ew_status add_face_cluster(const cluster_builder *builder, const ew_run *run, ew_range range)
+static void add_clusters(cluster_builder *builder, uint32_t run, ew_cluster_kind kind,
+                         ew_range range)
 {
     const ew_vec3 *at = builder->mesh->positions;
-    ew_box bounds = EW_EMPTY_BOX;
-    for (uint32_t t = range.first; t < range.first + range.count; t++) {
-        const uint32_t *vertex = builder->mesh->triangles[t].vertex;
-        bounds = ew_box_join(bounds, ew_triangle_box(at[vertex[0]], at[vertex[1]], at[vertex[2]]));
+    ew_index_buffer all = ew_index_buffer_of(builder->mesh, kind);
+    for (size_t done = 0; done < range.count; done += EW_CLUSTER_SIZE) {
+        size_t count = range.count - done < EW_CLUSTER_SIZE ? range.count - done : EW_CLUSTER_SIZE;
+        const uint32_t *vertex = all.indices + (range.first + done) * all.step;
+        ew_box bounds = EW_EMPTY_BOX;
+        for (size_t i = 0; i < count; i++, vertex += all.step) {
+            ew_vec3 from = at[vertex[0]], to = at[vertex[1]];
+            bounds = ew_box_join(
+                bounds,
+                ew_triangle_box(from, to, at[vertex[kind == EW_CLUSTER_TRIANGLES ? 2 : 1]]));
+            if (kind == EW_CLUSTER_EDGES || kind == EW_CLUSTER_CREASES)
+                builder->line_length += ew_length(ew_sub(to, from));
+        }
+        *builder->next++ =
+            (ew_cluster){bounds, run, (uint32_t)(range.first + done), (uint16_t)count, kind};
     }
-    EW_PUSH(builder->clusters->faces, builder->arena,
-            (ew_face_cluster){bounds, &run->material, range});
-    return EW_OK;
-}
-
-static void add_line(ew_line_cluster *cluster, ew_line_block *blocks, ew_vec3 from, ew_vec3 to)
-{
-    uint32_t i = cluster->line_count++;
-    ew_vec3x8_set(&blocks[i / EW_LANES].end[0], i % EW_LANES, from);
-    ew_vec3x8_set(&blocks[i / EW_LANES].end[1], i % EW_LANES, to);
-    cluster->bounds = ew_box_add(ew_box_add(cluster->bounds, from), to);
-}
-
-static ew_status add_edge_cluster(const cluster_builder *builder, const ew_run *run,
-                                  const ew_line *lines, ew_range range)
-{
-    ew_line_block *blocks;
-    EW_NEW_ZEROED(blocks, builder->arena, block_count(range.count));
-    ew_line_cluster cluster = {EW_EMPTY_BOX, &run->material, blocks,
-                               .on_faces = run->triangles.count > 0};
-    for (size_t i = range.first; i < range.first + range.count; i++) {
-        ew_vec3 from = builder->mesh->positions[lines[i].vertex[0]];
-        ew_vec3 to = builder->mesh->positions[lines[i].vertex[1]];
-        add_line(&cluster, blocks, from, to);
-        builder->clusters->line_length += ew_length(ew_sub(to, from));
-    }
-    EW_PUSH(builder->clusters->lines, builder->arena, cluster);
-    return EW_OK;
-}
-
-static ew_status add_pair_cluster(const cluster_builder *builder, const ew_run *run, ew_range range)
-{
-    ew_line_block *blocks;
-    ew_side_block *sides;
-    EW_NEW_ZEROED(blocks, builder->arena, block_count(range.count));
-    EW_NEW_ZEROED(sides, builder->arena, block_count(range.count));
-    ew_line_cluster cluster = {EW_EMPTY_BOX, &run->material, blocks, sides,
-                               .on_faces = run->triangles.count > 0};
-    const ew_vec3 *at = builder->mesh->positions;
-    const ew_pair *pairs = builder->mesh->pairs + range.first;
-    for (const ew_pair *pair = pairs; pair < pairs + range.count; pair++) {
-        ew_vec3 a = ew_unit(ew_area_normal(at[pair->p0], at[pair->p1], at[pair->a]));
-        ew_vec3 b = ew_unit(ew_area_normal(at[pair->p0], at[pair->p1], at[pair->b]));
-        if (ew_dot(a, a) == 0 || ew_dot(b, b) == 0)
-            continue; /* a control point on the line is on neither side of it */
-        ew_side_block *side = &sides[cluster.line_count / EW_LANES];
-        ew_vec3x8_set(&side->plane[0], cluster.line_count % EW_LANES, a);
-        ew_vec3x8_set(&side->plane[1], cluster.line_count % EW_LANES, b);
-        add_line(&cluster, blocks, at[pair->p0], at[pair->p1]);
-    }
-    builder->clusters->bounds = ew_box_join(builder->clusters->bounds, cluster.bounds);
-    if (cluster.line_count)
-        EW_PUSH(builder->clusters->lines, builder->arena, cluster);
-    return EW_OK;
-}
-
-/* Takes the next cluster's primitives off the front of a range. */
-static ew_range take_cluster(ew_range *rest)
-{
-    ew_range taken = {rest->first, rest->count < EW_CLUSTER_SIZE ? rest->count : EW_CLUSTER_SIZE};
-    *rest = (ew_range){rest->first + taken.count, rest->count - taken.count};
-    return taken;
-}
-
-static ew_status add_run(const cluster_builder *builder, const ew_run *run)
-{
-    for (ew_range rest = run->triangles; rest.count;)
-        EW_TRY(add_face_cluster(builder, run, take_cluster(&rest)));
-    for (ew_range rest = run->edges; rest.count;)
-        EW_TRY(add_edge_cluster(builder, run, builder->mesh->edges, take_cluster(&rest)));
-    for (ew_range rest = run->creases; rest.count;)
-        EW_TRY(add_edge_cluster(builder, run, builder->mesh->creases, take_cluster(&rest)));
-    for (ew_range rest = run->pairs; rest.count;)
-        EW_TRY(add_pair_cluster(builder, run, take_cluster(&rest)));
-    return EW_OK;
 }
 
 ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena)
 {
     *clusters = (ew_clusters){.bounds = mesh->totals.bounds};
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
+        clusters->faces.count += count_clusters(run->triangles);
+        clusters->lines.count +=
+            count_clusters(run->edges) + count_clusters(run->creases) + count_clusters(run->pairs);
+    }
+    cluster_builder builder = {mesh};
+    EW_NEW(builder.next, arena, clusters->faces.count + clusters->lines.count);
+    clusters->faces.items = builder.next;
     for (uint32_t r = 0; r < mesh->run_count; r++)
-        EW_TRY(add_run(&(cluster_builder){clusters, mesh, arena}, &mesh->runs[r]));
+        add_clusters(&builder, r, EW_CLUSTER_TRIANGLES, mesh->runs[r].triangles);
+    clusters->lines.items = builder.next;
+    for (uint32_t r = 0; r < mesh->run_count; r++) {
+        add_clusters(&builder, r, EW_CLUSTER_EDGES, mesh->runs[r].edges);
+        add_clusters(&builder, r, EW_CLUSTER_CREASES, mesh->runs[r].creases);
+        add_clusters(&builder, r, EW_CLUSTER_PAIRS, mesh->runs[r].pairs);
+    }
+    for (const ew_cluster *lines = clusters->lines.items; lines < builder.next; lines++)
+        clusters->bounds = ew_box_join(clusters->bounds, lines->bounds);
+    clusters->line_length = builder.line_length;
     return EW_OK;
+}
+
+const ew_cluster *ew_cluster_holding(const ew_clusters *clusters, uint32_t run, uint32_t triangle)
+{
+    const ew_cluster *found = clusters->faces.items;
+    for (size_t count = clusters->faces.count; count > 1; count -= count / 2) {
+        const ew_cluster *middle = found + count / 2;
+        if (middle->run < run || (middle->run == run && middle->first <= triangle))
+            found = middle;
+    }
+    return found;
 }

@@ -1,45 +1,54 @@
-/* A mesh in clusters (meshlets) of consecutive primitives, each with an AABB for culling. Lines are
- * stored as structures of arrays, for SIMD. */
+/* A mesh in clusters (meshlets) of consecutive primitives, each with an AABB for culling. */
 #ifndef EW_RENDER_RASTER_CLUSTERS_H
 #define EW_RENDER_RASTER_CLUSTERS_H
 
 #include "base/arena.h"
-#include "base/f32x8.h"
 
 #define EW_CLUSTER_SIZE 64 /* triangles or lines */
 
-typedef struct {
-    ew_box bounds;
-    const ew_material *material;
-    ew_range triangles;
-} ew_face_cluster;
-
-typedef struct {
-    ew_vec3x8 end[2];
-} ew_line_block;
-
-/* The unit normals of the planes through a conditional line and each of its control points. */
-typedef struct {
-    ew_vec3x8 plane[2];
-} ew_side_block;
+typedef enum {
+    EW_CLUSTER_TRIANGLES,
+    EW_CLUSTER_EDGES,
+    EW_CLUSTER_CREASES,
+    EW_CLUSTER_PAIRS,
+} ew_cluster_kind;
 
 typedef struct {
     ew_box bounds;
-    const ew_material *material;
-    const ew_line_block *lines;
-    const ew_side_block *sides; /* NULL for lines that always show */
-    uint32_t line_count;
-    bool on_faces; /* creases and derived pairs, which take the material's edge colour */
-} ew_line_cluster;
+    uint32_t run, first; /* in the mesh's array of that kind */
+    uint16_t count, kind;
+} ew_cluster;
 
 typedef struct {
-    EW_LIST(ew_face_cluster) faces;
-    EW_LIST(ew_line_cluster) lines;
+    struct {
+        const ew_cluster *items;
+        size_t count;
+    } faces, lines;
     ew_box bounds;     /* unlike the mesh's, these take in its conditional lines */
     float line_length; /* of the lines that always show */
 } ew_clusters;
 
-/* Keeps the order of the triangles. */
+/* Keeps the order of the primitives. */
 ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena);
+
+/* The cluster that holds a triangle of a run. */
+const ew_cluster *ew_cluster_holding(const ew_clusters *clusters, uint32_t run, uint32_t triangle);
+
+/* The vertex indices of a mesh's primitives of one kind. */
+typedef struct {
+    const uint32_t *indices;
+    uint32_t step, count; /* the indices of each primitive, and the primitives */
+} ew_index_buffer;
+
+static inline ew_index_buffer ew_index_buffer_of(const ew_mesh *mesh, ew_cluster_kind kind)
+{
+    if (kind == EW_CLUSTER_TRIANGLES)
+        return (ew_index_buffer){(const uint32_t *)mesh->triangles, 3, mesh->triangle_count};
+    if (kind == EW_CLUSTER_PAIRS)
+        return (ew_index_buffer){(const uint32_t *)mesh->pairs, 4, mesh->pair_count};
+    return kind == EW_CLUSTER_EDGES
+               ? (ew_index_buffer){(const uint32_t *)mesh->edges, 2, mesh->edge_count}
+               : (ew_index_buffer){(const uint32_t *)mesh->creases, 2, mesh->crease_count};
+}
 
 #endif

@@ -1,274 +1,265 @@
-/* Transforms, culls (back-face and occlusion), clips and lights the triangles of a cluster, eight
- * at a time. */
+/* Triangles by edge functions (Pineda, 1988), in fixed point and with the top-left rule. They are
+ * projected, culled and set up a vector at a time, and then scanned one by one. */
 #include "render/raster/instance.h"
-#include "scene/color.h"
 
+/* A sample of the tile is inside an edge where start + x * across + y * down is at least 0. */
 typedef struct {
-    const ew_raster_instance *at;
-    const ew_mesh *mesh;
-    const ew_material *material;
-    ew_color color;
-    bool is_transparent, is_masked, is_textured;
-    bool mirrored; /* fronts run clockwise on the screen */
-    bool two_sided;
+    ew_block_bounds blocks;
+    ew_i32xn start[3], across[3], down[3];
+    ew_f32xn x, y, reversed_z; /* of the first corner, from the middle of the first sample */
+    ew_f32xn z_across, z_down, nearest;
+} triangle_setup;
 
-    /* The rest is set at the first visible triangle; many clusters have none. */
-    ew_vertex_stream *stream;
-    ew_shaded_surface surface;
-    uint32_t map;
-    ew_affine normal_matrix;
-} face_state;
+/* a * b + c * d, exactly, as 256 times the result and a remainder from 0 to 255. */
+EW_SIMD_INLINE ew_i32xn exact_sum(ew_i32xn *rest, ew_i32xn a, ew_i32xn b, ew_i32xn c, ew_i32xn d)
+{
+    ew_i32xn low = a * (b & 255) + c * (d & 255);
+    *rest = low & 255;
+    return (ew_i32xn)((ew_u32xn)(a * (b >> 8)) + (ew_u32xn)(c * (d >> 8))) + (low >> 8);
+}
 
-/* Eight triangles. */
+/* Twice the area, which is positive when the corners run clockwise. Its sign is exact. */
+EW_SIMD_INLINE ew_f32xn signed_area(const ew_raster_vertices c[3])
+{
+    ew_i32xn rest;
+    ew_i32xn high =
+        exact_sum(&rest, c[1].x - c[0].x, c[2].y - c[0].y, c[0].y - c[1].y, c[2].x - c[0].x);
+    return EW_FLOATS(high) * 256 + EW_FLOATS(rest);
+}
+
+EW_SIMD_INLINE void set_up_depths(triangle_setup *out, const ew_raster_vertices c[3], ew_f32xn area)
+{
+    ew_f32xn x1 = EW_FLOATS(c[1].x - c[0].x), y1 = EW_FLOATS(c[1].y - c[0].y);
+    ew_f32xn x2 = EW_FLOATS(c[2].x - c[0].x), y2 = EW_FLOATS(c[2].y - c[0].y);
+    ew_f32xn z1 = c[1].reversed_z - c[0].reversed_z, z2 = c[2].reversed_z - c[0].reversed_z;
+    ew_f32xn scale = EW_SUBSAMPLES / area;
+    out->x = EW_FLOATS(c[0].x) * (1.0f / EW_SUBSAMPLES) - 0.5f;
+    out->y = EW_FLOATS(c[0].y) * (1.0f / EW_SUBSAMPLES) - 0.5f;
+    out->reversed_z = c[0].reversed_z;
+    out->z_across = (z1 * y2 - z2 * y1) * scale;
+    out->z_down = (z2 * x1 - z1 * x2) * scale;
+    out->nearest = ew_f32xn_max(c[0].reversed_z, ew_f32xn_max(c[1].reversed_z, c[2].reversed_z));
+}
+
+/* Returns those of the lanes that are not culled, and may cover a sample. */
+EW_SIMD_INLINE unsigned set_up(triangle_setup *out, const ew_raster_instance *at,
+                               const ew_raster_vertices c[3], unsigned lanes, bool two_sided)
+{
+    ew_f32xn area = signed_area(c);
+    lanes &= ew_mask_lanes(two_sided ? area != 0 : at->is_mirrored ? area > 0 : area < 0);
+    lanes &= ew_find_blocks(&out->blocks,
+                            (ew_block_bounds){ew_i32xn_min(c[0].x, ew_i32xn_min(c[1].x, c[2].x)),
+                                              ew_i32xn_min(c[0].y, ew_i32xn_min(c[1].y, c[2].y)),
+                                              ew_i32xn_max(c[0].x, ew_i32xn_max(c[1].x, c[2].x)),
+                                              ew_i32xn_max(c[0].y, ew_i32xn_max(c[1].y, c[2].y))},
+                            at->buffer->job.window);
+    if (!lanes)
+        return 0;
+    ew_i32xn flip = (ew_i32xn)area >> 31;
+    EW_UNROLLED
+    for (int e = 0; e < 3; e++) {
+        const ew_raster_vertices *from = &c[e], *to = &c[(e + 1) % 3];
+        ew_i32xn across = ((from->y - to->y) ^ flip) - flip;
+        ew_i32xn down = ((to->x - from->x) ^ flip) - flip, rest;
+        ew_i32xn start = exact_sum(&rest, across, EW_SUBSAMPLES / 2 - from->x, down,
+                                   EW_SUBSAMPLES / 2 - from->y);
+        ew_i32xn is_top_or_left = (across > 0) | ((across == 0) & (down > 0));
+        out->start[e] = start + ((rest == 0) & ~is_top_or_left);
+        out->across[e] = across;
+        out->down[e] = down;
+    }
+    set_up_depths(out, c, area);
+    return lanes;
+}
+
+/* ---- Scanning ---- */
+
+/* One triangle, copied out of the setup because a store to the buffer might alias that. */
 typedef struct {
-    const uint32_t *vertices[EW_LANES];
-    ew_vec3x8 positions[3];
-    ew_raster_vertices corners[3];
-    ew_projected projected[3];
-    ew_i32x8 back; /* all ones where the back is seen */
-} triangle_batch;
+    ew_visibility_buffer *buffer;
+    int32_t start[3], across[3], down[3];
+    float x, y, reversed_z, z_across, z_down, nearest;
+    int32_t face;
 
-typedef struct {
-    ew_i32x8 colors[3];
-    ew_f32x8 lights[3], u[3], v[3];
-} vertex_attributes;
+    /* Of all but a plain opaque layer. */
+    const ew_visibility_buffer *front;
+    ew_layer_kind kind;
+    float too_near;
+    int32_t order; /* above 0; of faces that tie, the greatest comes first */
+} triangle_shape;
 
-static void start_drawing(face_state *state)
+EW_SIMD_INLINE void find_edges(ew_half_plane edges[3], const void *shape)
 {
-    const ew_raster_instance *at = state->at;
-    ew_color color = state->color;
-    if (state->is_textured)
-        color.finish = EW_FINISH_PLAIN;
-    state->surface = ew_surface_of(color, at->visible->style->shading, at->fade);
-    state->map = state->is_masked ? EW_NONE : state->surface.reflection;
-    if (state->is_textured)
-        state->map = EW_FINISH_COUNT + at->visible->raster_scene->meshes[at->instance->mesh]
-                                           .textures[state->material->texture];
-    ew_stream_kind kind = state->is_transparent ? EW_STREAM_TRANSPARENT : EW_STREAM_PLAIN;
-    ew_draw_list *draw_list = &at->rasteriser->draw_list;
-    state->stream = &draw_list->streams[kind + (state->map != EW_NONE)];
-    if (state->is_transparent && color.face.a < draw_list->least_alpha)
-        draw_list->least_alpha = color.face.a;
-    state->normal_matrix = ew_affine_multiply(&at->viewport->camera.to_eye, &at->instance->matrix);
+    const triangle_shape *one = shape;
+    EW_UNROLLED
+    for (int e = 0; e < 3; e++)
+        edges[e] =
+            (ew_half_plane){(float)one->start[e], (float)one->across[e], (float)one->down[e]};
 }
 
-/* ---- Lighting ---- */
-
-EW_SIMD_INLINE ew_vec3x8 smooth_normals(const face_state *state, const triangle_batch *of, int k)
+EW_SIMD_INLINE ew_i32xn is_inside(const triangle_shape *one, ew_i32xn x, ew_i32xn y)
 {
-#define NORMAL(lane) state->mesh->normals[of->vertices[lane][k]]
-    typedef uint32_t words __attribute__((vector_size(sizeof(ew_f32x8))));
-    words packed = EW_EACH_LANE(NORMAL);
-    return (ew_vec3x8){EW_TO_FLOATS((ew_i32x8)(packed << 22) >> 22) * (1.0f / 511),
-                       EW_TO_FLOATS((ew_i32x8)(packed << 12) >> 22) * (1.0f / 511),
-                       EW_TO_FLOATS((ew_i32x8)(packed << 2) >> 22) * (1.0f / 511)};
+    ew_i32xn signs = {0};
+    EW_UNROLLED
+    for (int e = 0; e < 3; e++)
+        signs |= one->start[e] + x * one->across[e] + y * one->down[e];
+    return signs >= 0;
 }
 
-static void find_flat_normals(ew_vec3x8 *normals, const ew_vec3x8 positions[3])
+/* Rounding might take a sliver's plane in front of its corners, and so out of its box. */
+EW_SIMD_INLINE ew_f32xn depth_at(const triangle_shape *one, ew_i32xn x, ew_i32xn y)
 {
-    for (size_t lane = 0; lane < EW_LANES; lane++)
-        ew_vec3x8_set(normals, lane,
-                      ew_unit(ew_area_normal(ew_vec3x8_get(&positions[0], lane),
-                                             ew_vec3x8_get(&positions[1], lane),
-                                             ew_vec3x8_get(&positions[2], lane))));
+    return ew_f32xn_min(one->reversed_z + ((EW_FLOATS(x) - one->x) * one->z_across +
+                                           (EW_FLOATS(y) - one->y) * one->z_down),
+                        ew_f32xn_splat(one->nearest));
 }
 
-/* Sphere-map coordinates. The normal is turned as if the eye were straight ahead, so that a flat
- * mirror is not one tone. */
-EW_SIMD_INLINE void sphere_map_uv(ew_f32x8 *u, ew_f32x8 *v, const ew_raster_instance *at,
-                                  const ew_vec3x8 *normal, const ew_vec3x8 *position)
+EW_SIMD_INLINE ew_i32xn write_face(const triangle_shape *one, size_t index, ew_i32xn passes,
+                                   ew_f32xn depth)
 {
-    ew_f32x8 x = normal->x, y = normal->y;
-    if (!at->viewport->camera.ortho) {
-        const ew_affine *to_eye = &at->model_view.to_eye;
-        ew_f32x8 by_depth = normal->z / ew_f32x8_max(-ew_vec3x8_dot_row(position, to_eye->row[2]),
-                                                     ew_f32x8_splat(FLT_MIN));
-        x += ew_f32x8_clamp(ew_vec3x8_dot_row(position, to_eye->row[0]) * by_depth, -0.5f, 0.5f);
-        y += ew_f32x8_clamp(ew_vec3x8_dot_row(position, to_eye->row[1]) * by_depth, -0.5f, 0.5f);
-    }
-    *u = 0.5f + 0.5f * x;
-    *v = 0.5f - 0.5f * y;
+    ew_write_samples(one->buffer->depth, index, passes, (ew_i32xn)depth);
+    ew_write_samples(one->buffer->faces, index, passes, ew_i32xn_splat(one->face));
+    return passes;
 }
 
-EW_SIMD_INLINE void light_corner(vertex_attributes *out, const face_state *state,
-                                 const triangle_batch *of, int k, const ew_vec3x8 *own)
+EW_SIMD_INLINE ew_i32xn draw_opaque(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
 {
-    ew_vec3x8 normal = ew_vec3x8_transform_vector(own, &state->normal_matrix);
-    normal = ew_vec3x8_scale(&normal, EW_TO_FLOATS(of->back | 1));
-    out->colors[k] = ew_shade(&out->lights[k], &state->surface, &normal);
-    if (state->is_textured)
-        for (int lane = 0; lane < EW_LANES; lane++) {
-            out->u[k][lane] = state->mesh->uvs[of->vertices[lane][k]].u;
-            out->v[k][lane] = state->mesh->uvs[of->vertices[lane][k]].v;
-        }
-    else if (state->map != EW_NONE)
-        sphere_map_uv(&out->u[k], &out->v[k], state->at, &normal, &of->positions[k]);
+    const triangle_shape *one = shape;
+    ew_f32xn depth = depth_at(one, x, y), held = *(ew_f32xn *)&one->buffer->depth[index];
+    return write_face(one, index, is_inside(one, x, y) & (depth >= held), depth);
 }
 
-EW_SIMD_KERNEL static void shade_batch(vertex_attributes *out, face_state *state,
-                                       const triangle_batch *of)
+/* Whether one face comes before another in a layer of that kind. */
+EW_SIMD_INLINE ew_i32xn precedes(ew_layer_kind kind, ew_f32xn depth, ew_i32xn order,
+                                 ew_f32xn other_depth, ew_i32xn other_order)
 {
-    if (!state->stream)
-        start_drawing(state);
-    if (state->is_masked) {
-        out->colors[0] = out->colors[1] = out->colors[2] = ew_splat_color(EW_MASK_COLOR);
-        return;
-    }
-    bool flat = state->at->visible->style->shading == EW_SHADING_FLAT;
-    ew_vec3x8 normals = {0};
-    if (flat)
-        find_flat_normals(&normals, of->positions);
-    for (int k = 0; k < 3; k++) {
-        if (!flat)
-            normals = smooth_normals(state, of, k);
-        light_corner(out, state, of, k, &normals);
-    }
+    return kind == EW_LAYER_TRANSPARENT
+               ? (depth > other_depth) | ((depth == other_depth) & (order > other_order))
+               : order > other_order;
 }
 
-/* ---- Culling ---- */
-
-/* Returns those of the lanes that need drawing, and tells the batch which side of each is seen. */
-EW_SIMD_INLINE unsigned cull(const face_state *state, triangle_batch *of, unsigned lanes)
+EW_SIMD_INLINE ew_i32xn draw_any(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
 {
-    ew_f32x8 area = ew_signed_area(of->corners);
-    of->back = (area > 0) ^ -(int32_t)state->mirrored;
-    lanes &= EW_F32X8_SIGNS((area != 0) & (~of->back | -(int32_t)state->two_sided));
-    return ew_cull_occluded(state->at, of->corners, lanes, !state->is_transparent);
+    const triangle_shape *one = shape;
+    ew_f32xn depth = depth_at(one, x, y), held = *(ew_f32xn *)&one->buffer->depth[index];
+    ew_i32xn passes = is_inside(one, x, y) & (depth < one->too_near);
+    if (one->kind == EW_LAYER_OPAQUE || one->kind == EW_LAYER_NEAREST)
+        return write_face(one, index, passes & (depth >= held), depth);
+    ew_i32xn order = ew_i32xn_splat(one->order);
+    passes &= (held != EW_MASKED_DEPTH) &
+              precedes(one->kind, depth, order, held, *(ew_i32xn *)&one->buffer->order[index]);
+    if (one->front)
+        passes &= precedes(one->kind, *(const ew_f32xn *)&one->front->depth[index],
+                           *(const ew_i32xn *)&one->front->order[index], depth, order);
+    ew_write_samples(one->buffer->order, index, passes, order);
+    return write_face(one, index, passes, depth);
 }
 
-static ew_status add_texture_coords(const face_state *state, const triangle_batch *of,
-                                    const vertex_attributes *shaded, unsigned lanes)
+/* Transparent faces need only some order that is the same in each peel. Two that tie in depth and
+ * in this too, one pair in a billion, are blended once. */
+static int32_t order_of(const ew_raster_instance *at, uint32_t triangle)
 {
-    ew_arena *arena = &state->at->rasteriser->arena;
+    const ew_fill_job *job = &at->buffer->job;
+    if (job->kind == EW_LAYER_TRANSPARENT)
+        return (int32_t)((at->on_screen->instance * 0x9E3779B1u >> 2) + triangle % (1u << 30)) + 1;
+    return (int32_t)(job->kind == EW_LAYER_LAST ? triangle + 1 : INT32_MAX - triangle);
+}
+
+/* Lane k is the triangle first + k * step. The list of triangles has room for them all. */
+EW_SIMD_INLINE void scan_batch(const ew_raster_instance *at, const triangle_setup *all,
+                               unsigned lanes, uint32_t first, uint32_t step, ew_shape_draw *draw)
+{
+    ew_visibility_buffer *buffer = at->buffer;
+    uint32_t *triangles = buffer->triangles.items;
+    size_t count = buffer->triangles.count;
     while (lanes) {
         unsigned lane = ew_lanes_take(&lanes);
-        ew_mapped_triangle mapped;
-        for (int k = 0; k < 3; k++) {
-            float q = of->projected[k].q[lane];
-            mapped.vertex[k] = (ew_texture_coords){shaded->u[k][lane] * q, shaded->v[k][lane] * q,
-                                                   q, shaded->lights[k][lane], state->at->fade};
-        }
-        EW_PUSH(state->stream->texture_coords, arena, mapped);
-        EW_PUSH(state->stream->maps, arena, state->map);
+        triangle_shape one = {buffer,
+                              {all->start[0][lane], all->start[1][lane], all->start[2][lane]},
+                              {all->across[0][lane], all->across[1][lane], all->across[2][lane]},
+                              {all->down[0][lane], all->down[1][lane], all->down[2][lane]},
+                              all->x[lane],
+                              all->y[lane],
+                              all->reversed_z[lane],
+                              all->z_across[lane],
+                              all->z_down[lane],
+                              all->nearest[lane],
+                              (int32_t)count + 1,
+                              buffer->job.front,
+                              buffer->job.kind,
+                              at->too_near,
+                              order_of(at, first + lane * step)};
+        triangles[count] = first + lane * step;
+        count += ew_scan(&all->blocks, lane, draw, find_edges, &one);
     }
-    return EW_OK;
+    buffer->triangles.count = count;
 }
 
-EW_SIMD_INLINE ew_status add_batch(const face_state *state, const triangle_batch *of,
-                                   const vertex_attributes *shaded, unsigned lanes)
+static void draw_batch(const ew_raster_instance *at, const ew_raster_vertices corners[3],
+                       unsigned lanes, bool two_sided, uint32_t first, uint32_t step)
 {
-    EW_TRY(ew_vertex_stream_add(state->stream, &state->at->rasteriser->arena, of->corners,
-                                shaded->colors, lanes));
-    return state->map == EW_NONE ? EW_OK : add_texture_coords(state, of, shaded, lanes);
+    triangle_setup all;
+    lanes = set_up(&all, at, corners, lanes, two_sided);
+    if (at->buffer->job.kind == EW_LAYER_OPAQUE && at->buffer->job.slice == EW_NONE)
+        scan_batch(at, &all, lanes, first, step, draw_opaque);
+    else
+        scan_batch(at, &all, lanes, first, step, draw_any);
 }
 
-/* ---- Clipping ---- */
-
-static ew_f32x8 interpolate(const ew_f32x8 values[3], const ew_f32x8 weights[3])
+/* What is left of a triangle is a fan, whose pieces count as faces of their own. */
+static void draw_clipped(const ew_raster_instance *at, const ew_raster_vertices corners[3],
+                         unsigned lane, bool two_sided, uint32_t triangle)
 {
-    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
-}
-
-static void interpolate_attributes(vertex_attributes *out, int k, const vertex_attributes *given,
-                                   const ew_f32x8 weights[3])
-{
-    out->lights[k] = interpolate(given->lights, weights);
-    out->u[k] = interpolate(given->u, weights);
-    out->v[k] = interpolate(given->v, weights);
-    out->colors[k] = given->colors[0] & ~0xFFFFFF;
-    for (int shift = 0; shift < 24; shift += 8) {
-        ew_f32x8 channel[3];
-        for (int i = 0; i < 3; i++)
-            channel[i] = EW_TO_FLOATS(given->colors[i] >> shift & 255);
-        out->colors[k] |= EW_TO_INTS(interpolate(channel, weights) + 0.5f) << shift;
-    }
-}
-
-/* What is left of one triangle becomes a batch of its own: a fan, with one piece in each lane. */
-static ew_status add_clipped(face_state *state, const uint32_t vertices[3])
-{
-    triangle_batch fan = {0};
-    ew_vec3 points[3];
-    for (int k = 0; k < 3; k++) {
-        points[k] = state->mesh->positions[vertices[k]];
-        for (size_t lane = 0; lane < EW_LANES; lane++) {
-            fan.vertices[lane] = vertices;
-            ew_vec3x8_set(&fan.positions[k], lane, points[k]);
-        }
-    }
-    ew_clipped polygon[EW_MAX_CLIPPED];
-    size_t count = ew_clip_triangle(polygon, state->at, points);
-    ew_f32x8 weights[3][3] = {0};
-    for (size_t lane = 0; lane + 2 < count; lane++)
-        for (int k = 0; k < 3; k++) {
-            const ew_clipped *point = &polygon[k ? lane + k : 0];
-            ew_set_corner(&fan.corners[k], lane, point->corner);
-            fan.projected[k].q[lane] = point->q;
-            for (int i = 0; i < 3; i++)
-                weights[k][i][lane] = point->weights[i];
-        }
-    unsigned lanes = count < 3 ? 0 : cull(state, &fan, ew_lanes_first(count - 2));
-    if (!lanes)
-        return EW_OK;
-    vertex_attributes given = {0}, blended;
-    shade_batch(&given, state, &fan);
+    ew_clip_vertex given[3];
     for (int k = 0; k < 3; k++)
-        interpolate_attributes(&blended, k, &given, weights[k]);
-    return add_batch(state, &fan, &blended, lanes);
-}
-
-/* ---- Clusters ---- */
-
-EW_SIMD_INLINE void load_batch(triangle_batch *out, const face_state *state, uint32_t first,
-                               uint32_t count)
-{
-    for (uint32_t lane = 0; lane < EW_LANES; lane++)
-        out->vertices[lane] = state->mesh->triangles[first + (lane < count ? lane : 0)].vertex;
-    for (int k = 0; k < 3; k++) {
-#define POSITION(lane) &state->mesh->positions[out->vertices[lane][k]]
-#define X(lane) of[lane]->x
-#define Y(lane) of[lane]->y
-#define Z(lane) of[lane]->z
-        const ew_vec3 *of[] = EW_EACH_LANE(POSITION);
-        out->positions[k] = (ew_vec3x8){EW_EACH_LANE(X), EW_EACH_LANE(Y), EW_EACH_LANE(Z)};
-        ew_project(&out->corners[k], &out->projected[k], state->at, &out->positions[k]);
+        given[k] = ew_clip_vertex_of(at->mesh->positions[at->mesh->triangles[triangle].vertex[k]],
+                                     &corners[k], lane);
+    ew_raster_vertex polygon[EW_MAX_CLIPPED];
+    size_t count = ew_clip_triangle(polygon, &at->projection, given);
+    for (size_t i = 2; i < count; i++) {
+        ew_raster_vertices piece[3] = {0};
+        for (size_t k = 0; k < 3; k++)
+            ew_set_vertex(&piece[k], 0, polygon[k ? i + k - 2 : 0]);
+        draw_batch(at, piece, 1, two_sided, triangle, 0);
     }
 }
 
-EW_SIMD_KERNEL static ew_status add_cluster(face_state *state, ew_range triangles)
+static ew_status record_draw(const ew_raster_instance *at, uint32_t run)
 {
-    for (uint32_t done = 0; done < triangles.count; done += EW_LANES) {
-        triangle_batch of;
-        load_batch(&of, state, triangles.first + done, triangles.count - done);
-        ew_i32x8 a = of.projected[0].outside, b = of.projected[1].outside,
-                 c = of.projected[2].outside;
-        unsigned lanes = ew_lanes_first(triangles.count - done) & EW_F32X8_SIGNS((a & b & c) == 0);
-        unsigned cut = lanes & EW_F32X8_SIGNS((a | b | c) != 0);
-        lanes = cull(state, &of, lanes & ~cut);
-        if (lanes) {
-            vertex_attributes shaded;
-            shade_batch(&shaded, state, &of);
-            EW_TRY(add_batch(state, &of, &shaded, lanes));
-        }
-        while (cut)
-            EW_TRY(add_clipped(state, of.vertices[ew_lanes_take(&cut)]));
-    }
+    ew_visibility_buffer *buffer = at->buffer;
+    ew_draw_record draw = {at->on_screen->instance, run, (uint32_t)buffer->triangles.count};
+    size_t count = buffer->face_draws.count;
+    ew_draw_record *last = count ? &buffer->face_draws.items[count - 1] : NULL;
+    if (last && last->instance == draw.instance && last->run == run)
+        *last = draw;
+    else if (draw.end > (last ? last->end : 0))
+        EW_PUSH(buffer->face_draws, &buffer->arena, draw);
     return EW_OK;
 }
 
-ew_status ew_rasterise_faces(const ew_raster_instance *at, const ew_face_cluster *cluster)
+ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, uint32_t run,
+                                      ew_range triangles, bool two_sided)
 {
-    const ew_visible_set *visible = at->visible;
-    const ew_material *material = cluster->material;
-    face_state state = {at, &visible->raster_scene->model->meshes[at->instance->mesh], material,
-                        ew_color_resolve(material->color, at->instance->color)};
-    state.is_masked = state.color.face.a < 255 && visible->view.glass != EW_GLASS_BLENDED;
-    state.is_transparent = state.color.face.a < 255 && !state.is_masked;
-    state.is_textured = material->texture != EW_NONE && state.mesh->uvs && !state.is_masked;
-    state.mirrored = ew_determinant(&at->model_view.to_eye) < 0;
-    state.two_sided = material->flags & EW_TWO_SIDED || visible->style->two_sided ||
-                      state.is_masked || (at->cut_open && !state.is_transparent);
-    return state.color.face.a || state.is_masked || state.is_textured
-               ? add_cluster(&state, cluster->triangles)
-               : EW_OK;
+    EW_RESERVE(at->buffer->triangles, &at->buffer->arena, (size_t)triangles.count * EW_MAX_CLIPPED);
+    ew_index_buffer all = ew_index_buffer_of(at->mesh, EW_CLUSTER_TRIANGLES);
+    for (uint32_t done = 0; done < triangles.count; done += EW_WIDTH) {
+        uint32_t first = triangles.first + done, room[4 * EW_WIDTH];
+        const uint32_t *indices = ew_index_batch(room, all, first);
+        ew_raster_vertices corners[3];
+        EW_UNROLLED
+        for (int k = 0; k < 3; k++)
+            corners[k] =
+                ew_project(&at->projection, ew_vec3xn_gather(at->mesh->positions, indices + k, 3));
+        ew_i32xn a = corners[0].outside, b = corners[1].outside, c = corners[2].outside;
+        unsigned lanes = ew_first_lanes(triangles.count - done) & ew_mask_lanes((a & b & c) == 0);
+        /* Triangles keep their order, which decides ties in depth. */
+        for (unsigned cut = lanes & ew_mask_lanes((a | b | c) != 0); cut;) {
+            unsigned lane = ew_lanes_take(&cut);
+            draw_batch(at, corners, lanes & ew_first_lanes(lane), two_sided, first, 1);
+            draw_clipped(at, corners, lane, two_sided, first + lane);
+            lanes &= ~ew_first_lanes(lane + 1);
+        }
+        draw_batch(at, corners, lanes, two_sided, first, 1);
+    }
+    return record_draw(at, run);
 }

@@ -1,120 +1,115 @@
-/* Side-tests, clips, depth-biases and culls the lines of a cluster, eight at a time, and hands
- * those that remain to the tessellator. */
-#include "lines/stroke/tessellate.h"
+/* Wide lines by their distance functions: each sample is measured along and across the line. They
+ * are side-tested, projected and set up a vector at a time, and then scanned one by one. */
 #include "render/raster/instance.h"
-#include "scene/color.h"
 
-/* Lines are thinned until they ink no more than this share of a surface. */
-#define MOST_INK 0.2f
-#define FAINTEST 0.2f /* samples: the least width, which is drawn as that opacity */
-
-/* A line of more samples than this gets round caps. A thinner one closes its corners by overhanging
- * its ends, unless it is blended and would be darker there. */
-#define WIDEST_UNCAPPED 5.0f
-#define OVERHANG 0.5f      /* half widths */
-#define CAP_ARC_STEP 0.53f /* radians: six chords to a cap */
-
-#define NEAREST_LINE 0.999f /* in reversed Z, after the depth bias */
-
-/* A face that is edge-on to within this angle, in radians, lets the lines on both its sides show;
- * else rounding might let neither. */
-#define EDGE_ON 1e-5f
-
+/* In samples, from the middle of the tile's first. */
 typedef struct {
-    const ew_raster_instance *at;
-    ew_rgba color;    /* premultiplied */
-    float half_width; /* subsamples */
-    ew_depth_bias bias;
-} line_state;
+    ew_block_bounds blocks;
+    ew_f32xn x, y, reversed_z; /* of the start */
+    ew_f32xn along_x, along_y; /* the unit direction */
+    ew_f32xn length, z_along;
+    ew_f32xn half_width, overhang; /* the overhang is negative for round caps */
+    ew_i32xn opacity;
+} line_setup;
 
-ew_rgba ew_rasterise_line_color(const ew_instance *instance, const ew_material *material,
-                                bool on_faces, const ew_render_style *style, float fade)
+/* Returns those of the lanes that may cover a sample. */
+EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
+                               const ew_raster_vertices ends[2], ew_depth_bias most)
 {
-    ew_color color = ew_color_resolve(material->color, instance->color);
-    if (on_faces)
-        return ew_line_color(color.edge, &color.face, style->shading, fade);
-    bool is_edge = material->color.source == EW_COLOR_INHERITED_EDGE;
-    return ew_line_color(color.face, is_edge ? &instance->color.face : NULL, style->shading, fade);
-}
+    const ew_raster_vertices *from = &ends[0], *to = &ends[1];
+    ew_line_widths widths = at->visible->lines;
+    ew_f32xn width =
+        ew_f32xn_clamp(widths.ink / (0.5f * (from->w + to->w)), widths.thinnest, widths.widest);
+    out->half_width = ew_f32xn_max(width, ew_f32xn_splat(1)) * 0.5f;
+    out->opacity = EW_INTS(ew_f32xn_min(width, ew_f32xn_splat(1)) * 255 + 0.5f);
+    out->overhang = ew_f32xn_select(width > EW_WIDEST_UNCAPPED, ew_f32xn_splat(-1),
+                                    ew_f32xn_and(width >= 1, out->half_width * EW_LINE_OVERHANG));
 
-static float width_in_samples(const ew_raster_instance *at, const ew_line_cluster *cluster)
-{
-    const ew_visible_set *visible = at->visible;
-    const ew_viewport *viewport = at->viewport;
-    if (visible->style->line_width)
-        return visible->style->line_width * viewport->factor;
-    float depth = -ew_transform(&at->model_view.to_eye, ew_box_centre(cluster->bounds)).z;
-    float scale = viewport->camera.ortho ? viewport->focal
-                                         : viewport->focal / ew_max(depth, viewport->camera.near);
-    float most = MOST_INK * visible->raster_scene->line_spacing * scale;
-    /* With one sample a pixel, a line is there in its own colour or not at all. */
-    return ew_min(ew_max(most, viewport->factor > 1 ? FAINTEST : 1), 2 * visible->half_line_width);
-}
+    ew_f32xn across = EW_FLOATS(to->x - from->x) * (1.0f / EW_SUBSAMPLES);
+    ew_f32xn down = EW_FLOATS(to->y - from->y) * (1.0f / EW_SUBSAMPLES);
+    out->length = ew_f32xn_sqrt(across * across + down * down);
+    out->x = EW_FLOATS(from->x) * (1.0f / EW_SUBSAMPLES) - 0.5f;
+    out->y = EW_FLOATS(from->y) * (1.0f / EW_SUBSAMPLES) - 0.5f;
+    out->along_x = across / out->length;
+    out->along_y = down / out->length;
 
-/* Eight lines on their way through the tessellator. */
-typedef struct {
-    const line_state *state;
-    const ew_raster_vertices *ends;
-    unsigned lanes;
-} line_batch;
-
-EW_SIMD_INLINE ew_status add_triangles(void *context, const ew_stroke_corner offsets[3])
-{
-    const line_batch *batch = context;
-    const line_state *state = batch->state;
-    ew_raster_vertices corners[3];
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        corners[k] = batch->ends[offsets[k].end];
-        corners[k].x += EW_TO_INTS(offsets[k].along.x) + EW_TO_INTS(offsets[k].aside.x);
-        corners[k].y += EW_TO_INTS(offsets[k].along.y) + EW_TO_INTS(offsets[k].aside.y);
-    }
-    ew_rasteriser *rasteriser = state->at->rasteriser;
-    bool is_faint = state->color.a < 255;
-    unsigned lanes = ew_cull_occluded(state->at, corners, batch->lanes, !is_faint);
-    if (!lanes)
-        return EW_OK;
-    ew_i32x8 color = ew_splat_color(state->color);
-    return ew_vertex_stream_add(&rasteriser->draw_list.streams[EW_STREAM_LINES + is_faint],
-                                &rasteriser->arena, corners, (ew_i32x8[]){color, color, color},
-                                lanes);
-}
-
-EW_SIMD_KERNEL static ew_status stroke_lines(const line_state *state,
-                                             const ew_raster_vertices ends[2], unsigned lanes)
-{
-    ew_tessellator out = {add_triangles, &(line_batch){state, ends, lanes}, CAP_ARC_STEP};
-    ew_vec2x8 span = {EW_TO_FLOATS(ends[1].x - ends[0].x), EW_TO_FLOATS(ends[1].y - ends[0].y)};
-    bool is_wide = state->half_width > WIDEST_UNCAPPED * (EW_SUBSAMPLES / 2.0f);
-    return ew_tessellate_segments(out, span, state->half_width,
-                                  is_wide ? EW_CAP_ROUND : EW_CAP_BUTT,
-                                  is_wide || state->color.a < 255 ? 0 : OVERHANG);
-}
-
-EW_SIMD_INLINE ew_status add_lines(const line_state *state, ew_raster_vertices ends[2],
-                                   unsigned lanes)
-{
+    /* A bias is in proportion to the width, but for what clears rounding. */
+    ew_depth_bias least = ew_viewport_depth_bias(at->projection.viewport, 0);
+    ew_f32xn share = width / at->on_screen->line_width, depths[2];
+    ew_f32xn gain = least.gain + share * (most.gain - least.gain);
+    ew_f32xn offset = least.offset + share * (most.offset - least.offset);
     for (int i = 0; i < 2; i++)
-        ends[i].reversed_z =
-            ew_f32x8_min(ends[i].reversed_z * state->bias.gain + state->bias.offset,
-                         ew_f32x8_splat(NEAREST_LINE));
-    if (state->at->culling)
-        lanes = ew_depth_buffer_test_lines(&state->at->rasteriser->depth_buffer, ends,
-                                           (int32_t)(EW_LINE_REACH * state->half_width) + 2, lanes);
-    return lanes ? stroke_lines(state, ends, lanes) : EW_OK;
+        depths[i] =
+            ew_f32xn_min(ends[i].reversed_z * gain + offset, ew_f32xn_splat(EW_NEAREST_LINE));
+    out->reversed_z = depths[0];
+    out->z_along = (depths[1] - depths[0]) / out->length;
+
+    ew_i32xn reach = EW_INTS(out->half_width * (EW_LINE_REACH * EW_SUBSAMPLES));
+    return ew_mask_lanes(out->length > 0) &
+           ew_find_blocks(&out->blocks,
+                          (ew_block_bounds){ew_i32xn_min(from->x, to->x) - reach,
+                                            ew_i32xn_min(from->y, to->y) - reach,
+                                            ew_i32xn_max(from->x, to->x) + reach,
+                                            ew_i32xn_max(from->y, to->y) + reach},
+                          at->buffer->job.window);
 }
 
-/* Returns whether anything of the line is left. */
-static bool clip_lane(ew_raster_vertices ends[2], const ew_raster_instance *at,
-                      const ew_line_block *block, unsigned lane)
+/* ---- Scanning ---- */
+
+/* One line, copied out of the setup because a store to the buffer might alias that. */
+typedef struct {
+    ew_visibility_buffer *buffer;
+    float x, y, reversed_z, along_x, along_y, length, z_along, half_width, overhang, too_near;
+    int32_t line;
+} line_shape;
+
+EW_SIMD_INLINE void find_edges(ew_half_plane edges[3], const void *shape)
 {
-    ew_vec3 points[] = {ew_vec3x8_get(&block->end[0], lane), ew_vec3x8_get(&block->end[1], lane)};
-    ew_clipped clipped[2];
-    size_t count = ew_clip_line(clipped, at, points);
-    for (size_t i = 0; i < count; i++)
-        ew_set_corner(&ends[i], lane, clipped[i].corner);
-    return count;
+    const line_shape *one = shape;
+    float start = one->x * one->along_y - one->y * one->along_x;
+    float reach = one->half_width + EW_SNAPPING;
+    edges[0] = (ew_half_plane){reach + start, -one->along_y, one->along_x};
+    edges[1] = edges[2] = (ew_half_plane){reach - start, one->along_y, -one->along_x};
 }
+
+/* A rectangle has two of its sides, so that one of a whole width covers as many samples. */
+EW_SIMD_INLINE ew_i32xn draw_line(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
+{
+    const line_shape *one = shape;
+    ew_f32xn across = EW_FLOATS(x) - one->x, down = EW_FLOATS(y) - one->y;
+    ew_f32xn along = across * one->along_x + down * one->along_y;
+    ew_f32xn aside = down * one->along_x - across * one->along_y;
+    ew_f32xn nearest = ew_f32xn_clamp(along, 0, one->length), beyond = along - nearest;
+    ew_i32xn passes = (aside >= -one->half_width) & (aside < one->half_width);
+    if (one->overhang < 0)
+        passes &= aside * aside + beyond * beyond <= one->half_width * one->half_width;
+    else
+        passes &= (along >= -one->overhang) & (along < one->length + one->overhang);
+    ew_f32xn depth = one->reversed_z + nearest * one->z_along;
+    passes &= (depth >= *(ew_f32xn *)&one->buffer->depth[index]) & (depth < one->too_near);
+    ew_write_samples(one->buffer->depth, index, passes, (ew_i32xn)depth);
+    ew_write_samples(one->buffer->lines, index, passes, ew_i32xn_splat(one->line));
+    return passes;
+}
+
+/* Returns whether any of them wrote a sample. */
+static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices ends[2],
+                       unsigned lanes, ew_depth_bias bias, int32_t draw)
+{
+    line_setup all;
+    bool shows = false;
+    for (lanes &= set_up(&all, at, ends, bias); lanes;) {
+        unsigned lane = ew_lanes_take(&lanes);
+        line_shape one = {at->buffer,           all.x[lane],       all.y[lane],
+                          all.reversed_z[lane], all.along_x[lane], all.along_y[lane],
+                          all.length[lane],     all.z_along[lane], all.half_width[lane],
+                          all.overhang[lane],   at->too_near,      256 * draw + all.opacity[lane]};
+        shows |= ew_scan(&all.blocks, lane, draw_line, find_edges, &one);
+    }
+    return shows;
+}
+
+/* ---- Conditional lines ---- */
 
 /* The eye in the instance's space, in homogeneous coordinates: the weight is 0 in an orthographic
  * view. The side test needs neither its scale nor its sign. */
@@ -123,66 +118,85 @@ typedef struct {
     float weight;
 } homogeneous_eye;
 
-static homogeneous_eye find_eye(const ew_raster_instance *at)
+static homogeneous_eye find_eye(const ew_projection *at)
 {
     const ew_affine *to_eye = &at->model_view.to_eye;
     ew_affine cofactors = ew_affine_cofactors(to_eye);
     if (at->viewport->camera.ortho)
         return (homogeneous_eye){ew_affine_row(&cofactors, 2), 0};
-    ew_vec3 moved = ew_affine_column(to_eye, 3);
-    return (homogeneous_eye){{ew_dot(ew_affine_column(&cofactors, 0), moved),
-                              ew_dot(ew_affine_column(&cofactors, 1), moved),
-                              ew_dot(ew_affine_column(&cofactors, 2), moved)},
+    return (homogeneous_eye){ew_transposed_times(&cofactors, ew_affine_column(to_eye, 3)),
                              -ew_determinant(to_eye)};
 }
 
-EW_SIMD_INLINE ew_i32x8 side_test(const ew_line_block *lines, const ew_side_block *sides,
-                                  homogeneous_eye eye)
+/* A control point that lies on its line is on neither side of it. */
+EW_SIMD_INLINE unsigned side_test(const ew_vec3 *positions, const uint32_t *pairs,
+                                  const ew_vec3xn ends[2], homogeneous_eye eye)
 {
-    const ew_vec3x8 *start = &lines->end[0];
-    ew_vec3x8 view = {eye.point.x - start->x * eye.weight, eye.point.y - start->y * eye.weight,
-                      eye.point.z - start->z * eye.weight};
-    ew_f32x8 a = ew_vec3x8_dot(&sides->plane[0], &view);
-    ew_f32x8 b = ew_vec3x8_dot(&sides->plane[1], &view);
-    ew_f32x8 slack = ew_vec3x8_dot(&view, &view) * (EDGE_ON * EDGE_ON);
-    return (a * b > 0) | (a * a <= slack) | (b * b <= slack);
+    ew_vec3xn view = ew_vec3xn_unit(ew_vec3xn_sub(
+        ew_vec3xn_splat(eye.point), ew_vec3xn_scale(ends[0], ew_f32xn_splat(eye.weight))));
+    ew_vec3xn along = ew_vec3xn_sub(ends[1], ends[0]);
+    ew_i32xn is_sound = ew_i32xn_splat(-1), is_edge_on = {0}, signs = {0};
+    EW_UNROLLED
+    for (int i = 0; i < 2; i++) {
+        ew_vec3xn normal = ew_vec3xn_cross(
+            along, ew_vec3xn_sub(ew_vec3xn_gather(positions, pairs + 2 + i, 4), ends[0]));
+        ew_f32xn side = ew_vec3xn_dot(normal, view), size = ew_vec3xn_dot(normal, normal);
+        is_sound &= size > 0;
+        is_edge_on |= side * side <= size * (EW_EDGE_ON * EW_EDGE_ON);
+        signs ^= (ew_i32xn)side;
+    }
+    return ew_mask_lanes(is_sound & (is_edge_on | ~signs));
 }
 
-EW_SIMD_KERNEL static ew_status add_cluster(const line_state *state, const ew_line_cluster *cluster)
+/* ---- Clusters ---- */
+
+/* Returns whether anything of the line is left. */
+static bool clip_lane(ew_raster_vertices ends[2], const ew_raster_instance *at,
+                      const uint32_t *vertices, unsigned lane)
 {
-    homogeneous_eye eye = cluster->sides ? find_eye(state->at) : (homogeneous_eye){0};
-    for (uint32_t b = 0; b * EW_LANES < cluster->line_count; b++) {
-        const ew_line_block *block = &cluster->lines[b];
-        unsigned lanes = ew_lanes_first(cluster->line_count - b * EW_LANES);
-        if (cluster->sides)
-            lanes &= EW_F32X8_SIGNS(side_test(block, &cluster->sides[b], eye));
+    ew_clip_vertex given[2];
+    for (int i = 0; i < 2; i++)
+        given[i] = ew_clip_vertex_of(at->mesh->positions[vertices[i]], &ends[i], lane);
+    ew_raster_vertex clipped[2];
+    size_t count = ew_clip_line(clipped, &at->projection, given);
+    for (size_t i = 0; i < count; i++)
+        ew_set_vertex(&ends[i], lane, clipped[i]);
+    return count;
+}
+
+ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster,
+                                      ew_depth_bias bias)
+{
+    ew_visibility_buffer *buffer = at->buffer;
+    size_t count = buffer->line_draws.count;
+    ew_draw_record draw = {at->on_screen->instance, cluster->run};
+    bool is_new = !count || memcmp(&buffer->line_draws.items[count - 1], &draw, sizeof draw) != 0;
+    if (count + is_new > EW_MAX_LINE_DRAWS)
+        return EW_OVER_LIMIT;
+    bool is_conditional = cluster->kind == EW_CLUSTER_PAIRS, shows = false;
+    homogeneous_eye eye = is_conditional ? find_eye(&at->projection) : (homogeneous_eye){0};
+    ew_index_buffer all = ew_index_buffer_of(at->mesh, cluster->kind);
+    for (uint32_t done = 0; done < cluster->count; done += EW_WIDTH) {
+        uint32_t room[4 * EW_WIDTH];
+        const uint32_t *indices = ew_index_batch(room, all, cluster->first + done);
+        ew_vec3xn points[] = {ew_vec3xn_gather(at->mesh->positions, indices, all.step),
+                              ew_vec3xn_gather(at->mesh->positions, indices + 1, all.step)};
+        unsigned lanes = ew_first_lanes(cluster->count - done);
+        if (is_conditional)
+            lanes &= side_test(at->mesh->positions, indices, points, eye);
         if (!lanes)
             continue;
-        ew_raster_vertices ends[2];
-        ew_projected from, to;
-        ew_project(&ends[0], &from, state->at, &block->end[0]);
-        ew_project(&ends[1], &to, state->at, &block->end[1]);
-        lanes &= EW_F32X8_SIGNS((from.outside & to.outside) == 0);
-        for (unsigned cut = lanes & EW_F32X8_SIGNS((from.outside | to.outside) != 0); cut;) {
+        ew_raster_vertices ends[] = {ew_project(&at->projection, points[0]),
+                                     ew_project(&at->projection, points[1])};
+        lanes &= ew_mask_lanes((ends[0].outside & ends[1].outside) == 0);
+        for (unsigned cut = lanes & ew_mask_lanes((ends[0].outside | ends[1].outside) != 0); cut;) {
             unsigned lane = ew_lanes_take(&cut);
-            lanes ^= (unsigned)!clip_lane(ends, state->at, block, lane) << lane;
+            lanes ^= (unsigned)!clip_lane(ends, at, indices + (size_t)lane * all.step, lane)
+                     << lane;
         }
-        EW_TRY(add_lines(state, ends, lanes));
+        shows |= draw_batch(at, ends, lanes, bias, (int32_t)(count + is_new));
     }
+    if (shows && is_new)
+        EW_PUSH(buffer->line_draws, &buffer->arena, draw);
     return EW_OK;
-}
-
-ew_status ew_rasterise_lines(const ew_raster_instance *at, const ew_line_cluster *cluster)
-{
-    float width = width_in_samples(at, cluster), half = ew_max(width, 1) / 2;
-    float strength = cluster->sides ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
-    ew_depth_bias bias = ew_viewport_depth_bias(at->viewport, strength * width / 2);
-    if (!ew_box_may_show(at, &cluster->bounds, EW_LINE_REACH * half, bias))
-        return EW_OK;
-    ew_rgba color = ew_rasterise_line_color(at->instance, cluster->material, cluster->on_faces,
-                                            at->visible->style, at->fade);
-    /* A line thinner than a sample would break up, so it is made fainter instead. */
-    color.a = (uint8_t)(255 * ew_min(width, 1) + 0.5f);
-    line_state state = {at, ew_premultiply(color), half * EW_SUBSAMPLES, bias};
-    return add_cluster(&state, cluster);
 }

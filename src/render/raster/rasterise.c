@@ -1,163 +1,212 @@
-/* Faces are rasterised front to back, and then lines, each occluding what follows. A second pass
- * culls the triangles that the finished depth buffer hides. */
+/* Instances are rasterised front to back, so that each occludes what follows: first the faces of
+ * all, and then the lines of those that were not culled. */
+#include "render/raster/cpu.h"
+#include "render/raster/hi_z.h"
 #include "render/raster/instance.h"
 
-float ew_rasterise_fade(const ew_visible_set *visible, const ew_instance *instance)
-{
-    uint32_t step = visible->raster_scene->list.selection.step;
-    return step != EW_NONE && (instance->step < step || instance->is_back) ? visible->style->fade
-                                                                           : 0;
-}
+typedef struct {
+    ew_raster_instance at;
+    const ew_fill_job *job;
+    const ew_instance *instance;
+    ew_hi_z hi_z;
+    bool culling;
+    EW_LIST(const ew_screen_bounds *) seen;
+} filling;
 
-static bool may_show(const ew_raster_instance *at, const ew_screen_bounds *on_screen)
-{
-    ew_rect rect = ew_rect_move(on_screen->rect, -at->tile.left, -at->tile.top);
-    ew_depth_buffer *depth_buffer = &at->rasteriser->depth_buffer;
-    return at->culling ? ew_depth_buffer_test_rect(depth_buffer, rect, on_screen->reversed_z)
-                       : !ew_rect_is_empty(ew_rect_intersect(rect, depth_buffer->window));
-}
+/* ---- The buffer ---- */
 
-static const ew_clusters *enter_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
+/* What a new face must be in front of. */
+EW_SIMD_INLINE ew_f32xn first_depths(const ew_fill_job *job, size_t index, float farthest)
 {
-    const ew_raster_scene *raster_scene = at->visible->raster_scene;
-    at->instance = &raster_scene->list.items[on_screen->instance];
-    at->model_view = ew_model_view_of(at->visible, at->instance);
-    at->fade = ew_rasterise_fade(at->visible, at->instance);
-    at->cut_open = on_screen->is_cut_open || raster_scene->is_open_shell;
-    return &raster_scene->meshes[at->instance->mesh].clusters;
-}
-
-static ew_status rasterise_instance(ew_raster_instance *at, const ew_screen_bounds *on_screen)
-{
-    if (!may_show(at, on_screen))
-        return EW_OK;
-    EW_PUSH(at->rasteriser->seen, &at->rasteriser->arena, *on_screen);
-    const ew_clusters *clusters = enter_instance(at, on_screen);
-    for (size_t c = 0; c < clusters->faces.count; c++)
-        if (ew_box_may_show(at, &clusters->faces.items[c].bounds, 0, (ew_depth_bias){1, 0}))
-            EW_TRY(ew_rasterise_faces(at, &clusters->faces.items[c]));
-    return EW_OK;
-}
-
-static ew_status rasterise_faces(ew_raster_instance *at, ew_rect window)
-{
-    const ew_visible_set *visible = at->visible;
-    uint32_t wanted = ew_bin_mask(visible, window);
-    for (size_t first = 0; first < visible->count; first += EW_LANES) {
-        ew_i32x8 shared = *(const ew_i32x8 *)&visible->bin_masks[first] & (int32_t)wanted;
-        ew_i32x8 meets = -(shared & 0xFFFF) & -(shared >> 16 & 0xFFFF);
-        for (unsigned lanes = EW_F32X8_SIGNS(meets); lanes;)
-            EW_TRY(rasterise_instance(at, &visible->items[first + ew_lanes_take(&lanes)]));
+    ew_f32xn depth = ew_f32xn_splat(farthest);
+    if (job->kind == EW_LAYER_TRANSPARENT && !job->opaque->is_empty)
+        depth = ew_f32xn_max(*(const ew_f32xn *)&job->opaque->face_depth[index], depth);
+    ew_i32xn is_masked = {0};
+    if (job->front)
+        is_masked = *(const ew_i32xn *)&job->front->faces[index] == 0;
+    if (job->mask) {
+        typedef uint8_t bytes __attribute__((vector_size(EW_WIDTH), aligned(1), may_alias));
+        is_masked |= __builtin_convertvector(*(const bytes *)&job->mask[index], ew_i32xn) == 0;
     }
-    return EW_OK;
+    return ew_f32xn_select(is_masked, ew_f32xn_splat(EW_MASKED_DEPTH), depth);
 }
 
-EW_SIMD_INLINE void load_corners(ew_raster_vertices corners[3], const ew_screen_triangle *triangles,
-                                 size_t count)
+static void start_buffer(ew_visibility_buffer *buffer)
 {
-    const ew_screen_vertex *of[EW_LANES];
-    for (size_t lane = 0; lane < EW_LANES; lane++)
-        of[lane] = triangles[lane < count ? lane : 0].vertex;
-#define X(lane) of[lane][k].x
-#define Y(lane) of[lane][k].y
-#define Z(lane) of[lane][k].reversed_z
-    for (int k = 0; k < 3; k++)
-        corners[k] = (ew_raster_vertices){EW_TO_INTS((ew_f32x8)EW_EACH_LANE(X) * EW_SUBSAMPLES),
-                                          EW_TO_INTS((ew_f32x8)EW_EACH_LANE(Y) * EW_SUBSAMPLES),
-                                          EW_EACH_LANE(Z)};
-}
-
-EW_SIMD_KERNEL static void cull_stream(ew_vertex_stream *stream, ew_depth_buffer *depth_buffer)
-{
-    size_t kept = 0;
-    for (size_t first = 0; first < stream->triangles.count; first += EW_LANES) {
-        size_t rest = stream->triangles.count - first;
-        ew_raster_vertices corners[3];
-        load_corners(corners, &stream->triangles.items[first], rest);
-        unsigned lanes = ew_lanes_first(rest);
-        for (lanes = ew_depth_buffer_test_triangles(depth_buffer, corners, lanes, false); lanes;
-             kept++) {
-            size_t i = first + ew_lanes_take(&lanes);
-            stream->triangles.items[kept] = stream->triangles.items[i];
-            if (stream->maps.count) {
-                stream->texture_coords.items[kept] = stream->texture_coords.items[i];
-                stream->maps.items[kept] = stream->maps.items[i];
-            }
-        }
-    }
-    stream->triangles.count = kept;
-    if (stream->maps.count)
-        stream->texture_coords.count = stream->maps.count = kept;
-}
-
-static bool is_masked_out(const ew_raster_instance *at, const ew_line_cluster *cluster)
-{
-    const ew_color *own = &cluster->material->color;
-    const ew_color *faces = own->source == EW_COLOR_FIXED ? own : &at->instance->color;
-    return at->visible->view.glass == EW_GLASS_MASKED_NO_LINES && faces->face.a < 255;
-}
-
-static ew_status rasterise_lines(ew_raster_instance *at)
-{
-    bool with_pairs = at->visible->style->conditional == EW_CONDITIONAL_TEST;
-    for (size_t i = 0; i < at->rasteriser->seen.count; i++) {
-        const ew_clusters *clusters = enter_instance(at, &at->rasteriser->seen.items[i]);
-        for (size_t c = 0; c < clusters->lines.count; c++) {
-            const ew_line_cluster *cluster = &clusters->lines.items[c];
-            if ((with_pairs || !cluster->sides) && !is_masked_out(at, cluster))
-                EW_TRY(ew_rasterise_lines(at, cluster));
-        }
-    }
-    return EW_OK;
-}
-
-/* The AABB of all vertices, two at a time. */
-EW_SIMD_KERNEL static void bound_draw_list(ew_draw_list *draw_list, ew_rect window)
-{
-    ew_f32x8 low = ew_f32x8_splat(FLT_MAX), high = -low;
-    for (int kind = 0; kind < EW_STREAM_COUNT; kind++)
-        for (size_t i = 0; i < draw_list->streams[kind].triangles.count; i++) {
-            const ew_screen_vertex *vertex = draw_list->streams[kind].triangles.items[i].vertex;
-            ew_f32x8 first = *(const ew_f32x8 *)&vertex[0], last = *(const ew_f32x8 *)&vertex[1];
-            low = ew_f32x8_min(low, ew_f32x8_min(first, last));
-            high = ew_f32x8_max(high, ew_f32x8_max(first, last));
-        }
-    ew_box box = ew_box_join((ew_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}},
-                             (ew_box){{low[4], low[5], low[6]}, {high[4], high[5], high[6]}});
-    if (ew_box_is_empty(box))
+    const ew_fill_job *job = &buffer->job;
+    ew_visibility_buffer_clear(buffer);
+    float farthest = job->slice == EW_NONE ? 0 : job->visible->viewport->seams[job->slice];
+    if (job->kind != EW_LAYER_TRANSPARENT && !job->mask && !job->front && !farthest)
         return;
-    draw_list->drawn =
-        ew_rect_intersect(window, (ew_rect){(int32_t)box.min.x, (int32_t)box.min.y,
-                                            (int32_t)box.max.x + 1, (int32_t)box.max.y + 1});
-    draw_list->farthest = box.min.z;
-    draw_list->nearest = box.max.z;
+    ew_rect blocks = ew_rect_cells(job->window, 4);
+    for (int32_t row = blocks.top; row < blocks.bottom; row++)
+        for (size_t i = ew_block_index(blocks.left, row); i < ew_block_index(blocks.right, row);
+             i += EW_WIDTH)
+            *(ew_f32xn *)&buffer->depth[i] = first_depths(job, i, farthest);
 }
 
-ew_status ew_rasterise(ew_rasteriser *rasteriser, const ew_visible_set *visible, ew_rect tile,
-                       ew_rect window)
+static void keep_face_depths(ew_visibility_buffer *buffer)
 {
-    const ew_viewport *viewport = visible->viewport;
-    ew_raster_instance at = {rasteriser,
-                             visible,
-                             viewport,
-                             tile,
-                             (viewport->width - 2 * tile.left) * (EW_SUBSAMPLES / 2),
-                             (viewport->height - 2 * tile.top) * (EW_SUBSAMPLES / 2),
-                             .culling = !rasteriser->no_culling};
-    ew_arena_reset(&rasteriser->arena);
-    rasteriser->draw_list = (ew_draw_list){.least_alpha = 255};
-    memset(&rasteriser->seen, 0, sizeof rasteriser->seen);
-    window = ew_rect_intersect(window, tile);
+    ew_rect blocks = ew_rect_cells(buffer->transparent, 4);
+    for (int32_t row = blocks.top; row < blocks.bottom; row++) {
+        size_t first = ew_block_index(blocks.left, row);
+        memcpy(&buffer->face_depth[first], &buffer->depth[first],
+               (ew_block_index(blocks.right, row) - first) * sizeof(float));
+    }
+}
+
+/* ---- Instances ---- */
+
+static ew_rect rect_in_tile(const filling *fill, const ew_screen_bounds *on_screen)
+{
+    ew_rect rect = ew_rect_move(on_screen->rect, -fill->job->tile.left, -fill->job->tile.top);
+    return ew_rect_intersect(rect, fill->job->window);
+}
+
+static bool instance_may_show(filling *fill, const ew_screen_bounds *on_screen)
+{
+    ew_rect rect = rect_in_tile(fill, on_screen);
+    if (!fill->culling || fill->at.buffer->is_empty)
+        return !ew_rect_is_empty(rect);
+    return EW_WIDE(ew_rect_may_show)(&fill->hi_z, rect, on_screen->reversed_z);
+}
+
+static bool cluster_may_show(filling *fill, const ew_cluster *cluster, float line_width,
+                             ew_depth_bias bias)
+{
+    if (!fill->culling)
+        return true;
+    const ew_projection *projection = &fill->at.projection;
+    ew_vec3x8 corners;
+    ew_box_clip place = ew_project_box(&corners, projection->viewport, &projection->model_view,
+                                       &cluster->bounds, fill->job->tile);
+    if (place != EW_BOX_IN_FRONT)
+        return place == EW_BOX_CROSSES_NEAR;
+    return EW_WIDE(ew_box_may_show)(&fill->hi_z, &corners, ew_line_reach(line_width), bias);
+}
+
+static const ew_clusters *enter_instance(filling *fill, const ew_screen_bounds *on_screen)
+{
+    const ew_raster_scene *raster_scene = fill->at.visible->raster_scene;
+    fill->instance = &raster_scene->list.items[on_screen->instance];
+    fill->at.on_screen = on_screen;
+    fill->at.mesh = &raster_scene->model->meshes[fill->instance->mesh];
+    fill->at.projection.model_view = ew_model_view_of(fill->at.visible, fill->instance);
+    fill->at.is_mirrored = ew_determinant(&fill->at.projection.model_view.to_eye) < 0;
+    return &raster_scene->meshes[fill->instance->mesh].clusters;
+}
+
+static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
+{
+    ew_visibility_buffer *buffer = fill->at.buffer;
+    if (!instance_may_show(fill, on_screen))
+        return EW_OK;
+    if (buffer->is_empty)
+        start_buffer(buffer);
+    EW_PUSH(fill->seen, &buffer->arena, on_screen);
+    const ew_clusters *clusters = enter_instance(fill, on_screen);
+    ew_run_rules rules = {0};
+    for (size_t c = 0; c < clusters->faces.count; c++) {
+        const ew_cluster *cluster = &clusters->faces.items[c];
+        if (!c || cluster->run != cluster[-1].run)
+            rules =
+                ew_rules_of(fill->at.visible, fill->instance, cluster->run, on_screen->is_cut_open);
+        if (!rules.has_faces)
+            continue;
+        if (rules.is_transparent != (fill->job->kind == EW_LAYER_TRANSPARENT)) {
+            if (rules.is_transparent)
+                buffer->transparent =
+                    ew_rect_join(buffer->transparent, rect_in_tile(fill, on_screen));
+        } else if (cluster_may_show(fill, cluster, 0, (ew_depth_bias){1, 0})) {
+            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, cluster->run,
+                                               (ew_range){cluster->first, cluster->count},
+                                               rules.two_sided));
+        }
+    }
+    return EW_OK;
+}
+
+static ew_status draw_all_faces(filling *fill)
+{
+    const ew_visible_set *visible = fill->at.visible;
+    ew_rect window = ew_rect_move(fill->job->window, fill->job->tile.left, fill->job->tile.top);
+    window = ew_rect_intersect(
+        window, (ew_rect){0, 0, visible->viewport->width, visible->viewport->height});
     if (ew_rect_is_empty(window))
         return EW_OK;
-    ew_rect own_window = ew_rect_move(window, -tile.left, -tile.top);
-    ew_depth_buffer_clear(&rasteriser->depth_buffer, own_window, viewport);
-    EW_TRY(rasterise_faces(&at, window));
-    if (!visible->style->no_lines)
-        EW_TRY(rasterise_lines(&at));
-    for (int kind = 0; at.culling && kind < EW_STREAM_COUNT; kind++)
-        if (kind != EW_STREAM_FAINT_LINES) /* where there are many, little is added after them */
-            cull_stream(&rasteriser->draw_list.streams[kind], &rasteriser->depth_buffer);
-    bound_draw_list(&rasteriser->draw_list, own_window);
+    uint32_t query = ew_bin_query(visible, window);
+    for (size_t first = 0; first < visible->count; first += EW_WIDTH) {
+        ew_u32xn gaps = query - *(const ew_u32xn *)&visible->bins[first];
+        unsigned lanes = ew_mask_lanes((gaps & EW_BINS_MEET) == EW_BINS_MEET);
+        for (lanes &= ew_first_lanes(visible->count - first); lanes;)
+            EW_TRY(draw_faces(fill, &visible->items[first + ew_lanes_take(&lanes)]));
+    }
     return EW_OK;
+}
+
+static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
+{
+    const ew_clusters *clusters = enter_instance(fill, on_screen);
+    float width = on_screen->line_width;
+    bool has_lines = false;
+    for (size_t c = 0; c < clusters->lines.count; c++) {
+        const ew_cluster *cluster = &clusters->lines.items[c];
+        if (!c || cluster->run != cluster[-1].run)
+            has_lines =
+                ew_rules_of(fill->at.visible, fill->instance, cluster->run, false).has_lines;
+        float strength =
+            cluster->kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
+        ew_depth_bias bias =
+            ew_viewport_depth_bias(fill->at.projection.viewport, strength * width / 2);
+        if (has_lines && cluster_may_show(fill, cluster, width, bias))
+            EW_TRY(EW_WIDE(ew_rasterise_lines)(&fill->at, cluster, bias));
+    }
+    return EW_OK;
+}
+
+static ew_status draw_range(filling *fill)
+{
+    if (!fill->at.visible->count)
+        return EW_OK;
+    start_buffer(fill->at.buffer);
+    const ew_clusters *clusters = enter_instance(fill, fill->at.visible->items);
+    const ew_cluster *cluster =
+        ew_cluster_holding(clusters, fill->job->run, fill->job->triangles.first);
+    uint32_t first = fill->job->triangles.first, end = first + fill->job->triangles.count;
+    for (uint32_t next; first < end; first = next, cluster++) {
+        next = cluster->first + cluster->count < end ? cluster->first + cluster->count : end;
+        /* The bias puts it in front of everything, so that only the window culls it. */
+        if (cluster_may_show(fill, cluster, 0, (ew_depth_bias){0, 1}))
+            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, cluster->run,
+                                               (ew_range){first, next - first}, true));
+    }
+    return EW_OK;
+}
+
+ew_status EW_WIDE(ew_rasterise)(ew_visibility_buffer *buffer, ew_rasteriser *self, ew_error *error)
+{
+    const ew_fill_job *job = &buffer->job;
+    const ew_viewport *viewport = job->visible->viewport;
+    filling fill = {{buffer,
+                     job->visible,
+                     job->slice == EW_NONE ? EW_MASKED_DEPTH : viewport->seams[job->slice + 1],
+                     {viewport, (viewport->width - 2 * job->tile.left) * (EW_SUBSAMPLES / 2),
+                      (viewport->height - 2 * job->tile.top) * (EW_SUBSAMPLES / 2)}},
+                    job,
+                    .hi_z = {.depth = buffer->depth,
+                             .window = job->window,
+                             .absolute_error = viewport->absolute_error,
+                             .relative_error = viewport->relative_error + 0x1p-20f},
+                    .culling = !((const ew_cpu_rasteriser *)self)->no_culling};
+    if (job->kind >= EW_LAYER_NEAREST)
+        return draw_range(&fill);
+    EW_TRY(draw_all_faces(&fill));
+    keep_face_depths(buffer);
+    ew_status status = EW_OK;
+    if (job->kind == EW_LAYER_OPAQUE && !job->visible->style->no_lines)
+        for (size_t i = 0; i < fill.seen.count && status == EW_OK; i++)
+            status = draw_lines(&fill, fill.seen.items[i]);
+    return status == EW_OVER_LIMIT
+               ? EW_FAIL(error, status, "too many parts show in one tile of the picture")
+               : status;
 }

@@ -2,14 +2,14 @@
  *
  * Samples count from the top left. Depth is reversed Z: it lies between 0 and 1, is greater for
  * what is nearer, and is linear across a face on the screen. */
-#ifndef EW_RENDER_RASTER_VIEWPORT_H
-#define EW_RENDER_RASTER_VIEWPORT_H
+#ifndef EW_RENDER_VIEWPORT_H
+#define EW_RENDER_VIEWPORT_H
 
 #include "base/status.h"
 #include "base/vec.h"
 
 #define EW_SUBSAMPLES 256 /* positions are in fixed point, with eight bits below a sample */
-#define EW_TILE_SIDE 512  /* samples */
+#define EW_TILE_SIDE 256  /* samples: the planes of a tile fit in an L2 cache */
 
 typedef struct {
     int32_t left, top, right, bottom; /* the right and the bottom are excluded */
@@ -23,7 +23,7 @@ typedef struct {
 
     /* Reversed Z is gain / depth + offset, or gain * depth + offset in an orthographic view. */
     float gain, offset;
-    /* Values of z that differ by less than absolute + relative * z may swap in OpenGL. */
+    /* Values of z that differ by less than absolute + relative * z may swap by rounding. */
     float absolute_error, relative_error;
 
     uint32_t slice_count;
@@ -66,6 +66,28 @@ static inline ew_rect ew_rect_intersect(ew_rect a, ew_rect b)
 {
     return (ew_rect){ew_max_int(a.left, b.left), ew_max_int(a.top, b.top),
                      ew_min_int(a.right, b.right), ew_min_int(a.bottom, b.bottom)};
+}
+
+static inline ew_rect ew_rect_join(ew_rect a, ew_rect b)
+{
+    if (ew_rect_is_empty(a) || ew_rect_is_empty(b))
+        return ew_rect_is_empty(a) ? b : a;
+    return (ew_rect){ew_min_int(a.left, b.left), ew_min_int(a.top, b.top),
+                     ew_max_int(a.right, b.right), ew_max_int(a.bottom, b.bottom)};
+}
+
+/* The cells of that side that a rectangle meets. None of its coordinates is negative. */
+static inline ew_rect ew_rect_cells(ew_rect rect, uint32_t side)
+{
+    return (ew_rect){(int32_t)((uint32_t)rect.left / side), (int32_t)((uint32_t)rect.top / side),
+                     (int32_t)((rect.right + side - 1) / side),
+                     (int32_t)((rect.bottom + side - 1) / side)};
+}
+
+static inline ew_rect ew_rect_scale(ew_rect rect, int32_t factor)
+{
+    return (ew_rect){rect.left * factor, rect.top * factor, rect.right * factor,
+                     rect.bottom * factor};
 }
 
 static inline ew_rect ew_rect_move(ew_rect rect, int32_t x, int32_t y)

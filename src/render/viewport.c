@@ -1,4 +1,4 @@
-#include "render/raster/viewport.h"
+#include "render/viewport.h"
 
 #include "scene/camera.h"
 
@@ -13,7 +13,7 @@
 #define SLICE_RATIO 100
 
 #define DEPTH_BUFFER_ERROR 0x1p-21f
-#define MAX_DEPTH_BIAS 0.2f /* of the way to the eye */
+#define MAX_DEPTH_BIAS 0.25f /* which is a fifth of the way to the eye */
 
 float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height)
 {
@@ -99,6 +99,6 @@ ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples)
     float distance = samples / viewport->focal;
     if (viewport->camera.ortho)
         return (ew_depth_bias){1, rounding - viewport->gain * distance};
-    float gain = 1 / (1 - ew_min(distance, MAX_DEPTH_BIAS)) + 2 * viewport->relative_error;
+    float gain = 1 + ew_min(distance, MAX_DEPTH_BIAS) + 2 * viewport->relative_error;
     return (ew_depth_bias){gain, rounding + viewport->offset * (1 - gain)};
 }

@@ -1,0 +1,204 @@
+#include "render/shade/lighting.h"
+
+#include "render/shade/studio.h"
+
+#define GLOWING_LIGHT 1.2f
+#define ROOT_OF_PALE 0.9335f /* the square root of EW_PALE's light */
+
+/* The key light is broad, so its highlight is never sharper than this roughness makes it. */
+#define SHARPEST_HIGHLIGHT 0.3f
+
+/* Halfway between the key light and the eye, which is taken to be far away. */
+#define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
+
+/* Metal mirrors the studio this much brighter, and even the smoothest is this much matte. So a flat
+ * face that mirrors the dark between the lamps keeps its colour. */
+#define METAL_EXPOSURE 1.5f
+#define LEAST_MATTE 0.15f
+
+/* A surface's values at some points. */
+typedef struct {
+    ew_rgbaxn base; /* straight */
+    ew_vec3xn emission;
+    ew_f32xn metallic, roughness;
+} material_points;
+
+EW_SIMD_INLINE ew_vec3xn multiply(ew_vec3xn a, ew_vec3xn b)
+{
+    return (ew_vec3xn){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+EW_SIMD_INLINE ew_vec3xn mix(ew_vec3xn from, ew_vec3xn to, ew_f32xn share)
+{
+    return ew_vec3xn_add(from, ew_vec3xn_scale(ew_vec3xn_sub(to, from), share));
+}
+
+EW_SIMD_INLINE ew_vec3xn saturate(ew_vec3xn color)
+{
+    return (ew_vec3xn){ew_f32xn_clamp(color.x, 0, 1), ew_f32xn_clamp(color.y, 0, 1),
+                       ew_f32xn_clamp(color.z, 0, 1)};
+}
+
+/* ---- Textures and vertex colours ---- */
+
+/* A part of each pixel, by the offset of its middle and its size. */
+typedef struct {
+    float x, y, size;
+} pixel_part;
+
+#define WHOLE_PIXEL ((pixel_part){0, 0, 1})
+
+/* Straight. */
+static ew_rgbaxn sample(const ew_mipmap *mipmap, const ew_surface_points *points, unsigned lanes,
+                        pixel_part part)
+{
+    ew_linear_rgba texels[EW_WIDTH] = {0};
+    while (lanes) {
+        unsigned lane = ew_lanes_take(&lanes);
+        ew_uv across = {points->uv_across.u[lane], points->uv_across.v[lane]};
+        ew_uv down = {points->uv_down.u[lane], points->uv_down.v[lane]};
+        ew_footprint footprint = {{points->uv.u[lane] + part.x * across.u + part.y * down.u,
+                                   points->uv.v[lane] + part.x * across.v + part.y * down.v},
+                                  {part.size * across.u, part.size * across.v},
+                                  {part.size * down.u, part.size * down.v}};
+        texels[lane] = ew_mipmap_sample(mipmap, &footprint);
+    }
+    ew_f32xn words[4];
+    ew_gather_quads(words, texels, EW_LANE_INDEX);
+    ew_vec3xn rgb = {words[0], words[1], words[2]};
+    return (ew_rgbaxn){ew_vec3xn_scale(rgb, 1 / (words[3] + FLT_MIN)), words[3]};
+}
+
+/* In the square root of the light, which is near enough to how plain colours fade in sRGB. */
+static ew_vec3xn faded(ew_vec3xn color, float fade)
+{
+    if (fade == 0)
+        return color;
+    ew_vec3xn root = {ew_f32xn_sqrt(color.x), ew_f32xn_sqrt(color.y), ew_f32xn_sqrt(color.z)};
+    root = mix(root, ew_vec3xn_splat((ew_vec3){ROOT_OF_PALE, ROOT_OF_PALE, ROOT_OF_PALE}),
+               ew_f32xn_splat(fade));
+    return multiply(root, root);
+}
+
+/* A print is not metal, whatever it is on. */
+static void apply_decal(material_points *at, ew_rgbaxn decal, float fade)
+{
+    at->base.alpha += (1 - at->base.alpha) * decal.alpha;
+    at->base.rgb =
+        mix(at->base.rgb, faded(decal.rgb, fade), decal.alpha / (at->base.alpha + FLT_MIN));
+    at->metallic *= 1 - decal.alpha;
+}
+
+/* The share of each pixel that is kept. It has one colour, but four tests smooth its outline. */
+static ew_f32xn cut_out(const ew_surface *surface, const ew_surface_points *points, unsigned lanes,
+                        ew_f32xn alpha, ew_f32xn texture_alpha)
+{
+    float cutoff = surface->pbr->alpha_cutoff;
+    if (!surface->textures.color || !(surface->flags & EW_SURFACE_SUPERSAMPLED))
+        return ew_f32xn_and(alpha * texture_alpha >= cutoff, ew_f32xn_splat(1));
+    ew_f32xn kept = {0};
+    for (int i = 0; i < 4; i++) {
+        pixel_part quarter = {i & 1 ? 0.25f : -0.25f, i & 2 ? 0.25f : -0.25f, 0.5f};
+        kept += ew_f32xn_and(
+            alpha * sample(surface->textures.color, points, lanes, quarter).alpha >= cutoff,
+            ew_f32xn_splat(0.25f));
+    }
+    return kept;
+}
+
+static void apply_pbr(material_points *at, const ew_surface *surface,
+                      const ew_surface_points *points, unsigned lanes)
+{
+    const ew_run_textures *textures = &surface->textures;
+    ew_f32xn texture_alpha = ew_f32xn_splat(1);
+    if (textures->color) {
+        ew_rgbaxn texel = sample(textures->color, points, lanes, WHOLE_PIXEL);
+        at->base.rgb = multiply(at->base.rgb, texel.rgb);
+        texture_alpha = texel.alpha;
+    }
+    if (surface->flags & EW_SURFACE_CUT_OUT)
+        at->base.alpha = cut_out(surface, points, lanes, at->base.alpha, texture_alpha);
+    else
+        at->base.alpha *= texture_alpha;
+    if (textures->metal_roughness && surface->flags & EW_SURFACE_LIT) {
+        ew_rgbaxn texel = sample(textures->metal_roughness, points, lanes, WHOLE_PIXEL);
+        at->metallic *= texel.rgb.z;
+        at->roughness *= texel.rgb.y;
+    }
+    if (surface->pbr->unlit)
+        return;
+    const float *emission = surface->pbr->emission;
+    at->emission = ew_vec3xn_splat((ew_vec3){emission[0], emission[1], emission[2]});
+    if (textures->emission)
+        at->emission =
+            multiply(at->emission, sample(textures->emission, points, lanes, WHOLE_PIXEL).rgb);
+}
+
+static void apply_maps(material_points *at, const ew_surface *surface,
+                       const ew_surface_points *points, unsigned lanes)
+{
+    if (surface->flags & EW_SURFACE_VERTEX_COLORS)
+        at->base.rgb = multiply(at->base.rgb, saturate(points->color.rgb));
+    if (surface->flags & EW_SURFACE_VERTEX_ALPHA)
+        at->base.alpha *= ew_f32xn_clamp(points->color.alpha, 0, 1);
+    if (surface->pbr)
+        apply_pbr(at, surface, points, lanes);
+    if (surface->pbr || surface->flags & EW_SURFACE_VERTEX_COLORS)
+        at->base.rgb = faded(at->base.rgb, surface->fade);
+    if (!surface->pbr && surface->textures.color)
+        apply_decal(at, sample(surface->textures.color, points, lanes, WHOLE_PIXEL), surface->fade);
+}
+
+/* ---- Light ---- */
+
+EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
+{
+    ew_f32xn width = ew_f32xn_max(roughness, ew_f32xn_splat(SHARPEST_HIGHLIGHT));
+    width *= width;
+    ew_f32xn cosine = ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, HALF_VECTOR), 0, 1);
+    ew_f32xn lobe = width / (cosine * cosine * (width * width - 1) + 1);
+    return 0.15f * lobe * lobe * cosine;
+}
+
+static ew_vec3xn metal_light(const material_points *at, ew_vec3xn matte, ew_vec3xn normal,
+                             ew_vec3xn view)
+{
+    view = ew_vec3xn_unit(view);
+    ew_vec3xn toward =
+        ew_vec3xn_sub(view, ew_vec3xn_scale(normal, 2 * ew_vec3xn_dot(view, normal)));
+    ew_f32xn blur = at->roughness * at->roughness;
+    ew_vec3xn mirrored =
+        ew_vec3xn_scale(ew_studio_radiance(toward, &blur), ew_f32xn_splat(METAL_EXPOSURE));
+    return mix(matte, mirrored, at->metallic * (1 - LEAST_MATTE - 0.5f * blur));
+}
+
+EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surface,
+                             const ew_surface_points *points)
+{
+    ew_vec3xn normal = ew_vec3xn_unit(points->normal);
+    ew_f32xn matte = ew_studio_irradiance(normal);
+    matte += (GLOWING_LIGHT - matte) * surface->glow;
+    ew_vec3xn light = {matte, matte, matte};
+    if (surface->metallic > 0)
+        light = metal_light(at, light, normal, points->view);
+    ew_f32xn gloss = surface->specular * highlight(normal, at->roughness);
+    return ew_vec3xn_add(multiply(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
+}
+
+void EW_WIDE(ew_shade)(ew_rgbaxn *out, const ew_surface *surface, const ew_surface_points *points,
+                       unsigned lanes)
+{
+    ew_linear_rgba base = surface->base;
+    material_points at = {
+        {ew_vec3xn_splat((ew_vec3){base.r, base.g, base.b}), ew_f32xn_splat(base.a)},
+        ew_vec3xn_splat((ew_vec3){0}),
+        ew_f32xn_splat(surface->metallic),
+        ew_f32xn_splat(surface->roughness)};
+    if (surface->pbr || surface->flags & (EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS))
+        apply_maps(&at, surface, points, lanes);
+    ew_vec3xn color = surface->flags & EW_SURFACE_LIT ? lit(&at, surface, points) : at.base.rgb;
+    /* Light is clipped before it is averaged, or the edge of a highlight would be jagged. */
+    color = surface->flags & EW_SURFACE_NORMALS ? ew_vec3xn_unit(points->normal)
+                                                : saturate(ew_vec3xn_add(color, at.emission));
+    *out = (ew_rgbaxn){ew_vec3xn_scale(color, at.base.alpha), at.base.alpha};
+}

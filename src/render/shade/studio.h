@@ -1,0 +1,66 @@
+/* The one studio: analytic lamps that light plain faces, and that metal and glass reflect. It moves
+ * with the camera. In the eye's space, x is right, y up, and z behind the eye. */
+#ifndef EW_RENDER_SHADE_STUDIO_H
+#define EW_RENDER_SHADE_STUDIO_H
+
+#include "base/f32xn.h"
+#include "base/status.h"
+
+typedef struct {
+    ew_vec3 direction;
+    float rim, hardness; /* the cosine at which it starts, and how fast it then rises */
+    ew_vec3 light;
+} ew_lamp;
+
+/* Broad lamps make a gem bright, and small ones give it fire. The dark between them is its
+ * contrast. The first two are the key light and the fill. */
+static const ew_lamp ew_lamps[] = {
+    {{-0.48f, 0.64f, 0.6f}, 0.85f, 9, {1.2f, 1.16f, 1.1f}},
+    {{0.7f, 0.3f, 0.648f}, 0.88f, 11, {0.72f, 0.82f, 1.0f}},
+    {{0.1f, 0.93f, -0.354f}, 0.86f, 9, {0.85f, 0.9f, 1.0f}},
+    {{-0.36f, -0.4f, 0.843f}, 0.92f, 16, {0.8f, 0.82f, 0.9f}},
+    {{0.5f, -0.75f, 0.433f}, 0.88f, 9, {0.4f, 0.45f, 0.55f}},
+    {{0.16f, 0.26f, 0.952f}, 0.985f, 200, {1.5f, 1.5f, 1.5f}},
+    {{0.2f, 0.72f, 0.665f}, 0.994f, 900, {4, 4, 4}},
+    {{-0.9f, 0.1f, 0.424f}, 0.992f, 900, {4, 4, 4}},
+    {{-0.36f, 0.08f, 0.93f}, 0.997f, 900, {4, 4, 4}},
+    {{0.36f, -0.26f, 0.896f}, 0.995f, 900, {4, 4, 4}},
+    {{0.7f, 0.7f, -0.141f}, 0.992f, 900, {4, 4, 4}},
+};
+
+#define EW_KEY_LIGHT (ew_lamps[0].direction)
+#define EW_FILL_LIGHT (ew_lamps[1].direction)
+
+/* The light from those directions. `blur` is NULL for a sharp image; else it spreads each lamp by
+ * that much in cosine, and dims it to match. */
+EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *blur)
+{
+    ew_f32xn height = 0.5f + 0.5f * toward.y;
+    ew_f32xn walls = 0.025f + 0.3f * height * height * height;
+    ew_vec3xn light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
+    for (const ew_lamp *lamp = ew_lamps; lamp < ew_lamps + EW_COUNT(ew_lamps); lamp++) {
+        ew_f32xn within = ew_vec3xn_dot_vec3(toward, lamp->direction) - lamp->rim;
+        if (blur)
+            within += *blur;
+        if (!ew_mask_lanes(within > 0))
+            continue;
+        ew_f32xn share = ew_f32xn_clamp(within * lamp->hardness, 0, 1);
+        if (blur) {
+            ew_f32xn ramp = 1 / lamp->hardness + 2 * *blur, size = ew_f32xn_splat(1 - lamp->rim);
+            share = ew_f32xn_min(ew_f32xn_max(within, (ew_f32xn){0}), ramp) * size /
+                    (ramp * (size + 0.3f * *blur));
+        }
+        light = ew_vec3xn_add(light, ew_vec3xn_scale(ew_vec3xn_splat(lamp->light), share));
+    }
+    return light;
+}
+
+/* What a matte white face shows. It is without colour, so that parts keep theirs, and gives the
+ * three sides of a brick three tones. */
+EW_SIMD_INLINE ew_f32xn ew_studio_irradiance(ew_vec3xn normal)
+{
+    return 0.3f + 0.6f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1) +
+           0.19f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_FILL_LIGHT), 0, 1);
+}
+
+#endif

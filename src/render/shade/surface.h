@@ -1,0 +1,38 @@
+/* What the shader needs of a run's material, in one instance: LDraw's finishes and glTF's materials
+ * become one metallic-roughness model. Also the colours of lines. */
+#ifndef EW_RENDER_SHADE_SURFACE_H
+#define EW_RENDER_SHADE_SURFACE_H
+
+#include "render/visible_set.h"
+
+#define EW_PALE 240 /* the grey that fading leads to */
+
+enum {
+    EW_SURFACE_LIT = 1,
+    EW_SURFACE_FLAT = 2, /* lit by each triangle's own normal */
+    EW_SURFACE_NORMALS = 4,
+    EW_SURFACE_MAPPED = 8,
+    EW_SURFACE_VERTEX_COLORS = 16,
+    EW_SURFACE_VERTEX_ALPHA = 32,
+    EW_SURFACE_CUT_OUT = 64,
+    EW_SURFACE_SUPERSAMPLED = 128, /* a pixel has several samples */
+};
+
+/* It has no padding, so two may be compared as bytes. */
+typedef struct {
+    ew_linear_rgba base; /* straight */
+    ew_run_textures textures;
+    const ew_pbr *pbr; /* or NULL, which makes a texture a decal */
+    float metallic, roughness;
+    float specular; /* the reflectance of what is not metal */
+    float glow;     /* how far it is bright in the shade too, from 0 to 1 */
+    float fade;     /* of what textures and vertex colours give; a plain colour comes faded */
+    uint32_t flags;
+} ew_surface;
+
+ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint32_t run);
+
+/* Opaque. */
+ew_linear_rgba ew_line_color(const ew_visible_set *visible, uint32_t instance, uint32_t run);
+
+#endif

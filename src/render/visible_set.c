@@ -1,0 +1,198 @@
+/* Projects the eight corners of each AABB as one vector, and radix-sorts what is in view. */
+#include "render/visible_set.h"
+
+#include "base/f32xn.h"
+#include "base/sort.h"
+#include "scene/color.h"
+#include "scene/material.h"
+#include "scene/visitor.h"
+
+#include <assert.h>
+
+/* Lines are thinned until they ink no more than this share of a surface. */
+#define MOST_INK 0.2f
+#define FAINTEST 0.2f /* samples */
+
+#define LAST_BIN 127
+
+ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *instance, uint32_t run,
+                         bool is_cut_open)
+{
+    const ew_mesh *mesh = &visible->raster_scene->model->meshes[instance->mesh];
+    const ew_material *material = &mesh->runs[run].material;
+    const ew_pbr *pbr = ew_run_pbr(mesh, &mesh->runs[run]);
+    uint8_t alpha =
+        (material->color.source == EW_COLOR_FIXED ? material->color : instance->color).face.a;
+    bool is_glass = alpha < 255 || (pbr && pbr->alpha_mode == EW_ALPHA_BLEND);
+    bool shows_through = is_glass || (pbr && pbr->alpha_mode == EW_ALPHA_MASK);
+    bool is_masked = shows_through && visible->view.glass != EW_GLASS_BLENDED;
+    return (ew_run_rules){
+        .has_faces = alpha || is_masked || (!pbr && material->texture != EW_NONE),
+        .is_transparent = shows_through && !is_masked,
+        .is_masked = is_masked,
+        .two_sided = material->flags & EW_TWO_SIDED || visible->style->two_sided || is_masked ||
+                     (is_cut_open && !is_glass),
+        .has_lines = !visible->style->no_lines &&
+                     !(is_glass && visible->view.glass == EW_GLASS_MASKED_NO_LINES)};
+}
+
+float ew_fade_of(const ew_visible_set *visible, const ew_instance *instance)
+{
+    uint32_t step = visible->raster_scene->list.selection.step;
+    return step != EW_NONE && (instance->step < step || instance->is_back) ? visible->style->fade
+                                                                           : 0;
+}
+
+ew_model_view ew_model_view_of(const ew_visible_set *visible, const ew_instance *instance)
+{
+    const float *plane = visible->view.clip_plane;
+    ew_model_view model_view = {ew_affine_multiply(&visible->to_eye, &instance->matrix)};
+    for (int c = 0; c < 4; c++)
+        model_view.clip_plane[c] =
+            ew_dot((ew_vec3){plane[0], plane[1], plane[2]}, ew_affine_column(&instance->matrix, c));
+    model_view.clip_plane[3] += plane[3];
+    return model_view;
+}
+
+static int32_t to_sample(float position, int32_t side)
+{
+    return (int32_t)ew_min(ew_max(position, 0), (float)side);
+}
+
+/* The rectangle is empty when the box is out of view. */
+EW_SIMD_KERNEL static ew_screen_bounds
+screen_bounds_of(const ew_visible_set *visible, const ew_model_view *model_view, const ew_box *box)
+{
+    const ew_viewport *viewport = visible->viewport;
+    ew_rect picture = {0, 0, viewport->width, viewport->height};
+    ew_vec3x8 corners;
+    ew_box_clip place = ew_project_box(&corners, viewport, model_view, box, picture);
+    if (place == EW_BOX_OUTSIDE)
+        return (ew_screen_bounds){0};
+    if (place == EW_BOX_CROSSES_NEAR)
+        return (ew_screen_bounds){picture, 1, visible->lines.widest};
+    float nearest = ew_f32x8_reduce_max(corners.z);
+    float q = viewport->camera.ortho ? 1 : (nearest - viewport->offset) / viewport->gain;
+    float width = ew_min(ew_max(visible->lines.ink * q * 1.001f, visible->lines.thinnest),
+                         visible->lines.widest);
+    float reach = ew_line_reach(width);
+    ew_depth_bias bias =
+        ew_viewport_depth_bias(viewport, EW_CONDITIONAL_DEPTH_BIAS * width / 2 + EW_SNAPPING);
+    return (ew_screen_bounds){
+        {to_sample(ew_f32x8_reduce_min(corners.x) - reach + 0.5f, viewport->width),
+         to_sample(ew_f32x8_reduce_min(corners.y) - reach + 0.5f, viewport->height),
+         to_sample(ew_f32x8_reduce_max(corners.x) + reach + 0.5f, viewport->width),
+         to_sample(ew_f32x8_reduce_max(corners.y) + reach + 0.5f, viewport->height)},
+        bias.gain * nearest + bias.offset,
+        width};
+}
+
+/* Bins are a power of two wide, so that tiles end where bins do. */
+static ew_rect bins_of(const ew_viewport *viewport, ew_rect rect)
+{
+    int shift = 25 - __builtin_clz((uint32_t)(viewport->width | viewport->height | LAST_BIN));
+    return (ew_rect){rect.left >> shift, rect.top >> shift, (rect.right - 1) >> shift,
+                     (rect.bottom - 1) >> shift};
+}
+
+static uint32_t pack_bins(int32_t left, int32_t top, int32_t right, int32_t bottom)
+{
+    return (uint32_t)(left | top << 8 | (LAST_BIN - right) << 16 | (LAST_BIN - bottom) << 24);
+}
+
+uint32_t ew_bin_query(const ew_visible_set *visible, ew_rect rect)
+{
+    ew_rect bins = bins_of(visible->viewport, rect);
+    return pack_bins(bins.right, bins.bottom, bins.left, bins.top) | EW_BINS_MEET;
+}
+
+/* Front to back, roughly: depths are quantised to at most 16 bits, for two passes of the sort. */
+static ew_status sort_by_depth(ew_visible_set *visible, const ew_screen_bounds *unsorted,
+                               ew_arena *arena)
+{
+    float last_key = ew_min(2 * visible->count + 255, UINT16_MAX);
+    ew_keyed *order;
+    EW_NEW(order, arena, visible->count);
+    for (uint32_t i = 0; i < visible->count; i++)
+        order[i] = (ew_keyed){ew_min(ew_max(1 - unsorted[i].reversed_z, 0), 1) * last_key, i};
+    EW_TRY(ew_sort_keyed(order, visible->count, arena));
+    for (size_t i = 0; i < visible->count; i++) {
+        visible->items[i] = unsorted[order[i].value];
+        ew_rect bins = bins_of(visible->viewport, visible->items[i].rect);
+        visible->bins[i] = pack_bins(bins.left, bins.top, bins.right, bins.bottom);
+    }
+    return EW_OK;
+}
+
+/* A fitted near plane often cuts a corner off a mesh's box, and nothing off the mesh. */
+static bool reaches_near_plane(const ew_mesh *mesh, const ew_model_view *model_view,
+                               const ew_camera *camera)
+{
+    ew_vec3 to_eye = ew_affine_row(&model_view->to_eye, 2);
+    float plane = -camera->near - model_view->to_eye.row[2][3];
+    for (uint32_t i = 0; i < mesh->drawn_vertex_count; i++)
+        if (ew_dot(to_eye, mesh->positions[i]) > plane)
+            return true;
+    return false;
+}
+
+static size_t count_candidates(const ew_visible_set *visible)
+{
+    return visible->view.only ? visible->view.only_count : visible->raster_scene->list.count;
+}
+
+static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
+{
+    const ew_raster_scene *raster_scene = visible->raster_scene;
+    ew_screen_bounds *found;
+    EW_NEW(found, arena, count_candidates(visible));
+    for (uint32_t k = 0; k < count_candidates(visible); k++) {
+        uint32_t i = visible->view.only ? visible->view.only[k] : k;
+        const ew_instance *instance = &raster_scene->list.items[i];
+        const ew_box *bounds = &raster_scene->meshes[instance->mesh].clusters.bounds;
+        if (!ew_instance_shows(instance, raster_scene->list.selection.step) ||
+            ew_box_is_empty(*bounds) || (visible->view.left_out && visible->view.left_out[i]))
+            continue;
+        ew_model_view model_view = ew_model_view_of(visible, instance);
+        ew_screen_bounds on_screen = screen_bounds_of(visible, &model_view, bounds);
+        if (ew_rect_is_empty(on_screen.rect))
+            continue;
+        on_screen.instance = i;
+        on_screen.is_cut_open = raster_scene->is_open_shell ||
+                                (on_screen.reversed_z == 1 &&
+                                 reaches_near_plane(&raster_scene->model->meshes[instance->mesh],
+                                                    &model_view, &visible->viewport->camera));
+        found[visible->count++] = on_screen;
+    }
+    return sort_by_depth(visible, found, arena);
+}
+
+static ew_line_widths line_widths(const ew_visible_set *visible)
+{
+    const ew_viewport *viewport = visible->viewport;
+    float widest =
+        ew_style_line_width(visible->style, viewport->camera.width, viewport->camera.height) *
+        viewport->factor;
+    if (visible->style->line_width || visible->style->no_lines)
+        return (ew_line_widths){0, widest, widest};
+    /* With one sample a pixel, a line is there in its own colour or not at all. */
+    return (ew_line_widths){
+        ew_min(MOST_INK * visible->raster_scene->line_spacing * viewport->focal, FLT_MAX),
+        viewport->factor > 1 ? FAINTEST : 1, widest};
+}
+
+ew_status ew_visible_set_make(ew_visible_set *visible, const ew_raster_scene *raster_scene,
+                              const ew_viewport *viewport, const ew_render_style *style,
+                              const ew_raster_view *view, ew_arena *arena)
+{
+    assert(raster_scene->model && viewport->factor > 0);
+    *visible = (ew_visible_set){raster_scene, viewport, style, *view,
+                                ew_affine_multiply(&viewport->camera.to_eye, &view->transform)};
+    visible->lines = line_widths(visible);
+    EW_NEW(visible->items, arena, count_candidates(visible));
+    EW_NEW_ZEROED(visible->bins, arena, count_candidates(visible) + EW_MAX_WIDTH);
+    ew_mark mark = ew_arena_mark(arena);
+    ew_status status = cull_instances(visible, arena);
+    ew_arena_rewind(arena, mark);
+    return status;
+}
