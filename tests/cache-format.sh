@@ -22,6 +22,13 @@ $python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-2.ewc" >their
 equal "$(jq -c '[.name, .transients, (.bbox[0] * 100 | round)]' theirs | paste -sd ' ')" \
     '["east/plot.obj",[],51234510] ["hover.ldr",[[1,2]],0] ["west/plot.obj",[],-51234510]'
 
+# Vertex colours and a PBR material, as they were kept and as they are written again.
+edgewise bake "$srcdir/tests/kept/format-2-materials.ewc" -o again.ewc
+for cache in "$srcdir/tests/kept/format-2-materials.ewc" again.ewc; do
+    equal "$($python "$srcdir/tests/cache_reader.py" "$cache" | tee -a theirs | jq -c .materials)" \
+        '[["ff0000ff","00ff00ff","0000ffff"],[0.75,0.25,1,0,0,2]]'
+done
+
 # The kept caches hold every section that the specification lists.
 specified=$(grep -oP '^\.It \K[A-Z]{4}(?= Ta)|^[A-Z]{4}(?= has one)' "$srcdir/man/edgewise-cache.5")
 $python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-1-packed.ewc" >>theirs

@@ -91,11 +91,22 @@ def area(a, b, c):
     return math.hypot(*(u[i - 2] * v[i - 1] - u[i - 1] * v[i - 2] for i in range(3))) / 2
 
 
+def materials(mesh):
+    """Yields each run's vertex colours, or its metal, roughness, emission and alpha mode."""
+    colors, triangles = items(mesh, b"VCOL", "4B"), items(mesh, b"TRIS", "3I")
+    for index, (flags, first, count) in enumerate(items(mesh, b"RUNS", "20xI8xII24x")):
+        if flags & 4:
+            yield [bytes(colors[v]).hex() for t in triangles[first : first + count] for v in t]
+        if flags & 2:
+            yield items(mesh, b"PBRM", "24x5f12xI36x")[index]
+
+
 def describe(cache, model):
     meshes = [cache.record(identity, b"MESH") for identity, in items(model, b"MSHS", "16s")]
     found = {"name": string(model, b"NAME"), "title": string(model, b"TITL")}
     found |= {"area": 0, "pairs": 0, "creases": 0}
     found["tags"] = [tag.decode() for record in (model, *meshes) for tag in record]
+    found["materials"] = [each for mesh in meshes for each in materials(mesh)]
     drawn = []
     for index, matrices in flatten(model, -1):
         mesh = meshes[index]

@@ -2,7 +2,7 @@
 #include "base/image.h"
 #include "base/vec.h"
 #include "mesh/polar.h"
-#include "tests/support/support.h"
+#include "tests/support/exports.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -17,31 +17,6 @@
 #endif
 
 static ew_arena kept;
-
-static ew_status open_companion(void *context, FILE **stream, const char **name, const char *suffix,
-                                ew_error *error)
-{
-    (void)error;
-    FILE **open = context;
-    if (*open)
-        fclose(*open);
-    *name = ew_arena_printf(&kept, "out%s", suffix);
-    *stream = *open = fopen(scratch_path(*name), "wb");
-    return EW_OK;
-}
-
-static const char *export_as(const ew_model *model, ew_format format)
-{
-    static const char *const names[] = {"out.glb", "out.obj", "out.ply", "out.stl", "out.json"};
-    const char *path = scratch_path(names[format]);
-    FILE *file = fopen(path, "wb");
-    FILE *companion = NULL;
-    ew_selection all = ew_select_all(model);
-    ew_export_options options = {format, false, open_companion, &companion};
-    ASSERT_OK(ew_export(file, model, &all, &options, &test_error));
-    ck_assert(!fclose(file) && (!companion || !fclose(companion)));
-    return path;
-}
 
 /* Submodels and parts under turns written to three decimals, mirrors, and in every third a shear.
  */
@@ -71,7 +46,7 @@ START_TEST(mirrored_and_sheared_parts_come_back_the_same)
     ew_format format = _i % 4 < FIRST_READABLE ? FIRST_READABLE : _i % 4;
     const ew_model *model = random_model((uint64_t)_i / 4 + 1);
     const ew_totals *want = &model->totals;
-    const ew_totals *got = &load_model(export_as(model, format))->totals;
+    const ew_totals *got = &load_model(export_scratch(model, format))->totals;
     double unit = format == EW_FORMAT_STL ? 0.4 : 0.0004;
     ew_box box = want->bounds;
     if (format == EW_FORMAT_STL)
@@ -107,7 +82,7 @@ END_TEST
 START_TEST(colours_and_transparency_come_back_exactly)
 {
     const ew_model *model = load_text("glass.ldr", "3 0x3123456 0 0 0 1 0 0 0 1 0\n");
-    ew_rgba color = load_model(export_as(model, _i))->meshes->runs->material.color.face;
+    ew_rgba color = load_model(export_scratch(model, _i))->meshes->runs->material.color.face;
     ck_assert_mem_eq(&color, (&(ew_rgba){0x12, 0x34, 0x56, 128}), sizeof color);
 }
 END_TEST
@@ -133,7 +108,7 @@ START_TEST(a_decal_is_painted_onto_its_colour)
     write_text("a.mtl", "newmtl a\nKd 0 1 0\nmap_Kd -clamp on dots.png\n");
     const ew_model *model = load_text("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
                                                "vt 0 .5\nvt 2 .5\nf 1/1 2/2 3/1\n");
-    const ew_mesh *mesh = load_model(export_as(model, _i))->meshes;
+    const ew_mesh *mesh = load_model(export_scratch(model, _i))->meshes;
     ew_rgba seen[] = {texel_at(mesh, 0.1f), texel_at(mesh, 0.4f), texel_at(mesh, 0.9f)};
     static const ew_rgba wanted[] = {{255, 0, 0, 255}, {0, 187, 188, 255}, {0, 255, 0, 255}};
     ck_assert_mem_eq(seen, wanted, sizeof wanted);
@@ -161,7 +136,7 @@ typedef struct {
 static glb export_glb(const ew_model *model)
 {
     ew_bytes file;
-    ASSERT_OK(ew_file_read(&file, &kept, export_as(model, EW_FORMAT_GLB), &test_error));
+    ASSERT_OK(ew_file_read(&file, &kept, export_scratch(model, EW_FORMAT_GLB), &test_error));
     const uint32_t *words = (const uint32_t *)file.data;
     ck_assert_uint_eq(words[2], file.size);
     glb read = {json_loadb(file.data + 20, words[3], 0, NULL), file.data + 28 + words[3]};

@@ -1,5 +1,6 @@
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h \
+	tests/support/exports.c tests/support/exports.h \
 	tests/support/pictures.c tests/support/pictures.h
 TEST_LIBS = tests/libsupport.la libcore.la $(CHECK_LIBS)
 FIGURES = tests/support/figures.c tests/support/figures.h

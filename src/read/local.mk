@@ -48,7 +48,9 @@ libcore_la_SOURCES += \
 	src/read/source.c \
 	src/read/source.h
 
-check_PROGRAMS += tests/check-formats tests/check-polygon
+check_PROGRAMS += tests/check-formats tests/check-file-materials tests/check-polygon
+tests_check_file_materials_SOURCES = tests/check-file-materials.c $(FIGURES)
+tests_check_file_materials_LDADD = $(TEST_LIBS)
 tests_check_polygon_LDADD = $(TEST_LIBS)
 tests_check_formats_LDADD = $(TEST_LIBS)
 

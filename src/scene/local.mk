@@ -20,5 +20,6 @@ libcore_la_SOURCES += \
 	src/scene/visitor.c \
 	src/scene/visitor.h
 
-check_PROGRAMS += tests/check-instances
+check_PROGRAMS += tests/check-instances tests/check-materials
+tests_check_materials_LDADD = $(TEST_LIBS)
 tests_check_instances_LDADD = $(TEST_LIBS)
