@@ -20,19 +20,21 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
 AC_CHECK_HEADERS([zip.h], [], [AC_MSG_ERROR([the headers of libzip are missing (libzip-dev)])])
-AC_CHECK_HEADERS([GL/gl.h], [], [AC_MSG_ERROR([the OpenGL headers are missing (libgl-dev)])])
 
-dnl EW_OPTIONAL(OPTION, HEADER, NAME, PACKAGE): a library that is loaded at first use, so that the
-dnl build needs only its header.
+dnl EW_OPTIONAL(OPTION, HEADER, NAME, PACKAGE[, INCLUDES]): a library that is loaded at first use,
+dnl so that the build needs only its header, and any that INCLUDES names.
 AC_DEFUN([EW_OPTIONAL], [
     AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do not use $3, even if it is there])])
     found=no
-    AS_IF([test "x$with_$1" != xno], [AC_CHECK_HEADERS([$2], [found=yes])])
+    AS_IF([test "x$with_$1" != xno], [AC_CHECK_HEADERS([$2], [found=yes], [], [$5])])
     AS_IF([test "$found/$with_$1" = no/yes], [AC_MSG_ERROR([$3 is missing ($4)])],
         [test $found = no], [AC_MSG_WARN([building without $3 ($4)])])
 ])
-EW_OPTIONAL([osmesa], [GL/osmesa.h], [OSMesa], [libosmesa6-dev])
-EW_OPTIONAL([egl], [EGL/egl.h], [EGL], [libegl-dev])
+EW_OPTIONAL([osmesa], [GL/osmesa.h], [OSMesa], [libosmesa6-dev], [#include <GL/gl.h>])
+EW_OPTIONAL([egl], [EGL/egl.h], [EGL], [libegl-dev and libgl-dev], [#include <GL/gl.h>])
+AS_CASE(["$ac_cv_header_GL_osmesa_h $ac_cv_header_EGL_egl_h"], [*yes*], [opengl=yes], [opengl=no])
+AS_IF([test $opengl = yes], [AC_DEFINE([HAVE_OPENGL], [1], [Whether there is OSMesa or EGL.])])
+AM_CONDITIONAL([OPENGL], [test $opengl = yes])
 EW_OPTIONAL([assimp], [assimp/cimport.h], [Assimp], [libassimp-dev])
 
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (check)])])
