@@ -747,9 +747,19 @@ typedef struct {
 } ew_pair_check;
 
 /* Draws the conditional lines of each mesh from four views, by the stencil method and by the plain
- * side test. Fails with EW_BAD_INPUT if more than 4 pixels and 1% of a mesh's ink differ. */
+ * side test. Fails with EW_BAD_INPUT if more than 4 pixels and 1% of a mesh's ink differ, and with
+ * EW_UNAVAILABLE if OpenGL is missing or its driver is faulty. */
 ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
                          ew_error *error);
+
+typedef struct {
+    uint64_t samples, differing;
+} ew_rasteriser_check;
+
+/* Draws a small view of the model by the CPU and by OpenGL. Fails with EW_UNAVAILABLE if over 0.5%
+ * of the samples differ in what covers them or in depth. The renderer keeps its own model. */
+ew_status ew_check_rasterisers(ew_rasteriser_check *check, ew_renderer *renderer,
+                               const ew_model *model, ew_error *error);
 
 /* ---- Warps ---- */
 

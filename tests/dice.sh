@@ -19,7 +19,7 @@ for command in render draw; do
     edgewise $command diced.ewc --size 128 -o "$command.out" --format png
     edgewise $command brick-2x4 "${twist[@]}" --size 128 --format png -o - | cmp - "$command.out"
 done
-exits 0 edgewise verify diced.ewc
+! has_opengl || exits 0 edgewise verify diced.ewc
 for format in glb obj ply; do
     edgewise dice brick-2x4 "${twist[@]}" -o "diced.$format"
     equal "$(field triangles "diced.$format")" "$(field triangles diced.ewc)"

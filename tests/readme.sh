@@ -7,6 +7,7 @@ ln -s "$srcdir/samples" samples
 mkdir bin && ln -s "$EDGEWISE" bin/edgewise
 # shellcheck disable=SC2016
 sed -n '/^```sh$/,/^```$/{//!p}' "$srcdir/README.md" >commands
+has_opengl || sed -i 's/^edgewise verify/& --no-pairs/' commands
 PATH=$PWD/bin:$PATH exits 0 env -u LDRAWDIR bash -e -o pipefail commands
 said_nothing
 equal "$(identify -format %wx%h rover.png)" 1920x1080

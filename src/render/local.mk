@@ -1,14 +1,7 @@
 libcore_la_SOURCES += \
 	src/render/diagnostics.h \
 	src/render/gl/backend.h \
-	src/render/gl/driver.h \
-	src/render/gl/egl.c \
-	src/render/gl/gl.c \
-	src/render/gl/gl.h \
-	src/render/gl/osmesa.c \
 	src/render/gl/passes.h \
-	src/render/gl/stencil_pairs.h \
-	src/render/gl/unported.c \
 	src/render/layers.c \
 	src/render/raster/clip.c \
 	src/render/raster/clip.h \
@@ -83,3 +76,36 @@ tests_check_refract_LDADD = $(TEST_LIBS)
 
 TESTS += tests/refraction.sh
 EXTRA_DIST += tests/refraction.sh
+
+if OPENGL
+libcore_la_SOURCES += \
+	src/render/gl/backend.c \
+	src/render/gl/backend_state.h \
+	src/render/gl/check.h \
+	src/render/gl/check_pairs.c \
+	src/render/gl/check_rasterisers.c \
+	src/render/gl/convert.c \
+	src/render/gl/device.c \
+	src/render/gl/device.h \
+	src/render/gl/draw.c \
+	src/render/gl/driver.h \
+	src/render/gl/egl.c \
+	src/render/gl/gl.c \
+	src/render/gl/gl.h \
+	src/render/gl/layer.h \
+	src/render/gl/osmesa.c \
+	src/render/gl/plan.c \
+	src/render/gl/plan.h \
+	src/render/gl/regions.c \
+	src/render/gl/regions.h \
+	src/render/gl/shaders.c \
+	src/render/gl/stencil_pairs.c \
+	src/render/gl/stencil_pairs.h
+check_PROGRAMS += tests/check-opengl
+else
+libcore_la_SOURCES += src/render/gl/absent.c
+endif
+tests_check_opengl_LDADD = $(TEST_LIBS)
+
+TESTS += tests/opengl.sh
+EXTRA_DIST += tests/opengl.sh

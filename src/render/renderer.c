@@ -180,7 +180,7 @@ static ew_status make_worker(tile_worker **worker)
 static ew_status run_all_tiles(tiling *at, ew_error *error)
 {
     const ew_viewport *viewport = at->visible.viewport;
-    at->side = EW_TILE_SIDE - EW_TILE_SIDE % (EW_PIXEL_GROUP * viewport->factor);
+    at->side = ew_tile_side(viewport);
     at->tiles =
         ew_rect_cells((ew_rect){0, 0, viewport->width, viewport->height}, (uint32_t)at->side);
     tile_worker **workers = at->renderer->workers;

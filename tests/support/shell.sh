@@ -36,3 +36,5 @@ said() { grep -qF -- "$1" "$scratch/stderr" || fail "no '$1' in: $(<"$scratch/st
 said_nothing() { [[ ! -s $scratch/stderr ]] || fail "it said: $(<"$scratch/stderr")"; }
 
 equal() { [[ $1 == "$2" ]] || fail "got '$1', not '$2'"; }
+
+has_opengl() { [[ $(edgewise --version) != *'without OSMesa'*'without EGL'* ]]; }

@@ -17,6 +17,8 @@ static const option_group verify_options = {
 static void prepare(settings *settings)
 {
     refuse_together(settings, "no-pairs", "backend");
+    if (settings->backend == EW_BACKEND_CPU)
+        usage_error("verify compares the CPU with OpenGL, so --backend cannot be cpu");
 }
 
 static void check_caches(feedback *feedback, const ew_inputs *inputs)
@@ -29,14 +31,32 @@ static void check_caches(feedback *feedback, const ew_inputs *inputs)
     }
 }
 
+/* Without OpenGL, the message tells how to check all else. */
+static ew_status name_opengl(const char **name, ew_renderer *renderer, ew_error *error)
+{
+    ew_render_style by_opengl = ew_style_default();
+    by_opengl.conditional = EW_CONDITIONAL_STENCIL;
+    ew_error cause;
+    ew_status status = ew_renderer_name(name, renderer, &by_opengl, &cause);
+    if (status == EW_OK || status == EW_NO_MEMORY)
+        return status;
+    return EW_FAIL(error, status, "%s; --no-pairs checks all that needs no OpenGL", cause.text);
+}
+
 static ew_status verify(job *job, const ew_model *model, ew_error *error)
 {
     if (job->settings->no_pairs)
         return EW_OK;
-    ew_pair_check check;
-    EW_TRY(ew_check_pairs(&check, job_renderer(job), model, error));
+    const char *name;
+    ew_pair_check pairs;
+    ew_rasteriser_check samples;
+    EW_TRY(name_opengl(&name, job_renderer(job), error));
+    EW_TRY(ew_check_pairs(&pairs, job_renderer(job), model, error));
     job_note(job, "%" PRIu64 " pairs ink %" PRIu64 " pixels, of which %" PRIu64 " differ",
-             check.pairs, check.inked, check.differing);
+             pairs.pairs, pairs.inked, pairs.differing);
+    EW_TRY(ew_check_rasterisers(&samples, job_renderer(job), model, error));
+    job_note(job, "%" PRIu64 " of %" PRIu64 " samples differ between the CPU and %s",
+             samples.differing, samples.samples, name);
     return EW_OK;
 }
 

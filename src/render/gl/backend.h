@@ -1,4 +1,4 @@
-/* All that the renderer knows of OpenGL. It includes no OpenGL header. */
+/* The OpenGL back end: all that the renderer knows of OpenGL. It includes no OpenGL header. */
 #ifndef EW_RENDER_GL_BACKEND_H
 #define EW_RENDER_GL_BACKEND_H
 

@@ -1,12 +1,12 @@
-/* Checks a model's conditional pairs in real OpenGL: the stencil method draws them in red and the
- * side test in green, in four views that share one tile, and the two channels must agree. */
+/* Checks a model's conditional pairs in real OpenGL, from four views. The stencil method and the
+ * side test must agree on each stored pair, or the driver is at fault. They must also ink the same
+ * pixels as the side test does with the pairs that the faces imply, or the file is. */
 #include "mesh/adjacency.h"
+#include "render/gl/check.h"
 #include "render/gl/stencil_pairs.h"
 #include "scene/camera.h"
 
-#define VIEW_COUNT 4
-#define VIEW_SIDE (EW_TILE_SIDE / 2)
-#define PAIRS_A_LIST 4096
+#define VIEW_SIDE 256
 
 #define TOLERATED_PIXELS 4
 #define TOLERATED_SHARE 0.01
@@ -15,12 +15,28 @@
  * triangle at the edge. Past 60 degrees it is not on that face at all. */
 #define SAME_FACE_COSINE 0.5f
 
+/* The volume that three unit vectors must span for its sign to be sure in floats. */
+#define SURE_VOLUME 1e-5f
+
+enum {
+    INK_STORED = 1,
+    INK_IMPLIED = 2
+};
+
 typedef struct {
-    const ew_gl_pipeline *pipeline;
+    ew_gl_backend *backend;
     const ew_mesh *mesh;
-    ew_viewport viewports[VIEW_COUNT];
     ew_arena arena;
-    ew_pair *expected; /* the mesh's pairs, as the side test takes them */
+    ew_pair *implied; /* NULL if the mesh has authored pairs only */
+
+    /* Points and cameras are moved by this, so that a mesh far from its origin keeps precision. */
+    ew_vec3 centre;
+    ew_camera cameras[EW_PAIR_VIEWS];
+    ew_pair_views views;
+
+    uint8_t (*ink)[VIEW_SIDE][VIEW_SIDE]; /* for each view */
+    ew_pair_check counts;
+    uint64_t misdrawn;
 } pair_checker;
 
 /* ---- The pairs that the faces imply ---- */
@@ -57,118 +73,178 @@ static ew_pair implied_pair(const ew_mesh *mesh, const ew_adjacency *adjacency, 
 }
 
 /* Derived pairs are those of runs that have faces. */
-static ew_status find_expected_pairs(pair_checker *at)
+static ew_status find_implied_pairs(pair_checker *at)
 {
     const ew_mesh *mesh = at->mesh;
     ew_adjacency adjacency;
-    EW_TRY(ew_mesh_adjacency(&adjacency, mesh, &at->arena));
-    EW_NEW_COPY(at->expected, &at->arena, mesh->pairs, mesh->pair_count);
-    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = 0; run->triangles.count && i < run->pairs.count; i++)
-            at->expected[run->pairs.first + i] =
-                implied_pair(mesh, &adjacency, mesh->pairs[run->pairs.first + i]);
+    at->implied = NULL;
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
+        if (!run->triangles.count || !run->pairs.count)
+            continue;
+        if (!at->implied) {
+            EW_TRY(ew_mesh_adjacency(&adjacency, mesh, &at->arena));
+            EW_NEW_COPY(at->implied, &at->arena, mesh->pairs, mesh->pair_count);
+        }
+        for (uint32_t i = run->pairs.first; i < run->pairs.first + run->pairs.count; i++)
+            at->implied[i] = implied_pair(mesh, &adjacency, mesh->pairs[i]);
+    }
     return EW_OK;
 }
 
-/* ---- Drawing ---- */
+/* ---- The side test ---- */
 
-static ew_status make_viewports(pair_checker *at, ew_error *error)
+static ew_status make_views(pair_checker *at, ew_error *error)
 {
     /* Odd angles, at which no usual face is edge-on. */
-    static const float angles[VIEW_COUNT][2] = {{31, 43}, {-38, 161}, {67, 254}, {-11, 307}};
-    ew_placement placement = {EW_IDENTITY};
-    ew_group group = {.placements = {0, 1}, .bounds = at->mesh->totals.bounds};
+    static const float angles[EW_PAIR_VIEWS][2] = {{31, 43}, {-38, 161}, {67, 254}, {-11, 307}};
+    ew_box bounds = at->mesh->totals.bounds;
+    at->centre = ew_box_centre(bounds);
+    ew_placement placement = {ew_translation(ew_scale(at->centre, -1))};
+    ew_group group = {.placements = {0, 1}, .bounds = ew_box_transform(&placement.matrix, bounds)};
     ew_model alone = {
         .meshes = at->mesh, .groups = &group, .placements = &placement, .group_count = 1};
-    for (int v = 0; v < VIEW_COUNT; v++) {
+    for (int v = 0; v < EW_PAIR_VIEWS; v++) {
         ew_view view = ew_view_default();
         view.width = view.height = VIEW_SIDE;
         view.latitude = angles[v][0];
         view.longitude = angles[v][1];
         view.ortho = v % 2;
-        ew_camera camera;
-        EW_TRY(ew_camera_fit(&camera, &alone, 0, &view, error));
-        /* The triangles of a pair reach beyond the mesh, and must not be clipped. */
-        float reach = ew_box_diagonal(group.bounds);
-        camera.near = view.ortho ? camera.near - reach : camera.near / 16;
-        camera.far += reach;
-        EW_TRY(ew_viewport_make(&at->viewports[v], &camera,
-                                &(ew_render_style){.samples = 1, .depth_slices = 1}, error));
+        EW_TRY(ew_camera_fit(&at->cameras[v], &alone, 0, &view, error));
+        at->views.to_clip[v] = at->cameras[v].to_eye;
+        for (int c = 0; c < 4; c++)
+            at->views.to_clip[v].row[2][c] = view.ortho ? c == 3 : -at->cameras[v].to_eye.row[2][c];
     }
     return EW_OK;
 }
 
-static void load_view(const pair_checker *at, int view)
+static ew_pair_rays rays_of(const pair_checker *at, ew_pair pair)
 {
-    ew_rect quarter = {-VIEW_SIDE * (view % 2), -VIEW_SIDE * (view / 2)};
-    ew_load_projection(at->pipeline->gl, &at->viewports[view], quarter, (ew_depth_bias){1, 0});
-    ew_load_model_view(at->pipeline->gl, &at->viewports[view].camera.to_eye);
+    const ew_vec3 *positions = at->mesh->positions, from = positions[pair.p0];
+    return (ew_pair_rays){
+        ew_sub(from, at->centre),
+        ew_unit(ew_sub(positions[pair.p1], from)),
+        {ew_unit(ew_sub(positions[pair.a], from)), ew_unit(ew_sub(positions[pair.b], from))}};
 }
 
-static void draw_by_stencil(const pair_checker *at)
+/* A bit for each view. A pair that is edge-on, or has no area, is unsure and does not show. */
+typedef struct {
+    unsigned shown, sure;
+} verdicts;
+
+static verdicts side_test(const pair_checker *at, const ew_pair_rays *pair)
 {
-    const ew_gl *gl = at->pipeline->gl;
-    GLuint list = gl->GenLists(1);
-    gl->Color4ub(255, 0, 0, 0);
-    for (ew_range rest = {0, at->mesh->pair_count}; rest.count;) {
-        uint32_t count = rest.count < PAIRS_A_LIST ? rest.count : PAIRS_A_LIST;
-        ew_compile_pairs(gl, list, at->mesh, (ew_range){rest.first, count});
-        for (int v = 0; v < VIEW_COUNT; v++) {
-            load_view(at, v);
-            gl->CallList(list);
-        }
-        rest = (ew_range){rest.first + count, rest.count - count};
+    ew_vec3 planes[] = {ew_cross(pair->along, pair->aside[0]),
+                        ew_cross(pair->along, pair->aside[1])};
+    verdicts found = {0};
+    for (int v = 0; v < EW_PAIR_VIEWS; v++) {
+        ew_vec3 eye = ew_unit(ew_toward_eye(&at->cameras[v], pair->from));
+        float a = ew_dot(planes[0], eye), b = ew_dot(planes[1], eye);
+        found.sure |= (unsigned)(ew_min(fabsf(a), fabsf(b)) > SURE_VOLUME) << v;
+        found.shown |= (unsigned)(a * b > 0) << v;
     }
-    gl->DeleteLists(list, 1);
-    ew_finish_pairs(gl);
+    return (verdicts){found.shown & found.sure, found.sure};
 }
 
-static void draw_by_side_test(const pair_checker *at, int view)
+/* ---- Counting pixels ---- */
+
+static ew_vec3 pixel_of(const pair_checker *at, int view, uint32_t vertex)
 {
-    const ew_gl *gl = at->pipeline->gl;
+    ew_vec3 place =
+        ew_camera_project(&at->cameras[view], ew_sub(at->mesh->positions[vertex], at->centre));
+    return (ew_vec3){ew_min(ew_max(place.x, 0), VIEW_SIDE - 1),
+                     ew_min(ew_max(place.y, 0), VIEW_SIDE - 1)};
+}
+
+/* Inks a pixel for each pixel's centre that the line passes along its major axis. */
+static void ink_line(pair_checker *at, int view, ew_pair pair, unsigned ink)
+{
+    ew_vec3 from = pixel_of(at, view, pair.p0), to = pixel_of(at, view, pair.p1);
+    bool is_steep = fabsf(to.y - from.y) > fabsf(to.x - from.x);
+    float start = is_steep ? from.y : from.x, end = is_steep ? to.y : to.x;
+    for (int i = (int)(ew_min(start, end) + 0.5f); i < (int)(ew_max(start, end) + 0.5f); i++) {
+        ew_vec3 place = ew_lerp(from, to, ((float)i + 0.5f - start) / (end - start));
+        uint8_t *pixel = &at->ink[view][(uint8_t)place.y][(uint8_t)place.x];
+        bool differed = *pixel == INK_STORED || *pixel == INK_IMPLIED;
+        at->counts.inked += !*pixel;
+        *pixel |= ink;
+        at->counts.differing += *pixel != (INK_STORED | INK_IMPLIED);
+        at->counts.differing -= differed;
+    }
+}
+
+static void judge_pair(pair_checker *at, uint32_t index, const ew_pair_rays *rays, unsigned drawn)
+{
+    ew_pair pair = at->mesh->pairs[index];
+    verdicts stored = side_test(at, rays), implied = stored;
+    if (at->implied && memcmp(&at->implied[index], &pair, sizeof pair) != 0) {
+        ew_pair_rays from_faces = rays_of(at, at->implied[index]);
+        implied = side_test(at, &from_faces);
+    }
+    drawn &= stored.sure;
+    at->misdrawn += drawn != stored.shown;
+    for (int v = 0; v < EW_PAIR_VIEWS; v++)
+        if ((drawn | implied.shown) >> v & 1)
+            ink_line(at, v, pair,
+                     (drawn >> v & 1) * INK_STORED | (implied.shown >> v & 1) * INK_IMPLIED);
+}
+
+/* ---- Meshes ---- */
+
+static ew_status draw_pairs(pair_checker *at, ew_error *error)
+{
     const ew_mesh *mesh = at->mesh;
-    load_view(at, view);
-    gl->Color4ub(0, 255, 0, 0);
-    gl->ColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
-    gl->Begin(GL_LINES);
-    for (uint32_t i = 0; i < mesh->pair_count; i++) {
-        ew_pair pair = at->expected[i];
-        ew_vec3 from = mesh->positions[pair.p0], to = mesh->positions[pair.p1];
-        ew_vec3 eye = ew_toward_eye(&at->viewports[view].camera, from);
-        if ((double)ew_dot(plane_through(mesh, pair, pair.a), eye) *
-                ew_dot(plane_through(mesh, pair, pair.b), eye) >
-            0) {
-            gl->Vertex3f(from.x, from.y, from.z);
-            gl->Vertex3f(to.x, to.y, to.z);
-        }
+    ew_pair_rays *rays;
+    uint8_t drawn[EW_PAIRS_AT_ONCE];
+    ew_arena_reset(&at->arena);
+    EW_NEW(rays, &at->arena, EW_PAIRS_AT_ONCE);
+    EW_NEW_ZEROED(at->ink, &at->arena, EW_PAIR_VIEWS);
+    EW_TRY(find_implied_pairs(at));
+    EW_TRY(make_views(at, error));
+    at->counts = (ew_pair_check){mesh->pair_count};
+    for (uint32_t first = 0, count; first < mesh->pair_count; first += count) {
+        uint32_t rest = mesh->pair_count - first;
+        count = rest < EW_PAIRS_AT_ONCE ? rest : EW_PAIRS_AT_ONCE;
+        for (uint32_t i = 0; i < count; i++)
+            rays[i] = rays_of(at, mesh->pairs[first + i]);
+        EW_TRY(ew_gl_test_pairs(drawn, &at->backend->device, rays, count, &at->views, error));
+        for (uint32_t i = 0; i < count; i++)
+            judge_pair(at, first + i, &rays[i], drawn[i]);
     }
-    gl->End();
+    return EW_OK;
 }
 
-static ew_status check_mesh(ew_pair_check *check, pair_checker *at, ew_error *error)
+static ew_digest digest_of(const ew_mesh *mesh)
 {
-    const ew_gl *gl = at->pipeline->gl;
-    const size_t pixel_count = (size_t)EW_TILE_SIDE * EW_TILE_SIDE;
-    ew_rgba *pixels;
-    ew_arena_reset(&at->arena);
-    EW_NEW(pixels, &at->arena, pixel_count);
-    EW_TRY(find_expected_pairs(at));
-    EW_TRY(make_viewports(at, error));
-    ew_gl_pipeline_reset(at->pipeline);
-    gl->Disable(GL_DEPTH_TEST);
-    gl->LineWidth(1);
-    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-    draw_by_stencil(at);
-    for (int v = 0; v < VIEW_COUNT; v++)
-        draw_by_side_test(at, v);
-    gl->ReadPixels(0, 0, EW_TILE_SIDE, EW_TILE_SIDE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    uint32_t inked = 0, differing = 0;
-    for (size_t i = 0; i < pixel_count; i++) {
-        inked += (pixels[i].r | pixels[i].g) != 0;
-        differing += pixels[i].r != pixels[i].g;
+    ew_digest digest = ew_digest_of(mesh->positions, mesh->vertex_count * sizeof(ew_vec3));
+    digest = ew_digest_chain(digest, mesh->triangles, mesh->triangle_count * sizeof(ew_triangle));
+    digest = ew_digest_chain(digest, mesh->pairs, mesh->pair_count * sizeof(ew_pair));
+    return ew_digest_chain(digest, mesh->runs, mesh->run_count * sizeof(ew_run));
+}
+
+/* Leaves the mesh's counts in the checker. */
+static ew_status check_mesh(pair_checker *at, uint32_t index, ew_error *error)
+{
+    ew_gl_backend *backend = at->backend;
+    ew_digest digest = digest_of(at->mesh);
+    ew_pair_check *known = ew_map_get(&backend->checked_meshes, digest), *counts = &at->counts;
+    if (known) {
+        *counts = *known;
+        return EW_OK;
     }
-    *check = (ew_pair_check){at->mesh->pair_count, inked, differing};
-    return ew_gl_check(gl, error);
+    EW_TRY(draw_pairs(at, error));
+    if (at->misdrawn)
+        return EW_FAIL(error, EW_UNAVAILABLE,
+                       "the OpenGL driver is faulty: by the stencil method it gets %llu of the %u "
+                       "pairs of mesh %u wrong (%s); try another back end",
+                       (unsigned long long)at->misdrawn, at->mesh->pair_count, index,
+                       backend->device.gl->name);
+    if (counts->differing > TOLERATED_PIXELS && counts->differing > TOLERATED_SHARE * counts->inked)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the pairs of mesh %u are wrong: what they draw and what its faces imply "
+                       "differ in %u of %u pixels",
+                       index, (unsigned)counts->differing, (unsigned)counts->inked);
+    EW_NEW_COPY(known, &backend->arena, counts, 1);
+    return ew_map_set(&backend->checked_meshes, &backend->arena, digest, known);
 }
 
 static ew_status check_meshes(ew_pair_check *total, pair_checker *at, const ew_model *model,
@@ -178,15 +254,10 @@ static ew_status check_meshes(ew_pair_check *total, pair_checker *at, const ew_m
         at->mesh = &model->meshes[m];
         if (!at->mesh->pair_count || ew_box_is_empty(at->mesh->totals.bounds))
             continue;
-        ew_pair_check one;
-        EW_TRY(check_mesh(&one, at, error));
-        if (one.differing > TOLERATED_PIXELS && one.differing > TOLERATED_SHARE * one.inked)
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "the pairs of mesh %u are wrong: the stencil method and the side test "
-                           "differ in %u of %u pixels",
-                           m, (unsigned)one.differing, (unsigned)one.inked);
-        *total = (ew_pair_check){total->pairs + one.pairs, total->inked + one.inked,
-                                 total->differing + one.differing};
+        EW_TRY(check_mesh(at, m, error));
+        total->pairs += at->counts.pairs;
+        total->inked += at->counts.inked;
+        total->differing += at->counts.differing;
     }
     return EW_OK;
 }
@@ -194,12 +265,12 @@ static ew_status check_meshes(ew_pair_check *total, pair_checker *at, const ew_m
 ew_status ew_check_pairs(ew_pair_check *check, ew_renderer *renderer, const ew_model *model,
                          ew_error *error)
 {
-    ew_gl_pipeline *pipeline;
-    EW_TRY(ew_renderer_bind(&pipeline, renderer, error));
-    pair_checker at = {pipeline};
+    pair_checker at = {0};
+    EW_TRY(ew_gl_tried_backend(&at.backend, renderer, error));
+    EW_TRY(ew_gl_enter(at.backend, error));
     ew_pair_check total = {0};
     ew_status status = check_meshes(&total, &at, model, error);
-    ew_gl_release(pipeline->gl);
+    ew_gl_leave(at.backend);
     ew_arena_free(&at.arena);
     if (status == EW_OK)
         *check = total;

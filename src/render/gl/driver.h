@@ -7,6 +7,7 @@
 typedef void (*ew_gl_function)(void);
 
 struct ew_gl_driver {
+    const char *name;
     /* Opens a software rasteriser or else a GPU. Returns NULL if there is none here. */
     void *(*open)(bool software);
     void (*close)(void *context);

@@ -96,7 +96,7 @@ static ew_gl_function egl_find(void *context, const char *name)
     return ((egl *)context)->eglGetProcAddress(name);
 }
 
-const ew_gl_driver ew_egl_driver = {egl_open, egl_close, egl_set_current, egl_find};
+const ew_gl_driver ew_egl_driver = {"egl", egl_open, egl_close, egl_set_current, egl_find};
 
 #else
 

@@ -1,4 +1,4 @@
-/* Tries the drivers in turn for a context, and wraps the making of programs and framebuffers. */
+/* Tries the drivers in turn for a context, queries its limits, and compiles programs. */
 #include "render/gl/driver.h"
 
 #include "base/arena.h"
@@ -39,49 +39,80 @@ static bool find_functions(ew_gl *gl)
     return found;
 }
 
-static bool is_recent_enough(const ew_gl *gl)
+static GLint integer(const ew_gl *gl, GLenum name)
 {
-    GLint major = 0;
-    gl->GetIntegerv(GL_MAJOR_VERSION, &major);
-    return major >= 3;
+    GLint values[2] = {0};
+    gl->GetIntegerv(name, values);
+    return values[0];
 }
 
+static void find_limits(ew_gl *gl)
+{
+    GLint sides[4] = {integer(gl, GL_MAX_TEXTURE_SIZE), integer(gl, GL_MAX_RENDERBUFFER_SIZE)};
+    GLfloat widths[2] = {0};
+    gl->GetIntegerv(GL_MAX_VIEWPORT_DIMS, sides + 2);
+    gl->GetFloatv(GL_ALIASED_LINE_WIDTH_RANGE, widths);
+    gl->limits = (ew_gl_limits){sides[0], integer(gl, GL_MAX_TEXTURE_BUFFER_SIZE), widths[1]};
+    for (size_t i = 1; i < EW_COUNT(sides); i++)
+        gl->limits.side = sides[i] < gl->limits.side ? sides[i] : gl->limits.side;
+}
+
+/* A context that is too old leaves its name behind. */
 static bool try_driver(ew_gl *gl, const ew_gl_driver *driver, bool software)
 {
     gl->driver = driver;
+    gl->is_software = software;
     gl->context = driver->open ? driver->open(software) : NULL;
     if (!gl->context)
         return false;
-    if (driver->set_current(gl->context, true) && find_functions(gl) && is_recent_enough(gl))
-        return true;
+    if (driver->set_current(gl->context, true) && find_functions(gl)) {
+        const GLubyte *renderer = gl->GetString(GL_RENDERER);
+        snprintf(gl->name, sizeof gl->name, "%s: %s", driver->name,
+                 renderer ? (const char *)renderer : "unknown");
+        if (10 * integer(gl, GL_MAJOR_VERSION) + integer(gl, GL_MINOR_VERSION) >= 33) {
+            find_limits(gl);
+            return true;
+        }
+    }
     driver->set_current(gl->context, false);
     driver->close(gl->context);
     return false;
 }
 
+static ew_status explain_failure(const ew_gl *gl, ew_backend backend, ew_error *error)
+{
+    bool osmesa = backend != EW_BACKEND_EGL && ew_osmesa_driver.open;
+    bool egl = backend != EW_BACKEND_OSMESA && ew_egl_driver.open;
+    const char *wanted = backend == EW_BACKEND_OSMESA ? "OSMesa"
+                         : backend == EW_BACKEND_EGL  ? "EGL"
+                                                      : "OpenGL";
+    if (*gl->name)
+        return EW_FAIL(error, EW_UNAVAILABLE,
+                       "cannot start %s: it must be version 3.3 or later (%s)", wanted, gl->name);
+    if (!osmesa && !egl)
+        return EW_FAIL(error, EW_UNAVAILABLE, "cannot start %s: Edgewise was built without it",
+                       wanted);
+    return EW_FAIL(error, EW_UNAVAILABLE, "cannot start %s: install %s%s%s", wanted,
+                   osmesa ? "libosmesa6" : "", osmesa && egl ? ", or " : "",
+                   egl ? "libegl1, libegl-mesa0 and libgl1-mesa-dri" : "");
+}
+
 ew_status ew_gl_new(ew_gl **gl, ew_backend backend, ew_error *error)
 {
-    static const char *const advice[] = {
-        [EW_BACKEND_AUTO] =
-            "OpenGL: install libosmesa6, or libegl1, libegl-mesa0 and libgl1-mesa-dri",
-        [EW_BACKEND_OSMESA] = "OSMesa: install libosmesa6",
-        [EW_BACKEND_EGL] = "EGL: install libegl1, libegl-mesa0 and libgl1-mesa-dri",
-    };
-    if (backend >= EW_COUNT(advice))
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such back end");
     EW_TRY(check_room(error));
     ew_gl *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
-    /* A GPU takes longer to start than most jobs take in software, so `auto` tries it last. */
-    bool software_first = backend == EW_BACKEND_AUTO;
+    /* A GPU takes longer to start than most jobs take in software, so only `egl` tries it first. */
+    bool software_first = backend != EW_BACKEND_EGL;
     if ((backend != EW_BACKEND_EGL && try_driver(made, &ew_osmesa_driver, true)) ||
         (backend != EW_BACKEND_OSMESA && (try_driver(made, &ew_egl_driver, software_first) ||
                                           try_driver(made, &ew_egl_driver, !software_first)))) {
         *gl = made;
         return EW_OK;
     }
+    ew_status status = explain_failure(made, backend, error);
     free(made);
-    return EW_FAIL(error, EW_UNAVAILABLE, "cannot start %s", advice[backend]);
+    return status;
 }
 
 void ew_gl_free(ew_gl *gl)
@@ -143,29 +174,5 @@ ew_status ew_gl_program(GLuint *program, const ew_gl *gl, const char *preamble, 
         return EW_FAIL(error, EW_UNAVAILABLE, "OpenGL refuses a program: %s", log);
     }
     *program = made;
-    return EW_OK;
-}
-
-static GLuint attach_storage(const ew_gl *gl, GLenum attachment, GLenum format, GLsizei side)
-{
-    GLuint buffer;
-    gl->GenRenderbuffers(1, &buffer);
-    gl->BindRenderbuffer(GL_RENDERBUFFER, buffer);
-    gl->RenderbufferStorage(GL_RENDERBUFFER, format, side, side);
-    gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
-    return buffer;
-}
-
-ew_status ew_gl_target_new(ew_gl_target *target, const ew_gl *gl, GLsizei side, ew_error *error)
-{
-    gl->GenFramebuffers(1, &target->framebuffer);
-    gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
-    target->color = attach_storage(gl, GL_COLOR_ATTACHMENT0, GL_RGBA8, side);
-    target->depth_stencil =
-        attach_storage(gl, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, side);
-    EW_TRY(ew_gl_check(gl, error));
-    if (gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-        return EW_FAIL(error, EW_UNAVAILABLE, "OpenGL cannot draw into %d by %d pixels", side,
-                       side);
     return EW_OK;
 }

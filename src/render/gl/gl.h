@@ -1,4 +1,4 @@
-/* An OpenGL 3 compatibility context with no display. Its library is loaded at first use. */
+/* An OpenGL 3.3 compatibility context with no display. Its library is loaded at first use. */
 #ifndef EW_RENDER_GL_GL_H
 #define EW_RENDER_GL_GL_H
 
@@ -10,23 +10,29 @@
 
 /* clang-format off */
 #define EW_GL_FUNCTIONS(X)                                                                         \
-    X(ActiveTexture) X(AttachShader) X(Begin) X(BeginQuery) X(BindFramebuffer) X(BindRenderbuffer) \
-    X(BindTexture) X(BlendEquationi) X(BlendFunc) X(CallList) X(CheckFramebufferStatus) X(Clear)   \
-    X(ClearBufferfv) X(ClearColor) X(ClearDepth) X(ClientActiveTexture) X(ClipPlane) X(Color4ub)   \
-    X(ColorMask) X(ColorPointer) X(CompileShader) X(CreateProgram) X(CreateShader) X(CullFace)     \
-    X(DeleteLists) X(DeleteShader) X(DeleteTextures) X(DepthFunc) X(DepthMask) X(Disable)          \
-    X(DisableClientState) X(DrawArrays) X(DrawBuffers) X(EdgeFlag) X(Enable) X(EnableClientState)  \
-    X(End) X(EndList) X(EndQuery) X(Flush) X(FramebufferRenderbuffer) X(FramebufferTexture2D)      \
-    X(GenerateMipmap) X(GenFramebuffers) X(GenLists) X(GenQueries) X(GenRenderbuffers)             \
-    X(GenTextures) X(GetError) X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv)                 \
-    X(GetQueryObjectuiv) X(GetShaderInfoLog) X(GetShaderiv) X(GetUniformLocation) X(LineWidth)     \
-    X(LinkProgram) X(LoadIdentity) X(LoadMatrixf) X(MatrixMode) X(NewList) X(PolygonMode)          \
-    X(ReadPixels) X(RenderbufferStorage) X(Scissor) X(ShaderSource) X(StencilFunc) X(StencilMask)  \
-    X(StencilOp) X(TexCoordPointer) X(TexImage2D) X(TexParameteri) X(Uniform1i) X(Uniform2f)       \
-    X(Uniform4f) X(UseProgram) X(Vertex3f) X(VertexPointer) X(Viewport)
+    X(ActiveTexture) X(AttachShader) X(Begin) X(BindBuffer) X(BindFramebuffer) X(BindTexture)      \
+    X(BufferData) X(BufferSubData) X(CallList) X(CheckFramebufferStatus) X(Clear)                  \
+    X(ClearBufferuiv) X(ClearDepth) X(ColorMask) X(CompileShader) X(CreateProgram) X(CreateShader) \
+    X(CullFace) X(DeleteBuffers) X(DeleteLists) X(DeleteShader) X(DeleteTextures) X(DepthFunc)     \
+    X(DepthMask) X(Disable) X(DisableClientState) X(DisableVertexAttribArray) X(DrawArrays)        \
+    X(DrawArraysInstanced) X(DrawElementsInstanced) X(EdgeFlag) X(EdgeFlagPointer) X(Enable)       \
+    X(EnableClientState) X(EnableVertexAttribArray) X(End) X(EndList) X(FramebufferTexture2D)      \
+    X(GenBuffers) X(GenFramebuffers) X(GenLists) X(GenTextures) X(GetError) X(GetFloatv)           \
+    X(GetIntegerv) X(GetProgramInfoLog) X(GetProgramiv) X(GetShaderInfoLog) X(GetShaderiv)         \
+    X(GetString) X(GetUniformLocation) X(LineWidth) X(LinkProgram) X(MapBuffer) X(NewList)         \
+    X(PolygonMode) X(ReadPixels) X(Scissor) X(ShaderSource) X(StencilFunc) X(StencilMask)          \
+    X(StencilOp) X(TexBuffer) X(TexImage2D) X(TexParameteri) X(TexSubImage2D) X(Uniform1i)         \
+    X(Uniform4f) X(Uniform4fv) X(UseProgram) X(Vertex3f) X(VertexAttrib4fv) X(VertexAttribDivisor) \
+    X(VertexAttribI1ui) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
 /* clang-format on */
 
 typedef struct ew_gl_driver ew_gl_driver;
+
+typedef struct {
+    GLint side;        /* of a texture, a framebuffer and the viewport */
+    GLint texels;      /* of a buffer texture */
+    float widest_line; /* of OpenGL's own lines */
+} ew_gl_limits;
 
 /* glClear is gl->Clear, and so on. */
 typedef struct {
@@ -35,9 +41,12 @@ typedef struct {
 #undef EW_GL_POINTER
     const ew_gl_driver *driver;
     void *context;
+    char name[256]; /* of the driver, and then GL_RENDERER */
+    bool is_software;
+    ew_gl_limits limits;
 } ew_gl;
 
-/* The new context is current on this thread. It draws only into targets. */
+/* The new context is current on this thread. It draws only into framebuffer objects. */
 ew_status ew_gl_new(ew_gl **gl, ew_backend backend, ew_error *error);
 void ew_gl_free(ew_gl *gl); /* with all that was made in it */
 
@@ -52,12 +61,10 @@ ew_status ew_gl_check(const ew_gl *gl, ew_error *error);
 ew_status ew_gl_program(GLuint *program, const ew_gl *gl, const char *preamble, const char *vertex,
                         const char *fragment, ew_error *error);
 
-/* A square framebuffer object: RGBA8 colour, 24 bits of depth and 8 of stencil. */
-typedef struct {
-    GLuint framebuffer, color, depth_stencil;
-} ew_gl_target;
-
-/* Leaves the new target bound. */
-ew_status ew_gl_target_new(ew_gl_target *target, const ew_gl *gl, GLsizei side, ew_error *error);
+/* OpenGL takes an offset in a bound buffer as a pointer. */
+static inline void *ew_gl_offset(size_t bytes)
+{
+    return (void *)bytes; /* NOLINT(performance-no-int-to-ptr) */
+}
 
 #endif

@@ -51,7 +51,8 @@ static ew_gl_function osmesa_find(void *context, const char *name)
     return ((osmesa *)context)->OSMesaGetProcAddress(name);
 }
 
-const ew_gl_driver ew_osmesa_driver = {osmesa_open, osmesa_close, osmesa_set_current, osmesa_find};
+const ew_gl_driver ew_osmesa_driver = {"osmesa", osmesa_open, osmesa_close, osmesa_set_current,
+                                       osmesa_find};
 
 #else
 

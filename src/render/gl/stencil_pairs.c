@@ -27,127 +27,157 @@ static void outline(const ew_gl *gl, ew_vec3 from, ew_vec3 to, ew_vec3 control)
     gl->End();
 }
 
-/* Lines that cross would cancel each other, so each is finished before the next is begun. */
-static void draw_pair(const ew_gl *gl, ew_vec3 from, ew_vec3 to, ew_vec3 a, ew_vec3 b)
+void ew_gl_begin_pairs(const ew_gl *gl)
+{
+    gl->Enable(GL_STENCIL_TEST);
+    gl->StencilMask(EW_STENCIL_MARK);
+    gl->PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+}
+
+/* The second triangle is turned over, and the culling with it, so that both edges are rasterised in
+ * one direction and meet the same samples. */
+static const GLenum culled_sides[2] = {GL_BACK, GL_FRONT};
+
+static void start_marking(const ew_gl *gl)
 {
     gl->ColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
     gl->DepthMask(GL_FALSE);
-    gl->StencilFunc(GL_ALWAYS, 0, 0xFF);
+    gl->StencilFunc(GL_EQUAL, 0, EW_STENCIL_MASKED_OUT);
     gl->StencilOp(GL_KEEP, GL_INVERT, GL_INVERT);
     gl->Enable(GL_CULL_FACE);
-    gl->CullFace(GL_BACK);
-    outline(gl, from, to, a);
-    /* The second triangle is turned over, and the culling with it, so that both edges are
-     * rasterised in one direction and meet the same samples. */
-    gl->CullFace(GL_FRONT);
-    outline(gl, from, to, b);
+}
 
+/* ---- In place, from display lists ---- */
+
+/* Lines that cross would cancel each other, so each is finished before the next is begun. */
+static void draw_pair(const ew_gl *gl, ew_vec3 from, ew_vec3 to, const ew_vec3 controls[2])
+{
+    start_marking(gl);
+    for (int i = 0; i < 2; i++) {
+        gl->CullFace(culled_sides[i]);
+        outline(gl, from, to, controls[i]);
+    }
     gl->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     gl->DepthMask(GL_TRUE);
-    gl->StencilFunc(GL_NOTEQUAL, 0, 0xFF);
+    gl->StencilFunc(GL_NOTEQUAL, 0, EW_STENCIL_MARK);
     gl->StencilOp(GL_KEEP, GL_ZERO, GL_ZERO);
     gl->Disable(GL_CULL_FACE);
-    outline(gl, from, to, a);
+    outline(gl, from, to, controls[0]);
 }
 
-void ew_compile_pairs(const ew_gl *gl, GLuint list, const ew_mesh *mesh, ew_range pairs)
+ew_status ew_gl_compile_pairs(GLuint *first_list, const ew_gl *gl, const ew_mesh *mesh)
 {
-    assert(pairs.first + pairs.count <= mesh->pair_count);
     const ew_vec3 *at = mesh->positions;
-    gl->NewList(list, GL_COMPILE);
-    gl->Enable(GL_STENCIL_TEST);
-    gl->PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
-    for (uint32_t i = pairs.first; i < pairs.first + pairs.count; i++) {
-        ew_pair pair = mesh->pairs[i];
-        ew_vec3 from = at[pair.p0], to = at[pair.p1];
-        if (ew_length(ew_area_normal(from, to, at[pair.a])) > 0 &&
-            ew_length(ew_area_normal(from, to, at[pair.b])) > 0)
-            draw_pair(gl, from, to, near_control(from, to, at[pair.a]),
-                      near_control(from, to, at[pair.b]));
-    }
-    gl->EndList();
-}
-
-void ew_finish_pairs(const ew_gl *gl)
-{
-    gl->Disable(GL_STENCIL_TEST);
-    gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
-    gl->EdgeFlag(GL_TRUE);
-}
-
-void ew_load_projection(const ew_gl *gl, const ew_viewport *viewport, ew_rect tile,
-                        ew_depth_bias bias)
-{
-    float scale = viewport->focal / EW_VIEWPORT_REACH;
-    float x = (0.5f * (viewport->width - EW_TILE_SIDE) - tile.left) / EW_VIEWPORT_REACH;
-    float y = (0.5f * (viewport->height - EW_TILE_SIDE) - tile.top) / EW_VIEWPORT_REACH;
-    float gain = 2 * bias.gain * viewport->gain;
-    float offset = 2 * (bias.gain * viewport->offset + bias.offset) - 1;
-    float flat[] = {scale, 0, 0, 0, 0, -scale, 0, 0, 0, 0, -gain, 0, x, y, offset, 1};
-    float deep[] = {scale, 0, 0, 0, 0, -scale, 0, 0, -x, -y, -offset, -1, 0, 0, gain, 0};
-    gl->MatrixMode(GL_PROJECTION);
-    gl->LoadMatrixf(viewport->camera.ortho ? flat : deep);
-    gl->MatrixMode(GL_MODELVIEW);
-}
-
-void ew_load_model_view(const ew_gl *gl, const ew_affine *to_eye)
-{
-    float columns[16] = {[15] = 1};
-    for (int r = 0; r < 3; r++)
-        for (int c = 0; c < 4; c++)
-            columns[4 * c + r] = to_eye->row[r][c];
-    gl->LoadMatrixf(columns);
-}
-
-void ew_pair_lists_clear(ew_pair_lists *lists, const ew_gl *gl)
-{
-    for (uint32_t m = 0; m < lists->mesh_count; m++)
-        if (lists->of_mesh[m].count)
-            gl->DeleteLists(lists->of_mesh[m].first, (GLsizei)lists->of_mesh[m].count);
-    ew_arena_free(&lists->arena);
-    *lists = (ew_pair_lists){0};
-}
-
-static void draw_instance(ew_pair_lists *lists, const ew_tile *tile, const ew_instance *instance)
-{
-    const ew_gl *gl = tile->pipeline->gl;
-    const ew_visible_set *visible = tile->visible;
-    const ew_mesh *mesh = &visible->raster_scene->model->meshes[instance->mesh];
-    ew_range *names = &lists->of_mesh[instance->mesh];
-    if (!mesh->pair_count)
-        return;
-    if (!names->count) {
-        *names = (ew_range){gl->GenLists((GLsizei)mesh->run_count), mesh->run_count};
-        for (uint32_t r = 0; r < mesh->run_count; r++)
-            ew_compile_pairs(gl, names->first + r, mesh, mesh->runs[r].pairs);
-    }
-    ew_model_view model_view = ew_model_view_of(visible, instance);
-    ew_load_model_view(gl, &model_view.to_eye);
+    EW_ALLOCATED(*first_list, gl->GenLists((GLsizei)mesh->run_count));
     for (uint32_t r = 0; r < mesh->run_count; r++) {
-        const ew_run *run = &mesh->runs[r];
-        ew_rgba color =
-            ew_rasterise_line_color(instance, &run->material, run->triangles.count > 0,
-                                    visible->style, ew_rasterise_fade(visible, instance));
-        gl->Color4ub(color.r, color.g, color.b, color.a);
-        gl->CallList(names->first + r);
+        gl->NewList(*first_list + r, GL_COMPILE);
+        for (uint32_t i = 0; i < mesh->runs[r].pairs.count; i++) {
+            ew_pair pair = mesh->pairs[mesh->runs[r].pairs.first + i];
+            ew_vec3 from = at[pair.p0], to = at[pair.p1];
+            if (ew_length(ew_area_normal(from, to, at[pair.a])) > 0 &&
+                ew_length(ew_area_normal(from, to, at[pair.b])) > 0)
+                draw_pair(gl, from, to,
+                          (ew_vec3[]){near_control(from, to, at[pair.a]),
+                                      near_control(from, to, at[pair.b])});
+        }
+        gl->EndList();
     }
+    return EW_OK;
 }
 
-ew_status ew_gl_draw_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile)
+/* ---- Moved apart ---- */
+
+/* The vertex shader projects each triangle, and moves its line into a cell of the framebuffer, with
+ * the winding that it had. No lines then cross, so one call draws the first triangles of all pairs,
+ * and one the second. The stencil is read in place of the third outline. */
+#define CELL_WIDTH 4 /* samples; a cell is one high */
+#define CELL_COLUMNS 64
+#define CELL_REACH                                                                                 \
+    3 /* rows to a control point, so that a driver that ignores edge flags is found */
+
+static void mark_cells(const ew_gl_device *device, const ew_pair_rays *corners,
+                       const GLboolean *edge_flags, size_t count, const ew_pair_views *views,
+                       int32_t rows)
 {
-    const ew_gl *gl = tile->pipeline->gl;
-    const ew_visible_set *visible = tile->visible;
-    if (!lists->of_mesh) {
-        EW_NEW_ZEROED(lists->of_mesh, &lists->arena, visible->raster_scene->model->mesh_count);
-        lists->mesh_count = visible->raster_scene->model->mesh_count;
+    const ew_gl *gl = device->gl;
+    const GLsizei stride = sizeof *corners;
+    ew_gl_begin_pairs(gl);
+    start_marking(gl);
+    gl->EnableClientState(GL_EDGE_FLAG_ARRAY);
+    gl->EdgeFlagPointer(0, edge_flags);
+    for (GLuint i = 0; i < 3; i++)
+        gl->EnableVertexAttribArray(i);
+    gl->VertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, stride, &corners->from);
+    gl->VertexAttribPointer(1, 3, GL_FLOAT, GL_FALSE, stride, &corners->along);
+    for (int i = 0; i < 2; i++) {
+        gl->CullFace(culled_sides[i]);
+        gl->VertexAttribPointer(2, 3, GL_FLOAT, GL_FALSE, stride, &corners->aside[i]);
+        for (int32_t v = 0; v < EW_PAIR_VIEWS; v++) {
+            gl->Uniform4fv(gl->GetUniformLocation(device->program, "to_clip"), 3,
+                           views->to_clip[v].row[0]);
+            ew_gl_set(device, "cells", CELL_COLUMNS, EW_PAIR_VIEWS * rows + 2 * CELL_REACH,
+                      v * rows + CELL_REACH, CELL_REACH);
+            gl->DrawArrays(GL_TRIANGLES, 0, (GLsizei)(3 * count));
+        }
     }
-    gl->UseProgram(0);
-    gl->LineWidth(2 * visible->half_line_width);
-    ew_load_projection(gl, visible->viewport, tile->rect, visible->line_bias);
-    for (size_t i = 0; i < tile->own->seen.count; i++)
-        draw_instance(lists, tile,
-                      &visible->raster_scene->list.items[tile->own->seen.items[i].instance]);
-    ew_finish_pairs(gl);
-    ew_gl_pipeline_reset(tile->pipeline);
+    gl->DisableClientState(GL_EDGE_FLAG_ARRAY);
+}
+
+ew_status ew_gl_test_pairs(uint8_t *shown, ew_gl_device *device, const ew_pair_rays *pairs,
+                           size_t count, const ew_pair_views *views, ew_error *error)
+{
+    assert(count && count <= EW_PAIRS_AT_ONCE);
+    const ew_gl *gl = device->gl;
+    int32_t rows = (int32_t)(count - 1) / CELL_COLUMNS + 1;
+    ew_rect all = {0, 0, CELL_COLUMNS * CELL_WIDTH, EW_PAIR_VIEWS * rows};
+    ew_pair_rays *corners;
+    GLboolean *edge_flags;
+    uint32_t *cells; /* the stencil of each */
+    _Static_assert(sizeof *cells == CELL_WIDTH, "a byte for each sample");
+    ew_arena_reset(&device->scratch);
+    EW_NEW(corners, &device->scratch, 3 * count);
+    EW_NEW(edge_flags, &device->scratch, 3 * count);
+    EW_NEW(cells, &device->scratch, ew_gl_area(all) / CELL_WIDTH);
+    for (size_t i = 0; i < 3 * count; i++) {
+        corners[i] = pairs[i / 3];
+        edge_flags[i] = i % 3 == 0;
+    }
+    EW_TRY(ew_gl_begin(device, all.right, all.bottom, all, error));
+    EW_TRY(ew_gl_use(device, EW_PROGRAM_PAIR_CELLS, error));
+    gl->Viewport(0, -CELL_REACH, all.right, all.bottom + 2 * CELL_REACH);
+    gl->Clear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    mark_cells(device, corners, edge_flags, count, views, rows);
+    ew_gl_read(gl, all, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE, cells);
+    EW_TRY(ew_gl_check(gl, error));
+    memset(shown, 0, count);
+    for (size_t v = 0; v < EW_PAIR_VIEWS; v++)
+        for (size_t i = 0; i < count; i++)
+            shown[i] |= (cells[v * rows * CELL_COLUMNS + i] != 0) << v;
+    return EW_OK;
+}
+
+ew_status ew_gl_try_known_pairs(ew_gl_device *device, ew_error *error)
+{
+    if (device->draws_pairs)
+        return EW_OK;
+    /* Lines along x that are seen along z, with each control point above or below. */
+    ew_pair_rays pairs[4];
+    ew_pair_views views;
+    uint8_t shown[EW_COUNT(pairs)];
+    for (size_t i = 0; i < EW_COUNT(pairs); i++)
+        pairs[i] =
+            (ew_pair_rays){{0}, {1, 0, 0}, {{0, i & 1 ? 1 : -1, 1}, {0, i & 2 ? 1 : -1, -1}}};
+    for (int v = 0; v < EW_PAIR_VIEWS; v++)
+        views.to_clip[v] = (ew_affine){{{v & 1 ? 1 : -1}, {0, v & 2 ? 1 : -1}, {0, 0, 0, 1}}};
+    EW_TRY(ew_gl_test_pairs(shown, device, pairs, EW_COUNT(pairs), &views, error));
+    for (size_t i = 0; i < EW_COUNT(pairs); i++) {
+        bool is_on_one_side = pairs[i].aside[0].y == pairs[i].aside[1].y;
+        if (shown[i] != (is_on_one_side ? (1 << EW_PAIR_VIEWS) - 1 : 0))
+            return EW_FAIL(error, EW_UNAVAILABLE,
+                           "the OpenGL driver is faulty: it gets known pairs wrong by the stencil "
+                           "method (%s); try another back end",
+                           device->gl->name);
+    }
+    device->draws_pairs = true;
     return EW_OK;
 }

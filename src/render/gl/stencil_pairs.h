@@ -2,28 +2,33 @@
 #ifndef EW_RENDER_GL_STENCIL_PAIRS_H
 #define EW_RENDER_GL_STENCIL_PAIRS_H
 
-#include "render/renderer.h"
+#include "render/gl/device.h"
 
-/* Display lists, one for each run of each mesh, made at their first use. Zeroed, there are none. */
+/* Makes a display list for each run, which draws those of its pairs that show. */
+ew_status ew_gl_compile_pairs(GLuint *first_list, const ew_gl *gl, const ew_mesh *mesh);
+
+/* Sets the state that the lists need. They find EW_STENCIL_MARK clear, and leave it so. */
+void ew_gl_begin_pairs(const ew_gl *gl);
+
+/* A pair as one end and three directions from there: to the other end and to each control point. */
 typedef struct {
-    ew_range *of_mesh; /* the names of its lists */
-    uint32_t mesh_count;
-    ew_arena arena;
-} ew_pair_lists;
+    ew_vec3 from, along, aside[2];
+} ew_pair_rays;
 
-void ew_pair_lists_clear(ew_pair_lists *lists, const ew_gl *gl);
+#define EW_PAIR_VIEWS 4
+#define EW_PAIRS_AT_ONCE 4096
 
-/* Draws the pairs of the instances that are seen in a tile. */
-ew_status ew_gl_draw_stencil_pairs(ew_pair_lists *lists, const ew_tile *tile);
+/* The rows that take a point to x, y and w in clip space. */
+typedef struct {
+    ew_affine to_clip[EW_PAIR_VIEWS];
+} ew_pair_views;
 
-/* Fills a display list that draws those of the pairs that show, in the current colour. It needs a
- * clear stencil and leaves one, and leaves other state for ew_finish_pairs to put back. */
-void ew_compile_pairs(const ew_gl *gl, GLuint list, const ew_mesh *mesh, ew_range pairs);
-void ew_finish_pairs(const ew_gl *gl);
+/* Asks the stencil method about up to EW_PAIRS_AT_ONCE pairs. Each gets a bit for each view in
+ * which it shows. */
+ew_status ew_gl_test_pairs(uint8_t *shown, ew_gl_device *device, const ew_pair_rays *pairs,
+                           size_t count, const ew_pair_views *views, ew_error *error);
 
-/* Makes OpenGL take points in the eye's space to where the renderer puts them in a tile. */
-void ew_load_projection(const ew_gl *gl, const ew_viewport *viewport, ew_rect tile,
-                        ew_depth_bias bias);
-void ew_load_model_view(const ew_gl *gl, const ew_affine *to_eye);
+/* Fails with EW_UNAVAILABLE if the driver gets the stencil method wrong. */
+ew_status ew_gl_try_known_pairs(ew_gl_device *device, ew_error *error);
 
 #endif

@@ -8,6 +8,12 @@
 /* Pixels are composited in groups of this side, so a tile's side is a multiple of it. */
 #define EW_PIXEL_GROUP 4
 
+/* The side of a picture's tiles, in samples. */
+static inline int32_t ew_tile_side(const ew_viewport *viewport)
+{
+    return EW_TILE_SIDE - EW_TILE_SIDE % (EW_PIXEL_GROUP * viewport->factor);
+}
+
 /* What the layers so far have left in a tile. A tile with one layer never touches it. */
 typedef struct {
     _Alignas(64) float values[5 * EW_TILE_SIDE * EW_TILE_SIDE];

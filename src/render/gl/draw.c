@@ -1,0 +1,424 @@
+/* Draws a layer by instanced calls. Between waves, the depth buffer is reduced to the farthest
+ * depth of each block and read back, and instances that lie behind that are left out. That costs a
+ * few small readbacks, where occlusion queries would cost a call for each instance. */
+#include "render/gl/layer.h"
+#include "render/gl/stencil_pairs.h"
+
+#define BATCH 4096 /* instances that are uploaded at once */
+
+/* Culling pays when more primitives are left than one for so many samples. */
+#define SAMPLES_A_PRIMITIVE 16
+
+typedef struct {
+    ew_model_view model_view;
+    uint32_t number;
+} instance_attributes;
+
+typedef struct {
+    ew_gl_device *device;
+    const ew_gl *gl;
+    const ew_gl_layer_job *job;
+    const ew_visible_set *visible;
+    ew_rect scissor;
+    ew_error *error;
+
+    float *farthest; /* NULL, or for each block of the window */
+    int32_t columns;
+
+    const ew_gl_draw **batch;
+    instance_attributes *instances;
+    size_t count;
+} drawing;
+
+/* ---- The view ---- */
+
+static void set_viewport(const drawing *at)
+{
+    at->gl->Viewport(-EW_GL_MARGIN, -EW_GL_MARGIN, ew_gl_width(at->job->frame) + 2 * EW_GL_MARGIN,
+                     ew_gl_height(at->job->frame) + 2 * EW_GL_MARGIN);
+    at->gl->Scissor(at->scissor.left, at->scissor.top, ew_gl_width(at->scissor),
+                    ew_gl_height(at->scissor));
+}
+
+/* OpenGL clips at the near plane only. The far one is a bound of the slice. */
+static ew_status use_program(const drawing *at, ew_program_kind kind)
+{
+    const ew_gl_device *device = at->device;
+    const ew_viewport *viewport = at->visible->viewport;
+    const ew_camera *camera = &viewport->camera;
+    ew_rect frame = at->job->frame;
+    uint32_t slice = at->job->slice;
+    EW_TRY(ew_gl_use(at->device, kind, at->error));
+    ew_gl_set(device, "lens", 0.5f * (viewport->width - frame.left - frame.right),
+              0.5f * (viewport->height - frame.top - frame.bottom), viewport->focal,
+              !camera->ortho);
+    ew_gl_set(device, "reach", 0.5f * ew_gl_width(frame) + EW_GL_MARGIN,
+              0.5f * ew_gl_height(frame) + EW_GL_MARGIN, camera->near, camera->far);
+    float range = camera->far - camera->near;
+    if (camera->ortho)
+        ew_gl_set(device, "z_map", viewport->gain, viewport->offset, 1 / range,
+                  -1 - camera->near / range);
+    else
+        ew_gl_set(device, "z_map", viewport->offset, viewport->gain, 1, -2 * camera->near);
+    ew_gl_set(
+        device, "slice",
+        ew_max(ew_reversed_z(viewport, camera->far), slice == EW_NONE ? 0 : viewport->seams[slice]),
+        slice == EW_NONE ? 1 : viewport->seams[slice + 1], 0, 0);
+    return EW_OK;
+}
+
+/* ---- Occlusion culling ---- */
+
+static ew_status find_farthest(drawing *at)
+{
+    const ew_gl *gl = at->gl;
+    ew_rect from = at->scissor;
+    ew_rect blocks = ew_rect_cells(ew_rect_move(from, -from.left, -from.top), EW_FARTHEST_BLOCK);
+    if (!at->farthest)
+        EW_NEW(at->farthest, &at->device->scratch, ew_gl_area(blocks));
+    at->columns = blocks.right;
+    EW_TRY(ew_gl_use(at->device, EW_PROGRAM_FARTHEST, at->error));
+    ew_gl_set(at->device, "window", from.left, from.top, from.right - 1, from.bottom - 1);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, at->device->farthest_framebuffer);
+    gl->Viewport(0, 0, blocks.right, blocks.bottom);
+    gl->Scissor(0, 0, blocks.right, blocks.bottom);
+    gl->DrawArrays(GL_TRIANGLES, 0, 3);
+    ew_gl_read(gl, blocks, GL_RED_INTEGER, GL_UNSIGNED_INT, at->farthest);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, at->device->framebuffer);
+    set_viewport(at);
+    return EW_OK;
+}
+
+static bool may_show(const drawing *at, const ew_screen_bounds *item)
+{
+    ew_rect window = at->job->window, rect = ew_rect_intersect(item->rect, window);
+    if (ew_rect_is_empty(rect) || !at->farthest)
+        return !ew_rect_is_empty(rect);
+    /* OpenGL rounds otherwise than the bounds did. */
+    float nearest = item->reversed_z + (1 + fabsf(at->visible->viewport->offset)) * 0x1p-20f;
+    rect = ew_rect_cells(ew_rect_move(rect, -window.left, -window.top), EW_FARTHEST_BLOCK);
+    for (int32_t y = rect.top; y < rect.bottom; y++)
+        for (int32_t x = rect.left; x < rect.right; x++)
+            if (!(at->farthest[(size_t)y * at->columns + x] > nearest))
+                return true;
+    return false;
+}
+
+/* Renews the farthest depths if that may save much of the draws from this one on. */
+static ew_status prepare_culling(drawing *at, const ew_gl_draws *draws, size_t first)
+{
+    size_t needed = ew_gl_area(at->job->window) / SAMPLES_A_PRIMITIVE, left = 0;
+    for (size_t i = first; i < draws->count && left <= needed; i++)
+        if (may_show(at, draws->items[i].item))
+            left += draws->items[i].triangles.count;
+    return left > needed && at->visible->count > 1 ? find_farthest(at) : EW_OK;
+}
+
+/* ---- Instanced calls ---- */
+
+static instance_attributes attributes_of(const drawing *at, const ew_gl_draw *draw)
+{
+    const ew_instance *instance = &at->visible->raster_scene->list.items[draw->item->instance];
+    return (instance_attributes){ew_model_view_of(at->visible, instance), draw->number};
+}
+
+static void set_instancing(const ew_gl *gl, bool on)
+{
+    for (GLuint i = EW_AT_MODEL_VIEW; i < EW_AT_COUNT; i++) {
+        (on ? gl->EnableVertexAttribArray : gl->DisableVertexAttribArray)(i);
+        gl->VertexAttribDivisor(i, on);
+    }
+}
+
+static void point_at_instances(const drawing *at, size_t first)
+{
+    const GLsizei stride = sizeof(instance_attributes);
+    at->gl->BindBuffer(GL_ARRAY_BUFFER, at->device->instance_buffer);
+    for (GLuint i = 0; i < 4; i++)
+        at->gl->VertexAttribPointer(EW_AT_MODEL_VIEW + i, 4, GL_FLOAT, GL_FALSE, stride,
+                                    ew_gl_offset(first * stride + i * sizeof(float[4])));
+    at->gl->VertexAttribIPointer(
+        EW_AT_NUMBER, 1, GL_UNSIGNED_INT, stride,
+        ew_gl_offset(first * stride + offsetof(instance_attributes, number)));
+}
+
+/* With rows from the top, a front runs clockwise. */
+static void call_faces(const ew_gl *gl, const ew_gl_mesh *mesh, const ew_gl_draw *draw,
+                       GLsizei count)
+{
+    (draw->two_sided ? gl->Disable : gl->Enable)(GL_CULL_FACE);
+    gl->CullFace(draw->mirrored ? GL_BACK : GL_FRONT);
+    gl->BindBuffer(GL_ARRAY_BUFFER, mesh->buffer);
+    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, mesh->buffer);
+    gl->VertexAttribPointer(EW_AT_POSITION, 3, GL_FLOAT, GL_FALSE, EW_GL_TEXEL, NULL);
+    gl->DrawElementsInstanced(
+        GL_TRIANGLES, (GLsizei)(3 * draw->triangles.count), GL_UNSIGNED_INT,
+        ew_gl_offset(mesh->triangles + draw->triangles.first * sizeof(ew_triangle)), count);
+}
+
+static const ew_mesh *source_of(const drawing *at, const ew_gl_draw *draw)
+{
+    return &at->visible->raster_scene->model->meshes[draw->mesh];
+}
+
+/* In texels from the run's first line. */
+static ew_range lines_of(const drawing *at, const ew_gl_draw *draw, ew_program_kind kind)
+{
+    const ew_run *run = &source_of(at, draw)->runs[draw->run];
+    uint32_t edges = run->edges.count + run->creases.count;
+    return kind == EW_PROGRAM_EDGES ? (ew_range){0, edges} : (ew_range){edges, run->pairs.count};
+}
+
+static void call_lines(const ew_gl *gl, const ew_gl_mesh *mesh, uint32_t run, ew_range lines,
+                       GLsizei count)
+{
+    gl->ActiveTexture(GL_TEXTURE0 + EW_MESH_UNIT);
+    gl->BindTexture(GL_TEXTURE_BUFFER, mesh->texture);
+    gl->DrawArraysInstanced(GL_QUADS, (GLint)(4 * (mesh->first_lines[run] + lines.first)),
+                            (GLsizei)(4 * lines.count), count);
+}
+
+static bool is_for_faces(ew_program_kind kind)
+{
+    return kind == EW_PROGRAM_FACES || kind == EW_PROGRAM_PEELED_FACES;
+}
+
+static bool share_a_call(const ew_gl_draw *a, const ew_gl_draw *b)
+{
+    return a->mesh == b->mesh && a->run == b->run && a->two_sided == b->two_sided &&
+           a->mirrored == b->mirrored;
+}
+
+static ew_status draw_batch(drawing *at, ew_program_kind kind)
+{
+    const ew_gl *gl = at->gl;
+    gl->BindBuffer(GL_ARRAY_BUFFER, at->device->instance_buffer);
+    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(at->count * sizeof *at->instances), at->instances,
+                   GL_STREAM_DRAW);
+    for (size_t first = 0, end = 0; first < at->count; first = end) {
+        const ew_gl_draw *draw = at->batch[first];
+        while (end < at->count && share_a_call(draw, at->batch[end]))
+            end++;
+        ew_gl_mesh *mesh;
+        EW_TRY(ew_gl_mesh_of(&mesh, at->device, at->visible->raster_scene, draw->mesh, at->error));
+        point_at_instances(at, first);
+        if (is_for_faces(kind))
+            call_faces(gl, mesh, draw, (GLsizei)(end - first));
+        else
+            call_lines(gl, mesh, draw->run, lines_of(at, draw, kind), (GLsizei)(end - first));
+    }
+    at->count = 0;
+    return EW_OK;
+}
+
+static ew_status draw_all(drawing *at, ew_program_kind kind, const ew_gl_draw *draws, size_t count)
+{
+    set_instancing(at->gl, true);
+    for (const ew_gl_draw *draw = draws; draw < draws + count; draw++) {
+        if ((!is_for_faces(kind) && !lines_of(at, draw, kind).count) || !may_show(at, draw->item))
+            continue;
+        if (at->count == BATCH)
+            EW_TRY(draw_batch(at, kind));
+        at->instances[at->count] = attributes_of(at, draw);
+        at->batch[at->count++] = draw;
+    }
+    if (at->count)
+        EW_TRY(draw_batch(at, kind));
+    set_instancing(at->gl, false);
+    return EW_OK;
+}
+
+/* ---- Faces and lines ---- */
+
+static void set_clipping(const drawing *at, bool on)
+{
+    const float *plane = at->visible->view.clip_plane;
+    bool clips = on && (plane[0] || plane[1] || plane[2] || plane[3]);
+    (clips ? at->gl->Enable : at->gl->Disable)(GL_CLIP_DISTANCE0);
+}
+
+static ew_status draw_faces(drawing *at)
+{
+    const ew_gl_layer_job *job = at->job;
+    const ew_gl_draws *draws = ew_gl_faces_of(job->plan, job->kind);
+    ew_program_kind kind = job->front ? EW_PROGRAM_PEELED_FACES : EW_PROGRAM_FACES;
+    for (size_t first = 0, end = 0; first < draws->count; first = end) {
+        while (end < draws->count && draws->items[end].wave == draws->items[first].wave)
+            end++;
+        if (first)
+            EW_TRY(prepare_culling(at, draws, first));
+        EW_TRY(use_program(at, kind));
+        ew_gl_set(at->device, "order", job->kind == EW_LAYER_TRANSPARENT,
+                  job->kind == EW_LAYER_FIRST, 0, 0);
+        set_clipping(at, true);
+        at->gl->EnableVertexAttribArray(EW_AT_POSITION);
+        EW_TRY(draw_all(at, kind, draws->items + first, end - first));
+        at->gl->DisableVertexAttribArray(EW_AT_POSITION);
+        at->gl->Disable(GL_CULL_FACE);
+        set_clipping(at, false);
+    }
+    return EW_OK;
+}
+
+static ew_status draw_wide_lines(drawing *at, ew_program_kind kind, float depth_bias)
+{
+    const ew_viewport *viewport = at->visible->viewport;
+    ew_line_widths widths = at->visible->lines;
+    ew_depth_bias least = ew_viewport_depth_bias(viewport, 0);
+    ew_depth_bias most = ew_viewport_depth_bias(viewport, viewport->focal);
+    EW_TRY(use_program(at, kind));
+    ew_gl_set(at->device, "widths", widths.ink, widths.thinnest, widths.widest, depth_bias);
+    ew_gl_set(at->device, "least_bias", least.gain - 1,
+              least.offset + (least.gain - 1) * viewport->offset, most.gain - least.gain, 0);
+    return draw_all(at, kind, at->job->plan->lines.items, at->job->plan->lines.count);
+}
+
+static ew_status draw_stencil_pairs(drawing *at)
+{
+    const ew_gl *gl = at->gl;
+    const ew_gl_draws *draws = &at->job->plan->lines;
+    float width = ew_max(at->visible->lines.widest, 1);
+    if (width > gl->limits.widest_line)
+        return EW_FAIL(
+            at->error, EW_OVER_LIMIT,
+            "the stencil method needs lines of %g samples, and OpenGL draws at most %g (%s)", width,
+            gl->limits.widest_line, gl->name);
+    ew_depth_bias bias =
+        ew_viewport_depth_bias(at->visible->viewport, EW_CONDITIONAL_DEPTH_BIAS * width / 2);
+    EW_TRY(use_program(at, EW_PROGRAM_OUTLINES));
+    ew_gl_set(at->device, "bias", bias.gain, bias.offset, 0, 0);
+    gl->LineWidth(width);
+    set_clipping(at, true);
+    ew_gl_begin_pairs(gl);
+    for (const ew_gl_draw *draw = draws->items; draw < draws->items + draws->count; draw++) {
+        if (!lines_of(at, draw, EW_PROGRAM_PAIRS).count || !may_show(at, draw->item))
+            continue;
+        ew_gl_mesh *mesh;
+        EW_TRY(ew_gl_mesh_of(&mesh, at->device, at->visible->raster_scene, draw->mesh, at->error));
+        if (!mesh->first_list)
+            EW_TRY(ew_gl_compile_pairs(&mesh->first_list, gl, source_of(at, draw)));
+        instance_attributes own = attributes_of(at, draw);
+        for (GLuint row = 0; row < 3; row++)
+            gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + row, own.model_view.to_eye.row[row]);
+        gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + 3, own.model_view.clip_plane);
+        gl->VertexAttribI1ui(EW_AT_NUMBER, own.number);
+        gl->CallList(mesh->first_list + draw->run);
+    }
+    return EW_OK;
+}
+
+static ew_status draw_lines(drawing *at)
+{
+    EW_TRY(prepare_culling(at, &at->job->plan->lines, 0));
+    EW_TRY(draw_wide_lines(at, EW_PROGRAM_EDGES, EW_EDGE_DEPTH_BIAS));
+    if (at->visible->style->conditional == EW_CONDITIONAL_STENCIL)
+        return draw_stencil_pairs(at);
+    return draw_wide_lines(at, EW_PROGRAM_PAIRS, EW_CONDITIONAL_DEPTH_BIAS);
+}
+
+/* ---- Layers ---- */
+
+/* The planes in their order in memory. A layer has so many of the first. */
+enum {
+    DEPTH,
+    FACES,
+    LINES,
+    FACE_DEPTH
+};
+
+static size_t count_planes(const ew_gl_layer_job *job)
+{
+    if (job->kind != EW_LAYER_OPAQUE || !job->plan->lines.count)
+        return FACES + 1;
+    return job->plan->transparent.count ? FACE_DEPTH + 1 : LINES + 1;
+}
+
+size_t ew_gl_planes_size(const ew_gl_layer_job *job)
+{
+    return count_planes(job) * ew_gl_area(job->window) * sizeof(float);
+}
+
+static void *plane_at(const ew_gl_layer_job *job, void *memory, size_t plane)
+{
+    size_t offset = plane * ew_gl_area(job->window) * sizeof(float);
+    return memory ? (char *)memory + offset : ew_gl_offset(offset);
+}
+
+ew_gl_planes ew_gl_planes_at(const ew_gl_layer_job *job, void *memory)
+{
+    size_t count = count_planes(job);
+    return (ew_gl_planes){job->window, plane_at(job, memory, DEPTH), plane_at(job, memory, FACES),
+                          count > LINES ? plane_at(job, memory, LINES) : NULL,
+                          plane_at(job, memory, count > FACE_DEPTH ? FACE_DEPTH : DEPTH)};
+}
+
+static void read_plane(const drawing *at, void *memory, GLuint pixel_buffer, size_t plane)
+{
+    bool is_depth = plane == DEPTH || plane == FACE_DEPTH;
+    if (plane >= count_planes(at->job))
+        return;
+    at->gl->BindBuffer(GL_PIXEL_PACK_BUFFER, pixel_buffer);
+    ew_gl_read(at->gl, at->scissor, is_depth ? GL_DEPTH_COMPONENT : GL_RED_INTEGER,
+               is_depth ? GL_FLOAT : GL_UNSIGNED_INT, plane_at(at->job, memory, plane));
+    at->gl->BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+}
+
+static void clear_numbers(const ew_gl *gl)
+{
+    gl->ClearBufferuiv(GL_COLOR, 0, (GLuint[4]){0});
+}
+
+static void start_layer(const drawing *at)
+{
+    const ew_gl *gl = at->gl;
+    const ew_gl_layer_job *job = at->job;
+    set_viewport(at);
+    clear_numbers(gl);
+    gl->ClearDepth(0);
+    if (job->mask)
+        ew_gl_write_texture(at->device, EW_TEXTURE_DEPTH, at->scissor, job->mask);
+    else
+        gl->Clear(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+    if (job->front) {
+        ew_gl_write_texture(at->device, EW_TEXTURE_FRONT_NUMBERS, at->scissor, job->front->faces);
+        ew_gl_write_texture(at->device, EW_TEXTURE_FRONT_DEPTH, at->scissor, job->front->depth);
+    }
+    bool keeps_first = job->kind == EW_LAYER_FIRST;
+    gl->Enable(GL_DEPTH_TEST);
+    gl->DepthFunc(keeps_first || job->kind == EW_LAYER_LAST ? GL_ALWAYS : GL_GEQUAL);
+    if (job->mask || keeps_first)
+        gl->Enable(GL_STENCIL_TEST);
+    gl->StencilMask(EW_STENCIL_MARK);
+    gl->StencilFunc(GL_EQUAL, 0, EW_STENCIL_MARK | EW_STENCIL_MASKED_OUT);
+    gl->StencilOp(GL_KEEP, GL_KEEP, keeps_first ? GL_INVERT : GL_KEEP);
+}
+
+ew_status ew_gl_draw_layer(void *memory, GLuint pixel_buffer, ew_gl_device *device,
+                           const ew_gl_layer_job *job, ew_error *error)
+{
+    drawing at = {device,
+                  device->gl,
+                  job,
+                  job->plan->visible,
+                  ew_rect_move(job->window, -job->frame.left, -job->frame.top),
+                  error};
+    bool has_lines = count_planes(job) > LINES;
+    if (has_lines && at.visible->style->conditional == EW_CONDITIONAL_STENCIL)
+        EW_TRY(ew_gl_try_known_pairs(device, error));
+    ew_arena_reset(&device->scratch);
+    EW_NEW(at.batch, &device->scratch, BATCH);
+    EW_NEW(at.instances, &device->scratch, BATCH);
+    EW_TRY(
+        ew_gl_begin(device, ew_gl_width(job->frame), ew_gl_height(job->frame), at.scissor, error));
+    start_layer(&at);
+    EW_TRY(draw_faces(&at));
+    read_plane(&at, memory, pixel_buffer, FACES);
+    if (has_lines) {
+        read_plane(&at, memory, pixel_buffer, FACE_DEPTH);
+        clear_numbers(at.gl);
+        EW_TRY(draw_lines(&at));
+        read_plane(&at, memory, pixel_buffer, LINES);
+    }
+    read_plane(&at, memory, pixel_buffer, DEPTH);
+    return ew_gl_check(at.gl, error);
+}
