@@ -16,11 +16,14 @@ typedef float ew_f32x8 __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int32_t ew_i32x8 __attribute__((vector_size(32), aligned(4), may_alias));
 
 /* Function multiversioning, dispatched at load time. What a kernel calls must be EW_SIMD_INLINE.
- * Only its definition is marked. */
-#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined __SANITIZE_THREAD__
-#define EW_SIMD_KERNEL __attribute__((target_clones("avx2", "default")))
-#else
+ * Only its definition is marked. AVX-512 gives these vectors twice the registers; GCC 11 cannot
+ * dispatch on it. */
+#if !defined __x86_64__ || !defined __GLIBC__ || defined __clang__ || defined __SANITIZE_THREAD__
 #define EW_SIMD_KERNEL
+#elif __GNUC__ >= 12
+#define EW_SIMD_KERNEL __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define EW_SIMD_KERNEL __attribute__((target_clones("avx2", "default")))
 #endif
 #define EW_SIMD_INLINE static inline __attribute__((always_inline))
 
