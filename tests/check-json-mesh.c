@@ -2,6 +2,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "lines/stroke/stroker.h"
+#include "tests/support/ray_tracer.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -215,14 +216,16 @@ START_TEST(a_line_is_cut_at_the_near_plane)
 }
 END_TEST
 
+/* Over #C86400, whose light is 0.5776, 0.1274 and 0. */
 static const struct {
     const char *second;
     ew_rgba color;
 } layers[] = {
-    {"['near'], 'color': '#0000FF80'", {100, 50, 128, 255}},
+    {"['near'], 'color': '#0000FF80'", {146, 71, 188, 255}},
     {"['near'], 'color': '#0000FF80', 'blend': 'none'", {0, 0, 255, 128}},
-    {"['near'], 'color': '#203040', 'blend': 'add'", {232, 148, 64, 255}},
-    {"['near'], 'color': '#80FF00', 'blend': 'multiply'", {100, 100, 0, 255}},
+    {"['near'], 'color': '#0000FF00', 'blend': 'none'", {0, 0, 0, 0}},
+    {"['near'], 'color': '#203040', 'blend': 'add'", {202, 110, 64, 255}},
+    {"['near'], 'color': '#80FF00', 'blend': 'multiply'", {99, 100, 0, 255}},
     {"['near'], 'vertex_colors': true", {0, 255, 51, 255}},
     {"['far'], 'color': '#0000FF'", {200, 100, 0, 255}},
     {"['far'], 'color': '#0000FF', 'depth_test': false", {0, 0, 255, 255}},
@@ -245,6 +248,66 @@ START_TEST(passes_blend_and_test_depth_in_order)
 }
 END_TEST
 
+/* A pile of triangles over the middle, at random depths, and between them some that lie beside it.
+ * There are too many for one batch. */
+START_TEST(overlapping_faces_of_a_set_are_drawn_in_order)
+{
+    bool tests = _i & 1, writes = _i & 2, blends = _i & 4;
+    uint64_t seed = 3;
+    const char *positions = "", *colors = "", *triangles = "";
+    double light[3] = {0}, alpha = 0, nearest = -0.5;
+    for (int i = 0; i < 150; i++) {
+        double z = (i % 3 ? i / 150.0 : 0) + random_between(&seed, -1, -0.6f) + 0.3,
+               x = i % 5 ? 0 : 1.5;
+        int own[] = {i * 37 % 256, i * 101 % 256, 255 - i, 20 + i % 40};
+        const char *comma = i ? "," : "";
+        positions = ew_arena_printf(&arena, "%s%s[%g,-1,%g],[%g,-1,%g],[%g,1,%g]", positions, comma,
+                                    x - 1, z, x + 1, z, x, z);
+        for (int k = 0; k < 3; k++)
+            colors =
+                ew_arena_printf(&arena, "%s%s[%g,%g,%g,%g]", colors, k ? "," : comma,
+                                own[0] / 255.0, own[1] / 255.0, own[2] / 255.0, own[3] / 255.0);
+        triangles = ew_arena_printf(&arena, "%s%s[%d,%d,%d]", triangles, comma, 3 * i, 3 * i + 1,
+                                    3 * i + 2);
+        if (x || (tests && z < nearest))
+            continue;
+        nearest = writes ? z : nearest;
+        double kept = blends ? 1 - own[3] / 255.0 : 0;
+        for (int c = 0; c < 3; c++)
+            light[c] = light[c] * kept + light_of(own[c]) * own[3] / 255;
+        alpha = alpha * kept + own[3] / 255.0;
+    }
+    /* The first pass draws a clear wall, which hides those behind it. */
+    render(ew_arena_printf(
+        &arena,
+        "'vertices': {'position': [%s,[-1,-1,-0.5],[1,-1,-0.5],[0,1,-0.5]], 'color': "
+        "[%s,[0,0,0,0],[0,0,0,0],[0,0,0,0]]},"
+        "'sets': {'pile': {'triangles': [%s]}, 'wall': {'triangles': [[450,451,452]]}},"
+        "'passes': [{'sets': ['wall'], 'color': '#00000000'}, {'sets': ['pile'], 'vertex_colors': "
+        "true, 'lit': false,"
+        "'depth_test': %s, 'depth_write': %s, 'blend': '%s'}]",
+        positions, colors, triangles, tests ? "true" : "false", writes ? "true" : "false",
+        blends ? "alpha" : "none"));
+    ew_rgba got = image.pixels[SIDE * SIDE / 2 + SIDE / 2];
+    ck_assert_double_eq_tol(got.a, 255 * alpha, 1);
+    ck_assert_double_eq_tol(got.r, srgb_of(light[0] / alpha), 1);
+    ck_assert_double_eq_tol(got.g, srgb_of(light[1] / alpha), 1);
+    ck_assert_double_eq_tol(got.b, srgb_of(light[2] / alpha), 1);
+}
+END_TEST
+
+/* The line runs through the square, whose left half hides it. */
+START_TEST(a_wide_line_is_hidden_by_nearer_faces)
+{
+    render("'vertices': {'position': [[-1,-1],[1,-1],[1,1],[-1,1],[-1,0,-1],[1,0,1]]},"
+           "'sets': {'a': {'fans': [[0,1,2,3]]}, 'b': {'wide_lines': [[4,5]]}},"
+           "'passes': [{'sets': ['a'], 'color': '#000000', 'lit': false},"
+           "{'sets': ['b'], 'color': '#FFFFFF80', 'line_width': 4}]");
+    ck_assert_int_eq(image.pixels[100 * SIDE + 85].r, 0);
+    ck_assert_double_eq_tol(image.pixels[100 * SIDE + 105].r, srgb_of(128 / 255.0), 1);
+}
+END_TEST
+
 START_TEST(a_texture_stands_upright_and_follows_the_warp)
 {
     ew_rgba texels[64];
@@ -258,8 +321,8 @@ START_TEST(a_texture_stands_upright_and_follows_the_warp)
                   "'passes': [{'sets': ['a'], 'texture': 't.png', 'lit': false}]");
     ck_assert(image.pixels[60 * SIDE + 60].r == 255 && image.pixels[140 * SIDE + 60].r == 0);
     /* Green ends at x = 0.25, which the lens takes to 0.483. */
-    ck_assert_int_gt(image.pixels[100 * SIDE + 122].g, 128);
-    ck_assert_int_lt(image.pixels[100 * SIDE + 125].g, 128);
+    ck_assert_double_gt(image.pixels[100 * SIDE + 122].g, srgb_of(0.5));
+    ck_assert_double_lt(image.pixels[100 * SIDE + 125].g, srgb_of(0.5));
 }
 END_TEST
 
@@ -303,6 +366,8 @@ Suite *make_suite(void)
     tcase_add_test(cases, a_lens_does_not_widen_a_line);
     tcase_add_test(cases, a_line_is_cut_at_the_near_plane);
     tcase_add_loop_test(cases, passes_blend_and_test_depth_in_order, 0, EW_COUNT(layers));
+    tcase_add_loop_test(cases, overlapping_faces_of_a_set_are_drawn_in_order, 0, 8);
+    tcase_add_test(cases, a_wide_line_is_hidden_by_nearer_faces);
     tcase_add_test(cases, a_texture_stands_upright_and_follows_the_warp);
     tcase_add_test(cases, a_pass_draws_the_silhouettes_that_a_warp_makes);
     tcase_add_test(cases, dashes_outside_the_picture_cost_nothing);

@@ -1,8 +1,10 @@
 #include "base/double3.h"
+#include "base/f32xn.h"
 #include "base/file.h"
 #include "render/diagnostics.h"
-#include "render/refract/optics.h"
+#include "render/refract/environment.h"
 #include "render/viewport.h"
+#include "scene/material.h"
 #include "tests/support/figures.h"
 #include "tests/support/ray_tracer.h"
 
@@ -85,6 +87,7 @@ typedef struct {
     ew_render_style style;
     ew_optics optics;
     uint32_t threads;
+    ew_isa isa;
     bool no_culling;
 
     ew_camera camera;
@@ -94,7 +97,7 @@ typedef struct {
 
 static shot shot_of(const ew_model *model, float ior, uint32_t side)
 {
-    shot made = {model, ew_view_default(), {BLACK}, ew_optics_default(), 1};
+    shot made = {model, ew_view_default(), {BLACK}, ew_optics_default(), 1, EW_ISA_AVX512};
     made.view.width = made.view.height = side;
     made.optics.ior = ior;
     return made;
@@ -116,6 +119,7 @@ static void take(shot *at)
         ASSERT_OK(ew_camera_fit(&at->camera, at->model, all.group, &at->view, &test_error));
     ew_renderer *renderer;
     ew_refractor *refractor;
+    ew_isa_limit(at->isa);
     ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, at->threads));
     ew_renderer_set_culling(renderer, !at->no_culling);
     ASSERT_OK(ew_renderer_set_model(renderer, at->model, &test_error));
@@ -180,10 +184,10 @@ static ew_vec3 split_sky(ew_vec3 toward)
 
 static ew_vec3 studio_sky(ew_vec3 toward)
 {
-    float values[EW_RAY_FIELDS][EW_LANES] = {
+    float values[EW_RAY_FIELDS][EW_MAX_WIDTH] = {
         [EW_RAY_DIRECTION] = {toward.x}, {toward.y}, {toward.z}, [EW_RAY_LIGHT] = {1}, {1}, {1}};
-    ew_rays ray = {(float *)values, EW_LANES, 1};
-    ew_environment_sample(&ray, NULL, &EW_IDENTITY);
+    ew_rays ray = {(float *)values, EW_MAX_WIDTH, 1};
+    EW_DISPATCH(ew_environment_sample)(&ray, NULL, &EW_IDENTITY);
     return ew_ray_vector(&ray, EW_RAY_LIGHT, 0);
 }
 
@@ -505,6 +509,69 @@ START_TEST(index_near_one_shows_the_model_as_it_is)
 }
 END_TEST
 
+/* A red wall, a sheet in front of it, and perhaps a pane. The sheet has colours and alphas at its
+ * vertices, and that material. The model lasts until the next call with the same `with_glass`. */
+static const ew_model *load_painted_sheet(bool with_glass, const ew_pbr *material)
+{
+    static struct {
+        ew_model model;
+        ew_mesh mesh;
+        ew_run runs[3];
+        ew_pbr materials[3];
+        ew_rgba colors[64];
+        ew_section extras[2];
+    } kept[2], *made;
+    start_scene();
+    add("4 4 -90 -90 80 -90 90 80 90 90 80 90 -90 80\n4 15 -40 -40 50 -40 40 50 40 40 60 40 -40 "
+        "60\n");
+    if (with_glass)
+        add_box(CLEAR, (corner){-200, -10}, (corner){200, 30}, 200);
+    const ew_model *plain = load_scene();
+    ck_assert(plain->mesh_count == 1 && plain->meshes->run_count <= 3 &&
+              plain->meshes->vertex_count <= 64);
+    made = &kept[with_glass];
+    made->model = *plain;
+    made->model.meshes = &made->mesh;
+    made->mesh = *plain->meshes;
+    for (uint32_t r = 0; r < made->mesh.run_count; r++) {
+        made->runs[r] = made->mesh.runs[r];
+        made->materials[r] = *material;
+        if (made->runs[r].material.color.code == 15)
+            made->runs[r].material.flags |= EW_PBR | EW_VERTEX_COLORS;
+    }
+    for (uint32_t v = 0; v < made->mesh.vertex_count; v++) {
+        ew_vec3 at = made->mesh.positions[v];
+        made->colors[v] = (ew_rgba){0, at.x > 0 ? 255 : 0, 200, at.y > 0 ? 255 : 0};
+    }
+    made->extras[0] =
+        (ew_section){EW_TAG_PBR, sizeof(ew_pbr), made->mesh.run_count, made->materials};
+    made->extras[1] =
+        (ew_section){EW_TAG_COLORS, sizeof(ew_rgba), made->mesh.vertex_count, made->colors};
+    made->mesh.runs = made->runs;
+    made->mesh.extras = made->extras;
+    made->mesh.extra_count = 2;
+    return &made->model;
+}
+
+/* Without lines nothing is redrawn, so the rays' own hits are shaded. */
+START_TEST(materials_look_the_same_through_glass)
+{
+    ew_pbr material = ew_pbr_default(), other = material;
+    material.alpha_mode = (uint32_t[]){EW_ALPHA_OPAQUE, EW_ALPHA_MASK, EW_ALPHA_BLEND}[_i % 3];
+    material.metallic = _i % 3 == 0;
+    material.roughness = 0.3f;
+    shot glazed = shot_of(load_painted_sheet(true, &material), 1.0001f, 100),
+         bare = shot_of(load_painted_sheet(false, &material), 0, 100);
+    look_from(&glazed, (ew_vec3){30, -20, -220}, false);
+    glazed.style = bare.style = (ew_render_style){WHITE, .no_lines = _i < 3, .line_width = 1};
+    /* Only rays cut within a pixel, so one row across the sheet may differ. */
+    ck_assert_double_lt(difference(glazed, bare, TOLERANCE),
+                        material.alpha_mode == EW_ALPHA_MASK ? 0.01 : 0.004);
+    bare.model = load_painted_sheet(false, &other);
+    ck_assert_double_gt(difference(glazed, bare, TOLERANCE), 0.05);
+}
+END_TEST
+
 START_TEST(picture_is_the_same_by_every_method)
 {
     shot usual = shot_of(load_showcase(true), 1.5f, 280);
@@ -513,6 +580,7 @@ START_TEST(picture_is_the_same_by_every_method)
     other.threads = _i == 0 ? 3 : 1;
     other.style.depth_slices = _i == 1 ? 5 : 0;
     other.no_culling = _i == 2;
+    other.isa = _i == 3 ? EW_ISA_BASELINE : _i == 4 ? EW_ISA_AVX2 : usual.isa;
     ck_assert_double_le(difference(usual, other, 0), _i == 1 ? 0.001 : 0);
 }
 END_TEST
@@ -598,6 +666,24 @@ START_TEST(window_keeps_a_clear_background_clear)
 }
 END_TEST
 
+/* A viewer blends the picture's own levels with the page. */
+START_TEST(tinted_window_on_a_clear_background_is_right_on_white)
+{
+    start_scene();
+    add_box(AMBER, (corner){-50, 0}, (corner){50, 10}, 50);
+    shot at = shot_of(load_scene(), 1.5f, 16);
+    look_from(&at, (ew_vec3){20, 0, -100}, false);
+    at.style.background = WHITE;
+    ew_rgba on_white = take_middle(at);
+    at.style.background = (ew_rgba){0};
+    ew_rgba own = take_middle(at);
+    ck_assert(own.a > 20 && own.a < 200);
+    ck_assert_double_eq_tol(own.r * own.a / 255.0 + 255 - own.a, on_white.r, 1.5);
+    ck_assert_double_eq_tol(own.g * own.a / 255.0 + 255 - own.a, on_white.g, 1.5);
+    ck_assert_double_eq_tol(own.b * own.a / 255.0 + 255 - own.a, on_white.b, 1.5);
+}
+END_TEST
+
 START_TEST(open_solid_is_named_and_bends_nothing)
 {
     start_scene();
@@ -669,13 +755,15 @@ Suite *make_suite(void)
     tcase_add_loop_test(laws, absorption_follows_path_length, 0, 4);
     tcase_add_loop_test(laws, glass_vanishes_under_an_even_sky, 0, 2);
     tcase_add_loop_test(scenes, index_near_one_shows_the_model_as_it_is, 0, 2);
-    tcase_add_loop_test(scenes, picture_is_the_same_by_every_method, 0, 3);
+    tcase_add_loop_test(scenes, materials_look_the_same_through_glass, 0, 6);
+    tcase_add_loop_test(scenes, picture_is_the_same_by_every_method, 0, 5);
     tcase_add_test(scenes, render_refracts_by_the_materials_of_each_model);
     if (getenv("EDGEWISE"))
         tcase_add_test(scenes, render_gives_the_bytes_of_the_command);
     else
         puts("skipped the comparison with the command: EDGEWISE is not set");
     tcase_add_test(scenes, window_keeps_a_clear_background_clear);
+    tcase_add_test(scenes, tinted_window_on_a_clear_background_is_right_on_white);
     tcase_add_loop_test(scenes, open_solid_is_named_and_bends_nothing, 0, 2);
     tcase_add_test(scenes, budget_bounds_the_beams);
     tcase_add_test(scenes, bad_optics_are_refused);

@@ -1,8 +1,19 @@
 libcore_la_SOURCES += \
 	src/render/diagnostics.h \
 	src/render/gl/backend.h \
-	src/render/gl/passes.h \
+	src/render/gl/driver.h \
+	src/render/gl/egl.c \
+	src/render/gl/gl.c \
+	src/render/gl/gl.h \
+	src/render/gl/osmesa.c \
+	src/render/gl/stencil_pairs.h \
 	src/render/layers.c \
+	src/render/passes/composite.c \
+	src/render/passes/composite.h \
+	src/render/passes/layout.c \
+	src/render/passes/layout.h \
+	src/render/passes/passes.c \
+	src/render/passes/passes.h \
 	src/render/raster/clip.c \
 	src/render/raster/clip.h \
 	src/render/raster/clusters.c \
@@ -13,20 +24,27 @@ libcore_la_SOURCES += \
 	src/render/raster/scan.h \
 	src/render/raster_scene.c \
 	src/render/raster_scene.h \
+	src/render/refract/beam.c \
+	src/render/refract/beam_matrix.c \
+	src/render/refract/block.c \
 	src/render/refract/cast.c \
 	src/render/refract/cast.h \
 	src/render/refract/environment.c \
+	src/render/refract/environment.h \
 	src/render/refract/glass_scene.c \
 	src/render/refract/glass_scene.h \
 	src/render/refract/hull.c \
 	src/render/refract/hull.h \
 	src/render/refract/optics.c \
 	src/render/refract/optics.h \
+	src/render/refract/paint.c \
+	src/render/refract/ray_pool.c \
 	src/render/refract/rays.h \
+	src/render/refract/redraw.c \
+	src/render/refract/refractor.c \
 	src/render/refract/shape.c \
 	src/render/refract/shape.h \
 	src/render/refract/tracer.h \
-	src/render/refract/unported.c \
 	src/render/render.c \
 	src/render/renderer.c \
 	src/render/renderer.h \
@@ -51,6 +69,7 @@ wide_sources += \
 	src/render/raster/hi_z.c \
 	src/render/raster/lines.c \
 	src/render/raster/rasterise.c \
+	src/render/refract/radiance.c \
 	src/render/shade/attributes.c \
 	src/render/shade/composite.c \
 	src/render/shade/lighting.c
@@ -88,12 +107,7 @@ libcore_la_SOURCES += \
 	src/render/gl/device.c \
 	src/render/gl/device.h \
 	src/render/gl/draw.c \
-	src/render/gl/driver.h \
-	src/render/gl/egl.c \
-	src/render/gl/gl.c \
-	src/render/gl/gl.h \
 	src/render/gl/layer.h \
-	src/render/gl/osmesa.c \
 	src/render/gl/plan.c \
 	src/render/gl/plan.h \
 	src/render/gl/regions.c \

@@ -71,6 +71,17 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
     return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
 }
 
+static ew_status find_pass_textures(ew_raster_mesh *made, texture_finder *finder,
+                                    const ew_mesh *mesh)
+{
+    ew_passes all = ew_mesh_passes(mesh);
+    EW_NEW_ZEROED(made->pass_textures, &finder->raster_scene->arena, all.count);
+    for (uint32_t p = 0; p < all.count; p++)
+        EW_TRY(find_mipmap(&made->pass_textures[p], finder, mesh, all.passes[p].texture,
+                           EW_TEXELS_ALPHA));
+    return EW_OK;
+}
+
 static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
 {
     const ew_model *model = raster_scene->model;
@@ -83,6 +94,8 @@ static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
             EW_NEW_ZEROED(made->textures, &raster_scene->arena, mesh->run_count);
         for (uint32_t r = 0; made->textures && r < mesh->run_count; r++)
             EW_TRY(find_textures(&made->textures[r], &finder, mesh, &mesh->runs[r]));
+        if (made->textures)
+            EW_TRY(find_pass_textures(made, &finder, mesh));
         EW_TRY(ew_clusters_build(&made->clusters, mesh, &raster_scene->arena));
         made->log_spacing = log_line_spacing(mesh, made->clusters.line_length);
     }

@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     ew_clusters clusters;
-    ew_run_textures *textures; /* for each run; NULL if the mesh has none */
-    float log_spacing;         /* the logarithm of its area for each unit of line length */
+    ew_run_textures *textures;       /* for each run; NULL if the mesh has none */
+    const ew_mipmap **pass_textures; /* likewise for each pass; each may be NULL */
+    float log_spacing;               /* the logarithm of its area for each unit of line length */
 } ew_raster_mesh;
 
 /* A zeroed scene is empty. */

@@ -1,5 +1,5 @@
 /* The way in. ew_render is ew_render_refracted with the default optics. That goes on to
- * gl/passes.c if nothing refracts, and both have their tiles drawn by renderer.c. */
+ * passes/ if nothing refracts, and both have their tiles drawn by renderer.c. */
 #include "render/renderer.h"
 
 ew_status ew_render(ew_image *image, ew_renderer *renderer, const ew_camera *camera,

@@ -111,8 +111,10 @@ bool trace_pixel(double color[3], const traced_scene *scene, uint32_t x, uint32_
                     first.ior = scene->ior[c];
                     light = trace(scene, first);
                 }
-                color[c] += srgb_of((double[]){light.x, light.y, light.z}[c]) / (grid * grid);
+                color[c] += fmin((double[]){light.x, light.y, light.z}[c], 1) / (grid * grid);
             }
         }
+    for (int c = 0; c < 3; c++)
+        color[c] = srgb_of(color[c]);
     return has_hit;
 }

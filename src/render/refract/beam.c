@@ -29,10 +29,8 @@ static void terminate(ew_tracer *tracer, const ew_rays *rays)
 /* What is seen straight through glass is the picture's background, so that a window stays clear. */
 static void escape(ew_tracer *tracer, const ew_beam *beam, const ew_rays *rays)
 {
-    const ew_environment *environment = tracer->optics->environment;
-    if (beam->was_reflected || (environment && beam->depth)) {
-        ew_environment_sample(rays, environment, &tracer->visible->viewport->camera.to_eye);
-        ew_add_light(tracer, rays, (ew_vec3){1, 1, 1});
+    if (beam->was_reflected || (tracer->optics->environment && beam->depth)) {
+        ew_add_environment(tracer, rays);
         return;
     }
     for (uint32_t r = 0; r < rays->count; r++) {
@@ -78,7 +76,7 @@ static ew_vec3 density_at(const ew_tracer *tracer, const facet_hit *at)
     const ew_instance *instance = ew_instance_of(tracer->scene, at->object, facet);
     ew_color color = ew_color_resolve(facet->material->color, instance->color);
     return ew_scale(ew_density_of(tracer->optics, color.face, shape->mean_chord),
-                    1 - ew_rasterise_fade(tracer->visible, instance));
+                    1 - ew_fade_of(tracer->visible, instance));
 }
 
 static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const facet_hit *at)
@@ -190,11 +188,12 @@ static ew_status hit_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray_
         shape->entered += at.rays.count;
         shape->leaked += hit & EW_HIT_THIN ? at.rays.count : 0;
     }
-    if (!has_ior || facet->material->texture != EW_NONE)
+    if (!has_ior || facet->has_decal)
         ew_paint_facet(tracer, bin, has_ior);
-    if (!facet->is_glass || is_cut_short(tracer, beam, &at.rays))
+    if (!(facet->is_glass || facet->has_gaps) || is_cut_short(tracer, beam, &at.rays))
         return EW_OK;
-    if (is_outside ? has_ior && !(hit & EW_HIT_THIN) : beam->start.inside == at.object)
+    if (is_outside ? has_ior && !(hit & EW_HIT_THIN)
+                   : facet->is_glass && beam->start.inside == at.object)
         return split_beam(tracer, beam, &at);
     if (has_ior) /* glass that encloses nothing bends nothing, but keeps its colour */
         absorb(&at.rays, density_at(tracer, &at), NULL, shape->mean_chord);
@@ -208,8 +207,7 @@ static ew_status trace_by_casting(ew_tracer *tracer, const ew_beam *beam)
     EW_TRY(ew_cast(&hits, &tracer->caster, &beam->rays, beam->start, &tracer->arena));
     if (beam->start.inside != EW_NONE)
         absorb(&beam->rays, beam->density, &hits, 0);
-    ew_redraw *redraw;
-    EW_TRY(ew_redraw_plan(&redraw, tracer, beam, &hits));
+    EW_TRY(ew_redraw(tracer, beam, &hits));
     ew_ray_bins bins;
     EW_TRY(ew_bin_rays(&bins, tracer->scene, &beam->rays, &hits, &tracer->arena));
     ew_mark mark = ew_arena_mark(&tracer->arena);
@@ -219,10 +217,6 @@ static ew_status trace_by_casting(ew_tracer *tracer, const ew_beam *beam)
         else
             EW_TRY(hit_facet(tracer, beam, bin));
         ew_arena_rewind(&tracer->arena, mark);
-    }
-    if (redraw) {
-        EW_TRY(ew_ray_pool_drain(tracer));
-        ew_redraw_close(redraw, tracer);
     }
     return EW_OK;
 }

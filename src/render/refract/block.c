@@ -8,30 +8,42 @@
 /* Pixels of the usual four samples, which a block's budget is stated for. */
 #define BLOCK_PIXELS (EW_BLOCK_SAMPLES / 4)
 
-/* The samples of a block that the renderer has drawn on but not covered. */
+/* The samples of a block that show glass. */
 typedef struct {
-    ew_rgba *first;
-    size_t pitch;
     float places[EW_BLOCK_SAMPLES + EW_LANES];
     uint32_t count;
 } holes;
 
-static void find_holes(holes *found, const ew_drawn_tile *tile, ew_rect block)
+/* The even bits of a Morton code. */
+static int32_t even_bits(int32_t code)
 {
-    found->pitch = (size_t)(tile->rect.right - tile->rect.left);
-    found->first = tile->samples + (size_t)(block.top - tile->rect.top) * found->pitch +
-                   (block.left - tile->rect.left);
-    uint32_t count = 0;
-    for (int32_t y = 0; y < block.bottom - block.top; y++) {
-        const ew_rgba *row = found->first + (size_t)y * found->pitch;
-        for (int32_t x = 0; x < block.right - block.left; x++) {
-            found->places[count] = (float)(y * EW_BLOCK_SIDE + x);
-            count += (row[x].a < 255) & ((row[x].a | row[x].b) != 0);
+    return (code & 1) | (code >> 1 & 2) | (code >> 2 & 4) | (code >> 3 & 8);
+}
+
+/* They come in Morton order, which keeps the rays of a packet close together. `block` is within the
+ * layer's window. */
+static void find_holes(holes *found, const ew_layer *layer, ew_rect block)
+{
+    found->count = 0;
+    for (int32_t code = 0; code < EW_BLOCK_SAMPLES / EW_BLOCK; code++) {
+        int32_t left = block.left + 4 * even_bits(code), top = block.top + 4 * even_bits(code >> 1);
+        if (left >= block.right || top >= block.bottom)
+            continue;
+        size_t first = ew_block_index(left / 4, top / 4);
+        const int32_t *faces = &layer->buffer.faces[first], *lines = &layer->buffer.lines[first];
+        if (!ew_i32x8_any(-(*(const ew_i32x8 *)faces | *(const ew_i32x8 *)(faces + EW_LANES))))
+            continue;
+        for (int32_t i = 0; i < EW_BLOCK; i++) {
+            if (!ew_layer_is_masked(layer, faces[i]) || (lines[i] & 255) == 255)
+                continue;
+            int32_t x = left + even_bits(i), y = top + even_bits(i >> 1);
+            if (x < block.right && y < block.bottom)
+                found->places[found->count++] =
+                    (float)((y - block.top) * EW_BLOCK_SIDE + x - block.left);
         }
     }
-    found->count = count;
-    for (int lane = 0; count && lane < EW_LANES; lane++)
-        found->places[count + lane] = found->places[count - 1];
+    for (int lane = 0; found->count && lane < EW_LANES; lane++)
+        found->places[found->count + lane] = found->places[found->count - 1];
 }
 
 /* The rays start on the near plane. */
@@ -82,47 +94,56 @@ static ew_status trace_band(ew_tracer *tracer, const holes *found, ew_band band)
 
 /* The background as it looks on white paper. */
 typedef struct {
-    const ew_srgb *srgb;
-    ew_vec3 light, encoded;
+    const float *table; /* of sRGB */
+    ew_vec3 light;
+    ew_rgba encoded;
     bool is_opaque;
 } backdrop;
 
-static backdrop backdrop_of(const ew_srgb *srgb, ew_rgba background)
+static uint8_t on_white(uint8_t level, uint8_t alpha)
 {
-    ew_rgba own = ew_premultiply(background);
-    uint8_t paper = 255 - own.a;
-    ew_rgba seen = {own.r + paper, own.g + paper, own.b + paper};
-    return (backdrop){srgb, ew_decode(srgb, seen),
-                      ew_scale((ew_vec3){seen.r, seen.g, seen.b}, 1 / 255.0f), !paper};
+    return (uint8_t)((level * alpha + 127) / 255 + 255 - alpha);
 }
 
-static inline uint8_t encode_one(const ew_srgb *srgb, float light)
+static backdrop backdrop_of(ew_rgba background)
 {
-    return srgb->encoded[(int)(ew_min(ew_max(light, 0), 1) * EW_LINEAR_STEPS + 0.5f)];
+    const float *table = ew_srgb_table();
+    ew_rgba seen = {on_white(background.r, background.a), on_white(background.g, background.a),
+                    on_white(background.b, background.a)};
+    return (backdrop){
+        table, {table[seen.r], table[seen.g], table[seen.b]}, seen, background.a == 255};
 }
 
-static inline ew_rgba encode(const ew_srgb *srgb, ew_vec3 light)
+static ew_rgba encode(ew_vec3 light)
 {
-    return (ew_rgba){encode_one(srgb, light.x), encode_one(srgb, light.y),
-                     encode_one(srgb, light.z), 255};
+    return (ew_rgba){ew_srgb_encode(light.x), ew_srgb_encode(light.y), ew_srgb_encode(light.z),
+                     255};
 }
 
-/* One alpha cannot tint what is behind it. So the colour is made right on white, and as clear as
- * it can be without getting darker on black. */
-static ew_rgba color_of(const ew_sample_sum *sum, const backdrop *behind)
+/* The level that gives `wanted` over `under`, when so much of that shows through it. */
+static uint8_t level_over(int wanted, int under, int clear)
 {
-    if (sum->backdrop.x + sum->backdrop.y + sum->backdrop.z == 0)
-        return encode(behind->srgb, sum->light);
-    ew_rgba full =
-        encode(behind->srgb, ew_add(sum->light, ew_tinted(sum->backdrop, behind->light)));
-    if (behind->is_opaque)
-        return full;
-    ew_rgba own = encode(behind->srgb, sum->light);
-    int clear =
-        ew_max_int(ew_min_int(ew_min_int(full.r - own.r, full.g - own.g), full.b - own.b), 0);
-    return (ew_rgba){(uint8_t)(full.r - clear * behind->encoded.x + 0.5f),
-                     (uint8_t)(full.g - clear * behind->encoded.y + 0.5f),
-                     (uint8_t)(full.b - clear * behind->encoded.z + 0.5f), (uint8_t)(255 - clear)};
+    return (uint8_t)ew_min(ew_max((255.0f * wanted - clear * under) / (255 - clear), 0) + 0.5f,
+                           255);
+}
+
+/* One alpha cannot tint what is behind it. So the colour is made right on white, as viewers blend a
+ * PNG, which is in sRGB; and as clear as it can be without getting darker on black. */
+static ew_linear_rgba color_of(const ew_sample_sum *sum, const backdrop *behind)
+{
+    ew_vec3 light = ew_add(sum->light, ew_tinted(sum->backdrop, behind->light));
+    /* A lamp that is brighter than white would make its edges jagged. */
+    ew_linear_rgba opaque = {ew_min(light.x, 1), ew_min(light.y, 1), ew_min(light.z, 1), 1};
+    if (behind->is_opaque || sum->backdrop.x + sum->backdrop.y + sum->backdrop.z == 0)
+        return opaque;
+    ew_rgba full = encode(light), own = encode(sum->light);
+    int clear = ew_min_int(ew_min_int(full.r - own.r, full.g - own.g), full.b - own.b);
+    if (clear <= 0 || clear == 255)
+        return clear <= 0 ? opaque : (ew_linear_rgba){0};
+    ew_rgba color = {level_over(full.r, behind->encoded.r, clear),
+                     level_over(full.g, behind->encoded.g, clear),
+                     level_over(full.b, behind->encoded.b, clear), (uint8_t)(255 - clear)};
+    return ew_premultiplied(ew_srgb_decode(behind->table, color));
 }
 
 /* From dark blue at no bounces to white at the limit. */
@@ -137,55 +158,53 @@ static ew_rgba depth_color(uint32_t depth, uint32_t limit)
     return (ew_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
 }
 
-/* A faint line may lie over a hole. */
-static ew_rgba under_line(ew_rgba line, ew_rgba color)
+/* Each hole gets a face of its colour. A faint line that lies over it stays. */
+static ew_status write_colors(ew_tracer *tracer, const holes *found, ew_rect in_tile)
 {
-    int kept = 255 - line.a;
-    return (ew_rgba){(uint8_t)ew_min_int(line.r + color.r * kept / 255, 255),
-                     (uint8_t)ew_min_int(line.g + color.g * kept / 255, 255),
-                     (uint8_t)ew_min_int(line.b + color.b * kept / 255, 255),
-                     (uint8_t)(line.a + color.a * kept / 255)};
-}
-
-static void write_colors(ew_tracer *tracer, const holes *found)
-{
-    backdrop behind = backdrop_of(tracer->srgb, tracer->visible->style->background);
+    ew_layer *layer = tracer->tile->opaque;
+    ew_linear_rgba *colors;
+    int32_t face;
+    EW_TRY(ew_layer_add_colors(&colors, &face, layer, found->count));
+    backdrop behind = backdrop_of(tracer->visible->style->background);
     for (uint32_t i = 0; i < found->count; i++) {
-        uint32_t place = (uint32_t)found->places[i];
-        ew_rgba *sample =
-            found->first + place / EW_BLOCK_SIDE * found->pitch + place % EW_BLOCK_SIDE;
-        ew_rgba color = tracer->depths[place]
-                            ? depth_color(tracer->depths[place], tracer->optics->bounces)
-                            : color_of(&tracer->sums[place], &behind);
-        *sample = sample->a ? under_line(*sample, color) : color;
-        tracer->sums[place] = (ew_sample_sum){.all = {0}};
+        int32_t place = (int32_t)found->places[i];
+        colors[i] = tracer->depths[place]
+                        ? ew_srgb_decode(behind.table, depth_color(tracer->depths[place],
+                                                                   tracer->optics->bounces))
+                        : color_of(&tracer->sums[place], &behind);
+        int32_t x = in_tile.left + place % EW_BLOCK_SIDE, y = in_tile.top + place / EW_BLOCK_SIDE;
+        layer->buffer.faces[EW_SAMPLE_INDEX(x, y)] = face++;
+        tracer->sums[place] = (ew_sample_sum){0};
         tracer->depths[place] = 0;
     }
-}
-
-static ew_status fill_block(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *error)
-{
-    holes found;
-    find_holes(&found, tile, tracer->block);
-    if (!found.count)
-        return EW_OK;
-    uint32_t bands = tracer->scene->disperses ? tracer->optics->bands : 1;
-    for (uint32_t band = 0; band < bands; band++) {
-        EW_TRY(trace_band(tracer, &found, ew_band_of(band, bands)));
-        EW_TRY(ew_redraw_all(tracer, tile, error));
-    }
-    write_colors(tracer, &found);
     return EW_OK;
 }
 
-ew_status ew_fill_holes(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *error)
+static ew_status fill_block(ew_tracer *tracer, ew_rect in_tile)
 {
+    holes found;
+    find_holes(&found, tracer->tile->opaque, in_tile);
+    if (!found.count)
+        return EW_OK;
+    tracer->block = ew_rect_move(in_tile, tracer->tile->rect.left, tracer->tile->rect.top);
+    uint32_t bands = tracer->scene->disperses ? tracer->optics->bands : 1;
+    for (uint32_t band = 0; band < bands; band++)
+        EW_TRY(trace_band(tracer, &found, ew_band_of(band, bands)));
+    return write_colors(tracer, &found, in_tile);
+}
+
+ew_status ew_fill_holes(ew_tracer *tracer, const ew_tile *tile, ew_error *error)
+{
+    if (tile->opaque->buffer.is_empty)
+        return EW_OK;
+    tracer->tile = tile;
     tracer->visible = tile->visible;
-    for (int32_t top = tile->rect.top; top < tile->rect.bottom; top += EW_BLOCK_SIDE)
-        for (int32_t left = tile->rect.left; left < tile->rect.right; left += EW_BLOCK_SIDE) {
-            tracer->block = ew_rect_intersect(
-                (ew_rect){left, top, left + EW_BLOCK_SIDE, top + EW_BLOCK_SIDE}, tile->rect);
-            EW_TRY(fill_block(tracer, tile, error));
-        }
+    tracer->error = error;
+    ew_rect whole = ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top);
+    for (int32_t top = 0; top < whole.bottom; top += EW_BLOCK_SIDE)
+        for (int32_t left = 0; left < whole.right; left += EW_BLOCK_SIDE)
+            EW_TRY(fill_block(tracer, ew_rect_intersect((ew_rect){left, top, left + EW_BLOCK_SIDE,
+                                                                  top + EW_BLOCK_SIDE},
+                                                        whole)));
     return EW_OK;
 }

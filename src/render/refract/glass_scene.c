@@ -34,6 +34,7 @@ static void examine_instance(ew_glass_scene *scene, ew_glass_object *object,
         bool is_glass = ew_color_resolve(run->material.color, instance->color).face.a < 255;
         bool refracts = is_glass && ew_ior_of(optics, &run->material) > 1;
         object->has_opaque_faces |= !is_glass;
+        object->has_textures |= !is_glass && run->material.texture != EW_NONE;
         object->has_glass |= is_glass;
         object->refracts |= refracts;
         scene->disperses |= refracts && ew_dispersion_of(optics, &run->material) > 0;

@@ -9,7 +9,7 @@
 typedef struct {
     const ew_hull *hull;  /* NULL unless it is convex and nothing else comes near */
     size_t cluster_count; /* which is what drawing it costs */
-    bool refracts, has_lines, has_opaque_faces, has_glass;
+    bool refracts, has_lines, has_opaque_faces, has_glass, has_textures;
 } ew_glass_object;
 
 /* A zeroed scene is empty. */

@@ -1,7 +1,7 @@
-/* Snell's law, Fresnel's equations, Cauchy's dispersion, and the sRGB transfer function. */
+/* Snell's law, Fresnel's equations, Cauchy's dispersion and the Beer-Lambert law. */
 #include "render/refract/optics.h"
 
-#include <pthread.h>
+#include "base/srgb.h"
 
 /* In nanometres. Three bands then lie near the primaries' own wavelengths. */
 #define REDDEST 640.0f
@@ -63,11 +63,11 @@ float ew_dispersion_of(const ew_optics *optics, const ew_material *material)
 
 ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
 {
-    ew_vec3 transmitted = ew_decode(ew_srgb_tables(), color);
-    float scale = -optics->absorption * (color.a / 255.0f) / mean_chord;
-    return (ew_vec3){scale * logf(ew_max(transmitted.x, DEEPEST_TINT)),
-                     scale * logf(ew_max(transmitted.y, DEEPEST_TINT)),
-                     scale * logf(ew_max(transmitted.z, DEEPEST_TINT))};
+    ew_linear_rgba transmitted = ew_srgb_decode(ew_srgb_table(), color);
+    float scale = -optics->absorption * transmitted.a / mean_chord;
+    return (ew_vec3){scale * logf(ew_max(transmitted.r, DEEPEST_TINT)),
+                     scale * logf(ew_max(transmitted.g, DEEPEST_TINT)),
+                     scale * logf(ew_max(transmitted.b, DEEPEST_TINT))};
 }
 
 EW_SIMD_KERNEL void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *reflected,
@@ -91,29 +91,4 @@ EW_SIMD_KERNEL void ew_refract(float brightest[2], ew_rays *transmitted, const e
     *transmitted = through;
     brightest[0] = ew_f32x8_reduce_max(most_transmitted);
     brightest[1] = ew_f32x8_reduce_max(most_reflected);
-}
-
-static ew_srgb srgb;
-
-static float to_linear(float encoded)
-{
-    return encoded <= 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
-}
-
-static void fill_srgb(void)
-{
-    int step = 0;
-    for (int byte = 0; byte < 256; byte++) {
-        srgb.linear[byte] = to_linear(byte / 255.0f);
-        float next = to_linear((byte + 0.5f) / 255) * EW_LINEAR_STEPS;
-        while (step <= EW_LINEAR_STEPS && step < next)
-            srgb.encoded[step++] = (uint8_t)byte;
-    }
-}
-
-const ew_srgb *ew_srgb_tables(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_srgb);
-    return &srgb;
 }

@@ -61,41 +61,6 @@ typedef struct {
 void ew_refract(float brightest[2], ew_rays *transmitted, const ew_rays *reflected,
                 const ew_interface *at);
 
-/* ---- Light from far away (environment.c). A NULL environment is the studio. ---- */
-
-/* Multiplies the light of each ray by what it sees. `to_eye` is the camera's. */
-void ew_environment_sample(const ew_rays *rays, const ew_environment *environment,
-                           const ew_affine *to_eye);
-
-/* Over all directions: the best guess for a ray that is not followed to its end. */
-ew_vec3 ew_environment_mean(const ew_environment *environment);
-
-/* ---- sRGB ---- */
-
-#define EW_LINEAR_STEPS 4096
-
-typedef struct {
-    float linear[256];
-    uint8_t encoded[EW_LINEAR_STEPS + 1];
-} ew_srgb;
-
-const ew_srgb *ew_srgb_tables(void);
-
-static inline ew_vec3 ew_decode(const ew_srgb *tables, ew_rgba color)
-{
-    return (ew_vec3){tables->linear[color.r], tables->linear[color.g], tables->linear[color.b]};
-}
-
-static inline ew_vec3 ew_decode_premultiplied(const ew_srgb *tables, ew_rgba color)
-{
-    if (color.a == 255 || !color.a)
-        return ew_decode(tables, color);
-    float gain = 255.0f / color.a;
-    ew_rgba straight = {(uint8_t)ew_min(color.r * gain, 255), (uint8_t)ew_min(color.g * gain, 255),
-                        (uint8_t)ew_min(color.b * gain, 255)};
-    return ew_scale(ew_decode(tables, straight), 1 / gain);
-}
-
 static inline ew_vec3 ew_tinted(ew_vec3 light, ew_vec3 tint)
 {
     return (ew_vec3){light.x * tint.x, light.y * tint.y, light.z * tint.z};

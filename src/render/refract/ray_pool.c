@@ -88,9 +88,7 @@ ew_status ew_ray_pool_drain(ew_tracer *tracer)
     while (pool->count) {
         transmitted.count = 0;
         advance(&transmitted, &spent, tracer, tracer->scene->objects->hull);
-        ew_environment_sample(&transmitted, tracer->optics->environment,
-                              &tracer->visible->viewport->camera.to_eye);
-        ew_add_light(tracer, &transmitted, (ew_vec3){1, 1, 1});
+        ew_add_environment(tracer, &transmitted);
     }
     ew_add_light(tracer, &spent, tracer->mean_light);
     return EW_OK;

@@ -1,4 +1,4 @@
-/* The rays of a beam, one for each sample that it covers, in the order of the picture's rows. */
+/* The rays of a beam, one for each sample that it covers, in Morton order. */
 #ifndef EW_RENDER_REFRACT_RAYS_H
 #define EW_RENDER_REFRACT_RAYS_H
 
@@ -33,7 +33,8 @@ typedef struct {
     ew_f32x8 sample;     /* its place in the block */
 } ew_light_packet;
 
-/* A structure of arrays. After ew_rays_pad, the lanes after the last ray repeat it. */
+/* A structure of arrays. After ew_rays_pad, the lanes of a packet after the last ray repeat it.
+ * There is room for whole vectors of any width. */
 typedef struct {
     float *values;
     uint32_t stride, count;

@@ -1,6 +1,6 @@
 /* Hybrid rendering: the picture is rasterised with holes for its glass, and each thread has a beam
  * tracer to fill them. */
-#include "render/gl/passes.h"
+#include "render/passes/passes.h"
 #include "render/refract/tracer.h"
 
 #include <stdlib.h>
@@ -15,8 +15,8 @@ struct ew_refractor {
     ew_selection selection;
     bool has_scene;
     ew_vec3 mean_light;
-    ew_tracer *tracers[EW_MAX_RENDER_THREADS];
-    ew_arena arenas[EW_MAX_RENDER_THREADS]; /* which hold them */
+    ew_tracer *tracers[EW_MAX_THREADS];
+    ew_arena arenas[EW_MAX_THREADS]; /* which hold them */
 };
 
 static ew_status check_optics(const ew_optics *optics, ew_error *error)
@@ -48,11 +48,9 @@ ew_status ew_refractor_new(ew_refractor **refractor, ew_renderer *renderer, cons
 
 static void drop_scene(ew_refractor *refractor)
 {
-    for (int t = 0; t < EW_MAX_RENDER_THREADS; t++) {
-        if (refractor->tracers[t]) {
+    for (int t = 0; t < EW_MAX_THREADS; t++) {
+        if (refractor->tracers[t])
             ew_arena_free(&refractor->tracers[t]->arena);
-            ew_arena_free(&refractor->tracers[t]->redraw_arena);
-        }
         ew_arena_free(&refractor->arenas[t]);
         refractor->tracers[t] = NULL;
     }
@@ -93,7 +91,6 @@ static ew_status make_tracer(ew_refractor *refractor, uint32_t thread)
     EW_NEW_ZEROED(made, arena, 1);
     made->scene = &refractor->scene;
     made->optics = &refractor->optics;
-    made->srgb = ew_srgb_tables();
     made->mean_light = refractor->mean_light;
     made->caster.scene = made->scene;
     EW_NEW(made->caster.visited, arena, made->scene->accel.object_count);
@@ -102,7 +99,7 @@ static ew_status make_tracer(ew_refractor *refractor, uint32_t thread)
     return EW_OK;
 }
 
-static ew_status post_process(void *context, const ew_drawn_tile *tile, ew_error *error)
+static ew_status paint_tile(void *context, const ew_tile *tile, ew_error *error)
 {
     ew_refractor *refractor = context;
     if (!refractor->tracers[tile->thread])
@@ -124,7 +121,7 @@ static void list_solid(ew_solid_list *list, const char *name)
 static ew_refraction_report take_report(ew_refractor *refractor)
 {
     ew_refraction_report report = {refractor->scene.solid_count};
-    for (int t = 0; t < EW_MAX_RENDER_THREADS; t++) {
+    for (int t = 0; t < EW_MAX_THREADS; t++) {
         if (!refractor->tracers[t])
             continue;
         ew_refraction_report *counts = &refractor->tracers[t]->counts;
@@ -161,7 +158,8 @@ static ew_status render(ew_image *image, ew_refractor *refractor, const ew_camer
     if (ew_model_widest_pass(refractor->scene.accel.list->model) > 0)
         return EW_FAIL(error, EW_BAD_ARGUMENT,
                        "a mesh that is drawn in passes cannot be refracted or seen through glass");
-    ew_render_hook hook = {.context = refractor, .post_process = post_process};
+    ew_render_hook hook = {ew_raster_view_default(), paint_tile, refractor};
+    hook.view.glass = EW_GLASS_MASKED;
     return ew_render_hooked(image, refractor->renderer, camera, selection, style, &hook, error);
 }
 

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "mesh/adjacency.h"
 #include "scene/color.h"
+#include "scene/material.h"
 
 /* Planes are one facet if they round alike to this many steps; splitting one costs only time. */
 #define PLANE_STEPS 4096.0f
@@ -69,12 +70,17 @@ ew_status ew_shape_build(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena
         if (ew_same_point(at->normal, (ew_vec3){0}))
             continue;
         const ew_instance *instance = &soup->instances[at->instance];
-        const ew_material *material = &soup->model->meshes[instance->mesh].runs[at->tag].material;
+        const ew_mesh *mesh = &soup->model->meshes[instance->mesh];
+        const ew_material *material = &mesh->runs[at->tag].material;
+        const ew_pbr *pbr = ew_run_pbr(mesh, &mesh->runs[at->tag]);
         ew_facet facet = {{at->normal, ew_dot(at->normal, at->corner)},
                           material,
                           at->instance,
+                          at->tag,
                           .is_glass =
                               ew_color_resolve(material->color, instance->color).face.a < 255,
+                          .has_gaps = pbr && pbr->alpha_mode != EW_ALPHA_OPAQUE,
+                          .has_decal = !pbr && material->texture != EW_NONE,
                           .is_wound = !(material->flags & EW_TWO_SIDED)};
         EW_TRY(find_facet(&at->tag, &build, facet, corners));
         if (!facet.is_glass)

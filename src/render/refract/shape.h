@@ -13,7 +13,10 @@ typedef struct {
     ew_plane plane;
     const ew_material *material;
     uint32_t instance; /* counted from its object's first */
+    uint32_t run;      /* in that instance's mesh */
     bool is_glass;
+    bool has_gaps; /* its texture or vertices may let light through, unbent */
+    bool has_decal;
     bool is_wound; /* the plane's normal points out of the solid */
 } ew_facet;
 

@@ -3,6 +3,7 @@
 #define EW_RENDER_REFRACT_TRACER_H
 
 #include "render/refract/cast.h"
+#include "render/refract/environment.h"
 #include "render/refract/optics.h"
 #include "render/renderer.h"
 
@@ -26,15 +27,10 @@ struct ew_beam {
 };
 
 /* The radiance that has been accumulated for a sample. */
-typedef union {
-    struct {
-        ew_vec3 light;
-        ew_vec3 backdrop; /* the share of the background that shows */
-    };
-    ew_f32x8 all;
+typedef struct {
+    ew_vec3 light;
+    ew_vec3 backdrop; /* the share of the background that shows */
 } ew_sample_sum;
-
-typedef struct ew_redraw ew_redraw;
 
 /* Rays within one hull, from many beams. A sample has one at most. */
 typedef struct {
@@ -47,12 +43,14 @@ typedef struct {
 typedef struct {
     ew_glass_scene *scene;
     const ew_optics *optics;
-    const ew_srgb *srgb;
-    const ew_visible_set *visible; /* of the picture */
-    ew_vec3 mean_light;            /* of the environment */
+    ew_vec3 mean_light; /* of the environment */
     ew_caster caster;
     ew_refraction_report counts;
     ew_arena arena; /* used as a stack */
+
+    const ew_tile *tile;
+    const ew_visible_set *visible; /* of the picture */
+    ew_error *error;
 
     ew_rect block; /* in the samples of the picture */
     ew_sample_sum sums[EW_BLOCK_SAMPLES];
@@ -63,13 +61,14 @@ typedef struct {
     float full_light; /* the brightest of the band's tint */
     int64_t beams_left, redraws_left;
     ew_ray_pool pool;
-    ew_redraw *redraws;
-    uint64_t layers_taken[EW_BLOCK_SAMPLES]; /* by redraws, a bit each */
-    ew_arena redraw_arena;
+
+    /* For redraws. */
+    uint8_t mask[EW_PLANE_SIZE]; /* all 0 between them */
+    ew_linear_rgba redrawn[EW_BLOCK_SAMPLES];
 } ew_tracer;
 
-/* Fills the holes that the renderer has left in a tile (block.c). */
-ew_status ew_fill_holes(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *error);
+/* Gives colours to the masked faces in a tile's opaque layer (block.c). */
+ew_status ew_fill_holes(ew_tracer *tracer, const ew_tile *tile, ew_error *error);
 
 /* Adds all that becomes of the beam's light to the sums. Its rays are used up. */
 ew_status ew_trace_beam(ew_tracer *tracer, ew_beam *beam);
@@ -82,6 +81,25 @@ static inline void ew_add_light(ew_tracer *tracer, const ew_rays *rays, ew_vec3 
     }
 }
 
+/* Adds what the rays see of the environment. */
+static inline void ew_add_environment(ew_tracer *tracer, const ew_rays *rays)
+{
+    const ew_affine *to_eye = &tracer->visible->viewport->camera.to_eye;
+    EW_DISPATCH(ew_environment_sample)(rays, tracer->optics->environment, to_eye);
+    ew_add_light(tracer, rays, (ew_vec3){1, 1, 1});
+}
+
+/* Adds a colour that lies in a ray's way, and leaves the ray the light that gets through. */
+static inline void ew_cover_ray(ew_tracer *tracer, const ew_rays *rays, uint32_t ray,
+                                ew_linear_rgba color)
+{
+    ew_sample_sum *sum = &tracer->sums[ew_ray_sample(rays, ray)];
+    sum->light = ew_add(sum->light, ew_tinted(ew_ray_vector(rays, EW_RAY_LIGHT, ray),
+                                              (ew_vec3){color.r, color.g, color.b}));
+    for (int c = 0; c < 3; c++)
+        *ew_ray_field(rays, EW_RAY_LIGHT + c, ray) *= 1 - color.a;
+}
+
 /* ---- Narrow beams in a lone gem (ray_pool.c) ---- */
 
 void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam);
@@ -91,9 +109,8 @@ ew_status ew_ray_pool_drain(ew_tracer *tracer);
 
 /* ---- Faces that stop light (paint.c) ---- */
 
-/* For a bin whose rays start at their hits: adds the colour that the renderer
- * gives it there, and leaves them the light that gets through. With `texture_only`, all but its
- * texture is taken to be clear. */
+/* Covers the rays of a bin, which start at their hits, with the shader's colours there. With
+ * `texture_only`, all but a decal is clear. */
 void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only);
 
 /* ---- Drawing the model through a beam (redraw.c) ---- */
@@ -111,14 +128,8 @@ static inline bool ew_shows_glass_lines(const ew_tracer *tracer, const ew_beam *
     return !beam->was_reflected && !tracer->visible->style->no_lines;
 }
 
-/* For a beam that has just been cast. Gives NULL if it is not worth drawing through. */
-ew_status ew_redraw_plan(ew_redraw **redraw, ew_tracer *tracer, const ew_beam *beam,
-                         const ew_beam_hits *hits);
-
-/* Once all of that beam's light has been added. */
-void ew_redraw_close(ew_redraw *redraw, ew_tracer *tracer);
-
-/* Draws what has been planned, and puts it in place of what the rays found. */
-ew_status ew_redraw_all(ew_tracer *tracer, const ew_drawn_tile *tile, ew_error *error);
+/* For a beam that has just been cast: if it is worth drawing through, covers its rays with what is
+ * drawn. Those that are covered wholly become misses. */
+ew_status ew_redraw(ew_tracer *tracer, const ew_beam *beam, const ew_beam_hits *hits);
 
 #endif

@@ -176,6 +176,18 @@ EW_SIMD_INLINE centroids find_centroids(const ew_i32xn *faces, ew_i32xn face, pi
 
 /* ---- Compositing ---- */
 
+EW_SIMD_INLINE ew_rgbaxn face_colors(const ew_layer *layer, const ew_i32xn *faces, ew_i32xn face,
+                                     pixel_group group)
+{
+    ew_rgbaxn color = gather_colors(layer->faces.items, face);
+    if (!ew_mask_lanes(color.alpha < 0))
+        return color;
+    centroids at = find_centroids(faces, face, group);
+    ew_rgbaxn shaded = color;
+    shade_varying(&shaded, layer, &at);
+    return shaded;
+}
+
 /* Uses the faces up. */
 EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32xn *faces,
                               pixel_group group)
@@ -183,13 +195,7 @@ EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32x
     FOR_EACH_SAMPLE (k, group)
         faces[k] &= light->through[k] > 0;
     for (ew_i32xn face; ew_mask_lanes((face = greatest(faces, group)) != 0);) {
-        ew_rgbaxn color = gather_colors(layer->faces.items, face);
-        if (ew_mask_lanes(color.alpha < 0)) {
-            centroids at = find_centroids(faces, face, group);
-            ew_rgbaxn shaded = color;
-            shade_varying(&shaded, layer, &at);
-            color = shaded;
-        }
+        ew_rgbaxn color = face_colors(layer, faces, face, group);
         ew_f32xn weight = {0};
         FOR_EACH_SAMPLE (k, group) {
             ew_i32xn is_own = faces[k] == face;
@@ -274,24 +280,70 @@ static ew_rect pixels_of(ew_rect window, int32_t factor)
          group.y += GROUP_ROWS)                                                                    \
         for (group.x = (pixels).left; group.x < (pixels).right; group.x += EW_PIXEL_GROUP)
 
-void EW_WIDE(ew_shade_samples)(ew_linear_rgba *colors, const ew_layer *layer, ew_rect rect)
+/* ---- Sample by sample ---- */
+
+/* Faces are shaded once in a pixel, as add_faces does, so that both give the same picture. */
+EW_SIMD_INLINE void shade_group(ew_rgbaxn *samples, const layer_parts *parts, pixel_group group)
+{
+    ew_i32xn lines[EW_MAX_SAMPLES], faces[EW_MAX_SAMPLES];
+    FOR_EACH_SAMPLE (k, group) {
+        samples[k] = (ew_rgbaxn){0};
+        faces[k] = (ew_i32xn){0};
+    }
+    if (parts->faces)
+        load_samples(faces, parts->faces->buffer.faces, group);
+    if (parts->lines && load_samples(lines, parts->line_plane, group))
+        FOR_EACH_SAMPLE (k, group) {
+            add_light(&samples[k], gather_colors(parts->lines->line_colors.items, lines[k] >> 8),
+                      EW_FLOATS(lines[k] & 255) / 255);
+            faces[k] &= samples[k].alpha < 1;
+        }
+    for (ew_i32xn face; ew_mask_lanes((face = greatest(faces, group)) != 0);) {
+        ew_rgbaxn color = face_colors(parts->faces, faces, face, group);
+        FOR_EACH_SAMPLE (k, group) {
+            ew_i32xn is_own = faces[k] == face;
+            add_light(&samples[k], color, ew_f32xn_and(is_own, 1 - samples[k].alpha));
+            faces[k] &= ~is_own;
+        }
+    }
+}
+
+EW_SIMD_INLINE void shade_groups(ew_linear_rgba *colors, const ew_layer *layer, ew_rect rect,
+                                 int32_t factor)
 {
     layer_parts parts = parts_of(layer);
-    ew_rect pixels = pixels_of(rect, 1);
-    FOR_EACH_GROUP (group, pixels, 1) {
-        group_light light;
-        clear_light(&light, group);
-        add_group(&light, &parts, group);
-        ew_linear_rgba all[EW_WIDTH];
-        ew_scatter_quads(all, 1, light.sum.rgb.x, light.sum.rgb.y, light.sum.rgb.z,
-                         light.sum.alpha);
-        ew_rect own = ew_rect_intersect(
-            rect, (ew_rect){group.x, group.y, group.x + EW_PIXEL_GROUP, group.y + GROUP_ROWS});
-        for (int32_t y = own.top; y < own.bottom; y++)
+    ew_rect pixels = pixels_of(rect, factor);
+    FOR_EACH_GROUP (group, pixels, factor) {
+        ew_rect own = ew_rect_scale(
+            (ew_rect){group.x, group.y, group.x + EW_PIXEL_GROUP, group.y + GROUP_ROWS}, factor);
+        int32_t left = own.left, top = own.top, pitch = EW_PIXEL_GROUP * factor;
+        own = ew_rect_intersect(own, rect);
+        if (ew_rect_is_empty(own))
+            continue;
+        ew_rgbaxn samples[EW_MAX_SAMPLES];
+        shade_group(samples, &parts, group);
+        /* A row for each k / factor, in which the lanes' samples lie side by side. */
+        ew_linear_rgba all[EW_MAX_SAMPLES * EW_WIDTH];
+        FOR_EACH_SAMPLE (k, group)
+            ew_scatter_quads(&all[k / factor * factor * EW_WIDTH + k % factor], (size_t)factor,
+                             samples[k].rgb.x, samples[k].rgb.y, samples[k].rgb.z,
+                             samples[k].alpha);
+        for (int32_t y = own.top; y < own.bottom; y++) {
+            const ew_linear_rgba *row =
+                &all[(y - top) % factor * factor * EW_WIDTH + (y - top) / factor * pitch];
             for (int32_t x = own.left; x < own.right; x++)
-                colors[(y - rect.top) * (rect.right - rect.left) + x - rect.left] =
-                    all[(y - group.y) * EW_PIXEL_GROUP + x - group.x];
+                colors[(y - rect.top) * (rect.right - rect.left) + x - rect.left] = row[x - left];
+        }
     }
+}
+
+void EW_WIDE(ew_shade_samples)(ew_linear_rgba *colors, const ew_layer *layer, ew_rect rect)
+{
+    int32_t factor = layer->buffer.job.visible->viewport->factor;
+    if (factor == 2)
+        shade_groups(colors, layer, rect, 2);
+    else
+        shade_groups(colors, layer, rect, factor);
 }
 
 /* ---- Several layers ---- */

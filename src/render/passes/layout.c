@@ -1,10 +1,14 @@
-/* Projects, lights and strokes what the passes of one instance draw. */
+/* Transforms the faces of passes, and clips, projects and strokes their lines. */
+#include "render/passes/layout.h"
+
 #include "lines/stroke/stroker.h"
-#include "render/gl/passes.h"
 #include "scene/camera.h"
 #include "scene/color.h"
+#include "scene/material.h"
 
 #define MAX_PASS_TRIANGLES 16000000
+
+#define PLASTIC_ROUGHNESS 0.5f
 
 /* The attributes of an ew_stroke_point. */
 enum {
@@ -21,28 +25,42 @@ typedef struct {
     ew_attribute colors;
     ew_depth_bias bias; /* one for all passes, so that a narrow line can lie on a wide one */
     const ew_pass *pass;
+    const ew_mipmap *texture; /* of that pass, or NULL */
     EW_LIST(ew_stroke_point) polyline;
 } pass_builder;
 
-static ew_status add_triangle(ew_pass_layout *layout, const ew_pass_vertex corners[3])
+typedef struct {
+    ew_vec3 position, normal;
+    ew_uv uv;
+    ew_rgba color;
+} pass_vertex;
+
+static int32_t to_sample(float position, int32_t side)
 {
-    if (++layout->triangle_count > MAX_PASS_TRIANGLES)
+    return (int32_t)ew_min(ew_max(position, 0), (float)side);
+}
+
+/* `screen` holds the corners in samples. A triangle that covers none is left out. */
+static ew_status add_triangle(ew_pass_layout *layout, const pass_vertex corners[3], ew_box screen)
+{
+    int32_t width = layout->viewport.width, height = layout->viewport.height;
+    float reach = 0.5f + EW_SNAPPING;
+    ew_rect rect = {
+        to_sample(screen.min.x + 1 - reach, width), to_sample(screen.min.y + 1 - reach, height),
+        to_sample(screen.max.x + reach, width), to_sample(screen.max.y + reach, height)};
+    if (++layout->triangles_tried > MAX_PASS_TRIANGLES)
         return EW_FAIL(layout->error, EW_OVER_LIMIT,
                        "its passes draw more than the limit of %d triangles", MAX_PASS_TRIANGLES);
-    ew_pass_layer *layer = &layout->layers.items[layout->layers.count - 1];
-    ew_pass_batch *batch = layer->last;
-    if (!batch || batch->count == EW_COUNT(batch->vertices)) {
-        EW_NEW(batch, &layout->arena, 1);
-        *batch = (ew_pass_batch){.bounds = EW_EMPTY_BOX};
-        *(layer->last ? &layer->last->next : &layer->first) = batch;
-        layer->last = batch;
+    if (ew_rect_is_empty(rect))
+        return EW_OK;
+    EW_PUSH(layout->rects, &layout->arena, rect);
+    for (const pass_vertex *at = corners; at < corners + 3; at++) {
+        EW_PUSH(layout->positions, &layout->arena, at->position);
+        EW_PUSH(layout->normals, &layout->arena, ew_normal_pack(at->normal));
+        EW_PUSH(layout->uvs, &layout->arena, at->uv);
+        EW_PUSH(layout->colors, &layout->arena, at->color);
     }
-    for (const ew_pass_vertex *at = corners; at < corners + 3; at++) {
-        batch->vertices[batch->count++] = *at;
-        batch->bounds = at->w > 0
-                            ? ew_box_add(batch->bounds, (ew_vec3){at->x / at->w, at->y / at->w})
-                            : (ew_box){{-FLT_MAX, -FLT_MAX}, {FLT_MAX, FLT_MAX}};
-    }
+    layout->runs.items[layout->runs.count - 1].triangles.count++;
     return EW_OK;
 }
 
@@ -51,25 +69,22 @@ static float unit_range(float value)
     return value > 0 ? ew_min(value, 1) : 0;
 }
 
-/* From 0 to 1, and not premultiplied. */
+/* In sRGB, from 0 to 1, and not premultiplied. It takes the pass's alpha, since a material with
+ * none is not drawn, and a clear pass may still write depths or erase. */
 static void vertex_color(float rgba[4], const pass_builder *t, uint32_t vertex)
 {
-    ew_rgba color = t->pass->color;
-    const uint8_t channels[] = {color.r, color.g, color.b, color.a};
     uint32_t given = t->pass->flags & EW_PASS_VERTEX_COLORS ? t->colors.size : 0;
     for (uint32_t c = 0; c < 4; c++)
         rgba[c] =
-            channels[c] / 255.0f *
-            (c < given ? unit_range(t->colors.values[(size_t)vertex * t->colors.stride + c]) : 1);
+            c < given ? unit_range(t->colors.values[(size_t)vertex * t->colors.stride + c]) : 1;
+    rgba[3] *= t->pass->color.a / 255.0f;
 }
 
-static ew_rgba lit(const float rgba[4], float light)
+static ew_rgba to_bytes(const float rgba[4])
 {
-    float alpha = 255 * unit_range(rgba[3]);
-    return (ew_rgba){(uint8_t)(unit_range(rgba[0] * light) * alpha + 0.5f),
-                     (uint8_t)(unit_range(rgba[1] * light) * alpha + 0.5f),
-                     (uint8_t)(unit_range(rgba[2] * light) * alpha + 0.5f),
-                     (uint8_t)(alpha + 0.5f)};
+    return (ew_rgba){
+        (uint8_t)(unit_range(rgba[0]) * 255 + 0.5f), (uint8_t)(unit_range(rgba[1]) * 255 + 0.5f),
+        (uint8_t)(unit_range(rgba[2]) * 255 + 0.5f), (uint8_t)(unit_range(rgba[3]) * 255 + 0.5f)};
 }
 
 static ew_uv uv_of(const pass_builder *t, uint32_t vertex)
@@ -91,47 +106,44 @@ static bool faces_eye(const pass_builder *t, ew_vec3 a, ew_vec3 b, ew_vec3 c)
 
 /* ---- Faces ---- */
 
-static ew_status add_face(const pass_builder *t, const uint32_t *vertex,
-                          const ew_shaded_surface *surface)
+/* In samples. A triangle that the near plane cuts may be anywhere. */
+static ew_box on_screen(const ew_viewport *viewport, const ew_vec3 corners[3])
 {
-    const ew_viewport *viewport = &t->layout->viewport;
+    ew_box screen = EW_EMPTY_BOX;
+    int too_near = 0;
+    for (int k = 0; k < 3; k++) {
+        too_near += -corners[k].z < viewport->camera.near;
+        screen = ew_box_add(
+            screen, ew_scale(ew_eye_to_screen(&viewport->camera, corners[k]), viewport->factor));
+    }
+    return !too_near       ? screen
+           : too_near == 3 ? EW_EMPTY_BOX
+                           : (ew_box){{0, 0}, {viewport->width, viewport->height}};
+}
+
+/* Its normals are put on its front, whichever way the file has them. */
+static ew_status add_face(const pass_builder *t, const uint32_t *vertex)
+{
     const ew_vec3 at[] = {in_eye_space(t, vertex[0]), in_eye_space(t, vertex[1]),
                           in_eye_space(t, vertex[2])};
-    ew_vec3 front = ew_unit(ew_area_normal(at[0], at[1], at[2]));
-    front = ew_scale(front, faces_eye(t, at[0], at[1], at[2]) ? 1 : -1);
-    ew_vec3x8 normals = {0};
+    ew_vec3 front = ew_area_normal(at[0], at[1], at[2]);
+    pass_vertex corners[3];
     for (int k = 0; k < 3; k++) {
         ew_vec3 normal =
             ew_transform_vector(&t->to_eye, ew_normal_unpack(t->mesh->normals[vertex[k]]));
-        normal = ew_scale(normal, ew_dot(normal, front) < 0 ? -1 : 1);
-        ew_vec3x8_set(&normals, k, t->layout->style->shading == EW_SHADING_FLAT ? front : normal);
-    }
-    ew_f32x8 light;
-    ew_shade(&light, surface, &normals);
-
-    ew_pass_vertex corners[3];
-    for (int k = 0; k < 3; k++) {
-        float w = viewport->camera.ortho ? 1 : -at[k].z;
         float rgba[4];
         vertex_color(rgba, t, vertex[k]);
         corners[k] =
-            (ew_pass_vertex){0.5f * viewport->width * w + viewport->focal * at[k].x,
-                             0.5f * viewport->height * w - viewport->focal * at[k].y,
-                             viewport->camera.ortho ? ew_reversed_z(viewport, -at[k].z)
-                                                    : viewport->gain + viewport->offset * w,
-                             w,
-                             uv_of(t, vertex[k]),
-                             lit(rgba, light[k])};
+            (pass_vertex){at[k], ew_scale(ew_unit(normal), ew_dot(normal, front) < 0 ? -1 : 1),
+                          uv_of(t, vertex[k]), to_bytes(rgba)};
     }
-    return add_triangle(t->layout, corners);
+    return add_triangle(t->layout, corners, on_screen(&t->layout->viewport, at));
 }
 
 static ew_status add_faces(const pass_builder *t, ew_range triangles)
 {
-    ew_shading shading = t->pass->flags & EW_PASS_LIT ? t->layout->style->shading : EW_SHADING_NONE;
-    ew_shaded_surface surface = ew_surface_of(ew_color_direct(t->pass->color), shading, 0);
     for (uint32_t i = 0; i < triangles.count; i++)
-        EW_TRY(add_face(t, t->mesh->triangles[triangles.first + i].vertex, &surface));
+        EW_TRY(add_face(t, t->mesh->triangles[triangles.first + i].vertex));
     return EW_OK;
 }
 
@@ -140,17 +152,21 @@ static ew_status add_faces(const pass_builder *t, ew_range triangles)
 static ew_status add_stroke_triangle(void *context, const ew_stroke_point points[3])
 {
     ew_pass_layout *layout = context;
-    ew_pass_vertex corners[3];
+    const ew_viewport *viewport = &layout->viewport;
+    pass_vertex corners[3];
+    ew_box screen = EW_EMPTY_BOX;
     for (int k = 0; k < 3; k++) {
         const float *attributes = points[k].attributes;
-        corners[k] = (ew_pass_vertex){(float)(points[k].x * layout->viewport.factor),
-                                      (float)(points[k].y * layout->viewport.factor),
-                                      attributes[REVERSED_Z],
-                                      1,
-                                      {attributes[U], attributes[V]},
-                                      lit(&attributes[RED], 1)};
+        ew_vec3 at = {(float)(points[k].x * viewport->factor),
+                      (float)(points[k].y * viewport->factor)};
+        screen = ew_box_add(screen, at);
+        corners[k] = (pass_vertex){
+            {at.x - 0.5f * viewport->width, 0.5f * viewport->height - at.y, attributes[REVERSED_Z]},
+            {0, 0, 1},
+            {attributes[U], attributes[V]},
+            to_bytes(&attributes[RED])};
     }
-    return add_triangle(layout, corners);
+    return add_triangle(layout, corners, screen);
 }
 
 static ew_status end_polyline(pass_builder *t, const ew_pass *style)
@@ -229,14 +245,34 @@ static ew_status add_silhouettes(pass_builder *t, const ew_run *run)
 
 /* ---- Passes ---- */
 
-static ew_status add_set(pass_builder *t, ew_pass_set set, uint32_t texture)
+static ew_status start_layer(const pass_builder *t, bool is_lines)
+{
+    ew_pass_layout *layout = t->layout;
+    ew_rgba color = t->pass->color;
+    bool has_colors = t->pass->flags & EW_PASS_VERTEX_COLORS || color.a < 255;
+    color.a = 255;
+    ew_pbr material = ew_pbr_default();
+    material.alpha_mode = has_colors || t->texture ? EW_ALPHA_BLEND : EW_ALPHA_OPAQUE;
+    material.roughness = PLASTIC_ROUGHNESS;
+    material.unlit = is_lines || !(t->pass->flags & EW_PASS_LIT);
+    EW_PUSH(layout->layers, &layout->arena, (ew_pass_layer){t->pass, is_lines});
+    EW_PUSH(layout->textures, &layout->arena, (ew_run_textures){t->texture});
+    EW_PUSH(layout->materials, &layout->arena, material);
+    EW_PUSH(layout->runs, &layout->arena,
+            (ew_run){{ew_color_direct(color), EW_NONE,
+                      EW_TWO_SIDED | EW_PBR | (has_colors ? EW_VERTEX_COLORS : 0)},
+                     {(uint32_t)layout->rects.count}});
+    return EW_OK;
+}
+
+static ew_status add_set(pass_builder *t, ew_pass_set set)
 {
     ew_pass_layout *layout = t->layout;
     const ew_run *run = &t->mesh->runs[set.run];
     bool is_lines = !run->triangles.count || t->pass->flags & EW_PASS_SILHOUETTES;
     if (is_lines && layout->style->no_lines)
         return EW_OK;
-    EW_PUSH(layout->layers, &layout->arena, (ew_pass_layer){t->pass, texture, is_lines});
+    EW_TRY(start_layer(t, is_lines));
     if (run->triangles.count)
         return is_lines ? add_silhouettes(t, run) : add_faces(t, run->triangles);
     ew_pass style = *t->pass;
@@ -253,7 +289,7 @@ ew_status ew_lay_out_passes(ew_pass_layout *layout, const ew_instance *instance)
 {
     const ew_camera *camera = &layout->viewport.camera;
     const ew_mesh *mesh = &layout->raster_scene->model->meshes[instance->mesh];
-    const uint32_t *textures = layout->raster_scene->meshes[instance->mesh].textures;
+    const ew_mipmap **textures = layout->raster_scene->meshes[instance->mesh].pass_textures;
     ew_passes all = ew_mesh_passes(mesh);
     float widest = ew_max(ew_style_line_width(layout->style, camera->width, camera->height), 1);
     for (uint32_t p = 0; p < all.count; p++)
@@ -262,9 +298,11 @@ ew_status ew_lay_out_passes(ew_pass_layout *layout, const ew_instance *instance)
                       ew_mesh_attribute(mesh, "color"),
                       ew_viewport_depth_bias(&layout->viewport, EW_CONDITIONAL_DEPTH_BIAS * widest /
                                                                     2 * layout->viewport.factor)};
-    for (t.pass = all.passes; t.pass < all.passes + all.count; t.pass++)
+    for (uint32_t p = 0; p < all.count; p++) {
+        t.pass = &all.passes[p];
+        t.texture = textures ? textures[p] : NULL;
         for (uint32_t s = 0; s < t.pass->sets.count; s++)
-            EW_TRY(add_set(&t, all.sets[t.pass->sets.first + s],
-                           t.pass->texture == EW_NONE ? EW_NONE : textures[t.pass->texture]));
+            EW_TRY(add_set(&t, all.sets[t.pass->sets.first + s]));
+    }
     return EW_OK;
 }
