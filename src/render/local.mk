@@ -1,12 +1,6 @@
 libcore_la_SOURCES += \
 	src/render/diagnostics.h \
 	src/render/gl/backend.h \
-	src/render/gl/driver.h \
-	src/render/gl/egl.c \
-	src/render/gl/gl.c \
-	src/render/gl/gl.h \
-	src/render/gl/osmesa.c \
-	src/render/gl/stencil_pairs.h \
 	src/render/layers.c \
 	src/render/passes/composite.c \
 	src/render/passes/composite.h \
@@ -107,7 +101,12 @@ libcore_la_SOURCES += \
 	src/render/gl/device.c \
 	src/render/gl/device.h \
 	src/render/gl/draw.c \
+	src/render/gl/driver.h \
+	src/render/gl/egl.c \
+	src/render/gl/gl.c \
+	src/render/gl/gl.h \
 	src/render/gl/layer.h \
+	src/render/gl/osmesa.c \
 	src/render/gl/plan.c \
 	src/render/gl/plan.h \
 	src/render/gl/regions.c \
