@@ -760,6 +760,41 @@ typedef struct {
  * of the samples differ in what covers them or in depth. The renderer keeps its own model. */
 ew_status ew_check_rasterisers(ew_rasteriser_check *check, ew_renderer *renderer,
                                const ew_model *model, ew_error *error);
+/* ---- Arbitrary output variables ---- */
+
+typedef enum {
+    EW_AOV_DEPTH = 1,
+    EW_AOV_NORMAL = 2,
+    EW_AOV_ID = 4
+} ew_aov;
+
+/* The first surface at the centre of each pixel, in rows from the top; 0 where there is none. Glass
+ * counts, but not lines, nor what is cut out or wholly clear. A kind not asked for is NULL. */
+typedef struct {
+    float *depths;    /* along the view axis, in the model's units */
+    ew_vec3 *normals; /* of unit length, in the eye's space */
+    uint32_t *ids;    /* 1 + the `part` of its ew_instance, in any step and for any camera */
+    uint32_t width, height;
+    void *reserved[4];
+} ew_aovs;
+
+/* `kinds` is a sum of ew_aov. Of the style, only two_sided, flat shading and depth_slices count. */
+ew_status ew_render_aovs(ew_aovs *aovs, ew_renderer *renderer, const ew_camera *camera,
+                         const ew_selection *selection, const ew_render_style *style,
+                         uint32_t kinds, ew_error *error);
+
+/* Leaves them zeroed. */
+void ew_aovs_free(ew_aovs *aovs);
+
+/* Writes one kind: depths as a PFM, and the others as PNGs, on up to so many threads. */
+ew_status ew_aov_write(FILE *stream, const ew_aovs *aovs, ew_aov kind, uint32_t threads,
+                       ew_error *error);
+
+/* Writes a line of JSON with the camera's matrices, and what each number is. It starts so: */
+#define EW_AOV_KEY_SIGNATURE "{\"generator\":\"Edgewise\""
+ew_status ew_aovs_write_key(FILE *stream, const ew_aovs *aovs, const ew_model *model,
+                            const ew_selection *selection, const ew_saved_camera *camera,
+                            ew_error *error);
 
 /* ---- Warps ---- */
 

@@ -30,3 +30,9 @@ bool is_stream(const char *path)
     struct stat info;
     return is_stdout(path) || (!stat(path, &info) && !S_ISREG(info.st_mode));
 }
+
+bool is_folder(const char *path)
+{
+    struct stat info;
+    return !stat(path, &info) && S_ISDIR(info.st_mode);
+}

@@ -37,6 +37,7 @@ static inline bool starts_with_field(const char *text, const char *field)
 /* A file's full path, through any links to its folder. It need not exist. The caller frees it. */
 char *real_location(const char *path);
 
+bool is_folder(const char *path);
 bool is_stdout(const char *path);
 
 /* Whether it is standard output, a pipe or a device. */

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/render/aov.c \
 	src/render/diagnostics.h \
 	src/render/gl/backend.h \
 	src/render/layers.c \

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/write/aov_files.c \
 	src/write/buffered_writer.c \
 	src/write/buffered_writer.h \
 	src/write/camera_json.c \

@@ -1,5 +1,7 @@
 #include "cli/batch/gallery.h"
 
+#include "cli/batch/names.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,11 +30,16 @@ static json_t *url_of(const char *path)
 
 void gallery_add(json_t *pictures, const char *prefix, const char *input_name, const result *result)
 {
-    FOR_EACH_STRING (path, result->parts[PART_OUTPUTS])
+    const char *picture = NULL;
+    FOR_EACH_STRING (path, result->parts[PART_OUTPUTS]) {
+        if (is_aov_of(picture, path))
+            continue;
+        picture = path;
         json_array_append_new(
             pictures,
             must(json_pack("[oooo]", url_of(path + strlen(prefix)), json_text(input_name),
                            json_text(result_title(result)), json_text(result_category(result)))));
+    }
 }
 
 /* With no "<" in it, no title can end the script element that holds the list. */

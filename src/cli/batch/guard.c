@@ -3,6 +3,7 @@
 #include "cli/batch/guard.h"
 
 #include "cli/batch/gallery.h"
+#include "cli/batch/names.h"
 #include "cli/batch/workers.h"
 #include "cli/paths.h"
 
@@ -216,9 +217,9 @@ static bool starts_like(const char *path, const char *glob)
     return first_bytes_match(path, START_BYTES, glob);
 }
 
-static bool has_obj_signature(const char *path)
+static bool has_signature(const char *path, const char *signature)
 {
-    return first_bytes_match(path, strlen(EW_OBJ_SIGNATURE), EW_OBJ_SIGNATURE);
+    return first_bytes_match(path, strlen(signature), signature);
 }
 
 static bool is_mesh_file(const char *path)
@@ -284,12 +285,14 @@ ew_status reserve_side_files(guard *guard, ew_error *error)
     return reserve_named(guard, settings->depfile, "the depfile", is_depfile, error);
 }
 
-ew_status check_companion(const char *path, const char *obj_path, ew_error *error)
+ew_status check_companion(const char *path, const char *main_path, bool is_aov, ew_error *error)
 {
-    char *library = format_string("%.*s.mtl", (int)stem_length(obj_path), obj_path);
+    const char *signature = is_aov ? EW_AOV_KEY_SIGNATURE : EW_OBJ_SIGNATURE;
+    char *signed_path = companion_path(main_path, is_aov ? AOV_KEY_SUFFIX : ".mtl");
     bool is_own_output =
-        !has_content(path) || has_obj_signature(obj_path) || has_obj_signature(library);
-    free(library);
+        !is_folder(path) && (!has_content(path) || has_signature(main_path, signature) ||
+                             has_signature(signed_path, signature));
+    free(signed_path);
     return is_own_output ? EW_OK
                          : EW_FAIL(error, EW_BAD_ARGUMENT,
                                    "will not overwrite %s, which Edgewise did not write", path);

@@ -34,8 +34,9 @@ void guard_all_sources(guard *guard);
  * would replace a file of another kind, or each other. */
 ew_status reserve_side_files(guard *guard, ew_error *error);
 
-/* Fails if an OBJ's MTL or texture would replace a file that Edgewise did not write. */
-ew_status check_companion(const char *path, const char *obj_path, ew_error *error);
+/* Fails if an OBJ's MTL or texture, or a picture's AOV, would replace a folder, or a file that
+ * Edgewise did not write. */
+ew_status check_companion(const char *path, const char *main_path, bool is_aov, ew_error *error);
 
 /* Fails if the path is reserved, or if another task of this run has claimed it. */
 ew_status guard_claim(guard *guard, const char *path, size_t task, ew_error *error);

@@ -136,6 +136,14 @@ bool job_output_is_file(const job *job)
            !job->outputs[job->last_main_output]->direct;
 }
 
+/* An AOV that has been damaged is made again, as a picture is. An MTL may have been edited. */
+static bool is_in_state(const job *job, const char *path)
+{
+    state *state = job->plan->state;
+    return state && !is_folder(path) &&
+           (job->settings->aovs ? state_lists(state, path) : state_is_unmodified(state, path));
+}
+
 ew_status job_open_companion(FILE **stream, const char **name, job *job, const char *suffix,
                              ew_error *error)
 {
@@ -144,10 +152,10 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
                        "needs a %s file beside its output, so -o must name one", suffix);
     EW_TRY(close_outputs_from(job, job->last_main_output + 1, error));
     const output *last = job->outputs[job->last_main_output];
-    char *path = format_string("%.*s%s", (int)stem_length(last->path), last->path, suffix);
+    char *path = companion_path(last->path, suffix);
     ew_status status = open_path(stream, job, path, error);
-    if (status == EW_OK && !(job->plan->state && state_is_unmodified(job->plan->state, path)))
-        status = check_companion(path, last->path, error);
+    if (status == EW_OK && !is_in_state(job, path))
+        status = check_companion(path, last->path, job->settings->aovs, error);
     free(path);
     if (status == EW_OK)
         *name = ew_base_name(job->outputs[job->output_count - 1]->path);

@@ -179,3 +179,25 @@ bool name_precedes_numbers(const settings *settings)
             return false;
     return true;
 }
+
+const char *aov_suffix(int bit)
+{
+    static const char *const suffixes[AOV_KINDS] = {".depth.pfm", ".normal.png", ".id.png"};
+    return suffixes[bit];
+}
+
+char *companion_path(const char *output, const char *suffix)
+{
+    return format_string("%.*s%s", (int)stem_length(output), output, suffix);
+}
+
+bool is_aov_of(const char *picture, const char *path)
+{
+    if (!picture || strncmp(picture, path, stem_length(picture)) != 0)
+        return false;
+    const char *suffix = path + stem_length(picture);
+    for (int bit = 0; bit < AOV_KINDS; bit++)
+        if (!strcmp(suffix, aov_suffix(bit)))
+            return true;
+    return !strcmp(suffix, AOV_KEY_SUFFIX);
+}

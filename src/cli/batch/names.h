@@ -41,4 +41,15 @@ char *output_pattern(const output_name *name);
 /* Whether the names of one input's series lie together, when they are sorted. */
 bool name_precedes_numbers(const settings *settings);
 
+/* What follows a picture's name, in place of its extension, for each bit of ew_aov. */
+#define AOV_KINDS 3
+#define AOV_KEY_SUFFIX ".json"
+const char *aov_suffix(int bit);
+
+/* An output's path without its extension, then the suffix. */
+char *companion_path(const char *output, const char *suffix);
+
+/* Whether a path is that of one of a picture's AOVs, or of their key. The picture may be NULL. */
+bool is_aov_of(const char *picture, const char *path);
+
 #endif

@@ -124,6 +124,32 @@ static void clear_series(stale_search *at, const char *pattern, const char *firs
     report_unrecorded(at, pattern);
 }
 
+/* AOVs are stale once their picture has changed or gone, or their key has been replaced. The last
+ * run to write them is found by the key of this run's first picture. */
+static void clear_aovs(stale_search *at, const char *first_path)
+{
+    result earlier = {0};
+    char *first_key = companion_path(first_path, AOV_KEY_SUFFIX);
+    if (state_lookup_by_output(&earlier, at->state, first_key, at->task->key)) {
+        const ew_digest *digest = (const ew_digest *)earlier.parts[PART_DIGESTS].data;
+        const char *picture = NULL;
+        bool is_stale = false;
+        FOR_EACH_STRING (path, earlier.parts[PART_OUTPUTS]) {
+            if (!is_aov_of(picture, path)) {
+                picture = path;
+                char *key = companion_path(picture, AOV_KEY_SUFFIX);
+                is_stale = set_has(&at->written->paths, key) || !file_has_digest(picture, *digest);
+                free(key);
+            } else if (is_stale) {
+                remove_or_report(at, path, true, false);
+            }
+            digest++;
+        }
+    }
+    free(first_key);
+    result_free(&earlier);
+}
+
 void clear_stale_outputs(result *made, const written_files *written, guard *guard, state *state,
                          digest_map *listings)
 {
@@ -147,6 +173,8 @@ void clear_stale_outputs(result *made, const written_files *written, guard *guar
         clear_series(&at, pattern, first_path);
         first_path += strlen(first_path) + 1;
     }
+    if (made->parts[PART_OUTPUTS].size)
+        clear_aovs(&at, made->parts[PART_OUTPUTS].data);
     if (at.left.count)
         result_add_message(made, MESSAGE_NOTICE, "",
                            FORMAT_IN(&at.reported.arena,

@@ -279,6 +279,11 @@ static const char *find_output(state *state, const char *path)
     return map_get(&state->files, digest_as_field(path + strlen(state->prefix)));
 }
 
+bool state_lists(state *state, const char *path)
+{
+    return find_output(state, path);
+}
+
 bool state_is_unmodified(state *state, const char *path)
 {
     const char *field = find_output(state, path);

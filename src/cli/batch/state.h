@@ -26,6 +26,9 @@ bool state_lookup(result *earlier, const state *state, const char *input_name);
 bool state_lookup_by_output(result *earlier, state *state, const char *path,
                             const char *input_name);
 
+/* Whether some run recorded the file. */
+bool state_lists(state *state, const char *path);
+
 /* Whether the file still has the digest that some run recorded for it. */
 bool state_is_unmodified(state *state, const char *path);
 

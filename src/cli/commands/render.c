@@ -113,6 +113,8 @@ static void prepare(settings *settings)
         REFUSE_ANY(settings, "needs --step or --steps", "fade");
     if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
+    if (settings->output_is_stream)
+        REFUSE_ANY(settings, "writes files beside the picture, so -o must name a file", "aov");
     check_camera_options(settings);
     check_refraction_options(settings);
     settings->renders = true;
@@ -214,6 +216,35 @@ static ew_status render_frame(rendering *work, const ew_frame *frame, ew_error *
     return status;
 }
 
+static ew_status write_aovs(const rendering *work, const ew_aovs *aovs, const ew_frame *frame,
+                            ew_error *error)
+{
+    job *job = work->job;
+    FILE *stream;
+    const char *name;
+    for (int i = 0; i < AOV_KINDS; i++)
+        if (job->settings->aovs & 1u << i) {
+            EW_TRY(job_open_companion(&stream, &name, job, aov_suffix(i), error));
+            EW_TRY(ew_aov_write(stream, aovs, 1u << i, (uint32_t)job->threads, error));
+        }
+    EW_TRY(job_open_companion(&stream, &name, job, AOV_KEY_SUFFIX, error));
+    ew_saved_camera camera = camera_of(job, work->model, frame);
+    return ew_aovs_write_key(stream, aovs, work->model, &frame->selection, &camera, error);
+}
+
+static ew_status render_aovs(const rendering *work, const ew_frame *frame, ew_error *error)
+{
+    const settings *settings = work->job->settings;
+    if (!settings->aovs)
+        return EW_OK;
+    ew_aovs aovs;
+    EW_TRY(ew_render_aovs(&aovs, job_renderer(work->job), &frame->camera, &frame->selection,
+                          &settings->style, settings->aovs, error));
+    ew_status status = write_aovs(work, &aovs, frame, error);
+    ew_aovs_free(&aovs);
+    return status;
+}
+
 static ew_status render_frames(rendering *work, ew_error *error)
 {
     const settings *settings = work->job->settings;
@@ -222,8 +253,10 @@ static ew_status render_frames(rendering *work, ew_error *error)
     EW_TRY(ew_renderer_set_model(renderer, work->model, error));
     EW_TRY(ew_refractor_new(&work->refractor, renderer, &settings->optics, error));
     EW_TRY(ew_layout_new(&work->layout, work->model));
-    for (size_t i = 0; i < work->job->frames.count; i++)
+    for (size_t i = 0; i < work->job->frames.count; i++) {
         EW_TRY(render_frame(work, &work->job->frames.items[i], error));
+        EW_TRY(render_aovs(work, &work->job->frames.items[i], error));
+    }
     return EW_OK;
 }
 
@@ -250,10 +283,11 @@ const command render_command = {
                 "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
                 "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
                 "edgewise render 30153 --color 47 --ior diamond -o gem.png\n"
+                "edgewise render car.mpd --camera views.jsonl --aov depth,id -o car.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
     .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
                                             &look_options, &hidden_options, &refraction_options,
-                                            &method_options, &backend_options, NULL},
+                                            &aov_options, &method_options, &backend_options, NULL},
     .formats = "png",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void settings_start(settings *settings)
@@ -242,10 +241,8 @@ static void check_outputs(settings *settings, const command *command)
         usage_error("-o and --out-dir do not go together");
     if (!settings->out_dir && (settings->name_template || settings->gallery))
         usage_error("--%s needs --out-dir", settings->gallery ? "gallery" : "name");
-    struct stat info;
     if (settings->output && !is_dash(settings->output) &&
-        (!*ew_base_name(settings->output) ||
-         (!stat(settings->output, &info) && S_ISDIR(info.st_mode))))
+        (!*ew_base_name(settings->output) || is_folder(settings->output)))
         usage_error("'%s' is a folder: use --out-dir", settings->output);
     settings->output_is_stream = settings->output && is_stream(settings->output);
     const char *folder = settings->out_dir, *file = settings->output;

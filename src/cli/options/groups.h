@@ -5,7 +5,7 @@
 #include "cli/command.h"
 
 extern const option_group input_options, output_options, run_options, help_options;
-extern const option_group backend_options, warp_options;
+extern const option_group aov_options, backend_options, warp_options;
 extern const option_group view_options, camera_options, color_options, hidden_options,
     contour_options;
 

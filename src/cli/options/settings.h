@@ -75,6 +75,7 @@ typedef struct {
     ew_optics optics;
     const char *environment;
     ew_backend backend;
+    uint32_t aovs; /* a sum of ew_aov */
 
     bool help, version, null_separated, force, gallery;
     bool allow_incomplete, strict, progress, quiet, verbose;

@@ -268,6 +268,31 @@ void check_camera_options(settings *settings)
     }
 }
 
+/* ---- Arbitrary output variables ---- */
+
+static void parse_aovs(void *kinds, const option_spec *option, const char *text)
+{
+    string_list pieces = split_list(option, text);
+    for (size_t i = 0; i < pieces.count; i++) {
+        int place = find_choice("depth|normal|id", pieces.items[i]);
+        if (place < 0)
+            usage_error("--aov wants any of depth, normal and id, not '%s'", pieces.items[i]);
+        *(uint32_t *)kinds |= 1u << place;
+    }
+    free_pieces(pieces);
+}
+
+const option_group aov_options = {
+    "Further outputs",
+    (const option_spec[]){
+        {"aov", "KIND,...",
+         "any of depth, normal and id: beside a.png, write a.depth.pfm, a.normal.png and a.id.png, "
+         "and their key a.json",
+         parse_aovs, SETTING(aovs)},
+        {0},
+    },
+};
+
 /* ---- Contours and hidden lines ---- */
 
 #define LONGEST_DASH 10000
