@@ -91,3 +91,11 @@ equal "$(echo x* y*)" 'x* y*'
 triangle ./-v.ldr
 equal "$(POSIXLY_CORRECT=1 edgewise info a.ldr --json -- -v.ldr | jq -r .name | paste -sd ' ')" \
     'a.ldr -v.ldr'
+
+# The back end is named once for a run. Stencil pairs need OpenGL.
+exits 0 edgewise render wheel brick-round-1x1 --size 16 --out-dir named -v
+equal "$(grep -c '^edgewise: note: the renderer is cpu' stderr)" 1
+exits 0 edgewise render wheel --size 16 --backend cpu -o cpu.png
+cmp cpu.png named/wheel.png
+exits 2 edgewise render wheel --backend cpu --conditional stencil -o cpu.png
+said "OpenGL's stencil buffer"

@@ -82,6 +82,7 @@ check_PROGRAMS += tests/check-cpus
 tests_check_cpus_LDADD = src/cli/options/cpus.$(OBJEXT) src/cli/messages.$(OBJEXT) $(TEST_LIBS)
 
 CLI_TESTS = \
+	tests/aovs.sh \
 	tests/batches.sh \
 	tests/cameras.sh \
 	tests/depfile.sh \
@@ -90,4 +91,7 @@ CLI_TESTS = \
 	tests/incremental.sh \
 	tests/usage.sh
 TESTS += $(CLI_TESTS)
-EXTRA_DIST += $(CLI_TESTS) tests/support/batch.sh
+EXTRA_DIST += $(CLI_TESTS) tests/support/batch.sh tests/aov_check.py
+
+check_PROGRAMS += tests/check-aovs
+tests_check_aovs_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)

@@ -106,7 +106,8 @@ static bool is_shown(feedback *to, const char *message)
 {
     if (*message == MESSAGE_LIBRARY && !set_add(&to->library_faults, message))
         return false;
-    if (*message == MESSAGE_UNAVAILABLE && !set_add(&to->unavailable, message))
+    if ((*message == MESSAGE_UNAVAILABLE || *message == MESSAGE_RUN) &&
+        !set_add(&to->shown_once, message))
         return false;
     return is_error(*message) ||
            (is_warning(*message) ? !to->settings->quiet : to->settings->verbose);
@@ -120,7 +121,7 @@ static void print_in_full(feedback *to, FILE *stream, const char *message, const
     if (is_own)
         print_safely(stream, path);
     fputs(message + 1, stream);
-    if (!is_own && *message != MESSAGE_LIBRARY && to->tasks->count > 1) {
+    if (!is_own && *message != MESSAGE_LIBRARY && *message != MESSAGE_RUN && to->tasks->count > 1) {
         fputs(" (for ", stream);
         print_safely(stream, path);
         fputc(')', stream);

@@ -10,7 +10,7 @@ struct feedback {
     const task_list *tasks;
     const settings *settings;
     size_t done, outcomes[OUTCOME_COUNT], unchanged;
-    digest_map library_faults, unavailable; /* messages that are shown once */
+    digest_map library_faults, shown_once; /* messages that are shown once */
     bool other_failure, on_terminal, bar_is_shown;
     double started, last_shown;
     output *report;

@@ -16,17 +16,27 @@ const ew_model *job_own(job *job, ew_model *model)
     return job->models[job->model_count++] = model;
 }
 
-/* verify, which does not set `renders`, gets one thread. */
 ew_renderer *job_renderer(job *job)
 {
     job_plan *plan = job->plan;
     if (plan->renderer)
         return plan->renderer;
-    int threads = job->settings->renders ? job->threads : 1;
-    /* Mesa would give every worker a rasterising thread for every CPU of the machine. */
-    setenv("LP_NUM_THREADS", FORMAT_IN(&job->arena, "%d", threads > 1 ? threads : 0), false);
-    ew_renderer_new(&plan->renderer, job->settings->backend, (uint32_t)threads);
+    /* Should OpenGL be used, Mesa would give every worker a thread for every CPU of the machine. */
+    setenv("LP_NUM_THREADS", FORMAT_IN(&job->arena, "%d", job->threads > 1 ? job->threads : 0),
+           false);
+    ew_renderer_new(&plan->renderer, job->settings->backend, (uint32_t)job->threads);
     return must(plan->renderer);
+}
+
+ew_status job_name_renderer(job *job, ew_error *error)
+{
+    if (!job->settings->verbose)
+        return EW_OK;
+    const char *name;
+    EW_TRY(ew_renderer_name(&name, job_renderer(job), &job->settings->style, error));
+    result_add_message(job->result, MESSAGE_RUN, "edgewise",
+                       FORMAT_IN(&job->arena, "the renderer is %s", name));
+    return EW_OK;
 }
 
 FILE *job_stdout(job *job)
@@ -245,7 +255,7 @@ static void restore_naming(const job_plan *plan, task *task)
 
 static ew_status load_and_run(job *job, ew_error *error)
 {
-    if (job->settings->renders)
+    if (job->settings->uses_opengl && !job->is_up_to_date)
         job_renderer(job); /* OpenGL starts while the model loads */
     ew_inputs *inputs = job->plan->tasks.inputs;
     ew_digest *fingerprint = &job->result->fingerprint;

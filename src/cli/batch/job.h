@@ -72,6 +72,9 @@ const ew_model *job_own(job *job, ew_model *model);
 /* The worker's one renderer. */
 ew_renderer *job_renderer(job *job);
 
+/* Under -v, says which back end draws. */
+ew_status job_name_renderer(job *job, ew_error *error);
+
 void job_message(job *job, char kind, const char *format, ...) EW_PRINTF(3);
 #define job_warn(job, ...) job_message(job, MESSAGE_WARNING, __VA_ARGS__) /* once for each text */
 #define job_note(job, ...) job_message(job, MESSAGE_DETAIL, __VA_ARGS__)  /* shown under -v */

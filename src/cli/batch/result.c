@@ -33,7 +33,9 @@ const char *without_own_name(const char *where, const ew_input *input)
 
 void result_add_message(result *to, char kind, const char *where, const char *text)
 {
-    const char *label = is_error(kind) ? "error" : kind == MESSAGE_DETAIL ? "note" : "warning";
+    const char *label = is_error(kind)                                  ? "error"
+                        : kind == MESSAGE_DETAIL || kind == MESSAGE_RUN ? "note"
+                                                                        : "warning";
     buffer *messages = &to->parts[PART_MESSAGES];
     FILE *stream = buffer_stream(messages);
     fputc(kind, stream);

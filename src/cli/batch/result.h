@@ -24,7 +24,8 @@ enum {
     MESSAGE_WARNING = 'W',
     MESSAGE_NOTICE = 'N', /* a warning about this run, which a later one does not repeat */
     MESSAGE_LIBRARY = 'L',
-    MESSAGE_DETAIL = 'D'
+    MESSAGE_DETAIL = 'D',
+    MESSAGE_RUN = 'R' /* a detail of the whole run, which is shown once */
 };
 
 static inline bool is_error(char kind)

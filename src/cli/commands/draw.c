@@ -55,7 +55,7 @@ static void prepare(settings *settings)
     if (!has_format(settings, "svg"))
         REFUSE_ANY(settings, "is for SVG", "true-scale", "plotter");
     if (!settings->lines.fill)
-        REFUSE_ANY(settings, "needs --fill: lines are found without OpenGL", "backend");
+        REFUSE_ANY(settings, "needs --fill: lines are found without a rasteriser", "backend");
     if (layout->sheet)
         REFUSE_ANY(settings, "does not go with --sheet, which sets its own views", "view", "eye",
                    "fov", "near", "far", "turntable", "camera", "save-camera");
@@ -76,7 +76,6 @@ static void prepare(settings *settings)
     }
     if (was_given(settings, "margin"))
         layout->margin = settings->view.base.margin;
-    settings->renders = settings->lines.fill;
 }
 
 /* The caller frees the image's pixels, whether this succeeds or not. */
@@ -124,8 +123,10 @@ static ew_status draw(job *job, const ew_model *model, ew_error *error)
     EW_TRY(list_frames(job, model, line_width ? line_width : 1, error));
     if (job->is_up_to_date)
         return EW_OK;
-    if (job->settings->lines.fill)
+    if (job->settings->lines.fill) {
         EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
+        EW_TRY(job_name_renderer(job, error));
+    }
     ew_layout *layout;
     EW_TRY(ew_layout_new(&layout, model));
     ew_status status = EW_OK;

@@ -113,11 +113,15 @@ static void prepare(settings *settings)
         REFUSE_ANY(settings, "needs --step or --steps", "fade");
     if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
+    if (style->conditional == EW_CONDITIONAL_STENCIL && settings->backend == EW_BACKEND_CPU)
+        usage_error(
+            "--conditional stencil uses OpenGL's stencil buffer, which --backend cpu does not "
+            "have: leave --backend out, or give osmesa or egl");
+    settings->uses_opengl |= style->conditional == EW_CONDITIONAL_STENCIL;
     if (settings->output_is_stream)
         REFUSE_ANY(settings, "writes files beside the picture, so -o must name a file", "aov");
     check_camera_options(settings);
     check_refraction_options(settings);
-    settings->renders = true;
 }
 
 /* What the frames of one model share. */
@@ -251,6 +255,7 @@ static ew_status render_frames(rendering *work, ew_error *error)
     ew_renderer *renderer = job_renderer(work->job);
     ew_renderer_set_culling(renderer, !settings->no_culling);
     EW_TRY(ew_renderer_set_model(renderer, work->model, error));
+    EW_TRY(job_name_renderer(work->job, error));
     EW_TRY(ew_refractor_new(&work->refractor, renderer, &settings->optics, error));
     EW_TRY(ew_layout_new(&work->layout, work->model));
     for (size_t i = 0; i < work->job->frames.count; i++) {

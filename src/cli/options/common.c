@@ -144,12 +144,22 @@ const option_group run_options = {
     },
 };
 
+static void parse_backend(void *value, const option_spec *option, const char *text)
+{
+    static const ew_backend backends[] = {EW_BACKEND_AUTO, EW_BACKEND_CPU, EW_BACKEND_OSMESA,
+                                          EW_BACKEND_EGL};
+    int place;
+    parse_choice(&place, option, text);
+    *(ew_backend *)value = backends[place];
+}
+
 const option_group backend_options = {
-    "OpenGL",
+    "Back end",
     (const option_spec[]){
-        {"backend", "auto|osmesa|egl",
-         "egl uses a GPU if there is one; auto (the default) renders in software", parse_choice,
-         SETTING(backend)},
+        {"backend", "auto|cpu|osmesa|egl",
+         "what finds the visible faces: auto (the default) is cpu, which needs no OpenGL; egl uses "
+         "a GPU if there is one",
+         parse_backend, SETTING(backend)},
         {0},
     },
 };
@@ -276,6 +286,8 @@ void check_common_options(settings *settings, const command *command)
     if (is_dash(settings->view.saved_camera_file) &&
         (is_dash(settings->output) || is_dash(settings->report) || is_dash(settings->depfile)))
         usage_error("--save-camera cannot share standard output with -o, --report or --depfile");
+    settings->uses_opengl =
+        settings->backend == EW_BACKEND_OSMESA || settings->backend == EW_BACKEND_EGL;
     if (!settings->jobs)
         settings->jobs = usable_cpus();
 }

@@ -80,7 +80,7 @@ typedef struct {
     bool help, version, null_separated, force, gallery;
     bool allow_incomplete, strict, progress, quiet, verbose;
     bool output_is_stream; /* -o is standard output, a pipe or a device */
-    bool renders; /* every input needs OpenGL, so a worker starts it before its first load */
+    bool uses_opengl;      /* for every input, so a worker starts it before its first load */
     bool no_culling, compress, stores_views, json, no_pairs;
 } settings;
 
