@@ -14,6 +14,7 @@
 
 #define SIDE 64
 #define TEXELS 32
+#define MOST_MODELS 8
 
 /* The flags of a square, besides those of its material. */
 enum {
@@ -56,12 +57,12 @@ static const square squares[] = {
 };
 
 static ew_arena kept;
-static ew_model *owned[8];
+static ew_model *owned[MOST_MODELS];
 static size_t owned_count;
 
 static const ew_model *own(ew_model *model)
 {
-    ck_assert_uint_lt(owned_count, EW_COUNT(owned));
+    ck_assert_uint_lt(owned_count, MOST_MODELS);
     return owned[owned_count++] = model;
 }
 

@@ -73,6 +73,13 @@ truncate -s -10 blue.jpg
 exits 3 edgewise export photo.obj -o photo.glb
 said 'not a sound JPEG'
 
+# A PNG's gamma is ignored.
+convert -size 4x4 xc:'#804020' -set gamma 1 -define png:include-chunk=gAMA PNG24:linear.png
+grep -qa gAMA linear.png
+printf 'newmtl a\nmap_Kd linear.png\n' >photo.mtl
+edgewise export photo.obj -o photo.ply
+equal "$(tail -c 4 photo.ply | od -An -tx1)" ' 80 40 20 ff'
+
 # --up decides which way a GLB is turned.
 edgewise export b.ply --up z -o up.glb
 grep -qa '"rotation":\[-0.707[0-9]*,0.0,0.0,0.707' up.glb

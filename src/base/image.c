@@ -4,6 +4,7 @@
 #include <jpeglib.h>
 #include <png.h>
 #include <setjmp.h>
+#include <stdlib.h>
 
 /* Each scan of a progressive JPEG costs a pass over the image; real files have about ten. */
 #define MAX_JPEG_SCANS 100
@@ -35,6 +36,35 @@ static ew_status decode_png(ew_image *bitmap, size_t *total, ew_arena *arena, pn
             return EW_OK;
     }
     return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "not a sound PNG image (%s)", image->message);
+}
+
+/* Where the type of a PNG's gamma chunk lies, or 0. */
+static size_t find_gamma(ew_bytes png)
+{
+    for (size_t at = 8; at + 8 <= png.size && memcmp(png.data + at + 4, "IDAT", 4) != 0;
+         at += 12 + (size_t)png_get_uint_32((png_const_bytep)png.data + at))
+        if (!memcmp(png.data + at + 4, "gAMA", 4))
+            return at + 4;
+    return 0;
+}
+
+/* A texture's levels are taken as they are, as glTF requires. libpng's simple interface always
+ * applies a gamma chunk, so it gets a copy in which that has another name. */
+static ew_status read_png(ew_image *bitmap, size_t *total, ew_arena *arena, ew_bytes png,
+                          const char *name, ew_error *error)
+{
+    size_t gamma = find_gamma(png);
+    char *copy = NULL;
+    if (gamma) {
+        EW_ALLOCATED(copy, malloc(png.size));
+        png.data = memcpy(copy, png.data, png.size);
+        copy[gamma] = 'x';
+    }
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    ew_status status = decode_png(bitmap, total, arena, &image, png, name, error);
+    png_image_free(&image);
+    free(copy);
+    return status;
 }
 
 typedef struct {
@@ -105,12 +135,8 @@ static ew_status decode_jpeg(ew_image *bitmap, size_t *total, ew_arena *arena, j
 ew_status ew_image_decode(ew_image *bitmap, size_t *total, ew_arena *arena, ew_bytes file,
                           const char *name, ew_error *error)
 {
-    if (file.size && file.data[0] == '\x89') {
-        png_image image = {.version = PNG_IMAGE_VERSION};
-        ew_status status = decode_png(bitmap, total, arena, &image, file, name, error);
-        png_image_free(&image);
-        return status;
-    }
+    if (file.size && file.data[0] == '\x89')
+        return read_png(bitmap, total, arena, file, name, error);
     if (!file.size || file.data[0] != '\xFF')
         return EW_FAIL_AT(error, EW_BAD_INPUT, name, 0, "the image is neither PNG nor JPEG");
     jpeg_reader reader = {.progress.progress_monitor = limit_jpeg_scans};

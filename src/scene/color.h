@@ -27,7 +27,7 @@ static inline bool ew_rgba_equal(ew_rgba a, ew_rgba b)
 static inline ew_rgba ew_rgba_of_light(ew_linear_rgba light)
 {
     return (ew_rgba){ew_srgb_encode(light.r), ew_srgb_encode(light.g), ew_srgb_encode(light.b),
-                     (uint8_t)(ew_min(ew_max(light.a, 0), 1) * 255 + 0.5f)};
+                     (uint8_t)lroundf(ew_min(ew_max(light.a, 0), 1) * 255)};
 }
 
 /* A plain colour with the usual dark edge. */

@@ -1,5 +1,6 @@
 #include "scene/texture.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* More decoded pixels than this cost too much memory in a run that may never draw them. */
@@ -53,6 +54,7 @@ ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, co
 
 static uint32_t cell_of(uint32_t texel, uint32_t size)
 {
+    assert(texel < size);
     return texel * EW_SUMMARY_CELLS / size;
 }
 

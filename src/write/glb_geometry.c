@@ -109,8 +109,8 @@ static ew_status batch_runs(void *context, const ew_visit *at)
 static unorm16_color to_unorm16(ew_rgba color, bool has_alpha)
 {
     ew_linear_rgba light = ew_srgb_decode(ew_srgb_table(), color);
-    return (unorm16_color){{light.r * UINT16_MAX + 0.5f, light.g * UINT16_MAX + 0.5f,
-                            light.b * UINT16_MAX + 0.5f,
+    return (unorm16_color){{lroundf(light.r * UINT16_MAX), lroundf(light.g * UINT16_MAX),
+                            lroundf(light.b * UINT16_MAX),
                             has_alpha ? color.a * (UINT16_MAX / UINT8_MAX) : UINT16_MAX}};
 }
 

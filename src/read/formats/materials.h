@@ -54,7 +54,7 @@ typedef struct {
 /* From 0..1 to a byte. */
 static inline uint8_t ew_color_byte(double share)
 {
-    return share >= 1 ? 255 : share > 0 ? (uint8_t)(share * 255 + 0.5) : 0;
+    return share >= 1 ? 255 : share > 0 ? (uint8_t)lround(share * 255) : 0;
 }
 
 /* Some formats let a colour run from 0 to 1 or to 255. This takes it to the first. */

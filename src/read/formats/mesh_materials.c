@@ -14,7 +14,7 @@ static bool is_colored(const ew_soup_face *face)
 static ew_status has_few_flat_colors(bool *has_few, const ew_soup *soup, ew_arena *scratch)
 {
     ew_map seen = {0};
-    const ew_rgba *last = NULL;
+    ew_rgba last = {0};
     *has_few = false;
     for (size_t f = 0; f < soup->face_count; f++) {
         if (!is_colored(&soup->faces[f]))
@@ -23,11 +23,11 @@ static ew_status has_few_flat_colors(bool *has_few, const ew_soup *soup, ew_aren
         for (int k = 1; k < 4 && soup->faces[f].point[k] != EW_NONE; k++)
             if (!ew_rgba_equal(colors[k], colors[0]))
                 return EW_OK;
-        if (!last || !ew_rgba_equal(*last, *colors))
+        if (!seen.count || !ew_rgba_equal(last, *colors))
             EW_TRY(ew_map_put(&seen, scratch, ew_digest_of(colors, sizeof *colors), (ew_value){0}));
         if (seen.count > MAX_PLAIN_COLORS)
             return EW_OK;
-        last = colors;
+        last = *colors;
     }
     *has_few = true;
     return EW_OK;
