@@ -1,5 +1,6 @@
 /* Each method of the renderer against another that shares nothing with it, or against its absence.
  */
+#include "base/isa.h"
 #include "base/status.h"
 #include "base/vec.h"
 #include "render/diagnostics.h"
@@ -72,6 +73,17 @@ static float distance_to(const ew_vec3 corner[3], ew_vec3 from, ew_vec3 ray)
     return distance;
 }
 
+static float light_of(uint8_t level)
+{
+    return level <= 10 ? level / (255 * 12.92f) : powf((level / 255.0f + 0.055f) / 1.055f, 2.4f);
+}
+
+static uint32_t level_of(float light)
+{
+    return (uint32_t)lroundf(
+        255 * (light <= 0.0031308f ? 12.92f * light : 1.055f * powf(light, 1 / 2.4f) - 0.055f));
+}
+
 static uint32_t cast_ray(const heap *scene, const ew_camera *camera, uint32_t x, uint32_t y)
 {
     ew_affine to_model = ew_affine_inverse(&camera->to_eye);
@@ -89,13 +101,14 @@ static uint32_t cast_ray(const heap *scene, const ew_camera *camera, uint32_t x,
         if (next < 0)
             break;
         ew_rgba color = scene->colors[next];
-        sum = ew_add(sum, ew_scale((ew_vec3){color.r, color.g, color.b}, passed * color.a / 255));
+        ew_vec3 light = {light_of(color.r), light_of(color.g), light_of(color.b)};
+        sum = ew_add(sum, ew_scale(light, passed * color.a / 255));
         passed *= 1 - color.a / 255.0f;
         last = distances[next];
     }
     sum = passed < 1 ? ew_scale(sum, 1 / (1 - passed)) : sum;
-    return (uint32_t)lroundf(sum.x) << 24 | (uint32_t)lroundf(sum.y) << 16 |
-           (uint32_t)lroundf(sum.z) << 8 | (uint32_t)lroundf(255 * (1 - passed));
+    return level_of(sum.x) << 24 | level_of(sum.y) << 16 | level_of(sum.z) << 8 |
+           (uint32_t)lroundf(255 * (1 - passed));
 }
 
 /* From outside; cut by the near and far planes; from within, sliced; and over four tiles. */
@@ -114,7 +127,7 @@ START_TEST(crossing_faces_blend_as_rays_say)
     size_t wrong = 0, count = (size_t)image.width * image.height;
     for (uint32_t y = 0; y < image.height; y++)
         for (uint32_t x = 0; x < image.width; x++)
-            wrong += color_distance(pixel_at(image, x, y), cast_ray(&scene, &camera, x, y)) > 5;
+            wrong += color_distance(pixel_at(image, x, y), cast_ray(&scene, &camera, x, y)) > 1;
     ck_assert_double_gt(covered_area(image), count / 10.0);
     ck_assert_uint_le(wrong, count / 1000);
 }
@@ -157,6 +170,29 @@ START_TEST(threads_and_earlier_pictures_change_no_pixel)
     render_picture(sample(1), camera, (ew_render_style){.depth_slices = 2});
     ck_assert_uint_eq(
         count_differences(first, render_picture(model, camera, (ew_render_style){0}), 0), 0);
+}
+END_TEST
+
+/* Each set that this CPU has, against the baseline. */
+START_TEST(instruction_sets_change_no_pixel)
+{
+    static const ew_render_style styles[] = {{.samples = 4},
+                                             {.samples = 9, .line_width = 3, .depth_slices = 3},
+                                             {.shading = EW_SHADING_FLAT, .samples = 1}};
+    const ew_model *model = sample(_i % 2);
+    ew_view view = ew_view_default();
+    view.width = 301;
+    view.height = 207;
+    ew_camera camera = _i < 4 ? fit_camera(model, view)
+                              : free_camera(model, 200, (ew_vec3){60, -70, -90}, (ew_vec3){0});
+    ew_image images[EW_ISA_AVX512 + 1];
+    for (ew_isa isa = EW_ISA_BASELINE; isa <= EW_ISA_AVX512; isa++) {
+        ew_isa_limit(isa);
+        restart_renderer(EW_BACKEND_CPU, 1 + isa);
+        images[isa] = render_picture(model, camera, styles[_i % 3]);
+        ck_assert_uint_eq(count_differences(images[EW_ISA_BASELINE], images[isa], 0), 0);
+    }
+    ck_assert_double_gt(covered_area(images[0]), 4000);
 }
 END_TEST
 
@@ -317,6 +353,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, crossing_faces_blend_as_rays_say, 0, 7);
     tcase_add_loop_test(tests, culling_changes_no_pixel, 0, 2);
     tcase_add_test(tests, threads_and_earlier_pictures_change_no_pixel);
+    tcase_add_loop_test(tests, instruction_sets_change_no_pixel, 0, 6);
     tcase_add_loop_test(tests, tiles_leave_no_seams, 0, 2);
     tcase_add_test(tests, the_widest_picture_is_whole);
 #if defined HAVE_GL_OSMESA_H && defined HAVE_EGL_EGL_H

@@ -71,11 +71,69 @@ START_TEST(the_background_shows_beside_and_through)
     ew_render_style style = {{0, 0, 255, 255}, EW_SHADING_NONE};
     ew_image image = from_front(text, style);
     ck_assert_uint_eq(pixel_at(image, 0, 0), BLUE);
-    ck_assert_uint_eq(pixel_at(image, 22, 32), 0x800080FF);
+    ck_assert_uint_eq(pixel_at(image, 22, 32), 0xBC00BCFF); /* half the light is level 188 */
     style.background.a = 51;
     image = from_front(text, style);
     ck_assert_uint_eq(pixel_at(image, 0, 0), 0x0000FF33);
-    ck_assert_int_le(color_distance(pixel_at(image, 22, 32), 0xD4002A99), 1);
+    ck_assert_int_le(color_distance(pixel_at(image, 22, 32), 0xEB007199), 1);
+}
+END_TEST
+
+START_TEST(every_level_comes_back_from_linear_light)
+{
+    char text[256 * 64], *end = text;
+    for (int level = 0; level < 256; level++) {
+        int x = level % 16 * 4 - 32, y = level / 16 * 4 - 32;
+        end += sprintf(end, "3 0x2%02X%02X%02X %d %d 0 %d %d 0 %d %d 0\n", level, 255 - level,
+                       level ^ 85, x, y, x + 4, y, x, y + 4);
+    }
+    ew_image image = from_front(
+        text,
+        (ew_render_style){.shading = EW_SHADING_NONE, .samples = 1 + 4 * _i, .no_lines = true});
+    for (uint32_t level = 0; level < 256; level++)
+        ck_assert_uint_eq(pixel_at(image, level % 16 * 4 + 1, level / 16 * 4 + 1),
+                          level << 24 | (255 - level) << 16 | (level ^ 85) << 8 | 255);
+}
+END_TEST
+
+/* Every edge of the fan runs through the middles of samples. A crack would show the background, and
+ * an overlap would blend twice. */
+START_TEST(faces_that_share_an_edge_cover_each_sample_once)
+{
+    static const int ring[][2] = {{-1, -1}, {0, -1}, {1, -1}, {1, 0},
+                                  {1, 1},   {0, 1},  {-1, 1}, {-1, 0}};
+    char text[8 * 80], *end = text;
+    for (int i = 0; i < 8; i++) {
+        const int *a = ring[(i + i % 2) % 8], *b = ring[(i + 1 - i % 2) % 8];
+        end += sprintf(end, "3 0x3FF0000 0.5 0.5 0 %g %g 0 %g %g 0\n", 0.5 + 20 * a[0],
+                       0.5 + 20 * a[1], 0.5 + 20 * b[0], 0.5 + 20 * b[1]);
+    }
+    ew_image image = from_front(text, exact);
+    ck_assert_uint_eq(count_color(image, 0xFF000080), 40 * 40);
+    ck_assert_uint_eq(pixel_at(image, 12, 12), 0xFF000080); /* the top left rule */
+    ck_assert_uint_eq(pixel_at(image, 52, 52), 0);
+}
+END_TEST
+
+/* Sheets of alpha 5/255, at one depth or at many. */
+START_TEST(every_layer_of_glass_is_blended)
+{
+    char text[100 * 80], *end = text;
+    end += sprintf(end, "0 !COLOUR Mist CODE 900 VALUE #FF0000 EDGE #000000 ALPHA 5\n");
+    for (int i = 0; i < 90; i++)
+        end += sprintf(end, "3 900 -%d -20 %d 20 -20 %d 0 20 %d\n", 20 + i, i * _i, i * _i, i * _i);
+    uint32_t alpha = (uint32_t)lround(255 * (1 - pow(250 / 255.0, 90)));
+    ck_assert_uint_eq(pixel_at(from_front(text, exact), 32, 32), 0xFF000000 | alpha);
+}
+END_TEST
+
+START_TEST(ldraw_glass_tints_what_is_behind_it)
+{
+    const char *pane = "4 0x3FF0000 -20 -20 0 20 -20 0 20 20 0 -20 20 0\n";
+    uint32_t pixel = pixel_at(from_front(pane, (ew_render_style){{255, 255, 255, 255}}), 32, 32);
+    ck_assert_uint_gt(pixel >> 24, 220);
+    ck_assert_uint_lt(pixel >> 16 & 255, 150); /* with no tint, it would be 187 */
+    ck_assert_uint_eq(pixel_at(from_front(pane, (ew_render_style){0}), 32, 32) & 255, 128);
 }
 END_TEST
 
@@ -195,6 +253,19 @@ START_TEST(a_line_wins_on_its_face_and_hides_behind_it)
 }
 END_TEST
 
+/* Each black line covers one row of samples, by half: a quarter of its pixel. */
+START_TEST(a_faint_line_is_blended_in_its_place_among_glass)
+{
+    const char *text = "4 0x3FFFFFF -20 -20 0 20 -20 0 20 20 0 -20 20 0\n"
+                       "2 0x2000000 -15 -9.75 -5 15 -9.75 -5\n"
+                       "2 0x2000000 -15 10.25 5 15 10.25 5\n";
+    ew_image image = from_front(
+        text, (ew_render_style){{255, 255, 255, 255}, EW_SHADING_NONE, .line_width = 0.25f});
+    ck_assert_uint_eq(pixel_at(image, 32, 22), 0xE0E0E0FF); /* 191/255 of the light */
+    ck_assert_uint_eq(pixel_at(image, 32, 42), 0xF0F0F0FF); /* half as much is lost */
+}
+END_TEST
+
 START_TEST(a_conditional_line_shows_when_its_controls_are_on_one_side)
 {
     ew_render_style style = exact;
@@ -288,8 +359,8 @@ START_TEST(a_print_lies_over_the_colour)
     ck_assert_uint_eq(pixel_at(image, 40, 23), BLUE);
     ck_assert_uint_eq(pixel_at(image, 23, 40), RED); /* a clear texel */
     ck_assert_uint_eq(pixel_at(image, 40, 40), BLACK);
-    ck_assert_uint_eq(pixel_at(image, 44, 23), RED); /* beside the print */
-    ck_assert_int_le(color_distance(pixel_at(image, 31, 23), 0x008C73FF), 2);
+    ck_assert_uint_eq(pixel_at(image, 44, 23), RED);                          /* beside the print */
+    ck_assert_int_le(color_distance(pixel_at(image, 31, 23), 0x00C4B3FF), 2); /* 55% and 45% */
 }
 END_TEST
 
@@ -302,7 +373,7 @@ START_TEST(a_print_is_right_in_perspective)
     ew_camera camera = fit_camera(model, view);
     ew_vec3 between = ew_camera_project(&camera, (ew_vec3){0, -15, 0});
     ew_image image = render_picture(model, camera, exact);
-    ck_assert_int_le(color_distance(pixel_at(image, between.x, between.y), 0x008080FF), 4);
+    ck_assert_int_le(color_distance(pixel_at(image, between.x, between.y), 0x00BCBCFF), 4);
 }
 END_TEST
 
@@ -310,9 +381,9 @@ START_TEST(a_distant_print_is_averaged)
 {
     const ew_rgba checks[] = {
         {0, 0, 0, 255}, {255, 255, 255, 255}, {255, 255, 255, 255}, {0, 0, 0, 255}};
-    const ew_model *model = printed(checks, "PLANAR 0.3 0.3 0 1.3 0.3 0 0.3 1.3 0");
+    const ew_model *model = printed(checks, "PLANAR 0.1 0.1 0 0.6 0.1 0 0.1 0.6 0");
     ew_image image = render_picture(model, front_camera(model, 64, 1), exact);
-    ck_assert_int_le(color_distance(pixel_at(image, 32, 32), 0x808080FF), 2);
+    ck_assert_int_le(color_distance(pixel_at(image, 32, 32), 0xBCBCBCFF), 2);
 }
 END_TEST
 
@@ -386,12 +457,17 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_square_has_its_own_colour_and_place);
     tcase_add_loop_test(tests, alpha_is_coverage_and_leaves_no_fringe, 0, 4);
     tcase_add_test(tests, the_background_shows_beside_and_through);
+    tcase_add_loop_test(tests, every_level_comes_back_from_linear_light, 0, 2);
+    tcase_add_test(tests, faces_that_share_an_edge_cover_each_sample_once);
+    tcase_add_loop_test(tests, every_layer_of_glass_is_blended, 0, 2);
+    tcase_add_test(tests, ldraw_glass_tints_what_is_behind_it);
     tcase_add_test(tests, only_certified_faces_have_no_back);
     tcase_add_loop_test(tests, mirrored_and_turned_parts_look_the_same, 0, 2);
     tcase_add_test(tests, a_cylinder_is_shaded_smoothly_or_by_facet);
     tcase_add_test(tests, finishes_run_from_mirror_to_glow);
     tcase_add_loop_test(tests, a_line_has_its_width, 0, 4);
     tcase_add_test(tests, a_line_wins_on_its_face_and_hides_behind_it);
+    tcase_add_test(tests, a_faint_line_is_blended_in_its_place_among_glass);
     tcase_add_loop_test(tests, a_conditional_line_shows_when_its_controls_are_on_one_side, 0, 2);
     tcase_add_test(tests, a_face_seen_edge_on_keeps_its_outline);
     tcase_add_loop_test(tests, edges_show_on_dark_parts, 0, 5);

@@ -264,6 +264,17 @@ EW_SIMD_INLINE ew_vec3xn ew_vec3xn_scale(ew_vec3xn a, ew_f32xn factor)
     return (ew_vec3xn){a.x * factor, a.y * factor, a.z * factor};
 }
 
+/* These two work on each component, as for colours. */
+EW_SIMD_INLINE ew_vec3xn ew_vec3xn_multiply(ew_vec3xn a, ew_vec3xn b)
+{
+    return (ew_vec3xn){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+EW_SIMD_INLINE ew_vec3xn ew_vec3xn_sqrt(ew_vec3xn a)
+{
+    return (ew_vec3xn){ew_f32xn_sqrt(a.x), ew_f32xn_sqrt(a.y), ew_f32xn_sqrt(a.z)};
+}
+
 EW_SIMD_INLINE ew_f32xn ew_vec3xn_dot(ew_vec3xn a, ew_vec3xn b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

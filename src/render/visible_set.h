@@ -33,8 +33,8 @@ typedef struct {
     bool is_cut_open; /* by the near plane or by its author, so that opaque backs are drawn */
 } ew_screen_bounds;
 
-/* A line is clipped, and is then a rectangle on the screen. Its depth is that of the nearest point
- * of its centre line, under the depth bias of so many half widths, and at most EW_NEAREST_LINE.
+/* A line is clipped, and is then a rectangle on the screen. Each end of that has the depth of the
+ * line's, under the depth bias of so many half widths, and at most EW_NEAREST_LINE.
  *
  * Its width in samples is `ink` / w, held between the two bounds; w is the mean depth of its ends,
  * or 1 in an orthographic view. Below one sample it is drawn one wide, with that width as its

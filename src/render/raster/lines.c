@@ -8,7 +8,7 @@ typedef struct {
     ew_f32xn x, y, reversed_z; /* of the start */
     ew_f32xn along_x, along_y; /* the unit direction */
     ew_f32xn length, z_along;
-    ew_f32xn half_width, overhang; /* the overhang is negative for round caps */
+    ew_f32xn half_width;
     ew_i32xn opacity;
 } line_setup;
 
@@ -22,16 +22,17 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
         ew_f32xn_clamp(widths.ink / (0.5f * (from->w + to->w)), widths.thinnest, widths.widest);
     out->half_width = ew_f32xn_max(width, ew_f32xn_splat(1)) * 0.5f;
     out->opacity = EW_INTS(ew_f32xn_min(width, ew_f32xn_splat(1)) * 255 + 0.5f);
-    out->overhang = ew_f32xn_select(width > EW_WIDEST_UNCAPPED, ew_f32xn_splat(-1),
-                                    ew_f32xn_and(width >= 1, out->half_width * EW_LINE_OVERHANG));
+    ew_f32xn overhang = ew_f32xn_and((width >= 1) & (width <= EW_WIDEST_UNCAPPED),
+                                     out->half_width * EW_LINE_OVERHANG);
 
     ew_f32xn across = EW_FLOATS(to->x - from->x) * (1.0f / EW_SUBSAMPLES);
     ew_f32xn down = EW_FLOATS(to->y - from->y) * (1.0f / EW_SUBSAMPLES);
-    out->length = ew_f32xn_sqrt(across * across + down * down);
-    out->x = EW_FLOATS(from->x) * (1.0f / EW_SUBSAMPLES) - 0.5f;
-    out->y = EW_FLOATS(from->y) * (1.0f / EW_SUBSAMPLES) - 0.5f;
-    out->along_x = across / out->length;
-    out->along_y = down / out->length;
+    ew_f32xn span = ew_f32xn_sqrt(across * across + down * down);
+    out->along_x = across / span;
+    out->along_y = down / span;
+    out->x = EW_FLOATS(from->x) * (1.0f / EW_SUBSAMPLES) - 0.5f - overhang * out->along_x;
+    out->y = EW_FLOATS(from->y) * (1.0f / EW_SUBSAMPLES) - 0.5f - overhang * out->along_y;
+    out->length = span + 2 * overhang;
 
     /* A bias is in proportion to the width, but for what clears rounding. */
     ew_depth_bias least = ew_viewport_depth_bias(at->projection.viewport, 0);
@@ -45,7 +46,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
     out->z_along = (depths[1] - depths[0]) / out->length;
 
     ew_i32xn reach = EW_INTS(out->half_width * (EW_LINE_REACH * EW_SUBSAMPLES));
-    return ew_mask_lanes(out->length > 0) &
+    return ew_mask_lanes(span > 0) &
            ew_find_blocks(&out->blocks,
                           (ew_block_bounds){ew_i32xn_min(from->x, to->x) - reach,
                                             ew_i32xn_min(from->y, to->y) - reach,
@@ -59,7 +60,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
 /* One line, copied out of the setup because a store to the buffer might alias that. */
 typedef struct {
     ew_visibility_buffer *buffer;
-    float x, y, reversed_z, along_x, along_y, length, z_along, half_width, overhang, too_near;
+    float x, y, reversed_z, along_x, along_y, length, z_along, half_width, too_near;
     int32_t line;
 } line_shape;
 
@@ -79,13 +80,15 @@ EW_SIMD_INLINE ew_i32xn draw_line(const void *shape, size_t index, ew_i32xn x, e
     ew_f32xn across = EW_FLOATS(x) - one->x, down = EW_FLOATS(y) - one->y;
     ew_f32xn along = across * one->along_x + down * one->along_y;
     ew_f32xn aside = down * one->along_x - across * one->along_y;
-    ew_f32xn nearest = ew_f32xn_clamp(along, 0, one->length), beyond = along - nearest;
     ew_i32xn passes = (aside >= -one->half_width) & (aside < one->half_width);
-    if (one->overhang < 0)
+    if (one->half_width > EW_WIDEST_UNCAPPED / 2) {
+        ew_f32xn nearest = ew_f32xn_clamp(along, 0, one->length), beyond = along - nearest;
         passes &= aside * aside + beyond * beyond <= one->half_width * one->half_width;
-    else
-        passes &= (along >= -one->overhang) & (along < one->length + one->overhang);
-    ew_f32xn depth = one->reversed_z + nearest * one->z_along;
+        along = nearest;
+    } else {
+        passes &= (along >= 0) & (along < one->length);
+    }
+    ew_f32xn depth = one->reversed_z + along * one->z_along;
     passes &= (depth >= *(ew_f32xn *)&one->buffer->depth[index]) & (depth < one->too_near);
     ew_write_samples(one->buffer->depth, index, passes, (ew_i32xn)depth);
     ew_write_samples(one->buffer->lines, index, passes, ew_i32xn_splat(one->line));
@@ -100,10 +103,17 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
     bool shows = false;
     for (lanes &= set_up(&all, at, ends, bias); lanes;) {
         unsigned lane = ew_lanes_take(&lanes);
-        line_shape one = {at->buffer,           all.x[lane],       all.y[lane],
-                          all.reversed_z[lane], all.along_x[lane], all.along_y[lane],
-                          all.length[lane],     all.z_along[lane], all.half_width[lane],
-                          all.overhang[lane],   at->too_near,      256 * draw + all.opacity[lane]};
+        line_shape one = {at->buffer,
+                          all.x[lane],
+                          all.y[lane],
+                          all.reversed_z[lane],
+                          all.along_x[lane],
+                          all.along_y[lane],
+                          all.length[lane],
+                          all.z_along[lane],
+                          all.half_width[lane],
+                          at->too_near,
+                          256 * draw + all.opacity[lane]};
         shows |= ew_scan(&all.blocks, lane, draw_line, find_edges, &one);
     }
     return shows;

@@ -21,6 +21,7 @@ typedef struct {
 /* Only the first `samples` of the transmittances are used, and kept. */
 typedef struct {
     ew_rgbaxn sum;
+    ew_vec3xn tint; /* by the glass so far, of the light that gets through */
     ew_f32xn through[EW_MAX_SAMPLES];
 } group_light;
 
@@ -63,6 +64,12 @@ EW_SIMD_INLINE void add_light(ew_rgbaxn *sum, ew_rgbaxn color, ew_f32xn weight)
 {
     sum->rgb = ew_vec3xn_add(sum->rgb, ew_vec3xn_scale(color.rgb, weight));
     sum->alpha += color.alpha * weight;
+}
+
+EW_SIMD_INLINE void add_tinted(group_light *light, ew_rgbaxn color, ew_f32xn weight)
+{
+    add_light(&light->sum, (ew_rgbaxn){ew_vec3xn_multiply(color.rgb, light->tint), color.alpha},
+              weight);
 }
 
 EW_SIMD_INLINE ew_rgbaxn gather_colors(const void *colors, ew_i32xn indices)
@@ -188,10 +195,19 @@ EW_SIMD_INLINE ew_rgbaxn face_colors(const ew_layer *layer, const ew_i32xn *face
     return shaded;
 }
 
+/* Of the light that passes a face, the share that it absorbs. LDraw's glass is dyed plastic, and
+ * its alphas were chosen for blending in sRGB: with no tint, it would look pale in linear light. */
+EW_SIMD_INLINE ew_vec3xn absorbed_by(ew_rgbaxn color)
+{
+    ew_vec3xn dye = ew_vec3xn_sqrt(ew_vec3xn_scale(color.rgb, color.alpha));
+    return ew_vec3xn_sub((ew_vec3xn){color.alpha, color.alpha, color.alpha}, dye);
+}
+
 /* Uses the faces up. */
 EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32xn *faces,
-                              pixel_group group)
+                              pixel_group group, bool tints)
 {
+    ew_vec3xn absorbed = {0};
     FOR_EACH_SAMPLE (k, group)
         faces[k] &= light->through[k] > 0;
     for (ew_i32xn face; ew_mask_lanes((face = greatest(faces, group)) != 0);) {
@@ -204,20 +220,29 @@ EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32x
             light->through[k] -= share * color.alpha;
             faces[k] &= ~is_own;
         }
-        add_light(&light->sum, color, weight);
+        add_tinted(light, color, weight);
+        if (tints)
+            absorbed = ew_vec3xn_add(
+                absorbed, ew_vec3xn_scale(absorbed_by(color), weight * (1 - color.alpha)));
     }
+    if (!tints)
+        return;
+    ew_f32xn passed = ew_f32xn_splat(FLT_MIN);
+    FOR_EACH_SAMPLE (k, group)
+        passed += light->through[k];
+    light->tint = ew_vec3xn_sub(
+        light->tint, ew_vec3xn_multiply(light->tint, ew_vec3xn_scale(absorbed, 1 / passed)));
 }
 
 EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const ew_i32xn *lines,
                               pixel_group group)
 {
-    ew_linear_rgba first = layer->line_colors.items[1];
-    ew_rgbaxn color = {ew_vec3xn_splat((ew_vec3){first.r, first.g, first.b}), ew_f32xn_splat(1)};
+    ew_rgbaxn color = ew_rgbaxn_splat(layer->line_colors.items[1]);
     FOR_EACH_SAMPLE (k, group) {
         if (!layer->has_one_line_color)
             color = gather_colors(layer->line_colors.items, lines[k] >> 8);
         ew_f32xn weight = light->through[k] * (EW_FLOATS(lines[k] & 255) * (1.0f / 255));
-        add_light(&light->sum, color, weight);
+        add_tinted(light, color, weight);
         light->through[k] -= weight;
     }
 }
@@ -226,6 +251,7 @@ EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const e
 typedef struct {
     const ew_layer *faces, *lines; /* either may be NULL */
     const int32_t *line_plane;
+    bool tints;
 } layer_parts;
 
 static layer_parts parts_of(const ew_layer *layer)
@@ -245,20 +271,21 @@ EW_SIMD_INLINE bool add_group(group_light *light, const layer_parts *parts, pixe
         add_lines(light, parts->lines, numbers, group);
     bool has_faces = parts->faces && load_samples(numbers, parts->faces->buffer.faces, group);
     if (has_faces)
-        add_faces(light, parts->faces, numbers, group);
+        add_faces(light, parts->faces, numbers, group, parts->tints);
     return has_lines || has_faces;
 }
 
 EW_SIMD_INLINE void clear_light(group_light *light, pixel_group group)
 {
     light->sum = (ew_rgbaxn){0};
+    light->tint = ew_vec3xn_splat((ew_vec3){1, 1, 1});
     FOR_EACH_SAMPLE (k, group)
         light->through[k] = ew_f32xn_splat(1);
 }
 
 EW_SIMD_INLINE size_t light_size(pixel_group group)
 {
-    return sizeof(ew_rgbaxn) + (size_t)group.samples * sizeof(ew_f32xn);
+    return offsetof(group_light, through) + (size_t)group.samples * sizeof(ew_f32xn);
 }
 
 /* Where a group's light is among an accumulator's values. */
@@ -399,6 +426,8 @@ ew_rect EW_WIDE(ew_accumulate)(ew_accumulator *sums, const ew_layer *layer, ew_l
                        ew_rect_scale(pixels, factor));
         parts = (layer_parts){layer, opaque, sums->due_lines};
     }
+    parts.tints = opaque && job->visible->style->shading != EW_SHADING_NONE &&
+                  job->visible->raster_scene->model->flags & EW_FROM_LDRAW;
     return ew_rect_intersect(job->window, factor == 2
                                               ? accumulate_groups(sums, &parts, pixels, 2)
                                               : accumulate_groups(sums, &parts, pixels, factor));
@@ -416,24 +445,21 @@ EW_SIMD_INLINE ew_u32xn to_srgb(ew_f32xn light)
 }
 
 typedef struct {
-    ew_linear_rgba light; /* premultiplied */
+    ew_rgbaxn light; /* premultiplied */
     ew_i32xn pixels;
 } backdrop;
 
 /* Each pixel is an ew_rgba, with straight alpha. */
-EW_SIMD_INLINE ew_i32xn encode(ew_rgbaxn sum, const backdrop *behind, pixel_group group)
+EW_SIMD_INLINE ew_i32xn encode(group_light *light, const backdrop *behind, pixel_group group)
 {
-    ew_linear_rgba light = behind->light;
-    ew_rgbaxn all = sum;
-    add_light(
-        &all,
-        (ew_rgbaxn){ew_vec3xn_splat((ew_vec3){light.r, light.g, light.b}), ew_f32xn_splat(light.a)},
-        (float)group.samples - sum.alpha);
+    ew_f32xn covered = light->sum.alpha;
+    add_tinted(light, behind->light, (float)group.samples - covered);
+    ew_rgbaxn all = light->sum;
     ew_vec3xn rgb = ew_vec3xn_scale(all.rgb, 1 / all.alpha);
     ew_u32xn alpha =
         (ew_u32xn)EW_INTS(ew_f32xn_clamp(all.alpha * (255.0f / group.samples), 0, 255) + 0.5f);
     ew_u32xn pixels = to_srgb(rgb.x) | to_srgb(rgb.y) << 8 | to_srgb(rgb.z) << 16 | alpha << 24;
-    return ew_i32xn_select((sum.alpha > 0) & (alpha != 0), (ew_i32xn)pixels, behind->pixels);
+    return ew_i32xn_select((covered > 0) & (alpha != 0), (ew_i32xn)pixels, behind->pixels);
 }
 
 /* `room` is the picture from the tile's top left on. */
@@ -467,8 +493,9 @@ EW_SIMD_INLINE void resolve_groups(const ew_image *image, const ew_accumulator *
     ew_rgba background = job->visible->style->background;
     int32_t word;
     memcpy(&word, &background, sizeof word);
-    backdrop behind = {ew_premultiplied(ew_srgb_decode(ew_srgb_table(), background)),
-                       ew_i32xn_splat(word)};
+    backdrop behind = {
+        ew_rgbaxn_splat(ew_premultiplied(ew_srgb_decode(ew_srgb_table(), background))),
+        ew_i32xn_splat(word)};
     layer_parts parts = parts_of(layer);
     FOR_EACH_GROUP (group, pixels, factor) {
         bool is_kept = group.y >= kept.top && group.y < kept.bottom && group.x >= kept.left &&
@@ -479,7 +506,7 @@ EW_SIMD_INLINE void resolve_groups(const ew_image *image, const ew_accumulator *
             memcpy(&light, &sums->values[light_index(group)], light_size(group));
         ew_i32xn encoded = behind.pixels;
         if (add_group(&light, &parts, group) || is_kept)
-            encoded = encode(light.sum, &behind, group);
+            encoded = encode(&light, &behind, group);
         store_pixels(&room, image->width, group, encoded);
     }
 }

@@ -11,10 +11,10 @@
 /* Halfway between the key light and the eye, which is taken to be far away. */
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
 
-/* Metal mirrors the studio this much brighter, and even the smoothest is this much matte. So a flat
- * face that mirrors the dark between the lamps keeps its colour. */
-#define METAL_EXPOSURE 1.5f
-#define LEAST_MATTE 0.15f
+/* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. So a flat
+ * face that mirrors one does not vanish on white. */
+#define METAL_PEAK 1.8f
+#define METAL_KNEE 0.45f /* the radiance that gives half of that */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -22,11 +22,6 @@ typedef struct {
     ew_vec3xn emission;
     ew_f32xn metallic, roughness;
 } material_points;
-
-EW_SIMD_INLINE ew_vec3xn multiply(ew_vec3xn a, ew_vec3xn b)
-{
-    return (ew_vec3xn){a.x * b.x, a.y * b.y, a.z * b.z};
-}
 
 EW_SIMD_INLINE ew_vec3xn mix(ew_vec3xn from, ew_vec3xn to, ew_f32xn share)
 {
@@ -74,10 +69,10 @@ static ew_vec3xn faded(ew_vec3xn color, float fade)
 {
     if (fade == 0)
         return color;
-    ew_vec3xn root = {ew_f32xn_sqrt(color.x), ew_f32xn_sqrt(color.y), ew_f32xn_sqrt(color.z)};
+    ew_vec3xn root = ew_vec3xn_sqrt(color);
     root = mix(root, ew_vec3xn_splat((ew_vec3){ROOT_OF_PALE, ROOT_OF_PALE, ROOT_OF_PALE}),
                ew_f32xn_splat(fade));
-    return multiply(root, root);
+    return ew_vec3xn_multiply(root, root);
 }
 
 /* A print is not metal, whatever it is on. */
@@ -113,7 +108,7 @@ static void apply_pbr(material_points *at, const ew_surface *surface,
     ew_f32xn texture_alpha = ew_f32xn_splat(1);
     if (textures->color) {
         ew_rgbaxn texel = sample(textures->color, points, lanes, WHOLE_PIXEL);
-        at->base.rgb = multiply(at->base.rgb, texel.rgb);
+        at->base.rgb = ew_vec3xn_multiply(at->base.rgb, texel.rgb);
         texture_alpha = texel.alpha;
     }
     if (surface->flags & EW_SURFACE_CUT_OUT)
@@ -130,15 +125,15 @@ static void apply_pbr(material_points *at, const ew_surface *surface,
     const float *emission = surface->pbr->emission;
     at->emission = ew_vec3xn_splat((ew_vec3){emission[0], emission[1], emission[2]});
     if (textures->emission)
-        at->emission =
-            multiply(at->emission, sample(textures->emission, points, lanes, WHOLE_PIXEL).rgb);
+        at->emission = ew_vec3xn_multiply(
+            at->emission, sample(textures->emission, points, lanes, WHOLE_PIXEL).rgb);
 }
 
 static void apply_maps(material_points *at, const ew_surface *surface,
                        const ew_surface_points *points, unsigned lanes)
 {
     if (surface->flags & EW_SURFACE_VERTEX_COLORS)
-        at->base.rgb = multiply(at->base.rgb, saturate(points->color.rgb));
+        at->base.rgb = ew_vec3xn_multiply(at->base.rgb, saturate(points->color.rgb));
     if (surface->flags & EW_SURFACE_VERTEX_ALPHA)
         at->base.alpha *= ew_f32xn_clamp(points->color.alpha, 0, 1);
     if (surface->pbr)
@@ -160,40 +155,37 @@ EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
     return 0.15f * lobe * lobe * cosine;
 }
 
-static ew_vec3xn metal_light(const material_points *at, ew_vec3xn matte, ew_vec3xn normal,
-                             ew_vec3xn view)
+/* Like matte light, it is without colour. */
+static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn normal,
+                            ew_vec3xn view)
 {
     view = ew_vec3xn_unit(view);
     ew_vec3xn toward =
         ew_vec3xn_sub(view, ew_vec3xn_scale(normal, 2 * ew_vec3xn_dot(view, normal)));
     ew_f32xn blur = at->roughness * at->roughness;
-    ew_vec3xn mirrored =
-        ew_vec3xn_scale(ew_studio_radiance(toward, &blur), ew_f32xn_splat(METAL_EXPOSURE));
-    return mix(matte, mirrored, at->metallic * (1 - LEAST_MATTE - 0.5f * blur));
+    ew_f32xn radiance = ew_studio_radiance(toward, &blur).y;
+    ew_f32xn mirrored =
+        METAL_PEAK * radiance * radiance / (radiance * radiance + METAL_KNEE * METAL_KNEE);
+    return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness));
 }
 
 EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surface,
                              const ew_surface_points *points)
 {
     ew_vec3xn normal = ew_vec3xn_unit(points->normal);
-    ew_f32xn matte = ew_studio_irradiance(normal);
-    matte += (GLOWING_LIGHT - matte) * surface->glow;
-    ew_vec3xn light = {matte, matte, matte};
+    ew_f32xn light = ew_studio_irradiance(normal);
+    light += (GLOWING_LIGHT - light) * surface->glow;
     if (surface->metallic > 0)
         light = metal_light(at, light, normal, points->view);
     ew_f32xn gloss = surface->specular * highlight(normal, at->roughness);
-    return ew_vec3xn_add(multiply(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
+    return ew_vec3xn_add(ew_vec3xn_scale(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
 }
 
 void EW_WIDE(ew_shade)(ew_rgbaxn *out, const ew_surface *surface, const ew_surface_points *points,
                        unsigned lanes)
 {
-    ew_linear_rgba base = surface->base;
-    material_points at = {
-        {ew_vec3xn_splat((ew_vec3){base.r, base.g, base.b}), ew_f32xn_splat(base.a)},
-        ew_vec3xn_splat((ew_vec3){0}),
-        ew_f32xn_splat(surface->metallic),
-        ew_f32xn_splat(surface->roughness)};
+    material_points at = {ew_rgbaxn_splat(surface->base), ew_vec3xn_splat((ew_vec3){0}),
+                          ew_f32xn_splat(surface->metallic), ew_f32xn_splat(surface->roughness)};
     if (surface->pbr || surface->flags & (EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS))
         apply_maps(&at, surface, points, lanes);
     ew_vec3xn color = surface->flags & EW_SURFACE_LIT ? lit(&at, surface, points) : at.base.rgb;

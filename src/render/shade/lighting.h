@@ -11,6 +11,12 @@ typedef struct {
     ew_f32xn alpha;
 } ew_rgbaxn;
 
+EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_splat(ew_linear_rgba color)
+{
+    return (ew_rgbaxn){ew_vec3xn_splat((ew_vec3){color.r, color.g, color.b}),
+                       ew_f32xn_splat(color.a)};
+}
+
 typedef struct {
     ew_f32xn u, v;
 } ew_uvxn;

@@ -37,7 +37,10 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
 {
     ew_f32xn height = 0.5f + 0.5f * toward.y;
     ew_f32xn walls = 0.025f + 0.3f * height * height * height;
-    ew_vec3xn light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
+    /* A pale floor fades into the dark toward the horizon of the default view. */
+    ew_f32xn floor = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
+    floor *= 0.8f * floor;
+    ew_vec3xn light = {floor + walls * 0.84f, floor + walls * 0.98f, floor + walls * 1.25f};
     for (const ew_lamp *lamp = ew_lamps; lamp < ew_lamps + EW_COUNT(ew_lamps); lamp++) {
         ew_f32xn within = ew_vec3xn_dot_vec3(toward, lamp->direction) - lamp->rim;
         if (blur)
@@ -59,8 +62,8 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
  * three sides of a brick three tones. */
 EW_SIMD_INLINE ew_f32xn ew_studio_irradiance(ew_vec3xn normal)
 {
-    return 0.3f + 0.6f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1) +
-           0.19f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_FILL_LIGHT), 0, 1);
+    return 0.32f + 0.62f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1) +
+           0.21f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_FILL_LIGHT), 0, 1);
 }
 
 #endif

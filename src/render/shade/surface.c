@@ -19,11 +19,11 @@ static const struct {
     [EW_FINISH_GLITTER] = {0, 0.5f, 0.12f},
     [EW_FINISH_RUBBER] = {0, 0.8f, 0.02f},
     [EW_FINISH_FABRIC] = {0, 1, 0},
-    [EW_FINISH_CHROME] = {1, 0.15f, 0.1f},
-    [EW_FINISH_METAL] = {0.8f, 0.35f, 0.06f},
+    [EW_FINISH_CHROME] = {1, 0.08f, 0.1f},
+    [EW_FINISH_METAL] = {1, 0.3f, 0.06f},
     [EW_FINISH_SPECKLE] = {0.6f, 0.45f, 0.06f},
     [EW_FINISH_MATTE_METAL] = {0.7f, 0.6f, PLASTIC_REFLECTANCE},
-    [EW_FINISH_PEARL] = {0.45f, 0.45f, 0.06f},
+    [EW_FINISH_PEARL] = {0.55f, 0.42f, 0.06f},
 };
 
 static ew_rgba toward_grey(ew_rgba color, float grey, float share)
