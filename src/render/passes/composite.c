@@ -8,22 +8,22 @@
 #include <stdlib.h>
 
 #define MAX_PEELS 4
-#define TILE_SAMPLES (EW_TILE_SIDE * EW_TILE_SIDE)
+#define LARGE_TRIANGLE 2048 /* samples in its rectangle */
 
-/* Row by row. */
 struct ew_pass_canvas {
-    ew_linear_rgba colors[TILE_SAMPLES];    /* in rows of the tile's width */
-    uint32_t drawn[TILE_SAMPLES];           /* likewise: 0, or 1 + the last triangle to get here */
-    ew_linear_rgba fragments[TILE_SAMPLES]; /* in rows of the window's width */
+    uint32_t drawn[EW_PLANE_SIZE]; /* 0, or 1 + the last triangle that was blended there */
+    ew_linear_rgba shaded[EW_TILE_SIDE * EW_TILE_SIDE]; /* of a window, row by row */
 };
 
 typedef struct {
     ew_compositor *compositor;
     const ew_tile *tile;
-    ew_rect whole;          /* the tile, from its own top left */
-    ew_pass_canvas *canvas; /* NULL until something is drawn */
     uint32_t layer;
     ew_error *error;
+
+    ew_pass_canvas *canvas; /* NULL until something is drawn */
+    ew_linear_rgba *colors; /* a plane of them, which are faces of the opaque layer */
+    int32_t first_face;
 } painter;
 
 static ew_status start_canvas(painter *work)
@@ -32,74 +32,140 @@ static ew_status start_canvas(painter *work)
     if (!*kept)
         EW_ALLOCATED(*kept, malloc(sizeof **kept));
     work->canvas = *kept;
+    memset(work->canvas->drawn, 0, sizeof work->canvas->drawn);
     ew_layer *opaque = work->tile->opaque;
-    size_t count = (size_t)work->whole.right * work->whole.bottom;
-    memset(work->canvas->drawn, 0, count * sizeof *work->canvas->drawn);
+    EW_TRY(ew_layer_add_colors(&work->colors, &work->first_face, opaque, EW_PLANE_SIZE));
     if (opaque->buffer.is_empty) {
+        memset(work->colors, 0, EW_PLANE_SIZE * sizeof *work->colors);
         ew_visibility_buffer_clear(&opaque->buffer);
-        memset(work->canvas->colors, 0, count * sizeof *work->canvas->colors);
-    } else {
-        ew_layer_shade_samples(work->canvas->colors, opaque, work->whole);
+        return EW_OK;
     }
+    ew_rect whole = opaque->buffer.job.window;
+    ew_layer_shade_samples(work->canvas->shaded, opaque, whole);
+    for (int32_t y = 0; y < whole.bottom; y++)
+        for (int32_t x = 0; x < whole.right; x++)
+            work->colors[EW_SAMPLE_INDEX(x, y)] = work->canvas->shaded[y * whole.right + x];
     return EW_OK;
 }
 
 /* ---- Fragments ---- */
 
-static inline void blend(ew_linear_rgba *under, const ew_linear_rgba *over, ew_blend mode)
+/* Both are premultiplied. */
+EW_SIMD_INLINE ew_f32x4 blend(ew_f32x4 under, ew_f32x4 over, ew_blend mode)
 {
     const ew_f32x4 one = {1, 1, 1, 1};
-    ew_f32x4 old, color;
-    memcpy(&old, under, sizeof old);
-    memcpy(&color, over, sizeof color);
     if (mode == EW_BLEND_ALPHA)
-        color += old * (1 - over->a);
-    else if (mode == EW_BLEND_MULTIPLY)
-        color = old * (color + (1 - over->a));
-    else if (mode == EW_BLEND_ADD)
-        color = ew_f32x4_select(old + color < one, old + color, one);
-    memcpy(under, &color, sizeof color);
+        return over + under * (1 - over[3]);
+    if (mode == EW_BLEND_MULTIPLY)
+        return under * (over + (1 - over[3]));
+    return mode == EW_BLEND_ADD ? ew_f32x4_select(under + over < one, under + over, one) : over;
 }
 
-/* Blends a layer's fragments, but for those that an earlier batch has given. Returns whether it has
- * any. */
-static bool blend_fragments(const painter *work, const ew_layer *from, float gain, float offset)
+/* A fill, and what becomes of its fragments. */
+typedef struct {
+    const ew_layer *layer;
+    float gain, offset; /* from its depths to the picture's */
+    ew_blend blend;
+    bool tests, writes;
+    bool varies;    /* then its colours are those of the window's samples, and else of its faces */
+    bool is_single; /* it has one face */
+    const ew_linear_rgba *colors;
+    const uint32_t *triangles;
+    ew_rect window;
+} fragment_source;
+
+EW_SIMD_INLINE void blend_colors(ew_linear_rgba *colors, const ew_linear_rgba *sources,
+                                 const int32_t *places, unsigned lanes, ew_blend mode)
 {
-    const ew_pass pass = *work->compositor->layout->layers.items[work->layer].pass;
-    const ew_visibility_buffer *fill = &from->buffer;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < EW_LANES; lane++) {
+        if (!(lanes >> lane & 1))
+            continue;
+        ew_f32x4 under, over;
+        memcpy(&under, &colors[lane], sizeof under);
+        memcpy(&over, &sources[places[lane]], sizeof over);
+        over = blend(under, over, mode);
+        memcpy(&colors[lane], &over, sizeof over);
+    }
+}
+
+/* Half a block, whose top left is at x, y. Fragments that an earlier batch has given are skipped.
+ */
+EW_SIMD_INLINE void blend_lanes(const painter *work, const fragment_source *from, size_t first,
+                                int32_t x, int32_t y)
+{
+    const ew_visibility_buffer *fill = &from->layer->buffer;
     ew_visibility_buffer *opaque = &work->tile->opaque->buffer;
-    ew_pass_canvas *canvas = work->canvas;
-    ew_rect window = fill->job.window;
-    const ew_linear_rgba *fragment = canvas->fragments;
+    ew_rect window = from->window;
+    ew_i32x8 xs = x + (ew_i32x8){0, 1, 0, 1, 2, 3, 2, 3},
+             ys = y + (ew_i32x8){0, 0, 1, 1, 0, 0, 1, 1};
+    ew_f32x8 depths = *(const ew_f32x8 *)&fill->depth[first] * from->gain + from->offset;
+    ew_f32x8 *held = (ew_f32x8 *)&opaque->depth[first],
+             *held_face = (ew_f32x8 *)&opaque->face_depth[first];
+    ew_i32x8 faces = *(const ew_i32x8 *)&fill->faces[first],
+             *drawn = (ew_i32x8 *)&work->canvas->drawn[first];
+
+    /* Each test that fails sets the sign bit. */
+    ew_i32x8 fails = (faces - 1) | (xs - window.left) | (window.right - 1 - xs) |
+                     (ys - window.top) | (window.bottom - 1 - ys);
+    ew_i32x8 indices = (faces - 1) & EW_F32X8_NEGATIVE(~fails);
+#define TRIANGLE(lane) (int32_t) from->triangles[indices[lane]]
+    ew_i32x8 triangles = (ew_i32x8){0} + (int32_t)*from->triangles;
+    if (!from->is_single)
+        triangles = (ew_i32x8)EW_EACH_LANE(TRIANGLE);
+    fails |= triangles - *drawn;
+    if (from->tests)
+        fails |= (ew_i32x8)(depths - *held);
+
+    ew_i32x8 passes = EW_F32X8_NEGATIVE(~fails);
+    *drawn = ew_i32x8_select(passes, triangles + 1, *drawn);
+    if (from->writes) {
+        *held = ew_f32x8_select(passes, depths, *held);
+        *held_face = ew_f32x8_select(passes, depths, *held_face);
+    }
+    int32_t places[EW_LANES];
+    *(ew_i32x8 *)places = faces;
+    if (from->varies)
+        *(ew_i32x8 *)places = (ys - window.top) * (window.right - window.left) + xs - window.left;
+    unsigned lanes = EW_F32X8_SIGNS(passes);
+    if (lanes == EW_ALL_LANES && from->blend == EW_BLEND_ALPHA)
+        blend_colors(&work->colors[first], from->colors, places, EW_ALL_LANES, EW_BLEND_ALPHA);
+    else if (lanes)
+        blend_colors(&work->colors[first], from->colors, places, lanes, from->blend);
+}
+
+/* Returns whether the fill has any fragments. */
+EW_SIMD_KERNEL static bool blend_fragments(painter work, fragment_source from)
+{
+    const ew_visibility_buffer *fill = &from.layer->buffer;
+    ew_rect blocks = ew_rect_cells(fill->job.window, 4);
     bool has_any = false;
-    for (int32_t y = window.top; y < window.bottom; y++)
-        for (int32_t x = window.left; x < window.right; x++, fragment++) {
-            int32_t sample = EW_SAMPLE_INDEX(x, y), place = y * work->whole.right + x;
-            if (!fill->faces[sample])
+    for (int32_t row = blocks.top; row < blocks.bottom; row++)
+        for (int32_t column = blocks.left; column < blocks.right; column++) {
+            size_t first = ew_block_index(column, row);
+            const ew_i32x8 *faces = (const ew_i32x8 *)&fill->faces[first];
+            if (!ew_i32x8_any(-(faces[0] | faces[1])))
                 continue;
-            if (!has_any)
-                ew_layer_shade_samples(canvas->fragments, from, window);
+            if (!has_any && from.varies)
+                ew_layer_shade_samples(work.canvas->shaded, from.layer, fill->job.window);
             has_any = true;
-            uint32_t triangle = fill->triangles.items[fill->faces[sample] - 1];
-            if (triangle < canvas->drawn[place])
-                continue;
-            float depth = fill->depth[sample] * gain + offset;
-            if (pass.flags & EW_PASS_DEPTH_TEST && depth < opaque->depth[sample])
-                continue;
-            canvas->drawn[place] = triangle + 1;
-            if (pass.flags & EW_PASS_DEPTH_WRITE)
-                opaque->depth[sample] = opaque->face_depth[sample] = depth;
-            blend(&canvas->colors[place], fragment, pass.blend);
+            blend_lanes(&work, &from, first, 4 * column, 4 * row);
+            blend_lanes(&work, &from, first + EW_LANES, 4 * column, 4 * row + 2);
         }
     return has_any;
 }
 
 /* ---- Batches ---- */
 
+static int64_t area_of(ew_rect rect)
+{
+    return (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
+}
+
 /* Takes triangles up to `end`, until `most` of them reach the tile. The window is empty if none do.
- */
+ * For peeling, a large triangle is taken alone. */
 static void choose_batch(ew_fill_job *job, const painter *work, uint32_t first, uint32_t end,
-                         uint32_t most)
+                         uint32_t most, bool peels)
 {
     const ew_compositor *compositor = work->compositor;
     ew_rect tile = work->tile->rect, window = {0};
@@ -112,6 +178,11 @@ static void choose_batch(ew_fill_job *job, const painter *work, uint32_t first, 
         ew_rect own = ew_rect_intersect(compositor->layout->rects.items[t], tile);
         if (ew_rect_is_empty(own))
             continue;
+        if (peels && area_of(own) > LARGE_TRIANGLE) {
+            if (taken)
+                break;
+            most = 1;
+        }
         window = ew_rect_join(window, own);
         first = taken++ ? first : t;
         job->triangles = (ew_range){first, t + 1 - first};
@@ -124,16 +195,29 @@ static ew_status fill_and_blend(bool *has_any, painter *work, ew_layer *layer,
 {
     *has_any = false;
     EW_TRY(ew_layer_fill(layer, work->tile->rasteriser, job, work->error));
-    if (layer->buffer.is_empty)
+    if (!layer->buffer.triangles.count)
         return EW_OK;
     if (!work->canvas)
         EW_TRY(start_canvas(work));
-    /* A stroke's z, which is minus its depth in its own view, is its reversed Z in the picture's.
-     */
-    const ew_viewport *own = job->visible->viewport;
-    bool is_stroke = job->visible == &work->compositor->strokes;
-    *has_any = blend_fragments(work, layer, is_stroke ? -1 / own->gain : 1,
-                               is_stroke ? own->offset / own->gain : 0);
+    const ew_pass *pass = work->compositor->layout->layers.items[work->layer].pass;
+    fragment_source from = {layer,
+                            1,
+                            0,
+                            pass->blend,
+                            pass->flags & EW_PASS_DEPTH_TEST,
+                            pass->flags & EW_PASS_DEPTH_WRITE,
+                            .varies = layer->planes.count,
+                            layer->buffer.triangles.count == 1,
+                            layer->planes.count ? work->canvas->shaded : &layer->faces.items->color,
+                            layer->buffer.triangles.items,
+                            job->window};
+    if (job->visible == &work->compositor->strokes) {
+        /* A stroke's z, which is minus its depth in its own view, is its reversed Z in the
+         * picture's. */
+        from.gain = -1 / job->visible->viewport->gain;
+        from.offset = job->visible->viewport->offset / job->visible->viewport->gain;
+    }
+    *has_any = blend_fragments(*work, from);
     return EW_OK;
 }
 
@@ -156,7 +240,7 @@ static ew_status peel_layer(painter *work, ew_fill_job job)
     uint32_t first = job.triangles.first, end = first + job.triangles.count,
              most = job.triangles.count;
     while (first < end) {
-        choose_batch(&job, work, first, end, most);
+        choose_batch(&job, work, first, end, most, true);
         int peels = 0;
         if (!ew_rect_is_empty(job.window))
             EW_TRY(peel_batch(&peels, work, job));
@@ -165,7 +249,7 @@ static ew_status peel_layer(painter *work, ew_fill_job job)
             continue;
         }
         first = job.triangles.first + job.triangles.count;
-        if (peels <= MAX_PEELS / 2 && most < end - first)
+        if (peels <= MAX_PEELS / 2 && most <= job.triangles.count)
             most *= 2;
     }
     return EW_OK;
@@ -198,38 +282,30 @@ static ew_status draw_layer(painter *work)
     if (!layer.is_lines && (!covers || (tests && !(layer.pass->flags & EW_PASS_DEPTH_WRITE))))
         return peel_layer(work, job);
     job.kind = tests ? EW_LAYER_NEAREST : covers ? EW_LAYER_LAST : EW_LAYER_FIRST;
-    choose_batch(&job, work, all.first, all.first + all.count, all.count);
+    choose_batch(&job, work, all.first, all.first + all.count, all.count, false);
     return ew_rect_is_empty(job.window)
                ? EW_OK
                : fill_and_blend(&(bool){0}, work, work->tile->spare[0], &job);
 }
 
-/* Each sample that was drawn on gets a face of its colour. */
-static ew_status hand_back(const painter *work)
+/* Each sample that was drawn on gets the face that has its colour. */
+EW_SIMD_KERNEL static void show_canvas(const painter *work)
 {
-    const ew_pass_canvas *canvas = work->canvas;
-    size_t count = 0;
-    for (int32_t i = 0; i < work->whole.right * work->whole.bottom; i++)
-        count += canvas->drawn[i] != 0;
-    ew_linear_rgba *colors;
-    int32_t face;
-    EW_TRY(ew_layer_add_colors(&colors, &face, work->tile->opaque, count));
     ew_visibility_buffer *buffer = &work->tile->opaque->buffer;
-    for (int32_t y = 0, place = 0; y < work->whole.bottom; y++)
-        for (int32_t x = 0; x < work->whole.right; x++, place++)
-            if (canvas->drawn[place]) {
-                *colors++ = canvas->colors[place];
-                buffer->faces[EW_SAMPLE_INDEX(x, y)] = face++;
-                buffer->lines[EW_SAMPLE_INDEX(x, y)] = 0;
-            }
-    return EW_OK;
+    for (int32_t i = 0; i < EW_PLANE_SIZE; i += EW_LANES) {
+        ew_i32x8 is_drawn = EW_F32X8_NEGATIVE(-*(const ew_i32x8 *)&work->canvas->drawn[i]);
+        ew_i32x8 *faces = (ew_i32x8 *)&buffer->faces[i];
+        *faces = ew_i32x8_select(is_drawn, work->first_face + i + EW_LANE_NUMBERS, *faces);
+        *(ew_i32x8 *)&buffer->lines[i] &= ~is_drawn;
+    }
 }
 
 ew_status ew_composite_passes(void *context, const ew_tile *tile, ew_error *error)
 {
-    painter work = {context, tile, ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top),
-                    .error = error};
+    painter work = {context, tile, .error = error};
     for (; work.layer < work.compositor->layout->layers.count; work.layer++)
         EW_TRY(draw_layer(&work));
-    return work.canvas ? hand_back(&work) : EW_OK;
+    if (work.canvas)
+        show_canvas(&work);
+    return EW_OK;
 }

@@ -69,15 +69,13 @@ static float unit_range(float value)
     return value > 0 ? ew_min(value, 1) : 0;
 }
 
-/* In sRGB, from 0 to 1, and not premultiplied. It takes the pass's alpha, since a material with
- * none is not drawn, and a clear pass may still write depths or erase. */
+/* In sRGB, from 0 to 1, and not premultiplied. */
 static void vertex_color(float rgba[4], const pass_builder *t, uint32_t vertex)
 {
     uint32_t given = t->pass->flags & EW_PASS_VERTEX_COLORS ? t->colors.size : 0;
     for (uint32_t c = 0; c < 4; c++)
         rgba[c] =
             c < given ? unit_range(t->colors.values[(size_t)vertex * t->colors.stride + c]) : 1;
-    rgba[3] *= t->pass->color.a / 255.0f;
 }
 
 static ew_rgba to_bytes(const float rgba[4])
@@ -248,18 +246,16 @@ static ew_status add_silhouettes(pass_builder *t, const ew_run *run)
 static ew_status start_layer(const pass_builder *t, bool is_lines)
 {
     ew_pass_layout *layout = t->layout;
-    ew_rgba color = t->pass->color;
-    bool has_colors = t->pass->flags & EW_PASS_VERTEX_COLORS || color.a < 255;
-    color.a = 255;
+    bool has_colors = t->pass->flags & EW_PASS_VERTEX_COLORS;
     ew_pbr material = ew_pbr_default();
-    material.alpha_mode = has_colors || t->texture ? EW_ALPHA_BLEND : EW_ALPHA_OPAQUE;
+    material.alpha_mode = EW_ALPHA_BLEND;
     material.roughness = PLASTIC_ROUGHNESS;
     material.unlit = is_lines || !(t->pass->flags & EW_PASS_LIT);
     EW_PUSH(layout->layers, &layout->arena, (ew_pass_layer){t->pass, is_lines});
     EW_PUSH(layout->textures, &layout->arena, (ew_run_textures){t->texture});
     EW_PUSH(layout->materials, &layout->arena, material);
     EW_PUSH(layout->runs, &layout->arena,
-            (ew_run){{ew_color_direct(color), EW_NONE,
+            (ew_run){{ew_color_direct(t->pass->color), EW_NONE,
                       EW_TWO_SIDED | EW_PBR | (has_colors ? EW_VERTEX_COLORS : 0)},
                      {(uint32_t)layout->rects.count}});
     return EW_OK;
