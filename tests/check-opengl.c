@@ -85,7 +85,9 @@ START_TEST(back_ends_give_one_picture)
     for (size_t i = 0; i < EW_COUNT(back_ends); i++) {
         restart_renderer(back_ends[i], 2);
         ew_image drawn = render_picture(model, camera, scenes[_i].style);
-        ck_assert_uint_le(count_differences(wanted, drawn, 16), 300 * 200 / 1000);
+        /* A cut lays bare the faces at which parts touch, and those fight. */
+        size_t most = 300 * 200 / (scenes[_i].is_cut ? 200 : 1000);
+        ck_assert_uint_le(count_differences(wanted, drawn, 16), most);
     }
 }
 END_TEST
@@ -99,8 +101,10 @@ START_TEST(faces_at_one_depth_are_all_blended)
                                                     "1 0x30000FF 0 0 0 1 0 0 0 1 0 0 0 1 a.dat\n"
                                                     "0 FILE a.dat\n"
                                                     "4 16 -9 -9 0 9 -9 2 9 9 3 -9 9 1\n");
+    ew_image wanted = render_picture(model, front_camera(model, 32, 1), ew_style_default());
     start_opengl(1);
     ew_image image = render_picture(model, front_camera(model, 32, 1), ew_style_default());
+    ck_assert_uint_eq(count_differences(wanted, image, 1), 0);
     ck_assert_double_eq_tol(pixel_at(image, 13, 17) & 255, 255 * (1 - pow(127 / 255.0, 3)), 1);
 }
 END_TEST
@@ -343,8 +347,8 @@ END_TEST
 /* A control point on the wrong face, and one on the line itself. */
 START_TEST(a_wrong_pair_is_the_fault_of_the_file)
 {
-    const ew_model *roof = load_text("roof.ldr", "4 4 0 0 0 0 0 40 20 3 40 20 3 0\n"
-                                                 "4 4 0 0 0 0 0 40 -20 3 40 -20 3 0\n");
+    const ew_model *roof = load_text("roof.ldr", "4 4 0 0 0 0 0 40 20 -1 40 20 -1 0\n"
+                                                 "4 4 0 0 0 0 0 40 -20 9 40 -20 9 0\n");
     start_opengl(1);
     ck_assert_uint_eq(roof->meshes[0].pair_count, 1);
     ASSERT_OK(verify(roof));

@@ -32,7 +32,8 @@ typedef enum {
     EW_LAYER_LAST,        /* the last of them */
 } ew_layer_kind;
 
-/* What a back end is asked for. Ties in depth go to what is drawn later. */
+/* What a back end is asked for. Ties in depth go to what is drawn later. Lines, which often tie
+ * where parts touch, go by mesh and then as in the visible set; transparent faces by instance. */
 typedef struct {
     const ew_visible_set *visible;
     ew_rect tile;   /* in the samples of the picture; at most EW_TILE_SIDE each way */

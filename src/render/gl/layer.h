@@ -5,10 +5,6 @@
 #include "render/gl/device.h"
 #include "render/gl/plan.h"
 
-/* Samples by which the viewport is wider than a frame on each side: half the widest line, since
- * OpenGL clips one of its own lines by its centre. */
-#define EW_GL_MARGIN 260
-
 /* Each plane lies row by row. One that a layer does not need is NULL. */
 typedef struct {
     ew_rect rect; /* in the samples of the picture */

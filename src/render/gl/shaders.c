@@ -4,7 +4,8 @@
  * precision that reversed Z has near 0. */
 #include "render/gl/device.h"
 
-/* Places on the screen are in samples from the middle of the viewport. */
+/* project() gives samples from the middle of the picture. snap() puts them in fixed point, which
+ * drops a fraction toward that middle, and counts from the middle of the viewport. */
 #define INSTANCE_VERTEX                                                                            \
     "layout(location = AT_MODEL_VIEW) in mat3x4 to_eye;\n"                                         \
     "layout(location = AT_CLIP_PLANE) in vec4 clip_plane;\n"                                       \
@@ -16,8 +17,9 @@
     "vec4 project(vec3 point) {\n" /* x and y times w, the depth, w */                             \
     "    vec3 eye = vec4(point, 1.0) * to_eye;\n"                                                  \
     "    float w = lens.w > 0.0 ? -eye.z : 1.0;\n"                                                 \
-    "    return vec4(lens.xy * w + lens.z * vec2(eye.x, -eye.y), -eye.z, w);\n"                    \
-    "}\n"
+    "    return vec4(lens.z * vec2(eye.x, -eye.y), -eye.z, w);\n" \
+    "}\n" \
+    "vec2 snap(vec4 at) { return trunc(at.xy / at.w * SUBSAMPLES) / SUBSAMPLES + lens.xy; }\n"
 
 #define SLICED_FRAGMENT                                                                            \
     "uniform vec4 slice;\n" /* the least reversed Z, and the least that is too great */            \
@@ -36,7 +38,8 @@ static const char face_vertex[] =
                     "out float z_by_w;\n"
                     "void main() {\n"
                     "    vec4 at = project(position);\n"
-                    "    gl_Position = vec4(at.xy / reach.xy, at.z * z_map.z + z_map.w, at.w);\n"
+                    "    vec2 place = at.z >= reach.z ? snap(at) * at.w : at.xy + lens.xy * at.w;\n"
+    "    gl_Position = vec4(place / reach.xy, at.z * z_map.z + z_map.w, at.w);\n"
                     "    gl_ClipDistance[0] = dot(vec4(position, 1.0), clip_plane);\n"
                     "    z_by_w = at.z * z_map.x + z_map.y;\n"
                     "    number = first_number;\n"
@@ -76,8 +79,8 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "uniform usamplerBuffer mesh;\n"
     "uniform vec4 widths;\n"     /* ink, thinnest, widest, and the depth bias in half widths */
     "uniform vec4 least_bias;\n" /* what it adds to the gain and to the offset; the most of it */
-    "out vec2 place;\n"          /* along the line and across it */
-    "flat out vec4 line;\n"      /* reversed Z at both ends, the length, the radius of its caps */
+    "flat out vec4 axes;\n" /* the start in the framebuffer, and the unit direction */
+    "flat out vec4 line;\n" /* reversed Z at both ends, the length and the half width */
     "vec3 position(uint vertex) { return uintBitsToFloat(texelFetch(mesh, int(vertex)).xyz); }\n"
 
     "bool passes_side_test(vec3 from, vec3 to, vec3 a, vec3 b) {\n"
@@ -120,30 +123,40 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "    float w = 0.5 * (mix(p.w, q.w, cut.x) + mix(q.w, p.w, cut.y));\n"
     "    float width = min(max(widths.x / w, widths.y), widths.z);\n"
     "    for (int axis = 0; axis < 2; axis++) {\n"
-    "        clip(reach[axis] * p.w - p[axis], reach[axis] * q.w - q[axis]);\n"
-    "        clip(reach[axis] * p.w + p[axis], reach[axis] * q.w + q[axis]);\n"
+    "        float low = reach[axis] + lens[axis], high = reach[axis] - lens[axis];\n"
+    "        clip(low * p.w + p[axis], low * q.w + q[axis]);\n"
+    "        clip(high * p.w - p[axis], high * q.w - q[axis]);\n"
     "    }\n"
     "    vec4 start = mix(p, q, cut.x), end = mix(q, p, cut.y);\n"
-    "    vec2 span = end.xy / end.w - start.xy / start.w;\n"
-    "    float size = length(span), radius = 0.5 * max(width, 1.0);\n"
+    "    vec2 span = snap(end) - snap(start), along = span / length(span);\n"
     "    bool capped = width > WIDEST_UNCAPPED;\n"
-    "    float overhang = radius * (capped ? 1.0 : width < 1.0 ? 0.0 : LINE_OVERHANG);\n"
-    "    int corner = gl_VertexID & 3;\n"
-    "    place.x = corner == 1 || corner == 2 ? size + overhang : -overhang;\n"
-    "    place.y = corner < 2 ? radius : -radius;\n"
-    "    vec2 at = start.xy / start.w + mat2(span, -span.y, span.x) * place / size;\n"
-    "    shows = shows && cut.x + cut.y < 1.0 && size > 0.0;\n"
-    "    gl_Position = vec4(shows ? at / reach.xy : vec2(0.0), 0.0, 1.0);\n"
-    "    line = vec4(biased_z(start, width), biased_z(end, width), size, capped ? radius : 0.0);\n"
+    "    float radius = 0.5 * max(width, 1.0);\n"
+    "    float overhang = capped || width < 1.0 ? 0.0 : radius * LINE_OVERHANG;\n"
+    "    vec2 origin = snap(start) - along * overhang;\n"
+    "    axes = vec4(origin + (reach.xy - MARGIN), along);\n"
+    "    line = vec4(biased_z(start, width), biased_z(end, width), length(span) + 2.0 * overhang,\n"
+    "                radius);\n"
     "    number = first_number << 8 | uint(255.0 * min(width, 1.0) + 0.5);\n"
+
+    "    int corner = gl_VertexID & 3;\n"
+    "    vec2 spare = vec2(capped ? radius : 0.0, radius) + 4.0 / SUBSAMPLES;\n"
+    "    vec2 place = vec2(corner == 1 || corner == 2 ? line.z + spare.x : -spare.x,\n"
+    "                      corner < 2 ? spare.y : -spare.y);\n"
+    "    vec2 at = origin + mat2(along, -along.y, along.x) * place;\n"
+    "    shows = shows && cut.x + cut.y < 1.0 && span != vec2(0.0);\n"
+    "    gl_Position = vec4(shows ? at / reach.xy : vec2(0.0), 0.0, 1.0);\n"
     "}\n";
 
+/* OpenGL rounds the corners of a quad, so that is a little too large, and is trimmed here. */
 static const char line_fragment[] = SLICED_FRAGMENT
-    "in vec2 place;\n"
-    "flat in vec4 line;\n"
+    "flat in vec4 axes, line;\n"
     "void main() {\n"
+    "    vec2 place = (gl_FragCoord.xy - axes.xy) * mat2(axes.zw, -axes.w, axes.z);\n"
     "    float nearest = clamp(place.x, 0.0, line.z);\n"
-    "    if (line.w > 0.0 && distance(place, vec2(nearest, 0.0)) > line.w) discard;\n"
+    "    bool within = 2.0 * line.w > WIDEST_UNCAPPED\n"
+    "                      ? distance(place, vec2(nearest, 0.0)) <= line.w\n"
+    "                      : place.x >= 0.0 && place.x < line.z;\n"
+    "    if (!within || place.y < -line.w || place.y >= line.w) discard;\n"
     "    emit(number, line.x + (line.y - line.x) * (nearest / line.z));\n"
     "}\n";
 
@@ -218,7 +231,9 @@ static ew_status compile(GLuint *program, const ew_gl *gl, ew_program_kind kind,
         DEFINE("BLOCK", EW_FARTHEST_BLOCK)
         DEFINE("EDGE_ON", EW_EDGE_ON)
         DEFINE("LINE_OVERHANG", EW_LINE_OVERHANG)
+        DEFINE("MARGIN", EW_GL_MARGIN)
         DEFINE("NEAREST_LINE", EW_NEAREST_LINE)
+        DEFINE("SUBSAMPLES", EW_SUBSAMPLES)
         DEFINE("WIDEST_UNCAPPED", EW_WIDEST_UNCAPPED);
     /* clang-format on */
     char preamble[512];

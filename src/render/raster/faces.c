@@ -155,13 +155,14 @@ EW_SIMD_INLINE ew_i32xn draw_any(const void *shape, size_t index, ew_i32xn x, ew
     return write_face(one, index, passes, depth);
 }
 
-/* Transparent faces need only some order that is the same in each peel. Two that tie in depth and
- * in this too, one pair in a billion, are blended once. */
+/* Transparent faces go by instance and then by triangle. Two that tie in depth and in the low bits
+ * of their triangles, one pair in a great many, are blended once. */
 static int32_t order_of(const ew_raster_instance *at, uint32_t triangle)
 {
     const ew_fill_job *job = &at->buffer->job;
+    int bits = __builtin_clz((uint32_t)at->visible->raster_scene->list.count) - 1;
     if (job->kind == EW_LAYER_TRANSPARENT)
-        return (int32_t)((at->on_screen->instance * 0x9E3779B1u >> 2) + triangle % (1u << 30)) + 1;
+        return (int32_t)(at->on_screen->instance << bits | triangle % (1u << bits)) + 1;
     return (int32_t)(job->kind == EW_LAYER_LAST ? triangle + 1 : INT32_MAX - triangle);
 }
 

@@ -1,5 +1,6 @@
 /* Instances are rasterised front to back, so that each occludes what follows: first the faces of
  * all, and then the lines of those that were not culled. */
+#include "base/sort.h"
 #include "render/raster/cpu.h"
 #include "render/raster/hi_z.h"
 #include "render/raster/instance.h"
@@ -10,7 +11,7 @@ typedef struct {
     const ew_instance *instance;
     ew_hi_z hi_z;
     bool culling;
-    EW_LIST(const ew_screen_bounds *) seen;
+    EW_LIST(ew_keyed) seen; /* items of the visible set, with their meshes as keys */
 } filling;
 
 /* ---- The buffer ---- */
@@ -103,8 +104,9 @@ static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
         return EW_OK;
     if (buffer->is_empty)
         start_buffer(buffer);
-    EW_PUSH(fill->seen, &buffer->arena, on_screen);
     const ew_clusters *clusters = enter_instance(fill, on_screen);
+    EW_PUSH(fill->seen, &buffer->arena,
+            (ew_keyed){fill->instance->mesh, (uint32_t)(on_screen - fill->at.visible->items)});
     ew_run_rules rules = {0};
     for (size_t c = 0; c < clusters->faces.count; c++) {
         const ew_cluster *cluster = &clusters->faces.items[c];
@@ -164,6 +166,14 @@ static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
     return EW_OK;
 }
 
+static ew_status draw_all_lines(filling *fill)
+{
+    EW_TRY(ew_sort_keyed(fill->seen.items, fill->seen.count, &fill->at.buffer->arena));
+    for (size_t i = 0; i < fill->seen.count; i++)
+        EW_TRY(draw_lines(fill, &fill->at.visible->items[fill->seen.items[i].value]));
+    return EW_OK;
+}
+
 static ew_status draw_range(filling *fill)
 {
     if (!fill->at.visible->count)
@@ -204,8 +214,7 @@ ew_status EW_WIDE(ew_rasterise)(ew_visibility_buffer *buffer, ew_rasteriser *sel
     keep_face_depths(buffer);
     ew_status status = EW_OK;
     if (job->kind == EW_LAYER_OPAQUE && !job->visible->style->no_lines)
-        for (size_t i = 0; i < fill.seen.count && status == EW_OK; i++)
-            status = draw_lines(&fill, fill.seen.items[i]);
+        status = draw_all_lines(&fill);
     return status == EW_OVER_LIMIT
                ? EW_FAIL(error, status, "too many parts show in one tile of the picture")
                : status;
