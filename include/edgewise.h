@@ -432,6 +432,9 @@ void ew_loader_free(ew_loader *loader); /* after its lists of inputs and its mod
 /* An LDraw model is then read on up to so many threads, and is the same for any number. */
 void ew_loader_set_threads(ew_loader *loader, uint32_t threads);
 
+/* Frees the files that it remembers, and its working memory. Its models and lists stay valid. */
+void ew_loader_trim(ew_loader *loader);
+
 /* Loads the one model that a file, a cache or a part name stands for. */
 ew_status ew_model_load(ew_model **model, ew_loader *loader, const char *input, ew_error *error);
 

@@ -158,6 +158,12 @@ void ew_loader_set_threads(ew_loader *loader, uint32_t threads)
     loader->parsed_files.threads = (int)(threads < EW_MAX_THREADS ? threads : EW_MAX_THREADS);
 }
 
+void ew_loader_trim(ew_loader *loader)
+{
+    ew_parse_cache_free(&loader->parsed_files);
+    ew_arena_free(&loader->scratch);
+}
+
 void ew_loader_free(ew_loader *loader)
 {
     if (!loader)
@@ -167,8 +173,7 @@ void ew_loader_free(ew_loader *loader)
         ew_cache_free(archive->cache);
         ew_store_close(&archive->store);
     }
-    ew_parse_cache_free(&loader->parsed_files);
-    ew_arena_free(&loader->scratch);
+    ew_loader_trim(loader);
     ew_dir_index_free(&loader->dirs);
     free(loader);
 }

@@ -120,19 +120,28 @@ ew_status ew_visit_instances(const ew_model *model, const ew_selection *selectio
 
 typedef struct {
     ew_instance *items;
-    size_t count, capacity;
+    size_t count;
 } instance_array;
 
 static ew_status list_instance(void *context, const ew_visit *at)
 {
     instance_array *list = context;
-    if (list->count == list->capacity) {
-        ew_instance *grown;
-        EW_ALLOCATED(grown, realloc(list->items, 2 * list->capacity * sizeof *grown));
-        *list = (instance_array){grown, list->count, 2 * list->capacity};
-    }
     list->items[list->count++] = at->instance;
     return EW_OK;
+}
+
+/* `known` holds 0, or 1 + the count of a finished group. */
+static size_t count_instances(size_t *known, const ew_model *model, uint32_t group, uint32_t step)
+{
+    size_t count = 0;
+    ew_placement_cursor cursor = ew_placements_in(model, group, step);
+    for (const ew_placement *at; (at = ew_next_placement(&cursor));) {
+        bool is_group = at->flags & EW_PLACES_GROUP;
+        if (is_group && !known[at->target])
+            known[at->target] = 1 + count_instances(known, model, at->target, EW_NONE);
+        count += is_group ? known[at->target] - 1 : 1;
+    }
+    return count;
 }
 
 ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model *model,
@@ -140,14 +149,13 @@ ew_status ew_flatten_step(ew_instance **instances, size_t *count, const ew_model
 {
     if (selection->group >= model->group_count)
         return EW_BAD_ARGUMENT;
-    instance_array list = {.capacity = 64};
-    EW_ALLOCATED(list.items, malloc(list.capacity * sizeof *list.items));
-    ew_status status =
-        ew_visit_instances(model, selection, &EW_IDENTITY, &(ew_visitor){&list, list_instance});
-    if (status != EW_OK) {
-        free(list.items);
-        return status;
-    }
+    size_t *known;
+    EW_ALLOCATED(known, calloc(selection->group + 1, sizeof *known));
+    size_t total = count_instances(known, model, selection->group, selection->step);
+    free(known);
+    instance_array list = {0};
+    EW_ALLOCATED(list.items, malloc((total + 1) * sizeof *list.items));
+    ew_visit_instances(model, selection, &EW_IDENTITY, &(ew_visitor){&list, list_instance});
     *instances = list.items;
     *count = list.count;
     return EW_OK;

@@ -79,7 +79,7 @@ static bool wrote_it_before(const job *job, const char *path)
 
 static bool may_be_used_by_others(const job *job, const char *path)
 {
-    return job->plan->state && job->plan->tasks.count_in_all_shards > 1 && !access(path, F_OK) &&
+    return job->plan->state && job->plan->tasks.count_in_all_shards > 1 &&
            !wrote_it_before(job, path);
 }
 
@@ -89,9 +89,11 @@ static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *
     guard *guard = &job->plan->guard;
     if (!set_add(&job->written.paths, path))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "two of its outputs would get the name %s", path);
-    if (may_be_used_by_others(job, path))
-        guard_all_sources(guard);
-    EW_TRY(guard_inputs(guard, path, job->result->parts[PART_SOURCES], error));
+    if (!access(path, F_OK)) {
+        if (may_be_used_by_others(job, path))
+            guard_all_sources(guard);
+        EW_TRY(guard_inputs(guard, path, job->result->parts[PART_SOURCES], error));
+    }
     EW_TRY(guard_claim(guard, path, job->result->task, error));
     output *file;
     EW_TRY(
@@ -269,6 +271,8 @@ static ew_status load_and_run(job *job, ew_error *error)
     if (job->task->input.is_baked)
         EW_TRY(ew_inputs_fingerprint(fingerprint, inputs, job->task->index, NULL, error));
     *fingerprint = with_naming(*fingerprint, job->task);
+    if (job->plan->tasks.count == 1) /* its pages then serve the command, which saves faults */
+        ew_loader_trim(job->plan->tasks.loader);
     return run_command(job, model, error);
 }
 

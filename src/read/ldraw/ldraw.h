@@ -16,6 +16,7 @@ typedef struct {
     ew_arena parsing, baking; /* scratch */
 } ew_parse_cache;
 
+/* Leaves it empty. */
 void ew_parse_cache_free(ew_parse_cache *cache);
 
 /* What the LDraw reader needs besides its source. */

@@ -326,6 +326,7 @@ void ew_parse_cache_free(ew_parse_cache *cache)
 {
     for (int i = 0; i < EW_MAX_THREADS; i++)
         ew_arena_free(&cache->arenas[i]);
+    memset(cache->documents, 0, sizeof cache->documents);
     ew_arena_free(&cache->parsing);
     ew_arena_free(&cache->baking);
 }
