@@ -67,7 +67,8 @@ def main() -> int:
     arguments = parse_arguments()
     # Unwinding stops Xvfb and removes gigabytes of scratch files.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    cpus = sorted(os.sched_getaffinity(0))[: arguments.cores]
+    all_cpus = sorted(os.sched_getaffinity(0))
+    cpus = all_cpus[: arguments.cores]
     os.sched_setaffinity(0, cpus)
     print(
         f"{len(arguments.data.parts):,} parts and {len(arguments.data.models)} models in "
@@ -85,6 +86,7 @@ def main() -> int:
             scratch=Path(scratch).resolve(),
             budget_s=arguments.budget,
             cleanup=cleanup,
+            cpus=all_cpus,
         )
         for name in arguments.only or suites.load():
             outcomes += run_suite(name, suites.load()[name], context)

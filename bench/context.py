@@ -1,9 +1,10 @@
 """What every suite is given: the program, the data, a scratch folder and a clock."""
 
 import json
+import os
 import tempfile
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,17 @@ class Context:
     scratch: Path
     budget_s: float
     cleanup: ExitStack  # unwound after the last suite
+    cpus: list[int]  # all that the machine allows, whatever --cores says
+
+    @contextmanager
+    def on_cpus(self, count: int) -> Iterator[None]:
+        """Commands that start meanwhile may use so many."""
+        before = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, self.cpus[:count])
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, before)
 
     def folder(self) -> Path:
         """A new, empty folder."""
@@ -45,7 +57,6 @@ class Context:
         options = ["-L", str(self.data.library), "--allow-incomplete", *destination]
         return Command(
             [self.program, verb, *arguments, *options],
-            env={"MESA_SHADER_CACHE_DIR": str(self.scratch / "mesa-edgewise")},
             fresh=[folder],
             writes=folder / output,
         )

@@ -16,9 +16,13 @@ EXTRA_DIST += \
     bench/suites \
     bench/timing.py
 
+EXTRA_PROGRAMS += bench/fill
+bench_fill_LDADD = libcore.la
+CLEANFILES += bench/fill$(EXEEXT)
+
 ## -B keeps __pycache__ out of the source tree, and so out of the tarball.
 .PHONY: bench
-bench: edgewise$(EXEEXT) bench/silhouettes$(EXEEXT)
+bench: edgewise$(EXEEXT) bench/fill$(EXEEXT) bench/silhouettes$(EXEEXT)
 	@$(MKDIR_P) $(top_builddir)/out
 	@PYTHONPATH='$(abs_top_srcdir)' python3 -B -m bench --edgewise $(top_builddir)/edgewise \
 	    --scratch $(top_builddir)/out --only '$(ONLY)' $(BENCH_FLAGS)

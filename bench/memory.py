@@ -1,8 +1,9 @@
 """Peak memory of a command and all its descendants, sampled from /proc."""
 
 import re
+import shutil
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.command import Command, Failed, Unavailable, run
@@ -47,6 +48,15 @@ def peak(command: Command) -> Peak:
         raise Failed(f"{command}: no memory sample could be read from /proc")
     found.worker = found.worker or largest_parent
     return found
+
+
+def high_water_mark(command: Command) -> int:
+    """Of one process that ends too soon to be sampled, mapped files included."""
+    program = shutil.which("time")
+    if not program:
+        raise Unavailable("GNU time is missing; run bench/peers/install")
+    timed = replace(command, argv=[program, "-f", "%M", "-a", "-o", "/dev/stdout", *command.argv])
+    return int(run(timed).stdout.split()[-1]) * KIB
 
 
 def _family(root: int) -> list[int]:

@@ -200,3 +200,22 @@ done
 exits 1 edgewise verify --no-pairs bad1.ewc bad2.ewc --select 'antenna*'
 said bad1.ewc
 said bad2.ewc
+
+# One model is read on threads, with the same result and messages: missing, faulty and broken files too.
+mkdir -p wide/parts/s
+for n in {1..40}; do
+    { echo '0 !LDRAW_ORG Part' && place "s/$n.dat" && place "s/$((n % 7 + 1)).dat" 4; } >"wide/parts/$n.dat"
+    for k in {1..60}; do echo "3 $((n % 9 ? 16 : 7777)) $k 0 0 $k $n 0 0 0 $k"; done >"wide/parts/s/$n.dat"
+    place "$n.dat"
+done >wide.ldr
+rm wide/parts/s/20.dat
+for jobs in 1 6; do
+    exits 3 edgewise bake -L wide wide.ldr -j $jobs -v -o wide-$jobs.ewc
+    mv stderr wide-$jobs.log
+done
+cmp wide-1.ewc wide-6.ewc
+cmp wide-1.log wide-6.log
+equal "$(grep -c 'colour 7777' wide-6.log)" 4
+printf '\0\0' >wide/parts/s/30.dat
+exits 1 edgewise bake -L wide wide.ldr -j 6 -o wide-6.ewc
+said 'wide/parts/s/30.dat: error: is not LDraw text'

@@ -11,7 +11,7 @@ def figures(context: Context) -> Iterator[Figure]:
     floor = library.read_floor(context)
     render = library.all_thumbnails(context)
     render_s, floor_s = context.seconds(render, floor)
-    yield time_ratio("time, to the read floor", render_s, floor_s, "floor", at_most=15)
+    yield time_ratio("time, to the read floor", render_s, floor_s, "floor", at_most=7.5)
     yield Figure("thumbnails a second", len(render.outputs()) / render_s, "/s")
 
     again_s, floor_s = context.seconds(library.unchanged(render), floor)

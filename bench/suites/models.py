@@ -21,8 +21,8 @@ def figures(context: Context) -> Iterator[Figure]:
         ours_s, peer_s = context.seconds(ours, peer)
 
         speedups.append(peer_s / ours_s)
-        yield speedup(f"{model.label}: speed-up", ours_s, peer_s, "LeoCAD", at_least=2.5)
+        yield speedup(f"{model.label}: speed-up", ours_s, peer_s, "LeoCAD", at_least=5)
         detail = f"{size(ours_bytes)}; LeoCAD {size(peer_bytes)}"
-        yield Figure(f"{model.label}: memory", ours_bytes / peer_bytes, "x", 0.5, detail=detail)
+        yield Figure(f"{model.label}: memory", ours_bytes / peer_bytes, "x", 0.25, detail=detail)
     mean = statistics.geometric_mean(speedups)
-    yield Figure("geometric mean of the speed-ups", mean, "x", at_least=4)
+    yield Figure("geometric mean of the speed-ups", mean, "x", at_least=8)
