@@ -1,6 +1,5 @@
 #include "scene/texture.h"
 
-#include <assert.h>
 #include <math.h>
 
 /* More decoded pixels than this cost too much memory in a run that may never draw them. */
@@ -54,7 +53,6 @@ ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, co
 
 static uint32_t cell_of(uint32_t texel, uint32_t size)
 {
-    assert(texel < size);
     return texel * EW_SUMMARY_CELLS / size;
 }
 
@@ -65,11 +63,11 @@ ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *mode
     ew_image bitmap;
     EW_TRY(ew_texture_decode(&bitmap, &(size_t){0}, scratch, model, texture, error));
     *summary = (ew_texture_summary){.is_opaque = true, bitmap.width, bitmap.height};
-    uint64_t r = 0, g = 0, b = 0, count = (uint64_t)bitmap.width * bitmap.height;
+    uint64_t r = 0, g = 0, b = 0, count = 0;
     const ew_rgba *texel = bitmap.pixels;
     for (uint32_t y = 0; y < bitmap.height; y++)
         for (uint32_t x = 0; x < bitmap.width; x++, texel++) {
-            r += texel->r, g += texel->g, b += texel->b;
+            r += texel->r, g += texel->g, b += texel->b, count++;
             if (texel->a == 255)
                 continue;
             summary->is_opaque = false;
