@@ -70,6 +70,17 @@ EW_SIMD_INLINE ew_f32xn ew_f32xn_select(ew_i32xn mask, ew_f32xn yes, ew_f32xn no
     return (ew_f32xn)ew_i32xn_select(mask, (ew_i32xn)yes, (ew_i32xn)no);
 }
 
+/* A masked store, which leaves the lanes that are negative in `signs`. */
+EW_SIMD_INLINE void ew_i32xn_store_unless(int32_t *words, ew_i32xn signs, ew_i32xn values)
+{
+#if EW_WIDTH == 16
+    _mm512_mask_storeu_epi32(words, _mm512_cmpge_epi32_mask((__m512i)signs, (__m512i){0}),
+                             (__m512i)values);
+#else
+    *(ew_i32xn *)words = ew_i32xn_select(signs < 0, *(ew_i32xn *)words, values);
+#endif
+}
+
 /* Zero where the mask is clear. */
 EW_SIMD_INLINE ew_f32xn ew_f32xn_and(ew_i32xn mask, ew_f32xn value)
 {

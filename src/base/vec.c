@@ -1,16 +1,20 @@
 #include "base/vec.h"
 
+#include "base/f32x4.h"
+
 #define RIGID_TOLERANCE 0.004f
 
 ew_affine ew_affine_multiply(const ew_affine *outer, const ew_affine *inner)
 {
     ew_affine product;
+    ew_f32x4 rows[3];
+    memcpy(rows, inner, sizeof rows);
+#pragma GCC unroll 3
     for (int r = 0; r < 3; r++) {
         const float *row = outer->row[r];
-        for (int c = 0; c < 4; c++)
-            product.row[r][c] =
-                row[0] * inner->row[0][c] + row[1] * inner->row[1][c] + row[2] * inner->row[2][c];
-        product.row[r][3] += row[3];
+        ew_f32x4 sum = row[0] * rows[0] + row[1] * rows[1] + row[2] * rows[2] +
+                       (ew_f32x4){-0.0f, -0.0f, -0.0f, row[3]};
+        memcpy(product.row[r], &sum, sizeof sum);
     }
     return product;
 }

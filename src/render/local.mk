@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/render/passes/layout.h \
 	src/render/passes/passes.c \
 	src/render/passes/passes.h \
+	src/render/raster/batch.h \
 	src/render/raster/clip.c \
 	src/render/raster/clip.h \
 	src/render/raster/clusters.c \
@@ -60,6 +61,7 @@ libcore_la_SOURCES += \
 	src/render/visible_set.h
 
 wide_sources += \
+	src/render/raster/cluster_bounds.c \
 	src/render/raster/faces.c \
 	src/render/raster/hi_z.c \
 	src/render/raster/lines.c \

@@ -96,7 +96,8 @@ static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
             EW_TRY(find_textures(&made->textures[r], &finder, mesh, &mesh->runs[r]));
         if (made->textures)
             EW_TRY(find_pass_textures(made, &finder, mesh));
-        EW_TRY(ew_clusters_build(&made->clusters, mesh, &raster_scene->arena));
+        EW_TRY(ew_clusters_build(&made->clusters, mesh, true, raster_scene->threads,
+                                 &raster_scene->arena));
         made->log_spacing = log_line_spacing(mesh, made->clusters.line_length);
     }
     return EW_OK;
@@ -140,8 +141,9 @@ ew_status ew_raster_scene_set_model(ew_raster_scene *raster_scene, const ew_mode
 {
     free(raster_scene->list.items);
     ew_arena_reset(&raster_scene->arena);
-    *raster_scene = (ew_raster_scene){model, .list = {model}, .arena = raster_scene->arena,
-                                      .is_open_shell = is_open_shell(model)};
+    *raster_scene =
+        (ew_raster_scene){model, .list = {model}, .threads = raster_scene->threads,
+                          .arena = raster_scene->arena, .is_open_shell = is_open_shell(model)};
     ew_status status = prepare_meshes(raster_scene, error);
     if (status != EW_OK)
         raster_scene->model = NULL;

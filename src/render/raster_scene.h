@@ -28,6 +28,7 @@ typedef struct {
     bool is_open_shell; /* a lone part whose inside can be seen, so no backs are culled */
     float line_spacing; /* how far apart lines lie on average */
 
+    int threads; /* that may prepare it, and its views */
     ew_arena arena;
 } ew_raster_scene;
 

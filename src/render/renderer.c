@@ -43,6 +43,7 @@ ew_status ew_renderer_new(ew_renderer **renderer, ew_backend backend, uint32_t t
     made->cpu = ew_cpu_rasteriser_make();
     made->cpu_name = names[ew_isa_in_use()];
     made->worker_count = threads < 1 ? 1 : threads < EW_MAX_THREADS ? threads : EW_MAX_THREADS;
+    made->raster_scene.threads = (int)made->worker_count;
     /* It starts while the model is read. If it cannot, the first picture tries again and says so.
      */
     if (asks_for_opengl(backend))

@@ -2,6 +2,7 @@
 #include "render/visible_set.h"
 
 #include "base/f32xn.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "scene/color.h"
 #include "scene/material.h"
@@ -14,6 +15,7 @@
 #define FAINTEST 0.2f /* samples */
 
 #define LAST_BIN 127
+#define INSTANCES_PER_TASK 4096
 
 ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *instance, uint32_t run,
                          bool is_cut_open)
@@ -47,10 +49,10 @@ ew_model_view ew_model_view_of(const ew_visible_set *visible, const ew_instance 
 {
     const float *plane = visible->view.clip_plane;
     ew_model_view model_view = {ew_affine_multiply(&visible->to_eye, &instance->matrix)};
+    const float(*rows)[4] = instance->matrix.row;
     for (int c = 0; c < 4; c++)
-        model_view.clip_plane[c] =
-            ew_dot((ew_vec3){plane[0], plane[1], plane[2]}, ew_affine_column(&instance->matrix, c));
-    model_view.clip_plane[3] += plane[3];
+        model_view.clip_plane[c] = plane[0] * rows[0][c] + plane[1] * rows[1][c] +
+                                   plane[2] * rows[2][c] + (c == 3 ? plane[3] : 0);
     return model_view;
 }
 
@@ -106,24 +108,6 @@ uint32_t ew_bin_query(const ew_visible_set *visible, ew_rect rect)
     return pack_bins(bins.right, bins.bottom, bins.left, bins.top) | EW_BINS_MEET;
 }
 
-/* Front to back, roughly: depths are quantised to at most 16 bits, for two passes of the sort. */
-static ew_status sort_by_depth(ew_visible_set *visible, const ew_screen_bounds *unsorted,
-                               ew_arena *arena)
-{
-    float last_key = ew_min(2 * visible->count + 255, UINT16_MAX);
-    ew_keyed *order;
-    EW_NEW(order, arena, visible->count);
-    for (uint32_t i = 0; i < visible->count; i++)
-        order[i] = (ew_keyed){ew_min(ew_max(1 - unsorted[i].reversed_z, 0), 1) * last_key, i};
-    EW_TRY(ew_sort_keyed(order, visible->count, arena));
-    for (size_t i = 0; i < visible->count; i++) {
-        visible->items[i] = unsorted[order[i].value];
-        ew_rect bins = bins_of(visible->viewport, visible->items[i].rect);
-        visible->bins[i] = pack_bins(bins.left, bins.top, bins.right, bins.bottom);
-    }
-    return EW_OK;
-}
-
 /* A fitted near plane often cuts a corner off a mesh's box, and nothing off the mesh. */
 static bool reaches_near_plane(const ew_mesh *mesh, const ew_model_view *model_view,
                                const ew_camera *camera)
@@ -141,30 +125,88 @@ static size_t count_candidates(const ew_visible_set *visible)
     return visible->view.only ? visible->view.only_count : visible->raster_scene->list.count;
 }
 
-static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
+/* The rectangle is empty unless it is in view. */
+static ew_screen_bounds cull_instance(const ew_visible_set *visible, uint32_t index)
 {
     const ew_raster_scene *raster_scene = visible->raster_scene;
-    ew_screen_bounds *found;
-    EW_NEW(found, arena, count_candidates(visible));
-    for (uint32_t k = 0; k < count_candidates(visible); k++) {
-        uint32_t i = visible->view.only ? visible->view.only[k] : k;
-        const ew_instance *instance = &raster_scene->list.items[i];
-        const ew_box *bounds = &raster_scene->meshes[instance->mesh].clusters.bounds;
-        if (!ew_instance_shows(instance, raster_scene->list.selection.step) ||
-            ew_box_is_empty(*bounds) || (visible->view.left_out && visible->view.left_out[i]))
-            continue;
-        ew_model_view model_view = ew_model_view_of(visible, instance);
-        ew_screen_bounds on_screen = screen_bounds_of(visible, &model_view, bounds);
-        if (ew_rect_is_empty(on_screen.rect))
-            continue;
-        on_screen.instance = i;
-        on_screen.is_cut_open = raster_scene->is_open_shell ||
-                                (on_screen.reversed_z == 1 &&
-                                 reaches_near_plane(&raster_scene->model->meshes[instance->mesh],
-                                                    &model_view, &visible->viewport->camera));
-        found[visible->count++] = on_screen;
+    const ew_instance *instance = &raster_scene->list.items[index];
+    const ew_box *bounds = &raster_scene->meshes[instance->mesh].clusters.bounds;
+    if (!ew_instance_shows(instance, raster_scene->list.selection.step) ||
+        ew_box_is_empty(*bounds) || (visible->view.left_out && visible->view.left_out[index]))
+        return (ew_screen_bounds){0};
+    ew_model_view model_view = ew_model_view_of(visible, instance);
+    ew_screen_bounds on_screen = screen_bounds_of(visible, &model_view, bounds);
+    on_screen.instance = index;
+    on_screen.is_cut_open = raster_scene->is_open_shell ||
+                            (on_screen.reversed_z == 1 &&
+                             reaches_near_plane(&raster_scene->model->meshes[instance->mesh],
+                                                &model_view, &visible->viewport->camera));
+    return on_screen;
+}
+
+/* Both arrays have an entry for each candidate. */
+typedef struct {
+    ew_visible_set *visible;
+    ew_screen_bounds *unsorted;
+    ew_keyed *order; /* the value is EW_NONE for what is culled */
+    size_t count;    /* of the stage in hand */
+} instance_sort;
+
+static size_t end_of_task(const instance_sort *sort, size_t task)
+{
+    size_t end = (task + 1) * INSTANCES_PER_TASK;
+    return end < sort->count ? end : sort->count;
+}
+
+/* Front to back, roughly: depths are quantised to at most 16 bits, for two passes of the sort. */
+static ew_status cull_some(void *context, size_t task, int thread)
+{
+    (void)thread;
+    const instance_sort *sort = context;
+    const uint32_t *only = sort->visible->view.only;
+    float last_key = ew_min(2 * sort->count + 255, UINT16_MAX);
+    for (uint32_t k = task * INSTANCES_PER_TASK; k < end_of_task(sort, task); k++) {
+        ew_screen_bounds found = sort->unsorted[k] =
+            cull_instance(sort->visible, only ? only[k] : k);
+        sort->order[k] = (ew_keyed){ew_min(ew_max(1 - found.reversed_z, 0), 1) * last_key,
+                                    ew_rect_is_empty(found.rect) ? EW_NONE : k};
     }
-    return sort_by_depth(visible, found, arena);
+    return EW_OK;
+}
+
+static ew_status list_some(void *context, size_t task, int thread)
+{
+    (void)thread;
+    const instance_sort *sort = context;
+    ew_visible_set *visible = sort->visible;
+    for (size_t i = task * INSTANCES_PER_TASK; i < end_of_task(sort, task); i++) {
+        visible->items[i] = sort->unsorted[sort->order[i].value];
+        ew_rect bins = bins_of(visible->viewport, visible->items[i].rect);
+        visible->bins[i] = pack_bins(bins.left, bins.top, bins.right, bins.bottom);
+    }
+    return EW_OK;
+}
+
+/* A view of only some instances is made within a tile, when all threads are busy. */
+static ew_status run_stage(ew_task *task, instance_sort *sort, size_t count)
+{
+    sort->count = count;
+    return ew_run_tasks(task, sort, (count + INSTANCES_PER_TASK - 1) / INSTANCES_PER_TASK,
+                        sort->visible->view.only ? 1 : sort->visible->raster_scene->threads);
+}
+
+static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
+{
+    size_t count = count_candidates(visible);
+    instance_sort sort = {visible};
+    EW_NEW(sort.unsorted, arena, count);
+    EW_NEW(sort.order, arena, count);
+    EW_TRY(run_stage(cull_some, &sort, count));
+    for (size_t k = 0; k < count; k++)
+        if (sort.order[k].value != EW_NONE)
+            sort.order[visible->count++] = sort.order[k];
+    EW_TRY(ew_sort_keyed(sort.order, visible->count, arena));
+    return run_stage(list_some, &sort, visible->count);
 }
 
 static ew_line_widths line_widths(const ew_visible_set *visible)

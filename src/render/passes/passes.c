@@ -83,7 +83,7 @@ static ew_status make_scene(pass_scene *made)
                                     &made->raster_mesh,
 
                                     {&made->model, .items = &made->instance, 1, 1}};
-    return ew_clusters_build(&made->raster_mesh.clusters, &made->mesh, &layout->arena);
+    return ew_clusters_build(&made->raster_mesh.clusters, &made->mesh, false, 1, &layout->arena);
 }
 
 static ew_status make_views(pass_scene *made)

@@ -1,10 +1,24 @@
+/* Most files list their faces in a coherent order. In the others, each cluster would span the mesh
+ * and every tile would project it all, so their primitives are sorted along a Morton curve. */
 #include "render/raster/clusters.h"
 
+#include "base/parallel.h"
+#include "base/sort.h"
 #include "base/vec.h"
+
+#define CLUSTERS_PER_TASK 512
+
+/* An order is scattered if it has so many clusters, and on average they span this share of it. */
+#define FEWEST_SORTED 256
+#define SCATTERED_SHARE 0.125f
 
 typedef struct {
     const ew_mesh *mesh;
-    ew_cluster *next;
+    bool may_sort;
+    int threads;
+    ew_arena *arena;
+    ew_cluster *first, *next; /* of the range in hand, and after it */
+    ew_box bounds;
     float line_length;
 } cluster_builder;
 
@@ -13,49 +27,105 @@ static size_t count_clusters(ew_range range)
     return ((size_t)range.count + EW_CLUSTER_SIZE - 1) / EW_CLUSTER_SIZE;
 }
 
-static void add_clusters(cluster_builder *builder, uint32_t run, ew_cluster_kind kind,
-                         ew_range range)
+static ew_status measure_some(void *context, size_t index, int thread)
 {
-    const ew_vec3 *at = builder->mesh->positions;
-    ew_index_buffer all = ew_index_buffer_of(builder->mesh, kind);
-    for (size_t done = 0; done < range.count; done += EW_CLUSTER_SIZE) {
-        size_t count = range.count - done < EW_CLUSTER_SIZE ? range.count - done : EW_CLUSTER_SIZE;
-        const uint32_t *vertex = all.indices + (range.first + done) * all.step;
-        ew_box bounds = EW_EMPTY_BOX;
-        for (size_t i = 0; i < count; i++, vertex += all.step) {
-            ew_vec3 from = at[vertex[0]], to = at[vertex[1]];
-            bounds = ew_box_join(
-                bounds,
-                ew_triangle_box(from, to, at[vertex[kind == EW_CLUSTER_TRIANGLES ? 2 : 1]]));
-            if (kind == EW_CLUSTER_EDGES || kind == EW_CLUSTER_CREASES)
-                builder->line_length += ew_length(ew_sub(to, from));
-        }
-        *builder->next++ =
-            (ew_cluster){bounds, run, (uint32_t)(range.first + done), (uint16_t)count, kind};
-    }
+    (void)thread;
+    const cluster_builder *builder = context;
+    ew_cluster *first = builder->first + index * CLUSTERS_PER_TASK;
+    size_t left = (size_t)(builder->next - first);
+    EW_DISPATCH(ew_measure_clusters)
+    (first, left < CLUSTERS_PER_TASK ? left : CLUSTERS_PER_TASK, builder->mesh);
+    return EW_OK;
 }
 
-ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena)
+static ew_box measure(cluster_builder *builder)
 {
-    *clusters = (ew_clusters){.bounds = mesh->totals.bounds};
+    size_t count = (size_t)(builder->next - builder->first);
+    ew_run_tasks(measure_some, builder, (count + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK,
+                 builder->threads);
+    ew_box bounds = EW_EMPTY_BOX;
+    for (const ew_cluster *cluster = builder->first; cluster < builder->next; cluster++)
+        bounds = ew_box_join(bounds, cluster->bounds);
+    return bounds;
+}
+
+static bool is_scattered(const ew_cluster *clusters, size_t count, ew_box bounds)
+{
+    float sum = 0;
+    for (size_t i = 0; count >= FEWEST_SORTED && i < count; i++)
+        sum += ew_box_diagonal(clusters[i].bounds);
+    return sum > SCATTERED_SHARE * (float)count * ew_box_diagonal(bounds);
+}
+
+static ew_status sort_primitives(cluster_builder *builder, ew_range range, ew_box bounds)
+{
+    ew_index_buffer all = ew_index_buffer_of(builder->mesh, builder->first->kind);
+    uint32_t *sorted;
+    EW_NEW(sorted, builder->arena, range.count);
+    ew_mark mark = ew_arena_mark(builder->arena);
+    ew_keyed *keyed;
+    EW_NEW(keyed, builder->arena, range.count);
+    float scale = 1 / ew_box_diagonal(bounds);
+    for (uint32_t i = 0; i < range.count; i++) {
+        const uint32_t *vertex = all.indices + (size_t)(range.first + i) * all.step;
+        ew_vec3 middle =
+            ew_lerp(builder->mesh->positions[vertex[0]], builder->mesh->positions[vertex[1]], 0.5f);
+        keyed[i] =
+            (ew_keyed){ew_morton(ew_scale(ew_sub(middle, bounds.min), scale)), range.first + i};
+    }
+    EW_TRY(ew_sort_keyed(keyed, range.count, builder->arena));
+    for (uint32_t i = 0; i < range.count; i++)
+        sorted[i] = keyed[i].value;
+    ew_arena_rewind(builder->arena, mark);
+    for (ew_cluster *cluster = builder->first; cluster < builder->next; cluster++)
+        cluster->sorted = sorted + (cluster->first - range.first);
+    measure(builder);
+    return EW_OK;
+}
+
+static ew_status add_clusters(cluster_builder *builder, uint32_t run, ew_cluster_kind kind,
+                              ew_range range)
+{
+    if (!range.count)
+        return EW_OK;
+    builder->first = builder->next;
+    for (size_t done = 0; done < range.count; done += EW_CLUSTER_SIZE) {
+        size_t count = range.count - done < EW_CLUSTER_SIZE ? range.count - done : EW_CLUSTER_SIZE;
+        *builder->next++ = (ew_cluster){.run = run,
+                                        .first = (uint32_t)(range.first + done),
+                                        .count = (uint16_t)count,
+                                        .kind = kind};
+    }
+    ew_box bounds = measure(builder);
+    builder->bounds = ew_box_join(builder->bounds, bounds);
+    for (const ew_cluster *cluster = builder->first; cluster < builder->next; cluster++)
+        builder->line_length += cluster->line_length;
+    return builder->may_sort && is_scattered(builder->first, count_clusters(range), bounds)
+               ? sort_primitives(builder, range, bounds)
+               : EW_OK;
+}
+
+ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, bool may_sort, int threads,
+                            ew_arena *arena)
+{
+    *clusters = (ew_clusters){0};
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
         clusters->faces.count += count_clusters(run->triangles);
         clusters->lines.count +=
             count_clusters(run->edges) + count_clusters(run->creases) + count_clusters(run->pairs);
     }
-    cluster_builder builder = {mesh};
+    cluster_builder builder = {mesh, may_sort, threads, arena, .bounds = mesh->totals.bounds};
     EW_NEW(builder.next, arena, clusters->faces.count + clusters->lines.count);
     clusters->faces.items = builder.next;
     for (uint32_t r = 0; r < mesh->run_count; r++)
-        add_clusters(&builder, r, EW_CLUSTER_TRIANGLES, mesh->runs[r].triangles);
+        EW_TRY(add_clusters(&builder, r, EW_CLUSTER_TRIANGLES, mesh->runs[r].triangles));
     clusters->lines.items = builder.next;
     for (uint32_t r = 0; r < mesh->run_count; r++) {
-        add_clusters(&builder, r, EW_CLUSTER_EDGES, mesh->runs[r].edges);
-        add_clusters(&builder, r, EW_CLUSTER_CREASES, mesh->runs[r].creases);
-        add_clusters(&builder, r, EW_CLUSTER_PAIRS, mesh->runs[r].pairs);
+        EW_TRY(add_clusters(&builder, r, EW_CLUSTER_EDGES, mesh->runs[r].edges));
+        EW_TRY(add_clusters(&builder, r, EW_CLUSTER_CREASES, mesh->runs[r].creases));
+        EW_TRY(add_clusters(&builder, r, EW_CLUSTER_PAIRS, mesh->runs[r].pairs));
     }
-    for (const ew_cluster *lines = clusters->lines.items; lines < builder.next; lines++)
-        clusters->bounds = ew_box_join(clusters->bounds, lines->bounds);
+    clusters->bounds = builder.bounds;
     clusters->line_length = builder.line_length;
     return EW_OK;
 }

@@ -1,8 +1,9 @@
-/* A mesh in clusters (meshlets) of consecutive primitives, each with an AABB for culling. */
+/* A mesh in clusters (meshlets) of nearby primitives, each with an AABB for culling. */
 #ifndef EW_RENDER_RASTER_CLUSTERS_H
 #define EW_RENDER_RASTER_CLUSTERS_H
 
 #include "base/arena.h"
+#include "base/isa.h"
 
 #define EW_CLUSTER_SIZE 64 /* triangles or lines */
 
@@ -14,9 +15,11 @@ typedef enum {
 } ew_cluster_kind;
 
 typedef struct {
+    const uint32_t *sorted; /* its primitives, unless they are consecutive from `first` */
     ew_box bounds;
     uint32_t run, first; /* in the mesh's array of that kind */
     uint16_t count, kind;
+    float line_length;
 } ew_cluster;
 
 typedef struct {
@@ -28,11 +31,15 @@ typedef struct {
     float line_length; /* of the lines that always show */
 } ew_clusters;
 
-/* Keeps the order of the primitives. */
-ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, ew_arena *arena);
+/* Clusters keep the order of the primitives, unless `may_sort` and it is too scattered to cull. */
+ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, bool may_sort, int threads,
+                            ew_arena *arena);
 
-/* The cluster that holds a triangle of a run. */
+/* The cluster that holds a triangle of a run, among clusters that keep their order. */
 const ew_cluster *ew_cluster_holding(const ew_clusters *clusters, uint32_t run, uint32_t triangle);
+
+/* Finds the bounds and the length of line of each. */
+EW_DECLARE_WIDE(void, ew_measure_clusters, ew_cluster *clusters, size_t count, const ew_mesh *mesh);
 
 /* The vertex indices of a mesh's primitives of one kind. */
 typedef struct {

@@ -97,13 +97,14 @@ EW_SIMD_INLINE void find_edges(ew_half_plane edges[3], const void *shape)
             (ew_half_plane){(float)one->start[e], (float)one->across[e], (float)one->down[e]};
 }
 
-EW_SIMD_INLINE ew_i32xn is_inside(const triangle_shape *one, ew_i32xn x, ew_i32xn y)
+/* Negative outside. */
+EW_SIMD_INLINE ew_i32xn edge_signs(const triangle_shape *one, ew_i32xn x, ew_i32xn y)
 {
     ew_i32xn signs = {0};
     EW_UNROLLED
     for (int e = 0; e < 3; e++)
         signs |= one->start[e] + x * one->across[e] + y * one->down[e];
-    return signs >= 0;
+    return signs;
 }
 
 /* Rounding might take a sliver's plane in front of its corners, and so out of its box. */
@@ -114,19 +115,19 @@ EW_SIMD_INLINE ew_f32xn depth_at(const triangle_shape *one, ew_i32xn x, ew_i32xn
                         ew_f32xn_splat(one->nearest));
 }
 
-EW_SIMD_INLINE ew_i32xn write_face(const triangle_shape *one, size_t index, ew_i32xn passes,
+EW_SIMD_INLINE ew_i32xn write_face(const triangle_shape *one, size_t index, ew_i32xn fails,
                                    ew_f32xn depth)
 {
-    ew_write_samples(one->buffer->depth, index, passes, (ew_i32xn)depth);
-    ew_write_samples(one->buffer->faces, index, passes, ew_i32xn_splat(one->face));
-    return passes;
+    ew_write_samples(one->buffer->depth, index, fails, (ew_i32xn)depth);
+    ew_write_samples(one->buffer->faces, index, fails, ew_i32xn_splat(one->face));
+    return fails;
 }
 
 EW_SIMD_INLINE ew_i32xn draw_opaque(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
 {
     const triangle_shape *one = shape;
     ew_f32xn depth = depth_at(one, x, y), held = *(ew_f32xn *)&one->buffer->depth[index];
-    return write_face(one, index, is_inside(one, x, y) & (depth >= held), depth);
+    return write_face(one, index, edge_signs(one, x, y) | (ew_i32xn)(depth - held), depth);
 }
 
 /* Whether one face comes before another in a layer of that kind. */
@@ -142,17 +143,17 @@ EW_SIMD_INLINE ew_i32xn draw_any(const void *shape, size_t index, ew_i32xn x, ew
 {
     const triangle_shape *one = shape;
     ew_f32xn depth = depth_at(one, x, y), held = *(ew_f32xn *)&one->buffer->depth[index];
-    ew_i32xn passes = is_inside(one, x, y) & (depth < one->too_near);
+    ew_i32xn fails = edge_signs(one, x, y) | (depth >= one->too_near);
     if (one->kind == EW_LAYER_OPAQUE || one->kind == EW_LAYER_NEAREST)
-        return write_face(one, index, passes & (depth >= held), depth);
+        return write_face(one, index, fails | (depth < held), depth);
     ew_i32xn order = ew_i32xn_splat(one->order);
-    passes &= (held != EW_MASKED_DEPTH) &
-              precedes(one->kind, depth, order, held, *(ew_i32xn *)&one->buffer->order[index]);
+    fails |= (held == EW_MASKED_DEPTH) |
+             ~precedes(one->kind, depth, order, held, *(ew_i32xn *)&one->buffer->order[index]);
     if (one->front)
-        passes &= precedes(one->kind, *(const ew_f32xn *)&one->front->depth[index],
+        fails |= ~precedes(one->kind, *(const ew_f32xn *)&one->front->depth[index],
                            *(const ew_i32xn *)&one->front->order[index], depth, order);
-    ew_write_samples(one->buffer->order, index, passes, order);
-    return write_face(one, index, passes, depth);
+    ew_write_samples(one->buffer->order, index, fails, order);
+    return write_face(one, index, fails, depth);
 }
 
 /* Transparent faces go by instance and then by triangle. Two that tie in depth and in the low bits
@@ -166,9 +167,9 @@ static int32_t order_of(const ew_raster_instance *at, uint32_t triangle)
     return (int32_t)(job->kind == EW_LAYER_LAST ? triangle + 1 : INT32_MAX - triangle);
 }
 
-/* Lane k is the triangle first + k * step. The list of triangles has room for them all. */
+/* The buffer's list of triangles has room for them all. */
 EW_SIMD_INLINE void scan_batch(const ew_raster_instance *at, const triangle_setup *all,
-                               unsigned lanes, uint32_t first, uint32_t step, ew_shape_draw *draw)
+                               unsigned lanes, const uint32_t *numbers, ew_shape_draw *draw)
 {
     ew_visibility_buffer *buffer = at->buffer;
     uint32_t *triangles = buffer->triangles.items;
@@ -189,22 +190,22 @@ EW_SIMD_INLINE void scan_batch(const ew_raster_instance *at, const triangle_setu
                               buffer->job.front,
                               buffer->job.kind,
                               at->too_near,
-                              order_of(at, first + lane * step)};
-        triangles[count] = first + lane * step;
+                              order_of(at, numbers[lane])};
+        triangles[count] = numbers[lane];
         count += ew_scan(&all->blocks, lane, draw, find_edges, &one);
     }
     buffer->triangles.count = count;
 }
 
 static void draw_batch(const ew_raster_instance *at, const ew_raster_vertices corners[3],
-                       unsigned lanes, bool two_sided, uint32_t first, uint32_t step)
+                       unsigned lanes, bool two_sided, const uint32_t *numbers)
 {
     triangle_setup all;
     lanes = set_up(&all, at, corners, lanes, two_sided);
     if (at->buffer->job.kind == EW_LAYER_OPAQUE && at->buffer->job.slice == EW_NONE)
-        scan_batch(at, &all, lanes, first, step, draw_opaque);
+        scan_batch(at, &all, lanes, numbers, draw_opaque);
     else
-        scan_batch(at, &all, lanes, first, step, draw_any);
+        scan_batch(at, &all, lanes, numbers, draw_any);
 }
 
 /* What is left of a triangle is a fan, whose pieces count as faces of their own. */
@@ -221,7 +222,7 @@ static void draw_clipped(const ew_raster_instance *at, const ew_raster_vertices 
         ew_raster_vertices piece[3] = {0};
         for (size_t k = 0; k < 3; k++)
             ew_set_vertex(&piece[k], 0, polygon[k ? i + k - 2 : 0]);
-        draw_batch(at, piece, 1, two_sided, triangle, 0);
+        draw_batch(at, piece, 1, two_sided, &triangle);
     }
 }
 
@@ -238,29 +239,28 @@ static ew_status record_draw(const ew_raster_instance *at, uint32_t run)
     return EW_OK;
 }
 
-ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, uint32_t run,
-                                      ew_range triangles, bool two_sided)
+ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, const ew_cluster *cluster,
+                                      bool two_sided)
 {
-    EW_RESERVE(at->buffer->triangles, &at->buffer->arena, (size_t)triangles.count * EW_MAX_CLIPPED);
+    EW_RESERVE(at->buffer->triangles, &at->buffer->arena, (size_t)EW_CLUSTER_SIZE * EW_MAX_CLIPPED);
     ew_index_buffer all = ew_index_buffer_of(at->mesh, EW_CLUSTER_TRIANGLES);
-    for (uint32_t done = 0; done < triangles.count; done += EW_WIDTH) {
-        uint32_t first = triangles.first + done, room[4 * EW_WIDTH];
-        const uint32_t *indices = ew_index_batch(room, all, first);
+    for (uint32_t done = 0; done < cluster->count; done += EW_WIDTH) {
+        ew_primitive_batch batch;
+        ew_load_batch(&batch, all, cluster, done);
         ew_raster_vertices corners[3];
         EW_UNROLLED
         for (int k = 0; k < 3; k++)
-            corners[k] =
-                ew_project(&at->projection, ew_vec3xn_gather(at->mesh->positions, indices + k, 3));
+            corners[k] = ew_project(&at->projection, ew_batch_points(&batch, at->mesh, k));
         ew_i32xn a = corners[0].outside, b = corners[1].outside, c = corners[2].outside;
-        unsigned lanes = ew_first_lanes(triangles.count - done) & ew_mask_lanes((a & b & c) == 0);
+        unsigned lanes = batch.lanes & ew_mask_lanes((a & b & c) == 0);
         /* Triangles keep their order, which decides ties in depth. */
         for (unsigned cut = lanes & ew_mask_lanes((a | b | c) != 0); cut;) {
             unsigned lane = ew_lanes_take(&cut);
-            draw_batch(at, corners, lanes & ew_first_lanes(lane), two_sided, first, 1);
-            draw_clipped(at, corners, lane, two_sided, first + lane);
+            draw_batch(at, corners, lanes & ew_first_lanes(lane), two_sided, batch.primitives);
+            draw_clipped(at, corners, lane, two_sided, batch.primitives[lane]);
             lanes &= ~ew_first_lanes(lane + 1);
         }
-        draw_batch(at, corners, lanes, two_sided, first, 1);
+        draw_batch(at, corners, lanes, two_sided, batch.primitives);
     }
-    return record_draw(at, run);
+    return record_draw(at, cluster->run);
 }

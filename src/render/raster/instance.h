@@ -2,6 +2,7 @@
 #ifndef EW_RENDER_RASTER_INSTANCE_H
 #define EW_RENDER_RASTER_INSTANCE_H
 
+#include "render/raster/batch.h"
 #include "render/raster/scan.h"
 
 /* The depth of a sample that is masked out: nothing is nearer. */
@@ -18,8 +19,8 @@ typedef struct {
     bool is_mirrored; /* fronts run clockwise on the screen */
 } ew_raster_instance;
 
-ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, uint32_t run,
-                                      ew_range triangles, bool two_sided);
+ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, const ew_cluster *cluster,
+                                      bool two_sided);
 
 /* The bias is that of the instance's widest line. */
 ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster,
@@ -30,17 +31,6 @@ typedef struct {
     ew_f32xn reversed_z, w;
     ew_i32xn outside; /* the outcode: a bit for each plane that clips the point */
 } ew_raster_vertices;
-
-/* The indices of a vector of primitives. Beyond the mesh's last, they are zeros in `room`. */
-EW_SIMD_INLINE const uint32_t *ew_index_batch(uint32_t room[4 * EW_WIDTH], ew_index_buffer all,
-                                              uint32_t first)
-{
-    const uint32_t *indices = all.indices + (size_t)first * all.step;
-    if (all.count - first >= EW_WIDTH)
-        return indices;
-    memset(room, 0, sizeof *room * 4 * EW_WIDTH);
-    return memcpy(room, indices, sizeof *room * (all.count - first) * all.step);
-}
 
 EW_SIMD_INLINE ew_raster_vertices ew_project(const ew_projection *at, ew_vec3xn points)
 {
@@ -78,11 +68,10 @@ EW_SIMD_INLINE void ew_set_vertex(ew_raster_vertices *all, size_t lane, ew_raste
     all->w[lane] = vertex.w;
 }
 
-/* Writes the lanes of a mask to a plane. */
-EW_SIMD_INLINE void ew_write_samples(void *plane, size_t index, ew_i32xn mask, ew_i32xn values)
+/* Writes a vector of a plane, but for the lanes that are negative in `fails`. */
+EW_SIMD_INLINE void ew_write_samples(void *plane, size_t index, ew_i32xn fails, ew_i32xn values)
 {
-    ew_i32xn *held = (ew_i32xn *)((int32_t *)plane + index);
-    *held = ew_i32xn_select(mask, values, *held);
+    ew_i32xn_store_unless((int32_t *)plane + index, fails, values);
 }
 
 #endif

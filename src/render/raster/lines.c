@@ -73,26 +73,43 @@ EW_SIMD_INLINE void find_edges(ew_half_plane edges[3], const void *shape)
     edges[1] = edges[2] = (ew_half_plane){reach - start, one->along_y, -one->along_x};
 }
 
-/* A rectangle has two of its sides, so that one of a whole width covers as many samples. */
-EW_SIMD_INLINE ew_i32xn draw_line(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
+/* Negative unless 0 <= value < end. Half-open, so a line of a whole width covers as many samples.
+ */
+EW_SIMD_INLINE ew_i32xn outside(ew_f32xn value, float end)
 {
-    const line_shape *one = shape;
+    return (ew_i32xn)value | ~(ew_i32xn)(value - end);
+}
+
+EW_SIMD_INLINE ew_i32xn draw_line(const line_shape *one, size_t index, ew_i32xn x, ew_i32xn y,
+                                  bool has_caps)
+{
     ew_f32xn across = EW_FLOATS(x) - one->x, down = EW_FLOATS(y) - one->y;
     ew_f32xn along = across * one->along_x + down * one->along_y;
     ew_f32xn aside = down * one->along_x - across * one->along_y;
-    ew_i32xn passes = (aside >= -one->half_width) & (aside < one->half_width);
-    if (one->half_width > EW_WIDEST_UNCAPPED / 2) {
+    ew_i32xn fails = outside(aside + one->half_width, 2 * one->half_width);
+    if (has_caps) {
         ew_f32xn nearest = ew_f32xn_clamp(along, 0, one->length), beyond = along - nearest;
-        passes &= aside * aside + beyond * beyond <= one->half_width * one->half_width;
+        fails |= aside * aside + beyond * beyond > one->half_width * one->half_width;
         along = nearest;
     } else {
-        passes &= (along >= 0) & (along < one->length);
+        fails |= outside(along, one->length);
     }
     ew_f32xn depth = one->reversed_z + along * one->z_along;
-    passes &= (depth >= *(ew_f32xn *)&one->buffer->depth[index]) & (depth < one->too_near);
-    ew_write_samples(one->buffer->depth, index, passes, (ew_i32xn)depth);
-    ew_write_samples(one->buffer->lines, index, passes, ew_i32xn_splat(one->line));
-    return passes;
+    fails |= (ew_i32xn)(depth - *(ew_f32xn *)&one->buffer->depth[index]) |
+             ~(ew_i32xn)(depth - one->too_near);
+    ew_write_samples(one->buffer->depth, index, fails, (ew_i32xn)depth);
+    ew_write_samples(one->buffer->lines, index, fails, ew_i32xn_splat(one->line));
+    return fails;
+}
+
+EW_SIMD_INLINE ew_i32xn draw_butted(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
+{
+    return draw_line(shape, index, x, y, false);
+}
+
+EW_SIMD_INLINE ew_i32xn draw_capped(const void *shape, size_t index, ew_i32xn x, ew_i32xn y)
+{
+    return draw_line(shape, index, x, y, true);
 }
 
 /* Returns whether any of them wrote a sample. */
@@ -114,7 +131,9 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
                           all.half_width[lane],
                           at->too_near,
                           256 * draw + all.opacity[lane]};
-        shows |= ew_scan(&all.blocks, lane, draw_line, find_edges, &one);
+        shows |= one.half_width > EW_WIDEST_UNCAPPED / 2
+                     ? ew_scan(&all.blocks, lane, draw_capped, find_edges, &one)
+                     : ew_scan(&all.blocks, lane, draw_butted, find_edges, &one);
     }
     return shows;
 }
@@ -139,7 +158,7 @@ static homogeneous_eye find_eye(const ew_projection *at)
 }
 
 /* A control point that lies on its line is on neither side of it. */
-EW_SIMD_INLINE unsigned side_test(const ew_vec3 *positions, const uint32_t *pairs,
+EW_SIMD_INLINE unsigned side_test(const ew_mesh *mesh, const ew_primitive_batch *pairs,
                                   const ew_vec3xn ends[2], homogeneous_eye eye)
 {
     ew_vec3xn view = ew_vec3xn_unit(ew_vec3xn_sub(
@@ -148,8 +167,8 @@ EW_SIMD_INLINE unsigned side_test(const ew_vec3 *positions, const uint32_t *pair
     ew_i32xn is_sound = ew_i32xn_splat(-1), is_edge_on = {0}, signs = {0};
     EW_UNROLLED
     for (int i = 0; i < 2; i++) {
-        ew_vec3xn normal = ew_vec3xn_cross(
-            along, ew_vec3xn_sub(ew_vec3xn_gather(positions, pairs + 2 + i, 4), ends[0]));
+        ew_vec3xn normal =
+            ew_vec3xn_cross(along, ew_vec3xn_sub(ew_batch_points(pairs, mesh, 2 + i), ends[0]));
         ew_f32xn side = ew_vec3xn_dot(normal, view), size = ew_vec3xn_dot(normal, normal);
         is_sound &= size > 0;
         is_edge_on |= side * side <= size * (EW_EDGE_ON * EW_EDGE_ON);
@@ -187,13 +206,13 @@ ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_clu
     homogeneous_eye eye = is_conditional ? find_eye(&at->projection) : (homogeneous_eye){0};
     ew_index_buffer all = ew_index_buffer_of(at->mesh, cluster->kind);
     for (uint32_t done = 0; done < cluster->count; done += EW_WIDTH) {
-        uint32_t room[4 * EW_WIDTH];
-        const uint32_t *indices = ew_index_batch(room, all, cluster->first + done);
-        ew_vec3xn points[] = {ew_vec3xn_gather(at->mesh->positions, indices, all.step),
-                              ew_vec3xn_gather(at->mesh->positions, indices + 1, all.step)};
-        unsigned lanes = ew_first_lanes(cluster->count - done);
+        ew_primitive_batch batch;
+        ew_load_batch(&batch, all, cluster, done);
+        ew_vec3xn points[] = {ew_batch_points(&batch, at->mesh, 0),
+                              ew_batch_points(&batch, at->mesh, 1)};
+        unsigned lanes = batch.lanes;
         if (is_conditional)
-            lanes &= side_test(at->mesh->positions, indices, points, eye);
+            lanes &= side_test(at->mesh, &batch, points, eye);
         if (!lanes)
             continue;
         ew_raster_vertices ends[] = {ew_project(&at->projection, points[0]),
@@ -201,7 +220,7 @@ ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_clu
         lanes &= ew_mask_lanes((ends[0].outside & ends[1].outside) == 0);
         for (unsigned cut = lanes & ew_mask_lanes((ends[0].outside | ends[1].outside) != 0); cut;) {
             unsigned lane = ew_lanes_take(&cut);
-            lanes ^= (unsigned)!clip_lane(ends, at, indices + (size_t)lane * all.step, lane)
+            lanes ^= (unsigned)!clip_lane(ends, at, batch.indices + (size_t)lane * all.step, lane)
                      << lane;
         }
         shows |= draw_batch(at, ends, lanes, bias, (int32_t)(count + is_new));

@@ -72,15 +72,14 @@ static bool instance_may_show(filling *fill, const ew_screen_bounds *on_screen)
     return EW_WIDE(ew_rect_may_show)(&fill->hi_z, rect, on_screen->reversed_z);
 }
 
-static bool cluster_may_show(filling *fill, const ew_cluster *cluster, float line_width,
-                             ew_depth_bias bias)
+static bool box_may_show(filling *fill, const ew_box *box, float line_width, ew_depth_bias bias)
 {
     if (!fill->culling)
         return true;
     const ew_projection *projection = &fill->at.projection;
     ew_vec3x8 corners;
-    ew_box_clip place = ew_project_box(&corners, projection->viewport, &projection->model_view,
-                                       &cluster->bounds, fill->job->tile);
+    ew_box_clip place = ew_project_box(&corners, projection->viewport, &projection->model_view, box,
+                                       fill->job->tile);
     if (place != EW_BOX_IN_FRONT)
         return place == EW_BOX_CROSSES_NEAR;
     return EW_WIDE(ew_box_may_show)(&fill->hi_z, &corners, ew_line_reach(line_width), bias);
@@ -97,6 +96,12 @@ static const ew_clusters *enter_instance(filling *fill, const ew_screen_bounds *
     return &raster_scene->meshes[fill->instance->mesh].clusters;
 }
 
+static ew_depth_bias line_bias(const filling *fill, float strength)
+{
+    return ew_viewport_depth_bias(fill->at.projection.viewport,
+                                  strength * fill->at.on_screen->line_width / 2);
+}
+
 static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
 {
     ew_visibility_buffer *buffer = fill->at.buffer;
@@ -105,6 +110,9 @@ static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
     if (buffer->is_empty)
         start_buffer(buffer);
     const ew_clusters *clusters = enter_instance(fill, on_screen);
+    if (!box_may_show(fill, &clusters->bounds, on_screen->line_width,
+                      line_bias(fill, EW_CONDITIONAL_DEPTH_BIAS)))
+        return EW_OK;
     EW_PUSH(fill->seen, &buffer->arena,
             (ew_keyed){fill->instance->mesh, (uint32_t)(on_screen - fill->at.visible->items)});
     ew_run_rules rules = {0};
@@ -119,10 +127,8 @@ static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
             if (rules.is_transparent)
                 buffer->transparent =
                     ew_rect_join(buffer->transparent, rect_in_tile(fill, on_screen));
-        } else if (cluster_may_show(fill, cluster, 0, (ew_depth_bias){1, 0})) {
-            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, cluster->run,
-                                               (ew_range){cluster->first, cluster->count},
-                                               rules.two_sided));
+        } else if (box_may_show(fill, &cluster->bounds, 0, (ew_depth_bias){1, 0})) {
+            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, cluster, rules.two_sided));
         }
     }
     return EW_OK;
@@ -156,11 +162,10 @@ static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
         if (!c || cluster->run != cluster[-1].run)
             has_lines =
                 ew_rules_of(fill->at.visible, fill->instance, cluster->run, false).has_lines;
-        float strength =
-            cluster->kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
         ew_depth_bias bias =
-            ew_viewport_depth_bias(fill->at.projection.viewport, strength * width / 2);
-        if (has_lines && cluster_may_show(fill, cluster, width, bias))
+            line_bias(fill, cluster->kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS
+                                                              : EW_EDGE_DEPTH_BIAS);
+        if (has_lines && box_may_show(fill, &cluster->bounds, width, bias))
             EW_TRY(EW_WIDE(ew_rasterise_lines)(&fill->at, cluster, bias));
     }
     return EW_OK;
@@ -183,12 +188,14 @@ static ew_status draw_range(filling *fill)
     const ew_cluster *cluster =
         ew_cluster_holding(clusters, fill->job->run, fill->job->triangles.first);
     uint32_t first = fill->job->triangles.first, end = first + fill->job->triangles.count;
-    for (uint32_t next; first < end; first = next, cluster++) {
-        next = cluster->first + cluster->count < end ? cluster->first + cluster->count : end;
+    for (; first < end; cluster++) {
+        ew_cluster part = *cluster;
+        part.first = first;
+        first = cluster->first + cluster->count < end ? cluster->first + cluster->count : end;
+        part.count = (uint16_t)(first - part.first);
         /* The bias puts it in front of everything, so that only the window culls it. */
-        if (cluster_may_show(fill, cluster, 0, (ew_depth_bias){0, 1}))
-            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, cluster->run,
-                                               (ew_range){first, next - first}, true));
+        if (box_may_show(fill, &cluster->bounds, 0, (ew_depth_bias){0, 1}))
+            EW_TRY(EW_WIDE(ew_rasterise_faces)(&fill->at, &part, true));
     }
     return EW_OK;
 }

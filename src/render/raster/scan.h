@@ -85,19 +85,20 @@ EW_SIMD_INLINE size_t ew_list_blocks(int32_t *list, const ew_half_plane edges[3]
     return count;
 }
 
-/* Draws one vector of samples, which starts at that index of a plane. Returns those it wrote. */
+/* Draws one vector of samples, which starts at that index of a plane. Those that it leaves come
+ * back negative. */
 typedef ew_i32xn ew_shape_draw(const void *shape, size_t index, ew_i32xn x, ew_i32xn y);
 typedef void ew_shape_edges(ew_half_plane edges[3], const void *shape);
 
 EW_SIMD_INLINE ew_i32xn ew_draw_block(ew_shape_draw *draw, const void *shape, int32_t column,
                                       int32_t row)
 {
-    ew_i32xn written = {0};
+    ew_i32xn fails = ew_i32xn_splat(-1);
     EW_UNROLLED
     for (int part = 0; part < EW_BLOCK; part += EW_WIDTH)
-        written |= draw(shape, ew_block_index(column, row) + part, ew_sample_x(column, part),
-                        ew_sample_y(row, part));
-    return written;
+        fails &= draw(shape, ew_block_index(column, row) + part, ew_sample_x(column, part),
+                      ew_sample_y(row, part));
+    return fails;
 }
 
 /* Returns whether the shape in that lane wrote any sample. Both functions must be inline. */
@@ -106,11 +107,11 @@ EW_SIMD_INLINE bool ew_scan(const ew_block_bounds *all, unsigned lane, ew_shape_
 {
     ew_rect blocks = {all->left[lane], all->top[lane], all->right[lane], all->bottom[lane]};
     int32_t count = (blocks.right - blocks.left) * (blocks.bottom - blocks.top);
-    ew_i32xn written = {0};
+    ew_i32xn fails = ew_i32xn_splat(-1);
     if (count <= EW_FEW_BLOCKS) {
         int32_t column = blocks.left, row = blocks.top;
         do {
-            written |= ew_draw_block(draw, shape, column, row);
+            fails &= ew_draw_block(draw, shape, column, row);
             bool wraps = ++column == blocks.right;
             row += wraps;
             column -= -(int32_t)wraps & (blocks.right - blocks.left);
@@ -121,9 +122,9 @@ EW_SIMD_INLINE bool ew_scan(const ew_block_bounds *all, unsigned lane, ew_shape_
         int32_t list[EW_TILE_SIDE * EW_TILE_SIDE / EW_BLOCK + EW_WIDTH];
         size_t listed = ew_list_blocks(list, edges, blocks);
         for (size_t i = 0; i < listed; i++)
-            written |= ew_draw_block(draw, shape, list[i] & 255, list[i] >> 8);
+            fails &= ew_draw_block(draw, shape, list[i] & 255, list[i] >> 8);
     }
-    return ew_mask_lanes(written);
+    return ew_mask_lanes(~fails);
 }
 
 #endif
