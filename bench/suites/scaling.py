@@ -17,7 +17,9 @@ def speedups(context: Context, cores: int) -> Iterator[Figure]:
 
     def picture(jobs: int) -> Command:
         options = ("--size", "3840x2160", "-j", str(jobs))
-        return warmed(context.edgewise("render", models.huge(context).path, *options, output="a.png"))
+        return warmed(
+            context.edgewise("render", models.huge(context).path, *options, output="a.png")
+        )
 
     library.read_floor(context)  # fills the page cache
     for label, command, target in (("a batch", batch, 12), ("one 4K picture", picture, 8)):
