@@ -26,8 +26,8 @@ static ew_status fill_tile(void *counter, const ew_tile *tile, ew_error *failure
 {
     ew_visibility_buffer *buffer = &tile->opaque->buffer;
     ew_rect window = ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top);
-    ew_visibility_buffer_start(
-        buffer, &(ew_fill_job){tile->visible, tile->rect, window, EW_LAYER_OPAQUE, .slice = EW_NONE});
+    ew_visibility_buffer_start(buffer, &(ew_fill_job){tile->visible, tile->rect, window,
+                                                      EW_LAYER_OPAQUE, .slice = EW_NONE});
     EW_TRY(tile->rasteriser->fill(buffer, tile->rasteriser, failure));
     for (int32_t y = 0; counter && !buffer->is_empty && y < window.bottom; y++)
         for (int32_t x = 0; x < window.right; x++)
@@ -67,7 +67,8 @@ int main(int argc, char **argv)
     for (size_t i = 1; i < count; i++)
         must(ew_render_tiles(renderer, &cameras[i], &all, &style, &plain, fill_tile, NULL, &error));
     clock_gettime(CLOCK_MONOTONIC, &end);
-    double seconds = (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+    double seconds =
+        (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
     printf("{\"seconds\": %g, \"covered\": %zu}\n", seconds / FRAMES, (size_t)covered);
     free(cameras);
     ew_renderer_free(renderer);
