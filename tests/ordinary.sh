@@ -162,7 +162,7 @@ if edgewise info m.glb &>/dev/null; then
 fi
 
 # A back end that cannot start is named once. A sanitizer needs more addresses than that.
-if (ulimit -v 100000 && edgewise --version) &>/dev/null; then
-    (ulimit -v 300000 && exits 1 edgewise render -r in/a in/b --out-dir none --name '{dir}/{name}-{source}' --report report)
+if has_opengl && (ulimit -v 100000 && edgewise --version) &>/dev/null; then
+    (ulimit -v 300000 && exits 1 edgewise render -r in/a in/b --backend osmesa --out-dir none --name '{dir}/{name}-{source}' --report report)
     equal "$(grep -c 'cannot start OpenGL' stderr) $(grep -c 'cannot start OpenGL' report)" '1 2'
 fi

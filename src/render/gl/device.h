@@ -43,8 +43,8 @@ enum {
     EW_STENCIL_MASKED_OUT = 2
 };
 
-/* Samples by which the viewport is wider than what is drawn, on each side: half the widest line, since
- * OpenGL clips one of its own lines by its centre. */
+/* Samples by which the viewport is wider than what is drawn, on each side: half the widest line,
+ * since OpenGL clips one of its own lines by its centre. */
 #define EW_GL_MARGIN 260
 
 #define EW_FARTHEST_BLOCK 4 /* samples along a side of a texel of EW_TEXTURE_FARTHEST */

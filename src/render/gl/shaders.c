@@ -17,8 +17,8 @@
     "vec4 project(vec3 point) {\n" /* x and y times w, the depth, w */                             \
     "    vec3 eye = vec4(point, 1.0) * to_eye;\n"                                                  \
     "    float w = lens.w > 0.0 ? -eye.z : 1.0;\n"                                                 \
-    "    return vec4(lens.z * vec2(eye.x, -eye.y), -eye.z, w);\n" \
-    "}\n" \
+    "    return vec4(lens.z * vec2(eye.x, -eye.y), -eye.z, w);\n"                                  \
+    "}\n"                                                                                          \
     "vec2 snap(vec4 at) { return trunc(at.xy / at.w * SUBSAMPLES) / SUBSAMPLES + lens.xy; }\n"
 
 #define SLICED_FRAGMENT                                                                            \
@@ -35,11 +35,12 @@
 
 static const char face_vertex[] =
     INSTANCE_VERTEX "layout(location = AT_POSITION) in vec3 position;\n"
+                    "invariant gl_Position;\n" /* so that each peel finds the same depths */
                     "out float z_by_w;\n"
                     "void main() {\n"
                     "    vec4 at = project(position);\n"
                     "    vec2 place = at.z >= reach.z ? snap(at) * at.w : at.xy + lens.xy * at.w;\n"
-    "    gl_Position = vec4(place / reach.xy, at.z * z_map.z + z_map.w, at.w);\n"
+                    "    gl_Position = vec4(place / reach.xy, at.z * z_map.z + z_map.w, at.w);\n"
                     "    gl_ClipDistance[0] = dot(vec4(position, 1.0), clip_plane);\n"
                     "    z_by_w = at.z * z_map.x + z_map.y;\n"
                     "    number = first_number;\n"
@@ -79,8 +80,8 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "uniform usamplerBuffer mesh;\n"
     "uniform vec4 widths;\n"     /* ink, thinnest, widest, and the depth bias in half widths */
     "uniform vec4 least_bias;\n" /* what it adds to the gain and to the offset; the most of it */
-    "flat out vec4 axes;\n" /* the start in the framebuffer, and the unit direction */
-    "flat out vec4 line;\n" /* reversed Z at both ends, the length and the half width */
+    "flat out vec4 axes;\n"      /* the start in the framebuffer, and the unit direction */
+    "flat out vec4 line;\n"      /* reversed Z at both ends, the length and the half width */
     "vec3 position(uint vertex) { return uintBitsToFloat(texelFetch(mesh, int(vertex)).xyz); }\n"
 
     "bool passes_side_test(vec3 from, vec3 to, vec3 a, vec3 b) {\n"
@@ -96,7 +97,7 @@ static const char line_vertex[] = INSTANCE_VERTEX
 
     /* Liang and Barsky's clipping: `cut` is the share that each end loses. */
     "vec2 cut = vec2(0.0);\n"
-    "void clip(float from, float to) {\n"
+    "void trim(float from, float to) {\n"
     "    vec2 inside = vec2(from, to);\n"
     "    cut = max(cut, mix(vec2(0.0), -inside / abs(from - to), lessThan(inside, vec2(0.0))));\n"
     "}\n"
@@ -117,15 +118,15 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "    shows = passes_side_test(from, to, position(vertices.z), position(vertices.w));\n"
     "#endif\n"
     "    vec4 p = project(from), q = project(to);\n"
-    "    clip(p.z - reach.z, q.z - reach.z);\n"
-    "    clip(reach.w - p.z, reach.w - q.z);\n"
-    "    clip(dot(vec4(from, 1.0), clip_plane), dot(vec4(to, 1.0), clip_plane));\n"
+    "    trim(p.z - reach.z, q.z - reach.z);\n"
+    "    trim(reach.w - p.z, reach.w - q.z);\n"
+    "    trim(dot(vec4(from, 1.0), clip_plane), dot(vec4(to, 1.0), clip_plane));\n"
     "    float w = 0.5 * (mix(p.w, q.w, cut.x) + mix(q.w, p.w, cut.y));\n"
     "    float width = min(max(widths.x / w, widths.y), widths.z);\n"
     "    for (int axis = 0; axis < 2; axis++) {\n"
     "        float low = reach[axis] + lens[axis], high = reach[axis] - lens[axis];\n"
-    "        clip(low * p.w + p[axis], low * q.w + q[axis]);\n"
-    "        clip(high * p.w - p[axis], high * q.w - q[axis]);\n"
+    "        trim(low * p.w + p[axis], low * q.w + q[axis]);\n"
+    "        trim(high * p.w - p[axis], high * q.w - q[axis]);\n"
     "    }\n"
     "    vec4 start = mix(p, q, cut.x), end = mix(q, p, cut.y);\n"
     "    vec2 span = snap(end) - snap(start), along = span / length(span);\n"
