@@ -362,6 +362,17 @@ START_TEST(a_wrong_pair_is_the_fault_of_the_file)
 }
 END_TEST
 
+START_TEST(the_pairs_of_slivers_are_checked_too)
+{
+    const ew_model *model = load_text("sliver.ldr", "2 24 -60 -60 -60 60 60 60\n"
+                                                    "5 24 0 0 0 50 0 0 900 0.002 0 800 0.002 0\n");
+    ew_pair_check check;
+    start_opengl(1);
+    ASSERT_OK(ew_check_pairs(&check, renderer, model, &test_error));
+    ck_assert(check.pairs == 1 && check.inked > 4 * 20);
+}
+END_TEST
+
 /* One triangle of each of these pairs is edge-on to the last of the check's views, to within
  * rounding, so that either answer is right. */
 START_TEST(pairs_that_are_edge_on_pass)
@@ -466,6 +477,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, stencil_pairs_draw_what_the_side_test_does, 0, 2);
     tcase_add_test(tests, right_pairs_pass_and_are_checked_once);
     tcase_add_loop_test(tests, a_wrong_pair_is_the_fault_of_the_file, 0, 2);
+    tcase_add_test(tests, the_pairs_of_slivers_are_checked_too);
     tcase_add_test(tests, pairs_that_are_edge_on_pass);
     tcase_add_loop_test(tests, a_faulty_driver_is_told_from_a_faulty_file, 0, 5);
     tcase_add_loop_test(tests, a_faulty_driver_makes_no_picture, 0, 2);

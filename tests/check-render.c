@@ -468,7 +468,11 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_line_has_its_width, 0, 4);
     tcase_add_test(tests, a_line_wins_on_its_face_and_hides_behind_it);
     tcase_add_test(tests, a_faint_line_is_blended_in_its_place_among_glass);
+#ifdef HAVE_OPENGL
     tcase_add_loop_test(tests, a_conditional_line_shows_when_its_controls_are_on_one_side, 0, 2);
+#else
+    tcase_add_test(tests, a_conditional_line_shows_when_its_controls_are_on_one_side);
+#endif
     tcase_add_test(tests, a_face_seen_edge_on_keeps_its_outline);
     tcase_add_loop_test(tests, edges_show_on_dark_parts, 0, 5);
     tcase_add_test(tests, lines_thin_out_on_a_distant_model);

@@ -62,7 +62,7 @@ build example-0.1
 edgewise render "$srcdir/samples/gems/brilliant.obj" --margin 4 -o - | cmp - gem.png
 
 # Of its conditional lines, the two on its outline show.
-if pkg-config --exists osmesa; then
+if has_opengl && pkg-config --exists osmesa; then
     read -ra osmesa < <(pkg-config --cflags --libs osmesa)
     build conditional-lines "${osmesa[@]}"
     ./conditional-lines tube.ewc lines.png

@@ -12,8 +12,9 @@ within() (ulimit -v "$1" && timeout 60 "$EDGEWISE" "${@:2}")
 room=unlimited
 if within 100000 --version &>/dev/null; then
     room=2500000
-    exits 1 within 300000 render triangle.ldr -o out.png
-    said 'MiB of address space'
+    exits 0 within 300000 render triangle.ldr -o on-cpu.png
+    exits 1 within 300000 render triangle.ldr --backend osmesa -o out.png
+    ! has_opengl || said 'MiB of address space'
 fi
 
 while IFS='|' read -r status arguments message; do

@@ -1,6 +1,7 @@
 /* Checks a model's conditional pairs in real OpenGL, from four views. The stencil method and the
  * side test must agree on each stored pair, or the driver is at fault. They must also ink the same
  * pixels as the side test does with the pairs that the faces imply, or the file is. */
+#include "base/double3.h"
 #include "mesh/adjacency.h"
 #include "render/gl/check.h"
 #include "render/gl/stencil_pairs.h"
@@ -117,13 +118,20 @@ static ew_status make_views(pair_checker *at, ew_error *error)
     return EW_OK;
 }
 
+/* Square to the line, and in doubles, so that the plane of a sliver is as sure as any other. */
+static ew_vec3 toward_control(ew_double3 from, ew_double3 along, ew_vec3 control)
+{
+    return d3_round(d3_unit(d3_cross(d3_cross(along, d3_sub(d3_of(control), from)), along)));
+}
+
 static ew_pair_rays rays_of(const pair_checker *at, ew_pair pair)
 {
-    const ew_vec3 *positions = at->mesh->positions, from = positions[pair.p0];
-    return (ew_pair_rays){
-        ew_sub(from, at->centre),
-        ew_unit(ew_sub(positions[pair.p1], from)),
-        {ew_unit(ew_sub(positions[pair.a], from)), ew_unit(ew_sub(positions[pair.b], from))}};
+    const ew_vec3 *positions = at->mesh->positions;
+    ew_double3 from = d3_of(positions[pair.p0]), along = d3_sub(d3_of(positions[pair.p1]), from);
+    return (ew_pair_rays){ew_sub(positions[pair.p0], at->centre),
+                          d3_round(d3_unit(along)),
+                          {toward_control(from, along, positions[pair.a]),
+                           toward_control(from, along, positions[pair.b])}};
 }
 
 /* A bit for each view. A pair that is edge-on, or has no area, is unsure and does not show. */
