@@ -15,6 +15,7 @@
 
 static ew_arena arena;
 static ew_image image;
+static ew_backend backend;
 
 static void clean_up(void)
 {
@@ -156,7 +157,7 @@ static void render(const char *members)
                         .height = SIDE};
     ew_selection all = ew_select_all(model);
     ew_renderer *renderer;
-    ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, 1));
+    ASSERT_OK(ew_renderer_new(&renderer, backend, 1));
     ASSERT_OK(ew_renderer_set_model(renderer, model, &test_error));
     ASSERT_OK(
         ew_render(&image, renderer, &camera, &all, &(ew_render_style){.samples = 16}, &test_error));
@@ -352,6 +353,28 @@ START_TEST(dashes_outside_the_picture_cost_nothing)
 }
 END_TEST
 
+#ifdef TEST_OPENGL
+static void use_opengl(void)
+{
+    backend = TEST_OPENGL;
+}
+#endif
+
+static TCase *picture_tests(const char *name, SFun start)
+{
+    TCase *cases = tcase_create(name);
+    tcase_add_checked_fixture(cases, start, clean_up);
+    tcase_add_loop_test(cases, wide_lines_cover_their_exact_area_once, 0, EW_COUNT(strokes));
+    tcase_add_test(cases, a_lens_does_not_widen_a_line);
+    tcase_add_test(cases, a_line_is_cut_at_the_near_plane);
+    tcase_add_loop_test(cases, passes_blend_and_test_depth_in_order, 0, EW_COUNT(layers));
+    tcase_add_loop_test(cases, overlapping_faces_of_a_set_are_drawn_in_order, 0, 8);
+    tcase_add_test(cases, a_wide_line_is_hidden_by_nearer_faces);
+    tcase_add_test(cases, a_texture_stands_upright_and_follows_the_warp);
+    tcase_add_test(cases, a_pass_draws_the_silhouettes_that_a_warp_makes);
+    return cases;
+}
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("json-mesh");
@@ -362,15 +385,11 @@ Suite *make_suite(void)
     tcase_add_test(cases, shared_vertices_part_at_a_hard_edge);
     tcase_add_loop_test(cases, faults_are_named, 0, EW_COUNT(faults));
     tcase_add_loop_test(cases, what_is_ignored_gets_a_warning, 0, 3);
-    tcase_add_loop_test(cases, wide_lines_cover_their_exact_area_once, 0, EW_COUNT(strokes));
-    tcase_add_test(cases, a_lens_does_not_widen_a_line);
-    tcase_add_test(cases, a_line_is_cut_at_the_near_plane);
-    tcase_add_loop_test(cases, passes_blend_and_test_depth_in_order, 0, EW_COUNT(layers));
-    tcase_add_loop_test(cases, overlapping_faces_of_a_set_are_drawn_in_order, 0, 8);
-    tcase_add_test(cases, a_wide_line_is_hidden_by_nearer_faces);
-    tcase_add_test(cases, a_texture_stands_upright_and_follows_the_warp);
-    tcase_add_test(cases, a_pass_draws_the_silhouettes_that_a_warp_makes);
     tcase_add_test(cases, dashes_outside_the_picture_cost_nothing);
     suite_add_tcase(suite, cases);
+    suite_add_tcase(suite, picture_tests("pictures", NULL));
+#ifdef TEST_OPENGL
+    suite_add_tcase(suite, picture_tests("pictures in OpenGL", use_opengl));
+#endif
     return suite;
 }

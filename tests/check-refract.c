@@ -81,6 +81,8 @@ static void add_box(int color, corner low, corner high, float half_height)
 
 /* ---- Pictures ---- */
 
+static ew_backend backend;
+
 typedef struct {
     const ew_model *model;
     ew_view view;
@@ -120,7 +122,7 @@ static void take(shot *at)
     ew_renderer *renderer;
     ew_refractor *refractor;
     ew_isa_limit(at->isa);
-    ASSERT_OK(ew_renderer_new(&renderer, EW_BACKEND_AUTO, at->threads));
+    ASSERT_OK(ew_renderer_new(&renderer, backend, at->threads));
     ew_renderer_set_culling(renderer, !at->no_culling);
     ASSERT_OK(ew_renderer_set_model(renderer, at->model, &test_error));
     ASSERT_OK(ew_refractor_new(&refractor, renderer, &at->optics, &test_error));
@@ -532,6 +534,7 @@ static const ew_model *load_painted_sheet(bool with_glass, const ew_pbr *materia
     made = &kept[with_glass];
     made->model = *plain;
     made->model.meshes = &made->mesh;
+    made->model.flags &= ~EW_FROM_LDRAW; /* whose blended faces also tint */
     made->mesh = *plain->meshes;
     for (uint32_t r = 0; r < made->mesh.run_count; r++) {
         made->runs[r] = made->mesh.runs[r];
@@ -738,6 +741,25 @@ START_TEST(bad_optics_are_refused)
 }
 END_TEST
 
+#ifdef TEST_OPENGL
+static void use_opengl(void)
+{
+    backend = TEST_OPENGL;
+}
+
+/* Those that depend on redraws, whose masks are then the stencil. */
+static TCase *opengl_tests(void)
+{
+    TCase *cases = tcase_create("opengl");
+    tcase_add_checked_fixture(cases, use_opengl, NULL);
+    tcase_add_loop_test(cases, slab_displaces_line_by_snells_law, 0, 16);
+    tcase_add_loop_test(cases, index_near_one_shows_the_model_as_it_is, 0, 2);
+    tcase_add_loop_test(cases, picture_is_the_same_by_every_method, 0, 2);
+    tcase_add_loop_test(cases, open_solid_is_named_and_bends_nothing, 0, 2);
+    return cases;
+}
+#endif
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("refract");
@@ -770,5 +792,8 @@ Suite *make_suite(void)
     suite_add_tcase(suite, traced);
     suite_add_tcase(suite, laws);
     suite_add_tcase(suite, scenes);
+#ifdef TEST_OPENGL
+    suite_add_tcase(suite, opengl_tests());
+#endif
     return suite;
 }

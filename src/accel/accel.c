@@ -167,8 +167,9 @@ ew_status ew_accel_build_tlas(ew_accel *accel, ew_arena *scratch)
     ew_mark mark = ew_arena_mark(scratch);
     uint32_t *items;
     EW_NEW(items, scratch, accel->object_count);
-    ew_bvh_input input = {
-        items, 0, object_box, accel->objects, .leaf_size = 1, .is_for_rays = accel->options.hook};
+    ew_bvh_input input = {items,          0,
+                          object_box,     accel->objects,
+                          .leaf_size = 1, .is_for_rays = accel->options.is_for_rays};
     for (uint32_t i = 0; i < accel->object_count; i++)
         if (!ew_box_is_empty(accel->objects[i].bounds))
             items[input.count++] = i;

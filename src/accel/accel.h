@@ -49,6 +49,7 @@ typedef struct {
     bool skips_copies;  /* so is an object that coincides with an earlier one */
     float padding;      /* round each object's bounds, as a share of their diagonal */
     ew_blas_hook *hook; /* with one, opaque and transparent placements share no geometry */
+    bool is_for_rays;   /* as in ew_bvh_input, of the TLAS */
 } ew_accel_options;
 
 typedef struct {

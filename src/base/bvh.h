@@ -1,4 +1,4 @@
-/* An 8-wide bounding volume hierarchy (BVH) of AABBs, built in Morton order. */
+/* An 8-wide bounding volume hierarchy (BVH) of AABBs, built in Morton order or by surface area. */
 #ifndef EW_BASE_BVH_H
 #define EW_BASE_BVH_H
 

@@ -171,7 +171,8 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_permute(ew_f32x8 values, ew_i32x8 order)
 /* Writes those lanes one after another, and returns their number. It needs room for all eight. */
 EW_SIMD_INLINE uint32_t ew_i32x8_compress(void *to, ew_i32x8 values, unsigned lanes)
 {
-    *(ew_f32x8 *)to = ew_f32x8_permute((ew_f32x8)values, ew_lanes_order(lanes));
+    ew_f32x8 moved = ew_f32x8_permute((ew_f32x8)values, ew_lanes_order(lanes));
+    memcpy(to, &moved, sizeof moved);
     return (uint32_t)__builtin_popcount(lanes);
 }
 

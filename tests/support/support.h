@@ -32,4 +32,11 @@ const ew_model *load_text(const char *name, const char *text);
 /* A seeded generator, uniform from low to high. */
 float random_between(uint64_t *seed, float low, float high);
 
+/* An OpenGL back end, if the build has one. */
+#if defined HAVE_GL_OSMESA_H
+#define TEST_OPENGL EW_BACKEND_OSMESA
+#elif defined HAVE_EGL_EGL_H
+#define TEST_OPENGL EW_BACKEND_EGL
+#endif
+
 #endif

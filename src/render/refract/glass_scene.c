@@ -81,8 +81,10 @@ ew_status ew_glass_scene_build(ew_glass_scene *scene, const ew_raster_scene *ras
     if (!may_refract(raster_scene->model, optics))
         return EW_OK;
     ew_accel *accel = &scene->accel;
-    ew_accel_init(accel, &raster_scene->list,
-                  (ew_accel_options){.joins_parts = true, .padding = LINE_ROOM, ew_shape_build});
+    ew_accel_init(
+        accel, &raster_scene->list,
+        (ew_accel_options){
+            .joins_parts = true, .padding = LINE_ROOM, ew_shape_build, .is_for_rays = true});
     EW_TRY(ew_accel_select(accel, &accel->scratch));
     EW_NEW_ZEROED(scene->objects, &accel->arena, accel->object_count);
     for (uint32_t i = 0; i < accel->object_count; i++) {
