@@ -25,7 +25,7 @@ endif
 lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =
 libedgewise_la_LIBADD = libcore.la
-libedgewise_la_LDFLAGS = -version-info 2:0:0 -no-undefined \
+libedgewise_la_LDFLAGS = -version-info 3:0:1 -no-undefined \
 	-Wl,--version-script=$(srcdir)/include/edgewise.map
 EXTRA_libedgewise_la_DEPENDENCIES = include/edgewise.map
 include_HEADERS = include/edgewise.h

@@ -713,7 +713,7 @@ typedef struct {
     float line_width;      /* pixels; 0 suits the size, and thins the lines of a distant model */
     float fade;            /* how far the steps before the selected one pale, from 0 to 1 */
     uint32_t samples;      /* for each pixel, rounded up to a square; 0 means 4 */
-    uint32_t depth_slices; /* 0 means as many as the camera's range of depths needs */
+    uint32_t depth_slices; /* 0 means 1, which has the precision for any range of depths */
     bool no_lines;
     bool two_sided; /* draw the backs of faces even where the model says that none can be seen */
     ew_reserved reserved;
@@ -781,7 +781,7 @@ typedef struct {
     void *reserved[4];
 } ew_aovs;
 
-/* `kinds` is a sum of ew_aov. Of the style, only two_sided, flat shading and depth_slices count. */
+/* `kinds` is a sum of ew_aov. Of the style, only two_sided and flat shading count. */
 ew_status ew_render_aovs(ew_aovs *aovs, ew_renderer *renderer, const ew_camera *camera,
                          const ew_selection *selection, const ew_render_style *style,
                          uint32_t kinds, ew_error *error);

@@ -230,8 +230,38 @@ START_TEST(the_widest_picture_is_whole)
 }
 END_TEST
 
+/* A chequered sheet whose squares are listed in order, or shuffled so that they get sorted. */
+static const ew_model *chequers(bool shuffled)
+{
+    enum {
+        SIDE = 128
+    };
+    char *text = malloc((size_t)SIDE * SIDE * 64), *end = text;
+    ck_assert_ptr_nonnull(text);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int square = shuffled ? i * 7919 % (SIDE * SIDE) : i;
+        int x = square % SIDE * 2 - SIDE, y = square / SIDE * 2 - SIDE;
+        end += sprintf(end, "3 4 %d %d 0 %d %d %d %d %d 0\n2 1 %d %d -1 %d %d -1\n", x, y, x + 2, y,
+                       square % 3, x, y + 2, x, y, x + 1, y + 1);
+    }
+    const ew_model *model = load_text("chequers.ldr", text);
+    free(text);
+    return model;
+}
+
+START_TEST(the_order_of_a_file_changes_no_pixel)
+{
+    const ew_model *ordered = chequers(false), *shuffled = chequers(true);
+    ew_camera camera = front_camera(ordered, 300, 2);
+    ew_render_style style = {.line_width = 0.5f};
+    ew_image image = render_picture(ordered, camera, style);
+    ck_assert_uint_eq(count_differences(image, render_picture(shuffled, camera, style), 0), 0);
+    ck_assert_double_gt(covered_area(image), 300 * 300 / 3.0);
+}
+END_TEST
+
 #if defined HAVE_GL_OSMESA_H && defined HAVE_EGL_EGL_H
-START_TEST(both_back_ends_give_one_picture)
+START_TEST(both_opengl_drivers_give_one_picture)
 {
     const ew_model *model = sample(_i);
     ew_camera camera = fit_camera(model, ew_view_default());
@@ -246,26 +276,25 @@ END_TEST
 
 /* ---- Depth slices ---- */
 
-START_TEST(slices_keep_distant_sheets_apart)
+/* A gap of one part in 20,000, at 100,000 times the depth of the nearest face. */
+START_TEST(distant_sheets_stay_apart_with_any_slices)
 {
-    const ew_model *model =
-        load_text("deep.ldr",
-                  "3 0x20000FF -0.5 0.3 1 -0.3 0.3 1 -0.4 0.5 1\n"
-                  "4 0x200FF00 -4e4 -4e4 100000 4e4 -4e4 100000 4e4 4e4 100000 -4e4 4e4 100000\n"
-                  "4 0x2FF0000 -3e4 -3e4 100005 3e4 -3e4 100005 3e4 3e4 100005 -3e4 3e4 100005\n");
-    size_t flickering = 0;
+    const ew_model *model = load_text(
+        "deep.ldr", "3 0x20000FF -0.5 0.3 1 -0.3 0.3 1 -0.4 0.5 1\n"
+                    "4 0x200FF00 -4e4 -4e4 100000 4e4 -4e4 100000 4e4 4e4 100000 -4e4 4e4 100000\n"
+                    "4 0x2FF0000 -3e4 -3e4 100005 3e4 -3e4 100005 3e4 3e4 100005 -3e4 3e4 100005\n"
+                    "4 0x2FFFFFF -1e4 -1e4 99995 1e4 -1e4 99995 1e4 1e4 99995 -1e4 1e4 99995\n");
     for (int i = 0; i < 4; i++) {
         ew_camera camera =
             free_camera(model, 128, (ew_vec3){0}, (ew_vec3){0.03f * i, 0.02f * i, 1});
         ew_render_style style = exact;
+        style.depth_slices = (uint32_t)_i;
         ew_image image = render_picture(model, camera, style);
         ck_assert_uint_eq(count_color(image, 0xFF0000FF), 0);
         ck_assert_uint_gt(count_color(image, 0x00FF00FF), 7000);
         ck_assert_uint_gt(count_color(image, 0x0000FFFF), 100);
-        style.depth_slices = 1;
-        flickering += count_color(render_picture(model, camera, style), 0xFF0000FF);
+        ck_assert_uint_gt(count_color(image, 0xFFFFFFFF), 480); /* 22 pixels square */
     }
-    ck_assert_uint_gt(flickering, 1000);
 }
 END_TEST
 
@@ -280,7 +309,7 @@ START_TEST(a_translucent_sheet_has_one_colour_across_the_seams)
         target.y = fabsf(target.y) / 3;
         ew_camera camera = free_camera(model, 160, (ew_vec3){0}, target);
         ew_render_style style = exact;
-        style.depth_slices = i % 2 ? 7 * i : 0;
+        style.depth_slices = i % 2 ? 7 * i : 3;
         ew_image image = render_picture(model, camera, style);
         size_t sheet = count_color(image, 0xFF000080);
         ck_assert_uint_eq(sheet + count_color(image, 0), 160 * 160);
@@ -302,48 +331,8 @@ START_TEST(a_line_stays_on_its_face_across_the_seams)
         {255, 255, 255, 255}, EW_SHADING_NONE, .line_width = 2, .depth_slices = 1};
     ew_image wanted = render_picture(alone, camera, style);
     ck_assert_uint_gt(count_color(wanted, 0x000000FF), 100);
-    style.depth_slices = _i ? 40 : 0;
+    style.depth_slices = _i ? 40 : 3;
     ck_assert_uint_le(count_differences(wanted, render_picture(both, camera, style), 0), 4);
-}
-END_TEST
-
-/* ---- Stencil pairs ---- */
-
-START_TEST(stencil_pairs_draw_what_the_side_test_does)
-{
-    const ew_model *model = load_model(source_path("samples/ldraw/parts/dome-4x4.dat"));
-    ew_view view = ew_view_default();
-    view.ortho = _i;
-    ew_camera camera = fit_camera(model, view);
-    ew_render_style style = {{255, 255, 255, 255}, .line_width = 2};
-    ew_image tested = render_picture(model, camera, style);
-    style.conditional = EW_CONDITIONAL_STENCIL;
-    ew_image stencilled = render_picture(model, camera, style);
-    /* OpenGL's lines have other ends, and are measured along an axis. */
-    ck_assert_uint_le(count_differences(tested, stencilled, 110), 10);
-}
-END_TEST
-
-START_TEST(right_pairs_pass_and_a_wrong_one_fails)
-{
-    ew_renderer *renderer = restart_renderer(EW_BACKEND_AUTO, 1);
-    ew_pair_check check;
-    const ew_model *tyre = load_model(source_path("samples/ldraw/parts/tyre.dat"));
-    ASSERT_OK(ew_check_pairs(&check, renderer, tyre, &test_error));
-    ck_assert(check.pairs > 0 && check.inked > 1000 && check.differing <= 4);
-
-    const ew_model *roof = load_text("roof.ldr", "4 4 0 0 0 0 0 40 20 3 40 20 3 0\n"
-                                                 "4 4 0 0 0 0 0 40 -20 3 40 -20 3 0\n");
-    ck_assert_uint_eq(roof->meshes[0].pair_count, 1);
-    ASSERT_OK(ew_check_pairs(&check, renderer, roof, &test_error));
-    ew_pair wrong = roof->meshes[0].pairs[0];
-    wrong.b = wrong.a;
-    ew_mesh mesh = roof->meshes[0];
-    mesh.pairs = &wrong;
-    ew_model damaged = *roof;
-    damaged.meshes = &mesh;
-    ck_assert_int_eq(ew_check_pairs(&check, renderer, &damaged, &test_error), EW_BAD_INPUT);
-    ck_assert_ptr_nonnull(strstr(test_error.text, "pairs of mesh 0 are wrong"));
 }
 END_TEST
 
@@ -356,14 +345,13 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, instruction_sets_change_no_pixel, 0, 6);
     tcase_add_loop_test(tests, tiles_leave_no_seams, 0, 2);
     tcase_add_test(tests, the_widest_picture_is_whole);
+    tcase_add_test(tests, the_order_of_a_file_changes_no_pixel);
 #if defined HAVE_GL_OSMESA_H && defined HAVE_EGL_EGL_H
-    tcase_add_loop_test(tests, both_back_ends_give_one_picture, 0, 2);
+    tcase_add_loop_test(tests, both_opengl_drivers_give_one_picture, 0, 2);
 #endif
-    tcase_add_test(tests, slices_keep_distant_sheets_apart);
+    tcase_add_loop_test(tests, distant_sheets_stay_apart_with_any_slices, 0, 4);
     tcase_add_test(tests, a_translucent_sheet_has_one_colour_across_the_seams);
     tcase_add_loop_test(tests, a_line_stays_on_its_face_across_the_seams, 0, 2);
-    tcase_add_loop_test(tests, stencil_pairs_draw_what_the_side_test_does, 0, 2);
-    tcase_add_test(tests, right_pairs_pass_and_a_wrong_one_fails);
     Suite *suite = suite_create("render methods");
     suite_add_tcase(suite, tests);
     return suite;

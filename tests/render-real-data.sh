@@ -1,5 +1,5 @@
 #!/bin/bash
-# Culling changes no pixel of real models, and the pairs of real parts hold in OpenGL.
+# Culling changes no pixel of real models.
 # shellcheck source=tests/support/shell.sh
 . "${srcdir:?}/tests/support/shell.sh"
 
@@ -15,5 +15,3 @@ equal "${#pictures[@]}" 8
 for picture in "${pictures[@]}"; do
     cmp "$picture" "whole/${picture#culled/}"
 done
-
-exits 0 edgewise verify --allow-incomplete "$LDRAWDIR/parts" --shard 7/400

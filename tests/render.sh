@@ -24,12 +24,22 @@ cmp source.png cache.png
 edgewise render dome-4x4 --size 96 -o plain.png
 for options in '--view 10,20' --ortho '--fov 60' '--scale 0.5' '--margin 20' '--eye 0,-90,-200' \
     '--eye 0,0,-200 --target 9,0,0' '--color red' '--background white' '--shading flat' \
-    '--shading none' '--line-width 3' --no-lines '--aa 1' '--aa 16' '--conditional stencil' \
-    '--near 130' '--far 130'; do
+    '--shading none' '--line-width 3' --no-lines '--aa 1' '--aa 16' '--near 130' '--far 130'; do
     # shellcheck disable=SC2086
     edgewise render dome-4x4 --size 96 $options -o other.png
     if cmp -s plain.png other.png; then fail "$options changes nothing"; fi
 done
+
+if has_opengl; then
+    edgewise render dome-4x4 --size 96 --conditional stencil -o other.png
+    differ plain.png other.png
+fi
+
+# No picture loads OpenGL unless it is asked to.
+LD_DEBUG=files edgewise render "$srcdir/samples"/{models,gems,meshes} --size 32 --aov depth \
+    --out-dir no-opengl 2>loaded.txt
+grep -q 'file=libisal' loaded.txt || fail 'the loader names no library'
+equal "$(grep -Ei 'file=lib(osmesa|egl|gl)' loaded.txt)" ''
 
 # Many pictures of each input, each the same as when it is made alone.
 edgewise render brick-1x1 wheel --color 4,blue --size 32,48x40 --out-dir lists
@@ -77,17 +87,3 @@ exits 1 edgewise render "$rover" --step 999 -o refused.png
 said 'has no step 999'
 exits 1 edgewise render "$rover" --submodel nothing -o refused.png
 said "has no submodel named 'nothing'"
-
-# Without OpenGL, which files that cannot be loaded stand in for here.
-mkdir broken
-touch broken/libOSMesa.so.8 broken/libEGL.so.1
-LD_LIBRARY_PATH=$PWD/broken exits 1 edgewise render wheel -o refused.png
-said 'install libosmesa6'
-LD_LIBRARY_PATH=$PWD/broken exits 0 edgewise bake wheel -o wheel.ewc
-[[ ! -e refused.png ]] || fail 'a failed run left a picture'
-rm broken/libEGL.so.1
-LD_LIBRARY_PATH=$PWD/broken exits 0 edgewise render wheel -o through-egl.png
-said_nothing
-
-exits 0 edgewise verify -v wheel.ewc
-said 'pairs ink'

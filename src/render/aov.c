@@ -91,12 +91,12 @@ static bool take_layer(tile_work *work, const ew_layer *layer)
     return has_clear;
 }
 
-static ew_status take_slice(tile_work *work, uint32_t slice, ew_error *error)
+static ew_status take_layers(tile_work *work, ew_error *error)
 {
     const ew_tile *tile = work->tile;
     ew_fill_job job = {tile->visible, tile->rect,
                        ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top), EW_LAYER_OPAQUE,
-                       .slice = slice};
+                       .slice = EW_NONE};
     EW_TRY(ew_layer_fill(tile->opaque, tile->rasteriser, &job, error));
     job.kind = EW_LAYER_TRANSPARENT;
     job.opaque = &tile->opaque->buffer;
@@ -119,10 +119,7 @@ static ew_status render_tile(void *aovs, const ew_tile *tile, ew_error *error)
     work->aovs = aovs;
     work->tile = tile;
     memset(work->is_open, true, sizeof work->is_open);
-    uint32_t count = tile->rasteriser->has_float_depth ? 1 : tile->visible->viewport->slice_count;
-    ew_status status = EW_OK;
-    for (uint32_t slice = count; slice-- && status == EW_OK;) /* the last is the nearest */
-        status = take_slice(work, count > 1 ? slice : EW_NONE, error);
+    ew_status status = take_layers(work, error);
     free(work);
     return status;
 }
@@ -150,7 +147,7 @@ ew_status ew_render_aovs(ew_aovs *aovs, ew_renderer *renderer, const ew_camera *
     ew_render_style plain = {.shading = style->shading == EW_SHADING_FLAT ? EW_SHADING_FLAT
                                                                           : EW_SHADING_SMOOTH,
                              .samples = 1,
-                             .depth_slices = style->depth_slices,
+
                              .no_lines = true,
                              .two_sided = style->two_sided};
     ew_raster_view view = ew_raster_view_default();

@@ -51,8 +51,7 @@ static ew_status draw_tile(void *context, const ew_tile *tile, ew_error *error)
                        ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top), EW_LAYER_OPAQUE,
                        .slice = EW_NONE};
     tile->sums->pixels = (ew_rect){0};
-    if (viewport->slice_count > 1 &&
-        (tile->visible->style->depth_slices || !tile->rasteriser->has_float_depth)) {
+    if (viewport->slice_count > 1) {
         EW_DISPATCH(ew_accumulator_start)(tile->sums, job.window, viewport->factor);
         for (job.slice = viewport->slice_count - 1; job.slice; job.slice--) {
             EW_TRY(draw_slice(made, tile, &job, error));

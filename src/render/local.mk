@@ -48,6 +48,7 @@ libcore_la_SOURCES += \
 	src/render/shade/lighting.h \
 	src/render/shade/mipmap.c \
 	src/render/shade/mipmap.h \
+	src/render/shade/pixel_group.h \
 	src/render/shade/shader.c \
 	src/render/shade/shader.h \
 	src/render/shade/studio.h \
@@ -69,7 +70,9 @@ wide_sources += \
 	src/render/refract/radiance.c \
 	src/render/shade/attributes.c \
 	src/render/shade/composite.c \
-	src/render/shade/lighting.c
+	src/render/shade/interpolate.c \
+	src/render/shade/lighting.c \
+	src/render/shade/samples.c
 
 check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods
 tests_check_camera_LDADD = $(TEST_LIBS)

@@ -8,11 +8,10 @@
 #define FARTHEST 0.001
 #define NEAREST 0.75
 
-/* Ratios of far to near: the most for 24 bits of depth, and that of each slice beyond it. */
-#define UNSLICED_RATIO 1000
-#define SLICE_RATIO 100
+/* Past this ratio of far to near, an offset would cost the far depths their precision. */
+#define DEEP_RATIO 1000
 
-#define DEPTH_BUFFER_ERROR 0x1p-21f
+#define DEPTH_ERROR 0x1p-21f
 #define MAX_DEPTH_BIAS 0.25f /* which is a fifth of the way to the eye */
 
 float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t height)
@@ -43,32 +42,22 @@ static ew_status check_arguments(const ew_camera *camera, const ew_render_style 
     return EW_OK;
 }
 
-static uint32_t count_slices(const ew_camera *camera, const ew_render_style *style)
-{
-    if (style->depth_slices)
-        return style->depth_slices;
-    double ratio = (double)camera->far / camera->near;
-    if (camera->ortho || style->conditional == EW_CONDITIONAL_STENCIL || ratio <= UNSLICED_RATIO)
-        return 1;
-    return (uint32_t)ceil(log(ratio) / log(SLICE_RATIO));
-}
-
 static void map_depths(ew_viewport *viewport)
 {
     double near = viewport->camera.near, far = viewport->camera.far;
     uint32_t count = viewport->slice_count;
-    bool by_ratio = !viewport->camera.ortho && count > 1;
+    bool by_ratio = !viewport->camera.ortho && far > DEEP_RATIO * near;
     if (by_ratio) {
         /* With no offset, a float keeps the same relative precision at every depth. */
         viewport->gain = (float)(NEAREST * near);
-        viewport->relative_error = DEPTH_BUFFER_ERROR * (float)pow(far / near, 1.0 / count);
+        viewport->relative_error = 16 * DEPTH_ERROR;
     } else {
         double at_near = viewport->camera.ortho ? near : 1 / near;
         double at_far = viewport->camera.ortho ? far : 1 / far;
         double gain = (NEAREST - FARTHEST) / (at_near - at_far);
         viewport->gain = (float)gain;
         viewport->offset = (float)(FARTHEST - gain * at_far);
-        viewport->absolute_error = DEPTH_BUFFER_ERROR;
+        viewport->absolute_error = DEPTH_ERROR;
     }
     for (uint32_t i = 1; i < count; i++)
         viewport->seams[i] = (float)(NEAREST * (by_ratio ? pow(near / far, 1 - (double)i / count)
@@ -87,7 +76,7 @@ ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
                               (int32_t)camera->width * factor,
                               (int32_t)camera->height * factor,
                               camera->focal * factor,
-                              .slice_count = count_slices(camera, style)};
+                              .slice_count = style->depth_slices ? style->depth_slices : 1};
     map_depths(viewport);
     return EW_OK;
 }

@@ -99,7 +99,6 @@ struct ew_rasteriser {
     /* Drops what it keeps of a scene that has changed or is gone, without reading it. May be NULL.
      */
     void (*forget)(ew_rasteriser *self, const ew_raster_scene *scene);
-    bool has_float_depth; /* and so needs no depth slices */
 };
 
 #endif

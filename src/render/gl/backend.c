@@ -172,7 +172,7 @@ ew_status ew_gl_rasteriser_new(ew_rasteriser **rasteriser, ew_backend backend, e
     (void)error;
     ew_gl_backend *made;
     EW_ALLOCATED(made, calloc(1, sizeof *made));
-    made->rasteriser = (ew_rasteriser){fill, set_view, forget, .has_float_depth = true};
+    made->rasteriser = (ew_rasteriser){fill, set_view, forget};
     made->backend = backend;
     pthread_mutex_init(&made->lock, NULL);
     /* Signals are left to the caller's threads. */

@@ -101,7 +101,6 @@ static ew_status compare_in(ew_rasteriser_check *check, workspace *own, ew_gl_ba
     view.longitude = 43;
     ew_raster_view seen = ew_raster_view_default();
     seen.glass = EW_GLASS_MASKED;
-    style.depth_slices = 1;
 
     ew_camera camera;
     ew_viewport viewport;

@@ -15,7 +15,7 @@ EW_DECLARE_WIDE(ew_status, ew_rasterise, ew_visibility_buffer *buffer, ew_raster
 
 static inline ew_cpu_rasteriser ew_cpu_rasteriser_make(void)
 {
-    return (ew_cpu_rasteriser){{EW_DISPATCH(ew_rasterise), .has_float_depth = true}};
+    return (ew_cpu_rasteriser){{EW_DISPATCH(ew_rasterise)}};
 }
 
 #endif

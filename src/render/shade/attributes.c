@@ -68,7 +68,7 @@ EW_SIMD_INLINE ew_vec3xn unpack_normals(ew_u32xn packed)
 /* `vertices` has three for each lane. */
 EW_SIMD_INLINE void fetch_faces(face_batch *out, const placed_run *run, const uint32_t *vertices)
 {
-    uint32_t flags = run->surface->flags;
+    uint64_t flags = run->surface->flags;
     out->first = ew_vec3xn_gather(run->mesh->positions, vertices, 3);
     EW_UNROLLED
     for (int k = 0; k < 2; k++)

@@ -8,6 +8,9 @@
 /* The key light is broad, so its highlight is never sharper than this roughness makes it. */
 #define SHARPEST_HIGHLIGHT 0.3f
 
+/* Half of what 4% reflectance would give, so that a print on a flat face stays readable. */
+#define HIGHLIGHT_GAIN 0.003f
+
 /* Halfway between the key light and the eye, which is taken to be far away. */
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
 
@@ -152,7 +155,7 @@ EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
     width *= width;
     ew_f32xn cosine = ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, HALF_VECTOR), 0, 1);
     ew_f32xn lobe = width / (cosine * cosine * (width * width - 1) + 1);
-    return 0.15f * lobe * lobe * cosine;
+    return HIGHLIGHT_GAIN * lobe * lobe * cosine;
 }
 
 /* Like matte light, it is without colour. */
@@ -177,7 +180,7 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     light += (GLOWING_LIGHT - light) * surface->glow;
     if (surface->metallic > 0)
         light = metal_light(at, light, normal, points->view);
-    ew_f32xn gloss = surface->specular * highlight(normal, at->roughness);
+    ew_f32xn gloss = highlight(normal, at->roughness);
     return ew_vec3xn_add(ew_vec3xn_scale(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
 }
 

@@ -10,22 +10,6 @@
 #define DARKENING 0.9f
 #define BLACK_LEVEL 72 /* below it, a black line would not show on a face in the shade */
 
-#define PLASTIC_REFLECTANCE 0.04f
-
-static const struct {
-    float metallic, roughness, specular;
-} finishes[] = {
-    [EW_FINISH_PLAIN] = {0, 0.5f, PLASTIC_REFLECTANCE},
-    [EW_FINISH_GLITTER] = {0, 0.5f, 0.12f},
-    [EW_FINISH_RUBBER] = {0, 0.8f, 0.02f},
-    [EW_FINISH_FABRIC] = {0, 1, 0},
-    [EW_FINISH_CHROME] = {1, 0.08f, 0.1f},
-    [EW_FINISH_METAL] = {1, 0.3f, 0.06f},
-    [EW_FINISH_SPECKLE] = {0.6f, 0.45f, 0.06f},
-    [EW_FINISH_MATTE_METAL] = {0.7f, 0.6f, PLASTIC_REFLECTANCE},
-    [EW_FINISH_PEARL] = {0.55f, 0.42f, 0.06f},
-};
-
 static ew_rgba toward_grey(ew_rgba color, float grey, float share)
 {
     return (ew_rgba){(uint8_t)(color.r + (grey - color.r) * share + 0.5f),
@@ -70,10 +54,9 @@ ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint3
     surface.base = ew_srgb_decode(ew_srgb_table(), color.face);
     if (!(surface.flags & EW_SURFACE_LIT))
         return surface;
-    size_t finish = color.finish < EW_COUNT(finishes) ? color.finish : EW_FINISH_PLAIN;
-    surface.metallic = surface.pbr ? surface.pbr->metallic : finishes[finish].metallic;
-    surface.roughness = surface.pbr ? surface.pbr->roughness : finishes[finish].roughness;
-    surface.specular = surface.pbr ? PLASTIC_REFLECTANCE : finishes[finish].specular;
+    ew_pbr finish = surface.pbr ? *surface.pbr : ew_pbr_of_finish(color.finish);
+    surface.metallic = finish.metallic;
+    surface.roughness = finish.roughness;
     /* LDraw gives its glowing colours a luminance of only 15. */
     surface.glow = color.luminance ? sqrtf(sqrtf(color.luminance / 255.0f)) : 0;
     return surface;

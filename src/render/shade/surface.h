@@ -24,10 +24,9 @@ typedef struct {
     ew_run_textures textures;
     const ew_pbr *pbr; /* or NULL, which makes a texture a decal */
     float metallic, roughness;
-    float specular; /* the reflectance of what is not metal */
-    float glow;     /* how far it is bright in the shade too, from 0 to 1 */
-    float fade;     /* of what textures and vertex colours give; a plain colour comes faded */
-    uint32_t flags;
+    float glow; /* how far it is bright in the shade too, from 0 to 1 */
+    float fade; /* of what textures and vertex colours give; a plain colour comes faded */
+    uint64_t flags;
 } ew_surface;
 
 ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint32_t run);
