@@ -1187,7 +1187,7 @@ typedef struct {
     uint64_t visited;          /* beams that were followed */
     uint64_t culled;           /* beams that were too dim to follow */
     uint64_t cut_short;        /* beams that reached the limit of bounces */
-    uint64_t redrawn;          /* beams through which OpenGL drew the model */
+    uint64_t redrawn;          /* beams through which the model was rasterised */
     uint32_t deepest;          /* the most facets that a beam met */
     ew_solid_list open;        /* solids that are not closed */
     ew_solid_list over_budget; /* solids in which the budget of beams ran out */

@@ -50,14 +50,14 @@ static const struct {
     {"Kd 0 0 0\nmap_Kd solid.png", 0x000000FF},
     {"Kd 1 .48 0\nmap_Kd solid.png", 0xFF7A00FF},
     {"Kd 0 1 0\nmap_Kd holed.png", 0x00FF00FF},
-    {"Kd 0 1 0\nmap_Kd solid.png", 0x00FF00FF, true},
+    {"Kd 0 1 0\nmap_Kd solid.png", 0x00FF00FF},
     {"Kd .8 .8 .8\nPr .5\nmap_Kd solid.png", 0xFFFFFFFF, true},
     {"Kd .8 .8 .8\nmap_Kd holed.png\nmap_d holed.png", 0xFFFFFFFF, true, EW_ALPHA_BLEND},
     {"map_Kd solid.png\nmap_d solid.png", 0xFFFFFFFF, true},
     {"Kd .8 .8 .8\nd .2\nPm 1", 0xCCCCCC33, true, EW_ALPHA_BLEND},
 };
 
-START_TEST(kd_tints_a_texture_only_where_it_is_meant_to)
+START_TEST(kd_lies_under_a_texture_and_does_not_tint_it)
 {
     const ew_mesh *mesh = load_with_mtl(libraries[_i].text, TRIANGLE "f 1/1 2/2 3/3\n")->meshes;
     const ew_pbr *pbr = ew_run_pbr(mesh, mesh->runs);
@@ -261,7 +261,7 @@ Suite *make_suite(void)
 {
     TCase *tests = tcase_create("materials of files");
     tcase_add_checked_fixture(tests, NULL, end_test);
-    tcase_add_loop_test(tests, kd_tints_a_texture_only_where_it_is_meant_to, 0,
+    tcase_add_loop_test(tests, kd_lies_under_a_texture_and_does_not_tint_it, 0,
                         EW_COUNT(libraries));
     tcase_add_test(tests, an_mtl_gives_metal_roughness_emission_and_a_transform);
     tcase_add_test(tests, a_missing_emission_map_leaves_the_surface_dark);

@@ -253,7 +253,7 @@ START_TEST(the_order_of_a_file_changes_no_pixel)
 {
     const ew_model *ordered = chequers(false), *shuffled = chequers(true);
     ew_camera camera = front_camera(ordered, 300, 2);
-    ew_render_style style = {.line_width = 0.5f};
+    ew_render_style style = {.shading = EW_SHADING_FLAT, .line_width = 0.5f};
     ew_image image = render_picture(ordered, camera, style);
     ck_assert_uint_eq(count_differences(image, render_picture(shuffled, camera, style), 0), 0);
     ck_assert_double_gt(covered_area(image), 300 * 300 / 3.0);

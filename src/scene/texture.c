@@ -45,9 +45,7 @@ ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, co
                                (ew_bytes){(const char *)texture->bytes, texture->size}, model->name,
                                error);
     *bitmap = *kept;
-    size_t count = (size_t)bitmap->width * bitmap->height;
-    *total += count;
-    EW_NEW_COPY(bitmap->pixels, arena, bitmap->pixels, count);
+    *total += (size_t)bitmap->width * bitmap->height;
     return EW_OK;
 }
 
@@ -63,18 +61,14 @@ ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *mode
     ew_image bitmap;
     EW_TRY(ew_texture_decode(&bitmap, &(size_t){0}, scratch, model, texture, error));
     *summary = (ew_texture_summary){.is_opaque = true, bitmap.width, bitmap.height};
-    uint64_t r = 0, g = 0, b = 0, count = 0;
     const ew_rgba *texel = bitmap.pixels;
     for (uint32_t y = 0; y < bitmap.height; y++)
         for (uint32_t x = 0; x < bitmap.width; x++, texel++) {
-            r += texel->r, g += texel->g, b += texel->b, count++;
             if (texel->a == 255)
                 continue;
             summary->is_opaque = false;
             summary->clear_cells[cell_of(y, bitmap.height)] |= 1ull << cell_of(x, bitmap.width);
         }
-    if (count)
-        summary->mean = (ew_rgba){r / count, g / count, b / count, 255};
     ew_arena_rewind(scratch, mark);
     return EW_OK;
 }

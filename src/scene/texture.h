@@ -9,14 +9,13 @@
 ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
                              ew_error *error);
 
-/* As ew_image_decode, for a texture of the model. The pixels are the caller's to change. */
+/* As ew_image_decode, for a texture of the model. The pixels may be the model's own. */
 ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
                             const ew_texture *texture, ew_error *error);
 
 #define EW_SUMMARY_CELLS 64
 
 typedef struct {
-    ew_rgba mean; /* of its levels */
     bool is_opaque;
     uint32_t width, height;
     uint64_t

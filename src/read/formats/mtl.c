@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* Colours whose levels differ by no more than this count as alike. */
-#define ALIKE_LEVELS 24
-
 typedef enum {
     MAP_COLOR,
     MAP_EMISSION,
@@ -33,7 +30,7 @@ typedef struct {
     float ior, metallic, roughness; /* NaN unless they are given */
     mtl_map maps[MAP_COUNT];
     const char *folder;
-    bool has_color, has_opacity, is_unrefracted, is_unlit;
+    bool has_opacity, is_unrefracted, is_unlit;
     bool is_ours; /* so it means just what it says */
     uint32_t material;
 } mtl_definition;
@@ -80,7 +77,6 @@ static ew_status read_color(mtl_file *file, bool is_emission)
         current->emission[k] = ew_srgb_table()[levels[k]] * strength;
     if (!is_emission)
         current->color = (ew_rgba){levels[0], levels[1], levels[2], current->color.a};
-    current->has_color |= !is_emission;
     return EW_OK;
 }
 
@@ -262,34 +258,14 @@ static ew_status load_pbr(ew_file_material *made, const mtl_definition *defined,
     return EW_OK;
 }
 
-static bool are_alike(ew_rgba a, ew_rgba b)
-{
-    return abs(a.r - b.r) <= ALIKE_LEVELS && abs(a.g - b.g) <= ALIKE_LEVELS &&
-           abs(a.b - b.b) <= ALIKE_LEVELS;
-}
-
-/* By the format, Kd multiplies map_Kd. But most programs write a grey there, or the texture's mean,
- * for viewers that show no texture; and a decal needs a colour to lie on. */
-static ew_status is_tint(bool *tints, const mtl_definition *defined, const ew_texture *texture,
-                         ew_material_table *table)
-{
-    ew_rgba color = defined->color;
-    *tints = defined->is_ours && !ew_rgba_equal(color, (ew_rgba){255, 255, 255, color.a});
-    if (defined->is_ours || !defined->has_color || !texture->flags ||
-        are_alike(color, (ew_rgba){color.g, color.b, color.r}))
-        return EW_OK;
-    const ew_texture_summary *summary;
-    EW_TRY(ew_summary_of(&summary, table, texture));
-    *tints = summary->is_opaque && !are_alike(color, summary->mean);
-    return EW_OK;
-}
-
-static ew_status combine_with_texture(ew_file_material *made, const mtl_definition *defined,
-                                      ew_material_table *table)
+/* By the format, Kd multiplies map_Kd. But other programs write it for viewers that show no
+ * texture.
+ */
+static void combine_with_texture(ew_file_material *made, const mtl_definition *defined)
 {
     const ew_texture *texture = &made->textures[EW_BASE_TEXTURE];
-    bool tints;
-    EW_TRY(is_tint(&tints, defined, texture, table));
+    bool tints = defined->is_ours &&
+                 !ew_rgba_equal(defined->color, (ew_rgba){255, 255, 255, defined->color.a});
     bool has_holes = name_one_file(&defined->maps[MAP_COLOR], &defined->maps[MAP_OPACITY]);
     /* An exported decal has a border of its colour, which must be clamped to. */
     bool has_border = defined->is_ours && !texture->flags && defined->color.a == 255;
@@ -299,7 +275,6 @@ static ew_status combine_with_texture(ew_file_material *made, const mtl_definiti
         made->pbr.alpha_mode = EW_ALPHA_BLEND;
     if (made->base.flags & EW_PBR && !tints)
         made->base.color = ew_color_direct((ew_rgba){255, 255, 255, defined->color.a});
-    return EW_OK;
 }
 
 static ew_status add_to_table(mtl_definition *defined, ew_material_table *table)
@@ -308,7 +283,7 @@ static ew_status add_to_table(mtl_definition *defined, ew_material_table *table)
     EW_TRY(load_pbr(&made, defined, table));
     EW_TRY(load_map(&made, EW_BASE_TEXTURE, &defined->maps[MAP_COLOR], defined, table));
     if (made.textures[EW_BASE_TEXTURE].bytes)
-        EW_TRY(combine_with_texture(&made, defined, table));
+        combine_with_texture(&made, defined);
     if (defined->is_ours)
         made.base.flags |= EW_VERTEX_COLORS;
     if (defined->color.a < 255 && made.base.flags & EW_PBR)
