@@ -166,7 +166,7 @@ static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn
     ew_vec3xn toward =
         ew_vec3xn_sub(view, ew_vec3xn_scale(normal, 2 * ew_vec3xn_dot(view, normal)));
     ew_f32xn blur = at->roughness * at->roughness;
-    ew_f32xn radiance = ew_studio_radiance(toward, &blur).y;
+    ew_f32xn radiance = ew_studio_radiance(toward, &blur).y + ew_studio_floor(toward);
     ew_f32xn mirrored =
         METAL_PEAK * radiance * radiance / (radiance * radiance + METAL_KNEE * METAL_KNEE);
     return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness));

@@ -37,10 +37,7 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
 {
     ew_f32xn height = 0.5f + 0.5f * toward.y;
     ew_f32xn walls = 0.025f + 0.3f * height * height * height;
-    /* A pale floor fades into the dark toward the horizon of the default view. */
-    ew_f32xn floor = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
-    floor *= 0.8f * floor;
-    ew_vec3xn light = {floor + walls * 0.84f, floor + walls * 0.98f, floor + walls * 1.25f};
+    ew_vec3xn light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
     for (const ew_lamp *lamp = ew_lamps; lamp < ew_lamps + EW_COUNT(ew_lamps); lamp++) {
         ew_f32xn within = ew_vec3xn_dot_vec3(toward, lamp->direction) - lamp->rim;
         if (blur)
@@ -56,6 +53,14 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
         light = ew_vec3xn_add(light, ew_vec3xn_scale(ew_vec3xn_splat(lamp->light), share));
     }
     return light;
+}
+
+/* A pale floor, which fades toward the horizon of the default view. The sides of metal parts need
+ * it, but it would wash out a gem. */
+EW_SIMD_INLINE ew_f32xn ew_studio_floor(ew_vec3xn toward)
+{
+    ew_f32xn below = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
+    return 0.8f * below * below;
 }
 
 /* What a matte white face shows. It is without colour, so that parts keep theirs, and gives the
