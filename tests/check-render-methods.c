@@ -234,7 +234,7 @@ END_TEST
 static const ew_model *chequers(bool shuffled)
 {
     enum {
-        SIDE = 128
+        SIDE = 192
     };
     char *text = malloc((size_t)SIDE * SIDE * 64), *end = text;
     ck_assert_ptr_nonnull(text);
@@ -257,6 +257,14 @@ START_TEST(the_order_of_a_file_changes_no_pixel)
     ew_image image = render_picture(ordered, camera, style);
     ck_assert_uint_eq(count_differences(image, render_picture(shuffled, camera, style), 0), 0);
     ck_assert_double_gt(covered_area(image), 300 * 300 / 3.0);
+
+    /* They are enough to have a BVH, which is not used without culling. */
+    ew_renderer *renderer = restart_renderer(EW_BACKEND_CPU, 2);
+    camera = free_camera(shuffled, 400, (ew_vec3){-60, 20, -30}, (ew_vec3){0});
+    style.line_width = 7;
+    image = render_picture(shuffled, camera, style);
+    ew_renderer_set_culling(renderer, false);
+    ck_assert_uint_eq(count_differences(image, render_picture(shuffled, camera, style), 0), 0);
 }
 END_TEST
 

@@ -2,6 +2,16 @@
 
 #include <assert.h>
 
+ew_affine ew_tile_projection(const ew_fill_job *job, const ew_affine *to_eye)
+{
+    const ew_viewport *viewport = job->visible->viewport;
+    float x = 0.5f * viewport->width - job->tile.left, y = 0.5f * viewport->height - job->tile.top;
+    float focal = viewport->focal;
+    ew_affine flat = {{{focal, 0, 0, x}, {0, -focal, 0, y}, {0, 0, 0, 1}}};
+    ew_affine deep = {{{focal, 0, -x, 0}, {0, -focal, -y, 0}, {0, 0, -1, 0}}};
+    return ew_affine_multiply(viewport->camera.ortho ? &flat : &deep, to_eye);
+}
+
 void ew_visibility_buffer_start(ew_visibility_buffer *buffer, const ew_fill_job *job)
 {
     assert(job->window.left >= 0 && job->window.right <= EW_TILE_SIDE);

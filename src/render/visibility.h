@@ -51,6 +51,9 @@ typedef struct {
     ew_range triangles;
 } ew_fill_job;
 
+/* From what `to_eye` maps, to x * w, y * w and w in the samples of the job's tile. */
+ew_affine ew_tile_projection(const ew_fill_job *job, const ew_affine *to_eye);
+
 /* Primitives of one run of one instance. A pair may have several draws. */
 typedef struct {
     uint32_t instance, run;

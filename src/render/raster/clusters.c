@@ -7,6 +7,7 @@
 #include "base/vec.h"
 
 #define CLUSTERS_PER_TASK 512
+#define FEWEST_IN_BVH 512
 
 /* An order is scattered if it has so many clusters, and on average they span this share of it. */
 #define FEWEST_SORTED 256
@@ -105,6 +106,24 @@ static ew_status add_clusters(cluster_builder *builder, uint32_t run, ew_cluster
                : EW_OK;
 }
 
+/* The margin covers the rounding of a node's centre and extent. */
+static ew_box padded_bounds(const void *clusters, uint32_t index)
+{
+    ew_box bounds = ((const ew_cluster *)clusters)[index].bounds;
+    return ew_box_pad(bounds, 1e-6f * ew_box_magnitude(bounds));
+}
+
+static ew_status build_bvh(ew_cluster_list *list, ew_arena *arena)
+{
+    if (list->count < FEWEST_IN_BVH)
+        return EW_OK;
+    ew_arena scratch = {0};
+    ew_bvh_input input = {NULL, list->count, padded_bounds, list->items, .leaf_size = 4};
+    ew_status status = ew_bvh_build(&list->bvh, &input, arena, &scratch);
+    ew_arena_free(&scratch);
+    return status;
+}
+
 ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, bool may_sort, int threads,
                             ew_arena *arena)
 {
@@ -127,7 +146,8 @@ ew_status ew_clusters_build(ew_clusters *clusters, const ew_mesh *mesh, bool may
     }
     clusters->bounds = builder.bounds;
     clusters->line_length = builder.line_length;
-    return EW_OK;
+    EW_TRY(build_bvh(&clusters->faces, arena));
+    return build_bvh(&clusters->lines, arena);
 }
 
 const ew_cluster *ew_cluster_holding(const ew_clusters *clusters, uint32_t run, uint32_t triangle)

@@ -2,7 +2,7 @@
 #ifndef EW_RENDER_RASTER_CLUSTERS_H
 #define EW_RENDER_RASTER_CLUSTERS_H
 
-#include "base/arena.h"
+#include "base/bvh.h"
 #include "base/isa.h"
 
 #define EW_CLUSTER_SIZE 64 /* triangles or lines */
@@ -23,10 +23,13 @@ typedef struct {
 } ew_cluster;
 
 typedef struct {
-    struct {
-        const ew_cluster *items;
-        size_t count;
-    } faces, lines;
+    const ew_cluster *items;
+    size_t count;
+    ew_bvh bvh; /* of many clusters, so that a tile need not try them all; else it has no nodes */
+} ew_cluster_list;
+
+typedef struct {
+    ew_cluster_list faces, lines;
     ew_box bounds;     /* unlike the mesh's, these take in its conditional lines */
     float line_length; /* of the lines that always show */
 } ew_clusters;

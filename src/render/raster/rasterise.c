@@ -11,7 +11,8 @@ typedef struct {
     const ew_instance *instance;
     ew_hi_z hi_z;
     bool culling;
-    EW_LIST(ew_keyed) seen; /* items of the visible set, with their meshes as keys */
+    EW_LIST(ew_keyed) seen;      /* items of the visible set, with their meshes as keys */
+    EW_LIST(uint64_t) in_window; /* a bit for each cluster of the list in hand, if it has a BVH */
 } filling;
 
 /* ---- The buffer ---- */
@@ -54,6 +55,69 @@ static void keep_face_depths(ew_visibility_buffer *buffer)
         memcpy(&buffer->face_depth[first], &buffer->depth[first],
                (ew_block_index(blocks.right, row) - first) * sizeof(float));
     }
+}
+
+/* ---- The clusters of a large mesh ---- */
+
+/* The sides of the window's frustum, in the mesh's space. Inside, plane . (p, 1) >= 0. */
+typedef struct {
+    float planes[4][4];
+} frustum;
+
+static frustum frustum_of(const filling *fill)
+{
+    ew_affine to_tile = ew_tile_projection(fill->job, &fill->at.projection.model_view.to_eye);
+    ew_rect window = fill->job->window;
+    float margin = ew_line_reach(fill->at.on_screen->line_width) + 1;
+    const float limits[] = {window.left - margin, window.top - margin, window.right + margin,
+                            window.bottom + margin};
+    frustum sides;
+    for (int side = 0; side < 4; side++)
+        for (int c = 0; c < 4; c++)
+            sides.planes[side][c] =
+                (to_tile.row[side % 2][c] - limits[side] * to_tile.row[2][c]) * (side < 2 ? 1 : -1);
+    return sides;
+}
+
+EW_SIMD_INLINE unsigned meets_frustum(const ew_bvh_node *node, const void *query)
+{
+    const frustum *sides = query;
+    ew_i32x8 outside = {0};
+    for (int side = 0; side < 4; side++) {
+        const float *plane = sides->planes[side];
+        ew_f32x8 most = ew_f32x8_splat(plane[3]);
+        for (int c = 0; c < 3; c++)
+            most += node->centre[c] * plane[c] + node->half[c] * fabsf(plane[c]);
+        outside |= (most < 0) | (node->half[0] < 0);
+    }
+    return EW_F32X8_SIGNS(~outside);
+}
+
+static ew_status find_clusters(filling *fill, const ew_cluster_list *list)
+{
+    if (!list->bvh.nodes || !fill->culling)
+        return EW_OK;
+    size_t words = list->count / 64 + 1;
+    EW_RESERVE(fill->in_window, &fill->at.buffer->arena, words);
+    uint64_t *bits = memset(fill->in_window.items, 0, words * sizeof *bits);
+    bits[words - 1] = (uint64_t)1 << list->count % 64; /* ends the search for the next */
+    frustum sides = frustum_of(fill);
+    ew_bvh_walk walk;
+    ew_bvh_walk_start(&walk, &list->bvh);
+    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, meets_frustum, &sides);)
+        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++)
+            bits[list->bvh.items[i] / 64] |= (uint64_t)1 << list->bvh.items[i] % 64;
+    return EW_OK;
+}
+
+/* The first cluster from that index on which may be in the window, or the list's count. */
+static size_t next_cluster(const filling *fill, const ew_cluster_list *list, size_t index)
+{
+    if (!list->bvh.nodes || !fill->culling)
+        return index;
+    while (!(fill->in_window.items[index / 64] >> index % 64))
+        index += 64 - index % 64;
+    return index + (size_t)__builtin_ctzll(fill->in_window.items[index / 64] >> index % 64);
 }
 
 /* ---- Instances ---- */
@@ -116,11 +180,14 @@ static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
     EW_PUSH(fill->seen, &buffer->arena,
             (ew_keyed){fill->instance->mesh, (uint32_t)(on_screen - fill->at.visible->items)});
     ew_run_rules rules = {0};
-    for (size_t c = 0; c < clusters->faces.count; c++) {
-        const ew_cluster *cluster = &clusters->faces.items[c];
-        if (!c || cluster->run != cluster[-1].run)
+    const ew_cluster_list *list = &clusters->faces;
+    EW_TRY(find_clusters(fill, list));
+    for (size_t c = 0, run = SIZE_MAX; (c = next_cluster(fill, list, c)) < list->count; c++) {
+        const ew_cluster *cluster = &list->items[c];
+        if (cluster->run != run)
             rules =
                 ew_rules_of(fill->at.visible, fill->instance, cluster->run, on_screen->is_cut_open);
+        run = cluster->run;
         if (!rules.has_faces)
             continue;
         if (rules.is_transparent != (fill->job->kind == EW_LAYER_TRANSPARENT)) {
@@ -154,14 +221,16 @@ static ew_status draw_all_faces(filling *fill)
 
 static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
 {
-    const ew_clusters *clusters = enter_instance(fill, on_screen);
+    const ew_cluster_list *list = &enter_instance(fill, on_screen)->lines;
+    EW_TRY(find_clusters(fill, list));
     float width = on_screen->line_width;
     bool has_lines = false;
-    for (size_t c = 0; c < clusters->lines.count; c++) {
-        const ew_cluster *cluster = &clusters->lines.items[c];
-        if (!c || cluster->run != cluster[-1].run)
+    for (size_t c = 0, run = SIZE_MAX; (c = next_cluster(fill, list, c)) < list->count; c++) {
+        const ew_cluster *cluster = &list->items[c];
+        if (cluster->run != run)
             has_lines =
                 ew_rules_of(fill->at.visible, fill->instance, cluster->run, false).has_lines;
+        run = cluster->run;
         ew_depth_bias bias =
             line_bias(fill, cluster->kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS
                                                               : EW_EDGE_DEPTH_BIAS);

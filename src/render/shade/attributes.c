@@ -139,19 +139,6 @@ EW_SIMD_INLINE ew_vec3xn first_three(attribute_set set)
 
 /* ---- Faces of a layer ---- */
 
-/* From a mesh to x * w, y * w and w, in the samples of the tile. */
-static ew_affine projection_of(const ew_fill_job *job, uint32_t instance)
-{
-    const ew_viewport *viewport = job->visible->viewport;
-    float x = 0.5f * viewport->width - job->tile.left, y = 0.5f * viewport->height - job->tile.top;
-    float focal = viewport->focal;
-    ew_affine flat = {{{focal, 0, 0, x}, {0, -focal, 0, y}, {0, 0, 0, 1}}};
-    ew_affine deep = {{{focal, 0, -x, 0}, {0, -focal, -y, 0}, {0, 0, -1, 0}}};
-    ew_affine to_eye = ew_affine_multiply(&job->visible->to_eye,
-                                          &job->visible->raster_scene->list.items[instance].matrix);
-    return ew_affine_multiply(viewport->camera.ortho ? &flat : &deep, &to_eye);
-}
-
 /* The weights at a sample are the dot products of these with (x, y, 1). Returns the determinant,
  * which is positive where the corners run clockwise. */
 EW_SIMD_INLINE ew_f32xn find_weights(ew_vec3xn planes[3], const face_batch *faces,
@@ -270,9 +257,10 @@ static ew_status prepare_draw(face_preparer *at, ew_draw_record draw, size_t fir
     ew_surface surface = ew_surface_of(visible, draw.instance, draw.run);
     EW_TRY(find_surface(at, &surface));
     at->run = place_run(visible, draw.instance, &layer->surfaces.items[at->surface]);
-    at->projection = projection_of(&layer->buffer.job, draw.instance);
-    at->is_mirrored =
-        (ew_determinant(&at->run.to_eye) < 0) != (ew_determinant(&visible->view.transform) < 0);
+    ew_affine to_eye = ew_affine_multiply(&visible->to_eye,
+                                          &visible->raster_scene->list.items[draw.instance].matrix);
+    at->projection = ew_tile_projection(&layer->buffer.job, &to_eye);
+    at->is_mirrored = ew_determinant(&to_eye) < 0;
     for (; first < draw.end; first += EW_WIDTH)
         EW_TRY(prepare_batch(at, first, draw.end - first < EW_WIDTH ? draw.end - first : EW_WIDTH));
     return EW_OK;
