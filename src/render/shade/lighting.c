@@ -14,10 +14,11 @@
 /* Halfway between the key light and the eye, which is taken to be far away. */
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
 
-/* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. So a flat
- * face that mirrors one does not vanish on white. */
-#define METAL_PEAK 1.8f
-#define METAL_KNEE 0.45f /* the radiance that gives half of that */
+/* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
+ * lower for those beyond the model, or the top of a brick would vanish on white. */
+#define METAL_PEAK 1.6f
+#define METAL_PEAK_SLOPE 1.1f
+#define METAL_KNEE 0.35f /* the radiance that gives half of the peak */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -167,8 +168,8 @@ static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn
         ew_vec3xn_sub(view, ew_vec3xn_scale(normal, 2 * ew_vec3xn_dot(view, normal)));
     ew_f32xn blur = at->roughness * at->roughness;
     ew_f32xn radiance = ew_studio_radiance(toward, &blur).y + ew_studio_floor(toward);
-    ew_f32xn mirrored =
-        METAL_PEAK * radiance * radiance / (radiance * radiance + METAL_KNEE * METAL_KNEE);
+    ew_f32xn mirrored = (METAL_PEAK + METAL_PEAK_SLOPE * toward.z) * radiance * radiance /
+                        (radiance * radiance + METAL_KNEE * METAL_KNEE);
     return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness));
 }
 

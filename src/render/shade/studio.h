@@ -60,7 +60,7 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
 EW_SIMD_INLINE ew_f32xn ew_studio_floor(ew_vec3xn toward)
 {
     ew_f32xn below = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
-    return 0.8f * below * below;
+    return 1.3f * below * below;
 }
 
 /* What a matte white face shows. It is without colour, so that parts keep theirs, and gives the
