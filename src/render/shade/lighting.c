@@ -16,9 +16,11 @@
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
-#define METAL_PEAK 1.6f
-#define METAL_PEAK_SLOPE 1.1f
-#define METAL_KNEE 0.35f /* the radiance that gives half of the peak */
+#define METAL_PEAK 1.5f
+#define METAL_PEAK_SLOPE 0.9f
+#define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
+#define LEAST_BLUR 0.01f
+#define METAL_HIGHLIGHT 10 /* times that of plastic, in its own colour */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -166,7 +168,7 @@ static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn
     view = ew_vec3xn_unit(view);
     ew_vec3xn toward =
         ew_vec3xn_sub(view, ew_vec3xn_scale(normal, 2 * ew_vec3xn_dot(view, normal)));
-    ew_f32xn blur = at->roughness * at->roughness;
+    ew_f32xn blur = LEAST_BLUR + at->roughness * at->roughness;
     ew_f32xn radiance = ew_studio_radiance(toward, &blur).y + ew_studio_floor(toward);
     ew_f32xn mirrored = (METAL_PEAK + METAL_PEAK_SLOPE * toward.z) * radiance * radiance /
                         (radiance * radiance + METAL_KNEE * METAL_KNEE);
@@ -179,9 +181,10 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     ew_vec3xn normal = ew_vec3xn_unit(points->normal);
     ew_f32xn light = ew_studio_irradiance(normal);
     light += (GLOWING_LIGHT - light) * surface->glow;
-    if (surface->metallic > 0)
-        light = metal_light(at, light, normal, points->view);
     ew_f32xn gloss = highlight(normal, at->roughness);
+    if (surface->metallic > 0)
+        light =
+            metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;
     return ew_vec3xn_add(ew_vec3xn_scale(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
 }
 

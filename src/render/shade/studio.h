@@ -18,8 +18,8 @@ static const ew_lamp ew_lamps[] = {
     {{-0.48f, 0.64f, 0.6f}, 0.85f, 9, {1.2f, 1.16f, 1.1f}},
     {{0.7f, 0.3f, 0.648f}, 0.88f, 11, {0.72f, 0.82f, 1.0f}},
     {{0.1f, 0.93f, -0.354f}, 0.86f, 9, {0.85f, 0.9f, 1.0f}},
-    {{-0.36f, -0.4f, 0.843f}, 0.92f, 16, {0.8f, 0.82f, 0.9f}},
     {{0.5f, -0.75f, 0.433f}, 0.88f, 9, {0.4f, 0.45f, 0.55f}},
+    {{-0.36f, -0.4f, 0.843f}, 0.92f, 16, {0.8f, 0.82f, 0.9f}},
     {{0.16f, 0.26f, 0.952f}, 0.985f, 200, {1.5f, 1.5f, 1.5f}},
     {{0.2f, 0.72f, 0.665f}, 0.994f, 900, {4, 4, 4}},
     {{-0.9f, 0.1f, 0.424f}, 0.992f, 900, {4, 4, 4}},
@@ -28,17 +28,20 @@ static const ew_lamp ew_lamps[] = {
     {{0.7f, 0.7f, -0.141f}, 0.992f, 900, {4, 4, 4}},
 };
 
+#define EW_MAIN_LAMPS 4
 #define EW_KEY_LIGHT (ew_lamps[0].direction)
 #define EW_FILL_LIGHT (ew_lamps[1].direction)
 
 /* The light from those directions. `blur` is NULL for a sharp image; else it spreads each lamp by
- * that much in cosine, and dims it to match. */
+ * that much in cosine, and dims it to match. A blurred image has only the main lamps, since the
+ * others would mottle it. */
 EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *blur)
 {
     ew_f32xn height = 0.5f + 0.5f * toward.y;
     ew_f32xn walls = 0.025f + 0.3f * height * height * height;
     ew_vec3xn light = {walls * 0.84f, walls * 0.98f, walls * 1.25f};
-    for (const ew_lamp *lamp = ew_lamps; lamp < ew_lamps + EW_COUNT(ew_lamps); lamp++) {
+    const ew_lamp *end = ew_lamps + (blur ? EW_MAIN_LAMPS : EW_COUNT(ew_lamps));
+    for (const ew_lamp *lamp = ew_lamps; lamp < end; lamp++) {
         ew_f32xn within = ew_vec3xn_dot_vec3(toward, lamp->direction) - lamp->rim;
         if (blur)
             within += *blur;
@@ -60,7 +63,7 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
 EW_SIMD_INLINE ew_f32xn ew_studio_floor(ew_vec3xn toward)
 {
     ew_f32xn below = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
-    return 1.3f * below * below;
+    return 1.1f * below * below;
 }
 
 /* What a matte white face shows. It is without colour, so that parts keep theirs, and gives the
