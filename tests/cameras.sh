@@ -116,6 +116,9 @@ done <<END
 $(jq -c '.eye[0] += 20' first.jsonl)|"eye" and "view_matrix" disagree
 $(jq -c '.focal *= 2' first.jsonl)|"focal" and "projection_matrix" disagree
 END
+printf '\n[\n{"eye": [0, 0, 9]},\n{"eye": [0, 0, .5]}\n]\n' >bad.jsonl
+exits 1 edgewise render unit.obj --camera bad.jsonl --out-dir bad
+said 'bad.jsonl:2: error: is not valid JSON, as line 4 shows'
 [[ ! -e bad ]] || fail 'it began to write'
 exits 1 edgewise render unit.obj --camera /dev/null -o a.png && said 'has no camera'
 exits 1 edgewise render unit.obj --camera absent -o a.png && said 'cannot open'

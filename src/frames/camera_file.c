@@ -330,7 +330,10 @@ static ew_status read_values(camera_list *list, ew_bytes text, const char *name,
         json_t *value = json_loadb(
             text.data, text.size,
             JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
-        if (!value) /* its first line, since a brace that is missing shows only on the next */
+        if (!value && fault.line > 1) /* both lines, since a missing brace shows only later */
+            return REFUSE(&at, "is not valid JSON, as line %zu shows: %s",
+                          at.line + (size_t)fault.line - 1, fault.text);
+        if (!value)
             return REFUSE(&at, "is not valid JSON: %s", fault.text);
         ew_status status = add_cameras(list, &at, value);
         json_decref(value);
