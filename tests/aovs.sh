@@ -88,6 +88,14 @@ diff -r one many
 (ulimit -f 64 && exits 1 edgewise render ball.obj --size 200 "${all[@]}" -o kept/d.png)
 equal "$(listing kept)" 'a.json c.normal.png'
 
+# A key does not vouch for a user's normal map, but an AOV that its key left out is still known.
+edgewise render ball.obj --size 32 --aov depth,id -o kept/c.png
+exits 1 edgewise render ball.obj --size 32 --aov normal -o kept/c.png
+said 'kept/c.normal.png, which Edgewise did not write'
+cmp leaf.png kept/c.normal.png
+edgewise render ball.obj --size 32 --aov depth -o kept/c.png
+edgewise render ball.obj --size 32 --aov id -o kept/c.png
+
 # Incremental runs, reports and depfiles know of them. A gallery shows only the pictures.
 again() { edgewise render ball.obj --size 32 --out-dir out --report report.json "$@"; }
 again --aov depth,id --depfile out.d --gallery

@@ -1,9 +1,9 @@
 /* AOVs as files: depths in a Portable Float Map, normals and numbers in PNGs, and their key in
- * JSON.
- */
+ * JSON. */
 #include "scene/builder.h"
 #include "scene/camera.h"
 #include "write/camera_json.h"
+#include "write/png.h"
 
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ ew_status ew_aov_write(FILE *stream, const ew_aovs *aovs, ew_aov kind, uint32_t 
     for (size_t i = 0; i < count; i++)
         image.pixels[i] =
             kind == EW_AOV_ID ? color_of_id(aovs->ids[i]) : color_of_normal(aovs->normals[i]);
-    ew_status status = ew_png_write_parallel(stream, &image, threads, error);
+    ew_status status = ew_png_write_signed(stream, &image, true, threads, error);
     free(image.pixels);
     return status;
 }

@@ -3,6 +3,7 @@
  * eighth larger. libpng can use only zlib, so the chunks are framed here. */
 #include "write/png.h"
 
+#include "base/image.h"
 #include "base/parallel.h"
 #include "scene/camera.h"
 
@@ -72,6 +73,13 @@ static void write_header(FILE *stream, const ew_image *image)
     put_big_endian(chunk + CHUNK_HEAD + 4, image->height);
     fwrite("\x89PNG\r\n\x1A\n", 1, 8, stream);
     fwrite(chunk, 1, frame_chunk(chunk, "IHDR", 13), stream);
+}
+
+static void write_signature(FILE *stream)
+{
+    uint8_t chunk[sizeof EW_PNG_SIGNATURE + CHUNK_FRAME];
+    memcpy(chunk + CHUNK_HEAD, EW_PNG_SIGNATURE, sizeof EW_PNG_SIGNATURE);
+    fwrite(chunk, 1, frame_chunk(chunk, "tEXt", sizeof EW_PNG_SIGNATURE - 1), stream);
 }
 
 static void write_end(FILE *stream, uint32_t adler)
@@ -164,13 +172,15 @@ static ew_status write_rows(FILE *stream, png_encoder *png, int threads)
     return EW_OK;
 }
 
-ew_status ew_png_write_parallel(FILE *stream, const ew_image *image, uint32_t threads,
-                                ew_error *error)
+ew_status ew_png_write_signed(FILE *stream, const ew_image *image, bool is_signed, uint32_t threads,
+                              ew_error *error)
 {
     EW_TRY(ew_check_image_size(image->width, image->height, error));
     size_t band_height = BAND_BYTES / (image->width * sizeof *image->pixels + 1) - 1;
     png_encoder png = {image, band_height, (image->height + band_height - 1) / band_height};
     write_header(stream, image);
+    if (is_signed)
+        write_signature(stream);
     ew_status status =
         write_rows(stream, &png, (int)(threads < EW_MAX_THREADS ? threads : EW_MAX_THREADS));
     for (int i = 0; i < EW_MAX_THREADS; i++) {
@@ -181,6 +191,12 @@ ew_status ew_png_write_parallel(FILE *stream, const ew_image *image, uint32_t th
         return EW_FAIL(error, status, "cannot compress the picture");
     EW_TRY(status);
     return ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the picture") : EW_OK;
+}
+
+ew_status ew_png_write_parallel(FILE *stream, const ew_image *image, uint32_t threads,
+                                ew_error *error)
+{
+    return ew_png_write_signed(stream, image, false, threads, error);
 }
 
 ew_status ew_png_write(FILE *stream, const ew_image *image, ew_error *error)

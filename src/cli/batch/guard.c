@@ -2,6 +2,7 @@
  * workers share. An existing side file is recognised by its first bytes. */
 #include "cli/batch/guard.h"
 
+#include "base/image.h"
 #include "cli/batch/gallery.h"
 #include "cli/batch/names.h"
 #include "cli/batch/workers.h"
@@ -199,27 +200,36 @@ static bool has_content(const char *path)
     return !stat(path, &info) && S_ISREG(info.st_mode) && info.st_size;
 }
 
-/* Whether the first bytes of a file, up to that many, match a glob. */
-static bool first_bytes_match(const char *path, size_t count, const char *glob)
+/* Up to that many, and then zeros. The caller frees them. */
+static char *first_bytes(const char *path, size_t count)
 {
-    char *start = must(malloc(count + 1));
+    char *start = must(calloc(count + 1, 1));
     FILE *file = has_content(path) ? fopen(path, "re") : NULL;
     start[file ? fread(start, 1, count, file) : 0] = '\0';
     if (file)
         fclose(file);
+    return start;
+}
+
+static bool starts_like(const char *path, const char *glob)
+{
+    char *start = first_bytes(path, START_BYTES);
     bool is_like = !fnmatch(glob, start, 0);
     free(start);
     return is_like;
 }
 
-static bool starts_like(const char *path, const char *glob)
+static bool has_bytes(const char *path, size_t offset, const char *bytes, size_t size)
 {
-    return first_bytes_match(path, START_BYTES, glob);
+    char *start = first_bytes(path, offset + size);
+    bool has = !memcmp(start + offset, bytes, size);
+    free(start);
+    return has;
 }
 
 static bool has_signature(const char *path, const char *signature)
 {
-    return first_bytes_match(path, strlen(signature), signature);
+    return has_bytes(path, 0, signature, strlen(signature));
 }
 
 static bool is_mesh_file(const char *path)
@@ -285,14 +295,23 @@ ew_status reserve_side_files(guard *guard, ew_error *error)
     return reserve_named(guard, settings->depfile, "the depfile", is_depfile, error);
 }
 
-ew_status check_companion(const char *path, const char *main_path, bool is_aov, ew_error *error)
+/* A PFM has no room for a signature, so the key beside it vouches for it. */
+static bool is_signed(const char *path, const char *main_path, bool is_aov)
 {
+    if (is_aov && !strcmp(ew_extension(path), ".png"))
+        return has_bytes(path, EW_PNG_SIGNATURE_OFFSET, EW_PNG_SIGNATURE,
+                         sizeof EW_PNG_SIGNATURE - 1);
     const char *signature = is_aov ? EW_AOV_KEY_SIGNATURE : EW_OBJ_SIGNATURE;
     char *signed_path = companion_path(main_path, is_aov ? AOV_KEY_SUFFIX : ".mtl");
-    bool is_own_output =
-        !is_folder(path) && (!has_content(path) || has_signature(main_path, signature) ||
-                             has_signature(signed_path, signature));
+    bool has = has_signature(main_path, signature) || has_signature(signed_path, signature);
     free(signed_path);
+    return has;
+}
+
+ew_status check_companion(const char *path, const char *main_path, bool is_aov, ew_error *error)
+{
+    bool is_own_output =
+        !is_folder(path) && (!has_content(path) || is_signed(path, main_path, is_aov));
     return is_own_output ? EW_OK
                          : EW_FAIL(error, EW_BAD_ARGUMENT,
                                    "will not overwrite %s, which Edgewise did not write", path);
