@@ -53,6 +53,8 @@ static const struct {
     {"Kd 0 1 0\nmap_Kd solid.png", 0x00FF00FF},
     {"Kd .8 .8 .8\nPr .5\nmap_Kd solid.png", 0xFFFFFFFF, true},
     {"Kd .8 .8 .8\nmap_Kd holed.png\nmap_d holed.png", 0xFFFFFFFF, true, EW_ALPHA_BLEND},
+    {"d 0\nmap_Kd holed.png\nmap_d holed.png", 0xFFFFFFFF, true, EW_ALPHA_BLEND},
+    {"d 0\nPm 0\nmap_Kd holed.png", 0xFFFFFFFF, true, EW_ALPHA_BLEND},
     {"map_Kd solid.png\nmap_d solid.png", 0xFFFFFFFF, true},
     {"Kd .8 .8 .8\nd .2\nPm 1", 0xCCCCCC33, true, EW_ALPHA_BLEND},
 };

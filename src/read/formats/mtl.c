@@ -259,8 +259,7 @@ static ew_status load_pbr(ew_file_material *made, const mtl_definition *defined,
 }
 
 /* By the format, Kd multiplies map_Kd. But other programs write it for viewers that show no
- * texture.
- */
+ * texture. Blender 2.7 writes a d of 0 where the texture alone gives the alpha. */
 static void combine_with_texture(ew_file_material *made, const mtl_definition *defined)
 {
     const ew_texture *texture = &made->textures[EW_BASE_TEXTURE];
@@ -273,8 +272,9 @@ static void combine_with_texture(ew_file_material *made, const mtl_definition *d
         made->base.flags |= EW_PBR;
     if (has_holes)
         made->pbr.alpha_mode = EW_ALPHA_BLEND;
+    uint8_t alpha = defined->color.a || defined->is_ours ? defined->color.a : 255;
     if (made->base.flags & EW_PBR && !tints)
-        made->base.color = ew_color_direct((ew_rgba){255, 255, 255, defined->color.a});
+        made->base.color = ew_color_direct((ew_rgba){255, 255, 255, alpha});
 }
 
 static ew_status add_to_table(mtl_definition *defined, ew_material_table *table)
