@@ -155,6 +155,23 @@ START_TEST(a_few_flat_colours_are_plain_runs)
 }
 END_TEST
 
+/* With 1, the alpha of the last corner differs. */
+START_TEST(vertex_colours_of_one_alpha_are_glass)
+{
+    const char *text =
+        ew_arena_printf(&kept,
+                        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\n"
+                        "property float y\nproperty float z\nproperty uchar red\n"
+                        "property uchar green\nproperty uchar blue\nproperty uchar alpha\n"
+                        "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+                        "0 0 0 255 0 0 128\n1 0 0 0 255 0 128\n0 1 0 0 0 255 %d\n3 0 1 2\n",
+                        128 + _i);
+    ew_material material = load_text("a.ply", text)->meshes->runs->material;
+    ck_assert_uint_eq(material.flags, EW_TWO_SIDED | EW_VERTEX_COLORS | (_i ? EW_PBR : 0));
+    ck_assert_uint_eq(as_number(material.color.face), _i ? 0xFFFFFFFF : 0xFFFFFF80);
+}
+END_TEST
+
 /* A blue face shares a side with one that has vertex colours. */
 START_TEST(exports_keep_plain_faces_beside_coloured_ones)
 {
@@ -270,6 +287,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, only_faces_with_clear_texels_let_lines_show, 0, 2);
     tcase_add_loop_test(tests, colours_change_no_shape, 1, 3);
     tcase_add_test(tests, a_few_flat_colours_are_plain_runs);
+    tcase_add_loop_test(tests, vertex_colours_of_one_alpha_are_glass, 0, 2);
     tcase_add_loop_test(tests, exports_keep_plain_faces_beside_coloured_ones, EW_FORMAT_OBJ,
                         EW_FORMAT_STL);
 #ifdef HAVE_ASSIMP_CIMPORT_H

@@ -91,7 +91,8 @@ ew_status ew_summary_of(const ew_texture_summary **summary, ew_material_table *t
 
 /* ---- mesh_materials.c. The faces, lines and colours are the soup's own. ---- */
 
-/* If the coloured faces have one colour each, and few in all, gives them plain materials. */
+/* If the coloured faces have one colour each, and few in all, gives them plain materials.
+ * Failing that, if the clear ones have one alpha, gives them a material with that. */
 ew_status ew_flatten_colors(ew_soup *soup, ew_soup_face *faces, ew_material_table *table);
 
 /* Gives a soup just the materials and textures that it uses, in the source's scratch, and renumbers

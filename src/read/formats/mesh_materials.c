@@ -33,6 +33,39 @@ static ew_status has_few_flat_colors(bool *has_few, const ew_soup *soup, ew_aren
     return EW_OK;
 }
 
+/* The alpha that all the corners of the clear faces have, or 0. */
+static uint8_t find_one_alpha(const ew_soup *soup)
+{
+    uint8_t any = 0, all = 255;
+    for (size_t f = 0; f < soup->face_count; f++) {
+        const ew_soup_face *face = &soup->faces[f];
+        if (face->material != EW_CLEAR_COLORED_FACES)
+            continue;
+        for (int k = 0; k < 4 && face->point[k] != EW_NONE; k++) {
+            any |= soup->colors[4 * f + k].a;
+            all &= soup->colors[4 * f + k].a;
+        }
+    }
+    return any == all ? all : 0;
+}
+
+/* Only a material's own alpha makes glass, and only that goes into an OBJ. */
+static ew_status move_alpha_to_material(ew_soup *soup, ew_soup_face *faces,
+                                        ew_material_table *table)
+{
+    uint8_t alpha = find_one_alpha(soup);
+    if (!alpha)
+        return EW_OK;
+    ew_file_material glass = ew_file_material_of(ew_color_direct((ew_rgba){255, 255, 255, alpha}));
+    glass.base.flags |= EW_VERTEX_COLORS;
+    uint32_t material;
+    EW_TRY(ew_material_add(&material, table, glass));
+    for (size_t f = 0; f < soup->face_count; f++)
+        if (faces[f].material == EW_CLEAR_COLORED_FACES)
+            faces[f].material = material;
+    return EW_OK;
+}
+
 ew_status ew_flatten_colors(ew_soup *soup, ew_soup_face *faces, ew_material_table *table)
 {
     ew_arena *scratch = table->source->scratch;
@@ -40,7 +73,9 @@ ew_status ew_flatten_colors(ew_soup *soup, ew_soup_face *faces, ew_material_tabl
     bool has_few;
     EW_TRY(has_few_flat_colors(&has_few, soup, scratch));
     ew_arena_rewind(scratch, mark);
-    for (size_t f = 0; has_few && f < soup->face_count; f++)
+    if (!has_few)
+        return move_alpha_to_material(soup, faces, table);
+    for (size_t f = 0; f < soup->face_count; f++)
         if (is_colored(&faces[f]))
             EW_TRY(ew_material_of_color(&faces[f].material, table, soup->colors[4 * f]));
     return EW_OK;
