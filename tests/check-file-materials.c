@@ -190,6 +190,13 @@ END_TEST
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
+static const ew_model *load_gltf_text(char *text)
+{
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return load_text("a.gltf", text);
+}
+
 /* A triangle whose COLOR_0 has no alpha. */
 static const ew_model *load_gltf(const char *material)
 {
@@ -209,9 +216,7 @@ static const ew_model *load_gltf(const char *material)
         "{'bufferView':0,'byteOffset':72,'componentType':5126,'count':3,'type':'VEC2'}],"
         "'bufferViews':[{'buffer':0,'byteLength':96}],'buffers':[{'uri':'a.bin','byteLength':96}]}",
         material);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return load_text("a.gltf", text);
+    return load_gltf_text(text);
 }
 
 #define TRANSFORMED                                                                                \
@@ -261,6 +266,36 @@ START_TEST(gltf_with_nothing_to_blend_is_opaque)
 }
 END_TEST
 
+/* The four images of the first two materials use up the limit, by their headers alone. */
+START_TEST(base_colours_are_the_last_textures_to_be_left_out)
+{
+    static const char huge[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x20\0\0\0\x20\0\x08\0\0\0\0"
+                               "\x57\xc1\x95\x85\0\0\0\0IDAT";
+    for (int i = 0; i < 4; i++)
+        write_scratch(ew_arena_printf(&kept, "%d.png", i), huge, sizeof huge - 1);
+    write_image("solid.png", 255);
+    write_scratch("a.bin", (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 9 * sizeof(float));
+    const char *mesh = "{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':";
+    const char *emission = "{'emissiveFactor':[1,1,1],'emissiveTexture':{'index':";
+    const char *metal = "'pbrMetallicRoughness':{'metallicRoughnessTexture':{'index':";
+    const ew_model *model = load_gltf_text(ew_arena_printf(
+        &kept,
+        "{'asset':{'version':'2.0'},'scene':0,'scenes':[{'nodes':[0,1,2]}],"
+        "'nodes':[{'mesh':0},{'mesh':1},{'mesh':2}],'meshes':[%s0}]},%s1}]},%s2}]}],"
+        "'materials':[%s0},%s1}}},%s2},%s3}}},"
+        "{'pbrMetallicRoughness':{'baseColorTexture':{'index':4}}}],"
+        "'textures':[{'source':0},{'source':1},{'source':2},{'source':3},{'source':4}],"
+        "'images':[{'uri':'0.png'},{'uri':'1.png'},{'uri':'2.png'},{'uri':'3.png'},"
+        "{'uri':'solid.png'}],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
+        "{'bufferView':0,'componentType':5126,'count':3,'type':'VEC2'}],"
+        "'bufferViews':[{'buffer':0,'byteLength':36}],'buffers':[{'uri':'a.bin','byteLength':36}]}",
+        mesh, mesh, mesh, emission, metal, emission, metal));
+    ck_assert_uint_eq(model->note_count, 4);
+    ck_assert_uint_eq(model->meshes[2].texture_count, 1);
+}
+END_TEST
+
 START_TEST(off_has_colours_to_1_or_to_255)
 {
     const ew_mesh *mesh =
@@ -294,6 +329,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, gltf_gives_its_whole_material);
     tcase_add_test(tests, a_texture_with_its_own_transform_is_left_out_with_a_warning);
     tcase_add_test(tests, gltf_with_nothing_to_blend_is_opaque);
+    tcase_add_test(tests, base_colours_are_the_last_textures_to_be_left_out);
     tcase_add_loop_test(tests, off_has_colours_to_1_or_to_255, 0, 2);
 #endif
     Suite *suite = suite_create("materials of files");

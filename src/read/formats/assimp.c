@@ -398,6 +398,8 @@ static ew_status convert(converter *with)
     EW_NEW(with->materials, with->importer.scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
+    if (with->from.is_gltf && scene->mNumMaterials)
+        EW_TRY(ew_assimp_load_base_textures(&with->importer.materials, &with->from));
     if (scene->mRootNode && scene->mNumMaterials)
         EW_TRY(convert_node(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
     EW_TRY(note_rounding(with));

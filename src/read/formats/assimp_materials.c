@@ -206,6 +206,17 @@ ew_status ew_assimp_convert_material(ew_assimp_material *made, ew_material_table
     return ew_material_add(&made->material, table, reader.made);
 }
 
+ew_status ew_assimp_load_base_textures(ew_material_table *table, const ew_assimp_import *from)
+{
+    const struct aiScene *scene = from->scene;
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        material_reader reader = {from, scene->mMaterials[scene->mMeshes[m]->mMaterialIndex], table,
+                                  ew_file_material_of(EW_INHERITED)};
+        EW_TRY(read_texture(&reader, EW_BASE_TEXTURE, aiTextureType_DIFFUSE));
+    }
+    return EW_OK;
+}
+
 /* Assimp gives an alpha of 0 where the file has none, and leaves those of an OFF at 0 to 255. */
 ew_status ew_assimp_add_colors(ew_importer *importer, const ew_assimp_import *from,
                                const struct aiMesh *mesh)
