@@ -66,8 +66,7 @@ static ew_status read_textures(ew_mesh *mesh, model_reader *reader, const ew_sec
     return EW_OK;
 }
 
-/* Edgewise 0.3 keeps the flags of runs when it dices a mesh, but not the sections that they need.
- */
+/* Edgewise 0.3 keeps the flags of runs when it dices a mesh, but not their sections. */
 static ew_status drop_unfounded_flags(ew_mesh *mesh, ew_arena *arena)
 {
     uint32_t unfounded =
