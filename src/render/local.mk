@@ -49,6 +49,8 @@ libcore_la_SOURCES += \
 	src/render/shade/mipmap.c \
 	src/render/shade/mipmap.h \
 	src/render/shade/pixel_group.h \
+	src/render/shade/rgbaxn.h \
+	src/render/shade/sampler.h \
 	src/render/shade/shader.c \
 	src/render/shade/shader.h \
 	src/render/shade/studio.h \
@@ -72,6 +74,7 @@ wide_sources += \
 	src/render/shade/composite.c \
 	src/render/shade/interpolate.c \
 	src/render/shade/lighting.c \
+	src/render/shade/sampler.c \
 	src/render/shade/samples.c
 
 check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods

@@ -301,8 +301,8 @@ static void find_hit_points(ew_surface_points *points, const placed_run *run,
                                  : ew_vec3xn_transform(position, &run->to_eye);
     if (run->surface->flags & EW_SURFACE_MAPPED) {
         attribute_set uv = interpolate(faces.sets[EW_UV_PLANES], weights);
-        points->uv = (ew_uvxn){uv.values[0], uv.values[1]};
-        points->uv_across = points->uv_down = (ew_uvxn){0};
+        points->uv.middle = (ew_uvxn){uv.values[0], uv.values[1]};
+        points->uv.across = points->uv.down = (ew_uvxn){0};
     }
     if (run->colors) {
         attribute_set color = interpolate(faces.sets[EW_COLOR_PLANES], weights);

@@ -185,15 +185,6 @@ ew_rect EW_WIDE(ew_accumulate)(ew_accumulator *sums, const ew_layer *layer, ew_l
 
 /* ---- Resolving ---- */
 
-EW_SIMD_INLINE ew_u32xn to_srgb(ew_f32xn light)
-{
-    light = ew_f32xn_clamp(light, 0, 1);
-    ew_f32xn root = ew_f32xn_sqrt(ew_f32xn_sqrt(light));
-    return (ew_u32xn)EW_INTS(
-        ew_f32xn_select(light < EW_SRGB_KNEE, EW_SRGB_BELOW_KNEE(light), EW_SRGB_ABOVE_KNEE(root)) +
-        0.5f);
-}
-
 typedef struct {
     ew_rgbaxn light; /* premultiplied */
     ew_i32xn pixels;
@@ -204,12 +195,10 @@ EW_SIMD_INLINE ew_i32xn encode(group_light *light, const backdrop *behind, ew_pi
 {
     ew_f32xn covered = light->sum.alpha;
     add_tinted(light, behind->light, (float)group.samples - covered);
-    ew_rgbaxn all = light->sum;
-    ew_vec3xn rgb = ew_vec3xn_scale(all.rgb, 1 / all.alpha);
-    ew_u32xn alpha =
-        (ew_u32xn)EW_INTS(ew_f32xn_clamp(all.alpha * (255.0f / group.samples), 0, 255) + 0.5f);
-    ew_u32xn pixels = to_srgb(rgb.x) | to_srgb(rgb.y) << 8 | to_srgb(rgb.z) << 16 | alpha << 24;
-    return ew_i32xn_select((covered > 0) & (alpha != 0), (ew_i32xn)pixels, behind->pixels);
+    ew_rgbaxn all = ew_rgbaxn_straight(light->sum);
+    all.alpha *= 1.0f / group.samples;
+    return ew_i32xn_select((covered > 0) & (all.alpha >= 0.5f / 255), ew_rgbaxn_encode(all, true),
+                           behind->pixels);
 }
 
 /* `room` is the picture from the tile's top left on. */

@@ -24,10 +24,10 @@ static void find_uvs(ew_surface_points *points, const attribute_values *uv,
                      const attribute_values *first, float pixel)
 {
     ew_f32xn w = 1 / first->value[3], u = uv->value[0] * w, v = uv->value[1] * w, step = w * pixel;
-    points->uv = (ew_uvxn){u, v};
-    points->uv_across = (ew_uvxn){(uv->across[0] - u * first->across[3]) * step,
+    points->uv.middle = (ew_uvxn){u, v};
+    points->uv.across = (ew_uvxn){(uv->across[0] - u * first->across[3]) * step,
                                   (uv->across[1] - v * first->across[3]) * step};
-    points->uv_down = (ew_uvxn){(uv->down[0] - u * first->down[3]) * step,
+    points->uv.down = (ew_uvxn){(uv->down[0] - u * first->down[3]) * step,
                                 (uv->down[1] - v * first->down[3]) * step};
 }
 

@@ -42,32 +42,21 @@ EW_SIMD_INLINE ew_vec3xn saturate(ew_vec3xn color)
 
 /* ---- Textures and vertex colours ---- */
 
-/* A part of each pixel, by the offset of its middle and its size. */
-typedef struct {
-    float x, y, size;
-} pixel_part;
-
-#define WHOLE_PIXEL ((pixel_part){0, 0, 1})
-
 /* Straight. */
-static ew_rgbaxn sample(const ew_mipmap *mipmap, const ew_surface_points *points, unsigned lanes,
-                        pixel_part part)
+static ew_rgbaxn sample(const ew_mipmap *mipmap, const ew_footprints *footprints, unsigned lanes)
 {
-    ew_linear_rgba texels[EW_WIDTH] = {0};
-    while (lanes) {
-        unsigned lane = ew_lanes_take(&lanes);
-        ew_uv across = {points->uv_across.u[lane], points->uv_across.v[lane]};
-        ew_uv down = {points->uv_down.u[lane], points->uv_down.v[lane]};
-        ew_footprint footprint = {{points->uv.u[lane] + part.x * across.u + part.y * down.u,
-                                   points->uv.v[lane] + part.x * across.v + part.y * down.v},
-                                  {part.size * across.u, part.size * across.v},
-                                  {part.size * down.u, part.size * down.v}};
-        texels[lane] = ew_mipmap_sample(mipmap, &footprint);
-    }
-    ew_f32xn words[4];
-    ew_gather_quads(words, texels, EW_LANE_INDEX);
-    ew_vec3xn rgb = {words[0], words[1], words[2]};
-    return (ew_rgbaxn){ew_vec3xn_scale(rgb, 1 / (words[3] + FLT_MIN)), words[3]};
+    ew_rgbaxn texels;
+    EW_WIDE(ew_mipmap_sample)(&texels, mipmap, footprints, lanes);
+    return texels;
+}
+
+/* The quarter of each pixel whose middle is so far from the pixel's. */
+static ew_footprints quarter_of(const ew_footprints *whole, float x, float y)
+{
+    return (ew_footprints){{whole->middle.u + x * whole->across.u + y * whole->down.u,
+                            whole->middle.v + x * whole->across.v + y * whole->down.v},
+                           {0.5f * whole->across.u, 0.5f * whole->across.v},
+                           {0.5f * whole->down.u, 0.5f * whole->down.v}};
 }
 
 /* In the square root of the light, which is near enough to how plain colours fade in sRGB. */
@@ -99,10 +88,11 @@ static ew_f32xn cut_out(const ew_surface *surface, const ew_surface_points *poin
         return ew_f32xn_and(alpha * texture_alpha >= cutoff, ew_f32xn_splat(1));
     ew_f32xn kept = {0};
     for (int i = 0; i < 4; i++) {
-        pixel_part quarter = {i & 1 ? 0.25f : -0.25f, i & 2 ? 0.25f : -0.25f, 0.5f};
-        kept += ew_f32xn_and(
-            alpha * sample(surface->textures.color, points, lanes, quarter).alpha >= cutoff,
-            ew_f32xn_splat(0.25f));
+        ew_footprints quarter =
+            quarter_of(&points->uv, i & 1 ? 0.25f : -0.25f, i & 2 ? 0.25f : -0.25f);
+        kept +=
+            ew_f32xn_and(alpha * sample(surface->textures.color, &quarter, lanes).alpha >= cutoff,
+                         ew_f32xn_splat(0.25f));
     }
     return kept;
 }
@@ -113,7 +103,7 @@ static void apply_pbr(material_points *at, const ew_surface *surface,
     const ew_run_textures *textures = &surface->textures;
     ew_f32xn texture_alpha = ew_f32xn_splat(1);
     if (textures->color) {
-        ew_rgbaxn texel = sample(textures->color, points, lanes, WHOLE_PIXEL);
+        ew_rgbaxn texel = sample(textures->color, &points->uv, lanes);
         at->base.rgb = ew_vec3xn_multiply(at->base.rgb, texel.rgb);
         texture_alpha = texel.alpha;
     }
@@ -122,7 +112,7 @@ static void apply_pbr(material_points *at, const ew_surface *surface,
     else
         at->base.alpha *= texture_alpha;
     if (textures->metal_roughness && surface->flags & EW_SURFACE_LIT) {
-        ew_rgbaxn texel = sample(textures->metal_roughness, points, lanes, WHOLE_PIXEL);
+        ew_rgbaxn texel = sample(textures->metal_roughness, &points->uv, lanes);
         at->metallic *= texel.rgb.z;
         at->roughness *= texel.rgb.y;
     }
@@ -131,8 +121,8 @@ static void apply_pbr(material_points *at, const ew_surface *surface,
     const float *emission = surface->pbr->emission;
     at->emission = ew_vec3xn_splat((ew_vec3){emission[0], emission[1], emission[2]});
     if (textures->emission)
-        at->emission = ew_vec3xn_multiply(
-            at->emission, sample(textures->emission, points, lanes, WHOLE_PIXEL).rgb);
+        at->emission =
+            ew_vec3xn_multiply(at->emission, sample(textures->emission, &points->uv, lanes).rgb);
 }
 
 static void apply_maps(material_points *at, const ew_surface *surface,
@@ -147,7 +137,7 @@ static void apply_maps(material_points *at, const ew_surface *surface,
     if (surface->pbr || surface->flags & EW_SURFACE_VERTEX_COLORS)
         at->base.rgb = faded(at->base.rgb, surface->fade);
     if (!surface->pbr && surface->textures.color)
-        apply_decal(at, sample(surface->textures.color, points, lanes, WHOLE_PIXEL), surface->fade);
+        apply_decal(at, sample(surface->textures.color, &points->uv, lanes), surface->fade);
 }
 
 /* ---- Light ---- */

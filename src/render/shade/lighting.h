@@ -3,30 +3,15 @@
 #ifndef EW_RENDER_SHADE_LIGHTING_H
 #define EW_RENDER_SHADE_LIGHTING_H
 
-#include "base/f32xn.h"
+#include "render/shade/sampler.h"
 #include "render/shade/surface.h"
-
-typedef struct {
-    ew_vec3xn rgb;
-    ew_f32xn alpha;
-} ew_rgbaxn;
-
-EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_splat(ew_linear_rgba color)
-{
-    return (ew_rgbaxn){ew_vec3xn_splat((ew_vec3){color.r, color.g, color.b}),
-                       ew_f32xn_splat(color.a)};
-}
-
-typedef struct {
-    ew_f32xn u, v;
-} ew_uvxn;
 
 /* In the eye's space. Only what the surface uses need be set. */
 typedef struct {
-    ew_vec3xn normal;               /* of any length, on the side that is seen */
-    ew_vec3xn view;                 /* of any length, from the eye; for metal */
-    ew_rgbaxn color;                /* of the vertices, straight */
-    ew_uvxn uv, uv_across, uv_down; /* as in ew_footprint */
+    ew_vec3xn normal; /* of any length, on the side that is seen */
+    ew_vec3xn view;   /* of any length, from the eye; for metal */
+    ew_rgbaxn color;  /* of the vertices, straight */
+    ew_footprints uv;
 } ew_surface_points;
 
 /* Premultiplied. Lanes that are not given come out finite. */

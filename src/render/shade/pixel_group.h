@@ -65,12 +65,6 @@ EW_SIMD_INLINE bool ew_load_samples(ew_i32xn *out, const int32_t *plane, ew_pixe
     return all;
 }
 
-EW_SIMD_INLINE void ew_add_weighted(ew_rgbaxn *sum, ew_rgbaxn color, ew_f32xn weight)
-{
-    sum->rgb = ew_vec3xn_add(sum->rgb, ew_vec3xn_scale(color.rgb, weight));
-    sum->alpha += color.alpha * weight;
-}
-
 EW_SIMD_INLINE ew_rgbaxn ew_gather_colors(const void *colors, ew_i32xn indices)
 {
     ew_f32xn words[4];

@@ -3,6 +3,7 @@
 #ifndef EW_RENDER_SHADE_SURFACE_H
 #define EW_RENDER_SHADE_SURFACE_H
 
+#include "base/srgb.h"
 #include "render/visible_set.h"
 
 #define EW_PALE 240 /* the grey that fading leads to */

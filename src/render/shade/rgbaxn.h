@@ -1,0 +1,72 @@
+/* A vector of colours in linear light, and the sRGB curve both ways by polynomials. */
+#ifndef EW_RENDER_SHADE_RGBAXN_H
+#define EW_RENDER_SHADE_RGBAXN_H
+
+#include "base/f32xn.h"
+#include "base/srgb.h"
+
+typedef struct {
+    ew_vec3xn rgb;
+    ew_f32xn alpha;
+} ew_rgbaxn;
+
+EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_splat(ew_linear_rgba color)
+{
+    return (ew_rgbaxn){ew_vec3xn_splat((ew_vec3){color.r, color.g, color.b}),
+                       ew_f32xn_splat(color.a)};
+}
+
+EW_SIMD_INLINE void ew_add_weighted(ew_rgbaxn *sum, ew_rgbaxn color, ew_f32xn weight)
+{
+    sum->rgb = ew_vec3xn_add(sum->rgb, ew_vec3xn_scale(color.rgb, weight));
+    sum->alpha += color.alpha * weight;
+}
+
+/* From premultiplied alpha. What is clear becomes black. */
+EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_straight(ew_rgbaxn color)
+{
+    return (ew_rgbaxn){ew_vec3xn_scale(color.rgb, 1 / (color.alpha + FLT_MIN)), color.alpha};
+}
+
+/* Takes values from 0 to 1. It is a minimax fit, right to 0.06 of a level. */
+EW_SIMD_INLINE ew_f32xn ew_srgb_to_light(ew_f32xn value)
+{
+    ew_f32xn curve =
+        (((-0.10986516f * value + 0.51576577f) * value + 0.56539877f) * value + 0.027621235f) *
+            value +
+        0.0010793946f;
+    return ew_f32xn_select(value < 0.04045f, value * (1 / 12.92f), curve);
+}
+
+/* Each lane is an ew_rgba. Without `is_srgb`, its levels are linear. */
+EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_decode(ew_i32xn words, bool is_srgb)
+{
+    ew_f32xn values[4];
+    EW_UNROLLED
+    for (int c = 0; c < 4; c++) {
+        values[c] = EW_FLOATS(words >> 8 * c & 255) * (1.0f / 255);
+        if (is_srgb && c < 3)
+            values[c] = ew_srgb_to_light(values[c]);
+    }
+    return (ew_rgbaxn){{values[0], values[1], values[2]}, values[3]};
+}
+
+/* The other way. It clamps first, and NaN becomes 0. */
+EW_SIMD_INLINE ew_i32xn ew_rgbaxn_encode(ew_rgbaxn color, bool is_srgb)
+{
+    const ew_f32xn values[] = {color.rgb.x, color.rgb.y, color.rgb.z, color.alpha};
+    ew_u32xn words = {0};
+    EW_UNROLLED
+    for (int c = 0; c < 4; c++) {
+        ew_f32xn light = ew_f32xn_clamp(values[c], 0, 1), level = light * 255;
+        if (is_srgb && c < 3) {
+            ew_f32xn root = ew_f32xn_sqrt(ew_f32xn_sqrt(light));
+            level = ew_f32xn_select(light < EW_SRGB_KNEE, EW_SRGB_BELOW_KNEE(light),
+                                    EW_SRGB_ABOVE_KNEE(root));
+        }
+        words |= (ew_u32xn)EW_INTS(level + 0.5f) << 8 * c;
+    }
+    return (ew_i32xn)words;
+}
+
+#endif
