@@ -763,6 +763,7 @@ typedef struct {
  * of the samples differ in what covers them or in depth. The renderer keeps its own model. */
 ew_status ew_check_rasterisers(ew_rasteriser_check *check, ew_renderer *renderer,
                                const ew_model *model, ew_error *error);
+
 /* ---- Arbitrary output variables ---- */
 
 typedef enum {

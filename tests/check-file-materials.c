@@ -47,6 +47,7 @@ static const struct {
     uint32_t color, is_pbr, alpha_mode;
 } libraries[] = {
     {"Kd .8 .8 .8\nKe 0 0 0\nillum 0\nmap_Kd solid.png", 0xCCCCCCFF},
+    {"Kd .8 .8 .8\nKe 1 1 1\nmap_Kd solid.png", 0xCCCCCCFF},
     {"Kd 0 0 0\nmap_Kd solid.png", 0x000000FF},
     {"Kd 1 .48 0\nmap_Kd solid.png", 0xFF7A00FF},
     {"Kd 0 1 0\nmap_Kd holed.png", 0x00FF00FF},
@@ -71,10 +72,10 @@ END_TEST
 
 START_TEST(an_mtl_gives_metal_roughness_emission_and_a_transform)
 {
-    const ew_mesh *mesh =
-        load_with_mtl("Pm 7\nPr .25\nKe 4 2.00784 0\nmap_Kd -clamp on -s 2 4 -o .5 .25 solid.png",
-                      TRIANGLE "f 1/1 2/2 3/3\n")
-            ->meshes;
+    const ew_mesh *mesh = load_with_mtl("Pm 7\nPr .25\nKe 4 2.00784 0\nmap_Ke solid.png\nmap_Kd "
+                                        "-clamp on -s 2 4 -o .5 .25 solid.png",
+                                        TRIANGLE "f 1/1 2/2 3/3\n")
+                              ->meshes;
     const ew_pbr *pbr = ew_mesh_pbr(mesh);
     ck_assert(pbr->metallic == 1 && pbr->roughness == 0.25f && !mesh->textures->flags);
     ck_assert(pbr->emission[0] == 4 && pbr->emission[2] == 0);

@@ -240,7 +240,9 @@ START_TEST(meshes_are_resident_and_tiles_share_readbacks)
     const ew_model *model = sample("models/lighthouse.mpd");
     ew_camera camera = camera_for(model, 1024, 1024, false);
     ew_selection all = ew_select_all(model);
-    start_counting(start_opengl(2)->device.gl);
+    ew_gl_backend *backend = start_opengl(2);
+    ASSERT_OK(ew_gl_rasteriser_try(&backend->rasteriser, &test_error));
+    start_counting(backend->device.gl);
     render_picture(model, camera, ew_style_default());
     size_t uploads = counted.uploads;
     ck_assert(uploads > 0 && uploads <= model->mesh_count);
@@ -453,7 +455,9 @@ START_TEST(a_faulty_driver_makes_no_picture)
     ew_selection all = ew_select_all(model);
     ew_render_style style = {.conditional = _i ? EW_CONDITIONAL_TEST : EW_CONDITIONAL_STENCIL};
     ew_gl *gl = start_opengl(1)->device.gl;
-    if (_i)
+    if (_i == 2)
+        gl->DepthFunc = pass_every_depth;
+    else if (_i)
         gl->VertexAttribIPointer = number_wrongly;
     else
         gl->Enable = enable_all_but_culling;
@@ -480,7 +484,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_pairs_of_slivers_are_checked_too);
     tcase_add_test(tests, pairs_that_are_edge_on_pass);
     tcase_add_loop_test(tests, a_faulty_driver_is_told_from_a_faulty_file, 0, 5);
-    tcase_add_loop_test(tests, a_faulty_driver_makes_no_picture, 0, 2);
+    tcase_add_loop_test(tests, a_faulty_driver_makes_no_picture, 0, 3);
     Suite *suite = suite_create("OpenGL");
     suite_add_tcase(suite, tests);
     return suite;

@@ -209,6 +209,8 @@ ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
     EW_TRY(ew_viewport_make(&viewport, camera, style, error));
     EW_TRY(ew_raster_scene_select(&renderer->raster_scene, selection, error));
     EW_TRY(ew_renderer_rasteriser(&at.rasteriser, renderer, style, error));
+    if (at.rasteriser == renderer->opengl)
+        EW_TRY(ew_gl_rasteriser_try(at.rasteriser, error));
     ew_arena_reset(&renderer->arena);
     EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, style, view,
                                &renderer->arena));

@@ -15,8 +15,8 @@ typedef struct {
     bool has_black_backdrop;           /* for rays that were never reflected */
 } traced_scene;
 
-/* The mean light of grid by grid rays, as sRGB. Those that miss the solid are black, and the result is
- * false if all do. */
+/* The mean light of grid by grid rays, as sRGB. Those that miss the solid are black, and the result
+ * is false if all do. */
 bool trace_pixel(double color[3], const traced_scene *scene, uint32_t x, uint32_t y, int grid);
 
 double srgb_of(double light);

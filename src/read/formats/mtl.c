@@ -247,7 +247,9 @@ static ew_status load_pbr(ew_file_material *made, const mtl_definition *defined,
                      : is_packed                ? 1
                                                 : pbr->roughness;
     pbr->unlit = defined->is_unlit;
-    memcpy(pbr->emission, defined->emission, sizeof pbr->emission);
+    /* Some programs mean that the texture glows, and a plain glow would white it out. */
+    if (defined->is_ours || !maps[MAP_COLOR].name || maps[MAP_EMISSION].name)
+        memcpy(pbr->emission, defined->emission, sizeof pbr->emission);
     if (maps[MAP_EMISSION].name && !ew_pbr_emits(pbr))
         pbr->emission[0] = pbr->emission[1] = pbr->emission[2] = 1;
     if (is_packed)

@@ -17,6 +17,12 @@ void ew_gl_rasteriser_free(ew_rasteriser *rasteriser)
     (void)rasteriser;
 }
 
+ew_status ew_gl_rasteriser_try(ew_rasteriser *rasteriser, ew_error *error)
+{
+    (void)rasteriser;
+    return refuse(error);
+}
+
 ew_status ew_gl_rasteriser_name(const char **name, ew_rasteriser *rasteriser, ew_error *error)
 {
     (void)name, (void)rasteriser;

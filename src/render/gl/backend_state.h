@@ -21,8 +21,8 @@ typedef struct {
     ew_gl_device device;
     ew_gl_regions regions;
 
-    bool draws_known_scene;
-    ew_map checked_meshes; /* from the digest of a mesh that passed to its ew_pair_check */
+    bool draws_known_scene[2]; /* by each ew_conditional */
+    ew_map checked_meshes;     /* from the digest of a mesh that passed to its ew_pair_check */
     ew_arena arena;
     void *workspace; /* for comparing rasterisers; it holds no other memory between calls */
 } ew_gl_backend;

@@ -174,8 +174,10 @@ static void make_torus(torus *made)
     }
 }
 
-static ew_status try_known_scene(ew_gl_backend *backend, ew_error *error)
+static ew_status try_known_scene(ew_gl_backend *backend, ew_conditional method, ew_error *error)
 {
+    if (backend->draws_known_scene[method])
+        return EW_OK;
     torus shape;
     make_torus(&shape);
     ew_color color = ew_color_default();
@@ -207,21 +209,25 @@ static ew_status try_known_scene(ew_gl_backend *backend, ew_error *error)
                       .placement_count = 2,
                       .step_count = 1,
                       .color_count = 1};
-    for (int by_stencil = 0; by_stencil < 2; by_stencil++) {
-        ew_render_style style = {.line_width = by_stencil ? 0.5f : 1,
-                                 .conditional = by_stencil ? EW_CONDITIONAL_STENCIL : 0};
-        /* The stencil method draws OpenGL's own lines, which have another shape. */
-        agreement rule = by_stencil ? (agreement){have_same_line, 1} : (agreement){have_same_face};
-        ew_rasteriser_check check;
-        EW_TRY(compare(&check, backend, &model, style, rule, error));
-        if (!is_tolerated(check))
-            return EW_FAIL(error, EW_UNAVAILABLE,
-                           "the OpenGL driver is faulty: it gets %u of %u samples of a known scene "
-                           "wrong%s (%s); try another back end",
-                           (unsigned)check.differing, (unsigned)check.samples,
-                           by_stencil ? " from display lists" : "", backend->device.gl->name);
-    }
+    bool by_stencil = method == EW_CONDITIONAL_STENCIL;
+    ew_render_style style = {.line_width = by_stencil ? 0.5f : 1, .conditional = method};
+    /* The stencil method draws OpenGL's own lines, which have another shape. */
+    agreement rule = by_stencil ? (agreement){have_same_line, 1} : (agreement){have_same_face};
+    ew_rasteriser_check check;
+    EW_TRY(compare(&check, backend, &model, style, rule, error));
+    if (!is_tolerated(check))
+        return EW_FAIL(error, EW_UNAVAILABLE,
+                       "the OpenGL driver is faulty: it gets %u of %u samples of a known scene "
+                       "wrong%s (%s); try another back end",
+                       (unsigned)check.differing, (unsigned)check.samples,
+                       by_stencil ? " from display lists" : "", backend->device.gl->name);
+    backend->draws_known_scene[method] = true;
     return EW_OK;
+}
+
+ew_status ew_gl_rasteriser_try(ew_rasteriser *rasteriser, ew_error *error)
+{
+    return try_known_scene(ew_gl_backend_of(rasteriser), EW_CONDITIONAL_TEST, error);
 }
 
 ew_status ew_gl_tried_backend(ew_gl_backend **backend, ew_renderer *renderer, ew_error *error)
@@ -229,15 +235,14 @@ ew_status ew_gl_tried_backend(ew_gl_backend **backend, ew_renderer *renderer, ew
     ew_rasteriser *rasteriser;
     EW_TRY(ew_renderer_opengl(&rasteriser, renderer, error));
     *backend = ew_gl_backend_of(rasteriser);
-    if ((*backend)->draws_known_scene)
+    if ((*backend)->draws_known_scene[EW_CONDITIONAL_STENCIL])
         return EW_OK;
     EW_TRY(ew_gl_enter(*backend, error));
     ew_status status = ew_gl_try_known_pairs(&(*backend)->device, error);
     ew_gl_leave(*backend);
     EW_TRY(status);
-    EW_TRY(try_known_scene(*backend, error));
-    (*backend)->draws_known_scene = true;
-    return EW_OK;
+    EW_TRY(try_known_scene(*backend, EW_CONDITIONAL_TEST, error));
+    return try_known_scene(*backend, EW_CONDITIONAL_STENCIL, error);
 }
 
 ew_status ew_check_rasterisers(ew_rasteriser_check *check, ew_renderer *renderer,

@@ -22,9 +22,15 @@ typedef struct {
 ew_status EW_WIDE(ew_rasterise_faces)(const ew_raster_instance *at, const ew_cluster *cluster,
                                       bool two_sided);
 
-/* The bias is that of the instance's widest line. */
-ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster,
-                                      ew_depth_bias bias);
+ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster);
+
+/* Of a line of that kind, and so many samples wide. */
+static inline ew_depth_bias ew_line_bias(const ew_raster_instance *at, ew_cluster_kind kind,
+                                         float width)
+{
+    float strength = kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
+    return ew_viewport_depth_bias(at->projection.viewport, strength * width / 2);
+}
 
 typedef struct {
     ew_i32xn x, y; /* as in ew_raster_vertex; 0 unless the outcode is */

@@ -12,7 +12,8 @@ typedef struct {
     ew_i32xn opacity;
 } line_setup;
 
-/* Returns those of the lanes that may cover a sample. */
+/* Returns those of the lanes that may cover a sample. `most` is the bias of the widest line in the
+ * picture, not in the instance, so that the lines of parts that touch tie exactly. */
 EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
                                const ew_raster_vertices ends[2], ew_depth_bias most)
 {
@@ -36,7 +37,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
 
     /* A bias is in proportion to the width, but for what clears rounding. */
     ew_depth_bias least = ew_viewport_depth_bias(at->projection.viewport, 0);
-    ew_f32xn share = width / at->on_screen->line_width, depths[2];
+    ew_f32xn share = width / widths.widest, depths[2];
     ew_f32xn gain = least.gain + share * (most.gain - least.gain);
     ew_f32xn offset = least.offset + share * (most.offset - least.offset);
     for (int i = 0; i < 2; i++)
@@ -193,8 +194,7 @@ static bool clip_lane(ew_raster_vertices ends[2], const ew_raster_instance *at,
     return count;
 }
 
-ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster,
-                                      ew_depth_bias bias)
+ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_cluster *cluster)
 {
     ew_visibility_buffer *buffer = at->buffer;
     size_t count = buffer->line_draws.count;
@@ -204,6 +204,7 @@ ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_clu
         return EW_OVER_LIMIT;
     bool is_conditional = cluster->kind == EW_CLUSTER_PAIRS, shows = false;
     homogeneous_eye eye = is_conditional ? find_eye(&at->projection) : (homogeneous_eye){0};
+    ew_depth_bias bias = ew_line_bias(at, cluster->kind, at->visible->lines.widest);
     ew_index_buffer all = ew_index_buffer_of(at->mesh, cluster->kind);
     for (uint32_t done = 0; done < cluster->count; done += EW_WIDTH) {
         ew_primitive_batch batch;

@@ -160,12 +160,6 @@ static const ew_clusters *enter_instance(filling *fill, const ew_screen_bounds *
     return &raster_scene->meshes[fill->instance->mesh].clusters;
 }
 
-static ew_depth_bias line_bias(const filling *fill, float strength)
-{
-    return ew_viewport_depth_bias(fill->at.projection.viewport,
-                                  strength * fill->at.on_screen->line_width / 2);
-}
-
 static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
 {
     ew_visibility_buffer *buffer = fill->at.buffer;
@@ -175,7 +169,7 @@ static ew_status draw_faces(filling *fill, const ew_screen_bounds *on_screen)
         start_buffer(buffer);
     const ew_clusters *clusters = enter_instance(fill, on_screen);
     if (!box_may_show(fill, &clusters->bounds, on_screen->line_width,
-                      line_bias(fill, EW_CONDITIONAL_DEPTH_BIAS)))
+                      ew_line_bias(&fill->at, EW_CLUSTER_PAIRS, on_screen->line_width)))
         return EW_OK;
     EW_PUSH(fill->seen, &buffer->arena,
             (ew_keyed){fill->instance->mesh, (uint32_t)(on_screen - fill->at.visible->items)});
@@ -231,11 +225,9 @@ static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
             has_lines =
                 ew_rules_of(fill->at.visible, fill->instance, cluster->run, false).has_lines;
         run = cluster->run;
-        ew_depth_bias bias =
-            line_bias(fill, cluster->kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS
-                                                              : EW_EDGE_DEPTH_BIAS);
+        ew_depth_bias bias = ew_line_bias(&fill->at, cluster->kind, width);
         if (has_lines && box_may_show(fill, &cluster->bounds, width, bias))
-            EW_TRY(EW_WIDE(ew_rasterise_lines)(&fill->at, cluster, bias));
+            EW_TRY(EW_WIDE(ew_rasterise_lines)(&fill->at, cluster));
     }
     return EW_OK;
 }
