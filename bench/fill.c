@@ -25,12 +25,11 @@ static void must(ew_status status)
 static ew_status fill_tile(void *counter, const ew_tile *tile, ew_error *failure)
 {
     ew_visibility_buffer *buffer = &tile->opaque->buffer;
-    ew_rect window = ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top);
-    ew_visibility_buffer_start(buffer, &(ew_fill_job){tile->visible, tile->rect, window,
-                                                      EW_LAYER_OPAQUE, .slice = EW_NONE});
+    ew_fill_job job = ew_tile_opaque_job(tile);
+    ew_visibility_buffer_start(buffer, &job);
     EW_TRY(tile->rasteriser->fill(buffer, tile->rasteriser, failure));
-    for (int32_t y = 0; counter && !buffer->is_empty && y < window.bottom; y++)
-        for (int32_t x = 0; x < window.right; x++)
+    for (int32_t y = 0; counter && !buffer->is_empty && y < job.window.bottom; y++)
+        for (int32_t x = 0; x < job.window.right; x++)
             *(atomic_size_t *)counter += buffer->faces[EW_SAMPLE_INDEX(x, y)] != 0;
     return EW_OK;
 }

@@ -2,7 +2,6 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "lines/stroke/stroker.h"
-#include "tests/support/ray_tracer.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

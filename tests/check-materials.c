@@ -148,20 +148,9 @@ static ew_image picture_of(const ew_model *model, ew_shading shading)
 
 /* ---- The closed form ---- */
 
-static double decoded(uint8_t level)
-{
-    return level <= 10 ? level / 255.0 / 12.92 : pow((level / 255.0 + 0.055) / 1.055, 2.4);
-}
-
-static uint32_t encoded(double light)
-{
-    return (uint32_t)lround(
-        255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055));
-}
-
 static double channel(ew_rgba color, int k)
 {
-    return k == 3 ? color.a / 255.0 : decoded(k == 0 ? color.r : k == 1 ? color.g : color.b);
+    return k == 3 ? color.a / 255.0 : light_of(k == 0 ? color.r : k == 1 ? color.g : color.b);
 }
 
 /* -1 where filtering may mix two quarters. */
@@ -196,7 +185,7 @@ static bool predict(uint32_t *pixel, const square *given, int x, int y)
     double alpha = mode == EW_ALPHA_BLEND  ? light[3]
                    : mode == EW_ALPHA_MASK ? light[3] >= given->pbr.alpha_cutoff
                                            : 1;
-    *pixel = alpha ? encoded(light[0]) << 24 | encoded(light[1]) << 16 | encoded(light[2]) << 8 |
+    *pixel = alpha ? level_of(light[0]) << 24 | level_of(light[1]) << 16 | level_of(light[2]) << 8 |
                          (uint32_t)lround(alpha * 255)
                    : 0;
     return column >= 0 && row >= 0;
@@ -247,8 +236,8 @@ START_TEST(emission_adds_to_what_is_reflected)
         int x = quarter % 2 * TEXELS / 2 + 8, y = quarter / 2 * TEXELS / 2 + 8;
         uint32_t wanted = 255;
         for (int k = 0; k < 3; k++)
-            wanted |= encoded(channel(without.pixels[y * SIDE + x], k) +
-                              glowing.pbr.emission[k] * (_i ? channel(texel_at(x, y), k) : 1))
+            wanted |= level_of(channel(without.pixels[y * SIDE + x], k) +
+                               glowing.pbr.emission[k] * (_i ? channel(texel_at(x, y), k) : 1))
                       << (24 - 8 * k);
         ck_assert_int_le(color_distance(pixel_at(with, x, y), wanted), 1);
     }

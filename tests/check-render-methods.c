@@ -73,17 +73,6 @@ static float distance_to(const ew_vec3 corner[3], ew_vec3 from, ew_vec3 ray)
     return distance;
 }
 
-static float light_of(uint8_t level)
-{
-    return level <= 10 ? level / (255 * 12.92f) : powf((level / 255.0f + 0.055f) / 1.055f, 2.4f);
-}
-
-static uint32_t level_of(float light)
-{
-    return (uint32_t)lroundf(
-        255 * (light <= 0.0031308f ? 12.92f * light : 1.055f * powf(light, 1 / 2.4f) - 0.055f));
-}
-
 static uint32_t cast_ray(const heap *scene, const ew_camera *camera, uint32_t x, uint32_t y)
 {
     ew_affine to_model = ew_affine_inverse(&camera->to_eye);

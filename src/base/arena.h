@@ -35,6 +35,12 @@ void ew_arena_free(ew_arena *arena);
 /* Resets the arena, and frees it if it has come to hold more than so many bytes. */
 void ew_arena_trim(ew_arena *arena, size_t most);
 
+/* The first address from there on with that alignment. Allocate so many bytes more to allow it. */
+static inline void *ew_align_up(void *memory, size_t alignment)
+{
+    return (char *)memory + -(uintptr_t)memory % alignment;
+}
+
 #define EW_ITEM_SIZE(pointer) sizeof(__typeof__(*(pointer)))
 
 /* These return EW_NO_MEMORY from the calling function. */

@@ -28,10 +28,6 @@ dist_man_MANS += man/edgewise-mesh.5
 check_PROGRAMS += tests/check-warps tests/check-dice tests/check-json-mesh
 tests_check_warps_LDADD = $(TEST_LIBS)
 tests_check_dice_LDADD = $(TEST_LIBS)
-tests_check_json_mesh_SOURCES = \
-	tests/check-json-mesh.c \
-	tests/support/ray_tracer.c \
-	tests/support/ray_tracer.h
 tests_check_json_mesh_LDADD = $(TEST_LIBS)
 TESTS += tests/dice.sh
 EXTRA_DIST += tests/dice.sh samples/meshes

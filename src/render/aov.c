@@ -18,6 +18,7 @@ typedef struct {
     ew_aovs *aovs;
     const ew_tile *tile;
     uint8_t is_open[EW_PLANE_SIZE]; /* nothing has been found there yet */
+    ew_linear_rgba shaded[EW_PIXEL_GROUP * EW_TILE_SIDE];
 } tile_work;
 
 static ew_double3 transform(const ew_affine *matrix, ew_double3 point)
@@ -52,26 +53,25 @@ static float depth_at(const surface *face, const ew_camera *camera, int32_t x, i
     return (float)d_min(d_max(depth, d_max(face->nearest, camera->near)), face->furthest);
 }
 
-/* Takes the faces of a layer that are not clear, where nothing has been found. Returns whether any
- * of those was clear. */
-static bool take_layer(tile_work *work, const ew_layer *layer)
+/* Takes the faces in a band of a layer that are not clear, where nothing has been found. Returns
+ * whether any of those was clear. */
+static bool take_band(tile_work *work, const ew_layer *layer, ew_rect band)
 {
     const ew_visibility_buffer *buffer = &layer->buffer;
     const ew_aovs *aovs = work->aovs;
     const ew_camera *camera = &work->tile->visible->viewport->camera;
-    ew_rect window = buffer->job.window, rect = work->tile->rect;
+    ew_rect rect = work->tile->rect;
     bool is_shaded = aovs->normals || buffer->job.kind != EW_LAYER_OPAQUE, has_clear = false;
+    if (is_shaded)
+        ew_layer_shade_samples(work->shaded, layer, band);
     int32_t last_face = 0;
     surface last = {0};
-    for (int32_t y = window.top; y < window.bottom && !buffer->is_empty; y++) {
-        ew_linear_rgba row[EW_TILE_SIDE];
-        if (is_shaded)
-            ew_layer_shade_samples(row, layer, (ew_rect){window.left, y, window.right, y + 1});
-        for (int32_t x = window.left; x < window.right; x++) {
+    for (int32_t y = band.top, in_band = 0; y < band.bottom; y++)
+        for (int32_t x = band.left; x < band.right; x++, in_band++) {
             int32_t sample = EW_SAMPLE_INDEX(x, y), face = buffer->faces[sample];
             if (!face || !work->is_open[sample])
                 continue;
-            ew_linear_rgba shade = is_shaded ? row[x - window.left] : (ew_linear_rgba){.a = 1};
+            ew_linear_rgba shade = is_shaded ? work->shaded[in_band] : (ew_linear_rgba){.a = 1};
             if (!(shade.a > 0)) {
                 has_clear = true;
                 continue;
@@ -87,6 +87,18 @@ static bool take_layer(tile_work *work, const ew_layer *layer)
             if (aovs->ids)
                 aovs->ids[pixel] = last.id;
         }
+    return has_clear;
+}
+
+/* The shader works on whole pixel groups, so a band is as high as one. */
+static bool take_layer(tile_work *work, const ew_layer *layer)
+{
+    ew_rect window = layer->buffer.job.window;
+    bool has_clear = false;
+    for (int32_t top = window.top - window.top % EW_PIXEL_GROUP;
+         top < window.bottom && !layer->buffer.is_empty; top += EW_PIXEL_GROUP) {
+        ew_rect band = {window.left, top, window.right, top + EW_PIXEL_GROUP};
+        has_clear |= take_band(work, layer, ew_rect_intersect(band, window));
     }
     return has_clear;
 }
@@ -94,9 +106,7 @@ static bool take_layer(tile_work *work, const ew_layer *layer)
 static ew_status take_layers(tile_work *work, ew_error *error)
 {
     const ew_tile *tile = work->tile;
-    ew_fill_job job = {tile->visible, tile->rect,
-                       ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top), EW_LAYER_OPAQUE,
-                       .slice = EW_NONE};
+    ew_fill_job job = ew_tile_opaque_job(tile);
     EW_TRY(ew_layer_fill(tile->opaque, tile->rasteriser, &job, error));
     job.kind = EW_LAYER_TRANSPARENT;
     job.opaque = &tile->opaque->buffer;
@@ -147,7 +157,6 @@ ew_status ew_render_aovs(ew_aovs *aovs, ew_renderer *renderer, const ew_camera *
     ew_render_style plain = {.shading = style->shading == EW_SHADING_FLAT ? EW_SHADING_FLAT
                                                                           : EW_SHADING_SMOOTH,
                              .samples = 1,
-
                              .no_lines = true,
                              .two_sided = style->two_sided};
     ew_raster_view view = ew_raster_view_default();

@@ -47,9 +47,7 @@ static ew_status draw_tile(void *context, const ew_tile *tile, ew_error *error)
 {
     const picture *made = context;
     const ew_viewport *viewport = tile->visible->viewport;
-    ew_fill_job job = {tile->visible, tile->rect,
-                       ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top), EW_LAYER_OPAQUE,
-                       .slice = EW_NONE};
+    ew_fill_job job = ew_tile_opaque_job(tile);
     tile->sums->pixels = (ew_rect){0};
     if (viewport->slice_count > 1) {
         EW_DISPATCH(ew_accumulator_start)(tile->sums, job.window, viewport->factor);

@@ -173,7 +173,7 @@ static ew_status make_worker(tile_worker **worker)
 {
     char *bytes;
     EW_ALLOCATED(bytes, calloc(1, sizeof **worker + _Alignof(tile_worker)));
-    *worker = (tile_worker *)(bytes + -(uintptr_t)bytes % _Alignof(tile_worker));
+    *worker = ew_align_up(bytes, _Alignof(tile_worker));
     (*worker)->allocation = bytes;
     return EW_OK;
 }

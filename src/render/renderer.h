@@ -16,6 +16,13 @@ typedef struct {
     uint32_t thread; /* below EW_MAX_THREADS */
 } ew_tile;
 
+/* The job that fills a tile's whole opaque layer, at all depths. */
+static inline ew_fill_job ew_tile_opaque_job(const ew_tile *tile)
+{
+    ew_rect whole = {0, 0, ew_rect_width(tile->rect), ew_rect_height(tile->rect)};
+    return (ew_fill_job){tile->visible, tile->rect, whole, EW_LAYER_OPAQUE, .slice = EW_NONE};
+}
+
 typedef ew_status ew_tile_task(void *context, const ew_tile *tile, ew_error *error);
 
 /* Runs a task for each tile of a view, on all threads. No layer has been filled for it. */

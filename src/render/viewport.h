@@ -47,6 +47,28 @@ typedef struct {
 /* The bias that moves a point by the distance that so many samples span there. */
 ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples);
 
+/* Rounds a position down, and holds it between 0 and the grid's width or height. */
+static inline int32_t ew_clamp_to_grid(float position, int32_t side)
+{
+    return (int32_t)ew_min(ew_max(position, 0), (float)side);
+}
+
+static inline int32_t ew_rect_width(ew_rect rect)
+{
+    return rect.right - rect.left;
+}
+
+static inline int32_t ew_rect_height(ew_rect rect)
+{
+    return rect.bottom - rect.top;
+}
+
+/* Neither side may be negative. */
+static inline size_t ew_rect_area(ew_rect rect)
+{
+    return (size_t)ew_rect_width(rect) * (size_t)ew_rect_height(rect);
+}
+
 static inline bool ew_rect_is_empty(ew_rect rect)
 {
     return rect.left >= rect.right || rect.top >= rect.bottom;
@@ -93,6 +115,12 @@ static inline ew_rect ew_rect_scale(ew_rect rect, int32_t factor)
 static inline ew_rect ew_rect_move(ew_rect rect, int32_t x, int32_t y)
 {
     return (ew_rect){rect.left + x, rect.top + y, rect.right + x, rect.bottom + y};
+}
+
+/* A rectangle as seen from the top left corner of another. */
+static inline ew_rect ew_rect_relative(ew_rect rect, ew_rect frame)
+{
+    return ew_rect_move(rect, -frame.left, -frame.top);
 }
 
 #endif

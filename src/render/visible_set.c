@@ -56,11 +56,6 @@ ew_model_view ew_model_view_of(const ew_visible_set *visible, const ew_instance 
     return model_view;
 }
 
-static int32_t to_sample(float position, int32_t side)
-{
-    return (int32_t)ew_min(ew_max(position, 0), (float)side);
-}
-
 /* The rectangle is empty when the box is out of view. */
 EW_SIMD_KERNEL static ew_screen_bounds
 screen_bounds_of(const ew_visible_set *visible, const ew_model_view *model_view, const ew_box *box)
@@ -81,10 +76,10 @@ screen_bounds_of(const ew_visible_set *visible, const ew_model_view *model_view,
     ew_depth_bias bias =
         ew_viewport_depth_bias(viewport, EW_CONDITIONAL_DEPTH_BIAS * width / 2 + EW_SNAPPING);
     return (ew_screen_bounds){
-        {to_sample(ew_f32x8_reduce_min(corners.x) - reach + 0.5f, viewport->width),
-         to_sample(ew_f32x8_reduce_min(corners.y) - reach + 0.5f, viewport->height),
-         to_sample(ew_f32x8_reduce_max(corners.x) + reach + 0.5f, viewport->width),
-         to_sample(ew_f32x8_reduce_max(corners.y) + reach + 0.5f, viewport->height)},
+        {ew_clamp_to_grid(ew_f32x8_reduce_min(corners.x) - reach + 0.5f, viewport->width),
+         ew_clamp_to_grid(ew_f32x8_reduce_min(corners.y) - reach + 0.5f, viewport->height),
+         ew_clamp_to_grid(ew_f32x8_reduce_max(corners.x) + reach + 0.5f, viewport->width),
+         ew_clamp_to_grid(ew_f32x8_reduce_max(corners.y) + reach + 0.5f, viewport->height)},
         bias.gain * nearest + bias.offset,
         width};
 }

@@ -119,6 +119,7 @@ EW_SIMD_INLINE ew_box_clip ew_project_box(ew_vec3x8 *out, const ew_viewport *vie
                          {low.z, low.z, low.z, low.z, high.z, high.z, high.z, high.z}};
     ew_f32x8 depth = -ew_vec3x8_dot_row(&corners, model_view->to_eye.row[2]);
     unsigned too_near = EW_F32X8_SIGNS(depth - camera->near);
+    /* Adding 0 takes the sign from -0: a corner on the clip plane is inside. */
     if (too_near == EW_ALL_LANES || EW_F32X8_SIGNS(camera->far - depth) == EW_ALL_LANES ||
         EW_F32X8_SIGNS(ew_vec3x8_dot_row(&corners, model_view->clip_plane) + 0) == EW_ALL_LANES)
         return EW_BOX_OUTSIDE;

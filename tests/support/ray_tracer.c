@@ -1,6 +1,7 @@
 #include "tests/support/ray_tracer.h"
 
 #include "base/double3.h"
+#include "tests/support/support.h"
 
 #define NEGLIGIBLE_LIGHT 1e-4
 
@@ -10,17 +11,6 @@ typedef struct {
     int bounces;
     bool is_inside, was_reflected;
 } ray;
-
-double srgb_of(double light)
-{
-    light = fmin(light, 1);
-    return 255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055);
-}
-
-double light_of(double srgb)
-{
-    return srgb <= 10.3 ? srgb / 255 / 12.92 : pow((srgb / 255 + 0.055) / 1.055, 2.4);
-}
 
 /* By Cramer's rule. The normal faces the ray. */
 static bool find_hit(ew_double3 *point, ew_double3 *normal, const ew_mesh *solid, const ray *at)

@@ -19,7 +19,4 @@ typedef struct {
  * is false if all do. */
 bool trace_pixel(double color[3], const traced_scene *scene, uint32_t x, uint32_t y, int grid);
 
-double srgb_of(double light);
-double light_of(double srgb);
-
 #endif

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <ftw.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -88,4 +89,20 @@ int main(void)
     srunner_free(runner);
     nftw(scratch_root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+double srgb_of(double light)
+{
+    light = fmin(light, 1);
+    return 255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055);
+}
+
+double light_of(double srgb)
+{
+    return srgb <= 10.3 ? srgb / 255 / 12.92 : pow((srgb / 255 + 0.055) / 1.055, 2.4);
+}
+
+uint32_t level_of(double light)
+{
+    return (uint32_t)lround(srgb_of(light));
 }

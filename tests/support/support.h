@@ -32,6 +32,11 @@ const ew_model *load_text(const char *name, const char *text);
 /* A seeded generator, uniform from low to high. */
 float random_between(uint64_t *seed, float low, float high);
 
+/* The formulas of sRGB, with levels from 0 to 255. level_of rounds. */
+double srgb_of(double light);
+double light_of(double srgb);
+uint32_t level_of(double light);
+
 /* An OpenGL back end, if the build has one. */
 #if defined HAVE_GL_OSMESA_H
 #define TEST_OPENGL EW_BACKEND_OSMESA

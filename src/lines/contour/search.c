@@ -86,7 +86,7 @@ ew_status ew_cone_search_start(ew_cone_search *search, const ew_mesh *mesh,
     size_t leaf_count = ew_groups_of(tree->clustered_count) + ew_groups_of(tree->unclustered_count);
     char *bytes;
     EW_NEW(bytes, arena, leaf_count * made.plane_count * sizeof *made.leaves + CACHE_LINE);
-    made.leaves = (ew_plane_x8 *)(bytes + -(uintptr_t)bytes % CACHE_LINE);
+    made.leaves = ew_align_up(bytes, CACHE_LINE);
     EW_NEW_ZEROED(made.filled, arena, leaf_count);
     EW_NEW(made.chosen, arena, leaf_count + EW_LANES);
     EW_NEW(made.hits, arena, leaf_count);

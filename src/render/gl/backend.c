@@ -104,7 +104,7 @@ static void bound_transparent(ew_visibility_buffer *buffer, const ew_gl_layer_jo
     ew_rect rect = ew_gl_draws_bounds(&job->plan->transparent, job->window);
     if (ew_rect_is_empty(rect))
         return;
-    buffer->transparent = rect = ew_rect_move(rect, -buffer->job.tile.left, -buffer->job.tile.top);
+    buffer->transparent = rect = ew_rect_relative(rect, buffer->job.tile);
     for (int32_t y = rect.top; y < rect.bottom; y++)
         for (int32_t x = rect.left; x < rect.right; x++)
             buffer->face_depth[EW_SAMPLE_INDEX(x, y)] = 0;

@@ -126,8 +126,7 @@ static ew_status compare(ew_rasteriser_check *check, ew_gl_backend *backend, con
     /* Only the pages that are used need clearing, and calloc() leaves that to the system. */
     if (!backend->workspace)
         EW_ALLOCATED(backend->workspace, calloc(1, sizeof(workspace) + _Alignof(workspace)));
-    char *memory = backend->workspace;
-    workspace *own = (workspace *)(memory + -(uintptr_t)memory % _Alignof(workspace));
+    workspace *own = ew_align_up(backend->workspace, _Alignof(workspace));
     ew_status status = compare_in(check, own, backend, model, style, rule, error);
     backend->rasteriser.forget(&backend->rasteriser, &own->scene);
     ew_raster_scene_free(&own->scene);

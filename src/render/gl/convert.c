@@ -137,9 +137,9 @@ static ew_status copy_planes(const copying *at, const ew_gl_plan *plan)
 ew_status ew_gl_planes_to_buffer(ew_visibility_buffer *buffer, const ew_gl_planes *planes,
                                  const ew_gl_plan *plan, ew_error *error)
 {
-    ew_rect from = ew_rect_move(planes->rect, -buffer->job.tile.left, -buffer->job.tile.top);
+    ew_rect from = ew_rect_relative(planes->rect, buffer->job.tile);
     copying at = {buffer, planes, ew_rect_intersect(from, buffer->job.window),
-                  .stride = (size_t)ew_gl_width(from)};
+                  .stride = (size_t)ew_rect_width(from)};
     if (ew_rect_is_empty(at.rect))
         return EW_OK;
     at.first = (size_t)(at.rect.top - from.top) * at.stride + (size_t)(at.rect.left - from.left);
@@ -153,7 +153,7 @@ ew_status ew_gl_planes_to_buffer(ew_visibility_buffer *buffer, const ew_gl_plane
 ew_status ew_gl_take_front_and_mask(ew_gl_layer_job *job, ew_visibility_buffer *buffer)
 {
     const ew_fill_job *given = &buffer->job;
-    size_t area = ew_gl_area(job->window), to = 0;
+    size_t area = ew_rect_area(job->window), to = 0;
     ew_gl_planes *front = NULL;
     ew_gl_depth_stencil *mask = NULL;
     if (given->front) {
@@ -163,7 +163,7 @@ ew_status ew_gl_take_front_and_mask(ew_gl_layer_job *job, ew_visibility_buffer *
     }
     if (given->mask)
         EW_NEW_ZEROED(mask, &buffer->arena, area);
-    ew_rect rect = ew_rect_move(job->window, -given->tile.left, -given->tile.top);
+    ew_rect rect = ew_rect_relative(job->window, given->tile);
     for (int32_t y = rect.top; (front || mask) && y < rect.bottom; y++)
         for (int32_t x = rect.left; x < rect.right; x++, to++) {
             size_t from = EW_SAMPLE_INDEX(x, y);

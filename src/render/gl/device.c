@@ -54,8 +54,8 @@ void ew_gl_write_texture(ew_gl_device *device, ew_texture_unit unit, ew_rect rec
 {
     texture_format as = format_of(unit);
     ew_gl_reserve_texture(device, unit, rect.right, rect.bottom);
-    device->gl->TexSubImage2D(GL_TEXTURE_2D, 0, rect.left, rect.top, ew_gl_width(rect),
-                              ew_gl_height(rect), as.format, as.type, pixels);
+    device->gl->TexSubImage2D(GL_TEXTURE_2D, 0, rect.left, rect.top, ew_rect_width(rect),
+                              ew_rect_height(rect), as.format, as.type, pixels);
 }
 
 static void attach(ew_gl_device *device, GLenum attachment, ew_texture_unit unit, GLsizei width,
@@ -113,7 +113,7 @@ ew_status ew_gl_begin(ew_gl_device *device, GLsizei width, GLsizei height, ew_re
     gl->DepthMask(GL_TRUE);
     gl->StencilMask(0xFF);
     gl->Enable(GL_SCISSOR_TEST);
-    gl->Scissor(scissor.left, scissor.top, ew_gl_width(scissor), ew_gl_height(scissor));
+    gl->Scissor(scissor.left, scissor.top, ew_rect_width(scissor), ew_rect_height(scissor));
     return EW_OK;
 }
 

@@ -106,24 +106,10 @@ static inline void ew_gl_set(const ew_gl_device *device, const char *name, float
     device->gl->Uniform4f(device->gl->GetUniformLocation(device->program, name), x, y, z, w);
 }
 
-static inline int32_t ew_gl_width(ew_rect rect)
-{
-    return rect.right - rect.left;
-}
-
-static inline int32_t ew_gl_height(ew_rect rect)
-{
-    return rect.bottom - rect.top;
-}
-
-static inline size_t ew_gl_area(ew_rect rect)
-{
-    return (size_t)ew_gl_width(rect) * (size_t)ew_gl_height(rect);
-}
-
 static inline void ew_gl_read(const ew_gl *gl, ew_rect rect, GLenum format, GLenum type, void *to)
 {
-    gl->ReadPixels(rect.left, rect.top, ew_gl_width(rect), ew_gl_height(rect), format, type, to);
+    gl->ReadPixels(rect.left, rect.top, ew_rect_width(rect), ew_rect_height(rect), format, type,
+                   to);
 }
 
 #endif

@@ -34,10 +34,10 @@ typedef struct {
 
 static void set_viewport(const drawing *at)
 {
-    at->gl->Viewport(-EW_GL_MARGIN, -EW_GL_MARGIN, ew_gl_width(at->job->frame) + 2 * EW_GL_MARGIN,
-                     ew_gl_height(at->job->frame) + 2 * EW_GL_MARGIN);
-    at->gl->Scissor(at->scissor.left, at->scissor.top, ew_gl_width(at->scissor),
-                    ew_gl_height(at->scissor));
+    at->gl->Viewport(-EW_GL_MARGIN, -EW_GL_MARGIN, ew_rect_width(at->job->frame) + 2 * EW_GL_MARGIN,
+                     ew_rect_height(at->job->frame) + 2 * EW_GL_MARGIN);
+    at->gl->Scissor(at->scissor.left, at->scissor.top, ew_rect_width(at->scissor),
+                    ew_rect_height(at->scissor));
 }
 
 /* OpenGL clips at the near plane only. The far one is a bound of the slice. */
@@ -52,8 +52,8 @@ static ew_status use_program(const drawing *at, ew_program_kind kind)
     ew_gl_set(device, "lens", 0.5f * (viewport->width - frame.left - frame.right),
               0.5f * (viewport->height - frame.top - frame.bottom), viewport->focal,
               !camera->ortho);
-    ew_gl_set(device, "reach", 0.5f * ew_gl_width(frame) + EW_GL_MARGIN,
-              0.5f * ew_gl_height(frame) + EW_GL_MARGIN, camera->near, camera->far);
+    ew_gl_set(device, "reach", 0.5f * ew_rect_width(frame) + EW_GL_MARGIN,
+              0.5f * ew_rect_height(frame) + EW_GL_MARGIN, camera->near, camera->far);
     float range = camera->far - camera->near;
     if (camera->ortho)
         ew_gl_set(device, "z_map", viewport->gain, viewport->offset, 1 / range,
@@ -73,9 +73,9 @@ static ew_status find_farthest(drawing *at)
 {
     const ew_gl *gl = at->gl;
     ew_rect from = at->scissor;
-    ew_rect blocks = ew_rect_cells(ew_rect_move(from, -from.left, -from.top), EW_FARTHEST_BLOCK);
+    ew_rect blocks = ew_rect_cells(ew_rect_relative(from, from), EW_FARTHEST_BLOCK);
     if (!at->farthest)
-        EW_NEW(at->farthest, &at->device->scratch, ew_gl_area(blocks));
+        EW_NEW(at->farthest, &at->device->scratch, ew_rect_area(blocks));
     at->columns = blocks.right;
     EW_TRY(ew_gl_use(at->device, EW_PROGRAM_FARTHEST, at->error));
     ew_gl_set(at->device, "window", from.left, from.top, from.right - 1, from.bottom - 1);
@@ -96,7 +96,7 @@ static bool may_show(const drawing *at, const ew_screen_bounds *item)
         return !ew_rect_is_empty(rect);
     /* OpenGL rounds otherwise than the bounds did. */
     float nearest = item->reversed_z + (1 + fabsf(at->visible->viewport->offset)) * 0x1p-20f;
-    rect = ew_rect_cells(ew_rect_move(rect, -window.left, -window.top), EW_FARTHEST_BLOCK);
+    rect = ew_rect_cells(ew_rect_relative(rect, window), EW_FARTHEST_BLOCK);
     for (int32_t y = rect.top; y < rect.bottom; y++)
         for (int32_t x = rect.left; x < rect.right; x++)
             if (!(at->farthest[(size_t)y * at->columns + x] > nearest))
@@ -107,7 +107,7 @@ static bool may_show(const drawing *at, const ew_screen_bounds *item)
 /* Renews the farthest depths if that may save much of the draws from this one on. */
 static ew_status prepare_culling(drawing *at, const ew_gl_draws *draws, size_t first)
 {
-    size_t needed = ew_gl_area(at->job->window) / SAMPLES_A_PRIMITIVE, left = 0;
+    size_t needed = ew_rect_area(at->job->window) / SAMPLES_A_PRIMITIVE, left = 0;
     for (size_t i = first; i < draws->count && left <= needed; i++)
         if (may_show(at, draws->items[i].item))
             left += draws->items[i].triangles.count;
@@ -335,12 +335,12 @@ static size_t count_planes(const ew_gl_layer_job *job)
 
 size_t ew_gl_planes_size(const ew_gl_layer_job *job)
 {
-    return count_planes(job) * ew_gl_area(job->window) * sizeof(float);
+    return count_planes(job) * ew_rect_area(job->window) * sizeof(float);
 }
 
 static void *plane_at(const ew_gl_layer_job *job, void *memory, size_t plane)
 {
-    size_t offset = plane * ew_gl_area(job->window) * sizeof(float);
+    size_t offset = plane * ew_rect_area(job->window) * sizeof(float);
     return memory ? (char *)memory + offset : ew_gl_offset(offset);
 }
 
@@ -396,20 +396,17 @@ static void start_layer(const drawing *at)
 ew_status ew_gl_draw_layer(void *memory, GLuint pixel_buffer, ew_gl_device *device,
                            const ew_gl_layer_job *job, ew_error *error)
 {
-    drawing at = {device,
-                  device->gl,
-                  job,
-                  job->plan->visible,
-                  ew_rect_move(job->window, -job->frame.left, -job->frame.top),
-                  error};
+    drawing at = {
+        device, device->gl, job, job->plan->visible, ew_rect_relative(job->window, job->frame),
+        error};
     bool has_lines = count_planes(job) > LINES;
     if (has_lines && at.visible->style->conditional == EW_CONDITIONAL_STENCIL)
         EW_TRY(ew_gl_try_known_pairs(device, error));
     ew_arena_reset(&device->scratch);
     EW_NEW(at.batch, &device->scratch, BATCH);
     EW_NEW(at.instances, &device->scratch, BATCH);
-    EW_TRY(
-        ew_gl_begin(device, ew_gl_width(job->frame), ew_gl_height(job->frame), at.scissor, error));
+    EW_TRY(ew_gl_begin(device, ew_rect_width(job->frame), ew_rect_height(job->frame), at.scissor,
+                       error));
     start_layer(&at);
     EW_TRY(draw_faces(&at));
     read_plane(&at, memory, pixel_buffer, FACES);

@@ -26,8 +26,7 @@ static bool is_mirrored(const ew_visible_set *visible, uint32_t item)
 /* Low for what covers much of the screen with few triangles. */
 static uint32_t cost_of_cover(const ew_visible_set *visible, uint32_t item)
 {
-    ew_rect rect = visible->items[item].rect;
-    float area = (float)(rect.right - rect.left) * (float)(rect.bottom - rect.top);
+    float area = (float)ew_rect_area(visible->items[item].rect);
     float cost = (float)mesh_of(visible, item)->triangle_count / area;
     uint32_t bits;
     memcpy(&bits, &cost, sizeof bits);

@@ -137,7 +137,7 @@ ew_status ew_gl_test_pairs(uint8_t *shown, ew_gl_device *device, const ew_pair_r
     ew_arena_reset(&device->scratch);
     EW_NEW(corners, &device->scratch, 3 * count);
     EW_NEW(edge_flags, &device->scratch, 3 * count);
-    EW_NEW(cells, &device->scratch, ew_gl_area(all) / CELL_WIDTH);
+    EW_NEW(cells, &device->scratch, ew_rect_area(all) / CELL_WIDTH);
     for (size_t i = 0; i < 3 * count; i++) {
         corners[i] = pairs[i / 3];
         edge_flags[i] = i % 3 == 0;

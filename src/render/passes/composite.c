@@ -157,11 +157,6 @@ EW_SIMD_KERNEL static bool blend_fragments(painter work, fragment_source from)
 
 /* ---- Batches ---- */
 
-static int64_t area_of(ew_rect rect)
-{
-    return (int64_t)(rect.right - rect.left) * (rect.bottom - rect.top);
-}
-
 /* Takes triangles up to `end`, until `most` of them reach the tile. The window is empty if none do.
  * For peeling, a large triangle is taken alone. */
 static void choose_batch(ew_fill_job *job, const painter *work, uint32_t first, uint32_t end,
@@ -178,7 +173,7 @@ static void choose_batch(ew_fill_job *job, const painter *work, uint32_t first, 
         ew_rect own = ew_rect_intersect(compositor->layout->rects.items[t], tile);
         if (ew_rect_is_empty(own))
             continue;
-        if (peels && area_of(own) > LARGE_TRIANGLE) {
+        if (peels && ew_rect_area(own) > LARGE_TRIANGLE) {
             if (taken)
                 break;
             most = 1;
@@ -187,7 +182,7 @@ static void choose_batch(ew_fill_job *job, const painter *work, uint32_t first, 
         first = taken++ ? first : t;
         job->triangles = (ew_range){first, t + 1 - first};
     }
-    job->window = ew_rect_move(window, -tile.left, -tile.top);
+    job->window = ew_rect_relative(window, tile);
 }
 
 static ew_status fill_and_blend(bool *has_any, painter *work, ew_layer *layer,

@@ -35,19 +35,15 @@ typedef struct {
     ew_rgba color;
 } pass_vertex;
 
-static int32_t to_sample(float position, int32_t side)
-{
-    return (int32_t)ew_min(ew_max(position, 0), (float)side);
-}
-
 /* `screen` holds the corners in samples. A triangle that covers none is left out. */
 static ew_status add_triangle(ew_pass_layout *layout, const pass_vertex corners[3], ew_box screen)
 {
     int32_t width = layout->viewport.width, height = layout->viewport.height;
     float reach = 0.5f + EW_SNAPPING;
-    ew_rect rect = {
-        to_sample(screen.min.x + 1 - reach, width), to_sample(screen.min.y + 1 - reach, height),
-        to_sample(screen.max.x + reach, width), to_sample(screen.max.y + reach, height)};
+    ew_rect rect = {ew_clamp_to_grid(screen.min.x + 1 - reach, width),
+                    ew_clamp_to_grid(screen.min.y + 1 - reach, height),
+                    ew_clamp_to_grid(screen.max.x + reach, width),
+                    ew_clamp_to_grid(screen.max.y + reach, height)};
     if (++layout->triangles_tried > MAX_PASS_TRIANGLES)
         return EW_FAIL(layout->error, EW_OVER_LIMIT,
                        "its passes draw more than the limit of %d triangles", MAX_PASS_TRIANGLES);

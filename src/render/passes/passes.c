@@ -20,7 +20,6 @@ typedef struct {
     ew_raster_mesh raster_mesh;
     ew_instance instance;
     ew_raster_scene scene;
-    ew_render_style style;
     ew_viewport face_viewport, stroke_viewport;
     ew_compositor compositor;
 } pass_scene;
@@ -114,11 +113,11 @@ static ew_status render(ew_image *image, pass_scene *made, ew_renderer *renderer
     EW_TRY(make_scene(made));
     EW_TRY(make_views(made));
     ew_rasteriser *rasteriser;
-    EW_TRY(ew_renderer_rasteriser(&rasteriser, renderer, &made->style, error));
+    EW_TRY(ew_renderer_rasteriser(&rasteriser, renderer, made->layout.style, error));
     ew_render_hook hook = {ew_raster_view_default(), ew_composite_passes, &made->compositor};
     hook.view.left_out = made->left_out;
     ew_status status =
-        ew_render_hooked(image, renderer, camera, selection, &made->style, &hook, error);
+        ew_render_hooked(image, renderer, camera, selection, made->layout.style, &hook, error);
     if (rasteriser->forget)
         rasteriser->forget(rasteriser, &made->scene);
     return status;
@@ -136,9 +135,7 @@ ew_status ew_render_with_passes(ew_image *image, ew_renderer *renderer, const ew
         return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which allow one depth slice only");
     if (style->fade > 0)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, which cannot be faded");
-    pass_scene made = {
-        {picture, &made.style, .error = error}, .style = *style, .compositor = {&made.layout}};
-    made.style.depth_slices = 1;
+    pass_scene made = {{picture, style, .error = error}, .compositor = {&made.layout}};
     ew_status status = render(image, &made, renderer, camera, selection, error);
     for (int t = 0; t < EW_MAX_THREADS; t++)
         free(made.compositor.canvases[t]);

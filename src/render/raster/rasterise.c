@@ -124,7 +124,7 @@ static size_t next_cluster(const filling *fill, const ew_cluster_list *list, siz
 
 static ew_rect rect_in_tile(const filling *fill, const ew_screen_bounds *on_screen)
 {
-    ew_rect rect = ew_rect_move(on_screen->rect, -fill->job->tile.left, -fill->job->tile.top);
+    ew_rect rect = ew_rect_relative(on_screen->rect, fill->job->tile);
     return ew_rect_intersect(rect, fill->job->window);
 }
 

@@ -200,7 +200,7 @@ ew_status ew_fill_holes(ew_tracer *tracer, const ew_tile *tile, ew_error *error)
     tracer->tile = tile;
     tracer->visible = tile->visible;
     tracer->error = error;
-    ew_rect whole = ew_rect_move(tile->rect, -tile->rect.left, -tile->rect.top);
+    ew_rect whole = ew_rect_relative(tile->rect, tile->rect);
     for (int32_t top = 0; top < whole.bottom; top += EW_BLOCK_SIDE)
         for (int32_t left = 0; left < whole.right; left += EW_BLOCK_SIDE)
             EW_TRY(fill_block(tracer, ew_rect_intersect((ew_rect){left, top, left + EW_BLOCK_SIDE,

@@ -159,7 +159,7 @@ static void cover_rays(const plan *at, const ew_layer *layer, ew_rect window)
             continue;
         int32_t x = (int32_t)(sample % EW_BLOCK_SIDE) - window.left,
                 y = (int32_t)(sample / EW_BLOCK_SIDE) - window.top;
-        ew_linear_rgba color = tracer->redrawn[y * (window.right - window.left) + x];
+        ew_linear_rgba color = tracer->redrawn[y * ew_rect_width(window) + x];
         ew_cover_ray(tracer, &at->beam->rays, r, color);
         if (color.a >= 1)
             at->hits->object[r] = -1;
@@ -209,8 +209,7 @@ static ew_status draw_panes(const plan *at, ew_rect window)
     bool has_matrix =
         ew_beam_matrix(&made.to_eye, at->beam, tracer->visible->viewport,
                        tracer->block.left + rays.x, tracer->block.top + rays.y, rays.reach);
-    int32_t width = rays.window.right - rays.window.left,
-            height = rays.window.bottom - rays.window.top;
+    int32_t width = ew_rect_width(rays.window), height = ew_rect_height(rays.window);
     if (ew_max_int(width, height) > NARROWEST_PANE && rays.count >= 2 * at->fewest_rays &&
         !(has_matrix && fits(at, &made))) {
         ew_rect first = rays.window, second = rays.window;
