@@ -1,9 +1,16 @@
 ACLOCAL_AMFLAGS = -I m4
 
 # Without contraction, the same input gives the same bytes on every CPU.
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS) \
+	-DEW_MODULE_DIR='"$(moduledir)"'
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno \
 	-ftree-vectorize $(WARNINGS)
+AM_CXXFLAGS = -std=c++17 -pthread -fvisibility=hidden -ffp-contract=off $(CXX_WARNINGS)
+
+# Modules put a C++ library behind a C function, and are loaded at first use: see src/base/module.h.
+moduledir = $(libdir)/edgewise-$(VERSION)
+module_LTLIBRARIES =
+MODULE_LDFLAGS = -module -avoid-version -shared -no-undefined
 
 # The program and the tests link the library's objects directly: it starts sooner, and tests can
 # reach what is not exported.
@@ -52,6 +59,10 @@ include src/cache/local.mk
 include src/accel/local.mk
 include src/dice/local.mk
 include src/read/local.mk
+include src/read/gltf/local.mk
+include src/read/3mf/local.mk
+include src/read/brep/local.mk
+include src/read/studio/local.mk
 include src/load/local.mk
 include src/lines/local.mk
 include src/render/local.mk

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Edgewise], [0.4.0], [], [edgewise])
+AC_INIT([Edgewise], [0.5.0], [], [edgewise])
 AC_CONFIG_SRCDIR([include/edgewise.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -8,13 +8,15 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a little-endian CPU])])
 
-PKG_CHECK_MODULES([DEPS], [libpng libjpeg libdeflate libisal libzstd jansson libxxhash libutf8proc])
+PKG_CHECK_MODULES([DEPS],
+    [libpng libjpeg libwebp libdeflate libisal libzstd jansson expat libxxhash libutf8proc])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
@@ -36,8 +38,15 @@ AS_CASE(["$ac_cv_header_GL_osmesa_h $ac_cv_header_EGL_egl_h"], [*yes*], [opengl=
 AS_IF([test $opengl = yes], [AC_DEFINE([HAVE_OPENGL], [1], [Whether there is OSMesa or EGL.])])
 AM_CONDITIONAL([OPENGL], [test $opengl = yes])
 EW_OPTIONAL([assimp], [assimp/cimport.h], [Assimp], [libassimp-dev])
+EW_OPTIONAL([meshopt], [meshoptimizer.h], [meshoptimizer], [libmeshoptimizer-dev])
 
-PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs Check (check)])])
+dnl The C++ libraries are linked into modules of their own.
+AC_LANG_PUSH([C++])
+EW_OPTIONAL([draco], [draco/compression/decode.h], [Draco], [libdraco-dev and g++], [ ])
+AM_CONDITIONAL([DRACO], [test $found = yes])
+AC_LANG_POP
+
+PKG_CHECK_MODULES([CHECK], [check libzip], [], [AC_MSG_WARN([make check needs Check (check)])])
 AC_CHECK_HEADERS([embree3/rtcore.h], [EMBREE_LIBS=-lembree3],
     [AC_MSG_WARN([without Embree (libembree-dev), the tests that cast rays are skipped])])
 AC_SUBST([EMBREE_LIBS])
@@ -50,8 +59,11 @@ for flag in -Wall -Wextra -Wshadow=local -Wvla -Wformat=2 -Wundef -Wstrict-proto
     CFLAGS=$saved_CFLAGS
 done
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
-AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
+CXX_WARNINGS="-Wall -Wextra -Wno-missing-field-initializers"
+AS_IF([test "x$enable_werror" = xyes],
+    [WARNINGS="$WARNINGS -Werror" CXX_WARNINGS="$CXX_WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
+AC_SUBST([CXX_WARNINGS])
 
 AS_IF([test "$host_cpu" = x86_64],
     [AC_DEFINE([HAVE_X86_KERNELS], [1], [Kernels are compiled for AVX2 and AVX-512 too.])])

@@ -4,8 +4,9 @@ fuzz_sources = fuzz/targets.c fuzz/targets.h
 fuzz_wraps = -Wl,--wrap=ew_record_digest,--wrap=ew_trailer_checksum,--wrap=ew_dice_mesh
 
 EXTRA_PROGRAMS += fuzz/fuzzer
-fuzz_fuzzer_SOURCES = fuzz/fuzzer.c $(fuzz_sources)
-fuzz_fuzzer_LDADD = libcore.la
+fuzz_fuzzer_SOURCES = fuzz/fuzzer.c $(fuzz_sources) tests/support/zips.c
+fuzz_fuzzer_CFLAGS = $(AM_CFLAGS)
+fuzz_fuzzer_LDADD = libcore.la $(CHECK_LIBS)
 fuzz_fuzzer_LDFLAGS = -XCClinker -fsanitize=fuzzer $(fuzz_wraps)
 
 check_PROGRAMS += tests/check-sweeps

@@ -5,10 +5,12 @@
 #include "cache/cache.h"
 #include "cache/record.h"
 #include "dice/dicer.h"
+#include "tests/support/zips.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Larger models are read but not used, which would only be slow. */
 #define MAX_USED_PRIMITIVES 5000
@@ -17,11 +19,21 @@
 #define DRAWING_PIXELS 32
 
 const fuzz_target fuzz_targets[] = {
-    {"ldraw", "input.mpd"},      {"zip", "input.zip"},
-    {"obj", "input.obj"},        {"mtl", "input.mtl", "uses-input.obj"},
-    {"ply", "input.ply"},        {"stl", "input.stl"},
-    {"json", "input.mesh.json"}, {"warp"},
-    {"cache", "input.ewc"},      {"sealed-cache", "input.ewc", .trusts_checksums = true},
+    {"ldraw", "input.mpd"},
+    {"studio", "input.io", .is_zipped = true},
+    {"zip", "input.zip"},
+    {"obj", "input.obj"},
+    {"mtl", "input.mtl", "uses-input.obj"},
+    {"image", "input.image", "shows-input.obj"},
+    {"ply", "input.ply"},
+    {"stl", "input.stl"},
+    {"gltf", "input.gltf"},
+    {"glb", "input.glb"},
+    {"3mf", "input.3mf", .is_zipped = true},
+    {"json", "input.mesh.json"},
+    {"warp"},
+    {"cache", "input.ewc"},
+    {"sealed-cache", "input.ewc", .trusts_checksums = true},
 };
 const size_t fuzz_target_count = EW_COUNT(fuzz_targets);
 
@@ -88,7 +100,8 @@ static void save(const char *name, ew_bytes bytes)
 void fuzz_start(const char *source_folder, const char *work_folder)
 {
     static const char *const companions[] = {"fuzz/beside/uses-input.obj", "fuzz/beside/paint.mtl",
-                                             "fuzz/beside/dots.png"};
+                                             "fuzz/beside/dots.png", "fuzz/beside/shows-input.obj",
+                                             "fuzz/beside/shows-input.mtl"};
     sources = source_folder;
     folder = work_folder;
     snprintf(library, sizeof library, "%s/samples/ldraw", sources);
@@ -263,7 +276,10 @@ static ew_status read_warp(ew_digest *outcome, ew_loader *loader, ew_bytes input
 static ew_status read_file(ew_digest *outcome, ew_loader *loader, const fuzz_target *target,
                            ew_bytes input)
 {
-    save(target->file, input);
+    /* libzip writes no file for a zip that is empty. */
+    const char *path = path_in(folder, target->file);
+    if (!target->is_zipped || !write_zip(path, input) || access(path, F_OK))
+        save(target->file, input);
     ew_inputs *inputs;
     EW_TRY(ew_inputs_new(&inputs, loader, NULL));
     ew_status status = use_inputs(outcome, inputs, target);

@@ -8,6 +8,7 @@ typedef struct {
     const char *name; /* also that of its folder of seeds */
     const char *file; /* that the input is saved as, or NULL */
     const char *load; /* the file to load, if it is another */
+    bool is_zipped;   /* the input is a listing for write_zip */
     bool trusts_checksums;
 } fuzz_target;
 

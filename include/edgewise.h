@@ -317,7 +317,8 @@ enum {
     EW_STEPS_INCOMPLETE = 8, /* something that only building steps show is missing */
     EW_EMPTY_BY_DESIGN = 16, /* a library's placeholder, with nothing to draw */
     EW_PIECE_OF_PART = 32,   /* a subpart, a primitive, or a section of a flexible part */
-    EW_LOCAL_GROUPS = 64     /* it has an origin, and its submodels have coordinates of their own */
+    EW_LOCAL_GROUPS = 64,    /* it has an origin, and its submodels have coordinates of their own */
+    EW_TESSELLATED = 128     /* its source has curved surfaces, which were meshed to a tolerance */
 };
 
 typedef struct {
@@ -418,7 +419,15 @@ typedef struct {
     float metres_per_unit;  /* 0 means what a source states, or is assumed to have */
     const char *asset_root; /* a mesh may name any file within this folder; with NULL, within the
                                folder or zip that was added, or else its own */
-    ew_reserved reserved;
+    __extension__ union {
+        ew_reserved reserved;
+        __extension__ struct {
+            const char *password; /* of encrypted zips and Studio files, or NULL */
+            /* How far the faces of a STEP or IGES solid may stray from it, in the model's units. 0
+             * suits the size of each solid. */
+            double tolerance;
+        };
+    };
 } ew_load_options;
 
 ew_load_options ew_load_default(void);

@@ -1,14 +1,15 @@
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h \
 	tests/support/exports.c tests/support/exports.h \
-	tests/support/pictures.c tests/support/pictures.h
+	tests/support/pictures.c tests/support/pictures.h \
+	tests/support/zips.c tests/support/zips.h
 TEST_LIBS = tests/libsupport.la libcore.la $(CHECK_LIBS)
 FIGURES = tests/support/figures.c tests/support/figures.h
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export EDGEWISE='$(abs_builddir)/edgewise' srcdir='$(abs_srcdir)' \
-	CK_DEFAULT_TIMEOUT=120; unset LDRAWDIR;
+	EDGEWISE_MODULES='$(abs_builddir)/.libs' CK_DEFAULT_TIMEOUT=120; unset LDRAWDIR;
 AM_TESTS_ENVIRONMENT += \
 	export LSAN_OPTIONS='print_suppressions=0:suppressions="$(abs_srcdir)/tests/support/leaks"';
 AM_TESTS_ENVIRONMENT += export TSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/support/races"';

@@ -18,6 +18,8 @@ libcore_la_SOURCES += \
 	src/base/isa.h \
 	src/base/map.c \
 	src/base/map.h \
+	src/base/module.c \
+	src/base/module.h \
 	src/base/number.c \
 	src/base/number.h \
 	src/base/options.c \

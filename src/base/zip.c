@@ -17,7 +17,8 @@
     X(source_seek_compute_offset)                                                                  \
     X(source_free)                                                                                 \
     X(open_from_source)                                                                            \
-    X(discard) X(get_num_entries) X(get_name) X(stat_index) X(fopen_index) X(fread) X(fclose)
+    X(discard)                                                                                     \
+    X(get_num_entries) X(get_name) X(stat_index) X(fopen_index_encrypted) X(fread) X(fclose)
 
 #define DECLARE(name) __typeof__(zip_##name) *name;
 static struct {
@@ -146,10 +147,10 @@ static ew_status check_entry(zip_stat_t *info, ew_zip *zip, size_t index, const 
 {
     if (libzip.stat_index(zip->archive, index, 0, info) || info->comp_size > zip->store.size)
         return damaged(zip, path, error);
-    if (info->encryption_method != ZIP_EM_NONE)
+    if (info->encryption_method != ZIP_EM_NONE && !zip->password)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
-                          "is encrypted; save it again without a password, as a current "
-                          "BrickLink Studio does");
+                          "is encrypted; give its password with --password-file, or save it again "
+                          "without one, as a current BrickLink Studio does");
     if (info->comp_method != ZIP_CM_STORE && info->comp_method != ZIP_CM_DEFLATE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
                           "is packed by method %u; zip it again with deflate", info->comp_method);
@@ -160,14 +161,21 @@ static ew_status check_entry(zip_stat_t *info, ew_zip *zip, size_t index, const 
     return EW_OK;
 }
 
-static bool read_packed(char *to, ew_zip *zip, size_t index, size_t size)
+static bool read_entry(char *to, ew_zip *zip, size_t index, size_t size, zip_flags_t flags)
 {
-    zip_file_t *file = libzip.fopen_index(zip->archive, index, ZIP_FL_COMPRESSED);
+    zip_file_t *file = libzip.fopen_index_encrypted(zip->archive, index, flags, zip->password);
     if (!file)
         return false;
-    bool is_whole = libzip.fread(file, to, size) == (zip_int64_t)size;
+    char beyond; /* libzip checks what it has decrypted only when it meets the end */
+    bool is_whole =
+        libzip.fread(file, to, size) == (zip_int64_t)size && !libzip.fread(file, &beyond, 1);
     libzip.fclose(file);
     return is_whole;
+}
+
+static bool read_packed(char *to, ew_zip *zip, size_t index, size_t size)
+{
+    return read_entry(to, zip, index, size, ZIP_FL_COMPRESSED);
 }
 
 ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t index, const char *path,
@@ -178,6 +186,13 @@ ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t inde
     EW_TRY(check_entry(&info, zip, index, path, error));
     char *data, *packed;
     EW_ALLOCATED(data, ew_padded_alloc(arena, info.size));
+    if (info.encryption_method != ZIP_EM_NONE) {
+        if (!read_entry(data, zip, index, info.size, 0))
+            return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
+                              "cannot be decrypted: the password is wrong, or the zip is damaged");
+        *bytes = (ew_bytes){data, info.size};
+        return EW_OK;
+    }
     bool is_valid;
     if (info.comp_method == ZIP_CM_STORE) {
         is_valid = info.comp_size == info.size && read_packed(data, zip, index, info.size);

@@ -15,6 +15,7 @@ typedef struct {
     struct zip *archive;
     struct libdeflate_decompressor *inflater;
     size_t entry_count;
+    const char *password; /* NULL, or set once it is open */
 } ew_zip;
 
 bool ew_zip_recognise(ew_bytes bytes);

@@ -17,7 +17,11 @@ ew_reader *ew_mesh_reader_for(const char *name)
         {".ply", ew_read_ply},
         {".stl", ew_read_stl},
         {".json", ew_read_json_mesh},
-        {".gltf|.glb|.off|.3mf|.dae|.fbx", ew_read_through_assimp},
+        {".gltf|.glb", ew_read_gltf},
+        {".3mf", ew_read_3mf},
+        {".step|.stp", ew_read_step},
+        {".iges|.igs", ew_read_iges},
+        {".off|.dae|.fbx", ew_read_through_assimp},
     };
     ew_bytes extension = ew_token_of(ew_extension(name));
     for (size_t i = 0; i < EW_COUNT(formats); i++)

@@ -133,16 +133,21 @@ static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *
 
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
 {
-    EW_TRY(ew_check_reserved(&options->reserved, error));
+    ew_load_options rest = *options;
+    rest.password = NULL;
+    rest.tolerance = 0;
+    EW_TRY(ew_check_reserved(&rest.reserved, error));
     if (!(options->crease_degrees >= 0 && options->crease_degrees <= 180) ||
         options->up > EW_UP_MINUS_X ||
-        !(options->metres_per_unit >= 0 && isfinite(options->metres_per_unit)))
+        !(options->metres_per_unit >= 0 && isfinite(options->metres_per_unit)) ||
+        !(options->tolerance >= 0 && isfinite(options->tolerance)))
         return EW_FAIL(error, EW_BAD_ARGUMENT,
-                       "the crease angle, the up axis or the unit is out of range");
+                       "the crease angle, the up axis, the unit or the tolerance is out of range");
     ew_loader *loader;
     EW_ALLOCATED(loader, calloc(1, sizeof *loader));
     loader->options = *options;
     loader->parsed_files.dirs = &loader->dirs;
+    loader->dirs.password = options->password;
     ew_status status = options->library_count ? ew_loader_open_library(loader, error) : EW_OK;
     if (status == EW_OK && options->asset_root)
         status = open_asset_root(loader, options->asset_root, error);

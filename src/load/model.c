@@ -1,5 +1,6 @@
 /* Loads one input, by the reader that its name calls for. */
 #include "load/loader.h"
+#include "read/studio/studio.h"
 #include "scene/origin.h"
 
 /* A model far from 0,0,0 is read again about a nearer origin. If it is small, the floats of the
@@ -11,27 +12,6 @@
 /* Memory that a large model took is given back, and the rest is kept for the next. */
 #define KEPT_SCRATCH_BYTES ((size_t)32 << 20)
 
-/* BrickLink Studio's files are zips that hold model.ldr, and perhaps a library of their own. */
-static ew_status read_studio(ew_source *source, ew_ldraw_input from, ew_dir_index *dirs)
-{
-    ew_dir_entry *root, *model, *custom;
-    EW_TRY(ew_dir_add_zip(&root, dirs, ew_store_of(source->bytes, source->path), source->error));
-    EW_TRY(ew_dir_find_within(&model, root, root, "model.ldr"));
-    EW_TRY(ew_dir_find(&custom, root, root, "CustomParts", EW_ANY_CASE));
-    if (!model)
-        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "holds no model.ldr");
-    EW_TRY(ew_entry_read(&source->bytes, source->scratch, model, source->error));
-    source->folder = root;
-    ew_library library = *from.library;
-    if (custom && custom->is_folder)
-        EW_TRY(ew_library_add_folder(&library, custom, false, source->error));
-    from.library = &library;
-    EW_TRY(ew_read_ldraw(source, &from));
-    ew_palette *palette = &source->builder->model->palette; /* it must outlive the zip */
-    EW_NEW_COPY(palette->colors, source->builder->arena, palette->colors, palette->count);
-    return EW_OK;
-}
-
 static ew_status read_with_library(ew_source *source, ew_loader *loader, const ew_input_item *item)
 {
     ew_ldraw_input from = {{item->located.file, .label = source->name},
@@ -41,12 +21,8 @@ static ew_status read_with_library(ew_source *source, ew_loader *loader, const e
         EW_TRY(ew_loader_open_library(loader, source->error));
         from.library = &loader->library;
     }
-    if (ew_zip_recognise(source->bytes)) {
-        ew_dir_index dirs = {0};
-        ew_status status = read_studio(source, from, &dirs);
-        ew_dir_index_free(&dirs);
-        return status;
-    }
+    if (ew_zip_recognise(source->bytes))
+        return ew_read_studio(source, &from);
     if (from.located.file)
         EW_TRY(ew_library_classify(&from.located, from.library, source->scratch));
     return ew_read_ldraw(source, &from);
@@ -58,6 +34,9 @@ static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_inpu
     ew_loader *loader = inputs->loader;
     float crease_degrees = loader->options.crease_degrees;
     source->crease_degrees = crease_degrees > 0 ? crease_degrees : DEFAULT_CREASE_DEGREES;
+    source->tolerance = loader->options.tolerance;
+    source->password = loader->options.password;
+    source->threads = loader->parsed_files.threads > 1 ? loader->parsed_files.threads : 1;
     source->scratch = &loader->scratch;
     source->name = item->about.name;
     source->path = item->about.path;

@@ -102,6 +102,7 @@ ew_status ew_dir_add_zip(ew_dir_entry **root, ew_dir_index *dirs, ew_store store
     EW_NEW_ZEROED(zip, &dirs->arena, 1);
     EW_PUSH(dirs->zips, &dirs->arena, zip);
     EW_TRY(ew_zip_open(zip, store, error));
+    zip->password = dirs->password;
     (*root)->zip = zip;
     for (size_t i = 0; i < zip->entry_count; i++)
         EW_TRY(add_zip_entry(*root, i));

@@ -16,6 +16,7 @@ typedef struct {
     ew_arena arena;
     ew_map by_name, by_folded_name; /* with their parents; NULL is a known miss */
     EW_LIST(ew_zip *) zips;
+    const char *password; /* of those that are encrypted, or NULL */
 } ew_dir_index;
 
 struct ew_dir_entry {

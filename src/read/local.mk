@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
 	src/read/formats/ply.c \
 	src/read/formats/scanner.c \
 	src/read/formats/scanner.h \
+	src/read/formats/scene_graph.c \
+	src/read/formats/scene_graph.h \
 	src/read/formats/stl.c \
 	src/read/json_mesh/json_mesh.c \
 	src/read/json_mesh/passes.c \

@@ -12,7 +12,10 @@ typedef struct {
     const ew_file_listener *listener; /* or NULL */
     bool is_for_fingerprint;          /* the rest of the model will be thrown away */
     float crease_degrees;
-    ew_arena *scratch; /* lasts until the model is finished */
+    double tolerance;     /* of tessellation, or 0 */
+    const char *password; /* of zips, or NULL */
+    int threads;          /* that a reader may use: at least 1 */
+    ew_arena *scratch;    /* lasts until the model is finished */
 
     ew_bytes bytes;           /* padded, and not yet decoded as text */
     const char *name;         /* without folders; for notes */
@@ -26,6 +29,7 @@ typedef struct {
 /* Fills the source's builder, up to and including its root group. */
 typedef ew_status ew_reader(ew_source *source);
 ew_reader ew_read_obj, ew_read_ply, ew_read_stl, ew_read_through_assimp, ew_read_json_mesh;
+ew_reader ew_read_gltf, ew_read_3mf, ew_read_step, ew_read_iges;
 
 #define EW_SOURCE_NOTE(source, kind, ...)                                                          \
     ew_builder_note((source)->builder, kind, (source)->name, (source)->line, NULL, __VA_ARGS__)

@@ -271,7 +271,11 @@ ew_status prepare_model(const ew_model **model, job *job, ew_error *error)
         EW_TRY(make_colorable(model, job, error));
     if (warp->specs.count || (warp->tolerance && ew_model_is_posed(*model)))
         return apply_warps(model, job, error);
-    if (warp->tolerance)
-        job_warn(job, "--tolerance has no effect without --warp");
+    bool is_tessellated = (*model)->flags & EW_TESSELLATED;
+    if (warp->tolerance && (!is_tessellated || job->task->input.is_baked))
+        job_warn(job, "--tolerance has no effect without --warp%s",
+                 is_tessellated ? ": use the source of this cache" : "");
+    else if (warp->in_pixels)
+        job_warn(job, "a --tolerance in px has no effect without --warp: give it in model units");
     return EW_OK;
 }

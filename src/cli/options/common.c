@@ -1,9 +1,11 @@
 /* The options of inputs, outputs and batches, which all commands have. */
+#include "base/text.h"
 #include "cli/options/cpus.h"
 #include "cli/options/groups.h"
 #include "cli/paths.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -47,6 +49,17 @@ static void parse_unit(void *value, const option_spec *option, const char *text)
     int place;
     parse_choice(&place, option, text);
     *(float *)value = metres[place];
+}
+
+static void parse_tolerance(void *value, const option_spec *option, const char *text)
+{
+    warp_settings *warps = value;
+    char *end;
+    warps->tolerance = strtod(text, &end);
+    warps->in_pixels = !strcasecmp(end, "px");
+    if (!(warps->tolerance > 0 && isfinite(warps->tolerance)) || (*end && !warps->in_pixels))
+        usage_error("--%s needs a number above 0, such as 0.05 or 0.5px, not '%s'", option->name,
+                    text);
 }
 
 static void parse_shard(void *value, const option_spec *option, const char *text)
@@ -94,6 +107,15 @@ const option_group input_options = {
          "a mesh may name materials and textures anywhere within this folder (default: the folder "
          "given as input, or else its own)",
          parse_string, SETTING(load.asset_root), NO_EFFECT},
+        {"password-file", "FILE",
+         "its first line is the password of encrypted zips and Studio files", parse_string,
+         SETTING(password_file), NO_EFFECT},
+        {"tolerance", "T[px]",
+         "how far faces may stray from a STEP or IGES solid, or from the true warp, in model "
+         "units; "
+         "for a warp also in pixels of the view, which is the default one where there are no view "
+         "options (default: suits the model's size)",
+         parse_tolerance, SETTING(warp)},
         {0},
     },
 };
@@ -273,6 +295,22 @@ static void check_outputs(settings *settings, const command *command)
         usage_error("will not write %s to a terminal: use a pipe or -o FILE", settings->format);
 }
 
+/* The first line of the file, whatever its encoding and its line ends. */
+static const char *read_password(const char *path)
+{
+    ew_arena arena = {0};
+    ew_bytes text;
+    ew_error error = {.text = "out of memory"};
+    if (ew_file_read(&text, &arena, path, &error) != EW_OK ||
+        ew_text_decode(&text, &arena, path, &error) != EW_OK)
+        usage_error("--password-file %s: %s", path, error.text);
+    char *password = must(strndup(text.data, strcspn(text.data, "\r\n")));
+    ew_arena_free(&arena);
+    if (!*password)
+        usage_error("--password-file %s: its first line is empty", path);
+    return password;
+}
+
 void check_common_options(settings *settings, const command *command)
 {
     if (settings->quiet && (settings->verbose || settings->progress))
@@ -286,6 +324,9 @@ void check_common_options(settings *settings, const command *command)
     if (is_dash(settings->view.saved_camera_file) &&
         (is_dash(settings->output) || is_dash(settings->report) || is_dash(settings->depfile)))
         usage_error("--save-camera cannot share standard output with -o, --report or --depfile");
+    if (settings->password_file)
+        settings->load.password = read_password(settings->password_file);
+    settings->load.tolerance = settings->warp.in_pixels ? 0 : settings->warp.tolerance;
     settings->uses_opengl =
         settings->backend == EW_BACKEND_OSMESA || settings->backend == EW_BACKEND_EGL;
     if (!settings->jobs)

@@ -55,6 +55,7 @@ typedef struct {
     command_line line;
 
     string_list libraries, select, lists;
+    const char *password_file;
     ew_load_options load;
     ew_input_options input;
     string_list option_files; /* files that options name, whose content bears on the outputs */

@@ -328,6 +328,46 @@ static float weld_distance(const ew_soup *soup)
                   WELD_PER_TYPICAL_SIDE * sides[count / 2]);
 }
 
+static void clear_primitives(ew_importer *importer)
+{
+    importer->faces.count = importer->lines.count = 0;
+    importer->face_uvs.count = importer->face_normals.count = importer->face_colors.count = 0;
+}
+
+void ew_importer_clear(ew_importer *importer)
+{
+    clear_primitives(importer);
+    importer->points.count = importer->bad_point_count = 0;
+    importer->uvs.count = importer->normals.count = importer->colors.count = 0;
+}
+
+ew_status ew_importer_stretch(ew_importer *importer, const ew_affine *stretch)
+{
+    bool is_identity = true;
+    for (int i = 0; i < 9; i++)
+        is_identity &= stretch->row[i / 3][i % 3] == (i / 3 == i % 3);
+    if (is_identity)
+        return EW_OK;
+    float farthest = 0;
+    for (size_t i = 0; i < importer->points.count; i++) {
+        ew_vec3 *point = &importer->points.items[i];
+        if (is_bad(importer, (uint32_t)i))
+            continue;
+        *point = ew_transform_vector(stretch, *point);
+        farthest = ew_max(farthest, (float)d3_largest(d3_of(*point)));
+    }
+    if (farthest > EW_MAX_COORDINATE) {
+        clear_primitives(importer);
+        return note_bad_point(importer);
+    }
+    ew_affine for_normals = ew_affine_cofactors(stretch);
+    for (size_t i = 0; i < importer->face_normals.count; i++) {
+        ew_vec3 *normal = &importer->face_normals.items[i];
+        *normal = d3_round(d3_unit(d3_transform_vector(&for_normals, d3_of(*normal))));
+    }
+    return EW_OK;
+}
+
 ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
 {
     assert(!ew_importer_is_empty(importer));
@@ -360,8 +400,7 @@ ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
     ew_arena_rewind(importer->scratch, mark);
 
     importer->baked_count += soup.face_count + soup.line_count;
-    importer->faces.count = importer->lines.count = 0;
-    importer->face_uvs.count = importer->face_normals.count = importer->face_colors.count = 0;
+    clear_primitives(importer);
     return ew_builder_mesh(mesh, importer->source->builder, &baked);
 }
 

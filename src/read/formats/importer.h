@@ -68,6 +68,12 @@ static inline bool ew_importer_is_empty(const ew_importer *importer)
     return !importer->faces.count && !importer->lines.count;
 }
 
+/* Forgets the points and their attributes, and the polygons and lines that have not been baked. */
+void ew_importer_clear(ew_importer *importer);
+
+/* Maps all points, and the normals of the polygons that have been added, by a linear map. */
+ew_status ew_importer_stretch(ew_importer *importer, const ew_affine *stretch);
+
 /* Bakes the polygons and lines that were added since the last time. */
 ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer);
 
