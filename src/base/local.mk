@@ -14,6 +14,13 @@ libcore_la_SOURCES += \
 	src/base/file.h \
 	src/base/image.c \
 	src/base/image.h \
+	src/base/image_bmp.c \
+	src/base/image_decoder.h \
+	src/base/image_jpeg.c \
+	src/base/image_limits.c \
+	src/base/image_png.c \
+	src/base/image_tga.c \
+	src/base/image_webp.c \
 	src/base/isa.c \
 	src/base/isa.h \
 	src/base/map.c \
@@ -25,6 +32,8 @@ libcore_la_SOURCES += \
 	src/base/options.c \
 	src/base/parallel.c \
 	src/base/parallel.h \
+	src/base/png_encoder.c \
+	src/base/png_encoder.h \
 	src/base/sort.c \
 	src/base/sort.h \
 	src/base/srgb.c \
@@ -41,5 +50,6 @@ libcore_la_SOURCES += \
 	src/base/zip.c \
 	src/base/zip.h
 
-check_PROGRAMS += tests/check-base
+check_PROGRAMS += tests/check-base tests/check-images
+tests_check_images_LDADD = $(TEST_LIBS)
 tests_check_base_LDADD = $(TEST_LIBS)

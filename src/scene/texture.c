@@ -1,5 +1,7 @@
 #include "scene/texture.h"
 
+#include "base/png_encoder.h"
+
 #include <math.h>
 
 /* More decoded pixels than this cost too much memory in a run that may never draw them. */
@@ -10,29 +12,67 @@ static ew_digest key_of(const ew_texture *texture)
     return ew_digest_of(&texture->bytes, sizeof texture->bytes);
 }
 
+static bool keeps_pixels(const ew_builder *builder)
+{
+    return builder->texture_pixels <= MAX_CACHED_PIXELS;
+}
+
+/* The pixels must last as long as the model. */
+static ew_status keep_pixels(ew_builder *builder, const ew_texture *texture, const ew_image *bitmap)
+{
+    ew_image *kept;
+    EW_NEW_COPY(kept, builder->arena, bitmap, 1);
+    if (!builder->model->decoded_textures)
+        EW_ALLOCATED(builder->model->decoded_textures,
+                     ew_arena_zeroed(builder->arena, 1, sizeof(ew_map)));
+    return ew_map_set(builder->model->decoded_textures, builder->arena, key_of(texture), kept);
+}
+
+static ew_status encode(ew_bytes *png, ew_arena *arena, const ew_image *bitmap, ew_error *error)
+{
+    return ew_png_encode_with(png, arena, bitmap, (ew_png_options){1, .is_filtered = true}, error);
+}
+
+static ew_status add_file(ew_texture *texture, ew_builder *builder, ew_bytes file,
+                          ew_arena *scratch, ew_error *error)
+{
+    ew_mark mark = ew_arena_mark(builder->arena);
+    ew_image bitmap;
+    ew_status status =
+        ew_image_decode(&bitmap, &builder->texture_pixels, builder->arena, file, NULL, error);
+    if (status == EW_OK && !ew_is_png_or_jpeg(file))
+        status = encode(&file, scratch, &bitmap, error);
+    if (status != EW_OK || !keeps_pixels(builder))
+        ew_arena_rewind(builder->arena, mark);
+    EW_TRY(status);
+    *texture = (ew_texture){.size = (uint32_t)file.size};
+    EW_NEW_COPY(texture->bytes, builder->arena, file.data, file.size);
+    return keeps_pixels(builder) ? keep_pixels(builder, texture, &bitmap) : EW_OK;
+}
+
 ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
                              ew_error *error)
 {
     if (file.size > UINT32_MAX)
         return EW_FAIL(error, EW_OVER_LIMIT, "the image is over the limit of 4 GiB");
-    ew_mark mark = ew_arena_mark(builder->arena);
-    ew_image bitmap;
-    ew_status status =
-        ew_image_decode(&bitmap, &builder->texture_pixels, builder->arena, file, NULL, error);
-    bool is_kept = status == EW_OK && builder->texture_pixels <= MAX_CACHED_PIXELS;
-    if (!is_kept)
-        ew_arena_rewind(builder->arena, mark);
-    EW_TRY(status);
-    *texture = (ew_texture){.size = (uint32_t)file.size};
-    EW_NEW_COPY(texture->bytes, builder->arena, file.data, file.size);
-    if (!is_kept)
+    ew_arena scratch = {0};
+    ew_status status = add_file(texture, builder, file, &scratch, error);
+    ew_arena_free(&scratch);
+    return status;
+}
+
+ew_status ew_builder_texture_of_pixels(ew_texture *texture, ew_builder *builder,
+                                       const ew_image *bitmap, ew_error *error)
+{
+    EW_TRY(ew_image_count(&builder->texture_pixels, bitmap->width, bitmap->height, NULL, error));
+    ew_bytes png;
+    EW_TRY(encode(&png, builder->arena, bitmap, error));
+    *texture = (ew_texture){.bytes = (const uint8_t *)png.data, .size = (uint32_t)png.size};
+    if (!keeps_pixels(builder))
         return EW_OK;
-    ew_image *kept;
-    EW_NEW_COPY(kept, builder->arena, &bitmap, 1);
-    if (!builder->model->decoded_textures)
-        EW_ALLOCATED(builder->model->decoded_textures,
-                     ew_arena_zeroed(builder->arena, 1, sizeof(ew_map)));
-    return ew_map_set(builder->model->decoded_textures, builder->arena, key_of(texture), kept);
+    ew_image copy = *bitmap;
+    EW_NEW_COPY(copy.pixels, builder->arena, bitmap->pixels, (size_t)copy.width * copy.height);
+    return keep_pixels(builder, texture, &copy);
 }
 
 ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,

@@ -5,9 +5,14 @@
 #include "base/image.h"
 #include "scene/builder.h"
 
-/* Copies a valid PNG or JPEG file into the model. The texture gets no flags. */
+/* Copies a valid image file into the model, as a PNG unless it is a JPEG. The texture gets no
+ * flags. */
 ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
                              ew_error *error);
+
+/* The same for pixels. */
+ew_status ew_builder_texture_of_pixels(ew_texture *texture, ew_builder *builder,
+                                       const ew_image *bitmap, ew_error *error);
 
 /* As ew_image_decode, for a texture of the model. The pixels may be the model's own. */
 ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
