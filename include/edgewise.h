@@ -346,6 +346,9 @@ typedef struct {
      * zero unless the model lies so far out, as map data does, that floats would lose precision. */
     ew_double3 origin;
     void *decoded_textures; /* the library's own; may be NULL */
+    /* The names by which a mesh file looked for other files, each ended by a line feed: see
+     * ew_inputs_fingerprint_again. NULL in a model from a cache. */
+    const char *assets;
 } ew_model;
 
 void ew_model_free(ew_model *model);
@@ -477,6 +480,11 @@ void ew_inputs_free(ew_inputs *inputs);
 /* Adds the models of a file, cache, folder or zip, of "-" for standard input, or a part name. */
 ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error);
 
+/* Counts the files that the last ew_inputs_add passed over in a folder or a zip, because their
+ * names are of no known format, and gives one's name. Hidden files, images, MTLs and glTF's buffers
+ * do not count. */
+size_t ew_inputs_passed_over(const ew_inputs *inputs, const char **example);
+
 /* Whether one of the globs, by its index, has matched any name so far. */
 bool ew_inputs_matched(const ew_inputs *inputs, size_t glob);
 
@@ -493,11 +501,16 @@ typedef struct {
 ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
                          const ew_file_listener *listener, ew_error *error);
 
-/* The fingerprint that the model would have, at a small part of the cost of loading it. It
- * depends on content alone, never on paths or times. For a model in a cache, it is that of the
- * stored bytes instead. */
+/* The fingerprint that the model would have, without baking it. It depends on content alone, never
+ * on paths or times. For a model in a cache, it is that of the stored bytes instead. */
 ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
                                 const ew_file_listener *listener, ew_error *error);
+
+/* Given the `assets` of a model that the input once gave, this gives that model's fingerprint if
+ * nothing has changed, and else another. A mesh file is then only hashed, and not parsed. */
+ew_status ew_inputs_fingerprint_again(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
+                                      const char *assets, const ew_file_listener *listener,
+                                      ew_error *error);
 
 /* The caches that were added to the list, whether or not any model of theirs was selected. */
 size_t ew_inputs_cache_count(const ew_inputs *inputs);

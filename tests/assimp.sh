@@ -9,24 +9,6 @@ edgewise info probe.off >stdout 2>stderr || { said 'needs Assimp' && skip 'there
 facts() { edgewise info --json "$1" | jq -c '[.triangles, .meshes, .up, (.bbox[] * 1000 | round + 0)]'; }
 colours() { edgewise export "$1" -o colours.obj && sed -n 's/^newmtl //p' colours.mtl; }
 
-mkdir -p 3D _rels
-cat >_rels/.rels <<'END'
-<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
-<Relationship Target="/3D/3dmodel.model" Id="r"
- Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>
-END
-cat >3D/3dmodel.model <<'END'
-<model unit="millimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">
-<resources><basematerials id="1"><base name="a" displaycolor="#FF8000"/></basematerials>
-<object id="2" pid="1" pindex="0"><mesh><vertices>
-<vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="0" z="2"/></vertices>
-<triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>
-<build><item objectid="2"/><item objectid="2" transform="1 0 0 0 1 0 0 0 1 5 0 0"/></build></model>
-END
-zip -qr two.3mf 3D _rels
-equal "$(facts two.3mf)" '[2,1,"z",0,0,0,6000,0,2000]'
-equal "$(colours two.3mf)" FF8000
-
 # An L, in centimetres with Z up.
 cat >two.dae <<'END'
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -89,14 +71,27 @@ head -c 300 two.dae >cut.dae
 exits 1 edgewise info cut.dae
 said 'Assimp cannot read it'
 
-zip -qr0 damaged.3mf 3D _rels
-sed -i 's/<vertices>/<vertoces>/' damaged.3mf
-exits 1 edgewise info damaged.3mf
-said 'the zip is damaged'
+# Assimp would try to make room for all that a file claims.
+printf 'OFF\n400000000 1 0\n0 0 0\n' >claims.off
+exits 1 edgewise info claims.off
+said 'Assimp cannot read it'
 
-# Glass keeps its index through a GLB.
-printf 'newmtl a\nKd 1 1 1\nd 0.2\nNi 2.4\n' >gem.mtl
-printf 'mtllib gem.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >gem.obj
-edgewise export gem.obj -o gem.glb
-edgewise export gem.glb -o again.obj
-equal "$(grep -E '^(d|Ni) ' again.mtl)" $'d 0.2\nNi 2.4'
+# Whether Assimp turns it or not, the cone stands on its base.
+equal "$(facts "$srcdir/tests/faults/z-up.fbx")" '[62,1,"z",-50000,-50000,0,50000,50000,400000]'
+
+# Named nodes with children are submodels.
+sed 's|<node><translate>|<node id="far"><translate>|' two.dae >named.dae
+edgewise export named.dae --submodel far -o far.obj
+equal "$(facts far.obj)" '[4,1,"y",0,0,0,20,20,0]'
+
+# A texture that the other process read still counts in an incremental run, and in a depfile.
+sed 's|<library_effects>|<library_images><image id="i"><init_from>paint.png</init_from></image></library_images>&|
+     s|<color>.*</color>|<texture texture="i" texcoord="t"/>|' two.dae >painted.dae
+is_unchanged() { edgewise bake painted.dae --out-dir out --depfile deps --report - | jq .unchanged; }
+cp "$srcdir/fuzz/beside/dots.png" paint.png
+for wanted in false true; do
+    equal "$(is_unchanged)" $wanted
+    grep -q paint.png deps
+done
+cp "$LDRAWDIR/parts/textures/compass.png" paint.png
+equal "$(is_unchanged)" false

@@ -18,10 +18,6 @@ done
 exits 1 faulty info hang.ldr --timeout 0.2
 said 'hang.ldr: error: gave up'
 
-touch crash.fbx
-exits 1 faulty info crash.fbx
-said 'crash.fbx: error: its worker died'
-
 # On a terminal, a bar shows while that goes on, and is wiped for each message.
 if command -v script >/dev/null; then
     TERM=xterm exits 1 script -qec "'$FAULTY' verify --no-pairs a.ldr hang.ldr -j 2 --timeout 1" \

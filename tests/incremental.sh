@@ -149,3 +149,21 @@ for up in -y z x; do
         equal "$(jq .unchanged report)" $unchanged
     done
 done
+
+# A mesh is checked by the names that it looked for, which are looked up afresh.
+mkdir -p "$scratch/meshes/in/maps" && cd "$scratch/meshes"
+printf 'mtllib a\tb.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n' >in/a.obj
+printf 'newmtl a\nmap_Kd maps\\one.png\n' >$'in/a\tb.mtl'
+is_unchanged() {
+    edgewise bake in --out-dir out --allow-incomplete -q --report first
+    edgewise bake in --out-dir out --allow-incomplete -q --report second
+    equal "$(jq .unchanged first second | paste -sd ' ')" "$1 true"
+}
+is_unchanged false
+cp "$srcdir/fuzz/beside/dots.png" in/one.png; is_unchanged false
+cp "$srcdir/fuzz/beside/dots.png" in/maps/one.png; is_unchanged false
+rm in/one.png; is_unchanged true
+cp "$LDRAWDIR/parts/textures/compass.png" in/maps/one.png; is_unchanged false
+edit $'in/a\tb.mtl' one two; is_unchanged false
+cp "$srcdir/fuzz/beside/dots.png" in/maps/two.png; is_unchanged false
+edit in/a.obj 'v 1' 'v 2'; is_unchanged false

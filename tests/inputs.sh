@@ -70,3 +70,24 @@ said 'is not an LDraw file'
 iconv -t UTF-16LE two.ldr >wide.ldr
 exits 1 edgewise info wide.ldr
 said 'UTF-16'
+
+# So does an unknown format, be it binary, a zip, or text that has lines of numbers.
+printf '\0\1\2' >set/house.skp
+printf '  0\nSECTION\n  2\nHEADER\n  0\nEOF\n' >set/plan.dxf
+printf '1 2 3\n4 5 6\n' >set/cloud.xyz
+zip -q set/case.FCStd set/package.json
+for name in house.skp plan.dxf cloud.xyz case.FCStd; do
+    exits 1 edgewise info set/$name
+    said "set/$name: error: is of an unknown format"
+done
+cp "$rover" rover.mpd.bak
+equal "$(facts rover.mpd.bak)" "$wanted"
+
+# A folder counts them, but not what meshes use.
+touch set/paint.mtl set/paint.PNG set/.hidden.skp set/deeper/more.skp
+exits 0 edgewise info --strict set
+said 'set: note: passed over 5 files of an unknown format, such as case.FCStd'
+exits 0 edgewise info -r set
+said 'passed over 6 files'
+exits 0 edgewise info -q set
+said_nothing

@@ -20,7 +20,8 @@ equal "$(nm -D --defined-only "$library" | grep -v EDGEWISE_)" ''
 diff <(echo "$declared") <(echo "$exported")
 
 # It neither prints nor exits, and it needs neither OpenGL nor Assimp until they are used.
-equal "$(nm -Du "$library" | grep -Ew 'stdout|stderr|(__)?printf(_chk)?|puts|perror|_?exit|abort')" ''
+equal "$(nm -Du "$library" | grep -Ew 'stdout|stderr|(__)?printf(_chk)?|puts|perror|exit|abort')" ''
+equal "$(cd "$srcdir/src" && grep -rlw --include='*.c*' --exclude-dir=cli _exit)" read/isolate.c # its own child
 equal "$(objdump -p "$library" | grep -Ei 'NEEDED.*(gl|mesa|assimp)')" ''
 
 if command -v c++ >/dev/null; then

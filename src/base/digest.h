@@ -7,6 +7,10 @@
 ew_digest ew_digest_of(const void *bytes, size_t size);
 ew_digest ew_digest_string(const char *text);
 
+/* The same as that of its bytes, with no need to hold them. False, perhaps with errno, unless it is
+ * a regular file that can be read. */
+bool ew_digest_file(ew_digest *digest, const char *path);
+
 /* The digest of one digest followed by some bytes. */
 ew_digest ew_digest_chain(ew_digest before, const void *bytes, size_t size);
 

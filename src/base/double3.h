@@ -119,4 +119,21 @@ static inline void d3_add_outer(ew_double3 columns[3], ew_double3 motion, ew_dou
     columns[2] = d3_step(columns[2], motion, gradient.z);
 }
 
+typedef struct {
+    ew_double3 min, max;
+} ew_double_box;
+
+#define EW_EMPTY_DOUBLE_BOX                                                                        \
+    ((ew_double_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+/* Grows a box to hold another that has been moved. */
+static inline void ew_double_box_add(ew_double_box *box, ew_box added, ew_double3 shift)
+{
+    ew_double3 min = d3_add(d3_of(added.min), shift), max = d3_add(d3_of(added.max), shift);
+    box->min =
+        (ew_double3){d_min(box->min.x, min.x), d_min(box->min.y, min.y), d_min(box->min.z, min.z)};
+    box->max =
+        (ew_double3){d_max(box->max.x, max.x), d_max(box->max.y, max.y), d_max(box->max.z, max.z)};
+}
+
 #endif

@@ -7,41 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ew_reader *ew_mesh_reader_for(const char *name)
-{
-    static const struct {
-        const char *extensions;
-        ew_reader *read;
-    } formats[] = {
-        {".obj", ew_read_obj},
-        {".ply", ew_read_ply},
-        {".stl", ew_read_stl},
-        {".json", ew_read_json_mesh},
-        {".gltf|.glb", ew_read_gltf},
-        {".3mf", ew_read_3mf},
-        {".step|.stp", ew_read_step},
-        {".iges|.igs", ew_read_iges},
-        {".off|.dae|.fbx", ew_read_through_assimp},
-    };
-    ew_bytes extension = ew_token_of(ew_extension(name));
-    for (size_t i = 0; i < EW_COUNT(formats); i++)
-        if (ew_token_in_nocase(extension, formats[i].extensions))
-            return formats[i].read;
-    return NULL;
-}
-
-/* Whether it is named like a model. Most .json files are not, so those need ".mesh.json". */
-static bool is_source_name(const char *name)
-{
-    static const char *const suffixes[] = {".dat", ".ldr", ".mpd", ".io", ".mesh.json"};
-    size_t length = strlen(name);
-    for (const char *const *at = suffixes; at < suffixes + EW_COUNT(suffixes); at++)
-        if (length > strlen(*at) && !strcasecmp(name + length - strlen(*at), *at))
-            return true;
-    ew_reader *reader = ew_mesh_reader_for(name);
-    return reader && reader != ew_read_json_mesh;
-}
-
 static ew_status copy_options(ew_inputs *inputs, const ew_input_options *options)
 {
     EW_TRY(ew_check_reserved(&options->reserved, NULL));
@@ -167,13 +132,32 @@ static bool is_hidden(const ew_dir_entry *entry)
     return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
 }
 
-static bool is_wanted(const ew_inputs *inputs, const ew_dir_entry *file, const folder_walk *walk)
+static bool is_cache_name(const char *name)
+{
+    return !strcasecmp(ew_extension(name), ".ewc");
+}
+
+static bool is_left_out(const ew_inputs *inputs, const ew_dir_entry *file)
 {
     const ew_input_options *options = &inputs->options;
-    if (walk->wants_caches ? strcasecmp(ew_extension(file->name), ".ewc") != 0
-                           : !is_source_name(file->name))
-        return false;
-    return file->zip || !options->leaves_out || !options->leaves_out(options->context, file->path);
+    return !file->zip && options->leaves_out && options->leaves_out(options->context, file->path);
+}
+
+/* Counts those that it passes over. */
+static bool is_wanted(ew_inputs *inputs, const ew_dir_entry *file, const folder_walk *walk)
+{
+    if (walk->wants_caches ? is_cache_name(file->name) : ew_is_model_file_name(file->name))
+        return !is_left_out(inputs, file);
+    if (!walk->wants_caches && !is_cache_name(file->name) && !ew_is_asset_file_name(file->name) &&
+        !is_left_out(inputs, file) && !inputs->passed_over_count++)
+        inputs->passed_over = file->name;
+    return false;
+}
+
+size_t ew_inputs_passed_over(const ew_inputs *inputs, const char **example)
+{
+    *example = inputs->passed_over_count ? inputs->passed_over : "";
+    return inputs->passed_over_count;
 }
 
 static ew_status add_found(ew_inputs *inputs, ew_dir_entry *file, folder_walk *walk,
@@ -219,6 +203,9 @@ static ew_status add_folder(ew_inputs *inputs, ew_dir_entry *folder, const ew_ar
     walk.wants_caches = !walk.found && !archive;
     if (walk.wants_caches)
         EW_TRY(walk_folder(inputs, folder, &walk, "", error));
+    if (!walk.found && archive && *ew_extension(archive->store.path) &&
+        strcasecmp(ew_extension(archive->store.path), ".zip") != 0)
+        return ew_refuse_unknown_format(archive->store.path, error); /* many formats are zips */
     if (!walk.found)
         return EW_FAIL_AT(error, EW_BAD_INPUT, folder->path, 0, "has no model files %s it",
                           inputs->options.recursive ? "anywhere in" : "directly in");
@@ -244,7 +231,7 @@ static bool holds_models(const ew_dir_entry *folder)
 {
     for (size_t i = 0; i < folder->children.count; i++) {
         const char *name = folder->children.items[i]->name;
-        if (is_source_name(name) && strncasecmp(name, "LDC", 3) != 0)
+        if (ew_is_model_file_name(name) && strncasecmp(name, "LDC", 3) != 0)
             return true;
     }
     return false;
@@ -287,7 +274,8 @@ static ew_status add_stream(ew_inputs *inputs, const char *path, bool is_stdin, 
     EW_TRY(is_stdin ? ew_read_all(&bytes, arena, STDIN_FILENO, path, error)
                     : ew_file_read(&bytes, arena, path, error));
     ew_archive *archive;
-    EW_TRY(ew_archive_of(&archive, inputs->loader, bytes, path, !is_source_name(path), error));
+    EW_TRY(
+        ew_archive_of(&archive, inputs->loader, bytes, path, !ew_is_model_file_name(path), error));
     return add_archive(inputs, archive, error);
 }
 
@@ -296,7 +284,7 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
     EW_TRY(ew_loader_open_library(inputs->loader, error));
     const char *text;
     EW_ALLOCATED(text, ew_arena_printf(&inputs->dirs.arena, "%s%s", input,
-                                       is_source_name(input) ? "" : ".dat"));
+                                       ew_is_model_file_name(input) ? "" : ".dat"));
     ew_name name;
     EW_TRY(ew_name_make(&name, &inputs->dirs.arena, ew_token_of(text)));
     ew_search_layer *layers = inputs->loader->library.layers;
@@ -314,6 +302,7 @@ static ew_status add_part(ew_inputs *inputs, const char *input, ew_error *error)
 
 ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
 {
+    inputs->passed_over_count = 0;
     if (!strcmp(input, "-"))
         return add_stream(inputs, inputs->options.stdin_name, true, error);
     struct stat info;
@@ -330,7 +319,7 @@ ew_status ew_inputs_add(ew_inputs *inputs, const char *input, ew_error *error)
     if (!S_ISREG(info.st_mode))
         return add_stream(inputs, input, false, error);
     ew_archive *archive = NULL;
-    if (!is_source_name(input))
+    if (!ew_is_model_file_name(input))
         EW_TRY(ew_archive_open(&archive, inputs->loader, input, error));
     if (archive)
         return add_archive(inputs, archive, error);

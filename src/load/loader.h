@@ -2,6 +2,7 @@
 #ifndef EW_LOAD_LOADER_H
 #define EW_LOAD_LOADER_H
 
+#include "load/formats.h"
 #include "read/ldraw/ldraw.h"
 
 /* A cache, a zip, or all that came from a stream. It lasts as long as the loader. */
@@ -51,9 +52,8 @@ struct ew_inputs {
     bool *matched; /* for each glob */
     EW_LIST(ew_input_item) items;
     EW_LIST(const ew_cache *) caches;
+    size_t passed_over_count; /* by the last that was added */
+    const char *passed_over;  /* the first of them */
 };
-
-/* The reader that a name's extension calls for, in any case. NULL means LDraw. */
-ew_reader *ew_mesh_reader_for(const char *name);
 
 #endif

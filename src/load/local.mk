@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/load/formats.c \
+	src/load/formats.h \
 	src/load/inputs.c \
 	src/load/loader.c \
 	src/load/loader.h \

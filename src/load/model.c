@@ -28,7 +28,7 @@ static ew_status read_with_library(ew_source *source, ew_loader *loader, const e
     return ew_read_ldraw(source, &from);
 }
 
-/* Fills in the source from the item, and reads its bytes. */
+/* Fills in the source from the item. One on disk or in a zip has no bytes yet. */
 static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_input_item *item)
 {
     ew_loader *loader = inputs->loader;
@@ -48,18 +48,29 @@ static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_inpu
     } else {
         source->folder = file->parent;
         ew_entry_report(file, source->listener);
-        EW_TRY(ew_entry_read(&source->bytes, source->scratch, file, source->error));
     }
     source->top = item->top && (item->archive || !loader->asset_root) ? item->top : source->folder;
     return EW_OK;
 }
 
-static ew_digest fingerprint_options(const ew_source *source, const ew_load_options *options)
+static ew_status start_model(ew_source *source, ew_inputs *inputs, const ew_input_item *item)
 {
-    float numbers[] = {source->crease_degrees, (float)options->up, options->metres_per_unit};
+    EW_TRY(ew_builder_start(source->builder, item->about.name));
+    EW_TRY(open_source(source, inputs, item));
+    const ew_load_options *options = &inputs->loader->options;
+    const ew_mesh_format *format = ew_mesh_format_of(source->name);
+    double numbers[] = {source->crease_degrees, options->up, options->metres_per_unit,
+                        format && format->is_tessellated ? source->tolerance : 0};
     ew_digest digest =
         ew_digest_chain(ew_digest_string(PACKAGE_VERSION), source->name, strlen(source->name));
-    return ew_digest_chain(digest, numbers, sizeof numbers);
+    source->builder->model->fingerprint = ew_digest_chain(digest, numbers, sizeof numbers);
+    source->builder->model->crease_degrees = source->crease_degrees;
+    return EW_OK;
+}
+
+static void add_to_fingerprint(ew_model *model, ew_digest content)
+{
+    model->fingerprint = ew_digest_chain(model->fingerprint, &content, sizeof content);
 }
 
 static void trim_scratch(ew_loader *loader)
@@ -69,28 +80,58 @@ static void trim_scratch(ew_loader *loader)
     ew_arena_trim(&loader->parsed_files.baking, KEPT_SCRATCH_BYTES);
 }
 
+static bool names_missing_files(const ew_model *model)
+{
+    for (uint32_t i = 0; i < model->note_count; i++)
+        if (model->notes[i].kind == EW_NOTE_MISSING)
+            return true;
+    return false;
+}
+
+/* LDraw goes by many names, so any name is tried. Many other texts have lines that start with a
+ * digit, and those come out with faults and nothing to draw. */
+static ew_status read_as_ldraw(ew_source *source, ew_loader *loader, const ew_input_item *item)
+{
+    ew_builder *builder = source->builder;
+    bool is_guess = *ew_extension(source->name) && !ew_is_model_file_name(source->name);
+    ew_status status = read_with_library(source, loader, item);
+    if (status == EW_OK && !builder->has_stopped)
+        status = ew_builder_finish(builder, source->error);
+    const ew_model *model = builder->model;
+    bool is_other =
+        builder->is_finished
+            ? ew_model_is_empty(model) && model->note_count > 1 && !names_missing_files(model)
+            : status == EW_BAD_INPUT && !strcmp(source->error->where, source->path);
+    return is_guess && is_other ? ew_refuse_unknown_format(source->path, source->error) : status;
+}
+
 /* Reads the item once, into a new model with that origin. */
 static ew_status read_model(ew_source source, ew_inputs *inputs, const ew_input_item *item,
                             ew_double3 origin, bool may_stop)
 {
-    ew_builder *builder = source.builder;
-    EW_TRY(ew_builder_start(builder, item->about.name));
-    EW_TRY(open_source(&source, inputs, item));
-    builder->may_stop = may_stop;
-    ew_model *model = builder->model;
-    model->crease_degrees = source.crease_degrees;
-    model->origin = origin;
-    model->fingerprint = fingerprint_options(&source, &inputs->loader->options);
-    ew_reader *read_mesh = ew_mesh_reader_for(source.name);
-    if (read_mesh)
-        model->fingerprint =
-            ew_digest_chain(model->fingerprint, source.bytes.data, source.bytes.size);
-    EW_TRY(read_mesh ? read_mesh(&source) : read_with_library(&source, inputs->loader, item));
-    if (builder->has_stopped)
-        return EW_OK;
-    if (read_mesh)
-        EW_TRY(ew_note_imprecise_meshes(builder));
-    return ew_builder_finish(builder, source.error);
+    EW_TRY(start_model(&source, inputs, item));
+    if (item->located.file)
+        EW_TRY(ew_entry_read(&source.bytes, source.scratch, item->located.file, source.error));
+    source.builder->may_stop = may_stop;
+    source.builder->model->origin = origin;
+    const ew_mesh_format *format = ew_mesh_format_of(source.name);
+    if (!format)
+        return read_as_ldraw(&source, inputs->loader, item);
+    add_to_fingerprint(source.builder->model, ew_digest_of(source.bytes.data, source.bytes.size));
+    EW_TRY(format->read(&source));
+    return ew_source_finish_mesh(&source);
+}
+
+/* Gives an empty model the fingerprint of a mesh file that names those assets. */
+static ew_status digest_files(ew_source source, ew_inputs *inputs, const ew_input_item *item,
+                              const char *assets)
+{
+    EW_TRY(start_model(&source, inputs, item));
+    ew_digest content = ew_digest_of(source.bytes.data, source.bytes.size);
+    if (item->located.file)
+        EW_TRY(ew_entry_digest(&content, source.scratch, item->located.file, source.error));
+    add_to_fingerprint(source.builder->model, content);
+    return ew_source_digest_assets(&source, assets);
 }
 
 static bool needs_better_origin(ew_builder *builder)
@@ -169,8 +210,10 @@ ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
     return EW_OK;
 }
 
-ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
-                                const ew_file_listener *listener, ew_error *error)
+/* With NULL for the assets, a mesh file is parsed to find them. */
+ew_status ew_inputs_fingerprint_again(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
+                                      const char *assets, const ew_file_listener *listener,
+                                      ew_error *error)
 {
     const ew_input_item *item;
     EW_TRY(find_item(&item, inputs, index, listener, error));
@@ -180,12 +223,21 @@ ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_
     }
     ew_builder builder = {0};
     ew_source source = {&builder, error, listener, .is_for_fingerprint = true};
-    ew_status status = read_model(source, inputs, item, (ew_double3){0}, false);
+    const ew_mesh_format *format = ew_mesh_format_of(item->about.name);
+    assets = format && format->is_self_contained ? "" : assets;
+    ew_status status = format && assets ? digest_files(source, inputs, item, assets)
+                                        : read_model(source, inputs, item, (ew_double3){0}, false);
     if (builder.model)
         *fingerprint = builder.model->fingerprint;
     ew_model_free(builder.model);
     trim_scratch(inputs->loader);
     return status;
+}
+
+ew_status ew_inputs_fingerprint(ew_digest *fingerprint, ew_inputs *inputs, size_t index,
+                                const ew_file_listener *listener, ew_error *error)
+{
+    return ew_inputs_fingerprint_again(fingerprint, inputs, index, NULL, listener, error);
 }
 
 static ew_status load_only(ew_model **model, ew_inputs *inputs, const char *input, ew_error *error)

@@ -293,6 +293,19 @@ ew_status ew_entry_read(ew_bytes *bytes, ew_arena *arena, const ew_dir_entry *fi
                      : ew_file_read(bytes, arena, file->path, error);
 }
 
+ew_status ew_entry_digest(ew_digest *digest, ew_arena *scratch, const ew_dir_entry *file,
+                          ew_error *error)
+{
+    if (!file->zip && ew_digest_file(digest, file->path))
+        return EW_OK;
+    ew_mark mark = ew_arena_mark(scratch);
+    ew_bytes bytes;
+    EW_TRY(ew_entry_read(&bytes, scratch, file, error));
+    *digest = ew_digest_of(bytes.data, bytes.size);
+    ew_arena_rewind(scratch, mark);
+    return EW_OK;
+}
+
 void ew_entry_report(const ew_dir_entry *file, const ew_file_listener *listener)
 {
     if (listener)

@@ -72,6 +72,10 @@ const char *ew_entry_disk_path(const ew_dir_entry *entry);
 ew_status ew_entry_read(ew_bytes *bytes, ew_arena *arena, const ew_dir_entry *file,
                         ew_error *error);
 
+/* The digest of its content. `scratch` is rewound. */
+ew_status ew_entry_digest(ew_digest *digest, ew_arena *scratch, const ew_dir_entry *file,
+                          ew_error *error);
+
 /* The listener may be NULL. */
 void ew_entry_report(const ew_dir_entry *file, const ew_file_listener *listener);
 

@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	src/read/formats/scene_graph.c \
 	src/read/formats/scene_graph.h \
 	src/read/formats/stl.c \
+	src/read/isolate.c \
 	src/read/json_mesh/json_mesh.c \
 	src/read/json_mesh/passes.c \
 	src/read/json_mesh/reader.h \
@@ -50,7 +51,9 @@ libcore_la_SOURCES += \
 	src/read/source.c \
 	src/read/source.h
 
-check_PROGRAMS += tests/check-formats tests/check-file-materials tests/check-polygon
+check_PROGRAMS += tests/check-formats tests/check-file-materials tests/check-polygon \
+	tests/check-scene-graph
+tests_check_scene_graph_LDADD = $(TEST_LIBS)
 tests_check_file_materials_SOURCES = tests/check-file-materials.c $(FIGURES)
 tests_check_file_materials_LDADD = $(TEST_LIBS)
 tests_check_polygon_LDADD = $(TEST_LIBS)

@@ -1,6 +1,7 @@
 /* Finds and reads the assets that a source names, within the folders where it may look. */
 #include "read/source.h"
 
+#include "scene/origin.h"
 #include "scene/texture.h"
 
 /* Joins a name to a folder's real path, and normalises "." and ".." without the disk. */
@@ -37,6 +38,13 @@ static ew_status find_asset(ew_dir_entry **file, const ew_source *source, const 
     return *folder ? ew_dir_find_within(file, source->asset_root, source->asset_root, path) : EW_OK;
 }
 
+static void add_to_fingerprint(const ew_source *source, const char *name, ew_digest content)
+{
+    ew_model *model = source->builder->model;
+    ew_digest both[] = {ew_digest_string(name), content};
+    model->fingerprint = ew_digest_chain(model->fingerprint, both, sizeof both);
+}
+
 ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const char *name)
 {
     *bytes = (ew_bytes){0};
@@ -46,9 +54,28 @@ ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const c
         ew_entry_report(file, source->listener);
         EW_TRY(ew_entry_read(bytes, source->scratch, file, source->error));
     }
-    ew_digest content = file ? ew_digest_of(bytes->data, bytes->size) : (ew_digest){0};
-    ew_model *model = source->builder->model;
-    model->fingerprint = ew_digest_chain(model->fingerprint, &content, sizeof content);
+    add_to_fingerprint(source, name,
+                       file ? ew_digest_of(bytes->data, bytes->size) : (ew_digest){0});
+    ew_builder *builder = source->builder;
+    EW_APPEND(builder->assets, builder->arena, name, strlen(name));
+    EW_PUSH(builder->assets, builder->arena, '\n');
+    return EW_OK;
+}
+
+ew_status ew_source_digest_assets(const ew_source *source, const char *assets)
+{
+    for (const char *end; (end = strchr(assets, '\n')); assets = end + 1) {
+        const char *name;
+        EW_ALLOCATED(name, ew_arena_string(source->scratch, assets, (size_t)(end - assets)));
+        ew_dir_entry *file;
+        EW_TRY(find_asset(&file, source, name));
+        ew_digest content = {0};
+        if (file) {
+            ew_entry_report(file, source->listener);
+            EW_TRY(ew_entry_digest(&content, source->scratch, file, source->error));
+        }
+        add_to_fingerprint(source, name, content);
+    }
     return EW_OK;
 }
 
@@ -104,4 +131,13 @@ ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const 
         return status;
     return EW_SOURCE_NOTE(source, EW_NOTE_INCOMPLETE, "left out the texture %.256s: %s", name,
                           fault.text);
+}
+
+ew_status ew_source_finish_mesh(const ew_source *source)
+{
+    ew_builder *builder = source->builder;
+    if (builder->has_stopped || builder->is_finished)
+        return EW_OK;
+    EW_TRY(ew_note_imprecise_meshes(builder));
+    return ew_builder_finish(builder, source->error);
 }

@@ -45,6 +45,10 @@ ew_status ew_source_read_asset(ew_bytes *bytes, const ew_source *source, const c
  * Programs often write a path of the machine that they ran on, or a URI. */
 ew_status ew_source_search_asset(ew_bytes *bytes, const ew_source *source, const char *name);
 
+/* Does to the fingerprint and the listener what reading those assets would. They are listed as in
+ * ew_model. */
+ew_status ew_source_digest_assets(const ew_source *source, const char *assets);
+
 /* Notes that an asset of some kind, such as "texture", was not found. */
 ew_status ew_source_note_missing(const ew_source *source, const char *kind, const char *name);
 
@@ -52,5 +56,12 @@ ew_status ew_source_note_missing(const ew_source *source, const char *kind, cons
  * with NULL bytes. */
 ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const char *name,
                             ew_bytes file);
+
+/* Follows the reader of a mesh format, and finishes the model unless that has stopped. */
+ew_status ew_source_finish_mesh(const ew_source *source);
+
+/* Runs a reader in a child process, so that a crash in the library that it calls, which messages
+ * name, is only an error. Load that library first, to do so once for all inputs. */
+ew_status ew_read_isolated(ew_source *source, ew_reader *read, const char *library);
 
 #endif

@@ -206,5 +206,8 @@ ew_status ew_builder_finish(ew_builder *builder, ew_error *error)
     model->note_count = (uint32_t)builder->notes.count;
     model->text = builder->text.items;
     model->text_size = (uint32_t)builder->text.count;
+    EW_PUSH(builder->assets, builder->arena, '\0');
+    model->assets = builder->assets.items;
+    builder->is_finished = true;
     return EW_OK;
 }

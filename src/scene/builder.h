@@ -61,10 +61,11 @@ typedef struct {
     EW_LIST(ew_step) steps;
     EW_LIST(ew_color) colors;
     EW_LIST(ew_note) notes;
-    EW_LIST(char) text;
+    EW_LIST(char) text, assets;
     ew_map color_indices, text_offsets, noted, notes_by_file;
     size_t texture_pixels;
-    bool has_points; /* which are not drawn */
+    bool has_points;  /* which are not drawn */
+    bool is_finished; /* the model is whole, and the lists no longer count */
 
     /* A reader subtracts the model's origin from what it reads. A model that still lies far from
      * zero is read again, with a better origin. */

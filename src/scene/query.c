@@ -27,14 +27,18 @@ uint32_t ew_model_find_group(const ew_model *model, const char *name)
     ew_arena scratch = {0};
     const char *wanted = ew_text_fold(&scratch, name, strlen(name));
     uint32_t found = EW_NONE;
+    bool is_exact = false;
     for (uint32_t g = 0; wanted && g < model->group_count; g++) {
         const char *text = model->text + model->groups[g].name;
         char *known = ew_text_fold(&scratch, text, strlen(text));
         if (known && !strcmp(known, wanted)) {
-            found = g;
-            break;
-        }
-        if (known && found == EW_NONE) {
+            /* A node's submodel holds its own part of that name, and so comes after it. */
+            bool is_submodel = model->groups[g].kind == EW_GROUP_MODEL;
+            found = !is_exact || is_submodel ? g : found;
+            is_exact = true;
+            if (is_submodel || model->flags & EW_FROM_LDRAW)
+                break;
+        } else if (known && found == EW_NONE) {
             known[strlen(known) - strlen(ew_extension(known))] = '\0';
             found = strcmp(known, wanted) ? EW_NONE : g;
         }

@@ -109,7 +109,7 @@ static ew_digest recipe(const job_plan *plan)
     ew_digest digest = settings->line.digest;
     for (size_t i = 0; i < settings->option_files.count; i++) {
         ew_digest content;
-        bool readable = digest_file(&content, settings->option_files.items[i]);
+        bool readable = ew_digest_file(&content, settings->option_files.items[i]);
         if (!readable && getentropy(&content, sizeof content)) /* a pipe may hold anything */
             fatal("cannot read %s", settings->option_files.items[i]);
         digest = ew_digest_chain(digest, &content, sizeof content);
@@ -142,13 +142,6 @@ static ew_status enter_output_folder(job_plan *plan, ew_error *error)
     return EW_OK;
 }
 
-/* Other formats may go through Assimp, which a damaged file can crash. */
-static bool has_safe_reader(const ew_input *input)
-{
-    return input->is_baked ||
-           find_choice("|.dat|.ldr|.mpd|.io|.obj|.ply|.stl|.json", ew_extension(input->name)) >= 0;
-}
-
 static void run_joined(batch *run, work_order order)
 {
     joined_cache *cache = &run->joined;
@@ -173,7 +166,7 @@ static void run_tasks(batch *run)
         tick};
     /* With one input, there are no others to protect from a crash, and a fork only takes time. */
     if (count == 1 && !was_given(settings, "timeout")) {
-        order.worker_count = !has_safe_reader(&plan->tasks.items->input);
+        order.worker_count = 0;
         order.timeout_seconds = 0;
     }
     plan->threads = (int)(order.worker_count ? jobs / order.worker_count : jobs);

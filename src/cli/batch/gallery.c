@@ -53,7 +53,7 @@ static int add_escaped(const char *json, size_t size, void *html)
 static ew_status write_if_changed(const char *path, buffer html, bool is_empty, ew_error *error)
 {
     ew_digest before;
-    if (digest_file(&before, path) && /* a run with no pictures leaves a page as it is */
+    if (ew_digest_file(&before, path) && /* a run with no pictures leaves a page as it is */
         (is_empty || ew_digest_equal(before, ew_digest_of(html.data, html.size))))
         return EW_OK;
     output *file;

@@ -213,6 +213,8 @@ static void note_model(job *job, const ew_model *model)
     result->outcome = is_complete(job, model) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
     buffer_add_string(&result->parts[PART_LABELS], model->title);
     buffer_add_string(&result->parts[PART_LABELS], model->category);
+    if (model->assets && *model->assets)
+        buffer_add_string(&result->parts[PART_ASSETS], model->assets);
     for (uint32_t i = 0; i < model->note_count; i++) {
         const ew_note *note = &model->notes[i];
         const char *file = model->text + note->file;
@@ -330,12 +332,12 @@ bool job_lookup(const job_plan *plan, result *result)
     ew_file_listener listener = {note_source, &result->parts[PART_SOURCES]};
     ew_digest fingerprint;
     ew_error error;
-    result->unchanged =
-        plan->state && !plan->settings->force && !task->failure &&
-        state_lookup(result, plan->state, task->key) &&
-        ew_inputs_fingerprint(&fingerprint, plan->tasks.inputs, task->index,
-                              plan->settings->depfile ? &listener : NULL, &error) == EW_OK &&
-        ew_digest_equal(with_naming(fingerprint, task), result->fingerprint);
+    result->unchanged = plan->state && !plan->settings->force && !task->failure &&
+                        state_lookup(result, plan->state, task->key) &&
+                        ew_inputs_fingerprint_again(
+                            &fingerprint, plan->tasks.inputs, task->index, result_assets(result),
+                            plan->settings->depfile ? &listener : NULL, &error) == EW_OK &&
+                        ew_digest_equal(with_naming(fingerprint, task), result->fingerprint);
     if (!result->unchanged)
         result_clear(result, result->task);
     return result->unchanged;

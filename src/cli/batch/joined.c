@@ -19,7 +19,7 @@ static void compare_fingerprint(void *context, result *found)
 {
     const joined_cache *cache = context;
     if (!found->task) {
-        found->unchanged = digest_file(&found->fingerprint, path_of(cache));
+        found->unchanged = ew_digest_file(&found->fingerprint, path_of(cache));
         return;
     }
     result earlier = {.task = found->task - 1};

@@ -37,27 +37,10 @@ static ew_digest end_digest(XXH3_state_t *hash)
     return (ew_digest){value.low64, value.high64};
 }
 
-bool digest_file(ew_digest *digest, const char *path)
-{
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    struct stat info;
-    off_t left = !fstat(descriptor, &info) && S_ISREG(info.st_mode) ? info.st_size : -1;
-    XXH3_state_t *hash = start_digest();
-    char block[128 << 10];
-    for (ssize_t count; left > 0 && (count = read(descriptor, block, sizeof block)) > 0;
-         left -= count)
-        XXH3_128bits_update(hash, block, (size_t)count);
-    *digest = end_digest(hash);
-    close(descriptor);
-    return !left;
-}
-
 bool file_has_digest(const char *path, ew_digest wanted)
 {
     ew_digest found;
-    return digest_file(&found, path) && ew_digest_equal(found, wanted);
+    return ew_digest_file(&found, path) && ew_digest_equal(found, wanted);
 }
 
 static ew_status cannot(ew_error *error, const char *verb, const char *path, int number)

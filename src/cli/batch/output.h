@@ -6,8 +6,6 @@
 
 #include <xxhash.h>
 
-/* What ew_digest_of gives for its bytes. False if the path is no regular file that can be read. */
-bool digest_file(ew_digest *digest, const char *path);
 bool file_has_digest(const char *path, ew_digest wanted);
 
 typedef struct {

@@ -54,6 +54,11 @@ void result_fail(result *to, const ew_input *input, ew_status status, const ew_e
     to->outcome = OUTCOME_FAILED;
 }
 
+const char *result_assets(const result *of)
+{
+    return of->parts[PART_ASSETS].size ? of->parts[PART_ASSETS].data : "";
+}
+
 const char *result_title(const result *of)
 {
     return of->parts[PART_LABELS].size ? of->parts[PART_LABELS].data : "";

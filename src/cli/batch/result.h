@@ -43,6 +43,7 @@ enum {
     PART_DIGESTS,  /* an ew_digest for each output */
     PART_OUTPUTS,  /* strings: paths */
     PART_SOURCES,  /* strings: the paths of the files that were read, for --depfile */
+    PART_ASSETS,   /* a string, as the model has it; or nothing */
     PART_MESSAGES, /* strings */
     PART_LABELS,   /* strings: the title, then the category */
     PART_CAMERAS,  /* lines for --save-camera */
@@ -68,6 +69,7 @@ void result_fail(result *to, const ew_input *input, ew_status status, const ew_e
 /* What is left of a place once the input's path, or the end of that path, is taken off. */
 const char *without_own_name(const char *where, const ew_input *input);
 
+const char *result_assets(const result *of);
 const char *result_title(const result *of);
 const char *result_category(const result *of);
 

@@ -71,6 +71,7 @@ static void add_line(buffer *to, const state *state, const char *input_name, con
     add_digest(to, state->recipe);
     add_field(to, input_name);
     add_digest(to, result->fingerprint);
+    add_escaped(to, result_assets(result));
     add_field(to, outcome_name(result->outcome));
     add_field(to, result_title(result));
     add_field(to, result_category(result));
@@ -154,6 +155,8 @@ static bool stays_inside(const char *path)
 static bool read_line(result *to, const char *line, const char *prefix)
 {
     const char *at = after_field(line + NAME_OFFSET);
+    const char *assets = at + strnlen(at, DIGEST_DIGITS);
+    read_field(&to->parts[PART_ASSETS], &assets);
     to->fingerprint = read_digest(&at);
     to->outcome = *at == *outcome_name(OUTCOME_OK) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
     at = after_field(at);

@@ -85,7 +85,7 @@ ew_status check_skipped(const input_filter *filter, const output *file, state *s
                         ew_error *error)
 {
     ew_digest present;
-    if (!set_has(&filter->skipped, file->path) || !digest_file(&present, file->path) ||
+    if (!set_has(&filter->skipped, file->path) || !ew_digest_file(&present, file->path) ||
         ew_digest_equal(present, file->digest) || state_is_unmodified(state, file->path))
         return EW_OK;
     return EW_FAIL(
@@ -176,6 +176,18 @@ static char *describe(const char *name, ew_status status, const ew_error *error)
     return format_string("%s", error->text);
 }
 
+static void note_passed_over(const task_list *tasks, const char *folder)
+{
+    const char *example;
+    size_t count = ew_inputs_passed_over(tasks->inputs, &example);
+    if (!count || tasks->settings->quiet)
+        return;
+    char *text = format_string("passed over %zu file%s of an unknown format%s %s", count,
+                               plural(count), count == 1 ? ":" : ", such as", example);
+    print_message(stderr, folder, "note", text);
+    free(text);
+}
+
 static void find_models(task_list *tasks)
 {
     buffer found = {0};
@@ -184,6 +196,7 @@ static void find_models(task_list *tasks)
         size_t index = ew_inputs_count(tasks->inputs);
         ew_error error;
         ew_status status = ew_inputs_add(tasks->inputs, name, &error);
+        note_passed_over(tasks, name);
         for (; index < ew_inputs_count(tasks->inputs); index++) {
             bool is_explicit = tasks->settings->select.count ||
                                !strcmp(ew_inputs_get(tasks->inputs, index).path, name);

@@ -1,36 +1,44 @@
-/* glTF, OFF, 3MF, DAE and FBX through Assimp. Its scene graph is flattened to meshes and rigid
- * placements, by polar decomposition. Skins and animations are left at rest. */
+/* OFF, DAE, FBX and glTF 1 through Assimp, in a process of its own. Skins and animations are left
+ * at rest. */
 #include "read/formats/assimp.h"
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
-#include "mesh/polar.h"
-#include "scene/origin.h"
+#include "read/formats/scene_graph.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/postprocess.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 /* ---- Calling Assimp: through dlopen, with a virtual file system over the source's assets ---- */
 
-static ew_assimp_api assimp;
+/* Assimp believes the counts in a file, so its memory is limited. */
+#define BASE_MEMORY ((rlim_t)1 << 30)
+#define MEMORY_PER_BYTE 500
 
-/* Assimp keeps its last error in a global, so one import runs at a time. */
-static pthread_mutex_t import_lock = PTHREAD_MUTEX_INITIALIZER;
+#define ASSIMP_MAJOR 5
+#define QUOTED(number) #number
+#define SONAME(major) "libassimp.so." QUOTED(major)
+
+static ew_assimp_api assimp;
 static bool is_loaded;
 
 #define FIND(library, name) (*(void **)&assimp.name = dlsym(library, #name))
 
-static bool load(void)
+/* Another major version lays its structs out otherwise. */
+static void load(void)
 {
-    void *library = dlopen("libassimp.so.5", RTLD_LAZY);
-    library = library ? library : dlopen("libassimp.so.6", RTLD_LAZY);
-    return library && FIND(library, aiImportFileEx) && FIND(library, aiReleaseImport) &&
-           FIND(library, aiGetErrorString) && FIND(library, aiGetMaterialColor) &&
-           FIND(library, aiGetMaterialFloatArray) && FIND(library, aiGetMaterialIntegerArray) &&
-           FIND(library, aiGetMaterialString) && FIND(library, aiGetMaterialTexture);
+    void *library = dlopen(SONAME(ASSIMP_MAJOR), RTLD_LAZY);
+    is_loaded = library && FIND(library, aiGetVersionMajor) &&
+                assimp.aiGetVersionMajor() == ASSIMP_MAJOR && FIND(library, aiImportFileEx) &&
+                FIND(library, aiGetErrorString) && FIND(library, aiGetMaterialColor) &&
+                FIND(library, aiGetMaterialFloatArray) &&
+                FIND(library, aiGetMaterialIntegerArray) && FIND(library, aiGetMaterialString) &&
+                FIND(library, aiGetMaterialTexture);
 }
 
 typedef struct {
@@ -119,69 +127,54 @@ static void close_file(struct aiFileIO *io, struct aiFile *file)
     (void)io, (void)file;
 }
 
-/* The caller releases the scene. Its indices have been checked. */
+/* The size of this process's address space, in bytes, or 0. */
+static rlim_t find_mapped_size(ew_arena *scratch)
+{
+    ew_bytes text;
+    ew_error ignored;
+    if (ew_file_read(&text, scratch, "/proc/self/statm", &ignored) != EW_OK)
+        return 0;
+    return strtoull(text.data, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The scene lasts as long as the process. Its indices have been checked. */
 static ew_status import(const struct aiScene **scene, const ew_source *source)
 {
-    is_loaded = is_loaded || load();
-    if (!is_loaded)
-        return EW_SOURCE_FAIL(source, EW_UNAVAILABLE,
-                              "this format needs Assimp, and libassimp cannot be loaded");
     file_system system = {{open_named, close_file}, source};
     EW_TRY(remember(&system, source->name, source->bytes));
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    rlim_t mapped = find_mapped_size(source->scratch);
+    rlim_t most = mapped + BASE_MEMORY + MEMORY_PER_BYTE * source->bytes.size;
+    if (mapped && most < usual.rlim_cur)
+        setrlimit(RLIMIT_AS, &(struct rlimit){most, usual.rlim_max});
     *scene = assimp.aiImportFileEx(source->name, aiProcess_ValidateDataStructure, &system.io);
-    if (system.status != EW_OK) {
-        assimp.aiReleaseImport(*scene);
-        return system.status;
-    }
+    setrlimit(RLIMIT_AS, &usual);
+    EW_TRY(system.status);
     if (!*scene)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "Assimp cannot read it: %s",
                               assimp.aiGetErrorString());
     return EW_OK;
 }
 
-/* A 3MF is a zip, and Assimp aborts on a damaged one and sets no limit on its size. */
-static ew_status check_zip(ew_zip *zip, const ew_source *source)
-{
-    EW_TRY(ew_zip_open(zip, ew_store_of(source->bytes, source->path), source->error));
-    bool has_model = false;
-    for (size_t i = 0; i < zip->entry_count; i++) {
-        ew_mark mark = ew_arena_mark(source->scratch);
-        ew_bytes bytes;
-        EW_TRY(ew_zip_read(&bytes, source->scratch, zip, i, source->path, source->error));
-        ew_arena_rewind(source->scratch, mark);
-        const char *extension = ew_extension(ew_zip_name(zip, i));
-        has_model |= !strcasecmp(extension, ".model") || !strcasecmp(extension, ".dae");
-    }
-    return has_model ? EW_OK : EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is a zip that holds no model");
-}
-
 /* ---- Converting its scene ---- */
 
-/* Nodes whose stretches agree to within this share use one mesh. */
-#define STRETCH_STEP 1e-4
-
-/* The share of a mesh's size by which Assimp may round its coordinates without a note. */
+/* The share of the model's size by which Assimp may round its coordinates without a note. */
 #define UNSEEN_ROUNDING 1e-4
-
-typedef struct {
-    uint32_t mesh;     /* or EW_NONE */
-    ew_double3 centre; /* what is taken off the points of a mesh that lies far out */
-} baked_node;
-
-/* A node's place in the world. Only its position needs doubles. */
-typedef struct {
-    ew_affine linear;
-    ew_double3 position;
-} node_pose;
 
 typedef struct {
     ew_importer importer;
     ew_assimp_import from;
     ew_assimp_material *materials; /* EW_NONE until they are used */
-    ew_map meshes;                 /* by a node's list of Assimp's meshes, and its stretch */
+    EW_LIST(ew_scene_node) nodes;
+    EW_LIST(const struct aiNode *) shapes; /* the first node with each list of Assimp's meshes */
+    ew_map shape_numbers;
     EW_LIST(ew_face_vertex) corners;
-    ew_box bounds;
-    double farthest_vertex;  /* from its node, among the meshes that lie far out */
+
+    /* In the world, for the note on rounding. */
+    ew_box *mesh_bounds; /* but these are in each mesh's own coordinates */
+    ew_double_box bounds;
+    double farthest_vertex;  /* from its node */
     double longest_moves[2]; /* of nodes from their parents: the longest, and the next */
 } converter;
 
@@ -190,30 +183,21 @@ static ew_vec3 to_vec3(struct aiVector3D v)
     return (ew_vec3){v.x, v.y, v.z};
 }
 
-static ew_double3 pose_point(const node_pose *pose, ew_double3 point)
-{
-    return d3_add(pose->position, d3_transform_vector(&pose->linear, point));
-}
-
 /* Only the points stay in the importer's lists from one of Assimp's meshes to the next. */
-static ew_status add_vertices(converter *with, const struct aiMesh *mesh, const ew_affine *stretch,
-                              ew_double3 centre)
+static ew_status add_vertices(converter *with, const struct aiMesh *mesh)
 {
     ew_importer *importer = &with->importer;
     const ew_assimp_material *material = &with->materials[mesh->mMaterialIndex];
     const struct aiVector3D *uvs = material->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS
                                        ? mesh->mTextureCoords[material->uv_set]
                                        : NULL;
-    ew_affine for_normals = ew_affine_cofactors(stretch);
     importer->uvs.count = importer->normals.count = importer->colors.count = 0;
     for (unsigned v = 0; v < mesh->mNumVertices; v++) {
-        ew_vec3 point = d3_round(d3_sub(d3_of(to_vec3(mesh->mVertices[v])), centre));
-        EW_TRY(ew_importer_add_point(importer, d3_of(ew_transform(stretch, point))));
+        EW_TRY(ew_importer_add_point(importer, d3_of(to_vec3(mesh->mVertices[v]))));
         if (uvs)
             EW_PUSH(importer->uvs, importer->scratch, (ew_uv){uvs[v].x, 1 - uvs[v].y});
         if (mesh->mNormals)
-            EW_PUSH(importer->normals, importer->scratch,
-                    ew_transform_vector(&for_normals, to_vec3(mesh->mNormals[v])));
+            EW_PUSH(importer->normals, importer->scratch, to_vec3(mesh->mNormals[v]));
     }
     return ew_assimp_add_colors(importer, &with->from, mesh);
 }
@@ -236,28 +220,12 @@ static ew_status add_face(converter *with, const struct aiFace *face, uint32_t f
     return ew_importer_add_polygon(importer, with->corners.items, face->mNumIndices, material);
 }
 
-static ew_double3 find_centre(const converter *with, const struct aiNode *node)
+/* A node's meshes are one shape, since they are the materials of one surface. */
+static ew_status read_shape(void *context, uint32_t shape)
 {
-    ew_box box = EW_EMPTY_BOX;
-    for (unsigned m = 0; m < node->mNumMeshes; m++) {
-        const struct aiMesh *mesh = with->from.scene->mMeshes[node->mMeshes[m]];
-        for (unsigned v = 0; v < mesh->mNumVertices; v++)
-            box = ew_box_add(box, to_vec3(mesh->mVertices[v]));
-    }
-    ew_double3 centre = {0};
-    ew_origin_for_box(&centre, box);
-    /* Prefer the model's origin, so that a node that is selected alone keeps its coordinates. */
-    ew_double3 origin = with->importer.source->builder->model->origin;
-    return d3_length(d3_sub(centre, origin)) < d3_length(centre) / 2 ? origin : centre;
-}
-
-/* A node's meshes are baked as one, since they are the materials of one surface. */
-static ew_status bake_node(baked_node *baked, converter *with, const struct aiNode *node,
-                           const ew_affine *stretch)
-{
+    converter *with = context;
     ew_importer *importer = &with->importer;
-    importer->points.count = 0;
-    *baked = (baked_node){EW_NONE, find_centre(with, node)};
+    const struct aiNode *node = with->shapes.items[shape];
     for (unsigned m = 0; m < node->mNumMeshes; m++) {
         const struct aiMesh *mesh = with->from.scene->mMeshes[node->mMeshes[m]];
         ew_assimp_material *material = &with->materials[mesh->mMaterialIndex];
@@ -265,84 +233,39 @@ static ew_status bake_node(baked_node *baked, converter *with, const struct aiNo
             EW_TRY(ew_assimp_convert_material(material, &importer->materials, &with->from,
                                               mesh->mMaterialIndex));
         uint32_t first = (uint32_t)importer->points.count;
-        EW_TRY(add_vertices(with, mesh, stretch, baked->centre));
+        EW_TRY(add_vertices(with, mesh));
         for (unsigned f = 0; f < mesh->mNumFaces; f++)
             EW_TRY(add_face(with, &mesh->mFaces[f], first, material->material));
     }
-    return ew_importer_is_empty(importer) ? EW_OK : ew_importer_bake(&baked->mesh, importer);
+    return EW_OK;
 }
 
-static ew_digest key_of(const struct aiNode *node, const ew_affine *stretch)
+static ew_status bound_meshes(converter *with)
 {
-    double size = 0;
-    for (int axis = 0; axis < 3; axis++)
-        size += ew_length(ew_affine_column(stretch, axis)) / 3;
-    double rounded[10] = {rint(log(size) / STRETCH_STEP) + 0.0};
-    for (int i = 0; i < 9; i++)
-        rounded[i + 1] = rint(stretch->row[i / 3][i % 3] / size / STRETCH_STEP) + 0.0;
-    return ew_digest_chain(ew_digest_of(rounded, sizeof rounded), node->mMeshes,
-                           node->mNumMeshes * sizeof *node->mMeshes);
-}
-
-static bool is_in_range(const node_pose *pose)
-{
-    bool is_valid = d3_length(pose->position) <= EW_MAX_ORIGIN;
-    for (int i = 0; i < 9; i++)
-        is_valid &= fabsf(pose->linear.row[i / 3][i % 3]) <= EW_MAX_COORDINATE;
-    return is_valid;
-}
-
-static ew_status place_node(converter *with, const struct aiNode *node, const node_pose *pose)
-{
-    ew_importer *importer = &with->importer;
-    if (!is_in_range(pose))
-        return EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE,
-                              "left out the node '%s', whose matrix is out of range",
-                              node->mName.data);
-    ew_affine rigid;
-    ew_affine stretch;
-    ew_polar_decompose(&rigid, &stretch, &pose->linear);
-    ew_digest key = key_of(node, &stretch);
-    baked_node *baked = ew_map_get(&with->meshes, key);
-    if (!baked) {
-        EW_NEW(baked, importer->scratch, 1);
-        EW_TRY(bake_node(baked, with, node, &stretch));
-        EW_TRY(ew_map_set(&with->meshes, importer->scratch, key, baked));
+    const struct aiScene *scene = with->from.scene;
+    EW_NEW(with->mesh_bounds, with->importer.scratch, scene->mNumMeshes);
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        ew_box box = EW_EMPTY_BOX;
+        for (unsigned v = 0; v < scene->mMeshes[m]->mNumVertices; v++)
+            box = ew_box_add(box, to_vec3(scene->mMeshes[m]->mVertices[v]));
+        with->mesh_bounds[m] = box;
     }
-    if (baked->mesh == EW_NONE)
-        return EW_OK;
-    ew_double3 place = pose_point(pose, baked->centre);
-    ew_affine shift =
-        ew_translation(d3_round(d3_sub(place, importer->source->builder->model->origin)));
-    rigid = ew_affine_multiply(&shift, &rigid);
-    with->bounds = ew_box_join(
-        with->bounds,
-        ew_box_transform(&rigid,
-                         importer->source->builder->meshes.items[baked->mesh].totals.bounds));
-    with->farthest_vertex = d_max(with->farthest_vertex, d3_largest(d3_sub(place, pose->position)));
-    return ew_importer_place(importer, baked->mesh, node->mName.data, &rigid);
+    return EW_OK;
 }
 
-static ew_status convert_node(converter *with, const struct aiNode *node, const node_pose *above,
-                              int depth)
+static void measure_node(converter *with, const struct aiNode *node, const ew_pose *world,
+                         const ew_pose *above)
 {
-    if (depth > EW_MAX_NESTING)
-        return EW_SOURCE_FAIL(with->importer.source, EW_OVER_LIMIT,
-                              "its nodes nest more than %d deep", EW_MAX_NESTING);
-    ew_affine local;
-    memcpy(&local, &node->mTransformation, sizeof local);
-    node_pose pose = {.position = pose_point(above, d3_of(ew_affine_column(&local, 3)))};
-    double move = d3_largest(d3_sub(pose.position, above->position));
+    double move = d3_largest(d3_sub(world->position, above->position));
     with->longest_moves[1] = d_max(with->longest_moves[1], d_min(with->longest_moves[0], move));
     with->longest_moves[0] = d_max(with->longest_moves[0], move);
-    for (int r = 0; r < 3; r++)
-        local.row[r][3] = 0;
-    pose.linear = ew_affine_multiply(&above->linear, &local);
-    if (node->mNumMeshes)
-        EW_TRY(place_node(with, node, &pose));
-    for (unsigned c = 0; c < node->mNumChildren; c++)
-        EW_TRY(convert_node(with, node->mChildren[c], &pose, depth + 1));
-    return EW_OK;
+    for (unsigned m = 0; m < node->mNumMeshes; m++) {
+        ew_box box = ew_box_transform(&world->linear, with->mesh_bounds[node->mMeshes[m]]);
+        if (ew_box_is_empty(box) || !isfinite(ew_box_diagonal(box)))
+            continue;
+        ew_double_box_add(&with->bounds, box, world->position);
+        with->farthest_vertex = d_max(with->farthest_vertex, ew_box_magnitude(box));
+    }
 }
 
 /* Assimp throws away the digits that a float cannot hold. glTF's points have no more, and its
@@ -350,7 +273,7 @@ static ew_status convert_node(converter *with, const struct aiNode *node, const 
 static ew_status note_rounding(converter *with)
 {
     ew_importer *importer = &with->importer;
-    double harmless = UNSEEN_ROUNDING * ew_box_diagonal(with->bounds);
+    double harmless = UNSEEN_ROUNDING * d3_length(d3_sub(with->bounds.max, with->bounds.min));
     double of_points = with->from.is_gltf ? 0 : with->farthest_vertex * FLT_EPSILON / 2;
     double of_nodes = with->longest_moves[1] * FLT_EPSILON / 2;
     if (of_points > harmless)
@@ -363,6 +286,52 @@ static ew_status note_rounding(converter *with)
                               "its nodes lie so far out that Assimp may move them by up to %.2g; "
                               "put them under one parent that lies there",
                               of_nodes);
+    return EW_OK;
+}
+
+static ew_pose pose_of(const struct aiNode *node)
+{
+    ew_pose pose;
+    memcpy(&pose.linear, &node->mTransformation, sizeof pose.linear);
+    pose.position = d3_of(ew_affine_column(&pose.linear, 3));
+    for (int r = 0; r < 3; r++)
+        pose.linear.row[r][3] = 0;
+    return pose;
+}
+
+/* The root, and the nodes that Assimp makes up for pivots and the like, are no submodels. */
+static const char *name_of(const struct aiNode *node)
+{
+    const char *name = node->mName.data;
+    bool is_made_up = !node->mParent || strstr(name, "$AssimpFbx$") || *name == '$';
+    return is_made_up && !node->mNumMeshes ? NULL : name;
+}
+
+/* Lists a node, whose pose is set, after all that it holds. */
+static ew_status add_node(ew_scene_child *added, converter *with, const struct aiNode *node,
+                          const ew_pose *above, int depth)
+{
+    ew_arena *scratch = with->importer.scratch;
+    if (depth > EW_MAX_NESTING)
+        return EW_SOURCE_FAIL(with->importer.source, EW_OVER_LIMIT,
+                              "its nodes nest more than %d deep", EW_MAX_NESTING);
+    ew_pose world = ew_pose_multiply(above, &added->pose);
+    measure_node(with, node, &world, above);
+    ew_scene_child *children;
+    EW_NEW(children, scratch, node->mNumChildren);
+    for (unsigned c = 0; c < node->mNumChildren; c++) {
+        children[c] = (ew_scene_child){.pose = pose_of(node->mChildren[c])};
+        EW_TRY(add_node(&children[c], with, node->mChildren[c], &world, depth + 1));
+    }
+    ew_scene_node made = {name_of(node), EW_NONE, children, node->mNumChildren};
+    if (node->mNumMeshes) {
+        ew_digest key = ew_digest_of(node->mMeshes, node->mNumMeshes * sizeof *node->mMeshes);
+        EW_TRY(ew_map_intern(&made.shape, &with->shape_numbers, scratch, key, with->shapes.count));
+        if (made.shape == with->shapes.count)
+            EW_PUSH(with->shapes, scratch, node);
+    }
+    added->node = (uint32_t)with->nodes.count;
+    EW_PUSH(with->nodes, scratch, made);
     return EW_OK;
 }
 
@@ -384,56 +353,64 @@ static double metadata_number(const struct aiMetadata *data, const char *key, do
 /* An FBX file says which way is up, and how many centimetres its unit is. */
 static void take_fbx_frame(converter *with)
 {
+    static const ew_up axes[3][2] = {
+        {EW_UP_X, EW_UP_MINUS_X}, {EW_UP_Y, EW_UP_MINUS_Y}, {EW_UP_Z, EW_UP_MINUS_Z}};
     const struct aiMetadata *data = with->from.scene->mMetaData;
     ew_model *model = with->importer.source->builder->model;
     double centimetres = metadata_number(data, "UnitScaleFactor", 1);
     model->metres_per_unit = centimetres > 1e-9 && centimetres < 1e9 ? centimetres / 100 : 0.01;
-    if (metadata_number(data, "UpAxis", 1) == 2)
-        model->up = metadata_number(data, "UpAxisSign", 1) < 0 ? EW_UP_MINUS_Z : EW_UP_Z;
+    double axis = metadata_number(data, "UpAxis", 1);
+    if (axis >= 0 && axis <= 2)
+        model->up = axes[(int)axis][metadata_number(data, "UpAxisSign", 1) < 0];
 }
 
-static ew_status convert(converter *with)
+static ew_status convert(converter *with, bool is_fbx)
 {
     const struct aiScene *scene = with->from.scene;
-    EW_NEW(with->materials, with->importer.scratch, scene->mNumMaterials);
+    ew_arena *scratch = with->importer.scratch;
+    if (!scene->mRootNode || !scene->mNumMaterials)
+        return ew_importer_finish(&with->importer);
+    EW_NEW(with->materials, scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
-    if (with->from.is_gltf && scene->mNumMaterials)
+    if (with->from.is_gltf)
         EW_TRY(ew_assimp_load_base_textures(&with->importer.materials, &with->from));
-    if (scene->mRootNode && scene->mNumMaterials)
-        EW_TRY(convert_node(with, scene->mRootNode, &(node_pose){EW_IDENTITY}, 0));
+    EW_TRY(bound_meshes(with));
+    /* An FBX's root has no matrix. Later versions of Assimp give it one, for the axes and the unit.
+     */
+    ew_scene_child top = {.pose = is_fbx ? EW_IDENTITY_POSE : pose_of(scene->mRootNode)};
+    EW_TRY(add_node(&top, with, scene->mRootNode, &EW_IDENTITY_POSE, 0));
     EW_TRY(note_rounding(with));
-    ew_model *model = with->importer.source->builder->model;
-    model->flags |= ew_has_origin(model) && !with->farthest_vertex ? EW_LOCAL_GROUPS : 0;
-    /* The importer has only the last node's points, so it cannot choose an origin. */
-    with->importer.source->builder->may_stop = false;
-    return ew_importer_finish(&with->importer);
+    EW_PUSH(with->nodes, scratch, (ew_scene_node){NULL, EW_NONE, &top, 1});
+    return ew_import_scene(&with->importer, &(ew_scene_graph){with->nodes.items, with->nodes.count,
+                                                              top.node + 1, read_shape, with});
+}
+
+static ew_status read_scene(ew_source *source)
+{
+    ew_bytes extension = ew_token_of(ew_extension(source->name));
+    bool is_fbx = ew_token_is_nocase(extension, ".fbx");
+    converter with = {.from = {&assimp, .is_gltf = ew_token_in_nocase(extension, ".gltf|.glb")},
+                      .bounds = EW_EMPTY_DOUBLE_BOX};
+    EW_TRY(ew_importer_start(&with.importer, source, EW_UP_Y, 1));
+    if (!ew_token_is_nocase(extension, ".off"))
+        source->builder->model->flags = 0; /* the others state their axis and unit */
+    EW_TRY(import(&with.from.scene, source));
+    if (is_fbx)
+        take_fbx_frame(&with);
+    return convert(&with, is_fbx);
 }
 
 ew_status ew_read_through_assimp(ew_source *source)
 {
-    ew_bytes extension = ew_token_of(ew_extension(source->name));
-    bool is_3mf = ew_token_is_nocase(extension, ".3mf");
-    converter with = {.from = {&assimp, .is_gltf = ew_token_in_nocase(extension, ".gltf|.glb")},
-                      .bounds = EW_EMPTY_BOX};
-    EW_TRY(
-        ew_importer_start(&with.importer, source, is_3mf ? EW_UP_Z : EW_UP_Y, is_3mf ? 0.001f : 1));
-    with.importer.origin = (ew_double3){0}; /* it is taken off the placements instead */
-    if (!ew_token_is_nocase(extension, ".off"))
-        source->builder->model->flags = 0; /* the others state their axis and unit */
-    ew_zip zip = {0};
-    ew_status status = ew_zip_recognise(source->bytes) ? check_zip(&zip, source) : EW_OK;
-    ew_zip_close(&zip);
-    EW_TRY(status);
-    pthread_mutex_lock(&import_lock);
-    status = import(&with.from.scene, source);
-    pthread_mutex_unlock(&import_lock);
-    EW_TRY(status);
-    if (ew_token_is_nocase(extension, ".fbx"))
-        take_fbx_frame(&with);
-    status = convert(&with);
-    assimp.aiReleaseImport(with.from.scene);
-    return status;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    if (!is_loaded)
+        return EW_SOURCE_FAIL(
+            source, EW_UNAVAILABLE,
+            "this format needs Assimp %d, and " SONAME(ASSIMP_MAJOR) " cannot be loaded",
+            ASSIMP_MAJOR);
+    return ew_read_isolated(source, read_scene, "Assimp");
 }
 
 #else

@@ -10,11 +10,12 @@
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 
 /* Found through dlopen. */
 typedef struct {
+    __typeof__(aiGetVersionMajor) *aiGetVersionMajor;
     __typeof__(aiImportFileEx) *aiImportFileEx;
-    __typeof__(aiReleaseImport) *aiReleaseImport;
     __typeof__(aiGetErrorString) *aiGetErrorString;
     __typeof__(aiGetMaterialColor) *aiGetMaterialColor;
     __typeof__(aiGetMaterialFloatArray) *aiGetMaterialFloatArray;

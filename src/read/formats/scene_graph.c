@@ -15,12 +15,6 @@
 /* Each node may be made for many stretches, and that can grow exponentially with depth. */
 #define MAX_GROUPS 4000000
 
-typedef struct {
-    ew_double3 min, max;
-} double_box;
-
-#define EMPTY_BOX ((double_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
-
 /* A mesh or a group that has been made. */
 typedef struct {
     uint32_t target;   /* EW_NONE if there is nothing to draw */
@@ -92,17 +86,8 @@ static bool is_in_range(const ew_pose *pose)
 
 /* ---- Centres ---- */
 
-static void add_box(double_box *box, ew_box added, ew_double3 shift)
-{
-    ew_double3 min = d3_add(d3_of(added.min), shift), max = d3_add(d3_of(added.max), shift);
-    box->min =
-        (ew_double3){d_min(box->min.x, min.x), d_min(box->min.y, min.y), d_min(box->min.z, min.z)};
-    box->max =
-        (ew_double3){d_max(box->max.x, max.x), d_max(box->max.y, max.y), d_max(box->max.z, max.z)};
-}
-
 /* The model's origin is preferred, so that a node that is selected alone keeps its coordinates. */
-static ew_double3 choose_centre(converter *with, double_box box)
+static ew_double3 choose_centre(converter *with, ew_double_box box)
 {
     ew_double3 centre, origin = with->builder->model->origin;
     if (!ew_origin_for(&centre, box.min, box.max))
@@ -124,15 +109,15 @@ static ew_status read_shape(converter *with, uint32_t shape, ew_double3 centre)
     return with->graph->read_shape(with->graph->context, shape);
 }
 
-static double_box bound_points(const ew_importer *importer)
+static ew_double_box bound_points(const ew_importer *importer)
 {
     ew_box box = EW_EMPTY_BOX;
     for (size_t i = 0; i < importer->points.count; i++)
         if (!isnan(importer->points.items[i].x))
             box = ew_box_add(box, importer->points.items[i]);
     if (ew_box_is_empty(box) && importer->bad_point_count)
-        return (double_box){importer->bad_point, importer->bad_point};
-    return (double_box){d3_of(box.min), d3_of(box.max)};
+        return (ew_double_box){importer->bad_point, importer->bad_point};
+    return (ew_double_box){d3_of(box.min), d3_of(box.max)};
 }
 
 static ew_status bake_shape(prototype *made, converter *with, uint32_t shape,
@@ -156,7 +141,7 @@ static ew_status bake_shape(prototype *made, converter *with, uint32_t shape,
 /* ---- Groups ---- */
 
 static ew_status add_member(converter *with, const prototype *placed, const ew_affine *rigid,
-                            ew_double3 position, ew_rgba color, double_box *bounds)
+                            ew_double3 position, ew_rgba color, ew_double_box *bounds)
 {
     if (placed->target == EW_NONE)
         return EW_OK;
@@ -165,13 +150,13 @@ static ew_status add_member(converter *with, const prototype *placed, const ew_a
     EW_TRY(ew_builder_color(&added.placement.color, with->builder,
                             color.a ? ew_color_direct(color) : EW_INHERITED));
     if (!ew_box_is_empty(placed->bounds))
-        add_box(bounds, ew_box_transform(rigid, placed->bounds), added.position);
+        ew_double_box_add(bounds, ew_box_transform(rigid, placed->bounds), added.position);
     EW_PUSH(with->members, with->importer->scratch, added);
     return EW_OK;
 }
 
 /* Makes a group of the members from `first` on, and takes them off the stack. */
-static ew_status close_group(prototype *made, converter *with, size_t first, double_box bounds,
+static ew_status close_group(prototype *made, converter *with, size_t first, ew_double_box bounds,
                              const char *name, ew_group_kind kind)
 {
     ew_importer *importer = with->importer;
@@ -236,7 +221,7 @@ static ew_status make_part(prototype *made, converter *with, uint32_t index,
     *made = *mesh;
     if (mesh->target == EW_NONE || !has_name(node) || index == with->graph->root)
         return EW_OK;
-    double_box bounds = EMPTY_BOX;
+    ew_double_box bounds = EW_EMPTY_DOUBLE_BOX;
     EW_TRY(add_member(with, mesh, &EW_IDENTITY, (ew_double3){0}, (ew_rgba){0}, &bounds));
     return close_group(made, with, with->members.count - 1, bounds, node->name, EW_GROUP_PART);
 }
@@ -246,7 +231,7 @@ static prototype_maker make_submodel;
 /* Adds what a node holds to the open group, in which it has that pose. With `is_opened`, it gets no
  * submodel of its own. */
 static ew_status gather(converter *with, uint32_t index, const ew_pose *pose, ew_rgba color,
-                        bool is_opened, double_box *bounds)
+                        bool is_opened, ew_double_box *bounds)
 {
     const ew_scene_node *node = &with->graph->nodes[index];
     if (!is_in_range(pose))
@@ -291,7 +276,7 @@ static ew_status make_submodel(prototype *made, converter *with, uint32_t index,
                                const ew_affine *stretch)
 {
     size_t first = with->members.count;
-    double_box bounds = EMPTY_BOX;
+    ew_double_box bounds = EW_EMPTY_DOUBLE_BOX;
     *made = (prototype){EW_NONE};
     EW_TRY(gather(with, index, &(ew_pose){*stretch}, (ew_rgba){0}, true, &bounds));
     if (with->members.count == first)
@@ -308,7 +293,7 @@ ew_status ew_import_scene(ew_importer *importer, const ew_scene_graph *graph)
     converter with = {importer, graph, builder};
     EW_NEW_ZEROED(with.states, importer->scratch, graph->node_count);
     EW_TRY(measure(&with, graph->root, 0));
-    double_box bounds = EMPTY_BOX;
+    ew_double_box bounds = EW_EMPTY_DOUBLE_BOX;
     EW_TRY(gather(&with, graph->root, &EW_IDENTITY_POSE, (ew_rgba){0}, true, &bounds));
     ew_double3 origin = builder->model->origin;
     builder->has_stopped =
