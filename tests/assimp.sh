@@ -79,7 +79,7 @@ said 'Assimp cannot read it'
 # Whether Assimp turns it or not, the cone stands on its base.
 equal "$(facts "$srcdir/tests/faults/z-up.fbx")" '[62,1,"z",-50000,-50000,0,50000,50000,400000]'
 
-# Named nodes with children are submodels.
+# Named nodes with children are submodels, which stand as the model does.
 sed 's|<node><translate>|<node id="far"><translate>|' two.dae >named.dae
 edgewise export named.dae --submodel far -o far.obj
 equal "$(facts far.obj)" '[4,1,"y",0,0,0,20,20,0]'

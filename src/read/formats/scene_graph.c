@@ -12,6 +12,8 @@
 /* A mesh or a group keeps its own coordinates unless it lies so many of its diagonals out. */
 #define MAX_OWN_DIAGONALS 1000
 
+#define AXIS_TOLERANCE 1e-3f
+
 /* Each node may be made for many stretches, and that can grow exponentially with depth. */
 #define MAX_GROUPS 4000000
 
@@ -44,6 +46,7 @@ typedef struct {
     ew_map meshes, parts, submodels; /* to prototypes, by their number and stretch */
     ew_map name_counts;
     EW_LIST(member) members; /* a stack of the open groups' */
+    ew_affine upright;       /* turns each group but the root: see find_upright_turn */
     bool shares_origin;      /* some mesh or group has the model's origin as its centre */
 } converter;
 
@@ -155,9 +158,31 @@ static ew_status add_member(converter *with, const prototype *placed, const ew_a
     return EW_OK;
 }
 
+/* Converters wrap a whole model in a node that swaps its axes. Each group takes that turn in, so
+ * that it stands upright when it is drawn alone. */
+static ew_affine find_upright_turn(const ew_scene_graph *graph)
+{
+    ew_affine wrapping = EW_IDENTITY, turn, stretch;
+    for (const ew_scene_node *node = &graph->nodes[graph->root];
+         node->child_count == 1 && node->shape == EW_NONE;) {
+        const ew_scene_child *only = node->children;
+        node = &graph->nodes[only->node];
+        if (node->child_count)
+            wrapping = ew_affine_multiply(&wrapping, &only->pose.linear);
+    }
+    ew_polar_decompose(&turn, &stretch, &wrapping);
+    for (int i = 0; i < 12; i++) {
+        float *entry = &turn.row[i / 4][i % 4];
+        if (!(fabsf(*entry - rintf(*entry)) < AXIS_TOLERANCE))
+            return EW_IDENTITY;
+        *entry = rintf(*entry) + 0.0f;
+    }
+    return turn;
+}
+
 /* Makes a group of the members from `first` on, and takes them off the stack. */
 static ew_status close_group(prototype *made, converter *with, size_t first, ew_double_box bounds,
-                             const char *name, ew_group_kind kind)
+                             const char *name, ew_group_kind kind, const ew_affine *turn)
 {
     ew_importer *importer = with->importer;
     if (with->builder->groups.count >= MAX_GROUPS)
@@ -167,6 +192,7 @@ static ew_status close_group(prototype *made, converter *with, size_t first, ew_
     made->flags = EW_PLACES_GROUP;
     made->bounds = (ew_box){d3_round(d3_sub(bounds.min, made->centre)),
                             d3_round(d3_sub(bounds.max, made->centre))};
+    ew_affine unturn = ew_affine_inverse(&with->upright);
     importer->placements.count = 0;
     for (size_t m = first; m < with->members.count; m++) {
         ew_placement placement = with->members.items[m].placement;
@@ -174,6 +200,9 @@ static ew_status close_group(prototype *made, converter *with, size_t first, ew_
         placement.matrix.row[0][3] = position.x;
         placement.matrix.row[1][3] = position.y;
         placement.matrix.row[2][3] = position.z;
+        if (placement.flags & EW_PLACES_GROUP)
+            placement.matrix = ew_affine_multiply(&placement.matrix, &unturn);
+        placement.matrix = ew_affine_multiply(turn, &placement.matrix);
         EW_PUSH(importer->placements, importer->scratch, placement);
     }
     with->members.count = first;
@@ -223,7 +252,8 @@ static ew_status make_part(prototype *made, converter *with, uint32_t index,
         return EW_OK;
     ew_double_box bounds = EW_EMPTY_DOUBLE_BOX;
     EW_TRY(add_member(with, mesh, &EW_IDENTITY, (ew_double3){0}, (ew_rgba){0}, &bounds));
-    return close_group(made, with, with->members.count - 1, bounds, node->name, EW_GROUP_PART);
+    return close_group(made, with, with->members.count - 1, bounds, node->name, EW_GROUP_PART,
+                       &with->upright);
 }
 
 static prototype_maker make_submodel;
@@ -283,8 +313,8 @@ static ew_status make_submodel(prototype *made, converter *with, uint32_t index,
         return EW_OK;
     made->centre = choose_centre(with, bounds);
     EW_TRY(name_submodel(with, index));
-    return close_group(made, with, first, bounds, with->states[index].submodel_name,
-                       EW_GROUP_MODEL);
+    return close_group(made, with, first, bounds, with->states[index].submodel_name, EW_GROUP_MODEL,
+                       &with->upright);
 }
 
 ew_status ew_import_scene(ew_importer *importer, const ew_scene_graph *graph)
@@ -293,6 +323,7 @@ ew_status ew_import_scene(ew_importer *importer, const ew_scene_graph *graph)
     converter with = {importer, graph, builder};
     EW_NEW_ZEROED(with.states, importer->scratch, graph->node_count);
     EW_TRY(measure(&with, graph->root, 0));
+    with.upright = find_upright_turn(graph);
     ew_double_box bounds = EW_EMPTY_DOUBLE_BOX;
     EW_TRY(gather(&with, graph->root, &EW_IDENTITY_POSE, (ew_rgba){0}, true, &bounds));
     ew_double3 origin = builder->model->origin;
@@ -305,5 +336,5 @@ ew_status ew_import_scene(ew_importer *importer, const ew_scene_graph *graph)
         ew_has_origin(builder->model) && !with.shares_origin ? EW_LOCAL_GROUPS : 0;
     builder->has_points &= !importer->baked_count;
     return close_group(&(prototype){.centre = origin}, &with, 0, bounds, importer->source->name,
-                       EW_GROUP_MODEL);
+                       EW_GROUP_MODEL, &EW_IDENTITY);
 }
