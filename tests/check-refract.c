@@ -454,6 +454,44 @@ START_TEST(absorption_follows_path_length)
 }
 END_TEST
 
+/* A cube of side 40 as a scan would have it, from red at x = -20 to blue at 20; or its front. */
+static const ew_model *load_mottled_glass(bool is_closed)
+{
+    scene_length = 0;
+    add("ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float y\n"
+        "property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\n"
+        "property uchar alpha\nelement face %d\nproperty list uchar int vertex_indices\n"
+        "end_header\n",
+        is_closed ? 6 : 1);
+    for (int v = 0; v < 8; v++)
+        add("%d %d %d %s 128\n", v & 1 ? 20 : -20, v & 2 ? 20 : -20, v & 4 ? 20 : -20,
+            v & 1 ? "64 128 255" : "255 128 64");
+    add("4 0 2 3 1\n%s",
+        is_closed ? "4 4 5 7 6\n4 0 1 5 4\n4 2 6 7 3\n4 0 4 6 2\n4 1 3 7 5\n" : "");
+    return load_text(is_closed ? "cube.ply" : "sheet.ply", scene);
+}
+
+START_TEST(vertex_colours_tint_each_ray_where_it_enters)
+{
+    bool is_closed = _i < 2;
+    shot at = shot_of(load_mottled_glass(is_closed), 1.5f, 64);
+    look_from(&at, (ew_vec3){0, 0, -100}, true);
+    at.style = (ew_render_style){WHITE, .no_lines = _i & 1};
+    at.optics.no_fresnel = true;
+    take(&at);
+    /* A cube's mean chord is two thirds of its side, and a sheet is one chord thick. */
+    double power = 128 / 255.0 * (is_closed ? 1.5 : 1);
+    for (uint32_t x = 2; x < 64; x += 10) {
+        double blue = 0.5 - (x + 0.5 - 32) / 80, red = 1 - blue; /* the eye's right is -x */
+        ew_rgba seen = pixel_at(&at, x, 20);
+        ck_assert_double_eq_tol(seen.r, srgb_of(pow(red + blue * light_of(64), power)), 1.5);
+        ck_assert_double_eq_tol(seen.g, srgb_of(pow(light_of(128), power)), 1.5);
+        ck_assert_double_eq_tol(seen.b, srgb_of(pow(blue + red * light_of(64), power)), 1.5);
+    }
+    free(at.image.pixels);
+}
+END_TEST
+
 /* Clear glass loses no light, so a crack between beams, blocks or tiles would show. */
 START_TEST(glass_vanishes_under_an_even_sky)
 {
@@ -775,6 +813,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(laws, prism_turns_beam_back_at_critical_angle, 0, 2);
     tcase_add_test(laws, slab_reflects_by_fresnel);
     tcase_add_loop_test(laws, absorption_follows_path_length, 0, 4);
+    tcase_add_loop_test(laws, vertex_colours_tint_each_ray_where_it_enters, 0, 3);
     tcase_add_loop_test(laws, glass_vanishes_under_an_even_sky, 0, 2);
     tcase_add_loop_test(scenes, index_near_one_shows_the_model_as_it_is, 0, 2);
     tcase_add_loop_test(scenes, materials_look_the_same_through_glass, 0, 6);

@@ -1,7 +1,6 @@
 /* Beam tracing (Heckbert and Hanrahan, 1984), with a beam held as its rays. It is divided among the
  * facets that its rays hit first, and at each it splits into a refracted and a reflected beam. */
 #include "render/refract/tracer.h"
-#include "scene/color.h"
 
 #include <assert.h>
 
@@ -15,7 +14,8 @@
 typedef struct {
     ew_rays rays;
     uint32_t object, facet;
-    ew_plane plane; /* facing them */
+    ew_plane plane;     /* facing them */
+    ew_density density; /* beyond it, if it is glass that they are not in */
 } facet_hit;
 
 /* ---- Where light ends ---- */
@@ -69,16 +69,6 @@ static ew_beam child_of(const ew_beam *beam, const facet_hit *at)
     return child;
 }
 
-static ew_vec3 density_at(const ew_tracer *tracer, const facet_hit *at)
-{
-    const ew_shape *shape = ew_shape_of(tracer->scene, at->object);
-    const ew_facet *facet = &shape->facets.items[at->facet];
-    const ew_instance *instance = ew_instance_of(tracer->scene, at->object, facet);
-    ew_color color = ew_color_resolve(facet->material->color, instance->color);
-    return ew_scale(ew_density_of(tracer->optics, color.face, shape->mean_chord),
-                    1 - ew_fade_of(tracer->visible, instance));
-}
-
 static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const facet_hit *at)
 {
     const ew_material *material =
@@ -86,7 +76,7 @@ static void enter_solid(ew_beam *beam, const ew_tracer *tracer, const facet_hit 
     float ior = ew_ior_of(tracer->optics, material);
     beam->start.inside = at->object;
     beam->ior = ior + (ior - 1) * ew_dispersion_of(tracer->optics, material) * tracer->band.spread;
-    beam->density = density_at(tracer, at);
+    beam->density = at->density;
 }
 
 static ew_status split_beam(ew_tracer *tracer, const ew_beam *beam, const facet_hit *at)
@@ -101,7 +91,7 @@ static ew_status split_beam(ew_tracer *tracer, const ew_beam *beam, const facet_
     } else {
         transmitted.start = (ew_beam_start){EW_NONE, at->object, at->facet, .may_touch = true};
         transmitted.ior = 1;
-        transmitted.density = (ew_vec3){0};
+        transmitted.density = (ew_density){0};
     }
     transmitted.ratio = beam->ior / transmitted.ior;
     EW_TRY(ew_rays_new(&transmitted.rays, &tracer->arena, at->rays.count));
@@ -136,7 +126,7 @@ static ew_status trace_in_hull(ew_tracer *tracer, ew_beam *beam, const ew_hull *
             break;
         }
         facet_hit at = {room, beam->start.inside};
-        at.facet = ew_hull_clip(&at.rays, &beam->rays, hull, beam->density);
+        at.facet = ew_hull_clip(&at.rays, &beam->rays, hull, beam->density.even);
         at.plane = ew_plane_flip(hull->planes[at.facet]);
         if (!is_cut_short(tracer, beam, &at.rays))
             EW_TRY(split_beam(tracer, beam, &at));
@@ -157,8 +147,22 @@ EW_SIMD_KERNEL static void move_onto(const ew_rays *rays, ew_plane plane)
     }
 }
 
+/* Lanes after the last ray repeat it. */
+EW_SIMD_INLINE void absorb_by_sample(ew_vec3x8 *light, const ew_rays *rays, uint32_t first,
+                                     const ew_vec3 *densities, ew_f32x8 distance)
+{
+    ew_vec3x8 density;
+    for (uint32_t lane = 0; lane < EW_LANES; lane++) {
+        uint32_t ray = first + lane < rays->count ? first + lane : rays->count - 1;
+        ew_vec3x8_set(&density, (int)lane, densities[ew_ray_sample(rays, ray)]);
+    }
+    light->x *= ew_transmittance(distance * density.x);
+    light->y *= ew_transmittance(distance * density.y);
+    light->z *= ew_transmittance(distance * density.z);
+}
+
 /* Over the distance to each ray's hit or, without `hits`, through a sheet of that thickness. */
-EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_vec3 density, const ew_beam_hits *hits,
+EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_density density, const ew_beam_hits *hits,
                                   float thickness)
 {
     for (uint32_t i = 0; i < rays->count; i += EW_LANES) {
@@ -167,7 +171,10 @@ EW_SIMD_KERNEL static void absorb(const ew_rays *rays, ew_vec3 density, const ew
         if (hits)
             distance = ew_f32x8_select(*(const ew_i32x8 *)&hits->object[i] >= 0,
                                        *(const ew_f32x8 *)&hits->distance[i], distance);
-        ew_absorb(&light, density, distance);
+        if (density.by_sample)
+            absorb_by_sample(&light, rays, i, density.by_sample, distance);
+        else
+            ew_absorb(&light, density.even, distance);
         ew_rays_store(rays, EW_RAY_LIGHT, i, light);
     }
 }
@@ -189,14 +196,16 @@ static ew_status hit_facet(ew_tracer *tracer, const ew_beam *beam, const ew_ray_
         shape->leaked += hit & EW_HIT_THIN ? at.rays.count : 0;
     }
     if (!has_ior || facet->has_decal)
-        ew_paint_facet(tracer, bin, has_ior);
+        ew_paint_facet(tracer, bin, has_ior ? EW_SHADE_DECAL : EW_SHADE_ALL);
     if (!(facet->is_glass || facet->has_gaps) || is_cut_short(tracer, beam, &at.rays))
         return EW_OK;
-    if (is_outside ? has_ior && !(hit & EW_HIT_THIN)
-                   : facet->is_glass && beam->start.inside == at.object)
+    bool is_leaving = facet->is_glass && beam->start.inside == at.object;
+    if (has_ior && !is_leaving)
+        EW_TRY(ew_density_at(&at.density, tracer, bin));
+    if (is_outside ? has_ior && !(hit & EW_HIT_THIN) : is_leaving)
         return split_beam(tracer, beam, &at);
     if (has_ior) /* glass that encloses nothing bends nothing, but keeps its colour */
-        absorb(&at.rays, density_at(tracer, &at), NULL, shape->mean_chord);
+        absorb(&at.rays, at.density, NULL, shape->mean_chord);
     ew_beam onward = child_of(beam, &at);
     return trace_if_bright(tracer, &onward, ew_brightest_ray(&at.rays));
 }

@@ -25,7 +25,7 @@ static bool may_be_hull(const ew_shape *shape, const ew_blas *blas)
         return false;
     for (const ew_facet *facet = facets; facet < facets + shape->facets.count; facet++)
         if (!facet->is_glass || facet->instance || facet->material != facets->material ||
-            facet->has_decal)
+            facet->has_decal || facet->is_mottled)
             return false;
     return true;
 }

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t count;
 } ew_hull;
 
-/* Gives NULL unless the object is closed, convex, small and all of one clear material. */
+/* Gives NULL unless the object is closed, convex, small and all of one clear colour. */
 ew_status ew_hull_build(const ew_hull **hull, const ew_object *object, const ew_model *model,
                         ew_arena *arena);
 

@@ -1,8 +1,6 @@
 /* Snell's law, Fresnel's equations, Cauchy's dispersion and the Beer-Lambert law. */
 #include "render/refract/optics.h"
 
-#include "base/srgb.h"
-
 /* In nanometres. Three bands then lie near the primaries' own wavelengths. */
 #define REDDEST 640.0f
 #define BLUEST 435.0f
@@ -61,9 +59,8 @@ float ew_dispersion_of(const ew_optics *optics, const ew_material *material)
     return ew_min(ew_max(given, 0), EW_MAX_DISPERSION);
 }
 
-ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord)
+ew_vec3 ew_density_of(const ew_optics *optics, ew_linear_rgba transmitted, float mean_chord)
 {
-    ew_linear_rgba transmitted = ew_srgb_decode(ew_srgb_table(), color);
     float scale = -optics->absorption * transmitted.a / mean_chord;
     return (ew_vec3){scale * logf(ew_max(transmitted.r, DEEPEST_TINT)),
                      scale * logf(ew_max(transmitted.g, DEEPEST_TINT)),

@@ -1,7 +1,8 @@
-/* What glass does to light. Light is linear here, and colours from the model are sRGB. */
+/* What glass does to light. Light and colours are linear here. */
 #ifndef EW_RENDER_REFRACT_OPTICS_H
 #define EW_RENDER_REFRACT_OPTICS_H
 
+#include "base/srgb.h"
 #include "render/refract/rays.h"
 
 /* A part of the spectrum, which is traced by itself. */
@@ -16,8 +17,8 @@ ew_band ew_band_of(uint32_t index, uint32_t count);
 float ew_ior_of(const ew_optics *optics, const ew_material *material);
 float ew_dispersion_of(const ew_optics *optics, const ew_material *material);
 
-/* For ew_absorb, in a solid of that colour and mean chord. */
-ew_vec3 ew_density_of(const ew_optics *optics, ew_rgba color, float mean_chord);
+/* For ew_absorb, in a solid of that straight colour and mean chord. */
+ew_vec3 ew_density_of(const ew_optics *optics, ew_linear_rgba transmitted, float mean_chord);
 
 /* Fresnel's reflectance, for light that is not polarised. */
 EW_SIMD_INLINE ew_f32x8 ew_reflectance(ew_f32x8 cos_in, ew_f32x8 cos_out, float ratio)

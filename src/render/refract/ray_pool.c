@@ -18,7 +18,7 @@ void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam)
 {
     append_beam(&tracer->pool.rays, &beam->rays, beam->depth);
     tracer->pool.ior = beam->ior;
-    tracer->pool.density = beam->density;
+    tracer->pool.density = beam->density.even;
 }
 
 /* Moves each ray to the plane that it leaves by, and gives that plane's inward normal. */

@@ -81,6 +81,8 @@ ew_status ew_shape_build(ew_geometry *geometry, ew_triangle_soup *soup, ew_arena
                               ew_color_resolve(material->color, instance->color).face.a < 255,
                           .has_gaps = pbr && pbr->alpha_mode != EW_ALPHA_OPAQUE,
                           .has_decal = !pbr && material->texture != EW_NONE,
+                          .is_mottled = material->flags & EW_VERTEX_COLORS ||
+                                        (pbr && material->texture != EW_NONE),
                           .is_wound = !(material->flags & EW_TWO_SIDED)};
         EW_TRY(find_facet(&at->tag, &build, facet, corners));
         if (!facet.is_glass)

@@ -17,7 +17,8 @@ typedef struct {
     bool is_glass;
     bool has_gaps; /* its texture or vertices may let light through, unbent */
     bool has_decal;
-    bool is_wound; /* the plane's normal points out of the solid */
+    bool is_mottled; /* its texture or vertices vary its base colour */
+    bool is_wound;   /* the plane's normal points out of the solid */
 } ew_facet;
 
 typedef struct {

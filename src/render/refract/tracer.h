@@ -10,6 +10,12 @@
 /* A beam with less than this share of the light is culled. */
 #define EW_MIN_THROUGHPUT (1.0f / 256)
 
+/* Of the glass that rays are in: for ew_absorb. */
+typedef struct {
+    ew_vec3 even;
+    const ew_vec3 *by_sample; /* NULL, or in its place: as where each ray entered a mottled solid */
+} ew_density;
+
 /* The rays that have hit the same facets in the same way. */
 typedef struct ew_beam ew_beam;
 struct ew_beam {
@@ -18,7 +24,7 @@ struct ew_beam {
     uint32_t depth;     /* how many facets they have hit */
     bool was_reflected; /* at any of them */
     float ior;          /* of what they are in */
-    ew_vec3 density;
+    ew_density density;
 
     /* How it came from its parent, which is NULL for the beam from the eye. */
     const ew_beam *parent;
@@ -107,11 +113,13 @@ void ew_ray_pool_add(ew_tracer *tracer, const ew_beam *beam);
 /* Adds all that becomes of their light to the sums. */
 ew_status ew_ray_pool_drain(ew_tracer *tracer);
 
-/* ---- Faces that stop light (paint.c) ---- */
+/* ---- The colours of faces, for the rays of a bin, which start at their hits (paint.c) ---- */
 
-/* Covers the rays of a bin, which start at their hits, with the shader's colours there. With
- * `texture_only`, all but a decal is clear. */
-void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, bool texture_only);
+/* Covers them with the shader's colours there. */
+void ew_paint_facet(ew_tracer *tracer, const ew_ray_bin *bin, ew_shade_part part);
+
+/* The density of the glass that they have come to. It lasts until the tracer's arena is rewound. */
+ew_status ew_density_at(ew_density *density, ew_tracer *tracer, const ew_ray_bin *bin);
 
 /* ---- Drawing the model through a beam (redraw.c) ---- */
 

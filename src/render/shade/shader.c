@@ -46,10 +46,28 @@ ew_status ew_layer_add_colors(ew_linear_rgba **colors, int32_t *first_face, ew_l
     return EW_OK;
 }
 
+/* `unlit` is room for the surface's new material. */
+static void reduce_to_tint(ew_surface *surface, ew_pbr *unlit)
+{
+    surface->flags &= ~(uint64_t)(EW_SURFACE_LIT | EW_SURFACE_CUT_OUT);
+    surface->fade = 0;
+    if (!surface->pbr) {
+        surface->textures.color = NULL;
+        return;
+    }
+    *unlit = *surface->pbr;
+    unlit->unlit = true;
+    surface->pbr = unlit;
+}
+
 void ew_shade_hits(ew_linear_rgba *colors, const ew_visible_set *visible, uint32_t instance,
-                   uint32_t run, const ew_surface_hit *hits, size_t count, bool texture_only)
+                   uint32_t run, const ew_surface_hit *hits, size_t count, ew_shade_part part)
 {
     ew_surface surface = ew_surface_of(visible, instance, run);
-    surface.base.a = texture_only ? 0 : surface.base.a;
+    ew_pbr unlit;
+    if (part == EW_SHADE_DECAL)
+        surface.base.a = 0;
+    else if (part == EW_SHADE_TINT)
+        reduce_to_tint(&surface, &unlit);
     EW_DISPATCH(ew_shade_surface_hits)(colors, visible, instance, &surface, hits, count);
 }

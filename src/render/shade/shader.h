@@ -72,10 +72,15 @@ typedef struct {
     uint32_t is_back;
 } ew_surface_hit;
 
-/* The colours at points of one run of an instance. With `texture_only`, all but a decal is clear.
- */
+typedef enum {
+    EW_SHADE_ALL,
+    EW_SHADE_DECAL, /* all else is clear */
+    EW_SHADE_TINT,  /* the base colour beneath any decal: not lit, faded or cut out */
+} ew_shade_part;
+
+/* The colours at points of one run of an instance. */
 void ew_shade_hits(ew_linear_rgba *colors, const ew_visible_set *visible, uint32_t instance,
-                   uint32_t run, const ew_surface_hit *hits, size_t count, bool texture_only);
+                   uint32_t run, const ew_surface_hit *hits, size_t count, ew_shade_part part);
 
 /* ---- The kernels behind these ---- */
 
