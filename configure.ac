@@ -23,14 +23,19 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 
 AC_CHECK_HEADERS([zip.h], [], [AC_MSG_ERROR([the headers of libzip are missing (libzip-dev)])])
 
+dnl EW_REPORT(OPTION, NAME, PACKAGE): unless $found, warns; or fails, if the library was asked for.
+AC_DEFUN([EW_REPORT], [
+    AS_CASE([$found/$with_$1], [no/|no/no], [AC_MSG_WARN([building without $2 ($3)])],
+        [no/*], [AC_MSG_ERROR([$2 is missing ($3)])])
+])
+
 dnl EW_OPTIONAL(OPTION, HEADER, NAME, PACKAGE[, INCLUDES]): a library that is loaded at first use,
 dnl so that the build needs only its header, and any that INCLUDES names.
 AC_DEFUN([EW_OPTIONAL], [
     AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do not use $3, even if it is there])])
     found=no
     AS_IF([test "x$with_$1" != xno], [AC_CHECK_HEADERS([$2], [found=yes], [], [$5])])
-    AS_IF([test "$found/$with_$1" = no/yes], [AC_MSG_ERROR([$3 is missing ($4)])],
-        [test $found = no], [AC_MSG_WARN([building without $3 ($4)])])
+    EW_REPORT([$1], [$3], [$4])
 ])
 EW_OPTIONAL([osmesa], [GL/osmesa.h], [OSMesa], [libosmesa6-dev], [#include <GL/gl.h>])
 EW_OPTIONAL([egl], [EGL/egl.h], [EGL], [libegl-dev and libgl-dev], [#include <GL/gl.h>])
@@ -44,6 +49,34 @@ dnl The C++ libraries are linked into modules of their own.
 AC_LANG_PUSH([C++])
 EW_OPTIONAL([draco], [draco/compression/decode.h], [Draco], [libdraco-dev and g++], [ ])
 AM_CONDITIONAL([DRACO], [test $found = yes])
+
+dnl Open CASCADE has no pkg-config file, and 7.8 renamed its translators.
+AC_ARG_WITH([occt], [AS_HELP_STRING([--with-occt=PREFIX],
+    [where Open CASCADE is; --without-occt leaves out STEP and IGES])])
+AS_CASE([$with_occt], [no], [occt_prefixes=], [yes|''], [occt_prefixes='/usr/local /usr'],
+    [occt_prefixes=$with_occt])
+found=no saved_CXXFLAGS=$CXXFLAGS saved_LIBS=$LIBS
+AC_MSG_CHECKING([for Open CASCADE 7.6 or later])
+for occt in $occt_prefixes; do
+    test -d "$occt/include/opencascade" || continue
+    OCCT_CFLAGS="-isystem $occt/include/opencascade -DOCC_CONVERT_SIGNALS"
+    for translators in '-lTKDESTEP -lTKDEIGES' '-lTKSTEP -lTKSTEPAttr -lTKSTEPBase -lTKIGES'; do
+        OCCT_LIBS="$translators -lTKXSBase -lTKMesh -lTKTopAlgo -lTKBRep -lTKGeomBase -lTKG3d"
+        OCCT_LIBS="$OCCT_LIBS -lTKMath -lTKernel"
+        test "$occt" = /usr || OCCT_LIBS="-L$occt/lib -Wl,-rpath,$occt/lib $OCCT_LIBS"
+        CXXFLAGS="-std=c++17 $saved_CXXFLAGS $OCCT_CFLAGS" LIBS="$OCCT_LIBS $saved_LIBS"
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <Standard_Version.hxx>
+            static_assert(OCC_VERSION_HEX >= 0x070600);]])], [found=yes; break 2])
+    done
+done
+CXXFLAGS=$saved_CXXFLAGS LIBS=$saved_LIBS
+AC_MSG_RESULT([$found])
+EW_REPORT([occt], [Open CASCADE], [libocct-data-exchange-dev and g++])
+AS_IF([test $found = yes], [AC_DEFINE([HAVE_OCCT], [1], [Whether its module is built.])],
+    [OCCT_CFLAGS= OCCT_LIBS=])
+AM_CONDITIONAL([OCCT], [test $found = yes])
+AC_SUBST([OCCT_CFLAGS])
+AC_SUBST([OCCT_LIBS])
 AC_LANG_POP
 
 PKG_CHECK_MODULES([CHECK], [check libzip], [], [AC_MSG_WARN([make check needs Check (check)])])

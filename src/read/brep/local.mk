@@ -1,3 +1,25 @@
 libcore_la_SOURCES += \
 	src/read/brep/brep.c \
-	src/read/brep/brep.h
+	src/read/brep/exchange_text.c \
+	src/read/brep/exchange_text.h \
+	src/read/brep/occt.h
+
+if OCCT
+module_LTLIBRARIES += edgewise-occt.la
+edgewise_occt_la_SOURCES = \
+	src/read/brep/document.cpp \
+	src/read/brep/document.hpp \
+	src/read/brep/face_mesh.cpp \
+	src/read/brep/face_mesh.hpp \
+	src/read/brep/iges.cpp \
+	src/read/brep/module.cpp \
+	src/read/brep/step.cpp \
+	src/read/brep/step.hpp \
+	src/read/brep/step_frames.cpp \
+	src/read/brep/step_references.cpp \
+	src/read/brep/step_styles.cpp \
+	src/read/brep/tessellate.cpp
+edgewise_occt_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCCT_CFLAGS)
+edgewise_occt_la_LDFLAGS = $(MODULE_LDFLAGS)
+edgewise_occt_la_LIBADD = $(OCCT_LIBS)
+endif
