@@ -10,6 +10,7 @@ EXTRA_DIST += \
     bench/figure.py \
     bench/library.py \
     bench/memory.py \
+    bench/meshes.py \
     bench/models.py \
     bench/peers \
     bench/pictures.py \

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bench import peers
+from bench import meshes, peers
 from bench.command import Command, Failed, Unavailable, run
 from bench.context import Context
 from bench.figure import Figure, speedup
-from bench.suites import read
 
 VIEWS = 72
 SYSTEM_PYTHON = "/usr/bin/python3"  # Debian's VTK is for this one
@@ -26,7 +25,9 @@ def ours(context: Context, mesh: Path, method: str) -> Any:
 def torus(context: Context, shrink: int) -> Path:
     path = context.folder() / "torus.obj"
     with path.open("wb") as file:
-        file.writelines(read.obj(*read.bumpy_torus(read.RINGS // shrink, read.SIDES // shrink)))
+        file.writelines(
+            meshes.obj(*meshes.bumpy_torus(meshes.RINGS // shrink, meshes.SIDES // shrink))
+        )
     return path
 
 
