@@ -1,17 +1,18 @@
 #include "base/digest.h"
 
+#include "base/xxh3.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-/* Not xxh_x86dispatch.h: it leaves the upper halves of the AVX registers dirty, which slows all the
- * SSE code that follows. */
-#include <xxhash.h>
+
+/* XXH3 uses vectors only for more bytes than this. */
+#define MOST_SCALAR_BYTES 240
 
 ew_digest ew_digest_of(const void *bytes, size_t size)
 {
-    XXH128_hash_t hash = XXH3_128bits(bytes, size);
-    return (ew_digest){hash.low64, hash.high64};
+    return (size > MOST_SCALAR_BYTES ? EW_DISPATCH(ew_xxh3) : ew_xxh3_baseline)(bytes, size);
 }
 
 ew_digest ew_digest_string(const char *text)
@@ -25,20 +26,10 @@ bool ew_digest_file(ew_digest *digest, const char *path)
     if (descriptor < 0)
         return false;
     struct stat info;
-    XXH3_state_t *state = XXH3_createState();
-    bool is_ready = XXH3_128bits_reset(state) == XXH_OK && !fstat(descriptor, &info);
-    off_t left = is_ready && S_ISREG(info.st_mode) ? info.st_size : -1;
-    char block[64 << 10];
-    for (ssize_t count; left > 0 && (count = read(descriptor, block, sizeof block)) > 0;
-         left -= count)
-        XXH3_128bits_update(state, block, (size_t)count);
-    if (!left) {
-        XXH128_hash_t hash = XXH3_128bits_digest(state);
-        *digest = (ew_digest){hash.low64, hash.high64};
-    }
-    XXH3_freeState(state);
+    bool is_read = !fstat(descriptor, &info) && S_ISREG(info.st_mode) &&
+                   EW_DISPATCH(ew_xxh3_read)(digest, descriptor, (size_t)info.st_size);
     close(descriptor);
-    return !left;
+    return is_read;
 }
 
 ew_digest ew_digest_chain(ew_digest before, const void *bytes, size_t size)
