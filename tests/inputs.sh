@@ -91,3 +91,14 @@ exits 0 edgewise info -r set
 said 'passed over 6 files'
 exits 0 edgewise info -q set
 said_nothing
+
+# A mesh that is baked in many chunks, of flat, warped and empty faces, is the same on any threads.
+awk 'BEGIN {
+    for (i = 0; i < 160 * 160; i++) print "v", i % 160, int(i / 160), (i % 160 > 80) * (i * i % 7) / 9
+    for (i = 1; i < 159 * 160; i++) if (i % 160) print "f", i, i + 1, i + 161, i + 160 "\nf", i, i, i + 1
+}' >terrain.obj
+edgewise bake terrain.obj -j 1 -o one.ewc
+edgewise bake terrain.obj -j 3 -o three.ewc
+cmp one.ewc three.ewc
+edgewise export three.ewc -o terrain.ply
+equal "$(edgewise info --json terrain.ply | jq .triangles)" $((2 * 159 * 159))

@@ -32,6 +32,7 @@ typedef struct {
     ew_triangle *triangles;
     ew_line *edges, *creases;
     ew_pair *pairs;
+    uint32_t *bend_places; /* of each among its run's creases or pairs */
 } assembly;
 
 static inline uint32_t add_vertex(assembly *out, uint32_t point, uint32_t normal,
@@ -166,21 +167,25 @@ static uint32_t take_slot(ew_range *range)
     return range->first + range->count++;
 }
 
-static void add_bends(assembly *out)
+static ew_status add_bends(void *context, size_t chunk, int thread)
 {
+    (void)thread;
+    const assembly *out = context;
     const ew_bake_state *state = out->state;
-    for (uint32_t i = 0; i < state->bend_count; i++) {
+    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, state->bend_count); i < end;
+         i++) {
         const uint32_t *half_edge = state->bends[i].half_edge;
-        ew_run *run = run_of_face(out, half_edge[0] / 4);
         uint32_t p0 = out->latest[ew_corner_point(state, half_edge[0])];
         uint32_t p1 = out->latest[ew_corner_point(state, ew_next_corner(state, half_edge[0]))];
+        const ew_run *run = run_of_face(out, half_edge[0] / 4);
         if (state->bends[i].is_crease)
-            out->creases[take_slot(&run->creases)] = (ew_line){{p0, p1}};
+            out->creases[run->creases.first + out->bend_places[i]] = (ew_line){{p0, p1}};
         else
-            out->pairs[take_slot(&run->pairs)] =
+            out->pairs[run->pairs.first + out->bend_places[i]] =
                 (ew_pair){p0, p1, out->latest[opposite_point(state, half_edge[0])],
                           out->latest[opposite_point(state, half_edge[1])]};
     }
+    return EW_OK;
 }
 
 static inline __attribute__((always_inline)) void add_lines(assembly *out, bool conditional)
@@ -202,12 +207,10 @@ static inline __attribute__((always_inline)) void add_lines(assembly *out, bool 
     }
 }
 
-/* Gives a range its place, and empties it for take_slot. */
 static void place_range(ew_range *range, uint32_t *total)
 {
     range->first = *total;
     *total += range->count;
-    range->count = 0;
 }
 
 static void place_line_ranges(ew_mesh *mesh, assembly *out)
@@ -215,7 +218,7 @@ static void place_line_ranges(ew_mesh *mesh, assembly *out)
     const ew_bake_state *state = out->state;
     for (uint32_t i = 0; i < state->bend_count; i++) {
         ew_run *run = run_of_face(out, state->bends[i].half_edge[0] / 4);
-        (state->bends[i].is_crease ? &run->creases : &run->pairs)->count++;
+        out->bend_places[i] = (state->bends[i].is_crease ? &run->creases : &run->pairs)->count++;
     }
     for (size_t i = 0; i < state->soup->line_count; i++) {
         ew_run *run = run_of_line(out, &state->lines[i]);
@@ -226,6 +229,8 @@ static void place_line_ranges(ew_mesh *mesh, assembly *out)
         place_range(&out->runs[r].edges, &mesh->edge_count);
         place_range(&out->runs[r].creases, &mesh->crease_count);
         place_range(&out->runs[r].pairs, &mesh->pair_count);
+        if (r % 2) /* authored lines are counted again by take_slot */
+            out->runs[r].edges.count = out->runs[r].pairs.count = 0;
     }
 }
 
@@ -270,6 +275,7 @@ static ew_status start_assembly(assembly *out)
         EW_NEW(out->uvs, scratch, most_vertices);
     if (state->soup->colors)
         EW_NEW(out->colors, scratch, most_vertices);
+    EW_NEW(out->bend_places, scratch, state->bend_count);
     EW_NEW_NONE(out->latest, scratch, state->weld.count);
     out->groups_are_vertices = !state->soup->uvs && !state->soup->normals && !state->soup->colors;
     EW_NEW_ZEROED(out->runs, scratch, 2 * state->soup->material_count);
@@ -335,7 +341,7 @@ ew_status ew_assemble_mesh(ew_mesh *mesh, ew_bake_state *state, ew_arena *arena)
 
     add_group_vertices(&out);
     add_triangles(&out);
-    add_bends(&out);
+    EW_TRY(ew_run_tasks(add_bends, &out, ew_chunk_count(state->bend_count), state->threads));
     add_lines(&out, false);
     keep_dropped_points(&out);
     mesh->drawn_vertex_count = out.count;

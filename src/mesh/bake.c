@@ -23,50 +23,84 @@ static inline quad_normals quad_normals_of(const ew_vec3 *at, const uint32_t *po
     return (quad_normals){{first, second}, {ew_length(first), ew_length(second)}};
 }
 
-static void add_half(ew_bake_state *state, const uint32_t *point, uint32_t index, uint32_t second)
+/* What comes of a chunk of the soup's faces. It has room for one face for each triangle. */
+typedef struct {
+    ew_bake_face *faces;
+    ew_face_origin *origins;
+    uint32_t face_count, triangle_count;
+    ew_totals totals;
+} face_chunk;
+
+typedef struct {
+    const ew_bake_state *state;
+    const uint32_t *order;
+    face_chunk *chunks;
+} face_work;
+
+static inline void add_half(face_chunk *out, const ew_vec3 *at, const uint32_t *point,
+                            uint32_t index, uint32_t second)
 {
     uint32_t a = point[0];
     uint32_t b = point[second];
     uint32_t c = point[second + 1];
     if (a == b || b == c || c == a)
         return;
-    const ew_vec3 *at = state->weld.positions;
-    state->faces[state->face_count] =
+    out->faces[out->face_count] =
         (ew_bake_face){{a, b, c, a}, ew_unit(ew_area_normal(at[a], at[b], at[c])), 3};
-    state->origins[state->face_count++] = (ew_face_origin){index, second << 2 | (second + 1) << 4};
-    state->triangle_count++;
+    out->origins[out->face_count++] = (ew_face_origin){index, second << 2 | (second + 1) << 4};
+    out->triangle_count++;
 }
 
 /* Triangles and flat quads share one path, since a branch between them is unpredictable. */
-static void add_faces(ew_bake_state *state, const uint32_t *order)
+static ew_status add_faces(void *context, size_t chunk, int thread)
 {
-    const ew_soup *soup = state->soup;
-    const uint32_t *welded = state->weld.welded;
-    const ew_vec3 *at = state->weld.positions;
-    float flat_cosine = state->weld.distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
-    ew_totals totals = state->totals;
-    for (size_t i = 0; i < soup->face_count; i++) {
+    (void)thread;
+    const face_work *work = context;
+    const ew_soup *soup = work->state->soup;
+    const ew_weld *weld = &work->state->weld;
+    const uint32_t *welded = weld->welded, *order = work->order;
+    const ew_vec3 *at = weld->positions;
+    float flat_cosine = weld->distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
+    face_chunk out = work->chunks[chunk];
+    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, soup->face_count); i < end;
+         i++) {
         const uint32_t *given = soup->faces[order[i]].point;
         uint32_t is_quad = given[3] != EW_NONE;
         uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
                              welded[given[3 * is_quad]]};
         quad_normals two = quad_normals_of(at, point);
         ew_vec3 normal = ew_add(two.normal[0], two.normal[1]);
-        ew_totals_add_face(&totals, at[point[0]], d3_of(normal), two.length[0] + two.length[1]);
+        ew_totals_add_face(&out.totals, at[point[0]], d3_of(normal), two.length[0] + two.length[1]);
         bool is_flat =
             ew_dot(two.normal[0], two.normal[1]) > flat_cosine * two.length[0] * two.length[1];
         if (is_flat | (!is_quad & (two.length[0] > 0))) {
-            state->faces[state->face_count] = (ew_bake_face){
+            out.faces[out.face_count] = (ew_bake_face){
                 {point[0], point[1], point[2], point[3]}, ew_unit(normal), 3 + is_quad};
-            state->origins[state->face_count++] =
-                (ew_face_origin){order[i], 1 << 2 | 2 << 4 | 3 << 6};
-            state->triangle_count += 1 + is_quad;
+            out.origins[out.face_count++] = (ew_face_origin){order[i], 1 << 2 | 2 << 4 | 3 << 6};
+            out.triangle_count += 1 + is_quad;
         } else {
-            add_half(state, point, order[i], 1);
-            add_half(state, point, order[i], 2);
+            add_half(&out, at, point, order[i], 1);
+            add_half(&out, at, point, order[i], 2);
         }
     }
-    state->totals = totals;
+    work->chunks[chunk] = out;
+    return EW_OK;
+}
+
+static void join_chunk(ew_bake_state *state, const face_chunk *chunk)
+{
+    if (chunk->faces != state->faces + state->face_count) {
+        memmove(state->faces + state->face_count, chunk->faces,
+                chunk->face_count * sizeof *chunk->faces);
+        memmove(state->origins + state->face_count, chunk->origins,
+                chunk->face_count * sizeof *chunk->origins);
+    }
+    state->face_count += chunk->face_count;
+    state->triangle_count += chunk->triangle_count;
+    state->totals.area += chunk->totals.area / 2;
+    state->totals.signed_volume += chunk->totals.signed_volume / 6;
+    for (int axis = 0; axis < 3; axis++)
+        state->totals.vector_area[axis] += chunk->totals.vector_area[axis] / 2;
 }
 
 /* A stable counting sort, so that faces of one material keep the order they were drawn in. */
@@ -75,6 +109,11 @@ static ew_status order_by_material(uint32_t **order, const ew_soup *soup, ew_are
     uint32_t *starts;
     EW_NEW_ZEROED(starts, scratch, soup->material_count + 1);
     EW_NEW(*order, scratch, soup->face_count);
+    if (soup->material_count == 1) { /* counting would wait on one counter */
+        for (uint32_t i = 0; i < soup->face_count; i++)
+            (*order)[i] = i;
+        return EW_OK;
+    }
     for (size_t i = 0; i < soup->face_count; i++)
         starts[soup->faces[i].material + 1]++;
     for (size_t m = 0; m < soup->material_count; m++)
@@ -87,19 +126,26 @@ static ew_status order_by_material(uint32_t **order, const ew_soup *soup, ew_are
 static ew_status weld_faces(ew_bake_state *state)
 {
     const ew_soup *soup = state->soup;
-    ew_totals *totals = &state->totals;
-    for (size_t i = 0; i < soup->face_count; i++)
-        totals->triangles += soup->faces[i].point[3] == EW_NONE ? 1 : 2;
-    uint32_t *order;
+    uint32_t *order, *firsts;
     EW_TRY(order_by_material(&order, soup, state->scratch));
-    EW_NEW(state->faces, state->scratch, totals->triangles);
-    EW_NEW(state->origins, state->scratch, totals->triangles);
-
-    add_faces(state, order);
-    totals->area /= 2;
-    totals->signed_volume /= 6;
-    for (int axis = 0; axis < 3; axis++)
-        totals->vector_area[axis] /= 2;
+    size_t count = ew_chunk_count(soup->face_count);
+    EW_NEW(firsts, state->scratch, count);
+    uint32_t triangles = 0;
+    for (size_t c = 0, i = 0; c < count; c++) {
+        firsts[c] = triangles;
+        for (size_t end = ew_chunk_end(c, soup->face_count); i < end; i++)
+            triangles += soup->faces[order[i]].point[3] == EW_NONE ? 1 : 2;
+    }
+    state->totals.triangles = triangles;
+    EW_NEW(state->faces, state->scratch, triangles);
+    EW_NEW(state->origins, state->scratch, triangles);
+    face_work work = {state, order};
+    EW_NEW(work.chunks, state->scratch, count);
+    for (size_t c = 0; c < count; c++)
+        work.chunks[c] = (face_chunk){state->faces + firsts[c], state->origins + firsts[c]};
+    EW_TRY(ew_run_tasks(add_faces, &work, count, state->threads));
+    for (size_t c = 0; c < count; c++)
+        join_chunk(state, &work.chunks[c]);
     return EW_OK;
 }
 
@@ -126,7 +172,7 @@ ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options optio
 {
     assert(arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
-    ew_bake_state state = {soup, scratch, options.crease_degrees};
+    ew_bake_state state = {soup, scratch, options.crease_degrees, options.threads};
     EW_TRY(ew_weld_points(&state.weld, soup->points, soup->point_count, options.weld_distance,
                           scratch));
     EW_TRY(weld_faces(&state));

@@ -5,6 +5,7 @@
 #define EW_MESH_BAKE_STATE_H
 
 #include "base/f32x4.h"
+#include "base/parallel.h"
 #include "mesh/bake.h"
 #include "mesh/weld.h"
 
@@ -42,6 +43,7 @@ typedef struct {
     const ew_soup *soup;
     ew_arena *scratch;
     float crease_degrees;
+    int threads;
     ew_weld weld;
     ew_totals totals;
 
@@ -66,6 +68,19 @@ typedef struct {
     uint32_t *roots;
     uint32_t group_count;
 } ew_bake_state;
+
+/* The faces or bends of one task. */
+#define EW_BAKE_CHUNK 8192
+
+static inline size_t ew_chunk_count(size_t items)
+{
+    return (items + EW_BAKE_CHUNK - 1) / EW_BAKE_CHUNK;
+}
+
+static inline size_t ew_chunk_end(size_t chunk, size_t items)
+{
+    return items < (chunk + 1) * EW_BAKE_CHUNK ? items : (chunk + 1) * EW_BAKE_CHUNK;
+}
 
 static inline uint32_t ew_corner_point(const ew_bake_state *state, uint32_t corner)
 {

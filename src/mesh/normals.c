@@ -3,7 +3,8 @@
 #include "mesh/bake_state.h"
 
 #define AT_EDGE_LINE (EW_NONE - 1)
-#define FACES_AT_ONCE 256
+#define OWN_BATCH 256
+#define SHARED_BATCH (16 * EW_BAKE_CHUNK)
 
 /* acos to within 0.004, which is plenty for a weight. */
 static inline ew_f32x4 approximate_acos(ew_f32x4 cosines)
@@ -56,16 +57,37 @@ static inline void add_face(ew_bake_state *state, uint32_t index, ew_f32x4 weigh
     state->group_count = group_count;
 }
 
-static void add_faces(ew_bake_state *state, uint32_t first)
+typedef struct {
+    const ew_bake_face *faces;
+    const ew_vec3 *positions;
+    ew_f32x4 *weights;
+    uint32_t count;
+} face_batch;
+
+static ew_status weigh_corners(void *context, size_t chunk, int thread)
 {
-    uint32_t left = state->face_count - first;
-    uint32_t count = left < FACES_AT_ONCE ? left : FACES_AT_ONCE;
-    ew_f32x4 weights[FACES_AT_ONCE];
+    (void)thread;
+    face_batch batch = *(const face_batch *)context;
     /* The small constant keeps a needle's tip from having no normal. */
-    for (uint32_t i = 0; i < count; i++)
-        weights[i] = corner_angles(&state->faces[first + i], state->weld.positions) + 1e-4f;
-    for (uint32_t i = 0; i < count; i++)
-        add_face(state, first + i, weights[i]);
+    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, batch.count); i < end; i++)
+        batch.weights[i] = corner_angles(&batch.faces[i], batch.positions) + 1e-4f;
+    return EW_OK;
+}
+
+/* One thread takes batches that stay in its cache. */
+static ew_status add_faces(ew_bake_state *state)
+{
+    uint32_t most = state->threads > 1 ? SHARED_BATCH : OWN_BATCH;
+    face_batch batch = {.positions = state->weld.positions};
+    EW_NEW(batch.weights, state->scratch, most < state->face_count ? most : state->face_count);
+    for (uint32_t first = 0; first < state->face_count; first += most) {
+        batch.faces = state->faces + first;
+        batch.count = state->face_count - first < most ? state->face_count - first : most;
+        EW_TRY(ew_run_tasks(weigh_corners, &batch, ew_chunk_count(batch.count), state->threads));
+        for (uint32_t i = 0; i < batch.count; i++)
+            add_face(state, first + i, batch.weights[i]);
+    }
+    return EW_OK;
 }
 
 /* At a T-junction, faces meet at a point without sharing an edge. Each boundary corner joins the
@@ -105,8 +127,7 @@ ew_status ew_smooth_normals(ew_bake_state *state)
         EW_TRY(join_t_junctions(state));
     EW_NEW(state->group_normals, state->scratch, 4 * (size_t)state->face_count);
     EW_NEW(state->roots, state->scratch, 4 * (size_t)state->face_count);
-    for (uint32_t first = 0; first < state->face_count; first += FACES_AT_ONCE)
-        add_faces(state, first);
+    EW_TRY(add_faces(state));
     for (uint32_t i = 0; i < state->group_count; i++) {
         ew_f32x4 *sum = &state->group_normals[i];
         ew_f32x4 squares = *sum * *sum;

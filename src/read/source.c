@@ -117,6 +117,21 @@ ew_status ew_source_note_missing(const ew_source *source, const char *kind, cons
                            leads_out ? " where the model may look; see --asset-root" : "");
 }
 
+/* Exporters often repeat an image for each material that uses it. */
+static ew_status intern_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,
+                                ew_error *error)
+{
+    ew_digest content = ew_digest_of(file.data, file.size);
+    ew_texture *known = ew_map_get(&builder->textures, content);
+    if (!known) {
+        EW_TRY(ew_builder_texture(texture, builder, file, error));
+        EW_NEW_COPY(known, builder->arena, texture, 1);
+        EW_TRY(ew_map_set(&builder->textures, builder->arena, content, known));
+    }
+    *texture = *known;
+    return EW_OK;
+}
+
 ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const char *name,
                             ew_bytes file)
 {
@@ -126,7 +141,7 @@ ew_status ew_source_texture(ew_texture *texture, const ew_source *source, const 
     if (!file.data)
         return ew_source_note_missing(source, "texture", name);
     ew_error fault;
-    ew_status status = ew_builder_texture(texture, source->builder, file, &fault);
+    ew_status status = intern_texture(texture, source->builder, file, &fault);
     if (status == EW_OK || status == EW_NO_MEMORY)
         return status;
     return EW_SOURCE_NOTE(source, EW_NOTE_INCOMPLETE, "left out the texture %.256s: %s", name,

@@ -62,7 +62,7 @@ typedef struct {
     EW_LIST(ew_color) colors;
     EW_LIST(ew_note) notes;
     EW_LIST(char) text, assets;
-    ew_map color_indices, text_offsets, noted, notes_by_file;
+    ew_map color_indices, text_offsets, noted, notes_by_file, textures;
     size_t texture_pixels;
     bool has_points;  /* which are not drawn */
     bool is_finished; /* the model is whole, and the lists no longer count */

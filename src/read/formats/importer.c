@@ -393,7 +393,8 @@ ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
     EW_TRY(ew_materials_compact(&soup, importer->faces.items, importer->lines.items,
                                 &importer->materials));
     ew_mesh baked = {.totals.bounds = EW_EMPTY_BOX};
-    ew_bake_options options = {importer->source->crease_degrees, weld_distance(&soup)};
+    ew_bake_options options = {importer->source->crease_degrees, weld_distance(&soup),
+                               importer->source->threads};
     if (!importer->source->is_for_fingerprint)
         EW_TRY(ew_mesh_bake(&baked, &soup, options, importer->source->builder->arena,
                             importer->scratch));
