@@ -25,7 +25,7 @@ def rows(table):
 
 def differences(row, info):
     for count in ("triangles", "lines", "conditional_lines"):
-        if info[count] != int(row[count]):
+        if count in row and info[count] != int(row[count]):
             yield f"{count} {info[count]}, not {row[count]}"
     wanted = [] if row["bbox"] == "-" else [float(x) for x in row["bbox"].split()]
     box = info["bbox"] or []
@@ -34,7 +34,10 @@ def differences(row, info):
     area = float(row.get("area", info["area"]))
     if abs(info["area"] - area) > 0.005 * area:
         yield f"area {info['area']}, not {area}"
-    if row["signed_volume"] != "-":
+    unit = float(row.get("metres_per_unit", info["metres_per_unit"]))
+    if abs(info["metres_per_unit"] - unit) > 1e-6 * unit:
+        yield f"unit {info['metres_per_unit']}, not {unit}"
+    if row.get("signed_volume", "-") != "-":
         volume = float(row["signed_volume"])
         if abs(info["signed_volume"] - volume) > 0.005 * abs(volume) + 0.01 * area:
             yield f"signed volume {info['signed_volume']}, not {volume}"

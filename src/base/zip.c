@@ -1,9 +1,11 @@
 /* libzip finds the entries, and libdeflate inflates them: on the LDraw library it is nearly three
- * times as fast as libzip's zlib, and a few percent faster than ISA-L. */
+ * times as fast as libzip's zlib, and a few percent faster than ISA-L. It cannot work piece by
+ * piece, so streams use ISA-L. */
 #include "base/zip.h"
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -102,6 +104,12 @@ static ew_status damaged(const ew_zip *zip, const char *path, ew_error *error)
     return ew_store_explain(EW_BAD_INPUT, &zip->store, error);
 }
 
+static ew_status undecrypted(const char *path, ew_error *error)
+{
+    return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
+                      "cannot be decrypted: the password is wrong, or the zip is damaged");
+}
+
 ew_status ew_zip_open(ew_zip *zip, ew_store store, ew_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -154,10 +162,6 @@ static ew_status check_entry(zip_stat_t *info, ew_zip *zip, size_t index, const 
     if (info->comp_method != ZIP_CM_STORE && info->comp_method != ZIP_CM_DEFLATE)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
                           "is packed by method %u; zip it again with deflate", info->comp_method);
-    if (info->size > EW_MAX_ZIP_ENTRY_BYTES)
-        return EW_FAIL_AT(error, EW_OVER_LIMIT, path, 0,
-                          "is over the limit of %zu MiB for one file in a zip",
-                          EW_MAX_ZIP_ENTRY_BYTES >> 20);
     return EW_OK;
 }
 
@@ -184,12 +188,15 @@ ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t inde
     assert(zip->archive && index < zip->entry_count);
     zip_stat_t info;
     EW_TRY(check_entry(&info, zip, index, path, error));
+    if (info.size > EW_MAX_ZIP_ENTRY_BYTES)
+        return EW_FAIL_AT(error, EW_OVER_LIMIT, path, 0,
+                          "is over the limit of %zu MiB for one file in a zip",
+                          EW_MAX_ZIP_ENTRY_BYTES >> 20);
     char *data, *packed;
     EW_ALLOCATED(data, ew_padded_alloc(arena, info.size));
     if (info.encryption_method != ZIP_EM_NONE) {
         if (!read_entry(data, zip, index, info.size, 0))
-            return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
-                              "cannot be decrypted: the password is wrong, or the zip is damaged");
+            return undecrypted(path, error);
         *bytes = (ew_bytes){data, info.size};
         return EW_OK;
     }
@@ -207,4 +214,83 @@ ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t inde
         return damaged(zip, path, error);
     *bytes = (ew_bytes){data, info.size};
     return EW_OK;
+}
+
+uint64_t ew_zip_size(const ew_zip *zip, size_t index)
+{
+    zip_stat_t info;
+    return libzip.stat_index(zip->archive, index, 0, &info) ? 0 : info.size;
+}
+
+/* ---- Streams ---- */
+
+struct ew_inflater {
+    struct inflate_state state;
+    uint8_t packed[1 << 16];
+};
+
+ew_status ew_zip_stream_open(ew_zip_stream *stream, ew_zip *zip, size_t index, const char *path,
+                             ew_error *error)
+{
+    assert(zip->archive && index < zip->entry_count);
+    *stream = (ew_zip_stream){zip, path};
+    zip_stat_t info;
+    EW_TRY(check_entry(&info, zip, index, path, error));
+    stream->left = info.size;
+    stream->expected_crc = info.crc;
+    stream->is_encrypted = info.encryption_method != ZIP_EM_NONE;
+    if (info.comp_method == ZIP_CM_DEFLATE && !stream->is_encrypted) {
+        EW_ALLOCATED(stream->inflater, malloc(sizeof *stream->inflater));
+        isal_inflate_init(&stream->inflater->state);
+    }
+    stream->file = libzip.fopen_index_encrypted(
+        zip->archive, index, stream->is_encrypted ? 0 : ZIP_FL_COMPRESSED, zip->password);
+    if (stream->file)
+        return EW_OK;
+    return stream->is_encrypted ? undecrypted(path, error) : damaged(zip, path, error);
+}
+
+void ew_zip_stream_close(ew_zip_stream *stream)
+{
+    if (stream->file)
+        libzip.fclose(stream->file);
+    free(stream->inflater);
+}
+
+static bool inflate_piece(char *to, ew_zip_stream *stream, uint32_t size)
+{
+    struct inflate_state *state = &stream->inflater->state;
+    uint8_t *packed = stream->inflater->packed;
+    state->next_out = (uint8_t *)to;
+    state->avail_out = size;
+    while (state->avail_out) {
+        if (!state->avail_in) {
+            zip_int64_t count = libzip.fread(stream->file, packed, sizeof stream->inflater->packed);
+            state->next_in = packed;
+            state->avail_in = count > 0 ? (uint32_t)count : 0;
+        }
+        uint32_t in = state->avail_in, out = state->avail_out;
+        if (isal_inflate(state) != ISAL_DECOMP_OK ||
+            (state->avail_in == in && state->avail_out == out))
+            return false;
+    }
+    return true;
+}
+
+ew_status ew_zip_stream_read(char *to, ew_zip_stream *stream, uint32_t size, ew_error *error)
+{
+    assert(size <= stream->left);
+    stream->left -= size;
+    bool is_valid = stream->inflater ? inflate_piece(to, stream, size)
+                                     : libzip.fread(stream->file, to, size) == size;
+    if (stream->is_encrypted) {
+        char beyond;
+        is_valid = is_valid && (stream->left || !libzip.fread(stream->file, &beyond, 1));
+        return is_valid ? EW_OK : undecrypted(stream->path, error);
+    }
+    if (is_valid)
+        stream->crc = libdeflate_crc32(stream->crc, to, size);
+    if (is_valid && (stream->left || stream->crc == stream->expected_crc))
+        return EW_OK;
+    return damaged(stream->zip, stream->path, error);
 }

@@ -34,4 +34,26 @@ const char *ew_zip_raw_name(const ew_zip *zip, size_t index);
 ew_status ew_zip_read(ew_bytes *bytes, ew_arena *arena, ew_zip *zip, size_t index, const char *path,
                       ew_error *error);
 
+/* What an entry claims to hold. No more than that is ever unpacked. */
+uint64_t ew_zip_size(const ew_zip *zip, size_t index);
+
+/* An entry that is unpacked piece by piece. It may have any size: the caller sets the limit. */
+typedef struct {
+    const ew_zip *zip;
+    const char *path;
+    struct zip_file *file;
+    struct ew_inflater *inflater; /* NULL if libzip does the unpacking */
+    uint64_t left;                /* 0 at the end */
+    uint32_t crc, expected_crc;
+    bool is_encrypted;
+} ew_zip_stream;
+
+/* The stream must be closed even if this fails. */
+ew_status ew_zip_stream_open(ew_zip_stream *stream, ew_zip *zip, size_t index, const char *path,
+                             ew_error *error);
+void ew_zip_stream_close(ew_zip_stream *stream);
+
+/* Reads exactly so many bytes, which must be left. The last read also checks the CRC. */
+ew_status ew_zip_stream_read(char *to, ew_zip_stream *stream, uint32_t size, ew_error *error);
+
 #endif
