@@ -23,18 +23,29 @@ ew_status ew_library_find_root(ew_dir_entry **root, ew_dir_entry **parts)
     return find_folder(parts, inner, "parts");
 }
 
-static ew_status add_layer(ew_library *library, ew_dir_entry *root, bool unofficial)
+typedef enum {
+    OFFICIAL,
+    UNOFFICIAL,
+    CUSTOM_PARTS
+} layer_kind;
+
+static ew_status add_layer(ew_library *library, ew_dir_entry *root, layer_kind kind)
 {
-    static const ew_search_dir search_dirs[2][4] = {
-        {{NULL, "p/", EW_LDRAW_PRIMITIVE},
-         {NULL, "parts/", EW_LDRAW_PART},
-         {NULL, "models/"},
-         {NULL, ""}},
-        {{NULL, "unofficial/p/", EW_LDRAW_PRIMITIVE}, {NULL, "unofficial/parts/", EW_LDRAW_PART}},
+    static const ew_search_dir search_dirs[][4] = {
+        [OFFICIAL] = {{NULL, "p/", EW_LDRAW_PRIMITIVE},
+                      {NULL, "parts/", EW_LDRAW_PART},
+                      {NULL, "models/"},
+                      {NULL, ""}},
+        [UNOFFICIAL] = {{NULL, "unofficial/p/", EW_LDRAW_PRIMITIVE},
+                        {NULL, "unofficial/parts/", EW_LDRAW_PART}},
+        [CUSTOM_PARTS] = {{NULL, "p/", EW_LDRAW_PRIMITIVE},
+                          {NULL, "parts/", EW_LDRAW_PART},
+                          {NULL, "", EW_LDRAW_BY_USE},
+                          {NULL, "s/", EW_LDRAW_BY_USE}},
     };
     ew_search_layer layer = {library->layers, &root->dirs->arena, root};
-    for (size_t i = 0; i < EW_COUNT(*search_dirs) && search_dirs[unofficial][i].label; i++) {
-        ew_search_dir dir = search_dirs[unofficial][i];
+    for (size_t i = 0; i < EW_COUNT(*search_dirs) && search_dirs[kind][i].label; i++) {
+        ew_search_dir dir = search_dirs[kind][i];
         EW_TRY(find_folder(&dir.folder, root, dir.label));
         if (dir.folder)
             layer.dirs[layer.dir_count++] = dir;
@@ -96,8 +107,8 @@ ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool pr
 {
     ew_dir_entry *parts, *file;
     EW_TRY(ew_library_find_root(&root, &parts));
-    EW_TRY(add_layer(library, root, !prefer_unofficial));
-    EW_TRY(add_layer(library, root, prefer_unofficial));
+    EW_TRY(add_layer(library, root, prefer_unofficial ? OFFICIAL : UNOFFICIAL));
+    EW_TRY(add_layer(library, root, prefer_unofficial ? UNOFFICIAL : OFFICIAL));
     EW_TRY(ew_dir_find(&file, root, root, "LDConfig.ldr", EW_ANY_CASE));
     if (!file || file->is_folder)
         return EW_OK;
@@ -105,6 +116,12 @@ ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool pr
     ew_status status = read_palette(library, file, &scratch, error);
     ew_arena_free(&scratch);
     return status;
+}
+
+ew_status ew_library_add_custom_parts(ew_library *library, ew_dir_entry *root, ew_error *error)
+{
+    EW_TRY(ew_library_add_folder(library, root, false, error));
+    return add_layer(library, root, CUSTOM_PARTS);
 }
 
 ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_cache *cache,

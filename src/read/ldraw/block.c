@@ -25,6 +25,14 @@ ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format
     return EW_OK;
 }
 
+ew_status ew_parser_warn_of_file(ew_parser *parser, const char *text)
+{
+    size_t count = parser->file_diagnostics.count;
+    if (!count || parser->file_diagnostics.items[count - 1].text != text)
+        EW_PUSH(parser->file_diagnostics, parser->scratch, (ew_diagnostic){text, parser->line});
+    return EW_OK;
+}
+
 ew_status ew_name_make(ew_name *name, ew_arena *arena, ew_bytes text)
 {
     *name = (ew_name){0};
@@ -102,6 +110,7 @@ void ew_parser_start_block(ew_parser *parser)
     parser->points.count = parser->states.count = parser->faces.count = parser->lines.count = 0;
     parser->references.count = parser->names.count = parser->texmaps.count = 0;
     parser->definitions.count = parser->diagnostics.count = parser->base64.count = 0;
+    parser->prints.count = parser->uvs.count = 0;
     ew_timeline *timeline = &parser->timeline;
     timeline->events.count = timeline->slices.count = timeline->labels.count = 0;
 }
@@ -128,10 +137,15 @@ static ew_status keep_lists(ew_parser *parser, ew_block *block)
     KEEP(texmaps);
     KEEP(definitions);
     KEEP(diagnostics);
+    if (parser->uvs.count)
+        KEEP(uvs);
+    if (parser->prints.count)
+        KEEP(prints);
 #undef KEEP
     block->whole = close_slice(parser, &(ew_block_slice){0});
     block->name_count = (uint32_t)parser->names.count;
     block->texmap_count = (uint32_t)parser->texmaps.count;
+    block->print_count = (uint32_t)parser->prints.count;
     block->definition_count = (uint32_t)parser->definitions.count;
     block->diagnostic_count = (uint32_t)parser->diagnostics.count;
     return EW_OK;

@@ -13,7 +13,16 @@ typedef enum {
     EW_LDRAW_PART,
     EW_LDRAW_SUBPART,
     EW_LDRAW_PRIMITIVE,
+    EW_LDRAW_BY_USE, /* of a place only: a file there with no header is a part if a model names it
+                      */
 } ew_ldraw_type;
+
+/* BrickLink Studio writes -1 and -2 for 16 and 24, and in model2.ldr, BrickLink's colour codes. */
+typedef enum {
+    EW_PLAIN_LDRAW,
+    EW_STUDIO_LDRAW,
+    EW_BRICKLINK_LDRAW
+} ew_ldraw_dialect;
 
 /* The sections of a !TEXMAP, each numbered EW_SECTION_KINDS * the texmap's index + its kind. */
 enum {
@@ -36,12 +45,24 @@ typedef struct {
     uint32_t line;
 } ew_texmap;
 
+/* One of Studio's prints: a PE_TEX_INFO, with the PE_TEX_PATH before it. */
+typedef struct {
+    const uint32_t *path; /* to its target: the number of a reference in each block on the way */
+    uint32_t path_length;
+    bool has_box;   /* or else it is only for faces that have their own coordinates */
+    ew_affine box;  /* from a unit cube about 0,0,0 to the target's space */
+    ew_uv min, max; /* of the image, in LDU from the middle of the box */
+    ew_bytes image;
+    uint32_t line;
+} ew_print;
+
 /* The parser's state at a line: its colour, texmap and BFC (back-face culling). */
 typedef struct {
     uint32_t code;
     uint32_t defined;   /* how many of the block's colours are defined by then */
     uint32_t section;   /* or EW_NONE */
-    uint32_t one_sided; /* BFC is certified, and clipping is on */
+    uint16_t one_sided; /* BFC is certified, and clipping is on */
+    uint16_t has_uvs;   /* for a print */
     uint32_t line;      /* where it is first used */
 } ew_line_state;
 
@@ -98,20 +119,23 @@ typedef struct {
     bool is_flexible_section;
     ew_bytes data; /* of !DATA; otherwise NULL */
     const ew_vec3 *points;
+    const ew_uv *uvs; /* by point, for the faces whose states have them */
     const ew_line_state *states;
     const ew_soup_face *faces; /* anticlockwise; their materials are states */
     const ew_soup_line *lines;
     const ew_subfile_ref *references;
     const ew_name *names;
     const ew_texmap *texmaps;
+    const ew_print *prints;
     const ew_color_def *definitions;
     const ew_diagnostic *diagnostics;
     const ew_step *steps;
     const ew_step_interval *intervals; /* those that stay come first, in order of step */
     ew_block_slice whole;
     bool has_removals;          /* so the finished block may be less than `whole` */
+    bool has_bare_conditionals; /* see control_points.c */
     ew_map definitions_by_code; /* see color_def.c */
-    uint32_t name_count, texmap_count, definition_count, diagnostic_count, step_count,
+    uint32_t name_count, texmap_count, print_count, definition_count, diagnostic_count, step_count,
         interval_count;
 } ew_block;
 
@@ -126,6 +150,7 @@ typedef struct {
     ew_bytes bytes;
     const char *path;
     bool names_only; /* faces and lines may be left out */
+    ew_ldraw_dialect dialect;
 } ew_ldraw_text;
 
 /* The document refers to nothing but `arena`. The caller rewinds `scratch`. */

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/vec.h"
 #include "read/ldraw/parser.h"
+#include "read/ldraw/studio_colors.h"
 #include "scene/builder.h"
 
 #define RECENT_STATES 8
@@ -77,8 +78,11 @@ static ew_status explain_bad_line(ew_parser *parser, int type, const char *at)
 
 static inline ew_line_state state_of(const ew_parser *parser, uint32_t code, bool may_cull)
 {
-    return (ew_line_state){code, (uint32_t)parser->definitions.count, parser->now.section,
+    return (ew_line_state){code,
+                           (uint32_t)parser->definitions.count,
+                           parser->now.section,
                            may_cull && parser->now.bfc == EW_BFC_CERTIFIED && !parser->now.no_clip,
+                           parser->now.has_uvs,
                            parser->line};
 }
 
@@ -156,7 +160,7 @@ static ew_status add_quad(ew_parser *parser, uint32_t code, const ew_vec3 *at, c
 }
 
 static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code,
-                                      const float *numbers)
+                                      const float *numbers, const char *rest)
 {
     int count = type < 4 ? type : 4;
     ew_vec3 at[4];
@@ -166,6 +170,8 @@ static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code
         at[k] = (ew_vec3){numbers[0], numbers[1], numbers[2]};
         p[k] = add_point(parser, at[k]);
     }
+    if (!ew_is_line_end(*rest))
+        EW_TRY(ew_parse_uvs(parser, p, type == 3 || type == 4 ? type : 0, rest));
     if (ew_same_point(at[0], at[1]) ||
         (type == 3 && (ew_same_point(at[1], at[2]) || ew_same_point(at[2], at[0]))))
         EW_TRY(EW_PARSER_WARN(parser, "two points of this type %d line are the same", type));
@@ -182,15 +188,50 @@ static inline ew_status add_primitive(ew_parser *parser, int type, uint32_t code
 static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n, ew_bytes name)
 {
     ew_subfile_ref reference = {
-        .matrix = {{{n[3], n[4], n[5], n[0]},
-                    {n[6], n[7], n[8], n[1]},
-                    {n[9], n[10], n[11], n[2]}}},
+        .matrix = ew_affine_of_ldraw(n),
         .state = state_of(parser, code, true),
         .inverted = parser->now.invert_next,
     };
     EW_TRY(ew_parser_name(&reference.name, parser, name, false));
     EW_PUSH(parser->references, parser->scratch, reference);
     return EW_OK;
+}
+
+/* BrickLink has colours 16 and 24, but only a file that writes negative ones can mean them. */
+static ew_status translate_code(uint32_t *code, ew_parser *parser, int type)
+{
+    bool is_line = type == 2 || type == 5;
+    if (*code == EW_NONE) {
+        *code = is_line ? EW_CODE_EDGE : EW_CODE_MAIN;
+        parser->has_negative_colors = true;
+        return parser->dialect ? EW_OK
+                               : EW_PARSER_WARN(parser, "a negative colour is taken as %u", *code);
+    }
+    bool is_inherited = *code == EW_CODE_MAIN || *code == EW_CODE_EDGE;
+    if (parser->dialect == EW_BRICKLINK_LDRAW &&
+        (!is_inherited || (parser->has_negative_colors && !is_line)))
+        *code = ew_code_from_bricklink(*code);
+    return EW_OK;
+}
+
+static bool has_two_points(const char *at)
+{
+    uint32_t code;
+    float numbers[6];
+    at = read_code(&code, at);
+    at = at ? read_numbers(numbers, &(bool){false}, 6, at) : NULL;
+    return at && ew_is_line_end(*ew_skip_blanks(at));
+}
+
+/* Studio writes conditional lines with no control points. */
+static ew_status read_bare_conditional(ew_parser *parser, const char *at)
+{
+    EW_TRY(ew_parse_geometry(parser, 2, &at));
+    ew_soup_line *line = &parser->lines.items[parser->lines.count - 1];
+    line->point[3] = line->point[0];
+    parser->now.block.has_bare_conditionals = true;
+    return ew_parser_warn_of_file(
+        parser, "conditional lines lack control points; those are taken from their faces");
 }
 
 static inline ew_status read_geometry(ew_parser *parser, int type, const char **line)
@@ -202,22 +243,19 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
     at = at ? read_numbers(numbers, &are_rounded, number_counts[type], at) : NULL;
     ew_bytes name = at && type == 1 ? ew_rest_of_line(&at) : (ew_bytes){0};
     if (!at || (type == 1 && !name.size))
-        return explain_bad_line(parser, type, *line);
+        return type == 5 && has_two_points(*line) ? read_bare_conditional(parser, *line)
+                                                  : explain_bad_line(parser, type, *line);
     *line = at = ew_skip_blanks(at);
     parser->now.has_geometry = true;
-    if (code == EW_NONE) {
-        code = type == 2 || type == 5 ? EW_CODE_EDGE : EW_CODE_MAIN;
-        EW_TRY(EW_PARSER_WARN(parser, "a negative colour is taken as %u", code));
-    }
+    if (code == EW_NONE || parser->dialect)
+        EW_TRY(translate_code(&code, parser, type));
     if (type == 1)
         return parser->now.next.is_hidden ? EW_OK : add_reference(parser, code, numbers, name);
     if (are_rounded)
         EW_TRY(EW_PARSER_LOSE(parser, "its points lie so far out that they are rounded"));
-    if (!ew_is_line_end(*at))
-        EW_TRY(EW_PARSER_WARN(parser, "what follows the last point is ignored"));
     if (parser->now.invert_next)
         EW_TRY(EW_PARSER_WARN(parser, "INVERTNEXT is ignored, since no type 1 line follows it"));
-    return add_primitive(parser, type, code, numbers);
+    return add_primitive(parser, type, code, numbers, at);
 }
 
 ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
@@ -225,7 +263,7 @@ ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at)
     ew_block_state *now = &parser->now;
     size_t references = parser->references.count;
     EW_TRY(read_geometry(parser, type, at));
-    now->invert_next = false;
+    now->invert_next = now->has_uvs = false;
     if (now->next.is_wanted && type == 1)
         EW_TRY(ew_parser_apply_next(parser, parser->references.count > references));
     now->next.labels.count = 0;

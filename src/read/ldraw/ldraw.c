@@ -86,7 +86,8 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
         ew_entry_report(library->palette_file, source->listener);
     ew_link_node *root;
     EW_TRY(ew_ldraw_link(&root, source, from));
-    ew_digest all[] = {root->digest, library->palette_digest, {library->layers != NULL}};
+    ew_digest all[] = {
+        root->digest, library->palette_digest, {library->layers != NULL, from->dialect}};
     model->fingerprint = ew_digest_chain(model->fingerprint, all, sizeof all);
     builder->has_stopped = source->is_for_fingerprint;
     if (builder->has_stopped)
@@ -107,5 +108,5 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
         EW_TRY(variant->node->baked ? ew_add_baked_part(&plan, variant)
                                     : build_group(&plan, variant));
     }
-    return EW_OK;
+    return ew_note_lost_prints(&plan);
 }

@@ -19,11 +19,19 @@ typedef struct {
 /* Leaves it empty. */
 void ew_parse_cache_free(ew_parse_cache *cache);
 
+/* What a Studio file holds for the names that no library has. */
+typedef struct {
+    const ew_dir_entry *bricklink_model; /* model2.ldr, or NULL */
+    ew_dir_entry *custom_parts;          /* the folder, or NULL */
+} ew_spare_parts;
+
 /* What the LDraw reader needs besides its source. */
 typedef struct {
     ew_located_file located; /* its file is NULL for a stream */
     const ew_library *library;
     ew_parse_cache *parsed_files;
+    ew_ldraw_dialect dialect;
+    ew_spare_parts spares;
 } ew_ldraw_input;
 
 /* As an ew_reader. If only the fingerprint is wanted, it stops the builder after linking. */

@@ -1,5 +1,8 @@
-/* Names are looked for in MPD blocks, then beside the model, then along the search path. */
+/* Names are looked for in MPD blocks, then beside the model, then along the search path, and last
+ * among a Studio file's spare parts. */
 #include "read/ldraw/link.h"
+
+#include "read/ldraw/spare_parts.h"
 
 /* Enough for the subparts that neighbouring parts share. */
 #define PARSE_CACHE_BYTES ((size_t)24 << 20)
@@ -23,6 +26,9 @@ typedef struct {
     ew_dir_entry *top; /* the model's folder; NULL if that is a library's */
     ew_map documents, scopes, nodes;
     uint32_t depth;
+    const ew_document *model;
+    ew_spare_index spares;
+    scope bricklink_scope; /* both are filled at first need */
 } linker;
 
 /* The search for one name along the search path. */
@@ -40,17 +46,18 @@ static ew_digest key_of(const void *a, const void *b)
     return ew_digest_of(both, sizeof both);
 }
 
-static ew_status parse(const ew_document **document, linker *link, ew_bytes bytes, const char *path,
+static ew_status parse(const ew_document **document, linker *link, ew_ldraw_text text,
                        ew_arena *arena)
 {
     ew_arena *parsing = &link->from->parsed_files->parsing;
-    ew_ldraw_text text = {bytes, path, link->source->is_for_fingerprint};
+    text.names_only = link->source->is_for_fingerprint;
     ew_status status = ew_ldraw_parse(document, text, arena, parsing, link->source->error);
     ew_arena_reset(parsing);
     return status;
 }
 
-static ew_status load_document(const ew_document **document, linker *link, const ew_dir_entry *file)
+static ew_status load_document(const ew_document **document, linker *link, const ew_dir_entry *file,
+                               ew_ldraw_dialect dialect)
 {
     ew_parse_cache *cache = link->from->parsed_files;
     bool is_kept = file->dirs == cache->dirs;
@@ -60,9 +67,9 @@ static ew_status load_document(const ew_document **document, linker *link, const
     ew_digest key = ew_file_key(file);
     if ((*document = ew_map_get(documents, key)))
         return EW_OK;
-    ew_bytes bytes;
-    EW_TRY(ew_entry_read(&bytes, &cache->parsing, file, link->source->error));
-    EW_TRY(parse(document, link, bytes, file->path, arena));
+    ew_ldraw_text text = {.path = file->path, .dialect = dialect};
+    EW_TRY(ew_entry_read(&text.bytes, &cache->parsing, file, link->source->error));
+    EW_TRY(parse(document, link, text, arena));
     return ew_map_set(documents, arena, key, *document);
 }
 
@@ -84,7 +91,7 @@ static ew_status enter_file(const scope **result, linker *link, const ew_located
                      .path = located->file->path,
                      .type = located->type};
     ew_entry_report(located->file, link->source->listener);
-    EW_TRY(load_document(&entered.document, link, located->file));
+    EW_TRY(load_document(&entered.document, link, located->file, EW_PLAIN_LDRAW));
     /* A file that leads back to itself must come to the same nodes, for the loop to be seen. */
     for (*result = from; *result; *result = (*result)->enclosing)
         if (ew_digest_equal((*result)->document->digest, entered.document->digest) &&
@@ -116,7 +123,8 @@ static ew_status name_loop(const linker *link, const ew_link_node *start, const 
                       "references form a loop: %s", loop);
 }
 
-/* Adds up a node's targets. With no type in its header, a .dat that holds no parts is a part. */
+/* Adds up a node's targets. With no type in its header, a .dat is a part if it holds no parts, or
+ * if it has prints. */
 static void sum_up(ew_link_node *node)
 {
     const ew_block *block = node->block;
@@ -136,6 +144,7 @@ static void sum_up(ew_link_node *node)
         holds_parts |=
             target->type == EW_LDRAW_MODEL || (target->type == EW_LDRAW_PART && target->in_library);
     }
+    holds_parts &= !block->print_count;
     node->type_is_guessed = !node->type;
     if (!node->type)
         node->type = !holds_parts && !strcasecmp(ew_extension(node->name), ".dat") ? EW_LDRAW_PART
@@ -171,12 +180,24 @@ static ew_status link_names(linker *link, ew_link_node *node, const scope *withi
     return EW_OK;
 }
 
+static ew_ldraw_type type_of(const ew_block *block, const scope *within,
+                             const ew_link_node *referrer)
+{
+    if (within->type != EW_LDRAW_BY_USE)
+        return within->type && block == within->document->model ? within->type : block->type;
+    if (block->type)
+        return block->type;
+    return referrer->in_library ? EW_LDRAW_PRIMITIVE : EW_LDRAW_PART;
+}
+
 /* A file that names itself may mean the one of that name in a later place, as Studio's do. */
 static ew_status try_block(name_lookup *s, linker *link, const ew_block *block, const scope *within)
 {
+    ew_ldraw_type type = type_of(block, within, s->referrer);
     ew_digest key = key_of(block, within);
+    key.high += type;
     ew_link_node *node = ew_map_get(&link->nodes, key);
-    if (node && node == s->referrer) {
+    if (s->referrer && s->referrer->block == block) {
         s->met_itself = true;
         return EW_OK;
     }
@@ -189,7 +210,7 @@ static ew_status try_block(name_lookup *s, linker *link, const ew_block *block, 
     node->block = block;
     node->image = block->data;
     node->name = block->name ? block->name : node->name;
-    node->type = within->type && block == within->document->model ? within->type : block->type;
+    node->type = type;
     node->in_library = within->type != EW_LDRAW_UNKNOWN;
     node->referrer = s->referrer;
     return link_names(link, node, within);
@@ -278,6 +299,38 @@ static ew_status try_textures_folders(name_lookup *s, linker *link)
     return try_files(s, link, &name);
 }
 
+static ew_status open_bricklink_model(linker *link, const ew_dir_entry *file)
+{
+    scope *opened = &link->bricklink_scope;
+    *opened = (scope){.label = file->name, .path = file->path, .type = EW_LDRAW_BY_USE};
+    EW_TRY(load_document(&opened->document, link, file, EW_BRICKLINK_LDRAW));
+    return ew_spares_pair_models(&link->spares, link->arena, link->model, opened->document);
+}
+
+static ew_status try_spare_parts(name_lookup *s, linker *link)
+{
+    const ew_spare_parts *spares = &link->from->spares;
+    ew_located_file located = {.type = EW_LDRAW_BY_USE};
+    if (spares->custom_parts)
+        EW_TRY(ew_spares_find_file(&located.file, &link->spares, link->arena, spares->custom_parts,
+                                   s->name));
+    if (located.file) {
+        located.label = located.file->name;
+        EW_TRY(try_located(s, link, &located, true));
+    }
+    if (s->found || s->name->is_image || !spares->bricklink_model)
+        return EW_OK;
+    if (!link->bricklink_scope.document)
+        EW_TRY(open_bricklink_model(link, spares->bricklink_model));
+    const ew_block *block;
+    EW_TRY(ew_spares_find_block(&block, &link->spares, link->arena, s->name));
+    if (block)
+        EW_TRY(try_block(s, link, block, &link->bricklink_scope));
+    if (s->found && s->found->type == EW_LDRAW_PART)
+        s->found->name = s->name->written; /* not BrickLink's */
+    return EW_OK;
+}
+
 static ew_status resolve(ew_link_node **target, linker *link, const ew_name *name,
                          ew_link_node *referrer, const scope *within)
 {
@@ -292,6 +345,8 @@ static ew_status resolve(ew_link_node **target, linker *link, const ew_name *nam
         EW_TRY(try_textures_folders(&s, link));
     if (!s.found)
         EW_TRY(try_files(&s, link, name));
+    if (!s.found)
+        EW_TRY(try_spare_parts(&s, link));
     *target = s.found;
     return !s.found && s.met_itself ? name_loop(link, referrer, referrer, within) : EW_OK;
 }
@@ -314,7 +369,9 @@ ew_status ew_ldraw_link(ew_link_node **root, const ew_source *source, const ew_l
                  .label = from->located.label,
                  .path = source->path,
                  .type = from->located.type};
-    EW_TRY(parse(&top.document, &link, source->bytes, source->path, link.arena));
+    ew_ldraw_text text = {source->bytes, source->path, .dialect = from->dialect};
+    EW_TRY(parse(&top.document, &link, text, link.arena));
+    link.model = top.document;
     EW_TRY(ew_ldraw_prefetch(source, from, top.document, link.top));
     name_lookup s = {0};
     EW_TRY(try_block(&s, &link, top.document->model, &top));

@@ -5,7 +5,15 @@
 
 #include "read/ldraw/ldraw.h"
 
+#include <stdatomic.h>
+
 typedef struct ew_link_node ew_link_node;
+
+/* What has become of one of a block's prints. */
+typedef struct {
+    ew_texture texture;     /* with NULL bytes if its image is bad */
+    atomic_bool has_landed; /* so its path has led where it was meant to */
+} ew_print_state;
 
 /* A block, an image, or a model from a baked library. */
 struct ew_link_node {
@@ -27,7 +35,8 @@ struct ew_link_node {
 
     ew_link_node *referrer; /* while it is being linked */
     bool is_linked, is_visited;
-    ew_texture texture; /* once an image has been visited and found good */
+    ew_texture texture;     /* once an image has been visited and found good */
+    ew_print_state *prints; /* once a block has been visited */
 };
 
 /* Nodes are in the source's scratch. For a fingerprint, only their digests are worked out. */

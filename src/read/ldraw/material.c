@@ -2,6 +2,7 @@
  * texture coordinates by planar, cylindrical or spherical projection. */
 #include "base/vec.h"
 #include "read/ldraw/plan.h"
+#include "read/ldraw/studio_colors.h"
 #include "scene/texture.h"
 
 #include <assert.h>
@@ -27,17 +28,27 @@ static const ew_color_def *find_definition(const ew_color_scope *scope, uint32_t
     return definition;
 }
 
-static bool look_up(ew_color *color, const ew_color_scope *scope, ew_palette palette, uint32_t code)
+/* Studio means no blend by a code from 256 to 511, but a colour that a newer library has. */
+static bool look_up_standard(ew_color *color, const ew_ldraw_input *from, uint32_t code)
+{
+    ew_palette palette = from->library->palette;
+    if (from->dialect && !ew_palette_find(palette, code) && ew_studio_color(color, palette, code))
+        return true;
+    return ew_color_from_code(color, palette, code) || ew_studio_color(color, palette, code);
+}
+
+static bool look_up(ew_color *color, const ew_color_scope *scope, const ew_ldraw_input *from,
+                    uint32_t code)
 {
     const ew_color_def *definition = find_definition(scope, code);
     if (!definition)
-        return ew_color_from_code(color, palette, code);
+        return look_up_standard(color, from, code);
     *color = definition->named.color;
     const ew_color_def *edge_definition = find_definition(scope, definition->edge_code);
     ew_color edge;
     if (edge_definition)
         color->edge = edge_definition->named.color.face;
-    else if (ew_color_from_code(&edge, palette, definition->edge_code))
+    else if (ew_color_from_code(&edge, from->library->palette, definition->edge_code))
         color->edge = edge.face;
     return true;
 }
@@ -51,7 +62,7 @@ ew_status ew_state_color(ew_color *color, const ew_plan *plan, const ew_link_nod
         return EW_OK;
     }
     ew_color_scope scope = {context->colors, node->block, state->defined};
-    if (look_up(color, &scope, plan->from->library->palette, state->code))
+    if (look_up(color, &scope, plan->from, state->code))
         return EW_OK;
     *color = ew_color_default();
     color->code = state->code;

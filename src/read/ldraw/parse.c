@@ -180,6 +180,8 @@ static const struct {
     {"!LDCAD", ew_parse_ldcad},
     {"!LPUB", ew_parse_lpub},
     {"!SYNTH", ew_parse_lsynth},
+    {"PE_TEX_PATH", ew_parse_print_path},
+    {"PE_TEX_INFO", ew_parse_print},
     {"LPUB", ew_parse_lpub, MAY_BE_TITLE},
     {"SYNTH", ew_parse_lsynth, MAY_BE_TITLE},
     {"GHOST", parse_ghost, MAY_BE_TITLE},
@@ -222,15 +224,6 @@ static ew_status parse_meta(ew_parser *parser, const char *at)
 
 /* ---- Blocks and lines ---- */
 
-/* A diagnostic of the whole file is reported whichever of its blocks are used. */
-static ew_status diagnose_file(ew_parser *parser, const char *text)
-{
-    size_t count = parser->file_diagnostics.count;
-    if (!count || parser->file_diagnostics.items[count - 1].text != text)
-        EW_PUSH(parser->file_diagnostics, parser->scratch, (ew_diagnostic){text, parser->line});
-    return EW_OK;
-}
-
 static ew_status end_block(ew_parser *parser)
 {
     EW_TRY(ew_parser_check_unclosed(parser));
@@ -251,14 +244,16 @@ static ew_status leave_block(ew_parser *parser)
 static ew_status enter_block(ew_parser *parser, bool is_data, ew_bytes token)
 {
     if (parser->now.place == EW_IN_PREAMBLE && parser->now.has_geometry && !is_data)
-        EW_TRY(diagnose_file(parser, "the lines before the first FILE are taken as the model"));
+        EW_TRY(ew_parser_warn_of_file(parser,
+                                      "the lines before the first FILE are taken as the model"));
     EW_TRY(leave_block(parser));
     parser->now.place = is_data ? EW_IN_DATA : EW_IN_FILE;
     ew_name name;
     EW_TRY(ew_name_make(&name, parser->arena, token));
     parser->now.block.name = name.written;
     if (ew_map_find(&parser->blocks_by_name, name.key))
-        return diagnose_file(parser, "an earlier block has this name, so this one is ignored");
+        return ew_parser_warn_of_file(parser,
+                                      "an earlier block has this name, so this one is ignored");
     return ew_map_put(&parser->blocks_by_name, parser->arena, name.key,
                       (ew_value){parser->blocks.count});
 }
@@ -286,22 +281,37 @@ static ew_status parse_type_0(ew_parser *parser, const char *at)
     return EW_OK;
 }
 
+/* Studio's types 10 and 11 are type 1 with more fields after the colour: an ID in type 11, then
+ * True or False, and a number. None of those changes the model. */
+static ew_status parse_unknown_type(ew_parser *parser, const char *at)
+{
+    int id_count = ew_token_index(ew_next_token(&at), "10|11", EW_EXACT_CASE);
+    ew_bytes color = ew_next_token(&at);
+    if (id_count > 0)
+        ew_next_token(&at);
+    if (id_count < 0 || !ew_token_in_nocase(ew_next_token(&at), "False|True"))
+        return EW_PARSER_WARN(parser, "the line does not start with 0 to 5, and is ignored");
+    ew_next_token(&at);
+    size_t rest = (size_t)(ew_find_line_end(at) - at);
+    char *line;
+    EW_ALLOCATED(line, ew_padded_alloc(parser->scratch, 2 + color.size + rest));
+    memcpy(mempcpy(mempcpy(line, "1 ", 2), color.data, color.size), at, rest);
+    return parse_line(parser, &(const char *){line});
+}
+
 static ew_status parse_line(ew_parser *parser, const char **line)
 {
     const char *at = ew_skip_blanks(*line);
     if (*at == *BYTE_ORDER_MARK && !strncmp(at, BYTE_ORDER_MARK, 3))
         at = ew_skip_blanks(at + 3); /* where files have been joined */
     unsigned type = (unsigned)(*at - '0');
-    if (type > 5 || !(ew_is_blank(at[1]) || ew_is_line_end(at[1]))) {
-        if (ew_is_line_end(*at))
-            return EW_OK;
-        return EW_PARSER_WARN(parser, "the line does not start with 0 to 5, and is ignored");
-    }
+    if (type > 5 || !(ew_is_blank(at[1]) || ew_is_line_end(at[1])))
+        return ew_is_line_end(*at) ? EW_OK : parse_unknown_type(parser, at);
     *line = at + 1;
     if (type == 0)
         return parse_type_0(parser, *line);
     if (parser->now.place > EW_IN_FILE)
-        return diagnose_file(parser, "geometry outside any FILE block is ignored");
+        return ew_parser_warn_of_file(parser, "geometry outside any FILE block is ignored");
     parser->now.has_lines = true;
     return ew_parse_geometry(parser, (int)type, line);
 }
@@ -346,7 +356,8 @@ ew_status ew_ldraw_parse(const ew_document **result, ew_ldraw_text text, ew_aren
                          ew_arena *scratch, ew_error *error)
 {
     assert(!text.bytes.data[text.bytes.size]); /* it is padded */
-    ew_parser *parser = &(ew_parser){arena, scratch, text.path, error, text.names_only, .line = 1};
+    ew_parser *parser =
+        &(ew_parser){arena, scratch, text.path, error, text.names_only, text.dialect, .line = 1};
     ew_document *document;
     EW_NEW(document, arena, 1);
     *result = document;

@@ -1,5 +1,6 @@
 /* What the files of the parser share. parse.c dispatches lines to geometry.c (types 1 to 5), and to
- * color_def.c, texmap.c and editors.c (meta-commands); they all add to the block in block.c. */
+ * color_def.c, texmap.c, pe_tex.c and editors.c (meta-commands); they all add to the block in
+ * block.c. */
 #ifndef EW_READ_LDRAW_PARSER_H
 #define EW_READ_LDRAW_PARSER_H
 
@@ -46,6 +47,9 @@ typedef struct {
     uint32_t outer_sections[EW_MAX_TEXMAP_NESTING];
     bool texmap_for_next;
 
+    ew_print next_print; /* only its path is set */
+    bool has_uvs;        /* the face that is being added */
+
     ew_block_slice slice; /* the open one, whose counts are not yet set */
     ew_step view;
 
@@ -65,6 +69,8 @@ typedef struct {
     const char *path;
     ew_error *error;
     bool names_only;
+    ew_ldraw_dialect dialect;
+    bool has_negative_colors; /* so far */
     uint32_t line;
     ew_block_state now;
 
@@ -72,12 +78,14 @@ typedef struct {
     unsigned recent_shift;
 
     EW_LIST(ew_vec3) points;
+    EW_LIST(ew_uv) uvs;
     EW_LIST(ew_line_state) states;
     EW_LIST(ew_soup_face) faces;
     EW_LIST(ew_soup_line) lines;
     EW_LIST(ew_subfile_ref) references;
     EW_LIST(ew_name) names;
     EW_LIST(ew_texmap) texmaps;
+    EW_LIST(ew_print) prints;
     EW_LIST(ew_color_def) definitions;
     ew_timeline timeline;
     EW_LIST(char) base64;
@@ -87,10 +95,19 @@ typedef struct {
     ew_map blocks_by_name;
 } ew_parser;
 
+/* From a position and three rows, as a line of type 1 has them. */
+static inline ew_affine ew_affine_of_ldraw(const float n[static 12])
+{
+    return (ew_affine){
+        {{n[3], n[4], n[5], n[0]}, {n[6], n[7], n[8], n[1]}, {n[9], n[10], n[11], n[2]}}};
+}
+
 /* block.c. A loss is a diagnostic for geometry that is left out, which makes a model incomplete. */
 ew_status ew_parser_diagnose(ew_parser *parser, bool is_loss, const char *format, ...) EW_PRINTF(3);
 #define EW_PARSER_WARN(parser, ...) ew_parser_diagnose(parser, false, __VA_ARGS__)
 #define EW_PARSER_LOSE(parser, ...) ew_parser_diagnose(parser, true, __VA_ARGS__)
+/* This kind is reported whichever of the file's blocks are used. The text must be a constant. */
+ew_status ew_parser_warn_of_file(ew_parser *parser, const char *text);
 ew_status ew_parser_name(uint32_t *index, ew_parser *parser, ew_bytes token, bool is_image);
 ew_status ew_parser_end_step(ew_parser *parser);
 ew_status ew_parser_event(ew_parser *parser, ew_event event);
@@ -101,6 +118,8 @@ ew_status ew_parser_end_block(ew_parser *parser);
 ew_status ew_parse_geometry(ew_parser *parser, int type, const char **at);
 ew_status ew_parse_definition(ew_parser *parser, const char *at);
 ew_status ew_parse_texmap(ew_parser *parser, const char *at);
+ew_status ew_parse_print_path(ew_parser *parser, const char *at);
+ew_status ew_parse_print(ew_parser *parser, const char *at);
 ew_status ew_parse_clear(ew_parser *parser, const char *at);
 ew_status ew_parse_buffer_exchange(ew_parser *parser, const char *at);
 ew_status ew_parse_mlcad(ew_parser *parser, const char *at);
@@ -110,6 +129,10 @@ ew_status ew_parse_ldcad(ew_parser *parser, const char *at);
 ew_status ew_parse_lsynth(ew_parser *parser, const char *at);
 
 void ew_parser_end_texmap(ew_parser *parser);
+
+/* Takes what follows a face's points. If that is texture coordinates, gives the face points of its
+ * own that have them, and sets has_uvs; anything else gets a warning. */
+ew_status ew_parse_uvs(ew_parser *parser, uint32_t *points, int count, const char *at);
 
 /* After a line of type 1: applies what editors have said of it, if it has added a reference. */
 ew_status ew_parser_apply_next(ew_parser *parser, bool has_placed);

@@ -50,7 +50,30 @@ static ew_status visit_once(ew_plan *plan, ew_link_node *node)
                                      diagnostic->line, NULL, "%s", diagnostic->text)
                    : ew_note_fault(plan, node, diagnostic->line, "%s", diagnostic->text));
     }
+    if (node->block->print_count)
+        EW_TRY(ew_prepare_prints(plan, node));
     return ew_prepare_images(plan, node);
+}
+
+static size_t count_prints(const ew_bound_print *list)
+{
+    size_t count = 0;
+    for (; list; list = list->next)
+        count++;
+    return count;
+}
+
+/* Adds the node's own prints to the context. */
+static ew_status enter_node(const ew_ldraw_context **context, ew_plan *plan, ew_link_node *node)
+{
+    EW_TRY(visit_once(plan, node));
+    if (!node->block->print_count)
+        return EW_OK;
+    EW_TRY(charge_limit(plan, node->block->print_count, 0));
+    ew_ldraw_context *own;
+    EW_NEW_COPY(own, plan->scratch, *context, 1);
+    *context = own;
+    return ew_bind_prints(&own->prints, plan, node);
 }
 
 static ew_status note_missing(ew_plan *plan, const ew_link_node *node,
@@ -198,7 +221,9 @@ static ew_status follow_reference(ew_plan *plan, planned_mesh *mesh, const ew_li
         decal.to_map = ew_affine_multiply(&decal.to_map, &reference->matrix);
         EW_NEW_COPY(inner.decal, plan->scratch, &decal, 1);
     }
-    if (stays_instance(mesh->variant, target, decal.map))
+    if (outer->prints)
+        EW_TRY(ew_inherit_prints(&inner.prints, plan, outer->prints, node, reference));
+    if (!inner.prints && stays_instance(mesh->variant, target, decal.map))
         return add_instance(plan, mesh, target, inner);
     return flatten_finished(plan, mesh, target, &inner);
 }
@@ -218,9 +243,10 @@ static ew_status place_slice(ew_plan *plan, planned_mesh *mesh, const ew_link_no
 static ew_status flatten_slice(ew_plan *plan, planned_mesh *mesh, const ew_link_node *node,
                                const ew_block_slice *slice, const ew_ldraw_context *context)
 {
-    EW_TRY(charge_limit(
-        plan, slice->references.count,
-        fmax((double)slice->faces.count + slice->lines.count, slice->points.count / 4.0)));
+    size_t passes = 1 + count_prints(context->prints);
+    double faces = (double)(passes * slice->faces.count);
+    EW_TRY(charge_limit(plan, passes * slice->references.count,
+                        fmax(faces + slice->lines.count, slice->points.count / 4.0)));
     if (slice->faces.count || slice->lines.count)
         EW_TRY(place_slice(plan, mesh, node, slice, context));
     const ew_subfile_ref *references = node->block->references + slice->references.first;
@@ -232,7 +258,7 @@ static ew_status flatten_slice(ew_plan *plan, planned_mesh *mesh, const ew_link_
 static ew_status flatten_finished(ew_plan *plan, planned_mesh *mesh, ew_link_node *node,
                                   const ew_ldraw_context *context)
 {
-    EW_TRY(visit_once(plan, node));
+    EW_TRY(enter_node(&context, plan, node));
     const ew_block *block = node->block;
     if (!block->has_removals)
         return flatten_slice(plan, mesh, node, &block->whole, context);
@@ -263,7 +289,7 @@ static ew_status plan_finished(ew_plan *plan, ew_variant *variant, ew_link_node 
 static ew_status plan_steps(ew_plan *plan, ew_variant *variant, ew_link_node *node,
                             const ew_ldraw_context *context)
 {
-    EW_TRY(visit_once(plan, node));
+    EW_TRY(enter_node(&context, plan, node));
     const ew_block *block = node->block;
     planned_mesh mesh = {variant, block->intervals};
     for (const ew_step_interval *at = mesh.when; at < block->intervals + block->interval_count;

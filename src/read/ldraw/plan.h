@@ -21,12 +21,30 @@ typedef struct {
     ew_affine to_map; /* from that block's space to the texmap's */
 } ew_bound_texmap;
 
+/* A print that has reached its target. */
+typedef struct {
+    bool is_projected; /* it has a box, which is not flat */
+    ew_vec3 half_size; /* of that */
+} ew_placed_print;
+
+/* A list of the prints that may lie on a block or on what it refers to; earlier ones lie on top. */
+typedef struct ew_bound_print {
+    const struct ew_bound_print *next;
+    const ew_print *print;
+    ew_print_state *state;
+    uint32_t depth;                /* how much of its path has been followed */
+    const ew_placed_print *placed; /* NULL until that is all */
+    ew_affine
+        matrix; /* from the block's space to that of the print's own; once placed, its box's */
+} ew_bound_print;
+
 /* What a block inherits from the references that lead to it from its group. */
 typedef struct {
     ew_affine matrix;
     ew_color color;
     const ew_color_scope *colors;
     const ew_bound_texmap *decal; /* or NULL */
+    const ew_bound_print *prints;
     bool inverted, may_cull;
 } ew_ldraw_context;
 
@@ -66,8 +84,9 @@ typedef struct {
     ew_arena *scratch;
     ew_arena *baking;               /* scratch for one mesh */
     EW_LIST(ew_variant *) variants; /* each after those that it places */
-    ew_map variants_by_key, missing;
-    size_t references; /* these two count toward the limits on expansion */
+    ew_map variants_by_key, missing, print_textures;
+    EW_LIST(const ew_link_node *) printed; /* those that have prints */
+    size_t references;                     /* these two count toward the limits on expansion */
     double primitives;
 } ew_plan;
 
@@ -92,6 +111,26 @@ ew_status ew_prepare_images(ew_plan *plan, const ew_link_node *node);
 /* The texture coordinates of a face, given as the four indices of an ew_soup_face. */
 void ew_project_face(ew_uv *uvs, const ew_bound_texmap *decal, const ew_vec3 *points,
                      const uint32_t *face);
+
+/* print.c */
+
+/* Checks the images of a block's prints, and copies the good ones to the model. */
+ew_status ew_prepare_prints(ew_plan *plan, ew_link_node *node);
+
+/* Puts a block's own prints in front of a list. */
+ew_status ew_bind_prints(const ew_bound_print **list, const ew_plan *plan,
+                         const ew_link_node *node);
+
+/* Those of a list that go on through one of a block's references. */
+ew_status ew_inherit_prints(const ew_bound_print **inner, const ew_plan *plan,
+                            const ew_bound_print *outer, const ew_link_node *node,
+                            const ew_subfile_ref *reference);
+
+/* When all is baked. */
+ew_status ew_note_lost_prints(const ew_plan *plan);
+
+/* control_points.c. The lines are the soup's own. */
+ew_status ew_supply_control_points(ew_soup *soup, ew_soup_line *lines, ew_arena *scratch);
 
 /* soup.c */
 ew_status ew_bake_slices(ew_mesh *mesh, const ew_plan *plan, const ew_placed_slice *slices);
