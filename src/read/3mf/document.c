@@ -10,8 +10,8 @@ ew_status ew_3mf_note(ew_3mf_document *document, ew_3mf_fault fault)
         const char *text;
     } notes[] = {
         [EW_3MF_BAD_VERTEX] = {EW_NOTE_INCOMPLETE, "left out a triangle whose vertex is missing"},
-        [EW_3MF_BAD_PROPERTY] = {EW_NOTE_INCOMPLETE,
-                                 "left out a colour or a texture that is used and not defined"},
+        [EW_3MF_BAD_PROPERTY] = {EW_NOTE_WARNING,
+                                 "ignored a reference to a material that is not defined"},
         [EW_3MF_BAD_COLOR] = {EW_NOTE_INCOMPLETE, "drew grey for a colour that is not #RRGGBB"},
         [EW_3MF_BAD_PAINT] = {EW_NOTE_INCOMPLETE, "left out painted colours that are damaged"},
         [EW_3MF_BAD_BEAM] = {EW_NOTE_INCOMPLETE,

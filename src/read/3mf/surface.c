@@ -74,9 +74,12 @@ static ew_status add_layer(ew_3mf_layers *layers, ew_3mf_document *document,
 }
 
 static ew_status gather_layers(ew_3mf_layers *layers, ew_3mf_document *document,
-                               const ew_3mf_part *part, const ew_3mf_group *group,
-                               const uint32_t *index)
+                               const ew_3mf_part *part, ew_3mf_properties properties)
 {
+    if (properties.group == EW_NONE)
+        return EW_OK;
+    const ew_3mf_group *group = ew_3mf_resource(document, part, EW_XML_OTHER, properties.group);
+    const uint32_t *index = properties.index;
     if (!holds(group, index) || group->kind != EW_XML_MULTIPROPERTIES)
         return add_layer(layers, document, part, group, index, false);
     for (size_t i = 0; i < group->ids.count; i++) {
@@ -233,13 +236,10 @@ ew_status ew_3mf_surface_of(ew_3mf_surface *surface, ew_3mf_document *document,
 {
     const ew_face_vertex bare = {EW_NONE, EW_NONE, EW_NONE, EW_NONE};
     *surface = (ew_3mf_surface){EW_PLAIN_FACES, {bare, bare, bare}};
-    properties = with_defaults(properties, object);
-    if (properties.group == EW_NONE)
-        return EW_OK;
     ew_3mf_layers layers;
     layers.count = 0;
-    EW_TRY(gather_layers(&layers, document, object->part,
-                         ew_3mf_resource(document, object->part, EW_XML_OTHER, properties.group),
-                         properties.index));
+    EW_TRY(gather_layers(&layers, document, object->part, with_defaults(properties, object)));
+    if (!layers.count)
+        EW_TRY(gather_layers(&layers, document, object->part, object->properties));
     return layers.count ? set_layers(surface, document, object, &layers) : EW_OK;
 }

@@ -28,12 +28,12 @@ static ew_status add_used_points(ew_3mf_document *document, ew_3mf_object *objec
 }
 
 /* One with a missing vertex has EW_NONE for each point. */
-static ew_triangle points_of(const ew_3mf_object *object, ew_triangle triangle)
+static inline ew_triangle points_of(const ew_3mf_object *object, ew_triangle triangle)
 {
-    bool has_points = is_whole(object, triangle);
-    for (int k = 0; k < 3; k++)
-        triangle.vertex[k] = has_points ? object->point_of[triangle.vertex[k]] : EW_NONE;
-    return triangle;
+    const uint32_t *at = triangle.vertex, *point_of = object->point_of;
+    if (!is_whole(object, triangle))
+        return (ew_triangle){{EW_NONE, EW_NONE, EW_NONE}};
+    return (ew_triangle){{point_of[at[0]], point_of[at[1]], point_of[at[2]]}};
 }
 
 static ew_status start_painter(ew_3mf_painter **painter, ew_3mf_document *document,
