@@ -17,18 +17,12 @@ typedef enum {
 
 #define MAP_KEYWORDS "map_Kd|map_Ke|map_Pr|map_Pm|map_d"
 
-typedef struct {
-    const char *name; /* or NULL */
-    float scale[2], offset[2];
-    bool is_clamped;
-} mtl_map;
-
 /* A material enters the table when it is first used, so unused textures are never read. */
 typedef struct {
     ew_rgba color;
     float emission[3];
     float ior, metallic, roughness; /* NaN unless they are given */
-    mtl_map maps[MAP_COUNT];
+    ew_mtl_map maps[MAP_COUNT];
     const char *folder;
     bool has_opacity, is_unrefracted, is_unlit;
     bool is_ours; /* so it means just what it says */
@@ -101,32 +95,6 @@ static ew_status read_number(float *result, mtl_file *file, const char *what)
     return EW_OK;
 }
 
-static void read_map_option(mtl_map *map, ew_scanner *scanner)
-{
-    ew_bytes option = ew_scan_token(scanner);
-    float values[3];
-    int count = ew_scan_floats(values, 3, scanner);
-    if (!count) {
-        ew_bytes value = ew_scan_token(scanner);
-        if (ew_token_is_nocase(option, "-clamp"))
-            map->is_clamped = ew_token_is_nocase(value, "on");
-    }
-    for (int i = 0; i < count && i < 2 && ew_token_in_nocase(option, "-s|-o"); i++)
-        (ew_token_is_nocase(option, "-s") ? map->scale : map->offset)[i] = values[i];
-}
-
-static ew_status read_map(mtl_map *map, mtl_file *file)
-{
-    *map = (mtl_map){.scale = {1, 1}};
-    while (ew_scan_blanks(&file->scanner) == '-')
-        read_map_option(map, &file->scanner);
-    ew_bytes name = ew_token_unquoted(ew_scan_rest(&file->scanner));
-    if (name.size)
-        EW_ALLOCATED(map->name,
-                     ew_arena_string(file->library->table->source->scratch, name.data, name.size));
-    return EW_OK;
-}
-
 /* Programs write an index for every material, but only models 6 and 7 refract. Many write model 0,
  * a constant colour, without meaning it. */
 static void read_illumination(mtl_file *file)
@@ -160,7 +128,10 @@ static ew_status read_mtl_statement(mtl_file *file)
     if (ew_token_is_nocase(keyword, "illum"))
         read_illumination(file);
     int map = ew_token_index(keyword, MAP_KEYWORDS, EW_ANY_CASE);
-    return map < 0 ? EW_OK : read_map(&current->maps[map], file);
+    if (map < 0)
+        return EW_OK;
+    return ew_mtl_map_read(&current->maps[map], &file->scanner,
+                           file->library->table->source->scratch);
 }
 
 static ew_status read_mtl_file(ew_mtl_library *library, ew_bytes name)
@@ -212,50 +183,43 @@ ew_status ew_mtl_read(ew_mtl_library *library, ew_scanner *line)
     return EW_OK;
 }
 
-static bool name_one_file(const mtl_map *a, const mtl_map *b)
+/* All textures take the frame of the one that is set last. */
+static void set_texture(ew_file_material *made, ew_texture_slot slot, const ew_mtl_texture *given)
 {
-    return a->name && b->name && !strcmp(a->name, b->name);
-}
-
-/* All maps take the scale and the offset of the one that is loaded last. */
-static ew_status load_map(ew_file_material *made, ew_texture_slot slot, const mtl_map *map,
-                          const mtl_definition *defined, ew_material_table *table)
-{
-    if (!map->name)
-        return EW_OK;
-    EW_TRY(ew_texture_from_file(&made->textures[slot], table, defined->folder, map->name));
-    if (map->is_clamped)
-        made->textures[slot].flags = 0;
-    if (!made->textures[slot].bytes)
-        ew_material_drop_texture(made, slot);
+    if (!given->texture.bytes)
+        return;
+    made->textures[slot] = given->texture;
+    const float *scale = given->frame.scale, *offset = given->frame.offset;
     /* An MTL's v runs upwards. */
-    const float rows[2][3] = {{map->scale[0], 0, map->offset[0]},
-                              {0, map->scale[1], 1 - map->scale[1] - map->offset[1]}};
+    const float rows[2][3] = {{scale[0], 0, offset[0]}, {0, scale[1], 1 - scale[1] - offset[1]}};
     memcpy(made->pbr.uv_transform, rows, sizeof rows);
-    return EW_OK;
 }
 
-/* Metal and roughness can have a texture only if they share it, as they do in glTF. */
 static ew_status load_pbr(ew_file_material *made, const mtl_definition *defined,
-                          ew_material_table *table)
+                          ew_mtl_textures textures)
 {
-    const mtl_map *maps = defined->maps;
+    const ew_mtl_map *maps = defined->maps, *metal = &maps[MAP_METAL];
     ew_pbr *pbr = &made->pbr;
-    bool is_packed = name_one_file(&maps[MAP_ROUGHNESS], &maps[MAP_METAL]);
-    pbr->metallic = !isnan(defined->metallic) ? defined->metallic : is_packed ? 1 : 0;
-    pbr->roughness = !isnan(defined->roughness) ? defined->roughness
-                     : is_packed                ? 1
-                                                : pbr->roughness;
+    pbr->metallic = isnan(defined->metallic) ? metal->name != NULL : defined->metallic;
+    if (metal->name && !metal->texture.bytes)
+        pbr->metallic = 0;
+    if (!isnan(defined->roughness) || maps[MAP_ROUGHNESS].texture.bytes)
+        pbr->roughness = isnan(defined->roughness) ? 1 : defined->roughness;
     pbr->unlit = defined->is_unlit;
     /* Some programs mean that the texture glows, and a plain glow would white it out. */
     if (defined->is_ours || !maps[MAP_COLOR].name || maps[MAP_EMISSION].name)
         memcpy(pbr->emission, defined->emission, sizeof pbr->emission);
     if (maps[MAP_EMISSION].name && !ew_pbr_emits(pbr))
         pbr->emission[0] = pbr->emission[1] = pbr->emission[2] = 1;
-    if (is_packed)
-        EW_TRY(load_map(made, EW_METAL_ROUGHNESS_TEXTURE, &maps[MAP_METAL], defined, table));
-    EW_TRY(load_map(made, EW_EMISSION_TEXTURE, &maps[MAP_EMISSION], defined, table));
-    if (is_packed || ew_pbr_emits(pbr) || !isnan(defined->metallic) || !isnan(defined->roughness))
+    ew_mtl_texture packed, glow;
+    EW_TRY(ew_mtl_metal_texture(&packed, textures, &maps[MAP_ROUGHNESS], metal));
+    EW_TRY(ew_mtl_color_texture(&glow, textures, &maps[MAP_EMISSION], NULL));
+    set_texture(made, EW_METAL_ROUGHNESS_TEXTURE, &packed);
+    set_texture(made, EW_EMISSION_TEXTURE, &glow);
+    if (maps[MAP_EMISSION].name && !glow.texture.bytes)
+        ew_material_drop_texture(made, EW_EMISSION_TEXTURE);
+    if (packed.texture.bytes || ew_pbr_emits(pbr) || !isnan(defined->metallic) ||
+        !isnan(defined->roughness))
         made->base.flags |= EW_PBR;
     return EW_OK;
 }
@@ -265,31 +229,47 @@ static ew_status load_pbr(ew_file_material *made, const mtl_definition *defined,
 static void combine_with_texture(ew_file_material *made, const mtl_definition *defined)
 {
     const ew_texture *texture = &made->textures[EW_BASE_TEXTURE];
-    bool tints = defined->is_ours &&
-                 !ew_rgba_equal(defined->color, (ew_rgba){255, 255, 255, defined->color.a});
-    bool has_holes = name_one_file(&defined->maps[MAP_COLOR], &defined->maps[MAP_OPACITY]);
+    bool tints = !defined->maps[MAP_COLOR].texture.bytes ||
+                 (defined->is_ours &&
+                  !ew_rgba_equal(defined->color, (ew_rgba){255, 255, 255, defined->color.a}));
+    bool has_holes = defined->maps[MAP_OPACITY].texture.bytes;
     /* An exported decal has a border of its colour, which must be clamped to. */
     bool has_border = defined->is_ours && !texture->flags && defined->color.a == 255;
     if (tints || has_holes || has_border)
         made->base.flags |= EW_PBR;
     if (has_holes)
         made->pbr.alpha_mode = EW_ALPHA_BLEND;
-    uint8_t alpha = defined->color.a || defined->is_ours ? defined->color.a : 255;
-    if (made->base.flags & EW_PBR && !tints)
-        made->base.color = ew_color_direct((ew_rgba){255, 255, 255, alpha});
+    ew_rgba color = tints ? defined->color : EW_WHITE;
+    color.a = defined->color.a || defined->is_ours ? defined->color.a : 255;
+    if (made->base.flags & EW_PBR)
+        made->base.color = ew_color_direct(color);
 }
 
-static ew_status add_to_table(mtl_definition *defined, ew_material_table *table)
+static ew_status add_to_table(mtl_definition *defined, ew_mtl_library *library)
 {
+    ew_material_table *table = library->table;
+    ew_mtl_map *maps = defined->maps;
+    for (ew_mtl_map *map = maps; map < maps + MAP_COUNT; map++) {
+        if (map->name)
+            EW_TRY(ew_texture_from_file(&map->texture, table, defined->folder, map->name));
+        if (map->is_clamped)
+            map->texture.flags = 0;
+    }
     ew_file_material made = ew_file_material_of(ew_color_direct(defined->color));
-    EW_TRY(load_pbr(&made, defined, table));
-    EW_TRY(load_map(&made, EW_BASE_TEXTURE, &defined->maps[MAP_COLOR], defined, table));
-    if (made.textures[EW_BASE_TEXTURE].bytes)
+    ew_mtl_textures textures = {table->source, &library->textures};
+    EW_TRY(load_pbr(&made, defined, textures));
+    ew_mtl_texture base;
+    EW_TRY(ew_mtl_color_texture(&base, textures, &maps[MAP_COLOR], &maps[MAP_OPACITY]));
+    set_texture(&made, EW_BASE_TEXTURE, &base);
+    if (base.texture.bytes)
         combine_with_texture(&made, defined);
     if (defined->is_ours)
         made.base.flags |= EW_VERTEX_COLORS;
     if (defined->color.a < 255 && made.base.flags & EW_PBR)
         made.pbr.alpha_mode = EW_ALPHA_BLEND;
+    if (base.is_cut_out && made.base.color.face.a == 255 &&
+        base.texture.bytes != maps[MAP_COLOR].texture.bytes)
+        made.pbr.alpha_mode = EW_ALPHA_MASK;
     if (defined->color.a < 255 && defined->ior > 1 && !defined->is_unrefracted)
         made.base.ior = defined->ior;
     return ew_material_add(&defined->material, table, made);
@@ -306,7 +286,7 @@ ew_status ew_mtl_use(uint32_t *material, ew_mtl_library *library, ew_bytes name)
                                   "the material %.*s is not defined", EW_SHOWN(name)));
     }
     if (defined->material == EW_NONE)
-        EW_TRY(add_to_table(defined, library->table));
+        EW_TRY(add_to_table(defined, library));
     *material = defined->material;
     return EW_OK;
 }

@@ -2,13 +2,12 @@
 #ifndef EW_READ_FORMATS_MTL_H
 #define EW_READ_FORMATS_MTL_H
 
-#include "read/formats/materials.h"
-#include "read/formats/scanner.h"
+#include "read/formats/mtl_map.h"
 
 /* Starts zeroed, but for its table. */
 typedef struct {
     ew_material_table *table;
-    ew_map files, materials;
+    ew_map files, materials, textures;
     bool lacks_a_file;
 } ew_mtl_library;
 

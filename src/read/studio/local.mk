@@ -1,4 +1,7 @@
 libcore_la_SOURCES += \
+	src/read/formats/mtl_map.c \
+	src/read/formats/mtl_map.h \
+	src/read/formats/mtl_texture.c \
 	src/read/ldraw/control_points.c \
 	src/read/ldraw/pe_tex.c \
 	src/read/ldraw/print.c \
@@ -10,6 +13,9 @@ libcore_la_SOURCES += \
 	src/read/ldraw/studio_colors.h \
 	src/read/studio/studio.c \
 	src/read/studio/studio.h
+
+check_PROGRAMS += tests/check-mtl
+tests_check_mtl_LDADD = $(TEST_LIBS)
 
 TESTS += tests/prints.sh tests/studio.sh
 EXTRA_DIST += tests/prints.sh tests/studio.sh
