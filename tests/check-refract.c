@@ -492,6 +492,27 @@ START_TEST(vertex_colours_tint_each_ray_where_it_enters)
 }
 END_TEST
 
+START_TEST(a_texture_tints_glass_as_its_colour_would)
+{
+    ew_rgba texel = {255, 128, 64, 255};
+    FILE *file = fopen(scratch_path("amber.png"), "wb");
+    ASSERT_OK(ew_png_write(file, &(ew_image){&texel, 1, 1}, &test_error));
+    fclose(file);
+    write_text("glass.mtl", "newmtl mapped\nKd 1 1 1\nd 0.5\nPr 0.2\nKe 0 1 0\nmap_Kd amber.png\n");
+    shot at =
+        shot_of(load_text("sheet.obj", "mtllib glass.mtl\nusemtl mapped\nvt 0 0\nv -50 -50 0\n"
+                                       "v 0 50 0\nv 50 -50 0\nf 1/1 2/1 3/1\n"),
+                1.5f, 16);
+    look_from(&at, (ew_vec3){0, 0, -100}, true);
+    ck_assert_uint_eq(at.model->meshes->texture_count, 1);
+    at.style = (ew_render_style){WHITE};
+    ew_rgba seen = take_middle(at);
+    ck_assert_int_eq(seen.r, 255);
+    ck_assert_double_eq_tol(seen.g, srgb_of(sqrt(light_of(128))), 1.5);
+    ck_assert_double_eq_tol(seen.b, srgb_of(sqrt(light_of(64))), 1.5);
+}
+END_TEST
+
 /* Clear glass loses no light, so a crack between beams, blocks or tiles would show. */
 START_TEST(glass_vanishes_under_an_even_sky)
 {
@@ -814,6 +835,7 @@ Suite *make_suite(void)
     tcase_add_test(laws, slab_reflects_by_fresnel);
     tcase_add_loop_test(laws, absorption_follows_path_length, 0, 4);
     tcase_add_loop_test(laws, vertex_colours_tint_each_ray_where_it_enters, 0, 3);
+    tcase_add_test(laws, a_texture_tints_glass_as_its_colour_would);
     tcase_add_loop_test(laws, glass_vanishes_under_an_even_sky, 0, 2);
     tcase_add_loop_test(scenes, index_near_one_shows_the_model_as_it_is, 0, 2);
     tcase_add_loop_test(scenes, materials_look_the_same_through_glass, 0, 6);
