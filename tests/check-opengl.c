@@ -1,6 +1,7 @@
 /* The OpenGL back end against the CPU's, and `verify` against drivers that are made faulty by
  * replacing their functions. */
 #include "render/gl/backend_state.h"
+#include "render/gl/batch.h"
 #include "render/raster/cpu.h"
 #include "render/renderer.h"
 #include "tests/support/pictures.h"
@@ -106,6 +107,33 @@ START_TEST(faces_at_one_depth_are_all_blended)
     ew_image image = render_picture(model, front_camera(model, 32, 1), ew_style_default());
     ck_assert_uint_eq(count_differences(wanted, image, 1), 0);
     ck_assert_double_eq_tol(pixel_at(image, 13, 17) & 255, 255 * (1 - pow(127 / 255.0, 3)), 1);
+}
+END_TEST
+
+/* A grid of two-coloured tiles with a line on each. Half of them are in the last wave. */
+START_TEST(more_instances_than_a_batch_holds_are_drawn)
+{
+    enum {
+        SIDE = 520
+    };
+    _Static_assert(SIDE * SIDE / 2 > EW_GL_BATCH, "too few");
+    static char text[2 * SIDE * 50];
+    char *end = stpcpy(text, "0 FILE all.ldr\n");
+    for (int i = 0; i < SIDE; i++)
+        end += sprintf(end, "1 %d 0 %d 0 1 0 0 0 1 0 0 0 1 row.ldr\n", i % 15, 4 * i - 2 * SIDE);
+    end = stpcpy(end, "0 FILE row.ldr\n");
+    for (int i = 0; i < SIDE; i++)
+        end += sprintf(end, "1 %d %d 0 0 1 0 0 0 1 0 0 0 1 tile.dat\n", i % 3 ? 16 : 22,
+                       4 * i - 2 * SIDE);
+    strcpy(end, "0 FILE tile.dat\n4 16 0 0 0 2 0 0 2 4 0 0 4 0\n4 25 2 0 0 4 0 0 4 4 0 2 4 0\n"
+                "2 16 0 1 -1 4 1 -1\n");
+    const ew_model *model = load_text("grid.mpd", text);
+    ew_camera camera = front_camera(model, SIDE, 0.25f);
+    ew_render_style style = {.line_width = 0.5f};
+    ew_image wanted = render_picture(model, camera, style);
+    ck_assert_double_eq(covered_area(wanted), SIDE * SIDE);
+    start_opengl(2);
+    ck_assert_uint_eq(count_differences(wanted, render_picture(model, camera, style), 1), 0);
 }
 END_TEST
 
@@ -473,6 +501,7 @@ Suite *make_suite(void)
     TCase *tests = picture_case("OpenGL");
     tcase_add_loop_test(tests, back_ends_give_one_picture, 0, EW_COUNT(scenes));
     tcase_add_test(tests, faces_at_one_depth_are_all_blended);
+    tcase_add_test(tests, more_instances_than_a_batch_holds_are_drawn);
     tcase_add_loop_test(tests, redraws_and_passes_get_the_same_faces, 0, 3);
     tcase_add_test(tests, meshes_are_resident_and_tiles_share_readbacks);
     tcase_add_test(tests, what_a_wall_hides_is_not_drawn);

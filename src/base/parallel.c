@@ -36,3 +36,24 @@ ew_status ew_run_tasks(ew_task *task, void *context, size_t count, int threads)
         pthread_join(others[--started], NULL);
     return (ew_status)queue.status;
 }
+
+typedef struct {
+    ew_stretch_task *task;
+    void *context;
+    size_t count, length;
+} stretches;
+
+static ew_status run_stretch(void *context, size_t index, int thread)
+{
+    (void)thread;
+    const stretches *all = context;
+    size_t first = index * all->length, end = first + all->length;
+    return all->task(all->context, first, end < all->count ? end : all->count);
+}
+
+ew_status ew_run_stretches(ew_stretch_task *task, void *context, size_t count, size_t length,
+                           int threads)
+{
+    return ew_run_tasks(run_stretch, &(stretches){task, context, count, length},
+                        (count + length - 1) / length, threads);
+}

@@ -13,4 +13,10 @@ typedef ew_status ew_task(void *context, size_t index, int thread);
  * failure it starts no more. */
 ew_status ew_run_tasks(ew_task *task, void *context, size_t count, int threads);
 
+typedef ew_status ew_stretch_task(void *context, size_t first, size_t end);
+
+/* The same for items that are each too little work: a task has a stretch of up to `length`. */
+ew_status ew_run_stretches(ew_stretch_task *task, void *context, size_t count, size_t length,
+                           int threads);
+
 #endif

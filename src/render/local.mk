@@ -103,6 +103,8 @@ if OPENGL
 libcore_la_SOURCES += \
 	src/render/gl/backend.c \
 	src/render/gl/backend_state.h \
+	src/render/gl/batch.c \
+	src/render/gl/batch.h \
 	src/render/gl/check.h \
 	src/render/gl/check_pairs.c \
 	src/render/gl/check_rasterisers.c \

@@ -2,7 +2,6 @@
 #include "render/visible_set.h"
 
 #include "base/f32xn.h"
-#include "base/parallel.h"
 #include "base/sort.h"
 #include "scene/color.h"
 #include "scene/material.h"
@@ -36,6 +35,20 @@ ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *insta
                      (is_cut_open && !is_glass),
         .has_lines = !visible->style->no_lines &&
                      !(is_glass && visible->view.glass == EW_GLASS_MASKED_NO_LINES)};
+}
+
+uint32_t ew_class_of_rules(const ew_instance *instance, bool is_cut_open)
+{
+    uint8_t alpha = instance->color.face.a;
+    return (uint32_t)(is_cut_open << 2 | (alpha == 0) << 1 | (alpha < 255));
+}
+
+/* A view of only some instances is made within a tile, when all threads are busy. */
+ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *task, void *context,
+                             size_t count)
+{
+    return ew_run_stretches(task, context, count, INSTANCES_PER_TASK,
+                            visible->view.only ? 1 : visible->raster_scene->threads);
 }
 
 float ew_fade_of(const ew_visible_set *visible, const ew_instance *instance)
@@ -144,23 +157,15 @@ typedef struct {
     ew_visible_set *visible;
     ew_screen_bounds *unsorted;
     ew_keyed *order; /* the value is EW_NONE for what is culled */
-    size_t count;    /* of the stage in hand */
 } instance_sort;
 
-static size_t end_of_task(const instance_sort *sort, size_t task)
-{
-    size_t end = (task + 1) * INSTANCES_PER_TASK;
-    return end < sort->count ? end : sort->count;
-}
-
 /* Front to back, roughly: depths are quantised to at most 16 bits, for two passes of the sort. */
-static ew_status cull_some(void *context, size_t task, int thread)
+static ew_status cull_some(void *context, size_t first, size_t end)
 {
-    (void)thread;
     const instance_sort *sort = context;
     const uint32_t *only = sort->visible->view.only;
-    float last_key = ew_min(2 * sort->count + 255, UINT16_MAX);
-    for (uint32_t k = task * INSTANCES_PER_TASK; k < end_of_task(sort, task); k++) {
+    float last_key = ew_min(2 * count_candidates(sort->visible) + 255, UINT16_MAX);
+    for (uint32_t k = (uint32_t)first; k < end; k++) {
         ew_screen_bounds found = sort->unsorted[k] =
             cull_instance(sort->visible, only ? only[k] : k);
         sort->order[k] = (ew_keyed){ew_min(ew_max(1 - found.reversed_z, 0), 1) * last_key,
@@ -169,25 +174,16 @@ static ew_status cull_some(void *context, size_t task, int thread)
     return EW_OK;
 }
 
-static ew_status list_some(void *context, size_t task, int thread)
+static ew_status list_some(void *context, size_t first, size_t end)
 {
-    (void)thread;
     const instance_sort *sort = context;
     ew_visible_set *visible = sort->visible;
-    for (size_t i = task * INSTANCES_PER_TASK; i < end_of_task(sort, task); i++) {
+    for (size_t i = first; i < end; i++) {
         visible->items[i] = sort->unsorted[sort->order[i].value];
         ew_rect bins = bins_of(visible->viewport, visible->items[i].rect);
         visible->bins[i] = pack_bins(bins.left, bins.top, bins.right, bins.bottom);
     }
     return EW_OK;
-}
-
-/* A view of only some instances is made within a tile, when all threads are busy. */
-static ew_status run_stage(ew_task *task, instance_sort *sort, size_t count)
-{
-    sort->count = count;
-    return ew_run_tasks(task, sort, (count + INSTANCES_PER_TASK - 1) / INSTANCES_PER_TASK,
-                        sort->visible->view.only ? 1 : sort->visible->raster_scene->threads);
 }
 
 static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
@@ -196,12 +192,12 @@ static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
     instance_sort sort = {visible};
     EW_NEW(sort.unsorted, arena, count);
     EW_NEW(sort.order, arena, count);
-    EW_TRY(run_stage(cull_some, &sort, count));
+    EW_TRY(ew_visible_set_run(visible, cull_some, &sort, count));
     for (size_t k = 0; k < count; k++)
         if (sort.order[k].value != EW_NONE)
             sort.order[visible->count++] = sort.order[k];
     EW_TRY(ew_sort_keyed(sort.order, visible->count, arena));
-    return run_stage(list_some, &sort, visible->count);
+    return ew_visible_set_run(visible, list_some, &sort, visible->count);
 }
 
 static ew_line_widths line_widths(const ew_visible_set *visible)

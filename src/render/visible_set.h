@@ -4,6 +4,7 @@
 #define EW_RENDER_VISIBLE_SET_H
 
 #include "base/f32x8.h"
+#include "base/parallel.h"
 #include "render/raster_scene.h"
 #include "render/viewport.h"
 
@@ -145,6 +146,14 @@ typedef struct {
 
 ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *instance, uint32_t run,
                          bool is_cut_open);
+
+/* Instances of one mesh that are of one class have the same rules. */
+uint32_t ew_class_of_rules(const ew_instance *instance, bool is_cut_open);
+#define EW_CLASS_BITS 3
+
+/* Runs a task for each stretch of so many instances, on the threads that the view may use. */
+ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *task, void *context,
+                             size_t count);
 
 /* How far an instance of an earlier building step is faded, from 0 to 1. */
 float ew_fade_of(const ew_visible_set *visible, const ew_instance *instance);

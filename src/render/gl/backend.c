@@ -101,7 +101,7 @@ static ew_status fill_from_region(ew_visibility_buffer *buffer, ew_gl_backend *b
 
 static void bound_transparent(ew_visibility_buffer *buffer, const ew_gl_layer_job *job)
 {
-    ew_rect rect = ew_gl_draws_bounds(&job->plan->transparent, job->window);
+    ew_rect rect = ew_gl_layer_bounds(job->plan, EW_LAYER_TRANSPARENT, job->window);
     if (ew_rect_is_empty(rect))
         return;
     buffer->transparent = rect = ew_rect_relative(rect, buffer->job.tile);

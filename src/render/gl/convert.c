@@ -54,31 +54,46 @@ static ew_status list_numbers(int32_t *plane, sightings *seen, const copying *at
     return EW_OK;
 }
 
-/* Lists a primitive in the buffer, unless no draw has its number. */
-static ew_status add_primitive(ew_visibility_buffer *buffer, const ew_gl_draws *draws,
-                               const ew_gl_draw **last, uint32_t number, bool is_line)
+/* The primitives of one run of one instance. */
+typedef struct {
+    uint32_t number;
+    ew_range triangles;
+} numbered_run;
+
+/* Starts the buffer's record of the run that has a number, unless none has. */
+static ew_status add_record(numbered_run *found, ew_visibility_buffer *buffer,
+                            const ew_gl_plan *plan, const ew_gl_draws *draws, uint32_t number)
 {
-    const ew_gl_draw *draw = *last;
-    if (!draw || is_line || number - draw->number >= draw->triangles.count)
-        draw = ew_gl_draw_of(draws, number);
-    if (!draw || number - draw->number >= (is_line ? 1 : draw->triangles.count))
+    const ew_gl_draw *draw = ew_gl_draw_of(draws, number);
+    uint32_t index = draw ? (number - draw->number) / draw->triangles.count : 0;
+    if (!draw || index >= draw->places.count)
         return EW_UNAVAILABLE;
-    ew_draw_record record = {draw->item->instance, draw->run};
-    if (is_line) {
+    *found = (numbered_run){draw->number + index * draw->triangles.count, draw->triangles};
+    ew_draw_record record = {ew_gl_item_at(plan, draws, draw->places.first + index)->instance,
+                             draw->run};
+    if (draws == &plan->lines)
         EW_PUSH(buffer->line_draws, &buffer->arena, record);
-        return EW_OK;
-    }
-    if (draw != *last)
+    else
         EW_PUSH(buffer->face_draws, &buffer->arena, record);
-    EW_PUSH(buffer->triangles, &buffer->arena, draw->triangles.first + (number - draw->number));
-    buffer->face_draws.items[buffer->face_draws.count - 1].end = (uint32_t)buffer->triangles.count;
-    *last = draw;
     return EW_OK;
 }
 
-static ew_status copy_numbers(const copying *at, const uint32_t *numbers, const ew_gl_draws *draws,
-                              bool are_lines)
+static ew_status add_primitive(ew_visibility_buffer *buffer, const ew_gl_plan *plan,
+                               const ew_gl_draws *draws, numbered_run *last, uint32_t number)
 {
+    if (number - last->number >= last->triangles.count)
+        EW_TRY(add_record(last, buffer, plan, draws, number));
+    if (draws == &plan->lines)
+        return EW_OK;
+    EW_PUSH(buffer->triangles, &buffer->arena, last->triangles.first + (number - last->number));
+    buffer->face_draws.items[buffer->face_draws.count - 1].end = (uint32_t)buffer->triangles.count;
+    return EW_OK;
+}
+
+static ew_status copy_numbers(const copying *at, const uint32_t *numbers, const ew_gl_plan *plan,
+                              const ew_gl_draws *draws)
+{
+    bool are_lines = draws == &plan->lines;
     ew_visibility_buffer *buffer = at->buffer;
     int32_t *plane = are_lines ? buffer->lines : buffer->faces, *ranks, rank = 0;
     int shift = are_lines ? 8 : 0;
@@ -86,10 +101,10 @@ static ew_status copy_numbers(const copying *at, const uint32_t *numbers, const 
     EW_TRY(list_numbers(plane, &seen, at, numbers, shift));
     EW_NEW_ZEROED(ranks, &buffer->arena, seen.count + 1);
     EW_TRY(ew_sort_keyed(seen.items, seen.count, &buffer->arena));
-    const ew_gl_draw *last = NULL;
+    numbered_run last = {0};
     for (size_t i = 0; i < seen.count; i++) {
         if (!i || seen.items[i].key != seen.items[i - 1].key) {
-            EW_TRY(add_primitive(buffer, draws, &last, seen.items[i].key, are_lines));
+            EW_TRY(add_primitive(buffer, plan, draws, &last, seen.items[i].key));
             rank++;
         }
         ranks[seen.items[i].value] = rank;
@@ -125,9 +140,9 @@ static ew_status copy_planes(const copying *at, const ew_gl_plan *plan)
 {
     ew_visibility_buffer *buffer = at->buffer;
     ew_visibility_buffer_clear(buffer);
-    EW_TRY(copy_numbers(at, at->planes->faces, ew_gl_faces_of(plan, buffer->job.kind), false));
+    EW_TRY(copy_numbers(at, at->planes->faces, plan, ew_gl_faces_of(plan, buffer->job.kind)));
     if (at->planes->lines)
-        EW_TRY(copy_numbers(at, at->planes->lines, &plan->lines, true));
+        EW_TRY(copy_numbers(at, at->planes->lines, plan, &plan->lines));
     buffer->is_empty = !buffer->triangles.count && !buffer->line_draws.count;
     if (!buffer->is_empty)
         copy_depths(at);

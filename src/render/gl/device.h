@@ -29,11 +29,13 @@ typedef enum {
     EW_MESH_UNIT = EW_TEXTURE_COUNT
 } ew_texture_unit;
 
-/* The locations of vertex attributes. All but the first belong to an instance. */
+/* The locations of vertex attributes. The first is a vertex's, the last a call's, and the rest an
+ * instance's. */
 enum {
     EW_AT_POSITION,
-    EW_AT_MODEL_VIEW, /* three rows, and the clip plane */
-    EW_AT_NUMBER = EW_AT_MODEL_VIEW + 4,
+    EW_AT_MODEL_VIEW,                   /* three rows, and the clip plane */
+    EW_AT_PLACE = EW_AT_MODEL_VIEW + 4, /* in its list of draws */
+    EW_AT_NUMBERING,                    /* the number for place 0, and what each place adds */
     EW_AT_COUNT
 };
 

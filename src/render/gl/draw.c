@@ -1,18 +1,8 @@
 /* Draws a layer by instanced calls. Between waves, the depth buffer is reduced to the farthest
  * depth of each block and read back, and instances that lie behind that are left out. That costs a
  * few small readbacks, where occlusion queries would cost a call for each instance. */
-#include "render/gl/layer.h"
+#include "render/gl/batch.h"
 #include "render/gl/stencil_pairs.h"
-
-#define BATCH 4096 /* instances that are uploaded at once */
-
-/* Culling pays when more primitives are left than one for so many samples. */
-#define SAMPLES_A_PRIMITIVE 16
-
-typedef struct {
-    ew_model_view model_view;
-    uint32_t number;
-} instance_attributes;
 
 typedef struct {
     ew_gl_device *device;
@@ -21,14 +11,13 @@ typedef struct {
     const ew_visible_set *visible;
     ew_rect scissor;
     ew_error *error;
-
-    float *farthest; /* NULL, or for each block of the window */
-    int32_t columns;
-
-    const ew_gl_draw **batch;
-    instance_attributes *instances;
-    size_t count;
+    ew_gl_batch batch;
 } drawing;
+
+static const ew_mesh *source_of(const drawing *at, const ew_gl_draw *draw)
+{
+    return &at->visible->raster_scene->model->meshes[draw->mesh];
+}
 
 /* ---- The view ---- */
 
@@ -69,62 +58,33 @@ static ew_status use_program(const drawing *at, ew_program_kind kind)
 
 /* ---- Occlusion culling ---- */
 
-static ew_status find_farthest(drawing *at)
+/* Renews the farthest depths, if that pays for the draws from this one on. */
+static ew_status prepare_culling(drawing *at, const ew_gl_draws *draws, size_t first)
 {
+    if (!ew_gl_culling_pays(&at->batch, draws, first))
+        return EW_OK;
     const ew_gl *gl = at->gl;
     ew_rect from = at->scissor;
     ew_rect blocks = ew_rect_cells(ew_rect_relative(from, from), EW_FARTHEST_BLOCK);
-    if (!at->farthest)
-        EW_NEW(at->farthest, &at->device->scratch, ew_rect_area(blocks));
-    at->columns = blocks.right;
+    if (!at->batch.farthest)
+        EW_NEW(at->batch.farthest, &at->device->scratch, ew_rect_area(blocks));
     EW_TRY(ew_gl_use(at->device, EW_PROGRAM_FARTHEST, at->error));
     ew_gl_set(at->device, "window", from.left, from.top, from.right - 1, from.bottom - 1);
     gl->BindFramebuffer(GL_FRAMEBUFFER, at->device->farthest_framebuffer);
     gl->Viewport(0, 0, blocks.right, blocks.bottom);
     gl->Scissor(0, 0, blocks.right, blocks.bottom);
     gl->DrawArrays(GL_TRIANGLES, 0, 3);
-    ew_gl_read(gl, blocks, GL_RED_INTEGER, GL_UNSIGNED_INT, at->farthest);
+    ew_gl_read(gl, blocks, GL_RED_INTEGER, GL_UNSIGNED_INT, at->batch.farthest);
     gl->BindFramebuffer(GL_FRAMEBUFFER, at->device->framebuffer);
     set_viewport(at);
     return EW_OK;
 }
 
-static bool may_show(const drawing *at, const ew_screen_bounds *item)
-{
-    ew_rect window = at->job->window, rect = ew_rect_intersect(item->rect, window);
-    if (ew_rect_is_empty(rect) || !at->farthest)
-        return !ew_rect_is_empty(rect);
-    /* OpenGL rounds otherwise than the bounds did. */
-    float nearest = item->reversed_z + (1 + fabsf(at->visible->viewport->offset)) * 0x1p-20f;
-    rect = ew_rect_cells(ew_rect_relative(rect, window), EW_FARTHEST_BLOCK);
-    for (int32_t y = rect.top; y < rect.bottom; y++)
-        for (int32_t x = rect.left; x < rect.right; x++)
-            if (!(at->farthest[(size_t)y * at->columns + x] > nearest))
-                return true;
-    return false;
-}
-
-/* Renews the farthest depths if that may save much of the draws from this one on. */
-static ew_status prepare_culling(drawing *at, const ew_gl_draws *draws, size_t first)
-{
-    size_t needed = ew_rect_area(at->job->window) / SAMPLES_A_PRIMITIVE, left = 0;
-    for (size_t i = first; i < draws->count && left <= needed; i++)
-        if (may_show(at, draws->items[i].item))
-            left += draws->items[i].triangles.count;
-    return left > needed && at->visible->count > 1 ? find_farthest(at) : EW_OK;
-}
-
 /* ---- Instanced calls ---- */
-
-static instance_attributes attributes_of(const drawing *at, const ew_gl_draw *draw)
-{
-    const ew_instance *instance = &at->visible->raster_scene->list.items[draw->item->instance];
-    return (instance_attributes){ew_model_view_of(at->visible, instance), draw->number};
-}
 
 static void set_instancing(const ew_gl *gl, bool on)
 {
-    for (GLuint i = EW_AT_MODEL_VIEW; i < EW_AT_COUNT; i++) {
+    for (GLuint i = EW_AT_MODEL_VIEW; i <= EW_AT_PLACE; i++) {
         (on ? gl->EnableVertexAttribArray : gl->DisableVertexAttribArray)(i);
         gl->VertexAttribDivisor(i, on);
     }
@@ -132,14 +92,20 @@ static void set_instancing(const ew_gl *gl, bool on)
 
 static void point_at_instances(const drawing *at, size_t first)
 {
-    const GLsizei stride = sizeof(instance_attributes);
+    const GLsizei stride = sizeof(ew_gl_instance);
     at->gl->BindBuffer(GL_ARRAY_BUFFER, at->device->instance_buffer);
     for (GLuint i = 0; i < 4; i++)
         at->gl->VertexAttribPointer(EW_AT_MODEL_VIEW + i, 4, GL_FLOAT, GL_FALSE, stride,
                                     ew_gl_offset(first * stride + i * sizeof(float[4])));
-    at->gl->VertexAttribIPointer(
-        EW_AT_NUMBER, 1, GL_UNSIGNED_INT, stride,
-        ew_gl_offset(first * stride + offsetof(instance_attributes, number)));
+    at->gl->VertexAttribIPointer(EW_AT_PLACE, 1, GL_UNSIGNED_INT, stride,
+                                 ew_gl_offset(first * stride + offsetof(ew_gl_instance, place)));
+}
+
+/* The arithmetic wraps round, here and in the shader. */
+static void set_numbering(const ew_gl *gl, const ew_gl_draw *draw)
+{
+    gl->VertexAttribI2ui(EW_AT_NUMBERING, draw->number - draw->places.first * draw->triangles.count,
+                         draw->triangles.count);
 }
 
 /* With rows from the top, a front runs clockwise. */
@@ -154,11 +120,6 @@ static void call_faces(const ew_gl *gl, const ew_gl_mesh *mesh, const ew_gl_draw
     gl->DrawElementsInstanced(
         GL_TRIANGLES, (GLsizei)(3 * draw->triangles.count), GL_UNSIGNED_INT,
         ew_gl_offset(mesh->triangles + draw->triangles.first * sizeof(ew_triangle)), count);
-}
-
-static const ew_mesh *source_of(const drawing *at, const ew_gl_draw *draw)
-{
-    return &at->visible->raster_scene->model->meshes[draw->mesh];
 }
 
 /* In texels from the run's first line. */
@@ -183,47 +144,45 @@ static bool is_for_faces(ew_program_kind kind)
     return kind == EW_PROGRAM_FACES || kind == EW_PROGRAM_PEELED_FACES;
 }
 
-static bool share_a_call(const ew_gl_draw *a, const ew_gl_draw *b)
-{
-    return a->mesh == b->mesh && a->run == b->run && a->two_sided == b->two_sided &&
-           a->mirrored == b->mirrored;
-}
-
-static ew_status draw_batch(drawing *at, ew_program_kind kind)
+/* Draws what the batch has of those from `first` on. */
+static ew_status call_all(const drawing *at, ew_program_kind kind, const ew_gl_draw *first)
 {
     const ew_gl *gl = at->gl;
-    gl->BindBuffer(GL_ARRAY_BUFFER, at->device->instance_buffer);
-    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(at->count * sizeof *at->instances), at->instances,
-                   GL_STREAM_DRAW);
-    for (size_t first = 0, end = 0; first < at->count; first = end) {
-        const ew_gl_draw *draw = at->batch[first];
-        while (end < at->count && share_a_call(draw, at->batch[end]))
-            end++;
+    const ew_gl_draw *end = at->batch.draws->items + at->batch.draws->count;
+    for (const ew_gl_draw *draw = first; draw < end && draw->places.first < at->batch.end; draw++) {
+        ew_range slots = ew_gl_batch_share(&at->batch, draw);
+        if (!slots.count || (!is_for_faces(kind) && !lines_of(at, draw, kind).count))
+            continue;
         ew_gl_mesh *mesh;
         EW_TRY(ew_gl_mesh_of(&mesh, at->device, at->visible->raster_scene, draw->mesh, at->error));
-        point_at_instances(at, first);
+        point_at_instances(at, slots.first);
+        set_numbering(gl, draw);
         if (is_for_faces(kind))
-            call_faces(gl, mesh, draw, (GLsizei)(end - first));
+            call_faces(gl, mesh, draw, (GLsizei)slots.count);
         else
-            call_lines(gl, mesh, draw->run, lines_of(at, draw, kind), (GLsizei)(end - first));
+            call_lines(gl, mesh, draw->run, lines_of(at, draw, kind), (GLsizei)slots.count);
     }
-    at->count = 0;
     return EW_OK;
 }
 
-static ew_status draw_all(drawing *at, ew_program_kind kind, const ew_gl_draw *draws, size_t count)
+typedef ew_status batch_function(const drawing *at, const ew_gl_draw *first);
+
+/* Where a batch ends does not depend on what is culled, so nor does the order of drawing. */
+static ew_status draw_in_batches(drawing *at, const ew_gl_draws *draws, size_t first, size_t end,
+                                 batch_function *draw_batch)
 {
+    ew_gl_batch *batch = &at->batch;
+    uint32_t end_place = ew_gl_end_of(&draws->items[end - 1]);
     set_instancing(at->gl, true);
-    for (const ew_gl_draw *draw = draws; draw < draws + count; draw++) {
-        if ((!is_for_faces(kind) && !lines_of(at, draw, kind).count) || !may_show(at, draw->item))
-            continue;
-        if (at->count == BATCH)
-            EW_TRY(draw_batch(at, kind));
-        at->instances[at->count] = attributes_of(at, draw);
-        at->batch[at->count++] = draw;
+    for (uint32_t place = draws->items[first].places.first; place < end_place; place = batch->end) {
+        while (ew_gl_end_of(&draws->items[first]) <= place)
+            first++;
+        EW_TRY(ew_gl_batch_fill(batch, draws, place, end_place));
+        at->gl->BindBuffer(GL_ARRAY_BUFFER, at->device->instance_buffer);
+        at->gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(batch->count * sizeof *batch->instances),
+                           batch->instances, GL_STREAM_DRAW);
+        EW_TRY(draw_batch(at, &draws->items[first]));
     }
-    if (at->count)
-        EW_TRY(draw_batch(at, kind));
     set_instancing(at->gl, false);
     return EW_OK;
 }
@@ -237,22 +196,28 @@ static void set_clipping(const drawing *at, bool on)
     (clips ? at->gl->Enable : at->gl->Disable)(GL_CLIP_DISTANCE0);
 }
 
+static ew_status draw_batch_of_faces(const drawing *at, const ew_gl_draw *first)
+{
+    const ew_gl_layer_job *job = at->job;
+    ew_program_kind kind = job->front ? EW_PROGRAM_PEELED_FACES : EW_PROGRAM_FACES;
+    EW_TRY(use_program(at, kind));
+    ew_gl_set(at->device, "order", job->kind == EW_LAYER_TRANSPARENT, job->kind == EW_LAYER_FIRST,
+              0, 0);
+    return call_all(at, kind, first);
+}
+
 static ew_status draw_faces(drawing *at)
 {
     const ew_gl_layer_job *job = at->job;
     const ew_gl_draws *draws = ew_gl_faces_of(job->plan, job->kind);
-    ew_program_kind kind = job->front ? EW_PROGRAM_PEELED_FACES : EW_PROGRAM_FACES;
     for (size_t first = 0, end = 0; first < draws->count; first = end) {
         while (end < draws->count && draws->items[end].wave == draws->items[first].wave)
             end++;
         if (first)
             EW_TRY(prepare_culling(at, draws, first));
-        EW_TRY(use_program(at, kind));
-        ew_gl_set(at->device, "order", job->kind == EW_LAYER_TRANSPARENT,
-                  job->kind == EW_LAYER_FIRST, 0, 0);
         set_clipping(at, true);
         at->gl->EnableVertexAttribArray(EW_AT_POSITION);
-        EW_TRY(draw_all(at, kind, draws->items + first, end - first));
+        EW_TRY(draw_in_batches(at, draws, first, end, draw_batch_of_faces));
         at->gl->DisableVertexAttribArray(EW_AT_POSITION);
         at->gl->Disable(GL_CULL_FACE);
         set_clipping(at, false);
@@ -260,7 +225,8 @@ static ew_status draw_faces(drawing *at)
     return EW_OK;
 }
 
-static ew_status draw_wide_lines(drawing *at, ew_program_kind kind, float depth_bias)
+static ew_status draw_wide_lines(const drawing *at, ew_program_kind kind, float depth_bias,
+                                 const ew_gl_draw *first)
 {
     const ew_viewport *viewport = at->visible->viewport;
     ew_line_widths widths = at->visible->lines;
@@ -270,7 +236,36 @@ static ew_status draw_wide_lines(drawing *at, ew_program_kind kind, float depth_
     ew_gl_set(at->device, "widths", widths.ink, widths.thinnest, widths.widest, depth_bias);
     ew_gl_set(at->device, "least_bias", least.gain - 1,
               least.offset + (least.gain - 1) * viewport->offset, most.gain - least.gain, 0);
-    return draw_all(at, kind, at->job->plan->lines.items, at->job->plan->lines.count);
+    return call_all(at, kind, first);
+}
+
+static ew_status draw_batch_of_lines(const drawing *at, const ew_gl_draw *first)
+{
+    EW_TRY(draw_wide_lines(at, EW_PROGRAM_EDGES, EW_EDGE_DEPTH_BIAS, first));
+    return at->visible->style->conditional == EW_CONDITIONAL_STENCIL
+               ? EW_OK
+               : draw_wide_lines(at, EW_PROGRAM_PAIRS, EW_CONDITIONAL_DEPTH_BIAS, first);
+}
+
+static ew_status call_list(const drawing *at, const ew_gl_draw *draw, uint32_t place)
+{
+    const ew_gl *gl = at->gl;
+    const ew_gl_plan *plan = at->job->plan;
+    if (!lines_of(at, draw, EW_PROGRAM_PAIRS).count ||
+        !ew_gl_may_show(&at->batch, &plan->lines, place))
+        return EW_OK;
+    ew_gl_mesh *mesh;
+    EW_TRY(ew_gl_mesh_of(&mesh, at->device, at->visible->raster_scene, draw->mesh, at->error));
+    if (!mesh->first_list)
+        EW_TRY(ew_gl_compile_pairs(&mesh->first_list, gl, source_of(at, draw)));
+    ew_model_view own = ew_gl_instance_at(plan, &plan->lines, place).model_view;
+    for (GLuint row = 0; row < 3; row++)
+        gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + row, own.to_eye.row[row]);
+    gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + 3, own.clip_plane);
+    gl->VertexAttribI2ui(EW_AT_PLACE, place, 0);
+    set_numbering(gl, draw);
+    gl->CallList(mesh->first_list + draw->run);
+    return EW_OK;
 }
 
 static ew_status draw_stencil_pairs(drawing *at)
@@ -290,30 +285,19 @@ static ew_status draw_stencil_pairs(drawing *at)
     gl->LineWidth(width);
     set_clipping(at, true);
     ew_gl_begin_pairs(gl);
-    for (const ew_gl_draw *draw = draws->items; draw < draws->items + draws->count; draw++) {
-        if (!lines_of(at, draw, EW_PROGRAM_PAIRS).count || !may_show(at, draw->item))
-            continue;
-        ew_gl_mesh *mesh;
-        EW_TRY(ew_gl_mesh_of(&mesh, at->device, at->visible->raster_scene, draw->mesh, at->error));
-        if (!mesh->first_list)
-            EW_TRY(ew_gl_compile_pairs(&mesh->first_list, gl, source_of(at, draw)));
-        instance_attributes own = attributes_of(at, draw);
-        for (GLuint row = 0; row < 3; row++)
-            gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + row, own.model_view.to_eye.row[row]);
-        gl->VertexAttrib4fv(EW_AT_MODEL_VIEW + 3, own.model_view.clip_plane);
-        gl->VertexAttribI1ui(EW_AT_NUMBER, own.number);
-        gl->CallList(mesh->first_list + draw->run);
-    }
+    for (const ew_gl_draw *draw = draws->items; draw < draws->items + draws->count; draw++)
+        for (uint32_t place = draw->places.first; place < ew_gl_end_of(draw); place++)
+            EW_TRY(call_list(at, draw, place));
     return EW_OK;
 }
 
 static ew_status draw_lines(drawing *at)
 {
-    EW_TRY(prepare_culling(at, &at->job->plan->lines, 0));
-    EW_TRY(draw_wide_lines(at, EW_PROGRAM_EDGES, EW_EDGE_DEPTH_BIAS));
-    if (at->visible->style->conditional == EW_CONDITIONAL_STENCIL)
-        return draw_stencil_pairs(at);
-    return draw_wide_lines(at, EW_PROGRAM_PAIRS, EW_CONDITIONAL_DEPTH_BIAS);
+    const ew_gl_draws *draws = &at->job->plan->lines;
+    EW_TRY(prepare_culling(at, draws, 0));
+    EW_TRY(draw_in_batches(at, draws, 0, draws->count, draw_batch_of_lines));
+    return at->visible->style->conditional == EW_CONDITIONAL_STENCIL ? draw_stencil_pairs(at)
+                                                                     : EW_OK;
 }
 
 /* ---- Layers ---- */
@@ -403,8 +387,7 @@ ew_status ew_gl_draw_layer(void *memory, GLuint pixel_buffer, ew_gl_device *devi
     if (has_lines && at.visible->style->conditional == EW_CONDITIONAL_STENCIL)
         EW_TRY(ew_gl_try_known_pairs(device, error));
     ew_arena_reset(&device->scratch);
-    EW_NEW(at.batch, &device->scratch, BATCH);
-    EW_NEW(at.instances, &device->scratch, BATCH);
+    EW_TRY(ew_gl_batch_start(&at.batch, job, &device->scratch));
     EW_TRY(ew_gl_begin(device, ew_rect_width(job->frame), ew_rect_height(job->frame), at.scissor,
                        error));
     start_layer(&at);

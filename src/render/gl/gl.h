@@ -23,7 +23,7 @@
     X(PolygonMode) X(ReadPixels) X(Scissor) X(ShaderSource) X(StencilFunc) X(StencilMask)          \
     X(StencilOp) X(TexBuffer) X(TexImage2D) X(TexParameteri) X(TexSubImage2D) X(Uniform1i)         \
     X(Uniform4f) X(Uniform4fv) X(UseProgram) X(Vertex3f) X(VertexAttrib4fv) X(VertexAttribDivisor) \
-    X(VertexAttribI1ui) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
+    X(VertexAttribI2ui) X(VertexAttribIPointer) X(VertexAttribPointer) X(Viewport)
 /* clang-format on */
 
 typedef struct ew_gl_driver ew_gl_driver;

@@ -9,11 +9,13 @@
 #define INSTANCE_VERTEX                                                                            \
     "layout(location = AT_MODEL_VIEW) in mat3x4 to_eye;\n"                                         \
     "layout(location = AT_CLIP_PLANE) in vec4 clip_plane;\n"                                       \
-    "layout(location = AT_NUMBER) in uint first_number;\n"                                         \
+    "layout(location = AT_PLACE) in uint place_in_list;\n"                                         \
+    "layout(location = AT_NUMBERING) in uvec2 numbering;\n"                                        \
     "uniform vec4 lens;\n"  /* the principal point, the focal length, and 1 in perspective */      \
     "uniform vec4 reach;\n" /* half the viewport's size, near, far */                              \
     "uniform vec4 z_map;\n" /* from a depth to reversed Z times w, and to clip space */            \
     "flat out uint number;\n"                                                                      \
+    "uint first_number() { return numbering.x + place_in_list * numbering.y; }\n"                  \
     "vec4 project(vec3 point) {\n" /* x and y times w, the depth, w */                             \
     "    vec3 eye = vec4(point, 1.0) * to_eye;\n"                                                  \
     "    float w = lens.w > 0.0 ? -eye.z : 1.0;\n"                                                 \
@@ -43,7 +45,7 @@ static const char face_vertex[] =
                     "    gl_Position = vec4(place / reach.xy, at.z * z_map.z + z_map.w, at.w);\n"
                     "    gl_ClipDistance[0] = dot(vec4(position, 1.0), clip_plane);\n"
                     "    z_by_w = at.z * z_map.x + z_map.y;\n"
-                    "    number = first_number;\n"
+                    "    number = first_number();\n"
                     "}\n";
 
 static const char face_fragment[] = SLICED_FRAGMENT
@@ -137,7 +139,7 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "    axes = vec4(origin + (reach.xy - MARGIN), along);\n"
     "    line = vec4(biased_z(start, width), biased_z(end, width), length(span) + 2.0 * overhang,\n"
     "                radius);\n"
-    "    number = first_number << 8 | uint(255.0 * min(width, 1.0) + 0.5);\n"
+    "    number = first_number() << 8 | uint(255.0 * min(width, 1.0) + 0.5);\n"
 
     "    int corner = gl_VertexID & 3;\n"
     "    vec2 spare = vec2(capped ? radius : 0.0, radius) + 4.0 / SUBSAMPLES;\n"
@@ -240,9 +242,10 @@ static ew_status compile(GLuint *program, const ew_gl *gl, ew_program_kind kind,
     char preamble[512];
     snprintf(preamble, sizeof preamble,
              "#version 330 compatibility\n#define VARIANT %d\n#define AT_POSITION %d\n"
-             "#define AT_MODEL_VIEW %d\n#define AT_CLIP_PLANE %d\n#define AT_NUMBER %d\n%s",
+             "#define AT_MODEL_VIEW %d\n#define AT_CLIP_PLANE %d\n#define AT_PLACE %d\n"
+             "#define AT_NUMBERING %d\n%s",
              sources[kind].variant, EW_AT_POSITION, EW_AT_MODEL_VIEW, EW_AT_MODEL_VIEW + 3,
-             EW_AT_NUMBER, constants);
+             EW_AT_PLACE, EW_AT_NUMBERING, constants);
     EW_TRY(
         ew_gl_program(program, gl, preamble, sources[kind].vertex, sources[kind].fragment, error));
     gl->UseProgram(*program);

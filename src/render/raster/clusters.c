@@ -28,22 +28,17 @@ static size_t count_clusters(ew_range range)
     return ((size_t)range.count + EW_CLUSTER_SIZE - 1) / EW_CLUSTER_SIZE;
 }
 
-static ew_status measure_some(void *context, size_t index, int thread)
+static ew_status measure_some(void *context, size_t first, size_t end)
 {
-    (void)thread;
     const cluster_builder *builder = context;
-    ew_cluster *first = builder->first + index * CLUSTERS_PER_TASK;
-    size_t left = (size_t)(builder->next - first);
-    EW_DISPATCH(ew_measure_clusters)
-    (first, left < CLUSTERS_PER_TASK ? left : CLUSTERS_PER_TASK, builder->mesh);
+    EW_DISPATCH(ew_measure_clusters)(builder->first + first, end - first, builder->mesh);
     return EW_OK;
 }
 
 static ew_box measure(cluster_builder *builder)
 {
-    size_t count = (size_t)(builder->next - builder->first);
-    ew_run_tasks(measure_some, builder, (count + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK,
-                 builder->threads);
+    ew_run_stretches(measure_some, builder, (size_t)(builder->next - builder->first),
+                     CLUSTERS_PER_TASK, builder->threads);
     ew_box bounds = EW_EMPTY_BOX;
     for (const ew_cluster *cluster = builder->first; cluster < builder->next; cluster++)
         bounds = ew_box_join(bounds, cluster->bounds);
