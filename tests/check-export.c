@@ -10,12 +10,6 @@
 
 #define EDGE_EXTENSION "EXT_mesh_primitive_edge_visibility"
 
-#ifdef HAVE_ASSIMP_CIMPORT_H
-#define FIRST_READABLE EW_FORMAT_GLB
-#else
-#define FIRST_READABLE EW_FORMAT_OBJ
-#endif
-
 static ew_arena kept;
 
 /* Submodels and parts under turns written to three decimals, mirrors, and in every third a shear.
@@ -43,7 +37,7 @@ static const ew_model *random_model(uint64_t seed)
 
 START_TEST(mirrored_and_sheared_parts_come_back_the_same)
 {
-    ew_format format = _i % 4 < FIRST_READABLE ? FIRST_READABLE : _i % 4;
+    ew_format format = _i % 4 < EW_FORMAT_GLB ? EW_FORMAT_GLB : _i % 4;
     const ew_model *model = random_model((uint64_t)_i / 4 + 1);
     const ew_totals *want = &model->totals;
     const ew_totals *got = &load_model(export_scratch(model, format))->totals;
@@ -284,9 +278,9 @@ Suite *make_suite(void)
     TCase *tests = tcase_create("export");
     tcase_add_loop_test(tests, mirrored_and_sheared_parts_come_back_the_same, 0, 12);
     tcase_add_test(tests, a_split_map_multiplies_back_to_itself);
-    tcase_add_loop_test(tests, colours_and_transparency_come_back_exactly, FIRST_READABLE,
+    tcase_add_loop_test(tests, colours_and_transparency_come_back_exactly, EW_FORMAT_GLB,
                         EW_FORMAT_STL);
-    tcase_add_loop_test(tests, a_decal_is_painted_onto_its_colour, FIRST_READABLE, EW_FORMAT_PLY);
+    tcase_add_loop_test(tests, a_decal_is_painted_onto_its_colour, EW_FORMAT_GLB, EW_FORMAT_PLY);
     tcase_add_loop_test(tests, a_full_disk_is_reported, EW_FORMAT_GLB, EW_FORMAT_JSON + 1);
     tcase_add_test(tests, a_glb_shares_geometry_and_keeps_the_tree);
     tcase_add_test(tests, the_edge_extension_shows_the_same_lines_as_the_pairs);

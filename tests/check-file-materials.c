@@ -189,8 +189,6 @@ START_TEST(exports_keep_plain_faces_beside_coloured_ones)
 }
 END_TEST
 
-#ifdef HAVE_ASSIMP_CIMPORT_H
-
 static const ew_model *load_gltf_text(char *text)
 {
     for (char *quote = text; (quote = strchr(quote, '\''));)
@@ -267,6 +265,48 @@ START_TEST(gltf_with_nothing_to_blend_is_opaque)
 }
 END_TEST
 
+#define GLASS "'extensions':{'KHR_materials_transmission':{'transmissionFactor':"
+#define VOLUME "'KHR_materials_volume':{'attenuationColor':[1,0.21586,0],'attenuationDistance':2"
+
+static const struct {
+    const char *text;
+    uint32_t color;
+    float ior, dispersion, metallic, roughness, emission;
+} gltf_materials[] = {
+    {GLASS "1}}", 0xFFFFFF80, 1.5f, 0, 1, 1},
+    {GLASS "0}}", 0xFFFFFFFF, 0, 0, 1, 1},
+    {GLASS "0.2}}", 0xFFFFFFCC, 0, 0, 1, 1},
+    {GLASS "1},'KHR_materials_ior':{'ior':1}}", 0xFFFFFF80, 0, 0, 1, 1},
+    {GLASS "1},'KHR_materials_ior':{'ior':2.5},'KHR_materials_dispersion':{'dispersion':0.25}}",
+     0xFFFFFF80, 2.5f, 0.25f, 1, 1},
+    {GLASS "1}," VOLUME ",'thicknessFactor':1}}", 0xFF800080, 1.5f, 0, 1, 1},
+    {GLASS "1}," VOLUME "}}", 0xFFFFFF80, 1.5f, 0, 1, 1},
+    {"'pbrMetallicRoughness':{'baseColorFactor':[1,0,0,1]},'extensions':{"
+     "'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0,0,1,1],'glossinessFactor':0.75}}",
+     0x0000FFFF, 0, 0, 0, 0.25f},
+    {"'emissiveFactor':[0.5,0,0],'extensions':{'KHR_materials_emissive_strength':{"
+     "'emissiveStrength':8}}",
+     0xFFFFFFFF, 0, 0, 1, 1, 4},
+    {"'normalTexture':{'index':0},'occlusionTexture':{'index':0},'extensions':{"
+     "'KHR_materials_clearcoat':{'clearcoatFactor':1,'clearcoatTexture':{'index':0}}}",
+     0xFFFFFFFF, 0, 0, 1, 1},
+};
+
+START_TEST(gltf_has_glass_and_the_older_model)
+{
+    const ew_model *model = load_gltf(gltf_materials[_i].text);
+    ew_material material = model->meshes->runs->material;
+    const ew_pbr *pbr = ew_mesh_pbr(model->meshes);
+    ck_assert(!model->note_count && !model->meshes->texture_count);
+    ck_assert_uint_eq(as_number(material.color.face), gltf_materials[_i].color);
+    ck_assert_float_eq(material.ior, gltf_materials[_i].ior);
+    ck_assert_float_eq(material.dispersion, gltf_materials[_i].dispersion);
+    ck_assert_float_eq(pbr->metallic, gltf_materials[_i].metallic);
+    ck_assert_float_eq(pbr->roughness, gltf_materials[_i].roughness);
+    ck_assert_float_eq(pbr->emission[0], gltf_materials[_i].emission);
+}
+END_TEST
+
 /* The four images of the first two materials use up the limit, by their headers alone. */
 START_TEST(base_colours_are_the_last_textures_to_be_left_out)
 {
@@ -297,6 +337,8 @@ START_TEST(base_colours_are_the_last_textures_to_be_left_out)
 }
 END_TEST
 
+#ifdef HAVE_ASSIMP_CIMPORT_H
+
 START_TEST(off_has_colours_to_1_or_to_255)
 {
     const ew_mesh *mesh =
@@ -326,11 +368,12 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, vertex_colours_of_one_alpha_are_glass, 0, 2);
     tcase_add_loop_test(tests, exports_keep_plain_faces_beside_coloured_ones, EW_FORMAT_OBJ,
                         EW_FORMAT_STL);
-#ifdef HAVE_ASSIMP_CIMPORT_H
     tcase_add_test(tests, gltf_gives_its_whole_material);
     tcase_add_test(tests, a_texture_with_its_own_transform_is_left_out_with_a_warning);
     tcase_add_test(tests, gltf_with_nothing_to_blend_is_opaque);
     tcase_add_test(tests, base_colours_are_the_last_textures_to_be_left_out);
+    tcase_add_loop_test(tests, gltf_has_glass_and_the_older_model, 0, EW_COUNT(gltf_materials));
+#ifdef HAVE_ASSIMP_CIMPORT_H
     tcase_add_loop_test(tests, off_has_colours_to_1_or_to_255, 0, 2);
 #endif
     Suite *suite = suite_create("materials of files");

@@ -3,8 +3,8 @@
 
 #define TYPES "SCALAR|VEC2|VEC3|VEC4|MAT2|MAT3|MAT4"
 
-/* Of all the arrays of a file, with each use counted. */
-#define MAX_ELEMENTS_READ 2000000000
+/* In elements, with each use counted. */
+#define MAX_WORK 2000000000
 
 /* An element that the file does not hold counts as so many bytes, for what it is drawn with. */
 #define IMPLIED_ELEMENT_SIZE 64
@@ -136,13 +136,14 @@ ew_status ew_gltf_index_accessor(gltf_accessor *accessor, gltf_reader *reader, c
 
 /* ---- Conversion ---- */
 
-static ew_status count_elements(gltf_reader *reader, size_t count)
+ew_status ew_gltf_count_work(gltf_reader *reader, uint64_t elements)
 {
-    reader->elements_read += count;
-    if (reader->elements_read <= MAX_ELEMENTS_READ)
+    reader->work_done += elements;
+    if (reader->work_done <= MAX_WORK)
         return EW_OK;
-    return EW_SOURCE_FAIL(reader->source, EW_OVER_LIMIT, "uses more than %d elements of accessors",
-                          MAX_ELEMENTS_READ);
+    return EW_SOURCE_FAIL(reader->source, EW_OVER_LIMIT,
+                          "uses its accessors and primitives too often: over %d elements",
+                          MAX_WORK);
 }
 
 /* Both of the lowest values of a signed type stand for -1. */
@@ -181,8 +182,8 @@ void ew_gltf_convert(float *floats, const gltf_accessor *accessor, const uint32_
 ew_status ew_gltf_floats(float **floats, gltf_reader *reader, const gltf_accessor *accessor,
                          const uint32_t *chosen, size_t count)
 {
-    EW_TRY(count_elements(reader, count));
-    EW_NEW(*floats, &reader->work, count * accessor->width);
+    EW_TRY(ew_gltf_count_work(reader, count));
+    EW_NEW(*floats, &reader->temporary, count * accessor->width);
     ew_gltf_convert(*floats, accessor, chosen, count);
     return EW_OK;
 }
@@ -195,8 +196,8 @@ static inline void widen(uint32_t *to, const gltf_accessor *from, size_t size)
 
 ew_status ew_gltf_indices(uint32_t **indices, gltf_reader *reader, const gltf_accessor *accessor)
 {
-    EW_TRY(count_elements(reader, accessor->count));
-    EW_NEW(*indices, &reader->work, accessor->count);
+    EW_TRY(ew_gltf_count_work(reader, accessor->count));
+    EW_NEW(*indices, &reader->temporary, accessor->count);
     size_t size = element_size(accessor);
     if (size == 4)
         widen(*indices, accessor, 4);

@@ -79,8 +79,8 @@ static bool find_side(gltf_side *side, const gltf_reader *reader, const gltf_pri
     return true;
 }
 
-/* The stated normals do not suit a mesh that is deformed, so the bake finds its pairs. In a mesh
- * with lines, which is LDraw's, a silhouette may lie where no two faces share an edge. */
+/* The stated normals do not suit a mesh that is deformed, so the bake finds its pairs. In LDraw's
+ * parts, a silhouette may lie where no two faces share an edge. */
 static ew_status read_visibility(gltf_reader *reader, const gltf_primitive *primitive,
                                  const json_t *extension, uint32_t material)
 {
@@ -92,7 +92,7 @@ static ew_status read_visibility(gltf_reader *reader, const gltf_primitive *prim
     if (ew_gltf_component_size(bits.component) != 1 ||
         4 * (uint64_t)bits.count < primitive->corner_count)
         return EW_GLTF_REJECT(reader, extension, "must have two bits for each side of a triangle");
-    bool finds_pairs = reader->is_own && !primitive->shape->has_lines;
+    bool finds_pairs = reader->is_own && !reader->is_from_ldraw;
     float cosine = crease_cosine(reader);
     uint32_t next_normal = 0;
     for (size_t corner = 0; corner < primitive->corner_count; corner++) {
@@ -176,15 +176,15 @@ static ew_status find_faces(edge_faces **faces, ew_adjacency *adjacency, gltf_re
     const ew_importer *importer = &reader->importer;
     ew_vec3 *points = importer->points.items;
     if (importer->bad_point_count)
-        EW_NEW_COPY(points, &reader->work, points, importer->points.count);
+        EW_NEW_COPY(points, &reader->temporary, points, importer->points.count);
     for (size_t i = 0; importer->bad_point_count && i < importer->points.count; i++)
         points[i] = isnan(points[i].x) ? (ew_vec3){0} : points[i];
     ew_weld weld;
-    EW_TRY(ew_weld_points(&weld, points, importer->points.count, 0, &reader->work));
+    EW_TRY(ew_weld_points(&weld, points, importer->points.count, 0, &reader->temporary));
     EW_TRY(ew_adjacency_build(adjacency,
                               &EW_PRIMITIVES(reader->sides.items, reader->sides.count, 2), 1,
-                              weld.welded, weld.count, &reader->work));
-    EW_NEW_ZEROED(*faces, &reader->work, adjacency->edge_count);
+                              weld.welded, weld.count, &reader->temporary));
+    EW_NEW_ZEROED(*faces, &reader->temporary, adjacency->edge_count);
     for (size_t f = 0; f < importer->faces.count; f++)
         for (int k = 0; k < 3; k++) {
             const uint32_t *point = importer->faces.items[f].point;
@@ -228,7 +228,9 @@ ew_status ew_gltf_add_edges(gltf_reader *reader, const gltf_shape *shape)
         for (uint32_t i = 1; i < edge.count; i++)
             if (reader->sides.items[edge.half_edges[i]].visibility > side->visibility)
                 side = &reader->sides.items[edge.half_edges[i]];
-        if (side->visibility >= HARD && !(reader->is_own && is_crease(reader, side, &faces[e])))
+        bool is_found =
+            reader->is_own && (faces[e].count > 2 || is_crease(reader, side, &faces[e]));
+        if (side->visibility >= HARD && !is_found)
             EW_TRY(ew_importer_add_line(&reader->importer, side->point[0], side->point[1],
                                         side->material));
         if (side->visibility == HIDDEN && !shape->has_lines && is_crease(reader, side, &faces[e]))

@@ -59,10 +59,10 @@ static ew_status parse(gltf_reader *reader, ew_bytes text)
     errno = 0; /* Jansson calls most failures to allocate faults of syntax */
     reader->root =
         json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
-    if (errno == ENOMEM)
-        return EW_NO_MEMORY;
     if (reader->root)
         return EW_OK;
+    if (errno == ENOMEM)
+        return EW_NO_MEMORY;
     size_t line = fault.line > 0 && !is_glb(source->bytes) ? (size_t)fault.line : 0;
     return EW_FAIL_AT(source->error, EW_BAD_INPUT, source->path, line, "bad JSON: %s", fault.text);
 }
@@ -92,6 +92,9 @@ static ew_status check_asset(gltf_reader *reader)
                               "needs glTF %.20s; only 1.0 and 2.0 are read", version);
     const char *generator = json_string_value(json_object_get(asset, "generator"));
     reader->is_own = generator && !strcmp(generator, PACKAGE_NAME);
+    reader->is_from_ldraw =
+        reader->is_own &&
+        json_is_true(json_object_get(json_object_get(asset, "extras"), "fromLDraw"));
     return ew_gltf_check_extensions(reader);
 }
 
@@ -138,7 +141,7 @@ ew_status ew_read_gltf(ew_source *source)
     gltf_reader reader = {source, .scratch = source->scratch};
     ew_status status = read_file(&reader);
     json_decref(reader.root);
-    ew_arena_free(&reader.work);
+    ew_arena_free(&reader.temporary);
     if (reader.status == EW_OK || status == EW_NO_MEMORY)
         return status;
     return EW_SOURCE_FAIL(source, reader.status, "%s", reader.fault.text);

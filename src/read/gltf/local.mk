@@ -20,3 +20,9 @@ edgewise_draco_la_SOURCES = src/read/gltf/draco_module.cpp
 edgewise_draco_la_LDFLAGS = $(MODULE_LDFLAGS)
 edgewise_draco_la_LIBADD = -ldraco
 endif
+
+check_PROGRAMS += tests/check-gltf
+tests_check_gltf_LDADD = $(TEST_LIBS)
+
+TESTS += tests/gltf.sh
+EXTRA_DIST += tests/gltf.sh

@@ -7,7 +7,11 @@
 #define LINE_COLOR_STEP 17
 
 /* More than this is given back before the bake. */
-#define KEPT_WORK_BYTES ((size_t)1 << 20)
+#define KEPT_TEMPORARY_BYTES ((size_t)1 << 20)
+
+/* The elements that take as long as it does to look into one of these. */
+#define PRIMITIVE_WORK 500
+#define TARGET_WORK 50
 
 /* Among renumbered indices, where EW_NONE is one that is out of range. */
 #define RESTART (EW_NONE - 1)
@@ -66,7 +70,7 @@ static ew_status renumber(gltf_reader *reader, gltf_primitive *primitive, uint32
         reader->vertex_numbers.count = vertex_count;
     }
     size_t count = primitive->corner_count;
-    EW_NEW(primitive->used, &reader->work, count < vertex_count ? count : vertex_count);
+    EW_NEW(primitive->used, &reader->temporary, count < vertex_count ? count : vertex_count);
     uint32_t *numbers = reader->vertex_numbers.items, *corners = primitive->corners;
     for (size_t i = 0; i < count; i++) {
         uint32_t vertex = corners[i];
@@ -112,7 +116,7 @@ static ew_status make_list(gltf_reader *reader, gltf_primitive *primitive)
                             : EW_OK;
     }
     const uint32_t *strips = primitive->corners;
-    EW_NEW(primitive->corners, &reader->work, size * count);
+    EW_NEW(primitive->corners, &reader->temporary, size * count);
     uint32_t *to = primitive->corners;
     for (size_t first = 0, end = 0; end <= count; end++)
         if (end == count || strips[end] == RESTART) {
@@ -130,7 +134,7 @@ static ew_status find_corners(gltf_reader *reader, gltf_primitive *primitive,
     if (indices->data)
         EW_TRY(ew_gltf_indices(&primitive->corners, reader, indices));
     else
-        EW_NEW(primitive->corners, &reader->work, primitive->corner_count);
+        EW_NEW(primitive->corners, &reader->temporary, primitive->corner_count);
     for (uint32_t i = 0; !indices->data && i < primitive->corner_count; i++)
         primitive->corners[i] = i;
     EW_TRY(renumber(reader, primitive, ew_gltf_restart_index(indices)));
@@ -258,12 +262,15 @@ ew_status ew_gltf_read_shape(void *context, uint32_t number)
         const json_t *json = json_array_get(primitives, i);
         gltf_primitive primitive = {json, ew_gltf_object(reader, json, "attributes"), shape,
                                     ew_gltf_mode(reader, json)};
+        EW_TRY(ew_gltf_count_work(
+            reader, PRIMITIVE_WORK +
+                        TARGET_WORK * json_array_size(ew_gltf_array(reader, json, "targets"))));
         reader->has_points |= primitive.mode == GLTF_POINTS;
         if (primitive.mode != GLTF_POINTS)
             EW_TRY(add_primitive(reader, &primitive));
-        ew_arena_reset(&reader->work);
+        ew_arena_reset(&reader->temporary);
     }
     EW_TRY(ew_gltf_add_edges(reader, shape));
-    ew_arena_trim(&reader->work, KEPT_WORK_BYTES);
+    ew_arena_trim(&reader->temporary, KEPT_TEMPORARY_BYTES);
     return reader->status;
 }

@@ -74,14 +74,15 @@ typedef struct {
 typedef struct {
     ew_source *source;
     ew_importer importer;
-    ew_arena *scratch; /* the source's */
-    ew_arena work;     /* lasts while one shape is read */
+    ew_arena *scratch;  /* the source's */
+    ew_arena temporary; /* lasts while one primitive is read */
 
     json_t *root;
     const json_t *lists[GLTF_LIST_COUNT]; /* of objects */
     ew_bytes binary_chunk;
     EW_LIST(ew_bytes) data_uris; /* that were lifted out of the JSON */
     bool is_own;                 /* Edgewise wrote it */
+    bool is_from_ldraw;          /* and did so from an LDraw model */
 
     /* Sticky: the first fault of the document outlasts any that it causes. */
     ew_status status;
@@ -96,7 +97,7 @@ typedef struct {
     EW_LIST(gltf_side) sides;         /* of the shape at hand */
     EW_LIST(uint32_t) vertex_numbers; /* for renumbering; all EW_NONE between primitives */
     uint64_t spare_bytes;             /* that what is compressed or implied may still fill */
-    uint64_t elements_read;
+    uint64_t work_done;               /* in elements of accessors */
     bool has_points;
 } gltf_reader;
 
@@ -199,6 +200,10 @@ static inline uint32_t ew_gltf_restart_index(const gltf_accessor *indices)
     return UINT32_MAX >> (32 - 8 * ew_gltf_component_size(indices->component));
 }
 
+/* Counts work against its limit. Anything may be used many times, so size alone does not bound it.
+ */
+ew_status ew_gltf_count_work(gltf_reader *reader, uint64_t elements);
+
 /* The accessor that a member gives the number of, with its sparse elements in place. Its elements
  * must have a width in that range. Its data is NULL if there is no such member. */
 ew_status ew_gltf_accessor(gltf_accessor *accessor, gltf_reader *reader, const json_t *owner,
@@ -212,7 +217,7 @@ ew_status ew_gltf_index_accessor(gltf_accessor *accessor, gltf_reader *reader, c
 void ew_gltf_convert(float *floats, const gltf_accessor *accessor, const uint32_t *chosen,
                      size_t count);
 
-/* The same, into the `work` arena. */
+/* The same, into the temporary arena. */
 ew_status ew_gltf_floats(float **floats, gltf_reader *reader, const gltf_accessor *accessor,
                          const uint32_t *chosen, size_t count);
 

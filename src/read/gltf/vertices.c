@@ -4,7 +4,7 @@
 
 #define NAME_SIZE 32
 
-/* The values of the used vertices, in the `work` arena. */
+/* The values of the used vertices, in the temporary arena. */
 typedef struct {
     float *values; /* NULL if the primitive lacks the attribute */
     uint32_t width;
@@ -47,12 +47,12 @@ static ew_status add_target(attribute sum, gltf_reader *reader, gltf_primitive *
     gltf_accessor accessor;
     attribute deltas;
     EW_TRY(ew_gltf_accessor(&accessor, reader, target, name, 1, 4));
-    ew_mark mark = ew_arena_mark(&reader->work);
+    ew_mark mark = ew_arena_mark(&reader->temporary);
     EW_TRY(gather(&deltas, reader, primitive, &accessor, name));
     for (size_t v = 0; deltas.values && v < primitive->used_count; v++)
         for (size_t k = 0; k < sum.width && k < deltas.width; k++)
             sum.values[v * sum.width + k] += weight * deltas.values[v * deltas.width + k];
-    ew_arena_rewind(&reader->work, mark);
+    ew_arena_rewind(&reader->temporary, mark);
     primitive->is_deformed |= deltas.values != NULL;
     return EW_OK;
 }
@@ -101,7 +101,7 @@ static ew_status add_set(bool *is_there, blend *blends, gltf_reader *reader,
 {
     char name[NAME_SIZE];
     attribute joints, weights;
-    ew_mark mark = ew_arena_mark(&reader->work);
+    ew_mark mark = ew_arena_mark(&reader->temporary);
     snprintf(name, sizeof name, "JOINTS_%u", set);
     EW_TRY(read_morphed(&joints, reader, primitive, name, 4, 4));
     snprintf(name, sizeof name, "WEIGHTS_%u", set);
@@ -110,7 +110,7 @@ static ew_status add_set(bool *is_there, blend *blends, gltf_reader *reader,
     for (size_t i = 0; *is_there && i < 4 * (size_t)primitive->used_count; i++)
         if (weights.values[i] != 0)
             add_influence(&blends[i / 4], primitive->shape, joints.values[i], weights.values[i]);
-    ew_arena_rewind(&reader->work, mark);
+    ew_arena_rewind(&reader->temporary, mark);
     return EW_OK;
 }
 
@@ -119,7 +119,7 @@ static ew_status skin(ew_vec3 *points, ew_vec3 *normals, gltf_reader *reader,
                       gltf_primitive *primitive)
 {
     blend *blends;
-    EW_NEW_ZEROED(blends, &reader->work, primitive->used_count);
+    EW_NEW_ZEROED(blends, &reader->temporary, primitive->used_count);
     bool is_there = true;
     for (unsigned set = 0; is_there; set++)
         EW_TRY(add_set(&is_there, blends, reader, primitive, set));
@@ -196,12 +196,12 @@ ew_status ew_gltf_add_vertices(gltf_reader *reader, gltf_primitive *primitive, u
 {
     ew_importer *importer = &reader->importer;
     importer->uvs.count = importer->normals.count = importer->colors.count = 0;
-    ew_mark mark = ew_arena_mark(&reader->work);
+    ew_mark mark = ew_arena_mark(&reader->temporary);
     EW_TRY(add_points_and_normals(reader, primitive));
-    ew_arena_rewind(&reader->work, mark);
+    ew_arena_rewind(&reader->temporary, mark);
     if (uv_set != EW_NONE)
         EW_TRY(add_uvs(reader, primitive, uv_set));
     EW_TRY(add_colors(reader, primitive));
-    ew_arena_rewind(&reader->work, mark);
+    ew_arena_rewind(&reader->temporary, mark);
     return EW_OK;
 }
