@@ -29,8 +29,8 @@ equal "$(row factor 1) $(row vctint 1) $(row gamma 1)" "$red $red 804020FF"
 equal "$(row clamp 4)" "$red $blue $blue $blue"
 equal "$(row mirror 4)" "$red $blue $blue $red"
 equal "$(row transform 2) $(row uvshort 2)" "$blue $red $red $blue"
-[[ $(row webp 1) == F[EF]0[01]0[01]FF ]] || fail "the WebP is $(row webp 1)"
-size='[.bounds.max, .bounds.min] | transpose | map((.[0] - .[1]) * 1000 | round / 1000)'
+[[ $(row webp 1) == 7F4[01]1[D-F]FF ]] || fail "the lossy WebP is $(row webp 1)"
+size='[.bbox[3:], .bbox[:3]] | transpose | map((.[0] - .[1]) * 1000 | round / 1000)'
 equal "$(fact "$size" "$cases/quant.gltf")" '[1000,1000,0]'
 equal "$(fact "$size" "$cases/skin.gltf") $(fact "$size" "$cases/morph.gltf")" '[1,1,0] [1,2,0]'
 equal "$(fact .triangles "$cases/instancing.gltf")" 6
@@ -91,7 +91,8 @@ can_decode() {
     fi
 }
 
-edgewise export two.ldr -o two.glb
+# gltfpack rounds all meshes to one grid, which is coarse for them unless the root has no scale.
+edgewise export two.ldr --unit m -o two.glb
 edgewise render two.glb --size 200 -o two.png
 if can_decode meshopt meshoptimizer && has gltfpack; then
     for options in '' -c -cc -cf -noq '-mi -c' '-kn -vpn'; do
@@ -103,11 +104,11 @@ if can_decode meshopt meshoptimizer && has gltfpack; then
         alike two.png packed.png 100
         equal "$(fact '[.triangles, .lines]' packed.gltf)" "$(fact '[.triangles, .lines]' two.glb)"
     done
-    exits 0 edgewise info packed.gltf --submodel brick-2x4.dat
+    exits 0 edgewise draw packed.gltf --submodel brick-2x4.dat -o part.svg
 fi
 
 if can_decode draco 'the module for Draco' && has draco_transcoder; then
-    edgewise export two.ldr --no-lines -o faces.glb
+    edgewise export two.ldr --unit m --no-lines -o faces.glb
     edgewise render faces.glb --size 200 --no-lines -o faces.png
     draco_transcoder -i faces.glb -o draco.gltf -qp 16 >/dev/null
     exits 0 edgewise render draco.gltf --size 200 --no-lines -o draco.png

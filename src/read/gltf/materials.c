@@ -37,11 +37,13 @@ static ew_status load_image(ew_texture *texture, gltf_reader *reader, uint32_t i
     if (reader->source->is_for_fingerprint)
         return EW_OK;
     ew_bytes *bytes = &reader->images[index];
-    if (!bytes->data)
+    if (!bytes->data) {
         EW_TRY(uri ? ew_gltf_decode_data_uri(bytes, reader, uri)
                    : ew_gltf_view_of(bytes, reader, image));
-    if (!bytes->data)
-        *bytes = ew_token_of(NULL); /* damaged, and so noted as no image */
+        EW_TRY(ew_gltf_expand(reader, bytes->size)); /* many images may share one view */
+        if (!bytes->data)
+            *bytes = ew_token_of(""); /* damaged, and so noted as no image */
+    }
     char name[32];
     snprintf(name, sizeof name, "images[%u]", index);
     return ew_texture_from_bytes(texture, table, name, *bytes);

@@ -311,6 +311,7 @@ static ew_status start_nodes(graph_maker *maker, uint32_t count)
     gltf_reader *reader = maker->reader;
     EW_NEW(maker->states, reader->scratch, count);
     EW_NEW_ZEROED(maker->joints, reader->scratch, json_array_size(reader->lists[GLTF_SKINS]));
+    EW_RESERVE(maker->nodes, reader->scratch, count + 1);
     for (uint32_t n = 0; n < count; n++) {
         maker->states[n] =
             (node_state){local_pose(reader, ew_gltf_item(reader, GLTF_NODES, n)), NULL, EW_NONE};

@@ -2,6 +2,8 @@
  * the sum is moved by linear blend skinning. */
 #include "read/gltf/reader.h"
 
+#include <assert.h>
+
 #define NAME_SIZE 32
 
 /* The values of the used vertices, in the temporary arena. */
@@ -39,6 +41,15 @@ static ew_status gather(attribute *result, gltf_reader *reader, const gltf_primi
                           primitive->used_count);
 }
 
+static ew_status read_attribute(attribute *result, gltf_reader *reader,
+                                const gltf_primitive *primitive, const char *name,
+                                uint32_t least_width, uint32_t most_width)
+{
+    gltf_accessor accessor;
+    EW_TRY(ew_gltf_attribute(&accessor, reader, primitive, name, least_width, most_width));
+    return gather(result, reader, primitive, &accessor, name);
+}
+
 /* ---- Morph targets ---- */
 
 static ew_status add_target(attribute sum, gltf_reader *reader, gltf_primitive *primitive,
@@ -60,11 +71,11 @@ static ew_status add_target(attribute sum, gltf_reader *reader, gltf_primitive *
 static ew_status read_morphed(attribute *result, gltf_reader *reader, gltf_primitive *primitive,
                               const char *name, uint32_t least_width, uint32_t most_width)
 {
-    gltf_accessor accessor;
-    EW_TRY(ew_gltf_attribute(&accessor, reader, primitive, name, least_width, most_width));
-    EW_TRY(gather(result, reader, primitive, &accessor, name));
+    EW_TRY(read_attribute(result, reader, primitive, name, least_width, most_width));
+    if (!result->values)
+        return EW_OK;
     const json_t *targets = ew_gltf_array(reader, primitive->json, "targets");
-    const json_t *weights = result->values ? primitive->shape->weights : NULL;
+    const json_t *weights = primitive->shape->weights;
     for (size_t t = 0; t < json_array_size(targets) && t < json_array_size(weights); t++) {
         float weight = (float)json_number_value(json_array_get(weights, t));
         if (weight != 0)
@@ -97,15 +108,15 @@ static void add_influence(blend *to, const gltf_shape *shape, float joint, float
 
 /* Each set holds four joints and weights. */
 static ew_status add_set(bool *is_there, blend *blends, gltf_reader *reader,
-                         gltf_primitive *primitive, unsigned set)
+                         const gltf_primitive *primitive, unsigned set)
 {
     char name[NAME_SIZE];
     attribute joints, weights;
     ew_mark mark = ew_arena_mark(&reader->temporary);
     snprintf(name, sizeof name, "JOINTS_%u", set);
-    EW_TRY(read_morphed(&joints, reader, primitive, name, 4, 4));
+    EW_TRY(read_attribute(&joints, reader, primitive, name, 4, 4));
     snprintf(name, sizeof name, "WEIGHTS_%u", set);
-    EW_TRY(read_morphed(&weights, reader, primitive, name, 4, 4));
+    EW_TRY(read_attribute(&weights, reader, primitive, name, 4, 4));
     *is_there = joints.values && weights.values;
     for (size_t i = 0; *is_there && i < 4 * (size_t)primitive->used_count; i++)
         if (weights.values[i] != 0)
@@ -149,11 +160,12 @@ static ew_status add_points_and_normals(gltf_reader *reader, gltf_primitive *pri
     if (primitive->mode >= GLTF_TRIANGLES)
         EW_TRY(read_morphed(&normals, reader, primitive, "NORMAL", 3, 3));
     ew_vec3 *at = (ew_vec3 *)points.values;
+    assert(at);
     if (primitive->shape->joints)
         EW_TRY(skin(at, (ew_vec3 *)normals.values, reader, primitive));
     primitive->first_point = (uint32_t)importer->points.count;
     EW_RESERVE(importer->points, importer->scratch, primitive->used_count);
-    for (size_t v = 0; at && v < primitive->used_count; v++)
+    for (size_t v = 0; v < primitive->used_count; v++)
         EW_TRY(ew_importer_add_point(importer, d3_of(at[v])));
     if (normals.values)
         EW_APPEND(importer->normals, importer->scratch, normals.values, primitive->used_count);
