@@ -61,8 +61,8 @@ for occt in $occt_prefixes; do
     test -d "$occt/include/opencascade" || continue
     OCCT_CFLAGS="-isystem $occt/include/opencascade -DOCC_CONVERT_SIGNALS"
     for translators in '-lTKDESTEP -lTKDEIGES' '-lTKSTEP -lTKSTEPAttr -lTKSTEPBase -lTKIGES'; do
-        OCCT_LIBS="$translators -lTKXSBase -lTKMesh -lTKTopAlgo -lTKBRep -lTKGeomBase -lTKG3d"
-        OCCT_LIBS="$OCCT_LIBS -lTKMath -lTKernel"
+        OCCT_LIBS="$translators -lTKXSBase -lTKMesh -lTKShHealing -lTKTopAlgo -lTKBRep"
+        OCCT_LIBS="$OCCT_LIBS -lTKGeomBase -lTKG3d -lTKMath -lTKernel"
         test "$occt" = /usr || OCCT_LIBS="-L$occt/lib -Wl,-rpath,$occt/lib $OCCT_LIBS"
         CXXFLAGS="-std=c++17 $saved_CXXFLAGS $OCCT_CFLAGS" LIBS="$OCCT_LIBS $saved_LIBS"
         AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <Standard_Version.hxx>

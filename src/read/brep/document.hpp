@@ -32,6 +32,7 @@ struct body_mesh {
 /* A solid, or some faces and curves. No two bodies share an edge, so each may have its thread. */
 struct body {
     TopTools_IndexedMapOfShape elements;
+    bool may_be_inside_out = false;
     body_mesh mesh;
 
     body(const TopoDS_Shape &shape, const TopTools_MapOfShape &hidden);

@@ -72,8 +72,24 @@ class refiner
         double length = normal.Modulus();
         bool is_regular = length > SINGULAR_RATIO * std::max(along_u.SquareMagnitude(),
                                                              along_v.SquareMagnitude());
-        return {uv, point.XYZ(), point.XYZ(),
-                is_regular ? normal / (is_reversed ? -length : length) : gp_XYZ()};
+        if (is_regular)
+            return {uv, point.XYZ(), point.XYZ(), normal / (is_reversed ? -length : length)};
+        return {uv,
+                point.XYZ(),
+                point.XYZ(),
+                {},
+                along_u.SquareMagnitude() < along_v.SquareMagnitude() ? 1 : 2};
+    }
+
+    /* A side that ends at a pole follows the meridian of its other end. */
+    face_vertex middle_of(const face_vertex &a, const face_vertex &b) const
+    {
+        gp_XY uv = (a.uv + b.uv) / 2;
+        if (a.free_parameter)
+            uv.SetCoord(a.free_parameter, b.uv.Coord(a.free_parameter));
+        else if (b.free_parameter)
+            uv.SetCoord(b.free_parameter, a.uv.Coord(b.free_parameter));
+        return evaluate(uv);
     }
 
     void find_singular_normals()
@@ -118,7 +134,7 @@ class refiner
             if (ends != sides[i - 1].first)
                 continue;
             const face_vertex &a = mesh.vertices[ends >> 32], &b = mesh.vertices[ends & UINT32_MAX];
-            face_vertex middle = evaluate((a.uv + b.uv) / 2);
+            face_vertex middle = middle_of(a, b);
             if (!strays(a, b, middle))
                 continue;
             middles[sides[i].second] = middles[sides[i - 1].second] = mesh.vertices.size();

@@ -15,6 +15,7 @@
 #include <IGESToBRep.hxx>
 #include <Interface_EntityIterator.hxx>
 #include <Interface_Graph.hxx>
+#include <TopExp_Explorer.hxx>
 #include <TopoDS_Compound.hxx>
 #include <TransferBRep.hxx>
 #include <Transfer_TransientProcess.hxx>
@@ -131,7 +132,7 @@ class iges_file
             if (is_root(model->Entity(i)))
                 roots.push_back(model->Entity(i));
         all.add(gather(roots, {}));
-        all.lose(lost_count, "surface or curve", "that Open CASCADE could not translate");
+        all.lose(lost_count, "piece", "of geometry that Open CASCADE could not translate");
     }
 
   private:
@@ -236,8 +237,7 @@ class iges_file
             else
                 lost_count += !instance.IsNull();
         }
-        if (!loose.empty())
-            made.bodies.push_back(sew(loose));
+        sew(made, loose);
         return made;
     }
 
@@ -276,7 +276,8 @@ class iges_file
             parent.children.push_back({all.add({name, {std::move(painted)}})});
     }
 
-    painted_body sew(const std::vector<loose_shape> &loose)
+    /* Each shell becomes a body, and all that is left over becomes one more. */
+    void sew(node &parent, const std::vector<loose_shape> &loose)
     {
         std::vector<loose_shape> elements;
         Bnd_Box bounds;
@@ -297,21 +298,30 @@ class iges_file
         if (!bounds.IsVoid())
             sewing.Perform();
 
-        /* Only the sewn shape has the faces turned to agree with each other. */
-        TopoDS_Compound whole;
-        BRep_Builder().MakeCompound(whole);
-        if (!sewing.SewedShape().IsNull())
-            BRep_Builder().Add(whole, sewing.SewedShape());
-        for (const loose_shape &element : elements)
-            if (element.shape.ShapeType() != TopAbs_FACE)
-                BRep_Builder().Add(whole, element.shape);
-        painted_body painted(all.bodies.emplace_back(whole, TopTools_MapOfShape()));
+        NCollection_DataMap<TopoDS_Shape, ew_rgba, TopTools_ShapeMapHasher> colors;
+        TopoDS_Compound rest;
+        BRep_Builder().MakeCompound(rest);
         for (const auto &[shape, color] : elements) {
-            const TopoDS_Shape &analysed =
-                sewing.IsModified(shape) ? sewing.Modified(shape) : shape;
-            painted.paint(sewing.ModifiedSubShape(analysed), color, color);
+            TopoDS_Shape sewn = sewing.ModifiedSubShape(sewing.Modified(shape));
+            for (const TopoDS_Shape &element : elements_of(sewn))
+                colors.Bind(element, color);
+            if (shape.ShapeType() != TopAbs_FACE)
+                BRep_Builder().Add(rest, shape);
         }
-        return painted;
+        auto add_body = [&](const TopoDS_Shape &shape) {
+            body &made = all.bodies.emplace_back(shape, TopTools_MapOfShape());
+            made.may_be_inside_out = shape.ShapeType() == TopAbs_SHELL;
+            painted_body &painted = parent.bodies.emplace_back(made);
+            for (int e = 1; e <= made.elements.Extent(); e++)
+                colors.Find(made.elements(e), painted.colors[e - 1]);
+        };
+        for (TopExp_Explorer shell(sewing.SewedShape(), TopAbs_SHELL); shell.More(); shell.Next())
+            add_body(shell.Current());
+        for (TopExp_Explorer face(sewing.SewedShape(), TopAbs_FACE, TopAbs_SHELL); face.More();
+             face.Next())
+            BRep_Builder().Add(rest, face.Current());
+        if (rest.NbChildren())
+            add_body(rest);
     }
 };
 

@@ -1,16 +1,12 @@
-/* Walks the products of a STEP file, and has Open CASCADE translate the items at the leaves. Its
+/* Walks the products of a STEP file, depth first, down to their items. Open CASCADE's
  * own document reader is not used: that needs OpenGL and forty more libraries, and opens files. */
 #include "read/brep/step.hpp"
 
+#include <Interface_Check.hxx>
 #include <STEPControl_Reader.hxx>
 #include <StepBasic_Product.hxx>
 #include <StepBasic_ProductDefinitionFormation.hxx>
 #include <StepData_UndefinedEntity.hxx>
-#include <StepGeom_Curve.hxx>
-#include <StepGeom_ElementarySurface.hxx>
-#include <StepGeom_Placement.hxx>
-#include <StepGeom_Point.hxx>
-#include <StepRepr_HArray1OfRepresentationItem.hxx>
 #include <StepRepr_NextAssemblyUsageOccurrence.hxx>
 #include <StepRepr_ProductDefinitionShape.hxx>
 #include <StepRepr_RepresentationMap.hxx>
@@ -18,22 +14,13 @@
 #include <StepRepr_ShapeRepresentationRelationship.hxx>
 #include <StepShape_ConnectedFaceSet.hxx>
 #include <StepShape_ContextDependentShapeRepresentation.hxx>
-#include <StepShape_EdgeBasedWireframeModel.hxx>
-#include <StepShape_Face.hxx>
-#include <StepShape_FaceBasedSurfaceModel.hxx>
-#include <StepShape_GeometricSet.hxx>
 #include <StepShape_ManifoldSolidBrep.hxx>
 #include <StepShape_ShapeDefinitionRepresentation.hxx>
 #include <StepShape_ShapeRepresentation.hxx>
 #include <StepShape_ShellBasedSurfaceModel.hxx>
-#include <TransferBRep.hxx>
-#include <Transfer_TransientProcess.hxx>
-#include <XSControl_TransferReader.hxx>
-#include <XSControl_WorkSession.hxx>
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_set>
 
 namespace brep
@@ -67,13 +54,6 @@ std::string name_of(product *given)
     return name.empty() ? clean_name(text_of(named->Id())) : name;
 }
 
-bool is_translatable(entity item)
-{
-    return as<StepShape_ManifoldSolidBrep>(item) || as<StepShape_ShellBasedSurfaceModel>(item) ||
-           as<StepShape_FaceBasedSurfaceModel>(item) || as<StepShape_GeometricSet>(item) ||
-           as<StepShape_EdgeBasedWireframeModel>(item) || as<StepShape_Face>(item);
-}
-
 /* What a file calls an entity that would be seen, and that is not translated; else nothing. */
 std::string unsupported_type(entity item)
 {
@@ -96,11 +76,8 @@ class step_file
   public:
     step_file(document &result, file_roots &files, ew_bytes text, const std::string &path)
         : all(result), files(files), folder(path.substr(0, path.find_last_of("/\\") + 1)),
-          graph(parse(text, path)), sheet(graph)
+          graph(parse(text, path)), sheet(graph), items(result, *reader.WS(), graph, sheet)
     {
-        reader.WS()->TransferReader()->BeginTransfer();
-        process = reader.WS()->TransferReader()->TransientProcess();
-        process->SetGraph(reader.WS()->HGraph());
     }
 
     /* Gives a nameless node that holds the file's top products. */
@@ -114,7 +91,7 @@ class step_file
         }
         if (!all.request.wants_only_files && !sheet.hides_something) {
             auto solids = graph.all<StepShape_ManifoldSolidBrep>();
-            auto is_unplaced = [&](entity solid) { return !items.count(solid); };
+            auto is_unplaced = [&](entity solid) { return !items.has(solid); };
             all.lose(std::count_if(solids.begin(), solids.end(), is_unplaced), "solid",
                      "that no part holds");
         }
@@ -122,26 +99,14 @@ class step_file
     }
 
   private:
-    /* A shell, a face or a curve of an item, with its translation. */
-    struct piece {
-        entity source;
-        TopoDS_Shape shape;
-    };
-
-    struct translated_item {
-        const body *result = nullptr;
-        std::vector<piece> pieces; /* each after those that hold it */
-    };
-
     document &all;
     file_roots &files;
     std::string folder;
     STEPControl_Reader reader;
     step_graph graph;
     style_sheet sheet;
-    Handle(Transfer_TransientProcess) process;
+    step_items items;
     std::unordered_map<entity, uint32_t> nodes; /* of instances with no style of their own */
-    std::unordered_map<entity, translated_item> items;
     std::unordered_map<entity, std::vector<representation *>> shapes;
     std::unordered_map<entity, product *> owners; /* of representations */
 
@@ -152,10 +117,25 @@ class step_file
         if (reader.ReadStream("", stream) != IFSelect_RetDone || !reader.Model()->NbEntities())
             throw failure{EW_BAD_INPUT, (path.empty() ? "" : "its part " + path + " ") +
                                             "is damaged: it has no records that can be parsed"};
+        note_damage(*reader.Model()->GlobalCheck(), path.empty() ? "the file" : path);
         return reader.WS()->Graph();
     }
 
-    /* ---- Products ---- */
+    /* Open CASCADE passes over a bad record, and takes another for one that is missing. Some
+     * programs write #0 for nothing. */
+    void note_damage(const Interface_Check &check, const std::string &file)
+    {
+        for (int i = 1; i <= check.NbFails(); i++) {
+            const char *text = check.CFail(i), *missing = strrchr(text, '#');
+            const char *line = strstr(text, "Line ");
+            if (strstr(text, "Unresolved") && missing && atol(missing + 1))
+                all.lose("left out what needs the record #" + std::to_string(atol(missing + 1)) +
+                         ", which " + file + " lacks");
+            else if (strstr(text, "syntax") && line)
+                all.lose("left out a record of " + file + " that cannot be parsed, near line " +
+                         std::to_string(atol(line + strlen("Line "))));
+        }
+    }
 
     /* Products that no other uses; in a file with none, such shapes. */
     std::vector<entity> find_roots()
@@ -273,7 +253,7 @@ class step_file
                 if (!seen.insert(item).second)
                     continue;
                 if (!instance || !mapped_shape(instance)) {
-                    add_item(made, item, shape, active);
+                    items.add(made, item, shape, active);
                     continue;
                 }
                 entity inner = *mapped.insert(owner_of(mapped_shape(instance))).first;
@@ -334,7 +314,7 @@ class step_file
                         for (auto *shape : graph.parts<StepShape_ShapeRepresentation>(link))
                             for (entity item : graph.parts(shape))
                                 if (is_further_body(item) && seen.insert(item).second)
-                                    add_item(made, item, shape, active);
+                                    items.add(made, item, shape, active);
     }
 
     /* An aspect may also just point out faces that a solid has. */
@@ -392,79 +372,6 @@ class step_file
                     all.lose("left out the " + type + " of '" + made.name +
                              "': that kind of geometry is not supported");
             }
-    }
-
-    /* ---- Items ---- */
-
-    void add_item(node &made, entity item, representation *shape, const styles &active)
-    {
-        style look = sheet.style_of(nullptr, active)
-                         .over(sheet.style_of(item, active))
-                         .over(sheet.style_of(shape));
-        if (!is_translatable(item) || look.is_hidden)
-            return;
-        auto [known, is_new] = items.try_emplace(item);
-        if (is_new)
-            known->second = translate(item, shape, made.name);
-        painted_body painted(*known->second.result);
-        for (int e = 0; e < painted.source->elements.Extent(); e++)
-            painted.colors[e] =
-                painted.source->elements(e + 1).ShapeType() == TopAbs_FACE ? look.face : look.curve;
-        for (const piece &each : known->second.pieces) {
-            style own = sheet.style_of(each.source, active);
-            painted.paint(each.shape, own.face, own.curve);
-        }
-        made.bodies.push_back(std::move(painted));
-    }
-
-    void find_pieces(std::vector<piece> &pieces, entity whole)
-    {
-        nesting_guard guard;
-        for (entity part : graph.parts(whole))
-            if (as<StepShape_ConnectedFaceSet>(part)) {
-                pieces.push_back({part, TransferBRep::ShapeResult(process, part)});
-                find_pieces(pieces, part);
-            } else if (!as<StepShape_Face>(whole)) {
-                pieces.push_back({part, TransferBRep::ShapeResult(process, part)});
-            }
-    }
-
-    /* The item goes alone into a copy of its representation, which gives it its units. */
-    translated_item translate(entity item, representation *shape, const std::string &part_name)
-    {
-        TopTools_MapOfShape hidden;
-        if (all.request.wants_only_files)
-            return {&all.bodies.emplace_back(TopoDS_Shape(), hidden)};
-        Handle(StepShape_ShapeRepresentation) alone = new StepShape_ShapeRepresentation;
-        alone->Init(
-            shape->Name(),
-            new StepRepr_HArray1OfRepresentationItem(1, 1, as<StepRepr_RepresentationItem>(item)),
-            shape->ContextOfItems());
-        process->Clear();
-        process->Transferring(alone);
-        TopoDS_Shape whole = TransferBRep::ShapeResult(process, alone);
-
-        translated_item made;
-        find_pieces(made.pieces, item);
-        bool is_damaged = whole.IsNull() && !as<StepShape_GeometricSet>(item);
-        for (const piece &each : made.pieces) {
-            bool is_datum = as<StepGeom_Point>(each.source) ||
-                            as<StepGeom_Placement>(each.source) ||
-                            as<StepGeom_ElementarySurface>(each.source);
-            if (is_datum || sheet.style_of(each.source).is_hidden)
-                for (const TopoDS_Shape &element : elements_of(each.shape))
-                    hidden.Add(element);
-            else if (as<StepShape_Face>(each.source) || as<StepGeom_Curve>(each.source))
-                is_damaged |= !process->IsBound(each.source);
-        }
-        for (int i = 1; i <= process->NbMapped(); i++)
-            is_damaged |= process->MapItem(i) && process->MapItem(i)->Check()->HasFailed();
-        if (is_damaged)
-            all.lose("left out faces or curves of '" + part_name + "' (" +
-                     text_of(reader.Model()->StringLabel(item)) +
-                     ") that Open CASCADE could not translate");
-        made.result = &all.bodies.emplace_back(whole, hidden);
-        return made;
     }
 };
 

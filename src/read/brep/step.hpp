@@ -12,6 +12,8 @@
 #include <StepRepr_Representation.hxx>
 #include <StepRepr_RepresentationRelationship.hxx>
 #include <TCollection_HAsciiString.hxx>
+#include <Transfer_TransientProcess.hxx>
+#include <XSControl_WorkSession.hxx>
 
 #include <unordered_map>
 
@@ -108,6 +110,51 @@ class style_sheet
   private:
     std::unordered_map<entity, style> by_item;
     std::unordered_multimap<entity, instance_style> by_occurrence;
+};
+
+/* ---- step_items.cpp ---- */
+
+bool is_translatable(entity item);
+
+/* The bodies of a file's solids, surface models and sets of curves. Each is translated once. */
+class step_items
+{
+  public:
+    step_items(document &result, XSControl_WorkSession &session, const step_graph &graph,
+               const style_sheet &sheet);
+
+    /* Passes over an item that is hidden or is not translatable. */
+    void add(node &part, entity item, StepRepr_Representation *holder,
+             const std::vector<instance_style> &active);
+
+    bool has(entity item) const
+    {
+        return known.count(item);
+    }
+
+  private:
+    /* A shell, a face or a curve of an item, with its translation. */
+    struct piece {
+        entity source;
+        TopoDS_Shape shape;
+    };
+
+    struct translation {
+        TopoDS_Shape whole;
+        std::vector<piece> pieces; /* each after those that hold it */
+        const body *result;
+    };
+
+    document &all;
+    const step_graph &graph;
+    const style_sheet &sheet;
+    Handle(Transfer_TransientProcess) process;
+    std::unordered_map<entity, translation> known;
+
+    void find_pieces(std::vector<piece> &pieces, entity whole) const;
+    translation transfer(entity item, StepRepr_Representation *holder);
+    bool is_damaged(entity item, const translation &made) const;
+    translation translate(entity item, StepRepr_Representation *holder, const std::string &part);
 };
 
 /* ---- step_frames.cpp. Placements are in millimetres. ---- */

@@ -1,6 +1,7 @@
 /* Meshes bodies with BRepMesh, refines their faces, and makes lines of their edges. */
 #include "read/brep/document.hpp"
 #include "read/brep/face_mesh.hpp"
+#include "read/brep/repair.hpp"
 
 #include <BRepAdaptor_Curve.hxx>
 #include <BRepBndLib.hxx>
@@ -14,6 +15,7 @@
 #include <OSD_Parallel.hxx>
 #include <Poly_PolygonOnTriangulation.hxx>
 #include <Standard_ErrorHandler.hxx>
+#include <TopExp.hxx>
 #include <TopExp_Explorer.hxx>
 #include <TopoDS.hxx>
 
@@ -33,7 +35,7 @@ constexpr double SHORTEST_SIDE = 1e-5;    /* that the angles below may ask for *
 constexpr double NEGLIGIBLE_FACE_SIZE = 1e-4;
 
 constexpr double EDGE_ANGLE = 15.01 * M_PI / 180; /* so a circle has at least 24 sides */
-constexpr double INTERIOR_ANGLE = 2 * EDGE_ANGLE;
+
 constexpr double TANGENT_COSINE = 0.9994; /* 2 degrees */
 
 constexpr double MAX_TRIANGLES = 16e6;
@@ -141,6 +143,8 @@ class body_mesher
     void run()
     {
         triangulate();
+        if (repair_unmeshed_faces())
+            triangulate();
         std::vector<face_mesh> faces(elements.Extent());
         auto refine = [&](int index) {
             if (is_face(index + 1))
@@ -159,7 +163,7 @@ class body_mesher
     }
 
   private:
-    const TopTools_IndexedMapOfShape &elements;
+    TopTools_IndexedMapOfShape elements; /* the body's, with any that were repaired */
     body_mesh &mesh;
     double diagonal, tolerance;
     bool is_parallel;
@@ -180,22 +184,49 @@ class body_mesher
         return std::abs(area.Mass()) < std::pow(NEGLIGIBLE_FACE_SIZE * diagonal, 2);
     }
 
-    void triangulate() const
+    TopoDS_Compound all_faces() const
     {
         TopoDS_Compound faces;
         BRep_Builder().MakeCompound(faces);
         for (int e = 1; e <= elements.Extent(); e++)
             if (is_face(e))
                 BRep_Builder().Add(faces, elements(e));
+        return faces;
+    }
+
+    bool repair_unmeshed_faces()
+    {
+        TopTools_IndexedDataMapOfShapeListOfShape faces_by_edge;
+        TopLoc_Location location;
+        bool has_repaired = false;
+        for (int e = 1; e <= elements.Extent(); e++) {
+            if (!is_face(e) || BRep_Tool::Triangulation(TopoDS::Face(elements(e)), location) ||
+                is_negligible(elements(e)))
+                continue;
+            if (faces_by_edge.IsEmpty())
+                TopExp::MapShapesAndUniqueAncestors(all_faces(), TopAbs_EDGE, TopAbs_FACE,
+                                                    faces_by_edge);
+            TopoDS_Face repaired = with_new_seam(TopoDS::Face(elements(e)), faces_by_edge);
+            if (!repaired.IsNull())
+                elements.Substitute(e, repaired);
+            has_repaired |= !repaired.IsNull();
+        }
+        return has_repaired;
+    }
+
+    /* Faces that have their triangles keep them. */
+    void triangulate() const
+    {
         IMeshTools_Parameters parameters;
-        parameters.Deflection = SIDE_SHARE_OF_TOLERANCE * tolerance;
-        parameters.DeflectionInterior = std::max(parameters.Deflection, FINEST_DELAUNAY * diagonal);
-        parameters.Angle = EDGE_ANGLE;
-        parameters.AngleInterior = INTERIOR_ANGLE;
+        parameters.Deflection = tolerance; /* of which, as of the angle, edges get half */
+        parameters.DeflectionInterior =
+            std::max(SIDE_SHARE_OF_TOLERANCE * tolerance, FINEST_DELAUNAY * diagonal);
+        parameters.ForceFaceDeflection = true;
+        parameters.Angle = parameters.AngleInterior = 2 * EDGE_ANGLE;
         parameters.MinSize = std::min(tolerance / 10, SHORTEST_SIDE * diagonal);
         parameters.ControlSurfaceDeflection = false;
         parameters.InParallel = is_parallel;
-        BRepMesh_IncrementalMesh mesher(faces, parameters);
+        BRepMesh_IncrementalMesh mesher(all_faces(), parameters);
     }
 
     uint32_t add_point(const gp_XYZ &point, const gp_XYZ &normal)
@@ -283,11 +314,30 @@ class body_mesher
     }
 };
 
+void turn_outward(body_mesh &mesh)
+{
+    auto at = [&](uint32_t index) {
+        ew_double3 point = mesh.points[index], first = mesh.points[0];
+        return gp_XYZ(point.x - first.x, point.y - first.y, point.z - first.z);
+    };
+    double volume = 0;
+    for (const ew_occt_triangle &each : mesh.triangles)
+        volume += at(each.point[0]).DotCross(at(each.point[1]), at(each.point[2]));
+    if (volume >= 0)
+        return;
+    for (ew_occt_triangle &each : mesh.triangles)
+        std::swap(each.point[1], each.point[2]);
+    for (ew_vec3 &normal : mesh.normals)
+        normal = {-normal.x, -normal.y, -normal.z};
+}
+
 void mesh_body(body &solid, double tolerance, bool is_parallel)
 {
     try {
         OCC_CATCH_SIGNALS
         body_mesher(solid, tolerance, is_parallel).run();
+        if (solid.may_be_inside_out)
+            turn_outward(solid.mesh);
     } catch (const Standard_Failure &) {
         solid.mesh = {};
         solid.mesh.lost_count = solid.elements.Extent();
