@@ -80,7 +80,9 @@ include bench/local.mk
 # What clang-tidy needs to parse the sources.
 print-cppflags:
 	@echo $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(CHECK_CFLAGS) -std=c11
-.PHONY: print-cppflags
+print-cxxflags:
+	@echo $(DEFS) -I$(abs_builddir) $(AM_CPPFLAGS) $(OCCT_CFLAGS) -std=c++17
+.PHONY: print-cppflags print-cxxflags
 
 # Cancels make's own rule that would copy tests/cases.sh over the folder tests/cases, and the like.
 %: %.sh

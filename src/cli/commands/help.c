@@ -19,7 +19,16 @@ void print_version(void)
     puts("built without EGL: no --backend egl");
 #endif
 #ifndef HAVE_ASSIMP_CIMPORT_H
-    puts("built without Assimp: no input in the formats that it reads, such as 3MF, DAE and FBX");
+    puts("built without Assimp: no input in the formats that it reads, such as DAE and FBX");
+#endif
+#ifndef HAVE_OCCT
+    puts("built without Open CASCADE: no input in STEP or IGES");
+#endif
+#ifndef HAVE_DRACO_COMPRESSION_DECODE_H
+    puts("built without Draco: no glTF that needs KHR_draco_mesh_compression");
+#endif
+#ifndef HAVE_MESHOPTIMIZER_H
+    puts("built without meshoptimizer: no glTF that needs EXT_meshopt_compression");
 #endif
 }
 
