@@ -26,4 +26,51 @@
       <match type="string" offset="0" value="\211EWC\r\n\032\n"/>
     </magic>
   </mime-type>
+  <!-- Io, the language, has *.io too. -->
+  <mime-type type="application/x-bricklink-studio">
+    <comment>BrickLink Studio model</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.io"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="PK\003\004">
+        <match type="string" offset="30" value="model.ldr"/>
+      </match>
+    </magic>
+  </mime-type>
+
+  <!-- shared-mime-info has model/obj, but gives TGIF's type to those that its magic misses.
+       These find a vertex: the masks let any digit stand for 0. -->
+  <mime-type type="model/obj">
+    <magic priority="20">
+      <match type="string" offset="0:4000" value="\nv 0" mask="0xFFFFFFF0"/>
+      <match type="string" offset="0:4000" value="\nv -0" mask="0xFFFFFFFFF0"/>
+      <match type="string" offset="0:4000" value="\nv  0" mask="0xFFFFFFFFF0"/>
+      <match type="string" offset="0:4000" value="\nv  -0" mask="0xFFFFFFFFFFF0"/>
+    </magic>
+  </mime-type>
+
+  <!-- shared-mime-info lacks the rest. They have no magic, since we tell them by name. -->
+  <mime-type type="model/step">
+    <comment>STEP model</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.step"/>
+    <glob pattern="*.stp"/>
+  </mime-type>
+  <mime-type type="model/vnd.collada+xml">
+    <comment>COLLADA model</comment>
+    <sub-class-of type="application/xml"/>
+    <glob pattern="*.dae"/>
+  </mime-type>
+  <mime-type type="model/x-fbx">
+    <comment>FBX model</comment>
+    <glob pattern="*.fbx"/>
+  </mime-type>
+  <mime-type type="model/x-geomview-off">
+    <comment>OFF model</comment>
+    <glob pattern="*.off"/>
+  </mime-type>
+  <mime-type type="model/x-ply">
+    <comment>PLY model</comment>
+    <glob pattern="*.ply"/>
+  </mime-type>
 </mime-info>

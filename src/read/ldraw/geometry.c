@@ -214,22 +214,26 @@ static ew_status translate_code(uint32_t *code, ew_parser *parser, int type)
     return EW_OK;
 }
 
-static bool has_two_points(const char *at)
+/* For a line that has too few numbers. Studio writes conditional lines with no control points. */
+__attribute__((cold, noinline)) static ew_status read_bare_conditional(ew_parser *parser,
+                                                                       const char *line)
 {
     uint32_t code;
-    float numbers[6];
-    at = read_code(&code, at);
-    at = at ? read_numbers(numbers, &(bool){false}, 6, at) : NULL;
-    return at && ew_is_line_end(*ew_skip_blanks(at));
-}
-
-/* Studio writes conditional lines with no control points. */
-static ew_status read_bare_conditional(ew_parser *parser, const char *at)
-{
-    EW_TRY(ew_parse_geometry(parser, 2, &at));
-    ew_soup_line *line = &parser->lines.items[parser->lines.count - 1];
-    line->point[3] = line->point[0];
-    parser->now.block.has_bare_conditionals = true;
+    float n[6];
+    const char *at = read_code(&code, line);
+    int count = 0;
+    while (at && count < 6 && ew_next_number(&n[count], &at))
+        count++;
+    if (count < 6 || ew_next_token(&at).size)
+        return explain_bad_line(parser, 5, line);
+    parser->now.has_geometry = parser->now.block.has_bare_conditionals = true;
+    EW_TRY(translate_code(&code, parser, 5));
+    uint32_t first = (uint32_t)parser->points.count;
+    EW_PUSH(parser->points, parser->scratch, (ew_vec3){n[0], n[1], n[2]});
+    EW_PUSH(parser->points, parser->scratch, (ew_vec3){n[3], n[4], n[5]});
+    ew_soup_line bare = {{first, first + 1, EW_NONE, first}};
+    EW_TRY(find_state(&bare.material, parser, code, true));
+    EW_PUSH(parser->lines, parser->scratch, bare);
     return ew_parser_warn_of_file(
         parser, "conditional lines lack control points; those are taken from their faces");
 }
@@ -243,8 +247,8 @@ static inline ew_status read_geometry(ew_parser *parser, int type, const char **
     at = at ? read_numbers(numbers, &are_rounded, number_counts[type], at) : NULL;
     ew_bytes name = at && type == 1 ? ew_rest_of_line(&at) : (ew_bytes){0};
     if (!at || (type == 1 && !name.size))
-        return type == 5 && has_two_points(*line) ? read_bare_conditional(parser, *line)
-                                                  : explain_bad_line(parser, type, *line);
+        return type == 5 ? read_bare_conditional(parser, *line)
+                         : explain_bad_line(parser, type, *line);
     *line = at = ew_skip_blanks(at);
     parser->now.has_geometry = true;
     if (code == EW_NONE || parser->dialect)

@@ -64,11 +64,9 @@ static size_t count_prints(const ew_bound_print *list)
 }
 
 /* Adds the node's own prints to the context. */
-static ew_status enter_node(const ew_ldraw_context **context, ew_plan *plan, ew_link_node *node)
+static ew_status add_prints(const ew_ldraw_context **context, ew_plan *plan,
+                            const ew_link_node *node)
 {
-    EW_TRY(visit_once(plan, node));
-    if (!node->block->print_count)
-        return EW_OK;
     EW_TRY(charge_limit(plan, node->block->print_count, 0));
     ew_ldraw_context *own;
     EW_NEW_COPY(own, plan->scratch, *context, 1);
@@ -258,8 +256,10 @@ static ew_status flatten_slice(ew_plan *plan, planned_mesh *mesh, const ew_link_
 static ew_status flatten_finished(ew_plan *plan, planned_mesh *mesh, ew_link_node *node,
                                   const ew_ldraw_context *context)
 {
-    EW_TRY(enter_node(&context, plan, node));
+    EW_TRY(visit_once(plan, node));
     const ew_block *block = node->block;
+    if (block->print_count)
+        EW_TRY(add_prints(&context, plan, node));
     if (!block->has_removals)
         return flatten_slice(plan, mesh, node, &block->whole, context);
     for (uint32_t i = 0; i < block->interval_count && block->intervals[i].end_step == EW_NONE; i++)
@@ -289,8 +289,10 @@ static ew_status plan_finished(ew_plan *plan, ew_variant *variant, ew_link_node 
 static ew_status plan_steps(ew_plan *plan, ew_variant *variant, ew_link_node *node,
                             const ew_ldraw_context *context)
 {
-    EW_TRY(enter_node(&context, plan, node));
+    EW_TRY(visit_once(plan, node));
     const ew_block *block = node->block;
+    if (block->print_count)
+        EW_TRY(add_prints(&context, plan, node));
     planned_mesh mesh = {variant, block->intervals};
     for (const ew_step_interval *at = mesh.when; at < block->intervals + block->interval_count;
          at++) {
