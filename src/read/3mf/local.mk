@@ -21,3 +21,9 @@ libcore_la_SOURCES += \
 	src/read/3mf/triangles.c \
 	src/read/3mf/xml.c \
 	src/read/3mf/xml.h
+
+check_PROGRAMS += tests/check-3mf
+tests_check_3mf_LDADD = $(TEST_LIBS)
+
+TESTS += tests/3mf.sh
+EXTRA_DIST += tests/3mf.sh
