@@ -68,6 +68,11 @@ echo '<' >parts/unused.model && pack
 reads a.3mf
 equal "$(field .metres_per_unit) $(bounds_of Spares)" '0.001 [-3,0,0,7,10,10]'
 
+# Early versions kept an item's object in a further part.
+unpack seed-bambu && cp parts/m parts/objects
+sed -i 's|<item |&q:path="/objects" |g' parts/m && pack
+reads a.3mf && cmp stdout usual
+
 # Without its settings, a modifier would be drawn as a solid.
 unpack seed-bambu && echo '<config><' >parts/Metadata/model_settings.config && pack
 exits 3 edgewise info a.3mf
@@ -120,7 +125,7 @@ refuses "s|<build>|&$(printf '<a>%.0s' {1..300})|" 'nest more than'
 echo 'solid a' >text.3mf
 exits 1 edgewise info text.3mf
 said 'is not a zip'
-unpack seed-cura && head -c 50000000 /dev/zero | tr '\0' ' ' >>parts/m && pack
+unpack seed-cura && head -c 60000000 /dev/zero | tr '\0' ' ' >>parts/m && pack
 exits 1 edgewise info a.3mf
 said 'unpacks to over the limit'
 unpack seed-cura && pack -0 && sed -i 's/<vertices>/<vertoces>/' a.3mf

@@ -26,7 +26,7 @@ typedef struct {
     bool is_nearest;
     bool is_read;     /* it is read at its first use */
     ew_texture image; /* with NULL bytes if it could not be */
-    ew_image pixels;
+    ew_image *pixels; /* shared by the textures of one file, and empty until it is needed */
 } ew_3mf_texture;
 
 /* A resource that triangles take their properties from. Its items are in the list of its kind. */
@@ -134,7 +134,7 @@ typedef struct {
 
 typedef struct {
     EW_LIST(ew_rgba) filaments; /* one that is not known has an alpha of 0 */
-    ew_map settings;            /* by the id of an object of the root part */
+    ew_map settings;            /* by the ids of objects */
     EW_LIST(ew_3mf_plate) plates;
     EW_LIST(ew_3mf_instance) instances;
 } ew_3mf_project;

@@ -38,10 +38,12 @@ static bool has_mesh(const ew_3mf_object *object)
     return object->triangles.count || object->lattice;
 }
 
+/* Ids are those of the root part, but early Bambu Studio kept each item's object in its own. */
 static const ew_3mf_settings *settings_of(const graph_maker *maker, const ew_3mf_object *object)
 {
     const ew_3mf_document *document = maker->document;
-    return object->part == document->root ? ew_3mf_settings_of(document, object->id) : NULL;
+    bool is_known = object->part == document->root || object->item_count;
+    return is_known ? ew_3mf_settings_of(document, object->id) : NULL;
 }
 
 /* As in the slicers, a filament that the project lacks is the first. */

@@ -56,6 +56,15 @@ ew_rgba ew_3mf_blend_colors(const ew_3mf_layer *layers, size_t count, int corner
 
 /* ---- Sampling ---- */
 
+ew_status ew_3mf_decode(const ew_3mf_texture *texture, ew_3mf_document *document)
+{
+    if (texture->pixels->pixels)
+        return EW_OK;
+    return ew_texture_decode(texture->pixels, &(size_t){0}, document->arena,
+                             document->source->builder->model, &texture->image,
+                             document->source->error);
+}
+
 static uint32_t tile(double texel, uint32_t size, ew_3mf_tile_style style)
 {
     if (texel >= 0 && texel < size)
@@ -68,7 +77,7 @@ static uint32_t tile(double texel, uint32_t size, ew_3mf_tile_style style)
 
 static ew_linear_rgba sample(const ew_3mf_texture *texture, ew_uv uv)
 {
-    const ew_image *image = &texture->pixels;
+    const ew_image *image = texture->pixels;
     const float *table = ew_srgb_table();
     double x = (double)uv.u * image->width - 0.5, y = (double)uv.v * image->height - 0.5;
     if (texture->is_nearest)
@@ -112,7 +121,7 @@ static void resample(ew_image *image, const ew_3mf_layers *layers)
 
 static uint32_t enlargement(const ew_3mf_texture *texture)
 {
-    const ew_image *image = &texture->pixels;
+    const ew_image *image = texture->pixels;
     uint32_t side = image->width > image->height ? image->width : image->height;
     return texture->is_nearest && side > 1 && side < SHARP_SIDE ? SHARP_SIDE / side : 1;
 }
@@ -131,8 +140,8 @@ static uint32_t side_to(const ew_3mf_layers *layers, int corner)
             most = d_max(most, ew_3mf_is_flat(at->colors) ? 1 : GRADIENT_SIDE);
             continue;
         }
-        double across = (at->uvs[corner].u - at->uvs[0].u) * (double)at->texture->pixels.width;
-        double down = (at->uvs[corner].v - at->uvs[0].v) * (double)at->texture->pixels.height;
+        double across = (at->uvs[corner].u - at->uvs[0].u) * (double)at->texture->pixels->width;
+        double down = (at->uvs[corner].v - at->uvs[0].v) * (double)at->texture->pixels->height;
         most = d_max(most, hypot(across, down) * enlargement(at->texture));
     }
     return (uint32_t)ceil(d_min(most, MAX_SIDE));
@@ -202,6 +211,9 @@ ew_status ew_3mf_flatten(ew_texture *texture, ew_uv *uvs, ew_3mf_document *docum
                          const ew_3mf_layers *layers)
 {
     static const ew_uv unit[3] = {{0, 0}, {1, 0}, {0, 1}};
+    for (size_t i = 0; i < layers->count; i++)
+        if (layers->items[i].texture)
+            EW_TRY(ew_3mf_decode(layers->items[i].texture, document));
     const ew_3mf_layer *common = find_common_mapping(layers);
     memcpy(uvs, common ? common->uvs : unit, sizeof unit);
     ew_3mf_layers domain = *layers;

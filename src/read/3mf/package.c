@@ -3,7 +3,7 @@
 
 /* Real models unpack to between 3 and 30 times their size. */
 #define FREE_MIB 32
-#define MAX_RATIO 100
+#define MAX_RATIO 200
 
 ew_status ew_package_open(ew_package *package, ew_source *source)
 {

@@ -8,7 +8,7 @@ typedef struct ew_3mf_painter ew_3mf_painter;
 
 /* The triangles are the shape's, as points of the importer or as EW_NONE. This adds the points at
  * which the paint splits them. The painter is in the document's temporary arena. */
-ew_status ew_3mf_painter_new(ew_3mf_painter **painter, ew_3mf_document *document,
+ew_status ew_3mf_painter_new(ew_3mf_painter **result, ew_3mf_document *document,
                              const ew_3mf_shape *shape, const ew_triangle *triangles);
 
 /* Adds one of those triangles in pieces. The surface shows where it is not painted. */

@@ -7,7 +7,7 @@
 /* After the root part. A file that is damaged makes the model incomplete. */
 ew_status ew_3mf_read_project(ew_3mf_document *document);
 
-/* Of an object of the root part, or NULL. */
+/* NULL if the project has none for that id. */
 ew_3mf_settings *ew_3mf_settings_of(const ew_3mf_document *document, uint32_t object);
 
 /* It has an alpha of 0 if the project does not give it. */

@@ -1,7 +1,6 @@
 /* Gathers the resources of the materials extension. Composites are mixed as they are read. */
 #include "read/3mf/layers.h"
 
-#define GREY ew_rgba_opaque(0x808080)
 #define MAX_CONSTITUENTS 64
 
 static ew_status read_texture(ew_3mf_document *document, const ew_3mf_part *part,
@@ -72,8 +71,8 @@ static ew_status open_group(ew_3mf_group **result, ew_3mf_document *document,
 /* Some writers give every material an alpha of 0, and none means it. */
 static ew_status read_color(ew_3mf_group *group, ew_3mf_document *document, const char *text)
 {
-    ew_rgba color = GREY;
-    if (!ew_3mf_parse_color(&color, ew_xml_next_word(&text)))
+    ew_rgba color = ew_color_default().face;
+    if (text && !ew_3mf_parse_color(&color, ew_xml_next_word(&text)))
         EW_TRY(ew_3mf_note(document, EW_3MF_BAD_COLOR));
     if (group->kind == EW_XML_BASEMATERIALS && !color.a)
         color.a = 255;

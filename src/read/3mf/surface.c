@@ -23,6 +23,7 @@ static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document
         texture->image = twin->image;
         texture->pixels = twin->pixels;
     } else {
+        EW_NEW_ZEROED(texture->pixels, document->arena, 1);
         ew_bytes bytes;
         ew_mark mark = ew_arena_mark(&document->temporary);
         EW_TRY(ew_package_read(&bytes, &document->temporary, &document->package, file));
@@ -33,11 +34,7 @@ static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document
     static const uint32_t across[] = {EW_REPEAT_U, EW_MIRROR_U, 0, 0};
     static const uint32_t down[] = {EW_REPEAT_V, EW_MIRROR_V, 0, 0};
     texture->image.flags = across[texture->tiles[0]] | down[texture->tiles[1]];
-    if (!texture->image.bytes || texture->pixels.pixels)
-        return EW_OK;
-    return ew_texture_decode(&texture->pixels, &(size_t){0}, document->arena,
-                             document->source->builder->model, &texture->image,
-                             document->source->error);
+    return texture->image.bytes && texture->is_nearest ? ew_3mf_decode(texture, document) : EW_OK;
 }
 
 static bool holds(const ew_3mf_group *group, const uint32_t *index)
