@@ -197,7 +197,7 @@ START_TEST(the_extension_of_a_tga_says_what_its_alpha_means)
                                 (char)tga_alphas[_i].alpha,
                                 [22 + 494] = (char)tga_alphas[_i].alpha_type,
                                 22};
-    strcpy(file + sizeof file - 18, "TRUEVISION-XFILE.");
+    memcpy(file + sizeof file - 18, "TRUEVISION-XFILE.", 18);
     ck_assert_mem_eq(decode((ew_bytes){file, sizeof file}).pixels, &tga_alphas[_i].wanted, 4);
 }
 END_TEST

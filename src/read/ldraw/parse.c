@@ -206,6 +206,11 @@ static ew_status parse_meta(ew_parser *parser, const char *at)
     if (parser->now.invert_next)
         EW_TRY(
             EW_PARSER_WARN(parser, "only blank lines may follow INVERTNEXT; it is still obeyed"));
+    /* Most of a library's comments are these. */
+    if (parser->now.has_lines && (ew_token_is(token, "//") || ew_token_is(token, "!HISTORY") ||
+                                  ew_token_is(token, "!LICENSE") || ew_token_is(token, "Name:") ||
+                                  ew_token_is(token, "Author:")))
+        return EW_OK;
     for (size_t i = 0; i < EW_COUNT(metas); i++) {
         const char *keyword = metas[i].keyword;
         /* The first letter alone, in either case, rules most out quickly. */

@@ -55,8 +55,10 @@ static bool are_placed_alike(const ew_block *a, const ew_block *b)
     if (a->whole.references.count != b->whole.references.count)
         return false;
     for (uint32_t i = 0; i < a->whole.references.count; i++)
-        if (memcmp(&a->references[i].matrix, &b->references[i].matrix, sizeof(ew_affine)) != 0)
-            return false;
+        for (int k = 0; k < 12; k++)
+            if (a->references[i].matrix.row[k / 4][k % 4] !=
+                b->references[i].matrix.row[k / 4][k % 4])
+                return false;
     return true;
 }
 
