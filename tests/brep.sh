@@ -51,13 +51,16 @@ equal "$(awk '$1 == "d" && $2 < 1 { printf "%.2f", $2 }' colours.mtl)" 0.25
 # ---- Lines ----
 
 # Seams are not lines, nor are the joints of two halves; and a thin pin stays round.
-for file in sphere torus; do
+for file in sphere lunes torus; do
     equal "$(facts $file.step '[.lines, .creases]' --tolerance 5)" '[0,0]'
 done
 for file in cylinder halves pin; do
     equal "$(facts $file.step '[.lines, .creases]' --tolerance 5)" '[48,0]'
 done
 equal "$(facts wire.step '[.lines > 12, box]')" '[true,[0,0,0,1,1,3]]'
+
+# OCCT cannot mesh this wall as it translates it. The area is pi (5 + 3 sqrt 2), the volume 7 pi / 3.
+equal "$(facts frustum.step '[.area, .signed_volume] | map(. * 100 | round)' --tolerance 0.0001)" '[2904,733]'
 
 # ---- Files as people save them ----
 

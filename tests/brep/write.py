@@ -3,6 +3,7 @@
 It shares nothing with Open CASCADE. sphere.step, cylinder.step and torus.step beside it are its own.
 """
 
+import math
 from pathlib import Path
 
 X, Y, Z, ORIGIN = (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0)
@@ -41,11 +42,15 @@ class Step:
         Path(name).write_text(head + "\n".join(self.records) + "\nENDSEC;\nEND-ISO-10303-21;\n")
 
     def units(self, unit):
-        length = self.raw(f"(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT({'$' if unit == 'm' else '.MILLI.'},.METRE.))")
+        length = self.raw(
+            f"(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT({'$' if unit == 'm' else '.MILLI.'},.METRE.))"
+        )
         if unit == "in":
             size = self.add("LENGTH_MEASURE_WITH_UNIT", "LENGTH_MEASURE(25.4)", length)
             powers = self.add("DIMENSIONAL_EXPONENTS", 1, 0, 0, 0, 0, 0, 0)
-            length = self.raw(f"(CONVERSION_BASED_UNIT('INCH',{size})LENGTH_UNIT()NAMED_UNIT({powers}))")
+            length = self.raw(
+                f"(CONVERSION_BASED_UNIT('INCH',{size})LENGTH_UNIT()NAMED_UNIT({powers}))"
+            )
         angle = self.raw("(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.))")
         return self.raw(
             f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNIT_ASSIGNED_CONTEXT(({length},{angle}))"
@@ -58,7 +63,12 @@ class Step:
         return self.item("CARTESIAN_POINT", at)
 
     def axes(self, at=ORIGIN, z=Z, x=X):
-        return self.item("AXIS2_PLACEMENT_3D", self.point(at), self.item("DIRECTION", z), self.item("DIRECTION", x))
+        return self.item(
+            "AXIS2_PLACEMENT_3D",
+            self.point(at),
+            self.item("DIRECTION", z),
+            self.item("DIRECTION", x),
+        )
 
     def vertex(self, at):
         return self.item("VERTEX_POINT", self.point(at))
@@ -83,11 +93,20 @@ class Step:
         """Its faces are -x, +x, -y, +y, -z and +z."""
         corners = [[at[axis] + side * (n >> axis & 1) for axis in range(3)] for n in range(8)]
         vertices, edges, faces = [self.vertex(corner) for corner in corners], {}, []
-        for loop in (0, 4, 6, 2), (1, 3, 7, 5), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6):
+        for loop in (
+            (0, 4, 6, 2),
+            (1, 3, 7, 5),
+            (0, 1, 5, 4),
+            (2, 6, 7, 3),
+            (0, 2, 3, 1),
+            (4, 5, 7, 6),
+        ):
             uses = []
             for a, b in zip(loop, loop[1:] + loop[:1]):
                 if (b, a) not in edges:
-                    edges[a, b] = self.edge(vertices[a], vertices[b], self.line(corners[a], corners[b]))
+                    edges[a, b] = self.edge(
+                        vertices[a], vertices[b], self.line(corners[a], corners[b])
+                    )
                 uses.append((edges.get((a, b)) or edges[b, a], (a, b) in edges))
             axis, sign = len(faces) // 2, len(faces) % 2 * 2 - 1
             normal = [sign * (k == axis) for k in range(3)]
@@ -104,9 +123,15 @@ class Step:
         """Its wall is one face with a seam, or two halves."""
         sides = [radius, -radius][:pieces]
         low, high = ([self.vertex((x, 0, z)) for x in sides] for z in (0, height))
-        ups = [self.edge(a, b, self.line((x, 0, 0), (x, 0, height))) for a, b, x in zip(low, high, sides)]
+        ups = [
+            self.edge(a, b, self.line((x, 0, 0), (x, 0, height)))
+            for a, b, x in zip(low, high, sides)
+        ]
         under, over = (
-            [self.edge(ring[k], ring[k - 1], self.item("CIRCLE", self.axes((0, 0, z)), radius)) for k in range(pieces)]
+            [
+                self.edge(ring[k], ring[k - 1], self.item("CIRCLE", self.axes((0, 0, z)), radius))
+                for k in range(pieces)
+            ]
             for ring, z in ((low, 0), (high, height))
         )
         faces = [
@@ -116,16 +141,48 @@ class Step:
             )
             for k in range(pieces)
         ]
-        faces.append(self.face(self.item("PLANE", self.axes(z=(0, 0, -1))), *[(arc, False) for arc in under]))
-        faces.append(self.face(self.item("PLANE", self.axes((0, 0, height))), *[(arc, True) for arc in over]))
+        faces.append(
+            self.face(self.item("PLANE", self.axes(z=(0, 0, -1))), *[(arc, False) for arc in under])
+        )
+        faces.append(
+            self.face(self.item("PLANE", self.axes((0, 0, height))), *[(arc, True) for arc in over])
+        )
         return self.solid(faces)
 
     def torus(self, major, minor):
         corner = self.vertex((major + minor, 0, 0))
         around = self.edge(corner, corner, self.item("CIRCLE", self.axes(), major + minor))
-        through = self.edge(corner, corner, self.item("CIRCLE", self.axes((major, 0, 0), (0, -1, 0)), minor))
+        through = self.edge(
+            corner, corner, self.item("CIRCLE", self.axes((major, 0, 0), (0, -1, 0)), minor)
+        )
         surface = self.item("TOROIDAL_SURFACE", self.axes(), major, minor)
-        return self.solid([self.face(surface, (around, True), (through, True), (around, False), (through, False))])
+        return self.solid(
+            [self.face(surface, (around, True), (through, True), (around, False), (through, False))]
+        )
+
+    def frustum(self):
+        """Radii of 2 and 1, and a height of 1. The wall's loop has its seam only once."""
+        low, high = self.vertex((2, 0, 0)), self.vertex((1, 0, 1))
+        under = self.edge(low, low, self.item("CIRCLE", self.axes(), 2))
+        over = self.edge(high, high, self.item("CIRCLE", self.axes(Z), 1))
+        seam = self.edge(low, high, self.line((2, 0, 0), (1, 0, 1)))
+        cone = self.item("CONICAL_SURFACE", self.axes(z=(0, 0, -1)), 2, math.pi / 4)
+        wall = self.face(cone, (under, True), (seam, True), (over, False))
+        bottom = self.face(self.item("PLANE", self.axes(z=(0, 0, -1))), (under, False))
+        return self.solid([wall, bottom, self.face(self.item("PLANE", self.axes(Z)), (over, True))])
+
+    def lunes(self, radius):
+        """A ball of four faces whose borders run through the poles."""
+        ways = [X, Y, (-1, 0, 0), (0, -1, 0)]
+        south, north = (self.vertex((0, 0, z)) for z in (-radius, radius))
+        circles = [
+            self.item("CIRCLE", self.axes(z=ways[k - 1], x=ways[k]), radius) for k in range(4)
+        ]
+        ups = [self.edge(south, north, circle) for circle in circles]
+        sphere = self.item("SPHERICAL_SURFACE", self.axes(), radius)
+        return self.solid(
+            [self.face(sphere, (ups[k], True), (ups[k - 1], False)) for k in range(4)]
+        )
 
     # ---- Products: each is its definition, its representation and that one's origin ----
 
@@ -136,12 +193,18 @@ class Step:
         stage = self.item("PRODUCT_DEFINITION_CONTEXT", self.application, "'design'")
         definition, origin = self.item("PRODUCT_DEFINITION", "''", version, stage), self.axes()
         shape = self.item(kind, [origin, *items], self.units(unit) if unit else self.context)
-        self.add("SHAPE_DEFINITION_REPRESENTATION", self.item("PRODUCT_DEFINITION_SHAPE", "''", definition), shape)
+        self.add(
+            "SHAPE_DEFINITION_REPRESENTATION",
+            self.item("PRODUCT_DEFINITION_SHAPE", "''", definition),
+            shape,
+        )
         return definition, shape, origin
 
     def place(self, outer, inner, axes, is_reversed=False):
         """Gives the shape of the occurrence, and its relationship."""
-        usage = self.item("NEXT_ASSEMBLY_USAGE_OCCURRENCE", "'=>[0:1:1:2]'", "''", outer[0], inner[0], "$")
+        usage = self.item(
+            "NEXT_ASSEMBLY_USAGE_OCCURRENCE", "'=>[0:1:1:2]'", "''", outer[0], inner[0], "$"
+        )
         order = -1 if is_reversed else 1
         move = self.item("ITEM_DEFINED_TRANSFORMATION", "''", *[inner[2], axes][::order])
         relationship = self.raw(
@@ -154,23 +217,39 @@ class Step:
 
     def refer(self, name, file):
         product = self.product(name)
-        document = self.add("DOCUMENT_FILE", f"'{file}'", "''", "''", self.item("DOCUMENT_TYPE"), "''", "$")
+        document = self.add(
+            "DOCUMENT_FILE", f"'{file}'", "''", "''", self.item("DOCUMENT_TYPE"), "''", "$"
+        )
         self.add("APPLIED_DOCUMENT_REFERENCE", document, "''", [product[0]])
         return product
 
     # ---- Styles ----
 
     def surface_style(self, rgb, transparency=None):
-        colour = self.add("DRAUGHTING_PRE_DEFINED_COLOUR", rgb) if isinstance(rgb, str) else self.item("COLOUR_RGB", *rgb)
+        colour = (
+            self.add("DRAUGHTING_PRE_DEFINED_COLOUR", rgb)
+            if isinstance(rgb, str)
+            else self.item("COLOUR_RGB", *rgb)
+        )
         fill = self.item("FILL_AREA_STYLE", [self.item("FILL_AREA_STYLE_COLOUR", colour)])
         elements = [self.add("SURFACE_STYLE_FILL_AREA", fill)]
         if transparency:
             clear = self.add("SURFACE_STYLE_TRANSPARENT", transparency)
-            elements.append(self.add("SURFACE_STYLE_RENDERING_WITH_PROPERTIES", ".NORMAL_SHADING.", colour, [clear]))
-        return [self.add("SURFACE_STYLE_USAGE", ".BOTH.", self.item("SURFACE_SIDE_STYLE", elements))]
+            elements.append(
+                self.add(
+                    "SURFACE_STYLE_RENDERING_WITH_PROPERTIES", ".NORMAL_SHADING.", colour, [clear]
+                )
+            )
+        return [
+            self.add("SURFACE_STYLE_USAGE", ".BOTH.", self.item("SURFACE_SIDE_STYLE", elements))
+        ]
 
     def paint(self, item, *look):
-        return self.item("STYLED_ITEM", [self.add("PRESENTATION_STYLE_ASSIGNMENT", self.surface_style(*look))], item)
+        return self.item(
+            "STYLED_ITEM",
+            [self.add("PRESENTATION_STYLE_ASSIGNMENT", self.surface_style(*look))],
+            item,
+        )
 
     def paint_occurrence(self, occurrence, item, rgb):
         context = self.item("SHAPE_REPRESENTATION", [self.axes()], self.context)
@@ -180,7 +259,13 @@ class Step:
 
     def override(self, styled, item, rgb, *path):
         style = self.add("PRESENTATION_STYLE_ASSIGNMENT", self.surface_style(rgb))
-        self.item("CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM", [style], item, styled, [step[1] for step in path])
+        self.item(
+            "CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM",
+            [style],
+            item,
+            styled,
+            [step[1] for step in path],
+        )
 
 
 def write_part(name, make, unit="mm", **options):
@@ -199,7 +284,9 @@ def write_assembly():
     step.place(top, pair, step.axes())
     step.place(top, pair, step.axes((0, 5, 0), x=Y))
     step.place(top, step.product("metric", step.cube(50.8), unit="mm"), step.axes((0, 0, 3)))
-    step.place(top, step.product("Open CASCADE STEP translator 7.6 1", step.cube()), step.axes((0, 2, 0)))
+    step.place(
+        top, step.product("Open CASCADE STEP translator 7.6 1", step.cube()), step.axes((0, 2, 0))
+    )
     step.save("assembly.step")
 
 
@@ -223,7 +310,11 @@ def write_colours():
     step.paint(clear, BLUE, 0.75)
     layer = step.item("PRESENTATION_LAYER_ASSIGNMENT", "''", [layered])
     step.add("INVISIBILITY", [step.paint(hidden, RED), layer])
-    step.place(top, step.product("bodies", faced, clear, hidden, layered, step.cube(at=(18, 0, 0))), step.axes())
+    step.place(
+        top,
+        step.product("bodies", faced, clear, hidden, layered, step.cube(at=(18, 0, 0))),
+        step.axes(),
+    )
     step.save("colours.step")
 
 
@@ -233,8 +324,12 @@ def write_mapped():
     _, shape, origin = step.product("cube", step.cube())
     source = step.add("REPRESENTATION_MAP", origin, shape)
     x, y, z = (step.item("DIRECTION", axis) for axis in (X, (0, -1, 0), Z))
-    mirror = step.item("CARTESIAN_TRANSFORMATION_OPERATOR_3D", "''", "''", x, y, step.point((5, 0, 0)), 2, z)
-    step.product("top", *[step.item("MAPPED_ITEM", source, target) for target in (step.axes(), mirror)])
+    mirror = step.item(
+        "CARTESIAN_TRANSFORMATION_OPERATOR_3D", "''", "''", x, y, step.point((5, 0, 0)), 2, z
+    )
+    step.product(
+        "top", *[step.item("MAPPED_ITEM", source, target) for target in (step.axes(), mirror)]
+    )
     step.save("mapped.step")
 
 
@@ -287,7 +382,13 @@ class Iges:
         for word in text.replace(",", ",\n").split("\n"):
             lines += [""] if len(lines[-1] + word) > 64 else []
             lines[-1] += word
-        for fields in (kind, len(self.parameters) + 1, 0, 0, 0, 0, matrix, 0, status), (kind, 0, colour, len(lines), form):
+        for fields in (kind, len(self.parameters) + 1, 0, 0, 0, 0, matrix, 0, status), (
+            kind,
+            0,
+            colour,
+            len(lines),
+            form,
+        ):
             self.directory.append("".join(f"{field:>8}" for field in fields))
         self.parameters += [f"{line:65}{number:7}" for line in lines]
         return number
@@ -306,11 +407,18 @@ class Iges:
 
     def save(self, name):
         """In inches."""
-        head = ["1H,,1H;,1Hx,1Hx,1Hx,1Hx,32,38,6,308,15,1Hx,1.,1,2HIN,1,1.,", "15H20260101.000000,1.E-7,10.,1Hx,1Hx,11,0;"]
+        head = [
+            "1H,,1H;,1Hx,1Hx,1Hx,1Hx,32,38,6,308,15,1Hx,1.,1,2HIN,1,1.,",
+            "15H20260101.000000,1.E-7,10.,1Hx,1Hx,11,0;",
+        ]
         sections = {"S": [""], "G": head, "D": self.directory, "P": self.parameters}
         sections["T"] = ["".join(f"{letter}{len(lines):7}" for letter, lines in sections.items())]
         Path(name).write_text(
-            "".join(f"{line:72}{letter}{n + 1:7}\n" for letter, lines in sections.items() for n, line in enumerate(lines))
+            "".join(
+                f"{line:72}{letter}{n + 1:7}\n"
+                for letter, lines in sections.items()
+                for n, line in enumerate(lines)
+            )
         )
 
 
@@ -341,6 +449,8 @@ write_part("sphere.step", lambda step: [step.sphere(10)])
 write_part("cylinder.step", lambda step: [step.cylinder(10, 30)])
 write_part("torus.step", lambda step: [step.torus(10, 3)])
 write_part("halves.step", lambda step: [step.cylinder(10, 30, pieces=2)])
+write_part("frustum.step", lambda step: [step.frustum()])
+write_part("lunes.step", lambda step: [step.lunes(10)])
 write_part("pin.step", lambda step: [step.cylinder(0.1, 1000)])
 write_part("cube.step", lambda step: [step.cube()])
 write_part("metres.step", lambda step: [step.sphere(0.01)], "m")

@@ -4,6 +4,7 @@
 #include "read/brep/exchange_text.h"
 #include "read/brep/occt.h"
 #include "read/formats/scene_graph.h"
+#include "scene/origin.h"
 
 #include <dlfcn.h>
 
@@ -115,6 +116,10 @@ static ew_status take_scene(void *context, const ew_occt_scene *scene)
         model->metres_per_unit = (float)scene->metres_per_unit;
         model->flags &= ~EW_UNIT_ASSUMED;
     }
+    /* Left to the loader, a far model would be translated twice. */
+    ew_double3 origin;
+    if (!ew_has_origin(model) && ew_origin_for(&origin, scene->min, scene->max))
+        model->origin = origin;
     reader->scene = scene;
     return ew_import_scene(&reader->importer,
                            &(ew_scene_graph){nodes, scene->node_count, root, read_shape, reader});

@@ -3,6 +3,7 @@
 
 #include "base/module.h"
 
+#include <Bnd_Box.hxx>
 #include <Message.hxx>
 #include <Message_Messenger.hxx>
 #include <OSD.hxx>
@@ -54,11 +55,44 @@ ew_occt_child view_of(const child &placed, double mm_per_unit)
     return view;
 }
 
+/* Of a node, given those of the nodes before it. */
+Bnd_Box bounds_of(const node &each, const std::vector<Bnd_Box> &earlier)
+{
+    Bnd_Box box;
+    for (const painted_body &painted : each.bodies)
+        for (const ew_double3 &point : painted.source->mesh.points)
+            box.Update(point.x, point.y, point.z);
+    for (const child &placed : each.children) {
+        const Bnd_Box &inner = earlier[placed.node];
+        for (int corner = 0; corner < 8 && !inner.IsVoid(); corner++) {
+            gp_XYZ point;
+            for (int axis = 1; axis <= 3; axis++)
+                point.SetCoord(
+                    axis,
+                    (corner >> (axis - 1) & 1 ? inner.CornerMax() : inner.CornerMin()).Coord(axis));
+            placed.placement.Transforms(point);
+            box.Add(gp_Pnt(point));
+        }
+    }
+    return box;
+}
+
+ew_double3 in_units(const gp_Pnt &point, double mm_per_unit)
+{
+    return {point.X() / mm_per_unit, point.Y() / mm_per_unit, point.Z() / mm_per_unit};
+}
+
 ew_status hand_over(document &all, double mm_per_unit)
 {
+    std::vector<Bnd_Box> bounds;
+    bounds.reserve(all.nodes.size());
+    for (const node &each : all.nodes)
+        bounds.push_back(bounds_of(each, bounds));
+    if (bounds.back().IsVoid())
+        bounds.back().Add(gp_Pnt());
     for (body &each : all.bodies)
         for (ew_double3 &point : each.mesh.points)
-            point = {point.x / mm_per_unit, point.y / mm_per_unit, point.z / mm_per_unit};
+            point = in_units({point.x, point.y, point.z}, mm_per_unit);
     std::vector<std::vector<ew_occt_body>> bodies(all.nodes.size());
     std::vector<std::vector<ew_occt_child>> children(all.nodes.size());
     std::vector<ew_occt_node> nodes;
@@ -70,7 +104,9 @@ ew_status hand_over(document &all, double mm_per_unit)
         nodes.push_back({all.nodes[n].name.c_str(), bodies[n].data(), children[n].data(),
                          bodies[n].size(), children[n].size()});
     }
-    ew_occt_scene scene = {nodes.data(), nodes.size(), all.mm_per_unit / 1000};
+    ew_occt_scene scene = {
+        nodes.data(), nodes.size(), in_units(bounds.back().CornerMin(), mm_per_unit),
+        in_units(bounds.back().CornerMax(), mm_per_unit), all.mm_per_unit / 1000};
     return all.request.take_scene(all.request.context, &scene);
 }
 

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     const ew_occt_node *nodes;
     size_t node_count;
+    ew_double3 min, max; /* a box that holds it */
     double
         metres_per_unit; /* of all its coordinates; 0 if the file does not say, and they are mm */
 } ew_occt_scene;
