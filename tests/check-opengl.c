@@ -125,7 +125,7 @@ START_TEST(more_instances_than_a_batch_holds_are_drawn)
     for (int i = 0; i < SIDE; i++)
         end += sprintf(end, "1 %d %d 0 0 1 0 0 0 1 0 0 0 1 tile.dat\n", i % 3 ? 16 : 22,
                        4 * i - 2 * SIDE);
-    strcpy(end, "0 FILE tile.dat\n4 16 0 0 0 2 0 0 2 4 0 0 4 0\n4 25 2 0 0 4 0 0 4 4 0 2 4 0\n"
+    stpcpy(end, "0 FILE tile.dat\n4 16 0 0 0 2 0 0 2 4 0 0 4 0\n4 25 2 0 0 4 0 0 4 4 0 2 4 0\n"
                 "2 16 0 1 -1 4 1 -1\n");
     const ew_model *model = load_text("grid.mpd", text);
     ew_camera camera = front_camera(model, SIDE, 0.25f);
