@@ -4,7 +4,7 @@
  */
 #include "read/3mf/layers.h"
 
-#include <png.h>
+#include "base/png_encoder.h"
 
 #define MAX_TEXTURES 4096
 #define MAX_SAMPLES ((size_t)1 << 26) /* texels, times their layers */
@@ -152,18 +152,10 @@ static ew_status make_texture(ew_texture *texture, ew_3mf_document *document,
 {
     EW_NEW(image.pixels, &document->temporary, (size_t)image.width * image.height);
     resample(&image, layers);
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = image.width,
-                     .height = image.height,
-                     .format = PNG_FORMAT_RGBA,
-                     .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    char *file;
-    EW_ALLOCATED(file, ew_padded_alloc(&document->temporary, size));
-    if (!png_image_write_to_memory(&png, file, &size, false, image.pixels, 0, NULL))
-        return EW_NO_MEMORY;
-    return ew_source_texture(texture, document->source, "that blends others",
-                             (ew_bytes){file, size});
+    ew_bytes file;
+    EW_TRY(ew_png_encode_with(&file, &document->temporary, &image,
+                              (ew_png_options){1, .is_filtered = true}, document->source->error));
+    return ew_source_texture(texture, document->source, "that blends others", file);
 }
 
 static ew_status find_or_make(ew_texture *texture, ew_3mf_document *document,

@@ -9,21 +9,38 @@
 
 typedef ew_status json_reader(ew_3mf_document *document, const json_t *root);
 
+typedef struct {
+    ew_bytes rest;
+    bool lacked_memory;
+} json_input;
+
+/* Jansson drops a character for which it cannot allocate. Only errno tells, and the next number
+ * clears that, so it is looked at after every byte. */
+static size_t next_byte(void *to, size_t room, void *context)
+{
+    json_input *input = context;
+    input->lacked_memory |= errno == ENOMEM;
+    if (!input->rest.size || !room)
+        return 0;
+    input->rest.size--;
+    *(char *)to = *input->rest.data++;
+    return 1;
+}
+
 static ew_status read_json(ew_3mf_document *document, const ew_dir_entry *file, json_reader *read)
 {
     ew_error *error = document->source->error;
-    ew_bytes text;
-    EW_TRY(ew_package_read(&text, &document->temporary, &document->package, file));
-    EW_TRY(ew_text_decode(&text, &document->temporary, file->path, error));
+    json_input input = {0};
+    EW_TRY(ew_package_read(&input.rest, &document->temporary, &document->package, file));
+    EW_TRY(ew_text_decode(&input.rest, &document->temporary, file->path, error));
     json_error_t fault;
-    errno = 0; /* Jansson reports some failed allocations as bad syntax, and some not at all */
-    json_t *root =
-        json_loadb(text.data, text.size,
-                   JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
-    ew_status status = errno == ENOMEM ? EW_NO_MEMORY
-                       : root          ? read(document, root)
-                              : EW_FAIL_AT(error, EW_BAD_INPUT, file->path, (size_t)fault.line,
-                                           "is not valid JSON");
+    errno = 0;
+    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL;
+    json_t *root = json_load_callback(next_byte, &input, flags, &fault);
+    ew_status status = EW_NO_MEMORY;
+    if (!input.lacked_memory && errno != ENOMEM)
+        status = root ? read(document, root)
+                      : EW_FAIL_AT(error, EW_BAD_INPUT, file->path, 0, "bad JSON: %s", fault.text);
     json_decref(root);
     return status;
 }
