@@ -125,9 +125,18 @@ refuses "s|<build>|&$(printf '<a>%.0s' {1..300})|" 'nest more than'
 echo 'solid a' >text.3mf
 exits 1 edgewise info text.3mf
 said 'is not a zip'
-unpack seed-cura && head -c 60000000 /dev/zero | tr '\0' ' ' >>parts/m && pack
+unpack seed-cura && head -c 10000000 /dev/zero | tr '\0' ' ' >>parts/m && pack
 exits 1 edgewise info a.3mf
 said 'unpacks to over the limit'
+unpack seed-lattice && sed -i "s|<beams>|&$(printf '<beam/>%.0s' {1..9000})|" parts/m && pack
+exits 1 edgewise info a.3mf
+said 'beams and balls, the limit'
+unpack seed-prusa && printf 's|48040A4853|%02000000d|' 0 | sed -i -f - parts/m && pack
+exits 1 edgewise info a.3mf
+said 'more paint than the limit'
+unpack seed-cura && echo '<Relationships><Relationship Type="/encryptedfile"/></Relationships>' >parts/_rels/.rels && pack
+exits 1 edgewise info a.3mf
+said 'secure content'
 unpack seed-cura && pack -0 && sed -i 's/<vertices>/<vertoces>/' a.3mf
 exits 1 edgewise info a.3mf
 said 'the zip is damaged'

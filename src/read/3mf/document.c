@@ -3,6 +3,11 @@
 
 #define MAX_STRING_SIZE 1024
 
+/* Each digit of paint makes about one triangle, and they can be packed very tightly. */
+#define MAX_PAINT_DIGITS 100000000
+#define FREE_PAINT_DIGITS 1000000
+#define PAINT_DIGITS_PER_BYTE 64
+
 ew_status ew_3mf_note(ew_3mf_document *document, ew_3mf_fault fault)
 {
     static const struct {
@@ -81,11 +86,15 @@ bool ew_3mf_parse_color(ew_rgba *color, ew_bytes text)
     return true;
 }
 
-ew_status ew_3mf_add_paint(ew_3mf_painting *painting, ew_arena *arena, uint32_t triangle,
+ew_status ew_3mf_add_paint(ew_3mf_painting *painting, ew_3mf_document *document, uint32_t triangle,
                            const char *code)
 {
-    if (painting->codes.count >= EW_NONE)
-        return EW_NO_MEMORY;
+    ew_arena *arena = document->arena;
+    size_t digits = document->paint_digits += strlen(code);
+    if (digits > MAX_PAINT_DIGITS ||
+        digits > FREE_PAINT_DIGITS + PAINT_DIGITS_PER_BYTE * document->source->bytes.size)
+        return EW_SOURCE_FAIL(document->source, EW_OVER_LIMIT,
+                              "has more paint than the limit for a file of its size");
     EW_PUSH(painting->triangles, arena, (ew_keyed){triangle, (uint32_t)painting->codes.count});
     EW_APPEND(painting->codes, arena, code, strlen(code) + 1);
     return EW_OK;

@@ -174,7 +174,8 @@ typedef struct {
     ew_map blends;    /* textures that were made from layers, by those */
     size_t blended_samples;
     size_t triangle_count, beam_count; /* balls count as beams */
-    unsigned noted;                    /* a bit for each ew_3mf_fault */
+    size_t paint_digits;
+    unsigned noted; /* a bit for each ew_3mf_fault */
 } ew_3mf_document;
 
 /* ---- document.c ---- */
@@ -193,7 +194,7 @@ ew_status ew_3mf_keep(const char **kept, ew_3mf_document *document, const char *
 /* From #RRGGBB or #RRGGBBAA. */
 bool ew_3mf_parse_color(ew_rgba *color, ew_bytes text);
 
-ew_status ew_3mf_add_paint(ew_3mf_painting *painting, ew_arena *arena, uint32_t triangle,
+ew_status ew_3mf_add_paint(ew_3mf_painting *painting, ew_3mf_document *document, uint32_t triangle,
                            const char *code);
 
 /* ---- Reading ---- */

@@ -6,6 +6,9 @@
 #define MAX_FINE_BEAMS 20000
 #define MAX_BEAMS 500000
 
+/* Beyond these, each must take a byte of the file. Real ones take several. */
+#define FREE_BEAMS 1000
+
 /* With these, no edge is a crease at the default angle. */
 #define FINE_SIDES 16
 #define FINE_STEP (M_PI / 8)
@@ -88,9 +91,12 @@ ew_status ew_3mf_read_lattice(ew_3mf_document *document, ew_3mf_object *object,
     const ew_xml_attributes *given = &element->given;
     if (element->tag == EW_XML_BEAMLATTICE)
         return open_lattice(document, object, given);
-    if (++document->beam_count > MAX_BEAMS)
-        return EW_SOURCE_FAIL(document->source, EW_OVER_LIMIT, "has more than %d beams and balls",
-                              MAX_BEAMS);
+    size_t most = FREE_BEAMS + document->source->bytes.size;
+    most = most < MAX_BEAMS ? most : MAX_BEAMS;
+    if (++document->beam_count > most)
+        return EW_SOURCE_FAIL(document->source, EW_OVER_LIMIT,
+                              "has more than %zu beams and balls, the limit for a file of its size",
+                              most);
     ew_3mf_lattice *lattice = object->lattice;
     const beam *usual = &lattice->usual;
     if (element->tag == EW_XML_BALL) {

@@ -88,7 +88,7 @@ static ew_status read_triangle(part_reader *in, const ew_xml_attributes *given)
     if (!paint || !*paint)
         return EW_OK;
     object->painting.is_from_prusa = !given->paint_color;
-    return ew_3mf_add_paint(&object->painting, arena, index, paint);
+    return ew_3mf_add_paint(&object->painting, in->document, index, paint);
 }
 
 /* A transform is four rows of three, for row vectors. What is not a number spoils the pose. */

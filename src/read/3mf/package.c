@@ -2,7 +2,7 @@
 #include "read/3mf/package.h"
 
 /* Real models unpack to between 3 and 30 times their size. */
-#define FREE_MIB 32
+#define FREE_MIB 4
 #define MAX_RATIO 200
 
 ew_status ew_package_open(ew_package *package, ew_source *source)

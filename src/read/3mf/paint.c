@@ -65,9 +65,6 @@ static ew_status make_midpoint(corner *middle, ew_3mf_painter *painter, corner a
     if (middle->point != EW_NONE)
         return EW_OK;
     ew_importer *importer = painter->importer;
-    if (painter->midpoints.count >= EW_MAX_SOUP_PRIMITIVES / 2)
-        return EW_SOURCE_FAIL(importer->source, EW_OVER_LIMIT, "its paint makes more than %d faces",
-                              EW_MAX_SOUP_PRIMITIVES);
     middle->point = (uint32_t)importer->points.count;
     ew_vec3 at = ew_lerp(importer->points.items[a.point], importer->points.items[b.point], 0.5f);
     EW_PUSH(importer->points, importer->scratch, at);

@@ -104,8 +104,8 @@ static ew_status read_painting(ew_3mf_painting *painting, ew_3mf_document *docum
         const json_t *facet = json_array_get(facets, i);
         const char *code = json_string_value(json_object_get(facet, "dividing"));
         if (code && *code)
-            EW_TRY(ew_3mf_add_paint(painting, document->arena, index_in(facet, "triangle", EW_NONE),
-                                    code));
+            EW_TRY(
+                ew_3mf_add_paint(painting, document, index_in(facet, "triangle", EW_NONE), code));
     }
     return ew_sort_keyed(painting->triangles.items, painting->triangles.count,
                          &document->temporary);
