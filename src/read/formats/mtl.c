@@ -267,6 +267,7 @@ static ew_status add_to_table(mtl_definition *defined, ew_mtl_library *library)
         made.base.flags |= EW_VERTEX_COLORS;
     if (defined->color.a < 255 && made.base.flags & EW_PBR)
         made.pbr.alpha_mode = EW_ALPHA_BLEND;
+    /* The alpha of map_Kd itself stays blended, which lets lines show through its holes. */
     if (base.is_cut_out && made.base.color.face.a == 255 &&
         base.texture.bytes != maps[MAP_COLOR].texture.bytes)
         made.pbr.alpha_mode = EW_ALPHA_MASK;
