@@ -106,7 +106,8 @@ refused() {
 }
 refused TESSELLATED tessellated.step
 exits 3 edgewise info half-tessellated.step
-said "TESSELLATED_SHAPE_REPRESENTATION of 'scan'"
+said 'left out the TESSELLATED_'
+said "of 'scan'"
 equal "$(facts both.step .triangles)" 12
 refused 'hold themselves' cycle.step
 refused 'instances' explosion.step

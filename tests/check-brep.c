@@ -96,7 +96,7 @@ static int compare_sides(const void *a, const void *b)
 static bool is_watertight(const ew_mesh *mesh)
 {
     size_t count = 3 * (size_t)mesh->triangle_count;
-    ew_vec3(*sides)[2] = calloc(count, sizeof *sides);
+    ew_vec3(*sides)[2] = calloc(count + 1, sizeof *sides);
     for (size_t s = 0; s < count; s++)
         for (size_t end = 0; end < 2; end++)
             sides[s][end] = mesh->positions[mesh->triangles[s / 3].vertex[(s + end) % 3]];

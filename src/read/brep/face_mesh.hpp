@@ -17,9 +17,9 @@ constexpr double SIDE_SHARE_OF_TOLERANCE = 0.75;
 
 struct face_vertex {
     gp_XY uv;
-    gp_XYZ point;      /* on the face's border, that of the edge, which its neighbours share */
-    gp_XYZ on_surface; /* may differ from that, by the slack of the file */
-    gp_XYZ normal;     /* outward; zero where the surface has none */
+    gp_XYZ point;       /* on the face's border, that of the edge, which its neighbours share */
+    gp_XYZ on_surface;  /* may differ from that, by the slack of the file */
+    gp_XYZ normal;      /* outward; zero where the surface has none */
     int free_parameter; /* at a pole, the one that does not move the point: 1 or 2; else 0 */
 };
 

@@ -1,6 +1,7 @@
 /* Walks the subfigures and groups of an IGES file. Open CASCADE translates each entity at their
  * leaves, and sews the faces that lie loose in one of them. */
 #include "read/brep/document.hpp"
+#include "read/brep/transfer.hpp"
 
 #include <BRepBndLib.hxx>
 #include <BRepBuilderAPI_Sewing.hxx>
@@ -18,9 +19,6 @@
 #include <TopExp_Explorer.hxx>
 #include <TopoDS_Compound.hxx>
 #include <TransferBRep.hxx>
-#include <Transfer_TransientProcess.hxx>
-#include <XSControl_TransferReader.hxx>
-#include <XSControl_WorkSession.hxx>
 
 #include <algorithm>
 #include <map>
@@ -66,6 +64,13 @@ const char *unsupported_kind(int type)
                                                        {420, "a network subfigure"}};
     auto found = others.find(type);
     return found == others.end() ? nullptr : found->second;
+}
+
+bool is_unseen(const entity &item)
+{
+    int use = item->UseFlag();
+    return item->BlankStatus() || item->TypeNumber() == POINT || use == ANNOTATION ||
+           use == PARAMETRIC || use == CONSTRUCTION;
 }
 
 ew_rgba own_color(const entity &item)
@@ -120,9 +125,7 @@ class iges_file
             throw failure{EW_BAD_INPUT, "is damaged: its records are not those of IGES"};
         model = reader.IGESModel();
         unit = all.mm_per_unit = model->GlobalSection().UnitValue();
-        reader.WS()->TransferReader()->BeginTransfer();
-        process = reader.WS()->TransferReader()->TransientProcess();
-        process->SetGraph(reader.WS()->HGraph());
+        process = start_transfers(reader);
     }
 
     void read()
@@ -152,9 +155,7 @@ class iges_file
 
     bool is_root(const entity &item) const
     {
-        int use = item->UseFlag();
-        if (item->TypeNumber() == SUBFIGURE_DEFINITION || use == ANNOTATION || use == PARAMETRIC ||
-            use == CONSTRUCTION)
+        if (item->TypeNumber() == SUBFIGURE_DEFINITION)
             return false;
         for (auto users = process->Graph().Sharings(item); users.More(); users.Next()) {
             entity user = entity::DownCast(users.Value());
@@ -216,7 +217,7 @@ class iges_file
         node made;
         std::vector<loose_shape> loose;
         for (const entity &item : members) {
-            if (item.IsNull() || item->BlankStatus() || item->TypeNumber() == POINT) {
+            if (item.IsNull() || is_unseen(item)) {
                 lost_count += item.IsNull();
                 continue;
             }
@@ -247,10 +248,7 @@ class iges_file
         process->Clear();
         process->Transferring(item);
         TopoDS_Shape shape = TransferBRep::ShapeResult(process, item);
-        bool has_failed = shape.IsNull();
-        for (int i = 1; i <= process->NbMapped(); i++)
-            has_failed |= process->MapItem(i) && process->MapItem(i)->Check()->HasFailed();
-        lost_count += has_failed;
+        lost_count += shape.IsNull() || has_failures(*process);
         return shape;
     }
 

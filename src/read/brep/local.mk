@@ -21,7 +21,8 @@ edgewise_occt_la_SOURCES = \
 	src/read/brep/step_items.cpp \
 	src/read/brep/step_references.cpp \
 	src/read/brep/step_styles.cpp \
-	src/read/brep/tessellate.cpp
+	src/read/brep/tessellate.cpp \
+	src/read/brep/transfer.hpp
 edgewise_occt_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCCT_CFLAGS)
 edgewise_occt_la_LDFLAGS = $(MODULE_LDFLAGS)
 edgewise_occt_la_LIBADD = $(OCCT_LIBS)

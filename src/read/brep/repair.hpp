@@ -8,7 +8,8 @@
 
 #include <vector>
 
-namespace brep {
+namespace brep
+{
 
 struct translated_face {
     StepShape_FaceSurface *source;

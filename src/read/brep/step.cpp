@@ -57,9 +57,10 @@ std::string name_of(product *given)
 /* What a file calls an entity that would be seen, and that is not translated; else nothing. */
 std::string unsupported_type(entity item)
 {
-    auto *unknown = as<StepData_UndefinedEntity>(item);
-    std::string type = unknown ? unknown->StepType() : item->DynamicType()->Name();
-    if (!unknown) { /* StepShape_CsgSolid becomes CSG_SOLID */
+    std::string type = item->DynamicType()->Name();
+    if (auto *unknown = as<StepData_UndefinedEntity>(item)) {
+        type = unknown->StepType();
+    } else { /* StepShape_CsgSolid becomes CSG_SOLID */
         std::string words;
         for (char letter : type.substr(type.find('_') + 1))
             words += (letter <= 'Z' && !words.empty() ? "_" : "") + std::string(1, toupper(letter));
@@ -76,7 +77,7 @@ class step_file
   public:
     step_file(document &result, file_roots &files, ew_bytes text, const std::string &path)
         : all(result), files(files), folder(path.substr(0, path.find_last_of("/\\") + 1)),
-          graph(parse(text, path)), sheet(graph), items(result, *reader.WS(), graph, sheet)
+          graph(parse(text, path)), sheet(graph), items(result, reader, graph, sheet)
     {
     }
 

@@ -3,6 +3,7 @@
 #define EW_READ_BREP_STEP_HPP
 
 #include "read/brep/document.hpp"
+#include "read/brep/transfer.hpp"
 
 #include <Interface_EntityIterator.hxx>
 #include <Interface_Graph.hxx>
@@ -12,8 +13,6 @@
 #include <StepRepr_Representation.hxx>
 #include <StepRepr_RepresentationRelationship.hxx>
 #include <TCollection_HAsciiString.hxx>
-#include <Transfer_TransientProcess.hxx>
-#include <XSControl_WorkSession.hxx>
 
 #include <unordered_map>
 
@@ -120,7 +119,7 @@ bool is_translatable(entity item);
 class step_items
 {
   public:
-    step_items(document &result, XSControl_WorkSession &session, const step_graph &graph,
+    step_items(document &result, XSControl_Reader &reader, const step_graph &graph,
                const style_sheet &sheet);
 
     /* Passes over an item that is hidden or is not translatable. */

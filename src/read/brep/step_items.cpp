@@ -17,7 +17,6 @@
 #include <TopExp.hxx>
 #include <TopoDS.hxx>
 #include <TransferBRep.hxx>
-#include <XSControl_TransferReader.hxx>
 
 namespace brep
 {
@@ -39,13 +38,10 @@ bool is_translatable(entity item)
            as<StepShape_EdgeBasedWireframeModel>(item) || as<StepShape_Face>(item);
 }
 
-step_items::step_items(document &result, XSControl_WorkSession &session, const step_graph &graph,
+step_items::step_items(document &result, XSControl_Reader &reader, const step_graph &graph,
                        const style_sheet &sheet)
-    : all(result), graph(graph), sheet(sheet)
+    : all(result), graph(graph), sheet(sheet), process(start_transfers(reader))
 {
-    session.TransferReader()->BeginTransfer();
-    process = session.TransferReader()->TransientProcess();
-    process->SetGraph(session.HGraph());
 }
 
 void step_items::find_pieces(std::vector<piece> &pieces, entity whole) const
@@ -82,9 +78,7 @@ bool step_items::is_damaged(entity item, const translation &made) const
         if (as<StepShape_Face>(each.source) || as<StepGeom_Curve>(each.source))
             found |= !process->IsBound(each.source);
 
-    for (int i = 1; i <= process->NbMapped(); i++)
-        found |= process->MapItem(i) && process->MapItem(i)->Check()->HasFailed();
-    return found;
+    return found || has_failures(*process);
 }
 
 step_items::translation step_items::translate(entity item, StepRepr_Representation *holder,
