@@ -7,17 +7,15 @@
 box() { edgewise info --json "$@" | jq -r '[.bbox[] | . * 1e5 | round / 1e5 + 0] | join(" ")'; }
 exported() { edgewise export "${@:2}" -o "out.$1" && box "out.$1"; }
 alike() { (($(compare -metric AE -fuzz 10% "$1" "$2" null: 2>&1 || :) < 20)) || fail "$1 is unlike $2"; }
-formats=(obj ply stl)
-if edgewise export brick-2x4 -o brick.glb && edgewise info brick.glb &>/dev/null; then
-    formats+=(glb)
-fi
+formats=(obj ply stl glb)
+edgewise export brick-2x4 -o brick.glb
 
 # A brick is 32 by 16 mm, and 9.6 high below its studs, in every format and by way of any.
 equal "$(exported stl brick-2x4)" '-16 -8 -9.6 16 8 1.6'
 equal "$(exported obj brick-2x4)" '-0.016 -0.0096 -0.008 0.016 0.0016 0.008'
 equal "$(exported ply brick-2x4)" '-0.016 -0.0096 -0.008 0.016 0.0016 0.008'
 equal "$(exported stl brick-2x4 --keep-coordinates)" '-40 -4 -20 40 24 20'
-[[ ${formats[*]} != *glb ]] || equal "$(exported stl brick.glb)" '-16 -8 -9.6 16 8 1.6'
+equal "$(exported stl brick.glb)" '-16 -8 -9.6 16 8 1.6'
 
 # A source with no unit keeps its numbers, until it is given one or an axis. So does its cache.
 printf 'v 0 0 0\nv 1 0 0\nv 0 2 3\nf 1 2 3\n' >plain.obj
@@ -47,7 +45,6 @@ equal "$(box objects.obj)" "$bounds"
 equal "$(box far.mesh.json)" "$bounds"
 for format in "${formats[@]}"; do edgewise export "$far" -o "far-as.$format"; done
 for input in "$far" far.ewc far-as.{obj,ply,stl,glb}; do
-    [[ $input != *.glb || ${formats[*]} == *glb ]] || continue
     equal "$(box "$input")" "$bounds"
     equal "$(edgewise info --json "$input" | jq '.area * 1e5 | round')" 24000
     edgewise render "$input" --up y --size 96 -o far.png
@@ -78,7 +75,7 @@ equal "$(box far.ldr)" '4999960 -4 6999980 5000040 24 7000020'
 
 # What Assimp has rounded away cannot be brought back, so that is said.
 { printf 'OFF\n8 1 0\n' && sed -n 's/^v //p' "$far" && echo '3 0 3 7'; } >far.off
-if [[ ${formats[*]} == *glb ]]; then
+if [[ $(edgewise --version) != *'without Assimp'* ]]; then
     exits 3 edgewise info far.off
     said 'rounds its points'
 fi

@@ -157,9 +157,7 @@ done
 exits 2 edgewise render brick-2x4 --eye 1,2,3 --eye 4,5,6 -o eyes.png
 equal "$(middle m.obj --color '#00FF00')" 00FF00FF
 edgewise export m.obj -o m.glb
-if edgewise info m.glb &>/dev/null; then
-    equal "$(middle m.glb --color '#00FF00')" 00FF00FF
-fi
+equal "$(middle m.glb --color '#00FF00')" 00FF00FF
 
 # A back end that cannot start is named once. A sanitizer needs more addresses than that.
 if has_opengl && (ulimit -v 100000 && edgewise --version) &>/dev/null; then
