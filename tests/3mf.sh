@@ -141,6 +141,19 @@ unpack seed-cura && pack -0 && sed -i 's/<vertices>/<vertoces>/' a.3mf
 exits 1 edgewise info a.3mf
 said 'the zip is damaged'
 
+# A part of several blocks, on one thread or two. Damage shows only at its end.
+unpack seed-cura
+{ printf 's|<triangles>|&' && printf '<triangle v1="0" v2="1" v3="3"/>%.0s' {1..80000} && echo '|'; } |
+    sed -i -f - parts/m
+for jobs in 1 2; do
+    pack
+    reads -j $jobs a.3mf
+    equal "$(field .triangles)" 80001
+    pack -0 && sed -i 's/<vertices>/<vertoces>/' a.3mf
+    exits 1 edgewise info -j $jobs a.3mf
+    said 'the zip is damaged'
+done
+
 # What is left out.
 leaves_out() {
     unpack seed-cura && sed -i "$1" parts/m && pack

@@ -1,9 +1,15 @@
-/* Finds the parts of a package by name, and bounds how much is unpacked from it. */
+/* Finds the parts of a package by name, and unpacks them within a limit. */
 #include "read/3mf/package.h"
+
+#include "base/parallel.h"
+
+#include <stdlib.h>
 
 /* Real models unpack to between 3 and 30 times their size. */
 #define FREE_MIB 4
 #define MAX_RATIO 200
+
+#define BLOCK_SIZE (1 << 20)
 
 ew_status ew_package_open(ew_package *package, ew_source *source)
 {
@@ -65,7 +71,7 @@ ew_status ew_package_find(ew_dir_entry **part, ew_package *package, const ew_dir
     return *part ? EW_OK : find_as_written(part, package, from, other);
 }
 
-ew_status ew_package_admit(ew_package *package, const ew_dir_entry *part)
+static ew_status admit(ew_package *package, const ew_dir_entry *part)
 {
     uint64_t size = ew_zip_size(part->zip, part->zip_index);
     if (size > package->allowance)
@@ -79,6 +85,75 @@ ew_status ew_package_admit(ew_package *package, const ew_dir_entry *part)
 ew_status ew_package_read(ew_bytes *bytes, ew_arena *arena, ew_package *package,
                           const ew_dir_entry *part)
 {
-    EW_TRY(ew_package_admit(package, part));
+    EW_TRY(admit(package, part));
     return ew_entry_read(bytes, arena, part, package->source->error);
+}
+
+/* ---- Streams ---- */
+
+typedef struct {
+    ew_zip_stream stream;
+    ew_block_reader *read;
+    void *context;
+    char *buffers[2];
+    ew_bytes ready, next;
+    bool is_last; /* the block that is ready */
+    ew_status read_status, unpack_status;
+    ew_error unpack_error;
+} pipeline;
+
+static ew_status unpack_next(pipeline *line, ew_error *error)
+{
+    char *to = line->buffers[line->ready.data == line->buffers[0]];
+    uint32_t size = line->stream.left < BLOCK_SIZE ? (uint32_t)line->stream.left : BLOCK_SIZE;
+    line->next = (ew_bytes){to, size};
+    return ew_zip_stream_read(to, &line->stream, size, error);
+}
+
+/* Both stages always run, so that the outcome does not depend on the threads. */
+static ew_status run_stage(void *context, size_t stage, int thread)
+{
+    (void)thread;
+    pipeline *line = context;
+    if (stage == 0)
+        line->read_status = line->read(line->context, line->ready, line->is_last);
+    else
+        line->unpack_status = unpack_next(line, &line->unpack_error);
+    return EW_OK;
+}
+
+static ew_status run_pipeline(pipeline *line, const ew_source *source)
+{
+    size_t size = line->stream.left < BLOCK_SIZE ? line->stream.left + 1 : BLOCK_SIZE;
+    for (int i = 0; i < 2; i++)
+        EW_ALLOCATED(line->buffers[i], malloc(size));
+    EW_TRY(unpack_next(line, source->error));
+    while (!line->is_last && line->read_status == EW_OK) {
+        line->ready = line->next;
+        line->is_last = !line->stream.left;
+        EW_TRY(ew_run_tasks(run_stage, line, line->is_last ? 1 : 2, source->threads));
+        if (line->unpack_status != EW_OK) {
+            *source->error = line->unpack_error;
+            return line->unpack_status;
+        }
+    }
+    /* Bad content is more often a damaged zip, which only the part's end can tell. */
+    while (line->read_status == EW_BAD_INPUT && line->stream.left)
+        EW_TRY(unpack_next(line, source->error));
+    return line->read_status;
+}
+
+ew_status ew_package_stream(ew_package *package, const ew_dir_entry *part, ew_block_reader *read,
+                            void *context)
+{
+    EW_TRY(admit(package, part));
+    pipeline line = {.read = read, .context = context};
+    ew_status status = ew_zip_stream_open(&line.stream, part->zip, part->zip_index, part->path,
+                                          package->source->error);
+    if (status == EW_OK)
+        status = run_pipeline(&line, package->source);
+    free(line.buffers[0]);
+    free(line.buffers[1]);
+    ew_zip_stream_close(&line.stream);
+    return status;
 }

@@ -20,11 +20,15 @@ void ew_package_close(ew_package *package);
 ew_status ew_package_find(ew_dir_entry **part, ew_package *package, const ew_dir_entry *from,
                           const char *name);
 
-/* Counts a part that is about to be unpacked, and refuses a zip bomb. */
-ew_status ew_package_admit(ew_package *package, const ew_dir_entry *part);
-
-/* Admits a part, and reads it whole. */
+/* These two count what they unpack, and refuse a zip bomb. */
 ew_status ew_package_read(ew_bytes *bytes, ew_arena *arena, ew_package *package,
                           const ew_dir_entry *part);
+
+/* It is called at least once, perhaps on another thread, and must leave the package alone. */
+typedef ew_status ew_block_reader(void *context, ew_bytes block, bool is_last);
+
+/* Hands over a part of any size in blocks, and unpacks each while the one before it is read. */
+ew_status ew_package_stream(ew_package *package, const ew_dir_entry *part, ew_block_reader *read,
+                            void *context);
 
 #endif

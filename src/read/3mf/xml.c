@@ -1,4 +1,4 @@
-/* Inflates a part into a window, and feeds that to Expat a tag at a time. Runs of like elements
+/* Moves a window over a part, and feeds that to Expat a tag at a time. Runs of like elements
  * bypass it: see pattern.h. Namespaces are resolved here, since slicers write prefixes that they
  * never declare, which Expat would refuse. */
 #include "read/3mf/pattern.h"
@@ -30,14 +30,15 @@ typedef struct ew_xml_parser {
     const ew_xml_handler *handler;
     void *context;
     ew_source *source;
-    ew_zip_stream stream;
+    const char *path;
     XML_Parser expat;
     ew_status status; /* of the handlers */
 
     char *window;
     size_t at, end, capacity;
-    ew_bytes piece; /* that Expat is being fed */
-    uint64_t fed;   /* with that piece */
+    ew_bytes piece;  /* that Expat is being fed */
+    uint64_t fed;    /* with that piece */
+    uint64_t parsed; /* of those bytes */
     size_t bypassed_lines;
 
     ew_xml_element element;
@@ -55,7 +56,7 @@ typedef struct ew_xml_parser {
 } parser;
 
 #define FAIL(in, status, ...)                                                                      \
-    EW_FAIL_AT((in)->source->error, status, (in)->stream.path,                                     \
+    EW_FAIL_AT((in)->source->error, status, (in)->path,                                            \
                XML_GetCurrentLineNumber((in)->expat) + (in)->bypassed_lines, __VA_ARGS__)
 
 /* ---- Names ---- */
@@ -275,13 +276,13 @@ static ew_status refuse_long_token(parser *in)
     return FAIL(in, EW_OVER_LIMIT, "has a tag or a text of over %d MiB", MAX_TOKEN_MIB);
 }
 
-/* Keeps what has not been read, and adds at least as much again if there is that much. */
-static ew_status refill(parser *in)
+/* Keeps what has not been read, and takes what fits from the start of the block. */
+static ew_status refill(parser *in, ew_bytes *block)
 {
     size_t kept = in->end - in->at;
     if (kept > (size_t)MAX_TOKEN_MIB << 20)
         return refuse_long_token(in);
-    if (kept)
+    if (in->at)
         memmove(in->window, in->window + in->at, kept);
     if (!in->window || 2 * kept > in->capacity) {
         char *grown;
@@ -289,24 +290,21 @@ static ew_status refill(parser *in)
         EW_ALLOCATED(grown, realloc(in->window, in->capacity + EW_PATTERN_SIZE + EW_PADDING));
         in->window = grown;
     }
-    size_t size = in->capacity - kept < in->stream.left ? in->capacity - kept : in->stream.left;
+    size_t size = in->capacity - kept < block->size ? in->capacity - kept : block->size;
     in->at = 0;
     in->end = kept + size;
     memset(in->window + in->end, 0, EW_PATTERN_SIZE + EW_PADDING);
-    return ew_zip_stream_read(in->window + kept, &in->stream, (uint32_t)size, in->source->error);
+    memcpy(in->window + kept, block->data, size);
+    *block = (ew_bytes){block->data + size, block->size - size};
+    return EW_OK;
 }
 
-/* Bad XML is more often a damaged zip, which only the part's end can tell. */
 static ew_status explain_failure(parser *in)
 {
     enum XML_Error code = XML_GetErrorCode(in->expat);
     EW_TRY(in->status);
     if (code == XML_ERROR_NO_MEMORY)
         return EW_NO_MEMORY;
-    while (in->stream.left) {
-        in->at = in->end;
-        EW_TRY(refill(in));
-    }
     bool is_cut = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN;
     return FAIL(in, EW_BAD_INPUT, "is not valid XML: %s",
                 is_cut ? "it is cut short" : XML_ErrorString(code));
@@ -324,21 +322,21 @@ static ew_status feed(parser *in, size_t size, bool is_last)
 }
 
 /* Expat scans an unfinished token again at each call, so it is then given as much again. */
-static ew_status read_pieces(parser *in)
+static ew_status read_pieces(parser *in, bool is_last)
 {
-    for (uint64_t parsed = 0;;) {
+    for (;;) {
         if (in->is_after_pattern)
             EW_TRY(read_matches(in));
-        size_t held = (size_t)(in->fed - parsed), left = in->end - in->at;
+        size_t held = (size_t)(in->fed - in->parsed), left = in->end - in->at;
         if (held > (size_t)MAX_TOKEN_MIB << 20)
             return refuse_long_token(in);
         const char *start = in->window + in->at;
         const char *close = held < left ? memchr(start + held, '>', left - held) : NULL;
-        if (!close && !in->stream.left)
-            return feed(in, left, true);
-        EW_TRY(close ? feed(in, (size_t)(close + 1 - start), false) : refill(in));
+        if (!close)
+            return is_last ? feed(in, left, true) : EW_OK;
+        EW_TRY(feed(in, (size_t)(close + 1 - start), false));
         XML_Index index = XML_GetCurrentByteIndex(in->expat);
-        parsed = index < 0 ? parsed : (uint64_t)index;
+        in->parsed = index < 0 ? in->parsed : (uint64_t)index;
     }
 }
 
@@ -351,27 +349,34 @@ static const char *choose_encoding(const char *start)
     return is_latin ? "ISO-8859-1" : "UTF-8";
 }
 
-static ew_status parse(parser *in, const ew_dir_entry *part)
+static ew_status start_expat(parser *in)
 {
-    EW_TRY(
-        ew_zip_stream_open(&in->stream, part->zip, part->zip_index, part->path, in->source->error));
-    EW_TRY(refill(in));
     EW_ALLOCATED(in->expat, XML_ParserCreate(choose_encoding(in->window)));
     XML_SetUserData(in->expat, in);
     XML_SetElementHandler(in->expat, on_start, on_end);
     XML_SetCharacterDataHandler(in->expat, on_text);
     XML_SetStartDoctypeDeclHandler(in->expat, on_doctype);
-    return read_pieces(in);
+    return EW_OK;
+}
+
+static ew_status read_block(void *context, ew_bytes block, bool is_last)
+{
+    parser *in = context;
+    do {
+        EW_TRY(refill(in, &block));
+        if (!in->expat)
+            EW_TRY(start_expat(in));
+        EW_TRY(read_pieces(in, is_last && !block.size));
+    } while (block.size);
+    return EW_OK;
 }
 
 ew_status ew_xml_read(ew_package *package, const ew_dir_entry *part, const ew_xml_handler *handler,
                       void *context)
 {
-    EW_TRY(ew_package_admit(package, part));
-    parser in = {handler, context, package->source, .open = {{EW_XML_DOCUMENT}}};
-    ew_status status = parse(&in, part);
+    parser in = {handler, context, package->source, part->path, .open = {{EW_XML_DOCUMENT}}};
+    ew_status status = ew_package_stream(package, part, read_block, &in);
     XML_ParserFree(in.expat);
     free(in.window);
-    ew_zip_stream_close(&in.stream);
     return status;
 }
