@@ -481,9 +481,7 @@ START_TEST(a_bad_file_is_refused_with_the_cause)
 }
 END_TEST
 
-/* ---- Through Assimp ---- */
-
-#ifdef HAVE_ASSIMP_CIMPORT_H
+/* ---- Scenes ---- */
 
 static const char *write_gltf(const char *name, const char *buffer)
 {
@@ -520,7 +518,7 @@ START_TEST(gltf_keeps_its_instances_under_a_scale)
 }
 END_TEST
 
-START_TEST(assimp_stays_inside_the_folder)
+START_TEST(a_buffer_stays_inside_the_folder)
 {
     const char *outside = write_scratch("outside.bin", gltf_points, sizeof gltf_points);
     ck_assert_int_eq(try_loading(write_gltf("in/a.gltf", _i ? outside : "../outside.bin")),
@@ -528,6 +526,8 @@ START_TEST(assimp_stays_inside_the_folder)
     ck_assert_ptr_nonnull(strstr(test_error.text, "outside.bin"));
 }
 END_TEST
+
+#ifdef HAVE_ASSIMP_CIMPORT_H
 
 START_TEST(off_takes_the_users_colour)
 {
@@ -574,9 +574,9 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_wrong_count_of_facets_is_told);
     tcase_add_loop_test(tests, text_stl_is_read_in_any_case_and_layout, 0, 3);
     tcase_add_loop_test(tests, a_bad_file_is_refused_with_the_cause, 0, EW_COUNT(refusals));
-#ifdef HAVE_ASSIMP_CIMPORT_H
     tcase_add_loop_test(tests, gltf_keeps_its_instances_under_a_scale, 0, 2);
-    tcase_add_loop_test(tests, assimp_stays_inside_the_folder, 0, 2);
+    tcase_add_loop_test(tests, a_buffer_stays_inside_the_folder, 0, 2);
+#ifdef HAVE_ASSIMP_CIMPORT_H
     tcase_add_test(tests, off_takes_the_users_colour);
 #endif
     suite_add_tcase(suite, tests);

@@ -368,18 +368,12 @@ START_TEST(a_ply_reads_back_the_same)
 }
 END_TEST
 
-#ifdef HAVE_ASSIMP_CIMPORT_H
-#define FIRST_READABLE EW_FORMAT_GLB
-
 START_TEST(a_glb_reads_back_the_same)
 {
     const ew_model *copy = load_model(export_scratch(make_square(squares[_i]), EW_FORMAT_GLB));
     assert_shows(picture_of(copy, EW_SHADING_NONE), &squares[_i], 1);
 }
 END_TEST
-#else
-#define FIRST_READABLE EW_FORMAT_OBJ
-#endif
 
 START_TEST(metal_emission_and_unlit_read_back_the_same)
 {
@@ -413,10 +407,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, dicing_interpolates_as_the_shader_does, 0, count);
     tcase_add_loop_test(tests, an_obj_reads_back_the_same, 0, count);
     tcase_add_loop_test(tests, a_ply_reads_back_the_same, 0, 4);
-#ifdef HAVE_ASSIMP_CIMPORT_H
     tcase_add_loop_test(tests, a_glb_reads_back_the_same, 0, count);
-#endif
-    tcase_add_loop_test(tests, metal_emission_and_unlit_read_back_the_same, FIRST_READABLE,
+    tcase_add_loop_test(tests, metal_emission_and_unlit_read_back_the_same, EW_FORMAT_GLB,
                         EW_FORMAT_PLY);
     Suite *suite = suite_create("materials");
     suite_add_tcase(suite, tests);

@@ -124,23 +124,27 @@ size_t ew_base64_decode(char *to, ew_bytes text)
 {
     static const char alphabet[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    int8_t digits[256];
+    memset(digits, -1, sizeof digits);
+    for (int8_t digit = 0; digit < 64; digit++)
+        digits[(uint8_t)alphabet[digit]] = digit;
     size_t size = 0, padding = 0;
     unsigned bits = 0, bit_count = 0; /* read, and not yet written */
     for (const char *at = text.data; at < text.data + text.size; at++) {
-        padding += *at == '=';
-        if (*at == '=' || *at == ' ' || *at == '\t')
-            continue;
-        const char *digit = memchr(alphabet, *at, sizeof alphabet - 1);
-        if (!digit || padding)
+        if (digits[(uint8_t)*at] < 0 || padding) {
+            padding += *at == '=';
+            if (*at == '=' || *at == ' ' || *at == '\t')
+                continue;
             return 0;
-        bits = bits << 6 | (unsigned)(digit - alphabet);
+        }
+        bits = bits << 6 | (unsigned)digits[(uint8_t)*at];
         bit_count += 6;
         if (bit_count >= 8) {
             bit_count -= 8;
             to[size++] = (char)(bits >> bit_count);
-            bits &= (1u << bit_count) - 1;
         }
     }
     /* A short last group leaves two zero bits for each '=' that it may have. */
-    return bit_count < 6 && !bits && padding <= bit_count / 2 ? size : 0;
+    return bit_count < 6 && !(bits & ((1u << bit_count) - 1)) && padding <= bit_count / 2 ? size
+                                                                                          : 0;
 }

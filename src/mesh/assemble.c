@@ -167,13 +167,11 @@ static uint32_t take_slot(ew_range *range)
     return range->first + range->count++;
 }
 
-static ew_status add_bends(void *context, size_t chunk, int thread)
+static ew_status add_bends(void *context, size_t first, size_t end)
 {
-    (void)thread;
     const assembly *out = context;
     const ew_bake_state *state = out->state;
-    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, state->bend_count); i < end;
-         i++) {
+    for (size_t i = first; i < end; i++) {
         const uint32_t *half_edge = state->bends[i].half_edge;
         uint32_t p0 = out->latest[ew_corner_point(state, half_edge[0])];
         uint32_t p1 = out->latest[ew_corner_point(state, ew_next_corner(state, half_edge[0]))];
@@ -341,7 +339,7 @@ ew_status ew_assemble_mesh(ew_mesh *mesh, ew_bake_state *state, ew_arena *arena)
 
     add_group_vertices(&out);
     add_triangles(&out);
-    EW_TRY(ew_run_tasks(add_bends, &out, ew_chunk_count(state->bend_count), state->threads));
+    EW_TRY(ew_run_stretches(add_bends, &out, state->bend_count, EW_BAKE_CHUNK, state->threads));
     add_lines(&out, false);
     keep_dropped_points(&out);
     mesh->drawn_vertex_count = out.count;

@@ -52,18 +52,16 @@ static inline void add_half(face_chunk *out, const ew_vec3 *at, const uint32_t *
 }
 
 /* Triangles and flat quads share one path, since a branch between them is unpredictable. */
-static ew_status add_faces(void *context, size_t chunk, int thread)
+static ew_status add_faces(void *context, size_t first, size_t end)
 {
-    (void)thread;
     const face_work *work = context;
     const ew_soup *soup = work->state->soup;
     const ew_weld *weld = &work->state->weld;
     const uint32_t *welded = weld->welded, *order = work->order;
     const ew_vec3 *at = weld->positions;
     float flat_cosine = weld->distance > 0 ? ROUNDED_FLAT_COSINE : EXACT_FLAT_COSINE;
-    face_chunk out = work->chunks[chunk];
-    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, soup->face_count); i < end;
-         i++) {
+    face_chunk *chunk = &work->chunks[first / EW_BAKE_CHUNK], out = *chunk;
+    for (size_t i = first; i < end; i++) {
         const uint32_t *given = soup->faces[order[i]].point;
         uint32_t is_quad = given[3] != EW_NONE;
         uint32_t point[4] = {welded[given[0]], welded[given[1]], welded[given[2]],
@@ -83,7 +81,7 @@ static ew_status add_faces(void *context, size_t chunk, int thread)
             add_half(&out, at, point, order[i], 2);
         }
     }
-    work->chunks[chunk] = out;
+    *chunk = out;
     return EW_OK;
 }
 
@@ -128,12 +126,12 @@ static ew_status weld_faces(ew_bake_state *state)
     const ew_soup *soup = state->soup;
     uint32_t *order, *firsts;
     EW_TRY(order_by_material(&order, soup, state->scratch));
-    size_t count = ew_chunk_count(soup->face_count);
+    size_t count = (soup->face_count + EW_BAKE_CHUNK - 1) / EW_BAKE_CHUNK;
     EW_NEW(firsts, state->scratch, count);
     uint32_t triangles = 0;
     for (size_t c = 0, i = 0; c < count; c++) {
         firsts[c] = triangles;
-        for (size_t end = ew_chunk_end(c, soup->face_count); i < end; i++)
+        for (; i < (c + 1) * EW_BAKE_CHUNK && i < soup->face_count; i++)
             triangles += soup->faces[order[i]].point[3] == EW_NONE ? 1 : 2;
     }
     state->totals.triangles = triangles;
@@ -143,7 +141,7 @@ static ew_status weld_faces(ew_bake_state *state)
     EW_NEW(work.chunks, state->scratch, count);
     for (size_t c = 0; c < count; c++)
         work.chunks[c] = (face_chunk){state->faces + firsts[c], state->origins + firsts[c]};
-    EW_TRY(ew_run_tasks(add_faces, &work, count, state->threads));
+    EW_TRY(ew_run_stretches(add_faces, &work, soup->face_count, EW_BAKE_CHUNK, state->threads));
     for (size_t c = 0; c < count; c++)
         join_chunk(state, &work.chunks[c]);
     return EW_OK;

@@ -72,16 +72,6 @@ typedef struct {
 /* The faces or bends of one task. */
 #define EW_BAKE_CHUNK 8192
 
-static inline size_t ew_chunk_count(size_t items)
-{
-    return (items + EW_BAKE_CHUNK - 1) / EW_BAKE_CHUNK;
-}
-
-static inline size_t ew_chunk_end(size_t chunk, size_t items)
-{
-    return items < (chunk + 1) * EW_BAKE_CHUNK ? items : (chunk + 1) * EW_BAKE_CHUNK;
-}
-
 static inline uint32_t ew_corner_point(const ew_bake_state *state, uint32_t corner)
 {
     return state->faces[corner / 4].point[corner % 4];

@@ -64,12 +64,11 @@ typedef struct {
     uint32_t count;
 } face_batch;
 
-static ew_status weigh_corners(void *context, size_t chunk, int thread)
+static ew_status weigh_corners(void *context, size_t first, size_t end)
 {
-    (void)thread;
     face_batch batch = *(const face_batch *)context;
     /* The small constant keeps a needle's tip from having no normal. */
-    for (size_t i = chunk * EW_BAKE_CHUNK, end = ew_chunk_end(chunk, batch.count); i < end; i++)
+    for (size_t i = first; i < end; i++)
         batch.weights[i] = corner_angles(&batch.faces[i], batch.positions) + 1e-4f;
     return EW_OK;
 }
@@ -83,7 +82,7 @@ static ew_status add_faces(ew_bake_state *state)
     for (uint32_t first = 0; first < state->face_count; first += most) {
         batch.faces = state->faces + first;
         batch.count = state->face_count - first < most ? state->face_count - first : most;
-        EW_TRY(ew_run_tasks(weigh_corners, &batch, ew_chunk_count(batch.count), state->threads));
+        EW_TRY(ew_run_stretches(weigh_corners, &batch, batch.count, EW_BAKE_CHUNK, state->threads));
         for (uint32_t i = 0; i < batch.count; i++)
             add_face(state, first + i, batch.weights[i]);
     }

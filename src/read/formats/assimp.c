@@ -373,8 +373,6 @@ static ew_status convert(converter *with, bool is_fbx)
     EW_NEW(with->materials, scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
-    if (with->from.is_gltf)
-        EW_TRY(ew_assimp_load_base_textures(&with->importer.materials, &with->from));
     EW_TRY(bound_meshes(with));
     /* An FBX's root has no matrix. Later versions of Assimp give it one, for the axes and the unit.
      */

@@ -35,9 +35,6 @@ typedef struct {
     unsigned uv_set;
 } ew_assimp_material;
 
-/* Loads these ahead of the other kinds, so that they are the last to be lost to the limit. */
-ew_status ew_assimp_load_base_textures(ew_material_table *table, const ew_assimp_import *from);
-
 ew_status ew_assimp_convert_material(ew_assimp_material *made, ew_material_table *table,
                                      const ew_assimp_import *from, unsigned index);
 
