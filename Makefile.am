@@ -11,6 +11,8 @@ AM_CXXFLAGS = -std=c++17 -pthread -fvisibility=hidden -ffp-contract=off $(CXX_WA
 moduledir = $(libdir)/edgewise-$(VERSION)
 module_LTLIBRARIES =
 MODULE_LDFLAGS = -module -avoid-version -shared -no-undefined
+# It holds that folder, which changes with the prefix.
+src/base/module.lo: Makefile
 
 # The program and the tests link the library's objects directly: it starts sooner, and tests can
 # reach what is not exported.
