@@ -318,7 +318,8 @@ enum {
     EW_EMPTY_BY_DESIGN = 16, /* a library's placeholder, with nothing to draw */
     EW_PIECE_OF_PART = 32,   /* a subpart, a primitive, or a section of a flexible part */
     EW_LOCAL_GROUPS = 64,    /* it has an origin, and its submodels have coordinates of their own */
-    EW_TESSELLATED = 128     /* its source has curved surfaces, which were meshed to a tolerance */
+    EW_TESSELLATED = 128,    /* its source has curved surfaces, which were meshed to a tolerance */
+    EW_EXPORTED_LDRAW = 256 /* its source is our own export of LDraw, and is drawn by those rules */
 };
 
 typedef struct {

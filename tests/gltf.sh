@@ -64,7 +64,7 @@ printf '1 14 0 0 0 1 0 0 0 1 0 0 0 1 brick-2x4.dat\n1 15 0 -24 0 0 0 1 0 1 0 1 0
 printf '1 14 90 0 0 1 0 0 0 1 0 0 0 1 brick-2x2.dat\n1 14 0 0 70 1 0 0 0 1 0 0 0 1 brick-2x2.dat\n' >>two.ldr
 strokes() {
     edgewise draw "$1" --format json -o - |
-        jq -c '[.paths[].kind | select(. != "boundary")] | group_by(.) | map([.[0], length])'
+        jq -c '[.paths[].kind] | group_by(.) | map([.[0], length])'
 }
 for source in two.ldr "$srcdir/samples/gems/brilliant.obj"; do
     edgewise export "$source" -o own.glb

@@ -50,6 +50,8 @@ libcore_la_SOURCES += \
 	src/base/zip.c \
 	src/base/zip.h
 
+wide_sources += src/base/xxh3.c src/base/xxh3.h
+
 check_PROGRAMS += tests/check-base tests/check-images
 tests_check_images_LDADD = $(TEST_LIBS)
 tests_check_base_LDADD = $(TEST_LIBS)

@@ -62,7 +62,8 @@ typedef struct {
     EW_LIST(ew_color) colors;
     EW_LIST(ew_note) notes;
     EW_LIST(char) text, assets;
-    ew_map color_indices, text_offsets, noted, notes_by_file, textures;
+    ew_map color_indices, text_offsets, noted, notes_by_file;
+    ew_map textures, bitmaps; /* by the content of their files; the second are decoded ahead */
     size_t texture_pixels;
     bool has_points;  /* which are not drawn */
     bool is_finished; /* the model is whole, and the lists no longer count */

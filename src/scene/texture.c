@@ -1,11 +1,14 @@
 #include "scene/texture.h"
 
+#include "base/parallel.h"
 #include "base/png_encoder.h"
 
 #include <math.h>
 
 /* More decoded pixels than this cost too much memory in a run that may never draw them. */
 #define MAX_CACHED_PIXELS ((size_t)1 << 25)
+
+#define WAVE_SIZE 4 /* images that are decoded at once, at most */
 
 static ew_digest key_of(const ew_texture *texture)
 {
@@ -33,13 +36,63 @@ static ew_status encode(ew_bytes *png, ew_arena *arena, const ew_image *bitmap, 
     return ew_png_encode_with(png, arena, bitmap, (ew_png_options){1, .is_filtered = true}, error);
 }
 
+/* ---- Decoding ahead ---- */
+
+typedef struct {
+    ew_bytes file;
+    ew_model *holder; /* of the pixels */
+    ew_image bitmap;  /* has none if the file is bad, or too large */
+} decoding;
+
+static ew_status decode_one(void *context, size_t index, int thread)
+{
+    (void)thread;
+    decoding *one = (decoding *)context + index;
+    size_t total = EW_MAX_TEXTURE_PIXELS - MAX_CACHED_PIXELS / 2; /* which refuses a larger one */
+    ew_status status = ew_image_decode(&one->bitmap, &total, ew_model_arena(one->holder), one->file,
+                                       NULL, &(ew_error){0});
+    return status == EW_NO_MEMORY ? status : EW_OK;
+}
+
+static ew_status start_decoding(decoding *started, ew_builder *builder, ew_bytes file)
+{
+    *started = (decoding){file};
+    EW_ALLOCATED(started->holder, ew_model_new());
+    ew_model_adopt(builder->model, started->holder);
+    return ew_map_set(&builder->bitmaps, builder->arena, ew_digest_of(file.data, file.size),
+                      &started->bitmap);
+}
+
+/* It goes in waves, and stops when as many pixels are held as will be kept. */
+ew_status ew_builder_decode_ahead(ew_builder *builder, const ew_bytes *files, size_t count,
+                                  int threads)
+{
+    for (size_t next = 0, pixels = 0; threads > 1 && next < count && pixels < MAX_CACHED_PIXELS;) {
+        decoding *wave;
+        EW_NEW(wave, builder->arena, WAVE_SIZE);
+        size_t size = 0;
+        for (; next < count && size < WAVE_SIZE && size < (size_t)threads; next++)
+            if (!ew_map_find(&builder->bitmaps, ew_digest_of(files[next].data, files[next].size)))
+                EW_TRY(start_decoding(&wave[size++], builder, files[next]));
+        EW_TRY(ew_run_tasks(decode_one, wave, size, threads));
+        for (size_t i = 0; i < size; i++)
+            pixels += (size_t)wave[i].bitmap.width * wave[i].bitmap.height;
+    }
+    return EW_OK;
+}
+
+/* ---- Adding ---- */
+
 static ew_status add_file(ew_texture *texture, ew_builder *builder, ew_bytes file,
                           ew_arena *scratch, ew_error *error)
 {
     ew_mark mark = ew_arena_mark(builder->arena);
-    ew_image bitmap;
-    ew_status status =
-        ew_image_decode(&bitmap, &builder->texture_pixels, builder->arena, file, NULL, error);
+    const ew_image *ahead = ew_map_get(&builder->bitmaps, ew_digest_of(file.data, file.size));
+    ew_image bitmap = ahead ? *ahead : (ew_image){0};
+    size_t *total = &builder->texture_pixels;
+    bool is_held = bitmap.pixels;
+    ew_status status = is_held ? ew_image_count(total, bitmap.width, bitmap.height, NULL, error)
+                               : ew_image_decode(&bitmap, total, builder->arena, file, NULL, error);
     if (status == EW_OK && !ew_is_png_or_jpeg(file))
         status = encode(&file, scratch, &bitmap, error);
     if (status != EW_OK || !keeps_pixels(builder))
@@ -47,7 +100,7 @@ static ew_status add_file(ew_texture *texture, ew_builder *builder, ew_bytes fil
     EW_TRY(status);
     *texture = (ew_texture){.size = (uint32_t)file.size};
     EW_NEW_COPY(texture->bytes, builder->arena, file.data, file.size);
-    return keeps_pixels(builder) ? keep_pixels(builder, texture, &bitmap) : EW_OK;
+    return is_held || keeps_pixels(builder) ? keep_pixels(builder, texture, &bitmap) : EW_OK;
 }
 
 ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes file,

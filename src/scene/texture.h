@@ -14,6 +14,10 @@ ew_status ew_builder_texture(ew_texture *texture, ew_builder *builder, ew_bytes 
 ew_status ew_builder_texture_of_pixels(ew_texture *texture, ew_builder *builder,
                                        const ew_image *bitmap, ew_error *error);
 
+/* Decodes files that are about to be added, on several threads. It changes no result. */
+ew_status ew_builder_decode_ahead(ew_builder *builder, const ew_bytes *files, size_t count,
+                                  int threads);
+
 /* As ew_image_decode, for a texture of the model. The pixels may be the model's own. */
 ew_status ew_texture_decode(ew_image *bitmap, size_t *total, ew_arena *arena, const ew_model *model,
                             const ew_texture *texture, ew_error *error);

@@ -47,7 +47,8 @@ static ew_status fill_document(json_t *document, const glb_writer *writer)
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         if (json_array_size(writer->lists[list]))
             EW_TRY(ew_glb_set(document, keys[list], json_incref(writer->lists[list])));
-    if (writer->exporter->model->flags & EW_FROM_LDRAW) /* whose lines have other rules */
+    if (writer->exporter->model->flags &
+        (EW_FROM_LDRAW | EW_EXPORTED_LDRAW)) /* whose lines have other rules */
         EW_TRY(ew_glb_set(json_object_get(document, "asset"), "extras",
                           json_pack("{s:b}", "fromLDraw", true)));
     if (!writer->binary_size)

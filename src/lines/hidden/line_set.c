@@ -3,6 +3,7 @@
 #include "lines/hidden/line_set.h"
 
 #include "lines/contour/stored.h"
+#include "scene/builder.h"
 
 /* In LDraw units. Parts are written with few decimals, and their lines miss their faces by this. */
 #define LDRAW_LINE_DEPTH 0.02f
@@ -13,13 +14,15 @@
 /* LDraw's parts are loose patches, whose authors say with lines where they end. */
 static bool draws_features(const ew_model *model)
 {
-    return !(model->flags & EW_FROM_LDRAW) ||
+    return !(model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW)) ||
            !(model->totals.lines + model->totals.conditional_lines);
 }
 
 ew_status ew_line_set_init(ew_line_set *set, const ew_model *model)
 {
     *set = (ew_line_set){model, .line_depth = model->flags & EW_FROM_LDRAW ? LDRAW_LINE_DEPTH : 0};
+    if (model->flags & EW_EXPORTED_LDRAW)
+        set->line_depth = LDRAW_LINE_DEPTH * EW_METRES_PER_LDU;
     set->line_depth += DICING_ERRORS_DEEP * ew_model_straying(model);
     return ew_contour_finder_new(&set->finder, model);
 }

@@ -95,6 +95,7 @@ static ew_status check_asset(gltf_reader *reader)
     reader->is_from_ldraw =
         reader->is_own &&
         json_is_true(json_object_get(json_object_get(asset, "extras"), "fromLDraw"));
+    reader->source->builder->model->flags |= reader->is_from_ldraw ? EW_EXPORTED_LDRAW : 0;
     return ew_gltf_check_extensions(reader);
 }
 

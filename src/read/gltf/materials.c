@@ -27,26 +27,40 @@ typedef struct {
 
 /* ---- Textures ---- */
 
-static ew_status load_image(ew_texture *texture, gltf_reader *reader, uint32_t index)
+/* Gives NULL data for one that lies in a file of its own. */
+static ew_status find_embedded_image(ew_bytes *found, gltf_reader *reader, uint32_t index)
 {
-    ew_material_table *table = &reader->importer.materials;
     const json_t *image = ew_gltf_item(reader, GLTF_IMAGES, index);
     const char *uri = ew_gltf_string(reader, image, "uri");
-    if (uri && !ew_gltf_is_data_uri(uri))
-        return ew_texture_from_file(texture, table, "", uri);
-    if (reader->source->is_for_fingerprint)
-        return EW_OK;
     ew_bytes *bytes = &reader->images[index];
-    if (!bytes->data) {
+    if (!bytes->data && (!uri || ew_gltf_is_data_uri(uri)) && !reader->source->is_for_fingerprint) {
         EW_TRY(uri ? ew_gltf_decode_data_uri(bytes, reader, uri)
                    : ew_gltf_view_of(bytes, reader, image));
         EW_TRY(ew_gltf_expand(reader, bytes->size)); /* many images may share one view */
         if (!bytes->data)
             *bytes = ew_token_of(""); /* damaged, and so noted as no image */
     }
+    *found = *bytes;
+    return EW_OK;
+}
+
+static ew_status load_image(ew_texture *texture, gltf_reader *reader, uint32_t index)
+{
+    ew_material_table *table = &reader->importer.materials;
+    const char *uri = ew_gltf_string(reader, ew_gltf_item(reader, GLTF_IMAGES, index), "uri");
+    if (uri && !ew_gltf_is_data_uri(uri))
+        return ew_texture_from_file(texture, table, "", uri);
+    ew_bytes bytes;
+    EW_TRY(find_embedded_image(&bytes, reader, index));
     char name[32];
     snprintf(name, sizeof name, "images[%u]", index);
-    return ew_texture_from_bytes(texture, table, name, *bytes);
+    return ew_texture_from_bytes(texture, table, name, bytes);
+}
+
+static uint32_t image_of(gltf_reader *reader, const json_t *texture)
+{
+    const json_t *webp = ew_gltf_extension(reader, texture, "EXT_texture_webp");
+    return ew_gltf_index(reader, webp ? webp : texture, "source", GLTF_IMAGES);
 }
 
 static uint32_t wrap_flag(uint32_t mode, uint32_t repeat, uint32_t mirror)
@@ -61,8 +75,7 @@ static ew_status load_texture(ew_texture *texture, gltf_reader *reader, const js
     uint32_t index;
     EW_TRY(ew_gltf_required_index(&index, reader, reference, "index", GLTF_TEXTURES));
     const json_t *json = ew_gltf_item(reader, GLTF_TEXTURES, index);
-    const json_t *webp = ew_gltf_extension(reader, json, "EXT_texture_webp");
-    uint32_t image = ew_gltf_index(reader, webp ? webp : json, "source", GLTF_IMAGES);
+    uint32_t image = image_of(reader, json);
     if (image == EW_NONE) {
         const char *lacking = ew_gltf_lacking_extension(reader, json);
         return EW_SOURCE_NOTE(reader->source, EW_NOTE_INCOMPLETE,
@@ -271,25 +284,72 @@ ew_status ew_gltf_face_material(gltf_material *material, gltf_reader *reader,
     return ew_map_set(&reader->materials, reader->scratch, key, known);
 }
 
-static ew_status load_of_primitive(gltf_reader *reader, const json_t *primitive, bool is_base_only)
+/* ---- Loading them all ---- */
+
+typedef struct {
+    gltf_reader *reader;
+    EW_LIST(ew_bytes) files;
+    bool *is_listed; /* for each image */
+} material_loader;
+
+typedef ew_status primitive_visitor(material_loader *loader, const json_t *primitive);
+
+static ew_status visit_faces(material_loader *loader, primitive_visitor *visit)
 {
-    if (ew_gltf_mode(reader, primitive) < GLTF_TRIANGLES)
-        return EW_OK;
-    if (!is_base_only)
-        return ew_gltf_face_material(&(gltf_material){0}, reader, primitive);
+    gltf_reader *reader = loader->reader;
+    for (size_t s = 0; s < reader->shapes.count; s++) {
+        const json_t *primitives =
+            ew_gltf_array(reader, reader->shapes.items[s].mesh, "primitives");
+        for (size_t p = 0; p < json_array_size(primitives); p++)
+            if (ew_gltf_mode(reader, json_array_get(primitives, p)) >= GLTF_TRIANGLES)
+                EW_TRY(visit(loader, json_array_get(primitives, p)));
+    }
+    return EW_OK;
+}
+
+/* The images that nearly always count. */
+static ew_status list_images(material_loader *loader, const json_t *primitive)
+{
+    gltf_reader *reader = loader->reader;
+    const json_t *material = ew_gltf_follow(reader, primitive, "material", GLTF_MATERIALS);
+    const json_t *core = ew_gltf_object(reader, material, "pbrMetallicRoughness");
+    const json_t *references[] = {base_texture_of(reader, material),
+                                  ew_gltf_object(reader, core, "metallicRoughnessTexture"),
+                                  ew_gltf_object(reader, material, "emissiveTexture")};
+    for (size_t i = 0; i < EW_COUNT(references); i++) {
+        uint32_t image =
+            image_of(reader, ew_gltf_follow(reader, references[i], "index", GLTF_TEXTURES));
+        if (image == EW_NONE || loader->is_listed[image])
+            continue;
+        loader->is_listed[image] = true;
+        ew_bytes file;
+        EW_TRY(find_embedded_image(&file, reader, image));
+        if (file.size)
+            EW_PUSH(loader->files, reader->scratch, file);
+    }
+    return EW_OK;
+}
+
+static ew_status load_base_texture(material_loader *loader, const json_t *primitive)
+{
+    gltf_reader *reader = loader->reader;
     const json_t *reference =
         base_texture_of(reader, ew_gltf_follow(reader, primitive, "material", GLTF_MATERIALS));
     return reference ? load_texture(&(ew_texture){0}, reader, reference) : EW_OK;
 }
 
+static ew_status load_material(material_loader *loader, const json_t *primitive)
+{
+    return ew_gltf_face_material(&(gltf_material){0}, loader->reader, primitive);
+}
+
 ew_status ew_gltf_load_materials(gltf_reader *reader)
 {
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t s = 0; s < reader->shapes.count; s++) {
-            const json_t *primitives =
-                ew_gltf_array(reader, reader->shapes.items[s].mesh, "primitives");
-            for (size_t p = 0; p < json_array_size(primitives); p++)
-                EW_TRY(load_of_primitive(reader, json_array_get(primitives, p), pass == 0));
-        }
-    return EW_OK;
+    material_loader loader = {reader};
+    EW_NEW_ZEROED(loader.is_listed, reader->scratch, json_array_size(reader->lists[GLTF_IMAGES]));
+    EW_TRY(visit_faces(&loader, list_images));
+    EW_TRY(ew_builder_decode_ahead(reader->source->builder, loader.files.items, loader.files.count,
+                                   reader->source->threads));
+    EW_TRY(visit_faces(&loader, load_base_texture));
+    return visit_faces(&loader, load_material);
 }

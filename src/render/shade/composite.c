@@ -177,7 +177,7 @@ ew_rect EW_WIDE(ew_accumulate)(ew_accumulator *sums, const ew_layer *layer, ew_l
         parts = (layer_parts){layer, opaque, sums->due_lines};
     }
     parts.tints = opaque && job->visible->style->shading != EW_SHADING_NONE &&
-                  job->visible->raster_scene->model->flags & EW_FROM_LDRAW;
+                  job->visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
     return ew_rect_intersect(job->window, factor == 2
                                               ? accumulate_groups(sums, &parts, pixels, 2)
                                               : accumulate_groups(sums, &parts, pixels, factor));
