@@ -11,6 +11,9 @@ libcore_la_SOURCES += \
 	src/read/formats/mesh_materials.c \
 	src/read/formats/mtl.c \
 	src/read/formats/mtl.h \
+	src/read/formats/mtl_map.c \
+	src/read/formats/mtl_map.h \
+	src/read/formats/mtl_texture.c \
 	src/read/formats/obj.c \
 	src/read/formats/ply.c \
 	src/read/formats/scanner.c \
@@ -27,6 +30,7 @@ libcore_la_SOURCES += \
 	src/read/ldraw/baked_part.c \
 	src/read/ldraw/block.c \
 	src/read/ldraw/color_def.c \
+	src/read/ldraw/control_points.c \
 	src/read/ldraw/document.h \
 	src/read/ldraw/editors.c \
 	src/read/ldraw/geometry.c \
@@ -38,10 +42,18 @@ libcore_la_SOURCES += \
 	src/read/ldraw/parallel_bake.c \
 	src/read/ldraw/parse.c \
 	src/read/ldraw/parser.h \
+	src/read/ldraw/pe_tex.c \
 	src/read/ldraw/plan.c \
 	src/read/ldraw/plan.h \
 	src/read/ldraw/prefetch.c \
+	src/read/ldraw/print.c \
+	src/read/ldraw/print_projection.c \
+	src/read/ldraw/print_projection.h \
 	src/read/ldraw/soup.c \
+	src/read/ldraw/spare_parts.c \
+	src/read/ldraw/spare_parts.h \
+	src/read/ldraw/studio_colors.c \
+	src/read/ldraw/studio_colors.h \
 	src/read/ldraw/texmap.c \
 	src/read/ldraw/timeline.c \
 	src/read/ldraw/timeline.h \
@@ -52,7 +64,8 @@ libcore_la_SOURCES += \
 	src/read/source.h
 
 check_PROGRAMS += tests/check-formats tests/check-file-materials tests/check-polygon \
-	tests/check-scene-graph
+	tests/check-mtl tests/check-scene-graph
+tests_check_mtl_LDADD = $(TEST_LIBS)
 tests_check_scene_graph_LDADD = $(TEST_LIBS)
 tests_check_file_materials_SOURCES = tests/check-file-materials.c $(FIGURES)
 tests_check_file_materials_LDADD = $(TEST_LIBS)
