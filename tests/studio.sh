@@ -91,6 +91,10 @@ put model.ldr "1 402 $here 3001.dat" "1 100167 $here 3001.dat" "1 100040 $here 3
 pack colors.io
 equal "$(colors colors.io)" '212121 2C96CA CA4C0B'
 equal "$(colors next/model.ldr)" '007F99 212121 2C96CA CA4C0B'
+put model.ldr "1 423 $here 3001.dat" "1 100174 $here 3001.dat" "1 100175 $here 3001.dat" \
+    "1 100249 $here 3001.dat"
+pack newest.io
+equal "$(colors newest.io)" '543F33 665EA7 803D07 F79B9B'
 
 # Conditional lines with no control points take them from their faces: here, at a right angle.
 exits 0 edgewise info "$faults/no-control-points.dat"
