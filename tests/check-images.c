@@ -148,7 +148,7 @@ START_TEST(every_kind_of_tga_is_read)
     for (uint32_t i = 0; i < COLORS; i++) {
         colors[i] = make_color(&stored[i], tga.kind == MAPPED ? tga.entry_bits : tga.bits,
                                tga.kind == GREY, &seed);
-        colors[i].a = tga.alpha_bits ? colors[i].a : 255;
+        colors[i].a = tga.alpha_bits || tga.bits == 32 ? colors[i].a : 255;
         end = put_bits(end, stored[i], tga.entry_bits);
         stored[i] = tga.kind == MAPPED ? FIRST_ENTRY + i : stored[i];
     }

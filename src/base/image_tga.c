@@ -148,7 +148,8 @@ static void turn_upright(ew_image *bitmap, unsigned descriptor)
             swap_pixels(&pixels[y * width + x], &pixels[y * width + width - 1 - x]);
 }
 
-/* As the extension area of TGA 2.0 has it; failing that, as the header does. */
+/* As the extension area of TGA 2.0 has it; failing that, as the header does. Writers of 32-bit
+ * colours often leave the header's count of alpha bits at 0. */
 static unsigned alpha_type_of(ew_bytes file, const tga_header *header)
 {
     const uint8_t *bytes = (const uint8_t *)file.data, *end = bytes + file.size;
@@ -158,8 +159,8 @@ static unsigned alpha_type_of(ew_bytes file, const tga_header *header)
         if (area && area + ALPHA_TYPE_OFFSET < file.size)
             return bytes[area + ALPHA_TYPE_OFFSET];
     }
-    bool is_in_map = header->kind == COLOR_MAPPED && header->entry_bits == 32;
-    return header->descriptor & ALPHA_BITS || is_in_map ? STRAIGHT_ALPHA : 0;
+    unsigned color_bits = header->kind == COLOR_MAPPED ? header->entry_bits : header->bits;
+    return header->descriptor & ALPHA_BITS || color_bits == 32 ? STRAIGHT_ALPHA : 0;
 }
 
 static uint8_t divide_by_alpha(unsigned level, unsigned alpha)
