@@ -51,7 +51,7 @@ colors() {
     awk '$1 == "Kd" { printf "%02X%02X%02X\n", $2 * 255 + 0.5, $3 * 255 + 0.5, $4 * 255 + 0.5 }' \
         colors.mtl | sort -u | xargs
 }
-printf '1 %s '"$here"' 3001.dat\n' 15 2 14 0 42 0x2123456 >same.ldr
+printf '1 %s '"$here"' 3001.dat\n' 15 2 14 0 0x2123456 >same.ldr
 equal "$(colors spare.io)" "$(colors same.ldr)"
 
 # If the two models differ, names are guessed. A part that neither has is missing.
@@ -80,9 +80,9 @@ for file in types.io next/modelv2.ldr; do
     equal "$(ask '[.parts[].color] | sort' -L library "$file")" '[1,4]'
 done
 rm -r next
-put model2.ldr '0 FILE m.io' "1 5 $here 9.dat" '0 FILE 9.dat' "3 -1 $triangle"
+put model2.ldr '0 FILE m.io' "1 16 $here 9.dat" '0 FILE 9.dat' "3 -1 $triangle"
 pack alone.io
-equal "$(ask '[.triangles, .parts[].color]' alone.io)" '[1,4]'
+equal "$(ask '[.triangles, .parts[].color]' alone.io)" '[1,42]'
 
 # Studio's own colours, and those that are newer than the library. Elsewhere, 402 is a blend.
 rm -r next

@@ -197,21 +197,25 @@ static ew_status add_reference(ew_parser *parser, uint32_t code, const float *n,
     return EW_OK;
 }
 
-/* BrickLink has colours 16 and 24, but only a file that writes negative ones can mean them. */
+/* BrickLink's 16 and 24 are colours like any other. A part is far likelier to mean LDraw's. */
+static bool is_bricklink_code(const ew_parser *parser, uint32_t code)
+{
+    if (parser->dialect != EW_BRICKLINK_LDRAW)
+        return false;
+    const char *name = parser->now.block.name;
+    return (code != EW_CODE_MAIN && code != EW_CODE_EDGE) || !name ||
+           strcasecmp(ew_extension(name), ".dat") != 0;
+}
+
 static ew_status translate_code(uint32_t *code, ew_parser *parser, int type)
 {
-    bool is_line = type == 2 || type == 5;
-    if (*code == EW_NONE) {
-        *code = is_line ? EW_CODE_EDGE : EW_CODE_MAIN;
-        parser->has_negative_colors = true;
-        return parser->dialect ? EW_OK
-                               : EW_PARSER_WARN(parser, "a negative colour is taken as %u", *code);
+    if (*code != EW_NONE) {
+        *code = is_bricklink_code(parser, *code) ? ew_code_from_bricklink(*code) : *code;
+        return EW_OK;
     }
-    bool is_inherited = *code == EW_CODE_MAIN || *code == EW_CODE_EDGE;
-    if (parser->dialect == EW_BRICKLINK_LDRAW &&
-        (!is_inherited || (parser->has_negative_colors && !is_line)))
-        *code = ew_code_from_bricklink(*code);
-    return EW_OK;
+    *code = type == 2 || type == 5 ? EW_CODE_EDGE : EW_CODE_MAIN;
+    return parser->dialect ? EW_OK
+                           : EW_PARSER_WARN(parser, "a negative colour is taken as %u", *code);
 }
 
 /* For a line that has too few numbers. Studio writes conditional lines with no control points. */

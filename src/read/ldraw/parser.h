@@ -70,7 +70,6 @@ typedef struct {
     ew_error *error;
     bool names_only;
     ew_ldraw_dialect dialect;
-    bool has_negative_colors; /* so far */
     uint32_t line;
     ew_block_state now;
 
