@@ -36,6 +36,9 @@ equal "$(seen mapped.dat)" wwww
 part above.dat '0 PE_TEX_PATH 0' "0 PE_TEX_INFO $magenta" '0 PE_TEX_PATH 1' "0 PE_TEX_INFO $four" \
     '2 24 0 0 0 1 0 0' '1 16 0 0 5 -1 0 0 0 1 0 0 0 -1 mapped.dat' "1 16 $at_origin mapped.dat"
 equal "$(seen above.dat) $(seen above.dat back)" 'rgby mmmm'
+part nearest.dat '0 PE_TEX_PATH 0' "0 PE_TEX_INFO $four" '0 PE_TEX_PATH -1' \
+    "0 PE_TEX_INFO $magenta" "1 16 $at_origin mapped.dat"
+equal "$(seen nearest.dat)" rgby
 part padded.dat "0 PE_TEX_INFO $four" "4 16 ${square% 0 0 1 0 1 1 0 1} 0 0 0 0 0 0 0 0"
 equal "$(seen padded.dat)" wwww
 

@@ -83,7 +83,7 @@ ew_status ew_inherit_prints(const ew_bound_print **inner, const ew_plan *plan,
 {
     const ew_link_node *target = node->targets[reference->name];
     uint32_t number = (uint32_t)(reference - node->block->references);
-    *inner = NULL;
+    const ew_bound_print *lists[2] = {0}, **ends[] = {&lists[0], &lists[1]};
     for (; outer; outer = outer->next) {
         if (!outer->placed && outer->print->path[outer->depth] != number)
             continue;
@@ -99,10 +99,14 @@ ew_status ew_inherit_prints(const ew_bound_print **inner, const ew_plan *plan,
         bound->matrix = ew_affine_multiply(&outer->matrix, &reference->matrix);
         if (!bound->placed && ++bound->depth == bound->print->path_length)
             EW_TRY(place(bound, plan->scratch));
-        bound->next = NULL;
-        *inner = bound;
-        inner = &bound->next;
+        /* One that is meant for this subfile lies on those that are for a file above it. */
+        int layer = outer->placed != NULL;
+        *ends[layer] = bound;
+        ends[layer] = &bound->next;
     }
+    *ends[1] = NULL;
+    *ends[0] = lists[1];
+    *inner = lists[0];
     return EW_OK;
 }
 
