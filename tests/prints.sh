@@ -89,6 +89,16 @@ printf '%s\n' '0 FILE m.io' "1 -1 $at_origin 9pb1.dat" '0 FILE 9pb1.dat' '0 PE_T
 zip -q flat.io model.ldr model2.ldr
 equal "$(seen flat.io)" rgby
 
+# Studio's copy also serves where a path may lead astray in our library, if it has the print.
+mkdir CustomParts
+part CustomParts/bl_9pb1.dat '0 PE_TEX_PATH 0 99' "0 PE_TEX_INFO $front $magenta" \
+    "1 16 $at_origin tile-2x2.dat"
+zip -qr flat.io CustomParts
+equal "$(seen flat.io)" rgby
+sed -i /PE_TEX/d model2.ldr
+zip -q unprinted.io model.ldr model2.ldr CustomParts/*
+exits 3 edgewise info unprinted.io
+
 # A print that cannot be drawn is not passed over.
 lost() {
     part lost.dat "${@:2}" "1 16 $at_origin tile-2x2.dat"

@@ -72,6 +72,14 @@ done
 pack custom.io
 equal "$(ask '[.triangles, .parts[].name]' -L library custom.io)" '[7,"mine.dat"]'
 
+# A custom part that is built on one of Studio's own is whole in model2.ldr.
+rm -r next
+put model.ldr "1 4 $here mine.dat"
+put CustomParts/parts/mine.dat "1 16 $here 3001.dat" "1 16 $here studios.dat"
+put model2.ldr '0 FILE m.io' "1 5 $here mine.dat" '0 FILE mine.dat' "3 -1 $triangle"
+pack built.io
+equal "$(ask '[.triangles, .parts[].name]' -L library built.io)" '[1,"mine.dat"]'
+
 # Studio's own line types, in place of model.ldr or on their own; and model2.ldr alone.
 rm -r next
 put modelv2.ldr "11 4 806 False 0 $here 3001.dat" "10 1 True 0 $here 3001.dat"

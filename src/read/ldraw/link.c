@@ -131,13 +131,16 @@ static void sum_up(ew_link_node *node)
     bool holds_parts = false;
     node->codes = block->definition_count ? UINT64_MAX : 0; /* an edge may name any code */
     node->primitives = (double)block->whole.faces.count + block->whole.lines.count;
+    node->has_prints = block->print_count;
     for (uint32_t i = 0; i < block->whole.states.count; i++)
         node->codes |= ew_code_bit(block->states[i].code);
     for (uint32_t i = 0; i < block->whole.references.count; i++) {
         const ew_link_node *target = node->targets[block->references[i].name];
         node->codes |= ew_code_bit(block->references[i].state.code);
+        node->lacks_files |= !target || target->lacks_files;
         if (!target)
             continue;
+        node->has_prints |= target->has_prints;
         node->codes |= target->codes;
         node->primitives += target->primitives + 1;
         node->depth = target->depth >= node->depth ? target->depth + 1 : node->depth;
@@ -307,28 +310,53 @@ static ew_status open_bricklink_model(linker *link, const ew_dir_entry *file)
     return ew_spares_pair_models(&link->spares, link->arena, link->model, opened->document);
 }
 
+static ew_status try_custom_folders(name_lookup *s, linker *link)
+{
+    ew_located_file located = {.type = EW_LDRAW_BY_USE};
+    EW_TRY(ew_spares_find_file(&located.file, &link->spares, link->arena,
+                               link->from->spares.custom_parts, s->name));
+    if (!located.file)
+        return EW_OK;
+    located.label = located.file->name;
+    return try_located(s, link, &located, true);
+}
+
+/* A print's path counts lines in Studio's library, whose parts may be arranged unlike ours. */
+static bool needs_studios_library(const ew_link_node *part)
+{
+    bool has_long_path = false;
+    for (uint32_t i = 0; part->block && i < part->block->print_count; i++)
+        has_long_path |= part->block->prints[i].path_length > 1;
+    return part->type == EW_LDRAW_PART && (part->lacks_files || has_long_path);
+}
+
+/* Takes Studio's own copy of a part, unless it is worse than what has been found. */
+static ew_status try_bricklink_model(name_lookup *s, linker *link)
+{
+    if (!link->bricklink_scope.document)
+        EW_TRY(open_bricklink_model(link, link->from->spares.bricklink_model));
+    const ew_block *block;
+    EW_TRY(ew_spares_find_block(&block, &link->spares, link->arena, s->name));
+    if (!block)
+        return EW_OK;
+    ew_link_node *before = s->found;
+    EW_TRY(try_block(s, link, block, &link->bricklink_scope));
+    if (before && (s->found->lacks_files || (before->has_prints && !s->found->has_prints)))
+        s->found = before;
+    else if (s->found && s->found->type == EW_LDRAW_PART)
+        s->found->name = s->name->written; /* not BrickLink's */
+    return EW_OK;
+}
+
 static ew_status try_spare_parts(name_lookup *s, linker *link)
 {
     const ew_spare_parts *spares = &link->from->spares;
-    ew_located_file located = {.type = EW_LDRAW_BY_USE};
-    if (spares->custom_parts)
-        EW_TRY(ew_spares_find_file(&located.file, &link->spares, link->arena, spares->custom_parts,
-                                   s->name));
-    if (located.file) {
-        located.label = located.file->name;
-        EW_TRY(try_located(s, link, &located, true));
-    }
-    if (s->found || s->name->is_image || !spares->bricklink_model)
+    if (!s->found && spares->custom_parts)
+        EW_TRY(try_custom_folders(s, link));
+    if (!spares->bricklink_model || s->name->is_image ||
+        (s->found && (s->referrer->in_library || !needs_studios_library(s->found))))
         return EW_OK;
-    if (!link->bricklink_scope.document)
-        EW_TRY(open_bricklink_model(link, spares->bricklink_model));
-    const ew_block *block;
-    EW_TRY(ew_spares_find_block(&block, &link->spares, link->arena, s->name));
-    if (block)
-        EW_TRY(try_block(s, link, block, &link->bricklink_scope));
-    if (s->found && s->found->type == EW_LDRAW_PART)
-        s->found->name = s->name->written; /* not BrickLink's */
-    return EW_OK;
+    return try_bricklink_model(s, link);
 }
 
 static ew_status resolve(ew_link_node **target, linker *link, const ew_name *name,
@@ -345,8 +373,7 @@ static ew_status resolve(ew_link_node **target, linker *link, const ew_name *nam
         EW_TRY(try_textures_folders(&s, link));
     if (!s.found)
         EW_TRY(try_files(&s, link, name));
-    if (!s.found)
-        EW_TRY(try_spare_parts(&s, link));
+    EW_TRY(try_spare_parts(&s, link));
     *target = s.found;
     return !s.found && s.met_itself ? name_loop(link, referrer, referrer, within) : EW_OK;
 }

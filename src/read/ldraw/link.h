@@ -32,6 +32,7 @@ struct ew_link_node {
     double primitives;
     uint32_t depth;
     uint64_t codes; /* the ew_code_bit of each colour code that is used */
+    bool has_prints, lacks_files;
 
     ew_link_node *referrer; /* while it is being linked */
     bool is_linked, is_visited;

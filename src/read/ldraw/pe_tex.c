@@ -35,8 +35,6 @@ static int read_some_numbers(float *numbers, int most, const char **at)
 
 ew_status ew_parse_print(ew_parser *parser, const char *at)
 {
-    if (parser->names_only)
-        return EW_OK;
     float n[BOX_NUMBERS] = {0};
     int count = read_some_numbers(n, BOX_NUMBERS, &at);
     ew_bytes text = ew_rest_of_line(&at);
@@ -48,9 +46,11 @@ ew_status ew_parse_print(ew_parser *parser, const char *at)
     print.min = (ew_uv){n[12], n[13]};
     print.max = (ew_uv){n[14], n[15]};
     print.line = parser->line;
-    char *image;
-    EW_ALLOCATED(image, ew_padded_alloc(parser->arena, text.size));
-    print.image = (ew_bytes){image, ew_base64_decode(image, text)};
+    if (!parser->names_only) {
+        char *image;
+        EW_ALLOCATED(image, ew_padded_alloc(parser->arena, text.size));
+        print.image = (ew_bytes){image, ew_base64_decode(image, text)};
+    }
     EW_PUSH(parser->prints, parser->scratch, print);
     return EW_OK;
 }
