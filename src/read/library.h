@@ -51,7 +51,10 @@ ew_status ew_library_find_root(ew_dir_entry **root, ew_dir_entry **parts);
  * A copy of the library made before is not changed. */
 ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool prefer_unofficial,
                                 ew_error *error);
+
+/* A Studio file's CustomParts, whose parts may also lie at its top or in s/. */
 ew_status ew_library_add_custom_parts(ew_library *library, ew_dir_entry *root, ew_error *error);
+
 ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_cache *cache,
                                const char *path, ew_error *error);
 

@@ -13,8 +13,9 @@ typedef enum {
     EW_LDRAW_PART,
     EW_LDRAW_SUBPART,
     EW_LDRAW_PRIMITIVE,
-    EW_LDRAW_BY_USE, /* of a place only: a file there with no header is a part if a model names it
-                      */
+    /* Only for a search folder: a file there with no header is a part if a model names it, and
+     * else a primitive. */
+    EW_LDRAW_BY_USE,
 } ew_ldraw_type;
 
 /* BrickLink Studio writes -1 and -2 for 16 and 24, and in model2.ldr, BrickLink's colour codes. */

@@ -34,8 +34,8 @@ typedef struct ew_bound_print {
     ew_print_state *state;
     uint32_t depth;                /* how much of its path has been followed */
     const ew_placed_print *placed; /* NULL until that is all */
-    ew_affine
-        matrix; /* from the block's space to that of the print's own; once placed, its box's */
+    /* From the block's space to that of the block that has the print; once placed, to its box's. */
+    ew_affine matrix;
 } ew_bound_print;
 
 /* What a block inherits from the references that lead to it from its group. */
