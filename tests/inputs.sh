@@ -80,6 +80,11 @@ for name in house.skp plan.dxf cloud.xyz case.FCStd; do
     exits 1 edgewise info set/$name
     said "set/$name: error: is of an unknown format"
 done
+for name in house.skp cloud.xyz; do
+    exits 1 edgewise info - <set/$name
+    said 'is of an unknown format'
+    said '; --stdin-name gives'
+done
 cp "$rover" rover.mpd.bak
 equal "$(facts rover.mpd.bak)" "$wanted"
 

@@ -43,5 +43,6 @@ ew_status ew_refuse_unknown_format(const char *path, ew_error *error)
 {
     return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0,
                       "is of an unknown format; Edgewise reads LDraw, Studio, STL, OBJ, PLY, glTF, "
-                      "3MF, STEP, IGES, OFF, DAE and FBX, by their extensions");
+                      "3MF, STEP, IGES, OFF, DAE and FBX, by their extensions%s",
+                      *ew_extension(path) ? "" : "; --stdin-name gives standard input one");
 }

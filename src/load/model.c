@@ -93,7 +93,7 @@ static bool names_missing_files(const ew_model *model)
 static ew_status read_as_ldraw(ew_source *source, ew_loader *loader, const ew_input_item *item)
 {
     ew_builder *builder = source->builder;
-    bool is_guess = *ew_extension(source->name) && !ew_is_model_file_name(source->name);
+    bool is_guess = !ew_is_model_file_name(source->name);
     ew_status status = read_with_library(source, loader, item);
     if (status == EW_OK && !builder->has_stopped)
         status = ew_builder_finish(builder, source->error);
