@@ -217,6 +217,19 @@ START_TEST(a_reader_that_crashes_is_only_an_error)
 }
 END_TEST
 
+START_TEST(a_program_with_no_standard_output_can_isolate_a_reader)
+{
+    fate = 4;
+    start((ew_double3){0});
+    int output = dup(STDOUT_FILENO);
+    close(STDOUT_FILENO);
+    ew_status status = ew_read_isolated(&source, read_fatefully, "The parser");
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    ASSERT_OK(status);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("scene graph");
@@ -226,6 +239,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, names_become_parts_and_submodels);
     tcase_add_loop_test(tests, cycles_and_explosions_are_refused, 0, 3);
     tcase_add_loop_test(tests, a_reader_that_crashes_is_only_an_error, 0, 2);
+    tcase_add_test(tests, a_program_with_no_standard_output_can_isolate_a_reader);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -31,7 +31,7 @@ static void leave_at_once(void)
 }
 
 /* None of the program's own handlers may run here, and nothing is printed or left behind. */
-static void detach(pid_t parent)
+static void detach(pid_t parent, int answer)
 {
     for (int number = 1; number < NSIG; number++)
         if (signal(number, SIG_DFL) == SIG_IGN)
@@ -42,8 +42,9 @@ static void detach(pid_t parent)
     if (getppid() != parent)
         leave_at_once();
     int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (descriptor != answer) /* as it is if the program has closed its own */
+            dup2(nowhere, descriptor);
 }
 
 static ew_status write_model(FILE *stream, ew_model *model, ew_error *error)
@@ -148,11 +149,10 @@ static ew_status run_and_wait(ew_source *source, FILE *stream, ew_reader *read, 
     if (child < 0)
         return EW_FAIL_ERRNO(source->error, source->path, "start a process to read it");
     if (!child) {
-        detach(parent);
+        detach(parent, fileno(stream));
         run_child(stream, *source, read);
     }
-    /* If the program ignores or reaps its children, this fails, but only once the child has ended.
-     */
+    /* If the program ignores or reaps its children, this fails once the child has ended. */
     int ending = 0;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;

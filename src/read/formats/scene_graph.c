@@ -50,6 +50,16 @@ typedef struct {
     bool shares_origin;      /* some mesh or group has the model's origin as its centre */
 } converter;
 
+static bool has_name(const ew_scene_node *node)
+{
+    return node->name && *node->name;
+}
+
+static const char *label_of(const ew_scene_node *node)
+{
+    return has_name(node) ? node->name : "(no name)";
+}
+
 /* ---- Limits ---- */
 
 static ew_status measure(converter *with, uint32_t index, uint32_t depth)
@@ -59,7 +69,7 @@ static ew_status measure(converter *with, uint32_t index, uint32_t depth)
     node_state *state = &with->states[index];
     if (state->is_open)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "the node or object '%.256s' holds itself",
-                              node->name ? node->name : "");
+                              label_of(node));
     if (depth + state->height > EW_MAX_NESTING - 2)
         return EW_SOURCE_FAIL(source, EW_OVER_LIMIT, "its nodes nest more than %d deep",
                               EW_MAX_NESTING - 2);
@@ -236,11 +246,6 @@ static ew_status find_or_make(prototype **found, converter *with, ew_map *known,
     return ew_map_set(known, with->importer->scratch, key, *found);
 }
 
-static bool has_name(const ew_scene_node *node)
-{
-    return node->name && *node->name;
-}
-
 static ew_status make_part(prototype *made, converter *with, uint32_t index,
                            const ew_affine *stretch)
 {
@@ -267,7 +272,7 @@ static ew_status gather(converter *with, uint32_t index, const ew_pose *pose, ew
     if (!is_in_range(pose))
         return EW_SOURCE_NOTE(with->importer->source, EW_NOTE_INCOMPLETE,
                               "left out the node '%.256s', whose matrix is out of range",
-                              node->name ? node->name : "");
+                              label_of(node));
     bool is_submodel = node->child_count && has_name(node) && !is_opened;
     if (is_submodel || node->shape != EW_NONE) {
         ew_affine rigid = EW_IDENTITY, stretch = pose->linear;
