@@ -148,3 +148,16 @@ size_t ew_base64_decode(char *to, ew_bytes text)
     return bit_count < 6 && !(bits & ((1u << bit_count) - 1)) && padding <= bit_count / 2 ? size
                                                                                           : 0;
 }
+
+size_t ew_percent_decode(char *to, ew_bytes text)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint32_t byte;
+        bool is_escape = text.data[i] == '%' && i + 2 < text.size &&
+                         ew_token_unsigned(&byte, (ew_bytes){text.data + i + 1, 2}, 16);
+        to[size++] = is_escape ? (char)byte : text.data[i];
+        i += is_escape ? 2 : 0;
+    }
+    return size;
+}

@@ -1,4 +1,5 @@
-/* Text encodings: UTF-8, UTF-16, Windows-1252 and base64; and Unicode case folding of names. */
+/* Text encodings: UTF-8, UTF-16, Windows-1252, base64 and URL escapes; and Unicode case folding
+ * of names. */
 #ifndef EW_BASE_TEXT_H
 #define EW_BASE_TEXT_H
 
@@ -24,5 +25,9 @@ char *ew_text_fold(ew_arena *arena, const char *text, size_t length);
 /* Decodes base64 (RFC 4648) and returns the size, which is at most that of the text, or 0 if the
  * text is damaged. Spaces and tabs are skipped, and the padding may be missing. */
 size_t ew_base64_decode(char *to, ew_bytes text);
+
+/* Decodes URL escapes and returns the size, which is at most that of the text. A '%' that starts no
+ * escape stands for itself. */
+size_t ew_percent_decode(char *to, ew_bytes text);
 
 #endif

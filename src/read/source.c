@@ -1,6 +1,7 @@
 /* Finds and reads the assets that a source names, within the folders where it may look. */
 #include "read/source.h"
 
+#include "base/text.h"
 #include "scene/origin.h"
 #include "scene/texture.h"
 
@@ -79,18 +80,6 @@ ew_status ew_source_digest_assets(const ew_source *source, const char *assets)
     return EW_OK;
 }
 
-static void decode_percents(char *name)
-{
-    char *to = name;
-    for (const char *from = name; *from; from++) {
-        uint32_t byte;
-        bool is_escape = *from == '%' && ew_token_unsigned(&byte, (ew_bytes){from + 1, 2}, 16);
-        *to++ = is_escape ? (char)byte : *from;
-        from += is_escape ? 2 : 0;
-    }
-    *to = '\0';
-}
-
 static ew_status read_by_path_or_name(ew_bytes *bytes, const ew_source *source, const char *name)
 {
     EW_TRY(ew_source_read_asset(bytes, source, name));
@@ -104,8 +93,8 @@ ew_status ew_source_search_asset(ew_bytes *bytes, const ew_source *source, const
     if (bytes->data || !strchr(name, '%'))
         return EW_OK;
     char *decoded;
-    EW_ALLOCATED(decoded, ew_arena_string(source->scratch, name, strlen(name)));
-    decode_percents(decoded);
+    EW_NEW(decoded, source->scratch, strlen(name) + 1);
+    decoded[ew_percent_decode(decoded, ew_token_of(name))] = '\0';
     return read_by_path_or_name(bytes, source, decoded);
 }
 

@@ -2,6 +2,7 @@
 #include "read/3mf/package.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
@@ -39,17 +40,6 @@ static ew_status find_as_written(ew_dir_entry **part, ew_package *package, const
     return EW_OK;
 }
 
-static void unescape(char *to, const char *name)
-{
-    for (; *name; name++) {
-        uint32_t byte;
-        bool is_escape = *name == '%' && ew_token_unsigned(&byte, (ew_bytes){name + 1, 2}, 16);
-        *to++ = is_escape ? (char)byte : *name;
-        name += is_escape ? 2 : 0;
-    }
-    *to = '\0';
-}
-
 static void escape(char *to, const char *name)
 {
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)
@@ -65,7 +55,7 @@ ew_status ew_package_find(ew_dir_entry **part, ew_package *package, const ew_dir
         return EW_OK;
     char *other;
     EW_NEW(other, package->source->scratch, 3 * strlen(name) + 1);
-    unescape(other, name);
+    other[ew_percent_decode(other, ew_token_of(name))] = '\0';
     EW_TRY(find_as_written(part, package, from, other));
     escape(other, name);
     return *part ? EW_OK : find_as_written(part, package, from, other);
