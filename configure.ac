@@ -43,6 +43,13 @@ AS_CASE(["$ac_cv_header_GL_osmesa_h $ac_cv_header_EGL_egl_h"], [*yes*], [opengl=
 AS_IF([test $opengl = yes], [AC_DEFINE([HAVE_OPENGL], [1], [Whether there is OSMesa or EGL.])])
 AM_CONDITIONAL([OPENGL], [test $opengl = yes])
 EW_OPTIONAL([assimp], [assimp/cimport.h], [Assimp], [libassimp-dev])
+dnl Its headers do not say which version they are.
+AS_IF([test $found = yes], [
+    assimp_major=$($PKG_CONFIG --modversion assimp | cut -d . -f 1)
+    AS_IF([test -z "$assimp_major"],
+        [AC_MSG_ERROR([pkg-config cannot find assimp.pc: set PKG_CONFIG_PATH, or give --without-assimp])])
+    AC_DEFINE_UNQUOTED([ASSIMP_MAJOR], [$assimp_major], [The only version of Assimp to load.])
+])
 EW_OPTIONAL([meshopt], [meshoptimizer.h], [meshoptimizer], [libmeshoptimizer-dev])
 
 dnl The C++ libraries are linked into modules of their own.

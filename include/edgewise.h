@@ -1,6 +1,7 @@
 /* libedgewise: read 3D models, precompute their lines, cache them and draw them.
  *
- * The library never prints or exits, but for an assertion about its own workings. A handle belongs
+ * The library never prints or exits, but for an assertion about its own workings. It forks a child,
+ * and waits for it, to read through Assimp or Open CASCADE. A handle belongs
  * to one thread at a time; separate handles work on separate threads, and a model may be read by
  * many. Results come first in argument lists, and are set only on EW_OK. Every _free function
  * accepts NULL. */
@@ -442,7 +443,7 @@ typedef struct ew_loader ew_loader;
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error);
 void ew_loader_free(ew_loader *loader); /* after its lists of inputs and its models */
 
-/* An LDraw model is then read on up to so many threads, and is the same for any number. */
+/* A model is then read on up to so many threads, and is the same for any number. */
 void ew_loader_set_threads(ew_loader *loader, uint32_t threads);
 
 /* Frees the files that it remembers, and its working memory. Its models and lists stay valid. */
@@ -1171,7 +1172,8 @@ ew_status ew_page_draw(ew_page *page, ew_layout *layout, const ew_frame *frame,
 /* An environment map, for glass to reflect. It moves with the camera, as the lights do. */
 typedef struct ew_environment ew_environment;
 
-/* Reads a PNG or JPEG panorama, 360 by 180 degrees, whose middle lies straight ahead. */
+/* Reads a panorama of 360 by 180 degrees, whose middle lies straight ahead, from a PNG, JPEG, WebP,
+ * TGA or BMP file. */
 ew_status ew_environment_load(ew_environment **environment, const char *path, ew_error *error);
 void ew_environment_free(ew_environment *environment);
 

@@ -72,7 +72,7 @@ static const option_group refraction_options = {
          SETTING(optics.absorption), 0, EW_MAX_ABSORPTION},
         {"no-fresnel", NULL, "a facet that lets light through reflects none", parse_flag,
          SETTING(optics.no_fresnel)},
-        {"environment", "FILE", "a PNG or JPEG panorama for glass to show, in place of the studio",
+        {"environment", "FILE", "a panoramic image for glass to show, in place of the studio",
          parse_string, SETTING(environment)},
         {"beam-budget", "N",
          "beams for each 4 samples, past which reflections are left out (default 32)", parse_int,

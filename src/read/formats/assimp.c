@@ -20,7 +20,6 @@
 #define BASE_MEMORY ((rlim_t)1 << 30)
 #define MEMORY_PER_BYTE 500
 
-#define ASSIMP_MAJOR 5
 #define QUOTED(number) #number
 #define SONAME(major) "libassimp.so." QUOTED(major)
 
