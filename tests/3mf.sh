@@ -61,6 +61,37 @@ reads a.3mf && cmp stdout usual
 sed -i 's|/o%201|\\o 1|' parts/m && pack
 reads a.3mf && cmp stdout usual
 
+# And whatever scripts get wrong around the model.
+unpack seed-bambu && mkdir parts/3D
+{ printf '\n <?xml version="1.0"?>' && cat parts/m && printf '\0\0<'; } >parts/3D/3dmodel.model
+for change in 'rm parts/m' 'truncate -s0 parts/_rels/.rels' 'rm parts/_rels/.rels'; do
+    $change && pack
+    reads a.3mf && cmp stdout usual
+done
+
+# Bambu Studio escapes a title twice, and some texts not at all.
+unpack seed-bambu
+sed -i 's|<model|& xmlns:BambuStudio="b"|; s|Two plates|Bob\&amp;apos;s \&amp;amp; \&amp;lt|' parts/m
+sed -i 's|Left|R\&D|; s|Right|Geh\xE4use|; s|"Pin"|"\x01\xC3\xA9\&amp;"|' parts/Metadata/model_settings.config && pack
+reads a.3mf
+equal "$(field .title)" '"Bob'\''s & &lt"'
+equal "$(parts)" '?é& #FF0000 2, Geh?use #0000FF 1, R?D #00FF00 1'
+
+# The filament of an only volume gives way to its object's.
+unpack seed-bambu
+sed -i 's|subtype="normal_part"/>|><metadata key="extruder" value="2"/></part>|' parts/Metadata/model_settings.config && pack
+equal "$(colours --submodel Spares)" '0000FF 00FF00'
+sed -i 's|"Pin"/>|&<metadata key="extruder" value="1"/>|' parts/Metadata/model_settings.config && pack
+equal "$(colours --submodel Spares)" '0000FF FF0000'
+
+# Volumes may lie within a group, but not one that holds itself.
+unpack seed-bambu
+sed -i 's|<object id="2">|&<components><component objectid="7"/></components></object><object id="7">|' parts/m && pack
+reads a.3mf && cmp stdout usual
+sed -i 's|<object id="7"><components>|&<component objectid="7"/>|' parts/m && pack
+exits 1 edgewise info a.3mf
+said 'holds itself'
+
 # A part has its own unit, and one that nothing uses is not read.
 unpack seed-bambu
 sed -i 's/<model>/<model unit="centimeter">/' 'parts/o 1'
@@ -107,13 +138,35 @@ unpack seed-cura && pack
 reads a.3mf
 equal "$(field '[.triangles, [.parts[].name]]')" '[1,["Kept"]]'
 
+# Cura's paint is a texture that is not meant to be seen.
+painted_in_cura() {
+    unpack seed-cura && printf '\x89PNG tEXtDescription\0{"%s": [0, 1]}' "$1" >parts/1.png
+    sed -i 's|<model|& xmlns:cura="c"|; s|v2="2"|& pid="4" p1="0"|
+        s|<resources>|&<texture2d id="3" path="1.png"/><texture2dgroup id="4" texid="3"><tex2coord/></texture2dgroup>|' parts/m
+    pack
+}
+painted_in_cura seam
+reads a.3mf
+painted_in_cura extruder
+exits 3 edgewise info a.3mf
+said 'painted in Cura'
+
+# A part has the colour of its object, and slices beside its mesh do no harm.
+slice="xmlns:s='http://schemas.microsoft.com/3dmanufacturing/slice/2015/07' requiredextensions='s'"
+unpack seed-cura
+sed -i "s|<model|& $slice|; s|name=.Kept.|& pid='3' s:slicestackid='4'|
+    s|<resources>|&<basematerials id='3'><base displaycolor='#102030'/></basematerials><s:slicestack id='4'/>|" parts/m && pack
+reads a.3mf
+equal "$(parts)" 'Kept #102030 1'
+
 # What is refused.
 refuses() {
     unpack seed-cura && sed -i "$1" parts/m && pack
     exits 1 edgewise info a.3mf
     said "$2"
 }
-for uri in slice/2015/07 securecontent/2019/04 volumetric/2022/01 displacement/2023/10; do
+refuses "s|<model|& $slice|; s|<object|& s:meshresolution='lowres'|" '3dmanufacturing/slice/2015/07'
+for uri in securecontent/2019/04 volumetric/2022/01 displacement/2023/10; do
     refuses "s|<model|& xmlns:p='http://schemas.microsoft.com/3dmanufacturing/$uri' requiredextensions='p'|" \
         "requires the extension http://schemas.microsoft.com/3dmanufacturing/$uri"
 done
@@ -164,6 +217,9 @@ leaves_out 's|v2="2"|v2="4"|' 'whose vertex is missing'
 leaves_out 's|x="1"|x="1,5"|' 'not three numbers'
 leaves_out 's|<item objectid="2"|<item objectid="9"|' 'left out the object 9'
 leaves_out 's|<item objectid="1"|& transform="1 0 0"|' 'out of range'
+leaves_out 's|<item objectid="1"|& transform="1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"|' 'out of range'
+leaves_out 's|<resources>|&<colorgroup id="3"><color color="red"/></colorgroup>|; s|v2="2"|& pid="3"|' 'not #RRGGBB'
+leaves_out 's|<resources>|&<object id="3" slicestackid="4"/>|; s|<build>|&<item objectid="3"/>|' '<slicestack>'
 leaves_out 's|<mesh>|<v:levelset xmlns:v="v">|; s|</mesh>|</v:levelset>|' '<v:levelset>'
 leaves_out 's|v2="2"|& paint_color="43"|' 'painted colours that are damaged'
 

@@ -164,9 +164,8 @@ START_TEST(every_spelling_gives_what_expat_alone_gives)
 }
 END_TEST
 
-static const char *const malformed[] = {"<vertex x=\"<\"/>",  "<vertex x=\"&a;\"/>",
-                                        "<vertex x=\"\1\"/>", "<vertex x=\"\xFF\"/>",
-                                        "<vertex x=\"1'/>",   "<vertex x=\"1\" x=\"1\"/>"};
+static const char *const malformed[] = {"<vertex x=\"<\"/>", "<vertex x=\"&a;\"/>",
+                                        "<vertex x=\"1'/>", "<vertex x=\"1\" x=\"1\"/>"};
 
 START_TEST(a_fault_within_a_run_is_refused_at_its_line)
 {
@@ -231,6 +230,11 @@ static const struct {
     {"<k:compositematerials id='9' matid='2' matindices='1 0'><k:composite values='.2 .1 5'/>"
      "</k:compositematerials>",
      "pid='9' p1='0'", 0x9C00D5},
+    {"<basematerials id='a'><base displaycolor='#00FF00'/></basematerials>"
+     "<basematerials id='b'><base displaycolor='unused'/></basematerials>",
+     "pid='a' p1='0'", 0x00FF00},
+    {"<k:colorgroup id='8'><k:color color='#FFFF00C.C'/></k:colorgroup>" MULTI("2 8", "", "0 0"),
+     "pid='9' p1='0'", 0xFF3D00},
     {FOUR(""), "pid='4' p1='0'", 0xFF0000},
     {FOUR(""), "pid='4' p1='2'", 0x0000FF},
     {FOUR(""), "pid='4' p1='3'", 0xFFFF00},

@@ -1,6 +1,8 @@
 /* Reads a 3MF: its relationships lead to the root model part, whose build is the model. */
 #include "read/3mf/project.h"
 
+#define USUAL_ROOT "/3D/3dmodel.model"
+
 typedef struct {
     ew_3mf_document *document;
     const char *target; /* the name of the root part */
@@ -21,7 +23,7 @@ static ew_status read_relationship(void *context, const ew_xml_element *element)
     return ew_3mf_keep(&found->target, found->document, element->given.target);
 }
 
-/* A package that was zipped again by hand often lacks its relationships. */
+/* Slicers need no relationship to the usual root, so scripts often write none, or a wrong one. */
 static ew_status find_root_part(ew_dir_entry **file, ew_3mf_document *document)
 {
     static const ew_xml_handler handler = {
@@ -30,15 +32,15 @@ static ew_status find_root_part(ew_dir_entry **file, ew_3mf_document *document)
     ew_package *package = &document->package;
     relationships found = {document};
     EW_TRY(ew_package_find(file, package, NULL, "_rels/.rels"));
-    if (*file)
+    if (*file && ew_zip_size((*file)->zip, (*file)->zip_index))
         EW_TRY(ew_xml_read(package, *file, &handler, &found));
-    const char *name = found.target ? found.target : "/3D/3dmodel.model";
+    const char *name = found.target ? found.target : USUAL_ROOT;
     EW_TRY(ew_package_find(file, package, NULL, name));
     if (!*file)
+        EW_TRY(ew_package_find(file, package, NULL, USUAL_ROOT));
+    if (!*file)
         return EW_SOURCE_FAIL(document->source, EW_BAD_INPUT, "lacks its model part, %.256s", name);
-    return found.target ? EW_OK
-                        : EW_SOURCE_NOTE(document->source, EW_NOTE_WARNING,
-                                         "has no relationship to a model part; read %s", name);
+    return EW_OK;
 }
 
 /* Bambu Studio and its kin send a plate to the printer as a 3MF with an empty model. */

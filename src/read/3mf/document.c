@@ -19,6 +19,7 @@ ew_status ew_3mf_note(ew_3mf_document *document, ew_3mf_fault fault)
                                  "ignored a reference to a material that is not defined"},
         [EW_3MF_BAD_COLOR] = {EW_NOTE_INCOMPLETE, "drew grey for a colour that is not #RRGGBB"},
         [EW_3MF_BAD_PAINT] = {EW_NOTE_INCOMPLETE, "left out painted colours that are damaged"},
+        [EW_3MF_CURA_PAINT] = {EW_NOTE_INCOMPLETE, "left out colours that were painted in Cura"},
         [EW_3MF_BAD_BEAM] = {EW_NOTE_INCOMPLETE,
                              "left out a beam or a ball whose vertex or radius is missing"},
         [EW_3MF_BAD_VOLUME] = {EW_NOTE_WARNING, "the slicer's volumes do not fit their mesh"},
@@ -72,14 +73,21 @@ ew_status ew_3mf_keep(const char **kept, ew_3mf_document *document, const char *
     return EW_OK;
 }
 
+uint32_t ew_3mf_group_id(const char *text)
+{
+    bool is_word = text && ew_ascii_lower(*text) >= 'a' && ew_ascii_lower(*text) <= 'z';
+    return is_word ? 1u << 31 | (uint32_t)(ew_digest_string(text).low >> 34) : ew_xml_index(text);
+}
+
 bool ew_3mf_parse_color(ew_rgba *color, ew_bytes text)
 {
     if (text.size && *text.data == '#')
         text = (ew_bytes){text.data + 1, text.size - 1};
+    const char *point = memchr(text.data, '.', text.size);
+    size_t size = point ? (size_t)(point - text.data) : text.size;
     uint32_t rgb, alpha = 255;
-    if ((text.size != 6 && text.size != 8) ||
-        !ew_token_unsigned(&rgb, (ew_bytes){text.data, 6}, 16) ||
-        (text.size == 8 && !ew_token_unsigned(&alpha, (ew_bytes){text.data + 6, 2}, 16)))
+    if (size < 6 || size > 8 || !ew_token_unsigned(&rgb, (ew_bytes){text.data, 6}, 16) ||
+        (size > 6 && !ew_token_unsigned(&alpha, (ew_bytes){text.data + 6, size - 6}, 16)))
         return false;
     *color = ew_rgba_opaque(rgb);
     color->a = (uint8_t)alpha;

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     ew_xml_tag kind;
     uint32_t count;
+    bool has_bad_color;
     EW_LIST(ew_rgba) colors;       /* of base materials, colours and composites */
     EW_LIST(ew_uv) uvs;            /* with v running down */
     uint32_t texture;              /* the id of what those lie on */
@@ -54,6 +55,7 @@ typedef struct {
 typedef struct {
     const ew_dir_entry *file;
     double metres_per_unit;
+    bool is_from_cura;
 } ew_3mf_part;
 
 /* A component, or an item of the build. */
@@ -120,6 +122,7 @@ typedef struct {
     const char *name;
     uint32_t filament;
     EW_LIST(ew_3mf_volume) volumes;
+    bool is_from_bambu;
 } ew_3mf_settings;
 
 typedef struct {
@@ -147,6 +150,7 @@ typedef enum {
     EW_3MF_BAD_PROPERTY,
     EW_3MF_BAD_COLOR,
     EW_3MF_BAD_PAINT,
+    EW_3MF_CURA_PAINT,
     EW_3MF_BAD_BEAM,
     EW_3MF_BAD_VOLUME,
     EW_3MF_UNKNOWN_FILAMENT,
@@ -191,7 +195,10 @@ void *ew_3mf_resource(const ew_3mf_document *document, const ew_3mf_part *part, 
 /* Copies a string that may be NULL. An empty one becomes NULL. */
 ew_status ew_3mf_keep(const char **kept, ew_3mf_document *document, const char *text);
 
-/* From #RRGGBB or #RRGGBBAA. */
+/* The id of a group of properties, or EW_NONE. Some programs write a word for it. */
+uint32_t ew_3mf_group_id(const char *text);
+
+/* From #RRGGBB or #RRGGBBAA. JSCAD's alpha may have one digit, and a fraction. */
 bool ew_3mf_parse_color(ew_rgba *color, ew_bytes text);
 
 ew_status ew_3mf_add_paint(ew_3mf_painting *painting, ew_3mf_document *document, uint32_t triangle,

@@ -3,6 +3,7 @@
 #include "read/3mf/project.h"
 
 #define KEPT_TEMPORARY_BYTES ((size_t)1 << 20)
+#define COMPONENTS_PER_VOLUME 8
 
 typedef EW_LIST(ew_scene_child) child_list;
 
@@ -95,7 +96,7 @@ static ew_status add_object(child_list *children, graph_maker *maker, placed_obj
         EW_PUSH(maker->waiting, maker->arena, object);
     }
     const ew_3mf_settings *settings = settings_of(maker, object);
-    ew_rgba own = has_mesh(object) ? (ew_rgba){0} : ew_3mf_default_color(maker->document, object);
+    ew_rgba own = ew_3mf_default_color(maker->document, object);
     if (!own.a && settings)
         own = color_of(maker, settings->filament);
     EW_PUSH(*children, maker->arena,
@@ -137,13 +138,20 @@ static ew_status is_drawn(bool *result, graph_maker *maker, const ew_3mf_volume 
     return volume->role == EW_3MF_CUTTER ? ew_3mf_note(maker->document, EW_3MF_NOT_CUT) : EW_OK;
 }
 
+/* Bambu Studio saves the filament of an only volume, but then ignores it. */
+static uint32_t filament_of(const ew_3mf_settings *settings, const ew_3mf_volume *volume)
+{
+    bool is_ignored = settings->is_from_bambu && settings->volumes.count == 1 && settings->filament;
+    return volume->filament && !is_ignored ? volume->filament : settings->filament;
+}
+
 static ew_status add_part(assembly *whole, graph_maker *maker, const ew_3mf_volume *volume,
                           placed_object placed, uint32_t shape)
 {
     ew_scene_node part = {volume->name, shape};
     EW_TRY(name_part(&part.name, maker, placed.object));
     EW_TRY(add_node(&whole->last_part, maker, part));
-    uint32_t filament = volume->filament ? volume->filament : whole->settings->filament;
+    uint32_t filament = filament_of(whole->settings, volume);
     EW_PUSH(whole->children, maker->arena,
             (ew_scene_child){whole->last_part, placed.pose, color_of(maker, filament)});
     return EW_OK;
@@ -219,7 +227,21 @@ static ew_status add_volume(assembly *whole, graph_maker *maker, const ew_3mf_vo
     return add_part(whole, maker, volume, placed, owner->shape);
 }
 
-/* Volumes that share a mesh share an id, so their order counts first. */
+typedef EW_LIST(placed_object) placed_list;
+
+static ew_status add_components(placed_list *list, graph_maker *maker, placed_object group)
+{
+    for (size_t i = 0; i < group.object->components.count; i++) {
+        placed_object placed;
+        EW_TRY(follow(&placed, maker, group.object->part, &group.object->components.items[i]));
+        placed.pose = ew_pose_multiply(&group.pose, &placed.pose);
+        EW_PUSH(*list, maker->arena, placed);
+    }
+    return EW_OK;
+}
+
+/* Volumes that share a mesh share an id, so their order counts first. Other programs nest them in
+ * groups, which are opened as Bambu Studio does, for as long as the volumes account for that. */
 static ew_status add_volumes(assembly *whole, graph_maker *maker)
 {
     const ew_3mf_volume *volumes = whole->settings->volumes.items, plain = {0};
@@ -228,16 +250,23 @@ static ew_status add_volumes(assembly *whole, graph_maker *maker)
     for (size_t i = count; i-- > 0;)
         EW_TRY(ew_map_set(&by_id, maker->arena, ew_digest_of(&volumes[i].id, sizeof(uint32_t)),
                           &volumes[i]));
-    for (size_t i = 0; i < whole->object->components.count; i++) {
-        const ew_3mf_reference *component = &whole->object->components.items[i];
+    placed_list list = {0};
+    EW_TRY(add_components(&list, maker, (placed_object){whole->object, EW_IDENTITY_POSE}));
+    for (size_t i = 0, group_count = 0; i < list.count; i++) {
+        placed_object placed = list.items[i];
+        const ew_3mf_object *object = placed.object;
+        if (!object)
+            continue;
+        size_t nth = i - group_count;
         const ew_3mf_volume *volume =
-            i < count && volumes[i].id == component->id
-                ? &volumes[i]
-                : ew_map_get(&by_id, ew_digest_of(&component->id, sizeof(uint32_t)));
-        placed_object placed;
-        EW_TRY(follow(&placed, maker, whole->object->part, component));
-        if (placed.object)
-            EW_TRY(add_volume(whole, maker, volume ? volume : &plain, placed));
+            nth < count && volumes[nth].id == object->id
+                ? &volumes[nth]
+                : ew_map_get(&by_id, ew_digest_of(&object->id, sizeof(uint32_t)));
+        bool is_group = !volume && !has_mesh(object) && !settings_of(maker, object) &&
+                        list.count + object->components.count <= COMPONENTS_PER_VOLUME * count;
+        group_count += is_group;
+        EW_TRY(is_group ? add_components(&list, maker, placed)
+                        : add_volume(whole, maker, volume ? volume : &plain, placed));
     }
     return EW_OK;
 }

@@ -9,6 +9,7 @@ typedef struct {
     ew_3mf_part *part;
     ew_3mf_object *object; /* the last that was opened */
     ew_3mf_group *group;   /* the same */
+    bool is_from_bambu, requires_slices;
     enum {
         NOT_NEEDED,
         TITLE,
@@ -16,17 +17,21 @@ typedef struct {
     } text; /* what that of the last metadata is */
 } part_reader;
 
-static ew_status check_extensions(const part_reader *in, const ew_xml_element *element)
+static ew_status refuse_extension(const part_reader *in, ew_bytes name)
+{
+    return EW_SOURCE_FAIL(in->document->source, EW_BAD_INPUT,
+                          "requires the extension %.*s, which is not supported",
+                          EW_TOKEN_START(name, 256));
+}
+
+static ew_status check_extensions(part_reader *in, const ew_xml_element *element)
 {
     const char *list = element->given.requiredextensions;
     for (ew_bytes prefix; (prefix = ew_xml_next_word(&list)).size;) {
         const char *uri = ew_xml_namespace(element, prefix);
-        if (uri ? ew_xml_is_implemented(uri) : ew_token_in_nocase(prefix, "p|m|b"))
-            continue;
-        ew_bytes name = uri ? ew_token_of(uri) : prefix;
-        return EW_SOURCE_FAIL(in->document->source, EW_BAD_INPUT,
-                              "requires the extension %.*s, which is not supported",
-                              EW_TOKEN_START(name, 256));
+        if (uri ? !ew_xml_is_implemented(uri) : !ew_token_in_nocase(prefix, "p|m|b"))
+            return refuse_extension(in, uri ? ew_token_of(uri) : prefix);
+        in->requires_slices |= ew_token_is_nocase(ew_token_of(uri), EW_XML_SLICE_URI);
     }
     return EW_OK;
 }
@@ -39,17 +44,23 @@ static ew_status read_model(part_reader *in, const ew_xml_element *element)
     if (unit < 0 && name && *name)
         EW_TRY(EW_SOURCE_NOTE(in->document->source, EW_NOTE_WARNING,
                               "took the unknown unit '%.40s' for millimetres", name));
+    in->part->is_from_cura = ew_xml_namespace(element, ew_token_of("cura")) != NULL;
+    in->is_from_bambu = ew_xml_namespace(element, ew_token_of("BambuStudio")) != NULL;
     in->part->metres_per_unit = metres[unit < 0 ? 0 : unit];
     return check_extensions(in, element);
 }
 
+/* The slice extension matters only to an object whose mesh does not match its slices. */
 static ew_status read_object(part_reader *in, const ew_xml_attributes *given)
 {
+    if (in->requires_slices && ew_xml_choice(given->meshresolution, "lowres", -1) == 0)
+        return refuse_extension(in, ew_token_of(EW_XML_SLICE_URI));
     ew_3mf_object *object;
     EW_NEW(object, in->document->arena, 1);
     *object = (ew_3mf_object){in->part, ew_xml_index(given->id), .node = EW_NONE, .shape = EW_NONE};
     uint32_t index = given->pindex ? ew_xml_index(given->pindex) : 0;
-    object->properties = (ew_3mf_properties){ew_xml_index(given->pid), {index, index, index}};
+    object->properties = (ew_3mf_properties){ew_3mf_group_id(given->pid), {index, index, index}};
+    object->unknown_element = given->slicestackid ? "slicestack" : NULL;
     in->object = object;
     EW_TRY(ew_3mf_keep(&object->name, in->document, given->name));
     return ew_3mf_add_resource(in->document, in->part, EW_XML_OBJECT, object->id, object);
@@ -81,7 +92,7 @@ static ew_status read_triangle(part_reader *in, const ew_xml_attributes *given)
             EW_PUSH(object->triangle_properties, arena, EW_3MF_NO_PROPERTIES);
         EW_PUSH(object->triangle_properties, arena,
                 (ew_3mf_properties){
-                    ew_xml_index(given->pid),
+                    ew_3mf_group_id(given->pid),
                     {ew_xml_index(given->p1), ew_xml_index(given->p2), ew_xml_index(given->p3)}});
     }
     const char *paint = given->paint_color ? given->paint_color : given->mmu_segmentation;
@@ -91,7 +102,7 @@ static ew_status read_triangle(part_reader *in, const ew_xml_attributes *given)
     return ew_3mf_add_paint(&object->painting, in->document, index, paint);
 }
 
-/* A transform is four rows of three, for row vectors. What is not a number spoils the pose. */
+/* A transform is four rows of three, for row vectors. Any other text spoils the pose. */
 static ew_pose parse_pose(const char *text)
 {
     ew_pose pose = EW_IDENTITY_POSE;
@@ -104,6 +115,8 @@ static ew_pose parse_pose(const char *text)
     pose.position.x = ew_xml_next_number(&text);
     pose.position.y = ew_xml_next_number(&text);
     pose.position.z = ew_xml_next_number(&text);
+    if (ew_xml_next_word(&text).size)
+        pose.position.z = NAN;
     return pose;
 }
 
@@ -133,6 +146,20 @@ static void read_metadata(part_reader *in, const ew_xml_element *element)
     }
 }
 
+/* Bambu Studio escapes its title twice. */
+static void unescape(char *text)
+{
+    for (; (text = strchr(text, '&')); text++) {
+        size_t size = strcspn(text, ";");
+        int entity =
+            ew_token_index((ew_bytes){text, size}, "&amp|&lt|&gt|&quot|&apos", EW_ANY_CASE);
+        if (entity < 0 || !text[size])
+            continue;
+        *text = "&<>\"'"[entity];
+        memmove(text + 1, text + size + 1, strlen(text + size));
+    }
+}
+
 static ew_status read_text(void *context, const char *text)
 {
     part_reader *in = context;
@@ -145,7 +172,11 @@ static ew_status read_text(void *context, const char *text)
     while (size && text[size - 1] == ' ')
         size--;
     ew_builder *builder = in->document->source->builder;
-    EW_ALLOCATED(builder->model->title, ew_arena_string(builder->arena, text, size));
+    char *title;
+    EW_ALLOCATED(title, ew_arena_string(builder->arena, text, size));
+    if (in->is_from_bambu)
+        unescape(title);
+    builder->model->title = title;
     return EW_OK;
 }
 

@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-/* Real models unpack to between 3 and 30 times their size. */
+/* Most models unpack to under 30 times their size, but many copies of a small mesh reach 150. */
 #define FREE_MIB 4
-#define MAX_RATIO 200
+#define MAX_RATIO 400
 
 #define BLOCK_SIZE (1 << 20)
 

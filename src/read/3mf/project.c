@@ -121,6 +121,7 @@ static ew_status read_element(void *context, const ew_xml_element *element)
         return ew_3mf_new_settings(&in->object, in->document, ew_xml_index(given->id));
     case EW_XML_VOLUME:
     case EW_XML_PART:
+        in->object->is_from_bambu = element->tag == EW_XML_PART;
         return read_volume(in, given);
     case EW_XML_PLATE:
         EW_PUSH(project->plates, in->document->arena, (ew_3mf_plate){plate_count + 1});

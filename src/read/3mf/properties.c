@@ -48,6 +48,7 @@ static ew_status read_constituents(ew_3mf_group *group, ew_3mf_document *documen
             group->constituents.count = 0;
             break;
         }
+        group->has_bad_color = bases->has_bad_color;
         EW_PUSH(group->constituents, document->arena, bases->colors.items[index]);
     }
     return EW_OK;
@@ -65,15 +66,15 @@ static ew_status open_group(ew_3mf_group **result, ew_3mf_document *document,
         EW_TRY(read_layers(group, document, given));
     if (element->tag == EW_XML_COMPOSITEMATERIALS)
         EW_TRY(read_constituents(group, document, part, given));
-    return ew_3mf_add_resource(document, part, EW_XML_OTHER, ew_xml_index(given->id), group);
+    return ew_3mf_add_resource(document, part, EW_XML_OTHER, ew_3mf_group_id(given->id), group);
 }
 
 /* Some writers give every material an alpha of 0, and none means it. */
 static ew_status read_color(ew_3mf_group *group, ew_3mf_document *document, const char *text)
 {
     ew_rgba color = ew_color_default().face;
-    if (text && !ew_3mf_parse_color(&color, ew_xml_next_word(&text)))
-        EW_TRY(ew_3mf_note(document, EW_3MF_BAD_COLOR));
+    ew_bytes word = ew_xml_next_word(&text);
+    group->has_bad_color |= word.size && !ew_3mf_parse_color(&color, word);
     if (group->kind == EW_XML_BASEMATERIALS && !color.a)
         color.a = 255;
     EW_PUSH(group->colors, document->arena, color);

@@ -5,9 +5,24 @@
 /* Further flat colours are vertex colours, which cost less than as many materials. */
 #define MAX_PLAIN_COLORS 256
 
+#define PNG_HEAD_SIZE 512
+
 /* ---- Layers ---- */
 
-static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document)
+/* Cura keeps painted seams, supports and extruders as bits of a PNG that looks black. Its
+ * description lists which it has, and is compressed only if that is all three. */
+static ew_status read_image(ew_3mf_texture *texture, ew_3mf_document *document,
+                            const ew_3mf_part *part, ew_bytes file)
+{
+    size_t size = file.size < PNG_HEAD_SIZE ? file.size : PNG_HEAD_SIZE;
+#define HAS(text) memmem(file.data, size, text, strlen(text))
+    if (!part->is_from_cura || !HAS("XtDescription"))
+        return ew_source_texture(&texture->image, document->source, texture->path, file);
+    return HAS("extruder") || HAS("zTXt") ? ew_3mf_note(document, EW_3MF_CURA_PAINT) : EW_OK;
+}
+
+static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document,
+                              const ew_3mf_part *part)
 {
     if (texture->is_read)
         return EW_OK;
@@ -27,7 +42,7 @@ static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document
         ew_bytes bytes;
         ew_mark mark = ew_arena_mark(&document->temporary);
         EW_TRY(ew_package_read(&bytes, &document->temporary, &document->package, file));
-        EW_TRY(ew_source_texture(&texture->image, document->source, texture->path, bytes));
+        EW_TRY(read_image(texture, document, part, bytes));
         ew_arena_rewind(&document->temporary, mark);
         EW_TRY(ew_map_set(&document->images, document->arena, key, texture));
     }
@@ -49,6 +64,8 @@ static ew_status add_layer(ew_3mf_layers *layers, ew_3mf_document *document,
 {
     if (!holds(group, index) || group->kind == EW_XML_MULTIPROPERTIES)
         return ew_3mf_note(document, EW_3MF_BAD_PROPERTY);
+    if (group->has_bad_color)
+        EW_TRY(ew_3mf_note(document, EW_3MF_BAD_COLOR));
     bool is_base = group->kind == EW_XML_BASEMATERIALS;
     ew_3mf_layer layer = {.is_material = is_base || group->kind == EW_XML_COMPOSITEMATERIALS,
                           .multiplies = multiplies};
@@ -56,7 +73,7 @@ static ew_status add_layer(ew_3mf_layers *layers, ew_3mf_document *document,
         ew_3mf_texture *texture = ew_3mf_resource(document, part, EW_XML_TEXTURE2D, group->texture);
         if (!texture)
             return ew_3mf_note(document, EW_3MF_BAD_PROPERTY);
-        EW_TRY(read_texture(texture, document));
+        EW_TRY(read_texture(texture, document, part));
         if (!texture->image.bytes)
             return EW_OK;
         layer.texture = texture;

@@ -3,6 +3,8 @@
  * never declare, which Expat would refuse. */
 #include "read/3mf/pattern.h"
 
+#include "base/text.h"
+
 #include <expat.h>
 #include <stdlib.h>
 
@@ -33,6 +35,8 @@ typedef struct ew_xml_parser {
     const char *path;
     XML_Parser expat;
     ew_status status; /* of the handlers */
+    bool is_utf8;
+    bool is_finished; /* the root element has ended, and what follows is ignored */
 
     char *window;
     size_t at, end, capacity;
@@ -67,7 +71,7 @@ bool ew_xml_is_implemented(const char *uri)
         ew_token_of(uri),
         SCHEMAS "core/2015/02|" SCHEMAS "2013/01|" SCHEMAS "material/2015/02|" SCHEMAS
                 "production/2015/06|" SCHEMAS "beamlattice/2017/02|" SCHEMAS
-                "beamlattice/balls/2020/07|" SCHEMAS "trianglesets/2021/07|"
+                "beamlattice/balls/2020/07|" SCHEMAS "trianglesets/2021/07|" EW_XML_SLICE_URI "|"
                 "http://schemas.openxmlformats.org/package/2006/relationships|"
                 "http://schemas.slic3r.org/3mf/2017/06|http://schemas.bambulab.com/package/2021|"
                 "http://software.ultimaker.com/xml/cura/3mf/2015/10");
@@ -220,6 +224,7 @@ static ew_status start_element(parser *in, const char *name, const char **attrib
 static ew_status end_element(parser *in)
 {
     in->binding_count = in->open[in->depth--].binding_count;
+    in->is_finished = !in->depth;
     if (!in->text_size || !in->handler->text)
         return EW_OK;
     in->text[in->text_size] = '\0';
@@ -310,21 +315,39 @@ static ew_status explain_failure(parser *in)
                 is_cut ? "it is cut short" : XML_ErrorString(code));
 }
 
+/* Programs write names as they are: in a code page, or with a bare ampersand or a control
+ * character. Those become question marks. */
+static void mend_names(char *text, size_t size)
+{
+    static const char in_references[] = "#0123456789ABCDEFabcdefglmopqstux";
+    if (memmem(text, size, "<!", 2))
+        return;
+    bool is_utf8 = ew_text_is_utf8(text, size);
+    for (unsigned char *at = (unsigned char *)text; size--; at++)
+        if (*at == '&'  ? at[1 + strspn((char *)at + 1, in_references)] != ';'
+            : *at < ' ' ? !strchr("\t\r\n", *at)
+                        : *at >= 0x80 && !is_utf8)
+            *at = '?';
+}
+
 static ew_status feed(parser *in, size_t size, bool is_last)
 {
+    if (in->is_utf8)
+        mend_names(in->window + in->at, size);
     in->piece = (ew_bytes){in->window + in->at, size};
     in->at += size;
     in->fed += size;
     in->is_after_pattern = false;
-    if (XML_Parse(in->expat, in->piece.data, (int)size, is_last) != XML_STATUS_OK)
+    if (XML_Parse(in->expat, in->piece.data, (int)size, is_last) != XML_STATUS_OK &&
+        !in->is_finished)
         return explain_failure(in);
-    return EW_OK;
+    return in->status;
 }
 
 /* Expat scans an unfinished token again at each call, so it is then given as much again. */
 static ew_status read_pieces(parser *in, bool is_last)
 {
-    for (;;) {
+    while (!in->is_finished) {
         if (in->is_after_pattern)
             EW_TRY(read_matches(in));
         size_t held = (size_t)(in->fed - in->parsed), left = in->end - in->at;
@@ -338,20 +361,26 @@ static ew_status read_pieces(parser *in, bool is_last)
         XML_Index index = XML_GetCurrentByteIndex(in->expat);
         in->parsed = index < 0 ? in->parsed : (uint64_t)index;
     }
+    return EW_OK;
 }
 
 /* Programs declare "utf8", or "utf-16" over UTF-8. Expat still knows true UTF-16 by its bytes. */
-static const char *choose_encoding(const char *start)
+static bool is_latin(const char *start)
 {
     size_t size = strcspn(start, ">");
-    bool is_latin = !strncmp(start, "<?xml", 5) &&
-                    (memmem(start, size, "8859-1", 6) || memmem(start, size, "1252", 4));
-    return is_latin ? "ISO-8859-1" : "UTF-8";
+    return !strncmp(start, "<?xml", 5) &&
+           (memmem(start, size, "8859-1", 6) || memmem(start, size, "1252", 4));
 }
 
+/* Scripts leave blank lines before the declaration. */
 static ew_status start_expat(parser *in)
 {
-    EW_ALLOCATED(in->expat, XML_ParserCreate(choose_encoding(in->window)));
+    bool is_utf16 = memchr(in->window, '\0', 4);
+    for (size_t blanks = is_utf16 ? 0 : strspn(in->window, " \t\r\n"); in->at < blanks;)
+        in->bypassed_lines += in->window[in->at++] == '\n';
+    bool is_latin1 = is_latin(in->window + in->at);
+    in->is_utf8 = !is_utf16 && !is_latin1;
+    EW_ALLOCATED(in->expat, XML_ParserCreate(is_latin1 ? "ISO-8859-1" : "UTF-8"));
     XML_SetUserData(in->expat, in);
     XML_SetElementHandler(in->expat, on_start, on_end);
     XML_SetCharacterDataHandler(in->expat, on_text);
@@ -362,12 +391,14 @@ static ew_status start_expat(parser *in)
 static ew_status read_block(void *context, ew_bytes block, bool is_last)
 {
     parser *in = context;
+    if (in->is_finished)
+        return EW_OK;
     do {
         EW_TRY(refill(in, &block));
         if (!in->expat)
             EW_TRY(start_expat(in));
         EW_TRY(read_pieces(in, is_last && !block.size));
-    } while (block.size);
+    } while (block.size && !in->is_finished);
     return EW_OK;
 }
 

@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+#define EW_XML_SLICE_URI "http://schemas.microsoft.com/3dmanufacturing/slice/2015/07"
+
 /* clang-format off */
 #define EW_XML_ELEMENTS(X)                                                                         \
     X(VERTEX) X(TRIANGLE) X(VERTICES) X(TRIANGLES) X(MESH) X(OBJECT) X(COMPONENTS) X(COMPONENT)    \
@@ -23,7 +25,7 @@
     X(displaycolor) X(color) X(u) X(v) X(texid) X(tilestyleu) X(tilestylev) X(filter)              \
     X(matid) X(matindices) X(values) X(pids) X(blendmethods) X(pindices)                           \
     X(radius) X(minlength) X(cap) X(cap1) X(cap2) X(r1) X(r2) X(clippingmode) X(clipping)          \
-    X(ballmode) X(ballradius) X(vindex) X(r) X(p)                                                  \
+    X(ballmode) X(ballradius) X(vindex) X(r) X(p) X(meshresolution) X(slicestackid)                \
     X(target) X(key) X(value) X(subtype) X(firstid) X(lastid)
 
 #define EW_XML_TAG(name) EW_XML_##name,
