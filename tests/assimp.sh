@@ -67,6 +67,19 @@ END
 equal "$(facts two.fbx)" '[4,1,"y",0,0,0,600000,200000,0]'
 equal "$(edgewise info --json two.fbx | jq .metres_per_unit)" 0.01
 
+# A text may have a byte-order mark.
+iconv -t UTF-16 two.dae >wide.dae
+printf '\xEF\xBB\xBF' | cat - two.fbx >marked.fbx
+equal "$(facts wide.dae) $(facts marked.fbx)" "$(facts two.dae) $(facts two.fbx)"
+
+# Assimp makes up bones for a scene of cameras and lights.
+sed 's|<instance_node url="#n"/>||' two.dae >bare.dae
+equal "$(edgewise info --json bare.dae | jq .triangles)" 0
+
+printf 'OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n1 0\n' >dotted.off
+exits 3 edgewise info dotted.off
+said 'left out its points'
+
 head -c 300 two.dae >cut.dae
 exits 1 edgewise info cut.dae
 said 'Assimp cannot read it'

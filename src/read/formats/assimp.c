@@ -4,6 +4,7 @@
 
 #ifdef HAVE_ASSIMP_CIMPORT_H
 
+#include "base/text.h"
 #include "read/formats/scene_graph.h"
 
 #include <assimp/cfileio.h>
@@ -140,7 +141,9 @@ static rlim_t find_mapped_size(ew_arena *scratch)
 static ew_status import(const struct aiScene **scene, const ew_source *source)
 {
     file_system system = {{open_named, close_file}, source};
-    EW_TRY(remember(&system, source->name, source->bytes));
+    ew_bytes bytes = source->bytes;
+    EW_TRY(ew_text_decode(&bytes, source->scratch, source->path, source->error));
+    EW_TRY(remember(&system, source->name, bytes));
     struct rlimit usual;
     getrlimit(RLIMIT_AS, &usual);
     rlim_t mapped = find_mapped_size(source->scratch);
@@ -207,7 +210,7 @@ static ew_status add_face(converter *with, const struct aiFace *face, uint32_t f
     ew_importer *importer = &with->importer;
     const unsigned *index = face->mIndices;
     if (face->mNumIndices == 1)
-        return EW_SOURCE_NOTE(importer->source, EW_NOTE_WARNING, "points are not drawn");
+        return EW_SOURCE_NOTE(importer->source, EW_NOTE_INCOMPLETE, "left out its points");
     if (face->mNumIndices == 2)
         return ew_importer_add_line(importer, first + index[0], first + index[1], material);
     EW_RESERVE(with->corners, importer->scratch, face->mNumIndices);
@@ -367,14 +370,14 @@ static ew_status convert(converter *with, bool is_fbx)
 {
     const struct aiScene *scene = with->from.scene;
     ew_arena *scratch = with->importer.scratch;
-    if (!scene->mRootNode || !scene->mNumMaterials)
+    /* Assimp calls a scene with no meshes incomplete, and may give it a skeleton to show. */
+    if (!scene->mRootNode || !scene->mNumMaterials || scene->mFlags & AI_SCENE_FLAGS_INCOMPLETE)
         return ew_importer_finish(&with->importer);
     EW_NEW(with->materials, scratch, scene->mNumMaterials);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         with->materials[m].material = EW_NONE;
     EW_TRY(bound_meshes(with));
-    /* An FBX's root has no matrix. Later versions of Assimp give it one, for the axes and the unit.
-     */
+    /* An FBX's root has no matrix. Later versions of Assimp give it one, for its axes and unit. */
     ew_scene_child top = {.pose = is_fbx ? EW_IDENTITY_POSE : pose_of(scene->mRootNode)};
     EW_TRY(add_node(&top, with, scene->mRootNode, &EW_IDENTITY_POSE, 0));
     EW_TRY(note_rounding(with));
