@@ -1,6 +1,7 @@
 /* The reader of glTF, on small documents whose results have closed forms. */
 #include "base/double3.h"
 #include "base/file.h"
+#include "scene/color.h"
 #include "tests/support/exports.h"
 
 #include <dlfcn.h>
@@ -257,6 +258,41 @@ START_TEST(a_texture_takes_the_set_of_coordinates_that_it_names)
 }
 END_TEST
 
+#define OLDER(members) "'extensions':{'KHR_materials_pbrSpecularGlossiness':{" members "}}"
+#define CLEAR "'extensions':{'KHR_materials_transmission':{'transmissionFactor':1}}"
+
+static const struct {
+    const char *members;
+    ew_rgba color;
+    float metallic, roughness;
+} finishes[] = {
+    {OLDER("'diffuseFactor':[0,0,0,1],'specularFactor':[1,1,0],'glossinessFactor':0.75"),
+     {255, 255, 0, 255},
+     1,
+     0.25f},
+    {OLDER("'diffuseFactor':[0,0,0,1],'specularFactor':[0.04,0.04,0.04]"), {0, 0, 0, 255}, 0, 0},
+    {OLDER("'diffuseFactor':[1,0,0,1]"), {255, 0, 0, 255}, 0, 0},
+    {OLDER("'diffuseFactor':[0,0,0,1],'specularGlossinessTexture':{'index':0}"),
+     {0, 0, 0, 255},
+     0,
+     0.5f},
+    {"'pbrMetallicRoughness':{'metallicFactor':0}," CLEAR, {255, 255, 255, 128}, 0, 1},
+    {"'pbrMetallicRoughness':{'metallicFactor':1}," CLEAR, {255, 255, 255, 255}, 1, 1},
+};
+
+START_TEST(metal_keeps_its_colour_and_is_opaque)
+{
+    add_triangle();
+    const ew_mesh *mesh =
+        load_quietly(
+            TEXT("'textures':[{}],'materials':[{%s}]," MESH(",'material':0"), finishes[_i].members))
+            ->meshes;
+    ck_assert(ew_rgba_equal(mesh->runs->material.color.face, finishes[_i].color));
+    ck_assert_float_eq(ew_mesh_pbr(mesh)->metallic, finishes[_i].metallic);
+    ck_assert_float_eq(ew_mesh_pbr(mesh)->roughness, finishes[_i].roughness);
+}
+END_TEST
+
 /* ---- Nodes ---- */
 
 /* By Rodrigues's formula. */
@@ -345,6 +381,15 @@ START_TEST(instances_share_a_mesh)
         "," MESH(""));
     ck_assert(model->mesh_count == 1 && model->totals.triangles == 3);
     assert_bounds(model, (ew_box){{0, -2, 7}, {10, 2, 7}});
+}
+END_TEST
+
+START_TEST(colours_of_instances_are_missed)
+{
+    add_triangle();
+    ck_assert(!ew_model_is_complete(load_model(
+        write_gltf("'nodes':[{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':"
+                   "{'TRANSLATION':0,'_COLOR_0':0}}}}]," MESH("")))));
 }
 END_TEST
 
@@ -480,6 +525,21 @@ START_TEST(every_spelling_of_a_buffer_is_read)
 }
 END_TEST
 
+START_TEST(slips_with_a_plain_meaning_pass)
+{
+    add_triangle();
+    const ew_model *model = load_quietly(
+        "'nodes':[{'mesh':0,'skin':-1,'matrix':[],'extensions':[]}],'materials':[{'doubleSided':1,"
+        "'alphaMode':'','emissiveFactor':[0,1,0,1],'emissiveTexture':{'index':-1},"
+        "'pbrMetallicRoughness':{'baseColorFactor':[1,0,0],'baseColorTexture':{}}}]," MESH(
+            ",'material':0,'indices':-1,'mode':-1"));
+    const ew_material *material = &model->meshes->runs->material;
+    ck_assert(ew_rgba_equal(material->color.face, (ew_rgba){255, 0, 0, 255}));
+    ck_assert(material->flags & EW_TWO_SIDED);
+    ck_assert(ew_mesh_pbr(model->meshes)->emission[1] == 1);
+}
+END_TEST
+
 #ifdef HAVE_MESHOPTIMIZER_H
 
 /* In six bits, luma 32, orange 16 and green -8 are 56, 24, 24; alpha is 63. */
@@ -587,15 +647,18 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, points_and_bad_indices_make_it_incomplete, 0, 2);
     tcase_add_test(tests, lines_take_their_material_times_their_vertex_colours);
     tcase_add_loop_test(tests, a_texture_takes_the_set_of_coordinates_that_it_names, 0, 2);
+    tcase_add_loop_test(tests, metal_keeps_its_colour_and_is_opaque, 0, EW_COUNT(finishes));
     tcase_add_loop_test(tests, a_chain_of_nodes_moves_points_and_keeps_their_winding, 0, 24);
     tcase_add_loop_test(tests, nodes_are_parts_and_submodels, 0, EW_COUNT(trees));
     tcase_add_test(tests, instances_share_a_mesh);
+    tcase_add_test(tests, colours_of_instances_are_missed);
     tcase_add_test(tests, the_weights_of_a_node_win_over_those_of_its_mesh);
     tcase_add_test(tests, only_its_joints_move_a_skinned_mesh);
     tcase_add_loop_test(tests, marked_edges_take_the_place_of_creases, 0, EW_COUNT(marks));
     tcase_add_loop_test(tests, a_silhouette_shows_where_its_normals_face_different_ways, 0, 2);
     tcase_add_loop_test(tests, our_own_export_reads_back_with_its_lines, 0, 2);
     tcase_add_loop_test(tests, every_spelling_of_a_buffer_is_read, 0, EW_COUNT(spellings));
+    tcase_add_test(tests, slips_with_a_plain_meaning_pass);
 #ifdef HAVE_MESHOPTIMIZER_H
     tcase_add_loop_test(tests, meshopt_has_a_filter_for_colours, 0, 2);
 #endif

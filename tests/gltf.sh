@@ -47,6 +47,9 @@ equal "$(fact .triangles wide.gltf) $(fact .triangles binary.gltf)" '2 4'
 head -c -9 "$seeds/exported.glb" >short.glb
 exits 1 edgewise info short.glb
 said 'is cut short'
+cp "$seeds/exported.glb" long.glb
+printf '\1' | dd of=long.glb bs=1 seek=11 conv=notrunc status=none # overstates its length
+equal "$(fact .triangles long.glb)" 4
 
 # An incremental run follows the textures.
 mkdir painted
@@ -114,6 +117,11 @@ if can_decode draco 'the module for Draco' && has draco_transcoder; then
     exits 0 edgewise render draco.gltf --size 200 --no-lines -o draco.png
     said_nothing
     alike faces.png draco.png 100
+    # trimesh leaves the accessors on stubs of views.
+    for count in 0 .count; do
+        jq ".accessors[] |= . + {bufferView: 0, count: $count}" draco.gltf >stubs.gltf
+        equal "$(fact .area stubs.gltf)" "$(fact .area draco.gltf)"
+    done
     cp draco.bin sound.bin
     # The counts of points and faces follow a header of twelve bytes.
     printf '\xff\xff\xff\x7f\xff\xff\xff\x7f' | dd of=draco.bin bs=1 seek=12 conv=notrunc status=none

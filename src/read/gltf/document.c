@@ -47,10 +47,20 @@ void ew_gltf_describe(gltf_reader *reader, const json_t *value, const char *form
         EW_FAIL(&reader->fault, EW_BAD_INPUT, "%s %s", is_found ? path : "a value", text);
 }
 
+/* Programs also write null, "" and [] for what is not set. */
 static const json_t *member_of(const json_t *owner, const char *key)
 {
     const json_t *member = json_object_get(owner, key);
-    return json_is_null(member) ? NULL : member;
+    bool is_empty = (json_is_string(member) && !json_string_length(member)) ||
+                    (json_is_array(member) && !json_array_size(member));
+    return json_is_null(member) || is_empty ? NULL : member;
+}
+
+/* And -1, for an index or a size. */
+static const json_t *whole_member(const json_t *owner, const char *key)
+{
+    const json_t *member = member_of(owner, key);
+    return json_real_value(member) == -1 ? NULL : member;
 }
 
 /* JSON_TRUE stands for either Boolean. All numbers are parsed as JSON_REAL. */
@@ -86,7 +96,10 @@ const char *ew_gltf_string(gltf_reader *reader, const json_t *owner, const char 
 
 bool ew_gltf_flag(gltf_reader *reader, const json_t *owner, const char *key, bool otherwise)
 {
-    const json_t *flag = typed_member(reader, owner, key, JSON_TRUE, "true or false");
+    const json_t *flag = member_of(owner, key);
+    if (json_is_real(flag))
+        return json_real_value(flag) != 0;
+    flag = typed_member(reader, owner, key, JSON_TRUE, "true or false");
     return flag ? json_is_true(flag) : otherwise;
 }
 
@@ -104,7 +117,7 @@ static bool is_whole_below(const json_t *value, double limit)
 
 uint32_t ew_gltf_size(gltf_reader *reader, const json_t *owner, const char *key, uint32_t otherwise)
 {
-    const json_t *size = member_of(owner, key);
+    const json_t *size = whole_member(owner, key);
     if (is_whole_below(size, EW_NONE))
         return (uint32_t)json_real_value(size);
     if (size)
@@ -126,6 +139,11 @@ bool ew_gltf_numbers(double *numbers, size_t count, gltf_reader *reader, const j
     for (size_t i = 0; is_valid && i < count; i++)
         numbers[i] = json_real_value(json_array_get(array, i));
     return is_valid;
+}
+
+void ew_gltf_color(double color[4], gltf_reader *reader, const json_t *owner, const char *key)
+{
+    ew_gltf_numbers(color, json_array_size(member_of(owner, key)) == 3 ? 3 : 4, reader, owner, key);
 }
 
 int ew_gltf_choice(gltf_reader *reader, const json_t *owner, const char *key, const char *choices)
@@ -150,7 +168,7 @@ uint32_t ew_gltf_as_index(gltf_reader *reader, const json_t *value, gltf_list li
 
 uint32_t ew_gltf_index(gltf_reader *reader, const json_t *owner, const char *key, gltf_list list)
 {
-    const json_t *member = member_of(owner, key);
+    const json_t *member = whole_member(owner, key);
     return member ? ew_gltf_as_index(reader, member, list) : EW_NONE;
 }
 

@@ -16,11 +16,17 @@ static void *allocate(void *arena, size_t size)
     return ew_arena_alloc(arena, size, 1);
 }
 
-static ew_status decode(ew_draco_job *job, gltf_reader *reader, const json_t *compression,
-                        ew_bytes packed)
+static ew_draco_decoder *find_decoder(void)
 {
     ew_draco_decoder *decoder;
     *(void **)&decoder = ew_module_function("draco", "ew_draco_decode");
+    return decoder;
+}
+
+static ew_status decode(ew_draco_job *job, gltf_reader *reader, const json_t *compression,
+                        ew_bytes packed)
+{
+    ew_draco_decoder *decoder = find_decoder();
     if (!decoder) {
         const char *cause = dlerror();
         return EW_SOURCE_FAIL(reader->source, EW_UNAVAILABLE,
@@ -39,12 +45,14 @@ static ew_status decode(ew_draco_job *job, gltf_reader *reader, const json_t *co
     return ew_gltf_expand(reader, job->needed_bytes);
 }
 
+/* Some programs leave stubs that look like one, so it is used only if it must be. */
 static bool has_fallback(gltf_reader *reader, const gltf_primitive *primitive)
 {
     const json_t *points =
         ew_gltf_follow(reader, primitive->attributes, "POSITION", GLTF_ACCESSORS);
     const json_t *indices = ew_gltf_follow(reader, primitive->json, "indices", GLTF_ACCESSORS);
-    return ew_gltf_follow(reader, points, "bufferView", GLTF_VIEWS) &&
+    return ew_gltf_size(reader, points, "count", 0) &&
+           ew_gltf_follow(reader, points, "bufferView", GLTF_VIEWS) &&
            (!indices || ew_gltf_follow(reader, indices, "bufferView", GLTF_VIEWS));
 }
 
@@ -52,7 +60,7 @@ ew_status ew_gltf_decode_draco(gltf_accessor *indices, gltf_reader *reader,
                                gltf_primitive *primitive)
 {
     const json_t *compression = ew_gltf_extension(reader, primitive->json, EXTENSION);
-    if (!compression || has_fallback(reader, primitive))
+    if (!compression || (has_fallback(reader, primitive) && !find_decoder()))
         return EW_OK;
     ew_bytes packed;
     EW_TRY(ew_gltf_view_of(&packed, reader, compression));

@@ -19,14 +19,21 @@ static bool is_glb(ew_bytes bytes)
     return !memcmp(bytes.data, "glTF", 4);
 }
 
-/* Chunks of other types are skipped, and so is what follows the stated length. */
+static ew_status refuse_as_short(const ew_source *source)
+{
+    return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is cut short, after %zu bytes",
+                          source->bytes.size);
+}
+
+/* Chunks of other types are skipped, and so is what follows the stated length. Some programs
+ * overstate that, which does no harm if the binary chunk is whole. */
 static ew_status split_chunks(ew_bytes *text, gltf_reader *reader)
 {
     const ew_source *source = reader->source;
     ew_bytes file = source->bytes;
-    size_t end = word_at(file, 8);
-    if (file.size < GLB_HEADER_SIZE || end > file.size)
-        return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is cut short, after %zu bytes", file.size);
+    size_t stated = word_at(file, 8), end = stated < file.size ? stated : file.size;
+    if (file.size < GLB_HEADER_SIZE)
+        return refuse_as_short(source);
     if (word_at(file, 4) != 2)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is a GLB of version %u; only 1 and 2 are read",
                               word_at(file, 4));
@@ -34,13 +41,15 @@ static ew_status split_chunks(ew_bytes *text, gltf_reader *reader)
     for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= end;) {
         ew_bytes chunk = {file.data + at + CHUNK_HEADER_SIZE, word_at(file, at)};
         if (chunk.size > file.size - at - CHUNK_HEADER_SIZE)
-            return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "has a chunk that runs past its end");
+            return refuse_as_short(source);
         if (!memcmp(chunk.data - 4, "JSON", 4) && !text->data)
             *text = chunk;
         if (!memcmp(chunk.data - 4, "BIN", 4) && !reader->binary_chunk.data)
             reader->binary_chunk = chunk;
         at += CHUNK_HEADER_SIZE + chunk.size;
     }
+    if (stated > file.size && !reader->binary_chunk.data)
+        return refuse_as_short(source);
     if (!text->data)
         return EW_SOURCE_FAIL(source, EW_BAD_INPUT, "is a GLB with no JSON chunk");
     while (text->size && !text->data[text->size - 1]) /* some programs pad with zeros */

@@ -2,6 +2,8 @@
 #include "read/gltf/reader.h"
 
 #define SPECULAR_GLOSSINESS "KHR_materials_pbrSpecularGlossiness"
+#define SPECULAR_TEXTURE "specularGlossinessTexture"
+#define METAL_TEXTURE "metallicRoughnessTexture"
 #define ALPHA_MODES "OPAQUE|MASK|BLEND" /* in the order of ew_alpha_mode */
 
 #define USUAL_IOR 1.5
@@ -11,6 +13,11 @@
 
 /* Only a colour with alpha is glass, so that which states none gets this. */
 #define GLASS_ALPHA 0.5f
+
+/* In the older model, metal has less diffuse colour than the one, and more specular than the other.
+ */
+#define MOST_METAL_DIFFUSE 0.1
+#define LEAST_METAL_SPECULAR 0.2
 
 /* glTF takes these from OpenGL. */
 enum {
@@ -26,6 +33,13 @@ typedef struct {
 } conversion;
 
 /* ---- Textures ---- */
+
+/* NULL unless it names a texture. */
+static const json_t *reference_of(gltf_reader *reader, const json_t *owner, const char *key)
+{
+    const json_t *reference = ew_gltf_object(reader, owner, key);
+    return ew_gltf_follow(reader, reference, "index", GLTF_TEXTURES) ? reference : NULL;
+}
 
 /* Gives NULL data for one that lies in a file of its own. */
 static ew_status find_embedded_image(ew_bytes *found, gltf_reader *reader, uint32_t index)
@@ -72,9 +86,7 @@ static uint32_t wrap_flag(uint32_t mode, uint32_t repeat, uint32_t mirror)
 static ew_status load_texture(ew_texture *texture, gltf_reader *reader, const json_t *reference)
 {
     *texture = (ew_texture){0};
-    uint32_t index;
-    EW_TRY(ew_gltf_required_index(&index, reader, reference, "index", GLTF_TEXTURES));
-    const json_t *json = ew_gltf_item(reader, GLTF_TEXTURES, index);
+    const json_t *json = ew_gltf_follow(reader, reference, "index", GLTF_TEXTURES);
     uint32_t image = image_of(reader, json);
     if (image == EW_NONE) {
         const char *lacking = ew_gltf_lacking_extension(reader, json);
@@ -130,24 +142,56 @@ static ew_status read_texture(conversion *with, ew_texture_slot slot, const json
 
 /* ---- Colours ---- */
 
-/* The older model of specular colour and glossiness wins over its fallback. */
-static const json_t *base_texture_of(gltf_reader *reader, const json_t *material)
+static const json_t *core_model(gltf_reader *reader, const json_t *material)
+{
+    return ew_gltf_object(reader, material, "pbrMetallicRoughness");
+}
+
+/* That of specular colour and glossiness. It wins over its fallback, unless both say by a texture
+ * where the metal is. */
+static const json_t *older_model(gltf_reader *reader, const json_t *material)
 {
     const json_t *older = ew_gltf_extension(reader, material, SPECULAR_GLOSSINESS);
-    return older ? ew_gltf_object(reader, older, "diffuseTexture")
-                 : ew_gltf_object(reader, ew_gltf_object(reader, material, "pbrMetallicRoughness"),
-                                  "baseColorTexture");
+    return reference_of(reader, older, SPECULAR_TEXTURE) &&
+                   reference_of(reader, core_model(reader, material), METAL_TEXTURE)
+               ? NULL
+               : older;
+}
+
+static const json_t *base_texture_of(gltf_reader *reader, const json_t *material)
+{
+    const json_t *older = older_model(reader, material);
+    return older ? reference_of(reader, older, "diffuseTexture")
+                 : reference_of(reader, core_model(reader, material), "baseColorTexture");
+}
+
+static double brightest(const double color[3])
+{
+    return d_max(color[0], d_max(color[1], color[2]));
+}
+
+/* Returns whether it is metal, whose colour is the specular one. */
+static bool read_older_color(double color[4], gltf_reader *reader, const json_t *older)
+{
+    double specular[4] = {1, 1, 1};
+    ew_gltf_color(color, reader, older, "diffuseFactor");
+    ew_gltf_color(specular, reader, older, "specularFactor");
+    bool is_metal = brightest(color) < MOST_METAL_DIFFUSE &&
+                    brightest(specular) > LEAST_METAL_SPECULAR &&
+                    !reference_of(reader, older, SPECULAR_TEXTURE);
+    if (is_metal)
+        memcpy(color, specular, 3 * sizeof *color);
+    return is_metal;
 }
 
 static ew_linear_rgba base_color_of(gltf_reader *reader, const json_t *material)
 {
-    const json_t *older = ew_gltf_extension(reader, material, SPECULAR_GLOSSINESS);
+    const json_t *older = older_model(reader, material);
     double color[4] = {1, 1, 1, 1};
     if (older)
-        ew_gltf_numbers(color, 4, reader, older, "diffuseFactor");
+        read_older_color(color, reader, older);
     else
-        ew_gltf_numbers(color, 4, reader, ew_gltf_object(reader, material, "pbrMetallicRoughness"),
-                        "baseColorFactor");
+        ew_gltf_color(color, reader, core_model(reader, material), "baseColorFactor");
     if (ew_gltf_choice(reader, material, "alphaMode", ALPHA_MODES) == EW_ALPHA_OPAQUE)
         color[3] = 1;
     return (ew_linear_rgba){(float)color[0], (float)color[1], (float)color[2], (float)color[3]};
@@ -155,8 +199,8 @@ static ew_linear_rgba base_color_of(gltf_reader *reader, const json_t *material)
 
 static void read_emission(float emission[3], gltf_reader *reader, const json_t *material)
 {
-    double factor[3] = {0};
-    ew_gltf_numbers(factor, 3, reader, material, "emissiveFactor");
+    double factor[4] = {0};
+    ew_gltf_color(factor, reader, material, "emissiveFactor");
     const json_t *strength = ew_gltf_extension(reader, material, "KHR_materials_emissive_strength");
     for (int k = 0; k < 3; k++)
         emission[k] = (float)(factor[k] * ew_gltf_number(reader, strength, "emissiveStrength", 1));
@@ -175,10 +219,10 @@ ew_linear_rgba ew_gltf_line_color(gltf_reader *reader, const json_t *material)
 static void tint_by_volume(ew_linear_rgba *color, gltf_reader *reader, const json_t *material)
 {
     const json_t *volume = ew_gltf_extension(reader, material, "KHR_materials_volume");
-    double tint[3] = {1, 1, 1};
+    double tint[4] = {1, 1, 1};
     if (ew_gltf_number(reader, volume, "thicknessFactor", 0) > 0 &&
         ew_gltf_number(reader, volume, "attenuationDistance", 0) > 0)
-        ew_gltf_numbers(tint, 3, reader, volume, "attenuationColor");
+        ew_gltf_color(tint, reader, volume, "attenuationColor");
     *color = (ew_linear_rgba){color->r * (float)tint[0], color->g * (float)tint[1],
                               color->b * (float)tint[2], color->a};
 }
@@ -188,6 +232,10 @@ static ew_status read_glass(ew_linear_rgba *color, conversion *with)
     gltf_reader *reader = with->reader;
     const json_t *extension = ew_gltf_extension(reader, with->json, "KHR_materials_transmission");
     double transmission = ew_gltf_number(reader, extension, "transmissionFactor", 0);
+    /* Metal is opaque. Glass that leaves its share of metal to the default does not mean it. */
+    const json_t *core = core_model(reader, with->json);
+    if (!reference_of(reader, core, METAL_TEXTURE) && !reader->is_own)
+        transmission *= 1 - ew_gltf_number(reader, core, "metallicFactor", 0);
     if (!(transmission > 0))
         return EW_OK;
     with->made.pbr.alpha_mode = EW_ALPHA_BLEND;
@@ -204,7 +252,7 @@ static ew_status read_glass(ew_linear_rgba *color, conversion *with)
         with->made.base.ior = ior > 1 ? (float)d_min(ior, EW_MAX_IOR) : 0;
         with->made.base.dispersion = (float)d_min(d_max(dispersion, 0), EW_MAX_DISPERSION);
     }
-    if (!ew_gltf_object(reader, extension, "transmissionTexture"))
+    if (!reference_of(reader, extension, "transmissionTexture"))
         return EW_OK;
     return EW_SOURCE_NOTE(reader->source, EW_NOTE_WARNING,
                           "ignored a texture of transmission, so all of its material is clear");
@@ -212,22 +260,30 @@ static ew_status read_glass(ew_linear_rgba *color, conversion *with)
 
 /* ---- Whole materials ---- */
 
-/* The older model has no metal. */
+/* A texture of glossiness is taken to be a half throughout. */
+static void read_older_finish(ew_pbr *pbr, gltf_reader *reader, const json_t *older)
+{
+    double share = reference_of(reader, older, SPECULAR_TEXTURE) ? 0.5 : 1;
+    pbr->metallic = read_older_color((double[]){1, 1, 1, 1}, reader, older);
+    pbr->roughness = (float)(1 - share * ew_gltf_number(reader, older, "glossinessFactor", 1));
+}
+
 static ew_status read_lit(conversion *with)
 {
     gltf_reader *reader = with->reader;
     ew_pbr *pbr = &with->made.pbr;
-    const json_t *older = ew_gltf_extension(reader, with->json, SPECULAR_GLOSSINESS);
-    const json_t *core = older ? NULL : ew_gltf_object(reader, with->json, "pbrMetallicRoughness");
-    pbr->metallic = older ? 0 : (float)ew_gltf_number(reader, core, "metallicFactor", 1);
-    pbr->roughness = (float)(older ? 1 - ew_gltf_number(reader, older, "glossinessFactor", 1)
-                                   : ew_gltf_number(reader, core, "roughnessFactor", 1));
+    const json_t *older = older_model(reader, with->json);
+    const json_t *core = older ? NULL : core_model(reader, with->json);
+    pbr->metallic = (float)ew_gltf_number(reader, core, "metallicFactor", 1);
+    pbr->roughness = (float)ew_gltf_number(reader, core, "roughnessFactor", 1);
+    if (older)
+        read_older_finish(pbr, reader, older);
     read_emission(pbr->emission, reader, with->json);
     if (ew_pbr_emits(pbr))
         EW_TRY(read_texture(with, EW_EMISSION_TEXTURE,
-                            ew_gltf_object(reader, with->json, "emissiveTexture")));
+                            reference_of(reader, with->json, "emissiveTexture")));
     return read_texture(with, EW_METAL_ROUGHNESS_TEXTURE,
-                        ew_gltf_object(reader, core, "metallicRoughnessTexture"));
+                        reference_of(reader, core, METAL_TEXTURE));
 }
 
 /* These are whole models of shading, and not additions to the usual one. */
@@ -236,8 +292,7 @@ static ew_status note_other_shading(gltf_reader *reader, const json_t *material)
     static const char *const names[] = {"KHR_materials_common", "KHR_technique_webgl",
                                         "KHR_techniques_webgl"};
     for (size_t i = 0; i < EW_COUNT(names); i++)
-        if (ew_gltf_extension(reader, material, names[i]) &&
-            !ew_gltf_object(reader, material, "pbrMetallicRoughness"))
+        if (ew_gltf_extension(reader, material, names[i]) && !core_model(reader, material))
             EW_TRY(EW_SOURCE_NOTE(reader->source, EW_NOTE_INCOMPLETE,
                                   "left out the colours of a material that needs %s", names[i]));
     return EW_OK;
@@ -307,27 +362,28 @@ static ew_status visit_faces(material_loader *loader, primitive_visitor *visit)
     return EW_OK;
 }
 
+static ew_status list_image(material_loader *loader, const json_t *reference)
+{
+    gltf_reader *reader = loader->reader;
+    uint32_t image = image_of(reader, ew_gltf_follow(reader, reference, "index", GLTF_TEXTURES));
+    if (image == EW_NONE || loader->is_listed[image])
+        return EW_OK;
+    loader->is_listed[image] = true;
+    ew_bytes file;
+    EW_TRY(find_embedded_image(&file, reader, image));
+    if (file.size)
+        EW_PUSH(loader->files, reader->scratch, file);
+    return EW_OK;
+}
+
 /* The images that nearly always count. */
 static ew_status list_images(material_loader *loader, const json_t *primitive)
 {
     gltf_reader *reader = loader->reader;
     const json_t *material = ew_gltf_follow(reader, primitive, "material", GLTF_MATERIALS);
-    const json_t *core = ew_gltf_object(reader, material, "pbrMetallicRoughness");
-    const json_t *references[] = {base_texture_of(reader, material),
-                                  ew_gltf_object(reader, core, "metallicRoughnessTexture"),
-                                  ew_gltf_object(reader, material, "emissiveTexture")};
-    for (size_t i = 0; i < EW_COUNT(references); i++) {
-        uint32_t image =
-            image_of(reader, ew_gltf_follow(reader, references[i], "index", GLTF_TEXTURES));
-        if (image == EW_NONE || loader->is_listed[image])
-            continue;
-        loader->is_listed[image] = true;
-        ew_bytes file;
-        EW_TRY(find_embedded_image(&file, reader, image));
-        if (file.size)
-            EW_PUSH(loader->files, reader->scratch, file);
-    }
-    return EW_OK;
+    EW_TRY(list_image(loader, base_texture_of(reader, material)));
+    EW_TRY(list_image(loader, reference_of(reader, core_model(reader, material), METAL_TEXTURE)));
+    return list_image(loader, reference_of(reader, material, "emissiveTexture"));
 }
 
 static ew_status load_base_texture(material_loader *loader, const json_t *primitive)

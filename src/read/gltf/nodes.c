@@ -206,6 +206,9 @@ static ew_status add_instances(child_list *children, graph_maker *maker, ew_scen
             return EW_GLTF_REJECT(reader, attributes, "must all have one count");
         count = arrays[a].data ? arrays[a].count : count;
     }
+    if (json_object_get(attributes, "_COLOR_0")) /* of three.js */
+        EW_TRY(EW_SOURCE_NOTE(reader->source, EW_NOTE_INCOMPLETE,
+                              "left out the colours of its instances"));
     count = count == EW_NONE ? 1 : count;
     maker->instance_count += count;
     if (maker->instance_count > EW_MAX_INSTANCES)

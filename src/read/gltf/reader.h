@@ -101,7 +101,7 @@ typedef struct {
     bool has_points;
 } gltf_reader;
 
-/* ---- document.c. A member that is missing or null, or whose owner is NULL, has its default. So
+/* ---- document.c. A member that is missing or empty, or whose owner is NULL, has its default. So
  * has one of the wrong type, which also sets the reader's status. ---- */
 
 /* Notes a fault of a JSON value, whose path starts the message. */
@@ -122,6 +122,9 @@ uint32_t ew_gltf_size(gltf_reader *reader, const json_t *owner, const char *key,
 /* An array of just so many numbers. Without one, they stay as they are and the result is false. */
 bool ew_gltf_numbers(double *numbers, size_t count, gltf_reader *reader, const json_t *owner,
                      const char *key);
+
+/* The same for a colour, which may have alpha or not, whatever the format says. */
+void ew_gltf_color(double color[4], gltf_reader *reader, const json_t *owner, const char *key);
 
 /* The place of a string among choices such as "a|b|c". The first is the default. */
 int ew_gltf_choice(gltf_reader *reader, const json_t *owner, const char *key, const char *choices);
@@ -200,8 +203,7 @@ static inline uint32_t ew_gltf_restart_index(const gltf_accessor *indices)
     return UINT32_MAX >> (32 - 8 * ew_gltf_component_size(indices->component));
 }
 
-/* Counts work against its limit. Anything may be used many times, so size alone does not bound it.
- */
+/* Counts work against its limit. Anything may be used many times, so size does not bound it. */
 ew_status ew_gltf_count_work(gltf_reader *reader, uint64_t elements);
 
 /* The accessor that a member gives the number of, with its sparse elements in place. Its elements
@@ -245,7 +247,7 @@ typedef struct {
     size_t corner_count;
 } gltf_primitive;
 
-/* Sets its `draco` and gives its indices, if it is compressed and has no fallback. */
+/* Sets its `draco` and gives its indices, if it is compressed, and its fallback is not needed. */
 ew_status ew_gltf_decode_draco(gltf_accessor *indices, gltf_reader *reader,
                                gltf_primitive *primitive);
 
