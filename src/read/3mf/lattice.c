@@ -59,7 +59,8 @@ static ew_3mf_properties properties_over(ew_3mf_properties usual, const char *gr
 {
     uint32_t first = start ? ew_xml_index(start) : usual.index[0];
     uint32_t second = end ? ew_xml_index(end) : first;
-    return (ew_3mf_properties){group ? ew_xml_index(group) : usual.group, {first, second, second}};
+    return (ew_3mf_properties){group ? ew_3mf_group_id(group) : usual.group,
+                               {first, second, second}};
 }
 
 static ew_status open_lattice(ew_3mf_document *document, ew_3mf_object *object,
