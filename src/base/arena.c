@@ -7,10 +7,12 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define ALIGNMENT 16
 #define SMALLEST_CHUNK ((size_t)32 << 10)
 #define LARGEST_SHARED_CHUNK ((size_t)16 << 20)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct ew_chunk {
     ew_chunk *next;
@@ -42,18 +44,37 @@ static ew_chunk *take_spare(ew_arena *arena, size_t size)
     return NULL;
 }
 
+void ew_prefer_huge_pages(void *memory, size_t size)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+/* A large chunk is made of whole huge pages, and has at least that size. */
+static ew_chunk *new_chunk(size_t size)
+{
+    size_t total = sizeof(ew_chunk) + size;
+    bool is_large = total >= HUGE_PAGE;
+    total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
+    ew_chunk *chunk = is_large ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    if (!chunk)
+        return NULL;
+    ew_prefer_huge_pages(chunk, total);
+    chunk->size = total - sizeof *chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    return chunk;
+}
+
 static bool add_chunk(ew_arena *arena, size_t size)
 {
     ew_chunk *chunk = take_spare(arena, size);
     if (!chunk) {
         size_t usual = arena->held < LARGEST_SHARED_CHUNK ? arena->held : LARGEST_SHARED_CHUNK;
         usual += SMALLEST_CHUNK;
-        size = size > usual ? size : usual;
-        chunk = malloc(sizeof *chunk + size);
+        chunk = new_chunk(size > usual ? size : usual);
         if (!chunk)
             return false;
-        chunk->size = size;
-        ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
     }
     chunk->next = arena->chunk;
     arena->chunk = chunk;

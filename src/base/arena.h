@@ -35,6 +35,10 @@ void ew_arena_free(ew_arena *arena);
 /* Resets the arena, and frees it if it has come to hold more than so many bytes. */
 void ew_arena_trim(ew_arena *arena, size_t most);
 
+/* Asks the kernel to back what it can of a block with huge pages. For a block that is mostly used,
+ * that saves more time in page faults than is spent on clearing. */
+void ew_prefer_huge_pages(void *memory, size_t size);
+
 /* The first address from there on with that alignment. Allocate so many bytes more to allow it. */
 static inline void *ew_align_up(void *memory, size_t alignment)
 {

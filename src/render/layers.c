@@ -5,10 +5,8 @@
 #include "scene/camera.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define MAX_PEELS 256
-#define HUGE_PAGE ((size_t)2 << 20)
 
 typedef struct {
     ew_image image;
@@ -70,10 +68,7 @@ static ew_status allocate_pixels(ew_image *image)
 {
     size_t size = (size_t)image->width * image->height * sizeof *image->pixels;
     EW_ALLOCATED(image->pixels, malloc(size));
-    char *first = ew_align_up(image->pixels, HUGE_PAGE);
-    size_t skipped = (size_t)(first - (char *)image->pixels);
-    if (size >= skipped + HUGE_PAGE)
-        madvise(first, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    ew_prefer_huge_pages(image->pixels, size);
     return EW_OK;
 }
 
