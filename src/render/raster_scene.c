@@ -42,7 +42,8 @@ static ew_status find_mipmap(const ew_mipmap **mipmap, texture_finder *finder, c
         EW_TRY(ew_texture_decode(&bitmap, &finder->pixel_count, arena, finder->raster_scene->model,
                                  texture, finder->error));
         EW_NEW(made, arena, 1);
-        EW_TRY(ew_mipmap_build(made, bitmap, texture->flags, kind, arena));
+        EW_TRY(ew_mipmap_build(made, bitmap, texture->flags, kind, finder->raster_scene->threads,
+                               arena));
         EW_TRY(ew_map_set(&finder->known, arena, content, made));
     }
     *mipmap = made;

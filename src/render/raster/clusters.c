@@ -2,16 +2,18 @@
  * and every tile would project it all, so their primitives are sorted along a Morton curve. */
 #include "render/raster/clusters.h"
 
+#include "base/double3.h"
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "base/vec.h"
 
-#define CLUSTERS_PER_TASK 512
+#define CLUSTERS_PER_TASK 256
 #define FEWEST_IN_BVH 512
 
 /* An order is scattered if it has so many clusters, and on average they span this share of it. */
 #define FEWEST_SORTED 256
 #define SCATTERED_SHARE 0.125f
+
+#define MOST_FOR_SHORT_KEYS 200000
 
 typedef struct {
     const ew_mesh *mesh;
@@ -53,22 +55,45 @@ static bool is_scattered(const ew_cluster *clusters, size_t count, ew_box bounds
     return sum > SCATTERED_SHARE * (float)count * ew_box_diagonal(bounds);
 }
 
+typedef struct {
+    const ew_vec3 *positions;
+    ew_index_buffer all;
+    uint32_t first;
+    ew_vec3 corner;
+    float scale;
+    int dropped_bits;
+    ew_keyed *keyed;
+} morton_order;
+
+static ew_status find_keys(void *context, size_t first, size_t end)
+{
+    morton_order order = *(const morton_order *)context;
+    for (size_t i = first; i < end; i++) {
+        uint32_t primitive = order.first + (uint32_t)i;
+        ew_vec3 at = order.positions[order.all.indices[(size_t)primitive * order.all.step]];
+        uint32_t code = ew_morton(ew_scale(ew_sub(at, order.corner), order.scale));
+        order.keyed[i] = (ew_keyed){code >> order.dropped_bits, primitive};
+    }
+    return EW_OK;
+}
+
+/* Each byte of a key costs a pass of the sort, and cells need be no smaller than clusters. */
 static ew_status sort_primitives(cluster_builder *builder, ew_range range, ew_box bounds)
 {
-    ew_index_buffer all = ew_index_buffer_of(builder->mesh, builder->first->kind);
     uint32_t *sorted;
     EW_NEW(sorted, builder->arena, range.count);
     ew_mark mark = ew_arena_mark(builder->arena);
     ew_keyed *keyed;
     EW_NEW(keyed, builder->arena, range.count);
-    float scale = 1 / ew_box_diagonal(bounds);
-    for (uint32_t i = 0; i < range.count; i++) {
-        const uint32_t *vertex = all.indices + (size_t)(range.first + i) * all.step;
-        ew_vec3 middle =
-            ew_lerp(builder->mesh->positions[vertex[0]], builder->mesh->positions[vertex[1]], 0.5f);
-        keyed[i] =
-            (ew_keyed){ew_morton(ew_scale(ew_sub(middle, bounds.min), scale)), range.first + i};
-    }
+    morton_order order = {builder->mesh->positions,
+                          ew_index_buffer_of(builder->mesh, builder->first->kind),
+                          range.first,
+                          bounds.min,
+                          1 / (float)d3_largest(d3_of(ew_sub(bounds.max, bounds.min))),
+                          range.count <= MOST_FOR_SHORT_KEYS ? 14 : 6,
+                          keyed};
+    EW_TRY(ew_run_stretches(find_keys, &order, range.count,
+                            (size_t)CLUSTERS_PER_TASK * EW_CLUSTER_SIZE, builder->threads));
     EW_TRY(ew_sort_keyed(keyed, range.count, builder->arena));
     for (uint32_t i = 0; i < range.count; i++)
         sorted[i] = keyed[i].value;

@@ -23,9 +23,9 @@ typedef struct {
 
 /* It refers to the bitmap. */
 ew_status ew_mipmap_build(ew_mipmap *mipmap, ew_image bitmap, uint32_t flags, ew_texel_kind kind,
-                          ew_arena *arena);
+                          int threads, ew_arena *arena);
 
-/* Fills a level from the one before. */
-EW_DECLARE_WIDE(void, ew_mipmap_reduce, const ew_mipmap *mipmap, uint32_t level);
+/* Fills some rows of a mipmap's last level from the one before. */
+EW_DECLARE_WIDE(ew_status, ew_mipmap_reduce, void *mipmap, size_t first, size_t end);
 
 #endif

@@ -41,7 +41,28 @@ EW_SIMD_INLINE texel_pair texels_at(ew_f32xn place, ew_i32xn last, uint32_t mode
                         position - EW_FLOATS(second)};
 }
 
-/* Premultiplied. The places are within 0..1. */
+/* Premultiplied. The texels are upper left, upper right, lower left and lower right. */
+EW_SIMD_INLINE ew_rgbaxn blend(ew_rgba texels[4][EW_WIDTH], ew_f32xn x_share, ew_f32xn y_share,
+                               ew_texel_kind kind)
+{
+    bool has_alpha = kind <= EW_TEXELS_ALPHA;
+    const ew_f32xn across[] = {1 - x_share, x_share}, down[] = {1 - y_share, y_share};
+    ew_rgbaxn sum = {0};
+    ew_f32xn alphas[4];
+    EW_UNROLLED
+    for (int k = 0; k < 4; k++) {
+        ew_i32xn words;
+        memcpy(&words, texels[k], sizeof words);
+        ew_rgbaxn texel = ew_rgbaxn_decode(words, kind != EW_TEXELS_DATA);
+        alphas[k] = ew_f32xn_select(ew_i32xn_splat(-has_alpha), texel.alpha, ew_f32xn_splat(1));
+        ew_add_weighted(&sum, texel, across[k % 2] * down[k / 2] * alphas[k]);
+    }
+    /* Weights need not add up to exactly 1, but what is opaque must stay so. */
+    return (ew_rgbaxn){sum.rgb, ew_f32xn_mix(ew_f32xn_mix(alphas[0], alphas[1], x_share),
+                                             ew_f32xn_mix(alphas[2], alphas[3], x_share), y_share)};
+}
+
+/* The places are within 0..1. */
 static void bilinear(ew_rgbaxn *out, const ew_mipmap *mipmap, ew_i32xn level, ew_uvxn at)
 {
     ew_i32xn last_x = ew_i32xn_splat((int32_t)mipmap->levels->width - 1) >> level;
@@ -58,37 +79,56 @@ static void bilinear(ew_rgbaxn *out, const ew_mipmap *mipmap, ew_i32xn level, ew
         for (int k = 0; k < 4; k++)
             texels[k][lane] = pixels[places[k][lane]];
     }
-    bool has_alpha = mipmap->kind <= EW_TEXELS_ALPHA;
-    const ew_f32xn across[] = {1 - x.share, x.share}, down[] = {1 - y.share, y.share};
-    ew_rgbaxn sum = {0};
-    ew_f32xn alphas[4];
-    EW_UNROLLED
-    for (int k = 0; k < 4; k++) {
-        ew_i32xn words;
-        memcpy(&words, texels[k], sizeof words);
-        ew_rgbaxn texel = ew_rgbaxn_decode(words, mipmap->kind != EW_TEXELS_DATA);
-        alphas[k] = ew_f32xn_select(ew_i32xn_splat(-has_alpha), texel.alpha, ew_f32xn_splat(1));
-        ew_add_weighted(&sum, texel, across[k % 2] * down[k / 2] * alphas[k]);
-    }
-    /* Weights need not add up to exactly 1, but what is opaque must stay so. */
-    *out = (ew_rgbaxn){sum.rgb, ew_f32xn_mix(ew_f32xn_mix(alphas[0], alphas[1], x.share),
-                                             ew_f32xn_mix(alphas[2], alphas[3], x.share), y.share)};
+    *out = blend(texels, x.share, y.share, mipmap->kind);
 }
 
-void EW_WIDE(ew_mipmap_reduce)(const ew_mipmap *mipmap, uint32_t level)
+#define EVEN_LANES(q) 2 * (q), 2 * (q) + 2, 2 * (q) + 4, 2 * (q) + 6
+#define ODD_LANES(q) 2 * (q) + 1, 2 * (q) + 3, 2 * (q) + 5, 2 * (q) + 7
+
+/* Where a level is just half the last, the four texels lie in order, and need no addressing. */
+EW_SIMD_INLINE ew_rgbaxn box_filter(const ew_image *whole, uint32_t x, uint32_t y,
+                                    ew_texel_kind kind)
 {
-    const ew_image *half = &mipmap->levels[level];
-    for (uint32_t y = 0; y < half->height; y++)
+    ew_rgba texels[4][EW_WIDTH];
+    EW_UNROLLED
+    for (int row = 0; row < 2; row++) {
+        ew_i32xn halves[2];
+        memcpy(halves, &whole->pixels[(2 * (size_t)y + row) * whole->width + 2 * (size_t)x],
+               sizeof halves);
+        ew_i32xn even = EW_PICK(halves[0], halves[1], EVEN_LANES);
+        ew_i32xn odd = EW_PICK(halves[0], halves[1], ODD_LANES);
+        memcpy(texels[2 * (size_t)row], &even, sizeof even);
+        memcpy(texels[2 * row + 1], &odd, sizeof odd);
+    }
+    return blend(texels, ew_f32xn_splat(0.5f), ew_f32xn_splat(0.5f), kind);
+}
+
+ew_status EW_WIDE(ew_mipmap_reduce)(void *context, size_t first, size_t end)
+{
+    const ew_mipmap *mipmap = context;
+    const ew_image *half = &mipmap->levels[mipmap->level_count - 1], *whole = half - 1;
+    /* The same texels take each path at any width. */
+    uint32_t boxed =
+        (whole->width | whole->height) % 2 ? 0 : half->width / EW_MAX_WIDTH * EW_MAX_WIDTH;
+    for (uint32_t y = (uint32_t)first; y < end; y++)
         for (uint32_t x = 0; x < half->width; x += EW_WIDTH) {
             ew_f32xn u = (EW_FLOATS(EW_LANE_INDEX + (int32_t)x) + 0.5f) / (float)half->width;
             ew_rgbaxn mean;
-            bilinear(&mean, mipmap, ew_i32xn_splat((int32_t)level - 1),
-                     (ew_uvxn){ew_f32xn_clamp(u, 0, 1), ew_f32xn_splat((y + 0.5f) / half->height)});
+            if (x < boxed)
+                mean = box_filter(whole, x, y, mipmap->kind);
+            else
+                bilinear(
+                    &mean, mipmap, ew_i32xn_splat((int32_t)mipmap->level_count - 2),
+                    (ew_uvxn){ew_f32xn_clamp(u, 0, 1), ew_f32xn_splat((y + 0.5f) / half->height)});
             ew_i32xn words =
                 ew_rgbaxn_encode(ew_rgbaxn_straight(mean), mipmap->kind != EW_TEXELS_DATA);
-            memcpy(&half->pixels[(size_t)y * half->width + x], &words,
-                   (half->width - x < EW_WIDTH ? half->width - x : EW_WIDTH) * sizeof(ew_rgba));
+            ew_rgba *to = &half->pixels[(size_t)y * half->width + x];
+            if (half->width - x >= EW_WIDTH)
+                memcpy(to, &words, sizeof words);
+            else
+                memcpy(to, &words, (half->width - x) * sizeof *to);
         }
+    return EW_OK;
 }
 
 /* ---- Sampling ---- */
