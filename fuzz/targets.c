@@ -5,6 +5,7 @@
 #include "cache/cache.h"
 #include "cache/record.h"
 #include "dice/dicer.h"
+#include "read/brep/exchange_text.h"
 #include "tests/support/zips.h"
 
 #include <limits.h>
@@ -32,6 +33,8 @@ const fuzz_target fuzz_targets[] = {
     {"3mf", "input.3mf", .is_zipped = true},
     {"json", "input.mesh.json"},
     {"warp"},
+    {"step", "input.step", .is_exchange_text = true},
+    {"iges", "input.iges", .is_exchange_text = true},
     {"cache", "input.ewc"},
     {"sealed-cache", "input.ewc", .trusts_checksums = true},
 };
@@ -288,14 +291,31 @@ static ew_status read_file(ew_digest *outcome, ew_loader *loader, const fuzz_tar
     return status;
 }
 
+/* Only as far as our own code goes, which is before Open CASCADE. */
+static ew_status read_exchange_text(ew_digest *outcome, const fuzz_target *target, ew_bytes input)
+{
+    save(target->file, input);
+    ew_arena arena = {0};
+    ew_bytes text = {0};
+    ew_status status = ew_file_read(&text, &arena, path_in(folder, target->file), &error);
+    if (status == EW_OK)
+        status = (strstr(target->file, ".step") ? ew_step_text : ew_iges_text)(
+            &text, &arena, target->file, &error);
+    if (status == EW_OK)
+        *outcome = ew_digest_chain(*outcome, text.data, text.size);
+    ew_arena_free(&arena);
+    return status;
+}
+
 ew_status fuzz_run(ew_digest *outcome, const fuzz_target *target, ew_bytes input)
 {
     *outcome = (ew_digest){0};
     error = (ew_error){0};
     ew_loader *loader;
     EW_TRY(ew_loader_new(&loader, &(ew_load_options){&(const char *){library}, 1}, &error));
-    ew_status status = target->file ? read_file(outcome, loader, target, input)
-                                    : read_warp(outcome, loader, input);
+    ew_status status = target->is_exchange_text ? read_exchange_text(outcome, target, input)
+                       : target->file           ? read_file(outcome, loader, target, input)
+                                                : read_warp(outcome, loader, input);
     ew_loader_free(loader);
     REQUIRE(status == EW_OK || status == EW_NO_MEMORY || *error.text);
     return status;

@@ -10,6 +10,7 @@ typedef struct {
     const char *load; /* the file to load, if it is another */
     bool is_zipped;   /* the input is a listing for write_zip */
     bool trusts_checksums;
+    bool is_exchange_text; /* it is checked, and no model is made */
 } fuzz_target;
 
 extern const fuzz_target fuzz_targets[];

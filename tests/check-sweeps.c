@@ -94,7 +94,7 @@ static void fail_each_allocation(const fuzz_target *target, const char *path, ew
     allocations = 0;
     fuzz_run(&wanted, target, seed);
     size_t count = allocations;
-    ck_assert_uint_gt(count, 50);
+    ck_assert_uint_gt(count, target->is_exchange_text ? 0 : 50);
     for (size_t turn = 0; turn < count; turn++) {
         allocations = 0;
         failing = turn;
