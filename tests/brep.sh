@@ -45,6 +45,7 @@ equal "$(facts far.step '[box, (.area | near)]')" '[[400000000,50000000,0,400000
 equal "$(colours colours.step front 190x10 5 25 45 65 85 105 145 165 185)" \
     '336699FF FF0000FF 00000000 00FF00FF 336699FF FFFF00FF 00000000 00000000 B4B8BCFF '
 equal "$(colours colours.step back 190x10 85)" 'FF0000FF '
+equal "$(facts row.step '[.meshes, .triangles]')" '[3,360]'
 edgewise export colours.step -o colours.obj
 equal "$(awk '$1 == "d" && $2 < 1 { printf "%.2f", $2 }' colours.mtl)" 0.25
 
@@ -92,6 +93,9 @@ said '--asset-root'
 equal "$(facts sub/escaping.step .triangles --asset-root .)" 24
 exits 3 edgewise info self.step
 said 'holds itself'
+exits 3 edgewise info native.step
+said 'cannot find the part bolt.CATPart'
+equal "$(wc -l <stderr)" 1
 
 edgewise bake outer.step -o outer.ewc
 cp sphere.step sub/leaf.step

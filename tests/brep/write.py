@@ -216,10 +216,11 @@ class Step:
         return shape, relationship
 
     def refer(self, name, file):
-        product = self.product(name)
-        document = self.add(
-            "DOCUMENT_FILE", f"'{file}'", "''", "''", self.item("DOCUMENT_TYPE"), "''", "$"
-        )
+        product, kind = self.product(name), self.item("DOCUMENT_TYPE")
+        if file.lower().endswith(".step"):
+            document = self.add("DOCUMENT_FILE", f"'{file}'", "''", "''", kind, "''", "$")
+        else:
+            document = self.add("DOCUMENT", "'1'", f"'{file}'", "''", kind)
         self.add("APPLIED_DOCUMENT_REFERENCE", document, "''", [product[0]])
         return product
 
@@ -305,17 +306,31 @@ def write_colours():
 
     faced = step.cube(at=(10, 0, 0))
     step.paint(faced, RED)
-    step.paint(step.faces[2], "'yellow'")
+    front = step.faces[2]
+    step.paint(front, "'yellow'")
     clear, hidden, layered = (step.cube(at=(x, 0, 0)) for x in (12, 14, 16))
     step.paint(clear, BLUE, 0.75)
-    layer = step.item("PRESENTATION_LAYER_ASSIGNMENT", "''", [layered])
-    step.add("INVISIBILITY", [step.paint(hidden, RED), layer])
+    layer = step.item("PRESENTATION_LAYER_ASSIGNMENT", "''", [layered, front])
+    unseen = step.product("unseen")
+    step.place(unseen, cube, step.axes())
+    step.place(top, unseen, step.axes((20, 0, 0)))
+    step.add("INVISIBILITY", [step.paint(hidden, RED), layer, unseen[1]])
     step.place(
         top,
         step.product("bodies", faced, clear, hidden, layered, step.cube(at=(18, 0, 0))),
         step.axes(),
     )
     step.save("colours.step")
+
+
+def write_painted_row():
+    step = Step()
+    top, solid = step.product("top"), step.cube()
+    cube = step.product("cube", solid)
+    for x in range(30):
+        place = step.place(top, cube, step.axes((2 * x, 0, 0)))
+        step.paint_occurrence(place, solid, (RED, GREEN, BLUE)[x % 3])
+    step.save("row.step")
 
 
 def write_mapped():
@@ -352,7 +367,8 @@ def write_faults():
     write_part("both.step", lambda step: [step.cube(), tessellation(step)])
     step = Step()
     step.product("exact", step.cube())
-    step.product("scan", tessellation(step), **tessellated)
+    datums = step.item("GEOMETRIC_SET", [step.point(X)])
+    step.product("scan", tessellation(step), datums, **tessellated)
     step.save("half-tessellated.step")
 
     step = Step()
@@ -458,10 +474,12 @@ write_part("far.step", lambda step: [step.cube(0.25, (4e8, 5e7, 0))])
 write_part("wire.step", wire)
 write_assembly()
 write_colours()
+write_painted_row()
 write_mapped()
 write_references("outer.step", r"sub\\Inner.STEP", "cube.step", "cube.step")
 write_references("inner.step", "leaf.step")
 write_references("escaping.step", "../cube.step", "leaf.step")
 write_references("self.step", "self.step", "cube.step")
+write_references("native.step", "cube.step", "bolt.CATPart", "DIN 912")
 write_faults()
 write_iges()

@@ -31,7 +31,7 @@ struct body_mesh {
 
 /* A solid, or some faces and curves. No two bodies share an edge, so each may have its thread. */
 struct body {
-    TopTools_IndexedMapOfShape elements;
+    TopTools_IndexedMapOfShape elements; /* the faces come first */
     bool may_be_inside_out = false;
     body_mesh mesh;
 

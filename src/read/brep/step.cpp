@@ -72,6 +72,14 @@ std::string unsupported_type(entity item)
     return "";
 }
 
+bool has_faces(const node &part)
+{
+    for (const painted_body &painted : part.bodies)
+        if (!painted.colors.empty() && painted.source->elements(1).ShapeType() == TopAbs_FACE)
+            return true;
+    return false;
+}
+
 class step_file
 {
   public:
@@ -107,7 +115,8 @@ class step_file
     step_graph graph;
     style_sheet sheet;
     step_items items;
-    std::unordered_map<entity, uint32_t> nodes; /* of instances with no style of their own */
+    std::map<std::pair<entity, styles>, uint32_t> nodes; /* instances that look alike share one */
+    std::unordered_map<entity, std::vector<usage *>> members; /* of assemblies */
     std::unordered_map<entity, std::vector<representation *>> shapes;
     std::unordered_map<entity, product *> owners; /* of representations */
 
@@ -147,15 +156,16 @@ class step_file
         for (product *each : products)
             for (representation *shape : shapes_of(each))
                 owners.emplace(shape, each);
-        for (usage *each : graph.all<usage>())
+        for (usage *each : graph.all<usage>()) {
             used.insert(each->RelatedProductDefinition().get());
+            members[each->RelatingProductDefinition().get()].push_back(each);
+        }
         for (auto *outer : graph.all<StepShape_ShapeRepresentation>())
             for (auto *item : graph.parts<StepRepr_MappedItem>(outer))
                 if (owners.empty() || owners.count(outer))
                     used.insert(owner_of(mapped_shape(item)));
         for (product *each : products)
-            if (!used.count(each) &&
-                !(definitions_of(each).empty() && graph.users<usage>(each).empty()))
+            if (!used.count(each) && (members.count(each) || !definitions_of(each).empty()))
                 roots.push_back(each);
         if (roots.empty() && !owners.empty())
             throw failure{EW_BAD_INPUT, "its assemblies hold each other"};
@@ -222,15 +232,21 @@ class step_file
         return found;
     }
 
+    bool has_only_hidden_shapes(entity holder)
+    {
+        const std::vector<representation *> &own = shapes_of(holder);
+        auto is_hidden = [&](entity shape) { return sheet.style_of(shape).is_hidden; };
+        return !own.empty() && std::all_of(own.begin(), own.end(), is_hidden);
+    }
+
     void place(node &parent, entity holder, const gp_GTrsf &placement, const styles &active)
     {
-        if (sheet.style_of(nullptr, active).is_hidden)
+        if (sheet.style_of(nullptr, active).is_hidden || has_only_hidden_shapes(holder))
             return;
-        auto known = active.empty() ? nodes.find(holder) : nodes.end();
-        uint32_t index = known == nodes.end() ? all.add(build(holder, active)) : known->second;
-        if (active.empty())
-            nodes[holder] = index;
-        parent.children.push_back({index, placement});
+        auto known = nodes.find({holder, active});
+        if (known == nodes.end())
+            known = nodes.insert({{holder, active}, all.add(build(holder, active))}).first;
+        parent.children.push_back({known->second, placement});
     }
 
     node build(entity holder, const styles &active)
@@ -240,14 +256,11 @@ class step_file
         node made = {name_of(own)};
         std::vector<usage *> unplaced;
         std::unordered_set<entity> placed, mapped, seen;
-        for (usage *each : graph.users<usage>(own)) {
-            if (each->RelatingProductDefinition().get() != own)
-                continue;
+        for (usage *each : members[holder])
             if (add_usage(made, each, active))
                 placed.insert(each->RelatedProductDefinition().get());
             else
                 unplaced.push_back(each);
-        }
         for (representation *shape : shapes_of(holder))
             for (entity item : graph.parts(shape)) {
                 auto *instance = as<StepRepr_MappedItem>(item);
@@ -268,7 +281,8 @@ class step_file
         add_aspects(made, holder, seen, active);
         if (own && made.is_empty())
             add_file(made, external_file_of(graph, own));
-        note_unsupported(made, holder);
+        if (!all.request.wants_only_files)
+            note_unsupported(made, holder);
         return made;
     }
 
@@ -354,7 +368,7 @@ class step_file
         made = {made.name.empty() ? inner.name : made.name, inner.bodies, inner.children};
     }
 
-    /* A tessellation beside an exact body only repeats it. */
+    /* A tessellation beside exact faces only repeats it. */
     void note_unsupported(const node &made, entity holder)
     {
         std::vector<entity> links = definitions_of(holder);
@@ -369,7 +383,7 @@ class step_file
                     sheet.style_of(item).is_hidden)
                     continue;
                 std::string type = unsupported_type(item);
-                if (!type.empty() && (made.bodies.empty() || type[0] != 'T'))
+                if (!type.empty() && (type[0] != 'T' || !has_faces(made)))
                     all.lose("left out the " + type + " of '" + made.name +
                              "': that kind of geometry is not supported");
             }

@@ -14,6 +14,8 @@
 #include <StepRepr_RepresentationRelationship.hxx>
 #include <TCollection_HAsciiString.hxx>
 
+#include <cstring>
+#include <tuple>
 #include <unordered_map>
 
 namespace brep
@@ -90,6 +92,12 @@ struct instance_style {
     std::vector<entity> path; /* those of them that have yet to be passed */
     entity item;              /* null for all that lies there */
     style look;
+
+    bool operator<(const instance_style &other) const
+    {
+        int order = memcmp(&look, &other.look, sizeof look);
+        return order ? order < 0 : std::tie(path, item) < std::tie(other.path, other.item);
+    }
 };
 
 class style_sheet

@@ -77,7 +77,6 @@ bool step_items::is_damaged(entity item, const translation &made) const
     for (const piece &each : made.pieces)
         if (as<StepShape_Face>(each.source) || as<StepGeom_Curve>(each.source))
             found |= !process->IsBound(each.source);
-
     return found || has_failures(*process);
 }
 
@@ -98,9 +97,11 @@ step_items::translation step_items::translate(entity item, StepRepr_Representati
                  text_of(process->Model()->StringLabel(item)) +
                  ") that Open CASCADE could not translate");
 
+    /* A layer may list some faces of a solid, but hiding it does not open the solid. */
+    bool is_solid = as<StepShape_ManifoldSolidBrep>(item);
     TopTools_MapOfShape hidden;
     for (const piece &each : made.pieces)
-        if (is_datum(each.source) || sheet.style_of(each.source).is_hidden)
+        if (!is_solid && (is_datum(each.source) || sheet.style_of(each.source).is_hidden))
             for (const TopoDS_Shape &element : elements_of(each.shape))
                 hidden.Add(element);
     made.result = &all.bodies.emplace_back(made.whole, hidden);

@@ -18,10 +18,10 @@ namespace brep
 namespace
 {
 
-bool is_step_name(const std::string &name)
+bool has_extension(const std::string &name, std::initializer_list<const char *> extensions)
 {
     size_t dot = name.rfind('.');
-    for (const char *extension : {".stp", ".step", ".p21"})
+    for (const char *extension : extensions)
         if (dot != std::string::npos && !strcasecmp(&name[dot], extension))
             return true;
     return false;
@@ -61,14 +61,17 @@ std::vector<std::string> names_of(const step_graph &graph, StepBasic_Document *d
 
 } // namespace
 
+/* A plain document may be anything, such as a standard. CATIA names its own parts by one. */
 std::string external_file_of(const step_graph &graph, StepBasic_ProductDefinition *product)
 {
     std::string other;
     for (auto *document : documents_of(graph, product))
         for (const std::string &name : names_of(graph, document))
-            if (is_step_name(name))
+            if (has_extension(name, {".stp", ".step", ".p21"}))
                 return name;
-            else if (other.empty() && as<StepBasic_DocumentFile>(document))
+            else if (other.empty() &&
+                     (as<StepBasic_DocumentFile>(document) ||
+                      has_extension(name, {".CATPart", ".CATProduct", ".model", ".cgr"})))
                 other = name;
     return other;
 }
