@@ -195,7 +195,8 @@ enum {
     EW_REPEAT_U = 1,
     EW_REPEAT_V = 2,
     EW_MIRROR_U = 4, /* every other repeat is mirrored */
-    EW_MIRROR_V = 8
+    EW_MIRROR_V = 8,
+    EW_NEAREST = 16 /* magnified texels are sharp squares */
 };
 
 /* An extra array, which a cache stores unchanged. Whoever reads it must check its content. */

@@ -28,6 +28,17 @@ equal "$(row blendfactor 1 | cut -c 7-) $(row vcalpha 1 | cut -c 7-)" '40 40'
 equal "$(row factor 1) $(row vctint 1) $(row gamma 1)" "$red $red 804020FF"
 equal "$(row clamp 4)" "$red $blue $blue $blue"
 equal "$(row mirror 4)" "$red $blue $blue $red"
+
+# With the nearest texel, there are no shades between two, in an export either.
+jq '.samplers[0].magFilter = 9728' "$cases/mirror.gltf" >sharp.gltf
+edgewise export sharp.gltf -o again.glb
+edgewise export again.glb -o sharp.glb
+shades() {
+    edgewise render "$1" --view front --ortho --shading none --no-lines --size 64 --margin 0 -o shades.png
+    convert shades.png -crop 64x1+0+5 -format %k info:
+}
+equal "$(shades sharp.gltf) $(shades sharp.glb)" '2 2'
+(($(shades "$cases/mirror.gltf") > 2)) || fail 'a filtered texture has no shades'
 equal "$(row transform 2) $(row uvshort 2)" "$blue $red $red $blue"
 [[ $(row webp 1) == 7F4[01]1[D-F]FF ]] || fail "the lossy WebP is $(row webp 1)"
 size='[.bbox[3:], .bbox[:3]] | transpose | map((.[0] - .[1]) * 1000 | round / 1000)'

@@ -203,8 +203,7 @@ static ew_status add_folder(ew_inputs *inputs, ew_dir_entry *folder, const ew_ar
     walk.wants_caches = !walk.found && !archive;
     if (walk.wants_caches)
         EW_TRY(walk_folder(inputs, folder, &walk, "", error));
-    if (!walk.found && archive && *ew_extension(archive->store.path) &&
-        strcasecmp(ew_extension(archive->store.path), ".zip") != 0)
+    if (!walk.found && archive && strcasecmp(ew_extension(archive->store.path), ".zip") != 0)
         return ew_refuse_unknown_format(archive->store.path, error); /* many formats are zips */
     if (!walk.found)
         return EW_FAIL_AT(error, EW_BAD_INPUT, folder->path, 0, "has no model files %s it",

@@ -6,6 +6,8 @@
 enum {
     LINES = 1,
     TRIANGLES = 4,
+    NEAREST = 9728,
+    LINEAR = 9729,
     REPEAT = 10497,
     CLAMP_TO_EDGE = 33071,
     MIRRORED_REPEAT = 33648
@@ -58,9 +60,10 @@ static ew_status add_texture(glb_writer *writer, ew_bytes file, uint32_t flags)
     EW_TRY(ew_glb_append(&image, writer, GLB_IMAGES,
                          json_pack("{s:i,s:s}", "bufferView", view, "mimeType",
                                    ew_is_jpeg(file) ? "image/jpeg" : "image/png")));
-    EW_TRY(ew_glb_append(
-        &sampler, writer, GLB_SAMPLERS,
-        json_pack("{s:i,s:i}", "wrapS", wrap_mode(flags), "wrapT", wrap_mode(flags >> 1))));
+    EW_TRY(ew_glb_append(&sampler, writer, GLB_SAMPLERS,
+                         json_pack("{s:i,s:i,s:i}", "wrapS", wrap_mode(flags), "wrapT",
+                                   wrap_mode(flags >> 1), "magFilter",
+                                   flags & EW_NEAREST ? NEAREST : LINEAR)));
     return ew_glb_append(&texture, writer, GLB_TEXTURES,
                          json_pack("{s:i,s:i}", "source", image, "sampler", sampler));
 }

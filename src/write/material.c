@@ -13,7 +13,7 @@ static ew_status prepare(ew_export_texture *made, ew_exporter *exporter, bool is
                                  exporter->model, &made->texture, exporter->error));
     if (!is_decal)
         return EW_OK;
-    made->texture.flags &= EW_REPEAT_U | EW_REPEAT_V;
+    made->texture.flags &= EW_REPEAT_U | EW_REPEAT_V | EW_NEAREST;
     made->border_u = made->texture.flags & EW_REPEAT_U ? 0 : BORDER;
     made->border_v = made->texture.flags & EW_REPEAT_V ? 0 : BORDER;
     uint8_t all_alphas = 255;

@@ -158,7 +158,8 @@ static void write_map(ew_buffered_writer *out, const obj_material *material, ew_
     if (!texture)
         return;
     ew_writer_text(out, keyword);
-    write_named(out, texture->texture.flags ? " " : " -clamp on ", material->texture_names[slot]);
+    write_named(out, texture->texture.flags & ~(uint32_t)EW_NEAREST ? " " : " -clamp on ",
+                material->texture_names[slot]);
 }
 
 static void write_material(ew_buffered_writer *out, const obj_material *material)

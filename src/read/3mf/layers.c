@@ -56,7 +56,8 @@ ew_rgba ew_3mf_blend_colors(const ew_3mf_layer *layers, size_t count, int corner
 
 /* ---- Sampling ---- */
 
-ew_status ew_3mf_decode(const ew_3mf_texture *texture, ew_3mf_document *document)
+/* Fills in the pixels of a texture that has bytes. */
+static ew_status decode(const ew_3mf_texture *texture, ew_3mf_document *document)
 {
     if (texture->pixels->pixels)
         return EW_OK;
@@ -124,11 +125,6 @@ static uint32_t enlargement(const ew_3mf_texture *texture)
     const ew_image *image = texture->pixels;
     uint32_t side = image->width > image->height ? image->width : image->height;
     return texture->is_nearest && side > 1 && side < SHARP_SIDE ? SHARP_SIDE / side : 1;
-}
-
-bool ew_3mf_needs_enlarging(const ew_3mf_texture *texture)
-{
-    return enlargement(texture) > 1;
 }
 
 /* The most texels that a layer has along the side from the first corner to another. */
@@ -205,7 +201,7 @@ ew_status ew_3mf_flatten(ew_texture *texture, ew_uv *uvs, ew_3mf_document *docum
     static const ew_uv unit[3] = {{0, 0}, {1, 0}, {0, 1}};
     for (size_t i = 0; i < layers->count; i++)
         if (layers->items[i].texture)
-            EW_TRY(ew_3mf_decode(layers->items[i].texture, document));
+            EW_TRY(decode(layers->items[i].texture, document));
     const ew_3mf_layer *common = find_common_mapping(layers);
     memcpy(uvs, common ? common->uvs : unit, sizeof unit);
     ew_3mf_layers domain = *layers;

@@ -62,11 +62,4 @@ ew_rgba ew_3mf_blend_colors(const ew_3mf_layer *layers, size_t count, int corner
 ew_status ew_3mf_flatten(ew_texture *texture, ew_uv *uvs, ew_3mf_document *document,
                          const ew_3mf_layers *layers);
 
-/* Fills in the pixels of a texture that has bytes. */
-ew_status ew_3mf_decode(const ew_3mf_texture *texture, ew_3mf_document *document);
-
-/* Whether it is not to be filtered, and is so small that a filter would show. If it has the filter
- * "nearest", it must have been decoded. */
-bool ew_3mf_needs_enlarging(const ew_3mf_texture *texture);
-
 #endif

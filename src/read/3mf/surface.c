@@ -48,8 +48,9 @@ static ew_status read_texture(ew_3mf_texture *texture, ew_3mf_document *document
     }
     static const uint32_t across[] = {EW_REPEAT_U, EW_MIRROR_U, 0, 0};
     static const uint32_t down[] = {EW_REPEAT_V, EW_MIRROR_V, 0, 0};
-    texture->image.flags = across[texture->tiles[0]] | down[texture->tiles[1]];
-    return texture->image.bytes && texture->is_nearest ? ew_3mf_decode(texture, document) : EW_OK;
+    texture->image.flags = across[texture->tiles[0]] | down[texture->tiles[1]] |
+                           (texture->is_nearest ? EW_NEAREST : 0);
+    return EW_OK;
 }
 
 static bool holds(const ew_3mf_group *group, const uint32_t *index)
@@ -233,13 +234,12 @@ static ew_status set_layers(ew_3mf_surface *surface, ew_3mf_document *document,
     if (layers->count == 1 && has_style(top, EW_3MF_NO_TILES))
         return set_texture(surface, document, image, top->uvs,
                            ew_3mf_default_color(document, object), 0);
-    bool is_usable = texture_count == 1 && !ew_3mf_needs_enlarging(top->texture);
-    if (is_usable && is_product(layers)) {
+    if (texture_count == 1 && is_product(layers)) {
         blend_corners(colors, layers, layers->count);
         EW_TRY(set_colors(surface, &document->importer, colors));
         return set_texture(surface, document, image, top->uvs, EW_WHITE, EW_PBR | EW_VERTEX_COLORS);
     }
-    if (is_usable && is_decal(layers))
+    if (texture_count == 1 && is_decal(layers))
         return set_texture(surface, document, image, top->uvs,
                            ew_3mf_blend_colors(layers->items, layers->count - 1, 0), 0);
     return set_layered_textures(surface, document, layers, top);

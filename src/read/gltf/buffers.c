@@ -57,19 +57,6 @@ ew_status ew_gltf_lift_data_uris(ew_bytes *text, bool *names_files, gltf_reader 
     return EW_OK;
 }
 
-static size_t decode_percents(char *to, ew_bytes text)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint32_t byte;
-        bool is_escape = text.data[i] == '%' && i + 2 < text.size &&
-                         ew_token_unsigned(&byte, (ew_bytes){text.data + i + 1, 2}, 16);
-        to[size++] = is_escape ? (char)byte : text.data[i];
-        i += is_escape ? 2 : 0;
-    }
-    return size;
-}
-
 ew_status ew_gltf_decode_data_uri(ew_bytes *bytes, gltf_reader *reader, const char *uri)
 {
     static const char base64[] = ";base64";
@@ -90,7 +77,7 @@ ew_status ew_gltf_decode_data_uri(ew_bytes *bytes, gltf_reader *reader, const ch
     char *decoded;
     EW_ALLOCATED(decoded, ew_padded_alloc(reader->scratch, text.size));
     if (!is_base64 || memchr(text.data, '%', text.size))
-        text = (ew_bytes){decoded, decode_percents(decoded, text)};
+        text = (ew_bytes){decoded, ew_percent_decode(decoded, text)};
     size_t size = is_base64 ? ew_base64_decode(decoded, text) : text.size;
     if (size)
         *bytes = (ew_bytes){decoded, size};

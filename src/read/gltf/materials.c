@@ -21,6 +21,7 @@
 
 /* glTF takes these from OpenGL. */
 enum {
+    NEAREST = 9728,
     CLAMP_TO_EDGE = 33071,
     MIRRORED_REPEAT = 33648
 };
@@ -98,7 +99,8 @@ static ew_status load_texture(ew_texture *texture, gltf_reader *reader, const js
     const json_t *sampler = ew_gltf_follow(reader, json, "sampler", GLTF_SAMPLERS);
     texture->flags =
         wrap_flag(ew_gltf_size(reader, sampler, "wrapS", 0), EW_REPEAT_U, EW_MIRROR_U) |
-        wrap_flag(ew_gltf_size(reader, sampler, "wrapT", 0), EW_REPEAT_V, EW_MIRROR_V);
+        wrap_flag(ew_gltf_size(reader, sampler, "wrapT", 0), EW_REPEAT_V, EW_MIRROR_V) |
+        (ew_gltf_size(reader, sampler, "magFilter", 0) == NEAREST ? EW_NEAREST : 0);
     return EW_OK;
 }
 

@@ -174,6 +174,16 @@ static void trilinear(ew_rgbaxn *out, const ew_mipmap *mipmap, ew_uvxn at, ew_f3
         out, (ew_rgbaxn){ew_vec3xn_sub(coarse.rgb, out->rgb), coarse.alpha - out->alpha}, share);
 }
 
+/* Moves a place to the middle of its texel, unless the pixel covers a border between two. */
+EW_SIMD_INLINE ew_f32xn sharpen(ew_f32xn place, ew_f32xn across, ew_f32xn down, uint32_t size)
+{
+    ew_f32xn texels = ew_f32xn_clamp(place * (float)size, -0x1p22f, 0x1p22f);
+    ew_f32xn border = texels + 0x1.8p23f - 0x1.8p23f; /* rounds */
+    ew_f32xn width = (ew_f32xn_abs(across) + ew_f32xn_abs(down)) * (float)size;
+    ew_f32xn offset = ew_f32xn_clamp((texels - border) / (width + FLT_MIN), -0.5f, 0.5f);
+    return ew_f32xn_select(width < 1, (border + offset) / (float)size, place);
+}
+
 void EW_WIDE(ew_mipmap_sample)(ew_rgbaxn *out, const ew_mipmap *mipmap,
                                const ew_footprints *footprints, unsigned lanes)
 {
@@ -186,15 +196,17 @@ void EW_WIDE(ew_mipmap_sample)(ew_rgbaxn *out, const ew_mipmap *mipmap,
         ew_f32xn_select(cover > 0, ew_f32xn_max(minor, major / taps), ew_f32xn_splat(1));
     ew_uvxn axis = {ew_f32xn_select(wide > high, footprints->across.u, footprints->down.u),
                     ew_f32xn_select(wide > high, footprints->across.v, footprints->down.v)};
+    ew_uvxn middle = footprints->middle, across = footprints->across, down = footprints->down;
+    if (mipmap->flags & EW_NEAREST)
+        middle = (ew_uvxn){sharpen(middle.u, across.u, down.u, mipmap->levels->width),
+                           sharpen(middle.v, across.v, down.v, mipmap->levels->height)};
     ew_rgbaxn sum = {0};
     ew_i32xn is_taken;
     for (int tap = 0; ew_mask_lanes(is_taken = (cover > 0) & (taps > (float)tap)); tap++) {
         ew_f32xn step = (tap + 0.5f) / taps - 0.5f;
         ew_rgbaxn texel;
-        trilinear(
-            &texel, mipmap,
-            (ew_uvxn){footprints->middle.u + step * axis.u, footprints->middle.v + step * axis.v},
-            size);
+        trilinear(&texel, mipmap, (ew_uvxn){middle.u + step * axis.u, middle.v + step * axis.v},
+                  size);
         ew_add_weighted(&sum, texel, ew_f32xn_and(is_taken, ew_f32xn_splat(1)));
     }
     *out = (ew_rgbaxn){ew_rgbaxn_straight(sum).rgb, sum.alpha / taps * cover};
