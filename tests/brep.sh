@@ -74,6 +74,9 @@ for file in dos.STP wide.stp packed.zip; do
     said_nothing
     cmp -i 80 plain.stl other.stl
 done
+sed -e "s/6B6F/6B\r\n6F/g; s/a cube/a cu\r\nbe/g" -e '$s/;//' assembly.step >wrapped.step
+equal "$(facts wrapped.step .parts)" "$(facts assembly.step .parts)"
+edgewise export wrapped.step --submodel 'pair 歯車 é' -o pair.stl
 equal "$(facts - .triangles --stdin-name a.step <assembly.step)" 72
 for name in 'Gehäuse' $'Geh\xe4use'; do
     LC_ALL=C sed "s/'cube'/'$name'/g" cube.step >named.step

@@ -37,8 +37,7 @@ ew_status ew_step_text(ew_bytes *text, ew_arena *arena, const char *path, ew_err
             end = at + strlen(STEP_END);
     if (!end)
         return EW_FAIL_AT(error, EW_BAD_INPUT, path, 0, "is cut short: it has no " STEP_END);
-    end += strspn(end, BLANKS);
-    *text = (ew_bytes){start, (size_t)(end + (*end == ';') - start)};
+    *text = (ew_bytes){start, (size_t)(end - start)};
     if (ew_text_is_utf8(text->data, text->size))
         return EW_OK;
     EW_ALLOCATED(text->data, ew_text_utf8(arena, text->data, text->size));

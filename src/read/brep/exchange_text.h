@@ -4,7 +4,8 @@
 
 #include "base/file.h"
 
-/* These decode padded bytes, and refuse a file that is of another format or is cut short. */
+/* These decode padded bytes, and refuse a file that is of another format or is cut short. STEP
+ * text is left without its last semicolon, which a file may lack. */
 ew_status ew_step_text(ew_bytes *text, ew_arena *arena, const char *path, ew_error *error);
 ew_status ew_iges_text(ew_bytes *text, ew_arena *arena, const char *path, ew_error *error);
 

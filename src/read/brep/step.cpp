@@ -21,6 +21,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 #include <unordered_set>
 
 namespace brep
@@ -33,14 +34,20 @@ using representation = StepRepr_Representation;
 using usage = StepRepr_NextAssemblyUsageOccurrence;
 using styles = std::vector<instance_style>;
 
-/* Lets a stream read bytes where they lie. */
-struct byte_buffer : std::streambuf {
-    explicit byte_buffer(ew_bytes text)
-    {
-        char *start = const_cast<char *>(text.data);
-        setg(start, start, start + text.size);
+/* Programs break lines anywhere in a string, which garbles names in Open CASCADE. A stray quote
+ * does no harm here, since no line break means anything. */
+std::string with_strings_unwrapped(ew_bytes text)
+{
+    std::string joined;
+    joined.reserve(text.size + 1);
+    bool is_in_string = false;
+    for (char letter : std::string_view(text.data, text.size)) {
+        is_in_string ^= letter == '\'';
+        if (!is_in_string || (letter != '\r' && letter != '\n'))
+            joined += letter;
     }
-};
+    return joined;
+}
 
 /* The files of an assembly that have been read, by their paths: their roots, or EW_NONE. */
 using file_roots = std::map<std::string, uint32_t>;
@@ -122,8 +129,7 @@ class step_file
 
     const Interface_Graph &parse(ew_bytes text, const std::string &path)
     {
-        byte_buffer buffer(text);
-        std::istream stream(&buffer);
+        std::istringstream stream(with_strings_unwrapped(text) + ";");
         if (reader.ReadStream("", stream) != IFSelect_RetDone || !reader.Model()->NbEntities())
             throw failure{EW_BAD_INPUT, (path.empty() ? "" : "its part " + path + " ") +
                                             "is damaged: it has no records that can be parsed"};
