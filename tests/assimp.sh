@@ -87,7 +87,7 @@ said 'Assimp cannot read it'
 # Assimp would try to make room for all that a file claims.
 printf 'OFF\n400000000 1 0\n0 0 0\n' >claims.off
 exits 1 edgewise info claims.off
-said 'Assimp cannot read it'
+said 'claims.off: error: Assimp' # which gives up, or under a sanitizer is aborted
 
 # Whether Assimp turns it or not, the cone stands on its base.
 equal "$(facts "$srcdir/tests/faults/z-up.fbx")" '[62,1,"z",-50000,-50000,0,50000,50000,400000]'
