@@ -55,9 +55,13 @@ void ew_prefer_huge_pages(void *memory, size_t size)
 static ew_chunk *new_chunk(size_t size)
 {
     size_t total = sizeof(ew_chunk) + size;
-    bool is_large = total >= HUGE_PAGE;
-    total = is_large ? (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : total;
-    ew_chunk *chunk = is_large ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    ew_chunk *chunk;
+    if (size < HUGE_PAGE) {
+        chunk = malloc(sizeof *chunk + size);
+    } else {
+        total = (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+        chunk = aligned_alloc(HUGE_PAGE, total);
+    }
     if (!chunk)
         return NULL;
     ew_prefer_huge_pages(chunk, total);
