@@ -147,6 +147,19 @@ static uint32_t cell_of(uint32_t texel, uint32_t size)
     return texel * EW_SUMMARY_CELLS / size;
 }
 
+static uint64_t find_clear_cells(const ew_rgba *row, uint32_t width)
+{
+    uint64_t clear = 0;
+    for (uint32_t cell = 0, x = 0; cell < EW_SUMMARY_CELLS; cell++) {
+        uint8_t alpha = 255;
+        for (uint32_t end = ((cell + 1) * width + EW_SUMMARY_CELLS - 1) / EW_SUMMARY_CELLS; x < end;
+             x++)
+            alpha &= row[x].a;
+        clear |= (uint64_t)(alpha < 255) << cell;
+    }
+    return clear;
+}
+
 ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *model,
                                const ew_texture *texture, ew_arena *scratch, ew_error *error)
 {
@@ -154,14 +167,11 @@ ew_status ew_texture_summarise(ew_texture_summary *summary, const ew_model *mode
     ew_image bitmap;
     EW_TRY(ew_texture_decode(&bitmap, &(size_t){0}, scratch, model, texture, error));
     *summary = (ew_texture_summary){.is_opaque = true, bitmap.width, bitmap.height};
-    const ew_rgba *texel = bitmap.pixels;
-    for (uint32_t y = 0; y < bitmap.height; y++)
-        for (uint32_t x = 0; x < bitmap.width; x++, texel++) {
-            if (texel->a == 255)
-                continue;
-            summary->is_opaque = false;
-            summary->clear_cells[cell_of(y, bitmap.height)] |= 1ull << cell_of(x, bitmap.width);
-        }
+    for (uint32_t y = 0; y < bitmap.height; y++) {
+        uint64_t clear = find_clear_cells(bitmap.pixels + (size_t)y * bitmap.width, bitmap.width);
+        summary->is_opaque &= !clear;
+        summary->clear_cells[cell_of(y, bitmap.height)] |= clear;
+    }
     ew_arena_rewind(scratch, mark);
     return EW_OK;
 }
