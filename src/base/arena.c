@@ -14,6 +14,10 @@
 #define LARGEST_SHARED_CHUNK ((size_t)16 << 20)
 #define HUGE_PAGE ((size_t)2 << 20)
 
+/* An arena has huge pages up to this size. A virtual machine may hand its free ones back to its
+ * host, and once the few that it still has are taken, they cost more than small pages do. */
+#define MOST_IN_HUGE_PAGES ((size_t)48 << 20)
+
 struct ew_chunk {
     ew_chunk *next;
     size_t size;
@@ -51,12 +55,13 @@ void ew_prefer_huge_pages(void *memory, size_t size)
         madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-/* A large chunk is made of whole huge pages, and has at least that size. */
-static ew_chunk *new_chunk(size_t size)
+/* It has at least that size. */
+static ew_chunk *new_chunk(const ew_arena *arena, size_t size)
 {
     size_t total = sizeof(ew_chunk) + size;
     ew_chunk *chunk;
-    if (size < HUGE_PAGE) {
+    bool is_huge = size >= HUGE_PAGE && arena->held + size <= MOST_IN_HUGE_PAGES;
+    if (!is_huge) {
         chunk = malloc(sizeof *chunk + size);
     } else {
         total = (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
@@ -64,7 +69,8 @@ static ew_chunk *new_chunk(size_t size)
     }
     if (!chunk)
         return NULL;
-    ew_prefer_huge_pages(chunk, total);
+    if (is_huge)
+        ew_prefer_huge_pages(chunk, total);
     chunk->size = total - sizeof *chunk;
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     return chunk;
@@ -76,7 +82,7 @@ static bool add_chunk(ew_arena *arena, size_t size)
     if (!chunk) {
         size_t usual = arena->held < LARGEST_SHARED_CHUNK ? arena->held : LARGEST_SHARED_CHUNK;
         usual += SMALLEST_CHUNK;
-        chunk = new_chunk(size > usual ? size : usual);
+        chunk = new_chunk(arena, size > usual ? size : usual);
         if (!chunk)
             return false;
     }

@@ -24,6 +24,12 @@ static size_t expected_triangles(const ew_dice_state *state)
     return (size_t)d_min(sum, (double)state->limit);
 }
 
+#define RESERVE_LARGE(list, count)                                                                 \
+    do {                                                                                           \
+        EW_RESERVE(list, arena, count);                                                            \
+        ew_prefer_huge_pages((list).items, (list).capacity * sizeof *(list).items);                \
+    } while (0)
+
 /* Chooses the lists' arena, once the base edges are diced. */
 static ew_status start_output(ew_dice_state *state, ew_arena *arena)
 {
@@ -32,13 +38,13 @@ static ew_status start_output(ew_dice_state *state, ew_arena *arena)
     if (state->output != arena)
         return EW_OK;
     size_t vertices = triangles + state->source->vertex_count;
-    EW_RESERVE(state->triangles, arena, triangles);
-    EW_RESERVE(state->face_pairs, arena, 3 * triangles / 2);
-    EW_RESERVE(state->positions, arena, vertices);
-    EW_RESERVE(state->normals, arena, vertices);
-    EW_RESERVE(state->uvs, arena, state->source->uvs ? vertices : 0);
-    EW_RESERVE(state->colors, arena, state->source_colors ? vertices : 0);
-    EW_RESERVE(state->values, arena, state->attributes.stride * vertices);
+    RESERVE_LARGE(state->triangles, triangles);
+    RESERVE_LARGE(state->face_pairs, 3 * triangles / 2);
+    RESERVE_LARGE(state->positions, vertices);
+    RESERVE_LARGE(state->normals, vertices);
+    RESERVE_LARGE(state->uvs, state->source->uvs ? vertices : 0);
+    RESERVE_LARGE(state->colors, state->source_colors ? vertices : 0);
+    RESERVE_LARGE(state->values, state->attributes.stride * vertices);
     return EW_OK;
 }
 
