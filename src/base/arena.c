@@ -60,7 +60,8 @@ static ew_chunk *new_chunk(const ew_arena *arena, size_t size)
 {
     size_t total = sizeof(ew_chunk) + size;
     ew_chunk *chunk;
-    bool is_huge = size >= HUGE_PAGE && arena->held + size <= MOST_IN_HUGE_PAGES;
+    bool is_huge =
+        arena->prefers_huge_pages && size >= HUGE_PAGE && arena->held + size <= MOST_IN_HUGE_PAGES;
     if (!is_huge) {
         chunk = malloc(sizeof *chunk + size);
     } else {

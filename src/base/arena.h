@@ -13,6 +13,8 @@ typedef struct {
     ew_chunk *spare; /* rewound chunks: reusing them saves the page faults */
     size_t used;     /* of chunk */
     size_t held;     /* by all chunks but the spare ones */
+    /* For large arrays that are made once. It saves page faults, but takes more memory. */
+    bool prefers_huge_pages;
 } ew_arena;
 
 typedef struct {

@@ -64,6 +64,7 @@ static ew_status start_model(ew_source *source, ew_inputs *inputs, const ew_inpu
     ew_digest digest =
         ew_digest_chain(ew_digest_string(PACKAGE_VERSION), source->name, strlen(source->name));
     source->builder->model->fingerprint = ew_digest_chain(digest, numbers, sizeof numbers);
+    source->scratch->prefers_huge_pages = source->builder->arena->prefers_huge_pages = format;
     source->builder->model->crease_degrees = source->crease_degrees;
     return EW_OK;
 }

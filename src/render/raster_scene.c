@@ -145,6 +145,7 @@ ew_status ew_raster_scene_set_model(ew_raster_scene *raster_scene, const ew_mode
     *raster_scene =
         (ew_raster_scene){model, .list = {model}, .threads = raster_scene->threads,
                           .arena = raster_scene->arena, .is_open_shell = is_open_shell(model)};
+    raster_scene->arena.prefers_huge_pages = !(model->flags & EW_FROM_LDRAW);
     ew_status status = prepare_meshes(raster_scene, error);
     if (status != EW_OK)
         raster_scene->model = NULL;

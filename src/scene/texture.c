@@ -59,6 +59,7 @@ static ew_status start_decoding(decoding *started, ew_builder *builder, ew_bytes
     *started = (decoding){file};
     EW_ALLOCATED(started->holder, ew_model_new());
     ew_model_adopt(builder->model, started->holder);
+    ew_model_arena(started->holder)->prefers_huge_pages = true;
     return ew_map_set(&builder->bitmaps, builder->arena, ew_digest_of(file.data, file.size),
                       &started->bitmap);
 }
