@@ -29,6 +29,12 @@ equal "$(row factor 1) $(row vctint 1) $(row gamma 1)" "$red $red 804020FF"
 equal "$(row clamp 4)" "$red $blue $blue $blue"
 equal "$(row mirror 4)" "$red $blue $blue $red"
 
+# An image that nothing shows is not looked at.
+jq '.images += [{}] | .textures += [{source: 1}] | .materials[0].emissiveTexture = {index: 1}' \
+    "$cases/mirror.gltf" >unseen.gltf
+exits 0 edgewise info unseen.gltf
+said_nothing
+
 # With the nearest texel, there are no shades between two, in an export either.
 jq '.samplers[0].magFilter = 9728' "$cases/mirror.gltf" >sharp.gltf
 edgewise export sharp.gltf -o again.glb
@@ -88,6 +94,11 @@ for source in two.ldr "$srcdir/samples/gems/brilliant.obj"; do
     alike source.png own.png 10
     equal "$(strokes own.glb)" "$(strokes "$source")"
 done
+
+# However small an export is made, its far lines stay hidden.
+visible() { edgewise draw "$1" --format json -o - | jq '[.paths[] | select(.kind == "edge")] | length'; }
+edgewise export two.ldr --unit um -o tiny.glb
+equal "$(visible tiny.glb)" "$(visible two.ldr)"
 
 # A crease that a wider angle would not find stays, as an edge line.
 edgewise export "$source" --crease-angle 2 -o fine.glb

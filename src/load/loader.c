@@ -131,6 +131,15 @@ static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *
     return ew_dir_add_folder(&loader->asset_root, &loader->dirs, path);
 }
 
+/* The caller may wipe its own at once. */
+static ew_status copy_password(ew_loader *loader)
+{
+    const char *given = loader->options.password;
+    EW_ALLOCATED(loader->dirs.password, ew_arena_string(&loader->dirs.arena, given, strlen(given)));
+    loader->options.password = loader->dirs.password;
+    return EW_OK;
+}
+
 ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_error *error)
 {
     ew_load_options rest = *options;
@@ -147,8 +156,9 @@ ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_e
     EW_ALLOCATED(loader, calloc(1, sizeof *loader));
     loader->options = *options;
     loader->parsed_files.dirs = &loader->dirs;
-    loader->dirs.password = options->password;
-    ew_status status = options->library_count ? ew_loader_open_library(loader, error) : EW_OK;
+    ew_status status = options->password ? copy_password(loader) : EW_OK;
+    if (status == EW_OK && options->library_count)
+        status = ew_loader_open_library(loader, error);
     if (status == EW_OK && options->asset_root)
         status = open_asset_root(loader, options->asset_root, error);
     if (status == EW_OK)

@@ -1,4 +1,5 @@
 /* The container of binary glTF 2.0: a header, a JSON chunk and a binary chunk of buffer views. */
+#include "scene/builder.h"
 #include "write/glb.h"
 
 /* The file's length has 32 bits. */
@@ -47,10 +48,12 @@ static ew_status fill_document(json_t *document, const glb_writer *writer)
     for (int list = 0; list < GLB_LIST_COUNT; list++)
         if (json_array_size(writer->lists[list]))
             EW_TRY(ew_glb_set(document, keys[list], json_incref(writer->lists[list])));
-    if (writer->exporter->model->flags &
-        (EW_FROM_LDRAW | EW_EXPORTED_LDRAW)) /* whose lines have other rules */
+    const ew_model *model = writer->exporter->model;
+    bool is_resized =
+        model->metres_per_unit != (model->flags & EW_FROM_LDRAW ? EW_METRES_PER_LDU : 1);
+    if (model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW)) /* whose lines have other rules */
         EW_TRY(ew_glb_set(json_object_get(document, "asset"), "extras",
-                          json_pack("{s:b}", "fromLDraw", true)));
+                          json_pack("{s:b,s:b}", "fromLDraw", true, "resized", is_resized)));
     if (!writer->binary_size)
         return EW_OK;
     return ew_glb_set(document, "buffers",

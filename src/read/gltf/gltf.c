@@ -101,10 +101,10 @@ static ew_status check_asset(gltf_reader *reader)
                               "needs glTF %.20s; only 1.0 and 2.0 are read", version);
     const char *generator = json_string_value(json_object_get(asset, "generator"));
     reader->is_own = generator && !strcmp(generator, PACKAGE_NAME);
-    reader->is_from_ldraw =
-        reader->is_own &&
-        json_is_true(json_object_get(json_object_get(asset, "extras"), "fromLDraw"));
-    reader->source->builder->model->flags |= reader->is_from_ldraw ? EW_EXPORTED_LDRAW : 0;
+    const json_t *extras = json_object_get(asset, "extras");
+    reader->is_from_ldraw = reader->is_own && json_is_true(json_object_get(extras, "fromLDraw"));
+    if (reader->is_from_ldraw && !json_is_true(json_object_get(extras, "resized")))
+        reader->source->builder->model->flags |= EW_EXPORTED_LDRAW; /* its rules have lengths */
     return ew_gltf_check_extensions(reader);
 }
 

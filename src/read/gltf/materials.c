@@ -378,14 +378,20 @@ static ew_status list_image(material_loader *loader, const json_t *reference)
     return EW_OK;
 }
 
-/* The images that nearly always count. */
+/* Those that convert will load. */
 static ew_status list_images(material_loader *loader, const json_t *primitive)
 {
     gltf_reader *reader = loader->reader;
     const json_t *material = ew_gltf_follow(reader, primitive, "material", GLTF_MATERIALS);
     EW_TRY(list_image(loader, base_texture_of(reader, material)));
-    EW_TRY(list_image(loader, reference_of(reader, core_model(reader, material), METAL_TEXTURE)));
-    return list_image(loader, reference_of(reader, material, "emissiveTexture"));
+    if (ew_gltf_extension(reader, material, "KHR_materials_unlit"))
+        return EW_OK;
+    ew_pbr pbr = {0};
+    read_emission(pbr.emission, reader, material);
+    if (ew_pbr_emits(&pbr))
+        EW_TRY(list_image(loader, reference_of(reader, material, "emissiveTexture")));
+    const json_t *core = older_model(reader, material) ? NULL : core_model(reader, material);
+    return list_image(loader, reference_of(reader, core, METAL_TEXTURE));
 }
 
 static ew_status load_base_texture(material_loader *loader, const json_t *primitive)
