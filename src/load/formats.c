@@ -34,6 +34,11 @@ bool ew_is_model_file_name(const char *name)
     return has_extension(name, ".dat|.ldr|.mpd|.io") || ew_mesh_format_of(name);
 }
 
+bool ew_is_cache_file_name(const char *name)
+{
+    return has_extension(name, ".ewc");
+}
+
 bool ew_is_asset_file_name(const char *name)
 {
     return has_extension(name, ".mtl|.bin|.png|.jpg|.jpeg|.webp|.tga|.bmp");

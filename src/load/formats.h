@@ -17,6 +17,8 @@ const ew_mesh_format *ew_mesh_format_of(const char *name);
 /* Whether it is named like a model. Most .json files are not, so those need ".mesh.json". */
 bool ew_is_model_file_name(const char *name);
 
+bool ew_is_cache_file_name(const char *name);
+
 /* Whether it is named like a file that a mesh uses. */
 bool ew_is_asset_file_name(const char *name);
 

@@ -132,11 +132,6 @@ static bool is_hidden(const ew_dir_entry *entry)
     return *entry->name == '.' || !strcmp(entry->name, "__MACOSX");
 }
 
-static bool is_cache_name(const char *name)
-{
-    return !strcasecmp(ew_extension(name), ".ewc");
-}
-
 static bool is_left_out(const ew_inputs *inputs, const ew_dir_entry *file)
 {
     const ew_input_options *options = &inputs->options;
@@ -146,10 +141,11 @@ static bool is_left_out(const ew_inputs *inputs, const ew_dir_entry *file)
 /* Counts those that it passes over. */
 static bool is_wanted(ew_inputs *inputs, const ew_dir_entry *file, const folder_walk *walk)
 {
-    if (walk->wants_caches ? is_cache_name(file->name) : ew_is_model_file_name(file->name))
+    if (walk->wants_caches ? ew_is_cache_file_name(file->name) : ew_is_model_file_name(file->name))
         return !is_left_out(inputs, file);
-    if (!walk->wants_caches && !is_cache_name(file->name) && !ew_is_asset_file_name(file->name) &&
-        !is_left_out(inputs, file) && !inputs->passed_over_count++)
+    if (!walk->wants_caches && !ew_is_cache_file_name(file->name) &&
+        !ew_is_asset_file_name(file->name) && !is_left_out(inputs, file) &&
+        !inputs->passed_over_count++)
         inputs->passed_over = file->name;
     return false;
 }

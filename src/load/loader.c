@@ -27,7 +27,7 @@ static ew_status open_contents(ew_archive *archive, ew_loader *loader, bool may_
     char magic[4];
     ew_bytes start = {magic, store->size < sizeof magic ? store->size : sizeof magic};
     EW_TRY(ew_store_read(magic, store, 0, start.size, error));
-    if (ew_cache_recognise(start) || !strcasecmp(ew_extension(store->path), ".ewc"))
+    if (ew_cache_recognise(start) || ew_is_cache_file_name(store->path))
         return ew_cache_open(&archive->cache, *store, error);
     if ((may_be_zip && ew_zip_recognise(start)) || !strcasecmp(ew_extension(store->path), ".zip"))
         return ew_dir_add_zip(&archive->zip, &loader->dirs, *store, error);

@@ -66,7 +66,7 @@ typedef struct {
     ew_map textures, bitmaps; /* by the content of their files; the second are decoded ahead */
     size_t texture_pixels;
     bool has_points;  /* which are not drawn */
-    bool is_finished; /* the model is whole, and the lists no longer count */
+    bool is_finished; /* the model is whole, and the lists are not read */
 
     /* A reader subtracts the model's origin from what it reads. A model that still lies far from
      * zero is read again, with a better origin. */

@@ -112,8 +112,8 @@ const option_group input_options = {
          SETTING(password_file), NO_EFFECT},
         {"tolerance", "T[px]",
          "how far faces may stray from a STEP or IGES solid, or from the true warp, in model "
-         "units; "
-         "for a warp also in pixels of the view, which is the default one where there are no view "
+         "units; for a warp also in pixels of the view, which is the default one where there are "
+         "no view "
          "options (default: suits the model's size)",
          parse_tolerance, SETTING(warp)},
         {0},
