@@ -34,7 +34,7 @@ endif
 lib_LTLIBRARIES = libedgewise.la
 libedgewise_la_SOURCES =
 libedgewise_la_LIBADD = libcore.la
-libedgewise_la_LDFLAGS = -version-info 3:0:1 -no-undefined \
+libedgewise_la_LDFLAGS = -version-info 4:0:2 -no-undefined \
 	-Wl,--version-script=$(srcdir)/include/edgewise.map
 EXTRA_libedgewise_la_DEPENDENCIES = include/edgewise.map
 include_HEADERS = include/edgewise.h
@@ -68,6 +68,7 @@ include src/read/studio/local.mk
 include src/load/local.mk
 include src/lines/local.mk
 include src/render/local.mk
+include src/render/shadow/local.mk
 include src/write/local.mk
 include src/frames/local.mk
 include src/cli/local.mk

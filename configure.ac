@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Edgewise], [0.5.0], [], [edgewise])
+AC_INIT([Edgewise], [0.6.0], [], [edgewise])
 AC_CONFIG_SRCDIR([include/edgewise.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

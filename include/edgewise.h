@@ -432,6 +432,7 @@ typedef struct {
             /* How far the faces of a STEP or IGES solid may stray from it, in the model's units. 0
              * suits the size of each solid. */
             double tolerance;
+            const char *ldconfig; /* a file of LDraw colours, in place of the library's; or NULL */
         };
     };
 } ew_load_options;
@@ -571,9 +572,12 @@ typedef struct {
     uint32_t turntable; /* cameras round the up axis; 0 is the same as 1 */
     __extension__ union {
         ew_reserved reserved;
-        /* If it is not NULL, only follow_steps and the size count besides. A size of 0 by 0 is the
-         * camera's own, and any other keeps its field of view across the shorter side. */
-        const ew_saved_camera *camera;
+        __extension__ struct {
+            /* If it is not NULL, only follow_steps and the size count besides. A size of 0 by 0 is
+             * the camera's own, and any other keeps its field of view across the shorter side. */
+            const ew_saved_camera *camera;
+            bool auto_direction; /* the direction that shows it best, in place of the angles */
+        };
     };
 } ew_view;
 
@@ -726,6 +730,18 @@ typedef enum {
     EW_CONDITIONAL_STENCIL, /* pairs from display lists; needs OpenGL, and one depth slice */
 } ew_conditional;
 
+typedef enum {
+    EW_LOOK_CATALOG,      /* true, bright colours */
+    EW_LOOK_INSTRUCTIONS, /* flat colour and a heavier outline */
+    EW_LOOK_STUDIO,       /* ambient occlusion, soft shadows and flecks */
+} ew_look;
+
+typedef enum {
+    EW_EDGES_AUTO,     /* whatever shows well on each face */
+    EW_EDGES_AUTHORED, /* the model's own edge colours */
+    EW_EDGES_FIXED,    /* the style's edge_color */
+} ew_edge_colors;
+
 #define EW_MAX_SAMPLES 64
 #define EW_WIDEST_LINE 64
 #define EW_MAX_DEPTH_SLICES 64
@@ -741,7 +757,15 @@ typedef struct {
     uint32_t depth_slices; /* 0 means 1, which has the precision for any range of depths */
     bool no_lines;
     bool two_sided; /* draw the backs of faces even where the model says that none can be seen */
-    ew_reserved reserved;
+    __extension__ union {
+        ew_reserved reserved;
+        __extension__ struct {
+            ew_look look;
+            ew_edge_colors edge_colors;
+            ew_rgba edge_color;
+            ew_rgba highlight; /* marks the parts that the selected step adds, unless it is clear */
+        };
+    };
 } ew_render_style;
 
 ew_render_style ew_style_default(void);
@@ -1271,6 +1295,13 @@ ew_export_options ew_export_default(void);
 /* It never seeks, so the stream may be a pipe. */
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,
                     const ew_export_options *options, ew_error *error);
+
+#include "draft/bricks.h"
+#include "draft/creases.h"
+#include "draft/curves.h"
+#include "draft/look.h"
+#include "draft/pictures.h"
+#include "draft/shadows.h"
 
 #pragma GCC visibility pop
 

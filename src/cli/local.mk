@@ -37,6 +37,14 @@ edgewise_SOURCES += \
 	src/cli/commands/export.c \
 	src/cli/commands/frames.c \
 	src/cli/commands/frames.h \
+	src/cli/commands/bricks.c \
+	src/cli/commands/bricks.h \
+	src/cli/commands/look.c \
+	src/cli/commands/look.h \
+	src/cli/commands/pictures.c \
+	src/cli/commands/pictures.h \
+	src/cli/commands/shown_model.c \
+	src/cli/commands/shown_model.h \
 	src/cli/commands/help.c \
 	src/cli/commands/info.c \
 	src/cli/commands/render.c \

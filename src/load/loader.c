@@ -145,6 +145,7 @@ ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_e
     ew_load_options rest = *options;
     rest.password = NULL;
     rest.tolerance = 0;
+    rest.ldconfig = NULL;
     EW_TRY(ew_check_reserved(&rest.reserved, error));
     if (!(options->crease_degrees >= 0 && options->crease_degrees <= 180) ||
         options->up > EW_UP_MINUS_X ||

@@ -150,7 +150,7 @@ ew_status ew_render_aovs(ew_aovs *aovs, ew_renderer *renderer, const ew_camera *
                          const ew_selection *selection, const ew_render_style *style,
                          uint32_t kinds, ew_error *error)
 {
-    EW_TRY(ew_check_reserved(&style->reserved, error));
+    EW_TRY(ew_check_style(style, error));
     EW_TRY(ew_check_image_size(camera->width, camera->height, error));
     if (kinds & ~(uint32_t)(EW_AOV_DEPTH | EW_AOV_NORMAL | EW_AOV_ID))
         return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such kind of AOV");

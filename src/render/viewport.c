@@ -65,10 +65,21 @@ static void map_depths(ew_viewport *viewport)
     viewport->seams[count] = 1;
 }
 
+ew_status ew_check_style(const ew_render_style *style, ew_error *error)
+{
+    if (style->look > EW_LOOK_STUDIO || style->edge_colors > EW_EDGES_FIXED)
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "there is no such look, or way to colour edges");
+    ew_render_style rest = *style;
+    rest.look = EW_LOOK_CATALOG;
+    rest.edge_colors = EW_EDGES_AUTO;
+    rest.edge_color = rest.highlight = (ew_rgba){0};
+    return ew_check_reserved(&rest.reserved, error);
+}
+
 ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
                            const ew_render_style *style, ew_error *error)
 {
-    EW_TRY(ew_check_reserved(&style->reserved, error));
+    EW_TRY(ew_check_style(style, error));
     EW_TRY(check_arguments(camera, style, error));
     int32_t factor = (int32_t)ceil(sqrt(style->samples ? style->samples : USUAL_SAMPLES));
     *viewport = (ew_viewport){*camera,

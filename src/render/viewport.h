@@ -30,6 +30,9 @@ typedef struct {
     float seams[EW_MAX_DEPTH_SLICES + 1]; /* in reversed Z: slice i is from seam i to seam i + 1 */
 } ew_viewport;
 
+/* Checks its look, and the room that it has left. */
+ew_status ew_check_style(const ew_render_style *style, ew_error *error);
+
 ew_status ew_viewport_make(ew_viewport *viewport, const ew_camera *camera,
                            const ew_render_style *style, ew_error *error);
 

@@ -6,9 +6,10 @@
 
 ew_status ew_check_view_room(const ew_view *view, ew_error *error)
 {
-    ew_reserved rest = view->reserved;
-    rest.words[0] = 0; /* the camera */
-    return ew_check_reserved(&rest, error);
+    ew_view rest = *view;
+    rest.camera = NULL;
+    rest.auto_direction = false;
+    return ew_check_reserved(&rest.reserved, error);
 }
 
 static bool has_sound_axes(const ew_saved_camera *camera)

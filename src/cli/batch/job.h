@@ -5,8 +5,9 @@
 #include "cli/batch/names.h"
 #include "cli/batch/stale_outputs.h"
 
-/* The loaded model, and up to three made from it: recoloured, warped, and with stored contours. */
-#define MOST_JOB_MODELS 4
+/* The loaded model, and those made from it: recoloured, with other studs, smoothed, warped, and
+ * with stored contours. */
+#define MOST_JOB_MODELS 6
 
 /* What the jobs of a run share. Each worker has a copy of its own, from when it is forked. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* edgewise bake. */
 #include "cli/commands/commands.h"
 #include "cli/commands/frames.h"
+#include "cli/commands/shown_model.h"
 
 static const option_group bake_options = {
     "Cache",

@@ -4,7 +4,7 @@
 
 #include "cli/options/groups.h"
 
-#define MOST_GROUPS 16
+#define MOST_GROUPS 24
 
 extern const command bake_command, info_command, render_command, draw_command, export_command,
     dice_command, verify_command;

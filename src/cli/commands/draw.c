@@ -1,6 +1,9 @@
 /* edgewise draw. */
 #include "cli/commands/commands.h"
 #include "cli/commands/frames.h"
+#include "cli/commands/look.h"
+#include "cli/commands/pictures.h"
+#include "cli/commands/shown_model.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 /* edgewise export. */
 #include "cli/commands/commands.h"
-#include "cli/commands/frames.h"
+#include "cli/commands/look.h"
+#include "cli/commands/shown_model.h"
 #include "cli/paths.h"
 
 const option_group coordinate_options = {

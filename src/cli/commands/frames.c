@@ -1,62 +1,14 @@
 #include "cli/commands/frames.h"
 
-#include "cli/options/suggest.h"
+#include "cli/commands/look.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define MARGIN_OF_SHORTER_SIDE 0.01f
 
-/* Pixels of margin for lines, in a picture with a lens on the screen. */
-#define LENS_LINE_WIDTH 2
-
 /* Bytes of a submodel's name that go into a file's. */
 #define LONGEST_SUBMODEL_LABEL 96
-
-/* ---- Colours ---- */
-
-ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error)
-{
-    ew_status status = ew_color_parse(chosen, text, model, error);
-    if (status != EW_BAD_ARGUMENT)
-        return status;
-    suggestion guess = {text};
-    ew_palette palette = ew_model_palette(model);
-    for (uint32_t i = 0; i < palette.count; i++)
-        suggestion_offer(&guess, palette.colors[i].name);
-    ew_error cause = *error;
-    return EW_FAIL(error, status, "%s%s", cause.text, suggestion_text(&guess, ""));
-}
-
-/* A colour of paper or ink: white and black are pure, and not those of plastic. */
-static ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *model,
-                            ew_error *error)
-{
-    ew_color color;
-    text = !strcasecmp(text, "white") ? "#FFFFFF" : !strcasecmp(text, "black") ? "#000000" : text;
-    EW_TRY(choose_color(&color, text, model, error));
-    *chosen = color.face;
-    return EW_OK;
-}
-
-ew_status choose_background(ew_rgba *chosen, const settings *settings, const ew_model *model,
-                            ew_error *error)
-{
-    *chosen = (ew_rgba){0};
-    const char *text = settings->view.background;
-    return text ? choose_ink(chosen, text, model, error) : EW_OK;
-}
-
-ew_status color_page(ew_page *page, const settings *settings, const ew_model *model,
-                     ew_error *error)
-{
-    EW_TRY(choose_background(&page->background, settings, model, error));
-    ew_rgba behind = page->background;
-    bool is_dark = behind.a > 127 && 2 * behind.r + 5 * behind.g + behind.b < 8 * 80;
-    const char *usual = is_dark ? "white" : "black", *given = settings->lines.color;
-    return choose_ink(&page->ink, given ? given : usual, model, error);
-}
 
 /* ---- Frames ---- */
 
@@ -82,6 +34,7 @@ static ew_view make_view(const settings *settings, size_t index, float line_widt
     }
     view.latitude = (float)given->directions.items[direction].first;
     view.longitude = (float)given->directions.items[direction].second;
+    view.auto_direction = given->directions.items[direction].is_auto;
     if (!was_given(settings, "margin"))
         view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
     return view;
@@ -94,8 +47,8 @@ ew_saved_camera camera_of(const job *job, const ew_model *model, const ew_frame 
                           ew_model_group_origin(model, frame->selection.group));
 }
 
-static ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
-                                 float line_width, ew_error *error)
+ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
+                          float line_width, ew_error *error)
 {
     const view_settings *given = &job->settings->view;
     *series = given->frames;
@@ -115,7 +68,7 @@ static ew_status describe_series(ew_frame_options *series, job *job, const ew_mo
     return EW_OK;
 }
 
-static void warn_of_frames(job *job, const ew_model *model)
+void warn_of_frames(job *job, const ew_model *model)
 {
     const ew_frames *frames = &job->frames;
     for (size_t i = 0; i < frames->group_count; i++)
@@ -216,66 +169,4 @@ ew_status list_frames(job *job, const ew_model *model, float line_width, ew_erro
     EW_TRY(ew_model_frames(&job->frames, model, &series, error));
     warn_of_frames(job, model);
     return job->settings->view.saved_camera_file ? save_cameras(job, model, error) : EW_OK;
-}
-
-/* ---- The model that they show ---- */
-
-/* Makes --color work on a mesh whose faces all have colours of their own. */
-static ew_status make_colorable(const ew_model **model, job *job, ew_error *error)
-{
-    const ew_model *source = *model;
-    bool takes_color;
-    EW_TRY(ew_model_takes_color(&takes_color, source));
-    if (takes_color)
-        return EW_OK;
-    if (ew_model_widest_pass(source) > 0)
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "has passes, whose colours --color cannot change");
-    if (!(source->flags & EW_FROM_LDRAW)) {
-        ew_model *unpainted;
-        EW_TRY(ew_model_unpaint(&unpainted, source));
-        *model = job_own(job, unpainted);
-    } else if (source->groups[source->group_count - 1].kind == EW_GROUP_MODEL &&
-               !was_given(job->settings, "submodel")) {
-        /* A part gets no warning, since one --color is often given for a whole library. */
-        job_warn(job, "nothing in it has colour 16, so --color has no effect");
-    }
-    return EW_OK;
-}
-
-static ew_status apply_warps(const ew_model **model, job *job, ew_error *error)
-{
-    const warp_settings *given = &job->settings->warp;
-    ew_warp_options options = {given->specs.items, given->specs.count, given->tolerance,
-                               given->in_pixels};
-    float line_width = given->has_lens ? fmaxf(LENS_LINE_WIDTH, ew_model_widest_pass(*model)) : 0;
-    ew_frame_options series;
-    EW_TRY(describe_series(&series, job, *model, line_width, error));
-    clock_t start = clock();
-    ew_model *diced;
-    EW_TRY(ew_model_warp(&diced, &job->frames, *model, &options, &series, error));
-    *model = job_own(job, diced);
-    warn_of_frames(job, diced);
-    job->has_lens = given->has_lens;
-    if (given->has_lens)
-        job->lens_camera = job->frames.items->camera;
-    job_note(job, "diced into %llu triangles and %llu lines in %.2f ms of CPU time",
-             (unsigned long long)diced->totals.triangles, (unsigned long long)diced->totals.lines,
-             1000.0 * (double)(clock() - start) / CLOCKS_PER_SEC);
-    return EW_OK;
-}
-
-ew_status prepare_model(const ew_model **model, job *job, ew_error *error)
-{
-    const warp_settings *warp = &job->settings->warp;
-    if (was_given(job->settings, "color"))
-        EW_TRY(make_colorable(model, job, error));
-    if (warp->specs.count || (warp->tolerance && ew_model_is_posed(*model)))
-        return apply_warps(model, job, error);
-    bool is_tessellated = (*model)->flags & EW_TESSELLATED;
-    if (warp->tolerance && (!is_tessellated || job->task->input.is_baked))
-        job_warn(job, "--tolerance has no effect without --warp%s",
-                 is_tessellated ? ": use the source of this cache" : "");
-    else if (warp->in_pixels)
-        job_warn(job, "a --tolerance in px has no effect without --warp: give it in model units");
-    return EW_OK;
 }

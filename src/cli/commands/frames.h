@@ -1,4 +1,4 @@
-/* From the settings to the colours, the model and the frames that a command works on. */
+/* From the settings to the frames that a command works on, and their names. */
 #ifndef EW_CLI_COMMANDS_FRAMES_H
 #define EW_CLI_COMMANDS_FRAMES_H
 
@@ -7,18 +7,11 @@
 /* For a command's name_fields. */
 #define VIEW_NAME_FIELDS "color|size|view|submodel|step|frame"
 
-/* As ew_color_parse, with a suggestion for a mistyped name. */
-ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error);
+/* The series that the settings ask for, with room for lines of that width. */
+ew_status describe_series(ew_frame_options *series, job *job, const ew_model *model,
+                          float line_width, ew_error *error);
 
-ew_status choose_background(ew_rgba *chosen, const settings *settings, const ew_model *model,
-                            ew_error *error);
-
-/* Sets a page's background and ink. */
-ew_status color_page(ew_page *page, const settings *settings, const ew_model *model,
-                     ew_error *error);
-
-/* Applies --color and the warps. The job owns any model that this makes. */
-ew_status prepare_model(const ew_model **model, job *job, ew_error *error);
+void warn_of_frames(job *job, const ew_model *model);
 
 /* Fills the job's frames as the settings ask, with room for lines of that width. It also
  * notes their cameras for --save-camera. */

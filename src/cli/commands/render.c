@@ -1,30 +1,15 @@
 /* edgewise render. */
+#include "cli/commands/bricks.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/frames.h"
+#include "cli/commands/look.h"
+#include "cli/commands/pictures.h"
+#include "cli/commands/shown_model.h"
 #include "render/diagnostics.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-static const option_group look_options = {
-    "Look",
-    (const option_spec[]){
-        {"shading", "smooth|flat|none", "none gives the exact colours (default smooth)",
-         parse_choice, SETTING(style.shading)},
-        {"line-width", "PX",
-         "exact width of lines (default 1 to 4 by the size, and less on a distant model)",
-         parse_float, SETTING(style.line_width), 0.01, EW_WIDEST_LINE},
-        {"no-lines", NULL, "draw no visible lines", parse_flag, SETTING(style.no_lines)},
-        {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
-         parse_int, SETTING(style.samples), 1, EW_MAX_SAMPLES},
-        {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
-         SETTING(style.fade), 0, 1},
-        {"two-sided", NULL, "draw the backs of faces, even where the model says that none shows",
-         parse_flag, SETTING(style.two_sided)},
-        {0},
-    },
-};
 
 static const option_group method_options = {
     "Methods",
@@ -107,10 +92,8 @@ static void prepare(settings *settings)
     check_view_options(settings);
     check_hidden_options(settings, EW_HIDDEN_NONE, true);
     refuse_together(settings, "no-lines", "conditional");
-    if (!was_given(settings, "hidden"))
-        refuse_together(settings, "no-lines", "line-width");
-    if (!settings->view.base.follow_steps)
-        REFUSE_ANY(settings, "needs --step or --steps", "fade");
+    check_look_options(settings);
+    check_brick_options(settings);
     if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
     if (style->conditional == EW_CONDITIONAL_STENCIL && settings->backend == EW_BACKEND_CPU)
@@ -121,6 +104,7 @@ static void prepare(settings *settings)
     if (settings->output_is_stream)
         REFUSE_ANY(settings, "writes files beside the picture, so -o must name a file", "aov");
     check_camera_options(settings);
+    check_picture_options(settings);
     check_refraction_options(settings);
 }
 
@@ -202,10 +186,8 @@ static ew_status paint_hidden_lines(ew_image *image, rendering *work, const ew_f
 static ew_status render_frame(rendering *work, const ew_frame *frame, ew_error *error)
 {
     const settings *settings = work->job->settings;
-    ew_render_style style = settings->style;
-    EW_TRY(choose_background(&style.background, settings, work->model, error));
-    FILE *stream;
-    EW_TRY(open_frame(&stream, work->job, work->model, frame, error));
+    ew_render_style style;
+    EW_TRY(choose_style(&style, settings, work->model, error));
     ew_image image;
     ew_refraction_report report;
     EW_TRY(ew_render_refracted(&image, &report, work->refractor, &frame->camera, &frame->selection,
@@ -215,25 +197,9 @@ static ew_status render_frame(rendering *work, const ew_frame *frame, ew_error *
     if (settings->lines.layout.draw.hidden != EW_HIDDEN_NONE)
         status = paint_hidden_lines(&image, work, frame, error);
     if (status == EW_OK)
-        status = ew_png_write_parallel(stream, &image, (uint32_t)work->job->threads, error);
+        status = save_picture(work->job, work->model, frame, &image, error);
     free(image.pixels);
     return status;
-}
-
-static ew_status write_aovs(const rendering *work, const ew_aovs *aovs, const ew_frame *frame,
-                            ew_error *error)
-{
-    job *job = work->job;
-    FILE *stream;
-    const char *name;
-    for (int i = 0; i < AOV_KINDS; i++)
-        if (job->settings->aovs & 1u << i) {
-            EW_TRY(job_open_companion(&stream, &name, job, aov_suffix(i), error));
-            EW_TRY(ew_aov_write(stream, aovs, 1u << i, (uint32_t)job->threads, error));
-        }
-    EW_TRY(job_open_companion(&stream, &name, job, AOV_KEY_SUFFIX, error));
-    ew_saved_camera camera = camera_of(job, work->model, frame);
-    return ew_aovs_write_key(stream, aovs, work->model, &frame->selection, &camera, error);
 }
 
 static ew_status render_aovs(const rendering *work, const ew_frame *frame, ew_error *error)
@@ -244,7 +210,7 @@ static ew_status render_aovs(const rendering *work, const ew_frame *frame, ew_er
     ew_aovs aovs;
     EW_TRY(ew_render_aovs(&aovs, job_renderer(work->job), &frame->camera, &frame->selection,
                           &settings->style, settings->aovs, error));
-    ew_status status = write_aovs(work, &aovs, frame, error);
+    ew_status status = save_aovs(work->job, work->model, &aovs, frame, error);
     ew_aovs_free(&aovs);
     return status;
 }
@@ -268,13 +234,12 @@ static ew_status render_frames(rendering *work, ew_error *error)
 static ew_status render(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
-    /* The usual margin is wider than the usual lines. */
-    float line_width = job->settings->style.line_width ? job->settings->style.line_width : 1;
+    float line_width = widest_line(job->settings);
     EW_TRY(list_frames(job, model, fmaxf(line_width, ew_model_widest_pass(model)), error));
     if (job->is_up_to_date)
         return EW_OK;
     rendering work = {job, model};
-    ew_status status = render_frames(&work, error);
+    ew_status status = finish_pictures(job, render_frames(&work, error), error);
     warn_of_refraction(&work);
     ew_layout_free(work.layout);
     ew_refractor_free(work.refractor);
@@ -291,9 +256,10 @@ const command render_command = {
                 "edgewise render car.mpd --camera views.jsonl --aov depth,id -o car.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
     .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
-                                            &look_options, &hidden_options, &refraction_options,
-                                            &aov_options, &method_options, &backend_options, NULL},
-    .formats = "png",
+                                            &look_options, &brick_options, &picture_options,
+                                            &hidden_options, &refraction_options, &aov_options,
+                                            &method_options, &backend_options, NULL},
+    .formats = PICTURE_FORMATS,
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,
     .run = render,

@@ -7,6 +7,7 @@
 typedef struct {
     const char *label;
     double first, second; /* width and height, or latitude and longitude */
+    bool is_auto;         /* of a direction */
 } labelled_pair;
 
 typedef struct {
@@ -48,6 +49,21 @@ typedef struct {
 } export_settings;
 
 typedef struct {
+    const char *edge_color, *highlight;
+} look_settings;
+
+typedef struct {
+    int studs, curves; /* places among the choices */
+    float seam;
+} shape_settings;
+
+typedef struct {
+    int quality, effort;
+    float frames_per_second;
+    bool crop, lossless;
+} picture_settings;
+
+typedef struct {
     size_t index, count;
 } shard;
 
@@ -72,6 +88,9 @@ typedef struct {
     warp_settings warp;
     line_settings lines;
     export_settings export;
+    look_settings look;
+    shape_settings shape;
+    picture_settings picture;
     ew_render_style style;
     ew_optics optics;
     const char *environment;

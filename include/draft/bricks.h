@@ -1,0 +1,1 @@
+/* Public declarations for studs and views. */

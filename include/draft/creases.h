@@ -1,0 +1,1 @@
+/* Public declarations for creases. */

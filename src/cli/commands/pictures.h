@@ -1,0 +1,25 @@
+/* From the pixels of a frame to its files. */
+#ifndef EW_CLI_COMMANDS_PICTURES_H
+#define EW_CLI_COMMANDS_PICTURES_H
+
+#include "cli/batch/job.h"
+
+#define PICTURE_FORMATS "png"
+
+extern const option_group picture_options;
+
+/* After check_view_options. */
+void check_picture_options(settings *settings);
+
+/* Frames come in order. The caller still frees the pixels. */
+ew_status save_picture(job *job, const ew_model *model, const ew_frame *frame, ew_image *image,
+                       ew_error *error);
+
+/* After the frame's picture. */
+ew_status save_aovs(job *job, const ew_model *model, const ew_aovs *aovs, const ew_frame *frame,
+                    ew_error *error);
+
+/* After the last frame, with the status so far, which it returns unless it fails itself. */
+ew_status finish_pictures(job *job, ew_status status, ew_error *error);
+
+#endif
