@@ -50,14 +50,18 @@ def baked(context: Context) -> Path:
     return checked_cache(context, command)
 
 
-def thumbnails(context: Context, *inputs: str | Path, part_count: int) -> Command:
-    command = context.edgewise("render", *inputs, "--size", THUMBNAIL_PX, output="*.png")
+def thumbnails(
+    context: Context, *inputs: str | Path, part_count: int, kind: str = "png"
+) -> Command:
+    options = ["--size", THUMBNAIL_PX, "--format", kind]
+    command = context.edgewise("render", *inputs, *options, output=f"*.{kind}")
     least_files = math.ceil(LEAST_SHARE * part_count)
     return replace(command, statuses=BATCH_STATUSES, least_files=least_files)
 
 
-def all_thumbnails(context: Context) -> Command:
-    return thumbnails(context, context.data.parts_folder, part_count=len(context.data.parts))
+def all_thumbnails(context: Context, kind: str = "png") -> Command:
+    data = context.data
+    return thumbnails(context, data.parts_folder, part_count=len(data.parts), kind=kind)
 
 
 def unchanged(command: Command) -> Command:

@@ -9,6 +9,7 @@ from bench.context import Context
 
 WIDTH, HEIGHT = 1920, 1080
 USUAL_HUGE_MODEL = "10179"  # the set number of the Millennium Falcon
+USUAL_CAR = "10252"  # and of the Volkswagen Beetle
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,19 @@ def largest_first(context: Context) -> list[Model]:
     return sorted(found, key=lambda model: -model.triangles)
 
 
+def _of_set(context: Context, number: str) -> Model:
+    found = largest_first(context)
+    return next((model for model in found if model.path.name.startswith(number)), found[0])
+
+
 def huge(context: Context) -> Model:
     """The model for figures that need just one: the Falcon, or else the largest."""
-    found = largest_first(context)
-    return next((m for m in found if m.path.name.startswith(USUAL_HUGE_MODEL)), found[0])
+    return _of_set(context, USUAL_HUGE_MODEL)
+
+
+def car(context: Context) -> Model:
+    """The Beetle, or else the largest."""
+    return _of_set(context, USUAL_CAR)
 
 
 def render(context: Context, path: Path, *options: str, output: str = "model.png") -> Command:

@@ -1,27 +1,20 @@
 """Draw visible lines as SVG, beside Blender's Line Art and our own renderer."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import memory, models, peers
-from bench.command import Command, Unavailable, run, warmed
+from bench import memory, models
+from bench.command import Command, run, warmed
 from bench.context import Context
 from bench.figure import MB, Figure, speedup, time_ratio
+from bench.peers import blender
 
 SIZE, HUGE_SIZE = "1024", "4096"
-USUAL_CAR = "10252"  # the set number of the Volkswagen Beetle
 
 
 def line_art(context: Context, mesh: Path) -> Command:
-    if not shutil.which("blender"):
-        raise Unavailable("Blender is missing; run bench/peers/install")
     svg = context.folder() / "drawing.svg"
-    script = Path(peers.__file__).with_name("blender_line_art.py")
-    options = ["--background", "--factory-startup", "--python-exit-code", "1", "--python"]
-    return Command(
-        ["blender", *options, script, "--", mesh, svg, SIZE], fresh=[svg.parent], writes=svg
-    )
+    return blender.script("blender_line_art.py", mesh, svg, SIZE, writes=svg)
 
 
 def beside_blender(context: Context, label: str, mesh: Path, at_least: float) -> Figure:
@@ -50,6 +43,5 @@ def figures(context: Context) -> Iterator[Figure]:
 
     if (koala := context.data.meshes_folder / "koala.obj").exists():
         yield beside_blender(context, "koala.obj: speed-up", koala, at_least=10)
-    found = models.largest_first(context)
-    car = next((model for model in found if model.path.name.startswith(USUAL_CAR)), found[0])
+    car = models.car(context)
     yield beside_blender(context, f"{car.label} as OBJ", as_obj(context, car.path), at_least=20)
