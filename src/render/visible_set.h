@@ -155,6 +155,11 @@ uint32_t ew_class_of_rules(const ew_instance *instance, bool is_cut_open);
 ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *task, void *context,
                              size_t count);
 
+static inline bool ew_shows_bricks(const ew_visible_set *visible)
+{
+    return visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
+}
+
 /* How far an instance of an earlier building step is faded, from 0 to 1. */
 float ew_fade_of(const ew_visible_set *visible, const ew_instance *instance);
 

@@ -21,6 +21,7 @@ typedef struct {
     ew_vec3xn first, sides[2]; /* in the mesh: a corner, and the steps to the others */
     attribute_set sets[3][3];  /* for each of EW_NORMAL_PLANES and so on, at each corner */
     ew_i32xn is_flat;
+    ew_f32xn gloss;
 } face_batch;
 
 static placed_run place_run(const ew_visible_set *visible, uint32_t instance,
@@ -94,6 +95,8 @@ EW_SIMD_INLINE void fetch_faces(face_batch *out, const placed_run *run, const ui
     }
     bool is_smooth = !(flags & EW_SURFACE_FLAT) && flags & (EW_SURFACE_LIT | EW_SURFACE_NORMALS);
     out->is_flat = ((packed[0] == packed[1]) & (packed[0] == packed[2])) | -(int32_t)!is_smooth;
+    out->gloss = ew_f32xn_and(~out->is_flat | -(int32_t) !(flags & EW_SURFACE_DULL_FLATS),
+                              ew_f32xn_splat(1));
 }
 
 /* The lanes after the last face repeat it. */
@@ -217,6 +220,7 @@ static ew_status prepare_batch(face_preparer *at, size_t first, size_t count)
     if (constant) {
         ew_surface_points points;
         points.normal = first_three(faces.sets[EW_NORMAL_PLANES][0]);
+        points.gloss = faces.gloss;
         EW_WIDE(ew_shade)(&color, surface, &points, constant);
     }
     ew_i32xn planes =
@@ -225,7 +229,8 @@ static ew_status prepare_batch(face_preparer *at, size_t first, size_t count)
         &layer->faces.items[1 + first], 1,
         ew_f32xn_select(is_constant, color.rgb.x, (ew_f32xn)planes),
         ew_f32xn_select(is_constant, color.rgb.y, (ew_f32xn)ew_i32xn_splat(at->surface)),
-        color.rgb.z, ew_f32xn_select(is_constant, color.alpha, ew_f32xn_splat(-1)));
+        ew_f32xn_select(is_constant, color.rgb.z, faces.gloss),
+        ew_f32xn_select(is_constant, color.alpha, ew_f32xn_splat(-1)));
     return constant == lanes ? EW_OK : add_planes(at, &faces, weights, count);
 }
 
@@ -294,6 +299,7 @@ static void find_hit_points(ew_surface_points *points, const placed_run *run,
     turn_normals(&faces, (ew_i32xn)words[3] != 0);
     corner_weights weights = {ew_f32xn_splat(1), words[1], words[2]};
     points->normal = first_three(interpolate(faces.sets[EW_NORMAL_PLANES], weights));
+    points->gloss = faces.gloss;
     ew_vec3xn position =
         ew_vec3xn_add(faces.first, ew_vec3xn_add(ew_vec3xn_scale(faces.sides[0], weights.second),
                                                  ew_vec3xn_scale(faces.sides[1], weights.third)));

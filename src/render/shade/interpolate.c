@@ -72,6 +72,7 @@ void EW_WIDE(ew_shade_varying)(ew_rgbaxn *colors, const ew_layer *layer, const e
         unsigned lanes = ew_mask_lanes(own);
         ew_surface_points points;
         find_points(&points, layer, surface, planes & own, at);
+        points.gloss = colors->rgb.z;
         ew_rgbaxn shaded;
         EW_WIDE(ew_shade)(&shaded, surface, &points, lanes);
         *colors = (ew_rgbaxn){{ew_f32xn_select(own, shaded.rgb.x, colors->rgb.x),

@@ -5,14 +5,18 @@
 #define GLOWING_LIGHT 1.2f
 #define ROOT_OF_PALE 0.9335f /* the square root of EW_PALE's light */
 
-/* The key light is broad, so its highlight is never sharper than this roughness makes it. */
-#define SHARPEST_HIGHLIGHT 0.3f
-
-/* Half of what 4% reflectance would give, so that a print on a flat face stays readable. */
-#define HIGHLIGHT_GAIN 0.003f
+/* No face is brighter than its colour by more than 4% of a level. */
+#define MOST_LIGHT 1.08f
+#define FLAT_CONTRAST 0.22f
 
 /* Halfway between the key light and the eye, which is taken to be far away. */
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
+
+/* The key light is tall, so its highlight has a tail, along the great circle that has this pole.
+ * Without it, an upright cylinder would have none. */
+#define TAIL_POLE ((ew_vec3){0.907f, -0.215f, 0.362f})
+#define SPOT_GAIN 0.22f
+#define TAIL_GAIN 0.075f
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
@@ -20,7 +24,7 @@
 #define METAL_PEAK_SLOPE 0.9f
 #define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
 #define LEAST_BLUR 0.01f
-#define METAL_HIGHLIGHT 10 /* times that of plastic, in its own colour */
+#define METAL_HIGHLIGHT 4 /* times that of plastic, in its own colour */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -142,13 +146,33 @@ static void apply_maps(material_points *at, const ew_surface *surface,
 
 /* ---- Light ---- */
 
+/* Light colours light their own shade, so white stays white. Dark ones need deeper shade, for
+ * their sides to differ. */
+EW_SIMD_INLINE ew_f32xn matte_light(ew_vec3xn base, ew_vec3xn normal, bool is_poster)
+{
+    ew_f32xn light = ew_studio_irradiance(normal);
+    if (is_poster)
+        return ew_f32xn_min(1 + (light - 1) * FLAT_CONTRAST, ew_f32xn_splat(1));
+    ew_f32xn contrast = 0.62f + 0.16f / (ew_brightest(base) + 0.12f);
+    return ew_f32xn_min(ew_f32xn_max(1 + (light - 1) * contrast, 0.5f * light * light),
+                        ew_f32xn_splat(MOST_LIGHT));
+}
+
+/* Smooth, from 1 at 0 to nothing at 1 and beyond. */
+EW_SIMD_INLINE ew_f32xn bump(ew_f32xn distance_squared)
+{
+    ew_f32xn left = ew_f32xn_max(1 - distance_squared, (ew_f32xn){0});
+    return left * left * left;
+}
+
+/* Its lobes end, so that beside them a colour is pure. Rougher ones are wider and dimmer. */
 EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
 {
-    ew_f32xn width = ew_f32xn_max(roughness, ew_f32xn_splat(SHARPEST_HIGHLIGHT));
-    width *= width;
-    ew_f32xn cosine = ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, HALF_VECTOR), 0, 1);
-    ew_f32xn lobe = width / (cosine * cosine * (width * width - 1) + 1);
-    return HIGHLIGHT_GAIN * lobe * lobe * cosine;
+    ew_f32xn sharpness = 1 / (0.3f + 5 * roughness * roughness); /* 1 for plastic */
+    ew_f32xn away = 1 - ew_vec3xn_dot_vec3(normal, HALF_VECTOR);
+    ew_f32xn aside = ew_vec3xn_dot_vec3(normal, TAIL_POLE);
+    return sharpness * (SPOT_GAIN * bump(24 * sharpness * away) +
+                        TAIL_GAIN * bump(24 * sharpness * aside * aside + away * away));
 }
 
 /* Like matte light, it is without colour. */
@@ -169,9 +193,12 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
                              const ew_surface_points *points)
 {
     ew_vec3xn normal = ew_vec3xn_unit(points->normal);
-    ew_f32xn light = ew_studio_irradiance(normal);
+    bool is_poster = surface->flags & EW_SURFACE_POSTER;
+    ew_f32xn light = matte_light(at->base.rgb, normal, is_poster);
+    if (is_poster)
+        return ew_vec3xn_scale(at->base.rgb, light);
     light += (GLOWING_LIGHT - light) * surface->glow;
-    ew_f32xn gloss = highlight(normal, at->roughness);
+    ew_f32xn gloss = points->gloss * highlight(normal, at->roughness);
     if (surface->metallic > 0)
         light =
             metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;

@@ -1,5 +1,5 @@
-/* The colour of a point of a surface: Lambert's law, a GGX highlight (Walter and others, 2007), and
- * for metal a blurred reflection of the studio. Every face of every picture is coloured here. */
+/* The colour of a point of a surface: Lambert's law, a highlight, and for metal a blurred
+ * reflection of the studio. Every face of every picture is coloured here. */
 #ifndef EW_RENDER_SHADE_LIGHTING_H
 #define EW_RENDER_SHADE_LIGHTING_H
 
@@ -10,6 +10,7 @@
 typedef struct {
     ew_vec3xn normal; /* of any length, on the side that is seen */
     ew_vec3xn view;   /* of any length, from the eye; for metal */
+    ew_f32xn gloss;   /* 1, or 0 where there is to be no highlight */
     ew_rgbaxn color;  /* of the vertices, straight */
     ew_footprints uv;
 } ew_surface_points;

@@ -22,6 +22,11 @@ EW_SIMD_INLINE void ew_add_weighted(ew_rgbaxn *sum, ew_rgbaxn color, ew_f32xn we
     sum->alpha += color.alpha * weight;
 }
 
+EW_SIMD_INLINE ew_f32xn ew_brightest(ew_vec3xn color)
+{
+    return ew_f32xn_max(ew_f32xn_max(color.x, color.y), color.z);
+}
+
 /* From premultiplied alpha. What is clear becomes black. */
 EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_straight(ew_rgbaxn color)
 {

@@ -12,7 +12,7 @@ typedef union {
     ew_linear_rgba color;
     struct {
         int32_t planes, surface; /* indices in the layer's lists */
-        float unused, alpha;
+        float gloss, alpha;
     } varying;
 } ew_face_shading;
 

@@ -27,6 +27,10 @@ static uint32_t flags_of(const ew_visible_set *visible, const ew_surface *surfac
         flags |= EW_SURFACE_NORMALS;
     else if (shading != EW_SHADING_NONE && !(pbr && pbr->unlit))
         flags |= EW_SURFACE_LIT;
+    if (visible->style->look == EW_LOOK_INSTRUCTIONS)
+        flags |= EW_SURFACE_POSTER;
+    if (ew_shows_bricks(visible))
+        flags |= EW_SURFACE_DULL_FLATS;
     if (surface->textures.color || surface->textures.metal_roughness || surface->textures.emission)
         flags |= EW_SURFACE_MAPPED;
     if (material->flags & EW_VERTEX_COLORS)
@@ -52,7 +56,7 @@ ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint3
     if (surface.fade > 0 && !is_multiplied)
         color.face = toward_grey(color.face, EW_PALE, surface.fade);
     surface.base = ew_srgb_decode(ew_srgb_table(), color.face);
-    if (!(surface.flags & EW_SURFACE_LIT))
+    if (!(surface.flags & EW_SURFACE_LIT) || surface.flags & EW_SURFACE_POSTER)
         return surface;
     ew_pbr finish = surface.pbr ? *surface.pbr : ew_pbr_of_finish(color.finish);
     surface.metallic = finish.metallic;

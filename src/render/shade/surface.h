@@ -17,6 +17,8 @@ enum {
     EW_SURFACE_VERTEX_ALPHA = 32,
     EW_SURFACE_CUT_OUT = 64,
     EW_SURFACE_SUPERSAMPLED = 128, /* a pixel has several samples */
+    EW_SURFACE_POSTER = 256,       /* lit almost evenly, with no highlight */
+    EW_SURFACE_DULL_FLATS = 512,   /* only curves have a highlight, which would pale a whole flat */
 };
 
 /* It has no padding, so two may be compared as bytes. */
