@@ -32,6 +32,7 @@ libcore_la_SOURCES += \
 	src/base/options.c \
 	src/base/parallel.c \
 	src/base/parallel.h \
+	src/base/pixels.h \
 	src/base/png_encoder.c \
 	src/base/png_encoder.h \
 	src/base/sort.c \

@@ -26,6 +26,11 @@ ew_frame_options ew_frame_default(void)
     return (ew_frame_options){.step = EW_NONE};
 }
 
+ew_picture_options ew_picture_default(void)
+{
+    return (ew_picture_options){.format = EW_PICTURE_PNG, .threads = 1};
+}
+
 ew_render_style ew_style_default(void)
 {
     return (ew_render_style){0};

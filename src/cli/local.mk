@@ -43,6 +43,8 @@ edgewise_SOURCES += \
 	src/cli/commands/look.h \
 	src/cli/commands/pictures.c \
 	src/cli/commands/pictures.h \
+	src/cli/commands/series.c \
+	src/cli/commands/series.h \
 	src/cli/commands/shown_model.c \
 	src/cli/commands/shown_model.h \
 	src/cli/commands/help.c \

@@ -1,10 +1,13 @@
 libcore_la_SOURCES += \
+	src/write/animation.c \
 	src/write/aov_files.c \
 	src/write/buffered_writer.c \
 	src/write/buffered_writer.h \
 	src/write/camera_json.c \
 	src/write/camera_json.h \
+	src/write/color_census.h \
 	src/write/coordinates.h \
+	src/write/crop.c \
 	src/write/decimal.c \
 	src/write/decimal.h \
 	src/write/drawing_json.c \
@@ -17,14 +20,21 @@ libcore_la_SOURCES += \
 	src/write/glb_geometry.c \
 	src/write/glb_material.c \
 	src/write/glb_sides.c \
+	src/write/jpeg.c \
 	src/write/lines_json.c \
 	src/write/material.c \
 	src/write/material.h \
 	src/write/obj_mtl.c \
+	src/write/picture.c \
+	src/write/picture.h \
 	src/write/ply_stl.c \
 	src/write/png.c \
 	src/write/png.h \
-	src/write/svg.c
+	src/write/png_compact.c \
+	src/write/quantize.c \
+	src/write/quantize.h \
+	src/write/svg.c \
+	src/write/webp.c
 
 check_PROGRAMS += tests/check-decimal tests/check-export tests/check-png
 tests_check_png_LDADD = $(TEST_LIBS)

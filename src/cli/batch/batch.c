@@ -124,8 +124,9 @@ static ew_digest recipe(const job_plan *plan)
 static bool writes_series(const job_plan *plan)
 {
     const view_settings *view = &plan->settings->view;
-    return plan->command->name_fields && (view->all_steps || view->frames.all_submodels ||
-                                          view->base.turntable || view->camera_count > 1);
+    bool numbers_frames = !plan->settings->picture.frames_per_second &&
+                          (view->all_steps || view->base.turntable || view->camera_count > 1);
+    return plan->command->name_fields && (numbers_frames || view->frames.all_submodels);
 }
 
 static ew_status enter_output_folder(job_plan *plan, ew_error *error)

@@ -31,14 +31,16 @@ static json_t *url_of(const char *path)
 void gallery_add(json_t *pictures, const char *prefix, const char *input_name, const result *result)
 {
     const char *picture = NULL;
+    size_t offset = 0;
     FOR_EACH_STRING (path, result->parts[PART_OUTPUTS]) {
+        const char *caption = result_next_caption(result, &offset);
         if (is_aov_of(picture, path))
             continue;
         picture = path;
         json_array_append_new(
-            pictures,
-            must(json_pack("[oooo]", url_of(path + strlen(prefix)), json_text(input_name),
-                           json_text(result_title(result)), json_text(result_category(result)))));
+            pictures, must(json_pack("[ooooo]", url_of(path + strlen(prefix)),
+                                     json_text(input_name), json_text(result_title(result)),
+                                     json_text(result_category(result)), json_text(caption))));
     }
 }
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define CAPTION_SEPARATOR " \u00B7 "
+
 /* ---- What commands call ---- */
 
 const ew_model *job_own(job *job, ew_model *model)
@@ -83,6 +85,18 @@ static bool may_be_used_by_others(const job *job, const char *path)
            !wrote_it_before(job, path);
 }
 
+static void add_caption(buffer *captions, const name_field *fields, size_t field_count)
+{
+    size_t start = captions->size;
+    for (size_t i = 0; i < field_count; i++)
+        if (fields[i].caption) {
+            if (captions->size > start)
+                buffer_add(captions, CAPTION_SEPARATOR, strlen(CAPTION_SEPARATOR));
+            buffer_add(captions, fields[i].caption, strlen(fields[i].caption));
+        }
+    buffer_add_string(captions, "");
+}
+
 static ew_status open_path(FILE **stream, job *job, const char *path, ew_error *error)
 {
     worker_heartbeat();
@@ -122,6 +136,7 @@ ew_status job_open_output(FILE **stream, job *job, const name_field *fields, siz
     }
     free(pattern);
     job->last_main_output = job->output_count;
+    add_caption(&job->captions, fields, field_count);
     ew_status status = open_path(stream, job, path, error);
     free(path);
     return status;
@@ -165,6 +180,7 @@ ew_status job_open_companion(FILE **stream, const char **name, job *job, const c
     EW_TRY(close_outputs_from(job, job->last_main_output + 1, error));
     const output *last = job->outputs[job->last_main_output];
     char *path = companion_path(last->path, suffix);
+    add_caption(&job->captions, NULL, 0);
     ew_status status = open_path(stream, job, path, error);
     if (status == EW_OK && !is_in_state(job, path))
         status = check_companion(path, last->path, job->settings->aovs, error);
@@ -284,10 +300,12 @@ static ew_status commit_outputs(job *job, ew_error *error)
     EW_TRY(close_outputs_from(job, job->last_main_output, error));
     for (size_t i = 0; i < job->output_count; i++)
         EW_TRY(check_skipped(&job->plan->tasks.filter, job->outputs[i], job->plan->state, error));
-    for (size_t i = 0; i < job->output_count; i++) {
+    const char *caption = job->captions.data;
+    for (size_t i = 0; i < job->output_count; i++, caption += strlen(caption) + 1) {
         const output *file = job->outputs[i];
         EW_TRY(output_commit(job->outputs[i], error));
         buffer_add_string(&job->result->parts[PART_OUTPUTS], file->path);
+        buffer_add_string(&job->result->parts[PART_CAPTIONS], caption);
         buffer_add(&job->result->parts[PART_DIGESTS], &file->digest, sizeof file->digest);
     }
     return EW_OK;
@@ -310,6 +328,7 @@ static void end_job(job *job, ew_status status, const ew_error *error)
     for (size_t i = 0; i < job->output_count; i++)
         output_free(job->outputs[i]);
     free(job->outputs);
+    free(job->captions.data);
     map_free(&job->written.paths);
     map_free(&job->warnings);
     free(job->written.first_paths.data);

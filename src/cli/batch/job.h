@@ -22,13 +22,22 @@ typedef struct {
     digest_map listings; /* for clear_stale_outputs */
 } job_plan;
 
+/* How far the saving of pictures has come. */
+typedef struct {
+    size_t frames_done;
+    ew_region drawn;         /* by the rehearsals of the series at hand */
+    ew_animation *animation; /* of that series */
+} series_progress;
+
 struct job {
     /* For commands. */
     const settings *settings;
     int threads;
     ew_arena arena;
-    ew_frames frames; /* the job frees them */
-    bool has_lens;    /* on the screen, which must not move: so all frames keep its camera */
+    ew_frames frames;         /* the job frees them */
+    const bool *is_rehearsal; /* for each frame, or NULL: it is drawn only to find a crop */
+    series_progress series;
+    bool has_lens; /* on the screen, which must not move: so all frames keep its camera */
     ew_camera lens_camera;
     bool is_up_to_date; /* so list the frames, for --save-camera, and write nothing */
 
@@ -39,6 +48,7 @@ struct job {
     output **outputs;
     size_t output_count;
     size_t last_main_output; /* the last that is no companion */
+    buffer captions;         /* strings: one for each output */
     written_files written;
     digest_map warnings;
     ew_model *models[MOST_JOB_MODELS];

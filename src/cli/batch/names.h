@@ -16,6 +16,7 @@ typedef struct {
     const char *value;
     bool varies;   /* without --name, each value that varies is added to the name after a dash */
     char wildcard; /* of a field that counts; else 0 */
+    const char *caption; /* the value in words, for the gallery; may be NULL */
 } name_field;
 
 typedef struct {

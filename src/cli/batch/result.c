@@ -54,6 +54,14 @@ void result_fail(result *to, const ew_input *input, ew_status status, const ew_e
     to->outcome = OUTCOME_FAILED;
 }
 
+const char *result_next_caption(const result *of, size_t *offset)
+{
+    buffer captions = of->parts[PART_CAPTIONS];
+    const char *caption = *offset < captions.size ? captions.data + *offset : "";
+    *offset += strlen(caption) + 1;
+    return caption;
+}
+
 const char *result_assets(const result *of)
 {
     return of->parts[PART_ASSETS].size ? of->parts[PART_ASSETS].data : "";

@@ -42,6 +42,7 @@ enum {
     PART_PAYLOAD,  /* text for standard output, or an output that the parent joins to others */
     PART_DIGESTS,  /* an ew_digest for each output */
     PART_OUTPUTS,  /* strings: paths */
+    PART_CAPTIONS, /* strings: what tells each output from the others. There may be fewer */
     PART_SOURCES,  /* strings: the paths of the files that were read, for --depfile */
     PART_ASSETS,   /* a string, as the model has it; or nothing */
     PART_MESSAGES, /* strings */
@@ -68,6 +69,9 @@ void result_fail(result *to, const ew_input *input, ew_status status, const ew_e
 
 /* What is left of a place once the input's path, or the end of that path, is taken off. */
 const char *without_own_name(const char *where, const ew_input *input);
+
+/* The caption at an offset, which starts at 0 and is moved on. Past the last, they are empty. */
+const char *result_next_caption(const result *of, size_t *offset);
 
 const char *result_assets(const result *of);
 const char *result_title(const result *of);

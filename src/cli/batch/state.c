@@ -82,8 +82,10 @@ static void add_line(buffer *to, const state *state, const char *input_name, con
             add_escaped(to, "\n");
         }
     const ew_digest *digest = (const ew_digest *)result->parts[PART_DIGESTS].data;
+    size_t caption = 0;
     FOR_EACH_STRING (path, result->parts[PART_OUTPUTS]) {
         add_digest(to, *digest++);
+        add_escaped(to, result_next_caption(result, &caption));
         add_field(to, path + strlen(state->prefix));
     }
     buffer_add_string(to, "");
@@ -130,6 +132,13 @@ static void read_field(buffer *to, const char **at)
     *at = after_field(*at);
 }
 
+/* The rest of a field that starts with a digest. */
+static void read_after_digest(buffer *to, const char *field)
+{
+    const char *rest = field + strnlen(field, DIGEST_DIGITS);
+    read_field(to, &rest);
+}
+
 static void read_warnings(result *to, const char **at)
 {
     buffer lines = {0};
@@ -155,8 +164,7 @@ static bool stays_inside(const char *path)
 static bool read_line(result *to, const char *line, const char *prefix)
 {
     const char *at = after_field(line + NAME_OFFSET);
-    const char *assets = at + strnlen(at, DIGEST_DIGITS);
-    read_field(&to->parts[PART_ASSETS], &assets);
+    read_after_digest(&to->parts[PART_ASSETS], at);
     to->fingerprint = read_digest(&at);
     to->outcome = *at == *outcome_name(OUTCOME_OK) ? OUTCOME_OK : OUTCOME_INCOMPLETE;
     at = after_field(at);
@@ -165,6 +173,7 @@ static bool read_line(result *to, const char *line, const char *prefix)
     read_warnings(to, &at);
     buffer *outputs = &to->parts[PART_OUTPUTS];
     while (*at) {
+        read_after_digest(&to->parts[PART_CAPTIONS], at);
         ew_digest digest = read_digest(&at);
         buffer_add(&to->parts[PART_DIGESTS], &digest, sizeof digest);
         if (!stays_inside(at))

@@ -1,7 +1,9 @@
 #include "cli/commands/frames.h"
 
 #include "cli/commands/look.h"
+#include "cli/commands/series.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -37,6 +39,9 @@ static ew_view make_view(const settings *settings, size_t index, float line_widt
     view.auto_direction = given->directions.items[direction].is_auto;
     if (!was_given(settings, "margin"))
         view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
+    else if (settings->picture.crop) /* its margin starts outside the lines */
+        view.margin +=
+            fmaxf(line_width, ew_style_line_width(&settings->style, view.width, view.height));
     return view;
 }
 
@@ -104,8 +109,18 @@ static const char *submodel_label(job *job, const char *name, size_t index)
     return label;
 }
 
+typedef enum {
+    FIELD_COLOR,
+    FIELD_SIZE,
+    FIELD_VIEW,
+    FIELD_SUBMODEL,
+    FIELD_STEP,
+    FIELD_FRAME,
+    FIELD_COUNT
+} frame_field;
+
 typedef struct {
-    name_field items[6];
+    name_field items[FIELD_COUNT];
 } frame_fields;
 
 static frame_fields name_frame(job *job, const ew_model *model, const ew_frame *frame)
@@ -118,6 +133,7 @@ static frame_fields name_frame(job *job, const ew_model *model, const ew_frame *
     /* The cameras of a file are numbered as the turns of a turntable are. */
     size_t cameras = given->camera_count, turns = cameras > 1 ? cameras : given->base.turntable;
     size_t turn = cameras ? direction : frame->turn;
+    bool is_still = !job->settings->picture.frames_per_second;
     return (frame_fields){{
         {"color", color + (*color == '#'), given->colors.count > 1},
         {"size",
@@ -129,16 +145,75 @@ static frame_fields name_frame(job *job, const ew_model *model, const ew_frame *
          given->directions.count > 1},
         {"submodel", submodel_label(job, model->text + group->name, frame->submodel),
          given->frames.all_submodels, ANY_NUMBERED_NAME},
-        {"step", number_label(job, step, group->steps.count), given->all_steps, ANY_NUMBER},
-        {"frame", number_label(job, turn, turns ? turns - 1 : 0), turns > 0, ANY_NUMBER},
+        {"step", number_label(job, step, group->steps.count), given->all_steps && is_still,
+         ANY_NUMBER},
+        {"frame", number_label(job, turn, turns ? turns - 1 : 0), turns > 0 && is_still,
+         ANY_NUMBER},
     }};
 }
+
+/* ---- Their captions ---- */
+
+/* Such as "Dark Bluish Grey (72)". */
+static const char *color_caption(job *job, const ew_model *model, const char *text)
+{
+    ew_color color;
+    ew_error error;
+    if (*text == '#' || ew_color_parse(&color, text, model, &error) != EW_OK)
+        return text;
+    ew_palette palette = ew_model_palette(model);
+    for (const ew_named_color *at = palette.colors; at < palette.colors + palette.count; at++)
+        if (at->color.code == color.code) {
+            char *caption = FORMAT_IN(&job->arena, "%s (%u)", at->name, color.code);
+            for (char *gap = caption; (gap = strchr(gap, '_'));)
+                *gap = ' ';
+            return caption;
+        }
+    return FORMAT_IN(&job->arena, "colour %s", text);
+}
+
+static const char *view_caption(job *job, const labelled_pair *direction)
+{
+    return isalpha((unsigned char)*direction->label)
+               ? FORMAT_IN(&job->arena, "%s view", direction->label)
+               : FORMAT_IN(&job->arena, "view %g,%g", direction->first, direction->second);
+}
+
+static const char *field_caption(job *job, const ew_model *model, const ew_frame *frame,
+                                 frame_field field, const char *value)
+{
+    const view_settings *given = &job->settings->view;
+    const ew_group *group = &model->groups[frame->selection.group];
+    size_t direction = frame->view % count_directions(given);
+    switch (field) {
+    case FIELD_COLOR:
+        return color_caption(job, model, given->colors.items[frame->color]);
+    case FIELD_SIZE:
+        return FORMAT_IN(&job->arena, "%s px", value);
+    case FIELD_VIEW:
+        return view_caption(job, &given->directions.items[direction]);
+    case FIELD_SUBMODEL:
+        return model->text + group->name;
+    case FIELD_STEP:
+        return FORMAT_IN(&job->arena, "step %u of %u", frame->selection.step + 1,
+                         group->steps.count);
+    default:
+        return given->camera_count ? FORMAT_IN(&job->arena, "camera %zu", direction)
+                                   : FORMAT_IN(&job->arena, "turned %.5g\u00B0",
+                                               360.0 * frame->turn / given->base.turntable);
+    }
+}
+
+/* ---- Their files ---- */
 
 ew_status open_frame(FILE **stream, job *job, const ew_model *model, const ew_frame *frame,
                      ew_error *error)
 {
     frame_fields fields = name_frame(job, model, frame);
-    return job_open_output(stream, job, fields.items, EW_COUNT(fields.items), error);
+    for (frame_field i = 0; i < FIELD_COUNT; i++)
+        if (fields.items[i].varies)
+            fields.items[i].caption = field_caption(job, model, frame, i, fields.items[i].value);
+    return job_open_output(stream, job, fields.items, FIELD_COUNT, error);
 }
 
 /* Under --out-dir, each camera is labelled with its picture's name there. */
@@ -168,5 +243,7 @@ ew_status list_frames(job *job, const ew_model *model, float line_width, ew_erro
     ew_frames_free(&job->frames);
     EW_TRY(ew_model_frames(&job->frames, model, &series, error));
     warn_of_frames(job, model);
-    return job->settings->view.saved_camera_file ? save_cameras(job, model, error) : EW_OK;
+    if (job->settings->view.saved_camera_file)
+        EW_TRY(save_cameras(job, model, error));
+    return plan_series(job, model, &series, error);
 }

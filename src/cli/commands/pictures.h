@@ -4,14 +4,15 @@
 
 #include "cli/batch/job.h"
 
-#define PICTURE_FORMATS "png"
+#define PICTURE_FORMATS "png|webp|jpg|jpeg"
 
 extern const option_group picture_options;
 
-/* After check_view_options. */
+/* After check_camera_options. A JPEG gets its white background here. */
 void check_picture_options(settings *settings);
 
-/* Frames come in order. The caller still frees the pixels. */
+/* Each of the job's frames comes once, in order. The image may be cropped, and the caller still
+ * frees its pixels. */
 ew_status save_picture(job *job, const ew_model *model, const ew_frame *frame, ew_image *image,
                        ew_error *error);
 
@@ -19,7 +20,7 @@ ew_status save_picture(job *job, const ew_model *model, const ew_frame *frame, e
 ew_status save_aovs(job *job, const ew_model *model, const ew_aovs *aovs, const ew_frame *frame,
                     ew_error *error);
 
-/* After the last frame, with the status so far, which it returns unless it fails itself. */
+/* After the last frame or a failure, with the status so far, which it returns. */
 ew_status finish_pictures(job *job, ew_status status, ew_error *error);
 
 #endif
