@@ -24,6 +24,8 @@ static ew_status peel_layers(const ew_tile *tile, ew_error *error)
         EW_TRY(ew_layer_fill(layer, tile->rasteriser, &job, error));
         if (!layer->buffer.triangles.count)
             break;
+        if (tile->shadows)
+            EW_TRY(ew_shadow_layer(tile->shadows, layer));
         if (ew_rect_is_empty(tile->sums->pixels))
             EW_DISPATCH(ew_accumulator_start)
         (tile->sums, job.window, job.visible->viewport->factor);
@@ -38,6 +40,10 @@ static ew_status draw_slice(const picture *made, const ew_tile *tile, const ew_f
                             ew_error *error)
 {
     EW_TRY(ew_layer_fill(tile->opaque, tile->rasteriser, job, error));
+    if (tile->shadows)
+        EW_TRY(ew_shadow_layer(tile->shadows, tile->opaque));
+    if (tile->shadows && (job->slice == EW_NONE || job->slice == 0))
+        EW_TRY(ew_shadow_ground(tile->shadows, tile->opaque));
     if (made->hook && made->hook->paint)
         EW_TRY(made->hook->paint(made->hook->context, tile, error));
     return peel_layers(tile, error);

@@ -26,6 +26,7 @@ struct ew_renderer {
     tile_worker *workers[EW_MAX_THREADS];
     uint32_t worker_count;
     ew_kept_refractor kept;
+    ew_shadows shadows;
 };
 
 static bool asks_for_opengl(ew_backend backend)
@@ -71,6 +72,7 @@ void ew_renderer_free(ew_renderer *renderer)
             ew_arena_free(&renderer->workers[i]->layers[k].buffer.arena);
         free(renderer->workers[i]->allocation);
     }
+    ew_shadows_free(&renderer->shadows);
     ew_raster_scene_free(&renderer->raster_scene);
     ew_arena_free(&renderer->arena);
     free(renderer);
@@ -121,6 +123,7 @@ void ew_renderer_set_culling(ew_renderer *renderer, bool culling)
 ew_status ew_renderer_set_model(ew_renderer *renderer, const ew_model *model, ew_error *error)
 {
     drop_refractor(renderer);
+    ew_shadows_forget(&renderer->shadows);
     if (renderer->opengl && renderer->opengl->forget)
         renderer->opengl->forget(renderer->opengl, &renderer->raster_scene);
     return ew_raster_scene_set_model(&renderer->raster_scene, model, error);
@@ -148,6 +151,7 @@ typedef struct {
     ew_visible_set visible;
     int32_t side; /* samples */
     ew_rect tiles;
+    bool has_shadows;
 } tiling;
 
 static ew_status run_tile(void *context, size_t index, int thread)
@@ -163,7 +167,8 @@ static ew_status run_tile(void *context, size_t index, int thread)
                     &own->layers[0],
                     {&own->layers[1], &own->layers[2]},
                     &own->sums,
-                    (uint32_t)thread};
+                    (uint32_t)thread,
+                    at->has_shadows ? &at->renderer->shadows : NULL};
     own->status = at->task(at->context, &tile, &own->error);
     return own->status;
 }
@@ -211,6 +216,9 @@ ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
     EW_TRY(ew_renderer_rasteriser(&at.rasteriser, renderer, style, error));
     if (at.rasteriser == renderer->opengl)
         EW_TRY(ew_gl_rasteriser_try(at.rasteriser, error));
+    if (style->look == EW_LOOK_STUDIO)
+        EW_TRY(
+            ew_shadows_cast(&at.has_shadows, &renderer->shadows, &renderer->raster_scene, camera));
     ew_arena_reset(&renderer->arena);
     EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, style, view,
                                &renderer->arena));

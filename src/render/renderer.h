@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "render/shade/composite.h"
+#include "render/shadow/shadows.h"
 
 /* A tile, and the working memory of the thread that has it. Tiles come in any order. */
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     ew_layer *opaque;
     ew_layer *spare[2];
     ew_accumulator *sums;
-    uint32_t thread; /* below EW_MAX_THREADS */
+    uint32_t thread;           /* below EW_MAX_THREADS */
+    const ew_shadows *shadows; /* NULL but in the studio look */
 } ew_tile;
 
 /* The job that fills a tile's whole opaque layer, at all depths. */

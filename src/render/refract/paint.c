@@ -27,11 +27,14 @@ static uint32_t shade_some(ew_linear_rgba colors[HITS_AT_ONCE], const ew_tracer 
     const ew_object *object = &tracer->scene->accel.objects[bin->object];
     const ew_facet *facet = facet_of(tracer, bin);
     uint32_t count = (uint32_t)ew_min_int((int32_t)(bin->rays.count - first), HITS_AT_ONCE);
+    uint32_t instance = object->instances.first + facet->instance;
     ew_surface_hit hits[HITS_AT_ONCE];
     for (uint32_t i = 0; i < count; i++)
         hits[i] = hit_of(object, bin, first + i);
-    ew_shade_hits(colors, tracer->visible, object->instances.first + facet->instance, facet->run,
-                  hits, count, part);
+    ew_shade_hits(colors, tracer->visible, instance, facet->run, hits, count, part);
+    if (tracer->tile->shadows && part != EW_SHADE_TINT)
+        ew_shadow_hits(colors, tracer->tile->shadows, tracer->visible, instance, facet->run, hits,
+                       count);
     return count;
 }
 

@@ -192,6 +192,8 @@ static ew_status draw_pane(const plan *at, const pane *part)
     set_mask(at, part->window, 1);
     ew_status status = ew_layer_fill(layer, tracer->tile->rasteriser, &job, tracer->error);
     set_mask(at, part->window, 0);
+    if (status == EW_OK && tracer->tile->shadows)
+        status = ew_shadow_layer(tracer->tile->shadows, layer);
     if (status == EW_OK && !layer->buffer.is_empty)
         cover_rays(at, layer, part->window);
     ew_arena_rewind(&tracer->arena, mark);

@@ -1,1 +1,21 @@
-# The studio look.
+libcore_la_SOURCES += \
+	src/render/shadow/depth_map.c \
+	src/render/shadow/depth_map.h \
+	src/render/shadow/exposure.h \
+	src/render/shadow/flecks.c \
+	src/render/shadow/flecks.h \
+	src/render/shadow/ground.c \
+	src/render/shadow/ground.h \
+	src/render/shadow/lights.c \
+	src/render/shadow/lights.h \
+	src/render/shadow/receivers.c \
+	src/render/shadow/shadows.c \
+	src/render/shadow/shadows.h \
+	src/render/shadow/stage.c \
+	src/render/shadow/stage.h \
+	src/render/shadow/surfels.c \
+	src/render/shadow/surfels.h
+
+wide_sources += \
+	src/render/shadow/exposure.c \
+	src/render/shadow/splat.c

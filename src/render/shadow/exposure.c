@@ -1,0 +1,218 @@
+/* Percentage-closer filtering (Reeves and others, 1987) of every map, a lane for each point. A
+ * texel blocks by how high it stands above the plane of the point's triangle. No plane stands above
+ * itself, so there is no acne, and no bias that would part a shadow from its caster. */
+#include "render/shadow/exposure.h"
+
+#include "render/shade/studio.h"
+
+/* The heights, in a tier's texels, over which a blocker comes to count. */
+typedef struct {
+    float start, end;
+} ramp;
+
+static const ramp finest_ramp = {0.1f, 0.5f};
+
+/* For a tier that has a finer one. It clears the error of surfels. */
+static const ramp coarse_ramp = {1.2f, 2.2f};
+
+/* Where a coarser tier leaves less of the light than this, a finer one has little to go by. */
+#define LEAST_EVIDENCE 0.02f
+
+#define TIER_RIM 0.3f /* the share of its radius over which the tier of a close-up fades */
+
+typedef struct {
+    ew_vec3xn position, normal, smooth;
+    bool favours_zenith;
+} receivers;
+
+/* The 32 bits at each of those multiples of `size` bytes. */
+#if EW_WIDTH == 16
+#define GATHER(base, index, size) ((ew_u32xn)_mm512_i32gather_epi32((__m512i)(index), base, size))
+#elif EW_WIDTH == 8
+#define GATHER(base, index, size)                                                                  \
+    ((ew_u32xn)_mm256_i32gather_epi32((const int *)(base), (__m256i)(index), size))
+#else
+#define GATHER(base, index, size) gather(base, index, size)
+EW_SIMD_INLINE ew_u32xn gather(const void *base, ew_i32xn index, size_t size)
+{
+    uint32_t words[EW_WIDTH];
+    for (int lane = 0; lane < EW_WIDTH; lane++)
+        memcpy(&words[lane], (const char *)base + index[lane] * size, sizeof *words);
+    return *(ew_u32xn *)words;
+}
+#endif
+
+/* The four texels round a point. */
+typedef struct {
+    ew_f32xn weight;     /* of the map there */
+    ew_f32xn x, y;       /* of the point, from the first */
+    ew_f32xn heights[4]; /* above its plane, in texels */
+    ew_i32xn first;
+    ew_f32xn rise, base; /* from a height in the map to one above the plane, at the point itself */
+} footprint;
+
+/* Returns false if the map is below the horizon of all. */
+EW_SIMD_INLINE bool find_footprint(footprint *out, const ew_depth_map *map, const receivers *at)
+{
+    ew_f32xn cosine = ew_f32xn_max(ew_vec3xn_dot_vec3(at->smooth, map->direction), (ew_f32xn){0});
+    if (!ew_mask_lanes(cosine > 0))
+        return false;
+    out->weight = map->weight * cosine;
+    if (at->favours_zenith)
+        out->weight *= cosine * cosine;
+    ew_vec3xn place = ew_vec3xn_transform(at->position, &map->to_map);
+    place.x = ew_f32xn_clamp(place.x, 0, map->columns - 1.01f);
+    place.y = ew_f32xn_clamp(place.y, 0, map->rows - 1.01f);
+    ew_i32xn column = EW_INTS(place.x), row = EW_INTS(place.y);
+    out->x = place.x - EW_FLOATS(column);
+    out->y = place.y - EW_FLOATS(row);
+    out->first = row * map->columns + column;
+    ew_u32xn upper = GATHER(map->heights, out->first, 2);
+    ew_u32xn lower = GATHER(map->heights + map->columns, out->first, 2);
+
+    ew_vec3xn slope = ew_vec3xn_transform_vector(
+        ew_vec3xn_scale(at->normal, ew_f32xn_splat(map->texel)), &map->to_map);
+    /* A facet that is turned away, but is shaded as if it were not, is still in others' shadows. */
+    slope.z = ew_f32xn_max(slope.z, 0.5f * cosine);
+    out->rise = slope.z * map->height_step;
+    out->base = -slope.z * ew_f32xn_max(place.z, ew_f32xn_splat(map->floor));
+    ew_f32xn base = out->base - slope.x * out->x - slope.y * out->y;
+    out->heights[0] = EW_FLOATS((ew_i32xn)(upper & 65535)) * out->rise + base;
+    out->heights[1] = EW_FLOATS((ew_i32xn)(upper >> 16)) * out->rise + (base + slope.x);
+    base += slope.y;
+    out->heights[2] = EW_FLOATS((ew_i32xn)(lower & 65535)) * out->rise + base;
+    out->heights[3] = EW_FLOATS((ew_i32xn)(lower >> 16)) * out->rise + (base + slope.x);
+    return true;
+}
+
+/* A ramp for each lane. */
+typedef struct {
+    ew_f32xn start, length, steepness;
+} ramps;
+
+EW_SIMD_INLINE ramps ramps_between(ramp from, ramp to, ew_f32xn share)
+{
+    ew_f32xn start = from.start + (to.start - from.start) * share;
+    ew_f32xn length = from.end + (to.end - from.end) * share - start;
+    return (ramps){start, length, 1 / length};
+}
+
+EW_SIMD_INLINE ramps ramps_of(ramp all, float scale)
+{
+    return ramps_between((ramp){0}, all, ew_f32xn_splat(scale));
+}
+
+EW_SIMD_INLINE ew_f32xn climbed(ew_f32xn height, const ramps *by)
+{
+    return ew_f32xn_min(ew_f32xn_max(height - by->start, (ew_f32xn){0}), by->length);
+}
+
+EW_SIMD_INLINE ew_f32xn share_blocked(const footprint *at, const ramps *by)
+{
+    ew_f32xn upper = ew_f32xn_mix(climbed(at->heights[0], by), climbed(at->heights[1], by), at->x);
+    ew_f32xn lower = ew_f32xn_mix(climbed(at->heights[2], by), climbed(at->heights[3], by), at->x);
+    return ew_f32xn_mix(upper, lower, at->y) * by->steepness;
+}
+
+/* Adds what glass stops of the light that is left. Only the nearest texel counts. */
+EW_SIMD_INLINE void add_filtered(ew_vec3xn *stopped, const ew_depth_map *map, const footprint *at,
+                                 const ramps *by, ew_f32xn left)
+{
+    ew_i32xn nearest = at->first - (at->x > 0.5f) + ((at->y > 0.5f) & map->columns);
+    ew_u32xn word = GATHER(map->glass, nearest, 4);
+    if (!ew_mask_lanes(word != 0))
+        return;
+    ew_f32xn share = climbed(EW_FLOATS((ew_i32xn)(word >> 16)) * at->rise + at->base, by) *
+                     by->steepness * left * (1.0f / EW_FULL_FILTER);
+    stopped->x += share * EW_FLOATS((ew_i32xn)word & EW_FULL_FILTER);
+    stopped->y += share * EW_FLOATS((ew_i32xn)word >> 5 & EW_FULL_FILTER);
+    stopped->z += share * EW_FLOATS((ew_i32xn)word >> 10 & EW_FULL_FILTER);
+}
+
+EW_SIMD_INLINE ew_vec3xn through_first_tier(const ew_tier *tier, const receivers *at, ramps by)
+{
+    ew_f32xn all = ew_f32xn_splat(FLT_MIN), blocked = {0};
+    ew_vec3xn stopped = {0};
+    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++) {
+        footprint found;
+        if (!find_footprint(&found, map, at))
+            continue;
+        ew_f32xn lost = found.weight * share_blocked(&found, &by);
+        all += found.weight;
+        blocked += lost;
+        if (map->glass)
+            add_filtered(&stopped, map, &found, &by, found.weight - lost);
+    }
+    return (ew_vec3xn){1 - (blocked + stopped.x) / all, 1 - (blocked + stopped.y) / all,
+                       1 - (blocked + stopped.z) / all};
+}
+
+/* Of the light that the tier before would let through, the share that this one does. */
+EW_SIMD_INLINE ew_f32xn through_finer_tier(const ew_tier *tier, const receivers *at, ramps by)
+{
+    ramps before = ramps_of(coarse_ramp, EW_TIER_RATIO);
+    ew_f32xn all = ew_f32xn_splat(1e-20f), blocked = {0}, blocked_before = {0};
+    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++) {
+        footprint found;
+        if (!find_footprint(&found, map, at))
+            continue;
+        all += found.weight;
+        blocked += found.weight * share_blocked(&found, &by);
+        blocked_before += found.weight * share_blocked(&found, &before);
+    }
+    return 1 - (blocked - blocked_before) / ((1 + LEAST_EVIDENCE) * all - blocked_before);
+}
+
+/* How far a tier counts at each point. */
+EW_SIMD_INLINE ew_f32xn presence_of(const ew_stage *stage, uint32_t level, ew_vec3xn position)
+{
+    if (level < EW_WHOLE_TIERS || level >= stage->tier_count)
+        return ew_f32xn_splat(level < EW_WHOLE_TIERS);
+    const ew_tier_plan *plan = &stage->tiers[level];
+    ew_vec3xn away = ew_vec3xn_sub(position, ew_vec3xn_splat(plan->region.centre));
+    ew_f32xn distance = ew_f32xn_sqrt(ew_vec3xn_dot(away, away)) / plan->region.radius;
+    return plan->strength * ew_f32xn_clamp((1 - distance) / TIER_RIM, 0, 1);
+}
+
+static ew_vec3xn share_of_light(const ew_light *light, const ew_stage *stage, const receivers *at,
+                                ew_exposure_query query)
+{
+    ew_vec3xn share = ew_vec3xn_splat((ew_vec3){1, 1, 1});
+    if (!query.first_tier) {
+        float scale = ew_max(query.least_height / (coarse_ramp.start * stage->tiers->texel), 1);
+        share = through_first_tier(light->tiers, at, ramps_of(coarse_ramp, scale));
+    }
+    for (uint32_t level = 1; level < query.end_tier; level++) {
+        ew_f32xn presence = presence_of(stage, level, at->position);
+        if (!ew_mask_lanes(presence > 0))
+            break;
+        ramps by =
+            ramps_between(finest_ramp, coarse_ramp, presence_of(stage, level + 1, at->position));
+        ew_f32xn through = through_finer_tier(&light->tiers[level], at, by);
+        share = ew_vec3xn_scale(
+            share, ew_f32xn_select(presence > 0, 1 - presence * (1 - through), ew_f32xn_splat(1)));
+    }
+    return share;
+}
+
+void EW_WIDE(ew_expose)(ew_exposure *exposures, const ew_lights *lights, const ew_receiver *points,
+                        size_t count, ew_exposure_query query)
+{
+    for (size_t first = 0; first < count; first += EW_WIDTH) {
+        size_t taken = count - first < EW_WIDTH ? count - first : EW_WIDTH;
+        uint32_t indices[EW_WIDTH];
+        *(ew_i32xn *)indices = 3 * ew_i32xn_min(EW_LANE_INDEX, ew_i32xn_splat((int32_t)taken - 1));
+        receivers at = {ew_vec3xn_gather(&points[first].position, indices, 1),
+                        ew_vec3xn_gather(&points[first].normal, indices, 1),
+                        ew_vec3xn_gather(&points[first].smooth, indices, 1), query.favours_zenith};
+        ew_vec3xn sky = share_of_light(&lights->sky, &lights->stage, &at, query);
+        at.favours_zenith = false;
+        ew_vec3xn key = share_of_light(&lights->key, &lights->stage, &at, query);
+        ew_vec3xn normal = ew_vec3xn_transform_vector(at.smooth, &lights->stage.camera.to_eye);
+        ew_f32xn light = ew_studio_irradiance(normal);
+        ew_f32xn key_share = ew_studio_key_irradiance(normal) / light;
+        for (size_t lane = 0; lane < taken; lane++)
+            exposures[first + lane] = (ew_exposure){
+                ew_vec3xn_get(&sky, lane), ew_vec3xn_get(&key, lane), key_share[lane], light[lane]};
+    }
+}

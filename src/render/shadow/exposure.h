@@ -1,0 +1,37 @@
+/* How much of each light reaches points of surfaces. */
+#ifndef EW_RENDER_SHADOW_EXPOSURE_H
+#define EW_RENDER_SHADOW_EXPOSURE_H
+
+#include "render/shadow/lights.h"
+
+/* In the model's space. The normals have unit length, and are on the side that is seen. */
+typedef struct {
+    ew_vec3 position;
+    ew_vec3 normal; /* of its triangle */
+    ew_vec3 smooth; /* the normal that it is shaded by */
+} ew_receiver;
+
+/* The shares of red, green and blue that get there: 1 on an open face, however it is turned. */
+typedef struct {
+    ew_vec3 sky, key;
+    float key_share; /* of all the light that it would get in the open */
+    float light;     /* that, as a matte white face would show it */
+} ew_exposure;
+
+typedef struct {
+    uint32_t first_tier, end_tier;
+    float least_height;  /* above a surface, of what counts in the first tier; 0 takes all it can */
+    bool favours_zenith; /* weighs a direction by the cube of its cosine, which keeps a shadow close
+                          */
+} ew_exposure_query;
+
+static inline ew_exposure_query ew_whole_exposure(const ew_lights *lights)
+{
+    return (ew_exposure_query){0, lights->stage.tier_count};
+}
+
+/* It is fastest if neighbours in the array lie close together. */
+EW_DECLARE_WIDE(void, ew_expose, ew_exposure *exposures, const ew_lights *lights,
+                const ew_receiver *receivers, size_t count, ew_exposure_query query);
+
+#endif
