@@ -1,6 +1,7 @@
 /* Warps a model for the cameras that will see it. Those are fitted to the warped model, so a draft
  * is diced first, to the default tolerance, in which a lens on the screen moves nothing. */
 #include "base/arena.h"
+#include "scene/auto_view.h"
 
 typedef struct {
     const ew_model *model;
@@ -39,8 +40,9 @@ static ew_status find_cameras(warping *work, const ew_frame_options *series)
     ew_dice_options coarse = {work->warps, work->options->spec_count};
     if (coarse.warp_count && !work->warps[0].on_screen)
         EW_TRY(ew_model_dice(&draft, work->model, &coarse, work->error));
-    ew_status status =
-        ew_model_frames(&work->frames, draft ? draft : work->model, series, work->error);
+    ew_status status = draft ? ew_model_inherit_preview(draft, work->model) : EW_OK;
+    if (status == EW_OK)
+        status = ew_model_frames(&work->frames, draft ? draft : work->model, series, work->error);
     ew_model_free(draft);
     EW_TRY(status);
     const ew_frame *frames = work->frames.items;
@@ -69,6 +71,7 @@ static ew_status warp(warping *work, const ew_frame_options *series)
     ew_dice_options dicing = {work->warps, options->spec_count, options->tolerance,
                               work->cameras.items, in_pixels ? work->cameras.count : 0};
     EW_TRY(ew_model_dice(&work->result, work->model, &dicing, work->error));
+    EW_TRY(ew_model_inherit_preview(work->result, work->model));
     /* The draft had the result's groups only if it went through the same warps. */
     if (!has_lens && (options->spec_count || !options->in_pixels))
         return EW_OK;

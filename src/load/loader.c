@@ -112,7 +112,7 @@ ew_status ew_loader_open_library(ew_loader *loader, ew_error *error)
 {
     if (loader->library_is_open)
         return EW_OK;
-    loader->library = (ew_library){.palette = ew_palette_builtin()};
+    loader->library = loader->bare_library;
     for (size_t i = loader->options.library_count; i-- > 0;)
         EW_TRY(add_library(loader, loader->options.libraries[i], error));
     if (!loader->options.library_count)
@@ -129,6 +129,13 @@ static ew_status open_asset_root(ew_loader *loader, const char *path, ew_error *
     if (!S_ISDIR(info.st_mode))
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, path, 0, "the root of assets must be a folder");
     return ew_dir_add_folder(&loader->asset_root, &loader->dirs, path);
+}
+
+static ew_status open_ldconfig(ew_loader *loader, const char *path, ew_error *error)
+{
+    ew_dir_entry *file;
+    EW_TRY(ew_dir_add_file(&file, &loader->dirs, path));
+    return ew_library_set_ldconfig(&loader->bare_library, file, error);
 }
 
 /* The caller may wipe its own at once. */
@@ -157,7 +164,10 @@ ew_status ew_loader_new(ew_loader **result, const ew_load_options *options, ew_e
     EW_ALLOCATED(loader, calloc(1, sizeof *loader));
     loader->options = *options;
     loader->parsed_files.dirs = &loader->dirs;
+    loader->bare_library.palette = ew_palette_builtin();
     ew_status status = options->password ? copy_password(loader) : EW_OK;
+    if (status == EW_OK && options->ldconfig)
+        status = open_ldconfig(loader, options->ldconfig, error);
     if (status == EW_OK && options->library_count)
         status = ew_loader_open_library(loader, error);
     if (status == EW_OK && options->asset_root)

@@ -17,6 +17,7 @@ struct ew_loader {
     ew_dir_index dirs; /* of the libraries and archives */
     ew_load_options options;
     ew_dir_entry *asset_root; /* or NULL */
+    ew_library bare_library;  /* no layers: only the built-in colours, and the user's */
     ew_library library;
     bool library_is_open;
     EW_LIST(ew_archive *) archives;

@@ -180,6 +180,21 @@ static ew_status find_item(const ew_input_item **result, const ew_inputs *inputs
     return EW_OK;
 }
 
+/* The user's colours serve a cache only if they change none that is baked in. */
+static ew_status take_ldconfig(ew_model *model, const ew_library *library, const char *path,
+                               ew_error *error)
+{
+    if (!library->has_ldconfig || !(model->flags & EW_FROM_LDRAW))
+        return EW_OK;
+    EW_TRY(ew_library_check_baked(library, model, path, error));
+    ew_palette baked = model->palette;
+    ew_digest digest = ew_digest_of(baked.colors, baked.count * sizeof *baked.colors);
+    if (memcmp(&digest, &library->palette_digest, sizeof digest) != 0)
+        add_to_fingerprint(model, library->palette_digest);
+    model->palette = library->palette;
+    return EW_OK;
+}
+
 static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_input_item *item,
                             ew_error *error)
 {
@@ -189,7 +204,7 @@ static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, item->about.path, 0,
                           "was baked with a crease angle of %g; use its source for %g",
                           (*model)->crease_degrees, wanted);
-    return EW_OK;
+    return take_ldconfig(*model, &loader->bare_library, item->about.path, error);
 }
 
 ew_status ew_inputs_load(ew_model **model, ew_inputs *inputs, size_t index,
@@ -220,6 +235,10 @@ ew_status ew_inputs_fingerprint_again(ew_digest *fingerprint, ew_inputs *inputs,
     EW_TRY(find_item(&item, inputs, index, listener, error));
     if (item->located.cache) {
         *fingerprint = ew_cache_digest(item->located.cache, item->located.cache_index);
+        const ew_library *colors = &inputs->loader->bare_library;
+        if (colors->has_ldconfig)
+            *fingerprint =
+                ew_digest_chain(*fingerprint, &colors->palette_digest, sizeof(ew_digest));
         return EW_OK;
     }
     ew_builder builder = {0};

@@ -92,14 +92,76 @@ static ew_status take_definitions(ew_library *library, const ew_dir_entry *file,
     return EW_OK;
 }
 
-static ew_status read_palette(ew_library *library, const ew_dir_entry *file, ew_arena *scratch,
-                              ew_error *error)
+/* A file that the user names must be of use, and its faults are worth a warning. */
+static ew_status check_ldconfig(ew_library *library, const ew_dir_entry *file,
+                                const ew_block *block, ew_error *error)
+{
+    if (!block->definition_count)
+        return EW_FAIL_AT(error, EW_BAD_INPUT, file->path, 0,
+                          "defines no colours: it needs lines such as "
+                          "0 !COLOUR Red CODE 4 VALUE #B40000 EDGE #333333");
+    if (!block->diagnostic_count)
+        return EW_OK;
+    ew_diagnostic *fault = &library->ldconfig_fault;
+    *fault = *block->diagnostics;
+    EW_ALLOCATED(fault->text,
+                 ew_arena_string(&file->dirs->arena, fault->text, strlen(fault->text)));
+    return EW_OK;
+}
+
+static ew_status parse_palette(ew_library *library, const ew_dir_entry *file, ew_arena *scratch,
+                               ew_error *error)
 {
     ew_ldraw_text text = {.path = file->path};
     EW_TRY(ew_entry_read(&text.bytes, scratch, file, error));
     const ew_document *document;
     EW_TRY(ew_ldraw_parse(&document, text, scratch, scratch, error));
+    if (library->has_ldconfig)
+        EW_TRY(check_ldconfig(library, file, document->model, error));
     return take_definitions(library, file, document->model);
+}
+
+static ew_status read_palette(ew_library *library, const ew_dir_entry *file, ew_error *error)
+{
+    ew_arena scratch = {0};
+    ew_status status = parse_palette(library, file, &scratch, error);
+    ew_arena_free(&scratch);
+    return status;
+}
+
+ew_status ew_library_set_ldconfig(ew_library *library, const ew_dir_entry *file, ew_error *error)
+{
+    library->has_ldconfig = true;
+    return read_palette(library, file, error);
+}
+
+/* A colour that the model defined for itself, or that no palette has, would be the same now. */
+static ew_status check_baked_color(const ew_library *library, const ew_model *baked, ew_color color,
+                                   const char *path, ew_error *error)
+{
+    ew_color then, now;
+    bool was_known = ew_color_from_code(&then, baked->palette, color.code);
+    bool is_known = ew_color_from_code(&now, library->palette, color.code);
+    bool is_own = was_known && memcmp(&then, &color, sizeof color) != 0;
+    if (color.source != EW_COLOR_FIXED || color.code == EW_CODE_EDGE || is_own ||
+        (is_known ? !memcmp(&now, &color, sizeof color) : !was_known))
+        return EW_OK;
+    return EW_FAIL_AT(error, EW_BAD_ARGUMENT, path, 0,
+                      "was baked with another colour %u than that of %s; use its source",
+                      color.code, library->palette_file->path);
+}
+
+ew_status ew_library_check_baked(const ew_library *library, const ew_model *baked, const char *path,
+                                 ew_error *error)
+{
+    if (!library->has_ldconfig)
+        return EW_OK;
+    for (uint32_t c = 0; c < baked->color_count; c++)
+        EW_TRY(check_baked_color(library, baked, baked->colors[c], path, error));
+    for (const ew_mesh *mesh = baked->meshes; mesh < baked->meshes + baked->mesh_count; mesh++)
+        for (uint32_t r = 0; r < mesh->run_count; r++)
+            EW_TRY(check_baked_color(library, baked, mesh->runs[r].material.color, path, error));
+    return EW_OK;
 }
 
 ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool prefer_unofficial,
@@ -110,12 +172,8 @@ ew_status ew_library_add_folder(ew_library *library, ew_dir_entry *root, bool pr
     EW_TRY(add_layer(library, root, prefer_unofficial ? OFFICIAL : UNOFFICIAL));
     EW_TRY(add_layer(library, root, prefer_unofficial ? UNOFFICIAL : OFFICIAL));
     EW_TRY(ew_dir_find(&file, root, root, "LDConfig.ldr", EW_ANY_CASE));
-    if (!file || file->is_folder)
-        return EW_OK;
-    ew_arena scratch = {0};
-    ew_status status = read_palette(library, file, &scratch, error);
-    ew_arena_free(&scratch);
-    return status;
+    return file && !file->is_folder && !library->has_ldconfig ? read_palette(library, file, error)
+                                                              : EW_OK;
 }
 
 ew_status ew_library_add_custom_parts(ew_library *library, ew_dir_entry *root, ew_error *error)
@@ -129,7 +187,7 @@ ew_status ew_library_add_cache(ew_library *library, ew_arena *arena, const ew_ca
 {
     ew_search_layer layer = {library->layers, arena, NULL, cache, path};
     EW_NEW_COPY(library->layers, arena, &layer, 1);
-    if (!ew_cache_count(cache))
+    if (!ew_cache_count(cache) || library->has_ldconfig)
         return EW_OK;
     ew_model *model;
     EW_TRY(ew_cache_load(&model, cache, 0, error));

@@ -42,7 +42,16 @@ typedef struct {
     ew_palette palette;
     ew_digest palette_digest;
     const ew_dir_entry *palette_file; /* or NULL */
+    bool has_ldconfig;                /* the user gave that file, and no layer's colours count */
+    ew_diagnostic ldconfig_fault;     /* the first in it, if it has a text */
 } ew_library;
+
+/* Takes the colours of a file, over those that the library has, and no others after them. */
+ew_status ew_library_set_ldconfig(ew_library *library, const ew_dir_entry *file, ew_error *error);
+
+/* Fails if the user's colours differ from any that was baked into a model. */
+ew_status ew_library_check_baked(const ew_library *library, const ew_model *baked, const char *path,
+                                 ew_error *error);
 
 /* Steps into ldraw/ if `root` only wraps that. `parts` gets its parts folder, or NULL. */
 ew_status ew_library_find_root(ew_dir_entry **root, ew_dir_entry **parts);

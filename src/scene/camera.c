@@ -3,6 +3,7 @@
 #include "scene/camera.h"
 
 #include "base/double3.h"
+#include "scene/auto_view.h"
 #include "scene/support.h"
 #include "scene/visitor.h"
 
@@ -16,11 +17,6 @@
 
 /* ---- Orientation ---- */
 
-static ew_affine from_rows(ew_vec3 x, ew_vec3 y, ew_vec3 z)
-{
-    return (ew_affine){{{x.x, x.y, x.z, 0}, {y.x, y.y, y.z, 0}, {z.x, z.y, z.z, 0}}};
-}
-
 ew_affine ew_front_view(ew_up up)
 {
     static const ew_vec3 right_and_up[][2] = {
@@ -30,7 +26,7 @@ ew_affine ew_front_view(ew_up up)
         [EW_UP_MINUS_X] = {{0, 1, 0}, {-1, 0, 0}},
     };
     const ew_vec3 *axes = right_and_up[up < EW_COUNT(right_and_up) ? up : EW_UP_DEFAULT];
-    return from_rows(axes[0], axes[1], ew_cross(axes[0], axes[1]));
+    return ew_affine_of_rows(axes[0], axes[1], ew_cross(axes[0], axes[1]));
 }
 
 /* Exact at right angles, so that a face seen edge-on is exactly that. */
@@ -43,9 +39,9 @@ static ew_affine orbit(ew_up up, double latitude, double longitude)
 {
     float sin_lat = sin_degrees(latitude), cos_lat = sin_degrees(latitude + 90);
     float sin_lon = sin_degrees(longitude), cos_lon = sin_degrees(longitude + 90);
-    ew_affine turn = from_rows((ew_vec3){cos_lon, 0, -sin_lon},
-                               (ew_vec3){-sin_lat * sin_lon, cos_lat, -sin_lat * cos_lon},
-                               (ew_vec3){cos_lat * sin_lon, sin_lat, cos_lat * cos_lon});
+    ew_affine turn = ew_affine_of_rows((ew_vec3){cos_lon, 0, -sin_lon},
+                                       (ew_vec3){-sin_lat * sin_lon, cos_lat, -sin_lat * cos_lon},
+                                       (ew_vec3){cos_lat * sin_lon, sin_lat, cos_lat * cos_lon});
     ew_affine front = ew_front_view(up);
     return ew_affine_multiply(&turn, &front);
 }
@@ -60,13 +56,13 @@ static ew_affine upright(ew_up up, ew_vec3 to_eye, double spin)
     return orbit(up, atan2(to_eye.y, level) / EW_RADIANS(1), longitude + spin);
 }
 
-static ew_affine orientation(const ew_model *model, const ew_view *view, const ew_step *step,
-                             double spin)
+static ew_affine orientation(const ew_model *model, const ew_view *view, const ew_aspect *aspect,
+                             const ew_step *step, double spin)
 {
     const ew_saved_camera *saved = view->camera;
     if (saved) {
         ew_vec3 to_eye = ew_sub((ew_vec3){0}, saved->direction);
-        return ew_length(saved->up) > 0 ? from_rows(saved->right, saved->up, to_eye)
+        return ew_length(saved->up) > 0 ? ew_affine_of_rows(saved->right, saved->up, to_eye)
                                         : upright(model->up, to_eye, 0);
     }
     if (view->free_camera)
@@ -74,10 +70,10 @@ static ew_affine orientation(const ew_model *model, const ew_view *view, const e
     ew_turn turn = step ? step->turn : EW_TURN_NONE;
     ew_affine seen = turn == EW_TURN_ABSOLUTE
                          ? orbit(model->up, 0, spin)
-                         : orbit(model->up, view->latitude, view->longitude + spin);
-    if (turn == EW_TURN_NONE)
+                         : orbit(model->up, aspect->latitude, aspect->longitude + spin);
+    if (turn == EW_TURN_NONE && !view->auto_direction)
         return seen;
-    ew_affine rotation = ew_step_rotation(step);
+    ew_affine rotation = turn == EW_TURN_NONE ? aspect->rotation : ew_step_rotation(step);
     return ew_affine_multiply(&seen, &rotation);
 }
 
@@ -353,10 +349,13 @@ static ew_status start_fit(frustum_fit *fit, ew_error *error)
     if (fit->camera_count - 1 >= EW_MAX_FRAMES)
         return EW_FAIL(error, EW_OVER_LIMIT, "%zu frames are over the limit of %d",
                        fit->camera_count, EW_MAX_FRAMES);
+    ew_aspect aspect = {view->latitude, view->longitude, EW_IDENTITY};
+    if (view->auto_direction && !view->camera && !view->free_camera)
+        EW_TRY(ew_choose_aspect(&aspect, model, fit->group, &fit->scratch));
     EW_NEW(fit->rotations, &fit->arena, fit->camera_count);
     for (size_t i = 0; i < fit->camera_count; i++) {
         const ew_step *step = steps ? &steps[i / turns] : NULL;
-        fit->rotations[i] = orientation(model, view, step, 360.0 * (i % turns) / turns);
+        fit->rotations[i] = orientation(model, view, &aspect, step, 360.0 * (i % turns) / turns);
         if (i < turns || (step && !view->camera && !same_rotation(step, step - 1)))
             EW_PUSH(fit->distinct_rotations, &fit->arena, fit->rotations[i]);
     }

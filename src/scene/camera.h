@@ -31,6 +31,11 @@ static inline ew_status ew_check_image_size(uint32_t width, uint32_t height, ew_
                    EW_MAX_IMAGE_SIDE);
 }
 
+static inline ew_affine ew_affine_of_rows(ew_vec3 x, ew_vec3 y, ew_vec3 z)
+{
+    return (ew_affine){{{x.x, x.y, x.z, 0}, {y.x, y.y, y.z, 0}, {z.x, z.y, z.z, 0}}};
+}
+
 static inline ew_affine ew_step_rotation(const ew_step *step)
 {
     ew_affine rotation = {0};

@@ -9,6 +9,19 @@
 #define DEFAULT_EDGE_RGB 0x333333
 #define HALF_ALPHA 128
 
+ew_color ew_color_in_shade(ew_color color)
+{
+    if (color.source != EW_COLOR_FIXED) {
+        color.reserved = EW_COLOR_IN_SHADE;
+        return color;
+    }
+    ew_rgba face = color.face;
+    unsigned share = face.a == 255 ? 24 : 140; /* of 255 */
+    face = (ew_rgba){(uint8_t)(face.r * share / 255), (uint8_t)(face.g * share / 255),
+                     (uint8_t)(face.b * share / 255), face.a};
+    return (ew_color){face, color.edge, ew_color_direct(face).code, .finish = EW_FINISH_RUBBER};
+}
+
 ew_color ew_color_direct(ew_rgba face)
 {
     return (ew_color){.face = face,

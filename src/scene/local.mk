@@ -1,4 +1,11 @@
 libcore_la_SOURCES += \
+	src/scene/auto_view.c \
+	src/scene/auto_view.h \
+	src/scene/bricks/bricks.h \
+	src/scene/bricks/logo.c \
+	src/scene/bricks/restyle.c \
+	src/scene/bricks/seams.c \
+	src/scene/bricks/studs.c \
 	src/scene/builder.c \
 	src/scene/builder.h \
 	src/scene/camera.c \

@@ -115,6 +115,17 @@ static void pass_color_down(ew_color *colors, const ew_model *model, uint32_t gr
         }
 }
 
+/* A submodel that is only placed mirrored may have a twin that nothing places. */
+static ew_color color_of_twin(const ew_color *colors, const ew_model *model, uint32_t group, ew_color otherwise)
+{
+    const ew_group *groups = model->groups;
+    if (groups[group].kind == EW_GROUP_MODEL && model->flags & EW_FROM_LDRAW)
+        for (uint32_t g = group + 1; g < model->group_count; g++)
+            if (groups[g].name == groups[group].name && colors[g].source == EW_COLOR_FIXED)
+                return colors[g];
+    return otherwise;
+}
+
 void ew_model_group_colors(ew_color *colors, const ew_model *model, ew_color color)
 {
     color.source = EW_COLOR_FIXED;
@@ -122,7 +133,7 @@ void ew_model_group_colors(ew_color *colors, const ew_model *model, ew_color col
         colors[g] = EW_INHERITED;
     for (uint32_t g = model->group_count; g-- > 0;)
         if (colors[g].source != EW_COLOR_FIXED) {
-            colors[g] = color;
+            colors[g] = color_of_twin(colors, model, g, color);
             pass_color_down(colors, model, g);
         }
 }

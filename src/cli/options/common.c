@@ -86,6 +86,9 @@ const option_group input_options = {
          parse_strings, SETTING(libraries), .letter = 'L', NO_EFFECT},
         {"prefer-unofficial", NULL, "look among a library's unofficial parts first", parse_flag,
          SETTING(load.prefer_unofficial)},
+        {"ldconfig", "FILE",
+         "take LDraw's colours from this file, in place of the library's LDConfig.ldr",
+         parse_string, SETTING(load.ldconfig), NO_EFFECT},
         {"recursive", NULL, "take the models in the folders within a folder too", parse_flag,
          SETTING(input.recursive), .letter = 'r', NO_EFFECT},
         {"select", "GLOB", "keep only the models whose names match; may repeat", parse_strings,
@@ -326,6 +329,8 @@ void check_common_options(settings *settings, const command *command)
         usage_error("--save-camera cannot share standard output with -o, --report or --depfile");
     if (settings->password_file)
         settings->load.password = read_password(settings->password_file);
+    if (settings->load.ldconfig && !is_stream(settings->load.ldconfig))
+        string_list_add(&settings->option_files, settings->load.ldconfig);
     settings->load.tolerance = settings->warp.in_pixels ? 0 : settings->warp.tolerance;
     settings->uses_opengl =
         settings->backend == EW_BACKEND_OSMESA || settings->backend == EW_BACKEND_EGL;

@@ -71,8 +71,9 @@ static bool read_angle(double *degrees, const char *text)
 static const labelled_pair *find_named_view(const char *name)
 {
     static const labelled_pair named[] = {
-        {"front", 0, 0}, {"back", 0, 180},   {"left", 0, -90},       {"right", 0, 90},
-        {"top", 90, 0},  {"bottom", -90, 0}, {"iso", 35.264390, 45}, {"default", 30, 45},
+        {"front", 0, 0},        {"back", 0, 180},    {"left", 0, -90},
+        {"right", 0, 90},       {"top", 90, 0},      {"bottom", -90, 0},
+        {"iso", 35.264390, 45}, {"default", 30, 45}, {"auto", 30, 45, true},
     };
     for (size_t i = 0; i < EW_COUNT(named); i++)
         if (!strcasecmp(name, named[i].label))
@@ -94,9 +95,10 @@ static void parse_views(void *list, const option_spec *option, const char *text)
                 list, option->name,
                 (labelled_pair){format_string("%g_%g", latitude, longitude), latitude, longitude});
         else
-            usage_error("--view wants LAT,LON or one of front, back, left, right, top, bottom, iso "
-                        "and default, not '%s'",
-                        text);
+            usage_error(
+                "--view wants LAT,LON or one of front, back, left, right, top, bottom, iso, "
+                "default and auto, not '%s'",
+                text);
     }
     free_pieces(pieces);
 }
@@ -138,7 +140,8 @@ const option_group view_options = {
         {"size", "N|WxH,...", "pixels; each size of a list gets a picture (default 512)",
          parse_sizes, SETTING(view.sizes)},
         {"view", "LAT,LON|NAME,...",
-         "degrees, or front, back, left, right, top, bottom or iso; each view of a list gets a "
+         "degrees, or front, back, left, right, top, bottom, iso, or auto, which turns a print to "
+         "the eye; each view of a list gets a "
          "picture (default 30,45)",
          parse_views, SETTING(view.directions)},
         {"ortho", NULL, "use a parallel projection", parse_flag, SETTING(view.base.ortho)},

@@ -129,6 +129,8 @@ ew_status ew_add_baked_part(const ew_plan *plan, ew_variant *variant)
 {
     const ew_model *part = variant->node->baked;
     assert(part);
+    EW_TRY(ew_library_check_baked(plan->from->library, part, variant->node->label,
+                                  plan->source->error));
     for (const ew_note *note = part->notes; note < part->notes + part->note_count; note++)
         EW_TRY(ew_builder_note(plan->builder,
                                note->kind == EW_NOTE_WARNING ? EW_NOTE_LIBRARY : note->kind,

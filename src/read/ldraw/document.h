@@ -116,6 +116,7 @@ typedef struct {
 typedef struct {
     const char *name; /* NULL in a plain file */
     const char *title, *category;
+    const ew_affine *preview; /* the placement that !PREVIEW gives, or NULL */
     ew_ldraw_type type;
     bool is_flexible_section;
     ew_bytes data; /* of !DATA; otherwise NULL */

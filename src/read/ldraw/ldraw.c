@@ -1,6 +1,7 @@
 /* Builds a model from its plan. */
 #include "base/double3.h"
 #include "read/ldraw/plan.h"
+#include "scene/auto_view.h"
 #include "scene/origin.h"
 
 /* A small subpart is meant to lie far from its origin, so only a shift of this much counts. */
@@ -74,7 +75,11 @@ static ew_status describe(ew_builder *builder, const ew_block *block)
     size_t length = block->category ? strlen(category) : strcspn(category, " \t");
     EW_ALLOCATED(model->title, ew_arena_string(builder->arena, block->title, strlen(block->title)));
     EW_ALLOCATED(model->category, ew_arena_string(builder->arena, category, length));
-    return EW_OK;
+    if (!block->preview)
+        return EW_OK;
+    ew_affine *preview;
+    EW_NEW_COPY(preview, builder->arena, block->preview, 1);
+    return EW_PUT_SECTION(model, EW_TAG_PREVIEW, preview, 1, builder->arena);
 }
 
 ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
@@ -99,6 +104,10 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
     model->metres_per_unit = EW_METRES_PER_LDU;
     model->palette = library->palette;
     EW_TRY(describe(builder, root->block));
+    if (library->ldconfig_fault.text)
+        EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, library->palette_file->name,
+                               library->ldconfig_fault.line, NULL, "%s",
+                               library->ldconfig_fault.text));
     model->flags = flags_of(root) | (ew_has_origin(model) ? EW_LOCAL_GROUPS : 0);
     ew_plan plan = {source, from, builder, source->scratch, &from->parsed_files->baking};
     EW_TRY(ew_plan_model(&plan, root));

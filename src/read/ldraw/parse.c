@@ -120,6 +120,21 @@ static ew_status parse_category(ew_parser *parser, const char *at)
     return keep_text(&parser->now.block.category, parser, at);
 }
 
+/* The fields are those of a line of type 1, without a name. The colour is not ours to choose. */
+static ew_status parse_preview(ew_parser *parser, const char *at)
+{
+    float numbers[12] = {0};
+    size_t count = 0;
+    ew_next_token(&at);
+    while (count < EW_COUNT(numbers) && ew_next_number(&numbers[count], &at))
+        count++;
+    ew_affine matrix = ew_affine_of_ldraw(numbers);
+    if (count < EW_COUNT(numbers) || !isnormal(ew_determinant(&matrix)))
+        return EW_PARSER_WARN(parser, "this !PREVIEW line is not understood, and is ignored");
+    EW_NEW_COPY(parser->now.block.preview, parser->arena, &matrix, 1);
+    return EW_OK;
+}
+
 static ew_status parse_line(ew_parser *parser, const char **line);
 
 /* MLCad's prefix for a line that only building steps show. */
@@ -174,6 +189,7 @@ static const struct {
     {"!TEXMAP", ew_parse_texmap},
     {"!COLOUR", ew_parse_definition},
     {"!CATEGORY", parse_category},
+    {"!PREVIEW", parse_preview},
     {"CLEAR", ew_parse_clear},
     {"BUFEXCHG", ew_parse_buffer_exchange},
     {"!LEOCAD", ew_parse_leocad},
