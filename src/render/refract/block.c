@@ -158,6 +158,16 @@ static ew_rgba depth_color(uint32_t depth, uint32_t limit)
     return (ew_rgba){(uint8_t)color.x, (uint8_t)color.y, (uint8_t)color.z, 255};
 }
 
+/* The background has the shadow that lies straight behind the sample. */
+static void add_ground_shadow(ew_sample_sum *sum, const ew_tracer *tracer, int32_t place)
+{
+    int32_t factor = tracer->visible->viewport->factor;
+    sum->backdrop = ew_tinted(
+        sum->backdrop, ew_shadow_behind(tracer->tile->shadows,
+                                        (tracer->block.left + place % EW_BLOCK_SIDE) / factor,
+                                        (tracer->block.top + place / EW_BLOCK_SIDE) / factor));
+}
+
 /* Each hole gets a face of its colour. A faint line that lies over it stays. */
 static ew_status write_colors(ew_tracer *tracer, const holes *found, ew_rect in_tile)
 {
@@ -168,6 +178,8 @@ static ew_status write_colors(ew_tracer *tracer, const holes *found, ew_rect in_
     backdrop behind = backdrop_of(tracer->visible->style->background);
     for (uint32_t i = 0; i < found->count; i++) {
         int32_t place = (int32_t)found->places[i];
+        if (tracer->tile->shadows)
+            add_ground_shadow(&tracer->sums[place], tracer, place);
         colors[i] = tracer->depths[place]
                         ? ew_srgb_decode(behind.table, depth_color(tracer->depths[place],
                                                                    tracer->optics->bounces))

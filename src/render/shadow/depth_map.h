@@ -25,6 +25,9 @@ typedef struct {
     uint32_t *glass;      /* NULL, or the height of glass times 65536, plus its ew_filter */
 } ew_depth_map;
 
+/* In a map with glass, this bit of a height says that there is some above it. */
+#define EW_UNDER_GLASS 1
+
 /* The share of red, green and blue that glass stops, in five bits each, with red lowest. */
 typedef uint16_t ew_filter;
 #define EW_FULL_FILTER 31

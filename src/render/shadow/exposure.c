@@ -3,7 +3,7 @@
  * itself, so there is no acne, and no bias that would part a shadow from its caster. */
 #include "render/shadow/exposure.h"
 
-#include "render/shade/studio.h"
+#include "base/f32xn.h"
 
 /* The heights, in a tier's texels, over which a blocker comes to count. */
 typedef struct {
@@ -25,22 +25,26 @@ typedef struct {
     bool favours_zenith;
 } receivers;
 
-/* The 32 bits at each of those multiples of `size` bytes. */
-#if EW_WIDTH == 16
-#define GATHER(base, index, size) ((ew_u32xn)_mm512_i32gather_epi32((__m512i)(index), base, size))
-#elif EW_WIDTH == 8
-#define GATHER(base, index, size)                                                                  \
-    ((ew_u32xn)_mm256_i32gather_epi32((const int *)(base), (__m256i)(index), size))
-#else
-#define GATHER(base, index, size) gather(base, index, size)
-EW_SIMD_INLINE ew_u32xn gather(const void *base, ew_i32xn index, size_t size)
+EW_SIMD_INLINE uint32_t load_word(const char *bytes)
 {
-    uint32_t words[EW_WIDTH];
-    for (int lane = 0; lane < EW_WIDTH; lane++)
-        memcpy(&words[lane], (const char *)base + index[lane] * size, sizeof *words);
-    return *(ew_u32xn *)words;
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
-#endif
+
+/* The 32 bits at each of those multiples of `size` bytes. Gather instructions are slower. */
+EW_SIMD_INLINE ew_u32xn gather(const void *base, const uint32_t indices[EW_WIDTH], size_t size)
+{
+#define WORD(lane) load_word((const char *)base + indices[lane] * size)
+#define WORDS(q) WORD(q), WORD((q) + 1), WORD((q) + 2), WORD((q) + 3)
+    return (ew_u32xn){EW_EACH_QUAD(WORDS)};
+}
+
+EW_SIMD_INLINE void store_indices(uint32_t (*indices)[EW_WIDTH], ew_i32xn values)
+{
+    *(ew_i32xn *)*indices = values;
+    __asm__("" : "+m"(*indices)); /* or GCC extracts each lane from the register */
+}
 
 /* The four texels round a point. */
 typedef struct {
@@ -48,6 +52,7 @@ typedef struct {
     ew_f32xn x, y;       /* of the point, from the first */
     ew_f32xn heights[4]; /* above its plane, in texels */
     ew_i32xn first;
+    ew_u32xn marks;      /* the bits of all their heights in the map, two by two */
     ew_f32xn rise, base; /* from a height in the map to one above the plane, at the point itself */
 } footprint;
 
@@ -67,8 +72,11 @@ EW_SIMD_INLINE bool find_footprint(footprint *out, const ew_depth_map *map, cons
     out->x = place.x - EW_FLOATS(column);
     out->y = place.y - EW_FLOATS(row);
     out->first = row * map->columns + column;
-    ew_u32xn upper = GATHER(map->heights, out->first, 2);
-    ew_u32xn lower = GATHER(map->heights + map->columns, out->first, 2);
+    uint32_t indices[EW_WIDTH];
+    store_indices(&indices, out->first);
+    ew_u32xn upper = gather(map->heights, indices, 2);
+    ew_u32xn lower = gather(map->heights + map->columns, indices, 2);
+    out->marks = upper | lower;
 
     ew_vec3xn slope = ew_vec3xn_transform_vector(
         ew_vec3xn_scale(at->normal, ew_f32xn_splat(map->texel)), &map->to_map);
@@ -118,10 +126,11 @@ EW_SIMD_INLINE ew_f32xn share_blocked(const footprint *at, const ramps *by)
 EW_SIMD_INLINE void add_filtered(ew_vec3xn *stopped, const ew_depth_map *map, const footprint *at,
                                  const ramps *by, ew_f32xn left)
 {
-    ew_i32xn nearest = at->first - (at->x > 0.5f) + ((at->y > 0.5f) & map->columns);
-    ew_u32xn word = GATHER(map->glass, nearest, 4);
-    if (!ew_mask_lanes(word != 0))
+    if (!ew_mask_lanes((at->marks & (EW_UNDER_GLASS << 16 | EW_UNDER_GLASS)) != 0))
         return;
+    uint32_t nearest[EW_WIDTH];
+    store_indices(&nearest, at->first - (at->x > 0.5f) + ((at->y > 0.5f) & map->columns));
+    ew_u32xn word = gather(map->glass, nearest, 4);
     ew_f32xn share = climbed(EW_FLOATS((ew_i32xn)(word >> 16)) * at->rise + at->base, by) *
                      by->steepness * left * (1.0f / EW_FULL_FILTER);
     stopped->x += share * EW_FLOATS((ew_i32xn)word & EW_FULL_FILTER);
@@ -208,11 +217,8 @@ void EW_WIDE(ew_expose)(ew_exposure *exposures, const ew_lights *lights, const e
         ew_vec3xn sky = share_of_light(&lights->sky, &lights->stage, &at, query);
         at.favours_zenith = false;
         ew_vec3xn key = share_of_light(&lights->key, &lights->stage, &at, query);
-        ew_vec3xn normal = ew_vec3xn_transform_vector(at.smooth, &lights->stage.camera.to_eye);
-        ew_f32xn light = ew_studio_irradiance(normal);
-        ew_f32xn key_share = ew_studio_key_irradiance(normal) / light;
         for (size_t lane = 0; lane < taken; lane++)
-            exposures[first + lane] = (ew_exposure){
-                ew_vec3xn_get(&sky, lane), ew_vec3xn_get(&key, lane), key_share[lane], light[lane]};
+            exposures[first + lane] = (ew_exposure){{sky.x[lane], sky.y[lane], sky.z[lane]},
+                                                    {key.x[lane], key.y[lane], key.z[lane]}};
     }
 }

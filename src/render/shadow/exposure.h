@@ -13,9 +13,7 @@ typedef struct {
 
 /* The shares of red, green and blue that get there: 1 on an open face, however it is turned. */
 typedef struct {
-    ew_vec3 sky, key;
-    float key_share; /* of all the light that it would get in the open */
-    float light;     /* that, as a matte white face would show it */
+    ew_f32x4 sky, key;
 } ew_exposure;
 
 typedef struct {
@@ -24,11 +22,6 @@ typedef struct {
     bool favours_zenith; /* weighs a direction by the cube of its cosine, which keeps a shadow close
                           */
 } ew_exposure_query;
-
-static inline ew_exposure_query ew_whole_exposure(const ew_lights *lights)
-{
-    return (ew_exposure_query){0, lights->stage.tier_count};
-}
 
 /* It is fastest if neighbours in the array lie close together. */
 EW_DECLARE_WIDE(void, ew_expose, ew_exposure *exposures, const ew_lights *lights,

@@ -4,30 +4,32 @@
 
 #include "render/shadow/exposure.h"
 
-/* The shares of each light that are stopped. */
+/* Shares of red, green and blue that are stopped. Columns run along the upright x, and rows along
+ * z. */
 typedef struct {
-    ew_vec3 sky, key;
-} ew_ground_texel;
-
-/* What the first tier gives, on a grid. Its x and y run along the stage's upright x and z. */
-typedef struct {
-    const ew_lights *lights;
-    ew_ground_texel *texels; /* NULL if the ground is not seen */
+    ew_f32x4 *texels;
     int32_t columns, rows;
+    ew_uv start; /* the middle of the first texel */
     float texel;
-    ew_box model; /* upright */
-    float reach;  /* how far from the model's box the shadow ends */
+} ew_ground_grid;
+
+typedef struct {
+    const ew_stage *stage;
+    ew_ground_grid cast, contact; /* they have no texels if the ground is seen from below */
+    ew_box model;                 /* upright */
+    float reach;                  /* how far from that box the shadow ends */
 } ew_ground;
+
+/* Rises from 0 to 1 as the share does, and is level at both ends. */
+static inline float ew_smooth_step(float share)
+{
+    share = ew_min(ew_max(share, 0), 1);
+    return share * share * (3 - 2 * share);
+}
 
 ew_status ew_ground_make(ew_ground *ground, const ew_lights *lights, ew_arena *arena);
 
-#define EW_GROUND_BATCH 16
-
-/* The shares of the background's light that are left at pixels of the picture. */
-void ew_ground_shade(ew_vec3 left[EW_GROUND_BATCH], const ew_ground *ground, const ew_uv *pixels,
-                     size_t count);
-
-/* What gives that shadow when it is put over the background. Premultiplied. */
-ew_linear_rgba ew_ground_color(ew_vec3 left, ew_rgba background);
+/* The shares of the light that are left at a point of the ground, with so strong a shadow. */
+ew_f32x4 ew_ground_light(const ew_ground *ground, ew_uv place, float strength);
 
 #endif

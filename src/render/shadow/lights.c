@@ -7,10 +7,10 @@
 
 #define GOLDEN_ANGLE 2.399963229728653
 
-#define COARSE_SKY_MAPS 160
-#define FINE_SKY_MAPS 56
-#define COARSE_KEY_LATTICE 2400
-#define FINE_KEY_LATTICE 400
+#define COARSE_SKY_MAPS 144
+#define FINE_SKY_MAPS 44
+#define COARSE_KEY_LATTICE 1800
+#define FINE_KEY_LATTICE 320
 
 typedef struct {
     ew_vec3 direction;

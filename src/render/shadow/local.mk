@@ -1,14 +1,20 @@
 libcore_la_SOURCES += \
+	src/render/shadow/backdrop.c \
 	src/render/shadow/depth_map.c \
 	src/render/shadow/depth_map.h \
+	src/render/shadow/dimming.c \
+	src/render/shadow/dimming.h \
 	src/render/shadow/exposure.h \
 	src/render/shadow/flecks.c \
 	src/render/shadow/flecks.h \
+	src/render/shadow/fragments.c \
 	src/render/shadow/ground.c \
 	src/render/shadow/ground.h \
+	src/render/shadow/interpolation.c \
+	src/render/shadow/interpolation.h \
 	src/render/shadow/lights.c \
 	src/render/shadow/lights.h \
-	src/render/shadow/receivers.c \
+	src/render/shadow/pixel_samples.h \
 	src/render/shadow/shadows.c \
 	src/render/shadow/shadows.h \
 	src/render/shadow/stage.c \

@@ -1,6 +1,8 @@
 #include "render/shadow/shadows.h"
 
-#include "render/shade/composite.h"
+#include "render/shadow/dimming.h"
+
+#define HITS_AT_ONCE 64
 
 ew_status ew_shadows_cast(bool *has_any, ew_shadows *shadows, const ew_raster_scene *scene,
                           const ew_camera *camera)
@@ -21,65 +23,34 @@ void ew_shadows_free(ew_shadows *shadows)
     ew_arena_free(&shadows->arena);
 }
 
-/* ---- The ground ---- */
-
-static bool has_empty_sample(const ew_visibility_buffer *buffer, ew_rect samples)
+/* Rays come several to a pixel, so a hit that lies close to the last one takes its exposure. */
+static void shadow_some_hits(ew_linear_rgba *colors, const ew_lights *lights, const ew_lit_run *run,
+                             const ew_surface_hit *hits, size_t count)
 {
-    bool is_empty = buffer->is_empty;
-    for (int32_t y = samples.top; y < samples.bottom && !is_empty; y++)
-        for (int32_t x = samples.left; x < samples.right; x++)
-            is_empty |= !buffer->faces[EW_SAMPLE_INDEX(x, y)];
-    return is_empty;
-}
-
-static ew_status fill_empty_samples(ew_layer *layer, ew_rect samples, ew_linear_rgba color)
-{
-    ew_visibility_buffer *buffer = &layer->buffer;
-    if (buffer->is_empty)
-        ew_visibility_buffer_clear(buffer);
-    ew_linear_rgba *added;
-    int32_t face;
-    EW_TRY(ew_layer_add_colors(&added, &face, layer, 1));
-    *added = color;
-    for (int32_t y = samples.top; y < samples.bottom; y++)
-        for (int32_t x = samples.left; x < samples.right; x++)
-            if (!buffer->faces[EW_SAMPLE_INDEX(x, y)])
-                buffer->faces[EW_SAMPLE_INDEX(x, y)] = face;
-    return EW_OK;
-}
-
-/* `group` is in the tile's pixels. */
-static ew_status shadow_group(const ew_ground *ground, ew_layer *layer, ew_rect group)
-{
-    const ew_fill_job *job = &layer->buffer.job;
-    int32_t factor = job->visible->viewport->factor;
-    ew_rect samples[EW_GROUND_BATCH], place = ew_rect_cells(job->tile, (uint32_t)factor);
-    ew_uv pixels[EW_GROUND_BATCH] = {0};
-    size_t count = 0;
-    for (int32_t y = group.top; y < group.bottom; y++)
-        for (int32_t x = group.left; x < group.right; x++) {
-            samples[count] = ew_rect_scale((ew_rect){x, y, x + 1, y + 1}, factor);
-            pixels[count] = (ew_uv){place.left + x + 0.5f, place.top + y + 0.5f};
-            count += has_empty_sample(&layer->buffer, samples[count]);
-        }
-    ew_vec3 left[EW_GROUND_BATCH];
-    ew_ground_shade(left, ground, pixels, count);
+    ew_receiver points[HITS_AT_ONCE], distinct[HITS_AT_ONCE] = {0};
+    ew_exposure exposures[HITS_AT_ONCE];
+    size_t places[HITS_AT_ONCE], last = 0;
+    float close_by = 0.5f * lights->stage.tiers[lights->stage.tier_count - 1].texel;
+    for (size_t i = 0; i < count; i++) {
+        ew_lit_triangle triangle = ew_lit_triangle_of(run, hits[i].triangle);
+        points[i] = ew_receiver_on(&triangle, hits[i]);
+        if (!i || !ew_share_exposure(lights, &points[i], &distinct[last]) ||
+            ew_length(ew_sub(points[i].position, distinct[last].position)) > close_by)
+            distinct[last += i > 0] = points[i];
+        places[i] = last;
+    }
+    ew_exposure_query all = {0, lights->stage.tier_count};
+    EW_DISPATCH(ew_expose)(exposures, lights, distinct, last + 1, all);
     for (size_t i = 0; i < count; i++)
-        if (left[i].x + left[i].y + left[i].z < 3)
-            EW_TRY(fill_empty_samples(layer, samples[i],
-                                      ew_ground_color(left[i], job->visible->style->background)));
-    return EW_OK;
+        colors[i] = ew_dimmed(colors[i], run, &points[i], &exposures[places[i]]);
 }
 
-ew_status ew_shadow_ground(const ew_shadows *shadows, ew_layer *layer)
+void ew_shadow_hits(ew_linear_rgba *colors, const ew_shadows *shadows,
+                    const ew_visible_set *visible, uint32_t instance, uint32_t run,
+                    const ew_surface_hit *hits, size_t count)
 {
-    _Static_assert(EW_PIXEL_GROUP * EW_PIXEL_GROUP <= EW_GROUND_BATCH, "a group is one batch");
-    const ew_fill_job *job = &layer->buffer.job;
-    ew_rect pixels = ew_rect_cells(job->window, (uint32_t)job->visible->viewport->factor);
-    for (int32_t y = pixels.top; shadows->ground.texels && y < pixels.bottom; y += EW_PIXEL_GROUP)
-        for (int32_t x = pixels.left; x < pixels.right; x += EW_PIXEL_GROUP) {
-            ew_rect group = {x, y, x + EW_PIXEL_GROUP, y + EW_PIXEL_GROUP};
-            EW_TRY(shadow_group(&shadows->ground, layer, ew_rect_intersect(group, pixels)));
-        }
-    return EW_OK;
+    ew_lit_run lit = ew_lit_run_of(visible, instance, run);
+    for (size_t first = 0; first < count; first += HITS_AT_ONCE)
+        shadow_some_hits(colors + first, &shadows->lights, &lit, hits + first,
+                         count - first < HITS_AT_ONCE ? count - first : HITS_AT_ONCE);
 }

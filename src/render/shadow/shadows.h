@@ -30,6 +30,9 @@ ew_status ew_shadow_layer(const ew_shadows *shadows, ew_layer *layer);
 /* Gives the samples that are empty in the last layer of a picture faces of the ground's shadow. */
 ew_status ew_shadow_ground(const ew_shadows *shadows, ew_layer *layer);
 
+/* The shares of the background's light that the ground's shadow leaves at a pixel. */
+ew_vec3 ew_shadow_behind(const ew_shadows *shadows, int32_t x, int32_t y);
+
 /* Does to the colours from ew_shade_hits what ew_shadow_layer does. */
 void ew_shadow_hits(ew_linear_rgba *colors, const ew_shadows *shadows,
                     const ew_visible_set *visible, uint32_t instance, uint32_t run,

@@ -19,10 +19,14 @@ void EW_WIDE(ew_splat_surfels)(const ew_depth_map *map, const ew_surfels *surfel
         *(ew_i32xn *)texels =
             EW_INTS(ew_f32xn_clamp(point.y + 0.5f, 1, map->rows - 2)) * map->columns +
             EW_INTS(ew_f32xn_clamp(point.x + 0.5f, 1, map->columns - 2));
-        *(ew_i32xn *)levels = EW_INTS(ew_f32xn_clamp(point.z * steps, 0, UINT16_MAX));
+        *(ew_i32xn *)levels =
+            EW_INTS(ew_f32xn_clamp(point.z * steps, 0, UINT16_MAX)) & ~EW_UNDER_GLASS;
         __asm__("" : "+m"(texels), "+m"(levels)); /* or GCC extracts each lane from a register */
         if (surfels->filters) {
             for (size_t lane = 0; lane < EW_WIDTH; lane++) {
+                if (levels[lane] <= heights[texels[lane]])
+                    continue;
+                heights[texels[lane]] |= EW_UNDER_GLASS;
                 uint32_t word = levels[lane] << 16 | surfels->filters[i + lane];
                 glass[texels[lane]] = word > glass[texels[lane]] ? word : glass[texels[lane]];
             }

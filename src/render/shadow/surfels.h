@@ -37,7 +37,7 @@ ew_status ew_surfels_of_grid(ew_surfels *surfels, const ew_surfel_grid *grid, ew
 ew_status ew_surfels_of_glass(ew_surfels *surfels, const ew_surfel_grid *grid,
                               const ew_glass_points *lists, size_t list_count, ew_arena *arena);
 
-/* Fills the map's heights, or its glass if they have filters. They lie within its region. */
+/* Fills the map's heights, and then its glass with those that have filters. */
 EW_DECLARE_WIDE(void, ew_splat_surfels, const ew_depth_map *map, const ew_surfels *surfels);
 
 #endif
