@@ -83,13 +83,12 @@ static uint32_t unshared_vertex(assembly *out, uint32_t corner)
     const ew_soup *soup = state->soup;
     const ew_bake_face *face = &state->faces[corner / 4];
     uint32_t point = face->point[corner % 4];
-    ew_face_origin origin = state->origins[corner / 4];
-    size_t given = 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
+    size_t given = ew_soup_corner(state, corner);
     corner_paint paint = {soup->uvs ? soup->uvs[given] : (ew_uv){0},
                           soup->colors ? soup->colors[given] : (ew_rgba){0}};
-    ew_vec3 authored = soup->normals ? soup->normals[given] : (ew_vec3){0};
+    ew_vec3 authored = state->given_normals ? state->given_normals[given] : (ew_vec3){0};
     float length = ew_length(authored);
-    if (length > FLT_MIN && length < FLT_MAX)
+    if (ew_is_usable_length(length))
         return face_vertex(out, point, ew_scale(authored, 1 / length), paint);
     uint32_t group = state->groups[corner];
     ew_vec3 normal = ew_scale(group_normal(state, group >> 1), group & 1 ? -1 : 1);
@@ -99,10 +98,11 @@ static uint32_t unshared_vertex(assembly *out, uint32_t corner)
 
 static inline uint32_t corner_vertex(assembly *out, uint32_t corner, ew_f32x4 face_normal)
 {
+    if (!out->groups_are_vertices)
+        return unshared_vertex(out, corner);
     uint32_t group = out->state->groups[corner];
     ew_f32x4 products = out->state->group_normals[group >> 1] * face_normal;
-    if (out->groups_are_vertices && !(group & 1) &&
-        products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
+    if (!(group & 1) && products[0] + products[1] + products[2] >= SMOOTH_NORMAL_COSINE)
         return group >> 1;
     return unshared_vertex(out, corner);
 }
@@ -137,7 +137,9 @@ static void add_triangles(assembly *out)
         uint32_t a = corner_vertex(out, 4 * f, normal);
         uint32_t b = corner_vertex(out, 4 * f + 1, normal);
         uint32_t c = corner_vertex(out, 4 * f + 2, normal);
-        uint32_t d = corner_vertex(out, 4 * f + size - 1, normal);
+        uint32_t d = size == 3 && !out->groups_are_vertices
+                         ? c
+                         : corner_vertex(out, 4 * f + size - 1, normal);
         /* Branch-free: for a triangle, the second store overwrites the first. */
         next[size - 3] = (ew_triangle){{a, c, d}};
         next[0] = (ew_triangle){{a, b, c}};
@@ -147,7 +149,8 @@ static void add_triangles(assembly *out)
 }
 
 /* The point of a half-edge's face that is furthest from it. */
-static inline uint32_t opposite_point(const ew_bake_state *state, uint32_t half_edge)
+static inline __attribute__((always_inline)) uint32_t opposite_point(const ew_bake_state *state,
+                                                                     uint32_t half_edge)
 {
     uint32_t end = ew_next_corner(state, half_edge);
     uint32_t far = ew_next_corner(state, end);
@@ -275,7 +278,7 @@ static ew_status start_assembly(assembly *out)
         EW_NEW(out->colors, scratch, most_vertices);
     EW_NEW(out->bend_places, scratch, state->bend_count);
     EW_NEW_NONE(out->latest, scratch, state->weld.count);
-    out->groups_are_vertices = !state->soup->uvs && !state->soup->normals && !state->soup->colors;
+    out->groups_are_vertices = !state->soup->uvs && !state->given_normals && !state->soup->colors;
     EW_NEW_ZEROED(out->runs, scratch, 2 * state->soup->material_count);
     return EW_OK;
 }

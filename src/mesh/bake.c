@@ -170,13 +170,15 @@ ew_status ew_mesh_bake(ew_mesh *mesh, const ew_soup *soup, ew_bake_options optio
 {
     assert(arena != scratch);
     ew_mark mark = ew_arena_mark(scratch);
-    ew_bake_state state = {soup, scratch, options.crease_degrees, options.threads};
+    ew_bake_state state = {
+        soup, scratch, options.crease_degrees, options.threads, options.denoises, soup->normals};
     EW_TRY(ew_weld_points(&state.weld, soup->points, soup->point_count, options.weld_distance,
                           scratch));
     EW_TRY(weld_faces(&state));
     EW_TRY(weld_lines(&state));
     EW_TRY(ew_classify_edges(&state));
-    EW_TRY(ew_smooth_normals(&state));
+    if (state.needs_groups)
+        EW_TRY(ew_smooth_normals(&state));
     EW_TRY(ew_assemble_mesh(mesh, &state, arena));
     ew_arena_rewind(scratch, mark);
     return EW_OK;

@@ -44,6 +44,7 @@ typedef struct {
     float crease_degrees;
     float weld_distance; /* 0 joins only equal points; cut to 1/2000 of the soup's diagonal */
     int threads;         /* for a large soup; the mesh is the same for any number */
+    bool denoises;       /* tells creases from noise; else the angle is a plain threshold */
 } ew_bake_options;
 
 /* The mesh's arrays come from `arena`; `scratch` is rewound. Fails only for want of memory. */

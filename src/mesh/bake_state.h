@@ -1,6 +1,6 @@
 /* The state that the stages of a bake share: bake.c welds faces and lines, edges.c classifies edges
- * by dihedral angle, coverage.c lets authored lines overrule that, normals.c smooths, and
- * assemble.c writes the mesh. */
+ * by dihedral angle, coverage.c lets authored lines overrule that, creases.c takes out noise,
+ * normals.c smooths, and assemble.c writes the mesh. */
 #ifndef EW_MESH_BAKE_STATE_H
 #define EW_MESH_BAKE_STATE_H
 
@@ -44,6 +44,9 @@ typedef struct {
     ew_arena *scratch;
     float crease_degrees;
     int threads;
+    bool denoises;
+    const ew_vec3 *given_normals; /* the soup's, unless they are of no use */
+    bool needs_groups;            /* some corner has no normal given */
     ew_weld weld;
     ew_totals totals;
 
@@ -55,7 +58,13 @@ typedef struct {
     uint8_t *line_flags;
 
     ew_bent_edge *bends;
-    uint32_t bend_count;
+    uint32_t bend_count, crease_count; /* the second by angle alone */
+
+    /* These are NULL unless the bake denoises. */
+    uint32_t *twins; /* for each half-edge, that of the one face beyond it, or EW_NONE */
+    uint32_t *flats; /* a half-edge of each edge that does not bend */
+    uint32_t flat_count;
+    bool *is_broad; /* for each face, or NULL: its normal outweighs its neighbours' */
 
     /* Corners at a point that share a normal form a smoothing group. This is a union-find forest:
      * each entry is twice its parent, plus 1 if the two are wound against each other. */
@@ -68,6 +77,10 @@ typedef struct {
     uint32_t *roots;
     uint32_t group_count;
 } ew_bake_state;
+
+#define EW_SMOOTH_LIMIT_COSINE                                                                     \
+    (-0.866f) /* nothing smooths over a bend of more than 150 degrees                              \
+               */
 
 /* The faces or bends of one task. */
 #define EW_BAKE_CHUNK 8192
@@ -85,6 +98,33 @@ static inline uint32_t ew_next_corner(const ew_bake_state *state, uint32_t corne
 static inline ew_vec3 ew_corner_position(const ew_bake_state *state, uint32_t corner)
 {
     return state->weld.positions[ew_corner_point(state, corner)];
+}
+
+/* The index of a corner's attributes in the soup. */
+static inline size_t ew_soup_corner(const ew_bake_state *state, uint32_t corner)
+{
+    ew_face_origin origin = state->origins[corner / 4];
+    return 4 * (size_t)origin.face + (origin.corners >> 2 * (corner % 4) & 3);
+}
+
+/* Of a normal that the soup gives. */
+static inline bool ew_is_usable_length(float length)
+{
+    return length > FLT_MIN && length < FLT_MAX;
+}
+
+/* Of two half-edges on one edge. */
+static inline bool ew_same_direction(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
+{
+    return ew_corner_point(state, half_edge) == ew_corner_point(state, other);
+}
+
+/* The cosine of the bend, whichever way the two faces are wound. */
+static inline float ew_bend_cosine_at(const ew_bake_state *state, uint32_t half_edge,
+                                      uint32_t other)
+{
+    float cosine = ew_dot(state->faces[half_edge / 4].normal, state->faces[other / 4].normal);
+    return ew_same_direction(state, half_edge, other) ? -cosine : cosine;
 }
 
 static inline bool ew_is_conditional(const ew_soup_line *line)
@@ -118,6 +158,8 @@ static inline void ew_smoothing_join(uint32_t *groups, uint32_t a, uint32_t b, b
 
 ew_status ew_classify_edges(ew_bake_state *state);
 ew_status ew_find_covered_bends(ew_bake_state *state);
+ew_status ew_filter_creases(ew_bake_state *state);
+ew_status ew_find_broad_faces(ew_bake_state *state);
 ew_status ew_smooth_normals(ew_bake_state *state);
 ew_status ew_assemble_mesh(ew_mesh *mesh, ew_bake_state *state, ew_arena *arena);
 

@@ -3,8 +3,7 @@
 #include "mesh/bake_state.h"
 
 #define FLAT_DEGREES 0.1
-#define SMOOTH_LIMIT_COSINE (-0.866f) /* no line smooths over a bend of more than 150 degrees */
-#define MAX_FACES 6                   /* faces on one edge beyond these are left unjoined */
+#define MAX_FACES 6 /* faces on one edge beyond these are left unjoined */
 
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
 #define SLIVER_HEIGHT 6
@@ -16,22 +15,10 @@ typedef struct {
     float flat_sine_squared, crease_cosine;
 } classifier;
 
-static bool same_direction(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
-{
-    return ew_corner_point(state, half_edge) == ew_corner_point(state, other);
-}
-
-/* The cosine of the bend, whichever way the two faces are wound. */
-static inline float bend_cosine(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
-{
-    float cosine = ew_dot(state->faces[half_edge / 4].normal, state->faces[other / 4].normal);
-    return same_direction(state, half_edge, other) ? -cosine : cosine;
-}
-
 /* Gives two faces the same normals at both ends of their shared edge. */
 static void smooth_across(ew_bake_state *state, uint32_t half_edge, uint32_t other, bool folded)
 {
-    bool same_start = same_direction(state, half_edge, other);
+    bool same_start = ew_same_direction(state, half_edge, other);
     uint32_t other_end = ew_next_corner(state, other);
     ew_smoothing_join(state->groups, half_edge, same_start ? other : other_end,
                       same_start != folded);
@@ -66,17 +53,23 @@ static inline __attribute__((always_inline)) void classify_manifold(const classi
                                                                     bool has_conditional)
 {
     ew_bake_state *state = limits->state;
-    float cosine = bend_cosine(state, half_edge, other);
+    float cosine = ew_bend_cosine_at(state, half_edge, other);
     if (cosine < (float)-EW_FOLD_COSINE ||
         (cosine == 0 && !(has_area(state, half_edge) && has_area(state, other))))
         return;
+    if (state->twins) {
+        state->twins[half_edge] = other;
+        state->twins[other] = half_edge;
+    }
     if (has_conditional) {
-        if (cosine > SMOOTH_LIMIT_COSINE)
+        if (cosine > EW_SMOOTH_LIMIT_COSINE)
             smooth_across(state, half_edge, other, false);
         return;
     }
     ew_vec3 axis = ew_cross(state->faces[half_edge / 4].normal, state->faces[other / 4].normal);
     if (cosine > 0 && ew_dot(axis, axis) < limits->flat_sine_squared) {
+        if (state->flats)
+            state->flats[state->flat_count++] = half_edge;
         smooth_across(state, half_edge, other, false);
         return;
     }
@@ -84,6 +77,7 @@ static inline __attribute__((always_inline)) void classify_manifold(const classi
     if (is_crease && state->weld.distance > 0 &&
         (is_sliver(state, half_edge) || is_sliver(state, other)))
         is_crease = false;
+    state->crease_count += is_crease;
     state->bends[state->bend_count++] =
         (ew_bent_edge){{half_edge, other}, is_crease, cosine >= limits->crease_cosine};
 }
@@ -99,7 +93,7 @@ static void classify_non_manifold(const classifier *limits, const uint32_t *half
     for (uint32_t i = 0; i < half_edge_count && i < MAX_FACES; i++) {
         uint32_t w = 0;
         while (w < surface_count &&
-               bend_cosine(state, surfaces[w], half_edges[i]) >= (float)-EW_FOLD_COSINE)
+               ew_bend_cosine_at(state, surfaces[w], half_edges[i]) >= (float)-EW_FOLD_COSINE)
             w++;
         if (w < surface_count)
             smooth_across(state, surfaces[w], half_edges[i], true);
@@ -112,7 +106,8 @@ static void classify_non_manifold(const classifier *limits, const uint32_t *half
     }
     for (uint32_t a = 0; a < surface_count; a++)
         for (uint32_t b = 0; b < a; b++)
-            if (bend_cosine(state, surfaces[a], surfaces[b]) > ew_max(limits->crease_cosine, 0))
+            if (ew_bend_cosine_at(state, surfaces[a], surfaces[b]) >
+                ew_max(limits->crease_cosine, 0))
                 smooth_across(state, surfaces[a], surfaces[b], false);
 }
 
@@ -148,6 +143,15 @@ static inline void classify_edge(const classifier *limits, ew_edge edge, uint32_
         classify_non_manifold(limits, edge.half_edges, edge.face_count, cover);
 }
 
+static bool has_every_normal(const ew_bake_state *state)
+{
+    for (size_t f = 0; state->given_normals && f < state->soup->face_count; f++)
+        for (size_t k = 0; k < 4 && state->soup->faces[f].point[k] != EW_NONE; k++)
+            if (!ew_is_usable_length(ew_length(state->given_normals[4 * f + k])))
+                return false;
+    return state->given_normals;
+}
+
 /* Smooths across the bends that are soft, and keeps those that no authored line stands for. */
 static void smooth_bends(ew_bake_state *state)
 {
@@ -162,9 +166,9 @@ static void smooth_bends(ew_bake_state *state)
         ew_bent_edge bend = state->bends[i];
         bool is_smooth = bend.is_soft && !bend.covered_by;
         if (bend.covered_by == EW_COVER_CONDITIONAL)
-            is_smooth =
-                bend_cosine(state, bend.half_edge[0], bend.half_edge[1]) >= SMOOTH_LIMIT_COSINE;
-        if (is_smooth)
+            is_smooth = ew_bend_cosine_at(state, bend.half_edge[0], bend.half_edge[1]) >=
+                        EW_SMOOTH_LIMIT_COSINE;
+        if (is_smooth && state->needs_groups)
             smooth_across(state, bend.half_edge[0], bend.half_edge[1], false);
         if (!bend.covered_by)
             state->bends[kept++] = bend;
@@ -180,6 +184,10 @@ ew_status ew_classify_edges(ew_bake_state *state)
     EW_NEW(state->groups, state->scratch, 4 * (size_t)state->face_count);
     for (uint32_t corner = 0; corner < 4 * state->face_count; corner++)
         state->groups[corner] = 2 * corner;
+    if (state->denoises) {
+        EW_NEW_NONE(state->twins, state->scratch, 4 * (size_t)state->face_count);
+        EW_NEW(state->flats, state->scratch, half_edge_count / 2);
+    }
 
     classifier limits = {
         .state = state,
@@ -196,6 +204,10 @@ ew_status ew_classify_edges(ew_bake_state *state)
     ew_arena_rewind(state->scratch, mark);
     EW_TRY(ew_find_covered_bends(state));
     ew_arena_rewind(state->scratch, mark);
+    if (state->denoises && state->crease_count)
+        EW_TRY(ew_filter_creases(state));
+    ew_arena_rewind(state->scratch, mark);
+    state->needs_groups = !has_every_normal(state);
     smooth_bends(state);
     return EW_OK;
 }

@@ -3,6 +3,14 @@
 #include "mesh/bake_state.h"
 
 #define AT_EDGE_LINE (EW_NONE - 1)
+
+/* When denoising: a face with a corner of nearly 180 degrees is a sliver, and may be tilted any
+ * way.
+ */
+#define SLIVER_RADIANS 3.0f
+#define SLIVER_WEIGHT 0.02f
+#define BROAD_WEIGHT 256
+
 #define OWN_BATCH 256
 #define SHARED_BATCH (16 * EW_BAKE_CHUNK)
 
@@ -62,14 +70,22 @@ typedef struct {
     const ew_vec3 *positions;
     ew_f32x4 *weights;
     uint32_t count;
+    float widest_corner;
+    const bool *is_broad;
 } face_batch;
 
 static ew_status weigh_corners(void *context, size_t first, size_t end)
 {
     face_batch batch = *(const face_batch *)context;
     /* The small constant keeps a needle's tip from having no normal. */
-    for (size_t i = first; i < end; i++)
-        batch.weights[i] = corner_angles(&batch.faces[i], batch.positions) + 1e-4f;
+    for (size_t i = first; i < end; i++) {
+        ew_f32x4 angles = corner_angles(&batch.faces[i], batch.positions) + 1e-4f;
+        if (batch.is_broad && batch.is_broad[i])
+            batch.weights[i] = angles * BROAD_WEIGHT;
+        else
+            batch.weights[i] = ew_f32x4_select(angles > batch.widest_corner,
+                                               (ew_f32x4){0} + SLIVER_WEIGHT, angles);
+    }
     return EW_OK;
 }
 
@@ -77,10 +93,12 @@ static ew_status weigh_corners(void *context, size_t first, size_t end)
 static ew_status add_faces(ew_bake_state *state)
 {
     uint32_t most = state->threads > 1 ? SHARED_BATCH : OWN_BATCH;
-    face_batch batch = {.positions = state->weld.positions};
+    face_batch batch = {.positions = state->weld.positions,
+                        .widest_corner = state->denoises ? SLIVER_RADIANS : INFINITY};
     EW_NEW(batch.weights, state->scratch, most < state->face_count ? most : state->face_count);
     for (uint32_t first = 0; first < state->face_count; first += most) {
         batch.faces = state->faces + first;
+        batch.is_broad = state->is_broad ? state->is_broad + first : NULL;
         batch.count = state->face_count - first < most ? state->face_count - first : most;
         EW_TRY(ew_run_stretches(weigh_corners, &batch, batch.count, EW_BAKE_CHUNK, state->threads));
         for (uint32_t i = 0; i < batch.count; i++)
@@ -124,6 +142,8 @@ ew_status ew_smooth_normals(ew_bake_state *state)
 {
     if (state->boundary_count)
         EW_TRY(join_t_junctions(state));
+    if (state->denoises)
+        EW_TRY(ew_find_broad_faces(state));
     EW_NEW(state->group_normals, state->scratch, 4 * (size_t)state->face_count);
     EW_NEW(state->roots, state->scratch, 4 * (size_t)state->face_count);
     EW_TRY(add_faces(state));

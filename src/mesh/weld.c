@@ -21,7 +21,7 @@
 
 typedef struct {
     ew_vec3 *positions;
-    float distance;
+    float distance, diagonal;
     uint32_t *slots; /* open addressing by cell; EW_NONE is free */
     size_t mask;
     double cells_per_unit;
@@ -115,7 +115,8 @@ static void size_cells(point_grid *grid, const ew_vec3 *points, size_t count, fl
     ew_box box = EW_EMPTY_BOX;
     for (size_t i = 0; i < count; i++)
         box = ew_box_add(box, points[i]);
-    distance = ew_min(distance, ew_box_diagonal(box) * DISTANCE_PER_DIAGONAL);
+    grid->diagonal = ew_box_diagonal(box);
+    distance = ew_min(distance, grid->diagonal * DISTANCE_PER_DIAGONAL);
     if (!count || !(distance > 0))
         return;
     int exponent;
@@ -142,6 +143,7 @@ ew_status ew_weld_points(ew_weld *weld, const ew_vec3 *points, size_t count, flo
         size_cells(&grid, points, count, distance);
 
     weld->distance = grid.distance;
+    weld->diagonal = grid.diagonal;
     weld->count = weld_all(weld->welded, grid, points, count);
     ew_arena_rewind(arena, mark);
     return EW_OK;

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t *welded;   /* for each point given, its index in positions */
     uint32_t count;
     float distance; /* the one that was used */
+    float diagonal; /* of the points' box, if a distance was given */
 } ew_weld;
 
 /* Points join when they are within the distance along every axis. It is cut to 1/2000 of the

@@ -12,6 +12,7 @@ typedef struct {
     const ew_file_listener *listener; /* or NULL */
     bool is_for_fingerprint;          /* the rest of the model will be thrown away */
     float crease_degrees;
+    bool denoises;        /* no angle was given, so a mesh's creases are told from its noise */
     double tolerance;     /* of tessellation, or 0 */
     const char *password; /* of zips, or NULL */
     int threads;          /* that a reader may use: at least 1 */

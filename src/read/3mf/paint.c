@@ -284,8 +284,10 @@ static ew_status find_normals(ew_3mf_painter *painter, const ew_triangle *triang
         faces[soup.face_count++] = (ew_soup_face){{at[0], at[1], at[2], EW_NONE}};
     }
     ew_mesh mesh;
-    EW_TRY(ew_mesh_bake(&mesh, &soup, (ew_bake_options){importer->source->crease_degrees}, arena,
-                        importer->scratch));
+    EW_TRY(ew_mesh_bake(
+        &mesh, &soup,
+        (ew_bake_options){importer->source->crease_degrees, .denoises = importer->denoises}, arena,
+        importer->scratch));
     for (uint32_t v = 0; mesh.uvs && v < mesh.vertex_count; v++)
         painter->normals[(size_t)mesh.uvs[v].u << 16 | (size_t)mesh.uvs[v].v] =
             ew_normal_unpack(mesh.normals[v]);

@@ -161,6 +161,7 @@ static ew_status read_brep(ew_source *source, bool is_iges)
     brep_reader reader = {source};
     ew_source uncreased = *source;
     uncreased.crease_degrees = NO_CREASES;
+    uncreased.denoises = false;
     EW_TRY(ew_importer_start(&reader.importer, &uncreased, EW_UP_Z, 0.001f));
     EW_TRY(ew_material_add(&reader.tangent_material, &reader.importer.materials,
                            ew_file_material_of(EW_INHERITED_EDGE)));

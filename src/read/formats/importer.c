@@ -21,7 +21,8 @@ ew_status ew_importer_start(ew_importer *importer, ew_source *source, ew_up up,
                             float metres_per_unit)
 {
     ew_model *model = source->builder->model;
-    *importer = (ew_importer){source, source->scratch, .origin = model->origin, .name = ""};
+    *importer = (ew_importer){source, source->scratch, .origin = model->origin,
+                              .denoises = source->denoises, .name = ""};
     model->flags = EW_UNIT_ASSUMED | EW_UP_ASSUMED;
     model->up = up;
     model->metres_per_unit = metres_per_unit;
@@ -394,12 +395,13 @@ ew_status ew_importer_bake(uint32_t *mesh, ew_importer *importer)
                                 &importer->materials));
     ew_mesh baked = {.totals.bounds = EW_EMPTY_BOX};
     ew_bake_options options = {importer->source->crease_degrees, weld_distance(&soup),
-                               importer->source->threads};
+                               importer->source->threads, importer->denoises};
     if (!importer->source->is_for_fingerprint)
         EW_TRY(ew_mesh_bake(&baked, &soup, options, importer->source->builder->arena,
                             importer->scratch));
     ew_arena_rewind(importer->scratch, mark);
 
+    importer->source->builder->model->flags |= importer->source->denoises ? EW_DENOISED : 0;
     importer->baked_count += soup.face_count + soup.line_count;
     clear_primitives(importer);
     return ew_builder_mesh(mesh, importer->source->builder, &baked);

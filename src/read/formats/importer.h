@@ -15,6 +15,7 @@ typedef struct {
     ew_source *source;
     ew_arena *scratch; /* the source's */
     ew_material_table materials;
+    bool denoises; /* as the source does, but for a mesh whose file marks its edges */
 
     ew_double3 origin;       /* the model's */
     EW_LIST(ew_vec3) points; /* relative to that origin */

@@ -217,6 +217,7 @@ static ew_status hide_crease(gltf_reader *reader, const gltf_side *side)
 
 ew_status ew_gltf_add_edges(gltf_reader *reader, const gltf_shape *shape)
 {
+    reader->importer.denoises = reader->source->denoises && !reader->is_own && !reader->sides.count;
     if (!reader->sides.count)
         return EW_OK;
     ew_adjacency adjacency;
