@@ -45,9 +45,13 @@ libcore_la_SOURCES += \
 	src/render/renderer.c \
 	src/render/renderer.h \
 	src/render/shade/composite.h \
+	src/render/shade/ink.c \
+	src/render/shade/ink.h \
 	src/render/shade/lighting.h \
 	src/render/shade/mipmap.c \
 	src/render/shade/mipmap.h \
+	src/render/shade/outline.c \
+	src/render/shade/outline.h \
 	src/render/shade/pixel_group.h \
 	src/render/shade/rgbaxn.h \
 	src/render/shade/sampler.h \

@@ -16,6 +16,8 @@
 /* A mesh is a tube if its volume along one axis is under this share of that along the next. */
 #define TUBE_SHARE 0.5f
 
+#define STICKER_THICKNESS 0.25f /* LDU */
+
 typedef struct {
     ew_raster_scene *raster_scene;
     ew_map known; /* from the content and use of a texture to its mipmap */
@@ -72,6 +74,21 @@ static float log_line_spacing(const ew_mesh *mesh, float line_length)
     return (float)log(fmax(mesh->totals.area, diagonal * diagonal / 2) / line_length);
 }
 
+/* LDraw gives a sticker no edge lines, on purpose. It may be flat, or formed to a curve. */
+static bool is_sticker(const ew_model *model, const ew_mesh *mesh)
+{
+    if (!(model->flags & EW_FROM_LDRAW))
+        return false;
+    for (uint32_t r = 0; r < mesh->run_count; r++)
+        if (mesh->runs[r].edges.count)
+            return false;
+    ew_vec3 size = ew_sub(mesh->totals.bounds.max, mesh->totals.bounds.min);
+    float least_side = ew_min(ew_min(size.x, size.y), size.z);
+    double mean_thickness = 2 * mesh->totals.signed_volume / mesh->totals.area;
+    return fabsf(least_side - STICKER_THICKNESS) < 0.02f ||
+           fabs(mean_thickness - STICKER_THICKNESS) < 0.06;
+}
+
 static ew_status find_pass_textures(ew_raster_mesh *made, texture_finder *finder,
                                     const ew_mesh *mesh)
 {
@@ -100,6 +117,7 @@ static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
         EW_TRY(ew_clusters_build(&made->clusters, mesh, true, raster_scene->threads,
                                  &raster_scene->arena));
         made->log_spacing = log_line_spacing(mesh, made->clusters.line_length);
+        made->is_sticker = is_sticker(model, mesh);
     }
     return EW_OK;
 }

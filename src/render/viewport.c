@@ -21,7 +21,8 @@ float ew_style_line_width(const ew_render_style *style, uint32_t width, uint32_t
     if (style->line_width)
         return style->line_width;
     /* Halves of a pixel are whole samples, which keeps a line even along its length. */
-    float suited = roundf((float)(width < height ? width : height) / 400) / 2;
+    float pixels_for_a_half = style->look == EW_LOOK_INSTRUCTIONS ? 280 : 400;
+    float suited = roundf((float)(width < height ? width : height) / pixels_for_a_half) / 2;
     return ew_min(ew_max(suited, 1), 4);
 }
 

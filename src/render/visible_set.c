@@ -10,11 +10,18 @@
 #include <assert.h>
 
 /* Lines are thinned until they ink no more than this share of a surface. */
-#define MOST_INK 0.24f
+#define MOST_INK 0.2f
 #define FAINTEST 0.2f /* samples */
 
 #define LAST_BIN 127
 #define INSTANCES_PER_TASK 4096
+
+/* Whether the view leaves an instance's glass to the transparent layers. */
+static bool blends_glass(const ew_visible_set *visible, const ew_instance *instance)
+{
+    return visible->view.glass == EW_GLASS_BLENDED ||
+           (visible->view.glass == EW_GLASS_SOLID_IF_NEW && !ew_is_new(visible, instance));
+}
 
 ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *instance, uint32_t run,
                          bool is_cut_open)
@@ -26,21 +33,26 @@ ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *insta
         (material->color.source == EW_COLOR_FIXED ? material->color : instance->color).face.a;
     bool is_glass = alpha < 255 || (pbr && pbr->alpha_mode == EW_ALPHA_BLEND);
     bool shows_through = is_glass || (pbr && pbr->alpha_mode == EW_ALPHA_MASK);
-    bool is_masked = shows_through && visible->view.glass != EW_GLASS_BLENDED;
+    bool is_masked = (visible->view.glass >= EW_GLASS_SOLID ? is_glass && alpha : shows_through) &&
+                     !blends_glass(visible, instance);
+    bool is_sticker_rim =
+        visible->raster_scene->meshes[instance->mesh].is_sticker && mesh->runs[run].triangles.count;
     return (ew_run_rules){
         .has_faces = alpha || is_masked || (!pbr && material->texture != EW_NONE),
         .is_transparent = shows_through && !is_masked,
         .is_masked = is_masked,
         .two_sided = material->flags & EW_TWO_SIDED || visible->style->two_sided || is_masked ||
                      (is_cut_open && !is_glass),
-        .has_lines = !visible->style->no_lines &&
+        .has_lines = !visible->style->no_lines && !is_sticker_rim &&
                      !(is_glass && visible->view.glass == EW_GLASS_MASKED_NO_LINES)};
 }
 
-uint32_t ew_class_of_rules(const ew_instance *instance, bool is_cut_open)
+uint32_t ew_class_of_rules(const ew_visible_set *visible, const ew_instance *instance,
+                           bool is_cut_open)
 {
     uint8_t alpha = instance->color.face.a;
-    return (uint32_t)(is_cut_open << 2 | (alpha == 0) << 1 | (alpha < 255));
+    return (uint32_t)(blends_glass(visible, instance) << 3 | is_cut_open << 2 | (alpha == 0) << 1 |
+                      (alpha < 255));
 }
 
 /* A view of only some instances is made within a tile, when all threads are busy. */
@@ -54,8 +66,7 @@ ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *tas
 float ew_fade_of(const ew_visible_set *visible, const ew_instance *instance)
 {
     uint32_t step = visible->raster_scene->list.selection.step;
-    return step != EW_NONE && (instance->step < step || instance->is_back) ? visible->style->fade
-                                                                           : 0;
+    return step != EW_NONE && !ew_is_new(visible, instance) ? visible->style->fade : 0;
 }
 
 ew_model_view ew_model_view_of(const ew_visible_set *visible, const ew_instance *instance)

@@ -12,6 +12,8 @@ typedef enum {
     EW_GLASS_BLENDED,
     EW_GLASS_MASKED, /* transparent faces are in the opaque layer, where they are shaded as clear */
     EW_GLASS_MASKED_NO_LINES, /* the same, and their lines are left out */
+    EW_GLASS_SOLID,           /* glass is masked, but not cut-outs or what is wholly clear */
+    EW_GLASS_SOLID_IF_NEW,    /* the same, for only the parts that the step adds */
 } ew_glass_mode;
 
 /* How one pass sees the scene. Start from ew_raster_view_default(). */
@@ -148,8 +150,9 @@ ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *insta
                          bool is_cut_open);
 
 /* Instances of one mesh that are of one class have the same rules. */
-uint32_t ew_class_of_rules(const ew_instance *instance, bool is_cut_open);
-#define EW_CLASS_BITS 3
+uint32_t ew_class_of_rules(const ew_visible_set *visible, const ew_instance *instance,
+                           bool is_cut_open);
+#define EW_CLASS_BITS 4
 
 /* Runs a task for each stretch of so many instances, on the threads that the view may use. */
 ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *task, void *context,
@@ -158,6 +161,12 @@ ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *tas
 static inline bool ew_shows_bricks(const ew_visible_set *visible)
 {
     return visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
+}
+
+/* Whether the selected step adds it. */
+static inline bool ew_is_new(const ew_visible_set *visible, const ew_instance *instance)
+{
+    return instance->step >= visible->raster_scene->list.selection.step && !instance->is_back;
 }
 
 /* How far an instance of an earlier building step is faded, from 0 to 1. */

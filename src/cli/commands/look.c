@@ -2,6 +2,14 @@
 
 #include "cli/options/suggest.h"
 
+/* It stands out from paper, and from the colours that bricks usually have. */
+#define USUAL_HIGHLIGHT "#FF1FB4"
+
+static bool is_word(const char *text, const char *word)
+{
+    return text && !strcasecmp(text, word);
+}
+
 const option_group look_options = {
     "Look",
     (const option_spec[]){
@@ -13,11 +21,17 @@ const option_group look_options = {
         {"line-width", "PX",
          "exact width of lines (default 1 to 4 by the size, and less on a distant model)",
          parse_float, SETTING(style.line_width), 0.01, EW_WIDEST_LINE},
+        {"edge-color", "COLOR|auto|authored",
+         "of all lines; auto suits each part, and authored is the model's own (default auto)",
+         parse_string, SETTING(look.edge_color)},
         {"no-lines", NULL, "draw no visible lines", parse_flag, SETTING(style.no_lines)},
         {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
          parse_int, SETTING(style.samples), 1, EW_MAX_SAMPLES},
         {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
          SETTING(style.fade), 0, 1},
+        {"highlight", "COLOR|none",
+         "outline the parts that a step adds (default magenta in the instructions look)",
+         parse_string, SETTING(look.highlight)},
         {"two-sided", NULL, "draw the backs of faces, even where the model says that none shows",
          parse_flag, SETTING(style.two_sided)},
         {0},
@@ -28,8 +42,12 @@ void check_look_options(settings *settings)
 {
     if (!was_given(settings, "hidden"))
         refuse_together(settings, "no-lines", "line-width");
-    if (!settings->view.base.follow_steps)
-        REFUSE_ANY(settings, "needs --step or --steps", "fade");
+    refuse_together(settings, "no-lines", "edge-color");
+    if (settings->view.base.follow_steps)
+        return;
+    REFUSE_ANY(settings, "needs --step or --steps", "fade");
+    if (!is_word(settings->look.highlight, "none"))
+        REFUSE_ANY(settings, "needs --step or --steps", "highlight");
 }
 
 ew_status choose_color(ew_color *chosen, const char *text, const ew_model *model, ew_error *error)
@@ -50,7 +68,7 @@ static ew_status choose_ink(ew_rgba *chosen, const char *text, const ew_model *m
                             ew_error *error)
 {
     ew_color color;
-    text = !strcasecmp(text, "white") ? "#FFFFFF" : !strcasecmp(text, "black") ? "#000000" : text;
+    text = is_word(text, "white") ? "#FFFFFF" : is_word(text, "black") ? "#000000" : text;
     EW_TRY(choose_color(&color, text, model, error));
     *chosen = color.face;
     return EW_OK;
@@ -74,15 +92,31 @@ ew_status color_page(ew_page *page, const settings *settings, const ew_model *mo
     return choose_ink(&page->ink, given ? given : usual, model, error);
 }
 
+static ew_status choose_edges(ew_render_style *style, const char *text, const ew_model *model,
+                              ew_error *error)
+{
+    style->edge_colors = !text || is_word(text, "auto") ? EW_EDGES_AUTO
+                         : is_word(text, "authored")    ? EW_EDGES_AUTHORED
+                                                        : EW_EDGES_FIXED;
+    return style->edge_colors == EW_EDGES_FIXED ? choose_ink(&style->edge_color, text, model, error)
+                                                : EW_OK;
+}
+
 ew_status choose_style(ew_render_style *style, const settings *settings, const ew_model *model,
                        ew_error *error)
 {
     *style = settings->style;
+    EW_TRY(choose_edges(style, settings->look.edge_color, model, error));
+    const char *highlight = settings->look.highlight;
+    if (!highlight && style->look == EW_LOOK_INSTRUCTIONS)
+        highlight = USUAL_HIGHLIGHT;
+    if (highlight && !is_word(highlight, "none"))
+        EW_TRY(choose_ink(&style->highlight, highlight, model, error));
     return choose_background(&style->background, settings, model, error);
 }
 
 float widest_line(const settings *settings)
 {
-    /* The usual margin is wider than the usual lines. */
+    /* The usual margin is wider than the usual lines, and than outlines and highlights. */
     return settings->style.line_width ? settings->style.line_width : 1;
 }

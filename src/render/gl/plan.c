@@ -52,7 +52,7 @@ static ew_status key_some(void *context, size_t first, size_t end)
         const ew_screen_bounds *item = &at->visible->items[at->order[i].value];
         const ew_instance *instance = instance_of(at->visible, at->order[i].value);
         uint32_t key = instance->mesh << MESH_SHIFT |
-                       ew_class_of_rules(instance, item->is_cut_open) << 1 |
+                       ew_class_of_rules(at->visible, instance, item->is_cut_open) << 1 |
                        (is_view_mirrored != (ew_determinant(&instance->matrix) < 0));
         float cost = (float)mesh_of(at, key)->triangle_count / (float)ew_rect_area(item->rect);
         uint32_t bits;

@@ -7,70 +7,112 @@
 /* A sample that lets less light through is finished: no more glass behind it could change it. */
 #define NEGLIGIBLE_LIGHT (1.0f / 512)
 
-/* Only the first `samples` of the transmittances are used, and kept. */
+/* In linear light, so much of its alpha is left to clear glass, and to glass of a pure colour. */
+#define CLEAR_VEIL 0.03f
+#define COLORED_VEIL 0.55f
+
+#define FULL_DYE_ALPHA 0.5f /* LDraw's usual one */
+#define MOST_DYE 0.98f      /* the rest keeps what is behind from turning black */
+
+/* One layer of dye gives most of its colour, and each further one deepens it by only this share of
+ * that. So a thin wall is not pale, nor a thick part black. */
+#define DEEPENING 0.12f
+
+/* What becomes of light from behind the layers so far. */
+typedef struct {
+    ew_f32xn through;
+    ew_vec3xn tint; /* the square root of the share of that which is not absorbed */
+} sample_filter;
+
+/* Only the first `samples` of the filters are used, and kept. */
 typedef struct {
     ew_rgbaxn sum;
-    ew_vec3xn tint; /* by the glass so far, of the light that gets through */
-    ew_f32xn through[EW_MAX_SAMPLES];
+    ew_rgbaxn ink; /* the sum of lines, in the square root of the light */
+    sample_filter filters[EW_MAX_SAMPLES];
 } group_light;
 
-EW_SIMD_INLINE void add_tinted(group_light *light, ew_rgbaxn color, ew_f32xn weight)
+EW_SIMD_INLINE ew_vec3xn squared(ew_vec3xn root)
 {
-    ew_add_weighted(&light->sum,
-                    (ew_rgbaxn){ew_vec3xn_multiply(color.rgb, light->tint), color.alpha}, weight);
+    return ew_vec3xn_multiply(root, root);
 }
 
 /* ---- Compositing ---- */
 
-/* Of the light that passes a face, the share that it absorbs. LDraw's glass is dyed plastic, and
- * its alphas were chosen for blending in sRGB: with no tint, it would look pale in linear light. */
-EW_SIMD_INLINE ew_vec3xn absorbed_by(ew_rgbaxn color)
+/* LDraw's glass is dyed plastic, with alphas that were chosen for blending in sRGB. It becomes a
+ * thinner veil, and a dye. Returns the tint that this gives to white light. */
+EW_SIMD_INLINE ew_vec3xn split_off_dye(ew_rgbaxn *color)
 {
-    ew_vec3xn dye = ew_vec3xn_sqrt(ew_vec3xn_scale(color.rgb, color.alpha));
-    return ew_vec3xn_sub((ew_vec3xn){color.alpha, color.alpha, color.alpha}, dye);
+    ew_f32xn alpha = color->alpha;
+    ew_vec3xn root = ew_vec3xn_sqrt(ew_rgbaxn_straight(*color).rgb);
+    ew_f32xn most = ew_brightest(root) + FLT_MIN;
+    ew_f32xn paleness = ew_f32xn_min(ew_f32xn_min(root.x, root.y), root.z) / most;
+    ew_f32xn veil = COLORED_VEIL + (CLEAR_VEIL - COLORED_VEIL) * paleness * paleness;
+    veil = 1 - (1 - veil) * (1 - alpha * alpha * alpha * alpha);
+    *color = (ew_rgbaxn){ew_vec3xn_scale(color->rgb, veil), alpha * veil};
+    ew_f32xn strength = MOST_DYE * ew_f32xn_clamp(alpha * (1 / FULL_DYE_ALPHA), 0, 1);
+    /* Even the clearest absorbs a little, by which it is known. */
+    ew_f32xn rest = 1 - 1.001f * strength;
+    return ew_vec3xn_add(ew_vec3xn_scale(root, strength / ew_f32xn_sqrt(most)),
+                         (ew_vec3xn){rest, rest, rest});
 }
 
-/* Uses the faces up. */
-EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32xn *faces,
-                              ew_pixel_group group, bool tints)
+EW_SIMD_INLINE ew_f32xn dyed(ew_f32xn tint, ew_f32xn dye)
 {
-    ew_vec3xn absorbed = {0};
+    return ew_f32xn_min(tint * (1 - DEEPENING + DEEPENING * dye), dye);
+}
+
+/* Uses the faces up. Unless `is_tinted`, the filters' tints are neither read nor written. */
+EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32xn *faces,
+                              ew_pixel_group group, bool is_tinted, bool dyes)
+{
     EW_FOR_EACH_SAMPLE (k, group)
-        faces[k] &= light->through[k] > 0;
+        faces[k] &= light->filters[k].through > 0;
     for (ew_i32xn face; ew_mask_lanes((face = ew_greatest_sample(faces, group)) != 0);) {
         ew_rgbaxn color = ew_face_colors(layer, faces, face, group);
+        ew_vec3xn dye = {0}, tinted = {0};
+        if (is_tinted && dyes)
+            dye = split_off_dye(&color);
         ew_f32xn weight = {0};
         EW_FOR_EACH_SAMPLE (k, group) {
+            sample_filter *filter = &light->filters[k];
             ew_i32xn is_own = faces[k] == face;
-            ew_f32xn share = ew_f32xn_and(is_own, light->through[k]);
+            ew_f32xn share = ew_f32xn_and(is_own, filter->through);
             weight += share;
-            light->through[k] -= share * color.alpha;
+            filter->through -= share * color.alpha;
             faces[k] &= ~is_own;
+            if (is_tinted)
+                tinted = ew_vec3xn_add(tinted, ew_vec3xn_scale(squared(filter->tint), share));
+            if (is_tinted && dyes)
+                filter->tint = ew_color_select(is_own,
+                                               (ew_vec3xn){dyed(filter->tint.x, dye.x),
+                                                           dyed(filter->tint.y, dye.y),
+                                                           dyed(filter->tint.z, dye.z)},
+                                               filter->tint);
         }
-        add_tinted(light, color, weight);
-        if (tints)
-            absorbed = ew_vec3xn_add(
-                absorbed, ew_vec3xn_scale(absorbed_by(color), weight * (1 - color.alpha)));
+        light->sum.rgb =
+            ew_vec3xn_add(light->sum.rgb,
+                          ew_vec3xn_multiply(
+                              color.rgb, is_tinted ? tinted : (ew_vec3xn){weight, weight, weight}));
+        light->sum.alpha += color.alpha * weight;
     }
-    if (!tints)
-        return;
-    ew_f32xn passed = ew_f32xn_splat(FLT_MIN);
-    EW_FOR_EACH_SAMPLE (k, group)
-        passed += light->through[k];
-    light->tint = ew_vec3xn_sub(
-        light->tint, ew_vec3xn_multiply(light->tint, ew_vec3xn_scale(absorbed, 1 / passed)));
 }
 
 EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const ew_i32xn *lines,
-                              ew_pixel_group group)
+                              ew_pixel_group group, bool is_tinted)
 {
-    ew_rgbaxn color = ew_rgbaxn_splat(layer->line_colors.items[1]);
+    bool is_linear = layer->buffer.job.visible->style->shading == EW_SHADING_NONE;
+    ew_rgbaxn color = ew_rgbaxn_splat(layer->line_roots.items[1]);
     EW_FOR_EACH_SAMPLE (k, group) {
+        sample_filter *filter = &light->filters[k];
         if (!layer->has_one_line_color)
-            color = ew_gather_colors(layer->line_colors.items, lines[k] >> 8);
-        ew_f32xn weight = light->through[k] * (EW_FLOATS(lines[k] & 255) * (1.0f / 255));
-        add_tinted(light, color, weight);
-        light->through[k] -= weight;
+            color = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
+        ew_f32xn weight = filter->through * (EW_FLOATS(lines[k] & 255) * (1.0f / 255));
+        ew_vec3xn root = is_tinted ? ew_vec3xn_multiply(color.rgb, filter->tint) : color.rgb;
+        if (is_linear)
+            ew_add_weighted(&light->sum, (ew_rgbaxn){squared(root), color.alpha}, weight);
+        else
+            ew_add_weighted(&light->ink, (ew_rgbaxn){root, color.alpha}, weight);
+        filter->through -= weight;
     }
 }
 
@@ -78,7 +120,7 @@ EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const e
 typedef struct {
     const ew_layer *faces, *lines; /* either may be NULL */
     const int32_t *line_plane;
-    bool tints;
+    bool dyes;
 } layer_parts;
 
 static layer_parts parts_of(const ew_layer *layer)
@@ -90,29 +132,29 @@ static layer_parts parts_of(const ew_layer *layer)
 }
 
 /* Returns whether they have anything in the group. */
-EW_SIMD_INLINE bool add_group(group_light *light, const layer_parts *parts, ew_pixel_group group)
+EW_SIMD_INLINE bool add_group(group_light *light, const layer_parts *parts, ew_pixel_group group,
+                              bool is_tinted)
 {
     ew_i32xn numbers[EW_MAX_SAMPLES];
     bool has_lines = parts->lines && ew_load_samples(numbers, parts->line_plane, group);
     if (has_lines)
-        add_lines(light, parts->lines, numbers, group);
+        add_lines(light, parts->lines, numbers, group, is_tinted);
     bool has_faces = parts->faces && ew_load_samples(numbers, parts->faces->buffer.faces, group);
     if (has_faces)
-        add_faces(light, parts->faces, numbers, group, parts->tints);
+        add_faces(light, parts->faces, numbers, group, is_tinted, parts->dyes);
     return has_lines || has_faces;
 }
 
 EW_SIMD_INLINE void clear_light(group_light *light, ew_pixel_group group)
 {
-    light->sum = (ew_rgbaxn){0};
-    light->tint = ew_vec3xn_splat((ew_vec3){1, 1, 1});
+    light->sum = light->ink = (ew_rgbaxn){0};
     EW_FOR_EACH_SAMPLE (k, group)
-        light->through[k] = ew_f32xn_splat(1);
+        light->filters[k] = (sample_filter){ew_f32xn_splat(1), ew_vec3xn_splat((ew_vec3){1, 1, 1})};
 }
 
 EW_SIMD_INLINE size_t light_size(ew_pixel_group group)
 {
-    return offsetof(group_light, through) + (size_t)group.samples * sizeof(ew_f32xn);
+    return offsetof(group_light, filters) + (size_t)group.samples * sizeof(sample_filter);
 }
 
 /* Where a group's light is among an accumulator's values. */
@@ -154,11 +196,14 @@ EW_SIMD_INLINE ew_rect accumulate_groups(ew_accumulator *sums, const layer_parts
     ew_rect covered = {0};
     EW_FOR_EACH_GROUP (group, pixels, factor) {
         group_light *light = (group_light *)&sums->values[light_index(group)];
-        if (!add_group(light, parts, group))
+        if (!add_group(light, parts, group, true))
             continue;
-        EW_FOR_EACH_SAMPLE (k, group)
-            for (unsigned lanes = ew_mask_lanes(light->through[k] < NEGLIGIBLE_LIGHT); lanes;)
+        EW_FOR_EACH_SAMPLE (k, group) {
+            const sample_filter *filter = &light->filters[k];
+            ew_f32xn most = filter->through * ew_brightest(squared(filter->tint));
+            for (unsigned lanes = ew_mask_lanes(most < NEGLIGIBLE_LIGHT); lanes;)
                 sums->mask[ew_sample_index(group, (int32_t)ew_lanes_take(&lanes), k)] = 0;
+        }
         covered = ew_rect_join(covered, (ew_rect){group.x, group.y, group.x + EW_PIXEL_GROUP,
                                                   group.y + EW_GROUP_ROWS});
     }
@@ -176,8 +221,8 @@ ew_rect EW_WIDE(ew_accumulate)(ew_accumulator *sums, const ew_layer *layer, ew_l
                        ew_rect_scale(pixels, factor));
         parts = (layer_parts){layer, opaque, sums->due_lines};
     }
-    parts.tints = opaque && job->visible->style->shading != EW_SHADING_NONE &&
-                  job->visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
+    parts.dyes =
+        opaque && job->visible->style->shading != EW_SHADING_NONE && ew_shows_bricks(job->visible);
     return ew_rect_intersect(job->window, factor == 2
                                               ? accumulate_groups(sums, &parts, pixels, 2)
                                               : accumulate_groups(sums, &parts, pixels, factor));
@@ -190,12 +235,60 @@ typedef struct {
     ew_i32xn pixels;
 } backdrop;
 
+/* Alpha cannot tint. So dyed glass becomes the veil which, laid over white in sRGB, looks as the
+ * glass would, and which lets as much of a background through on average. */
+EW_SIMD_INLINE ew_rgbaxn as_veil(ew_rgbaxn sum, ew_rgbaxn passed)
+{
+    ew_f32xn covered = sum.alpha + passed.alpha, scale = 1 / (covered + FLT_MIN);
+    ew_vec3xn on_black = ew_vec3xn_sqrt(ew_vec3xn_scale(sum.rgb, scale));
+    ew_vec3xn on_white = ew_vec3xn_sqrt(ew_vec3xn_scale(ew_vec3xn_add(sum.rgb, passed.rgb), scale));
+    ew_vec3xn gain = ew_vec3xn_sub(on_white, on_black);
+    ew_f32xn clear = ew_f32xn_clamp((gain.x + gain.y + gain.z) * (1.0f / 3), 0, 0.999f);
+    ew_vec3xn root = ew_saturate(ew_vec3xn_scale(
+        ew_vec3xn_sub(on_white, (ew_vec3xn){clear, clear, clear}), 1 / (1 - clear)));
+    covered *= 1 - clear;
+    return (ew_rgbaxn){ew_vec3xn_scale(squared(root), covered), covered};
+}
+
+/* Takes from the sum what dyed glass absorbs of the background, which has yet to be added. */
+EW_SIMD_INLINE void dye_backdrop(group_light *light, const backdrop *behind, ew_pixel_group group)
+{
+    ew_rgbaxn passed = {0}; /* of white light, at the samples that are dyed */
+    EW_FOR_EACH_SAMPLE (k, group) {
+        const sample_filter *filter = &light->filters[k];
+        ew_add_weighted(&passed, (ew_rgbaxn){squared(filter->tint), ew_f32xn_splat(1)},
+                        ew_f32xn_and(filter->tint.x < 1, filter->through));
+    }
+    ew_i32xn is_dyed = passed.alpha > 0;
+    if (!ew_mask_lanes(is_dyed))
+        return;
+    if (behind->light.alpha[0] < 1) {
+        light->sum = ew_rgbaxn_select(is_dyed, as_veil(light->sum, passed), light->sum);
+        return;
+    }
+    ew_vec3xn absorbed =
+        ew_vec3xn_sub((ew_vec3xn){passed.alpha, passed.alpha, passed.alpha}, passed.rgb);
+    light->sum.rgb = ew_vec3xn_sub(light->sum.rgb, ew_vec3xn_multiply(behind->light.rgb, absorbed));
+}
+
+/* Both the result and `rest` are straight, with a sum for their alpha. */
+EW_SIMD_INLINE ew_rgbaxn with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
+{
+    ew_i32xn has_ink = ink.alpha > 0;
+    if (!ew_mask_lanes(has_ink))
+        return rest;
+    ew_add_weighted(&ink, (ew_rgbaxn){ew_vec3xn_sqrt(ew_saturate(rest.rgb)), ew_f32xn_splat(1)},
+                    rest.alpha);
+    return (ew_rgbaxn){ew_color_select(has_ink, squared(ew_rgbaxn_straight(ink).rgb), rest.rgb),
+                       ink.alpha};
+}
+
 /* Each pixel is an ew_rgba, with straight alpha. */
 EW_SIMD_INLINE ew_i32xn encode(group_light *light, const backdrop *behind, ew_pixel_group group)
 {
-    ew_f32xn covered = light->sum.alpha;
-    add_tinted(light, behind->light, (float)group.samples - covered);
-    ew_rgbaxn all = ew_rgbaxn_straight(light->sum);
+    ew_f32xn covered = light->sum.alpha + light->ink.alpha;
+    ew_add_weighted(&light->sum, behind->light, (float)group.samples - covered);
+    ew_rgbaxn all = with_ink(ew_rgbaxn_straight(light->sum), light->ink);
     all.alpha *= 1.0f / group.samples;
     return ew_i32xn_select((covered > 0) & (all.alpha >= 0.5f / 255), ew_rgbaxn_encode(all, true),
                            behind->pixels);
@@ -244,10 +337,14 @@ EW_SIMD_INLINE ew_i32xn resolve_group(const float *kept, const layer_parts *part
                                       const backdrop *behind, ew_pixel_group group)
 {
     group_light light;
-    clear_light(&light, group);
-    if (kept)
-        memcpy(&light, kept + light_index(group), light_size(group));
-    add_group(&light, parts, group);
+    if (!kept) {
+        clear_light(&light, group);
+        add_group(&light, parts, group, false);
+        return encode(&light, behind, group);
+    }
+    memcpy(&light, kept + light_index(group), light_size(group));
+    add_group(&light, parts, group, true);
+    dye_backdrop(&light, behind, group);
     return encode(&light, behind, group);
 }
 

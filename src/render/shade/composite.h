@@ -1,6 +1,7 @@
-/* Front-to-back compositing of layers, and the resolve of samples to pixels by a box filter. Both
- * are in linear light. A pixel keeps one sum of light and one tint, and each sample its
- * transmittance. */
+/* Front-to-back compositing of layers, and the resolve of samples to pixels by a box filter. A
+ * pixel keeps sums of light, and each sample its transmittance and tint. Faces are averaged in
+ * linear light. Lines are averaged with them in its square root, as the eye weighs them: else a
+ * thin dark line would be faint where it straddles two pixels, and would bead. */
 #ifndef EW_RENDER_SHADE_COMPOSITE_H
 #define EW_RENDER_SHADE_COMPOSITE_H
 
@@ -17,7 +18,7 @@ static inline int32_t ew_tile_side(const ew_viewport *viewport)
 
 /* What the layers so far have left in a tile. A tile with one layer never touches it. */
 typedef struct {
-    _Alignas(64) float values[8 * EW_TILE_SIDE * EW_TILE_SIDE];
+    _Alignas(64) float values[12 * EW_TILE_SIDE * EW_TILE_SIDE];
     int32_t due_lines[EW_PLANE_SIZE];
     uint8_t mask[EW_PLANE_SIZE]; /* the samples that further layers can change */
     ew_rect pixels;              /* of the tile: where all this is valid. Start with it empty */

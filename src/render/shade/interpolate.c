@@ -75,10 +75,7 @@ void EW_WIDE(ew_shade_varying)(ew_rgbaxn *colors, const ew_layer *layer, const e
         points.gloss = colors->rgb.z;
         ew_rgbaxn shaded;
         EW_WIDE(ew_shade)(&shaded, surface, &points, lanes);
-        *colors = (ew_rgbaxn){{ew_f32xn_select(own, shaded.rgb.x, colors->rgb.x),
-                               ew_f32xn_select(own, shaded.rgb.y, colors->rgb.y),
-                               ew_f32xn_select(own, shaded.rgb.z, colors->rgb.z)},
-                              ew_f32xn_select(own, shaded.alpha, colors->alpha)};
+        *colors = ew_rgbaxn_select(own, shaded, *colors);
         left &= ~lanes;
     }
 }

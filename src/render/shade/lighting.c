@@ -1,9 +1,9 @@
 #include "render/shade/lighting.h"
 
+#include "render/shade/ink.h"
 #include "render/shade/studio.h"
 
 #define GLOWING_LIGHT 1.2f
-#define ROOT_OF_PALE 0.9335f /* the square root of EW_PALE's light */
 
 /* No face is brighter than its colour by more than 4% of a level. */
 #define MOST_LIGHT 1.08f
@@ -38,12 +38,6 @@ EW_SIMD_INLINE ew_vec3xn mix(ew_vec3xn from, ew_vec3xn to, ew_f32xn share)
     return ew_vec3xn_add(from, ew_vec3xn_scale(ew_vec3xn_sub(to, from), share));
 }
 
-EW_SIMD_INLINE ew_vec3xn saturate(ew_vec3xn color)
-{
-    return (ew_vec3xn){ew_f32xn_clamp(color.x, 0, 1), ew_f32xn_clamp(color.y, 0, 1),
-                       ew_f32xn_clamp(color.z, 0, 1)};
-}
-
 /* ---- Textures and vertex colours ---- */
 
 /* Straight. */
@@ -63,14 +57,15 @@ static ew_footprints quarter_of(const ew_footprints *whole, float x, float y)
                            {0.5f * whole->down.u, 0.5f * whole->down.v}};
 }
 
-/* In the square root of the light, which is near enough to how plain colours fade in sRGB. */
+/* As ew_faded, in the square root of the light, which is near enough to sRGB. */
 static ew_vec3xn faded(ew_vec3xn color, float fade)
 {
     if (fade == 0)
         return color;
     ew_vec3xn root = ew_vec3xn_sqrt(color);
-    root = mix(root, ew_vec3xn_splat((ew_vec3){ROOT_OF_PALE, ROOT_OF_PALE, ROOT_OF_PALE}),
-               ew_f32xn_splat(fade));
+    ew_f32xn share = ew_f32xn_clamp(EW_FADING_SHARE(255 * ew_brightest(root)), EW_LEAST_FADING, 1);
+    float pale = ew_palest(fade) / 255;
+    root = mix(root, ew_vec3xn_splat((ew_vec3){pale, pale, pale}), fade * share);
     return ew_vec3xn_multiply(root, root);
 }
 
@@ -133,7 +128,7 @@ static void apply_maps(material_points *at, const ew_surface *surface,
                        const ew_surface_points *points, unsigned lanes)
 {
     if (surface->flags & EW_SURFACE_VERTEX_COLORS)
-        at->base.rgb = ew_vec3xn_multiply(at->base.rgb, saturate(points->color.rgb));
+        at->base.rgb = ew_vec3xn_multiply(at->base.rgb, ew_saturate(points->color.rgb));
     if (surface->flags & EW_SURFACE_VERTEX_ALPHA)
         at->base.alpha *= ew_f32xn_clamp(points->color.alpha, 0, 1);
     if (surface->pbr)
@@ -215,6 +210,6 @@ void EW_WIDE(ew_shade)(ew_rgbaxn *out, const ew_surface *surface, const ew_surfa
     ew_vec3xn color = surface->flags & EW_SURFACE_LIT ? lit(&at, surface, points) : at.base.rgb;
     /* Light is clipped before it is averaged, or the edge of a highlight would be jagged. */
     color = surface->flags & EW_SURFACE_NORMALS ? ew_vec3xn_unit(points->normal)
-                                                : saturate(ew_vec3xn_add(color, at.emission));
+                                                : ew_saturate(ew_vec3xn_add(color, at.emission));
     *out = (ew_rgbaxn){ew_vec3xn_scale(color, at.base.alpha), at.base.alpha};
 }

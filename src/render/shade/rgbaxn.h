@@ -27,6 +27,24 @@ EW_SIMD_INLINE ew_f32xn ew_brightest(ew_vec3xn color)
     return ew_f32xn_max(ew_f32xn_max(color.x, color.y), color.z);
 }
 
+EW_SIMD_INLINE ew_vec3xn ew_saturate(ew_vec3xn color)
+{
+    return (ew_vec3xn){ew_f32xn_clamp(color.x, 0, 1), ew_f32xn_clamp(color.y, 0, 1),
+                       ew_f32xn_clamp(color.z, 0, 1)};
+}
+
+EW_SIMD_INLINE ew_vec3xn ew_color_select(ew_i32xn mask, ew_vec3xn yes, ew_vec3xn no)
+{
+    return (ew_vec3xn){ew_f32xn_select(mask, yes.x, no.x), ew_f32xn_select(mask, yes.y, no.y),
+                       ew_f32xn_select(mask, yes.z, no.z)};
+}
+
+EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_select(ew_i32xn mask, ew_rgbaxn yes, ew_rgbaxn no)
+{
+    return (ew_rgbaxn){ew_color_select(mask, yes.rgb, no.rgb),
+                       ew_f32xn_select(mask, yes.alpha, no.alpha)};
+}
+
 /* From premultiplied alpha. What is clear becomes black. */
 EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_straight(ew_rgbaxn color)
 {

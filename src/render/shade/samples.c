@@ -13,8 +13,9 @@ EW_SIMD_INLINE void shade_group(ew_rgbaxn *samples, const ew_layer *layer, ew_pi
         ew_load_samples(faces, layer->buffer.faces, group);
     if (layer->buffer.line_draws.count && ew_load_samples(lines, layer->buffer.lines, group))
         EW_FOR_EACH_SAMPLE (k, group) {
-            ew_add_weighted(&samples[k], ew_gather_colors(layer->line_colors.items, lines[k] >> 8),
-                            EW_FLOATS(lines[k] & 255) / 255);
+            ew_rgbaxn line = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
+            line.rgb = ew_vec3xn_multiply(line.rgb, line.rgb);
+            ew_add_weighted(&samples[k], line, EW_FLOATS(lines[k] & 255) / 255);
             faces[k] &= samples[k].alpha < 1;
         }
     for (ew_i32xn face; ew_mask_lanes((face = ew_greatest_sample(faces, group)) != 0);) {

@@ -1,19 +1,24 @@
 #include "render/shade/shader.h"
 
+#include "render/shade/ink.h"
+#include "render/shade/outline.h"
+
 static ew_status prepare_lines(ew_layer *layer)
 {
     ew_visibility_buffer *buffer = &layer->buffer;
-    EW_RESERVE(layer->line_colors, &buffer->arena, 1 + buffer->line_draws.count);
-    ew_linear_rgba *colors = layer->line_colors.items;
+    EW_RESERVE(layer->line_roots, &buffer->arena, 1 + buffer->line_draws.count);
+    ew_linear_rgba *colors = layer->line_roots.items;
     colors[0] = (ew_linear_rgba){0};
     layer->has_one_line_color = true;
     for (size_t i = 1; i <= buffer->line_draws.count; i++) {
         ew_draw_record draw = buffer->line_draws.items[i - 1];
-        colors[i] = ew_line_color(buffer->job.visible, draw.instance, draw.run);
+        ew_linear_rgba light =
+            ew_srgb_decode(ew_srgb_table(), ew_line_color(buffer->job.visible, draw));
+        colors[i] = (ew_linear_rgba){sqrtf(light.r), sqrtf(light.g), sqrtf(light.b), 1};
         layer->has_one_line_color &=
             colors[i].r == colors[1].r && colors[i].g == colors[1].g && colors[i].b == colors[1].b;
     }
-    layer->line_colors.count = 1 + buffer->line_draws.count;
+    layer->line_roots.count = 1 + buffer->line_draws.count;
     return EW_OK;
 }
 
@@ -22,11 +27,12 @@ ew_status ew_layer_fill(ew_layer *layer, ew_rasteriser *rasteriser, const ew_fil
 {
     ew_visibility_buffer_start(&layer->buffer, job);
     memset(&layer->faces, 0, sizeof layer->faces);
-    memset(&layer->line_colors, 0, sizeof layer->line_colors);
+    memset(&layer->line_roots, 0, sizeof layer->line_roots);
     memset(&layer->planes, 0, sizeof layer->planes);
     memset(&layer->surfaces, 0, sizeof layer->surfaces);
     if (!ew_rect_is_empty(job->window))
         EW_TRY(rasteriser->fill(&layer->buffer, rasteriser, error));
+    EW_TRY(ew_draw_outlines(&layer->buffer, rasteriser, error));
     EW_TRY(prepare_lines(layer));
     return EW_DISPATCH(ew_prepare_faces)(layer);
 }

@@ -69,15 +69,15 @@ EW_SIMD_INLINE ew_f32xn ew_studio_floor(ew_vec3xn toward)
 /* The part of ew_studio_irradiance that comes from the key light. */
 EW_SIMD_INLINE ew_f32xn ew_studio_key_irradiance(ew_vec3xn normal)
 {
-    return 0.66f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1);
+    return 0.69f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1);
 }
 
 /* The share of its colour that a matte face shows, under the key, the fill, a light at the eye and
  * the room's. It is without colour, so that parts keep theirs. A face toward the eye gets about 1,
- * as does the top of a brick in the default view, whose sides get 0.73 and 0.48. */
+ * as does the top of a brick in the default view, whose sides get 0.76 and 0.5. */
 EW_SIMD_INLINE ew_f32xn ew_studio_irradiance(ew_vec3xn normal)
 {
-    return 0.23f + ew_studio_key_irradiance(normal) +
+    return 0.25f + ew_studio_key_irradiance(normal) +
            0.08f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_FILL_LIGHT), 0, 1) +
            0.3f * ew_f32xn_clamp(normal.z, 0, 1);
 }

@@ -1,12 +1,10 @@
 /* What the shader needs of a run's material, in one instance: LDraw's finishes and glTF's materials
- * become one metallic-roughness model. Also the colours of lines. */
+ * become one metallic-roughness model. */
 #ifndef EW_RENDER_SHADE_SURFACE_H
 #define EW_RENDER_SHADE_SURFACE_H
 
 #include "base/srgb.h"
 #include "render/visible_set.h"
-
-#define EW_PALE 240 /* the grey that fading leads to */
 
 enum {
     EW_SURFACE_LIT = 1,
@@ -33,8 +31,5 @@ typedef struct {
 } ew_surface;
 
 ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint32_t run);
-
-/* Opaque. */
-ew_linear_rgba ew_line_color(const ew_visible_set *visible, uint32_t instance, uint32_t run);
 
 #endif
