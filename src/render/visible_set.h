@@ -41,14 +41,19 @@ typedef struct {
  *
  * Its width in samples is `ink` / w, held between the two bounds; w is the mean depth of its ends,
  * or 1 in an orthographic view. Below one sample it is drawn one wide, with that width as its
- * opacity. Above EW_WIDEST_UNCAPPED it has round caps. Between the two, it overhangs its ends. */
+ * opacity. Above EW_WIDEST_UNCAPPED it has round caps. Between the two, it overhangs its ends.
+ *
+ * A feathered line reaches EW_FEATHER farther to each side. Its opacity there is the share of a
+ * sample's width that it covers, to the nearest quarter; finer steps would only swell files. */
 typedef struct {
     float ink, thinnest, widest;
+    bool is_feathered;
 } ew_line_widths;
 
 #define EW_WIDEST_UNCAPPED 5.0f
 #define EW_LINE_OVERHANG 0.5f  /* half widths */
 #define EW_LINE_REACH 1.125f   /* half widths from its centre line and its ends, at most */
+#define EW_FEATHER 0.375f /* samples */
 #define EW_NEAREST_LINE 0.999f /* in reversed Z */
 
 #define EW_SNAPPING 0.05f /* samples by which fixed point may move a vertex out of its box */
@@ -56,7 +61,7 @@ typedef struct {
 /* How far outside their box a mesh's faces and lines of that width may cover a sample. */
 static inline float ew_line_reach(float width)
 {
-    return EW_SNAPPING + (width > 0 ? EW_LINE_REACH * ew_max(width, 1) / 2 : 0);
+    return EW_SNAPPING + (width > 0 ? EW_LINE_REACH * ew_max(width, 1) / 2 + EW_FEATHER : 0);
 }
 
 /* A face that slopes by more hides a part of its own line, and a line that lies less deep behind a

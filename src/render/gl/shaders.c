@@ -82,6 +82,7 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "uniform usamplerBuffer mesh;\n"
     "uniform vec4 widths;\n"     /* ink, thinnest, widest, and the depth bias in half widths */
     "uniform vec4 least_bias;\n" /* what it adds to the gain and to the offset; the most of it */
+    "uniform vec4 feather;\n" /* how far it reaches, and the fewest quarters of a sample */
     "flat out vec4 axes;\n"      /* the start in the framebuffer, and the unit direction */
     "flat out vec4 line;\n"      /* reversed Z at both ends, the length and the half width */
     "vec3 position(uint vertex) { return uintBitsToFloat(texelFetch(mesh, int(vertex)).xyz); }\n"
@@ -142,7 +143,7 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "    number = first_number() << 8 | uint(255.0 * min(width, 1.0) + 0.5);\n"
 
     "    int corner = gl_VertexID & 3;\n"
-    "    vec2 spare = vec2(capped ? radius : 0.0, radius) + 4.0 / SUBSAMPLES;\n"
+    "    vec2 spare = vec2(capped ? radius : 0.0, radius) + feather.x + 4.0 / SUBSAMPLES;\n"
     "    vec2 place = vec2(corner == 1 || corner == 2 ? line.z + spare.x : -spare.x,\n"
     "                      corner < 2 ? spare.y : -spare.y);\n"
     "    vec2 at = origin + mat2(along, -along.y, along.x) * place;\n"
@@ -153,14 +154,17 @@ static const char line_vertex[] = INSTANCE_VERTEX
 /* OpenGL rounds the corners of a quad, so that is a little too large, and is trimmed here. */
 static const char line_fragment[] = SLICED_FRAGMENT
     "flat in vec4 axes, line;\n"
+    "uniform vec4 feather;\n"
     "void main() {\n"
     "    vec2 place = (gl_FragCoord.xy - axes.xy) * mat2(axes.zw, -axes.w, axes.z);\n"
-    "    float nearest = clamp(place.x, 0.0, line.z);\n"
-    "    bool within = 2.0 * line.w > WIDEST_UNCAPPED\n"
-    "                      ? distance(place, vec2(nearest, 0.0)) <= line.w\n"
-    "                      : place.x >= 0.0 && place.x < line.z;\n"
-    "    if (!within || place.y < -line.w || place.y >= line.w) discard;\n"
-    "    emit(number, line.x + (line.y - line.x) * (nearest / line.z));\n"
+    "    float nearest = clamp(place.x, 0.0, line.z), radius = line.w + feather.x;\n"
+    "    float inside = radius - distance(place, vec2(nearest, 0.0));\n"
+    "    bool within = 2.0 * line.w > WIDEST_UNCAPPED ? inside >= 0.0\n"
+    "                                                 : place.x >= 0.0 && place.x < line.z;\n"
+    "    if (!within || place.y < -radius || place.y >= radius) discard;\n"
+    "    uint quarters = uint(clamp(1.0 + 4.0 * inside, feather.y, 4.0));\n"
+    "    emit((number & ~255u) | ((number & 255u) * quarters + 2u) / 4u,\n"
+    "         line.x + (line.y - line.x) * (nearest / line.z));\n"
     "}\n";
 
 /* ---- Pairs that are moved apart: see stencil_pairs.c ---- */

@@ -9,7 +9,7 @@ typedef struct {
     ew_f32xn along_x, along_y; /* the unit direction */
     ew_f32xn length, z_along;
     ew_f32xn half_width;
-    ew_i32xn opacity;
+    ew_f32xn opacity; /* up to 255 */
 } line_setup;
 
 /* Returns those of the lanes that may cover a sample. `most` is the bias of the widest line in the
@@ -22,7 +22,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
     ew_f32xn width =
         ew_f32xn_clamp(widths.ink / (0.5f * (from->w + to->w)), widths.thinnest, widths.widest);
     out->half_width = ew_f32xn_max(width, ew_f32xn_splat(1)) * 0.5f;
-    out->opacity = EW_INTS(ew_f32xn_min(width, ew_f32xn_splat(1)) * 255 + 0.5f);
+    out->opacity = ew_f32xn_min(width, ew_f32xn_splat(1)) * 255;
     ew_f32xn overhang = ew_f32xn_and((width >= 1) & (width <= EW_WIDEST_UNCAPPED),
                                      out->half_width * EW_LINE_OVERHANG);
 
@@ -46,7 +46,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
     out->reversed_z = depths[0];
     out->z_along = (depths[1] - depths[0]) / out->length;
 
-    ew_i32xn reach = EW_INTS(out->half_width * (EW_LINE_REACH * EW_SUBSAMPLES));
+    ew_i32xn reach = EW_INTS((out->half_width * EW_LINE_REACH + EW_FEATHER) * EW_SUBSAMPLES);
     return ew_mask_lanes(span > 0) &
            ew_find_blocks(&out->blocks,
                           (ew_block_bounds){ew_i32xn_min(from->x, to->x) - reach,
@@ -61,7 +61,9 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
 /* One line, copied out of the setup because a store to the buffer might alias that. */
 typedef struct {
     ew_visibility_buffer *buffer;
-    float x, y, reversed_z, along_x, along_y, length, z_along, half_width, too_near;
+    float x, y, reversed_z, along_x, along_y, length, z_along, too_near;
+    float reach;   /* half its width, and its feather */
+    float least_quarters, opacity; /* the latter of one quarter */
     int32_t line;
 } line_shape;
 
@@ -69,7 +71,7 @@ EW_SIMD_INLINE void find_edges(ew_half_plane edges[3], const void *shape)
 {
     const line_shape *one = shape;
     float start = one->x * one->along_y - one->y * one->along_x;
-    float reach = one->half_width + EW_SNAPPING;
+    float reach = one->reach + EW_SNAPPING;
     edges[0] = (ew_half_plane){reach + start, -one->along_y, one->along_x};
     edges[1] = edges[2] = (ew_half_plane){reach - start, one->along_y, -one->along_x};
 }
@@ -87,10 +89,12 @@ EW_SIMD_INLINE ew_i32xn draw_line(const line_shape *one, size_t index, ew_i32xn 
     ew_f32xn across = EW_FLOATS(x) - one->x, down = EW_FLOATS(y) - one->y;
     ew_f32xn along = across * one->along_x + down * one->along_y;
     ew_f32xn aside = down * one->along_x - across * one->along_y;
-    ew_i32xn fails = outside(aside + one->half_width, 2 * one->half_width);
+    ew_i32xn fails = outside(aside + one->reach, 2 * one->reach);
+    ew_f32xn distance = ew_f32xn_abs(aside);
     if (has_caps) {
         ew_f32xn nearest = ew_f32xn_clamp(along, 0, one->length), beyond = along - nearest;
-        fails |= aside * aside + beyond * beyond > one->half_width * one->half_width;
+        distance = ew_f32xn_sqrt(aside * aside + beyond * beyond);
+        fails |= distance > one->reach;
         along = nearest;
     } else {
         fails |= outside(along, one->length);
@@ -99,7 +103,9 @@ EW_SIMD_INLINE ew_i32xn draw_line(const line_shape *one, size_t index, ew_i32xn 
     fails |= (ew_i32xn)(depth - *(ew_f32xn *)&one->buffer->depth[index]) |
              ~(ew_i32xn)(depth - one->too_near);
     ew_write_samples(one->buffer->depth, index, fails, (ew_i32xn)depth);
-    ew_write_samples(one->buffer->lines, index, fails, ew_i32xn_splat(one->line));
+    ew_f32xn quarters = ew_f32xn_clamp(1 + 4 * (one->reach - distance), one->least_quarters, 4);
+    ew_write_samples(one->buffer->lines, index, fails,
+                     one->line + EW_INTS(EW_FLOATS(EW_INTS(quarters)) * one->opacity + 0.5f));
     return fails;
 }
 
@@ -118,7 +124,7 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
                        unsigned lanes, ew_depth_bias bias, int32_t draw)
 {
     line_setup all;
-    bool shows = false;
+    bool shows = false, is_feathered = at->visible->lines.is_feathered;
     for (lanes &= set_up(&all, at, ends, bias); lanes;) {
         unsigned lane = ew_lanes_take(&lanes);
         line_shape one = {at->buffer,
@@ -129,10 +135,12 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
                           all.along_y[lane],
                           all.length[lane],
                           all.z_along[lane],
-                          all.half_width[lane],
                           at->too_near,
-                          256 * draw + all.opacity[lane]};
-        shows |= one.half_width > EW_WIDEST_UNCAPPED / 2
+                          all.half_width[lane] + (is_feathered ? EW_FEATHER : 0),
+                          is_feathered ? 1 : 4,
+                          all.opacity[lane] / 4,
+                          256 * draw};
+        shows |= all.half_width[lane] > EW_WIDEST_UNCAPPED / 2
                      ? ew_scan(&all.blocks, lane, draw_capped, find_edges, &one)
                      : ew_scan(&all.blocks, lane, draw_butted, find_edges, &one);
     }

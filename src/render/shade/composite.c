@@ -31,11 +31,6 @@ typedef struct {
     sample_filter filters[EW_MAX_SAMPLES];
 } group_light;
 
-EW_SIMD_INLINE ew_vec3xn squared(ew_vec3xn root)
-{
-    return ew_vec3xn_multiply(root, root);
-}
-
 /* ---- Compositing ---- */
 
 /* LDraw's glass is dyed plastic, with alphas that were chosen for blending in sRGB. It becomes a
@@ -81,7 +76,7 @@ EW_SIMD_INLINE void add_faces(group_light *light, const ew_layer *layer, ew_i32x
             filter->through -= share * color.alpha;
             faces[k] &= ~is_own;
             if (is_tinted)
-                tinted = ew_vec3xn_add(tinted, ew_vec3xn_scale(squared(filter->tint), share));
+                tinted = ew_vec3xn_add(tinted, ew_vec3xn_scale(ew_squared(filter->tint), share));
             if (is_tinted && dyes)
                 filter->tint = ew_color_select(is_own,
                                                (ew_vec3xn){dyed(filter->tint.x, dye.x),
@@ -109,7 +104,7 @@ EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const e
         ew_f32xn weight = filter->through * (EW_FLOATS(lines[k] & 255) * (1.0f / 255));
         ew_vec3xn root = is_tinted ? ew_vec3xn_multiply(color.rgb, filter->tint) : color.rgb;
         if (is_linear)
-            ew_add_weighted(&light->sum, (ew_rgbaxn){squared(root), color.alpha}, weight);
+            ew_add_weighted(&light->sum, (ew_rgbaxn){ew_squared(root), color.alpha}, weight);
         else
             ew_add_weighted(&light->ink, (ew_rgbaxn){root, color.alpha}, weight);
         filter->through -= weight;
@@ -200,7 +195,7 @@ EW_SIMD_INLINE ew_rect accumulate_groups(ew_accumulator *sums, const layer_parts
             continue;
         EW_FOR_EACH_SAMPLE (k, group) {
             const sample_filter *filter = &light->filters[k];
-            ew_f32xn most = filter->through * ew_brightest(squared(filter->tint));
+            ew_f32xn most = filter->through * ew_brightest(ew_squared(filter->tint));
             for (unsigned lanes = ew_mask_lanes(most < NEGLIGIBLE_LIGHT); lanes;)
                 sums->mask[ew_sample_index(group, (int32_t)ew_lanes_take(&lanes), k)] = 0;
         }
@@ -247,7 +242,7 @@ EW_SIMD_INLINE ew_rgbaxn as_veil(ew_rgbaxn sum, ew_rgbaxn passed)
     ew_vec3xn root = ew_saturate(ew_vec3xn_scale(
         ew_vec3xn_sub(on_white, (ew_vec3xn){clear, clear, clear}), 1 / (1 - clear)));
     covered *= 1 - clear;
-    return (ew_rgbaxn){ew_vec3xn_scale(squared(root), covered), covered};
+    return (ew_rgbaxn){ew_vec3xn_scale(ew_squared(root), covered), covered};
 }
 
 /* Takes from the sum what dyed glass absorbs of the background, which has yet to be added. */
@@ -256,7 +251,7 @@ EW_SIMD_INLINE void dye_backdrop(group_light *light, const backdrop *behind, ew_
     ew_rgbaxn passed = {0}; /* of white light, at the samples that are dyed */
     EW_FOR_EACH_SAMPLE (k, group) {
         const sample_filter *filter = &light->filters[k];
-        ew_add_weighted(&passed, (ew_rgbaxn){squared(filter->tint), ew_f32xn_splat(1)},
+        ew_add_weighted(&passed, (ew_rgbaxn){ew_squared(filter->tint), ew_f32xn_splat(1)},
                         ew_f32xn_and(filter->tint.x < 1, filter->through));
     }
     ew_i32xn is_dyed = passed.alpha > 0;
@@ -271,24 +266,12 @@ EW_SIMD_INLINE void dye_backdrop(group_light *light, const backdrop *behind, ew_
     light->sum.rgb = ew_vec3xn_sub(light->sum.rgb, ew_vec3xn_multiply(behind->light.rgb, absorbed));
 }
 
-/* Both the result and `rest` are straight, with a sum for their alpha. */
-EW_SIMD_INLINE ew_rgbaxn with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
-{
-    ew_i32xn has_ink = ink.alpha > 0;
-    if (!ew_mask_lanes(has_ink))
-        return rest;
-    ew_add_weighted(&ink, (ew_rgbaxn){ew_vec3xn_sqrt(ew_saturate(rest.rgb)), ew_f32xn_splat(1)},
-                    rest.alpha);
-    return (ew_rgbaxn){ew_color_select(has_ink, squared(ew_rgbaxn_straight(ink).rgb), rest.rgb),
-                       ink.alpha};
-}
-
 /* Each pixel is an ew_rgba, with straight alpha. */
 EW_SIMD_INLINE ew_i32xn encode(group_light *light, const backdrop *behind, ew_pixel_group group)
 {
     ew_f32xn covered = light->sum.alpha + light->ink.alpha;
     ew_add_weighted(&light->sum, behind->light, (float)group.samples - covered);
-    ew_rgbaxn all = with_ink(ew_rgbaxn_straight(light->sum), light->ink);
+    ew_rgbaxn all = ew_with_ink(ew_rgbaxn_straight(light->sum), light->ink);
     all.alpha *= 1.0f / group.samples;
     return ew_i32xn_select((covered > 0) & (all.alpha >= 0.5f / 255), ew_rgbaxn_encode(all, true),
                            behind->pixels);

@@ -3,21 +3,25 @@
 #include "scene/color.h"
 
 #define PALE 240       /* the grey that faces fade toward */
-#define PALE_LINE 190  /* and dark lines */
-#define DARK_LUMA 64   /* below both of these, a black line would not show on a face in the shade */
-#define DARK_LEVEL 92  /* of the brightest channel */
+#define PALE_LINE 190  /* and lines whose face is not known */
 #define LIGHT_LINE 110 /* in luma: an edge colour from here on was chosen for a dark part */
+#define DARKNESS 96    /* see is_dark */
 
 /* An edge colour shows if its luma is at most this share of its face's. */
 #define SHOWING_SHARE 0.36f
 
 #define BLACK ((ew_rgba){0, 0, 0, 255})
 
-static ew_rgba toward_grey(ew_rgba color, float grey, float share)
+static ew_rgba toward(ew_rgba color, ew_rgba other, float share)
 {
-    return (ew_rgba){(uint8_t)(color.r + (grey - color.r) * share + 0.5f),
-                     (uint8_t)(color.g + (grey - color.g) * share + 0.5f),
-                     (uint8_t)(color.b + (grey - color.b) * share + 0.5f), color.a};
+    return (ew_rgba){(uint8_t)(color.r + (other.r - color.r) * share + 0.5f),
+                     (uint8_t)(color.g + (other.g - color.g) * share + 0.5f),
+                     (uint8_t)(color.b + (other.b - color.b) * share + 0.5f), color.a};
+}
+
+static ew_rgba toward_grey(ew_rgba color, uint8_t grey, float share)
+{
+    return toward(color, (ew_rgba){grey, grey, grey}, share);
 }
 
 static float luma(ew_rgba color)
@@ -30,9 +34,10 @@ static float brightest(ew_rgba color)
     return ew_max(ew_max(color.r, color.g), color.b);
 }
 
+/* Whether a black line would hardly show on it in the shade. */
 static bool is_dark(ew_rgba face)
 {
-    return luma(face) < DARK_LUMA && brightest(face) < DARK_LEVEL;
+    return luma(face) + brightest(face) / 2 < DARKNESS;
 }
 
 ew_rgba ew_faded(ew_rgba color, float fade)
@@ -65,19 +70,13 @@ static ew_rgba glass_edge(ew_rgba face, const ew_render_style *style)
 static ew_rgba catalog_edge(ew_rgba authored, ew_rgba face)
 {
     if (is_dark(face))
-        return luma(authored) >= LIGHT_LINE ? authored : toward_grey(face, 255, 0.42f);
+        return luma(authored) >= LIGHT_LINE ? authored : toward_grey(face, 255, 0.38f);
     return luma(authored) <= SHOWING_SHARE * luma(face) ? authored : toward_grey(face, 0, 0.8f);
 }
 
 static ew_rgba booklet_edge(ew_rgba face)
 {
     return is_dark(face) ? toward_grey(face, 255, 0.7f) : BLACK;
-}
-
-/* A light line on a dark face fades into that. */
-static ew_rgba faded_line(ew_rgba line, bool is_on_dark, float fade)
-{
-    return toward_grey(line, is_on_dark ? DARK_LUMA : PALE_LINE, fade);
 }
 
 static ew_rgba outline_color(const ew_render_style *style, ew_outline_ink ink)
@@ -88,7 +87,7 @@ static ew_rgba outline_color(const ew_render_style *style, ew_outline_ink ink)
     ew_rgba line = style->edge_colors == EW_EDGES_FIXED ? style->edge_color
                    : is_on_dark                         ? EW_WHITE
                                                         : BLACK;
-    return faded_line(line, is_on_dark, ink == EW_INK_FADED_OUTLINE ? style->fade : 0);
+    return toward_grey(line, is_on_dark ? 255 - PALE_LINE : PALE_LINE, ink == EW_INK_FADED_OUTLINE ? style->fade : 0);
 }
 
 static ew_rgba run_line_color(const ew_visible_set *visible, ew_draw_record draw)
@@ -110,7 +109,11 @@ static ew_rgba run_line_color(const ew_visible_set *visible, ew_draw_record draw
         line = style->look == EW_LOOK_INSTRUCTIONS ? booklet_edge(face) : catalog_edge(line, face);
     else if (adapts && color.code == EW_CODE_EDGE && is_dark(line))
         line = toward_grey(line, 0, 0.6f); /* of a piece in a fixed colour, which is not known */
-    return faded_line(line, is_edge && is_dark(face), ew_fade_of(visible, placed));
+    float fade = ew_fade_of(visible, placed);
+    if (fade == 0)
+        return line;
+    return is_edge ? toward(line, toward_grey(ew_faded(face, fade), 0, 0.15f), fade)
+                   : toward_grey(line, PALE_LINE, fade);
 }
 
 ew_rgba ew_line_color(const ew_visible_set *visible, ew_draw_record draw)

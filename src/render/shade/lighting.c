@@ -66,7 +66,7 @@ static ew_vec3xn faded(ew_vec3xn color, float fade)
     ew_f32xn share = ew_f32xn_clamp(EW_FADING_SHARE(255 * ew_brightest(root)), EW_LEAST_FADING, 1);
     float pale = ew_palest(fade) / 255;
     root = mix(root, ew_vec3xn_splat((ew_vec3){pale, pale, pale}), fade * share);
-    return ew_vec3xn_multiply(root, root);
+    return ew_squared(root);
 }
 
 /* A print is not metal, whatever it is on. */

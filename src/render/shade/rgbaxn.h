@@ -51,6 +51,24 @@ EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_straight(ew_rgbaxn color)
     return (ew_rgbaxn){ew_vec3xn_scale(color.rgb, 1 / (color.alpha + FLT_MIN)), color.alpha};
 }
 
+EW_SIMD_INLINE ew_vec3xn ew_squared(ew_vec3xn root)
+{
+    return ew_vec3xn_multiply(root, root);
+}
+
+/* Averages lines with the rest of each pixel, in the square root of the light. `ink` is a weighted
+ * sum of such roots. The rest and the result are straight, with a sum of weights for their alpha. */
+EW_SIMD_INLINE ew_rgbaxn ew_with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
+{
+    ew_i32xn has_ink = ink.alpha > 0;
+    if (!ew_mask_lanes(has_ink))
+        return rest;
+    ew_add_weighted(&ink, (ew_rgbaxn){ew_vec3xn_sqrt(ew_saturate(rest.rgb)), ew_f32xn_splat(1)},
+                    rest.alpha);
+    return (ew_rgbaxn){ew_color_select(has_ink, ew_squared(ew_rgbaxn_straight(ink).rgb), rest.rgb),
+                       ink.alpha};
+}
+
 /* Takes values from 0 to 1. It is a minimax fit, right to 0.06 of a level. */
 EW_SIMD_INLINE ew_f32xn ew_srgb_to_light(ew_f32xn value)
 {

@@ -1,31 +1,56 @@
 /* The colours of single samples, for what is blended or refracted before the resolve. */
 #include "render/shade/pixel_group.h"
 
+/* Dims the samples of each pixel, so that their mean is what the compositor makes of its lines. */
+EW_SIMD_INLINE void weigh_ink(ew_rgbaxn *samples, ew_rgbaxn faces, ew_rgbaxn ink,
+                              ew_pixel_group group)
+{
+    ew_rgbaxn mean = {0};
+    EW_FOR_EACH_SAMPLE (k, group)
+        ew_add_weighted(&mean, samples[k], ew_f32xn_splat(1));
+    ew_vec3xn linear = ew_rgbaxn_straight(mean).rgb;
+    ew_vec3xn wanted = ew_with_ink(ew_rgbaxn_straight(faces), ink).rgb;
+    ew_vec3xn gain = {wanted.x / (linear.x + FLT_MIN), wanted.y / (linear.y + FLT_MIN),
+                      wanted.z / (linear.z + FLT_MIN)};
+    EW_FOR_EACH_SAMPLE (k, group)
+        samples[k].rgb = ew_color_select(ink.alpha > 0, ew_vec3xn_multiply(samples[k].rgb, gain),
+                                         samples[k].rgb);
+}
+
 /* Faces are shaded once in a pixel, as the compositor does, so that both give the same picture. */
 EW_SIMD_INLINE void shade_group(ew_rgbaxn *samples, const ew_layer *layer, ew_pixel_group group)
 {
     ew_i32xn lines[EW_MAX_SAMPLES], faces[EW_MAX_SAMPLES];
+    ew_rgbaxn ink = {0}, rest = {0};
     EW_FOR_EACH_SAMPLE (k, group) {
         samples[k] = (ew_rgbaxn){0};
         faces[k] = (ew_i32xn){0};
     }
     if (!layer->buffer.is_empty)
         ew_load_samples(faces, layer->buffer.faces, group);
-    if (layer->buffer.line_draws.count && ew_load_samples(lines, layer->buffer.lines, group))
+    bool has_lines =
+        layer->buffer.line_draws.count && ew_load_samples(lines, layer->buffer.lines, group);
+    if (has_lines)
         EW_FOR_EACH_SAMPLE (k, group) {
-            ew_rgbaxn line = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
-            line.rgb = ew_vec3xn_multiply(line.rgb, line.rgb);
-            ew_add_weighted(&samples[k], line, EW_FLOATS(lines[k] & 255) / 255);
+            ew_rgbaxn root = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
+            ew_f32xn opacity = EW_FLOATS(lines[k] & 255) / 255;
+            ew_add_weighted(&ink, root, opacity);
+            ew_add_weighted(&samples[k], (ew_rgbaxn){ew_squared(root.rgb), root.alpha}, opacity);
             faces[k] &= samples[k].alpha < 1;
         }
     for (ew_i32xn face; ew_mask_lanes((face = ew_greatest_sample(faces, group)) != 0);) {
         ew_rgbaxn color = ew_face_colors(layer, faces, face, group);
         EW_FOR_EACH_SAMPLE (k, group) {
             ew_i32xn is_own = faces[k] == face;
-            ew_add_weighted(&samples[k], color, ew_f32xn_and(is_own, 1 - samples[k].alpha));
+            ew_f32xn weight = ew_f32xn_and(is_own, 1 - samples[k].alpha);
+            ew_add_weighted(&samples[k], color, weight);
+            if (has_lines)
+                ew_add_weighted(&rest, color, weight);
             faces[k] &= ~is_own;
         }
     }
+    if (has_lines && layer->buffer.job.visible->style->shading != EW_SHADING_NONE)
+        weigh_ink(samples, rest, ink, group);
 }
 
 EW_SIMD_INLINE void shade_groups(ew_linear_rgba *colors, const ew_layer *layer, ew_rect rect,
