@@ -106,6 +106,8 @@ START_TEST(faces_at_one_depth_are_all_blended)
     start_opengl(1);
     ew_image image = render_picture(model, front_camera(model, 32, 1), ew_style_default());
     ck_assert_uint_eq(count_differences(wanted, image, 1), 0);
+    image = render_picture(model, front_camera(model, 32, 1),
+                           (ew_render_style){.shading = EW_SHADING_NONE});
     ck_assert_double_eq_tol(pixel_at(image, 13, 17) & 255, 255 * (1 - pow(127 / 255.0, 3)), 1);
 }
 END_TEST

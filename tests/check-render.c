@@ -23,18 +23,6 @@ static ew_image from_front(const char *text, ew_render_style style)
     return render_picture(model, front_camera(model, 64, 1), style);
 }
 
-static const ew_model *one_part(const char *name, const char *color)
-{
-    char text[256];
-    snprintf(text, sizeof text, "1 %s 0 0 0 1 0 0 0 1 0 0 0 1 %s.dat\n", color, name);
-    return load_text("part.ldr", text);
-}
-
-static int brightness(uint32_t pixel)
-{
-    return (int)((pixel >> 24) + (pixel >> 16 & 255) + (pixel >> 8 & 255)) / 3;
-}
-
 /* ---- Faces ---- */
 
 START_TEST(a_square_has_its_own_colour_and_place)
@@ -132,8 +120,8 @@ START_TEST(ldraw_glass_tints_what_is_behind_it)
     const char *pane = "4 0x3FF0000 -20 -20 0 20 -20 0 20 20 0 -20 20 0\n";
     uint32_t pixel = pixel_at(from_front(pane, (ew_render_style){{255, 255, 255, 255}}), 32, 32);
     ck_assert_uint_gt(pixel >> 24, 220);
-    ck_assert_uint_lt(pixel >> 16 & 255, 150); /* with no tint, it would be 187 */
-    ck_assert_uint_eq(pixel_at(from_front(pane, (ew_render_style){0}), 32, 32) & 255, 128);
+    ck_assert_uint_lt(pixel >> 16 & 255, 30); /* with no tint, it would be 187 */
+    ck_assert_uint_eq(pixel_at(from_front(pane, exact), 32, 32), 0xFF000080);
 }
 END_TEST
 

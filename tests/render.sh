@@ -24,7 +24,8 @@ cmp source.png cache.png
 edgewise render dome-4x4 --size 96 -o plain.png
 for options in '--view 10,20' --ortho '--fov 60' '--scale 0.5' '--margin 20' '--eye 0,-90,-200' \
     '--eye 0,0,-200 --target 9,0,0' '--color red' '--background white' '--shading flat' \
-    '--shading none' '--line-width 3' --no-lines '--aa 1' '--aa 16' '--near 130' '--far 130'; do
+    '--shading none' '--line-width 3' --no-lines '--aa 1' '--aa 16' '--near 130' '--far 130' \
+    '--look instructions' '--edge-color red'; do
     # shellcheck disable=SC2086
     edgewise render dome-4x4 --size 96 $options -o other.png
     if cmp -s plain.png other.png; then fail "$options changes nothing"; fi
@@ -60,6 +61,22 @@ edgewise render "$rover" --step 2 --size 64 -o unfaded.png
 differ unfaded.png steps/step-002.png
 differ steps/step-001.png steps/step-002.png
 
+# A look only sets defaults, in whatever order the options come.
+booklet() { edgewise render "$rover" --size 64 -o - "$@"; }
+booklet --step 2 --look instructions >marked.png
+booklet --step 2 --highlight '#FF1FB4' --look instructions | cmp - marked.png
+booklet --step 2 --highlight none --look instructions >unmarked.png
+differ marked.png unmarked.png
+booklet --step 2 --highlight yellow >marked.png
+differ marked.png unfaded.png
+booklet --step 2 --highlight none --edge-color auto --look catalog | cmp - unfaded.png
+booklet --step 2 --edge-color authored >authored.png
+differ authored.png unfaded.png
+for option in --highlight --edge-color; do
+    exits 1 edgewise render "$rover" --step 2 $option yelow -o refused.png
+    said Yellow
+done
+
 printf '%s\n' '0 FILE all.ldr' '1 4 0 0 0 1 0 0 0 1 0 0 0 1 inner.ldr' \
     '1 1 50 0 0 1 0 0 0 1 0 0 0 1 brick-1x1.dat' '0 FILE inner.ldr' \
     '1 16 0 0 0 1 0 0 0 1 0 0 0 1 dome-4x4.dat' >nested.mpd
@@ -79,7 +96,8 @@ equal "$(size_of empty.png)" '1 1'
 
 for options in '--size 0' '--size 16385' '--aa 0' '--view sideways' '--fade 0.5' '--target 1,2,3' \
     '--no-lines --line-width 2' '--ortho --fov 20' '--near 5 --far 4' '--color #12' \
-    '--conditional stencil --depth-slices 2' '--backend vulkan' '--submodels --step 1'; do
+    '--conditional stencil --depth-slices 2' '--backend vulkan' '--submodels --step 1' \
+    '--highlight red' '--no-lines --edge-color red' '--look glossy'; do
     # shellcheck disable=SC2086
     exits 2 edgewise render wheel $options -o refused.png
 done

@@ -82,8 +82,10 @@ wide_sources += \
 	src/render/shade/samples.c
 
 check_PROGRAMS += tests/check-camera tests/check-render tests/check-render-methods
+check_PROGRAMS += tests/check-render-looks
 tests_check_camera_LDADD = $(TEST_LIBS)
 tests_check_render_LDADD = $(TEST_LIBS)
+tests_check_render_looks_LDADD = $(TEST_LIBS)
 tests_check_render_methods_LDADD = $(TEST_LIBS)
 
 render_scripts = tests/render.sh tests/render-real-data.sh

@@ -28,6 +28,13 @@ ew_renderer *restart_renderer(ew_backend backend, uint32_t threads)
     return renderer;
 }
 
+const ew_model *one_part(const char *name, const char *color)
+{
+    char text[256];
+    snprintf(text, sizeof text, "1 %s 0 0 0 1 0 0 0 1 0 0 0 1 %s.dat\n", color, name);
+    return load_text("part.ldr", text);
+}
+
 ew_camera fit_camera(const ew_model *model, ew_view view)
 {
     ew_camera camera;
@@ -73,6 +80,11 @@ static uint32_t as_number(ew_rgba color)
 uint32_t pixel_at(ew_image image, uint32_t x, uint32_t y)
 {
     return as_number(image.pixels[(size_t)y * image.width + x]);
+}
+
+int brightness(uint32_t pixel)
+{
+    return (int)((pixel >> 24) + (pixel >> 16 & 255) + (pixel >> 8 & 255)) / 3;
 }
 
 int color_distance(uint32_t a, uint32_t b)

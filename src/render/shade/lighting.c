@@ -8,6 +8,8 @@
 /* No face is brighter than its colour by more than 4% of a level. */
 #define MOST_LIGHT 1.08f
 #define FLAT_CONTRAST 0.22f
+#define CLAY_SHADE ((ew_vec3){0.03f, 0.08f, 0.17f})
+#define CLAY_LIGHT ((ew_vec3){1.5f, 1.43f, 1.38f})
 
 /* Halfway between the key light and the eye, which is taken to be far away. */
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
@@ -153,6 +155,15 @@ EW_SIMD_INLINE ew_f32xn matte_light(ew_vec3xn base, ew_vec3xn normal, bool is_po
                         ew_f32xn_splat(MOST_LIGHT));
 }
 
+/* Brighter than true, and from cool shade to warm light, as in technical illustration (Gooch and
+ * others, 1998). */
+EW_SIMD_INLINE ew_vec3xn clay_light(ew_vec3xn normal)
+{
+    ew_f32xn light = ew_studio_irradiance(normal);
+    return mix(ew_vec3xn_splat(CLAY_SHADE), ew_vec3xn_splat(CLAY_LIGHT),
+               light * (0.5f + 0.5f * light));
+}
+
 /* Smooth, from 1 at 0 to nothing at 1 and beyond. */
 EW_SIMD_INLINE ew_f32xn bump(ew_f32xn distance_squared)
 {
@@ -197,7 +208,10 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     if (surface->metallic > 0)
         light =
             metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;
-    return ew_vec3xn_add(ew_vec3xn_scale(at->base.rgb, light), (ew_vec3xn){gloss, gloss, gloss});
+    ew_vec3xn matte = surface->flags & EW_SURFACE_CLAY && surface->metallic == 0
+                          ? ew_vec3xn_multiply(at->base.rgb, clay_light(normal))
+                          : ew_vec3xn_scale(at->base.rgb, light);
+    return ew_vec3xn_add(matte, (ew_vec3xn){gloss, gloss, gloss});
 }
 
 void EW_WIDE(ew_shade)(ew_rgbaxn *out, const ew_surface *surface, const ew_surface_points *points,

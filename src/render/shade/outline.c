@@ -52,7 +52,9 @@ static void ink_sample(const outliner *at, const pen_dot *dot, int32_t x, int32_
 {
     ew_visibility_buffer *picture = at->picture;
     float share = ew_min(dot->radius + 0.5f - distance, 1);
-    int32_t opacity = at->visible.lines.is_feathered ? 255 * (int32_t)(4 * share + 0.5f) / 4 : share < 0.5f ? 0 : 255;
+    int32_t opacity = at->visible.lines.is_feathered ? 255 * (int32_t)(4 * share + 0.5f) / 4
+                      : share < 0.5f                 ? 0
+                                                     : 255;
     x += at->patch.left - picture->job.tile.left;
     y += at->patch.top - picture->job.tile.top;
     size_t i = (size_t)EW_SAMPLE_INDEX(x, y);
@@ -80,6 +82,10 @@ static bool is_beside_new(const outliner *at, int32_t x, int32_t y)
 
 static void ink_dot(const outliner *at, const pen_dot *dot)
 {
+    const float *seams = at->visible.viewport->seams;
+    uint32_t slice = at->picture->job.slice;
+    if (slice != EW_NONE && !(dot->depth >= seams[slice] && dot->depth < seams[slice + 1]))
+        return;
     float reach = dot->radius + 0.5f;
     ew_rect box = ew_rect_intersect(
         at->inked, (ew_rect){(int32_t)ceilf(dot->x - reach), (int32_t)ceilf(dot->y - reach),
@@ -250,8 +256,8 @@ ew_status ew_draw_outlines(ew_visibility_buffer *buffer, ew_rasteriser *rasteris
     ew_render_style style = *visible->style;
     bool outlines = style.look == EW_LOOK_INSTRUCTIONS && !style.no_lines;
     bool highlights = style.highlight.a && visible->raster_scene->list.selection.step != EW_NONE;
-    /* Deeper slices, and what is seen in glass, have masks. */
-    if (!(outlines || highlights) || buffer->job.kind != EW_LAYER_OPAQUE || buffer->job.mask)
+    bool is_seen_in_glass = buffer->job.mask && buffer->job.slice == EW_NONE;
+    if (!(outlines || highlights) || buffer->job.kind != EW_LAYER_OPAQUE || is_seen_in_glass)
         return EW_OK;
     style.no_lines = true;
     style.conditional = EW_CONDITIONAL_TEST;

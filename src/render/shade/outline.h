@@ -6,7 +6,7 @@
 #include "render/visibility.h"
 
 /* Adds those that the style asks for to the lines of a buffer that has just been filled, if it is
- * the front opaque layer of a picture's tile. */
+ * an opaque layer of a picture's tile. */
 ew_status ew_draw_outlines(ew_visibility_buffer *buffer, ew_rasteriser *rasteriser,
                            ew_error *error);
 

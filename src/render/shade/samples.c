@@ -1,20 +1,30 @@
 /* The colours of single samples, for what is blended or refracted before the resolve. */
 #include "render/shade/pixel_group.h"
 
-/* Dims the samples of each pixel, so that their mean is what the compositor makes of its lines. */
-EW_SIMD_INLINE void weigh_ink(ew_rgbaxn *samples, ew_rgbaxn faces, ew_rgbaxn ink,
+/* Dims the samples of each pixel, so that their mean is what the compositor makes of its lines. An
+ * opaque background is dimmed too, by covering it. */
+EW_SIMD_INLINE void weigh_ink(ew_rgbaxn *samples, ew_rgbaxn rest, ew_rgbaxn ink, ew_rgba background,
                               ew_pixel_group group)
 {
-    ew_rgbaxn mean = {0};
+    ew_rgbaxn sum = {0};
     EW_FOR_EACH_SAMPLE (k, group)
-        ew_add_weighted(&mean, samples[k], ew_f32xn_splat(1));
-    ew_vec3xn linear = ew_rgbaxn_straight(mean).rgb;
-    ew_vec3xn wanted = ew_with_ink(ew_rgbaxn_straight(faces), ink).rgb;
+        ew_add_weighted(&sum, samples[k], ew_f32xn_splat(1));
+    if (background.a == 255) {
+        ew_rgbaxn behind = ew_rgbaxn_splat(ew_srgb_decode(ew_srgb_table(), background));
+        ew_add_weighted(&rest, behind, (float)group.samples - sum.alpha);
+        ew_add_weighted(&sum, behind, (float)group.samples - sum.alpha);
+    }
+    ew_vec3xn linear = ew_rgbaxn_straight(sum).rgb;
+    ew_vec3xn wanted = ew_with_ink(ew_rgbaxn_straight(rest), ink).rgb;
     ew_vec3xn gain = {wanted.x / (linear.x + FLT_MIN), wanted.y / (linear.y + FLT_MIN),
                       wanted.z / (linear.z + FLT_MIN)};
-    EW_FOR_EACH_SAMPLE (k, group)
-        samples[k].rgb = ew_color_select(ink.alpha > 0, ew_vec3xn_multiply(samples[k].rgb, gain),
-                                         samples[k].rgb);
+    ew_f32xn cover =
+        ew_f32xn_clamp(1 - (gain.x + gain.y + gain.z) * (1.0f / 3), 0, background.a == 255 ? 1 : 0);
+    EW_FOR_EACH_SAMPLE (k, group) {
+        ew_rgbaxn dimmed = {ew_vec3xn_multiply(samples[k].rgb, gain),
+                            samples[k].alpha + (1 - samples[k].alpha) * cover};
+        samples[k] = ew_rgbaxn_select(ink.alpha > 0, dimmed, samples[k]);
+    }
 }
 
 /* Faces are shaded once in a pixel, as the compositor does, so that both give the same picture. */
@@ -49,8 +59,9 @@ EW_SIMD_INLINE void shade_group(ew_rgbaxn *samples, const ew_layer *layer, ew_pi
             faces[k] &= ~is_own;
         }
     }
-    if (has_lines && layer->buffer.job.visible->style->shading != EW_SHADING_NONE)
-        weigh_ink(samples, rest, ink, group);
+    const ew_render_style *style = layer->buffer.job.visible->style;
+    if (has_lines && style->shading != EW_SHADING_NONE)
+        weigh_ink(samples, rest, ink, style->background, group);
 }
 
 EW_SIMD_INLINE void shade_groups(ew_linear_rgba *colors, const ew_layer *layer, ew_rect rect,

@@ -39,6 +39,9 @@ ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint3
                           .pbr = ew_run_pbr(mesh, &mesh->runs[run]),
                           .fade = ew_fade_of(visible, placed)};
     surface.flags = flags_of(visible, &surface, material);
+    if (!(surface.flags & (EW_SURFACE_DULL_FLATS | EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS)) &&
+        ew_rgba_equal(color.face, ew_color_default().face))
+        surface.flags |= EW_SURFACE_CLAY;
     bool is_multiplied = surface.pbr || surface.flags & EW_SURFACE_VERTEX_COLORS;
     if (surface.fade > 0 && !is_multiplied)
         color.face = ew_faded(color.face, surface.fade);
