@@ -99,9 +99,10 @@ CLI_TESTS = \
 	tests/faults.sh \
 	tests/gallery.sh \
 	tests/incremental.sh \
+	tests/pictures.sh \
 	tests/usage.sh
 TESTS += $(CLI_TESTS)
-EXTRA_DIST += $(CLI_TESTS) tests/support/batch.sh tests/aov_check.py
+EXTRA_DIST += $(CLI_TESTS) tests/support/batch.sh tests/aov_check.py tests/picture_check.py
 
 check_PROGRAMS += tests/check-aovs
 tests_check_aovs_LDADD = $(TEST_LIBS) $(EMBREE_LIBS)

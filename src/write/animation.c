@@ -3,16 +3,15 @@
  * chunks are framed here, which spares every run the loading of libwebpmux. */
 #include "base/pixels.h"
 #include "write/picture.h"
+#include "write/riff.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define CHUNK_HEAD 8
-#define RIFF_HEAD 12
 #define VP8X_BYTES 10
 #define ANIM_BYTES 6
 #define ANMF_BYTES 16 /* before the frame's own chunks */
-#define FILE_HEAD (RIFF_HEAD + CHUNK_HEAD + VP8X_BYTES + CHUNK_HEAD + ANIM_BYTES)
+#define FILE_HEAD (EW_WEBP_HEAD + EW_RIFF_CHUNK_HEAD + VP8X_BYTES + EW_RIFF_CHUNK_HEAD + ANIM_BYTES)
 #define MOST_FILE_BYTES (UINT32_MAX - 1)
 
 #define HAS_ANIMATION 0x02
@@ -28,18 +27,6 @@ struct ew_animation {
     size_t file_bytes;
     ew_arena arena, scratch;
 };
-
-static char *put_number(char *to, size_t value, int bytes)
-{
-    for (int i = 0; i < bytes; i++)
-        *to++ = (char)(value >> 8 * i);
-    return to;
-}
-
-static char *put_chunk_head(char *to, const char *type, size_t size)
-{
-    return put_number(mempcpy(to, type, 4), size, 4);
-}
 
 ew_status ew_animation_new(ew_animation **animation, double frames_per_second,
                            const ew_picture_options *options, ew_error *error)
@@ -108,21 +95,21 @@ static size_t start_in_milliseconds(const ew_animation *animation, size_t frame)
 static ew_status add_chunk(ew_animation *animation, ew_bytes still, ew_region region,
                            ew_error *error)
 {
-    size_t headers = RIFF_HEAD, index = animation->frames.count;
-    if (!memcmp(still.data + RIFF_HEAD, "VP8X", 4))
-        headers += CHUNK_HEAD + VP8X_BYTES;
-    size_t size = CHUNK_HEAD + ANMF_BYTES + still.size - headers;
+    size_t headers = EW_WEBP_HEAD, index = animation->frames.count;
+    if (!memcmp(still.data + EW_WEBP_HEAD, "VP8X", 4))
+        headers += EW_RIFF_CHUNK_HEAD + VP8X_BYTES;
+    size_t size = EW_RIFF_CHUNK_HEAD + ANMF_BYTES + still.size - headers;
     if (size > MOST_FILE_BYTES - animation->file_bytes)
         return EW_FAIL(error, EW_OVER_LIMIT, "the animation is over WebP's limit of 4 GiB");
     char *chunk;
     EW_NEW(chunk, &animation->arena, size);
-    char *at = put_chunk_head(chunk, "ANMF", size - CHUNK_HEAD);
+    char *at = ew_riff_chunk_head(chunk, "ANMF", size - EW_RIFF_CHUNK_HEAD);
     size_t duration =
         start_in_milliseconds(animation, index + 1) - start_in_milliseconds(animation, index);
     size_t fields[] = {region.x / 2, region.y / 2, region.width - 1, region.height - 1, duration};
     for (size_t i = 0; i < EW_COUNT(fields); i++)
-        at = put_number(at, fields[i], 3);
-    memcpy(put_number(at, DO_NOT_BLEND, 1), still.data + headers, still.size - headers);
+        at = ew_riff_number(at, fields[i], 3);
+    memcpy(ew_riff_number(at, DO_NOT_BLEND, 1), still.data + headers, still.size - headers);
     EW_PUSH(animation->frames, &animation->arena, (ew_bytes){chunk, size});
     animation->file_bytes += size;
     return EW_OK;
@@ -157,11 +144,11 @@ ew_status ew_animation_write(FILE *stream, const ew_animation *animation, ew_err
     if (!animation->frames.count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "an animation needs a frame");
     char head[FILE_HEAD] = {0};
-    char *at = mempcpy(put_chunk_head(head, "RIFF", animation->file_bytes - CHUNK_HEAD), "WEBP", 4);
-    at = put_chunk_head(at, "VP8X", VP8X_BYTES);
-    at = put_number(at, HAS_ANIMATION | (animation->has_alpha ? HAS_ALPHA : 0), 4);
-    at = put_number(put_number(at, animation->last.width - 1, 3), animation->last.height - 1, 3);
-    put_chunk_head(at, "ANIM", ANIM_BYTES); /* its zeros: a clear canvas, and no end to the loop */
+    char *at = ew_webp_head(head, animation->file_bytes);
+    at = ew_riff_chunk_head(at, "VP8X", VP8X_BYTES);
+    at = ew_riff_number(at, HAS_ANIMATION | (animation->has_alpha ? HAS_ALPHA : 0), 4);
+    at = ew_riff_number(ew_riff_number(at, animation->last.width - 1, 3), animation->last.height - 1, 3);
+    ew_riff_chunk_head(at, "ANIM", ANIM_BYTES); /* its zeros: a clear canvas, and no end to the loop */
     fwrite(head, 1, sizeof head, stream);
     for (size_t i = 0; i < animation->frames.count; i++)
         fwrite(animation->frames.items[i].data, 1, animation->frames.items[i].size, stream);

@@ -24,6 +24,8 @@ libcore_la_SOURCES += \
 	src/write/lines_json.c \
 	src/write/material.c \
 	src/write/material.h \
+	src/write/near_copies.c \
+	src/write/near_copies.h \
 	src/write/obj_mtl.c \
 	src/write/picture.c \
 	src/write/picture.h \
@@ -31,12 +33,18 @@ libcore_la_SOURCES += \
 	src/write/png.c \
 	src/write/png.h \
 	src/write/png_compact.c \
+	src/write/prefix_code.c \
+	src/write/prefix_code.h \
 	src/write/quantize.c \
 	src/write/quantize.h \
+	src/write/riff.h \
 	src/write/svg.c \
+	src/write/vp8l.c \
+	src/write/vp8l.h \
 	src/write/webp.c
 
-check_PROGRAMS += tests/check-decimal tests/check-export tests/check-png
+check_PROGRAMS += tests/check-decimal tests/check-export tests/check-pictures tests/check-png
+tests_check_pictures_LDADD = $(TEST_LIBS)
 tests_check_png_LDADD = $(TEST_LIBS)
 tests_check_decimal_LDADD = $(TEST_LIBS)
 tests_check_export_LDADD = $(TEST_LIBS)

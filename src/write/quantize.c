@@ -1,41 +1,46 @@
 /* Colour quantisation by leader clustering, with visual masking. Colours are taken from the most
- * noticeable to the least. Each joins the nearest leader within its tolerance, or becomes one. So a
- * flat face keeps its exact colour, a gradient moves by a level or so, and the many blends along
- * lines, where contrast hides an error, share a few colours. There is no dither to compress. */
+ * noticeable to the least. Each follows a leader within its tolerance, or becomes one. So a flat face
+ * keeps its colour, a gradient moves by a level, and the many blends along lines, where contrast
+ * hides an error, share a few colours. There is no dither to compress. */
 #include "write/quantize.h"
 
 #include "write/color_census.h"
 
 #include <stdlib.h>
 
-#define MOST_LEADERS 256
+/* Past these, prediction compresses better than repetition. */
+#define PIXELS_FOR_A_COLOR 8
+#define COLORS_OF_ANY_PICTURE 4096
+#define MOST_COLORS (1 << 19)
+#define MOST_LEADERS 8192
 
-/* With more colours than this, no palette would do. */
-#define MOST_COLORS 32767
-
-/* A pixel may be off by a level, and by one more for each so many that it differs from the pixels
- * round it. */
-#define CONTRAST_FOR_A_LEVEL 8
-
-/* How a colour looks: its red, green and blue on black, and then on white. */
-#define LOOKS 6
+/* A pixel may be off by a level, and by one more for each so many that it stands out from those on
+ * both sides of it. */
+#define CONTRAST_FOR_A_LEVEL 4
 
 typedef struct {
     uint32_t place; /* in the census */
     uint32_t pixels;
-    uint32_t tolerance; /* in levels: the least of any of its pixels */
+    uint32_t tolerance; /* the least of any of its pixels */
 } color_use;
 
 typedef struct {
-    uint8_t looks[LOOKS][MOST_LEADERS];
-    uint8_t kinds[MOST_LEADERS];
-    ew_rgba colors[MOST_LEADERS];
-    uint32_t count;
-} leader_list;
+    uint32_t place, length;
+} color_run;
 
-static uint8_t gap(uint8_t a, uint8_t b)
+typedef struct {
+    ew_indexed_image *image;
+    ew_color_census census;
+    color_use *uses;
+    EW_LIST(color_run) runs;
+    /* Leaders are chained by their brightness. Links are indices, and EW_NONE ends a chain. */
+    uint32_t newest[256], *older;
+    ew_arena *arena;
+} quantizer;
+
+static uint8_t smaller(uint8_t a, uint8_t b)
 {
-    return (uint8_t)(a > b ? a - b : b - a);
+    return a < b ? a : b;
 }
 
 static uint8_t larger(uint8_t a, uint8_t b)
@@ -43,49 +48,75 @@ static uint8_t larger(uint8_t a, uint8_t b)
     return a > b ? a : b;
 }
 
-static uint8_t difference(ew_rgba a, ew_rgba b)
+static uint8_t gap(uint8_t a, uint8_t b)
 {
-    return larger(larger(gap(a.r, b.r), gap(a.g, b.g)), larger(gap(a.b, b.b), gap(a.a, b.a)));
+    return (uint8_t)(larger(a, b) - smaller(a, b));
 }
 
-static uint32_t tolerance_at(const ew_image *image, uint32_t x, uint32_t y)
+/* ---- Tolerances ---- */
+
+/* For each channel of the pixels of an inner row, but for its ends. */
+static void find_contrasts(uint8_t *restrict to, const uint8_t *restrict row, ptrdiff_t stride)
 {
-    const ew_rgba *at = ew_image_row(image, y) + x;
-    ptrdiff_t left = x ? -1 : 0, right = x + 1 < image->width;
-    ptrdiff_t up = y ? -(ptrdiff_t)image->width : 0,
-              down = y + 1 < image->height ? image->width : 0;
-    uint32_t contrast = larger(larger(difference(*at, at[left]), difference(*at, at[right])),
-                               larger(difference(*at, at[up]), difference(*at, at[down])));
-    return 1 + contrast / CONTRAST_FOR_A_LEVEL;
+    const ptrdiff_t next = sizeof(ew_rgba);
+    for (ptrdiff_t i = next; i < stride - next; i++)
+        to[i] = larger(smaller(gap(row[i], row[i - next]), gap(row[i], row[i + next])),
+                       smaller(gap(row[i], row[i - stride]), gap(row[i], row[i + stride])));
 }
+
+static void tolerate(uint8_t *restrict tolerances, const ew_rgba *restrict contrasts, size_t count)
+{
+    for (size_t x = 0; x < count; x++) {
+        const ew_rgba *at = &contrasts[x];
+        uint8_t contrast = larger(larger(at->r, at->g), larger(at->b, at->a));
+        tolerances[x] = smaller((uint8_t)(1 + contrast / CONTRAST_FOR_A_LEVEL), EW_MOST_TOLERANCE);
+    }
+}
+
+static ew_status find_tolerances(uint8_t *tolerances, ew_arena *arena, const ew_image *image)
+{
+    ew_rgba *contrasts;
+    EW_NEW_ZEROED(contrasts, arena, image->width);
+    memset(tolerances, 1, ew_pixel_count(image));
+    for (size_t y = 1; y + 1 < image->height; y++) {
+        find_contrasts((uint8_t *)contrasts, (const uint8_t *)ew_image_row(image, y),
+                       (ptrdiff_t)(image->width * sizeof(ew_rgba)));
+        tolerate(tolerances + y * image->width, contrasts, image->width);
+    }
+    return EW_OK;
+}
+
+/* ---- Colours ---- */
 
 static uint32_t run_length(const ew_rgba *pixels, size_t most)
 {
     uint32_t length = 1;
-    while (length < most && ew_pixel_bits(pixels[length]) == ew_pixel_bits(*pixels))
-        length++;
-    return length;
+    while (length + 2 <= most && !memcmp(pixels + length - 1, pixels + length, 2 * sizeof *pixels))
+        length += 2;
+    return length + (length < most && ew_pixel_bits(pixels[length]) == ew_pixel_bits(*pixels));
 }
 
-/* False if there are too many colours. */
-static bool count_uses(color_use *uses, ew_color_census *census, const ew_image *image)
+/* It stops if the census fills up. */
+static ew_status count_uses(bool *fits, quantizer *work)
 {
-    for (uint32_t y = 0; y < image->height; y++)
-        for (uint32_t x = 0, length; x < image->width; x += length) {
-            const ew_rgba *run = ew_image_row(image, y) + x;
-            length = run_length(run, image->width - x);
-            uint32_t known = census->count, place = ew_census_place(census, *run);
-            if (place == EW_NONE)
-                return false;
-            color_use *use = &uses[place];
-            if (place == known)
-                *use = (color_use){place, 0, EW_QUANTIZE_MOST_ERROR};
-            use->pixels += length;
-            uint32_t tolerance = use->tolerance > 1 ? tolerance_at(image, x + length / 2, y) : 1;
-            if (tolerance < use->tolerance)
-                use->tolerance = tolerance;
-        }
-    return true;
+    const ew_rgba *pixels = work->image->truth.pixels;
+    for (size_t at = 0, count = ew_pixel_count(&work->image->truth); at < count;) {
+        uint32_t known = work->census.count;
+        color_run run = {ew_census_place(&work->census, pixels[at]),
+                         run_length(pixels + at, count - at)};
+        *fits = run.place != EW_NONE;
+        if (!*fits)
+            break;
+        color_use *use = &work->uses[run.place];
+        if (run.place == known)
+            *use = (color_use){run.place, 0, EW_MOST_TOLERANCE};
+        use->pixels += run.length;
+        for (uint32_t i = 0; i < run.length && use->tolerance > 1; i++)
+            use->tolerance = smaller((uint8_t)use->tolerance, work->image->tolerances[at + i]);
+        EW_PUSH(work->runs, work->arena, run);
+        at += run.length;
+    }
+    return EW_OK;
 }
 
 static int compare_uses(const void *left, const void *right)
@@ -98,65 +129,83 @@ static int compare_uses(const void *left, const void *right)
     return a->place < b->place ? -1 : 1;
 }
 
-/* Returns the leader that stands for a colour, or EW_NONE if it needs a new one and there is no
- * room. */
-static uint32_t follow_or_lead(leader_list *leaders, ew_rgba color, uint32_t tolerance)
+/* ---- Leaders ---- */
+
+/* It differs between two colours by no more than their levels do. */
+static int brightness_of(ew_rgba color)
 {
-    ew_rgba dark = ew_pixel_over(color, 0), light = ew_pixel_over(color, 255);
-    uint8_t looks[LOOKS] = {dark.r, dark.g, dark.b, light.r, light.g, light.b};
-    uint8_t kind = (uint8_t)((color.a > 0) + (color.a == 255)), distances[MOST_LEADERS],
-            least = 255;
-    for (uint32_t i = 0; i < MOST_LEADERS; i++)
-        distances[i] = leaders->kinds[i] == kind ? 0 : 255;
-    for (int look = 0; look < LOOKS; look++)
-        for (uint32_t i = 0; i < MOST_LEADERS; i++)
-            distances[i] = larger(distances[i], gap(leaders->looks[look][i], looks[look]));
-    for (uint32_t i = 0; i < MOST_LEADERS; i++)
-        least = distances[i] < least ? distances[i] : least;
-    if (least <= tolerance)
-        return (uint32_t)((uint8_t *)memchr(distances, least, MOST_LEADERS) - distances);
-    if (leaders->count == MOST_LEADERS)
-        return EW_NONE;
-    for (int look = 0; look < LOOKS; look++)
-        leaders->looks[look][leaders->count] = looks[look];
-    leaders->kinds[leaders->count] = kind;
-    leaders->colors[leaders->count] = color;
-    return leaders->count++;
+    ew_rgba dark = ew_pixel_over(color, 0);
+    return (dark.r + dark.g + dark.b) / 3;
 }
 
-/* False if there would be too many leaders. */
-static bool choose_leaders(ew_rgba *replacements, const color_use *uses,
-                           const ew_color_census *census)
+/* Of those within the tolerance, one of the nearest in brightness; or EW_NONE. */
+static uint32_t find_leader(const quantizer *work, ew_rgba color, uint32_t tolerance)
 {
-    leader_list leaders = {0};
-    memset(leaders.kinds, UINT8_MAX, sizeof leaders.kinds); /* no colour follows an empty place */
-    for (const color_use *use = uses; use < uses + census->count; use++) {
-        uint32_t leader = follow_or_lead(&leaders, census->colors[use->place], use->tolerance);
-        if (leader == EW_NONE)
-            return false;
-        replacements[use->place] = leaders.colors[leader];
+    ew_appearance own = ew_appearance_of(color);
+    int brightness = brightness_of(color);
+    for (int step = 0; step <= 2 * (int)tolerance; step++) {
+        int chain = brightness + (step % 2 ? -(step + 1) / 2 : step / 2);
+        for (uint32_t at = chain >= 0 && chain <= 255 ? work->newest[chain] : EW_NONE;
+             at != EW_NONE; at = work->older[at])
+            if (ew_look_alike(own, work->image->appearances[at], tolerance))
+                return at;
     }
-    return true;
+    return EW_NONE;
 }
 
-ew_status ew_quantize(bool *is_done, ew_image *image, ew_arena *arena)
+/* Gives each colour of the census its index. Returns the number of leaders, or 0 for too many. */
+static uint32_t choose_leaders(uint16_t *index_of, quantizer *work)
 {
-    size_t count = ew_pixel_count(image);
-    ew_color_census census;
-    EW_TRY(ew_census_start(&census, arena, count < MOST_COLORS ? (uint32_t)count : MOST_COLORS));
-    color_use *uses;
-    EW_NEW(uses, arena, census.most);
-    *is_done = count_uses(uses, &census, image);
-    if (!*is_done)
-        return EW_OK;
-    qsort(uses, census.count, sizeof *uses, compare_uses);
-    ew_rgba *replacements;
-    EW_NEW(replacements, arena, census.count);
-    *is_done = choose_leaders(replacements, uses, &census);
-    for (size_t at = 0; *is_done && at < count;) {
-        ew_rgba color = replacements[ew_census_place(&census, image->pixels[at])];
-        for (size_t end = at + run_length(image->pixels + at, count - at); at < end; at++)
-            image->pixels[at] = color;
+    memset(work->newest, 0xFF, sizeof work->newest);
+    uint32_t count = 0;
+    for (const color_use *use = work->uses; use < work->uses + work->census.count; use++) {
+        ew_rgba color = work->census.colors[use->place];
+        uint32_t leader = find_leader(work, color, use->tolerance);
+        if (leader == EW_NONE) {
+            if (count == MOST_LEADERS)
+                return 0;
+            leader = count++;
+            work->image->colors[leader] = color;
+            work->image->appearances[leader] = ew_appearance_of(color);
+            work->older[leader] = work->newest[brightness_of(color)];
+            work->newest[brightness_of(color)] = leader;
+        }
+        index_of[use->place] = (uint16_t)leader;
+    }
+    return count;
+}
+
+static ew_status index_pixels(quantizer *work)
+{
+    ew_indexed_image *image = work->image;
+    uint32_t count = work->census.count;
+    qsort(work->uses, count, sizeof *work->uses, compare_uses);
+    uint16_t *index_of;
+    EW_NEW(index_of, work->arena, count);
+    EW_NEW(work->older, work->arena, count);
+    EW_NEW(image->colors, work->arena, count);
+    EW_NEW(image->appearances, work->arena, count);
+    EW_NEW(image->indices, work->arena, ew_pixel_count(&image->truth));
+    image->color_count = choose_leaders(index_of, work);
+    uint16_t *to = image->indices;
+    for (size_t i = 0; image->color_count && i < work->runs.count; i++) {
+        uint16_t index = index_of[work->runs.items[i].place];
+        for (const uint16_t *end = to + work->runs.items[i].length; to < end; to++)
+            *to = index;
     }
     return EW_OK;
+}
+
+ew_status ew_quantize(ew_indexed_image *indexed, ew_arena *arena, const ew_image *image)
+{
+    size_t count = ew_pixel_count(image), most = COLORS_OF_ANY_PICTURE + count / PIXELS_FOR_A_COLOR;
+    *indexed = (ew_indexed_image){*image};
+    EW_NEW(indexed->tolerances, arena, count);
+    EW_TRY(find_tolerances(indexed->tolerances, arena, image));
+    quantizer work = {indexed, .arena = arena};
+    EW_TRY(ew_census_start(&work.census, arena, most < MOST_COLORS ? (uint32_t)most : MOST_COLORS));
+    EW_NEW(work.uses, arena, work.census.most);
+    bool fits = false;
+    EW_TRY(count_uses(&fits, &work));
+    return fits ? index_pixels(&work) : EW_OK;
 }

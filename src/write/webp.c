@@ -1,21 +1,21 @@
-/* Still WebP files, through libwebp. Its lossy coder halves the resolution of chroma, which dulls
- * coloured faces beside thin lines at any quality. So by default a picture is quantised, and goes
- * through the lossless coder: that is both smaller and truer. */
+/* Still WebP files. The format's lossy coder halves the resolution of chroma, which dulls coloured
+ * faces beside thin lines at any quality. So by default a picture is quantised and matched within
+ * tolerances that do not show, and stored in the lossless format: that is smaller, truer and
+ * quicker. The rest is left to libwebp. */
 #include "base/pixels.h"
 #include "write/picture.h"
-#include "write/quantize.h"
+#include "write/vp8l.h"
 
-#include <stdlib.h>
 #include <webp/encode.h>
 
 #define USUAL_EFFORT 2
 
-/* For a picture with too many colours for a palette. In libwebp's terms, 60 moves a level by 2 at
+/* For a picture with too many colours to quantise. In libwebp's terms, 60 moves a level by 2 at
  * most. */
 #define NEAR_LOSSLESS 60
 
-/* How far chroma is filtered across the edge of what is drawn, in pixels. */
-#define BLEED_PIXELS 2
+/* From corner to corner of a macroblock, along its sides. */
+#define BLEED_PIXELS 32
 
 /* libwebp's settings for each effort. Its lossless coder takes the "quality" as one more of them.
  */
@@ -29,9 +29,14 @@ static bool is_lossy(const ew_picture_options *options)
     return options->quality && options->quality < EW_BEST_QUALITY;
 }
 
-static void configure(WebPConfig *config, const ew_picture_options *options, bool is_quantized)
+static uint32_t effort_of(const ew_picture_options *options)
 {
-    uint32_t effort = (options->effort ? options->effort : USUAL_EFFORT) - 1;
+    return options->effort ? options->effort : USUAL_EFFORT;
+}
+
+static void configure(WebPConfig *config, const ew_picture_options *options)
+{
+    uint32_t effort = effort_of(options) - 1;
     if (is_lossy(options)) {
         config->quality = (float)options->quality;
         config->method = efforts[effort].lossy_method;
@@ -41,36 +46,40 @@ static void configure(WebPConfig *config, const ew_picture_options *options, boo
     config->lossless = config->exact = true;
     config->method = efforts[effort].lossless_method;
     config->quality = efforts[effort].lossless_quality;
-    if (!options->quality && !is_quantized) {
+    if (!options->quality) {
         config->near_lossless = NEAR_LOSSLESS;
         config->exact = false; /* which would turn that off */
     }
 }
 
-/* Gives the clear pixels beside what is drawn its colour, along rows or along columns. Else their
- * black would leak into the outline. */
-static void bleed(ew_rgba *first, size_t count, size_t step)
+static void take_if_nearer(ew_rgba *pixels, uint8_t *distances, size_t at, size_t beside)
 {
-    for (size_t i = 1; i < count; i++) {
-        ew_rgba *before = first + (i - 1) * step, *here = before + step;
-        if (!before->a == !here->a)
-            continue;
-        ew_rgba color = here->a ? *here : *before;
-        color.a = 0;
-        for (size_t k = 0; k < BLEED_PIXELS && (here->a ? k < i : i + k < count); k++) {
-            ew_rgba *clear = here->a ? before - k * step : here + k * step;
-            if (!clear->a)
-                *clear = color;
-        }
-    }
+    if (distances[beside] + 1 >= distances[at])
+        return;
+    distances[at] = distances[beside] + 1;
+    pixels[at] = pixels[beside];
+    pixels[at].a = 0;
 }
 
-static void bleed_outlines(ew_image *image)
+/* Gives each clear pixel the colour of the nearest that is drawn, by a distance transform in two
+ * sweeps. The lossy coder filters across outlines, and would leak black into them. */
+static ew_status bleed_outlines(ew_image *image, ew_arena *arena)
 {
-    for (uint32_t x = 0; x < image->width; x++)
-        bleed(image->pixels + x, image->height, image->width);
-    for (uint32_t y = 0; y < image->height; y++)
-        bleed(ew_image_row(image, y), image->width, 1);
+    size_t count = ew_pixel_count(image), width = image->width;
+    uint8_t *distances;
+    EW_NEW(distances, arena, count);
+    for (size_t y = 0, at = 0; y < image->height; y++)
+        for (size_t x = 0; x < width; x++, at++) {
+            distances[at] = image->pixels[at].a ? 0 : BLEED_PIXELS + 1;
+            take_if_nearer(image->pixels, distances, at, x ? at - 1 : at);
+            take_if_nearer(image->pixels, distances, at, y ? at - width : at);
+        }
+    for (size_t y = image->height, at = count - 1; y--;)
+        for (size_t x = width; x--; at--) {
+            take_if_nearer(image->pixels, distances, at, x + 1 < width ? at + 1 : at);
+            take_if_nearer(image->pixels, distances, at, y + 1 < image->height ? at + width : at);
+        }
+    return EW_OK;
 }
 
 /* In place. On a little-endian CPU, libwebp's words have blue first. */
@@ -95,13 +104,13 @@ static ew_status explain(WebPEncodingError code, ew_error *error)
 
 /* It uses up the pixels. */
 static ew_status compress(ew_bytes *file, ew_arena *arena, ew_image *image,
-                          const ew_picture_options *options, bool is_quantized, ew_error *error)
+                          const ew_picture_options *options, ew_error *error)
 {
     WebPConfig config;
     WebPPicture picture;
     if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
         return EW_FAIL(error, EW_IO_ERROR, "libwebp is not the version that was built for");
-    configure(&config, options, is_quantized);
+    configure(&config, options);
     WebPMemoryWriter written;
     WebPMemoryWriterInit(&written);
     picture.use_argb = true;
@@ -118,18 +127,34 @@ static ew_status compress(ew_bytes *file, ew_arena *arena, ew_image *image,
     return status == EW_OK && !file->data ? EW_NO_MEMORY : status;
 }
 
+static ew_status copy_region(ew_image *copy, ew_arena *arena, const ew_image *image,
+                             ew_region region)
+{
+    *copy = (ew_image){NULL, region.width, region.height};
+    EW_NEW(copy->pixels, arena, ew_pixel_count(copy));
+    for (uint32_t y = 0; y < region.height; y++)
+        memcpy(ew_image_row(copy, y), ew_image_row(image, region.y + y) + region.x,
+               region.width * sizeof(ew_rgba));
+    return EW_OK;
+}
+
 ew_status ew_webp_encode(ew_bytes *file, ew_arena *arena, const ew_image *image, ew_region region,
                          const ew_picture_options *options, ew_error *error)
 {
-    ew_image copy = {NULL, region.width, region.height};
-    EW_NEW(copy.pixels, arena, ew_pixel_count(&copy));
-    for (uint32_t y = 0; y < copy.height; y++)
-        memcpy(ew_image_row(&copy, y), ew_image_row(image, region.y + y) + region.x,
-               copy.width * sizeof(ew_rgba));
-    bool is_quantized = false;
+    ew_image part = *image;
+    if (region.width != image->width || region.height != image->height)
+        EW_TRY(copy_region(&part, arena, image, region));
+    ew_indexed_image indexed = {0};
     if (!options->quality)
-        EW_TRY(ew_quantize(&is_quantized, &copy, arena));
+        EW_TRY(ew_quantize(&indexed, arena, &part));
+    if (indexed.color_count) {
+        ew_pixel_tokens tokens = {0};
+        EW_TRY(ew_find_near_copies(&tokens, arena, &indexed, effort_of(options)));
+        return ew_vp8l_encode(file, arena, &indexed, &tokens);
+    }
+    if (part.pixels == image->pixels)
+        EW_TRY(copy_region(&part, arena, image, region));
     if (is_lossy(options))
-        bleed_outlines(&copy);
-    return compress(file, arena, &copy, options, is_quantized, error);
+        EW_TRY(bleed_outlines(&part, arena));
+    return compress(file, arena, &part, options, error);
 }

@@ -58,11 +58,11 @@ static void check_animation(const settings *settings)
 static void check_jpeg(settings *settings)
 {
     REFUSE_ANY(settings, "is for PNG and WebP, not JPEG", "lossless", "effort");
-    if (!was_given(settings, "background"))
+    if (!settings->view.background && !was_given(settings, "background"))
         settings->view.background = "white";
     const char *text = settings->view.background;
     ew_color color;
-    ew_error error; /* a name that only a model knows is checked later */
+    ew_error error; /* a colour that only a model knows is laid over white */
     if (!text || (ew_color_parse(&color, text, NULL, &error) == EW_OK && color.face.a < 255))
         usage_error("a JPEG has no transparency: give an opaque --background, or use PNG or WebP");
 }
