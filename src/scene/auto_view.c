@@ -1,5 +1,5 @@
-/* Chooses a view from two extended Gaussian images (Horn, 1984), which are histograms of normals:
- * one of a part's print, and one of its whole surface. A print is known by the borders between its
+/* Chooses a view from extended Gaussian images, which are histograms of normals: of a part's print,
+ * of its faces that have a fixed colour, and of its whole surface. A print is known by the borders between its
  * colours that lie on a smooth surface, so a tyre or a hand in a colour of its own is none. */
 #include "scene/auto_view.h"
 
@@ -13,7 +13,8 @@
 
 #define CELLS 5 /* along each axis of the cube that holds the normals */
 
-#define SHORTEST_PRINT_LDU 8
+#define SHORTEST_PRINT 0.25f /* its borders, as a share of the part's diagonal */
+#define LEAST_ONE_SIDED 0.7f /* the share of a patch of paint that faces one way */
 #define TEXTURE_DETAIL_LDU 4 /* a texture counts as a print with borders so far apart */
 #define THICKEST_SHEET_LDU 1
 
@@ -26,7 +27,8 @@ typedef struct {
 } gaussian_image;
 
 typedef struct {
-    gaussian_image print, surface;
+    gaussian_image print, paint, surface;
+    float painted_area, area;
     ew_vec3 centre;
     uint32_t parts;
     ew_arena *scratch;
@@ -63,21 +65,29 @@ static ew_vec3 outward_normal(const survey *found, const ew_visit *at, const ew_
     return is_inward ? ew_scale(normal, -1) : normal;
 }
 
-static void survey_surface(survey *found, const ew_visit *at)
-{
-    const ew_mesh *mesh = at->mesh;
-    uint32_t stride = (mesh->triangle_count / MOST_SAMPLED_TRIANGLES) | 1;
-    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = 0; i < run->triangles.count; i += stride) {
-            ew_vec3 normal = outward_normal(found, at, run, run->triangles.first + i);
-            add_normal(&found->surface, ew_unit(normal), ew_length(normal) * (float)stride);
-        }
-}
-
 /* Electric contacts and magnets are set into a face, but are no print. */
 static bool is_inlay(ew_color color)
 {
     return color.code >= 493 && color.code <= 496;
+}
+
+static void survey_surface(survey *found, const ew_visit *at)
+{
+    const ew_mesh *mesh = at->mesh;
+    uint32_t stride = (mesh->triangle_count / MOST_SAMPLED_TRIANGLES) | 1;
+    for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
+        bool is_painted = run->material.color.source == EW_COLOR_FIXED && !is_inlay(run->material.color);
+        for (uint32_t i = 0; i < run->triangles.count; i += stride) {
+            ew_vec3 normal = outward_normal(found, at, run, run->triangles.first + i);
+            float area = ew_length(normal) * (float)stride;
+            add_normal(&found->surface, ew_unit(normal), area);
+            found->area += area;
+            if (is_painted) {
+                add_normal(&found->paint, ew_unit(normal), area);
+                found->painted_area += area;
+            }
+        }
+    }
 }
 
 /* Marks the vertices that faces of two colours share, which they do only where they are smooth. */
@@ -183,9 +193,19 @@ static lobe lobe_about(const gaussian_image *image, ew_vec3 direction)
     return (lobe){ew_unit(sum), ew_dot(sum, direction), lengths > 0 ? ew_length(sum) / lengths : 0};
 }
 
+/* The area that both sides of all faces project along a direction. */
+static float projected_area(const gaussian_image *surface, ew_vec3 direction)
+{
+    float area = 0;
+    for (size_t i = 0; i < EW_COUNT(surface->cells); i++)
+        area += fabsf(ew_dot(surface->cells[i], direction));
+    return area;
+}
+
 /* Parts are authored with their main side to the front or the top. A face has less detail than the
- * hair behind it, so another side must have far more to win. */
-static lobe main_lobe(const gaussian_image *image)
+ * hair behind it, so another side must have far more to win. A sword is best seen where it is wide.
+ */
+static lobe main_lobe(const gaussian_image *image, const gaussian_image *surface)
 {
     static const struct {
         ew_vec3 direction;
@@ -196,9 +216,10 @@ static lobe main_lobe(const gaussian_image *image)
     float best_score = 0;
     for (size_t i = 0; i < EW_COUNT(sides); i++) {
         lobe next = lobe_about(image, sides[i].direction);
-        if (next.weight * sides[i].prior > best_score) {
+        float score = next.weight * sides[i].prior * projected_area(surface, sides[i].direction);
+        if (score > best_score) {
             best = next;
-            best_score = next.weight * sides[i].prior;
+            best_score = score;
         }
     }
     return best;
@@ -225,15 +246,6 @@ static ew_aspect facing(lobe print, bool is_sheet)
     bool is_on_right = longitude > 20 && longitude < 135;
     return (ew_aspect){roundf(18 + latitude * (latitude > 0 ? 0.45f : 0.85f)),
                        longitude + (is_on_right ? -turn : turn), EW_IDENTITY};
-}
-
-/* The area that both sides of all faces project along a direction. */
-static float projected_area(const gaussian_image *surface, ew_vec3 direction)
-{
-    float area = 0;
-    for (size_t i = 0; i < EW_COUNT(surface->cells); i++)
-        area += fabsf(ew_dot(surface->cells[i], direction));
-    return area;
 }
 
 /* Gives the direction in which a thing is widest, if from `usual` it is all but edge-on. */
@@ -265,12 +277,16 @@ static void choose(ew_aspect *aspect, const survey *found, const ew_model *model
     bool is_brick = is_one_brick(found, model);
     bool is_sticker = is_brick && !strcmp(model->category, "Sticker");
     bool is_thin = is_brick && is_sheet(model->groups[group].bounds);
-    lobe print = main_lobe(&found->print);
+    lobe print = main_lobe(&found->print, &found->surface);
+    lobe paint = main_lobe(&found->paint, &found->surface);
     ew_vec3 widest = usual;
-    if (print.weight >= SHORTEST_PRINT_LDU)
+    if (print.weight > SHORTEST_PRINT * ew_box_diagonal(model->groups[group].bounds))
         *aspect = facing(print, is_thin);
-    else if (is_sticker && model->totals.area > 0)
-        *aspect = facing(main_lobe(&found->surface), is_thin);
+    else if (is_brick && paint.weight > LEAST_ONE_SIDED * found->painted_area &&
+             found->painted_area < found->area)
+        *aspect = facing(paint, is_thin); /* a print of one colour, which shares no vertex */
+    else if (is_sticker && found->area > 0)
+        *aspect = facing(main_lobe(&found->surface, &found->surface), is_thin);
     else if (is_edge_on(&widest, &found->surface, usual))
         *aspect = facing((lobe){widest, .flatness = 1}, false);
 }

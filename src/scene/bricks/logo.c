@@ -5,8 +5,8 @@
 #include "scene/color.h"
 
 /* In units in which the letters are 2 high. */
-#define HALF_WIDTH 0.135f
-#define RELIEF 0.11f
+#define HALF_WIDTH 0.15f
+#define RELIEF 0.14f
 #define SLANT 0.22f
 #define REACH 2.5f /* of the furthest corner from the middle */
 
@@ -29,18 +29,20 @@ static const stroke strokes[] = {
     {-1.98f, 3, false, {{0, 0.93f}, {0, -0.93f}, {0.62f, -0.93f}}},
     {-0.98f, 4, false, {{0.62f, 0.93f}, {0, 0.93f}, {0, -0.93f}, {0.62f, -0.93f}}},
     {-0.98f, 2, false, {{0, 0}, {0.45f, 0}}},
-    {0.05f, 10, false, {{0.72f, 0.58f}, {0.59f, 0.88f}, {0.36f, 0.96f}, {0.12f, 0.87f}, {0, 0.55f},
-                        {0, -0.55f}, {0.17f, -0.93f}, {0.55f, -0.93f}, {0.72f, -0.55f}, {0.72f, 0}}},
-    {0.05f, 2, false, {{0.72f, -0.02f}, {0.4f, -0.02f}}},
-    {1.2f, 8, true, {{0.55f, 0.93f}, {0.17f, 0.93f}, {0, 0.55f}, {0, -0.55f}, {0.17f, -0.93f},
-                     {0.55f, -0.93f}, {0.72f, -0.55f}, {0.72f, 0.55f}}},
+    {0.05f, 11, false, {{0.72f, 0.55f}, {0.63f, 0.85f}, {0.36f, 0.96f}, {0.09f, 0.85f}, {0, 0.55f},
+                        {0, -0.55f}, {0.09f, -0.85f}, {0.36f, -0.96f}, {0.63f, -0.85f},
+                        {0.72f, -0.55f}, {0.72f, 0}}},
+    {0.05f, 2, false, {{0.7f, -0.04f}, {0.42f, -0.04f}}},
+    {1.2f, 10, true, {{0.72f, 0.55f}, {0.63f, 0.85f}, {0.36f, 0.96f}, {0.09f, 0.85f}, {0, 0.55f},
+                      {0, -0.55f}, {0.09f, -0.85f}, {0.36f, -0.96f}, {0.63f, -0.85f},
+                      {0.72f, -0.55f}}},
 };
 /* clang-format on */
 
 /* Across the stroke and up from the stud, as shares of its half width and its relief. */
 static const pen_point profile[PROFILE_POINTS] = {{-1, 0}, {-0.5f, 1}, {0.5f, 1}, {1, 0}};
 static const pen_point profile_normals[PROFILE_POINTS] = {
-    {-0.94f, 0.34f}, {-0.42f, 0.91f}, {0.42f, 0.91f}, {0.94f, 0.34f}};
+    {-1, 0}, {-0.55f, 0.84f}, {0.55f, 0.84f}, {1, 0}};
 
 static const ew_vec3 up = {0, -1, 0};
 
@@ -70,14 +72,16 @@ static ew_status add_profile(sweep *out, const stroke *line, int index)
     ew_vec3 on = ew_unit(ew_sub(point_on(line, index + 1), at));
     ew_vec3 along = ew_unit(ew_add(in, on)), across = ew_cross(along, up);
     float mitre = 1 / ew_max(ew_dot(along, in), ew_dot(along, on));
-    ew_vec3 outward = line->is_closed || (index > 0 && index + 1 < line->count) ? (ew_vec3){0} : ew_sub(in, on);
+    ew_vec3 outward =
+        line->is_closed || (index > 0 && index + 1 < line->count) ? (ew_vec3){0} : ew_sub(in, on);
     for (int k = 0; k < PROFILE_POINTS; k++) {
         ew_vec3 offset = ew_add(ew_scale(across, profile[k].x * mitre),
                                 ew_scale(outward, 0.8f - profile[k].y / 2));
         offset = ew_add(ew_scale(offset, HALF_WIDTH), ew_scale(up, profile[k].y * RELIEF));
-        ew_vec3 normal = ew_add(ew_scale(ew_add(across, ew_scale(outward, copysignf(1, profile[k].x))),
-                                         profile_normals[k].x),
-                                ew_scale(up, profile_normals[k].y));
+        ew_vec3 normal =
+            ew_add(ew_scale(ew_add(across, ew_scale(outward, copysignf(1, profile[k].x))),
+                            profile_normals[k].x),
+                   ew_scale(up, profile_normals[k].y));
         EW_PUSH(out->positions, out->arena, ew_scale(ew_add(at, offset), out->scale));
         EW_PUSH(out->normals, out->arena, ew_normal_pack(ew_unit(normal)));
     }
