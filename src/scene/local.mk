@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	src/scene/auto_view.h \
 	src/scene/bricks/bricks.h \
 	src/scene/bricks/logo.c \
+	src/scene/bricks/meshes.c \
+	src/scene/bricks/mortar.c \
 	src/scene/bricks/restyle.c \
 	src/scene/bricks/seams.c \
 	src/scene/bricks/studs.c \
@@ -27,6 +29,12 @@ libcore_la_SOURCES += \
 	src/scene/visitor.c \
 	src/scene/visitor.h
 
-check_PROGRAMS += tests/check-instances tests/check-materials
+TESTS += tests/bricks.sh
+EXTRA_DIST += tests/bricks.sh
+check_PROGRAMS += tests/check-instances tests/check-materials tests/check-auto-view \
+	tests/check-bricks
+tests_check_auto_view_LDADD = $(TEST_LIBS)
+tests_check_bricks_SOURCES = tests/check-bricks.c tests/support/caches.c tests/support/caches.h
+tests_check_bricks_LDADD = $(TEST_LIBS)
 tests_check_materials_LDADD = $(TEST_LIBS)
 tests_check_instances_LDADD = $(TEST_LIBS)

@@ -2,10 +2,19 @@
 #ifndef EW_SCENE_BRICKS_BRICKS_H
 #define EW_SCENE_BRICKS_BRICKS_H
 
-#include "base/arena.h"
+#include "base/map.h"
+
+#include <math.h>
 
 #define EW_STUD_RADIUS 6
 #define EW_STUD_HEIGHT 4
+
+/* A point's key in a spatial hash, whose cells are set off from the round numbers of real parts. */
+static inline ew_digest ew_grid_key(ew_vec3 point)
+{
+    float cell[] = {floorf(point.x + 0.37f), floorf(point.y + 0.37f), floorf(point.z + 0.37f)};
+    return ew_digest_of(cell, sizeof cell);
+}
 
 /* ---- studs.c ---- */
 
@@ -40,10 +49,33 @@ ew_status ew_make_logo(ew_mesh *mesh, float radius, ew_arena *arena);
 /* The map that shrinks a part by that width, or the identity if it is to stay as it is. */
 ew_affine ew_seam_map(const ew_model *model, uint32_t part, float width);
 
+/* ---- mortar.c ---- */
+
+/* A cell of the building grid, on a side of a part that is square to that axis. */
+typedef struct {
+    ew_vec3 centre;
+    uint32_t axis;
+} ew_side_cell;
+
+typedef EW_LIST(ew_side_cell) ew_side_cells;
+
+/* Those at which a part is solid. One that does not fit the grid has none. */
+ew_status ew_find_side_cells(ew_side_cells *cells, const ew_mesh *body, ew_arena *arena);
+
+/* Adds a placed part's cells to those that are laid, and lists those that were there already. */
+ew_status ew_lay_part(ew_side_cells *touching, ew_map *laid, const ew_side_cells *cells,
+                      const ew_affine *matrix, ew_arena *arena);
+
+/* What blocks a seam of that width at those cells. The box is the part's before it shrank. */
+ew_status ew_make_mortar(ew_mesh *mesh, const ew_side_cells *cells, ew_box body, float width,
+                         ew_arena *arena);
+
+/* ---- meshes.c ---- */
+
 /* The map is linear, and too near the identity to change any crease. */
 ew_status ew_shrink_mesh(ew_mesh *mesh, const ew_affine *map, ew_arena *arena);
 
-/* Works out the area, volume and bounds in its totals. */
-void ew_measure_mesh(ew_mesh *mesh);
+/* Gives a mesh that has only vertices and triangles its one run, and its totals. */
+ew_status ew_finish_mesh(ew_mesh *mesh, ew_material material, ew_arena *arena);
 
 #endif

@@ -118,11 +118,7 @@ ew_status ew_make_logo(ew_mesh *mesh, float radius, ew_arena *arena)
     for (size_t i = 0; i < EW_COUNT(strokes); i++)
         EW_TRY(add_stroke(&out, &strokes[i]));
     *mesh = (ew_mesh){out.positions.items, out.normals.items, .triangles = out.triangles.items,
-                      .triangle_count = (uint32_t)out.triangles.count, .run_count = 1};
-    mesh->vertex_count = mesh->drawn_vertex_count = (uint32_t)out.positions.count;
-    ew_run run = {{EW_INHERITED, EW_NONE}, {0, mesh->triangle_count}};
-    EW_NEW_COPY(mesh->runs, arena, &run, 1);
-    mesh->totals.triangles = mesh->triangle_count;
-    ew_measure_mesh(mesh);
-    return EW_OK;
+                      .vertex_count = (uint32_t)out.positions.count,
+                      .triangle_count = (uint32_t)out.triangles.count};
+    return ew_finish_mesh(mesh, (ew_material){EW_INHERITED, EW_NONE}, arena);
 }

@@ -14,6 +14,9 @@
 /* Of a group's placements times a mesh's triangles. Real parts come to a tenth of it. */
 #define MOST_FLOOR_TESTS 2e7
 
+/* In one submodel; its further parts get no mortar. */
+#define MOST_LAID_CELLS 1000000
+
 /* It is a key, so it has no padding. */
 typedef struct {
     uint32_t target, is_mirrored;
@@ -32,6 +35,8 @@ typedef struct {
     EW_LIST(ew_color) colors;
     ew_map mesh_copies, group_copies, color_indices;
     const ew_mesh_studs **studs; /* by the source's meshes, once they are found */
+    const ew_side_cells **cells; /* the same */
+    ew_side_cells touching;      /* of the part that was last laid */
     uint32_t logos[2];           /* the meshes for hollow and solid studs, or EW_NONE */
 } restyling;
 
@@ -40,6 +45,7 @@ typedef struct {
     variant of;
     uint32_t body; /* the first mesh that the source places, as a placement; or EW_NONE */
     EW_LIST(ew_transient) placed;
+    ew_map laid; /* the side cells of its parts so far */
 } group_copy;
 
 static bool is_identity(const ew_affine *map)
@@ -51,7 +57,8 @@ static bool is_identity(const ew_affine *map)
     return is_same;
 }
 
-static ew_status studs_of(const ew_mesh_studs **result, restyling *work, uint32_t mesh, uint32_t group)
+static ew_status studs_of(const ew_mesh_studs **result, restyling *work, uint32_t mesh,
+                          uint32_t group)
 {
     const ew_model *source = work->source;
     if (!work->studs[mesh]) {
@@ -85,6 +92,35 @@ static ew_status copy_mesh(uint32_t *index, restyling *work, variant of, uint32_
     }
     EW_PUSH(work->meshes, work->arena, mesh);
     return EW_OK;
+}
+
+static ew_status add_group(restyling *work, const group_copy *copy)
+{
+    ew_group group = work->source->groups[copy->of.target];
+    uint32_t first_step = (uint32_t)work->steps.count;
+    EW_APPEND(work->steps, work->arena, work->source->steps + group.steps.first, group.steps.count);
+    group.steps.first = first_step;
+    group.placements = (ew_range){(uint32_t)work->placements.count};
+    for (size_t i = 0; i < copy->placed.count; i++) {
+        ew_transient at = copy->placed.items[i];
+        at.group = (uint32_t)work->groups.count;
+        group.placements.count += at.end_step == EW_NONE;
+        if (at.end_step == EW_NONE)
+            EW_PUSH(work->placements, work->arena, at.placement);
+        else
+            EW_PUSH(work->transients, work->arena, at);
+    }
+    EW_PUSH(work->groups, work->arena, group);
+    return EW_OK;
+}
+
+static uint32_t find_body(const ew_model *model, uint32_t group)
+{
+    ew_range range = model->groups[group].placements;
+    for (uint32_t i = range.first; i < range.first + range.count; i++)
+        if (!(model->placements[i].flags & EW_PLACES_GROUP))
+            return i;
+    return EW_NONE;
 }
 
 /* ---- Logos ---- */
@@ -142,7 +178,8 @@ static ew_status add_logo(restyling *work, group_copy *copy, ew_transient at, co
     if (!face || face->texture != EW_NONE)
         return EW_OK;
     if (stud->cap)
-        *frame = ew_affine_multiply(frame, &(ew_affine){{{1, 0, 0, 0}, {0, 1, 0, -EW_STUD_HEIGHT}, {0, 0, 1, 0}}});
+        *frame = ew_affine_multiply(
+            frame, &(ew_affine){{{1, 0, 0, 0}, {0, 1, 0, -EW_STUD_HEIGHT}, {0, 0, 1, 0}}});
     else
         above = source->colors[source->placements[copy->body].color];
     return place_logo(work, copy, at, ew_color_resolve(face->color, above), stud->cap);
@@ -183,6 +220,57 @@ static ew_status add_logos_beside(restyling *work, group_copy *copy, ew_transien
     return EW_OK;
 }
 
+/* ---- Mortar ---- */
+
+/* Makes a placement place a part of the same name, which holds the first and its mortar. */
+static ew_status wrap_in_mortar(ew_placement *placement, restyling *work, uint32_t part,
+                                ew_box body)
+{
+    const ew_side_cells *cells = &work->touching;
+    ew_digest key = ew_digest_chain((ew_digest){placement->target, 1}, cells->items,
+                                    cells->count * sizeof *cells->items);
+    ew_placement inner = {EW_IDENTITY, placement->target, .flags = EW_PLACES_GROUP};
+    EW_TRY(ew_map_intern(&placement->target, &work->group_copies, &work->scratch, key,
+                         work->groups.count));
+    if (placement->target < work->groups.count)
+        return EW_OK;
+    ew_color color = EW_INHERITED;
+    EW_INTERN(inner.color, work->colors, &work->color_indices, work->arena, color);
+    ew_transient both[] = {
+        {inner, .end_step = EW_NONE},
+        {{EW_IDENTITY, (uint32_t)work->meshes.count, inner.color}, .end_step = EW_NONE}};
+    ew_mesh mortar;
+    EW_TRY(ew_make_mortar(&mortar, cells, body, work->options->seam_width, work->arena));
+    EW_PUSH(work->meshes, work->arena, mortar);
+    return add_group(work, &(group_copy){.of.target = part, .placed = {both, EW_COUNT(both)}});
+}
+
+/* `placement` is the copy of one that lasts, and places that part of the source. */
+static ew_status add_mortar(ew_placement *placement, restyling *work, group_copy *copy,
+                            uint32_t part)
+{
+    const ew_model *source = work->source;
+    ew_color color = source->colors[placement->color];
+    uint32_t body = find_body(source, part);
+    if (body == EW_NONE || !is_identity(&source->placements[body].matrix) ||
+        (color.source == EW_COLOR_FIXED && color.face.a < 255))
+        return EW_OK;
+    uint32_t mesh = source->placements[body].target;
+    if (!work->cells[mesh]) {
+        ew_side_cells *cells;
+        EW_NEW(cells, &work->scratch, 1);
+        EW_TRY(ew_find_side_cells(cells, &source->meshes[mesh], &work->scratch));
+        work->cells[mesh] = cells;
+    }
+    if (copy->laid.count + work->cells[mesh]->count > MOST_LAID_CELLS)
+        return EW_OK;
+    EW_TRY(ew_lay_part(&work->touching, &copy->laid, work->cells[mesh], &placement->matrix,
+                       &work->scratch));
+    return work->touching.count
+               ? wrap_in_mortar(placement, work, part, source->meshes[mesh].totals.bounds)
+               : EW_OK;
+}
+
 /* ---- Groups ---- */
 
 static ew_status copy_group(uint32_t *index, restyling *work, variant of);
@@ -209,41 +297,18 @@ static ew_status copy_placement(restyling *work, group_copy *copy, ew_transient 
     ew_transient to = from;
     ew_placement *placement = &to.placement;
     variant inner = {placement->target, .map = pass_map_down(&placement->matrix, &copy->of.map)};
-    inner.is_mirrored = has_logos && copy->of.is_mirrored != (ew_determinant(&placement->matrix) < 0);
+    inner.is_mirrored =
+        has_logos && copy->of.is_mirrored != (ew_determinant(&placement->matrix) < 0);
     EW_TRY(placement->flags & EW_PLACES_GROUP
                ? copy_group(&placement->target, work, inner)
                : copy_mesh(&placement->target, work, inner, copy->of.target));
+    const ew_group *groups = work->source->groups;
+    if (work->options->seam_width > 0 && to.end_step == EW_NONE &&
+        placement->flags & EW_PLACES_GROUP && groups[copy->of.target].kind == EW_GROUP_MODEL &&
+        groups[inner.target].kind == EW_GROUP_PART)
+        EW_TRY(add_mortar(placement, work, copy, inner.target));
     EW_PUSH(copy->placed, &work->scratch, to);
     return has_logos ? add_logos_beside(work, copy, from) : EW_OK;
-}
-
-static ew_status add_group(restyling *work, const group_copy *copy)
-{
-    ew_group group = work->source->groups[copy->of.target];
-    uint32_t first_step = (uint32_t)work->steps.count;
-    EW_APPEND(work->steps, work->arena, work->source->steps + group.steps.first, group.steps.count);
-    group.steps.first = first_step;
-    group.placements = (ew_range){(uint32_t)work->placements.count};
-    for (size_t i = 0; i < copy->placed.count; i++) {
-        ew_transient at = copy->placed.items[i];
-        at.group = (uint32_t)work->groups.count;
-        group.placements.count += at.end_step == EW_NONE;
-        if (at.end_step == EW_NONE)
-            EW_PUSH(work->placements, work->arena, at.placement);
-        else
-            EW_PUSH(work->transients, work->arena, at);
-    }
-    EW_PUSH(work->groups, work->arena, group);
-    return EW_OK;
-}
-
-static uint32_t find_body(const ew_model *model, uint32_t group)
-{
-    ew_range range = model->groups[group].placements;
-    for (uint32_t i = range.first; i < range.first + range.count; i++)
-        if (!(model->placements[i].flags & EW_PLACES_GROUP))
-            return i;
-    return EW_NONE;
 }
 
 /* A part that only assembles others has no body, and they shrink one by one. */
@@ -257,7 +322,8 @@ static ew_status make_group(restyling *work, variant of)
     ew_placement_cursor cursor = ew_placements_in(source, of.target, EW_EVERY_STEP);
     EW_RESERVE(copy.placed, &work->scratch, cursor.placements.count);
     for (const ew_placement *placement; (placement = ew_next_placement(&cursor));)
-        EW_TRY(copy_placement(work, &copy, (ew_transient){*placement, .end_step = cursor.end_step}));
+        EW_TRY(
+            copy_placement(work, &copy, (ew_transient){*placement, .end_step = cursor.end_step}));
     return add_group(work, &copy);
 }
 
@@ -294,6 +360,7 @@ static ew_status restyle(ew_model *model, restyling *work, ew_error *error)
 {
     const ew_model *source = work->source;
     EW_NEW_ZEROED(work->studs, &work->scratch, source->mesh_count);
+    EW_NEW_ZEROED(work->cells, &work->scratch, source->mesh_count);
     EW_APPEND(work->colors, work->arena, source->colors, source->color_count);
     EW_RESERVE(work->meshes, work->arena, source->mesh_count);
     EW_RESERVE(work->placements, work->arena, source->placement_count);
@@ -327,7 +394,8 @@ ew_status ew_model_restyle(ew_model **result, const ew_model *model,
     EW_TRY(ew_check_reserved(&options->reserved, error));
     if (options->studs > EW_STUDS_CONTRAST ||
         !(options->seam_width >= 0 && options->seam_width <= EW_WIDEST_SEAM))
-        return EW_FAIL(error, EW_BAD_ARGUMENT, "the kind of studs or the seam's width is out of range");
+        return EW_FAIL(error, EW_BAD_ARGUMENT,
+                       "the kind of studs or the seam's width is out of range");
     ew_model *made;
     EW_ALLOCATED(made, ew_model_new());
     *made = *model;

@@ -1,7 +1,6 @@
 /* Finds the top studs of a mesh. One that is an instance is known by its name. One that was
  * flattened into its part, as under a texture, is found by a Hough transform: each triangle that
  * could be a facet of a stud votes for that stud's centre. */
-#include "base/map.h"
 #include "base/token.h"
 #include "base/vec.h"
 #include "scene/bricks/bricks.h"
@@ -9,12 +8,13 @@
 
 #define TOLERANCE 0.02f
 
-/* Of the 16-gon that a stud is. */
-#define CHORD 2.3411f
-#define APOTHEM 5.8847f
+/* Of the polygons with 48 and with 12 sides. */
+#define SHORTEST_CHORD 0.75f
+#define LONGEST_CHORD 3.2f
 
-/* Of 32. A stud on a round part lacks a quarter. */
-#define FEWEST_SIDE_TRIANGLES 24
+/* Of all the triangles of a side, two to a facet. A stud on a round part lacks a quarter. */
+#define LEAST_CHORDS (0.7f * 4 * (float)M_PI * EW_STUD_RADIUS)
+#define CENTRE_TOLERANCE 0.1f
 
 static bool is_near(float a, float b)
 {
@@ -101,6 +101,7 @@ static ew_status take_as_stud(ew_mesh_studs *found, const ew_mesh *mesh, float r
 typedef struct {
     ew_vec3 centres, axis; /* the sum of those of its votes; and either way along it */
     uint32_t sides;
+    float chords; /* the sum of their lengths */
     bool is_capped[2]; /* against the axis, and along it */
     const ew_material *solid_cap;
 } candidate;
@@ -113,11 +114,23 @@ typedef struct {
     uint32_t *votes; /* for each triangle, the candidate whose side it is */
 } ballot;
 
-/* The cells are set off from the round numbers at which studs lie. */
-static ew_digest cell_of(ew_vec3 centre)
+/* The distance of a chord from the axis, or 0 if no stud has such a chord. */
+static float apothem_of(ew_vec3 chord)
 {
-    float cell[] = {floorf(centre.x + 0.37f), floorf(centre.y + 0.37f), floorf(centre.z + 0.37f)};
-    return ew_digest_of(cell, sizeof cell);
+    float square = ew_dot(chord, chord);
+    return square > SHORTEST_CHORD * SHORTEST_CHORD && square < LONGEST_CHORD * LONGEST_CHORD
+               ? sqrtf(EW_STUD_RADIUS * EW_STUD_RADIUS - square / 4)
+               : 0;
+}
+
+static ew_vec3 centre_of(const candidate *stud)
+{
+    return ew_scale(stud->centres, 1 / (float)stud->sides);
+}
+
+static bool is_centred_at(const candidate *stud, ew_vec3 centre)
+{
+    return ew_length(ew_sub(centre_of(stud), centre)) < CENTRE_TOLERANCE;
 }
 
 /* A side is made of right triangles, whose legs are a chord and the height. */
@@ -127,20 +140,24 @@ static ew_status vote_as_side(ballot *box, uint32_t triangle)
     get_corners(p, box->mesh, triangle);
     for (int k = 0; k < 6; k++) {
         ew_vec3 corner = p[k % 3], chord = ew_sub(p[(k + 1 + k / 3) % 3], corner);
-        if (!is_near(ew_length(chord), CHORD))
+        float apothem = apothem_of(chord);
+        if (!apothem)
             continue;
         ew_vec3 rise = ew_sub(p[(k + 2 - k / 3) % 3], corner);
         if (!is_near(ew_length(rise), EW_STUD_HEIGHT) || fabsf(ew_dot(chord, rise)) > 0.1f)
             continue;
-        ew_vec3 inward = ew_scale(ew_unit(ew_area_normal(p[0], p[1], p[2])), -APOTHEM);
+        ew_vec3 inward = ew_scale(ew_unit(ew_area_normal(p[0], p[1], p[2])), -apothem);
         ew_vec3 centre = ew_add(ew_add(corner, inward), ew_scale(ew_add(chord, rise), 0.5f));
-        uint32_t *index = &box->votes[triangle];
-        EW_TRY(ew_map_intern(index, &box->by_centre, box->arena, cell_of(centre),
-                             box->candidates.count));
-        if (*index == box->candidates.count)
+        uint32_t index;
+        EW_TRY(ew_map_intern(&index, &box->by_centre, box->arena, ew_grid_key(centre), box->candidates.count));
+        if (index == box->candidates.count)
             EW_PUSH(box->candidates, box->arena, (candidate){.axis = ew_unit(rise)});
-        candidate *stud = &box->candidates.items[*index];
+        candidate *stud = &box->candidates.items[index];
+        if (stud->sides && !is_centred_at(stud, centre))
+            continue;
+        box->votes[triangle] = index;
         stud->centres = ew_add(stud->centres, centre);
+        stud->chords += ew_length(chord);
         stud->sides++;
         break;
     }
@@ -154,25 +171,26 @@ static void vote_as_cap(ballot *box, const ew_run *run, uint32_t triangle)
     get_corners(p, box->mesh, triangle);
     for (int k = 0; k < 3; k++) {
         ew_vec3 chord = ew_sub(p[(k + 1) % 3], p[k]);
-        if (!is_near(ew_length(chord), CHORD))
+        float apothem = apothem_of(chord);
+        if (!apothem)
             continue;
         ew_vec3 up = ew_unit(ew_area_normal(p[0], p[1], p[2]));
         ew_vec3 top = ew_add(ew_add(p[k], ew_scale(chord, 0.5f)),
-                             ew_scale(ew_unit(ew_cross(up, chord)), APOTHEM));
-        const ew_value *index =
-            ew_map_find(&box->by_centre, cell_of(ew_sub(top, ew_scale(up, EW_STUD_HEIGHT / 2.0f))));
+                             ew_scale(ew_unit(ew_cross(up, chord)), apothem));
+        ew_vec3 centre = ew_sub(top, ew_scale(up, EW_STUD_HEIGHT / 2.0f));
+        const ew_value *index = ew_map_find(&box->by_centre, ew_grid_key(centre));
         candidate *stud = index ? &box->candidates.items[index->number] : NULL;
-        if (!stud || fabsf(ew_dot(up, stud->axis)) < 0.99f)
+        if (!stud || !is_centred_at(stud, centre) || fabsf(ew_dot(up, stud->axis)) < 0.99f)
             continue;
         stud->is_capped[ew_dot(up, stud->axis) > 0] = true;
-        if (ew_length(ew_sub(p[(k + 2) % 3], top)) < 0.1f)
+        if (ew_length(ew_sub(p[(k + 2) % 3], top)) < CENTRE_TOLERANCE)
             stud->solid_cap = &run->material;
     }
 }
 
 static bool is_elected(const candidate *stud)
 {
-    return stud->sides >= FEWEST_SIDE_TRIANGLES && stud->is_capped[0] != stud->is_capped[1];
+    return stud->chords >= LEAST_CHORDS && stud->is_capped[0] != stud->is_capped[1];
 }
 
 /* Its x is as near the part's as may be. */
@@ -182,7 +200,7 @@ static ew_affine frame_of(const candidate *stud)
     ew_vec3 z = ew_unit(ew_cross(fabsf(y.x) < 0.9f ? (ew_vec3){1, 0, 0} : (ew_vec3){0, 1, 0}, y));
     ew_vec3 x = ew_cross(y, z);
     ew_vec3 base =
-        ew_add(ew_scale(stud->centres, 1 / (float)stud->sides), ew_scale(y, EW_STUD_HEIGHT / 2.0f));
+        ew_add(centre_of(stud), ew_scale(y, EW_STUD_HEIGHT / 2.0f));
     return (ew_affine){{{x.x, y.x, z.x, base.x}, {x.y, y.y, z.y, base.y}, {x.z, y.z, z.z, base.z}}};
 }
 
@@ -244,7 +262,8 @@ ew_status ew_darken_sides(ew_mesh *mesh, const bool *is_side, ew_arena *arena)
     EW_LIST(ew_run) runs = {0};
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
         ew_run rest = *run, sides = *run;
-        rest.triangles = gather(triangles, run->triangles.first, mesh, run->triangles, is_side, false);
+        rest.triangles =
+            gather(triangles, run->triangles.first, mesh, run->triangles, is_side, false);
         sides.triangles =
             gather(triangles, after(rest.triangles).first, mesh, run->triangles, is_side, true);
         sides.material.color = ew_color_in_shade(run->material.color);
