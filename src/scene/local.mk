@@ -34,7 +34,6 @@ EXTRA_DIST += tests/bricks.sh
 check_PROGRAMS += tests/check-instances tests/check-materials tests/check-auto-view \
 	tests/check-bricks
 tests_check_auto_view_LDADD = $(TEST_LIBS)
-tests_check_bricks_SOURCES = tests/check-bricks.c tests/support/caches.c tests/support/caches.h
-tests_check_bricks_LDADD = $(TEST_LIBS)
+tests_check_bricks_LDADD = tests/libsupport.la $(TEST_LIBS)
 tests_check_materials_LDADD = $(TEST_LIBS)
 tests_check_instances_LDADD = $(TEST_LIBS)

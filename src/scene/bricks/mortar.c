@@ -6,7 +6,7 @@
 #include "scene/color.h"
 
 #define TOLERANCE 0.02f
-#define SET_BACK 3 /* widths of the seam */
+#define SET_BACK 3  /* widths of the seam */
 #define RIM_INSET 1 /* how far within a cell's border a face is looked for */
 
 /* Of a part's cells times its triangles. */
@@ -78,31 +78,20 @@ ew_status ew_lay_part(ew_side_cells *touching, ew_map *laid, const ew_side_cells
     return EW_OK;
 }
 
-static ew_vec3 clamped(ew_vec3 p, ew_box box)
-{
-    return (ew_vec3){ew_min(ew_max(p.x, box.min.x), box.max.x),
-                     ew_min(ew_max(p.y, box.min.y), box.max.y),
-                     ew_min(ew_max(p.z, box.min.z), box.max.z)};
-}
-
-/* A fin that ends at the face of a wall is set back, so that it does not show. The others run the
- * part's whole length, and down across the seam beneath, which leaves no hole at a joint. */
+/* A fin that ends at the face of a wall is set back, so that it does not show. An upright one ends
+ * with the shrunk part, and a level one runs on across the joint, which leaves no hole there. */
 static void shape_fin(ew_vec3 corners[4], ew_side_cell cell, uint32_t along, ew_box body,
                       float width)
 {
-    ew_vec3 inset = {width / 2, width / 2, width / 2};
-    ew_box within = {ew_add(body.min, inset), ew_sub(body.max, inset)};
-    within.max.y = body.max.y + width / 2;
-    ew_vec3 size = ew_sub(body.max, body.min);
-    bool is_set_back = cell.axis == 1 ? along == (size.z > size.x ? 0 : 2) : along != 1;
-    ew_vec3 back = ew_scale(ew_unit(pitches[along]), is_set_back ? SET_BACK * width : 0);
-    within = (ew_box){ew_add(within.min, back), ew_sub(within.max, back)};
+    ew_vec3 size = ew_sub(body.max, body.min), direction = ew_unit(pitches[along]);
+    bool is_lengthwise = cell.axis == 1 && along == (size.z > size.x ? 2 : 0);
+    float inset = is_lengthwise ? 0 : (along == 1 ? 0.5f : SET_BACK) * width;
+    float half = ew_length(pitches[along]) / 2;
+    float ends[] = {ew_max(-half, ew_dot(ew_sub(body.min, cell.centre), direction) + inset),
+                    ew_min(half, ew_dot(ew_sub(body.max, cell.centre), direction) - inset)};
     ew_vec3 across = ew_scale(ew_unit(pitches[cell.axis]), width / 2);
-    ew_vec3 centre = clamped(cell.centre, within);
     for (int k = 0; k < 4; k++) {
-        ew_vec3 end =
-            clamped(ew_add(centre, ew_scale(pitches[along], k < 2 ? -0.5f : 0.5f)), within);
-        end = ew_add(cell.centre, ew_sub(end, centre));
+        ew_vec3 end = ew_add(cell.centre, ew_scale(direction, ends[k / 2]));
         corners[k] = k == 1 || k == 2 ? ew_add(end, across) : ew_sub(end, across);
     }
 }
