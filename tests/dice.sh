@@ -17,7 +17,8 @@ edgewise dice brick-2x4 "${twist[@]}" -o diced.stl
 edgewise export brick-2x4 "${twist[@]}" --format stl -o - | cmp - diced.stl
 for command in render draw; do
     edgewise $command diced.ewc --size 128 -o "$command.out" --format png
-    edgewise $command brick-2x4 "${twist[@]}" --size 128 --format png -o - | cmp - "$command.out"
+    edgewise $command brick-2x4 "${twist[@]}" --curves authored --size 128 --format png -o - |
+        cmp - "$command.out"
 done
 ! has_opengl || exits 0 edgewise verify diced.ewc
 for format in glb obj ply; do

@@ -1,6 +1,21 @@
 libcore_la_SOURCES += \
 	src/dice/base_mesh.c \
 	src/dice/base_mesh.h \
+	src/dice/curves/arches.c \
+	src/dice/curves/assemble.c \
+	src/dice/curves/bulges.c \
+	src/dice/curves/carriers.c \
+	src/dice/curves/facets.c \
+	src/dice/curves/folds.c \
+	src/dice/curves/hinges.c \
+	src/dice/curves/hinges.h \
+	src/dice/curves/levels.c \
+	src/dice/curves/levels.h \
+	src/dice/curves/shell.c \
+	src/dice/curves/shell.h \
+	src/dice/curves/smoother.c \
+	src/dice/curves/tessellate.c \
+	src/dice/curves/tessellation.h \
 	src/dice/deformation.c \
 	src/dice/deformation.h \
 	src/dice/dice_state.h \
@@ -22,6 +37,8 @@ libcore_la_SOURCES += \
 	src/dice/warp_lens.c \
 	src/dice/warp_shapes.c \
 	src/dice/warp_spec.c
+
+edgewise_SOURCES += src/cli/commands/curves.c src/cli/commands/curves.h
 
 dist_man_MANS += man/edgewise-mesh.5
 

@@ -15,6 +15,11 @@
 #define EW_TAG_REST "REST"      /* ew_rest_link */
 #define EW_TAG_MAX_ERROR "STRA" /* one float, in a model */
 
+/* A model's stored contours, which src/lines/ reads. They suit only the faces that they were found
+ * on. */
+#define EW_TAG_VIEWS "VIEW"
+#define EW_STORED_VIEW_SIZE 40
+
 #define EW_MAX_SYSTEMS 64
 #define EW_MAX_SYSTEM_WARPS 32
 #define EW_MAX_ATTRIBUTE_FLOATS 64

@@ -1,5 +1,6 @@
 /* edgewise draw. */
 #include "cli/commands/commands.h"
+#include "cli/commands/curves.h"
 #include "cli/commands/frames.h"
 #include "cli/commands/look.h"
 #include "cli/commands/pictures.h"
@@ -119,23 +120,41 @@ static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
     return status;
 }
 
+static ew_status draw_frames(ew_layout **layout, frame_models *models, ew_error *error)
+{
+    job *job = models->job;
+    if (job->settings->lines.fill)
+        EW_TRY(job_name_renderer(job, error));
+    for (const ew_frame *at = job->frames.items; at < job->frames.items + job->frames.count; at++) {
+        bool is_new;
+        EW_TRY(advance_to_frame(&is_new, models, at, error));
+        if (is_new) {
+            ew_layout_free(*layout);
+            *layout = NULL;
+            EW_TRY(ew_layout_new(layout, models->model));
+        }
+        if (is_new && job->settings->lines.fill)
+            EW_TRY(ew_renderer_set_model(job_renderer(job), models->model, error));
+        EW_TRY(draw_frame(job, *layout, models->model, at, error));
+    }
+    return EW_OK;
+}
+
 static ew_status draw(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
+    if (wants_smooth_curves(job->settings, model) && job->settings->lines.layout.sheet &&
+        !job->settings->warp.specs.count)
+        EW_TRY(smooth_whole_model(&model, job, error));
     float line_width = job->settings->lines.layout.line_width;
-    EW_TRY(list_frames(job, model, line_width ? line_width : 1, error));
+    EW_TRY(list_curved_frames(job, model, line_width ? line_width : 1, error));
     if (job->is_up_to_date)
         return EW_OK;
-    if (job->settings->lines.fill) {
-        EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
-        EW_TRY(job_name_renderer(job, error));
-    }
-    ew_layout *layout;
-    EW_TRY(ew_layout_new(&layout, model));
-    ew_status status = EW_OK;
-    for (size_t i = 0; i < job->frames.count && status == EW_OK; i++)
-        status = draw_frame(job, layout, model, &job->frames.items[i], error);
+    ew_layout *layout = NULL;
+    frame_models models = {job, model};
+    ew_status status = draw_frames(&layout, &models, error);
     ew_layout_free(layout);
+    end_frame_models(&models);
     return status;
 }
 
@@ -147,8 +166,8 @@ const command draw_command = {
                 "edgewise draw 3001 --sheet --true-scale 2:1 --hidden dotted -o sheet.svg\n"
                 "edgewise draw car.mpd --steps --fill -o step.png\n",
     .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
-                                            &contour_options, &hidden_options, &page_options,
-                                            &backend_options, NULL},
+                                            &curve_options, &contour_options, &hidden_options,
+                                            &page_options, &backend_options, NULL},
     .formats = "svg|png|json",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

@@ -1,5 +1,6 @@
 /* edgewise export. */
 #include "cli/commands/commands.h"
+#include "cli/commands/curves.h"
 #include "cli/commands/look.h"
 #include "cli/commands/shown_model.h"
 #include "cli/paths.h"
@@ -49,6 +50,8 @@ static ew_status open_companion(void *job, FILE **stream, const char **name, con
 static ew_status export_model(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
+    if (wants_smooth_curves(job->settings, model) && !job->settings->warp.specs.count)
+        EW_TRY(smooth_whole_model(&model, job, error));
     const export_settings *given = &job->settings->export;
     ew_selection selection;
     EW_TRY(ew_select(&selection, model, given->submodel, given->step ? given->step - 1 : EW_NONE,
@@ -76,7 +79,8 @@ const command export_command = {
                 "edgewise export 3001 --color red -o brick.obj\n"
                 "edgewise export ldraw/parts --format stl --out-dir stl\n"
                 "edgewise export 3062b --format json -o - | jq '.pairs | length'\n",
-    .groups = (const option_group *const[]){&export_options, &coordinate_options, NULL},
+    .groups =
+        (const option_group *const[]){&export_options, &curve_options, &coordinate_options, NULL},
     .formats = EXPORT_FORMATS,
     .prepare = prepare,
     .run = export_model,

@@ -1,6 +1,7 @@
 /* edgewise render. */
 #include "cli/commands/bricks.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/curves.h"
 #include "cli/commands/frames.h"
 #include "cli/commands/look.h"
 #include "cli/commands/pictures.h"
@@ -94,6 +95,7 @@ static void prepare(settings *settings)
     refuse_together(settings, "no-lines", "conditional");
     check_look_options(settings);
     check_brick_options(settings);
+    smooth_ldraw_by_default(settings);
     if (style->conditional == EW_CONDITIONAL_STENCIL && style->depth_slices > 1)
         usage_error("--conditional stencil allows one depth slice only");
     if (style->conditional == EW_CONDITIONAL_STENCIL && settings->backend == EW_BACKEND_CPU)
@@ -215,16 +217,33 @@ static ew_status render_aovs(const rendering *work, const ew_frame *frame, ew_er
     return status;
 }
 
-static ew_status render_frames(rendering *work, ew_error *error)
+static void drop_model(rendering *work)
 {
-    const settings *settings = work->job->settings;
+    ew_layout_free(work->layout);
+    ew_refractor_free(work->refractor);
+    work->layout = NULL;
+    work->refractor = NULL;
+}
+
+static ew_status set_model(rendering *work, const ew_model *model, ew_error *error)
+{
     ew_renderer *renderer = job_renderer(work->job);
-    ew_renderer_set_culling(renderer, !settings->no_culling);
-    EW_TRY(ew_renderer_set_model(renderer, work->model, error));
+    drop_model(work);
+    work->model = model;
+    EW_TRY(ew_renderer_set_model(renderer, model, error));
+    EW_TRY(ew_refractor_new(&work->refractor, renderer, &work->job->settings->optics, error));
+    return ew_layout_new(&work->layout, model);
+}
+
+static ew_status render_frames(rendering *work, frame_models *models, ew_error *error)
+{
+    ew_renderer_set_culling(job_renderer(work->job), !work->job->settings->no_culling);
     EW_TRY(job_name_renderer(work->job, error));
-    EW_TRY(ew_refractor_new(&work->refractor, renderer, &settings->optics, error));
-    EW_TRY(ew_layout_new(&work->layout, work->model));
     for (size_t i = 0; i < work->job->frames.count; i++) {
+        bool is_new;
+        EW_TRY(advance_to_frame(&is_new, models, &work->job->frames.items[i], error));
+        if (is_new)
+            EW_TRY(set_model(work, models->model, error));
         EW_TRY(render_frame(work, &work->job->frames.items[i], error));
         EW_TRY(render_aovs(work, &work->job->frames.items[i], error));
     }
@@ -235,14 +254,15 @@ static ew_status render(job *job, const ew_model *model, ew_error *error)
 {
     EW_TRY(prepare_model(&model, job, error));
     float line_width = widest_line(job->settings);
-    EW_TRY(list_frames(job, model, fmaxf(line_width, ew_model_widest_pass(model)), error));
+    EW_TRY(list_curved_frames(job, model, fmaxf(line_width, ew_model_widest_pass(model)), error));
     if (job->is_up_to_date)
         return EW_OK;
-    rendering work = {job, model};
-    ew_status status = finish_pictures(job, render_frames(&work, error), error);
+    rendering work = {job};
+    frame_models models = {job, model};
+    ew_status status = finish_pictures(job, render_frames(&work, &models, error), error);
     warn_of_refraction(&work);
-    ew_layout_free(work.layout);
-    ew_refractor_free(work.refractor);
+    drop_model(&work);
+    end_frame_models(&models);
     return status;
 }
 
@@ -256,9 +276,9 @@ const command render_command = {
                 "edgewise render car.mpd --camera views.jsonl --aov depth,id -o car.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",
     .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
-                                            &look_options, &brick_options, &picture_options,
-                                            &hidden_options, &refraction_options, &aov_options,
-                                            &method_options, &backend_options, NULL},
+                                            &look_options, &brick_options, &curve_options,
+                                            &picture_options, &hidden_options, &refraction_options,
+                                            &aov_options, &method_options, &backend_options, NULL},
     .formats = PICTURE_FORMATS,
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,

@@ -1,6 +1,7 @@
 #include "cli/commands/shown_model.h"
 
 #include "cli/commands/bricks.h"
+#include "cli/commands/curves.h"
 #include "cli/commands/frames.h"
 
 #include <math.h>
@@ -59,8 +60,13 @@ ew_status prepare_model(const ew_model **model, job *job, ew_error *error)
     if (was_given(job->settings, "color"))
         EW_TRY(make_colorable(model, job, error));
     EW_TRY(restyle_bricks(model, job, error));
+    bool is_smooth = wants_smooth_curves(job->settings, *model);
+    if (is_smooth && warp->specs.count)
+        EW_TRY(smooth_whole_model(model, job, error));
     if (warp->specs.count || (warp->tolerance && ew_model_is_posed(*model)))
         return apply_warps(model, job, error);
+    if (is_smooth)
+        return EW_OK;
     bool is_tessellated = (*model)->flags & EW_TESSELLATED;
     if (warp->tolerance && (!is_tessellated || job->task->input.is_baked))
         job_warn(job, "--tolerance has no effect without --warp%s",

@@ -4,7 +4,8 @@
 
 #include "cli/batch/job.h"
 
-/* Applies --color and the warps. The job owns any model that this makes. */
+/* Applies --color, the style of bricks and the warps, before which it smooths curves. The job owns
+ * any model that this makes. */
 ew_status prepare_model(const ew_model **model, job *job, ew_error *error);
 
 #endif

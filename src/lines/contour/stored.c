@@ -1,12 +1,11 @@
 /* Answers queries from a cache's stored views where it can, and stores new ones. */
 #include "lines/contour/stored.h"
 
-#include "scene/builder.h"
+#include "dice/sections.h"
 
 #include <assert.h>
 
-/* Sections of a model. */
-#define VIEWS_TAG "VIEW"  /* stored_view */
+/* Sections of a model, besides EW_TAG_VIEWS. */
 #define CHAINS_TAG "CHAN" /* ew_chain */
 #define LINKS_TAG "LINK"  /* 32-bit primitive ids, with EW_BACKWARDS */
 
@@ -21,18 +20,19 @@ typedef struct {
     ew_range chains, links; /* the links of its chains count from links.first */
 } stored_view;
 
-_Static_assert(sizeof(stored_view) == 40 && sizeof(ew_chain) == 16, "update man/edgewise-cache.5");
+_Static_assert(sizeof(stored_view) == EW_STORED_VIEW_SIZE && sizeof(ew_chain) == 16,
+               "update man/edgewise-cache.5");
 
 /* ---- Reading ---- */
 
 size_t ew_stored_view_count(const ew_model *model)
 {
-    return EW_SECTION(model, VIEWS_TAG, stored_view).count;
+    return EW_SECTION(model, EW_TAG_VIEWS, stored_view).count;
 }
 
 static const stored_view *stored_views(const ew_model *model)
 {
-    return EW_SECTION(model, VIEWS_TAG, stored_view).items;
+    return EW_SECTION(model, EW_TAG_VIEWS, stored_view).items;
 }
 
 static ew_contour_query query_of(const stored_view *view)
@@ -182,7 +182,7 @@ static ew_status store_views(ew_model *model, ew_contour_finder *finder,
         views[i] = (stored_view){query->eye, query->group, query->ortho, query->smooth};
         EW_TRY(keep_view(&views[i], &all, &found, arena));
     }
-    EW_TRY(EW_PUT_SECTION(model, VIEWS_TAG, views, count, arena));
+    EW_TRY(EW_PUT_SECTION(model, EW_TAG_VIEWS, views, count, arena));
     EW_TRY(EW_PUT_SECTION(model, CHAINS_TAG, all.chains.items, all.chains.count, arena));
     return EW_PUT_SECTION(model, LINKS_TAG, all.links.items, all.links.count, arena);
 }

@@ -1,0 +1,370 @@
+/* Smooths the meshes of a model, each once for each level of detail. Groups and placements stay as
+ * they are, so parts keep their numbers. */
+#include "base/parallel.h"
+#include "dice/curves/levels.h"
+#include "dice/curves/shell.h"
+#include "dice/sections.h"
+#include "scene/visitor.h"
+
+#include <stdlib.h>
+
+/* LDraw's coordinates have two or three decimals, and its matrices three or four. */
+#define LDRAW_SLACK 0.03f
+#define MOST_SLACK_PER_DIAGONAL 3e-3f /* of a primitive of size 1 */
+#define SLACK_PER_DIAGONAL 1e-4f      /* of any other mesh */
+
+/* Fewer triangles than this do not repay a thread. */
+#define TRIANGLES_PER_THREAD 4096
+
+typedef struct version {
+    ew_curve_level level;
+    ew_mesh mesh;
+    bool is_curved; /* else the source's serves */
+    struct version *next;
+} version;
+
+typedef struct {
+    version *versions;
+    const version *shown;          /* in the latest model, or NULL for the source's */
+    float sagitta;                 /* an estimate of the greatest; negative until it is needed */
+    const ew_placement *placement; /* its first, or NULL */
+    uint32_t group;                /* that has that placement */
+    bool may_bend;
+} mesh_entry;
+
+struct ew_smoother {
+    const ew_model *source;
+    ew_model *latest; /* NULL while that is the source */
+    mesh_entry *entries;
+    ew_curve_level *levels;
+    uint32_t *missing; /* the meshes whose newest versions are yet to be made */
+    ew_arena arena;
+    ew_arena meshes[EW_MAX_THREADS], scratch[EW_MAX_THREADS];
+};
+
+/* How far the facets of a pair fall short of their circle, if the narrower is one of its chords. */
+static float sagitta_at(const ew_mesh *mesh, ew_pair pair)
+{
+    const ew_vec3 *at = mesh->positions;
+    ew_vec3 along = ew_sub(at[pair.p1], at[pair.p0]);
+    ew_vec3 a = ew_cross(along, ew_sub(at[pair.a], at[pair.p0]));
+    ew_vec3 b = ew_cross(along, ew_sub(at[pair.b], at[pair.p0]));
+    ew_vec3 axis = ew_cross(a, b);
+    float scale = ew_max(ew_dot(a, a), ew_dot(b, b)) * ew_dot(along, along);
+    return scale > 0 ? 1.02f / 8 * sqrtf(ew_dot(axis, axis) / scale) : 0;
+}
+
+static float estimate_sagitta(const ew_mesh *mesh)
+{
+    float most = 0;
+    for (uint32_t i = 0; i < mesh->pair_count; i++)
+        most = ew_max(most, sagitta_at(mesh, mesh->pairs[i]));
+    return most;
+}
+
+static float sagitta_of(ew_smoother *smoother, uint32_t mesh)
+{
+    mesh_entry *entry = &smoother->entries[mesh];
+    if (entry->sagitta < 0)
+        entry->sagitta = estimate_sagitta(&smoother->source->meshes[mesh]);
+    return entry->sagitta;
+}
+
+/* ---- The details on a mesh ---- */
+
+static bool is_detail(const ew_model *model, const ew_placement *placement)
+{
+    return placement->flags & EW_PLACES_GROUP &&
+           model->groups[placement->target].kind == EW_GROUP_DETAIL;
+}
+
+/* Those of its group's own placements, in the mesh's coordinates. */
+typedef struct {
+    EW_LIST(ew_instance) instances;
+    ew_arena *arena;
+} detail_list;
+
+static ew_status add_detail(void *context, const ew_visit *at)
+{
+    detail_list *list = context;
+    EW_PUSH(list->instances, list->arena, at->instance);
+    return EW_OK;
+}
+
+static bool is_no_detail(void *context, const ew_visit *parent, const ew_placement *placement)
+{
+    (void)context;
+    return parent->model->groups[parent->group].kind != EW_GROUP_DETAIL &&
+           !is_detail(parent->model, placement);
+}
+
+static ew_status list_details(detail_list *list, const ew_model *model, const mesh_entry *entry)
+{
+    if (!entry->placement || model->groups[entry->group].kind == EW_GROUP_DETAIL)
+        return EW_OK;
+    ew_affine to_mesh = ew_affine_inverse(&entry->placement->matrix);
+    return ew_visit_instances(model, &(ew_selection){entry->group, EW_NONE}, &to_mesh,
+                              &(ew_visitor){list, add_detail, .skips = is_no_detail});
+}
+
+/* Whether the details in a group need bending, and so whatever of its mesh touches them. */
+static bool has_rough_details(ew_smoother *smoother, uint32_t group, float tolerance)
+{
+    const ew_model *model = smoother->source;
+    ew_placement_cursor cursor = ew_placements_in(model, group, EW_NONE);
+    for (const ew_placement *at; (at = ew_next_placement(&cursor));) {
+        if (!is_detail(model, at))
+            continue;
+        ew_placement_cursor within = ew_placements_in(model, at->target, EW_NONE);
+        const ew_placement *first = ew_next_placement(&within);
+        if (first && !(first->flags & EW_PLACES_GROUP) &&
+            sagitta_of(smoother, first->target) > tolerance)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Versions of meshes ---- */
+
+static ew_status smooth_mesh(const mesh_entry *entry, ew_shell *shell, ew_arena *arena)
+{
+    version *made = entry->versions;
+    detail_list details = {.arena = shell->arena};
+    EW_TRY(list_details(&details, shell->model, entry));
+    EW_TRY(ew_shell_build(shell));
+    EW_TRY(ew_find_facets(shell));
+    EW_TRY(ew_find_arches(shell));
+    EW_TRY(ew_find_carriers(shell, details.instances.items, details.instances.count));
+    if (!shell->is_curved)
+        return EW_OK;
+    EW_TRY(ew_find_bulges(shell));
+    EW_TRY(ew_prevent_folds(shell));
+    EW_TRY(ew_tessellate(&made->mesh, shell, made->level.tolerance, made->level.most_triangles,
+                         arena));
+    made->is_curved = true;
+    return EW_OK;
+}
+
+static float slack_of(const ew_model *model, const ew_mesh *mesh)
+{
+    float share = model->flags & EW_FROM_LDRAW ? MOST_SLACK_PER_DIAGONAL : SLACK_PER_DIAGONAL;
+    float slack = share * ew_box_diagonal(mesh->totals.bounds);
+    return model->flags & EW_FROM_LDRAW ? ew_min(slack, LDRAW_SLACK) : slack;
+}
+
+static ew_status make_version(void *context, size_t index, int thread)
+{
+    ew_smoother *smoother = context;
+    const ew_model *model = smoother->source;
+    const mesh_entry *entry = &smoother->entries[smoother->missing[index]];
+    const ew_mesh *mesh = &model->meshes[smoother->missing[index]];
+    ew_shell shell = {model, mesh, &smoother->scratch[thread], slack_of(model, mesh),
+                      entry->placement && model->groups[entry->group].kind == EW_GROUP_DETAIL};
+    ew_status status = smooth_mesh(entry, &shell, &smoother->meshes[thread]);
+    ew_arena_reset(shell.arena);
+    return status;
+}
+
+static bool is_worth_smoothing(ew_smoother *smoother, uint32_t index)
+{
+    const mesh_entry *entry = &smoother->entries[index];
+    float tolerance = smoother->levels[index].tolerance;
+    return tolerance > 0 && entry->may_bend &&
+           (sagitta_of(smoother, index) > tolerance ||
+            (entry->placement && has_rough_details(smoother, entry->group, tolerance)));
+}
+
+static version *find_version(const ew_smoother *smoother, uint32_t index)
+{
+    ew_curve_level level = smoother->levels[index];
+    version *found = smoother->entries[index].versions;
+    while (found && (found->level.tolerance != level.tolerance ||
+                     found->level.most_triangles != level.most_triangles))
+        found = found->next;
+    return found;
+}
+
+static ew_status make_missing_versions(ew_smoother *smoother, uint32_t threads)
+{
+    size_t count = 0, triangles = 0;
+    for (uint32_t m = 0; m < smoother->source->mesh_count; m++) {
+        if (!is_worth_smoothing(smoother, m) || find_version(smoother, m))
+            continue;
+        version *added;
+        EW_NEW(added, &smoother->arena, 1);
+        *added = (version){smoother->levels[m], .next = smoother->entries[m].versions};
+        smoother->entries[m].versions = added;
+        smoother->missing[count++] = m;
+        triangles += smoother->source->meshes[m].triangle_count;
+    }
+    size_t useful = 1 + triangles / TRIANGLES_PER_THREAD;
+    return ew_run_tasks(make_version, smoother, count,
+                        (int)(threads < useful ? threads + !threads : useful));
+}
+
+/* Contours that were stored for the facets do not suit the curves. */
+static ew_status fill_model(ew_model *model, const ew_smoother *smoother, ew_error *error)
+{
+    ew_arena *arena = ew_model_arena(model);
+    ew_mesh *meshes;
+    ew_group *groups;
+    *model = *smoother->source;
+    EW_NEW_COPY(meshes, arena, model->meshes, model->mesh_count);
+    EW_NEW_COPY(groups, arena, model->groups, model->group_count);
+    for (uint32_t m = 0; m < model->mesh_count; m++)
+        if (smoother->entries[m].shown)
+            meshes[m] = smoother->entries[m].shown->mesh;
+    model->meshes = meshes;
+    model->groups = groups;
+    ew_section views = EW_SECTION(model, EW_TAG_VIEWS, char[EW_STORED_VIEW_SIZE]);
+    views.count = 0;
+    if (views.item_size)
+        EW_TRY(ew_section_put(&model->extras, &model->extra_count, views, arena));
+    return ew_model_compute_totals(model, groups, arena, error);
+}
+
+static ew_status update(bool *has_changed, ew_smoother *smoother, const ew_smooth_options *options,
+                        ew_error *error)
+{
+    EW_TRY(ew_choose_curve_levels(smoother->levels, smoother->source, options, &smoother->arena));
+    EW_TRY(make_missing_versions(smoother, options->threads));
+    bool is_curved = false;
+    for (uint32_t m = 0; m < smoother->source->mesh_count; m++) {
+        const version *shown = find_version(smoother, m);
+        shown = shown && shown->is_curved ? shown : NULL;
+        *has_changed |= shown != smoother->entries[m].shown;
+        is_curved |= shown != NULL;
+        smoother->entries[m].shown = shown;
+    }
+    if (!*has_changed)
+        return EW_OK;
+    ew_model_free(smoother->latest);
+    smoother->latest = NULL;
+    if (!is_curved)
+        return EW_OK;
+    EW_ALLOCATED(smoother->latest, ew_model_new());
+    return fill_model(smoother->latest, smoother, error);
+}
+
+/* Passes and attributes would be lost, and the facets of dicing stand for nothing more. */
+static bool may_bend(const ew_model *model, const ew_mesh *mesh)
+{
+    return !ew_box_is_empty(mesh->totals.bounds) && !ew_mesh_passes(mesh).count &&
+           !ew_mesh_attributes(mesh).count && !ew_mesh_rest_link(model, mesh) &&
+           !(ew_model_straying(model) > 0);
+}
+
+static void start_afresh(ew_smoother *smoother)
+{
+    const ew_model *model = smoother->source;
+    for (uint32_t m = 0; m < model->mesh_count; m++)
+        smoother->entries[m] =
+            (mesh_entry){.sagitta = -1, .may_bend = may_bend(model, &model->meshes[m])};
+    for (uint32_t g = model->group_count; g-- > 0;) {
+        ew_placement_cursor cursor = ew_placements_in(model, g, EW_NONE);
+        for (const ew_placement *at; (at = ew_next_placement(&cursor));)
+            if (!(at->flags & EW_PLACES_GROUP)) {
+                smoother->entries[at->target].placement = at;
+                smoother->entries[at->target].group = g;
+            }
+    }
+    ew_model_free(smoother->latest);
+    smoother->latest = NULL;
+}
+
+ew_smooth_options ew_smooth_default(void)
+{
+    return (ew_smooth_options){.group = EW_NONE};
+}
+
+ew_status ew_smoother_apply(const ew_model **result, bool *has_changed, ew_smoother *smoother,
+                            const ew_smooth_options *options, ew_error *error)
+{
+    EW_TRY(ew_check_reserved(&options->reserved, error));
+    if (!(options->tolerance >= 0))
+        return EW_FAIL(error, EW_BAD_ARGUMENT, "the tolerance cannot be negative");
+    if (options->group != EW_NONE)
+        EW_TRY(ew_check_group(smoother->source, options->group, error));
+    bool differs = false;
+    ew_status status = update(&differs, smoother, options, error);
+    if (status != EW_OK) {
+        start_afresh(smoother);
+        return status;
+    }
+    *result = smoother->latest ? smoother->latest : smoother->source;
+    if (has_changed)
+        *has_changed = differs;
+    return EW_OK;
+}
+
+static ew_status start(ew_smoother *smoother)
+{
+    uint32_t count = smoother->source->mesh_count;
+    EW_NEW(smoother->entries, &smoother->arena, count);
+    EW_NEW(smoother->levels, &smoother->arena, count);
+    EW_NEW(smoother->missing, &smoother->arena, count);
+    start_afresh(smoother);
+    return EW_OK;
+}
+
+ew_status ew_smoother_new(ew_smoother **result, const ew_model *model)
+{
+    ew_smoother *smoother;
+    EW_ALLOCATED(smoother, calloc(1, sizeof *smoother));
+    smoother->source = model;
+    ew_status status = start(smoother);
+    if (status == EW_OK)
+        *result = smoother;
+    else
+        ew_smoother_free(smoother);
+    return status;
+}
+
+void ew_smoother_free(ew_smoother *smoother)
+{
+    if (!smoother)
+        return;
+    ew_model_free(smoother->latest);
+    for (int i = 0; i < EW_MAX_THREADS; i++) {
+        ew_arena_free(&smoother->meshes[i]);
+        ew_arena_free(&smoother->scratch[i]);
+    }
+    ew_arena_free(&smoother->arena);
+    free(smoother);
+}
+
+/* The result adopts an empty model for each arena of meshes, and so frees them with itself. */
+static ew_status hand_over_meshes(ew_model *model, ew_smoother *smoother)
+{
+    for (int i = 0; i < EW_MAX_THREADS; i++) {
+        if (!smoother->meshes[i].chunk)
+            continue;
+        ew_model *keeper;
+        EW_ALLOCATED(keeper, ew_model_new());
+        *ew_model_arena(keeper) = smoother->meshes[i];
+        smoother->meshes[i] = (ew_arena){0};
+        ew_model_adopt(model, keeper);
+    }
+    return EW_OK;
+}
+
+static ew_status smooth_once(ew_model **made, ew_smoother *smoother,
+                             const ew_smooth_options *options, ew_error *error)
+{
+    const ew_model *shown;
+    EW_TRY(ew_smoother_apply(&shown, NULL, smoother, options, error));
+    *made = smoother->latest;
+    smoother->latest = NULL;
+    return *made ? hand_over_meshes(*made, smoother) : EW_OK;
+}
+
+ew_status ew_model_smooth(ew_model **result, const ew_model *model,
+                          const ew_smooth_options *options, ew_error *error)
+{
+    ew_smoother *smoother;
+    EW_TRY(ew_smoother_new(&smoother, model));
+    ew_model *made = NULL;
+    ew_status status = smooth_once(&made, smoother, options, error);
+    ew_smoother_free(smoother);
+    return ew_model_hand_over(result, made, status);
+}
