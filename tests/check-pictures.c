@@ -19,7 +19,7 @@ typedef enum {
     PATTERN_COUNT
 } pattern;
 
-static const uint32_t sizes[][2] = {{1, 1},  {2, 1},   {1, 300},   {3, 200},  {7, 90},
+static const uint32_t sizes[][2] = {{1, 1},   {2, 1},   {1, 300},  {3, 200}, {7, 90},
                                     {15, 64}, {300, 1}, {131, 97}, {5000, 3}};
 
 #define CASE_COUNT ((int)(PATTERN_COUNT * EW_COUNT(sizes)))
@@ -64,7 +64,8 @@ static ew_rgba pixel_of(pattern kind, uint32_t x, uint32_t y, uint64_t *seed)
 
 static ew_image make_image(pattern kind, uint32_t width, uint32_t height)
 {
-    ew_image image = {ew_arena_alloc(&arena, (size_t)width * height, sizeof(ew_rgba)), width, height};
+    ew_image image = {ew_arena_alloc(&arena, (size_t)width * height, sizeof(ew_rgba)), width,
+                      height};
     uint64_t seed = 1;
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++)
@@ -138,8 +139,8 @@ END_TEST
 
 START_TEST(a_png_takes_the_narrowest_type)
 {
-    static const char types[PATTERN_COUNT] = {[PLAIN] = 3,    [STROKES] = 3, [MOSAIC] = 6,
-                                              [GREY_FOG] = 4, [RAINBOW] = 2, [NOISE] = 6};
+    static const char types[PATTERN_COUNT] = {
+        [PLAIN] = 3, [STROKES] = 3, [MOSAIC] = 6, [GREY_FOG] = 4, [RAINBOW] = 2, [NOISE] = 6};
     ew_image image = make_image(_i, 131, 97);
     ew_bytes small = encode(&image, (ew_picture_options){EW_PICTURE_PNG, .effort = 5});
     ck_assert_int_eq(small.data[25], types[_i]);

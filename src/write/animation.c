@@ -147,8 +147,10 @@ ew_status ew_animation_write(FILE *stream, const ew_animation *animation, ew_err
     char *at = ew_webp_head(head, animation->file_bytes);
     at = ew_riff_chunk_head(at, "VP8X", VP8X_BYTES);
     at = ew_riff_number(at, HAS_ANIMATION | (animation->has_alpha ? HAS_ALPHA : 0), 4);
-    at = ew_riff_number(ew_riff_number(at, animation->last.width - 1, 3), animation->last.height - 1, 3);
-    ew_riff_chunk_head(at, "ANIM", ANIM_BYTES); /* its zeros: a clear canvas, and no end to the loop */
+    at = ew_riff_number(ew_riff_number(at, animation->last.width - 1, 3),
+                        animation->last.height - 1, 3);
+    ew_riff_chunk_head(at, "ANIM",
+                       ANIM_BYTES); /* its zeros: a clear canvas, and no end to the loop */
     fwrite(head, 1, sizeof head, stream);
     for (size_t i = 0; i < animation->frames.count; i++)
         fwrite(animation->frames.items[i].data, 1, animation->frames.items[i].size, stream);

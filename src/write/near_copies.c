@@ -1,5 +1,5 @@
-/* Greedy LZ77 with approximate matches. The candidates are the nearest pixels in two dimensions, and
- * a hash chain of the earlier places where a run of one colour began in the same way. A copy is
+/* Greedy LZ77 with approximate matches. The candidates are the nearest pixels in two dimensions,
+ * and a hash chain of the earlier places where a run of one colour began in the same way. A copy is
  * worth the runs that it finishes, since each would otherwise take a token of its own. */
 #include "write/near_copies.h"
 
@@ -23,7 +23,7 @@
 /* How many candidates of each kind are tried at each effort. */
 static const struct {
     uint8_t neighbours, chain_links;
-} efforts[EW_MAX_EFFORT] = {{2, 2},   {4, 8},   {12, 8},  {20, 16},  {28, 16},
+} efforts[EW_MAX_EFFORT] = {{2, 2},   {4, 8},   {12, 8},   {20, 16},  {28, 16},
                             {44, 32}, {68, 64}, {96, 128}, {120, 255}};
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     uint32_t neighbours, chain_links;
     uint32_t plane_distances[PLANE_CODES];
     uint8_t plane_codes[PLANE_REACH][2 * PLANE_REACH]; /* by rows up, and 7 + pixels left */
-    uint16_t *runs_ended; /* before each pixel; only differences count, so it may wrap */
+    uint16_t *runs_ended;            /* before each pixel; only differences count, so it may wrap */
     uint32_t newest[1 << HASH_BITS]; /* places in `starts`, where 0 ends a chain */
     EW_LIST(run_start) starts;
 } copy_finder;
@@ -68,7 +68,8 @@ static void list_plane(copy_finder *finder)
     plane_offset offsets[PLANE_CODES];
     for (int i = 0; i < PLANE_CODES; i++) {
         int cell = i + PLANE_REACH; /* of plane_codes, whose first ones are not behind */
-        offsets[i] = (plane_offset){cell % (2 * PLANE_REACH) - (PLANE_REACH - 1), cell / (2 * PLANE_REACH)};
+        offsets[i] =
+            (plane_offset){cell % (2 * PLANE_REACH) - (PLANE_REACH - 1), cell / (2 * PLANE_REACH)};
     }
     qsort(offsets, PLANE_CODES, sizeof *offsets, compare_offsets);
     for (int i = 0; i < PLANE_CODES; i++) {
@@ -130,7 +131,8 @@ static int runs_ended_by(const copy_finder *finder, size_t at, uint32_t length)
     return (uint16_t)(finder->runs_ended[at + length] - finder->runs_ended[at]);
 }
 
-/* Dearer candidates come later, so only a longer one can be better. A code of 0 is not yet known. */
+/* Dearer candidates come later, so only a longer one can be better. A code of 0 is not yet known.
+ */
 static inline void try_copy(copy *best, const copy_finder *finder, size_t at, uint32_t distance,
                             uint32_t code)
 {

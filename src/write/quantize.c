@@ -1,7 +1,7 @@
 /* Colour quantisation by leader clustering, with visual masking. Colours are taken from the most
- * noticeable to the least. Each follows a leader within its tolerance, or becomes one. So a flat face
- * keeps its colour, a gradient moves by a level, and the many blends along lines, where contrast
- * hides an error, share a few colours. There is no dither to compress. */
+ * noticeable to the least. Each follows a leader within its tolerance, or becomes one. So a flat
+ * face keeps its colour, a gradient moves by a level, and the many blends along lines, where
+ * contrast hides an error, share a few colours. There is no dither to compress. */
 #include "write/quantize.h"
 
 #include "write/color_census.h"

@@ -5,7 +5,8 @@
 #include "base/arena.h"
 #include "base/pixels.h"
 
-/* On black and on white, no level moves by more. Clear pixels stay clear, and opaque ones opaque. */
+/* On black and on white, no level moves by more. Clear pixels stay clear, and opaque ones opaque.
+ */
 #define EW_MOST_TOLERANCE 12
 
 /* How a colour looks, in fields of ten bits: its red, green and blue on black, and then on white.

@@ -195,7 +195,8 @@ ew_status ew_vp8l_encode(ew_bytes *file, ew_arena *arena, const ew_indexed_image
     }
     ew_put_bits(&coder->writer, false, 1); /* no other transform */
     write_image(coder, &picture, true);
-    ew_put_bits(&coder->writer, 0, 7); /* to a whole byte; the next is zero, and may pad the chunk */
+    ew_put_bits(&coder->writer, 0,
+                7); /* to a whole byte; the next is zero, and may pad the chunk */
 
     size_t size = (size_t)(coder->writer.at - data);
     *file = (ew_bytes){bytes, (size_t)(data - bytes) + size + size % 2};
