@@ -23,7 +23,7 @@ brick -o a.png
 exits 0 brick -o a.WebP
 said_nothing
 equal "$(look kind a.WebP)" 'WEBP 96x80 (0, 0, 0, 0)'
-at_most "$(look error a.WebP a.png)" 12
+at_most "$(look error a.WebP a.png)" 16
 at_most $((2 * $(wc -c <a.WebP))) "$(wc -c <a.png)"
 brick --lossless -o exact.webp
 equal "$(look error exact.webp a.png)" 0
@@ -95,7 +95,7 @@ brick --turntable 6 --crop --animate 30 --lossless -o films/exact.webp
 equal "$(look error films/exact.webp turns/*.png)" 0
 equal "$(look timing films/exact.webp)" 'loop 0 33 34 33 33 34 33'
 brick --turntable 6 --crop --animate 30 -o films/usual.webp
-at_most "$(look error films/usual.webp turns/*.png)" 12
+at_most "$(look error films/usual.webp turns/*.png)" 16
 brick --turntable 6 --crop --animate 30 --quality 80 -o films/lossy.webp
 equal "$(look margins 00000000 films/lossy.webp)" '0 0 0 0'
 tower --steps --crop --view front,top --animate 0.5 --lossless -o films/steps.webp

@@ -14,7 +14,8 @@
 #define PLANE_REACH 8
 #define FURTHEST_COPY ((1 << 20) - PLANE_CODES)
 
-/* Estimates, in bits. */
+/* Estimates, in bits. A copy from the left must cost no more than a literal, or a long run would be
+ * measured anew at each pixel. */
 #define RUN_BITS 6
 #define LITERAL_BITS 6
 #define COPY_BITS 2

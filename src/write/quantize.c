@@ -14,9 +14,8 @@
 #define MOST_COLORS (1 << 19)
 #define MOST_LEADERS 8192
 
-/* A pixel may be off by a level, and by one more for each so many that it stands out from those on
- * both sides of it. */
-#define CONTRAST_FOR_A_LEVEL 4
+/* An error of one level is hidden by a contrast of so many. */
+#define MASKING_RATIO 4
 
 typedef struct {
     uint32_t place; /* in the census */
@@ -55,33 +54,37 @@ static uint8_t gap(uint8_t a, uint8_t b)
 
 /* ---- Tolerances ---- */
 
-/* For each channel of the pixels of an inner row, but for its ends. */
-static void find_contrasts(uint8_t *restrict to, const uint8_t *restrict row, ptrdiff_t stride)
+/* The error that is hidden in each channel of an inner row, but for its ends. It is no more than
+ * the pixel stands out from those on both sides of it, so a flat face beside a line has none. */
+static void find_masking(uint8_t *restrict to, const uint8_t *restrict row, ptrdiff_t stride)
 {
     const ptrdiff_t next = sizeof(ew_rgba);
-    for (ptrdiff_t i = next; i < stride - next; i++)
-        to[i] = larger(smaller(gap(row[i], row[i - next]), gap(row[i], row[i + next])),
-                       smaller(gap(row[i], row[i - stride]), gap(row[i], row[i + stride])));
+    for (ptrdiff_t i = next; i < stride - next; i++) {
+        uint8_t left = gap(row[i], row[i - next]), right = gap(row[i], row[i + next]);
+        uint8_t up = gap(row[i], row[i - stride]), down = gap(row[i], row[i + stride]);
+        uint8_t contrast = larger(larger(left, right), larger(up, down));
+        to[i] = smaller(contrast / MASKING_RATIO, larger(smaller(left, right), smaller(up, down)));
+    }
 }
 
-static void tolerate(uint8_t *restrict tolerances, const ew_rgba *restrict contrasts, size_t count)
+static void tolerate(uint8_t *restrict tolerances, const ew_rgba *restrict masking, size_t count)
 {
     for (size_t x = 0; x < count; x++) {
-        const ew_rgba *at = &contrasts[x];
-        uint8_t contrast = larger(larger(at->r, at->g), larger(at->b, at->a));
-        tolerances[x] = smaller((uint8_t)(1 + contrast / CONTRAST_FOR_A_LEVEL), EW_MOST_TOLERANCE);
+        const ew_rgba *at = &masking[x];
+        uint8_t hidden = larger(larger(at->r, at->g), larger(at->b, at->a));
+        tolerances[x] = smaller(1 + hidden, EW_MOST_TOLERANCE);
     }
 }
 
 static ew_status find_tolerances(uint8_t *tolerances, ew_arena *arena, const ew_image *image)
 {
-    ew_rgba *contrasts;
-    EW_NEW_ZEROED(contrasts, arena, image->width);
+    ew_rgba *masking;
+    EW_NEW_ZEROED(masking, arena, image->width);
     memset(tolerances, 1, ew_pixel_count(image));
     for (size_t y = 1; y + 1 < image->height; y++) {
-        find_contrasts((uint8_t *)contrasts, (const uint8_t *)ew_image_row(image, y),
-                       (ptrdiff_t)(image->width * sizeof(ew_rgba)));
-        tolerate(tolerances + y * image->width, contrasts, image->width);
+        find_masking((uint8_t *)masking, (const uint8_t *)ew_image_row(image, y),
+                     (ptrdiff_t)(image->width * sizeof(ew_rgba)));
+        tolerate(tolerances + y * image->width, masking, image->width);
     }
     return EW_OK;
 }

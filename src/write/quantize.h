@@ -7,7 +7,7 @@
 
 /* On black and on white, no level moves by more. Clear pixels stay clear, and opaque ones opaque.
  */
-#define EW_MOST_TOLERANCE 12
+#define EW_MOST_TOLERANCE 16
 
 /* How a colour looks, in fields of ten bits: its red, green and blue on black, and then on white.
  * The bits above say whether it is clear, opaque or neither. */
