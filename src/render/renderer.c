@@ -204,6 +204,14 @@ static ew_status run_all_tiles(tiling *at, ew_error *error)
     return status;
 }
 
+/* A photograph has no edge lines. So the studio look draws them only if the style says how, or if
+ * there is nothing else to draw. */
+static bool asks_for_lines(const ew_render_style *style)
+{
+    return style->line_width || style->edge_colors != EW_EDGES_AUTO ||
+           style->conditional == EW_CONDITIONAL_STENCIL;
+}
+
 ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
                           const ew_selection *selection, const ew_render_style *style,
                           const ew_raster_view *view, ew_tile_task *task, void *context,
@@ -219,8 +227,10 @@ ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
     if (style->look == EW_LOOK_STUDIO)
         EW_TRY(
             ew_shadows_cast(&at.has_shadows, &renderer->shadows, &renderer->raster_scene, camera));
+    ew_render_style drawn = *style;
+    drawn.no_lines |= at.has_shadows && !asks_for_lines(style);
     ew_arena_reset(&renderer->arena);
-    EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, style, view,
+    EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, &drawn, view,
                                &renderer->arena));
     if (!at.rasteriser->set_view)
         return run_all_tiles(&at, error);

@@ -20,7 +20,8 @@
 #define REACH_OF_SIZE 0.08f
 #define CONTACT_HEIGHT 0.02f
 #define CONTACT_BLUR 0.004f
-#define FINEST_CONTACT (1.0f / 640)
+#define FINEST_CAST (1.0f / 100)
+#define FINEST_CONTACT (1.0f / 400)
 
 #define CONTACT_STRENGTH 0.6f
 #define BLUR_PASSES 3
@@ -121,7 +122,9 @@ static ew_status cast_rows(void *context, size_t first_row, size_t end_row)
 static ew_status cast_above(ew_ground_grid *grid, const ew_ground *ground, const ew_lights *lights,
                             float height, ew_arena *arena)
 {
-    EW_TRY(make_grid(grid, ground->model, ground->reach, lights->stage.tiers->texel, arena));
+    const ew_tier_plan *plan = lights->stage.tiers;
+    float texel = ew_max(plan->texel, FINEST_CAST * 2 * plan->region.radius);
+    EW_TRY(make_grid(grid, ground->model, ground->reach, texel, arena));
     return ew_run_stretches(cast_rows, &(casting){lights, grid, height}, (size_t)grid->rows, 4,
                             lights->stage.casters.scene->threads);
 }
@@ -134,7 +137,7 @@ static ew_status cast_shadow(ew_ground *ground, const ew_lights *lights, ew_aren
     EW_TRY(cast_above(&high, ground, lights, HIGH_BLOCKER * height, arena));
     for (size_t i = 0; i < size_of(all); i++)
         all->texels[i] -= high.texels[i];
-    EW_TRY(blur(all, LOW_BLUR * height, arena));
+    EW_TRY(blur(all, ew_max(LOW_BLUR * height, all->texel / 2), arena));
     EW_TRY(blur(&high, HIGH_BLUR * height, arena));
     for (size_t i = 0; i < size_of(all); i++)
         all->texels[i] += high.texels[i];

@@ -5,7 +5,7 @@
 #include "scene/camera.h"
 #include "scene/support.h"
 
-#define PIXELS_PER_TEXEL 2.5f
+#define PIXELS_PER_TEXEL 2.8f
 
 /* Of fine texels across the model. */
 #define FEWEST_TEXELS 192
