@@ -2,19 +2,33 @@
 #include "render/shadow/pixel_samples.h"
 #include "render/shadow/shadows.h"
 
-#define PICTURE_RIM 0.09f  /* of the shorter side: the shadow fades over this */
-#define GRAZING_SINE 0.06f /* and as the line of sight gets this flat */
+#define DEEPENING 7 /* a photograph's shadow is deeper in its core than a linear one */
+
+/* So much is taken off the shadow, so that it has an end: more toward the picture's edges, which
+ * makes it shrink along its own outlines. What is left fades over a rim, as a share of the shorter
+ * side. */
+#define FAINTEST 0.015f
+#define VIGNETTE 0.16f
+#define PICTURE_RIM 0.1f
+
+#define GRAZING_SINE 0.06f /* it also fades as the line of sight gets this flat */
+
+/* Of a row or a column of the picture. */
+typedef struct {
+    float vignette, fade;
+} edge_effect;
 
 /* The rays of a row of pixels, upright. Each is the first, plus its column times the step. */
 typedef struct {
     ew_vec3 from, from_step, along, along_step;
-    float fade;
+    edge_effect edge;
 } ray_row;
 
-static float fade_toward_edge(const ew_camera *camera, int32_t pixel, uint32_t side)
+static inline edge_effect edge_effect_at(const ew_camera *camera, int32_t pixel, uint32_t side)
 {
+    float inside = (float)ew_min_int(pixel, (int32_t)side - 1 - pixel), out = 1 - 2 * inside / side;
     float rim = PICTURE_RIM * ew_min((float)camera->width, (float)camera->height);
-    return ew_smooth_step(ew_min_int(pixel, (int32_t)side - 1 - pixel) / rim);
+    return (edge_effect){VIGNETTE * (out * out) * (out * out), ew_smooth_step(inside / rim)};
 }
 
 static ray_row rays_of_row(const ew_stage *stage, int32_t y)
@@ -28,12 +42,12 @@ static ray_row rays_of_row(const ew_stage *stage, int32_t y)
         upright, ew_scale(ew_affine_row(&camera->to_eye, 0), 1 / camera->focal));
     ew_vec3 eye = ew_transform_vector(upright, camera->eye);
     ew_vec3 ahead = ew_transform_vector(upright, camera->direction);
-    float fade = fade_toward_edge(camera, y, camera->height);
-    return camera->ortho ? (ray_row){ew_add(eye, first), step, ahead, .fade = fade}
-                         : (ray_row){eye, {0}, ew_add(ahead, first), step, fade};
+    edge_effect edge = edge_effect_at(camera, y, camera->height);
+    return camera->ortho ? (ray_row){ew_add(eye, first), step, ahead, .edge = edge}
+                         : (ray_row){eye, {0}, ew_add(ahead, first), step, edge};
 }
 
-static ew_f32x4 light_along(const ew_ground *ground, const ray_row *rays, int32_t x)
+static inline ew_f32x4 light_along(const ew_ground *ground, const ray_row *rays, int32_t x)
 {
     const ew_camera *camera = &ground->stage->camera;
     ew_vec3 from = ew_add(rays->from, ew_scale(rays->from_step, (float)x));
@@ -41,9 +55,14 @@ static ew_f32x4 light_along(const ew_ground *ground, const ray_row *rays, int32_
     if (!(along.y < 0))
         return (ew_f32x4){1, 1, 1, 1};
     ew_vec3 at = ew_add(from, ew_scale(along, (ground->stage->ground - from.y) / along.y));
-    return ew_ground_light(ground, (ew_uv){at.x, at.z},
-                           rays->fade * fade_toward_edge(camera, x, camera->width) *
-                               ew_smooth_step(along.y * (-1 / GRAZING_SINE)));
+    ew_f32x4 stopped =
+        ew_ground_shadow(ground, (ew_uv){at.x, at.z}) - (FAINTEST + rays->edge.vignette);
+    if (!(stopped[0] > 0 || stopped[1] > 0 || stopped[2] > 0))
+        return (ew_f32x4){1, 1, 1, 1};
+    edge_effect edge = edge_effect_at(camera, x, camera->width);
+    stopped = ew_f32x4_select(stopped > edge.vignette, stopped - edge.vignette, (ew_f32x4){0});
+    float strength = rays->edge.fade * edge.fade * ew_smooth_step(along.y * (-1 / GRAZING_SINE));
+    return 1 - strength * (1 - 1 / (1 + stopped + DEEPENING * stopped * stopped * stopped));
 }
 
 ew_vec3 ew_shadow_behind(const ew_shadows *shadows, int32_t x, int32_t y)

@@ -11,7 +11,7 @@
 #define OPAQUE_ALPHA 0.99f
 
 /* A pane casts this share of the shadow that its alpha alone would, and is as dyed besides. */
-#define GLASS_DIMMING 0.5f
+#define GLASS_DIMMING 0.6f
 
 /* No usual edge of a model runs along it, so none runs along the rows of many maps. */
 #define ASKEW ((ew_vec3){0.5377f, 0.3188f, 0.7805f})

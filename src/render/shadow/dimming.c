@@ -6,9 +6,10 @@
 
 /* Light that has bounced off the model: the share that reaches even the deepest corner, and how
  * much of a face's own colour its surroundings are taken to give back. */
-#define LEAST_LIGHT 0.07f
-#define BOUNCE 0.42f
+#define LEAST_LIGHT 0.09f
+#define BOUNCE 0.5f
 
+#define SHADOW_ON_GLASS 0.5f   /* much of its light is reflected, from elsewhere */
 #define FADING_OF_SHADOWS 0.6f /* on the parts of earlier steps */
 #define METRES_PER_LDU 0.0004f
 
@@ -26,6 +27,8 @@ ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint3
     for (int c = 0; c < 3 && surface.pbr && !surface.textures.emission; c++)
         glow = ew_max(glow, ew_min(surface.pbr->emission[c], 1));
     made.shaded = (1 - glow) * (1 - FADING_OF_SHADOWS * fade);
+    if (made.color.face.a < 255)
+        made.shaded *= SHADOW_ON_GLASS;
     made.flecks = ew_has_flecks(made.color) && !surface.textures.color ? 1 - fade : 0;
     return made;
 }

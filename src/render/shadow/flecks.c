@@ -22,8 +22,8 @@ typedef struct {
 } fleck_kind;
 
 /* LDConfig gives speckle the colour of its edges, and glitter one close to that. */
-static const fleck_kind speckle = {2.6f, 1, 0, 0.35f, 0.35f};
-static const fleck_kind glitter = {2.2f, 0.9f, 0.12f, 0.9f, 1.3f};
+static const fleck_kind speckle = {2.2f, 1, 0, 0.35f, 0.35f};
+static const fleck_kind glitter = {1.8f, 0.9f, 0.25f, 0.8f, 1.5f};
 static const fleck_kind opal = {1.1f, 0.5f, 0.45f, 0.9f, 0.8f};
 
 /* Rotations, so that no face of a brick lies along a lattice. */

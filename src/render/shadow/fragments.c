@@ -157,8 +157,7 @@ static void take_band(layer_work *work, int32_t factor)
 
 static ew_status add_colors(const layer_work *work, ew_rect pixels)
 {
-    ew_receiver_grid grid = {work->receivers.items, work->starts.items, ew_rect_width(pixels),
-                             ew_rect_height(pixels)};
+    ew_receiver_grid grid = {work->receivers.items, work->starts.items, pixels};
     ew_exposure *exposures;
     EW_TRY(ew_expose_grid(&exposures, work->lights, &grid, &work->layer->buffer.arena));
     ew_linear_rgba *colors;

@@ -27,9 +27,6 @@
 #define BLUR_PASSES 3
 #define BATCH 16
 
-#define DEEPENING 7     /* a photograph's shadow is deeper in its core than a linear one */
-#define FAINTEST 0.015f /* this much is taken off, so that the shadow has an end */
-
 static ew_vec3 on_ground(const ew_stage *stage, const ew_ground_grid *grid, int32_t column,
                          int32_t row)
 {
@@ -225,17 +222,14 @@ static inline ew_f32x4 filter(const ew_ground_grid *grid, ew_uv place)
     return sum;
 }
 
-ew_f32x4 ew_ground_light(const ew_ground *ground, ew_uv place, float strength)
+ew_f32x4 ew_ground_shadow(const ew_ground *ground, ew_uv place)
 {
     const ew_box *box = &ground->model;
-    const ew_f32x4 none = {0};
     float across = ew_max(ew_max(box->min.x - place.u, place.u - box->max.x), 0);
     float along = ew_max(ew_max(box->min.z - place.v, place.v - box->max.z), 0);
     float nearness = 1 - sqrtf(across * across + along * along) / ground->reach;
     if (!(nearness > 0))
-        return 1 + none;
-    ew_f32x4 stopped = filter(&ground->cast, place) * ew_smooth_step(nearness) +
-                       filter(&ground->contact, place) - FAINTEST;
-    stopped = ew_f32x4_select(stopped > 0, stopped, none);
-    return 1 - strength * (1 - 1 / (1 + stopped + DEEPENING * stopped * stopped * stopped));
+        return (ew_f32x4){0};
+    return filter(&ground->cast, place) * ew_smooth_step(nearness) +
+           filter(&ground->contact, place);
 }

@@ -29,7 +29,7 @@ static inline float ew_smooth_step(float share)
 
 ew_status ew_ground_make(ew_ground *ground, const ew_lights *lights, ew_arena *arena);
 
-/* The shares of the light that are left at a point of the ground, with so strong a shadow. */
-ew_f32x4 ew_ground_light(const ew_ground *ground, ew_uv place, float strength);
+/* The shares of the light that are stopped at a point of the ground. A contact may pass 1. */
+ew_f32x4 ew_ground_shadow(const ew_ground *ground, ew_uv place);
 
 #endif

@@ -34,14 +34,21 @@ static void flush(sampling *at)
     at->queue_length = 0;
 }
 
+static inline const uint32_t *start_of(const ew_receiver_grid *grid, int32_t x, int32_t y)
+{
+    return &grid->starts[(y - grid->pixels.top) * ew_rect_width(grid->pixels) + x -
+                         grid->pixels.left];
+}
+
 /* The receiver of a pixel that is on the same surface as a point, or EW_NONE. */
 static inline uint32_t find_neighbour(const sampling *at, const ew_receiver *point, int32_t x,
                                       int32_t y)
 {
     const ew_receiver_grid *grid = at->grid;
-    if (x < 0 || y < 0 || x >= grid->columns || y >= grid->rows)
+    ew_rect all = grid->pixels;
+    if (x < all.left || y < all.top || x >= all.right || y >= all.bottom)
         return EW_NONE;
-    const uint32_t *start = &grid->starts[y * grid->columns + x];
+    const uint32_t *start = start_of(grid, x, y);
     for (uint32_t i = start[0]; i < start[1]; i++) {
         ew_vec3 way = ew_sub(grid->receivers[i].position, point->position);
         float rise = ew_max(fabsf(ew_dot(way, point->smooth)) - at->roughness, 0);
@@ -100,14 +107,15 @@ static bool interpolate(const sampling *at, uint32_t index, int32_t x, int32_t y
     return count > 0;
 }
 
-/* With no step, nothing is interpolated. */
+/* The pitch is a power of two. With no step, nothing is interpolated. */
 static void sample_lattice(sampling *at, int32_t left, int32_t top, int32_t pitch, int32_t step_x,
                            int32_t step_y)
 {
     const ew_receiver_grid *grid = at->grid;
-    for (int32_t y = top; y < grid->rows; y += pitch)
-        for (int32_t x = left; x < grid->columns; x += pitch) {
-            const uint32_t *start = &grid->starts[y * grid->columns + x];
+    ew_rect all = grid->pixels;
+    for (int32_t y = all.top + ((top - all.top) & (pitch - 1)); y < all.bottom; y += pitch)
+        for (int32_t x = all.left + ((left - all.left) & (pitch - 1)); x < all.right; x += pitch) {
+            const uint32_t *start = start_of(grid, x, y);
             for (uint32_t i = start[0]; i < start[1]; i++) {
                 if (step_x && interpolate(at, i, x, y, step_x, step_y))
                     continue;
@@ -134,7 +142,7 @@ ew_status ew_expose_grid(ew_exposure **exposures, const ew_lights *lights,
                          const ew_receiver_grid *grid, ew_arena *arena)
 {
     const ew_stage *stage = &lights->stage;
-    size_t count = grid->starts[(size_t)grid->columns * grid->rows];
+    size_t count = grid->starts[ew_rect_area(grid->pixels)];
     sampling at = {lights, grid, {0, 1}, stage->tiers[0].texel, 0.25f * stage->tiers[0].texel};
     EW_NEW(at.exposures, arena, count);
     sample_all(&at, WIDEST_STEP);

@@ -7,7 +7,7 @@
 typedef struct {
     const ew_receiver *receivers;
     const uint32_t *starts; /* where those of each pixel start, row by row, and where they end */
-    int32_t columns, rows;
+    ew_rect pixels;         /* in the tile; making it larger changes no exposure */
 } ew_receiver_grid;
 
 /* Gives one for each receiver. */

@@ -25,3 +25,9 @@ libcore_la_SOURCES += \
 wide_sources += \
 	src/render/shadow/exposure.c \
 	src/render/shadow/splat.c
+
+check_PROGRAMS += tests/check-shadows
+tests_check_shadows_LDADD = $(TEST_LIBS)
+
+TESTS += tests/studio-look.sh
+EXTRA_DIST += tests/studio-look.sh
