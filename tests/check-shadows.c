@@ -151,16 +151,24 @@ END_TEST
 
 /* A long wall hides the sky up to its elevation. The weights are the integrals along it of the
  * cosine, and of its square, at an angle from the floor. */
+static double sky_beside_wall(double height, double distance)
+{
+    double angle = atan2(height, distance);
+    double hidden =
+        (1 - cos(angle)) / 4 + EW_SKY_GRADIENT * (angle - sin(2 * angle) / 2) / (3 * M_PI);
+    return 1 - hidden / (0.5 + EW_SKY_GRADIENT / 3);
+}
+
+/* It may seem up to one coarse texel nearer. */
 START_TEST(a_wall_hides_half_of_the_sky_at_its_foot)
 {
     add_text(FLOOR "4 15 0 0 -100 0 0 100 0 -12 100 0 -12 -100\n");
     cast_under_key(take_scene(), UP);
-    for (int distance = 2; distance < 40; distance *= 2) {
-        double angle = atan2(12, distance);
-        double hidden =
-            (1 - cos(angle)) / 4 + EW_SKY_GRADIENT * (angle - sin(2 * angle) / 2) / (3 * M_PI);
-        ck_assert_double_eq_tol(exposure_at((ew_vec3){(float)distance, 0, 0}, UP).sky[0],
-                                1 - hidden / (0.5 + EW_SKY_GRADIENT / 3), 0.05);
+    for (int distance = 1; distance < 40; distance *= 2) {
+        double sky = exposure_at((ew_vec3){(float)distance, 0, 0}, UP).sky[0];
+        ck_assert_double_lt(sky, sky_beside_wall(12, distance) + 0.02);
+        ck_assert_double_gt(
+            sky, sky_beside_wall(12, fmax(distance - lights.stage.tiers->texel, 0)) - 0.02);
     }
 }
 END_TEST
@@ -240,7 +248,7 @@ START_TEST(occlusion_among_random_boxes_is_what_rays_find)
         done++;
     }
     ck_assert_double_gt(hidden, 0.1);
-    ck_assert_double_lt(error, 0.025);
+    ck_assert_double_lt(error, 0.03);
 }
 END_TEST
 

@@ -5,7 +5,7 @@ source "${srcdir:?}/tests/support/shell.sh"
 
 rover=$srcdir/samples/models/rover.mpd
 brilliant=$srcdir/samples/gems/brilliant.obj
-plain=(--size 64 --margin 6 --studs plain --seams 0 --curves authored)
+plain=(--size 64 --studs plain --seams 0 --curves authored)
 studio() { edgewise render --look studio "${plain[@]}" "$@"; }
 catalog() { edgewise render --no-lines "${plain[@]}" "$@"; }
 differ() { ! cmp -s "$1" "$2" || fail "$1 and $2 are the same"; }

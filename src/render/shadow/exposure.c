@@ -146,7 +146,8 @@ EW_SIMD_INLINE ew_vec3xn through_first_tier(const ew_tier *tier, const receivers
         footprint found;
         if (!find_footprint(&found, map, at))
             continue;
-        ew_f32xn lost = found.weight * share_blocked(&found, &by);
+        /* A surfel fills its whole texel. The square takes some of that girth off again. */
+        ew_f32xn share = share_blocked(&found, &by), lost = found.weight * share * share;
         all += found.weight;
         blocked += lost;
         if (map->glass)
