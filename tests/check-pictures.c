@@ -256,7 +256,8 @@ START_TEST(bounds_are_those_of_the_marked_pixels)
     }
     ew_region found = ew_image_bounds(&image, background);
     ew_region wanted = {left, top, right - left + 1, bottom - top + 1};
-    ck_assert_mem_eq(&found, &wanted, sizeof found);
+    ck_assert(found.x == wanted.x && found.width == wanted.width);
+    ck_assert(found.y == wanted.y && found.height == wanted.height);
     ASSERT_OK(ew_image_crop(&image, found, &test_error));
     for (uint32_t y = 0; y < image.height; y++)
         for (uint32_t x = 0; x < image.width; x++) {

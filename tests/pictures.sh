@@ -62,6 +62,9 @@ done
 brick --crop --margin 7 -o cut.png
 equal "$(look margins 00000000 cut.png)" '7 7 7 7'
 
+brick --crop --margin 7 --look instructions -o cut.png
+equal "$(look margins 00000000 cut.png)" '7 7 7 7'
+
 for series in '--steps' '--turntable 3' '--steps --turntable 2 --look instructions' \
     '--steps --look studio'; do
     read -ra options <<<"$series"

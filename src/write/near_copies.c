@@ -3,6 +3,7 @@
  * worth the runs that it finishes, since each would otherwise take a token of its own. */
 #include "write/near_copies.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define LONGEST_COPY 4096
@@ -113,6 +114,7 @@ static size_t count_equal(const uint16_t *indices, const uint16_t *source, size_
  * only until one of them is to change. */
 static uint32_t measure(const ew_indexed_image *image, size_t at, uint32_t distance, uint32_t most)
 {
+    assert(distance);
     const uint16_t *own = image->indices + at, *source = own - distance;
     uint32_t length = (uint32_t)count_equal(own, source, most);
     for (uint32_t offset = length < distance ? length : length % distance;

@@ -37,11 +37,11 @@ static ew_view make_view(const settings *settings, size_t index, float line_widt
     view.latitude = (float)given->directions.items[direction].first;
     view.longitude = (float)given->directions.items[direction].second;
     view.auto_direction = given->directions.items[direction].is_auto;
+    float usual = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
     if (!was_given(settings, "margin"))
-        view.margin = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
+        view.margin = usual;
     else if (settings->picture.crop) /* its margin starts outside the lines */
-        view.margin +=
-            fmaxf(line_width, ew_style_line_width(&settings->style, view.width, view.height));
+        view.margin += usual;
     return view;
 }
 

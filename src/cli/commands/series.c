@@ -45,7 +45,11 @@ static bool is_covered_by_next(const ew_model *model, const ew_frame *frame, con
         for (int column = 0; column < 4; column++)
             if (a->row[row][column] != b->row[row][column])
                 return false;
-    return !model->transient_count;
+    for (uint32_t i = 0; i < model->transient_count; i++)
+        if (model->transients[i].group == next->selection.group &&
+            model->transients[i].end_step == next->selection.step)
+            return false;
+    return true;
 }
 
 typedef struct {
