@@ -10,7 +10,7 @@
 #include <assert.h>
 
 /* Lines are thinned until they ink no more than this share of a surface. */
-#define MOST_INK 0.2f
+#define MOST_INK 0.15f
 #define FAINTEST 0.2f /* samples */
 
 #define LAST_BIN 127

@@ -26,7 +26,8 @@
 #define METAL_PEAK_SLOPE 0.9f
 #define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
 #define LEAST_BLUR 0.01f
-#define METAL_HIGHLIGHT 4 /* times that of plastic, in its own colour */
+#define METAL_SHEEN 5
+#define METAL_HIGHLIGHT 8 /* times that of plastic, in its own colour */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -192,7 +193,11 @@ static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn
     ew_f32xn radiance = ew_studio_radiance(toward, &blur).y + ew_studio_floor(toward);
     ew_f32xn mirrored = (METAL_PEAK + METAL_PEAK_SLOPE * toward.z) * radiance * radiance /
                         (radiance * radiance + METAL_KNEE * METAL_KNEE);
-    return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness));
+    /* Half-rough metal, such as pearl, gathers the lamps into a broad sheen. */
+    ew_f32xn sheen = METAL_SHEEN * ew_f32xn_min(at->roughness, 1 - at->roughness) *
+                     bump(1.3f * (1 - ew_vec3xn_dot_vec3(normal, HALF_VECTOR)));
+    return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness)) +
+           at->metallic * sheen;
 }
 
 EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surface,
