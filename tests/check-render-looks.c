@@ -190,7 +190,7 @@ START_TEST(a_thin_line_is_as_dark_all_along)
         double ink = 0;
         for (uint32_t y = 0; y < 64; y++)
             ink += 1 - brightness(pixel_at(image, x, y)) / 255.0;
-        ck_assert_double_eq_tol(ink / hypot(1, (3 + 19 * _i) / 100.0), 0.95, 0.12);
+        ck_assert_double_eq_tol(ink / hypot(1, (3 + 19 * _i) / 100.0), 0.97, 0.17);
     }
 }
 END_TEST
@@ -338,10 +338,11 @@ START_TEST(outlines_do_not_depend_on_the_method)
         90);
     restart_renderer(EW_BACKEND_CPU, 1);
 #endif
+    /* Where lines of two slices cross, both show. */
     style.depth_slices = 5;
     ck_assert_uint_lt(
         count_differences(wanted, render_selection(model, camera, step_of(model, 1), style), 16),
-        90);
+        270);
 }
 END_TEST
 

@@ -217,13 +217,14 @@ static ew_line_widths line_widths(const ew_visible_set *visible)
     float widest =
         ew_style_line_width(visible->style, viewport->camera.width, viewport->camera.height) *
         viewport->factor;
-    bool is_feathered = viewport->factor > 1 && visible->style->shading != EW_SHADING_NONE;
+    float feather =
+        viewport->factor > 1 && visible->style->shading != EW_SHADING_NONE ? EW_FEATHER : 0;
     if (visible->style->line_width || visible->style->no_lines)
-        return (ew_line_widths){0, widest, widest, is_feathered};
+        return (ew_line_widths){0, widest, widest, feather};
     /* With one sample a pixel, a line is there in its own colour or not at all. */
     return (ew_line_widths){
         ew_min(MOST_INK * visible->raster_scene->line_spacing * viewport->focal, FLT_MAX),
-        viewport->factor > 1 ? FAINTEST : 1, widest, is_feathered};
+        viewport->factor > 1 ? FAINTEST : 1, widest, feather};
 }
 
 ew_status ew_visible_set_make(ew_visible_set *visible, const ew_raster_scene *raster_scene,

@@ -43,17 +43,17 @@ typedef struct {
  * or 1 in an orthographic view. Below one sample it is drawn one wide, with that width as its
  * opacity. Above EW_WIDEST_UNCAPPED it has round caps. Between the two, it overhangs its ends.
  *
- * A feathered line reaches EW_FEATHER farther to each side. Its opacity there is the share of a
- * sample's width that it covers, to the nearest quarter; finer steps would only swell files. */
+ * Within `feather` samples of its sides, inward or outward, it has half of its opacity. Finer steps
+ * would swell files. */
 typedef struct {
     float ink, thinnest, widest;
-    bool is_feathered;
+    float feather; /* EW_FEATHER or 0 */
 } ew_line_widths;
 
 #define EW_WIDEST_UNCAPPED 5.0f
 #define EW_LINE_OVERHANG 0.5f  /* half widths */
 #define EW_LINE_REACH 1.125f   /* half widths from its centre line and its ends, at most */
-#define EW_FEATHER 0.375f /* samples */
+#define EW_FEATHER 0.25f       /* samples */
 #define EW_NEAREST_LINE 0.999f /* in reversed Z */
 
 #define EW_SNAPPING 0.05f /* samples by which fixed point may move a vertex out of its box */

@@ -234,8 +234,7 @@ static ew_status draw_wide_lines(const drawing *at, ew_program_kind kind, float 
     ew_depth_bias most = ew_viewport_depth_bias(viewport, viewport->focal);
     EW_TRY(use_program(at, kind));
     ew_gl_set(at->device, "widths", widths.ink, widths.thinnest, widths.widest, depth_bias);
-    ew_gl_set(at->device, "feather", widths.is_feathered ? EW_FEATHER : 0,
-              widths.is_feathered ? 1 : 4, 0, 0);
+    ew_gl_set(at->device, "feather", widths.feather, 0, 0, 0);
     ew_gl_set(at->device, "least_bias", least.gain - 1,
               least.offset + (least.gain - 1) * viewport->offset, most.gain - least.gain, 0);
     return call_all(at, kind, first);

@@ -82,9 +82,9 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "uniform usamplerBuffer mesh;\n"
     "uniform vec4 widths;\n"     /* ink, thinnest, widest, and the depth bias in half widths */
     "uniform vec4 least_bias;\n" /* what it adds to the gain and to the offset; the most of it */
-    "uniform vec4 feather;\n" /* how far it reaches, and the fewest quarters of a sample */
-    "flat out vec4 axes;\n"      /* the start in the framebuffer, and the unit direction */
-    "flat out vec4 line;\n"      /* reversed Z at both ends, the length and the half width */
+    "uniform vec4 feather;\n"
+    "flat out vec4 axes;\n" /* the start in the framebuffer, and the unit direction */
+    "flat out vec4 line;\n" /* reversed Z at both ends, the length and the half width */
     "vec3 position(uint vertex) { return uintBitsToFloat(texelFetch(mesh, int(vertex)).xyz); }\n"
 
     "bool passes_side_test(vec3 from, vec3 to, vec3 a, vec3 b) {\n"
@@ -162,8 +162,8 @@ static const char line_fragment[] = SLICED_FRAGMENT
     "    bool within = 2.0 * line.w > WIDEST_UNCAPPED ? inside >= 0.0\n"
     "                                                 : place.x >= 0.0 && place.x < line.z;\n"
     "    if (!within || place.y < -radius || place.y >= radius) discard;\n"
-    "    uint quarters = uint(clamp(1.0 + 4.0 * inside, feather.y, 4.0));\n"
-    "    emit((number & ~255u) | ((number & 255u) * quarters + 2u) / 4u,\n"
+    "    uint lost = inside < 2.0 * feather.x ? (number & 255u) / 2u : 0u;\n"
+    "    emit(number - lost,\n"
     "         line.x + (line.y - line.x) * (nearest / line.z));\n"
     "}\n";
 

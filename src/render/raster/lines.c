@@ -9,7 +9,7 @@ typedef struct {
     ew_f32xn along_x, along_y; /* the unit direction */
     ew_f32xn length, z_along;
     ew_f32xn half_width;
-    ew_f32xn opacity; /* up to 255 */
+    ew_i32xn opacity;
 } line_setup;
 
 /* Returns those of the lanes that may cover a sample. `most` is the bias of the widest line in the
@@ -22,7 +22,7 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
     ew_f32xn width =
         ew_f32xn_clamp(widths.ink / (0.5f * (from->w + to->w)), widths.thinnest, widths.widest);
     out->half_width = ew_f32xn_max(width, ew_f32xn_splat(1)) * 0.5f;
-    out->opacity = ew_f32xn_min(width, ew_f32xn_splat(1)) * 255;
+    out->opacity = EW_INTS(ew_f32xn_min(width, ew_f32xn_splat(1)) * 255 + 0.5f);
     ew_f32xn overhang = ew_f32xn_and((width >= 1) & (width <= EW_WIDEST_UNCAPPED),
                                      out->half_width * EW_LINE_OVERHANG);
 
@@ -62,8 +62,8 @@ EW_SIMD_INLINE unsigned set_up(line_setup *out, const ew_raster_instance *at,
 typedef struct {
     ew_visibility_buffer *buffer;
     float x, y, reversed_z, along_x, along_y, length, z_along, too_near;
-    float reach;   /* half its width, and its feather */
-    float least_quarters, opacity; /* the latter of one quarter */
+    float reach, core; /* how far it is drawn, and how far in its full opacity */
+    int32_t feather;   /* the plane's value beyond the core */
     int32_t line;
 } line_shape;
 
@@ -103,9 +103,9 @@ EW_SIMD_INLINE ew_i32xn draw_line(const line_shape *one, size_t index, ew_i32xn 
     fails |= (ew_i32xn)(depth - *(ew_f32xn *)&one->buffer->depth[index]) |
              ~(ew_i32xn)(depth - one->too_near);
     ew_write_samples(one->buffer->depth, index, fails, (ew_i32xn)depth);
-    ew_f32xn quarters = ew_f32xn_clamp(1 + 4 * (one->reach - distance), one->least_quarters, 4);
     ew_write_samples(one->buffer->lines, index, fails,
-                     one->line + EW_INTS(EW_FLOATS(EW_INTS(quarters)) * one->opacity + 0.5f));
+                     ew_i32xn_select(distance > one->core, ew_i32xn_splat(one->feather),
+                                     ew_i32xn_splat(one->line)));
     return fails;
 }
 
@@ -124,7 +124,8 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
                        unsigned lanes, ew_depth_bias bias, int32_t draw)
 {
     line_setup all;
-    bool shows = false, is_feathered = at->visible->lines.is_feathered;
+    bool shows = false;
+    float feather = at->visible->lines.feather;
     for (lanes &= set_up(&all, at, ends, bias); lanes;) {
         unsigned lane = ew_lanes_take(&lanes);
         line_shape one = {at->buffer,
@@ -136,10 +137,10 @@ static bool draw_batch(const ew_raster_instance *at, const ew_raster_vertices en
                           all.length[lane],
                           all.z_along[lane],
                           at->too_near,
-                          all.half_width[lane] + (is_feathered ? EW_FEATHER : 0),
-                          is_feathered ? 1 : 4,
-                          all.opacity[lane] / 4,
-                          256 * draw};
+                          all.half_width[lane] + feather,
+                          all.half_width[lane] - feather,
+                          256 * draw + (all.opacity[lane] + 1) / 2,
+                          256 * draw + all.opacity[lane]};
         shows |= all.half_width[lane] > EW_WIDEST_UNCAPPED / 2
                      ? ew_scan(&all.blocks, lane, draw_capped, find_edges, &one)
                      : ew_scan(&all.blocks, lane, draw_butted, find_edges, &one);

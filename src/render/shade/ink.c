@@ -5,7 +5,8 @@
 #define PALE 240       /* the grey that faces fade toward */
 #define PALE_LINE 190  /* and lines whose face is not known */
 #define LIGHT_LINE 110 /* in luma: an edge colour from here on was chosen for a dark part */
-#define DARKNESS 96    /* see is_dark */
+#define DARK_LEVEL 104
+#define DARKNESS 96 /* see is_dark */
 
 /* An edge colour shows if its luma is at most this share of its face's. */
 #define SHOWING_SHARE 0.36f
@@ -37,7 +38,7 @@ static float brightest(ew_rgba color)
 /* Whether a black line would hardly show on it in the shade. */
 static bool is_dark(ew_rgba face)
 {
-    return luma(face) + brightest(face) / 2 < DARKNESS;
+    return luma(face) + brightest(face) / 2 < DARKNESS && brightest(face) < DARK_LEVEL;
 }
 
 ew_rgba ew_faded(ew_rgba color, float fade)
@@ -87,7 +88,8 @@ static ew_rgba outline_color(const ew_render_style *style, ew_outline_ink ink)
     ew_rgba line = style->edge_colors == EW_EDGES_FIXED ? style->edge_color
                    : is_on_dark                         ? EW_WHITE
                                                         : BLACK;
-    return toward_grey(line, is_on_dark ? 255 - PALE_LINE : PALE_LINE, ink == EW_INK_FADED_OUTLINE ? style->fade : 0);
+    return toward_grey(line, is_on_dark ? 255 - PALE_LINE : PALE_LINE,
+                       ink == EW_INK_FADED_OUTLINE ? style->fade : 0);
 }
 
 static ew_rgba run_line_color(const ew_visible_set *visible, ew_draw_record draw)

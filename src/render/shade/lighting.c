@@ -19,6 +19,8 @@
 #define TAIL_POLE ((ew_vec3){0.907f, -0.215f, 0.362f})
 #define SPOT_GAIN 0.22f
 #define TAIL_GAIN 0.075f
+#define OWN_HIGHLIGHT 2.5f /* times as much in the face's colour, or a light one would show none   \
+                            */
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
@@ -27,7 +29,7 @@
 #define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
 #define LEAST_BLUR 0.01f
 #define METAL_SHEEN 5
-#define METAL_HIGHLIGHT 8 /* times that of plastic, in its own colour */
+#define METAL_HIGHLIGHT 6 /* added to OWN_HIGHLIGHT */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -211,8 +213,8 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     light += (GLOWING_LIGHT - light) * surface->glow;
     ew_f32xn gloss = points->gloss * highlight(normal, at->roughness);
     if (surface->metallic > 0)
-        light =
-            metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;
+        light = metal_light(at, light, normal, points->view);
+    light += gloss * (OWN_HIGHLIGHT + METAL_HIGHLIGHT * at->metallic);
     ew_vec3xn matte = surface->flags & EW_SURFACE_CLAY && surface->metallic == 0
                           ? ew_vec3xn_multiply(at->base.rgb, clay_light(normal))
                           : ew_vec3xn_scale(at->base.rgb, light);

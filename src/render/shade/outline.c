@@ -52,9 +52,8 @@ static void ink_sample(const outliner *at, const pen_dot *dot, int32_t x, int32_
 {
     ew_visibility_buffer *picture = at->picture;
     float share = ew_min(dot->radius + 0.5f - distance, 1);
-    int32_t opacity = at->visible.lines.is_feathered ? 255 * (int32_t)(4 * share + 0.5f) / 4
-                      : share < 0.5f                 ? 0
-                                                     : 255;
+    int32_t opacity =
+        (int32_t)(255 * (at->visible.lines.feather > 0 ? roundf(2 * share) / 2 : roundf(share)));
     x += at->patch.left - picture->job.tile.left;
     y += at->patch.top - picture->job.tile.top;
     size_t i = (size_t)EW_SAMPLE_INDEX(x, y);
