@@ -30,8 +30,10 @@ edgewise bake back.dat -o back.ewc
 equal "$(direction back.dat --view auto,default)" '[61,50,-61] [-61,50,61]'
 equal "$(direction back.ewc --view auto --color 4,47)" '[61,50,-61] [61,50,-61]'
 equal "$(direction back.ewc --view auto --studs logo --seams 1 --steps)" '[61,50,-61]'
+equal "$(direction back.dat --view auto --warp twist:axis=y,rate=0.1)" '[61,50,-61]'
 edgewise dice back.dat --warp twist:axis=y,rate=0.1 -o twisted.ewc
 equal "$(direction twisted.ewc --view auto)" '[61,50,-61]'
+equal "$(direction back.ewc --view auto --curves smooth --size 300)" '[61,50,-61] [61,50,-61]'
 edgewise draw back.ewc --view auto --save-camera drawn.jsonl -o back.svg
 equal "$(jq '.direction[2] < 0' drawn.jsonl)" true
 edgewise render back.dat --view auto --size 48 --save-camera back.jsonl -o a.png

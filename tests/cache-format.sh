@@ -29,6 +29,11 @@ for cache in "$srcdir/tests/kept/format-2-materials.ewc" again.ewc; do
         '[["ff0000ff","00ff00ff","0000ffff"],[0.75,0.25,1,0,0,2]]'
 done
 
+# A !PREVIEW that turns the back to the front.
+$python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-2-preview.ewc" >>theirs
+edgewise draw "$srcdir/tests/kept/format-2-preview.ewc" --view auto --save-camera camera -o a.svg
+equal "$(jq -c '.direction | map(. * 100 | round)' camera)" '[61,50,-61]'
+
 # The kept caches hold every section that the specification lists.
 specified=$(grep -oP '^\.It \K[A-Z]{4}(?= Ta)|^[A-Z]{4}(?= has one)' "$srcdir/man/edgewise-cache.5")
 $python "$srcdir/tests/cache_reader.py" "$srcdir/tests/kept/format-1-packed.ewc" >>theirs

@@ -10,6 +10,8 @@
 #define UPRIGHT " 1 0 0 0 1 0 0 0 1 "
 #define PART "0 !LDRAW_ORG Unofficial_Part\n0 BFC CERTIFY CCW\n"
 #define PLATE "1 16 0 0 0 10 0 0 0 8 0 0 0 10 box.dat\n"
+#define RINGED                                                                                     \
+    "1 16 0 -4 0 6 0 0 0 4 0 0 0 6 cylinder.dat\n1 16 0 -4 0 1.5 0 0 0 1 0 0 0 1.5 ring-3-4.dat\n"
 
 /* The side of a stud of the samples, which is a polygon with 24 sides. */
 #define SIDE_AREA (4 * 24 * 12 * sin(M_PI / 24))
@@ -55,7 +57,8 @@ static census take_census(const ew_model *model, ew_studs studs, const char *sub
     census found = {0};
     ew_selection selection;
     ASSERT_OK(ew_select(&selection, made, submodel, EW_NONE, ew_color_default(), &test_error));
-    ASSERT_OK(ew_visit_instances(made, &selection, &EW_IDENTITY, &(ew_visitor){&found, count_mesh}));
+    ASSERT_OK(
+        ew_visit_instances(made, &selection, &EW_IDENTITY, &(ew_visitor){&found, count_mesh}));
     ew_model_free(made);
     return found;
 }
@@ -99,12 +102,14 @@ START_TEST(a_stud_is_found_alone_and_where_it_is_no_instance)
     snprintf(text, sizeof text,
              "0 FILE a.dat\n" PART "1 16 %d 0 0 %f %f 0 %f %f 0 0 0 %d knob.dat\n"
              "1 16 0 30 0 6 0 0 0 4 0 0 0 6 cylinder.dat\n" /* with no cap */
-             "1 16 0 60 0 5.5 0 0 0 4 0 0 0 5.5 cylinder.dat\n1 16 0 60 0 5.5 0 0 0 1 0 0 0 5.5 disc.dat\n"
+             "1 16 0 60 0 5.5 0 0 0 4 0 0 0 5.5 cylinder.dat\n1 16 0 60 0 5.5 0 0 0 1 0 0 0 5.5 "
+             "disc.dat\n"
              "0 FILE knob.dat\n0 !LDRAW_ORG Unofficial_Primitive\n0 BFC CERTIFY CCW\n"
              "1 16 0 -4 0 6 0 0 0 4 0 0 0 6 cylinder.dat\n1 16 0 -4 0 6 0 0 0 1 0 0 0 6 disc.dat\n",
              10 * _i, c, -s, s, c, _i % 2 ? -1 : 1);
     const ew_model *model = _i ? load_text("a.mpd", text) : load_model("stud.dat");
-    ck_assert_double_eq_tol(take_census(model, EW_STUDS_CONTRAST, NULL).shaded_area, SIDE_AREA, 0.1);
+    ck_assert_double_eq_tol(take_census(model, EW_STUDS_CONTRAST, NULL).shaded_area, SIDE_AREA,
+                            0.1);
     census found = take_census(model, EW_STUDS_LOGO, NULL);
     ck_assert_int_eq(found.logos, 1);
     ck_assert_int_eq(found.mirrored_logos, 0);
@@ -112,16 +117,39 @@ START_TEST(a_stud_is_found_alone_and_where_it_is_no_instance)
 }
 END_TEST
 
+START_TEST(the_foot_of_a_pillar_is_no_stud)
+{
+    const ew_model *model =
+        load_text("a.dat", _i ? PART RINGED "1 16 0 -24 0 4.5 0 0 0 20 0 0 0 4.5 cylinder.dat\n"
+                              : PART RINGED);
+    ck_assert_double_eq_tol(take_census(model, EW_STUDS_CONTRAST, NULL).shaded_area,
+                            _i ? 0 : SIDE_AREA, 0.1);
+}
+END_TEST
+
 START_TEST(a_hollow_stud_has_a_logo_only_on_a_floor)
 {
-    const ew_model *model = load_text(
-        "a.mpd", "0 FILE a.dat\n" PART PLATE "1 16 0 0 0" UPRIGHT "stud2.dat\n"
-                 "1 16 0 -20 0" UPRIGHT "stud2.dat\n"
-                 "0 FILE stud2.dat\n0 !LDRAW_ORG Primitive\n0 BFC CERTIFY CCW\n"
-                 "1 16 0 -4 0 6 0 0 0 4 0 0 0 6 cylinder.dat\n");
+    const ew_model *model =
+        load_text("a.mpd", "0 FILE a.dat\n" PART PLATE "1 16 0 0 0" UPRIGHT "stud2.dat\n"
+                           "1 16 0 -20 0" UPRIGHT "stud2.dat\n"
+                           "0 FILE stud2.dat\n0 !LDRAW_ORG Primitive\n0 BFC CERTIFY CCW\n"
+                           "1 16 0 -4 0 6 0 0 0 4 0 0 0 6 cylinder.dat\n");
     census found = take_census(model, EW_STUDS_LOGO, NULL);
     ck_assert_int_eq(found.logos, 1);
     ck_assert_float_eq(found.logo_base, 0);
+}
+END_TEST
+
+START_TEST(the_logos_of_a_round_plate_all_read_one_way)
+{
+    const ew_model *model = load_text(
+        "a.mpd", "0 FILE a.dat\n" PART "1 16 0 0 0 0 0 1 0 1 0 -1 0 0 stud10.dat\n"
+                 "0 FILE stud10.dat\n0 !LDRAW_ORG Primitive\n0 BFC CERTIFY CCW\n1 16 0 0 0" UPRIGHT
+                 "stud.dat\n");
+    ew_model *made = restyled(model, EW_STUDS_LOGO, 0);
+    const ew_placement *logo = &made->placements[made->placement_count - 1];
+    ck_assert(ew_same_point(ew_affine_column(&logo->matrix, 2), (ew_vec3){0, 0, 1}));
+    ew_model_free(made);
 }
 END_TEST
 
@@ -224,8 +252,11 @@ END_TEST
 
 START_TEST(stickers_and_flexible_sections_keep_their_size)
 {
-    assert_body("folded.dat", PART "4 4 0 0 0 20 0 0 20 20 0 0 20 0\n4 4 0 0 0 0 20 0 0 20 20 0 0 20\n",
+    assert_body("folded.dat",
+                PART "4 4 0 0 0 20 0 0 20 20 0 0 20 0\n4 4 0 0 0 0 20 0 0 20 20 0 0 20\n",
                 (ew_vec3){0}, (ew_vec3){20, 20, 20});
+    assert_body("lined.dat", PART "1 16 0 0 0 10 0 0 0 0.25 0 0 0 10 box.dat\n",
+                (ew_vec3){-10, 0, -10}, (ew_vec3){10, 0.25f, 10});
     assert_body("hosek01.dat", PART PLATE, (ew_vec3){-10, 0, -10}, (ew_vec3){10, 8, 10});
 }
 END_TEST
@@ -235,8 +266,9 @@ START_TEST(a_wall_has_dark_seams_and_no_slits)
     char text[1024] = "";
     for (int row = 0; row < 3; row++)
         for (int column = -1; column < 2; column++)
-            snprintf(text + strlen(text), sizeof text - strlen(text), "1 15 %d %d 0" UPRIGHT "brick-1x2.dat\n",
-                     40 * column + 20 * (row % 2), 12 - 24 * row);
+            snprintf(text + strlen(text), sizeof text - strlen(text),
+                     "1 15 %d %d 0" UPRIGHT "brick-1x2.dat\n", 40 * column + 20 * (row % 2),
+                     12 - 24 * row);
     ew_model *made = restyled(load_text("wall.ldr", text), EW_STUDS_PLAIN, 1);
     ew_render_style style = ew_style_default();
     style.shading = EW_SHADING_NONE;
@@ -251,10 +283,14 @@ END_TEST
 
 START_TEST(wrong_options_are_refused)
 {
-    const ew_brick_options wrong[] = {{3}, {.seam_width = -1}, {.seam_width = NAN},
-                                      {.seam_width = EW_WIDEST_SEAM + 1}, {.reserved = {{1}}}};
+    const ew_brick_options wrong[] = {{3},
+                                      {.seam_width = -1},
+                                      {.seam_width = NAN},
+                                      {.seam_width = EW_WIDEST_SEAM + 1},
+                                      {.reserved = {{1}}}};
     ew_model *made;
-    ck_assert_int_eq(ew_model_restyle(&made, load_model("stud.dat"), &wrong[_i], &test_error), EW_BAD_ARGUMENT);
+    ck_assert_int_eq(ew_model_restyle(&made, load_model("stud.dat"), &wrong[_i], &test_error),
+                     EW_BAD_ARGUMENT);
 }
 END_TEST
 
@@ -265,6 +301,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_transparent_stud_stays_transparent);
     tcase_add_loop_test(tests, a_stud_is_found_alone_and_where_it_is_no_instance, 0, 10);
     tcase_add_test(tests, a_hollow_stud_has_a_logo_only_on_a_floor);
+    tcase_add_loop_test(tests, the_foot_of_a_pillar_is_no_stud, 0, 2);
+    tcase_add_test(tests, the_logos_of_a_round_plate_all_read_one_way);
     tcase_add_test(tests, no_logo_is_mirrored);
     tcase_add_test(tests, the_letters_read_along_z_and_face_outwards);
     tcase_add_loop_test(tests, parts_steps_and_colours_stay_and_the_result_is_a_sound_cache, 0, 3);

@@ -1,6 +1,7 @@
 /* Chooses a view from extended Gaussian images, which are histograms of normals: of a part's print,
- * of its faces that have a fixed colour, and of its whole surface. A print is known by the borders between its
- * colours that lie on a smooth surface, so a tyre or a hand in a colour of its own is none. */
+ * of its faces that have a fixed colour, and of its whole surface. A print is known by the borders
+ * between its colours that lie on a smooth surface, so a tyre or a hand in a colour of its own is
+ * none. */
 #include "scene/auto_view.h"
 
 #include "scene/builder.h"
@@ -76,7 +77,8 @@ static void survey_surface(survey *found, const ew_visit *at)
     const ew_mesh *mesh = at->mesh;
     uint32_t stride = (mesh->triangle_count / MOST_SAMPLED_TRIANGLES) | 1;
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++) {
-        bool is_painted = run->material.color.source == EW_COLOR_FIXED && !is_inlay(run->material.color);
+        bool is_painted =
+            run->material.color.source == EW_COLOR_FIXED && !is_inlay(run->material.color);
         for (uint32_t i = 0; i < run->triangles.count; i += stride) {
             ew_vec3 normal = outward_normal(found, at, run, run->triangles.first + i);
             float area = ew_length(normal) * (float)stride;
@@ -210,8 +212,8 @@ static lobe main_lobe(const gaussian_image *image, const gaussian_image *surface
     static const struct {
         ew_vec3 direction;
         float prior;
-    } sides[] = {{{0, 0, 1}, 1},     {{0, 1, 0}, 0.8f},   {{1, 0, 0}, 0.5f},
-                 {{-1, 0, 0}, 0.4f}, {{0, 0, -1}, 0.12f}, {{0, -1, 0}, 0.12f}};
+    } sides[] = {{{0, 0, 1}, 1},     {{0, 1, 0}, 0.8f},   {{1, 0, 0}, 0.35f},
+                 {{-1, 0, 0}, 0.3f}, {{0, 0, -1}, 0.12f}, {{0, -1, 0}, 0.12f}};
     lobe best = {0};
     float best_score = 0;
     for (size_t i = 0; i < EW_COUNT(sides); i++) {
@@ -240,10 +242,13 @@ static ew_aspect facing(lobe print, bool is_sheet)
     float side = is_level ? 0 : 90 * roundf(longitude / 90);
     if (is_sheet && is_flat)
         return (ew_aspect){latitude, is_level ? 0 : longitude, EW_IDENTITY};
-    if (is_level || fabsf(longitude - side) < (is_flat ? 5 : 30))
+    /* What curves round a flank, as on a head or a helmet, goes with a face in front. */
+    if (!is_level && !is_flat && fabsf(side) == 90)
+        longitude = copysignf(75, side);
+    else if (is_level || fabsf(longitude - side) < (is_flat ? 5 : 30))
         longitude = side;
     float turn = is_flat && !is_level ? 25 : 18;
-    bool is_on_right = longitude > 20 && longitude < 135;
+    bool is_on_right = longitude > 20 && longitude < 135; /* each flank is turned to the front */
     return (ew_aspect){roundf(18 + latitude * (latitude > 0 ? 0.45f : 0.85f)),
                        longitude + (is_on_right ? -turn : turn), EW_IDENTITY};
 }

@@ -116,7 +116,8 @@ static void pass_color_down(ew_color *colors, const ew_model *model, uint32_t gr
 }
 
 /* A submodel that is only placed mirrored may have a twin that nothing places. */
-static ew_color color_of_twin(const ew_color *colors, const ew_model *model, uint32_t group, ew_color otherwise)
+static ew_color color_of_twin(const ew_color *colors, const ew_model *model, uint32_t group,
+                              ew_color otherwise)
 {
     const ew_group *groups = model->groups;
     if (groups[group].kind == EW_GROUP_MODEL && model->flags & EW_FROM_LDRAW)

@@ -104,7 +104,7 @@ ew_status ew_read_ldraw(const ew_source *source, const ew_ldraw_input *from)
     model->metres_per_unit = EW_METRES_PER_LDU;
     model->palette = library->palette;
     EW_TRY(describe(builder, root->block));
-    if (library->ldconfig_fault.text)
+    if (library->palette_file && library->ldconfig_fault.text)
         EW_TRY(ew_builder_note(builder, EW_NOTE_WARNING, library->palette_file->name,
                                library->ldconfig_fault.line, NULL, "%s",
                                library->ldconfig_fault.text));

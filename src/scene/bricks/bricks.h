@@ -9,6 +9,9 @@
 #define EW_STUD_RADIUS 6
 #define EW_STUD_HEIGHT 4
 
+/* Of studs times triangles, where each stud needs a search of its mesh. */
+#define EW_MOST_STUD_TESTS 2e7
+
 /* A point's key in a spatial hash, whose cells are set off from the round numbers of real parts. */
 static inline ew_digest ew_grid_key(ew_vec3 point)
 {
@@ -22,6 +25,7 @@ static inline ew_digest ew_grid_key(ew_vec3 point)
 typedef struct {
     ew_affine frame;        /* a rotation, from a space where it stands on 0,0,0 with -y up */
     const ew_material *cap; /* NULL if it is hollow */
+    bool is_truncated;      /* so it is turned to suit the part's rim, and not its logo */
 } ew_stud;
 
 typedef struct {
@@ -32,6 +36,9 @@ typedef struct {
 /* `name` is that of the group which places the mesh. */
 ew_status ew_find_studs(ew_mesh_studs *found, const ew_mesh *mesh, const char *name,
                         ew_arena *arena);
+
+/* The frame with that y whose x is as near that of its space as may be. */
+ew_affine ew_stud_frame(ew_vec3 base, ew_vec3 y);
 
 /* The material of a face that covers a point and is square to the axis there, or NULL. */
 const ew_material *ew_face_at(const ew_mesh *mesh, ew_vec3 point, ew_vec3 axis);

@@ -11,9 +11,6 @@
 #define SOLID_LOGO_RADIUS 5.5f
 #define HOLLOW_LOGO_RADIUS 3.6f
 
-/* Of a group's placements times a mesh's triangles. Real parts come to a tenth of it. */
-#define MOST_FLOOR_TESTS 2e7
-
 /* In one submodel; its further parts get no mortar. */
 #define MOST_LAID_CELLS 1000000
 
@@ -160,7 +157,7 @@ static const ew_material *find_floor(const restyling *work, const group_copy *co
     const ew_mesh *mesh = &source->meshes[body->target];
     size_t studs = source->groups[copy->of.target].placements.count;
     studs += work->studs[body->target] ? work->studs[body->target]->studs.count : 0;
-    if ((double)studs * mesh->triangle_count > MOST_FLOOR_TESTS)
+    if ((double)studs * mesh->triangle_count > EW_MOST_STUD_TESTS)
         return NULL;
     ew_affine to_body = ew_affine_inverse(&body->matrix);
     to_body = ew_affine_multiply(&to_body, frame);
@@ -174,6 +171,8 @@ static ew_status add_logo(restyling *work, group_copy *copy, ew_transient at, co
     const ew_model *source = work->source;
     ew_affine *frame = &at.placement.matrix;
     *frame = ew_affine_multiply(frame, &stud->frame);
+    if (stud->is_truncated)
+        *frame = ew_stud_frame(ew_affine_column(frame, 3), ew_affine_column(frame, 1));
     const ew_material *face = stud->cap ? stud->cap : find_floor(work, copy, frame);
     if (!face || face->texture != EW_NONE)
         return EW_OK;

@@ -8,6 +8,7 @@
 
 /* A plate is 8. */
 #define THINNEST_SHRUNK 7.9f
+#define THICKEST_STICKER 1
 #define TOLERANCE 0.02f
 
 typedef struct {
@@ -72,13 +73,15 @@ ew_affine ew_seam_map(const ew_model *model, uint32_t part, float width)
     body found = {EW_EMPTY_BOX};
     ew_selection all = {part, EW_NONE};
     ew_visit_instances(model, &all, &map, &(ew_visitor){&found, enclose, .skips = is_detail});
-    /* A sticker has no lines. One that is formed would sink into the part that it lies on. */
-    if (!found.has_lines || is_flexible_section(model->text + model->groups[part].name))
+    /* A sticker must keep its size, or where it is formed it would sink into its part. */
+    ew_vec3 sizes = ew_sub(found.box.max, found.box.min);
+    if (!found.has_lines || ew_min(ew_min(sizes.x, sizes.y), sizes.z) < THICKEST_STICKER ||
+        is_flexible_section(model->text + model->groups[part].name))
         return map;
     ew_visit_instances(model, &all, &map,
                        &(ew_visitor){&found, find_flat_sides, .skips = is_detail});
     for (int axis = 0; axis < 3; axis++) {
-        float size = component(ew_sub(found.box.max, found.box.min), axis);
+        float size = component(sizes, axis);
         if (size < THINNEST_SHRUNK || !found.has_flat_side[axis])
             continue;
         map.row[axis][axis] = 1 - width / size;

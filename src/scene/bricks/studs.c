@@ -47,16 +47,25 @@ const ew_material *ew_face_at(const ew_mesh *mesh, ew_vec3 point, ew_vec3 axis)
     return NULL;
 }
 
+ew_affine ew_stud_frame(ew_vec3 base, ew_vec3 y)
+{
+    ew_vec3 z = ew_unit(ew_cross(fabsf(y.x) < 0.9f ? (ew_vec3){1, 0, 0} : (ew_vec3){0, 1, 0}, y));
+    ew_vec3 x = ew_cross(y, z);
+    return (ew_affine){{{x.x, y.x, z.x, base.x}, {x.y, y.y, z.y, base.y}, {x.z, y.z, z.z, base.z}}};
+}
+
 /* ---- By name ---- */
 
-/* The library's other studs are tubes and pins, which lie underneath. */
-static const struct {
+typedef struct {
     const char *names;
     float radius;
-    bool takes_logo;
-} top_studs[] = {
-    {"stud|studa|studel|stud10|stud13|stud15|stud2|stud2a|stud6|stud6a|stud17|stud17a",
-     EW_STUD_RADIUS, true},
+    bool takes_logo, is_truncated;
+} stud_kind;
+
+/* The library's other studs are tubes and pins, which lie underneath. */
+static const stud_kind top_studs[] = {
+    {"stud|studa|studel|stud2|stud2a", EW_STUD_RADIUS, true},
+    {"stud6|stud6a|stud10|stud13|stud15|stud17|stud17a", EW_STUD_RADIUS, true, true},
     {"stud9|stud26|stud2hr|studp01|stud-logo|stud-logo2|stud-logo3|stud-logo4|stud-logo5|"
      "stud2-logo|stud2-logo2|stud2-logo3|stud2-logo4|stud2-logo5",
      EW_STUD_RADIUS},
@@ -74,9 +83,10 @@ static bool is_outer_side(const ew_mesh *mesh, const ew_run *run, uint32_t trian
            (run->material.flags & EW_TWO_SIDED ? fabsf(distance) : distance) > 0.85f * radius;
 }
 
-static ew_status take_as_stud(ew_mesh_studs *found, const ew_mesh *mesh, float radius,
-                              bool takes_logo, ew_arena *arena)
+static ew_status take_as_stud(ew_mesh_studs *found, const ew_mesh *mesh, const stud_kind *kind,
+                              ew_arena *arena)
 {
+    float radius = kind->radius;
     /* One that was stretched stands for something else. */
     ew_box box = mesh->totals.bounds;
     if (!is_near(box.min.x, -radius) || !is_near(box.min.z, -radius) ||
@@ -91,8 +101,9 @@ static ew_status take_as_stud(ew_mesh_studs *found, const ew_mesh *mesh, float r
             has_sides |= found->is_side[t];
         }
     ew_vec3 top = {0, -EW_STUD_HEIGHT, 0};
-    if (takes_logo && has_sides && is_near(box.min.y, top.y))
-        EW_PUSH(found->studs, arena, (ew_stud){EW_IDENTITY, ew_face_at(mesh, top, ew_unit(top))});
+    if (kind->takes_logo && has_sides && is_near(box.min.y, top.y))
+        EW_PUSH(found->studs, arena,
+                (ew_stud){EW_IDENTITY, ew_face_at(mesh, top, ew_unit(top)), kind->is_truncated});
     return EW_OK;
 }
 
@@ -101,7 +112,7 @@ static ew_status take_as_stud(ew_mesh_studs *found, const ew_mesh *mesh, float r
 typedef struct {
     ew_vec3 centres, axis; /* the sum of those of its votes; and either way along it */
     uint32_t sides;
-    float chords; /* the sum of their lengths */
+    float chords;      /* the sum of their lengths */
     bool is_capped[2]; /* against the axis, and along it */
     const ew_material *solid_cap;
 } candidate;
@@ -149,9 +160,11 @@ static ew_status vote_as_side(ballot *box, uint32_t triangle)
         ew_vec3 inward = ew_scale(ew_unit(ew_area_normal(p[0], p[1], p[2])), -apothem);
         ew_vec3 centre = ew_add(ew_add(corner, inward), ew_scale(ew_add(chord, rise), 0.5f));
         uint32_t index;
-        EW_TRY(ew_map_intern(&index, &box->by_centre, box->arena, ew_grid_key(centre), box->candidates.count));
+        EW_TRY(ew_map_intern(&index, &box->by_centre, box->arena, ew_grid_key(centre),
+                             box->candidates.count));
+        EW_RESERVE(box->candidates, box->arena, 1);
         if (index == box->candidates.count)
-            EW_PUSH(box->candidates, box->arena, (candidate){.axis = ew_unit(rise)});
+            box->candidates.items[box->candidates.count++] = (candidate){.axis = ew_unit(rise)};
         candidate *stud = &box->candidates.items[index];
         if (stud->sides && !is_centred_at(stud, centre))
             continue;
@@ -193,15 +206,30 @@ static bool is_elected(const candidate *stud)
     return stud->chords >= LEAST_CHORDS && stud->is_capped[0] != stud->is_capped[1];
 }
 
-/* Its x is as near the part's as may be. */
+/* Whether a face rises from within its top, as on the foot of a pillar. */
+static bool bears_more(const ew_mesh *mesh, const ew_affine *frame)
+{
+    ew_vec3 up = ew_scale(ew_affine_column(frame, 1), -1);
+    ew_vec3 top = ew_add(ew_affine_column(frame, 3), ew_scale(up, EW_STUD_HEIGHT));
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        ew_vec3 p[3];
+        get_corners(p, mesh, t);
+        bool starts = false, rises = false;
+        for (int k = 0; k < 3; k++) {
+            ew_vec3 offset = ew_sub(p[k], top);
+            starts |= is_near(ew_dot(offset, up), 0) && ew_length(offset) < EW_STUD_RADIUS;
+            rises |= ew_dot(offset, up) > 1;
+        }
+        if (starts && rises)
+            return true;
+    }
+    return false;
+}
+
 static ew_affine frame_of(const candidate *stud)
 {
     ew_vec3 y = ew_scale(stud->axis, stud->is_capped[1] ? -1 : 1);
-    ew_vec3 z = ew_unit(ew_cross(fabsf(y.x) < 0.9f ? (ew_vec3){1, 0, 0} : (ew_vec3){0, 1, 0}, y));
-    ew_vec3 x = ew_cross(y, z);
-    ew_vec3 base =
-        ew_add(centre_of(stud), ew_scale(y, EW_STUD_HEIGHT / 2.0f));
-    return (ew_affine){{{x.x, y.x, z.x, base.x}, {x.y, y.y, z.y, base.y}, {x.z, y.z, z.z, base.z}}};
+    return ew_stud_frame(ew_add(centre_of(stud), ew_scale(y, EW_STUD_HEIGHT / 2.0f)), y);
 }
 
 static ew_status search(ew_mesh_studs *found, const ew_mesh *mesh, ew_arena *arena)
@@ -215,10 +243,18 @@ static ew_status search(ew_mesh_studs *found, const ew_mesh *mesh, ew_arena *are
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
         for (uint32_t i = 0; i < run->triangles.count; i++)
             vote_as_cap(&box, run, run->triangles.first + i);
-    const candidate *candidates = box.candidates.items;
-    for (const candidate *stud = candidates; stud < candidates + box.candidates.count; stud++)
-        if (is_elected(stud))
-            EW_PUSH(found->studs, arena, (ew_stud){frame_of(stud), stud->solid_cap});
+    candidate *candidates = box.candidates.items;
+    double tests = 0;
+    for (candidate *stud = candidates; stud < candidates + box.candidates.count; stud++) {
+        if (!is_elected(stud))
+            continue;
+        ew_affine frame = frame_of(stud);
+        tests += stud->solid_cap ? 0 : mesh->triangle_count;
+        if (!stud->solid_cap && tests < EW_MOST_STUD_TESTS && bears_more(mesh, &frame))
+            stud->chords = 0;
+        else
+            EW_PUSH(found->studs, arena, (ew_stud){frame, stud->solid_cap});
+    }
     if (!found->studs.count)
         return EW_OK;
     EW_NEW(found->is_side, arena, mesh->triangle_count);
@@ -234,7 +270,7 @@ ew_status ew_find_studs(ew_mesh_studs *found, const ew_mesh *mesh, const char *n
     ew_bytes stem = {name, strcspn(name, ".")};
     for (size_t i = 0; i < EW_COUNT(top_studs); i++)
         if (ew_token_in_nocase(stem, top_studs[i].names))
-            return take_as_stud(found, mesh, top_studs[i].radius, top_studs[i].takes_logo, arena);
+            return take_as_stud(found, mesh, &top_studs[i], arena);
     return search(found, mesh, arena);
 }
 
