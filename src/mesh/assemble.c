@@ -175,6 +175,10 @@ static ew_status add_bends(void *context, size_t first, size_t end)
     const assembly *out = context;
     const ew_bake_state *state = out->state;
     for (size_t i = first; i < end; i++) {
+        const uint32_t *ahead =
+            state->bends[i + EW_LOOK_AHEAD < end ? i + EW_LOOK_AHEAD : i].half_edge;
+        __builtin_prefetch(&state->faces[ahead[0] / 4]);
+        __builtin_prefetch(&state->faces[ahead[1] / 4]);
         const uint32_t *half_edge = state->bends[i].half_edge;
         uint32_t p0 = out->latest[ew_corner_point(state, half_edge[0])];
         uint32_t p1 = out->latest[ew_corner_point(state, ew_next_corner(state, half_edge[0]))];

@@ -58,13 +58,14 @@ typedef struct {
     uint8_t *line_flags;
 
     ew_bent_edge *bends;
-    uint32_t bend_count, crease_count; /* the second by angle alone */
+    uint32_t bend_count, sharp_count; /* the second of those that are not soft */
 
     /* These are NULL unless the bake denoises. */
     uint32_t *twins; /* for each half-edge, that of the one face beyond it, or EW_NONE */
     uint32_t *flats; /* a half-edge of each edge that does not bend */
     uint32_t flat_count;
-    bool *is_broad; /* for each face, or NULL: its normal outweighs its neighbours' */
+    uint32_t *first_corners; /* for each point, while smoothing */
+    bool *is_broad;          /* for each face, or NULL: its normal outweighs its neighbours' */
 
     /* Corners at a point that share a normal form a smoothing group. This is a union-find forest:
      * each entry is twice its parent, plus 1 if the two are wound against each other. */
@@ -82,6 +83,8 @@ typedef struct {
     (-0.866f) /* nothing smooths over a bend of more than 150 degrees                              \
                */
 
+#define EW_LOOK_AHEAD 16 /* edges whose faces are prefetched */
+
 /* The faces or bends of one task. */
 #define EW_BAKE_CHUNK 8192
 
@@ -92,7 +95,9 @@ static inline uint32_t ew_corner_point(const ew_bake_state *state, uint32_t corn
 
 static inline uint32_t ew_next_corner(const ew_bake_state *state, uint32_t corner)
 {
-    return corner % 4 + 1 == state->faces[corner / 4].size ? corner & ~3u : corner + 1;
+    /* Which corner comes is unpredictable, so this is not a branch. */
+    uint32_t size = state->faces[corner / 4].size;
+    return corner + 1 - (size & -(uint32_t)(corner % 4 + 1 == size));
 }
 
 static inline ew_vec3 ew_corner_position(const ew_bake_state *state, uint32_t corner)

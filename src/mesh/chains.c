@@ -10,6 +10,8 @@
 /* The sum that a stretch needs: four square edges between planes, or more that are less clear. */
 #define LEAST_EVIDENCE 4.0f
 
+#define LONGEST_GAP 6 /* edges */
+
 #define STEADY_BEND 0.01f /* half a degree */
 
 static ew_vec3 leaving(const ew_sharp_edges *sharp, uint32_t end)
@@ -88,6 +90,7 @@ ew_status ew_keep_chains(ew_sharp_edges *sharp)
     uint32_t *links, *chain;
     bool *is_seen;
     EW_NEW_NONE(links, scratch, 2 * (size_t)sharp->count);
+    sharp->links = links;
     EW_NEW(chain, scratch, sharp->count);
     EW_NEW_ZEROED(is_seen, scratch, sharp->count);
     for (uint32_t end = 0; end < 2 * sharp->count; end++)
@@ -106,4 +109,27 @@ ew_status ew_keep_chains(ew_sharp_edges *sharp)
             judge_chain(sharp, chain, count, is_loop);
         }
     return EW_OK;
+}
+
+static bool is_crease(const ew_sharp_edges *sharp, uint32_t end)
+{
+    return sharp->edges[end / 2].is_kept && sharp->edges[end / 2].bent->is_crease;
+}
+
+void ew_close_gaps(ew_sharp_edges *sharp)
+{
+    for (uint32_t first = 0; first < 2 * sharp->count; first++) {
+        if (!is_crease(sharp, first))
+            continue;
+        uint32_t gap[LONGEST_GAP], count = 0, end = sharp->links[first];
+        for (; end != EW_NONE && !is_crease(sharp, end) && count < LONGEST_GAP;
+             end = sharp->links[end ^ 1])
+            gap[count++] = end / 2;
+        if (end == EW_NONE || !is_crease(sharp, end))
+            continue;
+        for (uint32_t i = 0; i < count; i++) {
+            sharp->edges[gap[i]].is_kept = true;
+            sharp->edges[gap[i]].bent->is_crease = true;
+        }
+    }
 }

@@ -5,11 +5,12 @@
 
 /* A network with loose ends that is shorter than this share of the diagonal is a speck. */
 #define SHORTEST_STROKE 0.05f
+#define NOISY_SHARE 0.25
 #define NOISY_FACTOR 4 /* on that, where most sharp edges are noise: some line up by chance */
 
 /* The most triangles of a low-poly shell, and of one whose file shades it with hard edges. */
 #define LOW_POLY_TRIANGLES 600
-#define FACETED_TRIANGLES 5000
+#define FACETED_TRIANGLES 2000
 
 /* Nor is it low-poly with more triangles than this for each sharp edge. */
 #define TRIANGLES_PER_EDGE 8
@@ -18,8 +19,10 @@
  * that is all they have. */
 #define DEBRIS_SHARE 0.05
 
-#define FEWEST_REGULAR 8  /* edges of a network: fewer may be alike by chance */
-#define SLIGHT_BEND 0.75f /* 44 degrees */
+#define MACHINED_SHARE 0.75 /* of the sharp edges that are kept */
+#define FEWEST_REGULAR 8    /* edges of a network: fewer may be alike by chance */
+#define STEEP_BEND 1.0f     /* 60 degrees */
+#define SLIGHT_BEND 0.75f   /* 44 degrees */
 
 typedef struct {
     ew_sharp_edges sharp;
@@ -78,7 +81,8 @@ static ew_status find_networks(network **networks, crease_filter *filter, bool o
         const ew_sharp_edge *edge = &sharp->edges[e];
         network *own = &(*networks)[ew_sets_find(filter->parents, e)];
         own->length += edge->length;
-        bool is_regular = is_exact(edge) || edge->is_steady;
+        bool is_regular =
+            is_exact(edge) || edge->is_steady || (edge->flat_sides && edge->bend > STEEP_BEND);
         own->regular_length += is_regular ? edge->length : 0;
         own->planar_length += edge->flat_sides == 2 ? edge->length : 0;
         own->sure_length += is_regular || edge->is_kept ? edge->length : 0;
@@ -90,19 +94,21 @@ static ew_status find_networks(network **networks, crease_filter *filter, bool o
     return EW_OK;
 }
 
-static bool is_mostly_noise(const ew_sharp_edges *sharp)
+/* By length. */
+static double kept_share(const ew_sharp_edges *sharp)
 {
     double kept = 0, all = 0;
     for (const ew_sharp_edge *edge = sharp->edges; edge < sharp->edges + sharp->count; edge++) {
         kept += edge->is_kept ? edge->length : 0;
         all += edge->length;
     }
-    return 4 * kept < all;
+    return all > 0 ? kept / all : 0;
 }
 
 static ew_status drop_specks(crease_filter *filter)
 {
-    float shortest = filter->shortest_stroke * (is_mostly_noise(&filter->sharp) ? NOISY_FACTOR : 1);
+    float shortest =
+        filter->shortest_stroke * (kept_share(&filter->sharp) < NOISY_SHARE ? NOISY_FACTOR : 1);
     network *networks;
     EW_TRY(find_networks(&networks, filter, true));
     for (uint32_t e = 0; e < filter->sharp.count; e++) {
@@ -161,6 +167,19 @@ static ew_status keep_designed_networks(crease_filter *filter)
     for (uint32_t e = 0; e < sharp->count; e++)
         sharp->edges[e].is_kept |= is_doubtful[e];
     return EW_OK;
+}
+
+/* Where nearly all is designed, a steep edge that runs on needs no more proof. */
+static void keep_steep_edges(ew_sharp_edges *sharp)
+{
+    if (kept_share(sharp) < MACHINED_SHARE)
+        return;
+    for (uint32_t end = 0; end < 2 * sharp->count; end++) {
+        uint32_t next = sharp->links[end];
+        if (next != EW_NONE &&
+            ew_min(sharp->edges[end / 2].bend, sharp->edges[next / 2].bend) > STEEP_BEND)
+            sharp->edges[end / 2].is_kept = true;
+    }
 }
 
 /* ---- Low-poly shells ---- */
@@ -255,9 +274,12 @@ ew_status ew_filter_creases(ew_bake_state *state)
     EW_TRY(ew_keep_chains(&filter.sharp));
     EW_TRY(drop_specks(&filter));
     EW_TRY(keep_designed_networks(&filter));
+    keep_steep_edges(&filter.sharp);
     EW_TRY(keep_low_poly_shells(&filter));
-    for (uint32_t e = 0; e < filter.sharp.count; e++)
-        if (!filter.sharp.edges[e].is_kept)
-            ew_soften(state, filter.sharp.edges[e].bent);
+    ew_close_gaps(&filter.sharp);
+    for (const ew_sharp_edge *edge = filter.sharp.edges;
+         edge < filter.sharp.edges + filter.sharp.count; edge++)
+        if (!edge->is_kept)
+            ew_soften(state, edge->bent);
     return EW_OK;
 }

@@ -8,7 +8,9 @@
 /* The rounding of its corners can tilt a face lower than this many weld distances a long way. */
 #define SLIVER_HEIGHT 6
 
-#define LOOK_AHEAD 16 /* bends whose faces are prefetched */
+/* In place of a point's first corner: an edge there is hard or open, or its faces are wound apart.
+ */
+#define IRREGULAR (EW_NONE - 1)
 
 typedef struct {
     ew_bake_state *state;
@@ -30,8 +32,14 @@ static bool is_sliver(const ew_bake_state *state, uint32_t half_edge)
 {
     const ew_bake_face *face = &state->faces[half_edge / 4];
     ew_vec3 start = ew_corner_position(state, half_edge);
-    ew_vec3 along =
-        ew_unit(ew_sub(ew_corner_position(state, ew_next_corner(state, half_edge)), start));
+    uint32_t end = ew_next_corner(state, half_edge);
+    ew_vec3 side = ew_sub(ew_corner_position(state, end), start);
+    ew_vec3 area =
+        ew_cross(side, ew_sub(ew_corner_position(state, ew_next_corner(state, end)), start));
+    float plainly_high = 2 * SLIVER_HEIGHT * state->weld.distance; /* which needs no square root */
+    if (ew_dot(area, area) > plainly_high * plainly_high * ew_dot(side, side))
+        return false;
+    ew_vec3 along = ew_unit(side);
     for (uint32_t k = 0; k < face->size; k++) {
         ew_vec3 corner = ew_sub(state->weld.positions[face->point[k]], start);
         if (ew_length(ew_cross(along, corner)) >= SLIVER_HEIGHT * state->weld.distance)
@@ -46,6 +54,20 @@ static bool has_area(const ew_bake_state *state, uint32_t half_edge)
     return ew_dot(normal, normal) > 0;
 }
 
+static inline void mark_irregular(ew_bake_state *state, uint32_t half_edge)
+{
+    state->first_corners[ew_corner_point(state, half_edge)] = IRREGULAR;
+    state->first_corners[ew_corner_point(state, ew_next_corner(state, half_edge))] = IRREGULAR;
+}
+
+static inline void make_twins(ew_bake_state *state, uint32_t half_edge, uint32_t other)
+{
+    state->twins[half_edge] = other;
+    state->twins[other] = half_edge;
+    if (ew_same_direction(state, half_edge, other))
+        mark_irregular(state, half_edge);
+}
+
 /* Exactly two surfaces meet here, with no edge line between them. */
 static inline __attribute__((always_inline)) void classify_manifold(const classifier *limits,
                                                                     uint32_t half_edge,
@@ -57,27 +79,26 @@ static inline __attribute__((always_inline)) void classify_manifold(const classi
     if (cosine < (float)-EW_FOLD_COSINE ||
         (cosine == 0 && !(has_area(state, half_edge) && has_area(state, other))))
         return;
-    if (state->twins) {
-        state->twins[half_edge] = other;
-        state->twins[other] = half_edge;
-    }
     if (has_conditional) {
         if (cosine > EW_SMOOTH_LIMIT_COSINE)
             smooth_across(state, half_edge, other, false);
         return;
     }
+    if (state->twins)
+        make_twins(state, half_edge, other);
     ew_vec3 axis = ew_cross(state->faces[half_edge / 4].normal, state->faces[other / 4].normal);
     if (cosine > 0 && ew_dot(axis, axis) < limits->flat_sine_squared) {
         if (state->flats)
             state->flats[state->flat_count++] = half_edge;
-        smooth_across(state, half_edge, other, false);
+        else
+            smooth_across(state, half_edge, other, false);
         return;
     }
     bool is_crease = cosine < limits->crease_cosine;
     if (is_crease && state->weld.distance > 0 &&
         (is_sliver(state, half_edge) || is_sliver(state, other)))
         is_crease = false;
-    state->crease_count += is_crease;
+    state->sharp_count += cosine < limits->crease_cosine;
     state->bends[state->bend_count++] =
         (ew_bent_edge){{half_edge, other}, is_crease, cosine >= limits->crease_cosine};
 }
@@ -152,28 +173,55 @@ static bool has_every_normal(const ew_bake_state *state)
     return state->given_normals;
 }
 
-/* Smooths across the bends that are soft, and keeps those that no authored line stands for. */
+static inline void prefetch_bend(const ew_bake_state *state, uint32_t index)
+{
+    for (int k = 0; k < 2; k++) {
+        __builtin_prefetch(&state->groups[state->bends[index].half_edge[k]]);
+        __builtin_prefetch(&state->faces[state->bends[index].half_edge[k] / 4]);
+    }
+}
+
+/* Smooths across the bends that are soft, or else parts the twins of those that are not. Keeps
+ * those that no authored line stands for. */
 static void smooth_bends(ew_bake_state *state)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < state->bend_count; i++) {
-        const ew_bent_edge *ahead =
-            &state->bends[i + LOOK_AHEAD < state->bend_count ? i + LOOK_AHEAD : i];
-        for (int k = 0; k < 2; k++) {
-            __builtin_prefetch(&state->groups[ahead->half_edge[k]]);
-            __builtin_prefetch(&state->faces[ahead->half_edge[k] / 4]);
-        }
         ew_bent_edge bend = state->bends[i];
+        if (!state->twins)
+            prefetch_bend(state, i + EW_LOOK_AHEAD < state->bend_count ? i + EW_LOOK_AHEAD : i);
         bool is_smooth = bend.is_soft && !bend.covered_by;
         if (bend.covered_by == EW_COVER_CONDITIONAL)
             is_smooth = ew_bend_cosine_at(state, bend.half_edge[0], bend.half_edge[1]) >=
                         EW_SMOOTH_LIMIT_COSINE;
-        if (is_smooth && state->needs_groups)
+        if (state->twins && !is_smooth)
+            state->twins[bend.half_edge[0]] = state->twins[bend.half_edge[1]] = EW_NONE;
+        else if (!state->twins && is_smooth && state->needs_groups)
             smooth_across(state, bend.half_edge[0], bend.half_edge[1], false);
         if (!bend.covered_by)
             state->bends[kept++] = bend;
     }
     state->bend_count = kept;
+}
+
+/* Smooths across all twins. At most points every edge is smooth, and the corners there are put in
+ * one group with no search. */
+static void smooth_twins(ew_bake_state *state)
+{
+    for (uint32_t f = 0; f < state->face_count; f++)
+        for (uint32_t h = 4 * f; h < 4 * f + state->faces[f].size; h++)
+            if (state->twins[h] == EW_NONE)
+                mark_irregular(state, h);
+    for (uint32_t f = 0; f < state->face_count; f++)
+        for (uint32_t h = 4 * f; h < 4 * f + state->faces[f].size; h++) {
+            uint32_t *first = &state->first_corners[ew_corner_point(state, h)];
+            if (*first != IRREGULAR) {
+                *first = h < *first ? h : *first;
+                state->groups[h] = 2 * *first;
+            } else if (state->twins[h] != EW_NONE) {
+                smooth_across(state, h, state->twins[h], false);
+            }
+        }
 }
 
 ew_status ew_classify_edges(ew_bake_state *state)
@@ -186,6 +234,7 @@ ew_status ew_classify_edges(ew_bake_state *state)
         state->groups[corner] = 2 * corner;
     if (state->denoises) {
         EW_NEW_NONE(state->twins, state->scratch, 4 * (size_t)state->face_count);
+        EW_NEW_NONE(state->first_corners, state->scratch, state->weld.count);
         EW_NEW(state->flats, state->scratch, half_edge_count / 2);
     }
 
@@ -204,10 +253,12 @@ ew_status ew_classify_edges(ew_bake_state *state)
     ew_arena_rewind(state->scratch, mark);
     EW_TRY(ew_find_covered_bends(state));
     ew_arena_rewind(state->scratch, mark);
-    if (state->denoises && state->crease_count)
+    if (state->denoises && state->sharp_count)
         EW_TRY(ew_filter_creases(state));
     ew_arena_rewind(state->scratch, mark);
     state->needs_groups = !has_every_normal(state);
     smooth_bends(state);
+    if (state->twins && state->needs_groups)
+        smooth_twins(state);
     return EW_OK;
 }

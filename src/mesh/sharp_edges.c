@@ -6,41 +6,45 @@
 #define SQUARE_BEND 1.35f          /* 85 degrees */
 #define SAME_NORMAL_COSINE 0.9995f /* under 2 degrees, for normals that were stored in a byte */
 
-static float bend_between(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
+static inline float squared_bend(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
 {
     ew_vec3 first = state->faces[half_edge / 4].normal, second = state->faces[other / 4].normal;
-    return ew_length(ew_same_direction(state, half_edge, other) ? ew_add(first, second)
-                                                                : ew_sub(first, second));
+    ew_vec3 chord =
+        ew_same_direction(state, half_edge, other) ? ew_add(first, second) : ew_sub(first, second);
+    return ew_dot(chord, chord);
 }
 
 /* ---- The faces on either side ---- */
 
+static inline bool is_in_plane(const ew_bake_state *state, uint32_t half_edge)
+{
+    if (state->faces[half_edge / 4].size == 4)
+        return true;
+    for (uint32_t h = half_edge & ~3u; h < (half_edge | 3); h++)
+        if (h != half_edge && state->twins[h] != EW_NONE &&
+            squared_bend(state, h, state->twins[h]) < FLAT_BEND * FLAT_BEND)
+            return true;
+    return false;
+}
+
 typedef struct {
     float most; /* no bend counts for more than the edge's own */
     float sum, count;
-    bool is_flat;
-} side_measure;
+} bend_sum;
 
 /* Adds the other edges of a half-edge's face, and then those of the faces beyond them. */
-static void measure_side(side_measure *side, const ew_bake_state *state, uint32_t half_edge,
-                         bool is_first_ring)
+static void add_rings(bend_sum *bends, const ew_bake_state *state, uint32_t half_edge, int rings)
 {
-    if (state->faces[half_edge / 4].size == 4) { /* its diagonal */
-        side->is_flat |= is_first_ring;
-        side->count++;
-    }
+    bends->count += state->faces[half_edge / 4].size == 4; /* its diagonal */
     for (uint32_t h = ew_next_corner(state, half_edge); h != half_edge;
          h = ew_next_corner(state, h)) {
         uint32_t twin = state->twins[h];
         if (twin == EW_NONE)
             continue;
-        float bend = bend_between(state, h, twin);
-        side->sum += ew_min(bend, side->most);
-        side->count++;
-        if (is_first_ring) {
-            side->is_flat |= bend < FLAT_BEND;
-            measure_side(side, state, twin, false);
-        }
+        bends->sum += ew_min(sqrtf(squared_bend(state, h, twin)), bends->most);
+        bends->count++;
+        if (rings > 1)
+            add_rings(bends, state, twin, rings - 1);
     }
 }
 
@@ -50,15 +54,15 @@ static ew_sharp_edge measure(const ew_bake_state *state, ew_bent_edge *bent)
     ew_sharp_edge edge = {
         bent,
         {ew_corner_point(state, start), ew_corner_point(state, end)},
-        .bend = bend_between(state, start, bent->half_edge[1]),
+        .bend = sqrtf(squared_bend(state, start, bent->half_edge[1])),
         .length =
             ew_length(ew_sub(ew_corner_position(state, end), ew_corner_position(state, start))),
     };
-    for (int k = 0; k < 2; k++) {
-        side_measure side = {edge.bend};
-        measure_side(&side, state, bent->half_edge[k], true);
+    edge.flat_sides = is_in_plane(state, start) + is_in_plane(state, bent->half_edge[1]);
+    for (int k = 0; k < 2 && edge.flat_sides < 2; k++) {
+        bend_sum side = {edge.bend};
+        add_rings(&side, state, bent->half_edge[k], 2);
         edge.roughness += side.count > 0 ? side.sum / side.count / 2 : 0;
-        edge.flat_sides += side.is_flat;
     }
     return edge;
 }
@@ -137,9 +141,9 @@ static void link_end(ew_sharp_edges *sharp, uint32_t end)
 ew_status ew_find_sharp_edges(ew_sharp_edges *sharp, ew_bake_state *state)
 {
     *sharp = (ew_sharp_edges){state};
-    EW_NEW(sharp->edges, state->scratch, state->crease_count);
+    EW_NEW(sharp->edges, state->scratch, state->sharp_count);
     for (ew_bent_edge *bent = state->bends; bent < state->bends + state->bend_count; bent++)
-        if (bent->is_crease && !bent->covered_by)
+        if (!bent->is_soft && !bent->covered_by)
             sharp->edges[sharp->count++] = measure(state, bent);
     if (has_blind_normals(sharp))
         state->given_normals = NULL;

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t point[2];
     uint32_t next_end[2]; /* another at the same point, or EW_NONE */
     float bend, length;
-    float roughness;      /* the mean bend of the edges on either side */
+    float roughness;      /* the mean bend of the edges on either side; 0 between planes */
     uint8_t flat_sides;   /* how many of its two faces are part of a larger plane */
     bool is_repeated;     /* an edge that it meets has the very same bend */
     bool is_steady;       /* the next in its chain goes on with nearly the same */
@@ -26,16 +26,21 @@ typedef struct {
     ew_sharp_edge *edges;
     uint32_t count;
     uint32_t *first_end; /* for each point, or EW_NONE */
+    uint32_t *links;     /* for each end, the one that continues it in a chain, or EW_NONE */
 } ew_sharp_edges;
 
 /* How many of the ends at one point are compared, so that a fine cone takes linear time. */
 #define EW_MOST_ENDS_COMPARED 12
 
-/* Applies what the file's normals say, and lists the creases that are left. */
+/* Applies what the file's normals say, and lists the sharp edges that are left. Those beside a
+ * sliver are among them, though they are not creases yet. */
 ew_status ew_find_sharp_edges(ew_sharp_edges *sharp, ew_bake_state *state);
 
 /* Keeps the edges that run on in a chain between calm faces. */
 ew_status ew_keep_chains(ew_sharp_edges *sharp);
+
+/* Makes creases of the few edges that lie between two creases of one chain. */
+void ew_close_gaps(ew_sharp_edges *sharp);
 
 static inline uint32_t ew_end_point(const ew_sharp_edges *sharp, uint32_t end)
 {
