@@ -9,7 +9,7 @@
  * side. */
 #define FAINTEST 0.015f
 #define VIGNETTE 0.16f
-#define PICTURE_RIM 0.1f
+#define PICTURE_RIM 0.13f
 
 #define GRAZING_SINE 0.06f /* it also fades as the line of sight gets this flat */
 

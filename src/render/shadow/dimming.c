@@ -6,8 +6,8 @@
 
 /* Light that has bounced off the model: the share that reaches even the deepest corner, and how
  * much of a face's own colour its surroundings are taken to give back. */
-#define LEAST_LIGHT 0.09f
-#define BOUNCE 0.5f
+#define LEAST_LIGHT 0.11f
+#define BOUNCE 0.38f
 
 #define SHADOW_ON_GLASS 0.5f   /* much of its light is reflected, from elsewhere */
 #define FADING_OF_SHADOWS 0.6f /* on the parts of earlier steps */

@@ -8,7 +8,7 @@
 
 /* How much of the ground's light each gives. */
 #define SKY_SHARE 0.68f
-#define KEY_SHARE 0.32f
+#define KEY_SHARE 0.26f
 
 /* As shares of the model's height. */
 #define HIGH_BLOCKER 0.2f

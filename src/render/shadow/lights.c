@@ -9,7 +9,7 @@
 
 #define COARSE_SKY_MAPS 144
 #define FINE_SKY_MAPS 44
-#define COARSE_KEY_LATTICE 1800
+#define COARSE_KEY_LATTICE 4200
 #define FINE_KEY_LATTICE 320
 
 typedef struct {
