@@ -147,6 +147,7 @@ START_TEST(red_glass_is_red_and_clear_glass_is_clear)
     ck_assert(channel(on_white, 0) > 180 && channel(on_white, 1) < 60 && channel(on_white, 2) < 60);
     ck_assert(channel(on_black, 0) > 110 && channel(on_black, 1) < 25 && channel(on_black, 2) < 25);
     ck_assert_int_gt(color_distance(on_white, on_black), 30);
+    ck_assert_int_gt(brightness(glass_on("0x3000000", white, _i)), 60);
     ck_assert_int_gt(brightness(glass_on("47", white, _i)), 220);
     ck_assert_int_lt(brightness(glass_on("47", black, _i)), 90);
 }

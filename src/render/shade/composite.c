@@ -12,7 +12,7 @@
 #define COLORED_VEIL 0.55f
 
 #define FULL_DYE_ALPHA 0.5f /* LDraw's usual one */
-#define MOST_DYE 0.98f      /* the rest keeps what is behind from turning black */
+#define MOST_DYE 0.95f      /* the rest keeps what is behind from turning black */
 
 /* One layer of dye gives most of its colour, and each further one deepens it by only this share of
  * that. So a thin wall is not pale, nor a thick part black. */
@@ -45,9 +45,11 @@ EW_SIMD_INLINE ew_vec3xn split_off_dye(ew_rgbaxn *color)
     veil = 1 - (1 - veil) * (1 - alpha * alpha * alpha * alpha);
     *color = (ew_rgbaxn){ew_vec3xn_scale(color->rgb, veil), alpha * veil};
     ew_f32xn strength = MOST_DYE * ew_f32xn_clamp(alpha * (1 / FULL_DYE_ALPHA), 0, 1);
-    /* Even the clearest absorbs a little, by which it is known. */
-    ew_f32xn rest = 1 - 1.001f * strength;
-    return ew_vec3xn_add(ew_vec3xn_scale(root, strength / ew_f32xn_sqrt(most)),
+    /* Dark glass dims no more than its alpha says. Even the clearest absorbs a little, by which it
+     * is known. */
+    ew_f32xn lightness = ew_f32xn_sqrt(most);
+    ew_f32xn rest = ew_f32xn_max(1 - 1.001f * strength, 1 - alpha - strength * lightness);
+    return ew_vec3xn_add(ew_vec3xn_scale(root, strength / lightness),
                          (ew_vec3xn){rest, rest, rest});
 }
 
