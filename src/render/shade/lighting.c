@@ -19,8 +19,9 @@
 #define TAIL_POLE ((ew_vec3){0.907f, -0.215f, 0.362f})
 #define SPOT_GAIN 0.22f
 #define TAIL_GAIN 0.075f
-#define OWN_HIGHLIGHT 2.5f /* times as much in the face's colour, or a light one would show none   \
-                            */
+
+/* So many times as much is added in the face's own colour, or a light one would show none. */
+#define OWN_HIGHLIGHT 2.5f
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
