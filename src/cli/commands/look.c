@@ -115,20 +115,6 @@ ew_status choose_style(ew_render_style *style, const settings *settings, const e
     return choose_background(&style->background, settings, model, error);
 }
 
-void warn_if_blank(job *job, const ew_image *image, const ew_render_style *style)
-{
-    static const char *const aims[] = {"camera", "eye", "near", "far"};
-    const char *aim = NULL;
-    for (size_t i = 0; !aim && i < EW_COUNT(aims); i++)
-        aim = was_given(job->settings, aims[i]) ? aims[i] : NULL;
-    if (!aim)
-        return;
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
-        if (memcmp(&image->pixels[i], &style->background, sizeof style->background) != 0)
-            return;
-    job_warn(job, "the camera sees nothing, so a picture is blank: check --%s", aim);
-}
-
 float widest_line(const settings *settings)
 {
     /* The usual margin is wider than the usual lines, and than outlines and highlights. */

@@ -2,7 +2,6 @@
 #ifndef EW_CLI_COMMANDS_LOOK_H
 #define EW_CLI_COMMANDS_LOOK_H
 
-#include "cli/batch/job.h"
 #include "cli/options/groups.h"
 
 extern const option_group look_options;
@@ -22,9 +21,6 @@ ew_status color_page(ew_page *page, const settings *settings, const ew_model *mo
 
 ew_status choose_style(ew_render_style *style, const settings *settings, const ew_model *model,
                        ew_error *error);
-
-/* Only a camera that the user has aimed can miss the model. */
-void warn_if_blank(job *job, const ew_image *image, const ew_render_style *style);
 
 /* The width of line, in pixels, for which a margin must leave room. */
 float widest_line(const settings *settings);
