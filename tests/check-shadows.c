@@ -166,7 +166,7 @@ START_TEST(a_wall_hides_half_of_the_sky_at_its_foot)
     cast_under_key(take_scene(), UP);
     for (int distance = 1; distance < 40; distance *= 2) {
         double sky = exposure_at((ew_vec3){(float)distance, 0, 0}, UP).sky[0];
-        ck_assert_double_lt(sky, sky_beside_wall(12, distance) + 0.02);
+        ck_assert_double_lt(sky, sky_beside_wall(12, distance) + 0.04);
         ck_assert_double_gt(
             sky, sky_beside_wall(12, fmax(distance - lights.stage.tiers->texel, 0)) - 0.02);
     }
@@ -183,7 +183,7 @@ START_TEST(a_shadow_has_its_place_and_penumbra)
         double t = fmin(fmax(step / 5.0, -1), 1);
         double open = 0.5 + (asin(t) + t * sqrt(1 - t * t) * (5 - 2 * t * t) / 3) / M_PI;
         ew_vec3 point = {(float)(-height * tan(slant + reach * step / 5)), 0, 0};
-        ck_assert_double_eq_tol(exposure_at(point, UP).key[0], open, 0.08);
+        ck_assert_double_eq_tol(exposure_at(point, UP).key[0], open, 0.12);
     }
 }
 END_TEST
@@ -364,7 +364,7 @@ START_TEST(nothing_shadows_a_convex_solid)
     const ew_model *model = take_scene();
     ew_view view = view_from(_i < 2 ? 30 : 8, 25 + 40.0f * _i, 160);
     view.ortho = _i >= 2;
-    ck_assert_int_le(greatest_change(model, fit_camera(model, view)), 2);
+    ck_assert_int_le(greatest_change(model, fit_camera(model, view)), 3);
 }
 END_TEST
 

@@ -18,6 +18,9 @@ static const ramp coarse_ramp = {1.2f, 2.2f};
 /* Where a coarser tier leaves less of the light than this, a finer one has little to go by. */
 #define LEAST_EVIDENCE 0.02f
 
+#define LEAST_WEIGHT 1e-20f /* so that a light below the horizon counts as open */
+#define BATCH (EW_EXPOSURE_BATCH / EW_WIDTH)
+
 #define TIER_RIM 0.3f /* the share of its radius over which the tier of a close-up fades */
 
 typedef struct {
@@ -138,39 +141,43 @@ EW_SIMD_INLINE void add_filtered(ew_vec3xn *stopped, const ew_depth_map *map, co
     stopped->z += share * EW_FLOATS((ew_i32xn)word >> 10 & EW_FULL_FILTER);
 }
 
-EW_SIMD_INLINE ew_vec3xn through_first_tier(const ew_tier *tier, const receivers *at, ramps by)
-{
-    ew_f32xn all = ew_f32xn_splat(FLT_MIN), blocked = {0};
-    ew_vec3xn stopped = {0};
-    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++) {
-        footprint found;
-        if (!find_footprint(&found, map, at))
-            continue;
-        /* A surfel fills its whole texel. The square takes some of that girth off again. */
-        ew_f32xn share = share_blocked(&found, &by), lost = found.weight * share * share;
-        all += found.weight;
-        blocked += lost;
-        if (map->glass)
-            add_filtered(&stopped, map, &found, &by, found.weight - lost);
-    }
-    return (ew_vec3xn){1 - (blocked + stopped.x) / all, 1 - (blocked + stopped.y) / all,
-                       1 - (blocked + stopped.z) / all};
-}
+/* Each map is taken for all of these in turn, so that it is fetched into the cache only once. */
+typedef struct {
+    receivers points[BATCH];
+    size_t count;
+} batch;
 
-/* Of the light that the tier before would let through, the share that this one does. */
-EW_SIMD_INLINE ew_f32xn through_finer_tier(const ew_tier *tier, const receivers *at, ramps by)
+/* Sums of weights. */
+typedef struct {
+    ew_f32xn all, blocked;
+    ew_f32xn blocked_before; /* by what the tier before takes */
+    ew_vec3xn filtered;
+} tally;
+
+static void pass_first_tier(ew_vec3xn *shares, const ew_tier *tier, const batch *at,
+                            float ramp_scale)
 {
-    ramps before = ramps_of(coarse_ramp, EW_TIER_RATIO);
-    ew_f32xn all = ew_f32xn_splat(1e-20f), blocked = {0}, blocked_before = {0};
-    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++) {
-        footprint found;
-        if (!find_footprint(&found, map, at))
-            continue;
-        all += found.weight;
-        blocked += found.weight * share_blocked(&found, &by);
-        blocked_before += found.weight * share_blocked(&found, &before);
+    ramps by = ramps_of(coarse_ramp, ramp_scale);
+    tally sums[BATCH];
+    memset(sums, 0, at->count * sizeof *sums);
+    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++)
+        for (size_t i = 0; i < at->count; i++) {
+            footprint found;
+            if (!find_footprint(&found, map, &at->points[i]))
+                continue;
+            /* A surfel fills its whole texel. The square takes some of that girth off again. */
+            ew_f32xn share = share_blocked(&found, &by), lost = found.weight * share * share;
+            sums[i].all += found.weight;
+            sums[i].blocked += lost;
+            if (map->glass)
+                add_filtered(&sums[i].filtered, map, &found, &by, found.weight - lost);
+        }
+    for (size_t i = 0; i < at->count; i++) {
+        ew_f32xn all = sums[i].all + LEAST_WEIGHT, blocked = sums[i].blocked;
+        ew_vec3xn filtered = sums[i].filtered;
+        shares[i] = (ew_vec3xn){1 - (blocked + filtered.x) / all, 1 - (blocked + filtered.y) / all,
+                                1 - (blocked + filtered.z) / all};
     }
-    return 1 - (blocked - blocked_before) / ((1 + LEAST_EVIDENCE) * all - blocked_before);
 }
 
 /* How far a tier counts at each point. */
@@ -184,42 +191,76 @@ EW_SIMD_INLINE ew_f32xn presence_of(const ew_stage *stage, uint32_t level, ew_ve
     return plan->strength * ew_f32xn_clamp((1 - distance) / TIER_RIM, 0, 1);
 }
 
-static ew_vec3xn share_of_light(const ew_light *light, const ew_stage *stage, const receivers *at,
-                                ew_exposure_query query)
+/* Of the light that the tier before would let through, it finds the share that this one does. */
+static void pass_finer_tier(ew_vec3xn *shares, const ew_tier *tier, const batch *at,
+                            const ew_stage *stage, uint32_t level)
 {
-    ew_vec3xn share = ew_vec3xn_splat((ew_vec3){1, 1, 1});
-    if (!query.first_tier) {
-        float scale = ew_max(query.least_height / (coarse_ramp.start * stage->tiers->texel), 1);
-        share = through_first_tier(light->tiers, at, ramps_of(coarse_ramp, scale));
+    ramps before = ramps_of(coarse_ramp, EW_TIER_RATIO), own[BATCH];
+    ew_f32xn presences[BATCH];
+    tally sums[BATCH];
+    memset(sums, 0, at->count * sizeof *sums);
+    for (size_t i = 0; i < at->count; i++) {
+        ew_vec3xn position = at->points[i].position;
+        presences[i] = presence_of(stage, level, position);
+        own[i] = ramps_between(finest_ramp, coarse_ramp, presence_of(stage, level + 1, position));
     }
-    for (uint32_t level = 1; level < query.end_tier; level++) {
-        ew_f32xn presence = presence_of(stage, level, at->position);
-        if (!ew_mask_lanes(presence > 0))
-            break;
-        ramps by =
-            ramps_between(finest_ramp, coarse_ramp, presence_of(stage, level + 1, at->position));
-        ew_f32xn through = through_finer_tier(&light->tiers[level], at, by);
-        share = ew_vec3xn_scale(
-            share, ew_f32xn_select(presence > 0, 1 - presence * (1 - through), ew_f32xn_splat(1)));
+    for (const ew_depth_map *map = tier->maps; map < tier->maps + tier->count; map++)
+        for (size_t i = 0; i < at->count; i++) {
+            footprint found;
+            if (!ew_mask_lanes(presences[i] > 0) || !find_footprint(&found, map, &at->points[i]))
+                continue;
+            sums[i].all += found.weight;
+            sums[i].blocked += found.weight * share_blocked(&found, &own[i]);
+            sums[i].blocked_before += found.weight * share_blocked(&found, &before);
+        }
+    for (size_t i = 0; i < at->count; i++) {
+        ew_f32xn left = (1 + LEAST_EVIDENCE) * sums[i].all - sums[i].blocked_before + LEAST_WEIGHT;
+        ew_f32xn lost = (sums[i].blocked - sums[i].blocked_before) / left;
+        shares[i] = ew_vec3xn_scale(shares[i], 1 - presences[i] * lost);
     }
-    return share;
+}
+
+static void pass_tiers(ew_vec3xn *shares, const ew_light *light, const ew_stage *stage,
+                       const batch *at, ew_exposure_query query)
+{
+    for (size_t i = 0; i < at->count; i++)
+        shares[i] = ew_vec3xn_splat((ew_vec3){1, 1, 1});
+    if (!query.first_tier)
+        pass_first_tier(shares, light->tiers, at,
+                        ew_max(query.least_height / (coarse_ramp.start * stage->tiers->texel), 1));
+    for (uint32_t level = 1; level < query.end_tier; level++)
+        pass_finer_tier(shares, &light->tiers[level], at, stage, level);
+}
+
+/* The lanes after the last point repeat it. */
+static void load_batch(batch *made, const ew_receiver *points, size_t count, bool favours_zenith)
+{
+    for (made->count = 0; made->count * EW_WIDTH < count; made->count++) {
+        uint32_t indices[EW_WIDTH];
+        *(ew_i32xn *)indices = 3 * ew_i32xn_min((int32_t)made->count * EW_WIDTH + EW_LANE_INDEX,
+                                                ew_i32xn_splat((int32_t)count - 1));
+        made->points[made->count] =
+            (receivers){ew_vec3xn_gather(&points->position, indices, 1),
+                        ew_vec3xn_gather(&points->normal, indices, 1),
+                        ew_vec3xn_gather(&points->smooth, indices, 1), favours_zenith};
+    }
 }
 
 void EW_WIDE(ew_expose)(ew_exposure *exposures, const ew_lights *lights, const ew_receiver *points,
                         size_t count, ew_exposure_query query)
 {
-    for (size_t first = 0; first < count; first += EW_WIDTH) {
-        size_t taken = count - first < EW_WIDTH ? count - first : EW_WIDTH;
-        uint32_t indices[EW_WIDTH];
-        *(ew_i32xn *)indices = 3 * ew_i32xn_min(EW_LANE_INDEX, ew_i32xn_splat((int32_t)taken - 1));
-        receivers at = {ew_vec3xn_gather(&points[first].position, indices, 1),
-                        ew_vec3xn_gather(&points[first].normal, indices, 1),
-                        ew_vec3xn_gather(&points[first].smooth, indices, 1), query.favours_zenith};
-        ew_vec3xn sky = share_of_light(&lights->sky, &lights->stage, &at, query);
-        at.favours_zenith = false;
-        ew_vec3xn key = share_of_light(&lights->key, &lights->stage, &at, query);
-        for (size_t lane = 0; lane < taken; lane++)
-            exposures[first + lane] = (ew_exposure){{sky.x[lane], sky.y[lane], sky.z[lane]},
-                                                    {key.x[lane], key.y[lane], key.z[lane]}};
+    for (size_t first = 0; first < count; first += EW_EXPOSURE_BATCH) {
+        size_t taken = count - first < EW_EXPOSURE_BATCH ? count - first : EW_EXPOSURE_BATCH;
+        batch at;
+        load_batch(&at, points + first, taken, query.favours_zenith);
+        ew_vec3xn sky[BATCH], key[BATCH];
+        pass_tiers(sky, &lights->sky, &lights->stage, &at, query);
+        pass_tiers(key, &lights->key, &lights->stage, &at, query);
+        for (size_t i = 0; i < taken; i++) {
+            ew_vec3 of_sky = ew_vec3xn_get(&sky[i / EW_WIDTH], i % EW_WIDTH);
+            ew_vec3 of_key = ew_vec3xn_get(&key[i / EW_WIDTH], i % EW_WIDTH);
+            exposures[first + i] =
+                (ew_exposure){{of_sky.x, of_sky.y, of_sky.z}, {of_key.x, of_key.y, of_key.z}};
+        }
     }
 }

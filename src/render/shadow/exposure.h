@@ -23,7 +23,9 @@ typedef struct {
                           */
 } ew_exposure_query;
 
-/* It is fastest if neighbours in the array lie close together. */
+#define EW_EXPOSURE_BATCH 256
+
+/* It is fastest for so many points or more, with those that lie close together side by side. */
 EW_DECLARE_WIDE(void, ew_expose, ew_exposure *exposures, const ew_lights *lights,
                 const ew_receiver *receivers, size_t count, ew_exposure_query query);
 

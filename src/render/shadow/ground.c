@@ -25,7 +25,6 @@
 
 #define CONTACT_STRENGTH 0.6f
 #define BLUR_PASSES 3
-#define BATCH 16
 
 static ew_vec3 on_ground(const ew_stage *stage, const ew_ground_grid *grid, int32_t column,
                          int32_t row)
@@ -94,25 +93,22 @@ typedef struct {
     float least_height;
 } casting;
 
-static ew_status cast_rows(void *context, size_t first_row, size_t end_row)
+static ew_status cast_on_texels(void *context, size_t first, size_t end)
 {
     const casting *at = context;
     const ew_stage *stage = &at->lights->stage;
     ew_vec3 up = ew_affine_row(&stage->upright, 1);
-    for (size_t row = first_row; row < end_row; row++)
-        for (int32_t first = 0; first < at->grid->columns; first += BATCH) {
-            ew_receiver points[BATCH];
-            ew_exposure found[BATCH];
-            for (int32_t i = 0; i < BATCH; i++)
-                points[i] =
-                    (ew_receiver){on_ground(stage, at->grid, first + i, (int32_t)row), up, up};
-            size_t count = (size_t)ew_min_int(at->grid->columns - first, BATCH);
-            ew_exposure_query query = {0, 1, at->least_height, true};
-            EW_DISPATCH(ew_expose)(found, at->lights, points, count, query);
-            for (size_t i = 0; i < count; i++)
-                at->grid->texels[row * at->grid->columns + first + i] =
-                    SKY_SHARE * (1 - found[i].sky) + KEY_SHARE * (1 - found[i].key);
-        }
+    ew_receiver points[EW_EXPOSURE_BATCH] = {0};
+    ew_exposure found[EW_EXPOSURE_BATCH];
+    int32_t columns = at->grid->columns;
+    for (size_t i = first; i < end; i++)
+        points[i - first] = (ew_receiver){
+            on_ground(stage, at->grid, (int32_t)i % columns, (int32_t)i / columns), up, up};
+    ew_exposure_query query = {0, 1, at->least_height, true};
+    EW_DISPATCH(ew_expose)(found, at->lights, points, end - first, query);
+    for (size_t i = 0; i < end - first; i++)
+        at->grid->texels[first + i] =
+            SKY_SHARE * (1 - found[i].sky) + KEY_SHARE * (1 - found[i].key);
     return EW_OK;
 }
 
@@ -122,8 +118,8 @@ static ew_status cast_above(ew_ground_grid *grid, const ew_ground *ground, const
     const ew_tier_plan *plan = lights->stage.tiers;
     float texel = ew_max(plan->texel, FINEST_CAST * 2 * plan->region.radius);
     EW_TRY(make_grid(grid, ground->model, ground->reach, texel, arena));
-    return ew_run_stretches(cast_rows, &(casting){lights, grid, height}, (size_t)grid->rows, 4,
-                            lights->stage.casters.scene->threads);
+    return ew_run_stretches(cast_on_texels, &(casting){lights, grid, height}, size_of(grid),
+                            EW_EXPOSURE_BATCH, lights->stage.casters.scene->threads);
 }
 
 static ew_status cast_shadow(ew_ground *ground, const ew_lights *lights, ew_arena *arena)

@@ -4,7 +4,7 @@
 #include "render/shadow/interpolation.h"
 
 #define WIDEST_STEP 8 /* pixels */
-#define QUEUE_SIZE 256
+#define QUEUE_SIZE EW_EXPOSURE_BATCH
 
 #define LEAST_COSINE 0.85f /* between the normals of a point and its neighbour */
 #define MOST_SLOPE 0.3f    /* of the way to it, from the point's plane */

@@ -84,6 +84,23 @@ static ew_status splat_map(void *context, size_t index, int thread)
     return EW_OK;
 }
 
+/* In one block, which can have huge pages. */
+static ew_status allocate_texels(const ew_tier *tier, bool has_glass, ew_arena *arena)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < tier->count; i++)
+        total += ew_depth_map_size(&tier->maps[i]);
+    uint16_t *heights;
+    uint32_t *glass;
+    EW_NEW(heights, arena, total);
+    EW_NEW(glass, arena, has_glass ? total : 0);
+    for (size_t i = 0, first = 0; i < tier->count; first += ew_depth_map_size(&tier->maps[i++])) {
+        tier->maps[i].heights = heights + first;
+        tier->maps[i].glass = has_glass ? glass + first : NULL;
+    }
+    return EW_OK;
+}
+
 static ew_status lay_out_tier(ew_light *light, uint32_t level, ew_lights *lights, ew_arena *arena)
 {
     light_samples samples = {0};
@@ -95,14 +112,10 @@ static ew_status lay_out_tier(ew_light *light, uint32_t level, ew_lights *lights
     EW_NEW(tier->maps, arena, tier->count = samples.count);
     const ew_tier_plan *plan = &lights->stage.tiers[level];
     for (size_t i = 0; i < tier->count; i++) {
-        ew_depth_map *map = &tier->maps[i];
-        *map = ew_depth_map_over(&plan->region, samples.items[i].direction, plan->texel);
-        map->weight = samples.items[i].weight;
-        EW_NEW(map->heights, arena, ew_depth_map_size(map));
-        if (!level && lights->glass.count)
-            EW_NEW(map->glass, arena, ew_depth_map_size(map));
+        tier->maps[i] = ew_depth_map_over(&plan->region, samples.items[i].direction, plan->texel);
+        tier->maps[i].weight = samples.items[i].weight;
     }
-    return EW_OK;
+    return allocate_texels(tier, !level && lights->glass.count, arena);
 }
 
 static int thread_count(const ew_lights *lights)

@@ -5,7 +5,7 @@
 #include "scene/camera.h"
 #include "scene/support.h"
 
-#define PIXELS_PER_TEXEL 2.8f
+#define PIXELS_PER_TEXEL 3.0f
 
 /* Of fine texels across the model. */
 #define FEWEST_TEXELS 192
