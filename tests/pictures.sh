@@ -79,6 +79,10 @@ for step in 1 2 3 4; do
     cmp one-front.png "steps/tower-front-00$step.png"
     cmp one-top.png "steps/tower-top-00$step.png"
 done
+booklet=(render "$srcdir/samples/models/lighthouse.mpd" --size 200 --look instructions --crop)
+edgewise "${booklet[@]}" --steps -o page.png
+edgewise "${booklet[@]}" --step 3 -o one.png
+cmp one.png page-003.png
 equal "$(look margins 00000000 steps/tower-top-*)" '0 0 0 0'
 
 away=(--eye '0,0,-200' --target '0,0,-400')

@@ -62,14 +62,16 @@ static void add_frame(frame_plan *plan, const ew_frame *frame, bool is_rehearsal
     buffer_add(&plan->is_rehearsal, &is_rehearsal, sizeof is_rehearsal);
 }
 
-/* --step N takes the crop of all steps, but need not draw those that a later one covers. */
+/* --step N takes the crop of all steps, but need not draw those that a later one covers. The
+ * highlight or the shadow of any step may reach further than all the others. */
 static void add_rehearsals(frame_plan *plan, const settings *settings, const ew_model *model,
                            const ew_frame *series, size_t count)
 {
     uint32_t step = settings->view.step;
+    bool needs_all = !step || settings->style.look != EW_LOOK_CATALOG || settings->look.highlight;
     size_t turns = settings->view.base.turntable ? settings->view.base.turntable : 1;
     for (size_t i = 0; count > 1 && i < count; i++)
-        if (!step || series[i].selection.step == step - 1 || i + turns >= count ||
+        if (needs_all || series[i].selection.step == step - 1 || i + turns >= count ||
             !is_covered_by_next(model, &series[i], &series[i + turns]))
             add_frame(plan, &series[i], true);
 }
