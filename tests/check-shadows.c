@@ -233,7 +233,7 @@ START_TEST(occlusion_among_random_boxes_is_what_rays_find)
     double error = 0, hidden = 0;
     const int count = 60;
     for (int done = 0; done < count;) {
-        ew_box box = boxes[(size_t)random_between(&seed, 0, EW_COUNT(boxes) - 0.01f)];
+        ew_box box = boxes[(size_t)random_between(&seed, 0, 1000) % EW_COUNT(boxes)];
         ew_vec3 point, normal = {0};
         for (int k = 0; k < 3; k++)
             (&point.x)[k] = random_between(&seed, (&box.min.x)[k], (&box.max.x)[k]);
@@ -377,6 +377,17 @@ START_TEST(what_the_near_plane_cuts_away_casts_no_shadow)
     ew_camera whole = fit_camera(model, view);
     view.near = on_screen(&whole, (ew_vec3){0, -20, 0}).z;
     ck_assert_int_le(greatest_change(model, fit_camera(model, view)), 1);
+}
+END_TEST
+
+START_TEST(a_closed_room_is_not_dark_to_an_eye_within_it)
+{
+    add_box("15", (ew_box){{-100, -80, -100}, {100, 0, 100}});
+    const ew_model *model = take_scene();
+    ew_view view = view_from(0, 0, 64);
+    view.free_camera = true;
+    view.eye = (ew_vec3){20, -40, -60};
+    ck_assert_int_lt(greatest_change(model, fit_camera(model, view)), 45);
 }
 END_TEST
 
@@ -648,6 +659,7 @@ Suite *make_suite(void)
     tcase_add_test(light, light_falls_through_the_holes_of_cut_outs);
     tcase_add_loop_test(pictures, nothing_shadows_a_convex_solid, 0, 4);
     tcase_add_test(pictures, what_the_near_plane_cuts_away_casts_no_shadow);
+    tcase_add_test(pictures, a_closed_room_is_not_dark_to_an_eye_within_it);
     tcase_add_test(pictures, a_floor_is_shadowed_behind_glass_too);
     tcase_add_loop_test(pictures, the_ground_shadow_is_alpha_that_ends_within_the_picture, 0, 2);
     tcase_add_test(pictures, there_is_no_ground_from_below);

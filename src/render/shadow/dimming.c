@@ -13,7 +13,8 @@
 #define FADING_OF_SHADOWS 0.6f /* on the parts of earlier steps */
 #define METRES_PER_LDU 0.0004f
 
-ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint32_t run)
+ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint32_t run,
+                         float strength)
 {
     const ew_instance *placed = &visible->raster_scene->list.items[instance];
     const ew_mesh *mesh = &visible->raster_scene->model->meshes[placed->mesh];
@@ -26,7 +27,7 @@ ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint3
     float glow = surface.glow, fade = ew_fade_of(visible, placed);
     for (int c = 0; c < 3 && surface.pbr && !surface.textures.emission; c++)
         glow = ew_max(glow, ew_min(surface.pbr->emission[c], 1));
-    made.shaded = (1 - glow) * (1 - FADING_OF_SHADOWS * fade);
+    made.shaded = strength * (1 - glow) * (1 - FADING_OF_SHADOWS * fade);
     if (made.color.face.a < 255)
         made.shaded *= SHADOW_ON_GLASS;
     made.flecks = ew_has_flecks(made.color) && !surface.textures.color ? 1 - fade : 0;

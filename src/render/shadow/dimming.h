@@ -15,7 +15,8 @@ typedef struct {
     bool is_flat;
 } ew_lit_run;
 
-ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint32_t run);
+ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint32_t run,
+                         float strength);
 
 /* A triangle of one, in the model's space. The normals are on its front. */
 typedef struct {

@@ -31,7 +31,7 @@ typedef struct {
 } fragment;
 
 typedef struct {
-    const ew_lights *lights;
+    const ew_shadows *shadows;
     ew_layer *layer;
     known_draw *draws;
     known_face faces[KNOWN_FACES];
@@ -49,7 +49,8 @@ static const known_draw *draw_of(const layer_work *work, int32_t face)
     known_draw *draw = &work->draws[record - buffer->face_draws.items];
     if (draw->run.mesh)
         return draw;
-    draw->run = ew_lit_run_of(buffer->job.visible, record->instance, record->run);
+    draw->run =
+        ew_lit_run_of(buffer->job.visible, record->instance, record->run, work->shadows->strength);
     ew_affine to_eye =
         ew_affine_multiply(&buffer->job.visible->to_eye, &draw->run.instance->matrix);
     draw->projection = ew_tile_projection(&buffer->job, &to_eye);
@@ -91,7 +92,7 @@ static ew_surface_hit hit_at(const known_face *face, ew_uv sample)
 static uint32_t find_receiver(layer_work *work, const ew_receiver *wanted)
 {
     for (uint32_t i = work->starts.items[work->starts.count - 1]; i < work->receivers.count; i++)
-        if (ew_share_exposure(work->lights, wanted, &work->receivers.items[i]))
+        if (ew_share_exposure(&work->shadows->lights, wanted, &work->receivers.items[i]))
             return i;
     work->receivers.items[work->receivers.count] = *wanted;
     return (uint32_t)work->receivers.count++;
@@ -159,7 +160,7 @@ static ew_status add_colors(const layer_work *work, ew_rect pixels)
 {
     ew_receiver_grid grid = {work->receivers.items, work->starts.items, pixels};
     ew_exposure *exposures;
-    EW_TRY(ew_expose_grid(&exposures, work->lights, &grid, &work->layer->buffer.arena));
+    EW_TRY(ew_expose_grid(&exposures, &work->shadows->lights, &grid, &work->layer->buffer.arena));
     ew_linear_rgba *colors;
     EW_TRY(ew_layer_add_colors(&colors, &(int32_t){0}, work->layer, work->fragments.count));
     for (size_t i = 0; i < work->fragments.count; i++) {
@@ -181,7 +182,7 @@ ew_status ew_shadow_layer(const ew_shadows *shadows, ew_layer *layer)
     ew_arena *arena = &buffer->arena;
     layer_work *work;
     EW_NEW_ZEROED(work, arena, 1);
-    work->lights = &shadows->lights;
+    work->shadows = shadows;
     work->layer = layer;
     EW_NEW_ZEROED(work->draws, arena, buffer->face_draws.count);
     EW_NEW(work->colors, arena, (size_t)height * (size_t)ew_rect_width(window));

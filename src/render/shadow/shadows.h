@@ -9,6 +9,7 @@
 typedef struct {
     ew_lights lights;
     ew_ground ground;
+    float strength; /* of the shadows on faces, up to 1 */
     ew_arena arena; /* for one picture */
 } ew_shadows;
 
