@@ -7,10 +7,14 @@ libcore_la_SOURCES += \
 	src/dice/curves/carriers.c \
 	src/dice/curves/facets.c \
 	src/dice/curves/folds.c \
+	src/dice/curves/free_form.c \
 	src/dice/curves/hinges.c \
 	src/dice/curves/hinges.h \
 	src/dice/curves/levels.c \
 	src/dice/curves/levels.h \
+	src/dice/curves/neighbours.c \
+	src/dice/curves/neighbours.h \
+	src/dice/curves/rings.c \
 	src/dice/curves/shell.c \
 	src/dice/curves/shell.h \
 	src/dice/curves/smoother.c \
@@ -48,3 +52,9 @@ tests_check_dice_LDADD = $(TEST_LIBS)
 tests_check_json_mesh_LDADD = $(TEST_LIBS)
 TESTS += tests/dice.sh
 EXTRA_DIST += tests/dice.sh samples/meshes
+
+check_PROGRAMS += tests/check-curves tests/check-curves-library
+tests_check_curves_LDADD = $(TEST_LIBS)
+tests_check_curves_library_LDADD = $(TEST_LIBS)
+TESTS += tests/curves.sh
+EXTRA_DIST += tests/curves.sh

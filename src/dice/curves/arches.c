@@ -16,7 +16,7 @@
 #define BEND_OF_48_GON 0.06540f
 
 /* A facet this much wider than one that it bends into is flat, and not free-form. */
-#define FREE_RATIO 3
+#define FREE_RATIO 2.5f
 
 /* A scrap of a print that tilts less than this from a larger facet is part of it. */
 #define SCRAP_BEND 0.045f
@@ -151,14 +151,24 @@ static void find_slopes(const arch_finder *finder)
 
 /* ---- Arches ---- */
 
+static bool is_on_circle(const ew_hinge *hinge)
+{
+    return hinge->is_even || (hinge->opposite && hinge->opposite->is_even);
+}
+
 /* On a cone, a point moves straight away from the axis, so that the rings of a dish move as one.
  * The middle of a chord then lands exactly on the circle. */
-static ew_arch make_arch(const ew_shell_facet *facet, ew_border near, ew_border far, float slope)
+static ew_arch make_arch(const ew_shell *shell, const ew_hinge *hinge, ew_border far, float size)
 {
+    const ew_shell_facet *facet = facet_of(shell, hinge);
+    ew_border near = hinge->border;
+    float slope = copysignf(size, hinge->bend);
     ew_vec3 from_apex = ew_scale(ew_add(near.inward, far.inward), 0.5f);
     float taper_cosine = sqrtf(1 - ew_dot(from_apex, from_apex));
     float cosine = sqrtf(1 - slope * slope);
-    ew_vec3 radial = ew_add(ew_scale(facet->normal, slope), ew_scale(from_apex, cosine));
+    ew_vec3 radial = ew_scale(facet->normal, slope);
+    if (is_on_circle(hinge) || (hinge->twin && is_on_circle(hinge->twin)))
+        radial = ew_add(radial, ew_scale(from_apex, cosine));
     return (ew_arch){{near, far},
                      ew_scale(radial, 2 / (taper_cosine * (1 + cosine * taper_cosine)))};
 }
@@ -189,7 +199,7 @@ static bool find_last_arch(ew_arch *arch, const ew_shell *shell, const ew_hinge 
     if (!is_cut_short)
         far.offset = extent[0];
     float width = ew_border_distance(&far, hinge->middle);
-    *arch = make_arch(facet, hinge->border, far, copysignf(slope, hinge->bend));
+    *arch = make_arch(shell, hinge, far, slope);
     return !twin->opposite || (width <= SMOOTH_RATIO * usual && slope <= 2 * fabsf(twin->slope));
 }
 
@@ -198,9 +208,10 @@ static bool find_arch(ew_arch *arch, const ew_shell *shell, const ew_hinge *hing
     const ew_hinge *far = hinge->opposite;
     if (far && (hinge->slope != 0 || far->slope != 0)) {
         float a = fabsf(hinge->slope), b = fabsf(far->slope);
-        float slope = ew_min((a + b) / 2, 2 * ew_min(a, b));
-        *arch = make_arch(facet_of(shell, hinge), hinge->border, far->border,
-                          copysignf(slope, hinge->bend));
+        float slope = hinge->is_even == far->is_even ? ew_min((a + b) / 2, 2 * ew_min(a, b))
+                      : hinge->is_even               ? a
+                                                     : b;
+        *arch = make_arch(shell, hinge, far->border, slope);
         return hinge < far && slope > 0;
     }
     if (!hinge->twin)
@@ -273,6 +284,8 @@ static bool is_free_form(const arch_finder *finder, uint32_t index)
     const ew_hinge *first = finder->hinges.items + finder->hinges.first[index];
     const ew_hinge *end = finder->hinges.items + finder->hinges.first[index + 1];
     if (shell->facets.items[index].triangles.count > 2 || end - first < 2)
+        return false;
+    if (end - first == 2 && first->opposite) /* an irregular row */
         return false;
     int alike = 0;
     for (const ew_hinge *hinge = first; hinge < end; hinge++) {

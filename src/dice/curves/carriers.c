@@ -4,14 +4,20 @@
 #include "dice/curves/shell.h"
 #include "mesh/point_bvh.h"
 
-#define MOST_DETAIL_TRIANGLES 4096
+/* Tests of a sample against a triangle of another mesh, past which the rest are left untried. */
+#define MOST_TESTS 4000000
+
+#define PARALLEL_COSINE 0.996f /* 5 degrees */
+#define STICKER_SAMPLES 4      /* of each facet, which may overhang what it is stuck to */
 
 typedef struct {
     ew_shell *shell;
     EW_LIST(ew_vec3) positions;
     EW_LIST(uint32_t) slots; /* in the shell's `carriers` */
     ew_bvh bvh;
+    bool *is_bent;         /* for each slot: it is on an arched facet of its own */
     ew_shell **neighbours; /* for each mesh of the model, once it has been needed */
+    size_t tests;
 } carrier_finder;
 
 static ew_status add_sample(carrier_finder *finder, ew_vec3 position, uint32_t slot)
@@ -30,12 +36,17 @@ static bool may_be_carried(const ew_shell *shell, const ew_shell_edge *edge)
 static ew_status add_samples(carrier_finder *finder)
 {
     const ew_shell *shell = finder->shell;
+    EW_NEW_ZEROED(finder->is_bent, shell->arena, (size_t)shell->point_count + shell->edge_count);
     bool *is_sampled;
     EW_NEW_ZEROED(is_sampled, shell->arena, shell->point_count);
     for (uint32_t e = 0; e < shell->edge_count; e++) {
         const uint32_t *point = shell->edges[e].point;
         if (!may_be_carried(shell, &shell->edges[e]))
             continue;
+        uint32_t half_edge = shell->edges[e].half_edge[0];
+        if (half_edge != EW_NONE && ew_shell_facet_at(shell, half_edge)->kind == EW_FACET_ARCHED)
+            finder->is_bent[shell->point_count + e] = finder->is_bent[point[0]] =
+                finder->is_bent[point[1]] = true;
         EW_TRY(add_sample(finder, ew_lerp(shell->points[point[0]], shell->points[point[1]], 0.5f),
                           shell->point_count + e));
         for (int k = 0; k < 2; is_sampled[point[k++]] = true)
@@ -52,11 +63,10 @@ static ew_aabb_query query_round(ew_box box, const ew_shell *shell)
     return (ew_aabb_query){ew_box_centre(box), ew_scale(ew_sub(box.max, box.min), 0.5f)};
 }
 
-static bool lies_on_triangle(ew_vec3 point, const ew_shell *shell, uint32_t triangle)
+static bool lies_on_triangle(ew_vec3 point, const ew_shell *shell, uint32_t triangle, float reach)
 {
     ew_vec3 normal = ew_shell_facet_at(shell, 3 * triangle)->normal;
-    if (fabsf(ew_dot(ew_sub(point, ew_shell_corner(shell, 3 * triangle, 0)), normal)) >
-        2 * shell->slack)
+    if (fabsf(ew_dot(ew_sub(point, ew_shell_corner(shell, 3 * triangle, 0)), normal)) > reach)
         return false;
     float side = ew_dot(ew_shell_area_normal(shell, triangle), normal) < 0 ? -1 : 1;
     for (uint32_t h = 3 * triangle; h < 3 * triangle + 3; h++) {
@@ -94,22 +104,23 @@ static void carry_on_triangle(const carrier_finder *finder, uint32_t triangle)
     for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             uint32_t sample = finder->bvh.items[i], slot = finder->slots.items[sample];
-            if (lies_on_triangle(finder->positions.items[sample], shell, triangle) &&
+            if (lies_on_triangle(finder->positions.items[sample], shell, triangle,
+                                 2 * shell->slack) &&
                 !is_own_sample(shell, slot, triangle))
                 shell->carriers[slot] = shell->facet_of[triangle];
         }
 }
 
-/* ---- Those of the details that are placed on it ---- */
+/* ---- Those of other meshes ---- */
 
-/* Adds a facet that has no triangles. */
-static ew_status borrow_facet(uint32_t *index, ew_shell *shell, const ew_shell_facet *facet,
-                              const ew_affine *matrix)
+static ew_status copy_arches(ew_shell_facet *copy, const ew_shell_facet *facet,
+                             const ew_affine *matrix, ew_arena *arena)
 {
-    ew_shell_facet placed = {ew_unit(ew_transform_vector(matrix, facet->normal)),
-                             .kind = EW_FACET_ARCHED, .arch_count = facet->arch_count};
-    EW_NEW_COPY(placed.arches, shell->arena, facet->arches, facet->arch_count);
-    for (ew_arch *arch = placed.arches; arch < placed.arches + placed.arch_count; arch++) {
+    copy->normal = ew_unit(ew_transform_vector(matrix, facet->normal));
+    copy->kind = EW_FACET_ARCHED;
+    copy->arch_count = facet->arch_count;
+    EW_NEW_COPY(copy->arches, arena, facet->arches, facet->arch_count);
+    for (ew_arch *arch = copy->arches; arch < copy->arches + copy->arch_count; arch++) {
         arch->lift = ew_transform_vector(matrix, arch->lift);
         for (ew_border *border = arch->border; border < arch->border + 2; border++) {
             ew_vec3 on = ew_transform(matrix, ew_scale(border->inward, border->offset));
@@ -117,8 +128,6 @@ static ew_status borrow_facet(uint32_t *index, ew_shell *shell, const ew_shell_f
             border->offset = ew_dot(border->inward, on);
         }
     }
-    *index = (uint32_t)shell->facets.count;
-    EW_PUSH(shell->facets, shell->arena, placed);
     return EW_OK;
 }
 
@@ -140,48 +149,98 @@ static ew_status find_neighbour(const ew_shell **result, carrier_finder *finder,
     return EW_OK;
 }
 
-static ew_status carry_sample_on(carrier_finder *finder, uint32_t sample, const ew_instance *detail)
+/* The arched facet of a placed mesh that a point is within reach of, or NULL. Unless it is zero,
+ * the facet must be square to `normal`. */
+static ew_status find_facet_under(const ew_shell_facet **result, carrier_finder *finder,
+                                  const ew_instance *placed, ew_vec3 point, ew_vec3 normal,
+                                  float reach)
 {
+    const ew_mesh *mesh = &finder->shell->model->meshes[placed->mesh];
+    point =
+        ew_transposed_times(&placed->matrix, ew_sub(point, ew_affine_column(&placed->matrix, 3)));
+    normal = ew_transposed_times(&placed->matrix, normal);
+    *result = NULL;
+    if (!mesh->pair_count || !mesh->triangle_count || finder->tests > MOST_TESTS ||
+        !ew_box_holds(ew_box_pad(mesh->totals.bounds, reach), (ew_box){point, point}))
+        return EW_OK;
     const ew_shell *other;
-    EW_TRY(find_neighbour(&other, finder, detail->mesh));
-    ew_vec3 point =
-        ew_transposed_times(&detail->matrix, ew_sub(finder->positions.items[sample],
-                                                    ew_affine_column(&detail->matrix, 3)));
-    for (uint32_t t = 0; t < other->triangles.count; t++) {
+    EW_TRY(find_neighbour(&other, finder, placed->mesh));
+    finder->tests += other->triangles.count;
+    for (uint32_t t = 0; t < other->triangles.count && !*result; t++) {
         const ew_shell_facet *facet = ew_shell_facet_at(other, 3 * t);
-        if (facet->kind == EW_FACET_ARCHED && lies_on_triangle(point, other, t))
-            return borrow_facet(&finder->shell->carriers[finder->slots.items[sample]],
-                                finder->shell, facet, &detail->matrix);
+        if (facet->kind == EW_FACET_ARCHED &&
+            fabsf(ew_dot(normal, facet->normal)) >= PARALLEL_COSINE * ew_dot(normal, normal) &&
+            lies_on_triangle(point, other, t, reach))
+            *result = facet;
     }
     return EW_OK;
 }
 
-/* Details are small, so each sample in one's box is tried on all its triangles. */
-static ew_status carry_on_detail(carrier_finder *finder, const ew_instance *detail)
+/* The carrier is a copy of the facet, with no triangles. */
+static ew_status carry_sample_on(carrier_finder *finder, uint32_t sample, const ew_instance *placed)
+{
+    ew_shell *shell = finder->shell;
+    const ew_shell_facet *under;
+    EW_TRY(find_facet_under(&under, finder, placed, finder->positions.items[sample], (ew_vec3){0},
+                            2 * shell->slack));
+    if (!under)
+        return EW_OK;
+    ew_shell_facet copy = {0};
+    EW_TRY(copy_arches(&copy, under, &placed->matrix, shell->arena));
+    shell->carriers[finder->slots.items[sample]] = (uint32_t)shell->facets.count;
+    shell->is_curved = true;
+    EW_PUSH(shell->facets, shell->arena, copy);
+    return EW_OK;
+}
+
+/* One of the two meshes is small, or has few samples, so each is tried on every triangle. */
+static ew_status carry_on_neighbour(carrier_finder *finder, const ew_instance *placed,
+                                    bool is_detail)
 {
     const ew_shell *shell = finder->shell;
-    const ew_mesh *mesh = &shell->model->meshes[detail->mesh];
-    if (!mesh->pair_count || !mesh->triangle_count || mesh->triangle_count > MOST_DETAIL_TRIANGLES)
+    ew_box box = shell->model->meshes[placed->mesh].totals.bounds;
+    if (ew_box_is_empty(box))
         return EW_OK;
-    ew_box box = ew_box_transform(&detail->matrix, mesh->totals.bounds);
-    ew_aabb_query query = query_round(box, shell);
-    box = ew_box_pad(box, 2 * shell->slack);
+    ew_aabb_query query = query_round(ew_box_transform(&placed->matrix, box), shell);
     ew_bvh_walk walk;
     ew_bvh_walk_start(&walk, &finder->bvh);
     for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
-            uint32_t sample = finder->bvh.items[i];
-            ew_vec3 at = finder->positions.items[sample];
-            if (shell->carriers[finder->slots.items[sample]] == EW_NONE &&
-                ew_box_holds(box, (ew_box){at, at}))
-                EW_TRY(carry_sample_on(finder, sample, detail));
+            uint32_t sample = finder->bvh.items[i], slot = finder->slots.items[sample];
+            if (shell->carriers[slot] == EW_NONE && (is_detail || !finder->is_bent[slot]))
+                EW_TRY(carry_sample_on(finder, sample, placed));
         }
     return EW_OK;
 }
 
-ew_status ew_find_carriers(ew_shell *shell, const ew_instance *details, size_t detail_count)
+/* Each facet of a sticker takes the arches of the one that it is stuck to. */
+static ew_status stick_on(carrier_finder *finder, const ew_instance *placed)
+{
+    ew_shell *shell = finder->shell;
+    for (ew_shell_facet *facet = shell->facets.items;
+         facet < shell->facets.items + shell->facets.count; facet++) {
+        const ew_shell_facet *under = NULL;
+        uint32_t stride = 1 + facet->triangles.count / STICKER_SAMPLES;
+        for (uint32_t i = 0; i < facet->triangles.count && !under; i += stride) {
+            uint32_t first = 3 * shell->by_facet[facet->triangles.first + i];
+            ew_vec3 middle =
+                ew_lerp(ew_shell_corner(shell, first, 0), ew_shell_corner(shell, first, 1), 0.5f);
+            EW_TRY(find_facet_under(&under, finder, placed,
+                                    ew_lerp(middle, ew_shell_corner(shell, first, 2), 1.0f / 3),
+                                    facet->normal, EW_STICKER_REACH));
+        }
+        if (under)
+            EW_TRY(copy_arches(facet, under, &placed->matrix, shell->arena));
+        shell->is_curved |= under != NULL;
+    }
+    return EW_OK;
+}
+
+ew_status ew_find_carriers(ew_shell *shell, const ew_neighbours *neighbours, bool is_sticker)
 {
     carrier_finder finder = {shell};
+    for (size_t i = 0; is_sticker && i < neighbours->others.count; i++)
+        EW_TRY(stick_on(&finder, &neighbours->others.items[i]));
     EW_NEW_NONE(shell->carriers, shell->arena, (size_t)shell->point_count + shell->edge_count);
     EW_TRY(add_samples(&finder));
     if (!finder.positions.count)
@@ -189,9 +248,9 @@ ew_status ew_find_carriers(ew_shell *shell, const ew_instance *details, size_t d
     for (uint32_t t = 0; t < shell->triangles.count; t++)
         if (ew_shell_facet_at(shell, 3 * t)->kind == EW_FACET_ARCHED)
             carry_on_triangle(&finder, t);
-    size_t own_count = shell->facets.count;
-    for (size_t i = 0; i < detail_count; i++)
-        EW_TRY(carry_on_detail(&finder, &details[i]));
-    shell->is_curved |= shell->facets.count > own_count;
+    for (size_t i = 0; i < neighbours->details.count; i++)
+        EW_TRY(carry_on_neighbour(&finder, &neighbours->details.items[i], true));
+    for (size_t i = 0; i < neighbours->others.count; i++)
+        EW_TRY(carry_on_neighbour(&finder, &neighbours->others.items[i], false));
     return EW_OK;
 }

@@ -8,6 +8,7 @@
 /* However near the plane it lies, a triangle that is no sliver tilts by less than about 14 degrees.
  */
 #define LEAST_COSINE 0.97f
+#define LEAST_LINED_COSINE 0.9997f /* or by 1.4 across a conditional line that the author drew */
 
 #define AREA_CLASSES 256
 
@@ -60,8 +61,11 @@ static bool lies_in_plane(const ew_shell *shell, uint32_t half_edge, ew_vec3 are
     float twice_area = ew_length(area_normal);
     float height = twice_area / ew_length(ew_sub(ew_shell_corner(shell, half_edge, 1),
                                                  ew_shell_corner(shell, half_edge, 0)));
+    uint32_t run = ew_shell_edge_at(shell, half_edge)->pair_run;
+    bool is_lined = run != EW_NONE && !shell->mesh->runs[run].triangles.count;
+    float least_cosine = is_lined ? LEAST_LINED_COSINE : LEAST_COSINE;
     return distance <= ew_max(shell->slack / 2, FLAT_SLOPE * height) &&
-           (fabsf(ew_dot(area_normal, normal)) >= LEAST_COSINE * twice_area ||
+           (fabsf(ew_dot(area_normal, normal)) >= least_cosine * twice_area ||
             height < 2 * shell->slack);
 }
 

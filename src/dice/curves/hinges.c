@@ -3,6 +3,7 @@
 #include "dice/curves/hinges.h"
 
 #define MOST_HINGES 8
+#define SHORT_SHARE 0.5f
 
 /* Sines of half the angle. A conditional line makes an octagon round, but not a hexagon. */
 #define LEAST_BEND 0.008f       /* 0.9 degrees */
@@ -64,6 +65,19 @@ static bool lies_along(const ew_hinge *hinge, const ew_hinge *other, const ew_sh
            shell->slack * (1 + apart / longer->length);
 }
 
+/* False unless it is too short to matter, as on the ragged edge of a print. */
+static bool drop_shortest(ew_hinge *hinges, uint32_t count)
+{
+    ew_hinge *shortest = hinges, *longest = hinges;
+    for (ew_hinge *at = hinges; at < hinges + count; at++) {
+        shortest = at->length < shortest->length ? at : shortest;
+        longest = at->length > longest->length ? at : longest;
+    }
+    bool is_short = shortest->length < SHORT_SHARE * longest->length;
+    *shortest = hinges[count - 1];
+    return is_short;
+}
+
 /* Gives the number of hinges, and writes no more than MOST_HINGES + 1. */
 static uint32_t find_hinges_of(ew_hinge *hinges, const ew_shell *shell, uint32_t index)
 {
@@ -82,10 +96,11 @@ static uint32_t find_hinges_of(ew_hinge *hinges, const ew_shell *shell, uint32_t
                    !(ew_dot(same->border.inward, made->border.inward) > SAME_LINE_COSINE &&
                      lies_along(same, made, shell)))
                 same++;
-            if (same == made && ++count > MOST_HINGES)
-                return 0;
             if (made->length > same->length)
                 *same = *made;
+            count += same == made;
+            if (count > MOST_HINGES && !drop_shortest(hinges, count--))
+                return 0;
         }
     return count;
 }

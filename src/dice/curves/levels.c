@@ -5,7 +5,7 @@
 #include "base/vec.h"
 #include "scene/visitor.h"
 
-#define DEFAULT_PIXELS 0.25f
+#define DEFAULT_PIXELS 0.24f /* the rest of a quarter is for rounding */
 #define LDRAW_TOLERANCE 0.05f
 #define TOLERANCE_PER_DIAGONAL 5e-4f
 

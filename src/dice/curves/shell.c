@@ -10,6 +10,8 @@
 /* An edge with more points than this on it is left whole. */
 #define MOST_JUNCTIONS 256
 
+#define MOST_DOUBLED 8 /* faces on one edge */
+
 static uint8_t channel_between(uint8_t a, uint8_t b, float t)
 {
     return (uint8_t)((float)a + (float)(b - a) * t + 0.5f);
@@ -127,6 +129,42 @@ static ew_status find_edges(ew_shell *shell)
         for (uint32_t e = adjacency->first_edge[p]; e < adjacency->first_edge[p + 1]; e++)
             shell->edges[e] = describe_edge(shell, e, p);
     return EW_OK;
+}
+
+/* ---- Doubled faces ---- */
+
+static bool repeats_face(const ew_shell *shell, uint32_t half_edge, uint32_t earlier)
+{
+    return ew_shell_point_at(shell, half_edge, 0) == ew_shell_point_at(shell, earlier, 0) &&
+           ew_shell_point_at(shell, half_edge, 2) == ew_shell_point_at(shell, earlier, 2) &&
+           shell->triangles.items[half_edge / 3].run == shell->triangles.items[earlier / 3].run;
+}
+
+/* A triangle that repeats another shows nothing more, and would cut the surface apart. */
+static ew_status drop_doubled_faces(ew_shell *shell)
+{
+    bool *is_doubled = NULL;
+    for (uint32_t e = 0; e < shell->edge_count; e++) {
+        if (shell->edges[e].face_count < 3 || shell->edges[e].face_count > MOST_DOUBLED)
+            continue;
+        ew_edge on = ew_adjacency_edge(&shell->adjacency, e);
+        for (uint32_t i = 1; i < on.face_count; i++)
+            for (uint32_t k = 0; k < i; k++) {
+                if (!repeats_face(shell, on.half_edges[i], on.half_edges[k]))
+                    continue;
+                if (!is_doubled)
+                    EW_NEW_ZEROED(is_doubled, shell->arena, shell->triangles.count);
+                is_doubled[on.half_edges[i] / 3] = true;
+            }
+    }
+    if (!is_doubled)
+        return EW_OK;
+    size_t kept = 0;
+    for (size_t t = 0; t < shell->triangles.count; t++)
+        if (!is_doubled[t])
+            shell->triangles.items[kept++] = shell->triangles.items[t];
+    shell->triangles.count = kept;
+    return find_edges(shell);
 }
 
 /* ---- T-junctions ---- */
@@ -286,6 +324,7 @@ ew_status ew_shell_build(ew_shell *shell)
     EW_TRY(copy_vertices(shell));
     EW_TRY(copy_primitives(shell));
     EW_TRY(find_edges(shell));
+    EW_TRY(drop_doubled_faces(shell));
     junction_finder finder = {shell};
     EW_TRY(find_junctions(&finder));
     if (!finder.junctions.count)

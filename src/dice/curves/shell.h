@@ -1,11 +1,13 @@
 /* The state that the stages of smoothing share. shell.c welds a mesh and closes its T-junctions,
- * facets.c finds its flat facets, arches.c the curves that they stand for, bulges.c how far each
- * point and edge must move, folds.c keeps flat faces from folding, and tessellate.c makes the mesh.
+ * facets.c finds its flat facets, arches.c the curves that they stand for, and carriers.c what lies
+ * on those. bulges.c and rings.c decide how far each point and edge moves, folds.c keeps flat faces
+ * from folding, and tessellate.c makes the mesh.
  */
 #ifndef EW_DICE_CURVES_SHELL_H
 #define EW_DICE_CURVES_SHELL_H
 
 #include "base/vec.h"
+#include "dice/curves/neighbours.h"
 #include "mesh/adjacency.h"
 
 typedef struct {
@@ -36,7 +38,7 @@ typedef struct {
     uint32_t face_count;
     uint32_t pair_run; /* of a pair that lies on it, or EW_NONE */
     bool is_hard;      /* an edge line or a crease lies on it */
-    /* The edge becomes a parabola, whose middle is this far from that of its moved ends. */
+    /* The edge becomes an arc, whose middle is this far from that of its moved ends. */
     ew_vec3 bulge;
 } ew_shell_edge;
 
@@ -49,7 +51,7 @@ typedef struct {
 /* The arc that a facet cuts short, between two borders that are parallel or nearly so. */
 typedef struct {
     ew_border border[2];
-    ew_vec3 lift; /* a point moves by this, times s0 s1 / (s0 + s1) of its two distances */
+    ew_vec3 lift; /* a point moves by this, times about s0 s1 / (s0 + s1) of its distances */
 } ew_arch;
 
 typedef enum {
@@ -92,8 +94,10 @@ typedef struct {
     uint32_t *facet_of, *by_facet; /* for each triangle; all triangles */
     bool is_curved;                /* some facet is not flat */
 
-    uint32_t *carriers; /* for each point, then each edge: a facet that it lies on, or EW_NONE */
-    ew_vec3 *shifts;    /* for each point */
+    uint32_t *carriers;    /* for each point, then each edge: a facet that it lies on, or EW_NONE */
+    bool *is_on_rim;       /* for each point: a surface ends there */
+    ew_vec3 *free_normals; /* for each vertex, if there are free-form facets */
+    ew_vec3 *shifts;       /* for each point */
 } ew_shell;
 
 static inline uint32_t ew_shell_vertex_at(const ew_shell *shell, uint32_t half_edge, uint32_t step)
@@ -153,6 +157,13 @@ static inline float ew_border_distance(const ew_border *border, ew_vec3 point)
     return ew_dot(border->inward, point) - border->offset;
 }
 
+/* The height of a circular arc over its chord at t, as a share of that in the middle, to fourth
+ * order. `steepness` is the square of that sagitta over half the chord. */
+static inline float ew_arc_height(float t, float steepness)
+{
+    return 4 * t * (1 - t) * (1 + (1 - 2 * t) * (1 - 2 * t) * steepness);
+}
+
 static inline bool ew_is_zero(ew_vec3 v)
 {
     return ew_same_point(v, (ew_vec3){0});
@@ -161,13 +172,20 @@ static inline bool ew_is_zero(ew_vec3 v)
 ew_shell_vertex ew_shell_vertex_between(const ew_shell_vertex *a, const ew_shell_vertex *b,
                                         float t);
 
-/* The stages, in order. The first needs the fields up to `is_detail`. Details are placed in the
- * mesh's own coordinates. */
+/* The bulge of a segment that lies on an arched facet. */
+ew_vec3 ew_arched_bulge(const ew_shell_facet *facet, ew_vec3 a, ew_vec3 b);
+
+/* That of a side of a free-form facet, once the shell has its rims and those normals. */
+ew_status ew_find_free_form_normals(ew_shell *shell);
+ew_vec3 ew_free_form_bulge(const ew_shell *shell, uint32_t half_edge);
+
+/* The stages, in order. The first needs the fields up to `is_detail`. */
 ew_status ew_shell_build(ew_shell *shell);
 ew_status ew_find_facets(ew_shell *shell);
 ew_status ew_find_arches(ew_shell *shell);
-ew_status ew_find_carriers(ew_shell *shell, const ew_instance *details, size_t detail_count);
+ew_status ew_find_carriers(ew_shell *shell, const ew_neighbours *neighbours, bool is_sticker);
 ew_status ew_find_bulges(ew_shell *shell);
+ew_status ew_round_printed_rings(ew_shell *shell, float tolerance);
 ew_status ew_prevent_folds(ew_shell *shell);
 
 /* Splits edges until they are within the tolerance of their curves, or until there would be about

@@ -13,6 +13,12 @@
 #define MOST_SLACK_PER_DIAGONAL 3e-3f /* of a primitive of size 1 */
 #define SLACK_PER_DIAGONAL 1e-4f      /* of any other mesh */
 
+#define MOST_SAGITTA 0.1f      /* of a mesh's diagonal: an octagon's side has that */
+#define PRINTED_SAGITTA 0.006f /* of its width */
+
+/* A sticker must not fall short of what it is stuck to by its own thickness. */
+#define STICKER_TOLERANCE 0.1f
+
 /* Fewer triangles than this do not repay a thread. */
 #define TRIANGLES_PER_THREAD 4096
 
@@ -25,10 +31,8 @@ typedef struct version {
 
 typedef struct {
     version *versions;
-    const version *shown;          /* in the latest model, or NULL for the source's */
-    float sagitta;                 /* an estimate of the greatest; negative until it is needed */
-    const ew_placement *placement; /* its first, or NULL */
-    uint32_t group;                /* that has that placement */
+    const version *shown; /* in the latest model, or NULL for the source's */
+    float sagitta;        /* an estimate of the greatest; negative until it is needed */
     bool may_bend;
 } mesh_entry;
 
@@ -36,6 +40,7 @@ struct ew_smoother {
     const ew_model *source;
     ew_model *latest; /* NULL while that is the source */
     mesh_entry *entries;
+    ew_homes homes;
     ew_curve_level *levels;
     uint32_t *missing; /* the meshes whose newest versions are yet to be made */
     ew_arena arena;
@@ -54,9 +59,20 @@ static float sagitta_at(const ew_mesh *mesh, ew_pair pair)
     return scale > 0 ? 1.02f / 8 * sqrtf(ew_dot(axis, axis) / scale) : 0;
 }
 
+/* The middle one of its three sizes. */
+static float box_width(ew_box box)
+{
+    ew_vec3 size = ew_sub(box.max, box.min);
+    return ew_max(ew_min(size.x, size.y), ew_min(ew_max(size.x, size.y), size.z));
+}
+
+/* A print has no pairs, and is taken to hold a 16-gon of some size. */
 static float estimate_sagitta(const ew_mesh *mesh)
 {
-    float most = 0;
+    uint32_t colors = 0;
+    for (uint32_t r = 0; r < mesh->run_count; r++)
+        colors += mesh->runs[r].triangles.count > 0;
+    float most = colors > 1 ? PRINTED_SAGITTA * box_width(mesh->totals.bounds) : 0;
     for (uint32_t i = 0; i < mesh->pair_count; i++)
         most = ew_max(most, sagitta_at(mesh, mesh->pairs[i]));
     return most;
@@ -70,50 +86,13 @@ static float sagitta_of(ew_smoother *smoother, uint32_t mesh)
     return entry->sagitta;
 }
 
-/* ---- The details on a mesh ---- */
-
-static bool is_detail(const ew_model *model, const ew_placement *placement)
-{
-    return placement->flags & EW_PLACES_GROUP &&
-           model->groups[placement->target].kind == EW_GROUP_DETAIL;
-}
-
-/* Those of its group's own placements, in the mesh's coordinates. */
-typedef struct {
-    EW_LIST(ew_instance) instances;
-    ew_arena *arena;
-} detail_list;
-
-static ew_status add_detail(void *context, const ew_visit *at)
-{
-    detail_list *list = context;
-    EW_PUSH(list->instances, list->arena, at->instance);
-    return EW_OK;
-}
-
-static bool is_no_detail(void *context, const ew_visit *parent, const ew_placement *placement)
-{
-    (void)context;
-    return parent->model->groups[parent->group].kind != EW_GROUP_DETAIL &&
-           !is_detail(parent->model, placement);
-}
-
-static ew_status list_details(detail_list *list, const ew_model *model, const mesh_entry *entry)
-{
-    if (!entry->placement || model->groups[entry->group].kind == EW_GROUP_DETAIL)
-        return EW_OK;
-    ew_affine to_mesh = ew_affine_inverse(&entry->placement->matrix);
-    return ew_visit_instances(model, &(ew_selection){entry->group, EW_NONE}, &to_mesh,
-                              &(ew_visitor){list, add_detail, .skips = is_no_detail});
-}
-
 /* Whether the details in a group need bending, and so whatever of its mesh touches them. */
 static bool has_rough_details(ew_smoother *smoother, uint32_t group, float tolerance)
 {
     const ew_model *model = smoother->source;
     ew_placement_cursor cursor = ew_placements_in(model, group, EW_NONE);
     for (const ew_placement *at; (at = ew_next_placement(&cursor));) {
-        if (!is_detail(model, at))
+        if (!ew_places_detail(model, at))
             continue;
         ew_placement_cursor within = ew_placements_in(model, at->target, EW_NONE);
         const ew_placement *first = ew_next_placement(&within);
@@ -126,21 +105,24 @@ static bool has_rough_details(ew_smoother *smoother, uint32_t group, float toler
 
 /* ---- Versions of meshes ---- */
 
-static ew_status smooth_mesh(const mesh_entry *entry, ew_shell *shell, ew_arena *arena)
+static ew_status smooth_mesh(const ew_smoother *smoother, uint32_t index, ew_shell *shell,
+                             ew_arena *arena)
 {
-    version *made = entry->versions;
-    detail_list details = {.arena = shell->arena};
-    EW_TRY(list_details(&details, shell->model, entry));
+    version *made = smoother->entries[index].versions;
+    bool is_sticker = ew_mesh_is_sticker(&smoother->homes, index);
+    ew_neighbours neighbours;
+    EW_TRY(ew_list_neighbours(&neighbours, &smoother->homes, index, shell->arena));
     EW_TRY(ew_shell_build(shell));
     EW_TRY(ew_find_facets(shell));
     EW_TRY(ew_find_arches(shell));
-    EW_TRY(ew_find_carriers(shell, details.instances.items, details.instances.count));
+    EW_TRY(ew_find_carriers(shell, &neighbours, is_sticker));
+    EW_TRY(ew_find_bulges(shell));
+    EW_TRY(ew_round_printed_rings(shell, made->level.tolerance));
     if (!shell->is_curved)
         return EW_OK;
-    EW_TRY(ew_find_bulges(shell));
     EW_TRY(ew_prevent_folds(shell));
-    EW_TRY(ew_tessellate(&made->mesh, shell, made->level.tolerance, made->level.most_triangles,
-                         arena));
+    float tolerance = ew_min(made->level.tolerance, is_sticker ? STICKER_TOLERANCE : FLT_MAX);
+    EW_TRY(ew_tessellate(&made->mesh, shell, tolerance, made->level.most_triangles, arena));
     made->is_curved = true;
     return EW_OK;
 }
@@ -152,26 +134,28 @@ static float slack_of(const ew_model *model, const ew_mesh *mesh)
     return model->flags & EW_FROM_LDRAW ? ew_min(slack, LDRAW_SLACK) : slack;
 }
 
-static ew_status make_version(void *context, size_t index, int thread)
+static ew_status make_version(void *context, size_t task, int thread)
 {
     ew_smoother *smoother = context;
     const ew_model *model = smoother->source;
-    const mesh_entry *entry = &smoother->entries[smoother->missing[index]];
-    const ew_mesh *mesh = &model->meshes[smoother->missing[index]];
+    uint32_t index = smoother->missing[task];
+    const ew_mesh *mesh = &model->meshes[index];
     ew_shell shell = {model, mesh, &smoother->scratch[thread], slack_of(model, mesh),
-                      entry->placement && model->groups[entry->group].kind == EW_GROUP_DETAIL};
-    ew_status status = smooth_mesh(entry, &shell, &smoother->meshes[thread]);
+                      ew_mesh_is_detail(&smoother->homes, index)};
+    ew_status status = smooth_mesh(smoother, index, &shell, &smoother->meshes[thread]);
     ew_arena_reset(shell.arena);
     return status;
 }
 
 static bool is_worth_smoothing(ew_smoother *smoother, uint32_t index)
 {
-    const mesh_entry *entry = &smoother->entries[index];
+    ew_home home = smoother->homes.meshes[index];
     float tolerance = smoother->levels[index].tolerance;
-    return tolerance > 0 && entry->may_bend &&
-           (sagitta_of(smoother, index) > tolerance ||
-            (entry->placement && has_rough_details(smoother, entry->group, tolerance)));
+    if (!(tolerance > 0) || !smoother->entries[index].may_bend ||
+        MOST_SAGITTA * ew_box_diagonal(smoother->source->meshes[index].totals.bounds) < tolerance)
+        return false;
+    return sagitta_of(smoother, index) > tolerance || ew_mesh_is_sticker(&smoother->homes, index) ||
+           (home.placement && has_rough_details(smoother, home.group, tolerance));
 }
 
 static version *find_version(const ew_smoother *smoother, uint32_t index)
@@ -260,14 +244,6 @@ static void start_afresh(ew_smoother *smoother)
     for (uint32_t m = 0; m < model->mesh_count; m++)
         smoother->entries[m] =
             (mesh_entry){.sagitta = -1, .may_bend = may_bend(model, &model->meshes[m])};
-    for (uint32_t g = model->group_count; g-- > 0;) {
-        ew_placement_cursor cursor = ew_placements_in(model, g, EW_NONE);
-        for (const ew_placement *at; (at = ew_next_placement(&cursor));)
-            if (!(at->flags & EW_PLACES_GROUP)) {
-                smoother->entries[at->target].placement = at;
-                smoother->entries[at->target].group = g;
-            }
-    }
     ew_model_free(smoother->latest);
     smoother->latest = NULL;
 }
@@ -301,6 +277,7 @@ static ew_status start(ew_smoother *smoother)
 {
     uint32_t count = smoother->source->mesh_count;
     EW_NEW(smoother->entries, &smoother->arena, count);
+    EW_TRY(ew_find_homes(&smoother->homes, smoother->source, &smoother->arena));
     EW_NEW(smoother->levels, &smoother->arena, count);
     EW_NEW(smoother->missing, &smoother->arena, count);
     start_afresh(smoother);

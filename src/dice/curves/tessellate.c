@@ -1,4 +1,4 @@
-/* Tessellates quadratic patches, as a GPU does: each edge is cut evenly, by its own bulge alone, so
+/* Tessellates curved patches, as a GPU does: each edge is cut evenly, by its own bulge alone, so
  * all that meet there agree. A triangle or a quad is then a ladder, whose rungs are cut in the same
  * way and stitched together. A facet that bends one way thus becomes a strip, not a grid. */
 #include "dice/curves/tessellation.h"
@@ -8,6 +8,14 @@
 
 /* Edges that bend by less than 0.1 degrees get no pair, as in a bake. */
 #define FLAT_SINE 0.00175f
+
+/* Nor do those that smoothing bends by 25 degrees more: they are beside slivers, and would show. */
+#define SLIVER_COSINE 0.9063f
+#define SLIVER_SINE 0.4226f
+
+#define SHARP_COSINE 0.5f /* a pair that bends by more than 60 degrees stays as it is */
+
+#define CLEARLY_NEARER 1.5f
 
 typedef struct {
     uint32_t segments;
@@ -32,7 +40,7 @@ typedef struct {
     uint32_t run, pair_run; /* of the patch; one that is flat has EW_NONE for pairs */
 } tessellator;
 
-/* A parabola's bulge falls with the square of the number of segments. */
+/* An arc's bulge falls with the square of the number of segments. */
 static uint32_t segments_for(ew_vec3 bulge, float tolerance)
 {
     float squared = ew_dot(bulge, bulge);
@@ -44,8 +52,6 @@ static uint32_t segments_for(ew_vec3 bulge, float tolerance)
 /* The errors of two directions add up in the middle of a facet that bends both ways. */
 static float tolerance_on(const tessellator *work, uint32_t half_edge)
 {
-    if (half_edge == EW_NONE)
-        return work->tolerance;
     const ew_shell_facet *facet = ew_shell_facet_at(work->shell, half_edge);
     return work->tolerance * (facet->arch_count > 1          ? 0.5f
                               : facet->kind == EW_FACET_FREE ? 0.75f
@@ -59,7 +65,9 @@ static size_t cut_edges(tessellator *work)
     for (uint32_t e = 0; e < shell->edge_count; e++) {
         const ew_shell_edge *edge = &shell->edges[e];
         uint32_t segments = 1;
-        if (!ew_is_zero(edge->bulge))
+        if (!ew_edge_is_soft(edge)) /* another mesh may meet a rim, and must cut it alike */
+            segments = segments_for(edge->bulge, work->tolerance);
+        else if (!ew_is_zero(edge->bulge))
             segments = segments_for(edge->bulge, ew_min(tolerance_on(work, edge->half_edge[0]),
                                                         tolerance_on(work, edge->half_edge[1])));
         work->cuts[e] = (edge_cut){segments, EW_NONE, 0, {EW_NONE, EW_NONE}};
@@ -74,15 +82,17 @@ static size_t cut_edges(tessellator *work)
     return total;
 }
 
-/* Adds the vertices between two others along a parabola. There is room for them. */
+/* Adds the vertices between two others along an arc. There is room for them. */
 static void add_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3 bulge,
                          uint32_t segments)
 {
     ew_shell_vertex *vertices = shell->vertices.items;
+    ew_vec3 chord = ew_sub(vertices[to].position, vertices[from].position);
+    float steepness = ew_min(4 * ew_dot(bulge, bulge) / ew_dot(chord, chord), 1);
     for (uint32_t i = 1; i < segments; i++) {
         float t = (float)i / (float)segments;
         ew_shell_vertex made = ew_shell_vertex_between(&vertices[from], &vertices[to], t);
-        made.position = ew_add(made.position, ew_scale(bulge, 4 * t * (1 - t)));
+        made.position = ew_add(made.position, ew_scale(bulge, ew_arc_height(t, steepness)));
         vertices[shell->vertices.count++] = made;
     }
 }
@@ -112,19 +122,29 @@ static ew_status edge_row(vertex_row *row, tessellator *work, uint32_t index, ui
 
 /* ---- Pairs ---- */
 
-/* For an edge between two triangles, whose third vertices are given. */
-static ew_status add_pair(tessellator *work, uint32_t from, uint32_t to, uint32_t a, uint32_t b,
-                          uint32_t run)
+/* The cosine of the bend between the triangles of a pair, or 1 if that is too slight to count. */
+static float bend_cosine(const ew_shell *shell, const ew_shell_line *pair)
 {
-    if (run == EW_NONE || a == EW_NONE || b == EW_NONE)
-        return EW_OK;
-    const ew_shell_vertex *at = work->shell->vertices.items;
-    ew_vec3 first = ew_area_normal(at[from].position, at[to].position, at[a].position);
-    ew_vec3 second = ew_area_normal(at[to].position, at[from].position, at[b].position);
+    const ew_shell_vertex *at = shell->vertices.items;
+    ew_vec3 from = at[pair->vertex[0]].position, to = at[pair->vertex[1]].position;
+    ew_vec3 first = ew_area_normal(from, to, at[pair->control[0]].position);
+    ew_vec3 second = ew_area_normal(to, from, at[pair->control[1]].position);
     ew_vec3 axis = ew_cross(first, second);
-    if (ew_dot(axis, axis) > FLAT_SINE * FLAT_SINE * ew_dot(first, first) * ew_dot(second, second))
-        EW_PUSH(work->made.lines, work->shell->arena,
-                (ew_shell_line){{from, to}, {a, b}, run, EW_SHELL_PAIR});
+    float squares = ew_dot(first, first) * ew_dot(second, second);
+    return ew_dot(axis, axis) > FLAT_SINE * FLAT_SINE * squares
+               ? ew_dot(first, second) / sqrtf(squares)
+               : 1;
+}
+
+/* For an edge within a patch, between two triangles whose third vertices are given. */
+static ew_status add_pair(tessellator *work, uint32_t from, uint32_t to, uint32_t a, uint32_t b)
+{
+    if (work->pair_run == EW_NONE || b == EW_NONE)
+        return EW_OK;
+    ew_shell_line pair = {{from, to}, {a, b}, work->pair_run, EW_SHELL_PAIR};
+    float cosine = bend_cosine(work->shell, &pair);
+    if (cosine < 1 && cosine > SLIVER_COSINE)
+        EW_PUSH(work->made.lines, work->shell->arena, pair);
     return EW_OK;
 }
 
@@ -165,6 +185,24 @@ typedef struct {
     uint32_t lower[MOST_SEGMENTS], left, right;
 } strip_apexes;
 
+/* In proportion to how far the segment between two vertices falls short of the true surface. */
+static float shortfall(const ew_shell *shell, uint32_t from, uint32_t to)
+{
+    const ew_shell_vertex *a = &shell->vertices.items[from], *b = &shell->vertices.items[to];
+    return fabsf(ew_dot(ew_sub(a->normal, b->normal), ew_sub(a->position, b->position)));
+}
+
+/* Of two diagonals, the one that is clearly nearer the surface, or else keeps the rungs in step. */
+static bool goes_along_lower(const ew_shell *shell, const vertex_row *lower, uint32_t i,
+                             const vertex_row *upper, uint32_t j)
+{
+    float along_lower = shortfall(shell, lower->vertex[i + 1], upper->vertex[j]);
+    float along_upper = shortfall(shell, lower->vertex[i], upper->vertex[j + 1]);
+    if (ew_max(along_lower, along_upper) > CLEARLY_NEARER * ew_min(along_lower, along_upper))
+        return along_lower < along_upper;
+    return (2 * i + 1) * upper->count <= (2 * j + 1) * lower->count;
+}
+
 /* Fills the strip between two rungs, which run from left to right and may share one end. The lower
  * one's segment at that end then stands in for the rail's. */
 static ew_status stitch(strip_apexes *apexes, tessellator *work, const vertex_row *lower,
@@ -176,15 +214,16 @@ static ew_status stitch(strip_apexes *apexes, tessellator *work, const vertex_ro
     uint32_t end = m - shares_right;
     EW_RESERVE(work->made.triangles, work->shell->arena, m + n);
     for (uint32_t i = shares_left, j = 0; i < end || j < n;) {
-        bool is_on_lower = i < end && !(shares_left && j == 0) &&
-                           (j + shares_right >= n || (2 * i + 1) * n <= (2 * j + 1) * m);
+        bool is_on_lower =
+            i < end && !(shares_left && j == 0) &&
+            (j + shares_right >= n || goes_along_lower(work->shell, lower, i, upper, j));
         uint32_t a = lower->vertex[i], b = upper->vertex[j];
         uint32_t c = is_on_lower ? lower->vertex[i + 1] : upper->vertex[j + 1];
         work->made.triangles.items[work->made.triangles.count++] =
             (ew_shell_triangle){{a, c, b}, work->run};
         if (behind == EW_NONE)
             apexes->left = c;
-        EW_TRY(add_pair(work, a, b, c, behind, work->pair_run));
+        EW_TRY(add_pair(work, a, b, c, behind));
         if (is_on_lower)
             apexes->lower[i++] = b;
         else
@@ -209,11 +248,21 @@ static ew_vec3 bulge_of(const tessellator *work, const patch_side *side)
     return ew_shell_edge_at(work->shell, side->half_edge)->bulge;
 }
 
-/* Of a Coons patch, or of a quadratic triangle, from `s` of the left rail to `t` of the right. */
+/* Of a Coons patch, an arch or a quadratic triangle, from `s` of the left rail to `t` of the right.
+ */
 static ew_vec3 rung_bulge(const tessellator *work, const ladder *patch, float s, float t)
 {
     if (patch->bottom.row.count)
         return ew_lerp(bulge_of(work, &patch->bottom), bulge_of(work, &patch->top), s);
+    const ew_shell *shell = work->shell;
+    const ew_shell_facet *facet = ew_shell_facet_at(shell, patch->top.half_edge);
+    if (facet->kind == EW_FACET_ARCHED) {
+        ew_vec3 corners[3];
+        for (uint32_t k = 0; k < 3; k++)
+            corners[k] = shell->points[ew_shell_point_at(shell, patch->top.half_edge, k)];
+        return ew_arched_bulge(facet, ew_lerp(corners[2], corners[1], s),
+                               ew_lerp(corners[2], corners[0], t));
+    }
     ew_vec3 rails = ew_sub(ew_scale(bulge_of(work, &patch->left), s),
                            ew_scale(bulge_of(work, &patch->right), t));
     return ew_add(ew_scale(rails, s - t), ew_scale(bulge_of(work, &patch->top), s * t));
@@ -254,7 +303,7 @@ static ew_status fill_ladder(tessellator *work, ladder *patch)
                 lower->apex[s] = apexes.lower[s];
             else
                 EW_TRY(add_pair(work, lower->vertex[s], lower->vertex[s + 1], apexes.lower[s],
-                                lower->apex[s], work->pair_run));
+                                lower->apex[s]));
         if (i > last_i)
             left->apex[last_i++] = apexes.left;
         if (j > last_j)
@@ -316,8 +365,8 @@ static ew_status add_triangle(tessellator *work, uint32_t triangle)
     return EW_OK;
 }
 
-/* Whether a triangle and the next are a convex quad as a bake writes it, whose opposite sides are
- * cut alike. If so, these are its sides. */
+/* Whether a triangle and the next are a convex quad as a bake writes it, with opposite sides that
+ * are cut alike. If so, these are its sides, and those are its rails. */
 static bool find_quad(uint32_t sides[4], const tessellator *work, uint32_t triangle)
 {
     const ew_shell *shell = work->shell;
@@ -330,12 +379,17 @@ static bool find_quad(uint32_t sides[4], const tessellator *work, uint32_t trian
         return false;
     memcpy(sides, (uint32_t[]){first, first + 1, first + 4, first + 5}, 4 * sizeof *sides);
     uint32_t across = segments_at(work, sides[0]), up = segments_at(work, sides[1]);
-    if (across + up == 2 || across != segments_at(work, sides[2]) ||
-        up != segments_at(work, sides[3]))
+    bool across_alike = across == segments_at(work, sides[2]),
+         up_alike = up == segments_at(work, sides[3]);
+    bool is_flat = ew_shell_facet_at(shell, first)->kind == EW_FACET_FLAT;
+    if (across_alike + up_alike < (is_flat ? 2 : 1) ||
+        (across_alike && up_alike && across + up == 2))
         return false;
-    ew_vec3 b = ew_shell_corner(shell, sides[1], 0), d = ew_shell_corner(shell, sides[3], 0);
+    if (!up_alike || (across_alike && across > up))
+        memcpy(sides, (uint32_t[]){first + 1, first + 4, first + 5, first}, 4 * sizeof *sides);
+    ew_vec3 b = ew_shell_corner(shell, first, 1), d = ew_shell_corner(shell, first + 5, 0);
     return ew_dot(ew_area_normal(ew_shell_corner(shell, first, 0), b, d),
-                  ew_area_normal(b, ew_shell_corner(shell, sides[2], 0), d)) > 0;
+                  ew_area_normal(b, ew_shell_corner(shell, first, 2), d)) > 0;
 }
 
 static ew_status add_faces(tessellator *work)
@@ -345,8 +399,7 @@ static ew_status add_faces(tessellator *work)
             EW_TRY(add_triangle(work, t));
             continue;
         }
-        int k = segments_at(work, sides[0]) > segments_at(work, sides[1]);
-        EW_TRY(add_patch(work, sides[k], sides[k + 1], sides[k + 2], sides[(k + 3) % 4]));
+        EW_TRY(add_patch(work, sides[0], sides[1], sides[2], sides[3]));
         t++;
     }
     return EW_OK;
@@ -395,8 +448,18 @@ static ew_status add_pairs_along(tessellator *work, uint32_t index)
     EW_TRY(edge_row(&row, work, index, ew_shell_vertex_at(shell, half_edge, is_reversed),
                     ew_shell_vertex_at(shell, half_edge, !is_reversed), true));
     const uint32_t *apexes = work->apexes + work->cuts[index].first_apex;
-    for (uint32_t i = 0; i < row.count; i++, apexes += 2)
-        EW_TRY(add_pair(work, row.vertex[i], row.vertex[i + 1], apexes[0], apexes[1], run));
+    ew_vec3 normal = ew_shell_facet_at(shell, half_edge)->normal;
+    float least = fabsf(ew_dot(normal, ew_shell_facet_at(shell, edge->half_edge[1])->normal));
+    least = edge->pair_run == EW_NONE
+                ? SLIVER_COSINE
+                : SLIVER_COSINE * least - SLIVER_SINE * sqrtf(ew_max(1 - least * least, 0));
+    for (uint32_t i = 0; i < row.count; i++, apexes += 2) {
+        ew_shell_line pair = {
+            {row.vertex[i], row.vertex[i + 1]}, {apexes[0], apexes[1]}, run, EW_SHELL_PAIR};
+        float cosine = bend_cosine(shell, &pair);
+        if (cosine < 1 && cosine > least)
+            EW_PUSH(work->made.lines, shell->arena, pair);
+    }
     return EW_OK;
 }
 
@@ -406,7 +469,10 @@ static ew_status add_lines(tessellator *work)
     const uint32_t *edge_of = shell->edge_of + shell->adjacency.first_line;
     for (size_t i = 0; i < shell->lines.count; i++) {
         ew_shell_line piece = shell->lines.items[i];
-        if (work->cuts[edge_of[i]].first_apex != EW_NONE)
+        const edge_cut *cut = &work->cuts[edge_of[i]];
+        /* Control points suit a straight line only. */
+        if (cut->first_apex != EW_NONE || (piece.kind == EW_SHELL_PAIR && cut->segments > 1 &&
+                                           shell->edges[edge_of[i]].face_count != 2))
             continue;
         vertex_row row;
         EW_TRY(edge_row(&row, work, edge_of[i], piece.vertex[0], piece.vertex[1], true));
@@ -424,6 +490,15 @@ static ew_status add_lines(tessellator *work)
     return EW_OK;
 }
 
+static bool is_sharp(const ew_shell *shell, const ew_shell_edge *edge)
+{
+    uint32_t first = edge->half_edge[0];
+    ew_shell_line pair = {
+        {ew_shell_vertex_at(shell, first, 0), ew_shell_vertex_at(shell, first, 1)},
+        {ew_shell_vertex_at(shell, first, 2), ew_shell_vertex_at(shell, edge->half_edge[1], 2)}};
+    return edge->pair_run != EW_NONE && bend_cosine(shell, &pair) < SHARP_COSINE;
+}
+
 /* The soft edges of curved facets get their pairs afresh, from the triangles beside them. */
 static ew_status reserve_apexes(tessellator *work)
 {
@@ -431,7 +506,7 @@ static ew_status reserve_apexes(tessellator *work)
     uint32_t count = 0;
     for (uint32_t e = 0; e < shell->edge_count; e++) {
         const ew_shell_edge *edge = &shell->edges[e];
-        if (ew_edge_is_soft(edge) &&
+        if (ew_edge_is_soft(edge) && !is_sharp(shell, edge) &&
             (ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_FLAT ||
              ew_shell_facet_at(shell, edge->half_edge[1])->kind != EW_FACET_FLAT)) {
             work->cuts[e].first_apex = count;
