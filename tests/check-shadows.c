@@ -13,7 +13,7 @@
 
 static const ew_render_style studio = {.look = EW_LOOK_STUDIO};
 static const ew_render_style on_white = {{255, 255, 255, 255}, .look = EW_LOOK_STUDIO};
-static const ew_render_style catalog = {.no_lines = true};
+static const ew_render_style catalog = {.samples = 16, .no_lines = true};
 
 /* ---- Scenes ---- */
 

@@ -12,7 +12,7 @@ differ() { ! cmp -s "$1" "$2" || fail "$1 and $2 are the same"; }
 
 exits 0 studio "$rover" -o rover.png
 said_nothing
-catalog "$rover" -o catalog.png
+catalog "$rover" --aa 16 -o catalog.png
 differ rover.png catalog.png
 
 edgewise bake "$rover" -o rover.ewc
@@ -31,11 +31,11 @@ cmp batch/brick-1x1.png alone.png
 
 # With no lights and no ground in view, colours stay exact.
 studio "$rover" --shading none --view -20,30 -o unlit.png
-catalog "$rover" --shading none --view -20,30 -o exact.png
+catalog "$rover" --shading none --aa 16 --view -20,30 -o exact.png
 cmp unlit.png exact.png
 
-for options in '--ior glass' '--depth-slices 3' '--aa 1' '--aa 9' '--ortho' '--eye 0,-60,-200' \
-    '--aov depth,normal,id'; do
+for options in '--ior glass' '--aa 4 --depth-slices 3' '--aa 1' '--aa 9' '--aa 4 --ortho' \
+    '--aa 4 --eye 0,-60,-200' '--aa 4 --aov depth,normal,id'; do
     read -ra words <<<"$options"
     exits 0 studio "$rover" "${words[@]}" -o with.png
     said_nothing

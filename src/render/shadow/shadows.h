@@ -13,6 +13,15 @@ typedef struct {
     ew_arena arena; /* for one picture */
 } ew_shadows;
 
+/* Seams and logos are finer than a pixel, and would shimmer with the usual samples. More of them cost
+ * little beside the shadows. */
+static inline ew_render_style ew_with_studio_samples(ew_render_style style, const ew_camera *camera)
+{
+    if (style.look == EW_LOOK_STUDIO && !style.samples)
+        style.samples = (uint64_t)camera->width * camera->height <= 1 << 20 ? 16 : 9;
+    return style;
+}
+
 /* For a picture of the scene's selection. `has_any` is false if nothing in it has a face. */
 ew_status ew_shadows_cast(bool *has_any, ew_shadows *shadows, const ew_raster_scene *scene,
                           const ew_camera *camera);
