@@ -34,6 +34,7 @@ static ew_status open_source(ew_source *source, ew_inputs *inputs, const ew_inpu
     ew_loader *loader = inputs->loader;
     float crease_degrees = loader->options.crease_degrees;
     source->crease_degrees = crease_degrees > 0 ? crease_degrees : DEFAULT_CREASE_DEGREES;
+    source->denoises = !(crease_degrees > 0);
     source->tolerance = loader->options.tolerance;
     source->password = loader->options.password;
     source->threads = loader->parsed_files.threads > 1 ? loader->parsed_files.threads : 1;
@@ -59,7 +60,8 @@ static ew_status start_model(ew_source *source, ew_inputs *inputs, const ew_inpu
     EW_TRY(open_source(source, inputs, item));
     const ew_load_options *options = &inputs->loader->options;
     const ew_mesh_format *format = ew_mesh_format_of(source->name);
-    double numbers[] = {source->crease_degrees, options->up, options->metres_per_unit,
+    double numbers[] = {format ? options->crease_degrees : source->crease_degrees, options->up,
+                        options->metres_per_unit,
                         format && format->is_tessellated ? source->tolerance : 0};
     ew_digest digest =
         ew_digest_chain(ew_digest_string(PACKAGE_VERSION), source->name, strlen(source->name));
@@ -200,6 +202,9 @@ static ew_status load_baked(ew_model **model, const ew_loader *loader, const ew_
 {
     EW_TRY(ew_cache_load(model, item->located.cache, item->located.cache_index, error));
     float wanted = loader->options.crease_degrees;
+    if (wanted > 0 && (*model)->flags & EW_DENOISED)
+        return EW_FAIL_AT(error, EW_BAD_ARGUMENT, item->about.path, 0,
+                          "was baked with no crease angle given; use its source for %g", wanted);
     if (wanted > 0 && wanted != (*model)->crease_degrees)
         return EW_FAIL_AT(error, EW_BAD_ARGUMENT, item->about.path, 0,
                           "was baked with a crease angle of %g; use its source for %g",

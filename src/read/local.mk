@@ -72,5 +72,5 @@ tests_check_file_materials_LDADD = $(TEST_LIBS)
 tests_check_polygon_LDADD = $(TEST_LIBS)
 tests_check_formats_LDADD = $(TEST_LIBS)
 
-TESTS += tests/assimp.sh tests/real-meshes.sh
-EXTRA_DIST += tests/assimp.sh tests/real-meshes.sh
+TESTS += tests/assimp.sh tests/real-meshes.sh tests/creases.sh
+EXTRA_DIST += tests/assimp.sh tests/real-meshes.sh tests/creases.sh
