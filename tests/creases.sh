@@ -19,6 +19,16 @@ equal "$(creases rough.obj)" 0
 plain=$(creases rough.obj --crease-angle 30)
 ((plain > 100)) || fail "the plain threshold finds $plain creases"
 
+# The silhouettes of its bumps leave no speck, though they do at a plain threshold.
+has_specks() {
+    local view=(rough.obj --up z --size 96x24 --ortho --scale 3 --view '20,0' --shading none)
+    edgewise render "${view[@]}" "$@" -o lined.png 2>/dev/null
+    edgewise render "${view[@]}" "$@" --no-lines -o bare.png 2>/dev/null
+    ! cmp -s lined.png bare.png
+}
+! has_specks || fail "bumps show as specks"
+has_specks --crease-angle 180 || fail "no bump has a silhouette"
+
 # A cache and an export keep what they were made with.
 edgewise bake rough.obj -o rough.ewc
 equal "$(creases rough.ewc)" 0

@@ -100,6 +100,7 @@ ew_depth_bias ew_viewport_depth_bias(const ew_viewport *viewport, float samples)
     float distance = samples / viewport->focal;
     if (viewport->camera.ortho)
         return (ew_depth_bias){1, rounding - viewport->gain * distance};
-    float gain = 1 + ew_min(distance, MAX_DEPTH_BIAS) + 2 * viewport->relative_error;
+    float gain = 1 + ew_max(ew_min(distance, MAX_DEPTH_BIAS), -MAX_DEPTH_BIAS) +
+                 2 * viewport->relative_error;
     return (ew_depth_bias){gain, rounding + viewport->offset * (1 - gain)};
 }

@@ -13,6 +13,10 @@
 #define MOST_INK 0.15f
 #define FAINTEST 0.2f /* samples */
 
+#define FEWEST_FREEFORM_PAIRS 1000
+#define PAIRS_PER_CREASE 20
+#define FREEFORM_WIDENING 1.5f /* since only the outer half of an outline shows */
+
 #define LAST_BIN 127
 #define INSTANCES_PER_TASK 4096
 
@@ -211,6 +215,14 @@ static ew_status cull_instances(ew_visible_set *visible, ew_arena *arena)
     return ew_visible_set_run(visible, list_some, &sort, visible->count);
 }
 
+/* A scan or a sculpt: many facets, and hardly a crease. */
+static bool is_freeform(const ew_model *model)
+{
+    const ew_totals *totals = &model->totals;
+    return (model->flags & (EW_DENOISED | EW_EXPORTED_LDRAW)) == EW_DENOISED && !totals->lines &&
+           totals->pairs > FEWEST_FREEFORM_PAIRS + PAIRS_PER_CREASE * totals->creases;
+}
+
 static ew_line_widths line_widths(const ew_visible_set *visible)
 {
     const ew_viewport *viewport = visible->viewport;
@@ -221,6 +233,8 @@ static ew_line_widths line_widths(const ew_visible_set *visible)
         viewport->factor > 1 && visible->style->shading != EW_SHADING_NONE ? EW_FEATHER : 0;
     if (visible->style->line_width || visible->style->no_lines)
         return (ew_line_widths){0, widest, widest, feather};
+    if (is_freeform(visible->raster_scene->model))
+        widest *= FREEFORM_WIDENING;
     /* With one sample a pixel, a line is there in its own colour or not at all. */
     return (ew_line_widths){
         ew_min(MOST_INK * visible->raster_scene->line_spacing * viewport->focal, FLT_MAX),
@@ -235,6 +249,8 @@ ew_status ew_visible_set_make(ew_visible_set *visible, const ew_raster_scene *ra
     *visible = (ew_visible_set){raster_scene, viewport, style, *view,
                                 ew_affine_multiply(&viewport->camera.to_eye, &view->transform)};
     visible->lines = line_widths(visible);
+    visible->conditional_bias =
+        is_freeform(raster_scene->model) ? EW_FREEFORM_DEPTH_BIAS : EW_CONDITIONAL_DEPTH_BIAS;
     EW_NEW(visible->items, arena, count_candidates(visible));
     EW_NEW_ZEROED(visible->bins, arena, count_candidates(visible) + EW_MAX_WIDTH);
     ew_mark mark = ew_arena_mark(arena);

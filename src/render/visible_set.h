@@ -69,6 +69,10 @@ static inline float ew_line_reach(float width)
 #define EW_EDGE_DEPTH_BIAS 2.0f
 #define EW_CONDITIONAL_DEPTH_BIAS 4.0f
 
+/* On a scan or a sculpt, every small bump has a silhouette. There the lines are moved away from the
+ * eye, so that they show only against what lies well behind them. */
+#define EW_FREEFORM_DEPTH_BIAS (-12.0f)
+
 /* A face that is edge-on to within this angle, in radians, lets the conditional lines on both its
  * sides show; else rounding might let neither. */
 #define EW_EDGE_ON 1e-5f
@@ -80,6 +84,7 @@ typedef struct {
     ew_raster_view view;
     ew_affine to_eye; /* the view matrix, with the view's transform */
     ew_line_widths lines;
+    float conditional_bias;  /* in half widths */
     ew_screen_bounds *items; /* of the instances that are in view */
     uint32_t *bins;          /* of each of them, for ew_bin_query; padded to a whole vector */
     size_t count;

@@ -245,7 +245,7 @@ static ew_status draw_batch_of_lines(const drawing *at, const ew_gl_draw *first)
     EW_TRY(draw_wide_lines(at, EW_PROGRAM_EDGES, EW_EDGE_DEPTH_BIAS, first));
     return at->visible->style->conditional == EW_CONDITIONAL_STENCIL
                ? EW_OK
-               : draw_wide_lines(at, EW_PROGRAM_PAIRS, EW_CONDITIONAL_DEPTH_BIAS, first);
+               : draw_wide_lines(at, EW_PROGRAM_PAIRS, at->visible->conditional_bias, first);
 }
 
 static ew_status call_list(const drawing *at, const ew_gl_draw *draw, uint32_t place)
@@ -280,7 +280,7 @@ static ew_status draw_stencil_pairs(drawing *at)
             "the stencil method needs lines of %g samples, and OpenGL draws at most %g (%s)", width,
             gl->limits.widest_line, gl->name);
     ew_depth_bias bias =
-        ew_viewport_depth_bias(at->visible->viewport, EW_CONDITIONAL_DEPTH_BIAS * width / 2);
+        ew_viewport_depth_bias(at->visible->viewport, at->visible->conditional_bias * width / 2);
     EW_TRY(use_program(at, EW_PROGRAM_OUTLINES));
     ew_gl_set(at->device, "bias", bias.gain, bias.offset, 0, 0);
     gl->LineWidth(width);

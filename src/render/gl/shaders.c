@@ -108,7 +108,7 @@ static const char line_vertex[] = INSTANCE_VERTEX
     "float biased_z(vec4 at, float width) {\n"
     "    float z = (at.z * z_map.x + z_map.y) / at.w;\n"
     "    float share = widths.w * width * 0.5 / lens.z;\n"
-    "    float gain = min(share, least_bias.z) + least_bias.x;\n"
+    "    float gain = clamp(share, -least_bias.z, least_bias.z) + least_bias.x;\n"
     "    z += lens.w > 0.0 ? gain * (z - z_map.x) : -z_map.x * share;\n"
     "    return min(z + least_bias.y, NEAREST_LINE);\n"
     "}\n"

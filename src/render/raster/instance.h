@@ -28,7 +28,7 @@ ew_status EW_WIDE(ew_rasterise_lines)(const ew_raster_instance *at, const ew_clu
 static inline ew_depth_bias ew_line_bias(const ew_raster_instance *at, ew_cluster_kind kind,
                                          float width)
 {
-    float strength = kind == EW_CLUSTER_PAIRS ? EW_CONDITIONAL_DEPTH_BIAS : EW_EDGE_DEPTH_BIAS;
+    float strength = kind == EW_CLUSTER_PAIRS ? at->visible->conditional_bias : EW_EDGE_DEPTH_BIAS;
     return ew_viewport_depth_bias(at->projection.viewport, strength * width / 2);
 }
 

@@ -225,7 +225,9 @@ static ew_status draw_lines(filling *fill, const ew_screen_bounds *on_screen)
             has_lines =
                 ew_rules_of(fill->at.visible, fill->instance, cluster->run, false).has_lines;
         run = cluster->run;
-        ew_depth_bias bias = ew_line_bias(&fill->at, cluster->kind, width);
+        /* Of lines that are moved away from the eye, the thinnest is the nearest. */
+        bool recedes = cluster->kind == EW_CLUSTER_PAIRS && fill->at.visible->conditional_bias < 0;
+        ew_depth_bias bias = ew_line_bias(&fill->at, cluster->kind, recedes ? 0 : width);
         if (has_lines && box_may_show(fill, &cluster->bounds, width, bias))
             EW_TRY(EW_WIDE(ew_rasterise_lines)(&fill->at, cluster));
     }
