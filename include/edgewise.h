@@ -321,7 +321,8 @@ enum {
     EW_PIECE_OF_PART = 32,   /* a subpart, a primitive, or a section of a flexible part */
     EW_LOCAL_GROUPS = 64,    /* it has an origin, and its submodels have coordinates of their own */
     EW_TESSELLATED = 128,    /* its source has curved surfaces, which were meshed to a tolerance */
-    EW_EXPORTED_LDRAW = 256 /* its source is our own export of LDraw, and is drawn by those rules */
+    EW_EXPORTED_LDRAW = 256, /* its source is our own export of LDraw, and is drawn by its rules */
+    EW_DENOISED = 512        /* its creases were told from noise, and not by crease_degrees alone */
 };
 
 typedef struct {
@@ -420,7 +421,9 @@ typedef struct {
     const char *const *libraries; /* folders, zips and caches; the first to hold a name wins */
     size_t library_count;         /* with none: $LDRAWDIR, else the usual places */
     bool prefer_unofficial;
-    float crease_degrees; /* 0 means 30 for a source, and whatever a cache was baked with */
+    /* Every edge that bends by more is a crease. 0 means 30, less the noise of a mesh; or whatever
+     * a cache was baked with. */
+    float crease_degrees;
     ew_up up;
     float metres_per_unit;  /* 0 means what a source states, or is assumed to have */
     const char *asset_root; /* a mesh may name any file within this folder; with NULL, within the
@@ -1297,9 +1300,7 @@ ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *sel
                     const ew_export_options *options, ew_error *error);
 
 #include "draft/bricks.h"
-#include "draft/creases.h"
 #include "draft/curves.h"
-#include "draft/look.h"
 #include "draft/pictures.h"
 #include "draft/shadows.h"
 
