@@ -154,9 +154,9 @@ static ew_status render(ew_image *image, ew_refractor *refractor, const ew_camer
 {
     EW_TRY(select_scene(refractor, selection, error));
     if (!refractor->scene.solid_count) {
-ew_render_style finer = ew_with_studio_samples(*style, camera);
-return ew_render_with_passes(image, refractor->renderer, camera, selection, &finer, error);
-}
+        ew_render_style finer = ew_with_studio_samples(*style, camera);
+        return ew_render_with_passes(image, refractor->renderer, camera, selection, &finer, error);
+    }
     if (ew_model_widest_pass(refractor->scene.accel.list->model) > 0)
         return EW_FAIL(error, EW_BAD_ARGUMENT,
                        "a mesh that is drawn in passes cannot be refracted or seen through glass");

@@ -90,7 +90,7 @@ static ew_linear_rgba color_over(ew_f32x4 light, ew_rgba background, const float
                                              srgb[(int)ew_min(own[2], 255)], stopped / 255});
 }
 
-EW_SIMD_INLINE bool has_empty_sample(const ew_visibility_buffer *buffer, ew_pixel_samples pixel)
+static bool has_empty_sample(const ew_visibility_buffer *buffer, ew_pixel_samples pixel)
 {
     if (buffer->is_empty)
         return true;
@@ -100,8 +100,7 @@ EW_SIMD_INLINE bool has_empty_sample(const ew_visibility_buffer *buffer, ew_pixe
     return has_one;
 }
 
-EW_SIMD_INLINE ew_status fill_empty_samples(ew_layer *layer, ew_pixel_samples pixel,
-                                            ew_linear_rgba color)
+static ew_status fill_empty_samples(ew_layer *layer, ew_pixel_samples pixel, ew_linear_rgba color)
 {
     ew_visibility_buffer *buffer = &layer->buffer;
     if (buffer->is_empty)
@@ -116,9 +115,13 @@ EW_SIMD_INLINE ew_status fill_empty_samples(ew_layer *layer, ew_pixel_samples pi
     return EW_OK;
 }
 
-EW_SIMD_INLINE ew_status shadow_pixels(const ew_ground *ground, ew_layer *layer, int32_t factor)
+ew_status ew_shadow_ground(const ew_shadows *shadows, ew_layer *layer)
 {
+    const ew_ground *ground = &shadows->ground;
+    if (!ground->cast.texels)
+        return EW_OK;
     const ew_fill_job *job = &layer->buffer.job;
+    int32_t factor = job->visible->viewport->factor;
     ew_rect pixels = ew_rect_cells(job->window, (uint32_t)factor);
     ew_rect place = ew_rect_cells(job->tile, (uint32_t)factor);
     const float *srgb = ew_srgb_table();
@@ -135,13 +138,4 @@ EW_SIMD_INLINE ew_status shadow_pixels(const ew_ground *ground, ew_layer *layer,
         }
     }
     return EW_OK;
-}
-
-ew_status ew_shadow_ground(const ew_shadows *shadows, ew_layer *layer)
-{
-    int32_t factor = layer->buffer.job.visible->viewport->factor;
-    if (!shadows->ground.cast.texels)
-        return EW_OK;
-    return factor == 2 ? shadow_pixels(&shadows->ground, layer, 2)
-                       : shadow_pixels(&shadows->ground, layer, factor);
 }

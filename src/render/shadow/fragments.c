@@ -99,7 +99,7 @@ static uint32_t find_receiver(layer_work *work, const ew_receiver *wanted)
 }
 
 /* Gives the samples of a face in a pixel a new number, and returns their centroid. */
-EW_SIMD_INLINE ew_uv renumber(int32_t *faces, ew_pixel_samples pixel, int32_t old, int32_t new)
+static ew_uv renumber(int32_t *faces, ew_pixel_samples pixel, int32_t old, int32_t new)
 {
     int32_t count = 0, across = 0, down = 0;
     EW_FOR_EACH_SAMPLE_OF (x, y, pixel) {
@@ -112,7 +112,7 @@ EW_SIMD_INLINE ew_uv renumber(int32_t *faces, ew_pixel_samples pixel, int32_t ol
     return (ew_uv){(float)across / count + 0.5f, (float)down / count + 0.5f};
 }
 
-EW_SIMD_INLINE void take_pixel(layer_work *work, ew_pixel_samples pixel)
+static void take_pixel(layer_work *work, ew_pixel_samples pixel)
 {
     ew_layer *layer = work->layer;
     ew_rect band = work->band;
@@ -135,13 +135,6 @@ EW_SIMD_INLINE void take_pixel(layer_work *work, ew_pixel_samples pixel)
     work->starts.items[work->starts.count++] = (uint32_t)work->receivers.count;
 }
 
-EW_SIMD_INLINE void take_pixels(layer_work *work, int32_t factor)
-{
-    for (int32_t y = work->band.top; y < work->band.bottom; y += factor)
-        for (int32_t x = work->band.left; x < work->band.right; x += factor)
-            take_pixel(work, (ew_pixel_samples){x, y, factor});
-}
-
 static void take_band(layer_work *work, int32_t factor)
 {
     ew_layer *layer = work->layer;
@@ -150,10 +143,9 @@ static void take_band(layer_work *work, int32_t factor)
     layer->buffer.line_draws.count = 0;
     ew_layer_shade_samples(work->colors, layer, work->band);
     layer->buffer.line_draws.count = line_draws;
-    if (factor == 2)
-        take_pixels(work, 2);
-    else
-        take_pixels(work, factor);
+    for (int32_t y = work->band.top; y < work->band.bottom; y += factor)
+        for (int32_t x = work->band.left; x < work->band.right; x += factor)
+            take_pixel(work, (ew_pixel_samples){x, y, factor});
 }
 
 static ew_status add_colors(const layer_work *work, ew_rect pixels)

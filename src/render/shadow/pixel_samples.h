@@ -6,12 +6,11 @@
 
 typedef struct {
     int32_t left, top;
-    int32_t factor; /* where it is a constant, the loops below are unrolled */
+    int32_t factor;
 } ew_pixel_samples;
 
 #define EW_FOR_EACH_SAMPLE_OF(x, y, pixel)                                                         \
-    _Pragma("GCC unroll 2") for (int32_t y = (pixel).top; y < (pixel).top + (pixel).factor; y++)   \
-        _Pragma("GCC unroll 2") for (int32_t x = (pixel).left; x < (pixel).left + (pixel).factor;  \
-                                     x++)
+    for (int32_t y = (pixel).top; y < (pixel).top + (pixel).factor; y++)                           \
+        for (int32_t x = (pixel).left; x < (pixel).left + (pixel).factor; x++)
 
 #endif

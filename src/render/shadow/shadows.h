@@ -13,8 +13,8 @@ typedef struct {
     ew_arena arena; /* for one picture */
 } ew_shadows;
 
-/* Seams and logos are finer than a pixel, and would shimmer with the usual samples. More of them cost
- * little beside the shadows. */
+/* Seams and logos are finer than a pixel, and would shimmer with the usual samples. More of them
+ * cost little beside the shadows. */
 static inline ew_render_style ew_with_studio_samples(ew_render_style style, const ew_camera *camera)
 {
     if (style.look == EW_LOOK_STUDIO && !style.samples)
