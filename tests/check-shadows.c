@@ -649,8 +649,6 @@ END_TEST
 Suite *make_suite(void)
 {
     TCase *light = picture_case("light"), *pictures = picture_case("pictures");
-    tcase_set_timeout(light, 60);
-    tcase_set_timeout(pictures, 60);
     tcase_add_checked_fixture(light, NULL, free_lights);
     tcase_add_loop_test(light, a_disc_hides_its_cone_of_the_sky, 0, 4);
     tcase_add_test(light, a_wall_hides_half_of_the_sky_at_its_foot);
