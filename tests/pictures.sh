@@ -37,7 +37,7 @@ cmp a.png quick.png
 brick --effort 9 -o small.png
 equal "$(look error small.png a.png)" 0
 at_most "$(wc -c <small.png)" $(($(wc -c <a.png) * 9 / 10))
-brick -o a.JPEG
+brick --format jpg -o a.JPEG
 equal "$(look kind a.JPEG)" 'JPEG 96x80 (255, 255, 255, 255)'
 brick --background black -o a.jpg
 equal "$(look kind a.jpg)" 'JPEG 96x80 (0, 0, 0, 255)'
@@ -64,6 +64,19 @@ equal "$(look margins 00000000 cut.png)" '7 7 7 7'
 
 brick --crop --margin 7 --look instructions -o cut.png
 equal "$(look margins 00000000 cut.png)" '7 7 7 7'
+
+brick --camera <(brick --margin 12 --save-camera - -o whole.png) --crop --margin 7 -o cut.png
+equal "$(look margins 00000000 cut.png)" '7 7 7 7'
+for camera in --scale=0.3 --scale=9 --eye=300,-300,-300; do
+    edgewise render brick-2x4 "$camera" --crop --margin 7 -o cut.png
+    equal "$(look margins 00000000 cut.png)" '7 7 7 7'
+done
+
+drawing=(draw brick-2x4 --size 64 --hidden dotted --turntable 2)
+edgewise "${drawing[@]}" -o lines.png
+edgewise "${drawing[@]}" --crop --lossless -o lines.webp
+equal "$(look is_trim 00000000 lines-*.png lines-*.webp)" True
+refused 'not svg' edgewise "${drawing[@]}" --crop -o no.svg
 
 for series in '--steps' '--turntable 3' '--steps --turntable 2 --look instructions' \
     '--steps --look studio'; do
@@ -143,7 +156,9 @@ equal "$(captions book | cut -d '|' -f 4,16)" \
     '8 px · tower.ldr · step 2 of 4 · turned 180°|9x7 px · tower.ldr · step 4 of 4 · turned 180°'
 
 for format in webp jpg; do
-    tower --turntable 3 --format $format --out-dir $format
+    tower --turntable 3 --format $format --out-dir $format --gallery
+    grep -q "tower-002.$format" $format/index.html
+    rm $format/index.html
     tower --turntable 2 --format $format --out-dir $format --depfile $format.d
     equal "$(listing $format)" ".edgewise-state tower-000.$format tower-001.$format"
     grep -q "^$format/tower-000.$format" $format.d

@@ -67,6 +67,7 @@ static void prepare(settings *settings)
         REFUSE_ANY(settings, "needs --sheet", "paper");
     refuse_together(settings, "paper", "size");
     check_camera_options(settings);
+    check_picture_options(settings);
     if (!layout->sheet && !settings->view.base.ortho && !settings->view.camera_count)
         REFUSE_ANY(settings, "needs --ortho or --sheet: perspective has no one scale",
                    "true-scale");
@@ -83,16 +84,19 @@ static void prepare(settings *settings)
 }
 
 /* The caller frees the image's pixels, whether this succeeds or not. */
-static ew_status write_page(FILE *stream, ew_image *image, job *job, ew_page page,
-                            const ew_selection *selection, ew_error *error)
+static ew_status write_page(ew_image *image, job *job, ew_page page, const ew_model *model,
+                            const ew_frame *frame, ew_error *error)
 {
+    const ew_selection *selection = &frame->selection;
     ew_renderer *renderer = job->settings->lines.fill ? job_renderer(job) : NULL;
+    if (find_choice(PICTURE_FORMATS, job->settings->format) >= 0) {
+        EW_TRY(ew_page_render(image, renderer, &page, selection, error));
+        return save_picture(job, model, frame, image, error);
+    }
+    FILE *stream;
+    EW_TRY(open_frame(&stream, job, model, frame, error));
     if (has_format(job->settings, "json"))
         return ew_page_write_json(stream, &page, error);
-    if (has_format(job->settings, "png")) {
-        EW_TRY(ew_page_render(image, renderer, &page, selection, error));
-        return ew_png_write_parallel(stream, image, (uint32_t)job->threads, error);
-    }
     if (renderer) {
         EW_TRY(ew_page_fill(image, renderer, &page, selection, error));
         page.fill = image;
@@ -103,8 +107,6 @@ static ew_status write_page(FILE *stream, ew_image *image, job *job, ew_page pag
 static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
                             const ew_frame *frame, ew_error *error)
 {
-    FILE *stream;
-    EW_TRY(open_frame(&stream, job, model, frame, error));
     ew_layout_options options = job->settings->lines.layout;
     options.draw.threads = job->threads;
     ew_page page;
@@ -115,7 +117,7 @@ static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
     EW_TRY(color_page(&page, job->settings, model, error));
     page.cut_dashes = job->settings->lines.plotter;
     ew_image image = {0};
-    ew_status status = write_page(stream, &image, job, page, &frame->selection, error);
+    ew_status status = write_page(&image, job, page, model, frame, error);
     free(image.pixels);
     return status;
 }
@@ -152,7 +154,7 @@ static ew_status draw(job *job, const ew_model *model, ew_error *error)
         return EW_OK;
     ew_layout *layout = NULL;
     frame_models models = {job, model};
-    ew_status status = draw_frames(&layout, &models, error);
+    ew_status status = finish_pictures(job, draw_frames(&layout, &models, error), error);
     ew_layout_free(layout);
     end_frame_models(&models);
     return status;
@@ -165,10 +167,11 @@ const command draw_command = {
                 "edgewise draw statue.obj --contours smooth --size 1024 -o statue.svg\n"
                 "edgewise draw 3001 --sheet --true-scale 2:1 --hidden dotted -o sheet.svg\n"
                 "edgewise draw car.mpd --steps --fill -o step.png\n",
-    .groups = (const option_group *const[]){&view_options, &camera_options, &color_options,
-                                            &curve_options, &contour_options, &hidden_options,
-                                            &page_options, &backend_options, NULL},
-    .formats = "svg|png|json",
+    .groups =
+        (const option_group *const[]){&view_options, &camera_options, &color_options,
+                                      &curve_options, &contour_options, &hidden_options,
+                                      &page_options, &picture_options, &backend_options, NULL},
+    .formats = "svg|" PICTURE_FORMATS "|json",
     .name_fields = VIEW_NAME_FIELDS,
     .prepare = prepare,
     .run = draw,

@@ -99,7 +99,8 @@ const option_group input_options = {
          .letter = '0', NO_EFFECT},
         {"stdin-name", "NAME", "the name, and so the format, of the model on standard input",
          parse_string, SETTING(input.stdin_name)},
-        {"crease-angle", "DEG", "an edge that bends by more than this is a crease (default 30)",
+        {"crease-angle", "DEG",
+         "every edge that bends by more than this is a crease (default 30, less a mesh's noise)",
          parse_float, SETTING(load.crease_degrees), 0.1, 180},
         {"up", "auto|-y|y|z|-z|x|-x", "the model's up axis (default: as is usual for its format)",
          parse_choice, SETTING(load.up)},
@@ -260,6 +261,11 @@ static void choose_format(settings *settings, const command *command)
     int place = settings->format ? find_choice(formats, settings->format) : by_name;
     if (settings->format && place < 0)
         usage_error("%s writes %s, not '%s'", command->name, formats, settings->format);
+    bool are_both_jpeg = by_name >= 0 && settings->format &&
+                         find_choice("jpg|jpeg", settings->format) >= 0 &&
+                         find_choice("jpg|jpeg", extension + 1) >= 0;
+    if (are_both_jpeg)
+        place = by_name;
     if (by_name >= 0 && by_name != place)
         usage_error("--format %s does not go with the name '%s'", settings->format, named);
     if (place < 0 && *extension && settings->output)
@@ -286,7 +292,7 @@ static void check_outputs(settings *settings, const command *command)
     choose_format(settings, command);
     if (settings->name_template)
         check_name_template(settings->name_template, command->name_fields);
-    if (settings->gallery && find_choice("png|svg", settings->format) < 0)
+    if (settings->gallery && find_choice("png|webp|jpg|jpeg|svg", settings->format) < 0)
         usage_error("--gallery needs pictures, not %s files", settings->format);
     if (settings->gallery && settings->shard.count > 1)
         usage_error("a shard's gallery would lack the other shards: when they have ended, run once "

@@ -151,7 +151,8 @@ const option_group view_options = {
          "pixels for each model unit, in place of fitting; without --size, the picture grows to "
          "hold the model",
          parse_float, SETTING(view.base.scale), 1e-9, 1e9},
-        {"margin", "PX", "room left round a fitted model (default 1% and a line's width)",
+        {"margin", "PX",
+         "room left round a fitted model (default 1% and a line's width), or round a --crop",
          parse_float, SETTING(view.base.margin), 0, EW_MAX_IMAGE_SIDE},
         {"eye", "X,Y,Z", "where a free camera stands, in the model's coordinates", parse_point,
          SETTING(view.frames.eye)},
@@ -189,11 +190,15 @@ const option_group color_options = {
 
 void check_view_options(settings *settings)
 {
-    static const char *const conflicts[][2] = {{"eye", "view"},           {"ortho", "fov"},
-                                               {"step", "steps"},         {"scale", "margin"},
-                                               {"submodel", "submodels"}, {"step", "submodels"}};
+    static const char *const conflicts[][2] = {{"eye", "view"},
+                                               {"ortho", "fov"},
+                                               {"step", "steps"},
+                                               {"submodel", "submodels"},
+                                               {"step", "submodels"}};
     for (size_t i = 0; i < EW_COUNT(conflicts); i++)
         refuse_together(settings, conflicts[i][0], conflicts[i][1]);
+    if (!settings->picture.crop)
+        refuse_together(settings, "scale", "margin");
     view_settings *view = &settings->view;
     ew_view *base = &view->base;
     ew_double3 eye = view->frames.eye, target = view->frames.target;
@@ -204,7 +209,7 @@ void check_view_options(settings *settings)
         usage_error("--eye and --target are the same point");
     if (base->free_camera && base->scale && was_given(settings, "fov"))
         usage_error("with --eye, --scale and --fov both set the zoom: give one of them");
-    if (base->free_camera && !base->ortho)
+    if (base->free_camera && !base->ortho && !settings->picture.crop)
         REFUSE_ANY(settings, "is for fitted views, and --eye fits nothing without --ortho",
                    "margin");
     if (base->far && base->far <= base->near)
@@ -257,7 +262,9 @@ void check_camera_options(settings *settings)
     if (!view->camera_file)
         return;
     REFUSE_ANY(settings, "does not go with --camera, whose file says how the model is seen", "view",
-               "eye", "ortho", "fov", "scale", "margin", "near", "far", "turntable");
+               "eye", "ortho", "fov", "scale", "near", "far", "turntable");
+    if (!settings->picture.crop)
+        REFUSE_ANY(settings, "does not go with --camera, unless it is for --crop", "margin");
     if (is_dash(view->camera_file) &&
         count_dashes(settings->line.operands) + count_dashes(settings->lists))
         usage_error("standard input can be read only once");
