@@ -1355,7 +1355,6 @@ ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *sel
 
 #include "draft/bricks.h"
 #include "draft/curves.h"
-#include "draft/shadows.h"
 
 #pragma GCC visibility pop
 

@@ -7,7 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MARGIN_OF_SHORTER_SIDE 0.01f
+/* Shares of the shorter side. The ground shadow needs room. */
+#define USUAL_MARGIN 0.01f
+#define STUDIO_MARGIN 0.07f
 
 /* Bytes of a submodel's name that go into a file's. */
 #define LONGEST_SUBMODEL_LABEL 96
@@ -37,7 +39,9 @@ static ew_view make_view(const settings *settings, size_t index, float line_widt
     view.latitude = (float)given->directions.items[direction].first;
     view.longitude = (float)given->directions.items[direction].second;
     view.auto_direction = given->directions.items[direction].is_auto;
-    float usual = MARGIN_OF_SHORTER_SIDE * (float)fmin(size.first, size.second) + line_width;
+    float usual = (settings->style.look == EW_LOOK_STUDIO ? STUDIO_MARGIN : USUAL_MARGIN) *
+                      (float)fmin(size.first, size.second) +
+                  line_width;
     if (!was_given(settings, "margin"))
         view.margin = usual;
     else if (settings->picture.crop) /* its margin starts outside the lines */

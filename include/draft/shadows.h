@@ -1,1 +1,0 @@
-/* Public declarations for the studio look. */
