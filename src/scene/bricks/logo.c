@@ -5,8 +5,8 @@
 #include "scene/color.h"
 
 /* In units in which the letters are 2 high. */
-#define HALF_WIDTH 0.15f
-#define RELIEF 0.14f
+#define HALF_WIDTH 0.115f
+#define RELIEF 0.11f
 #define SLANT 0.22f
 #define REACH 2.5f /* of the furthest corner from the middle */
 
@@ -26,7 +26,7 @@ typedef struct {
 
 /* clang-format off */
 static const stroke strokes[] = {
-    {-1.98f, 3, false, {{0, 0.93f}, {0, -0.93f}, {0.62f, -0.93f}}},
+    {-1.98f, 3, false, {{0, 0.93f}, {0, -0.93f}, {0.58f, -0.93f}}},
     {-0.98f, 4, false, {{0.62f, 0.93f}, {0, 0.93f}, {0, -0.93f}, {0.62f, -0.93f}}},
     {-0.98f, 2, false, {{0, 0}, {0.45f, 0}}},
     {0.05f, 11, false, {{0.72f, 0.55f}, {0.63f, 0.85f}, {0.36f, 0.96f}, {0.09f, 0.85f}, {0, 0.55f},
