@@ -261,7 +261,21 @@ START_TEST(stickers_and_flexible_sections_keep_their_size)
 }
 END_TEST
 
-START_TEST(a_wall_has_dark_seams_and_no_slits)
+/* The middle of the front view is filled, and fins do not show as marks. */
+static void assert_plain_wall(const char *text, float scale)
+{
+    ew_model *made = restyled(load_text("wall.mpd", text), EW_STUDS_PLAIN, 1);
+    ew_render_style style = ew_style_default();
+    style.shading = EW_SHADING_NONE;
+    style.no_lines = true;
+    ew_image image = render_picture(made, front_camera(made, 256, scale), style);
+    for (int i = 0; i < 256 * 256; i++)
+        ck_assert_uint_eq(pixel_at(image, i % 256, i / 256), pixel_at(image, 0, 0));
+    ck_assert_double_eq(covered_area(image), 256 * 256);
+    ew_model_free(made);
+}
+
+START_TEST(a_wall_has_no_slits)
 {
     char text[1024] = "";
     for (int row = 0; row < 3; row++)
@@ -269,14 +283,49 @@ START_TEST(a_wall_has_dark_seams_and_no_slits)
             snprintf(text + strlen(text), sizeof text - strlen(text),
                      "1 15 %d %d 0" UPRIGHT "brick-1x2.dat\n", 40 * column + 20 * (row % 2),
                      12 - 24 * row);
-    ew_model *made = restyled(load_text("wall.ldr", text), EW_STUDS_PLAIN, 1);
-    ew_render_style style = ew_style_default();
-    style.shading = EW_SHADING_NONE;
-    style.no_lines = true;
-    ew_image image = render_picture(made, front_camera(made, 256, 4), style);
-    ck_assert_double_eq(covered_area(image), 256 * 256);
-    ck_assert_uint_lt(pixel_at(image, 128, 128) >> 24, 32);
-    ck_assert_uint_gt(pixel_at(image, 132, 128) >> 24, 200);
+    assert_plain_wall(text, 4);
+}
+END_TEST
+
+START_TEST(a_notch_in_a_thin_panel_has_no_slits)
+{
+    assert_plain_wall("0 FILE a.ldr\n1 15 0 0 0" UPRIGHT "panel.dat\n"
+                      "1 15 20 -24 0" UPRIGHT "brick-1x2.dat\n"
+                      "0 FILE panel.dat\n" PART "1 16 0 0 8 40 0 0 0 24 0 0 0 2 box.dat\n"
+                      "1 16 -20 -24 8 20 0 0 0 24 0 0 0 2 box.dat\n",
+                      8);
+}
+END_TEST
+
+/* The top of each slope falls from y = 0 at its back to 1.5 at its front. */
+START_TEST(no_fin_sticks_out_of_a_slope)
+{
+    ew_model *made = restyled(load_text("a.mpd", "0 FILE a.ldr\n1 15 0 0 0" UPRIGHT
+                                                 "b.dat\n1 15 20 0 0" UPRIGHT "b.dat\n"
+                                                 "0 FILE b.dat\n" PART "2 24 -10 0 10 10 0 10\n"
+                                                 "4 16 10 0 10 10 1.5 -10 10 8 -10 10 8 10\n"
+                                                 "4 16 -10 8 10 -10 8 -10 -10 1.5 -10 -10 0 10\n"),
+                              EW_STUDS_PLAIN, 0.4f);
+    ck_assert_uint_eq(made->mesh_count, 2);
+    const ew_mesh *mortar = &made->meshes[1];
+    for (const ew_vec3 *p = mortar->positions; p < mortar->positions + mortar->vertex_count; p++)
+        ck_assert_float_ge(p->y, 0.75f - 0.075f * p->z);
+    ew_model_free(made);
+}
+END_TEST
+
+START_TEST(only_opaque_neighbours_get_fins)
+{
+    static const struct {
+        int color, x;
+    } cases[] = {{4, 40}, {47, 40}, {16, 40}, {4, 0}, {4, 60}};
+    char text[128];
+    snprintf(text, sizeof text,
+             "1 4 0 0 0" UPRIGHT "brick-1x2.dat\n1 %d %d 0 0" UPRIGHT "brick-1x2.dat\n",
+             cases[_i].color, cases[_i].x);
+    const ew_model *model = load_text("a.ldr", text);
+    ew_model *made = restyled(model, EW_STUDS_PLAIN, 1);
+    ck_assert_int_eq(made->totals.triangles > model->totals.triangles, _i == 0);
     ew_model_free(made);
 }
 END_TEST
@@ -308,7 +357,10 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, parts_steps_and_colours_stay_and_the_result_is_a_sound_cache, 0, 3);
     tcase_add_test(tests, a_part_shrinks_by_the_width_along_its_own_axes);
     tcase_add_test(tests, stickers_and_flexible_sections_keep_their_size);
-    tcase_add_test(tests, a_wall_has_dark_seams_and_no_slits);
+    tcase_add_test(tests, a_wall_has_no_slits);
+    tcase_add_test(tests, a_notch_in_a_thin_panel_has_no_slits);
+    tcase_add_test(tests, no_fin_sticks_out_of_a_slope);
+    tcase_add_loop_test(tests, only_opaque_neighbours_get_fins, 0, 5);
     tcase_add_loop_test(tests, wrong_options_are_refused, 0, 5);
     Suite *suite = suite_create("bricks");
     suite_add_tcase(suite, tests);

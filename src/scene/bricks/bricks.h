@@ -58,24 +58,25 @@ ew_affine ew_seam_map(const ew_model *model, uint32_t part, float width);
 
 /* ---- mortar.c ---- */
 
-/* A cell of the building grid, on a side of a part that is square to that axis. */
+/* A line as long as a cell of the building grid, on a face that is square to `axis`. It is part of
+ * a key, so it has no padding. */
 typedef struct {
     ew_vec3 centre;
-    uint32_t axis;
-} ew_side_cell;
+    uint32_t axis, along;
+    ew_box side; /* of the part's faces in that plane, with which it ends */
+} ew_fin;
 
-typedef EW_LIST(ew_side_cell) ew_side_cells;
+typedef EW_LIST(ew_fin) ew_fins;
 
-/* Those at which a part is solid. One that does not fit the grid has none. */
-ew_status ew_find_side_cells(ew_side_cells *cells, const ew_mesh *body, ew_arena *arena);
+/* All that a part would need if it had neighbours on every side. */
+ew_status ew_find_fins(ew_fins *fins, const ew_mesh *body, ew_arena *arena);
 
-/* Adds a placed part's cells to those that are laid, and lists those that were there already. */
-ew_status ew_lay_part(ew_side_cells *touching, ew_map *laid, const ew_side_cells *cells,
-                      const ew_affine *matrix, ew_arena *arena);
+/* Adds a placed part's fins to those that are laid, and lists those that were there already. */
+ew_status ew_lay_part(ew_fins *touching, ew_map *laid, const ew_fins *fins, const ew_affine *matrix,
+                      ew_arena *arena);
 
-/* What blocks a seam of that width at those cells. The box is the part's before it shrank. */
-ew_status ew_make_mortar(ew_mesh *mesh, const ew_side_cells *cells, ew_box body, float width,
-                         ew_arena *arena);
+/* Draws them out across a seam of that width, in the part's colour. */
+ew_status ew_make_mortar(ew_mesh *mesh, const ew_fins *fins, float width, ew_arena *arena);
 
 /* ---- meshes.c ---- */
 

@@ -8,11 +8,11 @@
 #include "scene/color.h"
 #include "scene/visitor.h"
 
-#define SOLID_LOGO_RADIUS 5.5f
+#define SOLID_LOGO_RADIUS 5.3f
 #define HOLLOW_LOGO_RADIUS 3.6f
 
 /* In one submodel; its further parts get no mortar. */
-#define MOST_LAID_CELLS 1000000
+#define MOST_LAID_FINS 1000000
 
 /* It is a key, so it has no padding. */
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
     EW_LIST(ew_color) colors;
     ew_map mesh_copies, group_copies, color_indices;
     const ew_mesh_studs **studs; /* by the source's meshes, once they are found */
-    const ew_side_cells **cells; /* the same */
-    ew_side_cells touching;      /* of the part that was last laid */
+    const ew_fins **fins;        /* the same */
+    ew_fins touching;            /* of the part that was last laid */
     uint32_t logos[2];           /* the meshes for hollow and solid studs, or EW_NONE */
 } restyling;
 
@@ -42,7 +42,7 @@ typedef struct {
     variant of;
     uint32_t body; /* the first mesh that the source places, as a placement; or EW_NONE */
     EW_LIST(ew_transient) placed;
-    ew_map laid; /* the side cells of its parts so far */
+    ew_map laid; /* the fins of its parts so far */
 } group_copy;
 
 static bool is_identity(const ew_affine *map)
@@ -222,12 +222,11 @@ static ew_status add_logos_beside(restyling *work, group_copy *copy, ew_transien
 /* ---- Mortar ---- */
 
 /* Makes a placement place a part of the same name, which holds the first and its mortar. */
-static ew_status wrap_in_mortar(ew_placement *placement, restyling *work, uint32_t part,
-                                ew_box body)
+static ew_status wrap_in_mortar(ew_placement *placement, restyling *work, uint32_t part)
 {
-    const ew_side_cells *cells = &work->touching;
-    ew_digest key = ew_digest_chain((ew_digest){placement->target, 1}, cells->items,
-                                    cells->count * sizeof *cells->items);
+    const ew_fins *fins = &work->touching;
+    ew_digest key = ew_digest_chain((ew_digest){placement->target, 1}, fins->items,
+                                    fins->count * sizeof *fins->items);
     ew_placement inner = {EW_IDENTITY, placement->target, .flags = EW_PLACES_GROUP};
     EW_TRY(ew_map_intern(&placement->target, &work->group_copies, &work->scratch, key,
                          work->groups.count));
@@ -239,12 +238,13 @@ static ew_status wrap_in_mortar(ew_placement *placement, restyling *work, uint32
         {inner, .end_step = EW_NONE},
         {{EW_IDENTITY, (uint32_t)work->meshes.count, inner.color}, .end_step = EW_NONE}};
     ew_mesh mortar;
-    EW_TRY(ew_make_mortar(&mortar, cells, body, work->options->seam_width, work->arena));
+    EW_TRY(ew_make_mortar(&mortar, fins, work->options->seam_width, work->arena));
     EW_PUSH(work->meshes, work->arena, mortar);
     return add_group(work, &(group_copy){.of.target = part, .placed = {both, EW_COUNT(both)}});
 }
 
-/* `placement` is the copy of one that lasts, and places that part of the source. */
+/* `placement` is the copy of one that lasts, and places that part of the source. Fins would open a
+ * transparent solid, and a colour that is inherited may yet prove to be one. */
 static ew_status add_mortar(ew_placement *placement, restyling *work, group_copy *copy,
                             uint32_t part)
 {
@@ -252,22 +252,22 @@ static ew_status add_mortar(ew_placement *placement, restyling *work, group_copy
     ew_color color = source->colors[placement->color];
     uint32_t body = find_body(source, part);
     if (body == EW_NONE || !is_identity(&source->placements[body].matrix) ||
-        (color.source == EW_COLOR_FIXED && color.face.a < 255))
+        color.source != EW_COLOR_FIXED || color.face.a < 255)
         return EW_OK;
     uint32_t mesh = source->placements[body].target;
-    if (!work->cells[mesh]) {
-        ew_side_cells *cells;
-        EW_NEW(cells, &work->scratch, 1);
-        EW_TRY(ew_find_side_cells(cells, &source->meshes[mesh], &work->scratch));
-        work->cells[mesh] = cells;
+    if (!work->fins[mesh]) {
+        ew_fins *fins;
+        EW_NEW(fins, &work->scratch, 1);
+        EW_TRY(ew_find_fins(fins, &source->meshes[mesh], &work->scratch));
+        work->fins[mesh] = fins;
     }
-    if (copy->laid.count + work->cells[mesh]->count > MOST_LAID_CELLS)
+    if (copy->laid.count + work->fins[mesh]->count > MOST_LAID_FINS)
         return EW_OK;
-    EW_TRY(ew_lay_part(&work->touching, &copy->laid, work->cells[mesh], &placement->matrix,
+    EW_TRY(ew_lay_part(&work->touching, &copy->laid, work->fins[mesh], &placement->matrix,
                        &work->scratch));
-    return work->touching.count
-               ? wrap_in_mortar(placement, work, part, source->meshes[mesh].totals.bounds)
-               : EW_OK;
+    /* A part that is placed twice seems to touch all over. */
+    bool has_neighbour = work->touching.count && work->touching.count < work->fins[mesh]->count;
+    return has_neighbour ? wrap_in_mortar(placement, work, part) : EW_OK;
 }
 
 /* ---- Groups ---- */
@@ -359,7 +359,7 @@ static ew_status restyle(ew_model *model, restyling *work, ew_error *error)
 {
     const ew_model *source = work->source;
     EW_NEW_ZEROED(work->studs, &work->scratch, source->mesh_count);
-    EW_NEW_ZEROED(work->cells, &work->scratch, source->mesh_count);
+    EW_NEW_ZEROED(work->fins, &work->scratch, source->mesh_count);
     EW_APPEND(work->colors, work->arena, source->colors, source->color_count);
     EW_RESERVE(work->meshes, work->arena, source->mesh_count);
     EW_RESERVE(work->placements, work->arena, source->placement_count);
