@@ -11,7 +11,8 @@ has_opengl || sed -i 's/^edgewise verify/& --no-pairs/' commands
 PATH=$PWD/bin:$PATH exits 0 env -u LDRAWDIR bash -e -o pipefail commands
 said_nothing
 equal "$(identify -format %wx%h rover.png)" 1920x1080
-for made in steps/lighthouse-001-*-001.png wheel.svg rover.glb tower.obj thumbnails/wheel-blue.png; do
+for made in steps/lighthouse-001-*-001.png wheel.svg rover.glb tower.obj rover.webp \
+    thumbnails/wheel-blue.webp; do
     [[ -s $made ]] || fail "$made is missing"
 done
 equal "$(jq -r .name stdout | xargs)" 'lighthouse.mpd rover.mpd'
