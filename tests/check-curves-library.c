@@ -14,8 +14,10 @@
 /* Pixels. A 16-gon that fills the picture bulges by 3. */
 #define REACH 4
 
-/* Pixels that may differ in one picture: slivers of prints come and go between samples. */
-#define MOST_STRAY 24
+/* Pixels of one picture. Lines and slivers of prints come and go between samples, a ball bulges
+ * further than the reach, and so does the corner of a notch that cuts a wall at a slant. */
+#define MOST_CRACKS 12
+#define MOST_STRAY 480
 
 typedef struct {
     ew_image image;
@@ -112,10 +114,11 @@ static bool is_sound(ew_renderer *renderer, const ew_model *model, bool lists_al
     for (size_t v = 0; v < 2 && !ew_model_is_empty(model); v++) {
         differences found = compare_view(renderer, model, views[v][0], views[v][1]);
         size_t stray = found.cracks + found.bumps + found.gained + found.lost;
-        if (stray > (lists_all ? 0 : MOST_STRAY))
+        bool passes = found.cracks <= MOST_CRACKS && stray <= MOST_STRAY;
+        if (!passes || (lists_all && stray))
             printf("%s from %g,%g: %zu cracks %zu bumps %zu gained %zu lost\n", model->name,
                    views[v][0], views[v][1], found.cracks, found.bumps, found.gained, found.lost);
-        is_sound &= stray <= MOST_STRAY;
+        is_sound &= passes;
     }
     return is_sound;
 }
@@ -144,10 +147,10 @@ START_TEST(smoothing_opens_no_crack_and_tears_no_print)
     }
     ew_inputs_free(inputs);
     ew_loader_free(loader);
-    printf("%zu of %zu parts differ by more than %d pixels\n", faulty, count, MOST_STRAY);
+    printf("%zu of %zu parts differ too much\n", faulty, count);
     fflush(stdout);
     ck_assert_uint_gt(count, 0);
-    ck_assert_uint_le(faulty, count / 100);
+    ck_assert_uint_le(faulty, count / 200);
 }
 END_TEST
 

@@ -42,10 +42,15 @@ static void write_line(ldraw_file *file, int type, int color, const ew_vec3 *poi
     fputc('\n', file->stream);
 }
 
-static const ew_model *end_file(ldraw_file *file)
+static const char *end_text(ldraw_file *file)
 {
     fclose(file->stream);
-    const ew_model *model = load_text("solid.dat", file->text);
+    return file->text;
+}
+
+static const ew_model *end_file(ldraw_file *file)
+{
+    const ew_model *model = load_text("solid.dat", end_text(file));
     free(file->text);
     return model;
 }
@@ -354,6 +359,49 @@ START_TEST(the_ring_round_a_stud_follows_it)
 }
 END_TEST
 
+/* It covers just one facet, so nothing of its own says that it is curved. */
+START_TEST(a_sticker_stays_on_its_part)
+{
+    lathe cylinder = frustum(20, 20, 24, 16);
+    ldraw_file file;
+    start_file(&file);
+    write_lathe(&file,
+                &(lathe){{{20.25f, 8}, {20.25f, 16}, {20, 16}, {20, 8}, {20.25f, 8}}, 5, 16, 0, 1});
+    write_text("sticker.dat", end_text(&file));
+    free(file.text);
+    load_lathe(&cylinder);
+    const ew_model *model = load_text("both.ldr", "1 4 0 0 0 1 0 0 0 1 0 0 0 1 solid.dat\n"
+                                                  "1 1 0 0 0 1 0 0 0 1 0 0 0 1 sticker.dat\n");
+    const ew_mesh *sticker =
+        &smooth(model, TOLERANCE)->meshes[model->meshes[1].triangle_count == 8];
+    ck_assert_uint_gt(sticker->triangle_count, 8);
+    for (uint32_t v = 0; v < sticker->drawn_vertex_count; v++)
+        ck_assert_double_eq_tol(fabs(radius_of(sticker->positions[v]) - 20.125), 0.125,
+                                2 * TOLERANCE);
+}
+END_TEST
+
+/* A red 16-gon, off the middle of a flat face whose own outline has no wall. */
+START_TEST(a_printed_circle_becomes_round)
+{
+    lathe face = {{{0, 0}, {10, 0}, {15, 0}}, 3, 16};
+    ldraw_file file;
+    start_file(&file);
+    for (int s = 0; s < 16; s++) {
+        ew_vec3 at[5];
+        for (int k = 0; k < 5; k++)
+            at[k] = ew_add(lathe_point(&face, (int[]){0, 1, 2, 2, 1}[k], s + (k > 2)),
+                           (ew_vec3){3, 0, 7});
+        write_line(&file, 3, 4, (ew_vec3[]){at[0], at[1], at[4]});
+        write_line(&file, 4, 1, at + 1);
+    }
+    const ew_model *model = end_file(&file);
+    const ew_mesh *mesh = smooth(model, 0.001)->meshes;
+    ck_assert_double_eq_tol(area_of(mesh, 4), 100 * M_PI, 0.1);
+    ck_assert_double_eq_tol(area_of(mesh, -1), model->totals.area, 0.01);
+}
+END_TEST
+
 static const ew_model *smooth_for(const ew_model *model, const ew_camera *camera)
 {
     ew_smooth_options options = ew_smooth_default();
@@ -445,6 +493,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, a_print_rides_on_its_facet, 0, 8);
     tcase_add_test(tests, a_thin_ring_does_not_fold);
     tcase_add_test(tests, the_ring_round_a_stud_follows_it);
+    tcase_add_test(tests, a_sticker_stays_on_its_part);
+    tcase_add_test(tests, a_printed_circle_becomes_round);
     tcase_add_test(tests, outlines_are_within_a_quarter_pixel_at_any_size);
     tcase_add_loop_test(tests, silhouettes_are_whole_and_single, 0, 2);
     tcase_add_test(tests, a_smoother_keeps_its_levels);

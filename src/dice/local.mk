@@ -14,6 +14,7 @@ libcore_la_SOURCES += \
 	src/dice/curves/levels.h \
 	src/dice/curves/neighbours.c \
 	src/dice/curves/neighbours.h \
+	src/dice/curves/patches.c \
 	src/dice/curves/rings.c \
 	src/dice/curves/shell.c \
 	src/dice/curves/shell.h \

@@ -271,6 +271,7 @@ static void adopt_arches(ew_shell *shell, ew_shell_facet *facet)
             lies_under(shell, facet, host)) {
             facet->kind = EW_FACET_ARCHED;
             facet->normal = host->normal;
+            facet->offset = host->offset;
             facet->arches = host->arches;
             facet->arch_count = host->arch_count;
             return;

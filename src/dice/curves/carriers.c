@@ -7,6 +7,7 @@
 /* Tests of a sample against a triangle of another mesh, past which the rest are left untried. */
 #define MOST_TESTS 4000000
 
+#define SAME_PLANE_COSINE 0.9999f
 #define PARALLEL_COSINE 0.996f /* 5 degrees */
 #define STICKER_SAMPLES 4      /* of each facet, which may overhang what it is stuck to */
 
@@ -15,7 +16,7 @@ typedef struct {
     EW_LIST(ew_vec3) positions;
     EW_LIST(uint32_t) slots; /* in the shell's `carriers` */
     ew_bvh bvh;
-    bool *is_bent;         /* for each slot: it is on an arched facet of its own */
+    bool *is_bare;         /* for each slot: it is on a bare rim */
     ew_shell **neighbours; /* for each mesh of the model, once it has been needed */
     size_t tests;
 } carrier_finder;
@@ -33,20 +34,28 @@ static bool may_be_carried(const ew_shell *shell, const ew_shell_edge *edge)
     return edge->face_count < 2 || (edge->is_hard && ew_lies_within_facet(shell, edge));
 }
 
+/* A rim that has no wall of its own to bend it. */
+static bool is_bare_rim(const ew_shell *shell, const ew_shell_edge *edge)
+{
+    if (edge->face_count > 1 || !(edge->is_hard || shell->is_detail))
+        return false;
+    return edge->face_count ? ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_ARCHED
+                            : shell->is_detail;
+}
+
 static ew_status add_samples(carrier_finder *finder)
 {
     const ew_shell *shell = finder->shell;
-    EW_NEW_ZEROED(finder->is_bent, shell->arena, (size_t)shell->point_count + shell->edge_count);
+    EW_NEW_ZEROED(finder->is_bare, shell->arena, (size_t)shell->point_count + shell->edge_count);
     bool *is_sampled;
     EW_NEW_ZEROED(is_sampled, shell->arena, shell->point_count);
     for (uint32_t e = 0; e < shell->edge_count; e++) {
         const uint32_t *point = shell->edges[e].point;
         if (!may_be_carried(shell, &shell->edges[e]))
             continue;
-        uint32_t half_edge = shell->edges[e].half_edge[0];
-        if (half_edge != EW_NONE && ew_shell_facet_at(shell, half_edge)->kind == EW_FACET_ARCHED)
-            finder->is_bent[shell->point_count + e] = finder->is_bent[point[0]] =
-                finder->is_bent[point[1]] = true;
+        if (is_bare_rim(shell, &shell->edges[e]))
+            finder->is_bare[shell->point_count + e] = finder->is_bare[point[0]] =
+                finder->is_bare[point[1]] = true;
         EW_TRY(add_sample(finder, ew_lerp(shell->points[point[0]], shell->points[point[1]], 0.5f),
                           shell->point_count + e));
         for (int k = 0; k < 2; is_sampled[point[k++]] = true)
@@ -95,6 +104,7 @@ static bool is_own_sample(const ew_shell *shell, uint32_t slot, uint32_t triangl
 static void carry_on_triangle(const carrier_finder *finder, uint32_t triangle)
 {
     ew_shell *shell = finder->shell;
+    const ew_shell_facet *facet = ew_shell_facet_at(shell, 3 * triangle);
     ew_aabb_query query = query_round(ew_triangle_box(ew_shell_corner(shell, 3 * triangle, 0),
                                                       ew_shell_corner(shell, 3 * triangle, 1),
                                                       ew_shell_corner(shell, 3 * triangle, 2)),
@@ -104,9 +114,10 @@ static void carry_on_triangle(const carrier_finder *finder, uint32_t triangle)
     for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             uint32_t sample = finder->bvh.items[i], slot = finder->slots.items[sample];
-            if (lies_on_triangle(finder->positions.items[sample], shell, triangle,
-                                 2 * shell->slack) &&
-                !is_own_sample(shell, slot, triangle))
+            ew_vec3 at = finder->positions.items[sample];
+            if (fabsf(ew_dot(at, facet->normal) - facet->offset) <= 4 * shell->slack &&
+                !is_own_sample(shell, slot, triangle) &&
+                lies_on_triangle(at, shell, triangle, 2 * shell->slack))
                 shell->carriers[slot] = shell->facet_of[triangle];
         }
 }
@@ -166,14 +177,33 @@ static ew_status find_facet_under(const ew_shell_facet **result, carrier_finder 
     const ew_shell *other;
     EW_TRY(find_neighbour(&other, finder, placed->mesh));
     finder->tests += other->triangles.count;
-    for (uint32_t t = 0; t < other->triangles.count && !*result; t++) {
-        const ew_shell_facet *facet = ew_shell_facet_at(other, 3 * t);
-        if (facet->kind == EW_FACET_ARCHED &&
-            fabsf(ew_dot(normal, facet->normal)) >= PARALLEL_COSINE * ew_dot(normal, normal) &&
-            lies_on_triangle(point, other, t, reach))
-            *result = facet;
+    for (size_t f = 0; f < other->facets.count && !*result; f++) {
+        const ew_shell_facet *facet = &other->facets.items[f];
+        if (facet->kind != EW_FACET_ARCHED ||
+            fabsf(ew_dot(point, facet->normal) - facet->offset) > 2 * reach ||
+            fabsf(ew_dot(normal, facet->normal)) < PARALLEL_COSINE * ew_dot(normal, normal))
+            continue;
+        for (uint32_t i = 0; i < facet->triangles.count && !*result; i++)
+            if (lies_on_triangle(point, other, other->by_facet[facet->triangles.first + i], reach))
+                *result = facet;
     }
     return EW_OK;
+}
+
+/* A wall that runs on from another mesh's takes its arches. */
+static void continue_wall(ew_shell *shell, uint32_t slot, const ew_shell_facet *other)
+{
+    if (slot < shell->point_count || shell->edges[slot - shell->point_count].face_count != 1)
+        return;
+    ew_shell_facet *own =
+        ew_shell_facet_at(shell, shell->edges[slot - shell->point_count].half_edge[0]);
+    if (fabsf(ew_dot(own->normal, other->normal)) < SAME_PLANE_COSINE || own->arch_count > 1)
+        return;
+    own->normal = other->normal;
+    own->kind = EW_FACET_ARCHED;
+    own->arches = other->arches;
+    own->arch_count = other->arch_count;
+    ew_place_facet(own, shell);
 }
 
 /* The carrier is a copy of the facet, with no triangles. */
@@ -189,6 +219,7 @@ static ew_status carry_sample_on(carrier_finder *finder, uint32_t sample, const 
     EW_TRY(copy_arches(&copy, under, &placed->matrix, shell->arena));
     shell->carriers[finder->slots.items[sample]] = (uint32_t)shell->facets.count;
     shell->is_curved = true;
+    continue_wall(shell, finder->slots.items[sample], &copy);
     EW_PUSH(shell->facets, shell->arena, copy);
     return EW_OK;
 }
@@ -207,7 +238,7 @@ static ew_status carry_on_neighbour(carrier_finder *finder, const ew_instance *p
     for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);)
         for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
             uint32_t sample = finder->bvh.items[i], slot = finder->slots.items[sample];
-            if (shell->carriers[slot] == EW_NONE && (is_detail || !finder->is_bent[slot]))
+            if (shell->carriers[slot] == EW_NONE && (is_detail || finder->is_bare[slot]))
                 EW_TRY(carry_sample_on(finder, sample, placed));
         }
     return EW_OK;
@@ -229,9 +260,11 @@ static ew_status stick_on(carrier_finder *finder, const ew_instance *placed)
                                     ew_lerp(middle, ew_shell_corner(shell, first, 2), 1.0f / 3),
                                     facet->normal, EW_STICKER_REACH));
         }
-        if (under)
-            EW_TRY(copy_arches(facet, under, &placed->matrix, shell->arena));
-        shell->is_curved |= under != NULL;
+        if (!under)
+            continue;
+        EW_TRY(copy_arches(facet, under, &placed->matrix, shell->arena));
+        ew_place_facet(facet, shell);
+        shell->is_curved = true;
     }
     return EW_OK;
 }

@@ -111,6 +111,7 @@ ew_status ew_find_facets(ew_shell *shell)
         if (shell->facet_of[order[i]] != EW_NONE)
             continue;
         ew_shell_facet facet = grow_facet(shell, order[i], taken, normals);
+        ew_place_facet(&facet, shell);
         shell->facets.items[shell->facets.count++] = facet;
         taken += facet.triangles.count;
     }

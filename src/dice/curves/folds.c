@@ -74,6 +74,8 @@ static void check_corner(fold_finder *finder, uint32_t half_edge, ew_vec3 normal
             finder->is_pending[half_edge / 3] = true;
         return;
     }
+    if (sides[inward].edge->face_count == 1) /* an overlap is better than a crack */
+        return;
     float share = ew_max(1 - bent / (4 * turns[inward]), 0);
     set_bulge(finder, sides[inward].edge, ew_scale(sides[inward].edge->bulge, share));
 }

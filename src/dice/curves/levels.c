@@ -82,12 +82,12 @@ static void hand_down(const demand_finder *finder, const ew_model *model)
     }
 }
 
-/* Down to 1 or 1.5 times a power of two. */
+/* Down to a number of three significant bits. */
 static float quantise(float tolerance)
 {
     int exponent;
     float fraction = frexpf(ew_max(tolerance, FLT_MIN), &exponent);
-    return ldexpf(fraction < 0.75f ? 0.5f : 0.75f, exponent);
+    return ldexpf(floorf(8 * fraction) / 8, exponent);
 }
 
 static float tolerance_of(const ew_model *model, const ew_smooth_options *options)

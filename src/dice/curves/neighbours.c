@@ -1,3 +1,4 @@
+/* Walks the groups round a mesh's first placement, and culls by their boxes. */
 #include "dice/curves/neighbours.h"
 
 #include "base/bvh.h"
@@ -115,10 +116,16 @@ ew_status ew_list_neighbours(ew_neighbours *neighbours, const ew_homes *homes, u
     if (!is_detail)
         EW_TRY(visit_from(model, home.group, home.placement->matrix,
                           (ew_visitor){&search, add_detail, .skips = is_no_detail}));
-    if (!above.placement ||
-        !(is_detail || lies_in(homes, above, EW_GROUP_PART) || ew_mesh_is_sticker(homes, mesh)))
+    bool is_sticker = ew_mesh_is_sticker(homes, mesh);
+    if (!above.placement || !(is_detail || is_sticker || lies_in(homes, above, EW_GROUP_PART)))
         return EW_OK;
-    return visit_from(model, above.group,
-                      ew_affine_multiply(&above.placement->matrix, &home.placement->matrix),
+    ew_affine matrix = ew_affine_multiply(&above.placement->matrix, &home.placement->matrix);
+    /* A formed sticker may be made of others. */
+    while (is_sticker && lies_in(homes, above, EW_GROUP_PART) &&
+           homes->groups[above.group].placement) {
+        above = homes->groups[above.group];
+        matrix = ew_affine_multiply(&above.placement->matrix, &matrix);
+    }
+    return visit_from(model, above.group, matrix,
                       (ew_visitor){&search, add_other, .skips = is_no_other});
 }

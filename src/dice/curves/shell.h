@@ -69,6 +69,7 @@ typedef struct {
     uint32_t pair_run; /* for its new pairs, or EW_NONE */
     uint32_t arch_count;
     ew_arch *arches;
+    float offset; /* normal . p, in its plane */
 } ew_shell_facet;
 
 typedef struct {
@@ -131,6 +132,13 @@ static inline ew_shell_edge *ew_shell_edge_at(const ew_shell *shell, uint32_t ha
 static inline ew_shell_facet *ew_shell_facet_at(const ew_shell *shell, uint32_t half_edge)
 {
     return &shell->facets.items[shell->facet_of[half_edge / 3]];
+}
+
+/* Sets the offset of a facet to suit its normal. */
+static inline void ew_place_facet(ew_shell_facet *facet, const ew_shell *shell)
+{
+    uint32_t largest = shell->by_facet[facet->triangles.first];
+    facet->offset = ew_dot(facet->normal, ew_shell_corner(shell, 3 * largest, 0));
 }
 
 /* The other half-edge of an edge that has just two, or EW_NONE. */

@@ -13,6 +13,7 @@
 #define MOST_SLACK_PER_DIAGONAL 3e-3f /* of a primitive of size 1 */
 #define SLACK_PER_DIAGONAL 1e-4f      /* of any other mesh */
 
+#define MOST_BEND_SINE 0.74f   /* 47 degrees */
 #define MOST_SAGITTA 0.1f      /* of a mesh's diagonal: an octagon's side has that */
 #define PRINTED_SAGITTA 0.006f /* of its width */
 
@@ -56,7 +57,9 @@ static float sagitta_at(const ew_mesh *mesh, ew_pair pair)
     ew_vec3 b = ew_cross(along, ew_sub(at[pair.b], at[pair.p0]));
     ew_vec3 axis = ew_cross(a, b);
     float scale = ew_max(ew_dot(a, a), ew_dot(b, b)) * ew_dot(along, along);
-    return scale > 0 ? 1.02f / 8 * sqrtf(ew_dot(axis, axis) / scale) : 0;
+    bool may_be_hinge = ew_dot(a, b) < 0 && ew_dot(axis, axis) < MOST_BEND_SINE * MOST_BEND_SINE *
+                                                                     ew_dot(a, a) * ew_dot(b, b);
+    return may_be_hinge && scale > 0 ? 1.02f / 8 * sqrtf(ew_dot(axis, axis) / scale) : 0;
 }
 
 /* The middle one of its three sizes. */
@@ -105,6 +108,19 @@ static bool has_rough_details(ew_smoother *smoother, uint32_t group, float toler
 
 /* ---- Versions of meshes ---- */
 
+/* Whether the middle of any edge does. */
+static bool moves_further(const ew_shell *shell, float distance)
+{
+    for (const ew_shell_edge *edge = shell->edges; edge < shell->edges + shell->edge_count;
+         edge++) {
+        ew_vec3 shift = ew_lerp(shell->shifts[edge->point[0]], shell->shifts[edge->point[1]], 0.5f);
+        ew_vec3 move = ew_add(shift, edge->bulge);
+        if (ew_dot(move, move) > distance * distance)
+            return true;
+    }
+    return false;
+}
+
 static ew_status smooth_mesh(const ew_smoother *smoother, uint32_t index, ew_shell *shell,
                              ew_arena *arena)
 {
@@ -118,10 +134,10 @@ static ew_status smooth_mesh(const ew_smoother *smoother, uint32_t index, ew_she
     EW_TRY(ew_find_carriers(shell, &neighbours, is_sticker));
     EW_TRY(ew_find_bulges(shell));
     EW_TRY(ew_round_printed_rings(shell, made->level.tolerance));
-    if (!shell->is_curved)
+    float tolerance = ew_min(made->level.tolerance, is_sticker ? STICKER_TOLERANCE : FLT_MAX);
+    if (!shell->is_curved || !moves_further(shell, tolerance))
         return EW_OK;
     EW_TRY(ew_prevent_folds(shell));
-    float tolerance = ew_min(made->level.tolerance, is_sticker ? STICKER_TOLERANCE : FLT_MAX);
     EW_TRY(ew_tessellate(&made->mesh, shell, tolerance, made->level.most_triangles, arena));
     made->is_curved = true;
     return EW_OK;
