@@ -52,9 +52,10 @@ typedef struct {
 } ew_material_table;
 
 /* From 0..1 to a byte. */
+/* Rounds as lround does, without the call. */
 static inline uint8_t ew_color_byte(double share)
 {
-    return share >= 1 ? 255 : share > 0 ? (uint8_t)lround(share * 255) : 0;
+    return share >= 1 ? 255 : share > 0 ? (uint8_t)(((int)(share * 510) + 1) / 2) : 0;
 }
 
 /* Some formats let a colour run from 0 to 1 or to 255. This takes it to the first. */

@@ -75,9 +75,15 @@ ew_status ew_flatten_colors(ew_soup *soup, ew_soup_face *faces, ew_material_tabl
     ew_arena_rewind(scratch, mark);
     if (!has_few)
         return move_alpha_to_material(soup, faces, table);
-    for (size_t f = 0; f < soup->face_count; f++)
-        if (is_colored(&faces[f]))
-            EW_TRY(ew_material_of_color(&faces[f].material, table, soup->colors[4 * f]));
+    uint32_t material = EW_NONE;
+    ew_rgba last = {0};
+    for (size_t f = 0; f < soup->face_count; f++) {
+        if (!is_colored(&faces[f]))
+            continue;
+        if (material == EW_NONE || !ew_rgba_equal(last, soup->colors[4 * f]))
+            EW_TRY(ew_material_of_color(&material, table, last = soup->colors[4 * f]));
+        faces[f].material = material;
+    }
     return EW_OK;
 }
 
