@@ -180,6 +180,55 @@ START_TEST(a_knurl_keeps_every_edge)
 }
 END_TEST
 
+/* A vase's flutes twist, and fade toward the ends if `fades`. */
+static ew_vec3 on_vase(int column, int row, int rows, bool fades)
+{
+    double height = (double)row / rows, depth = 0.12 * (fades ? sin(M_PI * height) : 1);
+    return polar((5 + 2 * sin(6 * height)) * (1 + depth * (column % 2)),
+                 column % 48 / 48.0 + height / 5, (float)(18 * height));
+}
+
+static void add_vase(int rows, bool fades)
+{
+    for (int i = 0; i < 48 * rows; i++) {
+        int column = i % 48, row = i / 48;
+        add_quad(on_vase(column, row, rows, fades), on_vase(column + 1, row, rows, fades),
+                 on_vase(column + 1, row + 1, rows, fades), on_vase(column, row + 1, rows, fades));
+        if (row == 0)
+            add_triangle((ew_vec3){0}, on_vase(column + 1, 0, rows, fades),
+                         on_vase(column, 0, rows, fades));
+    }
+}
+
+/* No face is calm or in a plane, and no two edges that meet bend alike. */
+START_TEST(a_fluted_vase_keeps_every_edge)
+{
+    add_vase(7 + 3 * _i, false);
+    ck_assert_uint_eq(bake(true).crease_count, bake(false).crease_count);
+}
+END_TEST
+
+START_TEST(flutes_that_fade_are_kept)
+{
+    add_vase(30 + 10 * _i, true);
+    ck_assert_uint_gt(bake(true).crease_count, bake(false).crease_count * 4 / 5);
+}
+END_TEST
+
+START_TEST(a_forest_of_open_cones_is_not_debris)
+{
+    seed = 1;
+    for (int tree = 0; tree < 50; tree++) {
+        ew_vec3 base = {3.0f * (float)tree}, ring[4];
+        for (int k = 0; k < 4; k++)
+            ring[k] = ew_add(base, polar(random_between(&seed, 0.8f, 1.2f), k / 4.0, 0));
+        for (int k = 0; k < 4; k++)
+            add_triangle(ring[k], ring[(k + 1) % 4], (ew_vec3){base.x, 0, 3});
+    }
+    ck_assert_uint_eq(bake(true).crease_count, 200);
+}
+END_TEST
+
 START_TEST(a_low_poly_rock_keeps_its_edges)
 {
     seed = (uint64_t)_i;
@@ -249,6 +298,15 @@ START_TEST(normals_that_were_averaged_blindly_are_set_aside)
 }
 END_TEST
 
+START_TEST(a_stray_normal_does_not_hide_that_the_rest_are_blind)
+{
+    add_prism((ew_vec3){0, 0, -1}, 32, 1, 1, 2);
+    give_normals(true);
+    normals[0] = (ew_vec3){(float)_i};
+    ck_assert_uint_eq(bake(true).crease_count, 64);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     TCase *tests = tcase_create("creases");
@@ -259,10 +317,14 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, small_prisms_on_a_scan_keep_their_edges_and_the_scan_has_none, 0,
                         12);
     tcase_add_test(tests, a_knurl_keeps_every_edge);
+    tcase_add_loop_test(tests, a_fluted_vase_keeps_every_edge, 0, 6);
+    tcase_add_loop_test(tests, flutes_that_fade_are_kept, 0, 3);
+    tcase_add_test(tests, a_forest_of_open_cones_is_not_debris);
     tcase_add_loop_test(tests, a_low_poly_rock_keeps_its_edges, 0, 10);
     tcase_add_test(tests, a_plate_beside_a_fillet_is_shaded_flat);
     tcase_add_loop_test(tests, normals_that_run_on_make_a_coarse_cylinder_round, 0, 6);
     tcase_add_test(tests, normals_that_were_averaged_blindly_are_set_aside);
+    tcase_add_loop_test(tests, a_stray_normal_does_not_hide_that_the_rest_are_blind, 0, 2);
     Suite *suite = suite_create("creases");
     suite_add_tcase(suite, tests);
     return suite;

@@ -79,9 +79,8 @@ typedef struct {
     uint32_t group_count;
 } ew_bake_state;
 
-#define EW_SMOOTH_LIMIT_COSINE                                                                     \
-    (-0.866f) /* nothing smooths over a bend of more than 150 degrees                              \
-               */
+/* Nothing smooths over a bend of more than 150 degrees. */
+#define EW_SMOOTH_LIMIT_COSINE (-0.866f)
 
 #define EW_LOOK_AHEAD 16 /* edges whose faces are prefetched */
 

@@ -14,10 +14,16 @@
 
 #define STEADY_BEND 0.01f /* half a degree */
 
+/* Along a flute or a pleat the bend drifts, by less than this share from each edge to the next but
+ * one, since they may zigzag. Noise does not keep that up for long. */
+#define DRIFT_SHARE 0.15f
+#define SHORTEST_DRIFT 12 /* edges */
+
 static ew_vec3 leaving(const ew_sharp_edges *sharp, uint32_t end)
 {
     const ew_vec3 *at = sharp->state->weld.positions;
-    return ew_unit(ew_sub(at[ew_end_point(sharp, end ^ 1)], at[ew_end_point(sharp, end)]));
+    ew_vec3 along = ew_sub(at[ew_end_point(sharp, end ^ 1)], at[ew_end_point(sharp, end)]);
+    return ew_scale(along, 1 / sharp->edges[end / 2].length);
 }
 
 /* Links the two ends at a point that best continue each other, and then the best of the rest. */
@@ -84,6 +90,17 @@ static void judge_chain(ew_sharp_edges *sharp, const uint32_t *chain, uint32_t c
         sharp->edges[chain[best.first + i]].is_kept = true;
 }
 
+static void keep_drifts(ew_sharp_edge *edges, const uint32_t *chain, uint32_t count)
+{
+    for (uint32_t i = 2, first = 0, next = 0; i < count; i++) {
+        float bend = edges[chain[i]].bend, earlier = edges[chain[i - 2]].bend;
+        if (fabsf(bend - earlier) > DRIFT_SHARE * ew_min(bend, earlier))
+            first = next = i - 1;
+        while (i + 1 - first >= SHORTEST_DRIFT && next <= i)
+            edges[chain[next++]].is_kept = true;
+    }
+}
+
 ew_status ew_keep_chains(ew_sharp_edges *sharp)
 {
     ew_arena *scratch = sharp->state->scratch;
@@ -107,6 +124,7 @@ ew_status ew_keep_chains(ew_sharp_edges *sharp)
                 chain[count++] = end / 2;
             }
             judge_chain(sharp, chain, count, is_loop);
+            keep_drifts(sharp->edges, chain, count);
         }
     return EW_OK;
 }

@@ -16,11 +16,12 @@
 #define TRIANGLES_PER_EDGE 8
 
 /* A scan's debris: an open shell with less than this share of the faces, or all the small shells if
- * that is all they have. */
+ * that is all they have. A scene that is mostly small shells has none. */
 #define DEBRIS_SHARE 0.05
 
 #define MACHINED_SHARE 0.75 /* of the sharp edges that are kept */
 #define FEWEST_REGULAR 8    /* edges of a network: fewer may be alike by chance */
+#define LATTICE_EDGES 200   /* for each loose end: noise leaves far more of them */
 #define STEEP_BEND 1.0f     /* 60 degrees */
 #define SLIGHT_BEND 0.75f   /* 44 degrees */
 
@@ -123,6 +124,8 @@ static ew_status drop_specks(crease_filter *filter)
 
 static bool is_designed(const crease_filter *filter, const network *whole)
 {
+    if (whole->count >= LATTICE_EDGES * (whole->loose_ends + 1))
+        return true;
     bool is_closed = 4 * whole->loose_ends <= whole->count; /* or nearly */
     if (2 * whole->planar_length > whole->length)
         return is_closed || whole->length >= filter->shortest_stroke;
@@ -191,9 +194,14 @@ typedef struct {
     uint32_t most; /* triangles that are worth counting */
 } shell_flood;
 
-/* The triangles of a face's shell, or EW_NONE for too many or for debris. A flood stops early, and
- * so does one that meets it, so no face is visited twice. */
-static uint32_t flood_shell(const shell_flood *flood, uint32_t face, uint32_t number)
+typedef struct {
+    uint32_t triangles; /* or EW_NONE for too many */
+    uint32_t sharp_edges;
+    bool is_scrap; /* open, and a small share of the mesh */
+} shell;
+
+/* A flood stops early, and so does one that meets it, so no face is visited twice. */
+static shell flood_shell(const shell_flood *flood, uint32_t face, uint32_t number)
 {
     const ew_bake_state *state = flood->state;
     uint32_t count = 0, triangles = 0;
@@ -203,23 +211,19 @@ static uint32_t flood_shell(const shell_flood *flood, uint32_t face, uint32_t nu
         uint32_t size = state->faces[flood->queue[i]].size;
         triangles += size - 2;
         if (triangles > flood->most)
-            return EW_NONE;
+            return (shell){EW_NONE};
         for (uint32_t k = 0; k < size; k++) {
             uint32_t twin = state->twins[4 * flood->queue[i] + k];
             is_open |= twin == EW_NONE;
             if (twin == EW_NONE || flood->shell_of[twin / 4] == number)
                 continue;
             if (flood->shell_of[twin / 4] != EW_NONE)
-                return EW_NONE;
+                return (shell){EW_NONE};
             flood->shell_of[flood->queue[count++] = twin / 4] = number;
         }
     }
-    return is_open && count < DEBRIS_SHARE * state->face_count ? EW_NONE : triangles;
+    return (shell){triangles, .is_scrap = is_open && count < DEBRIS_SHARE * state->face_count};
 }
-
-typedef struct {
-    uint32_t triangles, sharp_edges;
-} shell;
 
 /* On a low-poly shell too, a slight bend that meets no other is a scratch. */
 static bool is_scratch(const crease_filter *filter, const ew_sharp_edge *edge)
@@ -237,15 +241,18 @@ static ew_status keep_low_poly_shells(crease_filter *filter)
     EW_NEW_NONE(flood.shell_of, filter->scratch, sharp->state->face_count);
     EW_NEW(flood.queue, filter->scratch, 4 * (size_t)flood.most + 1);
     EW_NEW(shells, filter->scratch, sharp->count);
-    uint32_t in_small_shells = 0;
+    uint32_t in_small_shells = 0, in_scraps = 0;
     for (uint32_t e = 0; e < sharp->count; e++) {
         uint32_t face = sharp->edges[e].bent->half_edge[0] / 4;
         if (flood.shell_of[face] != EW_NONE || sharp->edges[e].is_kept)
             continue;
-        shells[e] = (shell){flood_shell(&flood, face, e)};
+        shells[e] = flood_shell(&flood, face, e);
         in_small_shells += shells[e].triangles == EW_NONE ? 0 : shells[e].triangles;
+        in_scraps += shells[e].is_scrap ? shells[e].triangles : 0;
     }
-    if (in_small_shells < DEBRIS_SHARE * sharp->state->triangle_count)
+    uint32_t triangles = sharp->state->triangle_count;
+    bool has_debris = in_small_shells < triangles / 2;
+    if (has_debris && in_small_shells - in_scraps < DEBRIS_SHARE * triangles)
         return EW_OK;
     for (uint32_t e = 0; e < sharp->count; e++) {
         uint32_t number = flood.shell_of[sharp->edges[e].bent->half_edge[0] / 4];
@@ -257,6 +264,8 @@ static ew_status keep_low_poly_shells(crease_filter *filter)
         if (edge->is_kept || is_scratch(filter, edge))
             continue;
         shell own = shells[flood.shell_of[edge->bent->half_edge[0] / 4]];
+        if (has_debris && own.is_scrap)
+            continue;
         edge->is_kept = edge->is_normal_split
                             ? own.triangles <= FACETED_TRIANGLES
                             : own.triangles <= LOW_POLY_TRIANGLES &&

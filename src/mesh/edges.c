@@ -215,11 +215,14 @@ static void smooth_twins(ew_bake_state *state)
     for (uint32_t f = 0; f < state->face_count; f++)
         for (uint32_t h = 4 * f; h < 4 * f + state->faces[f].size; h++) {
             uint32_t *first = &state->first_corners[ew_corner_point(state, h)];
+            uint32_t twin = state->twins[h];
             if (*first != IRREGULAR) {
                 *first = h < *first ? h : *first;
                 state->groups[h] = 2 * *first;
-            } else if (state->twins[h] != EW_NONE) {
-                smooth_across(state, h, state->twins[h], false);
+            } else if (twin != EW_NONE && ew_same_direction(state, h, twin)) {
+                smooth_across(state, h, twin, false);
+            } else if (twin != EW_NONE) { /* which joins the other end in its turn */
+                ew_smoothing_join(state->groups, h, ew_next_corner(state, twin), false);
             }
         }
 }

@@ -4,9 +4,7 @@
 
 #define AT_EDGE_LINE (EW_NONE - 1)
 
-/* When denoising: a face with a corner of nearly 180 degrees is a sliver, and may be tilted any
- * way.
- */
+/* When denoising, a face with a corner of nearly 180 degrees is a sliver, whose tilt is chance. */
 #define SLIVER_RADIANS 3.0f
 #define SLIVER_WEIGHT 0.02f
 #define BROAD_WEIGHT 256

@@ -5,6 +5,7 @@
 #define SAME_BEND 0.0002f          /* of edges that were made alike */
 #define SQUARE_BEND 1.35f          /* 85 degrees */
 #define SAME_NORMAL_COSINE 0.9995f /* under 2 degrees, for normals that were stored in a byte */
+#define STRAY_SHARE 0.1 /* of the sharp edges: at seams, or where an average came to nothing */
 
 static inline float squared_bend(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
 {
@@ -94,13 +95,15 @@ static normals_across compare_normals(const ew_bake_state *state, const uint32_t
     return NORMALS_RUN_ON;
 }
 
-/* Many programs average the normals at every point, whatever the shape. That shows where none is
- * split, though a good share of the sharp edges are square corners between planes. */
+/* Many programs average the normals at every point, whatever the shape. That shows where hardly any
+ * is split, though a good share of the sharp edges are square corners between planes. */
 static bool has_blind_normals(const ew_sharp_edges *sharp)
 {
     double square = 0, all = 0;
+    uint32_t split = 0;
     for (const ew_sharp_edge *edge = sharp->edges; edge < sharp->edges + sharp->count; edge++) {
-        if (compare_normals(sharp->state, edge->bent->half_edge) != NORMALS_RUN_ON)
+        split += compare_normals(sharp->state, edge->bent->half_edge) != NORMALS_RUN_ON;
+        if (split > STRAY_SHARE * sharp->count)
             return false;
         all += edge->length;
         square += edge->flat_sides == 2 && edge->bend > SQUARE_BEND ? edge->length : 0;

@@ -36,7 +36,7 @@ typedef struct {
  * sliver are among them, though they are not creases yet. */
 ew_status ew_find_sharp_edges(ew_sharp_edges *sharp, ew_bake_state *state);
 
-/* Keeps the edges that run on in a chain between calm faces. */
+/* Keeps the edges that run on in a chain between calm faces, or with a bend that only drifts. */
 ew_status ew_keep_chains(ew_sharp_edges *sharp);
 
 /* Makes creases of the few edges that lie between two creases of one chain. */
