@@ -103,6 +103,21 @@ START_TEST(three_sides_differ_clearly_or_faintly)
 }
 END_TEST
 
+/* Prints are mostly on the front. Gold ones are common. */
+START_TEST(the_sides_of_a_brick_are_bright)
+{
+    static const struct {
+        const char *color;
+        int red;
+    } bricks[] = {{"0x2FAC80A", 0xFA}, {"0x2901F76", 0x90}, {"0x2646464", 0x64}, {"82", 0xDB}};
+    const ew_model *model = one_part("brick-2x2", bricks[_i].color);
+    ew_camera camera = usual_camera(model, 96);
+    ew_image image = render_picture(model, camera, (ew_render_style){.no_lines = true});
+    ck_assert_int_ge(channel(pixel_of(image, &camera, sides[1]), 0), bricks[_i].red * 90 / 100);
+    ck_assert_int_ge(channel(pixel_of(image, &camera, sides[2]), 0), bricks[_i].red * 78 / 100);
+}
+END_TEST
+
 /* Pure red has no green but for a highlight. */
 static int most_green(const char *part, ew_look look, float latitude, float longitude)
 {
@@ -150,6 +165,14 @@ START_TEST(red_glass_is_red_and_clear_glass_is_clear)
     ck_assert_int_gt(brightness(glass_on("0x3000000", white, _i)), 60);
     ck_assert_int_gt(brightness(glass_on("47", white, _i)), 220);
     ck_assert_int_lt(brightness(glass_on("47", black, _i)), 90);
+}
+END_TEST
+
+START_TEST(blue_glass_keeps_its_hue_and_smoky_glass_shows_on_black)
+{
+    uint32_t blue = glass_on("0x30020A0", white, _i);
+    ck_assert_int_gt(channel(blue, 1), channel(blue, 0) + 15);
+    ck_assert_int_gt(brightness(glass_on("0x3635F52", black, _i)), 35);
 }
 END_TEST
 
@@ -229,26 +252,29 @@ START_TEST(edges_take_the_colour_that_is_asked_for)
 }
 END_TEST
 
-/* A box that has no lines of its own. */
-static size_t rim_of_box(const char *thickness)
+/* How many pixels its lines change by more than so many levels. It has none of its own. */
+static size_t rim_of_box(const char *thickness, bool is_white, int levels)
 {
     char text[512];
     snprintf(text, sizeof text,
-             "0 FILE all.ldr\n1 15 0 0 0 20 0 0 0 %s 0 0 0 20 box.dat\n0 FILE box.dat\n"
+             "0 FILE all.ldr\n1 %d 0 0 0 20 0 0 0 %s 0 0 0 20 box.dat\n0 FILE box.dat\n"
              "4 16 -1 0 -1 1 0 -1 1 0 1 -1 0 1\n4 16 -1 1 -1 1 1 -1 1 1 1 -1 1 1\n"
              "4 16 -1 0 -1 1 0 -1 1 1 -1 -1 1 -1\n4 16 -1 0 1 1 0 1 1 1 1 -1 1 1\n"
              "4 16 -1 0 -1 -1 0 1 -1 1 1 -1 1 -1\n4 16 1 0 -1 1 0 1 1 1 1 1 1 -1\n",
-             thickness);
+             is_white ? 15 : 0, thickness);
     const ew_model *model = load_text("box.mpd", text);
     ew_camera camera = usual_camera(model, 128);
-    return count_differences(render_picture(model, camera, (ew_render_style){0}),
-                             render_picture(model, camera, (ew_render_style){.no_lines = true}), 0);
+    ew_rgba paper = is_white ? white : black;
+    return count_differences(
+        render_picture(model, camera, (ew_render_style){paper}),
+        render_picture(model, camera, (ew_render_style){paper, .no_lines = true}), levels);
 }
 
-START_TEST(a_sticker_has_no_rim)
+START_TEST(a_sticker_has_a_faint_rim_on_paper_of_its_colour)
 {
-    ck_assert_uint_eq(rim_of_box("0.25"), 0);
-    ck_assert_uint_gt(rim_of_box("2"), 300);
+    ck_assert_uint_gt(rim_of_box("0.25", _i, 15), 200);
+    ck_assert_uint_eq(rim_of_box("0.25", _i, 50), 0);
+    ck_assert_uint_gt(rim_of_box("2", _i, 50), 200);
 }
 END_TEST
 
@@ -365,14 +391,16 @@ Suite *make_suite(void)
     TCase *tests = picture_case("looks");
     tcase_add_loop_test(tests, the_best_lit_face_has_its_true_colour, 0, 4);
     tcase_add_loop_test(tests, three_sides_differ_clearly_or_faintly, 0, 7);
+    tcase_add_loop_test(tests, the_sides_of_a_brick_are_bright, 0, 4);
     tcase_add_test(tests, curves_have_a_highlight_and_flats_have_none);
     tcase_add_loop_test(tests, red_glass_is_red_and_clear_glass_is_clear, 0, 2);
+    tcase_add_loop_test(tests, blue_glass_keeps_its_hue_and_smoky_glass_shows_on_black, 0, 2);
     tcase_add_test(tests, glass_dyes_only_its_own_samples);
     tcase_add_test(tests, a_line_shows_through_coloured_glass);
     tcase_add_loop_test(tests, a_thin_line_is_as_dark_all_along, 0, 5);
     tcase_add_loop_test(tests, edges_show_on_every_colour_in_a_small_picture, 0, 2);
     tcase_add_loop_test(tests, edges_take_the_colour_that_is_asked_for, 0, 2);
-    tcase_add_test(tests, a_sticker_has_no_rim);
+    tcase_add_loop_test(tests, a_sticker_has_a_faint_rim_on_paper_of_its_colour, 0, 2);
     tcase_add_loop_test(tests, an_outline_has_one_width_wherever_tiles_end, 0, 5);
     tcase_add_test(tests, a_step_in_depth_is_outlined_and_a_slope_is_not);
     tcase_add_loop_test(tests, a_highlight_surrounds_only_the_new_parts, 0, 3);

@@ -17,7 +17,7 @@ typedef struct {
     ew_run_textures *textures;       /* for each run; NULL if the mesh has none */
     const ew_mipmap **pass_textures; /* likewise for each pass; each may be NULL */
     float log_spacing;               /* the logarithm of its area for each unit of line length */
-    bool is_sticker;                 /* then its creases and derived pairs are not drawn */
+    bool is_sticker;
 } ew_raster_mesh;
 
 /* A zeroed scene is empty. */

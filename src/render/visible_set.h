@@ -173,6 +173,14 @@ static inline bool ew_shows_bricks(const ew_visible_set *visible)
     return visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
 }
 
+/* Whether a run's lines are the creases and derived pairs of a sticker, which are faint. */
+static inline bool ew_is_sticker_rim(const ew_visible_set *visible, const ew_instance *instance,
+                                     uint32_t run)
+{
+    return visible->raster_scene->meshes[instance->mesh].is_sticker &&
+           visible->raster_scene->model->meshes[instance->mesh].runs[run].triangles.count;
+}
+
 /* Whether the selected step adds it. */
 static inline bool ew_is_new(const ew_visible_set *visible, const ew_instance *instance)
 {

@@ -40,14 +40,15 @@ EW_SIMD_INLINE ew_vec3xn split_off_dye(ew_rgbaxn *color)
     ew_f32xn alpha = color->alpha;
     ew_vec3xn root = ew_vec3xn_sqrt(ew_rgbaxn_straight(*color).rgb);
     ew_f32xn most = ew_brightest(root) + FLT_MIN;
-    ew_f32xn paleness = ew_f32xn_min(ew_f32xn_min(root.x, root.y), root.z) / most;
+    ew_f32xn lightness = ew_f32xn_sqrt(most);
+    /* Smoky glass does not count as pale: it needs its veil to show on black. */
+    ew_f32xn paleness = ew_dimmest(root) / lightness;
     ew_f32xn veil = COLORED_VEIL + (CLEAR_VEIL - COLORED_VEIL) * paleness * paleness;
     veil = 1 - (1 - veil) * (1 - alpha * alpha * alpha * alpha);
     *color = (ew_rgbaxn){ew_vec3xn_scale(color->rgb, veil), alpha * veil};
     ew_f32xn strength = MOST_DYE * ew_f32xn_clamp(alpha * (1 / FULL_DYE_ALPHA), 0, 1);
     /* Dark glass dims no more than its alpha says. Even the clearest absorbs a little, by which it
      * is known. */
-    ew_f32xn lightness = ew_f32xn_sqrt(most);
     ew_f32xn rest = ew_f32xn_max(1 - 1.001f * strength, 1 - alpha - strength * lightness);
     return ew_vec3xn_add(ew_vec3xn_scale(root, strength / lightness),
                          (ew_vec3xn){rest, rest, rest});
@@ -103,12 +104,12 @@ EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const e
         sample_filter *filter = &light->filters[k];
         if (!layer->has_one_line_color)
             color = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
-        ew_f32xn weight = filter->through * (EW_FLOATS(lines[k] & 255) * (1.0f / 255));
+        ew_f32xn weight = filter->through * (EW_FLOATS(lines[k] & 255) * color.alpha);
         ew_vec3xn root = is_tinted ? ew_vec3xn_multiply(color.rgb, filter->tint) : color.rgb;
         if (is_linear)
-            ew_add_weighted(&light->sum, (ew_rgbaxn){ew_squared(root), color.alpha}, weight);
+            ew_add_weighted(&light->sum, (ew_rgbaxn){ew_squared(root), ew_f32xn_splat(1)}, weight);
         else
-            ew_add_weighted(&light->ink, (ew_rgbaxn){root, color.alpha}, weight);
+            ew_add_weighted(&light->ink, (ew_rgbaxn){root, ew_f32xn_splat(1)}, weight);
         filter->through -= weight;
     }
 }
@@ -241,8 +242,10 @@ EW_SIMD_INLINE ew_rgbaxn as_veil(ew_rgbaxn sum, ew_rgbaxn passed)
     ew_vec3xn on_white = ew_vec3xn_sqrt(ew_vec3xn_scale(ew_vec3xn_add(sum.rgb, passed.rgb), scale));
     ew_vec3xn gain = ew_vec3xn_sub(on_white, on_black);
     ew_f32xn clear = ew_f32xn_clamp((gain.x + gain.y + gain.z) * (1.0f / 3), 0, 0.999f);
+    /* Where that is more than a channel holds, all are paled alike, which keeps the hue. */
+    ew_f32xn paper = ew_f32xn_min(clear, ew_dimmest(on_white));
     ew_vec3xn root = ew_saturate(ew_vec3xn_scale(
-        ew_vec3xn_sub(on_white, (ew_vec3xn){clear, clear, clear}), 1 / (1 - clear)));
+        ew_vec3xn_sub(on_white, (ew_vec3xn){paper, paper, paper}), 1 / (1 - paper)));
     covered *= 1 - clear;
     return (ew_rgbaxn){ew_vec3xn_scale(ew_squared(root), covered), covered};
 }

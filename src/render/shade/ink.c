@@ -11,6 +11,9 @@
 /* An edge colour shows if its luma is at most this share of its face's. */
 #define SHOWING_SHARE 0.36f
 
+/* It shows round a white sticker on white and a black one on black, and hardly round any other. */
+#define STICKER_RIM ((ew_rgba){140, 140, 140, 80})
+
 #define BLACK ((ew_rgba){0, 0, 0, 255})
 
 static ew_rgba toward(ew_rgba color, ew_rgba other, float share)
@@ -120,6 +123,9 @@ static ew_rgba run_line_color(const ew_visible_set *visible, ew_draw_record draw
 
 ew_rgba ew_line_color(const ew_visible_set *visible, ew_draw_record draw)
 {
+    if (draw.instance != EW_NONE &&
+        ew_is_sticker_rim(visible, &visible->raster_scene->list.items[draw.instance], draw.run))
+        return STICKER_RIM;
     ew_rgba line = draw.instance == EW_NONE ? outline_color(visible->style, draw.run)
                                             : run_line_color(visible, draw);
     line.a = 255;

@@ -5,8 +5,10 @@
 
 #define GLOWING_LIGHT 1.2f
 
-/* No face is brighter than its colour by more than 4% of a level. */
-#define MOST_LIGHT 1.08f
+/* The top of a brick is brighter than its colour by 3% of a level, which leaves room for a bright
+ * front that still differs from it. No face is brighter by more than 4.5%. */
+#define TOP_LIGHT 1.06f
+#define MOST_LIGHT 1.1f
 #define FLAT_CONTRAST 0.22f
 #define CLAY_SHADE ((ew_vec3){0.03f, 0.08f, 0.17f})
 #define CLAY_LIGHT ((ew_vec3){1.5f, 1.43f, 1.38f})
@@ -147,15 +149,16 @@ static void apply_maps(material_points *at, const ew_surface *surface,
 
 /* ---- Light ---- */
 
-/* Light colours light their own shade, so white stays white. Dark ones need deeper shade, for
- * their sides to differ. */
+/* Shade sets in slowly, so that a print on a brick's front keeps its colours. Only the darkest
+ * colours need deeper shade, for their sides to differ. */
 EW_SIMD_INLINE ew_f32xn matte_light(ew_vec3xn base, ew_vec3xn normal, bool is_poster)
 {
     ew_f32xn light = ew_studio_irradiance(normal);
     if (is_poster)
         return ew_f32xn_min(1 + (light - 1) * FLAT_CONTRAST, ew_f32xn_splat(1));
-    ew_f32xn contrast = 0.62f + 0.16f / (ew_brightest(base) + 0.12f);
-    return ew_f32xn_min(ew_f32xn_max(1 + (light - 1) * contrast, 0.5f * light * light),
+    ew_f32xn shade = (1 - light) * (0.94f - 0.28f * light);
+    ew_f32xn contrast = 0.88f + 0.045f / (ew_brightest(base) + 0.02f);
+    return ew_f32xn_min(ew_f32xn_max(TOP_LIGHT - shade * contrast, light * light),
                         ew_f32xn_splat(MOST_LIGHT));
 }
 

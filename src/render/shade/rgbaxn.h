@@ -27,6 +27,11 @@ EW_SIMD_INLINE ew_f32xn ew_brightest(ew_vec3xn color)
     return ew_f32xn_max(ew_f32xn_max(color.x, color.y), color.z);
 }
 
+EW_SIMD_INLINE ew_f32xn ew_dimmest(ew_vec3xn color)
+{
+    return ew_f32xn_min(ew_f32xn_min(color.x, color.y), color.z);
+}
+
 EW_SIMD_INLINE ew_vec3xn ew_saturate(ew_vec3xn color)
 {
     return (ew_vec3xn){ew_f32xn_clamp(color.x, 0, 1), ew_f32xn_clamp(color.y, 0, 1),
@@ -57,7 +62,8 @@ EW_SIMD_INLINE ew_vec3xn ew_squared(ew_vec3xn root)
 }
 
 /* Averages lines with the rest of each pixel, in the square root of the light. `ink` is a weighted
- * sum of such roots. The rest and the result are straight, with a sum of weights for their alpha. */
+ * sum of such roots. The rest and the result are straight, with a sum of weights for their alpha.
+ */
 EW_SIMD_INLINE ew_rgbaxn ew_with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
 {
     ew_i32xn has_ink = ink.alpha > 0;

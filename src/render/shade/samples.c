@@ -43,7 +43,8 @@ EW_SIMD_INLINE void shade_group(ew_rgbaxn *samples, const ew_layer *layer, ew_pi
     if (has_lines)
         EW_FOR_EACH_SAMPLE (k, group) {
             ew_rgbaxn root = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
-            ew_f32xn opacity = EW_FLOATS(lines[k] & 255) / 255;
+            ew_f32xn opacity = EW_FLOATS(lines[k] & 255) * root.alpha;
+            root.alpha = ew_f32xn_splat(1);
             ew_add_weighted(&ink, root, opacity);
             ew_add_weighted(&samples[k], (ew_rgbaxn){ew_squared(root.rgb), root.alpha}, opacity);
             faces[k] &= samples[k].alpha < 1;

@@ -14,9 +14,9 @@ static ew_status prepare_lines(ew_layer *layer)
         ew_draw_record draw = buffer->line_draws.items[i - 1];
         ew_linear_rgba light =
             ew_srgb_decode(ew_srgb_table(), ew_line_color(buffer->job.visible, draw));
-        colors[i] = (ew_linear_rgba){sqrtf(light.r), sqrtf(light.g), sqrtf(light.b), 1};
-        layer->has_one_line_color &=
-            colors[i].r == colors[1].r && colors[i].g == colors[1].g && colors[i].b == colors[1].b;
+        colors[i] = (ew_linear_rgba){sqrtf(light.r), sqrtf(light.g), sqrtf(light.b), light.a / 255};
+        layer->has_one_line_color &= colors[i].r == colors[1].r && colors[i].g == colors[1].g &&
+                                     colors[i].b == colors[1].b && colors[i].a == colors[1].a;
     }
     layer->line_roots.count = 1 + buffer->line_draws.count;
     return EW_OK;

@@ -39,7 +39,8 @@ static inline size_t ew_plane_count(const ew_surface *surface)
 typedef struct {
     ew_visibility_buffer buffer;
     EW_LIST(ew_face_shading) faces;
-    EW_LIST(ew_linear_rgba) line_roots; /* the square roots of their light */
+    /* The square roots of their light, and the alpha that one step of opacity gives. */
+    EW_LIST(ew_linear_rgba) line_roots;
     EW_LIST(ew_attribute_planes) planes;
     EW_LIST(ew_surface) surfaces;
     bool has_one_line_color;

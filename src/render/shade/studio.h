@@ -63,7 +63,7 @@ EW_SIMD_INLINE ew_vec3xn ew_studio_radiance(ew_vec3xn toward, const ew_f32xn *bl
 EW_SIMD_INLINE ew_f32xn ew_studio_floor(ew_vec3xn toward)
 {
     ew_f32xn below = ew_f32xn_clamp(-0.87f * toward.y - 0.5f * toward.z - 0.1f, 0, 1);
-    return 1.1f * below * below;
+    return 1.9f * below * below;
 }
 
 /* The part of ew_studio_irradiance that comes from the key light. */
@@ -72,7 +72,7 @@ EW_SIMD_INLINE ew_f32xn ew_studio_key_irradiance(ew_vec3xn normal)
     return 0.69f * ew_f32xn_clamp(ew_vec3xn_dot_vec3(normal, EW_KEY_LIGHT), 0, 1);
 }
 
-/* The share of its colour that a matte face shows, under the key, the fill, a light at the eye and
+/* The light that falls on a face, from the key, the fill, a light at the eye and
  * the room's. It is without colour, so that parts keep theirs. A face toward the eye gets about 1,
  * as does the top of a brick in the default view, whose sides get 0.76 and 0.5. */
 EW_SIMD_INLINE ew_f32xn ew_studio_irradiance(ew_vec3xn normal)
