@@ -109,7 +109,7 @@ typedef struct {
     uint8_t source; /* ew_color_source */
     uint8_t finish; /* ew_finish */
     uint8_t luminance;
-    uint8_t reserved;
+    uint8_t in_shade; /* 1 darkens an inherited colour once it is known, as on a contrast stud */
 } ew_color;
 
 typedef struct {
@@ -906,6 +906,32 @@ ew_status ew_aovs_write_key(FILE *stream, const ew_aovs *aovs, const ew_model *m
                             const ew_selection *selection, const ew_saved_camera *camera,
                             ew_error *error);
 
+/* ---- Studs and seams ---- */
+
+typedef enum {
+    EW_STUDS_PLAIN,
+    EW_STUDS_LOGO,     /* with raised letters */
+    EW_STUDS_CONTRAST, /* with dark sides, as in printed instructions */
+} ew_studs;
+
+#define EW_USUAL_SEAM 0.4f /* LDU */
+#define EW_WIDEST_SEAM 2
+
+typedef struct {
+    ew_studs studs;
+    float seam_width; /* each part gets so many LDU smaller along its own axes */
+    ew_reserved reserved;
+} ew_brick_options;
+
+/* Plain studs, and no seams. */
+ew_brick_options ew_brick_default(void);
+
+/* Makes a model with such studs and seams. It has the same parts, colours and steps, but its groups
+ * and meshes may have other numbers. It refers to the given model, so free it first. Only LDraw
+ * changes, and only before it is warped. */
+ew_status ew_model_restyle(ew_model **result, const ew_model *model,
+                           const ew_brick_options *options, ew_error *error);
+
 /* ---- Warps ---- */
 
 typedef struct {
@@ -1353,7 +1379,6 @@ ew_export_options ew_export_default(void);
 ew_status ew_export(FILE *stream, const ew_model *model, const ew_selection *selection,
                     const ew_export_options *options, ew_error *error);
 
-#include "draft/bricks.h"
 #include "draft/curves.h"
 
 #pragma GCC visibility pop

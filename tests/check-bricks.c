@@ -41,7 +41,7 @@ static ew_status count_mesh(void *context, const ew_visit *at)
         found->logo_base = at->instance.matrix.row[1][3];
     }
     for (const ew_run *run = mesh->runs; run < mesh->runs + mesh->run_count; run++)
-        for (uint32_t i = 0; i < run->triangles.count && run->material.color.reserved; i++) {
+        for (uint32_t i = 0; i < run->triangles.count && run->material.color.in_shade; i++) {
             const uint32_t *v = mesh->triangles[run->triangles.first + i].vertex;
             const ew_vec3 *p = mesh->positions;
             found->shaded_area += ew_length(ew_area_normal(p[v[0]], p[v[1]], p[v[2]])) / 2;

@@ -12,7 +12,7 @@
 ew_color ew_color_in_shade(ew_color color)
 {
     if (color.source != EW_COLOR_FIXED) {
-        color.reserved = EW_COLOR_IN_SHADE;
+        color.in_shade = 1;
         return color;
     }
     ew_rgba face = color.face;

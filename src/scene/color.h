@@ -33,9 +33,6 @@ static inline ew_rgba ew_rgba_of_light(ew_linear_rgba light)
 /* A plain colour with the usual dark edge. */
 ew_color ew_color_direct(ew_rgba face);
 
-/* In the reserved byte of an inherited colour: it is to be put in shade once it is known. */
-#define EW_COLOR_IN_SHADE 1
-
 /* The colour of the side of a contrast stud: near black, or if it is transparent a deeper tint. Its
  * edge stays. */
 ew_color ew_color_in_shade(ew_color color);
@@ -44,7 +41,7 @@ ew_color ew_color_in_shade(ew_color color);
 static inline ew_color ew_color_resolve(ew_color color, ew_color above)
 {
     if (color.source == EW_COLOR_INHERITED)
-        return color.reserved == EW_COLOR_IN_SHADE ? ew_color_in_shade(above) : above;
+        return color.in_shade == 1 ? ew_color_in_shade(above) : above;
     if (color.source == EW_COLOR_FIXED || above.source != EW_COLOR_FIXED)
         return color;
     return (ew_color){.face = above.edge, .edge = above.edge, .code = EW_CODE_EDGE};
