@@ -30,8 +30,8 @@ studio brick-1x1 -o alone.png
 cmp batch/brick-1x1.png alone.png
 
 # With no lights and no ground in view, colours stay exact.
-studio "$rover" --shading none --view -20,30 -o unlit.png
-catalog "$rover" --shading none --aa 16 --view -20,30 -o exact.png
+studio "$rover" --shading none --view -20,30 --margin 4 -o unlit.png
+catalog "$rover" --shading none --aa 16 --view -20,30 --margin 4 -o exact.png
 cmp unlit.png exact.png
 
 for options in '--ior glass' '--aa 4 --depth-slices 3' '--aa 1' '--aa 9' '--aa 4 --ortho' \
