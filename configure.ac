@@ -16,7 +16,8 @@ LT_INIT([disable-static])
 AC_C_BIGENDIAN([AC_MSG_ERROR([caches are mapped as they are, which needs a little-endian CPU])])
 
 PKG_CHECK_MODULES([DEPS],
-    [libpng libjpeg libwebp libdeflate libisal libzstd jansson expat libxxhash libutf8proc])
+    [libpng libjpeg libwebp libwebpmux libdeflate libisal libzstd jansson expat libxxhash
+     libutf8proc])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])

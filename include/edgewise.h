@@ -810,7 +810,7 @@ typedef struct {
     ew_conditional conditional;
     float line_width;      /* pixels; 0 suits the size, and thins the lines of a distant model */
     float fade;            /* how far the steps before the selected one pale, from 0 to 1 */
-    uint32_t samples;      /* for each pixel, rounded up to a square; 0 means 4 */
+    uint32_t samples;      /* for each pixel, rounded up to a square; 0 suits the look */
     uint32_t depth_slices; /* 0 means 1, which has the precision for any range of depths */
     bool no_lines;
     bool two_sided; /* draw the backs of faces even where the model says that none can be seen */

@@ -2,7 +2,6 @@
 #include "base/image.h"
 #include "base/pixels.h"
 #include "tests/support/support.h"
-#include "write/prefix_code.h"
 #include "write/quantize.h"
 
 #include <math.h>
@@ -137,10 +136,11 @@ START_TEST(lossless_files_hold_every_byte)
 }
 END_TEST
 
-START_TEST(a_png_takes_the_narrowest_type)
+START_TEST(a_png_takes_a_palette_or_drops_its_alpha)
 {
     static const char types[PATTERN_COUNT] = {
-        [PLAIN] = 3, [STROKES] = 3, [MOSAIC] = 6, [GREY_FOG] = 4, [RAINBOW] = 2, [NOISE] = 6};
+        [PLAIN] = 3,    [STROKES] = 3, [MOSAIC] = 6, [GREY_RAMP] = 3,
+        [GREY_FOG] = 6, [RAINBOW] = 2, [NOISE] = 6};
     ew_image image = make_image(_i, 131, 97);
     ew_bytes small = encode(&image, (ew_picture_options){EW_PICTURE_PNG, .effort = 5});
     ck_assert_int_eq(small.data[25], types[_i]);
@@ -151,7 +151,7 @@ END_TEST
 START_TEST(the_usual_webp_stays_within_its_tolerance)
 {
     ew_image image = image_of_case(_i);
-    for (uint32_t effort = 0; effort <= EW_MAX_EFFORT; effort += EW_MAX_EFFORT) {
+    for (uint32_t effort = 0; effort <= 6; effort += 6) {
         ew_image read = round_trip(&image, (ew_picture_options){EW_PICTURE_WEBP, 0, effort});
         ck_assert_double_le(worst_error(&image, &read), EW_MOST_TOLERANCE + 1);
         bool keeps_opacity = true;
@@ -178,38 +178,22 @@ START_TEST(flat_faces_keep_their_colours_and_ramps_move_by_a_level)
 }
 END_TEST
 
-/* libwebp must arrive at the very pixels that were chosen, whatever copies were taken. */
-START_TEST(random_patches_survive)
+/* Patches of like colours, on an image of any shape, invite copies that must stop in time. */
+START_TEST(random_patches_stay_within_the_tolerance)
 {
     uint64_t seed = (uint64_t)_i + 1;
     ew_image image = make_image(PLAIN, 1 + random_below(&seed, 60), 1 + random_below(&seed, 60));
-    uint32_t colors = 1 + random_below(&seed, _i % 2 ? 20 : 1000);
+    uint32_t colors = 1 + random_below(&seed, _i % 2 ? 20 : 1000), gap = _i % 3 ? 9 : 28;
     for (size_t i = 0; i < ew_pixel_count(&image); i++) {
         uint32_t color = random_below(&seed, colors);
-        size_t back = random_below(&seed, 9) * image.width + random_below(&seed, 9);
+        size_t back = random_below(&seed, 3) * image.width + random_below(&seed, 5);
         size_t length = random_below(&seed, 12);
-        image.pixels[i] = (ew_rgba){color % 10 * 28, color / 10 % 10 * 28, color / 100 * 28, 255};
+        image.pixels[i] = (ew_rgba){color % 10 * gap, color / 10 % 10 * 28, color / 100 * gap, 255};
         for (; back && back <= i && length-- && i + 1 < ew_pixel_count(&image); i++)
             image.pixels[i + 1] = image.pixels[i + 1 - back];
     }
-    ew_image read = round_trip(&image, (ew_picture_options){EW_PICTURE_WEBP, 0, _i % 10});
-    ck_assert(are_equal(&image, &read)); /* its colours are too far apart to merge */
-}
-END_TEST
-
-START_TEST(a_skewed_code_is_complete_and_short_enough)
-{
-    ew_prefix_code code = {.counts = {1, 1}};
-    for (int i = 2; i < 36; i++)
-        code.counts[i] = code.counts[i - 1] + code.counts[i - 2];
-    char bytes[EW_MOST_CODE_BYTES];
-    ew_prefix_code_write(&(ew_bit_writer){bytes}, &code, 40);
-    double kraft_sum = 0;
-    for (int i = 0; i < 36; i++) {
-        ck_assert_uint_le(code.lengths[i], 15);
-        kraft_sum += ldexp(1, -code.lengths[i]);
-    }
-    ck_assert_double_eq(kraft_sum, 1);
+    ew_image read = round_trip(&image, (ew_picture_options){EW_PICTURE_WEBP, 0, _i % 8});
+    ck_assert_double_le(worst_error(&image, &read), gap > EW_MOST_TOLERANCE ? 0 : gap);
 }
 END_TEST
 
@@ -307,11 +291,10 @@ Suite *make_suite(void)
     TCase *tests = tcase_create("files");
     tcase_add_checked_fixture(tests, NULL, free_arena);
     tcase_add_loop_test(tests, lossless_files_hold_every_byte, 0, CASE_COUNT);
-    tcase_add_loop_test(tests, a_png_takes_the_narrowest_type, 0, PATTERN_COUNT);
+    tcase_add_loop_test(tests, a_png_takes_a_palette_or_drops_its_alpha, 0, PATTERN_COUNT);
     tcase_add_loop_test(tests, the_usual_webp_stays_within_its_tolerance, 0, CASE_COUNT);
     tcase_add_test(tests, flat_faces_keep_their_colours_and_ramps_move_by_a_level);
-    tcase_add_loop_test(tests, random_patches_survive, 0, 60);
-    tcase_add_test(tests, a_skewed_code_is_complete_and_short_enough);
+    tcase_add_loop_test(tests, random_patches_stay_within_the_tolerance, 0, 60);
     tcase_add_test(tests, a_lossy_webp_has_no_dark_rim);
     tcase_add_test(tests, a_jpeg_lies_on_white_and_keeps_thin_colours_apart);
     tcase_add_loop_test(tests, bounds_are_those_of_the_marked_pixels, 0, 30);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TRUE_COLOR_WITH_ALPHA 6
 #define FILTER_NONE 0
 #define FILTER_SUB 1
 #define ADLER_MODULUS 65521
@@ -67,32 +68,28 @@ static size_t frame_chunk(uint8_t *chunk, const char *type, size_t size)
     return size + CHUNK_FRAME;
 }
 
-void ew_png_write_chunk(FILE *stream, const char *type, const void *data, size_t size)
+static void write_header(FILE *stream, const ew_image *image)
 {
-    uint8_t head[CHUNK_HEAD], checksum[4];
-    put_big_endian(head, (uint32_t)size);
-    memcpy(head + 4, type, 4);
-    put_big_endian(checksum, libdeflate_crc32(libdeflate_crc32(0, type, 4), data, size));
-    fwrite(head, 1, sizeof head, stream);
-    fwrite(data, 1, size, stream);
-    fwrite(checksum, 1, sizeof checksum, stream);
+    uint8_t chunk[13 + CHUNK_FRAME] = {[CHUNK_HEAD + 8] = 8, TRUE_COLOR_WITH_ALPHA};
+    put_big_endian(chunk + CHUNK_HEAD, image->width);
+    put_big_endian(chunk + CHUNK_HEAD + 4, image->height);
+    fwrite("\x89PNG\r\n\x1A\n", 1, 8, stream);
+    fwrite(chunk, 1, frame_chunk(chunk, "IHDR", 13), stream);
 }
 
-void ew_png_write_header(FILE *stream, const ew_image *image, ew_png_color_type type)
+static void write_signature(FILE *stream)
 {
-    uint8_t header[13] = {[8] = 8, (uint8_t)type};
-    put_big_endian(header, image->width);
-    put_big_endian(header + 4, image->height);
-    fwrite("\x89PNG\r\n\x1A\n", 1, 8, stream);
-    ew_png_write_chunk(stream, "IHDR", header, sizeof header);
+    uint8_t chunk[sizeof EW_PNG_SIGNATURE + CHUNK_FRAME];
+    memcpy(chunk + CHUNK_HEAD, EW_PNG_SIGNATURE, sizeof EW_PNG_SIGNATURE);
+    fwrite(chunk, 1, frame_chunk(chunk, "tEXt", sizeof EW_PNG_SIGNATURE - 1), stream);
 }
 
 static void write_end(FILE *stream, uint32_t adler)
 {
-    uint8_t checksum[4];
-    put_big_endian(checksum, adler);
-    ew_png_write_chunk(stream, "IDAT", checksum, sizeof checksum);
-    ew_png_write_chunk(stream, "IEND", "", 0);
+    uint8_t chunk[4 + CHUNK_FRAME];
+    put_big_endian(chunk + CHUNK_HEAD, adler);
+    fwrite(chunk, 1, frame_chunk(chunk, "IDAT", 4), stream);
+    fwrite(chunk, 1, frame_chunk(chunk, "IEND", 0), stream);
 }
 
 /* The Adler-32 of what came before, followed by a band's rows. */
@@ -195,9 +192,9 @@ ew_status ew_png_deflate(FILE *stream, const ew_image *image, ew_png_options opt
     size_t band_height = BAND_BYTES / (image->width * sizeof *image->pixels + 1) - 1;
     png_encoder png = {image, options.is_filtered, band_height,
                        (image->height + band_height - 1) / band_height};
-    ew_png_write_header(stream, image, EW_PNG_RGBA);
+    write_header(stream, image);
     if (options.is_signed)
-        ew_png_write_chunk(stream, "tEXt", EW_PNG_SIGNATURE, sizeof EW_PNG_SIGNATURE - 1);
+        write_signature(stream);
     uint32_t threads = options.threads < EW_MAX_THREADS ? options.threads : EW_MAX_THREADS;
     ew_status status = write_rows(stream, &png, (int)threads);
     for (int i = 0; i < EW_MAX_THREADS; i++) {

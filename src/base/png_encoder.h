@@ -15,18 +15,4 @@ ew_status ew_png_deflate(FILE *stream, const ew_image *image, ew_png_options opt
 ew_status ew_png_encode_with(ew_bytes *file, ew_arena *arena, const ew_image *image,
                              ew_png_options options, ew_error *error);
 
-/* ---- For other encoders ---- */
-
-typedef enum {
-    EW_PNG_GREY = 0,
-    EW_PNG_RGB = 2,
-    EW_PNG_PALETTE = 3,
-    EW_PNG_GREY_ALPHA = 4,
-    EW_PNG_RGBA = 6,
-} ew_png_color_type;
-
-/* The start of a file with 8 bits to a sample. The caller checks the stream for errors. */
-void ew_png_write_header(FILE *stream, const ew_image *image, ew_png_color_type type);
-void ew_png_write_chunk(FILE *stream, const char *type, const void *data, size_t size);
-
 #endif

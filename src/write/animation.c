@@ -1,30 +1,25 @@
-/* Animated WebP files. Each frame is the rectangle in which it differs from the last, and replaces
- * those pixels without blending, so nothing of an earlier frame shows through a clear one. The RIFF
- * chunks are framed here, which spares every run the loading of libwebpmux. */
+/* Animated WebP files, through libwebpmux. Each frame is the rectangle in which it differs from the
+ * last, and replaces those pixels without blending, so nothing of an earlier frame shows through a
+ * clear one. */
 #include "base/pixels.h"
+#include "scene/color.h"
 #include "write/picture.h"
-#include "write/riff.h"
+#include "write/webp.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <webp/mux.h>
 
-#define VP8X_BYTES 10
-#define ANIM_BYTES 6
-#define ANMF_BYTES 16 /* before the frame's own chunks */
-#define FILE_HEAD (EW_WEBP_HEAD + EW_RIFF_CHUNK_HEAD + VP8X_BYTES + EW_RIFF_CHUNK_HEAD + ANIM_BYTES)
-#define MOST_FILE_BYTES (UINT32_MAX - 1)
-
-#define HAS_ANIMATION 0x02
-#define HAS_ALPHA 0x10
-#define DO_NOT_BLEND 0x02
+/* More than the container adds to a frame, or to the file. */
+#define HEADER_BYTES 64
 
 struct ew_animation {
     ew_picture_options options;
     double frames_per_second;
-    ew_image last;
-    bool has_alpha;
-    EW_LIST(ew_bytes) frames; /* whole ANMF chunks */
-    size_t file_bytes;
+    WebPMux *mux;
+    size_t frame_count, bytes;
+    ew_image last;  /* as it was given */
+    ew_rgba *shown; /* as it was stored */
     ew_arena arena, scratch;
 };
 
@@ -39,14 +34,20 @@ ew_status ew_animation_new(ew_animation **animation, double frames_per_second,
         return EW_FAIL(error, EW_BAD_ARGUMENT, "an animation has from 1/100 to %d frames a second",
                        EW_MAX_FRAME_RATE);
     EW_ALLOCATED(*animation, malloc(sizeof **animation));
-    **animation = (ew_animation){*options, frames_per_second, .file_bytes = FILE_HEAD};
-    return EW_OK;
+    **animation = (ew_animation){*options, frames_per_second, WebPMuxNew()};
+    WebPMuxAnimParams clear_and_endless = {0};
+    if (WebPMuxSetAnimationParams((*animation)->mux, &clear_and_endless) == WEBP_MUX_OK)
+        return EW_OK;
+    ew_animation_free(*animation);
+    *animation = NULL;
+    return EW_NO_MEMORY;
 }
 
 void ew_animation_free(ew_animation *animation)
 {
     if (!animation)
         return;
+    WebPMuxDelete(animation->mux);
     ew_arena_free(&animation->arena);
     ew_arena_free(&animation->scratch);
     free(animation);
@@ -77,12 +78,17 @@ static ew_region changed_region(const ew_image *before, const ew_image *after)
     return (ew_region){left, top, right - left, bottom - top};
 }
 
-static bool has_alpha(const ew_image *image)
+/* Frames are quantised each in its own way, so what stands still would shimmer. A pixel's tolerance
+ * depends on its four neighbours, so they must stand still too. */
+static void hold_still_pixels(ew_rgba *stored, const ew_animation *animation, const ew_image *frame)
 {
-    uint8_t all = 255;
-    for (size_t i = 0, count = ew_pixel_count(image); i < count; i++)
-        all &= image->pixels[i].a;
-    return all != 255;
+    const ew_rgba *now = frame->pixels, *before = animation->last.pixels;
+    for (size_t i = frame->width, end = ew_pixel_count(frame) - frame->width; i < end; i++) {
+        size_t above = i - frame->width, below = i + frame->width;
+        if (!memcmp(now + i - 1, before + i - 1, 3 * sizeof *now) &&
+            ew_rgba_equal(now[above], before[above]) && ew_rgba_equal(now[below], before[below]))
+            stored[i] = animation->shown[i];
+    }
 }
 
 /* Times are rounded, and not durations, so that the error does not add up. */
@@ -91,27 +97,26 @@ static size_t start_in_milliseconds(const ew_animation *animation, size_t frame)
     return (size_t)llround((double)frame * 1000 / animation->frames_per_second);
 }
 
-/* A frame has the chunks of a still file, without its headers. */
-static ew_status add_chunk(ew_animation *animation, ew_bytes still, ew_region region,
-                           ew_error *error)
+static ew_status push_frame(ew_animation *animation, ew_bytes still, ew_region region,
+                            ew_error *error)
 {
-    size_t headers = EW_WEBP_HEAD, index = animation->frames.count;
-    if (!memcmp(still.data + EW_WEBP_HEAD, "VP8X", 4))
-        headers += EW_RIFF_CHUNK_HEAD + VP8X_BYTES;
-    size_t size = EW_RIFF_CHUNK_HEAD + ANMF_BYTES + still.size - headers;
-    if (size > MOST_FILE_BYTES - animation->file_bytes)
+    size_t index = animation->frame_count, bytes = animation->bytes + HEADER_BYTES + still.size;
+    if (bytes > UINT32_MAX - HEADER_BYTES)
         return EW_FAIL(error, EW_OVER_LIMIT, "the animation is over WebP's limit of 4 GiB");
-    char *chunk;
-    EW_NEW(chunk, &animation->arena, size);
-    char *at = ew_riff_chunk_head(chunk, "ANMF", size - EW_RIFF_CHUNK_HEAD);
-    size_t duration =
-        start_in_milliseconds(animation, index + 1) - start_in_milliseconds(animation, index);
-    size_t fields[] = {region.x / 2, region.y / 2, region.width - 1, region.height - 1, duration};
-    for (size_t i = 0; i < EW_COUNT(fields); i++)
-        at = ew_riff_number(at, fields[i], 3);
-    memcpy(ew_riff_number(at, DO_NOT_BLEND, 1), still.data + headers, still.size - headers);
-    EW_PUSH(animation->frames, &animation->arena, (ew_bytes){chunk, size});
-    animation->file_bytes += size;
+    WebPMuxFrameInfo frame = {
+        .bitstream = {(const uint8_t *)still.data, still.size},
+        .x_offset = (int)region.x,
+        .y_offset = (int)region.y,
+        .duration = (int)(start_in_milliseconds(animation, index + 1) -
+                          start_in_milliseconds(animation, index)),
+        .id = WEBP_CHUNK_ANMF,
+        .dispose_method = WEBP_MUX_DISPOSE_NONE,
+        .blend_method = WEBP_MUX_NO_BLEND,
+    };
+    if (WebPMuxPushFrame(animation->mux, &frame, true) != WEBP_MUX_OK)
+        return EW_NO_MEMORY;
+    animation->frame_count++;
+    animation->bytes = bytes;
     return EW_OK;
 }
 
@@ -119,10 +124,12 @@ ew_status ew_animation_add(ew_animation *animation, const ew_image *frame, ew_er
 {
     EW_TRY(ew_check_picture_size(frame, EW_PICTURE_WEBP, error));
     ew_image *last = &animation->last;
+    size_t count = ew_pixel_count(frame);
     ew_region region = {0, 0, frame->width, frame->height};
-    if (!animation->frames.count) {
+    if (!animation->frame_count) {
         *last = *frame;
-        EW_NEW(last->pixels, &animation->arena, ew_pixel_count(frame));
+        EW_NEW(last->pixels, &animation->arena, count);
+        EW_NEW(animation->shown, &animation->arena, count);
     } else if (frame->width == last->width && frame->height == last->height) {
         region = changed_region(last, frame);
     } else {
@@ -131,28 +138,28 @@ ew_status ew_animation_add(ew_animation *animation, const ew_image *frame, ew_er
                        last->width, last->height, frame->width, frame->height);
     }
     ew_arena_reset(&animation->scratch);
+    ew_webp_source source;
+    EW_TRY(ew_webp_prepare(&source, &animation->scratch, frame, &animation->options, error));
+    if (animation->frame_count && !animation->options.quality)
+        hold_still_pixels(source.image.pixels, animation, frame);
     ew_bytes still;
-    EW_TRY(ew_webp_encode(&still, &animation->scratch, frame, region, &animation->options, error));
-    EW_TRY(add_chunk(animation, still, region, error));
-    memcpy(last->pixels, frame->pixels, ew_pixel_count(frame) * sizeof(ew_rgba));
-    animation->has_alpha = animation->has_alpha || has_alpha(frame);
+    EW_TRY(ew_webp_compress(&still, &animation->scratch, &source, region, error));
+    EW_TRY(push_frame(animation, still, region, error));
+    memcpy(last->pixels, frame->pixels, count * sizeof(ew_rgba));
+    memcpy(animation->shown, source.image.pixels, count * sizeof(ew_rgba));
     return EW_OK;
 }
 
 ew_status ew_animation_write(FILE *stream, const ew_animation *animation, ew_error *error)
 {
-    if (!animation->frames.count)
+    if (!animation->frame_count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "an animation needs a frame");
-    char head[FILE_HEAD] = {0};
-    char *at = ew_webp_head(head, animation->file_bytes);
-    at = ew_riff_chunk_head(at, "VP8X", VP8X_BYTES);
-    at = ew_riff_number(at, HAS_ANIMATION | (animation->has_alpha ? HAS_ALPHA : 0), 4);
-    at = ew_riff_number(ew_riff_number(at, animation->last.width - 1, 3),
-                        animation->last.height - 1, 3);
-    ew_riff_chunk_head(at, "ANIM",
-                       ANIM_BYTES); /* its zeros: a clear canvas, and no end to the loop */
-    fwrite(head, 1, sizeof head, stream);
-    for (size_t i = 0; i < animation->frames.count; i++)
-        fwrite(animation->frames.items[i].data, 1, animation->frames.items[i].size, stream);
-    return ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the animation") : EW_OK;
+    WebPData file;
+    if (WebPMuxAssemble(animation->mux, &file) != WEBP_MUX_OK)
+        return EW_NO_MEMORY;
+    ew_status status = EW_OK;
+    if (fwrite(file.bytes, 1, file.size, stream) != file.size)
+        status = EW_FAIL_ERRNO(error, NULL, "write the animation");
+    WebPDataClear(&file);
+    return status;
 }

@@ -24,8 +24,6 @@ libcore_la_SOURCES += \
 	src/write/lines_json.c \
 	src/write/material.c \
 	src/write/material.h \
-	src/write/near_copies.c \
-	src/write/near_copies.h \
 	src/write/obj_mtl.c \
 	src/write/picture.c \
 	src/write/picture.h \
@@ -33,15 +31,11 @@ libcore_la_SOURCES += \
 	src/write/png.c \
 	src/write/png.h \
 	src/write/png_compact.c \
-	src/write/prefix_code.c \
-	src/write/prefix_code.h \
 	src/write/quantize.c \
 	src/write/quantize.h \
-	src/write/riff.h \
 	src/write/svg.c \
-	src/write/vp8l.c \
-	src/write/vp8l.h \
-	src/write/webp.c
+	src/write/webp.c \
+	src/write/webp.h
 
 check_PROGRAMS += tests/check-decimal tests/check-export tests/check-pictures tests/check-png
 tests_check_pictures_LDADD = $(TEST_LIBS)

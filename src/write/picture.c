@@ -24,26 +24,13 @@ ew_status ew_check_picture_size(const ew_image *image, ew_picture_format format,
     return EW_OK;
 }
 
-static ew_status write_webp(FILE *stream, const ew_image *image, const ew_picture_options *options,
-                            ew_error *error)
-{
-    ew_arena arena = {0};
-    ew_bytes file;
-    ew_region whole = {0, 0, image->width, image->height};
-    ew_status status = ew_webp_encode(&file, &arena, image, whole, options, error);
-    if (status == EW_OK && fwrite(file.data, 1, file.size, stream) != file.size)
-        status = EW_FAIL_ERRNO(error, NULL, "write the picture");
-    ew_arena_free(&arena);
-    return status;
-}
-
 ew_status ew_picture_write(FILE *stream, const ew_image *image, const ew_picture_options *options,
                            ew_error *error)
 {
     EW_TRY(ew_check_picture_options(options, error));
     EW_TRY(ew_check_picture_size(image, options->format, error));
     if (options->format == EW_PICTURE_WEBP)
-        return write_webp(stream, image, options, error);
+        return ew_webp_write(stream, image, options, error);
     if (options->format == EW_PICTURE_JPEG)
         return ew_jpeg_write(stream, image, options->quality, error);
     if (options->effort > 1)

@@ -13,8 +13,7 @@ ew_status ew_png_write_compact(FILE *stream, const ew_image *image, uint32_t eff
 
 ew_status ew_jpeg_write(FILE *stream, const ew_image *image, uint32_t quality, ew_error *error);
 
-/* A whole WebP file of a region of the image. The arena also serves for scratch. */
-ew_status ew_webp_encode(ew_bytes *file, ew_arena *arena, const ew_image *image, ew_region region,
-                         const ew_picture_options *options, ew_error *error);
+ew_status ew_webp_write(FILE *stream, const ew_image *image, const ew_picture_options *options,
+                        ew_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 /* Colour quantisation by leader clustering, with visual masking. Colours are taken from the most
  * noticeable to the least. Each follows a leader within its tolerance, or becomes one. So a flat
  * face keeps its colour, a gradient moves by a level, and the many blends along lines, where
- * contrast hides an error, share a few colours. There is no dither to compress. */
+ * contrast hides an error, share a few colours. Then stretches of pixels are made to repeat those
+ * beside them, where the tolerances allow, for a lossless coder to find. There is no dither. */
 #include "write/quantize.h"
 
 #include "write/color_census.h"
@@ -17,6 +18,25 @@
 /* An error of one level is hidden by a contrast of so many. */
 #define MASKING_RATIO 4
 
+/* A shorter copy costs more than its pixels. */
+#define SHORTEST_COPY 4
+
+/* How a colour looks, in fields of ten bits: its red, green and blue on black, and then on white.
+ * The bits above say whether it is clear, opaque or neither. */
+typedef uint64_t appearance;
+
+#define IN_EACH_FIELD UINT64_C(0x0004010040100401)
+#define OPACITY_SHIFT 60
+
+typedef struct {
+    ew_image truth;
+    uint8_t *tolerances; /* for each pixel, in levels */
+    uint16_t *indices;   /* for each pixel */
+    ew_rgba *colors;
+    appearance *appearances; /* of the colours */
+    uint32_t color_count;    /* 0 for a picture that has too many, as a photograph does */
+} indexed_image;
+
 typedef struct {
     uint32_t place; /* in the census */
     uint32_t pixels;
@@ -28,7 +48,7 @@ typedef struct {
 } color_run;
 
 typedef struct {
-    ew_indexed_image *image;
+    indexed_image *image;
     ew_color_census census;
     color_use *uses;
     EW_LIST(color_run) runs;
@@ -50,6 +70,29 @@ static uint8_t larger(uint8_t a, uint8_t b)
 static uint8_t gap(uint8_t a, uint8_t b)
 {
     return (uint8_t)(larger(a, b) - smaller(a, b));
+}
+
+/* ---- Appearances ---- */
+
+static uint64_t levels_in_fields(ew_rgba color)
+{
+    return color.r | (uint64_t)color.g << 10 | (uint64_t)color.b << 20;
+}
+
+static appearance appearance_of(ew_rgba color)
+{
+    if (color.a == 255)
+        return levels_in_fields(color) * (1 + (1 << 30)) | UINT64_C(2) << OPACITY_SHIFT;
+    return levels_in_fields(ew_pixel_over(color, 0)) |
+           levels_in_fields(ew_pixel_over(color, 255)) << 30 |
+           (uint64_t)(color.a > 0) << OPACITY_SHIFT;
+}
+
+/* Compares all fields at once: the top bit of each survives unless a difference is too great. */
+static bool look_alike(appearance a, appearance b, uint32_t tolerance)
+{
+    uint64_t tops = 512 * IN_EACH_FIELD, room = tops + tolerance * IN_EACH_FIELD;
+    return ((room + a - b) & (room + b - a) & tops) == tops && !((a ^ b) >> OPACITY_SHIFT);
 }
 
 /* ---- Tolerances ---- */
@@ -144,13 +187,13 @@ static int brightness_of(ew_rgba color)
 /* Of those within the tolerance, one of the nearest in brightness; or EW_NONE. */
 static uint32_t find_leader(const quantizer *work, ew_rgba color, uint32_t tolerance)
 {
-    ew_appearance own = ew_appearance_of(color);
+    appearance own = appearance_of(color);
     int brightness = brightness_of(color);
     for (int step = 0; step <= 2 * (int)tolerance; step++) {
         int chain = brightness + (step % 2 ? -(step + 1) / 2 : step / 2);
         for (uint32_t at = chain >= 0 && chain <= 255 ? work->newest[chain] : EW_NONE;
              at != EW_NONE; at = work->older[at])
-            if (ew_look_alike(own, work->image->appearances[at], tolerance))
+            if (look_alike(own, work->image->appearances[at], tolerance))
                 return at;
     }
     return EW_NONE;
@@ -169,7 +212,7 @@ static uint32_t choose_leaders(uint16_t *index_of, quantizer *work)
                 return 0;
             leader = count++;
             work->image->colors[leader] = color;
-            work->image->appearances[leader] = ew_appearance_of(color);
+            work->image->appearances[leader] = appearance_of(color);
             work->older[leader] = work->newest[brightness_of(color)];
             work->newest[brightness_of(color)] = leader;
         }
@@ -180,7 +223,7 @@ static uint32_t choose_leaders(uint16_t *index_of, quantizer *work)
 
 static ew_status index_pixels(quantizer *work)
 {
-    ew_indexed_image *image = work->image;
+    indexed_image *image = work->image;
     uint32_t count = work->census.count;
     qsort(work->uses, count, sizeof *work->uses, compare_uses);
     uint16_t *index_of;
@@ -199,16 +242,70 @@ static ew_status index_pixels(quantizer *work)
     return EW_OK;
 }
 
-ew_status ew_quantize(ew_indexed_image *indexed, ew_arena *arena, const ew_image *image)
+/* ---- Copies ---- */
+
+static bool accepts(const indexed_image *image, size_t pixel, uint16_t index)
+{
+    return image->indices[pixel] == index ||
+           look_alike(appearance_of(image->truth.pixels[pixel]), image->appearances[index],
+                      image->tolerances[pixel]);
+}
+
+/* How many pixels from `at` on could be copied from so far back, or 0 if plainly no more than
+ * `to_beat`. A copy that is longer than its distance repeats itself. */
+static size_t copy_length(const indexed_image *image, size_t at, size_t distance, size_t to_beat)
+{
+    size_t most = ew_pixel_count(&image->truth) - at, length = 0;
+    const uint16_t *source = image->indices + at - distance;
+    if (to_beat >= most || !accepts(image, at + to_beat, source[to_beat % distance]))
+        return 0;
+    for (size_t offset = 0; length < most && accepts(image, at + length, source[offset]); length++)
+        offset = offset + 1 == distance ? 0 : offset + 1;
+    return length;
+}
+
+/* Greedy LZ77 with approximate matches, along the slopes that lines commonly have. */
+static void repeat_neighbours(indexed_image *image)
+{
+    static const struct {
+        int left, up;
+    } sources[] = {{1, 0}, {0, 1},  {1, 1}, {-1, 1}, {2, 1}, {-2, 1},
+                   {1, 2}, {-1, 2}, {3, 1}, {-3, 1}, {4, 1}, {-4, 1}};
+    for (size_t at = 0, count = ew_pixel_count(&image->truth); at < count;) {
+        size_t longest = SHORTEST_COPY - 1, chosen = 0;
+        for (size_t i = 0; i < EW_COUNT(sources); i++) {
+            ptrdiff_t distance = sources[i].left + sources[i].up * (ptrdiff_t)image->truth.width;
+            if (distance < 1 || (size_t)distance > at)
+                continue;
+            size_t length = copy_length(image, at, (size_t)distance, longest);
+            if (length > longest) {
+                longest = length;
+                chosen = (size_t)distance;
+            }
+        }
+        for (size_t end = at + (chosen ? longest : 1); at < end; at++)
+            image->indices[at] = image->indices[at - chosen];
+    }
+}
+
+ew_status ew_quantize(bool *is_quantized, ew_image *image, ew_arena *arena)
 {
     size_t count = ew_pixel_count(image), most = COLORS_OF_ANY_PICTURE + count / PIXELS_FOR_A_COLOR;
-    *indexed = (ew_indexed_image){*image};
-    EW_NEW(indexed->tolerances, arena, count);
-    EW_TRY(find_tolerances(indexed->tolerances, arena, image));
-    quantizer work = {indexed, .arena = arena};
+    indexed_image indexed = {*image};
+    EW_NEW(indexed.tolerances, arena, count);
+    EW_TRY(find_tolerances(indexed.tolerances, arena, image));
+    quantizer work = {&indexed, .arena = arena};
     EW_TRY(ew_census_start(&work.census, arena, most < MOST_COLORS ? (uint32_t)most : MOST_COLORS));
     EW_NEW(work.uses, arena, work.census.most);
     bool fits = false;
     EW_TRY(count_uses(&fits, &work));
-    return fits ? index_pixels(&work) : EW_OK;
+    if (fits)
+        EW_TRY(index_pixels(&work));
+    *is_quantized = indexed.color_count > 0;
+    if (!*is_quantized)
+        return EW_OK;
+    repeat_neighbours(&indexed);
+    for (size_t i = 0; i < count; i++)
+        image->pixels[i] = indexed.colors[indexed.indices[i]];
+    return EW_OK;
 }

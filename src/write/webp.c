@@ -1,12 +1,12 @@
-/* Still WebP files. The format's lossy coder halves the resolution of chroma, which dulls coloured
- * faces beside thin lines at any quality. So by default a picture is quantised and matched within
- * tolerances that do not show, and stored in the lossless format: that is smaller, truer and
- * quicker. The rest is left to libwebp. */
+/* WebP files, through libwebp. Its lossy coder halves the resolution of chroma, which dulls
+ * coloured faces beside thin lines at any quality. So by default a picture is quantised within
+ * tolerances that do not show, and goes to the lossless coder: that is smaller, truer and quicker.
+ */
+#include "write/webp.h"
+
 #include "base/pixels.h"
 #include "write/picture.h"
-#include "write/vp8l.h"
-
-#include <webp/encode.h>
+#include "write/quantize.h"
 
 #define USUAL_EFFORT 2
 
@@ -17,39 +17,32 @@
 /* From corner to corner of a macroblock, along its sides. */
 #define BLEED_PIXELS 32
 
-/* libwebp's settings for each effort. Its lossless coder takes the "quality" as one more of them.
- */
+/* libwebp's settings for each effort. For its lossless coder, the "quality" is an effort too. */
 static const struct {
     uint8_t lossless_method, lossless_quality, lossy_method;
-} efforts[EW_MAX_EFFORT] = {{0, 0, 1},  {1, 10, 2}, {1, 25, 3}, {2, 40, 3}, {3, 50, 4},
-                            {4, 75, 4}, {4, 90, 5}, {5, 90, 6}, {6, 100, 6}};
+} efforts[EW_MAX_EFFORT] = {{1, 10, 1}, {1, 30, 2}, {2, 40, 3}, {3, 50, 3}, {3, 75, 4},
+                            {4, 50, 4}, {4, 75, 5}, {4, 90, 6}, {5, 90, 6}};
 
 static bool is_lossy(const ew_picture_options *options)
 {
     return options->quality && options->quality < EW_BEST_QUALITY;
 }
 
-static uint32_t effort_of(const ew_picture_options *options)
+static void configure(WebPConfig *config, const ew_picture_options *options, bool is_quantized)
 {
-    return options->effort ? options->effort : USUAL_EFFORT;
-}
-
-static void configure(WebPConfig *config, const ew_picture_options *options)
-{
-    uint32_t effort = effort_of(options) - 1;
+    uint32_t effort = (options->effort ? options->effort : USUAL_EFFORT) - 1;
     if (is_lossy(options)) {
         config->quality = (float)options->quality;
         config->method = efforts[effort].lossy_method;
         config->use_sharp_yuv = true;
         return;
     }
-    config->lossless = config->exact = true;
+    config->lossless = true;
     config->method = efforts[effort].lossless_method;
     config->quality = efforts[effort].lossless_quality;
-    if (!options->quality) {
+    config->exact = options->quality == EW_BEST_QUALITY;
+    if (!config->exact && !is_quantized)
         config->near_lossless = NEAR_LOSSLESS;
-        config->exact = false; /* which would turn that off */
-    }
 }
 
 static void take_if_nearer(ew_rgba *pixels, uint8_t *distances, size_t at, size_t beside)
@@ -82,13 +75,22 @@ static ew_status bleed_outlines(ew_image *image, ew_arena *arena)
     return EW_OK;
 }
 
-/* In place. On a little-endian CPU, libwebp's words have blue first. */
-static uint32_t *to_argb(ew_image *image)
+ew_status ew_webp_prepare(ew_webp_source *source, ew_arena *arena, const ew_image *image,
+                          const ew_picture_options *options, ew_error *error)
 {
-    ew_rgba *pixels = image->pixels;
-    for (size_t i = 0, count = ew_pixel_count(image); i < count; i++)
-        pixels[i] = (ew_rgba){pixels[i].b, pixels[i].g, pixels[i].r, pixels[i].a};
-    return (uint32_t *)(void *)pixels;
+    if (!WebPConfigInit(&source->config))
+        return EW_FAIL(error, EW_IO_ERROR, "libwebp is not the version that was built for");
+    source->image = *image;
+    EW_ALLOCATED(source->image.pixels,
+                 ew_arena_copy(arena, image->pixels, ew_pixel_count(image), sizeof(ew_rgba)));
+    ew_arena scratch = {0};
+    bool is_quantized = false;
+    ew_status status = is_lossy(options)  ? bleed_outlines(&source->image, &scratch)
+                       : options->quality ? EW_OK
+                                          : ew_quantize(&is_quantized, &source->image, &scratch);
+    ew_arena_free(&scratch);
+    configure(&source->config, options, is_quantized);
+    return status;
 }
 
 static ew_status explain(WebPEncodingError code, ew_error *error)
@@ -102,59 +104,49 @@ static ew_status explain(WebPEncodingError code, ew_error *error)
     return EW_FAIL(error, EW_IO_ERROR, "cannot compress the picture: libwebp's error %d", code);
 }
 
-/* It uses up the pixels. */
-static ew_status compress(ew_bytes *file, ew_arena *arena, ew_image *image,
-                          const ew_picture_options *options, ew_error *error)
+ew_status ew_webp_compress(ew_bytes *file, ew_arena *arena, const ew_webp_source *source,
+                           ew_region region, ew_error *error)
 {
-    WebPConfig config;
-    WebPPicture picture;
-    if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
-        return EW_FAIL(error, EW_IO_ERROR, "libwebp is not the version that was built for");
-    configure(&config, options);
     WebPMemoryWriter written;
     WebPMemoryWriterInit(&written);
+    WebPPicture picture;
+    if (!WebPPictureInit(&picture))
+        return explain(VP8_ENC_ERROR_INVALID_CONFIGURATION, error);
     picture.use_argb = true;
-    picture.argb = to_argb(image);
-    picture.width = picture.argb_stride = (int)image->width;
-    picture.height = (int)image->height;
+    picture.width = (int)region.width;
+    picture.height = (int)region.height;
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = &written;
-    ew_status status = WebPEncode(&config, &picture) ? EW_OK : explain(picture.error_code, error);
-    if (status == EW_OK)
+    const ew_rgba *corner = ew_image_row(&source->image, region.y) + region.x;
+    int stride = (int)(source->image.width * sizeof *corner);
+    bool is_done = WebPPictureImportRGBA(&picture, (const uint8_t *)corner, stride) &&
+                   WebPEncode(&source->config, &picture);
+    ew_status status = is_done ? EW_OK : explain(picture.error_code, error);
+    if (is_done)
         *file = (ew_bytes){ew_arena_copy(arena, written.mem, written.size, 1), written.size};
     WebPMemoryWriterClear(&written);
     WebPPictureFree(&picture);
-    return status == EW_OK && !file->data ? EW_NO_MEMORY : status;
+    return is_done && !file->data ? EW_NO_MEMORY : status;
 }
 
-static ew_status copy_region(ew_image *copy, ew_arena *arena, const ew_image *image,
-                             ew_region region)
+static ew_status write_file(FILE *stream, ew_arena *arena, const ew_image *image,
+                            const ew_picture_options *options, ew_error *error)
 {
-    *copy = (ew_image){NULL, region.width, region.height};
-    EW_NEW(copy->pixels, arena, ew_pixel_count(copy));
-    for (uint32_t y = 0; y < region.height; y++)
-        memcpy(ew_image_row(copy, y), ew_image_row(image, region.y + y) + region.x,
-               region.width * sizeof(ew_rgba));
+    ew_webp_source source;
+    EW_TRY(ew_webp_prepare(&source, arena, image, options, error));
+    ew_bytes file = {0};
+    ew_region whole = {0, 0, image->width, image->height};
+    EW_TRY(ew_webp_compress(&file, arena, &source, whole, error));
+    if (fwrite(file.data, 1, file.size, stream) != file.size)
+        return EW_FAIL_ERRNO(error, NULL, "write the picture");
     return EW_OK;
 }
 
-ew_status ew_webp_encode(ew_bytes *file, ew_arena *arena, const ew_image *image, ew_region region,
-                         const ew_picture_options *options, ew_error *error)
+ew_status ew_webp_write(FILE *stream, const ew_image *image, const ew_picture_options *options,
+                        ew_error *error)
 {
-    ew_image part = *image;
-    if (region.width != image->width || region.height != image->height)
-        EW_TRY(copy_region(&part, arena, image, region));
-    ew_indexed_image indexed = {0};
-    if (!options->quality)
-        EW_TRY(ew_quantize(&indexed, arena, &part));
-    if (indexed.color_count) {
-        ew_pixel_tokens tokens = {0};
-        EW_TRY(ew_find_near_copies(&tokens, arena, &indexed, effort_of(options)));
-        return ew_vp8l_encode(file, arena, &indexed, &tokens);
-    }
-    if (part.pixels == image->pixels)
-        EW_TRY(copy_region(&part, arena, image, region));
-    if (is_lossy(options))
-        EW_TRY(bleed_outlines(&part, arena));
-    return compress(file, arena, &part, options, error);
+    ew_arena arena = {0};
+    ew_status status = write_file(stream, &arena, image, options, error);
+    ew_arena_free(&arena);
+    return status;
 }

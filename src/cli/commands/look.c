@@ -25,7 +25,9 @@ const option_group look_options = {
          "of all lines; auto suits each part, and authored is the model's own (default auto)",
          parse_string, SETTING(look.edge_color)},
         {"no-lines", NULL, "draw no visible lines", parse_flag, SETTING(style.no_lines)},
-        {"aa", "N", "samples for each pixel, rounded up to a square; 1 is off (default 4)",
+        {"aa", "N",
+         "samples for each pixel, rounded up to a square; 1 is off (default 4; more in the studio "
+         "look)",
          parse_int, SETTING(style.samples), 1, EW_MAX_SAMPLES},
         {"fade", "SHARE", "pale the earlier steps of --step or --steps, from 0 to 1", parse_float,
          SETTING(style.fade), 0, 1},
