@@ -5,7 +5,8 @@
 #define CLEARLY_NEARER 1.5f
 
 /* For an edge within a patch, between two triangles whose third vertices are given. */
-static ew_status add_pair(ew_tessellator *work, uint32_t from, uint32_t to, uint32_t a, uint32_t b)
+static ew_status add_pair(ew_patch_tessellator *work, uint32_t from, uint32_t to, uint32_t a,
+                          uint32_t b)
 {
     if (work->pair_run == EW_NONE || b == EW_NONE)
         return EW_OK;
@@ -22,7 +23,7 @@ typedef struct {
     ew_vertex_row row;
 } patch_side;
 
-static ew_status start_side(patch_side *side, ew_tessellator *work, uint32_t half_edge,
+static ew_status start_side(patch_side *side, ew_patch_tessellator *work, uint32_t half_edge,
                             bool is_reversed)
 {
     const ew_shell *shell = work->shell;
@@ -33,7 +34,7 @@ static ew_status start_side(patch_side *side, ew_tessellator *work, uint32_t hal
 }
 
 /* Keeps the apexes along a side for the pairs between its patch and the next. */
-static void end_side(ew_tessellator *work, const patch_side *side)
+static void end_side(ew_patch_tessellator *work, const patch_side *side)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_edge *edge = ew_shell_edge_at(shell, side->half_edge);
@@ -73,8 +74,8 @@ static bool goes_along_lower(const ew_shell *shell, const ew_vertex_row *lower, 
 
 /* Fills the strip between two rungs, which run from left to right and may share one end. The lower
  * one's segment at that end then stands in for the rail's. */
-static ew_status stitch(strip_apexes *apexes, ew_tessellator *work, const ew_vertex_row *lower,
-                        ew_vertex_row *upper)
+static ew_status stitch(strip_apexes *apexes, ew_patch_tessellator *work,
+                        const ew_vertex_row *lower, ew_vertex_row *upper)
 {
     uint32_t m = lower->count, n = upper->count, behind = EW_NONE;
     bool shares_left = m && lower->vertex[0] == upper->vertex[0];
@@ -111,14 +112,14 @@ typedef struct {
     patch_side bottom, top, left, right;
 } ladder;
 
-static ew_vec3 bulge_of(const ew_tessellator *work, const patch_side *side)
+static ew_vec3 bulge_of(const ew_patch_tessellator *work, const patch_side *side)
 {
     return ew_shell_edge_at(work->shell, side->half_edge)->bulge;
 }
 
 /* Of a Coons patch, an arch or a quadratic triangle, from `s` of the left rail to `t` of the right.
  */
-static ew_vec3 rung_bulge(const ew_tessellator *work, const ladder *patch, float s, float t)
+static ew_vec3 rung_bulge(const ew_patch_tessellator *work, const ladder *patch, float s, float t)
 {
     if (patch->bottom.row.count)
         return ew_lerp(bulge_of(work, &patch->bottom), bulge_of(work, &patch->top), s);
@@ -136,7 +137,7 @@ static ew_vec3 rung_bulge(const ew_tessellator *work, const ladder *patch, float
     return ew_add(ew_scale(rails, s - t), ew_scale(bulge_of(work, &patch->top), s * t));
 }
 
-static ew_status make_rung(ew_vertex_row *rung, ew_tessellator *work, const ladder *patch,
+static ew_status make_rung(ew_vertex_row *rung, ew_patch_tessellator *work, const ladder *patch,
                            uint32_t i, uint32_t j)
 {
     ew_shell *shell = work->shell;
@@ -153,7 +154,7 @@ static ew_status make_rung(ew_vertex_row *rung, ew_tessellator *work, const ladd
     return EW_OK;
 }
 
-static ew_status fill_ladder(ew_tessellator *work, ladder *patch)
+static ew_status fill_ladder(ew_patch_tessellator *work, ladder *patch)
 {
     ew_vertex_row rungs[2], *lower = &patch->bottom.row;
     ew_vertex_row *left = &patch->left.row, *right = &patch->right.row;
@@ -182,8 +183,8 @@ static ew_status fill_ladder(ew_tessellator *work, ladder *patch)
 }
 
 /* The half-edges go round from the bottom, which is EW_NONE in a triangle. */
-static ew_status add_patch(ew_tessellator *work, uint32_t bottom, uint32_t right, uint32_t top,
-                           uint32_t left)
+static ew_status add_patch(ew_patch_tessellator *work, uint32_t bottom, uint32_t right,
+                           uint32_t top, uint32_t left)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_facet *facet = ew_shell_facet_at(shell, top);
@@ -208,12 +209,12 @@ static ew_status add_patch(ew_tessellator *work, uint32_t bottom, uint32_t right
     return EW_OK;
 }
 
-static uint32_t segments_at(const ew_tessellator *work, uint32_t half_edge)
+static uint32_t segments_at(const ew_patch_tessellator *work, uint32_t half_edge)
 {
     return work->cuts[work->shell->edge_of[half_edge]].segments;
 }
 
-static ew_status add_triangle(ew_tessellator *work, uint32_t triangle)
+static ew_status add_triangle(ew_patch_tessellator *work, uint32_t triangle)
 {
     const ew_shell *shell = work->shell;
     uint32_t first = 3 * triangle, top = 0;
@@ -235,7 +236,7 @@ static ew_status add_triangle(ew_tessellator *work, uint32_t triangle)
 
 /* Whether a triangle and the next are a convex quad as a bake writes it, with opposite sides that
  * are cut alike. If so, these are its sides, and those are its rails. */
-static bool find_quad(uint32_t sides[4], const ew_tessellator *work, uint32_t triangle)
+static bool find_quad(uint32_t sides[4], const ew_patch_tessellator *work, uint32_t triangle)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_triangle *two = &shell->triangles.items[triangle];
@@ -260,7 +261,7 @@ static bool find_quad(uint32_t sides[4], const ew_tessellator *work, uint32_t tr
                   ew_area_normal(b, ew_shell_corner(shell, first, 2), d)) > 0;
 }
 
-ew_status ew_tessellate_faces(ew_tessellator *work)
+ew_status ew_tessellate_faces(ew_patch_tessellator *work)
 {
     for (uint32_t t = 0, sides[4]; t < work->shell->triangles.count; t++) {
         if (!find_quad(sides, work, t)) {

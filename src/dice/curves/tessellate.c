@@ -15,7 +15,7 @@ uint32_t ew_arc_segments(ew_vec3 bulge, float tolerance)
     return (uint32_t)ew_min(ceilf(sqrtf(sqrtf(squared) / tolerance)), EW_MOST_SEGMENTS);
 }
 
-float ew_tolerance_on(const ew_tessellator *work, uint32_t half_edge)
+float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge)
 {
     const ew_shell_facet *facet = ew_shell_facet_at(work->shell, half_edge);
     return work->tolerance * (facet->arch_count > 1          ? 0.5f
@@ -24,7 +24,7 @@ float ew_tolerance_on(const ew_tessellator *work, uint32_t half_edge)
 }
 
 /* Gives about how many triangles that makes. */
-static size_t cut_edges(ew_tessellator *work)
+static size_t cut_edges(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
     for (uint32_t e = 0; e < shell->edge_count; e++) {
@@ -62,7 +62,7 @@ void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3 bu
     }
 }
 
-ew_status ew_edge_row(ew_vertex_row *row, ew_tessellator *work, uint32_t index, uint32_t from,
+ew_status ew_edge_row(ew_vertex_row *row, ew_patch_tessellator *work, uint32_t index, uint32_t from,
                       uint32_t to, bool suits_any)
 {
     ew_shell *shell = work->shell;
@@ -101,7 +101,7 @@ float ew_pair_bend_cosine(const ew_shell *shell, const ew_shell_line *pair)
 
 /* A wall that draws back from an open edge would leave a gap beside whatever met it there and was
  * not carried along. A skirt fills the segment between the arc and its chord. */
-static ew_status add_skirt(ew_tessellator *work, uint32_t index)
+static ew_status add_skirt(ew_patch_tessellator *work, uint32_t index)
 {
     ew_shell *shell = work->shell;
     const ew_shell_edge *edge = &shell->edges[index];
@@ -129,7 +129,7 @@ static ew_status add_skirt(ew_tessellator *work, uint32_t index)
     return EW_OK;
 }
 
-static ew_status add_pairs_along(ew_tessellator *work, uint32_t index)
+static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_edge *edge = &shell->edges[index];
@@ -156,7 +156,7 @@ static ew_status add_pairs_along(ew_tessellator *work, uint32_t index)
     return EW_OK;
 }
 
-static ew_status add_lines(ew_tessellator *work)
+static ew_status add_lines(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
     const uint32_t *edge_of = shell->edge_of + shell->adjacency.first_line;
@@ -193,7 +193,7 @@ static bool is_sharp(const ew_shell *shell, const ew_shell_edge *edge)
 }
 
 /* The soft edges of curved facets get their pairs afresh, from the triangles beside them. */
-static ew_status reserve_apexes(ew_tessellator *work)
+static ew_status reserve_apexes(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
     uint32_t count = 0;
@@ -213,7 +213,7 @@ static ew_status reserve_apexes(ew_tessellator *work)
 ew_status ew_tessellate(ew_mesh *mesh, ew_shell *shell, float tolerance, size_t most_triangles,
                         ew_arena *arena)
 {
-    ew_tessellator work = {shell, tolerance};
+    ew_patch_tessellator work = {shell, tolerance};
     EW_NEW(work.cuts, shell->arena, shell->edge_count);
     size_t count;
     while ((count = cut_edges(&work)) > most_triangles && count > shell->triangles.count)

@@ -38,26 +38,26 @@ typedef struct {
     uint32_t *apexes; /* two for each segment of a soft edge */
     ew_tessellation made;
     uint32_t run, pair_run; /* of the patch; one that is flat has EW_NONE for pairs */
-} ew_tessellator;
+} ew_patch_tessellator;
 
 /* An arc's bulge falls with the square of the number of segments. */
 uint32_t ew_arc_segments(ew_vec3 bulge, float tolerance);
 
 /* The errors of two directions add up in the middle of a facet that bends both ways. */
-float ew_tolerance_on(const ew_tessellator *work, uint32_t half_edge);
+float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge);
 
 /* Adds the vertices between two others along an arc. There is room for them. */
 void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3 bulge,
                          uint32_t segments);
 
 /* Positions are always worked out from the lower point, so they are equal bit for bit. */
-ew_status ew_edge_row(ew_vertex_row *row, ew_tessellator *work, uint32_t index, uint32_t from,
+ew_status ew_edge_row(ew_vertex_row *row, ew_patch_tessellator *work, uint32_t index, uint32_t from,
                       uint32_t to, bool suits_any);
 
 /* The cosine of the bend between the triangles of a pair, or 1 if that is too slight to count. */
 float ew_pair_bend_cosine(const ew_shell *shell, const ew_shell_line *pair);
 
-ew_status ew_tessellate_faces(ew_tessellator *work);
+ew_status ew_tessellate_faces(ew_patch_tessellator *work);
 
 ew_status ew_assemble_tessellation(ew_mesh *mesh, const ew_shell *shell,
                                    const ew_tessellation *made, ew_arena *arena);
