@@ -765,6 +765,8 @@ void ew_animation_free(ew_animation *animation);
 
 /* Every frame must have the size of the first. */
 ew_status ew_animation_add(ew_animation *animation, const ew_image *frame, ew_error *error);
+
+/* Writes the frames so far. A lone one makes a still picture. */
 ew_status ew_animation_write(FILE *stream, const ew_animation *animation, ew_error *error);
 
 /* ---- Rendering ---- */

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <webp/mux.h>
 
 typedef enum {
     PLAIN,
@@ -144,7 +145,9 @@ START_TEST(a_png_takes_a_palette_or_drops_its_alpha)
     ew_image image = make_image(_i, 131, 97);
     ew_bytes small = encode(&image, (ew_picture_options){EW_PICTURE_PNG, .effort = 5});
     ck_assert_int_eq(small.data[25], types[_i]);
-    ck_assert_uint_lt(small.size, encode(&image, ew_picture_default()).size);
+    size_t usual = encode(&image, ew_picture_default()).size;
+    /* Noise cannot shrink, and may grow by the headers of a few blocks. */
+    ck_assert_uint_lt(small.size, _i == NOISE ? usual + usual / 1000 : usual);
 }
 END_TEST
 
@@ -223,6 +226,76 @@ START_TEST(a_jpeg_lies_on_white_and_keeps_thin_colours_apart)
 }
 END_TEST
 
+/* The caller deletes it. */
+static WebPMux *read_back(const ew_animation *animation)
+{
+    char *bytes;
+    size_t size;
+    FILE *stream = open_memstream(&bytes, &size);
+    ASSERT_OK(ew_animation_write(stream, animation, &test_error));
+    ck_assert_int_eq(fclose(stream), 0);
+    WebPMux *mux = WebPMuxCreate(&(WebPData){(const uint8_t *)bytes, size}, true);
+    ck_assert_ptr_nonnull(mux);
+    free(bytes);
+    return mux;
+}
+
+/* What a frame replaces. They are numbered from 1. */
+static ew_region region_of_frame(const ew_animation *animation, uint32_t number)
+{
+    WebPMux *mux = read_back(animation);
+    WebPMuxFrameInfo frame;
+    ck_assert_int_eq(WebPMuxGetFrame(mux, number, &frame), WEBP_MUX_OK);
+    ew_bytes still = {(const char *)frame.bitstream.bytes, frame.bitstream.size};
+    ew_image read;
+    size_t total = 0;
+    ASSERT_OK(ew_image_decode(&read, &total, &arena, still, "frame", &test_error));
+    WebPDataClear(&frame.bitstream);
+    WebPMuxDelete(mux);
+    return (ew_region){(uint32_t)frame.x_offset, (uint32_t)frame.y_offset, read.width, read.height};
+}
+
+/* The patch is a large flat face, whose grey then leads its neighbours all over the ramp. */
+START_TEST(what_stands_still_in_an_animation_does_not_shimmer)
+{
+    ew_image frame = make_image(GREY_RAMP, 100, 100);
+    ew_picture_options usual = {EW_PICTURE_WEBP};
+    ew_animation *animation;
+    ASSERT_OK(ew_animation_new(&animation, 10, &usual, &test_error));
+    ASSERT_OK(ew_animation_add(animation, &frame, &test_error));
+    ew_image first = round_trip(&frame, usual);
+    for (uint32_t i = 0; i < 20 * 20; i++)
+        ew_image_row(&frame, 61 + i / 20)[71 + i % 20] = frame.pixels[30];
+    ew_image second = round_trip(&frame, usual);
+    first.height = second.height = 50;
+    ck_assert(!are_equal(&first, &second));
+
+    ASSERT_OK(ew_animation_add(animation, &frame, &test_error));
+    ew_region patch = region_of_frame(animation, 2);
+    ck_assert(patch.x == 70 && patch.y == 60 && patch.width <= 22 && patch.height <= 22);
+    ASSERT_OK(ew_animation_add(animation, &frame, &test_error));
+    ew_region nothing = region_of_frame(animation, 3);
+    ck_assert(nothing.width == 1 && nothing.height == 1);
+    ew_animation_free(animation);
+}
+END_TEST
+
+START_TEST(an_animation_can_be_written_after_each_frame)
+{
+    ew_image frame = image_of_case(_i * PATTERN_COUNT + STROKES);
+    ew_animation *animation;
+    ASSERT_OK(
+        ew_animation_new(&animation, 10, &(ew_picture_options){EW_PICTURE_WEBP}, &test_error));
+    for (uint32_t number = 1; number <= 3; number++) {
+        frame.pixels[ew_pixel_count(&frame) - 1] = (ew_rgba){0, 0, 80 * number, 255};
+        ASSERT_OK(ew_animation_add(animation, &frame, &test_error));
+        ew_region last = region_of_frame(animation, number);
+        ck_assert(last.x + last.width == frame.width && last.y + last.height == frame.height);
+    }
+    ew_animation_free(animation);
+}
+END_TEST
+
 START_TEST(bounds_are_those_of_the_marked_pixels)
 {
     uint64_t seed = (uint64_t)_i + 1;
@@ -297,6 +370,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, random_patches_stay_within_the_tolerance, 0, 60);
     tcase_add_test(tests, a_lossy_webp_has_no_dark_rim);
     tcase_add_test(tests, a_jpeg_lies_on_white_and_keeps_thin_colours_apart);
+    tcase_add_test(tests, what_stands_still_in_an_animation_does_not_shimmer);
+    tcase_add_loop_test(tests, an_animation_can_be_written_after_each_frame, 0, EW_COUNT(sizes));
     tcase_add_loop_test(tests, bounds_are_those_of_the_marked_pixels, 0, 30);
     tcase_add_test(tests, bad_arguments_are_refused);
     tcase_add_loop_test(tests, a_failed_write_is_reported, 0, EW_PICTURE_JPEG + 1);

@@ -16,16 +16,16 @@
 struct ew_animation {
     ew_picture_options options;
     double frames_per_second;
-    WebPMux *mux;
-    size_t frame_count, bytes;
-    ew_image last;  /* as it was given */
-    ew_rgba *shown; /* as it was stored */
+    EW_LIST(WebPMuxFrameInfo) frames;
+    size_t bytes;
+    ew_image given, stored; /* the last frame, before and after ew_webp_prepare */
     ew_arena arena, scratch;
 };
 
 ew_status ew_animation_new(ew_animation **animation, double frames_per_second,
                            const ew_picture_options *options, ew_error *error)
 {
+    *animation = NULL;
     EW_TRY(ew_check_picture_options(options, error));
     if (options->format != EW_PICTURE_WEBP)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "only a WebP can be animated");
@@ -34,20 +34,14 @@ ew_status ew_animation_new(ew_animation **animation, double frames_per_second,
         return EW_FAIL(error, EW_BAD_ARGUMENT, "an animation has from 1/100 to %d frames a second",
                        EW_MAX_FRAME_RATE);
     EW_ALLOCATED(*animation, malloc(sizeof **animation));
-    **animation = (ew_animation){*options, frames_per_second, WebPMuxNew()};
-    WebPMuxAnimParams clear_and_endless = {0};
-    if (WebPMuxSetAnimationParams((*animation)->mux, &clear_and_endless) == WEBP_MUX_OK)
-        return EW_OK;
-    ew_animation_free(*animation);
-    *animation = NULL;
-    return EW_NO_MEMORY;
+    **animation = (ew_animation){*options, frames_per_second};
+    return EW_OK;
 }
 
 void ew_animation_free(ew_animation *animation)
 {
     if (!animation)
         return;
-    WebPMuxDelete(animation->mux);
     ew_arena_free(&animation->arena);
     ew_arena_free(&animation->scratch);
     free(animation);
@@ -78,17 +72,24 @@ static ew_region changed_region(const ew_image *before, const ew_image *after)
     return (ew_region){left, top, right - left, bottom - top};
 }
 
+static bool is_still(const ew_image *before, const ew_image *now, uint32_t x, uint32_t y)
+{
+    return x >= now->width || y >= now->height ||
+           ew_rgba_equal(ew_image_row(before, y)[x], ew_image_row(now, y)[x]);
+}
+
 /* Frames are quantised each in its own way, so what stands still would shimmer. A pixel's tolerance
  * depends on its four neighbours, so they must stand still too. */
-static void hold_still_pixels(ew_rgba *stored, const ew_animation *animation, const ew_image *frame)
+static void hold_still_pixels(ew_image *to_store, const ew_animation *animation,
+                              const ew_image *frame)
 {
-    const ew_rgba *now = frame->pixels, *before = animation->last.pixels;
-    for (size_t i = frame->width, end = ew_pixel_count(frame) - frame->width; i < end; i++) {
-        size_t above = i - frame->width, below = i + frame->width;
-        if (!memcmp(now + i - 1, before + i - 1, 3 * sizeof *now) &&
-            ew_rgba_equal(now[above], before[above]) && ew_rgba_equal(now[below], before[below]))
-            stored[i] = animation->shown[i];
-    }
+    const ew_image *before = &animation->given;
+    for (uint32_t y = 0; y < frame->height; y++)
+        for (uint32_t x = 0; x < frame->width; x++)
+            if (is_still(before, frame, x, y) && is_still(before, frame, x - 1, y) &&
+                is_still(before, frame, x + 1, y) && is_still(before, frame, x, y - 1) &&
+                is_still(before, frame, x, y + 1))
+                ew_image_row(to_store, y)[x] = ew_image_row(&animation->stored, y)[x];
 }
 
 /* Times are rounded, and not durations, so that the error does not add up. */
@@ -100,7 +101,7 @@ static size_t start_in_milliseconds(const ew_animation *animation, size_t frame)
 static ew_status push_frame(ew_animation *animation, ew_bytes still, ew_region region,
                             ew_error *error)
 {
-    size_t index = animation->frame_count, bytes = animation->bytes + HEADER_BYTES + still.size;
+    size_t index = animation->frames.count, bytes = animation->bytes + HEADER_BYTES + still.size;
     if (bytes > UINT32_MAX - HEADER_BYTES)
         return EW_FAIL(error, EW_OVER_LIMIT, "the animation is over WebP's limit of 4 GiB");
     WebPMuxFrameInfo frame = {
@@ -113,9 +114,7 @@ static ew_status push_frame(ew_animation *animation, ew_bytes still, ew_region r
         .dispose_method = WEBP_MUX_DISPOSE_NONE,
         .blend_method = WEBP_MUX_NO_BLEND,
     };
-    if (WebPMuxPushFrame(animation->mux, &frame, true) != WEBP_MUX_OK)
-        return EW_NO_MEMORY;
-    animation->frame_count++;
+    EW_PUSH(animation->frames, &animation->arena, frame);
     animation->bytes = bytes;
     return EW_OK;
 }
@@ -123,39 +122,52 @@ static ew_status push_frame(ew_animation *animation, ew_bytes still, ew_region r
 ew_status ew_animation_add(ew_animation *animation, const ew_image *frame, ew_error *error)
 {
     EW_TRY(ew_check_picture_size(frame, EW_PICTURE_WEBP, error));
-    ew_image *last = &animation->last;
+    ew_image *given = &animation->given, *stored = &animation->stored;
     size_t count = ew_pixel_count(frame);
-    ew_region region = {0, 0, frame->width, frame->height};
-    if (!animation->frame_count) {
-        *last = *frame;
-        EW_NEW(last->pixels, &animation->arena, count);
-        EW_NEW(animation->shown, &animation->arena, count);
-    } else if (frame->width == last->width && frame->height == last->height) {
-        region = changed_region(last, frame);
-    } else {
+    bool is_first = !animation->frames.count;
+    if (is_first) {
+        *given = *stored = *frame;
+        EW_NEW(given->pixels, &animation->arena, count);
+        EW_NEW(stored->pixels, &animation->arena, count);
+    } else if (frame->width != given->width || frame->height != given->height) {
         return EW_FAIL(error, EW_BAD_ARGUMENT,
                        "the frames of an animation must have one size, not %ux%u and %ux%u",
-                       last->width, last->height, frame->width, frame->height);
+                       given->width, given->height, frame->width, frame->height);
     }
     ew_arena_reset(&animation->scratch);
     ew_webp_source source;
     EW_TRY(ew_webp_prepare(&source, &animation->scratch, frame, &animation->options, error));
-    if (animation->frame_count && !animation->options.quality)
-        hold_still_pixels(source.image.pixels, animation, frame);
+    if (!is_first && source.is_quantized)
+        hold_still_pixels(&source.image, animation, frame);
+    ew_region region = is_first ? (ew_region){0, 0, frame->width, frame->height}
+                                : changed_region(stored, &source.image);
     ew_bytes still;
-    EW_TRY(ew_webp_compress(&still, &animation->scratch, &source, region, error));
+    EW_TRY(ew_webp_compress(&still, &animation->arena, &source, region, error));
     EW_TRY(push_frame(animation, still, region, error));
-    memcpy(last->pixels, frame->pixels, count * sizeof(ew_rgba));
-    memcpy(animation->shown, source.image.pixels, count * sizeof(ew_rgba));
+    memcpy(given->pixels, frame->pixels, count * sizeof(ew_rgba));
+    memcpy(stored->pixels, source.image.pixels, count * sizeof(ew_rgba));
     return EW_OK;
+}
+
+/* libwebpmux makes a lone frame into a still and then takes no more, so each file has a new mux. */
+static bool assemble(WebPData *file, const ew_animation *animation)
+{
+    WebPMux *mux = WebPMuxNew();
+    WebPMuxAnimParams clear_and_endless = {0};
+    bool is_ok = WebPMuxSetAnimationParams(mux, &clear_and_endless) == WEBP_MUX_OK;
+    for (size_t i = 0; is_ok && i < animation->frames.count; i++)
+        is_ok = WebPMuxPushFrame(mux, &animation->frames.items[i], false) == WEBP_MUX_OK;
+    is_ok = is_ok && WebPMuxAssemble(mux, file) == WEBP_MUX_OK;
+    WebPMuxDelete(mux);
+    return is_ok;
 }
 
 ew_status ew_animation_write(FILE *stream, const ew_animation *animation, ew_error *error)
 {
-    if (!animation->frame_count)
+    if (!animation->frames.count)
         return EW_FAIL(error, EW_BAD_ARGUMENT, "an animation needs a frame");
     WebPData file;
-    if (WebPMuxAssemble(animation->mux, &file) != WEBP_MUX_OK)
+    if (!assemble(&file, animation))
         return EW_NO_MEMORY;
     ew_status status = EW_OK;
     if (fwrite(file.bytes, 1, file.size, stream) != file.size)

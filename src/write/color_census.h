@@ -34,4 +34,13 @@ static inline uint32_t ew_census_place(ew_color_census *census, ew_rgba color)
     return census->count - 1;
 }
 
+/* How many pixels have the colour of the first, so that it need be looked up only once. */
+static inline uint32_t ew_run_length(const ew_rgba *pixels, size_t most)
+{
+    uint32_t length = 1;
+    while (length + 2 <= most && !memcmp(pixels + length - 1, pixels + length, 2 * sizeof *pixels))
+        length += 2;
+    return length + (length < most && ew_pixel_bits(pixels[length]) == ew_pixel_bits(*pixels));
+}
+
 #endif

@@ -6,8 +6,11 @@
 
 #include <png.h>
 
-/* Of zlib, whose levels are also the efforts. */
+/* zlib's levels. Those under 4 save little time, for files that are a fifth larger. */
 #define TRIAL_LEVEL 2
+static const uint8_t level_of_effort[EW_MAX_EFFORT + 1] = {[2] = 4, 5, 6, 6, 7, 8, 8, 9};
+
+#define CHUNK_BYTES (1 << 16)
 
 typedef struct {
     const ew_image *image;
@@ -22,7 +25,7 @@ typedef struct {
     size_t size;
 } png_pass;
 
-static ew_status survey(compact_png *png, ew_arena *arena)
+static ew_status choose_type(compact_png *png, ew_arena *arena)
 {
     size_t count = ew_pixel_count(png->image);
     EW_TRY(ew_census_start(&png->palette, arena, PNG_MAX_PALETTE_LENGTH));
@@ -100,6 +103,7 @@ static bool write_or_escape(png_structp writer, png_infop info, const compact_pn
     png_set_write_fn(writer, pass, put_bytes, skip_flush);
     png_set_filter(writer, PNG_FILTER_TYPE_BASE, pass->filters);
     png_set_compression_level(writer, pass->level);
+    png_set_compression_buffer_size(writer, CHUNK_BYTES);
     write_rows(writer, info, png);
     return true;
 }
@@ -118,12 +122,12 @@ static ew_status write_file(FILE *stream, ew_arena *arena, const ew_image *image
                             ew_error *error)
 {
     compact_png png = {image};
-    EW_TRY(survey(&png, arena));
+    EW_TRY(choose_type(&png, arena));
     png_pass plain = {PNG_FILTER_NONE, TRIAL_LEVEL}, filtered = {PNG_ALL_FILTERS, TRIAL_LEVEL};
     EW_TRY(compress(&plain, &png));
     EW_TRY(compress(&filtered, &png));
-    png_pass file = {filtered.size < plain.size ? filtered.filters : plain.filters, (int)effort,
-                     stream};
+    png_pass file = {filtered.size < plain.size ? filtered.filters : plain.filters,
+                     level_of_effort[effort], stream};
     EW_TRY(compress(&file, &png));
     return ferror(stream) ? EW_FAIL_ERRNO(error, NULL, "write the picture") : EW_OK;
 }

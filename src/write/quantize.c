@@ -15,11 +15,11 @@
 #define MOST_COLORS (1 << 19)
 #define MOST_LEADERS 8192
 
-/* An error of one level is hidden by a contrast of so many. */
-#define MASKING_RATIO 4
+/* An error of one level is hidden by a contrast of so many, to the nearest level. */
+#define MASKING_RATIO 3
 
 /* A shorter copy costs more than its pixels. */
-#define SHORTEST_COPY 4
+#define SHORTEST_COPY 3
 
 /* How a colour looks, in fields of ten bits: its red, green and blue on black, and then on white.
  * The bits above say whether it is clear, opaque or neither. */
@@ -106,7 +106,8 @@ static void find_masking(uint8_t *restrict to, const uint8_t *restrict row, ptrd
         uint8_t left = gap(row[i], row[i - next]), right = gap(row[i], row[i + next]);
         uint8_t up = gap(row[i], row[i - stride]), down = gap(row[i], row[i + stride]);
         uint8_t contrast = larger(larger(left, right), larger(up, down));
-        to[i] = smaller(contrast / MASKING_RATIO, larger(smaller(left, right), smaller(up, down)));
+        uint8_t hidden = (uint8_t)((contrast + MASKING_RATIO / 2) / MASKING_RATIO);
+        to[i] = smaller(hidden, larger(smaller(left, right), smaller(up, down)));
     }
 }
 
@@ -134,14 +135,6 @@ static ew_status find_tolerances(uint8_t *tolerances, ew_arena *arena, const ew_
 
 /* ---- Colours ---- */
 
-static uint32_t run_length(const ew_rgba *pixels, size_t most)
-{
-    uint32_t length = 1;
-    while (length + 2 <= most && !memcmp(pixels + length - 1, pixels + length, 2 * sizeof *pixels))
-        length += 2;
-    return length + (length < most && ew_pixel_bits(pixels[length]) == ew_pixel_bits(*pixels));
-}
-
 /* It stops if the census fills up. */
 static ew_status count_uses(bool *fits, quantizer *work)
 {
@@ -149,7 +142,7 @@ static ew_status count_uses(bool *fits, quantizer *work)
     for (size_t at = 0, count = ew_pixel_count(&work->image->truth); at < count;) {
         uint32_t known = work->census.count;
         color_run run = {ew_census_place(&work->census, pixels[at]),
-                         run_length(pixels + at, count - at)};
+                         ew_run_length(pixels + at, count - at)};
         *fits = run.place != EW_NONE;
         if (!*fits)
             break;

@@ -4,8 +4,7 @@
 
 #include "base/arena.h"
 
-/* On black and on white, no level moves by more. Clear pixels stay clear, and opaque ones opaque.
- */
+/* No level moves by more, on black or on white. An alpha of 0 or 255 is kept. */
 #define EW_MOST_TOLERANCE 16
 
 /* In place, with the arena for scratch. A picture with too many colours, as a photograph has, is

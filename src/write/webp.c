@@ -1,10 +1,10 @@
 /* WebP files, through libwebp. Its lossy coder halves the resolution of chroma, which dulls
  * coloured faces beside thin lines at any quality. So by default a picture is quantised within
- * tolerances that do not show, and goes to the lossless coder: that is smaller, truer and quicker.
- */
+ * tolerances that do not show, and goes to the lossless coder: that is smaller and truer. */
 #include "write/webp.h"
 
 #include "base/pixels.h"
+#include "write/color_census.h"
 #include "write/picture.h"
 #include "write/quantize.h"
 
@@ -17,11 +17,18 @@
 /* From corner to corner of a macroblock, along its sides. */
 #define BLEED_PIXELS 32
 
-/* libwebp's settings for each effort. For its lossless coder, the "quality" is an effort too. */
+#define PALETTE_COLORS 256
+
+/* Above this, libwebp also tries a colour cache, which takes a quarter of its time. A picture
+ * without a palette needs one, and a picture with a palette gains nothing. */
+#define PALETTE_QUALITY 25
+
+/* libwebp's settings for each effort. For its lossless coder, the "quality" is an effort too.
+ * Higher ones make our pictures no smaller, and lossy method 6 takes 20 times as long. */
 static const struct {
     uint8_t lossless_method, lossless_quality, lossy_method;
-} efforts[EW_MAX_EFFORT] = {{1, 10, 1}, {1, 30, 2}, {2, 40, 3}, {3, 50, 3}, {3, 75, 4},
-                            {4, 50, 4}, {4, 75, 5}, {4, 90, 6}, {5, 90, 6}};
+} efforts[EW_MAX_EFFORT] = {{1, 10, 1}, {1, 26, 2}, {2, 26, 3}, {2, 26, 3}, {3, 26, 4},
+                            {3, 26, 4}, {4, 26, 5}, {4, 50, 5}, {5, 50, 5}};
 
 static bool is_lossy(const ew_picture_options *options)
 {
@@ -84,12 +91,13 @@ ew_status ew_webp_prepare(ew_webp_source *source, ew_arena *arena, const ew_imag
     EW_ALLOCATED(source->image.pixels,
                  ew_arena_copy(arena, image->pixels, ew_pixel_count(image), sizeof(ew_rgba)));
     ew_arena scratch = {0};
-    bool is_quantized = false;
-    ew_status status = is_lossy(options)  ? bleed_outlines(&source->image, &scratch)
-                       : options->quality ? EW_OK
-                                          : ew_quantize(&is_quantized, &source->image, &scratch);
+    source->is_quantized = false;
+    ew_status status = is_lossy(options) ? bleed_outlines(&source->image, &scratch)
+                       : options->quality
+                           ? EW_OK
+                           : ew_quantize(&source->is_quantized, &source->image, &scratch);
     ew_arena_free(&scratch);
-    configure(&source->config, options, is_quantized);
+    configure(&source->config, options, source->is_quantized);
     return status;
 }
 
@@ -104,9 +112,30 @@ static ew_status explain(WebPEncodingError code, ew_error *error)
     return EW_FAIL(error, EW_IO_ERROR, "cannot compress the picture: libwebp's error %d", code);
 }
 
+static ew_status fits_palette(bool *fits, ew_arena *arena, const ew_image *image, ew_region region)
+{
+    ew_mark mark = ew_arena_mark(arena);
+    ew_color_census census;
+    EW_TRY(ew_census_start(&census, arena, PALETTE_COLORS));
+    *fits = true;
+    for (size_t y = 0; *fits && y < region.height; y++) {
+        const ew_rgba *row = ew_image_row(image, region.y + y) + region.x;
+        for (size_t x = 0; *fits && x < region.width; x += ew_run_length(row + x, region.width - x))
+            *fits = ew_census_place(&census, row[x]) != EW_NONE;
+    }
+    ew_arena_rewind(arena, mark);
+    return EW_OK;
+}
+
 ew_status ew_webp_compress(ew_bytes *file, ew_arena *arena, const ew_webp_source *source,
                            ew_region region, ew_error *error)
 {
+    WebPConfig config = source->config;
+    bool has_palette = false;
+    if (config.lossless && config.quality > PALETTE_QUALITY)
+        EW_TRY(fits_palette(&has_palette, arena, &source->image, region));
+    if (has_palette)
+        config.quality = PALETTE_QUALITY;
     WebPMemoryWriter written;
     WebPMemoryWriterInit(&written);
     WebPPicture picture;
@@ -120,7 +149,7 @@ ew_status ew_webp_compress(ew_bytes *file, ew_arena *arena, const ew_webp_source
     const ew_rgba *corner = ew_image_row(&source->image, region.y) + region.x;
     int stride = (int)(source->image.width * sizeof *corner);
     bool is_done = WebPPictureImportRGBA(&picture, (const uint8_t *)corner, stride) &&
-                   WebPEncode(&source->config, &picture);
+                   WebPEncode(&config, &picture);
     ew_status status = is_done ? EW_OK : explain(picture.error_code, error);
     if (is_done)
         *file = (ew_bytes){ew_arena_copy(arena, written.mem, written.size, 1), written.size};

@@ -8,6 +8,7 @@
 
 typedef struct {
     ew_image image; /* a copy, changed as the options allow */
+    bool is_quantized;
     WebPConfig config;
 } ew_webp_source;
 

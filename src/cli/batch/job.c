@@ -329,6 +329,7 @@ static void end_job(job *job, ew_status status, const ew_error *error)
         output_free(job->outputs[i]);
     free(job->outputs);
     free(job->captions.data);
+    ew_animation_free(job->series.animation);
     map_free(&job->written.paths);
     map_free(&job->warnings);
     free(job->written.first_paths.data);

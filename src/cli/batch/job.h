@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     size_t frames_done;
     ew_region drawn;         /* by the rehearsals of the series at hand */
-    ew_animation *animation; /* of that series */
+    ew_animation *animation; /* of that series; the job frees one that is unfinished */
 } series_progress;
 
 struct job {

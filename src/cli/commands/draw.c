@@ -154,7 +154,7 @@ static ew_status draw(job *job, const ew_model *model, ew_error *error)
         return EW_OK;
     ew_layout *layout = NULL;
     frame_models models = {job, model};
-    ew_status status = finish_pictures(job, draw_frames(&layout, &models, error), error);
+    ew_status status = draw_frames(&layout, &models, error);
     ew_layout_free(layout);
     end_frame_models(&models);
     return status;

@@ -210,11 +210,3 @@ ew_status save_aovs(job *job, const ew_model *model, const ew_aovs *aovs, const 
     ew_saved_camera camera = camera_of(job, model, frame);
     return ew_aovs_write_key(stream, aovs, model, &frame->selection, &camera, error);
 }
-
-ew_status finish_pictures(job *job, ew_status status, ew_error *error)
-{
-    (void)error;
-    ew_animation_free(job->series.animation);
-    job->series.animation = NULL;
-    return status;
-}

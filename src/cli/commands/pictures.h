@@ -20,7 +20,4 @@ ew_status save_picture(job *job, const ew_model *model, const ew_frame *frame, e
 ew_status save_aovs(job *job, const ew_model *model, const ew_aovs *aovs, const ew_frame *frame,
                     ew_error *error);
 
-/* After the last frame or a failure, with the status so far, which it returns. */
-ew_status finish_pictures(job *job, ew_status status, ew_error *error);
-
 #endif

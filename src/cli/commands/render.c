@@ -259,7 +259,7 @@ static ew_status render(job *job, const ew_model *model, ew_error *error)
         return EW_OK;
     rendering work = {job};
     frame_models models = {job, model};
-    ew_status status = finish_pictures(job, render_frames(&work, &models, error), error);
+    ew_status status = render_frames(&work, &models, error);
     warn_of_refraction(&work);
     drop_model(&work);
     end_frame_models(&models);
