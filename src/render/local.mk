@@ -45,6 +45,8 @@ libcore_la_SOURCES += \
 	src/render/renderer.c \
 	src/render/renderer.h \
 	src/render/shade/composite.h \
+	src/render/shade/curved_vertices.c \
+	src/render/shade/curved_vertices.h \
 	src/render/shade/ink.c \
 	src/render/shade/ink.h \
 	src/render/shade/lighting.h \

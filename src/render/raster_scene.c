@@ -3,6 +3,7 @@
 #include "render/raster_scene.h"
 
 #include "base/map.h"
+#include "render/shade/curved_vertices.h"
 #include "scene/material.h"
 #include "scene/texture.h"
 #include "scene/visitor.h"
@@ -118,6 +119,8 @@ static ew_status prepare_meshes(ew_raster_scene *raster_scene, ew_error *error)
                                  &raster_scene->arena));
         made->log_spacing = log_line_spacing(mesh, made->clusters.line_length);
         made->is_sticker = is_sticker(model, mesh);
+        if (ew_has_bricks(raster_scene))
+            EW_TRY(ew_find_curved_vertices(&made->flat_marks, mesh, &raster_scene->arena));
     }
     return EW_OK;
 }

@@ -16,6 +16,7 @@ typedef struct {
     ew_clusters clusters;
     ew_run_textures *textures;       /* for each run; NULL if the mesh has none */
     const ew_mipmap **pass_textures; /* likewise for each pass; each may be NULL */
+    const uint32_t *flat_marks;      /* from ew_find_curved_vertices; NULL but for bricks */
     float log_spacing;               /* the logarithm of its area for each unit of line length */
     bool is_sticker;
 } ew_raster_mesh;
@@ -32,6 +33,11 @@ typedef struct {
     int threads; /* that may prepare it, and its views */
     ew_arena arena;
 } ew_raster_scene;
+
+static inline bool ew_has_bricks(const ew_raster_scene *raster_scene)
+{
+    return raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
+}
 
 ew_status ew_raster_scene_set_model(ew_raster_scene *raster_scene, const ew_model *model,
                                     ew_error *error);

@@ -204,12 +204,16 @@ static ew_status run_all_tiles(tiling *at, ew_error *error)
     return status;
 }
 
-/* A photograph has no edge lines. So the studio look draws them only if the style says how, or if
- * there is nothing else to draw. */
-static bool asks_for_lines(const ew_render_style *style)
+/* A photograph has no edge lines, so the studio look draws them only if the style says how. But the
+ * edges of a transparent brick do show, by the light that they bend. */
+static void spare_lines(ew_render_style *style, ew_raster_view *view, const ew_raster_scene *scene)
 {
-    return style->line_width || style->edge_colors != EW_EDGES_AUTO ||
-           style->conditional == EW_CONDITIONAL_STENCIL;
+    if (style->line_width || style->edge_colors != EW_EDGES_AUTO ||
+        style->conditional == EW_CONDITIONAL_STENCIL)
+        return;
+    view->rims_glass = ew_has_bricks(scene) && view->glass == EW_GLASS_BLENDED &&
+                       style->shading != EW_SHADING_NONE;
+    style->no_lines |= !view->rims_glass;
 }
 
 ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
@@ -228,9 +232,11 @@ ew_status ew_render_tiles(ew_renderer *renderer, const ew_camera *camera,
         EW_TRY(
             ew_shadows_cast(&at.has_shadows, &renderer->shadows, &renderer->raster_scene, camera));
     ew_render_style drawn = *style;
-    drawn.no_lines |= at.has_shadows && !asks_for_lines(style);
+    ew_raster_view seen = *view;
+    if (at.has_shadows)
+        spare_lines(&drawn, &seen, &renderer->raster_scene);
     ew_arena_reset(&renderer->arena);
-    EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, &drawn, view,
+    EW_TRY(ew_visible_set_make(&at.visible, &renderer->raster_scene, &viewport, &drawn, &seen,
                                &renderer->arena));
     if (!at.rasteriser->set_view)
         return run_all_tiles(&at, error);

@@ -41,14 +41,15 @@ ew_run_rules ew_rules_of(const ew_visible_set *visible, const ew_instance *insta
                      !blends_glass(visible, instance);
     bool is_inexact =
         visible->style->shading == EW_SHADING_NONE && ew_is_sticker_rim(visible, instance, run);
-    return (ew_run_rules){
-        .has_faces = alpha || is_masked || (!pbr && material->texture != EW_NONE),
-        .is_transparent = shows_through && !is_masked,
-        .is_masked = is_masked,
-        .two_sided = material->flags & EW_TWO_SIDED || visible->style->two_sided || is_masked ||
-                     (is_cut_open && !is_glass),
-        .has_lines = !visible->style->no_lines && !is_inexact &&
-                     !(is_glass && visible->view.glass == EW_GLASS_MASKED_NO_LINES)};
+    return (ew_run_rules){.has_faces = alpha || is_masked || (!pbr && material->texture != EW_NONE),
+                          .is_transparent = shows_through && !is_masked,
+                          .is_masked = is_masked,
+                          .two_sided = material->flags & EW_TWO_SIDED ||
+                                       visible->style->two_sided || is_masked ||
+                                       (is_cut_open && !is_glass),
+                          .has_lines = !visible->style->no_lines && !is_inexact &&
+                                       (is_glass ? visible->view.glass != EW_GLASS_MASKED_NO_LINES
+                                                 : !visible->view.rims_glass)};
 }
 
 uint32_t ew_class_of_rules(const ew_visible_set *visible, const ew_instance *instance,

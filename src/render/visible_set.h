@@ -24,6 +24,7 @@ typedef struct {
     const uint32_t *only; /* NULL, or the instances that can be in view */
     size_t only_count;
     ew_glass_mode glass;
+    bool rims_glass;    /* only glass has lines, and they are faint */
     bool shows_normals; /* a face's colour is its unit normal in the eye's space, times its alpha */
 } ew_raster_view;
 
@@ -167,11 +168,6 @@ uint32_t ew_class_of_rules(const ew_visible_set *visible, const ew_instance *ins
 /* Runs a task for each stretch of so many instances, on the threads that the view may use. */
 ew_status ew_visible_set_run(const ew_visible_set *visible, ew_stretch_task *task, void *context,
                              size_t count);
-
-static inline bool ew_shows_bricks(const ew_visible_set *visible)
-{
-    return visible->raster_scene->model->flags & (EW_FROM_LDRAW | EW_EXPORTED_LDRAW);
-}
 
 /* Whether a run's lines are the creases and derived pairs of a sticker, which are faint. */
 static inline bool ew_is_sticker_rim(const ew_visible_set *visible, const ew_instance *instance,

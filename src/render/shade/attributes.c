@@ -9,6 +9,7 @@
 typedef struct {
     const ew_mesh *mesh;
     const ew_rgba *colors;
+    const uint32_t *flat_marks;
     const ew_surface *surface;
     ew_affine to_eye; /* without the view's transform */
 } placed_run;
@@ -29,9 +30,10 @@ static placed_run place_run(const ew_visible_set *visible, uint32_t instance,
 {
     const ew_instance *placed = &visible->raster_scene->list.items[instance];
     const ew_mesh *mesh = &visible->raster_scene->model->meshes[placed->mesh];
-    return (placed_run){
-        mesh, surface->flags & EW_SURFACE_VERTEX_COLORS ? ew_mesh_colors(mesh) : NULL, surface,
-        ew_affine_multiply(&visible->viewport->camera.to_eye, &placed->matrix)};
+    return (placed_run){mesh,
+                        surface->flags & EW_SURFACE_VERTEX_COLORS ? ew_mesh_colors(mesh) : NULL,
+                        visible->raster_scene->meshes[placed->mesh].flat_marks, surface,
+                        ew_affine_multiply(&visible->viewport->camera.to_eye, &placed->matrix)};
 }
 
 /* ---- Fetching ---- */
@@ -95,8 +97,15 @@ EW_SIMD_INLINE void fetch_faces(face_batch *out, const placed_run *run, const ui
     }
     bool is_smooth = !(flags & EW_SURFACE_FLAT) && flags & (EW_SURFACE_LIT | EW_SURFACE_NORMALS);
     out->is_flat = ((packed[0] == packed[1]) & (packed[0] == packed[2])) | -(int32_t)!is_smooth;
-    out->gloss = ew_f32xn_and(~out->is_flat | -(int32_t) !(flags & EW_SURFACE_DULL_FLATS),
-                              ew_f32xn_splat(1));
+    out->gloss = ew_f32xn_splat(1);
+    if (run->flat_marks) { /* a highlight would pale the whole of a flat face, and its print */
+        const uint32_t *marks = run->flat_marks;
+#define MARKS(q)                                                                                   \
+    marks[vertices[3 * (q)]], marks[vertices[3 * (q) + 3]], marks[vertices[3 * (q) + 6]],          \
+        marks[vertices[3 * (q) + 9]]
+        out->gloss =
+            ew_f32xn_and(((ew_u32xn){EW_EACH_QUAD(MARKS)} == 0) & -(int32_t)is_smooth, out->gloss);
+    }
 }
 
 /* The lanes after the last face repeat it. */

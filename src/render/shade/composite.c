@@ -219,8 +219,8 @@ ew_rect EW_WIDE(ew_accumulate)(ew_accumulator *sums, const ew_layer *layer, ew_l
                        ew_rect_scale(pixels, factor));
         parts = (layer_parts){layer, opaque, sums->due_lines};
     }
-    parts.dyes =
-        opaque && job->visible->style->shading != EW_SHADING_NONE && ew_shows_bricks(job->visible);
+    parts.dyes = opaque && job->visible->style->shading != EW_SHADING_NONE &&
+                 ew_has_bricks(job->visible->raster_scene);
     return ew_rect_intersect(job->window, factor == 2
                                               ? accumulate_groups(sums, &parts, pixels, 2)
                                               : accumulate_groups(sums, &parts, pixels, factor));

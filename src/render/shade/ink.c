@@ -13,6 +13,7 @@
 
 /* It shows round a white sticker on white and a black one on black, and hardly round any other. */
 #define STICKER_RIM ((ew_rgba){140, 140, 140, 80})
+#define GLASS_RIM_ALPHA 90
 
 #define BLACK ((ew_rgba){0, 0, 0, 255})
 
@@ -128,6 +129,6 @@ ew_rgba ew_line_color(const ew_visible_set *visible, ew_draw_record draw)
         return STICKER_RIM;
     ew_rgba line = draw.instance == EW_NONE ? outline_color(visible->style, draw.run)
                                             : run_line_color(visible, draw);
-    line.a = 255;
+    line.a = draw.instance != EW_NONE && visible->view.rims_glass ? GLASS_RIM_ALPHA : 255;
     return line;
 }

@@ -12,7 +12,7 @@ typedef enum {
     EW_INK_COUNT
 } ew_outline_ink;
 
-/* Opaque, but for a sticker's rim. */
+/* Opaque, but for the rims of stickers and of glass. */
 ew_rgba ew_line_color(const ew_visible_set *visible, ew_draw_record draw);
 
 /* How much of the fading a colour takes, by its brightest channel; to be held between the least and

@@ -4,6 +4,7 @@
 #include "render/shade/studio.h"
 
 #define GLOWING_LIGHT 1.2f
+#define GLOW_DULLING 0.6f /* the share of its highlight that a full glow outshines */
 
 /* The top of a brick is brighter than its colour by 3% of a level, which leaves room for a bright
  * front that still differs from it. No face is brighter by more than 4.5%. */
@@ -17,13 +18,13 @@
 #define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
 
 /* The key light is tall, so its highlight has a tail, along the great circle that has this pole.
- * Without it, an upright cylinder would have none. */
+ * Without it, an upright cylinder would have none. Upward it ends before the top of a brick. */
 #define TAIL_POLE ((ew_vec3){0.907f, -0.215f, 0.362f})
-#define SPOT_GAIN 0.22f
+#define SPOT_GAIN 0.19f
 #define TAIL_GAIN 0.075f
 
 /* So many times as much is added in the face's own colour, or a light one would show none. */
-#define OWN_HIGHLIGHT 2.5f
+#define OWN_HIGHLIGHT 4
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
@@ -32,7 +33,7 @@
 #define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
 #define LEAST_BLUR 0.01f
 #define METAL_SHEEN 5
-#define METAL_HIGHLIGHT 6 /* added to OWN_HIGHLIGHT */
+#define METAL_HIGHLIGHT 5 /* added to OWN_HIGHLIGHT */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -157,7 +158,8 @@ EW_SIMD_INLINE ew_f32xn matte_light(ew_vec3xn base, ew_vec3xn normal, bool is_po
     if (is_poster)
         return ew_f32xn_min(1 + (light - 1) * FLAT_CONTRAST, ew_f32xn_splat(1));
     ew_f32xn shade = (1 - light) * (0.94f - 0.28f * light);
-    ew_f32xn contrast = 0.88f + 0.045f / (ew_brightest(base) + 0.02f);
+    ew_f32xn level = ew_brightest(base);
+    ew_f32xn contrast = 0.92f + 0.0036f / (level * level + 0.0016f);
     return ew_f32xn_min(ew_f32xn_max(TOP_LIGHT - shade * contrast, light * light),
                         ew_f32xn_splat(MOST_LIGHT));
 }
@@ -184,8 +186,10 @@ EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
     ew_f32xn sharpness = 1 / (0.3f + 5 * roughness * roughness); /* 1 for plastic */
     ew_f32xn away = 1 - ew_vec3xn_dot_vec3(normal, HALF_VECTOR);
     ew_f32xn aside = ew_vec3xn_dot_vec3(normal, TAIL_POLE);
+    ew_f32xn above = ew_f32xn_max(normal.y - HALF_VECTOR.y, (ew_f32xn){0});
+    ew_f32xn along = 0.6f * away * away + 5 * above * above;
     return sharpness * (SPOT_GAIN * bump(24 * sharpness * away) +
-                        TAIL_GAIN * bump(24 * sharpness * aside * aside + away * away));
+                        TAIL_GAIN * bump(24 * sharpness * aside * aside + along));
 }
 
 /* Like matte light, it is without colour. */
@@ -215,7 +219,8 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     if (is_poster)
         return ew_vec3xn_scale(at->base.rgb, light);
     light += (GLOWING_LIGHT - light) * surface->glow;
-    ew_f32xn gloss = points->gloss * highlight(normal, at->roughness);
+    ew_f32xn gloss =
+        points->gloss * (1 - GLOW_DULLING * surface->glow) * highlight(normal, at->roughness);
     if (surface->metallic > 0)
         light = metal_light(at, light, normal, points->view);
     light += gloss * (OWN_HIGHLIGHT + METAL_HIGHLIGHT * at->metallic);

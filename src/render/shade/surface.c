@@ -16,8 +16,6 @@ static uint32_t flags_of(const ew_visible_set *visible, const ew_surface *surfac
         flags |= EW_SURFACE_LIT;
     if (visible->style->look == EW_LOOK_INSTRUCTIONS)
         flags |= EW_SURFACE_POSTER;
-    if (ew_shows_bricks(visible))
-        flags |= EW_SURFACE_DULL_FLATS;
     if (surface->textures.color || surface->textures.metal_roughness || surface->textures.emission)
         flags |= EW_SURFACE_MAPPED;
     if (material->flags & EW_VERTEX_COLORS)
@@ -39,7 +37,8 @@ ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint3
                           .pbr = ew_run_pbr(mesh, &mesh->runs[run]),
                           .fade = ew_fade_of(visible, placed)};
     surface.flags = flags_of(visible, &surface, material);
-    if (!(surface.flags & (EW_SURFACE_DULL_FLATS | EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS)) &&
+    if (!ew_has_bricks(visible->raster_scene) &&
+        !(surface.flags & (EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS)) &&
         ew_rgba_equal(color.face, ew_color_default().face))
         surface.flags |= EW_SURFACE_CLAY;
     bool is_multiplied = surface.pbr || surface.flags & EW_SURFACE_VERTEX_COLORS;

@@ -16,8 +16,7 @@ enum {
     EW_SURFACE_CUT_OUT = 64,
     EW_SURFACE_SUPERSAMPLED = 128, /* a pixel has several samples */
     EW_SURFACE_POSTER = 256,       /* lit almost evenly, with no highlight */
-    EW_SURFACE_DULL_FLATS = 512,   /* only curves have a highlight, which would pale a whole flat */
-    EW_SURFACE_CLAY = 1024,        /* a mesh with no colour of its own: it is lit for its form */
+    EW_SURFACE_CLAY = 512,         /* a mesh with no colour of its own: it is lit for its form */
 };
 
 /* It has no padding, so two may be compared as bytes. */

@@ -9,6 +9,11 @@
 #define LEAST_LIGHT 0.11f
 #define BOUNCE 0.38f
 
+/* As a photographer's exposure would, this keeps white plastic below the white of a page. A colour
+ * loses that share of its light for each unit by which its dimmest channel is above the knee. */
+#define WHITE_KNEE 0.3f
+#define WHITE_DIMMING 0.17f
+
 #define SHADOW_ON_GLASS 0.5f   /* much of its light is reflected, from elsewhere */
 #define FADING_OF_SHADOWS 0.6f /* on the parts of earlier steps */
 #define METRES_PER_LDU 0.0004f
@@ -80,6 +85,8 @@ ew_linear_rgba ew_dimmed(ew_linear_rgba color, const ew_lit_run *run, const ew_r
     albedo = ew_f32x4_select(albedo < 1, albedo, (ew_f32x4){1, 1, 1, 1});
     ew_f32x4 stopped =
         (1 - LEAST_LIGHT) * (1 - exposure->sky + (exposure->sky - exposure->key) * key_share);
+    float paleness = ew_min(ew_min(color.r, color.g), color.b) / (color.a + FLT_MIN);
+    shaded *= 1 - run->shaded * WHITE_DIMMING * ew_max(paleness - WHITE_KNEE, 0);
     /* What is stopped comes back in part, as a geometric series in the albedo. That keeps the
      * corners of a red model red, and those of a white one light. */
     shaded *= 1 - run->shaded * (1 - (1 - stopped) / (1 - BOUNCE * albedo * stopped));
