@@ -36,6 +36,17 @@ static inline ew_f32x4 ew_f32x4_select(ew_i32x4 mask, ew_f32x4 yes, ew_f32x4 no)
     return (ew_f32x4)((mask & (ew_i32x4)yes) | (~mask & (ew_i32x4)no));
 }
 
+/* A movemask: bit k is the sign of lane k. */
+static inline unsigned ew_i32x4_signs(ew_i32x4 mask)
+{
+#ifdef __SSE__
+    return (unsigned)__builtin_ia32_movmskps((ew_f32x4)mask);
+#else
+    ew_i32x4 bits = mask >> 31 & (ew_i32x4){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
 static inline ew_f32x4 ew_f32x4_sqrt(ew_f32x4 a)
 {
     return (ew_f32x4){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
@@ -60,6 +71,11 @@ static inline ew_vec3x4 ew_f32x4_transpose(ew_f32x4 a, ew_f32x4 b, ew_f32x4 c, e
 static inline ew_f32x4 ew_vec3x4_dot(ew_vec3x4 a, ew_vec3x4 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline ew_vec3x4 ew_vec3x4_cross(ew_vec3x4 a, ew_vec3x4 b)
+{
+    return (ew_vec3x4){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
 #endif

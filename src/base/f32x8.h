@@ -44,15 +44,8 @@ typedef union {
 /* A movemask: bit k is the sign of lane k. */
 EW_SIMD_INLINE unsigned ew_f32x8_signs(const ew_f32x8_lanes *lanes)
 {
-#ifdef __SSE__
-    return (unsigned)(__builtin_ia32_movmskps(lanes->halves[0]) |
-                      __builtin_ia32_movmskps(lanes->halves[1]) << 4);
-#else
-    unsigned signs = 0;
-    for (int lane = 0; lane < EW_LANES; lane++)
-        signs |= (unsigned)(lanes->bits[lane] < 0) << lane;
-    return signs;
-#endif
+    return ew_i32x4_signs((ew_i32x4)lanes->halves[0]) | ew_i32x4_signs((ew_i32x4)lanes->halves[1])
+                                                            << 4;
 }
 
 EW_SIMD_INLINE bool ew_i32x8_any(ew_i32x8 mask)

@@ -46,11 +46,8 @@ EW_SIMD_INLINE unsigned ew_mask_lanes(ew_i32xn mask)
     return _mm512_movepi32_mask((__m512i)mask);
 #elif EW_WIDTH == 8
     return (unsigned)_mm256_movemask_ps((__m256)mask);
-#elif defined __SSE__
-    return (unsigned)__builtin_ia32_movmskps((ew_f32x4)mask);
 #else
-    ew_i32xn bits = mask >> 31 & (ew_i32xn){1, 2, 4, 8};
-    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+    return ew_i32x4_signs((ew_i32x4)mask);
 #endif
 }
 

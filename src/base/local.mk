@@ -48,6 +48,7 @@ libcore_la_SOURCES += \
 	src/base/token.h \
 	src/base/vec.c \
 	src/base/vec.h \
+	src/base/vec3a.h \
 	src/base/zip.c \
 	src/base/zip.h
 

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/dice/base_mesh.c \
 	src/dice/base_mesh.h \
+	src/dice/curves/arch_surface.h \
 	src/dice/curves/arches.c \
 	src/dice/curves/assemble.c \
 	src/dice/curves/bulges.c \
@@ -10,6 +11,7 @@ libcore_la_SOURCES += \
 	src/dice/curves/free_form.c \
 	src/dice/curves/hinges.c \
 	src/dice/curves/hinges.h \
+	src/dice/curves/junctions.c \
 	src/dice/curves/levels.c \
 	src/dice/curves/levels.h \
 	src/dice/curves/neighbours.c \

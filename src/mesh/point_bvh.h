@@ -10,10 +10,40 @@ static inline ew_status ew_point_bvh_build(ew_bvh *bvh, const ew_vec3 *points,
                                            const uint32_t *items, size_t count, ew_arena *arena)
 {
     ew_arena scratch = {0};
-    ew_bvh_input input = {items, count, ew_bvh_point_box, points, .leaf_size = 8};
+    ew_bvh_input input = {items, count, ew_bvh_point_box, points, .leaf_size = EW_LANES};
     ew_status status = ew_bvh_build(bvh, &input, arena, &scratch);
     ew_arena_free(&scratch);
     return status;
+}
+
+/* With the points in its order, so that a leaf is tested at once. */
+typedef struct {
+    ew_bvh bvh;
+    float *axes[3];
+} ew_packed_point_bvh;
+
+static inline ew_status ew_packed_point_bvh_build(ew_packed_point_bvh *tree, const ew_vec3 *points,
+                                                  size_t count, ew_arena *arena)
+{
+    EW_TRY(ew_point_bvh_build(&tree->bvh, points, NULL, count, arena));
+    for (int axis = 0; axis < 3; axis++)
+        EW_NEW_ZEROED(tree->axes[axis], arena, count + EW_LANES);
+    for (size_t i = 0; i < count; i++) {
+        ew_vec3 point = points[tree->bvh.items[i]];
+        tree->axes[0][i] = point.x;
+        tree->axes[1][i] = point.y;
+        tree->axes[2][i] = point.z;
+    }
+    return EW_OK;
+}
+
+/* Relative to an origin. The lanes past the leaf's count hold other points. */
+EW_SIMD_INLINE ew_vec3x8 ew_leaf_points(const ew_packed_point_bvh *tree, ew_range leaf,
+                                        ew_vec3 origin)
+{
+    return (ew_vec3x8){*(const ew_f32x8 *)(tree->axes[0] + leaf.first) - origin.x,
+                       *(const ew_f32x8 *)(tree->axes[1] + leaf.first) - origin.y,
+                       *(const ew_f32x8 *)(tree->axes[2] + leaf.first) - origin.z};
 }
 
 /* The segment from centre - half to centre + half, swept by a cube. */
@@ -23,8 +53,8 @@ typedef struct {
 } ew_segment_query;
 
 /* The radius is widened by several times the rounding of the test, so no point is missed. */
-static inline ew_segment_query ew_segment_query_of(const ew_bvh *bvh, ew_vec3 a, ew_vec3 b,
-                                                   float radius)
+EW_SIMD_INLINE ew_segment_query ew_segment_query_of(const ew_bvh *bvh, ew_vec3 a, ew_vec3 b,
+                                                    float radius)
 {
     float magnitude = ew_box_magnitude(ew_box_add(ew_box_add(bvh->bounds, a), b));
     return (ew_segment_query){ew_lerp(a, b, 0.5f), ew_scale(ew_sub(b, a), 0.5f),

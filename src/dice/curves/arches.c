@@ -45,10 +45,10 @@ static float furthest_from(const ew_shell *shell, const ew_hinge *hinge)
 }
 
 /* How the opposite hinge leans along this one: zero on a cylinder. */
-static ew_vec3 taper_of(const ew_hinge *hinge)
+static ew_vec3a taper_of(const ew_hinge *hinge)
 {
-    ew_vec3 near = hinge->border.inward, far = hinge->opposite->border.inward;
-    return ew_sub(far, ew_scale(near, ew_dot(near, far)));
+    ew_vec3a near = hinge->border.inward, far = hinge->opposite->border.inward;
+    return far - near * ew_dot3(near, far);
 }
 
 /* The widths of the facets on either side of a hinge. False if they do not belong to one row. */
@@ -62,7 +62,7 @@ static bool measure_widths(float widths[2], const ew_shell *shell, const ew_hing
     }
     widths[0] = ew_border_distance(&hinge->opposite->border, hinge->middle);
     widths[1] = ew_border_distance(&twin->opposite->border, hinge->middle);
-    return ew_length(ew_sub(taper_of(hinge), taper_of(twin))) <= TAPER_SLACK;
+    return ew_length3(taper_of(hinge) - taper_of(twin)) <= TAPER_SLACK;
 }
 
 static void set_slope(ew_hinge *hinge, float size)
@@ -163,14 +163,13 @@ static ew_arch make_arch(const ew_shell *shell, const ew_hinge *hinge, ew_border
     const ew_shell_facet *facet = facet_of(shell, hinge);
     ew_border near = hinge->border;
     float slope = copysignf(size, hinge->bend);
-    ew_vec3 from_apex = ew_scale(ew_add(near.inward, far.inward), 0.5f);
-    float taper_cosine = sqrtf(1 - ew_dot(from_apex, from_apex));
+    ew_vec3a from_apex = (near.inward + far.inward) * 0.5f;
+    float taper_cosine = sqrtf(1 - ew_dot3(from_apex, from_apex));
     float cosine = sqrtf(1 - slope * slope);
-    ew_vec3 radial = ew_scale(facet->normal, slope);
+    ew_vec3a radial = facet->normal * slope;
     if (is_on_circle(hinge) || (hinge->twin && is_on_circle(hinge->twin)))
-        radial = ew_add(radial, ew_scale(from_apex, cosine));
-    return (ew_arch){{near, far},
-                     ew_scale(radial, 2 / (taper_cosine * (1 + cosine * taper_cosine)))};
+        radial = radial + from_apex * cosine;
+    return (ew_arch){{near, far}, radial * (2 / (taper_cosine * (1 + cosine * taper_cosine)))};
 }
 
 /* The neighbour's far border, mirrored in the hinge. */
@@ -178,10 +177,10 @@ static ew_border mirrored_border(const ew_hinge *hinge)
 {
     const ew_hinge *twin = hinge->twin;
     const ew_border *far = &twin->opposite->border;
-    ew_vec3 inward = ew_add(
-        taper_of(twin), ew_scale(hinge->border.inward, ew_dot(far->inward, twin->border.inward)));
+    ew_vec3a inward =
+        taper_of(twin) + hinge->border.inward * ew_dot3(far->inward, twin->border.inward);
     return (ew_border){inward,
-                       ew_dot(inward, hinge->middle) - ew_border_distance(far, hinge->middle)};
+                       ew_dot3(inward, hinge->middle) - ew_border_distance(far, hinge->middle)};
 }
 
 /* For a facet at the end of a row. One that was cut short keeps the width of its circle's. */
@@ -189,7 +188,7 @@ static bool find_last_arch(ew_arch *arch, const ew_shell *shell, const ew_hinge 
 {
     const ew_shell_facet *facet = facet_of(shell, hinge);
     const ew_hinge *twin = hinge->twin;
-    ew_border far = {ew_scale(hinge->border.inward, -1)};
+    ew_border far = {-hinge->border.inward};
     if (twin->opposite)
         far = mirrored_border(hinge);
     float extent[2], usual = ew_border_distance(&far, hinge->middle);
@@ -235,7 +234,7 @@ static void find_arches_of(arch_finder *finder, uint32_t index)
             bool is_between = hinge->opposite && hinge->slope != 0;
             if (is_between == (pass == 0) &&
                 (!facet->arch_count ||
-                 fabsf(ew_dot(hinge->border.inward, facet->arches->border[0].inward)) < 0.5f))
+                 fabsf(ew_dot3(hinge->border.inward, facet->arches->border[0].inward)) < 0.5f))
                 facet->arch_count +=
                     find_arch(&facet->arches[facet->arch_count], finder->shell, hinge);
         }
@@ -267,7 +266,7 @@ static void adopt_arches(ew_shell *shell, ew_shell_facet *facet)
         uint32_t twin = ew_shell_twin(shell, half_edge);
         const ew_shell_facet *host = twin == EW_NONE ? facet : ew_shell_facet_at(shell, twin);
         if (host->kind == EW_FACET_ARCHED &&
-            ew_length(ew_cross(host->normal, facet->normal)) < 2 * SCRAP_BEND &&
+            ew_length3(ew_cross3(host->normal, facet->normal)) < 2 * SCRAP_BEND &&
             lies_under(shell, facet, host)) {
             facet->kind = EW_FACET_ARCHED;
             facet->normal = host->normal;

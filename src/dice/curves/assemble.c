@@ -35,14 +35,14 @@ static ew_status copy_vertices(ew_mesh *mesh, const ew_shell *shell, vertex_orde
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         const ew_shell_vertex *vertex = &shell->vertices.items[v];
         uint32_t place = place_of(order, v);
-        positions[place] = vertex->position;
-        normals[place] = ew_normal_pack(ew_unit(vertex->normal));
+        positions[place] = ew_unpad3(vertex->position);
+        normals[place] = ew_normal_pack(ew_unpad3(ew_unit3(vertex->normal)));
         if (uvs)
             uvs[place] = vertex->uv;
         if (colors)
             colors[place] = vertex->color;
         if (place < mesh->drawn_vertex_count)
-            bounds = ew_box_add(bounds, vertex->position);
+            bounds = ew_box_add(bounds, ew_unpad3(vertex->position));
     }
     mesh->positions = positions;
     mesh->normals = normals;

@@ -1,7 +1,7 @@
 /* Moves each point, and the middle of each edge, onto all the true surfaces that meet there. Each
  * facet asks for an offset along its normal, which is 0 for a flat one, and damped least squares
  * finds the move that suits them all. So a rim bulges within the plane of its cap. */
-#include "dice/curves/shell.h"
+#include "dice/curves/arch_surface.h"
 
 /* Keeps facets that are nearly parallel from sliding a point a long way. Within one surface they
  * should agree, and if they do not, sliding would only tear a print. */
@@ -20,95 +20,107 @@
 
 /* The normal equations of what some facets ask of one point. */
 typedef struct {
-    ew_vec3 matrix[3], right;
-    ew_vec3 sum;                 /* of the moves of the curved ones */
+    ew_vec3a matrix[3], right;
+    ew_vec3a sum;                /* of the moves of the curved ones */
     float curved_count, longest; /* the latter squared */
     uint32_t last_facet;         /* plus 1 */
 } demands;
 
-static void add_demand(demands *all, ew_vec3 normal, ew_vec3 move, bool is_curved)
+static inline void add_demand(demands *all, ew_vec3a normal, ew_vec3a move, bool is_curved)
 {
-    all->matrix[0] = ew_add(all->matrix[0], ew_scale(normal, normal.x));
-    all->matrix[1] = ew_add(all->matrix[1], ew_scale(normal, normal.y));
-    all->matrix[2] = ew_add(all->matrix[2], ew_scale(normal, normal.z));
-    all->right = ew_add(all->right, ew_scale(normal, ew_dot(normal, move)));
-    all->sum = ew_add(all->sum, move);
+    all->matrix[0] += normal * normal[0];
+    all->matrix[1] += normal * normal[1];
+    all->matrix[2] += normal * normal[2];
+    all->right += normal * ew_dot3(normal, move);
+    all->sum += move;
     all->curved_count += is_curved;
-    all->longest = ew_max(all->longest, ew_dot(move, move));
+    all->longest = ew_max(all->longest, ew_dot3(move, move));
 }
 
-static ew_vec3 times(const ew_vec3 rows[3], ew_vec3 v)
+static inline ew_vec3a times(const ew_vec3a columns[3], ew_vec3a v)
 {
-    return (ew_vec3){ew_dot(rows[0], v), ew_dot(rows[1], v), ew_dot(rows[2], v)};
+    return columns[0] * v[0] + columns[1] * v[1] + columns[2] * v[2];
 }
 
-static bool is_move(const ew_shell *shell, float length_squared)
+static float least_squared(const ew_shell *shell)
 {
-    return length_squared > LEAST_MOVE * LEAST_MOVE * shell->slack * shell->slack;
+    return LEAST_MOVE * LEAST_MOVE * shell->slack * shell->slack;
 }
 
-static ew_vec3 no_longer_than(ew_vec3 v, float most)
+static ew_vec3a no_longer_than(ew_vec3a v, float most_squared)
 {
-    float length = ew_length(v);
-    return length > most ? ew_scale(v, most / length) : v;
+    float squared = ew_dot3(v, v);
+    return squared > most_squared ? v * sqrtf(most_squared / squared) : v;
 }
 
 /* Iterated Tikhonov regularisation, from the mean of the moves. */
-static ew_vec3 solve(const demands *all, bool is_on_rim)
+static ew_vec3a solve(const demands *all, bool is_on_rim)
 {
-    ew_vec3 move = ew_scale(all->sum, 1 / all->curved_count);
-    ew_vec3 residual = ew_sub(all->right, times(all->matrix, move));
-    if (ew_dot(residual, residual) <= 1e-8f * ew_dot(move, move))
+    ew_vec3a move = all->sum * (1 / all->curved_count);
+    ew_vec3a residual = all->right - times(all->matrix, move);
+    if (ew_dot3(residual, residual) <= 1e-8f * ew_dot3(move, move))
         return move;
-    ew_vec3 x = all->matrix[0], y = all->matrix[1], z = all->matrix[2];
     float damping = is_on_rim ? RIM_DAMPING : SOFT_DAMPING;
-    x.x += damping;
-    y.y += damping;
-    z.z += damping;
-    ew_vec3 adjugate[] = {ew_cross(y, z), ew_cross(z, x), ew_cross(x, y)};
-    float inverse_determinant = 1 / ew_dot(x, adjugate[0]);
+    ew_vec3a x = all->matrix[0] + (ew_vec3a){damping, 0, 0},
+             y = all->matrix[1] + (ew_vec3a){0, damping, 0},
+             z = all->matrix[2] + (ew_vec3a){0, 0, damping};
+    ew_vec3a adjugate[] = {ew_cross3(y, z), ew_cross3(z, x), ew_cross3(x, y)};
+    float inverse_determinant = 1 / ew_dot3(x, adjugate[0]);
     for (int round = 0; round < ROUNDS; round++) {
-        move = ew_add(move, ew_scale(times(adjugate, residual), inverse_determinant));
-        residual = ew_sub(all->right, times(all->matrix, move));
+        move += times(adjugate, residual) * inverse_determinant;
+        residual = all->right - times(all->matrix, move);
     }
-    return no_longer_than(move, MOST_GAIN * sqrtf(all->longest));
+    return no_longer_than(move, MOST_GAIN * MOST_GAIN * all->longest);
 }
 
-/* ---- What one facet asks ---- */
+/* ---- What arched facets ask ---- */
 
-static ew_vec3 arched_move(const ew_shell_facet *facet, ew_vec3 point)
+typedef struct {
+    ew_vec3a move, bulge; /* of its start and of its middle */
+} half_edge_demand;
+
+typedef struct {
+    ew_shell *shell;
+    half_edge_demand *asked; /* for each half-edge of an arched facet */
+    bool *may_move;          /* for each point, then each edge. Most of either stay as they are */
+    ew_vec3a *normals;       /* for each vertex, the sum of the true surface's */
+    bool *is_on_arch;        /* for each vertex */
+} bulge_finder;
+
+static void ask_arches(const bulge_finder *finder, uint32_t triangle, const ew_shell_facet *facet)
 {
-    ew_vec3 move = {0};
-    for (const ew_arch *arch = facet->arches; arch < facet->arches + facet->arch_count; arch++) {
-        float near = ew_border_distance(&arch->border[0], point);
-        float far = ew_border_distance(&arch->border[1], point);
-        if (near > 0 && far > 0)
-            move = ew_add(
-                move, ew_scale(arch->lift, (near + far) / 4 *
-                                               ew_arc_height(near / (near + far),
-                                                             ew_dot(arch->lift, arch->lift) / 4)));
+    const ew_shell *shell = finder->shell;
+    ew_arched_triangle arched = ew_arch_triangle(facet, ew_shell_corners(shell, triangle));
+    ew_vec3x4 moves =
+        ew_f32x4_transpose(arched.moves[0], arched.moves[1], arched.moves[2], arched.moves[2]);
+    ew_vec3x4 bulges =
+        ew_f32x4_transpose(arched.bulges[0], arched.bulges[1], arched.bulges[2], arched.bulges[2]);
+    unsigned moving = ew_i32x4_signs(ew_vec3x4_dot(moves, moves) > least_squared(shell));
+    unsigned bulging = ew_i32x4_signs(ew_vec3x4_dot(bulges, bulges) > least_squared(shell));
+#pragma GCC unroll 3
+    for (uint32_t k = 0; k < 3; k++) {
+        ew_shell_half_edge side = shell->half_edges.items[3 * triangle + k];
+        uint32_t v = shell->triangles.items[triangle].vertex[k];
+        finder->asked[3 * triangle + k] = (half_edge_demand){arched.moves[k], arched.bulges[k]};
+        finder->normals[v] += ew_flip3(arched.normals[k],
+                                       ew_dot3(arched.normals[k], shell->vertices.items[v].normal));
+        finder->is_on_arch[v] = true;
+        finder->may_move[side.point] |= moving >> k & 1;
+        finder->may_move[shell->point_count + side.edge] |= bulging >> k & 1;
     }
-    return move;
 }
 
-static ew_vec3 arched_normal(const ew_shell_facet *facet, ew_vec3 point)
+static void ask_facets(const bulge_finder *finder)
 {
-    ew_vec3 normal = facet->normal;
-    for (const ew_arch *arch = facet->arches; arch < facet->arches + facet->arch_count; arch++) {
-        float near = ew_max(ew_border_distance(&arch->border[0], point), 0) + FLT_MIN;
-        float far = ew_max(ew_border_distance(&arch->border[1], point), 0) + FLT_MIN;
-        float t = near / (near + far);
-        ew_vec3 gradient = ew_add(ew_scale(arch->border[0].inward, (1 - t) * (1 - t)),
-                                  ew_scale(arch->border[1].inward, t * t));
-        normal = ew_sub(normal, ew_scale(gradient, ew_dot(arch->lift, facet->normal)));
+    const ew_shell *shell = finder->shell;
+    for (uint32_t t = 0; t < shell->triangles.count; t++) {
+        const ew_shell_facet *facet = &shell->facets.items[shell->facet_of[t]];
+        if (facet->kind == EW_FACET_ARCHED)
+            ask_arches(finder, t, facet);
+        else if (facet->kind == EW_FACET_FREE)
+            for (uint32_t k = 0; k < 3; k++)
+                finder->may_move[shell->point_count + ew_shell_edge_of(shell, 3 * t + k)] = true;
     }
-    return normal;
-}
-
-ew_vec3 ew_arched_bulge(const ew_shell_facet *facet, ew_vec3 a, ew_vec3 b)
-{
-    return ew_sub(arched_move(facet, ew_lerp(a, b, 0.5f)),
-                  ew_lerp(arched_move(facet, a), arched_move(facet, b), 0.5f));
 }
 
 /* ---- Points and edges ---- */
@@ -118,54 +130,55 @@ static bool follows_carrier(const ew_shell *shell, const ew_shell_facet *facet, 
 {
     uint32_t carrier = shell->carriers[slot];
     return carrier != EW_NONE && facet->kind != EW_FACET_ARCHED &&
-           fabsf(ew_dot(facet->normal, shell->facets.items[carrier].normal)) > TANGENT_COSINE;
+           fabsf(ew_dot3(facet->normal, shell->facets.items[carrier].normal)) > TANGENT_COSINE;
 }
 
-static void add_point_demand(demands *all, const ew_shell *shell, uint32_t index, uint32_t point)
+static void add_point_demand(demands *all, const bulge_finder *finder, uint32_t half_edge)
 {
+    const ew_shell *shell = finder->shell;
+    uint32_t index = shell->facet_of[half_edge / 3];
     const ew_shell_facet *facet = &shell->facets.items[index];
-    if (all->last_facet != index + 1 && !follows_carrier(shell, facet, point))
-        add_demand(all, facet->normal, arched_move(facet, shell->points[point]),
-                   facet->kind == EW_FACET_ARCHED);
+    bool is_arched = facet->kind == EW_FACET_ARCHED;
+    if (all->last_facet != index + 1 &&
+        !follows_carrier(shell, facet, ew_shell_point_at(shell, half_edge, 0)))
+        add_demand(all, facet->normal, is_arched ? finder->asked[half_edge].move : (ew_vec3a){0},
+                   is_arched);
     all->last_facet = index + 1;
 }
 
-static bool moves_on(const ew_shell *shell, const ew_shell_facet *facet, uint32_t point)
+static ew_status shift_points(const bulge_finder *finder)
 {
-    ew_vec3 move = arched_move(facet, shell->points[point]);
-    return is_move(shell, ew_dot(move, move));
-}
-
-/* Most points are corners of their facets, which stay where they are. */
-static ew_status shift_points(ew_shell *shell)
-{
-    uint32_t *slot_of, count = 0, corner_count = 3 * (uint32_t)shell->triangles.count;
-    EW_NEW_NONE(slot_of, shell->arena, shell->point_count);
-    for (uint32_t h = 0; h < corner_count; h++) {
-        const ew_shell_facet *facet = ew_shell_facet_at(shell, h);
-        uint32_t point = ew_shell_point_at(shell, h, 0);
-        if (facet->arch_count && slot_of[point] == EW_NONE && moves_on(shell, facet, point))
-            slot_of[point] = count++;
+    ew_shell *shell = finder->shell;
+    const uint32_t *carriers = shell->carriers;
+    uint32_t *slot_of, *moving, count = 0;
+    EW_NEW(slot_of, shell->arena, shell->point_count);
+    EW_NEW(moving, shell->arena, shell->point_count);
+    for (uint32_t p = 0; p < shell->point_count; count += finder->may_move[p++]) {
+        if (carriers[p] != EW_NONE) {
+            ew_vec3a move = ew_arched_move(&shell->facets.items[carriers[p]], shell->points[p]);
+            finder->may_move[p] |= ew_dot3(move, move) > least_squared(shell);
+        }
+        slot_of[p] = count;
+        moving[count] = p;
     }
-    for (uint32_t p = 0; p < shell->point_count; p++)
-        if (shell->carriers[p] != EW_NONE && slot_of[p] == EW_NONE &&
-            moves_on(shell, &shell->facets.items[shell->carriers[p]], p))
-            slot_of[p] = count++;
     demands *all;
     EW_NEW_ZEROED(all, shell->arena, count);
     EW_NEW_ZEROED(shell->shifts, shell->arena, shell->point_count);
-    for (uint32_t i = 0; count && i < corner_count; i++) {
-        uint32_t triangle = shell->by_facet[i / 3];
-        uint32_t point = ew_shell_point_at(shell, 3 * triangle, i % 3);
-        if (slot_of[point] != EW_NONE)
-            add_point_demand(&all[slot_of[point]], shell, shell->facet_of[triangle], point);
-    }
-    for (uint32_t p = 0; count && p < shell->point_count; p++) {
-        if (slot_of[p] == EW_NONE)
-            continue;
-        if (shell->carriers[p] != EW_NONE)
-            add_point_demand(&all[slot_of[p]], shell, shell->carriers[p], p);
-        shell->shifts[p] = solve(&all[slot_of[p]], shell->is_on_rim[p]);
+    for (uint32_t i = 0; count && i < shell->triangles.count; i++)
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t half_edge = 3 * shell->by_facet[i] + k,
+                     point = ew_shell_point_at(shell, half_edge, 0);
+            if (finder->may_move[point])
+                add_point_demand(&all[slot_of[point]], finder, half_edge);
+        }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t p = moving[i];
+        if (carriers[p] != EW_NONE && all[i].last_facet != carriers[p] + 1) {
+            const ew_shell_facet *facet = &shell->facets.items[carriers[p]];
+            add_demand(&all[i], facet->normal, ew_arched_move(facet, shell->points[p]), true);
+        }
+        shell->shifts[p] = solve(&all[i], shell->is_on_rim[p]);
     }
     return EW_OK;
 }
@@ -178,90 +191,81 @@ static bool gives_way(const ew_shell *shell, const ew_shell_edge *edge, uint32_t
             ew_shell_facet_at(shell, ew_shell_twin(shell, half_edge))->kind != EW_FACET_FREE);
 }
 
-static ew_vec3 find_bulge(const ew_shell *shell, uint32_t index)
+static ew_vec3a find_bulge(const bulge_finder *finder, uint32_t index)
 {
-    const ew_shell_edge *edge = &shell->edges[index];
-    ew_vec3 a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
-    ew_edge on = ew_adjacency_edge(&shell->adjacency, index);
+    const ew_shell *shell = finder->shell;
+    const ew_shell_edge *edge = &shell->edges.items[index];
+    ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
     uint32_t slot = shell->point_count + index;
     demands all = {0};
     const ew_shell_facet *last = NULL;
-    for (uint32_t i = 0; i < on.face_count; i++) {
-        uint32_t half_edge = on.half_edges[i];
-        const ew_shell_facet *facet = ew_shell_facet_at(shell, half_edge);
+    for (uint32_t h = edge->half_edge[0]; h != EW_NONE; h = shell->half_edges.items[h].next_face) {
+        const ew_shell_facet *facet = ew_shell_facet_at(shell, h);
         if (facet == last || follows_carrier(shell, facet, slot))
             continue;
         if (facet->kind == EW_FACET_ARCHED)
-            add_demand(&all, facet->normal, ew_arched_bulge(facet, a, b), true);
+            add_demand(&all, facet->normal, finder->asked[h].bulge, true);
         else if (facet->kind == EW_FACET_FLAT)
-            add_demand(&all, facet->normal, (ew_vec3){0}, false);
-        else if (!gives_way(shell, edge, half_edge))
-            add_demand(&all, facet->normal, ew_free_form_bulge(shell, half_edge), true);
+            add_demand(&all, facet->normal, (ew_vec3a){0}, false);
+        else if (!gives_way(shell, edge, h))
+            add_demand(&all, facet->normal, ew_free_form_bulge(shell, h), true);
         last = facet;
     }
     if (shell->carriers[slot] != EW_NONE) {
         const ew_shell_facet *facet = &shell->facets.items[shell->carriers[slot]];
         add_demand(&all, facet->normal, ew_arched_bulge(facet, a, b), true);
     }
-    if (!is_move(shell, all.longest))
-        return (ew_vec3){0};
+    if (!(all.longest > least_squared(shell)))
+        return (ew_vec3a){0};
     return no_longer_than(solve(&all, !ew_edge_is_soft(edge)),
-                          MOST_BULGE * ew_length(ew_sub(b, a)));
-}
-
-/* Most edges are of flat facets alone. */
-static bool may_bulge(const ew_shell *shell, uint32_t index)
-{
-    const ew_shell_edge *edge = &shell->edges[index];
-    return edge->face_count != 2 || shell->carriers[shell->point_count + index] != EW_NONE ||
-           ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_FLAT ||
-           ew_shell_facet_at(shell, edge->half_edge[1])->kind != EW_FACET_FLAT;
+                          MOST_BULGE * MOST_BULGE * ew_dot3(b - a, b - a));
 }
 
 /* A vertex of arched facets gets the normal of the true surface, unless another facet bends away.
  */
-static ew_status replace_normals(ew_shell *shell)
+static void replace_normals(const bulge_finder *finder)
 {
-    ew_vec3 *sums;
-    EW_NEW_ZEROED(sums, shell->arena, shell->vertices.count);
+    ew_shell *shell = finder->shell;
+    const bool *is_on_arch = finder->is_on_arch;
     for (uint32_t t = 0; t < shell->triangles.count; t++) {
-        const ew_shell_facet *facet = ew_shell_facet_at(shell, 3 * t);
-        for (int k = 0; k < 3 && facet->kind == EW_FACET_ARCHED; k++) {
-            uint32_t v = shell->triangles.items[t].vertex[k];
-            const ew_shell_vertex *vertex = &shell->vertices.items[v];
-            ew_vec3 normal = arched_normal(facet, vertex->position);
-            sums[v] = ew_dot(normal, vertex->normal) < 0 ? ew_sub(sums[v], normal)
-                                                         : ew_add(sums[v], normal);
+        const ew_shell_facet *facet = &shell->facets.items[shell->facet_of[t]];
+        const uint32_t *v = shell->triangles.items[t].vertex;
+        if ((facet->kind == EW_FACET_ARCHED) |
+            !(is_on_arch[v[0]] | is_on_arch[v[1]] | is_on_arch[v[2]]))
+            continue;
+        for (int k = 0; k < 3; k++) {
+            ew_vec3a *sum = &finder->normals[v[k]];
+            float along = ew_dot3(*sum, facet->normal);
+            if (along * along < TANGENT_COSINE * TANGENT_COSINE * ew_dot3(*sum, *sum))
+                *sum = (ew_vec3a){0};
+            else if (facet->kind == EW_FACET_FLAT) /* so that it is shaded as flat */
+                *sum = facet->normal * along;
         }
     }
-    for (uint32_t h = 0; h < 3 * shell->triangles.count; h++) {
-        const ew_shell_facet *facet = ew_shell_facet_at(shell, h);
-        if (facet->kind == EW_FACET_ARCHED)
-            continue;
-        ew_vec3 *sum = &sums[ew_shell_vertex_at(shell, h, 0)];
-        float along = ew_dot(*sum, facet->normal);
-        if (along * along < TANGENT_COSINE * TANGENT_COSINE * ew_dot(*sum, *sum))
-            *sum = (ew_vec3){0};
-        else if (facet->kind == EW_FACET_FLAT) /* so that it is shaded as flat */
-            *sum = ew_scale(facet->normal, along);
-    }
     for (size_t v = 0; v < shell->vertices.count; v++)
-        if (!ew_is_zero(sums[v]))
-            shell->vertices.items[v].normal = ew_unit(sums[v]);
-    return EW_OK;
+        if (!ew_is_zero(finder->normals[v]))
+            shell->vertices.items[v].normal = ew_unit3(finder->normals[v]);
 }
 
 ew_status ew_find_bulges(ew_shell *shell)
 {
+    bulge_finder finder = {shell};
+    EW_NEW(finder.asked, shell->arena, shell->half_edges.count);
+    EW_NEW_ZEROED(finder.may_move, shell->arena, shell->point_count + shell->edges.count);
+    EW_NEW_ZEROED(finder.normals, shell->arena, shell->vertices.count);
+    EW_NEW_ZEROED(finder.is_on_arch, shell->arena, shell->vertices.count);
     EW_NEW_ZEROED(shell->is_on_rim, shell->arena, shell->point_count);
-    for (const ew_shell_edge *edge = shell->edges; edge < shell->edges + shell->edge_count; edge++)
+    bool *is_on_rim = shell->is_on_rim;
+    for (const ew_shell_edge *edge = shell->edges.items, *end = edge + shell->edges.count;
+         edge < end; edge++)
         if (edge->face_count && !ew_edge_is_soft(edge))
-            shell->is_on_rim[edge->point[0]] = shell->is_on_rim[edge->point[1]] = true;
+            is_on_rim[edge->point[0]] = is_on_rim[edge->point[1]] = true;
     EW_TRY(ew_find_free_form_normals(shell));
-    EW_TRY(replace_normals(shell));
-    EW_TRY(shift_points(shell));
-    for (uint32_t e = 0; e < shell->edge_count; e++)
-        if (may_bulge(shell, e))
-            shell->edges[e].bulge = find_bulge(shell, e);
+    ask_facets(&finder);
+    replace_normals(&finder);
+    EW_TRY(shift_points(&finder));
+    for (uint32_t e = 0, slot = shell->point_count; e < shell->edges.count; e++, slot++)
+        if (finder.may_move[slot] | (shell->carriers[slot] != EW_NONE))
+            shell->edges.items[e].bulge = find_bulge(&finder, e);
     return EW_OK;
 }

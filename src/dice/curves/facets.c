@@ -13,7 +13,7 @@
 #define AREA_CLASSES 256
 
 /* A counting sort by the exponent of the area, largest first. */
-static ew_status order_by_area(uint32_t **order, const ew_vec3 *normals, uint32_t count,
+static ew_status order_by_area(uint32_t **order, const ew_vec3a *normals, uint32_t count,
                                ew_arena *arena)
 {
     uint8_t *classes;
@@ -21,7 +21,7 @@ static ew_status order_by_area(uint32_t **order, const ew_vec3 *normals, uint32_
     EW_NEW(classes, arena, count);
     EW_NEW(*order, arena, count);
     for (uint32_t t = 0; t < count; t++) {
-        float squared = ew_dot(normals[t], normals[t]);
+        float squared = ew_dot3(normals[t], normals[t]);
         uint32_t bits;
         memcpy(&bits, &squared, sizeof bits);
         classes[t] = (uint8_t) ~(bits >> 23);
@@ -36,81 +36,82 @@ static ew_status order_by_area(uint32_t **order, const ew_vec3 *normals, uint32_
 
 /* Sums over a growing facet, each weighted by twice the area. */
 typedef struct {
-    ew_vec3 origin; /* a corner of the seed */
-    ew_vec3 normal, centroid;
+    ew_vec3a origin; /* a corner of the seed */
+    ew_vec3a normal, corners;
     float weight;
 } plane_sums;
 
-static void add_to_plane(plane_sums *sums, const ew_shell *shell, uint32_t triangle, ew_vec3 normal)
+static void add_to_plane(plane_sums *sums, const ew_shell *shell, uint32_t triangle)
 {
-    float weight = ew_length(normal);
-    ew_vec3 corners = ew_scale(sums->origin, -3);
-    for (uint32_t k = 0; k < 3; k++)
-        corners = ew_add(corners, ew_shell_corner(shell, 3 * triangle, k));
-    sums->normal = ew_dot(sums->normal, normal) < 0 ? ew_sub(sums->normal, normal)
-                                                    : ew_add(sums->normal, normal);
-    sums->centroid = ew_add(sums->centroid, ew_scale(corners, weight / 3));
+    ew_vec3a normal = shell->area_normals[triangle];
+    ew_corners corners = ew_shell_corners(shell, triangle);
+    float weight = ew_length3(normal);
+    sums->normal += ew_flip3(normal, ew_dot3(sums->normal, normal));
+    sums->corners += (corners.at[0] - 3 * sums->origin + corners.at[1] + corners.at[2]) * weight;
     sums->weight += weight;
 }
 
-/* Whether the triangle of a half-edge lies in the plane, given that the half-edge does. */
-static bool lies_in_plane(const ew_shell *shell, uint32_t half_edge, ew_vec3 area_normal,
-                          ew_vec3 normal, ew_vec3 centroid)
+/* Whether the triangle of a half-edge lies in the plane, given that the half-edge does. The tests
+ * are on squares, and the plane's normal has any length. */
+static bool lies_in_plane(const ew_shell *shell, const ew_shell_edge *edge, uint32_t half_edge,
+                          const plane_sums *plane)
 {
-    float distance = fabsf(ew_dot(ew_sub(ew_shell_corner(shell, half_edge, 2), centroid), normal));
-    float twice_area = ew_length(area_normal);
-    float height = twice_area / ew_length(ew_sub(ew_shell_corner(shell, half_edge, 1),
-                                                 ew_shell_corner(shell, half_edge, 0)));
-    uint32_t run = ew_shell_edge_at(shell, half_edge)->pair_run;
-    bool is_lined = run != EW_NONE && !shell->mesh->runs[run].triangles.count;
-    float least_cosine = is_lined ? LEAST_LINED_COSINE : LEAST_COSINE;
-    return distance <= ew_max(shell->slack / 2, FLAT_SLOPE * height) &&
-           (fabsf(ew_dot(area_normal, normal)) >= least_cosine * twice_area ||
-            height < 2 * shell->slack);
+    ew_vec3a normal = shell->area_normals[half_edge / 3];
+    ew_vec3a centroid = plane->origin + plane->corners * (1 / (3 * plane->weight));
+    ew_vec3a base = shell->points[edge->point[1]] - shell->points[edge->point[0]];
+    float scale = 1 / ew_dot3(plane->normal, plane->normal), slack = shell->slack * shell->slack;
+    float distance = ew_dot3(ew_shell_corner(shell, half_edge, 2) - centroid, plane->normal);
+    float area = ew_dot3(normal, normal), height = area / ew_dot3(base, base);
+    if (!(distance * (distance * scale) <= ew_max(slack / 4, FLAT_SLOPE * FLAT_SLOPE * height)))
+        return false;
+    bool is_lined = edge->pair_run != EW_NONE && !shell->mesh->runs[edge->pair_run].triangles.count;
+    float least = is_lined ? LEAST_LINED_COSINE : LEAST_COSINE,
+          along = ew_dot3(normal, plane->normal);
+    return along * (along * scale) >= least * least * area || height < 4 * slack;
 }
 
-static ew_shell_facet grow_facet(ew_shell *shell, uint32_t seed, uint32_t first,
-                                 const ew_vec3 *normals)
+static ew_shell_facet grow_facet(const ew_shell *shell, uint32_t seed, uint32_t first)
 {
     uint32_t index = (uint32_t)shell->facets.count, end = first, pair_run = EW_NONE;
+    uint32_t *facet_of = shell->facet_of, *by_facet = shell->by_facet;
     plane_sums sums = {ew_shell_corner(shell, 3 * seed, 0)};
-    ew_vec3 normal = {0};
-    shell->facet_of[seed] = index;
-    shell->by_facet[end++] = seed;
+    facet_of[seed] = index;
+    by_facet[end++] = seed;
     for (uint32_t i = first; i < end; i++) {
-        uint32_t triangle = shell->by_facet[i];
-        add_to_plane(&sums, shell, triangle, normals[triangle]);
-        normal = ew_unit(sums.normal);
-        ew_vec3 centroid = ew_add(sums.origin, ew_scale(sums.centroid, 1 / sums.weight));
-        for (uint32_t h = 3 * triangle; h < 3 * triangle + 3; h++) {
-            uint32_t twin = ew_shell_twin(shell, h);
-            uint32_t run = ew_shell_edge_at(shell, h)->pair_run;
-            pair_run = run != EW_NONE ? run : pair_run;
-            if (twin == EW_NONE || shell->facet_of[twin / 3] != EW_NONE ||
-                !lies_in_plane(shell, twin, normals[twin / 3], normal, centroid))
+        uint32_t triangle = by_facet[i];
+        add_to_plane(&sums, shell, triangle);
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            const ew_shell_edge *edge = ew_shell_edge_at(shell, 3 * triangle + k);
+            uint32_t twin = edge->half_edge[0] ^ edge->half_edge[1] ^ (3 * triangle + k);
+            pair_run = edge->pair_run != EW_NONE ? edge->pair_run : pair_run;
+            if (edge->face_count != 2 || facet_of[twin / 3] != EW_NONE ||
+                !lies_in_plane(shell, edge, twin, &sums))
                 continue;
-            shell->facet_of[twin / 3] = index;
-            shell->by_facet[end++] = twin / 3;
+            facet_of[twin / 3] = index;
+            by_facet[end++] = twin / 3;
         }
     }
-    return (ew_shell_facet){normal, sums.weight / 2, {first, end - first}, EW_FACET_FLAT, pair_run};
+    return (ew_shell_facet){
+        ew_unit3(sums.normal), sums.weight / 2, {first, end - first}, EW_FACET_FLAT, pair_run};
 }
 
 ew_status ew_find_facets(ew_shell *shell)
 {
     uint32_t count = (uint32_t)shell->triangles.count, *order;
-    ew_vec3 *normals;
-    EW_NEW(normals, shell->arena, count);
-    for (uint32_t t = 0; t < count; t++)
-        normals[t] = ew_shell_area_normal(shell, t);
-    EW_TRY(order_by_area(&order, normals, count, shell->arena));
+    EW_NEW(shell->area_normals, shell->arena, count);
+    for (uint32_t t = 0; t < count; t++) {
+        ew_corners corners = ew_shell_corners(shell, t);
+        shell->area_normals[t] = ew_area_normal3(corners.at[0], corners.at[1], corners.at[2]);
+    }
+    EW_TRY(order_by_area(&order, shell->area_normals, count, shell->arena));
     EW_NEW_NONE(shell->facet_of, shell->arena, count);
     EW_NEW(shell->by_facet, shell->arena, count);
     EW_RESERVE(shell->facets, shell->arena, count);
     for (uint32_t i = 0, taken = 0; i < count; i++) {
         if (shell->facet_of[order[i]] != EW_NONE)
             continue;
-        ew_shell_facet facet = grow_facet(shell, order[i], taken, normals);
+        ew_shell_facet facet = grow_facet(shell, order[i], taken);
         ew_place_facet(&facet, shell);
         shell->facets.items[shell->facets.count++] = facet;
         taken += facet.triangles.count;

@@ -14,7 +14,7 @@
 /* Two means of the normals round a vertex. Max's (1999) is exact on a sphere. That by area follows
  * a wide face among narrow ones, which then hardly bulges. */
 typedef struct {
-    ew_vec3 by_max, by_area;
+    ew_vec3a by_max, by_area;
     float least_area, most_area, least_side, most_side;
 } normal_sums;
 
@@ -22,13 +22,14 @@ static void add_corner(normal_sums *sums, const ew_shell *shell, uint32_t half_e
 {
     const ew_shell_facet *facet = ew_shell_facet_at(shell, half_edge);
     const ew_shell_vertex *at = &shell->vertices.items[ew_shell_vertex_at(shell, half_edge, 0)];
-    ew_vec3 normal = ew_scale(facet->normal, ew_dot(facet->normal, at->normal) < 0 ? -1 : 1);
-    ew_vec3 a = ew_sub(ew_shell_corner(shell, half_edge, 1), at->position);
-    ew_vec3 b = ew_sub(ew_shell_corner(shell, half_edge, 2), at->position);
-    float area = facet->area / (float)facet->triangles.count, aa = ew_dot(a, a), bb = ew_dot(b, b);
+    ew_vec3a normal = ew_flip3(facet->normal, ew_dot3(facet->normal, at->normal));
+    ew_vec3a a = ew_shell_corner(shell, half_edge, 1) - at->position;
+    ew_vec3a b = ew_shell_corner(shell, half_edge, 2) - at->position;
+    float area = facet->area / (float)facet->triangles.count, aa = ew_dot3(a, a),
+          bb = ew_dot3(b, b);
     bool is_first = !(sums->most_side > 0);
-    *sums = (normal_sums){ew_add(sums->by_max, ew_scale(normal, area / (aa * bb))),
-                          ew_add(sums->by_area, ew_scale(normal, area)),
+    *sums = (normal_sums){sums->by_max + normal * (area / (aa * bb)),
+                          sums->by_area + normal * area,
                           ew_min(is_first ? FLT_MAX : sums->least_area, area),
                           ew_max(sums->most_area, area),
                           ew_min(is_first ? FLT_MAX : sums->least_side, ew_min(aa, bb)),
@@ -61,30 +62,28 @@ ew_status ew_find_free_form_normals(ew_shell *shell)
         bool is_even = sums[v].most_area <= EVEN_RATIO * sums[v].least_area &&
                        sums[v].most_side <= EVEN_RATIO * sums[v].least_side;
         if (is_needed[v])
-            shell->free_normals[v] = ew_unit(is_even ? sums[v].by_max : sums[v].by_area);
+            shell->free_normals[v] = ew_unit3(is_even ? sums[v].by_max : sums[v].by_area);
     }
     return EW_OK;
 }
 
-ew_vec3 ew_free_form_bulge(const ew_shell *shell, uint32_t half_edge)
+ew_vec3a ew_free_form_bulge(const ew_shell *shell, uint32_t half_edge)
 {
-    ew_vec3 a = shell->free_normals[ew_shell_vertex_at(shell, half_edge, 0)];
-    ew_vec3 b = shell->free_normals[ew_shell_vertex_at(shell, half_edge, 1)];
-    ew_vec3 along =
-        ew_sub(ew_shell_corner(shell, half_edge, 1), ew_shell_corner(shell, half_edge, 0));
-    float start = -ew_dot(a, along), end = ew_dot(b, along);
+    ew_vec3a a = shell->free_normals[ew_shell_vertex_at(shell, half_edge, 0)];
+    ew_vec3a b = shell->free_normals[ew_shell_vertex_at(shell, half_edge, 1)];
+    ew_vec3a along = ew_shell_corner(shell, half_edge, 1) - ew_shell_corner(shell, half_edge, 0);
+    float start = -ew_dot3(a, along), end = ew_dot3(b, along);
     /* Where a surface ends, its normal is off by half a facet, so only the other end's counts. */
     bool starts_on_rim = shell->is_on_rim[ew_shell_point_at(shell, half_edge, 0)];
     if (starts_on_rim != shell->is_on_rim[ew_shell_point_at(shell, half_edge, 1)])
         start = end = starts_on_rim ? end : start;
     if (!(start * end > 0))
-        return (ew_vec3){0};
+        return (ew_vec3a){0};
     float rise = ew_min(fabsf(start + end) / 2, SLOPE_LIMIT * ew_min(fabsf(start), fabsf(end)));
-    float squared = ew_dot(along, along);
+    float squared = ew_dot3(along, along);
     float sagitta = rise / (2 + 2 * sqrtf(ew_max(1 - rise * rise / squared, 0)));
     const uint32_t *sides = ew_shell_edge_at(shell, half_edge)->half_edge;
-    ew_vec3 first = ew_shell_area_normal(shell, sides[0] / 3),
-            second = ew_shell_area_normal(shell, sides[1] / 3);
-    float height = sqrtf(ew_min(ew_dot(first, first), ew_dot(second, second)) / squared);
-    return ew_scale(ew_unit(ew_add(a, b)), copysignf(ew_min(sagitta, MOST_TILT * height), start));
+    ew_vec3a first = shell->area_normals[sides[0] / 3], second = shell->area_normals[sides[1] / 3];
+    float height = sqrtf(ew_min(ew_dot3(first, first), ew_dot3(second, second)) / squared);
+    return ew_unit3(a + b) * copysignf(ew_min(sagitta, MOST_TILT * height), start);
 }

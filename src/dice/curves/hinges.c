@@ -14,53 +14,103 @@
 #define OPPOSITE_COSINE 0.85f /* the sides of a flat cone's facet meet at 22.5 degrees */
 
 void ew_facet_extent(float extent[2], const ew_shell *shell, const ew_shell_facet *facet,
-                     ew_vec3 direction)
+                     ew_vec3a direction)
 {
-    extent[0] = FLT_MAX;
-    extent[1] = -FLT_MAX;
-    for (uint32_t i = 0; i < facet->triangles.count; i++)
-        for (uint32_t k = 0; k < 3; k++) {
-            uint32_t triangle = shell->by_facet[facet->triangles.first + i];
-            float height = ew_dot(direction, ew_shell_corner(shell, 3 * triangle, k));
-            extent[0] = ew_min(extent[0], height);
-            extent[1] = ew_max(extent[1], height);
-        }
+    float least = FLT_MAX, most = -FLT_MAX;
+    for (uint32_t i = 0; i < facet->triangles.count; i++) {
+        ew_corners corners = ew_shell_corners(shell, shell->by_facet[facet->triangles.first + i]);
+        ew_f32x4 heights = ew_dot3x4(direction, ew_f32x4_transpose(corners.at[0], corners.at[1],
+                                                                   corners.at[2], corners.at[2]));
+        least = ew_min(ew_min(heights[0], heights[1]), ew_min(heights[2], least));
+        most = ew_max(ew_max(heights[0], heights[1]), ew_max(heights[2], most));
+    }
+    extent[0] = least;
+    extent[1] = most;
 }
 
-/* In the plane of a half-edge's facet, square to `along`, and toward its triangle. */
-static ew_vec3 inward_of(const ew_shell *shell, uint32_t half_edge, ew_vec3 along)
+/* ---- Seams ---- */
+
+/* A soft edge between two facets. Side s of seam i is numbered 2i + s. */
+typedef struct {
+    ew_vec3a inward[2], middle; /* in the plane of each facet, and square to the edge */
+    uint32_t facet[2];
+    float length, bend;
+} seam;
+
+/* False if it bends too little or too much for a hinge. */
+static bool make_seam(seam *made, const ew_shell *shell, const ew_shell_edge *edge)
 {
-    ew_vec3 across = ew_unit(ew_cross(ew_shell_facet_at(shell, half_edge)->normal, along));
-    ew_vec3 to_apex =
-        ew_sub(ew_shell_corner(shell, half_edge, 2), ew_shell_corner(shell, half_edge, 0));
-    return ew_dot(across, to_apex) < 0 ? ew_scale(across, -1) : across;
+    ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]], across[2];
+#pragma GCC unroll 2
+    for (int s = 0; s < 2; s++) {
+        made->facet[s] = shell->facet_of[edge->half_edge[s] / 3];
+        across[s] = ew_cross3(shell->facets.items[made->facet[s]].normal, b - a);
+        across[s] = ew_flip3(across[s],
+                             ew_dot3(across[s], ew_shell_corner(shell, edge->half_edge[s], 2) - a));
+    }
+    ew_vec3x4 vectors = ew_f32x4_transpose(across[0], across[1], b - a, b - a);
+    ew_f32x4 lengths = ew_f32x4_sqrt(ew_vec3x4_dot(vectors, vectors)), inverses = 1 / lengths;
+    made->inward[0] = across[0] * inverses[0];
+    made->inward[1] = across[1] * inverses[1];
+    made->middle = ew_lerp3(a, b, 0.5f);
+    made->length = lengths[2];
+    made->bend = ew_length3(made->inward[0] + made->inward[1]) / 2;
+    return (made->bend >= LEAST_BEND) &
+           (made->bend <= (edge->pair_run != EW_NONE ? MOST_BEND : MOST_UNLINED_BEND));
 }
 
-static bool make_hinge(ew_hinge *hinge, const ew_shell *shell, uint32_t half_edge, uint32_t twin)
+typedef struct {
+    seam *items;
+    uint32_t count;
+    uint32_t *sides, *first; /* by facet; for each facet and one more */
+} seam_list;
+
+static ew_status find_seams(seam_list *seams, const ew_shell *shell)
 {
-    ew_vec3 a = ew_shell_corner(shell, half_edge, 0);
-    ew_vec3 b = ew_shell_corner(shell, half_edge, 1), along = ew_sub(b, a);
-    ew_vec3 inward = inward_of(shell, half_edge, along), beyond = inward_of(shell, twin, along);
-    float bend = ew_length(ew_add(inward, beyond)) / 2;
-    bool has_pair = ew_shell_edge_at(shell, half_edge)->pair_run != EW_NONE;
-    if (!(bend >= LEAST_BEND && bend <= (has_pair ? MOST_BEND : MOST_UNLINED_BEND)))
-        return false;
-    ew_vec3 middle = ew_lerp(a, b, 0.5f);
-    bool is_convex = ew_dot(beyond, ew_shell_facet_at(shell, half_edge)->normal) < 0;
-    *hinge = (ew_hinge){{inward, ew_dot(inward, middle)},
-                        middle,
-                        ew_length(along),
-                        is_convex ? bend : -bend,
-                        shell->facet_of[half_edge / 3],
-                        shell->facet_of[twin / 3]};
-    return true;
+    uint32_t *edges, edge_count = 0, count = 0;
+    EW_NEW(edges, shell->arena, shell->edges.count);
+    for (uint32_t e = 0; e < shell->edges.count; e++) {
+        const ew_shell_edge *edge = &shell->edges.items[e];
+        edges[edge_count] = e;
+        edge_count += edge->face_count == 2 && !edge->is_hard & !ew_lies_within_facet(shell, edge);
+    }
+    EW_NEW(seams->items, shell->arena, edge_count);
+    for (uint32_t i = 0; i < edge_count; i++)
+        count += make_seam(&seams->items[count], shell, &shell->edges.items[edges[i]]);
+    seams->count = count;
+
+    EW_NEW(seams->sides, shell->arena, 2 * (size_t)count);
+    EW_NEW_ZEROED(seams->first, shell->arena, shell->facets.count + 2);
+    for (uint32_t side = 0; side < 2 * count; side++)
+        seams->first[seams->items[side / 2].facet[side % 2] + 2]++;
+    for (size_t f = 0; f < shell->facets.count; f++)
+        seams->first[f + 2] += seams->first[f + 1];
+    for (uint32_t side = 0; side < 2 * count; side++)
+        seams->sides[seams->first[seams->items[side / 2].facet[side % 2] + 1]++] = side;
+    return EW_OK;
+}
+
+/* ---- Hinges ---- */
+
+static ew_hinge make_hinge(const ew_shell *shell, const seam_list *seams, uint32_t side)
+{
+    const seam *on = &seams->items[side / 2];
+    uint32_t own = side % 2;
+    float rise = ew_dot3(on->inward[!own], shell->facets.items[on->facet[own]].normal);
+    return (ew_hinge){{on->inward[own], ew_dot3(on->inward[own], on->middle)},
+                      on->middle,
+                      on->length,
+                      copysignf(on->bend, -rise),
+                      on->facet[own],
+                      on->facet[!own],
+                      side / 2};
 }
 
 static bool lies_along(const ew_hinge *hinge, const ew_hinge *other, const ew_shell *shell)
 {
     const ew_hinge *longer = hinge->length > other->length ? hinge : other;
     const ew_hinge *shorter = longer == hinge ? other : hinge;
-    float apart = ew_length(ew_sub(hinge->middle, other->middle));
+    float apart = ew_length3(hinge->middle - other->middle);
     return fabsf(ew_border_distance(&longer->border, shorter->middle)) <=
            shell->slack * (1 + apart / longer->length);
 }
@@ -79,29 +129,23 @@ static bool drop_shortest(ew_hinge *hinges, uint32_t count)
 }
 
 /* Gives the number of hinges, and writes no more than MOST_HINGES + 1. */
-static uint32_t find_hinges_of(ew_hinge *hinges, const ew_shell *shell, uint32_t index)
+static uint32_t find_hinges_of(ew_hinge *hinges, const ew_shell *shell, const seam_list *seams,
+                               uint32_t facet)
 {
-    ew_range triangles = shell->facets.items[index].triangles;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < triangles.count; i++)
-        for (uint32_t k = 0; k < 3; k++) {
-            uint32_t half_edge = 3 * shell->by_facet[triangles.first + i] + k;
-            if (!ew_edge_is_soft(ew_shell_edge_at(shell, half_edge)))
-                continue;
-            uint32_t twin = ew_shell_twin(shell, half_edge);
-            ew_hinge *made = &hinges[count], *same = hinges;
-            if (shell->facet_of[twin / 3] == index || !make_hinge(made, shell, half_edge, twin))
-                continue;
-            while (same < made &&
-                   !(ew_dot(same->border.inward, made->border.inward) > SAME_LINE_COSINE &&
-                     lies_along(same, made, shell)))
-                same++;
-            if (made->length > same->length)
-                *same = *made;
-            count += same == made;
-            if (count > MOST_HINGES && !drop_shortest(hinges, count--))
-                return 0;
-        }
+    for (uint32_t i = seams->first[facet]; i < seams->first[facet + 1]; i++) {
+        ew_hinge *made = &hinges[count], *same = hinges;
+        *made = make_hinge(shell, seams, seams->sides[i]);
+        while (same < made &&
+               !(ew_dot3(same->border.inward, made->border.inward) > SAME_LINE_COSINE &&
+                 lies_along(same, made, shell)))
+            same++;
+        if (made->length > same->length)
+            *same = *made;
+        count += same == made;
+        if (count > MOST_HINGES && !drop_shortest(hinges, count--))
+            return 0;
+    }
     return count;
 }
 
@@ -110,7 +154,7 @@ static ew_hinge *find_opposite(const ew_hinge *hinge, ew_hinge *first, const ew_
 {
     ew_hinge *best = NULL;
     for (ew_hinge *other = first; other < end; other++)
-        if (ew_dot(hinge->border.inward, other->border.inward) < -OPPOSITE_COSINE &&
+        if (ew_dot3(hinge->border.inward, other->border.inward) < -OPPOSITE_COSINE &&
             hinge->bend * other->bend > 0 &&
             ew_border_distance(&hinge->border, other->middle) > 0 &&
             ew_border_distance(&other->border, hinge->middle) > 0 &&
@@ -125,11 +169,11 @@ static ew_hinge *find_twin(const ew_hinge *hinge, const ew_hinges *hinges, const
     ew_hinge *first = hinges->items + hinges->first[hinge->neighbour];
     ew_hinge *end = hinges->items + hinges->first[hinge->neighbour + 1];
     for (ew_hinge *other = first; other < end; other++)
-        if (other->neighbour == hinge->facet && ew_same_point(other->middle, hinge->middle))
+        if (other->seam == hinge->seam)
             return other;
     float cosine = 1 - 2 * hinge->bend * hinge->bend;
     for (ew_hinge *other = first; other < end; other++)
-        if (ew_dot(hinge->border.inward, other->border.inward) < -SAME_LINE_COSINE * cosine &&
+        if (ew_dot3(hinge->border.inward, other->border.inward) < -SAME_LINE_COSINE * cosine &&
             lies_along(hinge, other, shell))
             return other;
     return NULL;
@@ -138,16 +182,15 @@ static ew_hinge *find_twin(const ew_hinge *hinge, const ew_hinges *hinges, const
 ew_status ew_find_hinges(ew_hinges *hinges, const ew_shell *shell)
 {
     uint32_t facet_count = (uint32_t)shell->facets.count;
-    size_t most = MOST_HINGES + 1;
-    for (uint32_t e = 0; e < shell->edge_count; e++)
-        most += ew_edge_is_soft(&shell->edges[e]) ? 2 : 0;
+    seam_list seams;
+    EW_TRY(find_seams(&seams, shell));
     *hinges = (ew_hinges){0};
-    EW_NEW(hinges->items, shell->arena, most);
+    EW_NEW(hinges->items, shell->arena, 2 * (size_t)seams.count);
     EW_NEW(hinges->first, shell->arena, (size_t)facet_count + 1);
     for (uint32_t f = 0; f < facet_count; f++) {
         ew_hinge *first = hinges->items + hinges->count;
         hinges->first[f] = hinges->count;
-        hinges->count += find_hinges_of(first, shell, f);
+        hinges->count += find_hinges_of(first, shell, &seams, f);
         ew_hinge *end = hinges->items + hinges->count;
         for (ew_hinge *hinge = first; hinge < end; hinge++)
             hinge->opposite = find_opposite(hinge, first, end);

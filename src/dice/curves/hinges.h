@@ -8,10 +8,11 @@ typedef struct ew_hinge ew_hinge;
 
 struct ew_hinge {
     ew_border border;
-    ew_vec3 middle; /* of its longest edge */
-    float length;   /* of that edge */
-    float bend;     /* the sine of half its angle; positive if it is convex on the normal's side */
+    ew_vec3a middle; /* of its longest edge */
+    float length;    /* of that edge */
+    float bend;      /* the sine of half its angle; positive if it is convex on the normal's side */
     uint32_t facet, neighbour;
+    uint32_t seam;      /* a number for that edge */
     ew_hinge *twin;     /* the neighbour's, or NULL */
     ew_hinge *opposite; /* across the facet, or NULL */
     /* The sine of the angle at which the true surface leaves the facet here, with the sign of the
@@ -32,6 +33,6 @@ ew_status ew_find_hinges(ew_hinges *hinges, const ew_shell *shell);
 
 /* The least and greatest of direction . p over the points of a facet. */
 void ew_facet_extent(float extent[2], const ew_shell *shell, const ew_shell_facet *facet,
-                     ew_vec3 direction);
+                     ew_vec3a direction);
 
 #endif

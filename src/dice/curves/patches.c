@@ -1,5 +1,6 @@
 /* Fills a triangle or a quad whose sides have been cut. It is a ladder, whose rungs are cut in the
  * same way and stitched together. A facet that bends one way thus becomes a strip, not a grid. */
+#include "dice/curves/arch_surface.h"
 #include "dice/curves/tessellation.h"
 
 #define CLEARLY_NEARER 1.5f
@@ -28,7 +29,7 @@ static ew_status start_side(patch_side *side, ew_patch_tessellator *work, uint32
 {
     const ew_shell *shell = work->shell;
     side->half_edge = half_edge;
-    return ew_edge_row(&side->row, work, shell->edge_of[half_edge],
+    return ew_edge_row(&side->row, work, ew_shell_edge_of(shell, half_edge),
                        ew_shell_vertex_at(shell, half_edge, is_reversed),
                        ew_shell_vertex_at(shell, half_edge, !is_reversed), false);
 }
@@ -38,7 +39,7 @@ static void end_side(ew_patch_tessellator *work, const patch_side *side)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_edge *edge = ew_shell_edge_at(shell, side->half_edge);
-    uint32_t first = work->cuts[shell->edge_of[side->half_edge]].first_apex;
+    uint32_t first = work->cuts[ew_shell_edge_of(shell, side->half_edge)].first_apex;
     if (first == EW_NONE)
         return;
     bool is_forward = shell->point_of.items[side->row.vertex[0]] == edge->point[0];
@@ -58,7 +59,7 @@ typedef struct {
 static float shortfall(const ew_shell *shell, uint32_t from, uint32_t to)
 {
     const ew_shell_vertex *a = &shell->vertices.items[from], *b = &shell->vertices.items[to];
-    return fabsf(ew_dot(ew_sub(a->normal, b->normal), ew_sub(a->position, b->position)));
+    return fabsf(ew_dot3(a->normal - b->normal, a->position - b->position));
 }
 
 /* Of two diagonals, the one that is clearly nearer the surface, or else keeps the rungs in step. */
@@ -112,29 +113,28 @@ typedef struct {
     patch_side bottom, top, left, right;
 } ladder;
 
-static ew_vec3 bulge_of(const ew_patch_tessellator *work, const patch_side *side)
+static ew_vec3a bulge_of(const ew_patch_tessellator *work, const patch_side *side)
 {
     return ew_shell_edge_at(work->shell, side->half_edge)->bulge;
 }
 
 /* Of a Coons patch, an arch or a quadratic triangle, from `s` of the left rail to `t` of the right.
  */
-static ew_vec3 rung_bulge(const ew_patch_tessellator *work, const ladder *patch, float s, float t)
+static ew_vec3a rung_bulge(const ew_patch_tessellator *work, const ladder *patch, float s, float t)
 {
     if (patch->bottom.row.count)
-        return ew_lerp(bulge_of(work, &patch->bottom), bulge_of(work, &patch->top), s);
+        return ew_lerp3(bulge_of(work, &patch->bottom), bulge_of(work, &patch->top), s);
     const ew_shell *shell = work->shell;
     const ew_shell_facet *facet = ew_shell_facet_at(shell, patch->top.half_edge);
     if (facet->kind == EW_FACET_ARCHED) {
-        ew_vec3 corners[3];
+        ew_vec3a corners[3];
         for (uint32_t k = 0; k < 3; k++)
             corners[k] = shell->points[ew_shell_point_at(shell, patch->top.half_edge, k)];
-        return ew_arched_bulge(facet, ew_lerp(corners[2], corners[1], s),
-                               ew_lerp(corners[2], corners[0], t));
+        return ew_arched_bulge(facet, ew_lerp3(corners[2], corners[1], s),
+                               ew_lerp3(corners[2], corners[0], t));
     }
-    ew_vec3 rails = ew_sub(ew_scale(bulge_of(work, &patch->left), s),
-                           ew_scale(bulge_of(work, &patch->right), t));
-    return ew_add(ew_scale(rails, s - t), ew_scale(bulge_of(work, &patch->top), s * t));
+    ew_vec3a rails = bulge_of(work, &patch->left) * s - bulge_of(work, &patch->right) * t;
+    return rails * (s - t) + bulge_of(work, &patch->top) * (s * t);
 }
 
 static ew_status make_rung(ew_vertex_row *rung, ew_patch_tessellator *work, const ladder *patch,
@@ -142,7 +142,7 @@ static ew_status make_rung(ew_vertex_row *rung, ew_patch_tessellator *work, cons
 {
     ew_shell *shell = work->shell;
     const ew_vertex_row *left = &patch->left.row, *right = &patch->right.row;
-    ew_vec3 bulge =
+    ew_vec3a bulge =
         rung_bulge(work, patch, (float)i / (float)left->count, (float)j / (float)right->count);
     rung->count = ew_arc_segments(bulge, ew_tolerance_on(work, patch->top.half_edge));
     for (uint32_t k = 1; k < rung->count; k++)
@@ -211,7 +211,7 @@ static ew_status add_patch(ew_patch_tessellator *work, uint32_t bottom, uint32_t
 
 static uint32_t segments_at(const ew_patch_tessellator *work, uint32_t half_edge)
 {
-    return work->cuts[work->shell->edge_of[half_edge]].segments;
+    return work->cuts[ew_shell_edge_of(work->shell, half_edge)].segments;
 }
 
 static ew_status add_triangle(ew_patch_tessellator *work, uint32_t triangle)
@@ -225,7 +225,7 @@ static ew_status add_triangle(ew_patch_tessellator *work, uint32_t triangle)
         return add_patch(work, EW_NONE, first + (top + 2) % 3, first + top, first + (top + 1) % 3);
     }
     for (uint32_t h = first; h < first + 3; h++) {
-        uint32_t slot = work->cuts[shell->edge_of[h]].first_apex;
+        uint32_t slot = work->cuts[ew_shell_edge_of(shell, h)].first_apex;
         if (slot != EW_NONE)
             work->apexes[slot + (h == ew_shell_edge_at(shell, h)->half_edge[1])] =
                 ew_shell_vertex_at(shell, h, 2);
@@ -256,9 +256,9 @@ static bool find_quad(uint32_t sides[4], const ew_patch_tessellator *work, uint3
         return false;
     if (!up_alike || (across_alike && across > up))
         memcpy(sides, (uint32_t[]){first + 1, first + 4, first + 5, first}, 4 * sizeof *sides);
-    ew_vec3 b = ew_shell_corner(shell, first, 1), d = ew_shell_corner(shell, first + 5, 0);
-    return ew_dot(ew_area_normal(ew_shell_corner(shell, first, 0), b, d),
-                  ew_area_normal(b, ew_shell_corner(shell, first, 2), d)) > 0;
+    ew_vec3a b = ew_shell_corner(shell, first, 1), d = ew_shell_corner(shell, first + 5, 0);
+    return ew_dot3(ew_area_normal3(ew_shell_corner(shell, first, 0), b, d),
+                   ew_area_normal3(b, ew_shell_corner(shell, first, 2), d)) > 0;
 }
 
 ew_status ew_tessellate_faces(ew_patch_tessellator *work)

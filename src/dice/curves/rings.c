@@ -18,7 +18,7 @@
 
 /* Polar coordinates in a facet, with a corner of each 16-gon along `x`. */
 typedef struct {
-    ew_vec3 centre, x, y;
+    ew_vec3a centre, x, y;
 } polar_frame;
 
 typedef struct {
@@ -39,53 +39,52 @@ typedef struct {
 } ring_finder;
 
 /* The outward normal of the side that a point is over, and that side's number. */
-static ew_vec3 side_under(uint32_t *side, const polar_frame *frame, ew_vec3 point)
+static ew_vec3a side_under(uint32_t *side, const polar_frame *frame, ew_vec3a point)
 {
     static const float cosines[] = {HALF_COSINE, 0.83146961f, 0.55557023f, HALF_SINE};
-    ew_vec3 offset = ew_sub(point, frame->centre);
-    float x = ew_dot(offset, frame->x), y = ew_dot(offset, frame->y);
+    ew_vec3a offset = point - frame->centre;
+    float x = ew_dot3(offset, frame->x), y = ew_dot3(offset, frame->y);
     float across = fabsf(x), up = fabsf(y);
     uint32_t k = (up > 0.41421356f * across) + (up > across) + (0.41421356f * up > across);
     *side = k + 4 * (x < 0) + 8 * (y < 0);
-    return ew_add(ew_scale(frame->x, copysignf(cosines[k], x)),
-                  ew_scale(frame->y, copysignf(cosines[3 - k], y)));
+    return frame->x * copysignf(cosines[k], x) + frame->y * copysignf(cosines[3 - k], y);
 }
 
 /* ---- Finding them ---- */
 
-static void add_centre(ring_finder *finder, ew_vec3 centre, ew_vec3 toward_corner)
+static void add_centre(ring_finder *finder, ew_vec3a centre, ew_vec3a toward_corner)
 {
     for (uint32_t i = 0; i < finder->centre_count; i++)
-        if (ew_length(ew_sub(finder->centres[i].centre, centre)) < 4 * finder->shell->slack)
+        if (ew_length3(finder->centres[i].centre - centre) < 4 * finder->shell->slack)
             return;
-    ew_vec3 x = ew_unit(toward_corner);
+    ew_vec3a x = ew_unit3(toward_corner);
     if (finder->centre_count < MOST_CENTRES)
         finder->centres[finder->centre_count++] =
-            (polar_frame){centre, x, ew_cross(finder->facet->normal, x)};
+            (polar_frame){centre, x, ew_cross3(finder->facet->normal, x)};
 }
 
 /* Two equal sides at the right angle give a centre. */
 static void guess_from_corner(ring_finder *finder, uint32_t point, uint32_t edge, uint32_t other)
 {
     const ew_shell *shell = finder->shell;
-    const uint32_t *p = shell->edges[edge].point, *q = shell->edges[other].point;
-    ew_vec3 corner = shell->points[point];
-    ew_vec3 a = ew_sub(shell->points[p[0] ^ p[1] ^ point], corner);
-    ew_vec3 b = ew_sub(shell->points[q[0] ^ q[1] ^ point], corner);
-    float side = ew_length(a), radius = side / (2 * HALF_SINE);
-    ew_vec3 inward = ew_add(a, b);
-    if (radius >= finder->least_radius && fabsf(ew_length(b) - side) < shell->slack / 4 &&
-        fabsf(ew_length(inward) - 2 * HALF_SINE * side) < shell->slack / 4)
-        add_centre(finder, ew_add(corner, ew_scale(ew_unit(inward), radius)), inward);
+    const uint32_t *p = shell->edges.items[edge].point, *q = shell->edges.items[other].point;
+    ew_vec3a corner = shell->points[point];
+    ew_vec3a a = shell->points[p[0] ^ p[1] ^ point] - corner;
+    ew_vec3a b = shell->points[q[0] ^ q[1] ^ point] - corner;
+    float side = ew_length3(a), radius = side / (2 * HALF_SINE);
+    ew_vec3a inward = a + b;
+    if (radius >= finder->least_radius && fabsf(ew_length3(b) - side) < shell->slack / 4 &&
+        fabsf(ew_length3(inward) - 2 * HALF_SINE * side) < shell->slack / 4)
+        add_centre(finder, corner + ew_unit3(inward) * radius, inward);
 }
 
 /* A round part is drawn about an axis of its own coordinates. */
-static void guess_from_axes(ring_finder *finder, ew_vec3 point)
+static void guess_from_axes(ring_finder *finder, ew_vec3a point)
 {
-    ew_vec3 normal = finder->facet->normal;
-    if (ew_max(ew_max(fabsf(normal.x), fabsf(normal.y)), fabsf(normal.z)) > 0.99999f)
-        add_centre(finder, ew_scale(normal, ew_dot(normal, point)),
-                   fabsf(normal.x) < 0.5f ? (ew_vec3){1, 0, 0} : (ew_vec3){0, 1, 0});
+    ew_vec3a normal = finder->facet->normal;
+    if (ew_max(ew_max(fabsf(normal[0]), fabsf(normal[1])), fabsf(normal[2])) > 0.99999f)
+        add_centre(finder, normal * ew_dot3(normal, point),
+                   fabsf(normal[0]) < 0.5f ? (ew_vec3a){1, 0, 0} : (ew_vec3a){0, 1, 0});
 }
 
 static ew_status find_borders(ring_finder *finder)
@@ -95,8 +94,8 @@ static ew_status find_borders(ring_finder *finder)
     finder->borders.count = finder->centre_count = 0;
     for (uint32_t i = 0; i < 3 * triangles.count; i++) {
         uint32_t half_edge = 3 * shell->by_facet[triangles.first + i / 3] + i % 3;
-        uint32_t index = shell->edge_of[half_edge];
-        const ew_shell_edge *edge = &shell->edges[index];
+        uint32_t index = ew_shell_edge_of(shell, half_edge);
+        const ew_shell_edge *edge = &shell->edges.items[index];
         if (edge->half_edge[0] != half_edge || !ew_lies_within_facet(shell, edge) ||
             shell->triangles.items[half_edge / 3].run ==
                 shell->triangles.items[edge->half_edge[1] / 3].run)
@@ -117,11 +116,11 @@ static ew_status find_borders(ring_finder *finder)
 static void vote(ring_finder *finder, const polar_frame *frame, const ew_shell_edge *edge)
 {
     const ew_shell *shell = finder->shell;
-    ew_vec3 a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
+    ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
     uint32_t side, i = 0;
-    ew_vec3 middle = ew_lerp(a, b, 0.5f), outward = side_under(&side, frame, middle);
-    float apothem = ew_dot(ew_sub(middle, frame->centre), outward);
-    float length = ew_length(ew_sub(b, a)), rise = fabsf(ew_dot(ew_sub(b, a), outward));
+    ew_vec3a middle = ew_lerp3(a, b, 0.5f), outward = side_under(&side, frame, middle);
+    float apothem = ew_dot3(middle - frame->centre, outward);
+    float length = ew_length3(b - a), rise = fabsf(ew_dot3(b - a, outward));
     if (rise > ew_min(shell->slack, 0.01f * length) || apothem < finder->least_radius ||
         length < 0.1f * apothem || length > 0.41f * apothem)
         return;
@@ -138,7 +137,7 @@ static void find_rings(ring_finder *finder, const polar_frame *frame)
 {
     finder->ring_count = 0;
     for (size_t i = 0; i < finder->borders.count; i++)
-        vote(finder, frame, &finder->shell->edges[finder->borders.items[i]]);
+        vote(finder, frame, &finder->shell->edges.items[finder->borders.items[i]]);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < finder->ring_count; i++) {
         ring found = finder->rings[i];
@@ -164,36 +163,36 @@ static float weight_at(const ring_finder *finder, uint32_t side, float apothem)
 }
 
 /* It takes each 16-gon round the centre to its circle. */
-static ew_vec3 stretch_at(ew_vec3 offset, ew_vec3 outward)
+static ew_vec3a stretch_at(ew_vec3a offset, ew_vec3a outward)
 {
-    return ew_scale(offset, ew_dot(offset, outward) / (HALF_COSINE * ew_length(offset)) - 1);
+    return offset * (ew_dot3(offset, outward) / (HALF_COSINE * ew_length3(offset)) - 1);
 }
 
 static void round_edge(const ring_finder *finder, const polar_frame *frame, ew_shell_edge *edge)
 {
     const ew_shell *shell = finder->shell;
-    ew_vec3 a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
+    ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
     uint32_t side;
-    ew_vec3 outward = side_under(&side, frame, ew_lerp(a, b, 0.5f));
-    a = ew_sub(a, frame->centre);
-    b = ew_sub(b, frame->centre);
-    float weight = ew_min(weight_at(finder, side, ew_dot(a, outward)),
-                          weight_at(finder, side, ew_dot(b, outward)));
-    if (!(weight > 0) || ew_dot(ew_unit(a), ew_unit(b)) < FULL_COSINE - 0.01f)
+    ew_vec3a outward = side_under(&side, frame, ew_lerp3(a, b, 0.5f));
+    a = a - frame->centre;
+    b = b - frame->centre;
+    float weight = ew_min(weight_at(finder, side, ew_dot3(a, outward)),
+                          weight_at(finder, side, ew_dot3(b, outward)));
+    if (!(weight > 0) || ew_dot3(ew_unit3(a), ew_unit3(b)) < FULL_COSINE - 0.01f)
         return;
-    ew_vec3 ends = ew_lerp(stretch_at(a, outward), stretch_at(b, outward), 0.5f);
-    edge->bulge = ew_scale(ew_sub(stretch_at(ew_lerp(a, b, 0.5f), outward), ends), weight);
+    ew_vec3a ends = ew_lerp3(stretch_at(a, outward), stretch_at(b, outward), 0.5f);
+    edge->bulge = (stretch_at(ew_lerp3(a, b, 0.5f), outward) - ends) * weight;
 }
 
 static void round_point(const ring_finder *finder, const polar_frame *frame, uint32_t point)
 {
     ew_shell *shell = finder->shell;
     uint32_t side;
-    ew_vec3 outward = side_under(&side, frame, shell->points[point]);
-    ew_vec3 offset = ew_sub(shell->points[point], frame->centre);
-    float weight = weight_at(finder, side, ew_dot(offset, outward));
+    ew_vec3a outward = side_under(&side, frame, shell->points[point]);
+    ew_vec3a offset = shell->points[point] - frame->centre;
+    float weight = weight_at(finder, side, ew_dot3(offset, outward));
     if (weight > 0) {
-        shell->shifts[point] = ew_scale(stretch_at(offset, outward), weight);
+        shell->shifts[point] = stretch_at(offset, outward) * weight;
         finder->is_fixed[point] = true;
     }
 }
@@ -221,7 +220,8 @@ static ew_status start_finder(ring_finder *finder)
     const ew_shell *shell = finder->shell;
     EW_NEW_NONE(finder->last_border, shell->arena, shell->point_count);
     EW_NEW_ZEROED(finder->is_fixed, shell->arena, shell->point_count);
-    for (const ew_shell_edge *edge = shell->edges; edge < shell->edges + shell->edge_count; edge++)
+    for (const ew_shell_edge *edge = shell->edges.items;
+         edge < shell->edges.items + shell->edges.count; edge++)
         if (edge->face_count && !ew_lies_within_facet(shell, edge))
             finder->is_fixed[edge->point[0]] = finder->is_fixed[edge->point[1]] = true;
     for (uint32_t p = 0; p < shell->point_count; p++)
@@ -238,10 +238,10 @@ static bool is_printed(const ew_shell *shell, const ew_shell_facet *facet)
     return false;
 }
 
-ew_status ew_round_printed_rings(ew_shell *shell, float tolerance)
+ew_status ew_round_printed_rings(ew_shell *shell)
 {
-    ring_finder finder = {shell,
-                          .least_radius = ew_max(tolerance / (1 - HALF_COSINE), 32 * shell->slack)};
+    ring_finder finder = {
+        shell, .least_radius = ew_max(shell->tolerance / (1 - HALF_COSINE), 32 * shell->slack)};
     for (size_t f = 0; f < shell->facets.count; f++) {
         finder.facet = &shell->facets.items[f];
         if (finder.facet->kind != EW_FACET_FLAT || finder.facet->triangles.count < SIDES ||

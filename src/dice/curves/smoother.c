@@ -111,11 +111,11 @@ static bool has_rough_details(ew_smoother *smoother, uint32_t group, float toler
 /* Whether the middle of any edge does. */
 static bool moves_further(const ew_shell *shell, float distance)
 {
-    for (const ew_shell_edge *edge = shell->edges; edge < shell->edges + shell->edge_count;
-         edge++) {
-        ew_vec3 shift = ew_lerp(shell->shifts[edge->point[0]], shell->shifts[edge->point[1]], 0.5f);
-        ew_vec3 move = ew_add(shift, edge->bulge);
-        if (ew_dot(move, move) > distance * distance)
+    for (const ew_shell_edge *edge = shell->edges.items;
+         edge < shell->edges.items + shell->edges.count; edge++) {
+        ew_vec3a move = edge->bulge + ew_lerp3(shell->shifts[edge->point[0]],
+                                               shell->shifts[edge->point[1]], 0.5f);
+        if (ew_dot3(move, move) > distance * distance)
             return true;
     }
     return false;
@@ -126,6 +126,7 @@ static ew_status smooth_mesh(const ew_smoother *smoother, uint32_t index, ew_she
 {
     version *made = smoother->entries[index].versions;
     bool is_sticker = ew_mesh_is_sticker(&smoother->homes, index);
+    shell->tolerance = ew_min(made->level.tolerance, is_sticker ? STICKER_TOLERANCE : FLT_MAX);
     ew_neighbours neighbours;
     EW_TRY(ew_list_neighbours(&neighbours, &smoother->homes, index, shell->arena));
     EW_TRY(ew_shell_build(shell));
@@ -133,12 +134,11 @@ static ew_status smooth_mesh(const ew_smoother *smoother, uint32_t index, ew_she
     EW_TRY(ew_find_arches(shell));
     EW_TRY(ew_find_carriers(shell, &neighbours, is_sticker));
     EW_TRY(ew_find_bulges(shell));
-    EW_TRY(ew_round_printed_rings(shell, made->level.tolerance));
-    float tolerance = ew_min(made->level.tolerance, is_sticker ? STICKER_TOLERANCE : FLT_MAX);
-    if (!shell->is_curved || !moves_further(shell, tolerance))
+    EW_TRY(ew_round_printed_rings(shell));
+    if (!shell->is_curved || !moves_further(shell, shell->tolerance))
         return EW_OK;
     EW_TRY(ew_prevent_folds(shell));
-    EW_TRY(ew_tessellate(&made->mesh, shell, tolerance, made->level.most_triangles, arena));
+    EW_TRY(ew_tessellate(&made->mesh, shell, made->level.most_triangles, arena));
     made->is_curved = true;
     return EW_OK;
 }
@@ -157,7 +157,7 @@ static ew_status make_version(void *context, size_t task, int thread)
     uint32_t index = smoother->missing[task];
     const ew_mesh *mesh = &model->meshes[index];
     ew_shell shell = {model, mesh, &smoother->scratch[thread], slack_of(model, mesh),
-                      ew_mesh_is_detail(&smoother->homes, index)};
+                      .is_detail = ew_mesh_is_detail(&smoother->homes, index)};
     ew_status status = smooth_mesh(smoother, index, &shell, &smoother->meshes[thread]);
     ew_arena_reset(shell.arena);
     return status;

@@ -7,9 +7,9 @@
 
 #define SHARP_COSINE 0.5f /* a pair that bends by more than 60 degrees stays as it is */
 
-uint32_t ew_arc_segments(ew_vec3 bulge, float tolerance)
+uint32_t ew_arc_segments(ew_vec3a bulge, float tolerance)
 {
-    float squared = ew_dot(bulge, bulge);
+    float squared = ew_dot3(bulge, bulge);
     if (!(squared > tolerance * tolerance))
         return 1;
     return (uint32_t)ew_min(ceilf(sqrtf(sqrtf(squared) / tolerance)), EW_MOST_SEGMENTS);
@@ -18,7 +18,7 @@ uint32_t ew_arc_segments(ew_vec3 bulge, float tolerance)
 float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge)
 {
     const ew_shell_facet *facet = ew_shell_facet_at(work->shell, half_edge);
-    return work->tolerance * (facet->arch_count > 1          ? 0.5f
+    return work->tolerance * (facet->arch_count > 1          ? EW_LEAST_TOLERANCE_SHARE
                               : facet->kind == EW_FACET_FREE ? 0.75f
                                                              : 1);
 }
@@ -27,8 +27,8 @@ float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge)
 static size_t cut_edges(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
-    for (uint32_t e = 0; e < shell->edge_count; e++) {
-        const ew_shell_edge *edge = &shell->edges[e];
+    for (uint32_t e = 0; e < shell->edges.count; e++) {
+        const ew_shell_edge *edge = &shell->edges.items[e];
         uint32_t segments = 1;
         if (!ew_edge_is_soft(edge)) /* another mesh may meet a rim, and must cut it alike */
             segments = ew_arc_segments(edge->bulge, work->tolerance);
@@ -39,25 +39,26 @@ static size_t cut_edges(ew_patch_tessellator *work)
         work->cuts[e] = (ew_edge_cut){segments, EW_NONE, 0, {EW_NONE, EW_NONE}};
     }
     size_t total = 0;
-    for (const uint32_t *e = shell->edge_of; e < shell->edge_of + 3 * shell->triangles.count;
-         e += 3) {
-        uint32_t a = work->cuts[e[0]].segments, b = work->cuts[e[1]].segments;
-        uint32_t c = work->cuts[e[2]].segments;
+    for (const ew_shell_half_edge *at = shell->half_edges.items,
+                                  *end = at + shell->half_edges.count;
+         at < end; at += 3) {
+        uint32_t a = work->cuts[at[0].edge].segments, b = work->cuts[at[1].edge].segments;
+        uint32_t c = work->cuts[at[2].edge].segments;
         total += (a * b + b * c + c * a) / 3;
     }
     return total;
 }
 
-void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3 bulge,
+void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3a bulge,
                          uint32_t segments)
 {
     ew_shell_vertex *vertices = shell->vertices.items;
-    ew_vec3 chord = ew_sub(vertices[to].position, vertices[from].position);
-    float steepness = ew_min(4 * ew_dot(bulge, bulge) / ew_dot(chord, chord), 1);
+    ew_vec3a chord = vertices[to].position - vertices[from].position;
+    float steepness = ew_min(4 * ew_dot3(bulge, bulge) / ew_dot3(chord, chord), 1);
     for (uint32_t i = 1; i < segments; i++) {
         float t = (float)i / (float)segments;
         ew_shell_vertex made = ew_shell_vertex_between(&vertices[from], &vertices[to], t);
-        made.position = ew_add(made.position, ew_scale(bulge, ew_arc_height(t, steepness)));
+        made.position = made.position + bulge * (4 * t * (1 - t) * EW_ARC_FULLNESS(t, steepness));
         vertices[shell->vertices.count++] = made;
     }
 }
@@ -72,12 +73,12 @@ ew_status ew_edge_row(ew_vertex_row *row, ew_patch_tessellator *work, uint32_t i
     row->vertex[count] = to;
     if (count == 1)
         return EW_OK;
-    bool is_forward = shell->point_of.items[from] == shell->edges[index].point[0];
+    bool is_forward = shell->point_of.items[from] == shell->edges.items[index].point[0];
     uint32_t low = is_forward ? from : to, high = is_forward ? to : from;
     if (suits_any ? cut->ends[0] == EW_NONE : cut->ends[0] != low || cut->ends[1] != high) {
         EW_RESERVE(shell->vertices, shell->arena, count);
         *cut = (ew_edge_cut){count, cut->first_apex, (uint32_t)shell->vertices.count, {low, high}};
-        ew_add_arc_vertices(shell, low, high, shell->edges[index].bulge, count);
+        ew_add_arc_vertices(shell, low, high, shell->edges.items[index].bulge, count);
     }
     for (uint32_t i = 1; i < count; i++)
         row->vertex[i] = cut->first_vertex + (is_forward ? i : count - i) - 1;
@@ -87,13 +88,13 @@ ew_status ew_edge_row(ew_vertex_row *row, ew_patch_tessellator *work, uint32_t i
 float ew_pair_bend_cosine(const ew_shell *shell, const ew_shell_line *pair)
 {
     const ew_shell_vertex *at = shell->vertices.items;
-    ew_vec3 from = at[pair->vertex[0]].position, to = at[pair->vertex[1]].position;
-    ew_vec3 first = ew_area_normal(from, to, at[pair->control[0]].position);
-    ew_vec3 second = ew_area_normal(to, from, at[pair->control[1]].position);
-    ew_vec3 axis = ew_cross(first, second);
-    float squares = ew_dot(first, first) * ew_dot(second, second);
-    return ew_dot(axis, axis) > FLAT_SINE * FLAT_SINE * squares
-               ? ew_dot(first, second) / sqrtf(squares)
+    ew_vec3a from = at[pair->vertex[0]].position, to = at[pair->vertex[1]].position;
+    ew_vec3a first = ew_area_normal3(from, to, at[pair->control[0]].position);
+    ew_vec3a second = ew_area_normal3(to, from, at[pair->control[1]].position);
+    ew_vec3a axis = ew_cross3(first, second);
+    float squares = ew_dot3(first, first) * ew_dot3(second, second);
+    return ew_dot3(axis, axis) > FLAT_SINE * FLAT_SINE * squares
+               ? ew_dot3(first, second) / sqrtf(squares)
                : 1;
 }
 
@@ -104,22 +105,21 @@ float ew_pair_bend_cosine(const ew_shell *shell, const ew_shell_line *pair)
 static ew_status add_skirt(ew_patch_tessellator *work, uint32_t index)
 {
     ew_shell *shell = work->shell;
-    const ew_shell_edge *edge = &shell->edges[index];
+    const ew_shell_edge *edge = &shell->edges.items[index];
     uint32_t half_edge = edge->half_edge[0];
     if (shell->is_detail || shell->carriers[shell->point_count + index] != EW_NONE ||
         ew_shell_facet_at(shell, half_edge)->kind == EW_FACET_FLAT ||
-        ew_dot(edge->bulge, ew_shell_area_normal(shell, half_edge / 3)) >= 0)
+        ew_dot3(edge->bulge, shell->area_normals[half_edge / 3]) >= 0)
         return EW_OK;
     ew_vertex_row row;
     EW_TRY(ew_edge_row(&row, work, index, ew_shell_vertex_at(shell, half_edge, 0),
                        ew_shell_vertex_at(shell, half_edge, 1), false));
     EW_RESERVE(shell->vertices, shell->arena, row.count + 1);
-    ew_vec3 chord =
-        ew_sub(ew_shell_corner(shell, half_edge, 1), ew_shell_corner(shell, half_edge, 0));
+    ew_vec3a chord = ew_shell_corner(shell, half_edge, 1) - ew_shell_corner(shell, half_edge, 0);
     uint32_t first = (uint32_t)shell->vertices.count;
     for (uint32_t i = 0; i <= row.count; i++) {
         ew_shell_vertex vertex = shell->vertices.items[row.vertex[i]];
-        vertex.normal = ew_unit(ew_cross(chord, edge->bulge));
+        vertex.normal = ew_unit3(ew_cross3(chord, edge->bulge));
         shell->vertices.items[shell->vertices.count++] = vertex;
         if (i > 1)
             EW_PUSH(work->made.triangles, shell->arena,
@@ -132,7 +132,7 @@ static ew_status add_skirt(ew_patch_tessellator *work, uint32_t index)
 static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
 {
     const ew_shell *shell = work->shell;
-    const ew_shell_edge *edge = &shell->edges[index];
+    const ew_shell_edge *edge = &shell->edges.items[index];
     uint32_t half_edge = edge->half_edge[0], run = edge->pair_run;
     run = run != EW_NONE ? run : ew_shell_facet_at(shell, half_edge)->pair_run;
     run = run != EW_NONE ? run : shell->triangles.items[half_edge / 3].run;
@@ -141,8 +141,8 @@ static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
     EW_TRY(ew_edge_row(&row, work, index, ew_shell_vertex_at(shell, half_edge, is_reversed),
                        ew_shell_vertex_at(shell, half_edge, !is_reversed), true));
     const uint32_t *apexes = work->apexes + work->cuts[index].first_apex;
-    ew_vec3 normal = ew_shell_facet_at(shell, half_edge)->normal;
-    float least = fabsf(ew_dot(normal, ew_shell_facet_at(shell, edge->half_edge[1])->normal));
+    ew_vec3a normal = ew_shell_facet_at(shell, half_edge)->normal;
+    float least = fabsf(ew_dot3(normal, ew_shell_facet_at(shell, edge->half_edge[1])->normal));
     least = edge->pair_run == EW_NONE
                 ? EW_SLIVER_COSINE
                 : EW_SLIVER_COSINE * least - EW_SLIVER_SINE * sqrtf(ew_max(1 - least * least, 0));
@@ -159,26 +159,25 @@ static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
 static ew_status add_lines(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
-    const uint32_t *edge_of = shell->edge_of + shell->adjacency.first_line;
     for (size_t i = 0; i < shell->lines.count; i++) {
         ew_shell_line piece = shell->lines.items[i];
-        const ew_edge_cut *cut = &work->cuts[edge_of[i]];
+        const ew_edge_cut *cut = &work->cuts[piece.edge];
         /* Control points suit a straight line only. */
         if (cut->first_apex != EW_NONE || (piece.kind == EW_SHELL_PAIR && cut->segments > 1 &&
-                                           shell->edges[edge_of[i]].face_count != 2))
+                                           shell->edges.items[piece.edge].face_count != 2))
             continue;
         ew_vertex_row row;
-        EW_TRY(ew_edge_row(&row, work, edge_of[i], piece.vertex[0], piece.vertex[1], true));
+        EW_TRY(ew_edge_row(&row, work, piece.edge, piece.vertex[0], piece.vertex[1], true));
         for (uint32_t k = 0; k < row.count; k++) {
             memcpy(piece.vertex, &row.vertex[k], sizeof piece.vertex);
             EW_PUSH(work->made.lines, shell->arena, piece);
         }
     }
-    for (uint32_t e = 0; e < shell->edge_count; e++)
+    for (uint32_t e = 0; e < shell->edges.count; e++)
         if (work->cuts[e].first_apex != EW_NONE &&
             work->apexes[work->cuts[e].first_apex] != EW_NONE)
             EW_TRY(add_pairs_along(work, e));
-        else if (shell->edges[e].face_count == 1 && work->cuts[e].segments > 1)
+        else if (shell->edges.items[e].face_count == 1 && work->cuts[e].segments > 1)
             EW_TRY(add_skirt(work, e));
     return EW_OK;
 }
@@ -197,8 +196,8 @@ static ew_status reserve_apexes(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
     uint32_t count = 0;
-    for (uint32_t e = 0; e < shell->edge_count; e++) {
-        const ew_shell_edge *edge = &shell->edges[e];
+    for (uint32_t e = 0; e < shell->edges.count; e++) {
+        const ew_shell_edge *edge = &shell->edges.items[e];
         if (ew_edge_is_soft(edge) && !is_sharp(shell, edge) &&
             (ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_FLAT ||
              ew_shell_facet_at(shell, edge->half_edge[1])->kind != EW_FACET_FLAT)) {
@@ -210,11 +209,10 @@ static ew_status reserve_apexes(ew_patch_tessellator *work)
     return EW_OK;
 }
 
-ew_status ew_tessellate(ew_mesh *mesh, ew_shell *shell, float tolerance, size_t most_triangles,
-                        ew_arena *arena)
+ew_status ew_tessellate(ew_mesh *mesh, ew_shell *shell, size_t most_triangles, ew_arena *arena)
 {
-    ew_patch_tessellator work = {shell, tolerance};
-    EW_NEW(work.cuts, shell->arena, shell->edge_count);
+    ew_patch_tessellator work = {shell, shell->tolerance};
+    EW_NEW(work.cuts, shell->arena, shell->edges.count);
     size_t count;
     while ((count = cut_edges(&work)) > most_triangles && count > shell->triangles.count)
         work.tolerance *= 2;
@@ -222,8 +220,8 @@ ew_status ew_tessellate(ew_mesh *mesh, ew_shell *shell, float tolerance, size_t 
     EW_RESERVE(work.made.triangles, shell->arena, 2 * count);
     EW_RESERVE(work.made.lines, shell->arena, 2 * count + shell->lines.count);
     for (size_t v = 0; v < shell->vertices.count; v++) {
-        ew_vec3 *position = &shell->vertices.items[v].position;
-        *position = ew_add(*position, shell->shifts[shell->point_of.items[v]]);
+        ew_vec3a *position = &shell->vertices.items[v].position;
+        *position = *position + shell->shifts[shell->point_of.items[v]];
     }
     EW_TRY(ew_tessellate_faces(&work));
     EW_TRY(add_lines(&work));

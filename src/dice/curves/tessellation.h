@@ -41,13 +41,13 @@ typedef struct {
 } ew_patch_tessellator;
 
 /* An arc's bulge falls with the square of the number of segments. */
-uint32_t ew_arc_segments(ew_vec3 bulge, float tolerance);
+uint32_t ew_arc_segments(ew_vec3a bulge, float tolerance);
 
 /* The errors of two directions add up in the middle of a facet that bends both ways. */
 float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge);
 
 /* Adds the vertices between two others along an arc. There is room for them. */
-void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3 bulge,
+void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3a bulge,
                          uint32_t segments);
 
 /* Positions are always worked out from the lower point, so they are equal bit for bit. */
