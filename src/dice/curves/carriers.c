@@ -18,6 +18,7 @@ typedef struct {
     EW_LIST(ew_vec3) positions;
     EW_LIST(uint32_t) slots; /* in the shell's `carriers` */
     ew_packed_point_bvh tree;
+    uint32_t *found;       /* room for all the samples */
     bool *is_bare;         /* for each slot: it is on a bare rim */
     ew_shell **neighbours; /* for each mesh of the model, once it has been needed */
     size_t tests;
@@ -66,14 +67,34 @@ static ew_status add_samples(carrier_finder *finder)
             if (!is_sampled[point[k]])
                 EW_TRY(add_sample(finder, shell->points[point[k]], point[k]));
     }
+    EW_NEW(finder->found, shell->arena, finder->positions.count);
     return ew_packed_point_bvh_build(&finder->tree, finder->positions.items,
                                      finder->positions.count, shell->arena);
 }
 
-EW_SIMD_INLINE ew_aabb_query query_round(ew_box box, const ew_shell *shell)
+/* Puts in `found` those that are near a box and a plane, and gives their number. With a normal and
+ * an offset of zero, the box alone counts. */
+EW_SIMD_KERNEL static uint32_t find_samples(const carrier_finder *finder, const ew_box *box,
+                                            ew_vec3a normal, float offset)
 {
-    box = ew_box_pad(box, 2 * shell->slack);
-    return (ew_aabb_query){ew_box_centre(box), ew_scale(ew_sub(box.max, box.min), 0.5f)};
+    float slack = finder->shell->slack;
+    ew_vec3 centre = ew_box_centre(*box), plane = ew_unpad3(normal);
+    ew_aabb_query query = {centre, ew_sub(ew_box_pad(*box, 2 * slack).max, centre)};
+    float height = offset - ew_dot(centre, plane);
+    uint32_t count = 0;
+    ew_bvh_walk walk;
+    ew_bvh_walk_start(&walk, &finder->tree.bvh);
+    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);) {
+        ew_vec3x8 at = ew_leaf_points(&finder->tree, leaf, centre);
+        ew_i32x8 is_far =
+            (ew_i32x8)(4 * slack - EW_F32X8_ABS(ew_vec3x8_dot_vec3(&at, plane) - height)) |
+            (ew_i32x8)(query.half.x - EW_F32X8_ABS(at.x)) |
+            (ew_i32x8)(query.half.y - EW_F32X8_ABS(at.y)) |
+            (ew_i32x8)(query.half.z - EW_F32X8_ABS(at.z));
+        for (unsigned lanes = EW_F32X8_SIGNS(~is_far) & ew_lanes_first(leaf.count); lanes;)
+            finder->found[count++] = finder->tree.bvh.items[leaf.first + ew_lanes_take(&lanes)];
+    }
+    return count;
 }
 
 static bool lies_on_triangle(ew_vec3a point, const ew_shell *shell, uint32_t triangle, float reach)
@@ -115,8 +136,8 @@ static void carry_sample(const carrier_finder *finder, uint32_t sample, uint32_t
             shell->carriers[slot] = facet;
 }
 
-EW_SIMD_KERNEL static void carry_on_triangles(const carrier_finder *finder, uint32_t index,
-                                              const uint32_t *triangles, uint32_t count)
+static void carry_on_triangles(const carrier_finder *finder, uint32_t index,
+                               const uint32_t *triangles, uint32_t count)
 {
     const ew_shell *shell = finder->shell;
     const ew_shell_facet *facet = &shell->facets.items[index];
@@ -126,22 +147,9 @@ EW_SIMD_KERNEL static void carry_on_triangles(const carrier_finder *finder, uint
         box = ew_box_join(box, ew_triangle_box(ew_unpad3(corners.at[0]), ew_unpad3(corners.at[1]),
                                                ew_unpad3(corners.at[2])));
     }
-    ew_aabb_query query = query_round(box, shell);
-    ew_vec3 normal = ew_unpad3(facet->normal);
-    float height = facet->offset - ew_dot(query.centre, normal);
-    ew_bvh_walk walk;
-    ew_bvh_walk_start(&walk, &finder->tree.bvh);
-    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);) {
-        ew_vec3x8 at = ew_leaf_points(&finder->tree, leaf, query.centre);
-        ew_i32x8 is_far =
-            (ew_i32x8)(4 * shell->slack - EW_F32X8_ABS(ew_vec3x8_dot_vec3(&at, normal) - height)) |
-            (ew_i32x8)(query.half.x - EW_F32X8_ABS(at.x)) |
-            (ew_i32x8)(query.half.y - EW_F32X8_ABS(at.y)) |
-            (ew_i32x8)(query.half.z - EW_F32X8_ABS(at.z));
-        for (unsigned lanes = EW_F32X8_SIGNS(~is_far) & ew_lanes_first(leaf.count); lanes;)
-            carry_sample(finder, finder->tree.bvh.items[leaf.first + ew_lanes_take(&lanes)], index,
-                         triangles, count);
-    }
+    uint32_t found = find_samples(finder, &box, facet->normal, facet->offset);
+    for (uint32_t i = 0; i < found; i++)
+        carry_sample(finder, finder->found[i], index, triangles, count);
 }
 
 /* ---- Those of other meshes ---- */
@@ -257,23 +265,62 @@ static ew_status carry_sample_on(carrier_finder *finder, uint32_t sample, const 
     return EW_OK;
 }
 
+/* Keeps those of the samples found that another mesh may carry. A detail may carry any. */
+static uint32_t keep_free_samples(const carrier_finder *finder, uint32_t count, bool is_detail)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = finder->slots.items[finder->found[i]];
+        finder->found[kept] = finder->found[i];
+        kept += finder->shell->carriers[slot] == EW_NONE && (is_detail || finder->is_bare[slot]);
+    }
+    return kept;
+}
+
+/* Whether any lies on a smoothly shaded triangle of a mesh. That is rare, and far quicker to find
+ * than its arches. */
+static bool touches_curves(const carrier_finder *finder, const ew_instance *placed, bool is_detail)
+{
+    const ew_mesh *mesh = &finder->shell->model->meshes[placed->mesh];
+    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
+        const uint32_t *v = mesh->triangles[t].vertex;
+        if (mesh->normals[v[0]] == mesh->normals[v[1]] &&
+            mesh->normals[v[0]] == mesh->normals[v[2]])
+            continue;
+        ew_vec3 at[3];
+        for (int k = 0; k < 3; k++)
+            at[k] = ew_transform(&placed->matrix, mesh->positions[v[k]]);
+        ew_box box = ew_triangle_box(at[0], at[1], at[2]);
+        ew_vec3 normal = ew_unit(ew_area_normal(at[0], at[1], at[2]));
+        if (keep_free_samples(finder,
+                              find_samples(finder, &box, ew_pad3(normal), ew_dot(normal, at[0])),
+                              is_detail))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t find_samples_round(const carrier_finder *finder, const ew_instance *placed,
+                                   bool is_detail)
+{
+    ew_box box = finder->shell->model->meshes[placed->mesh].totals.bounds;
+    if (ew_box_is_empty(box))
+        return 0;
+    box = ew_box_transform(&placed->matrix, box);
+    return keep_free_samples(finder, find_samples(finder, &box, (ew_vec3a){0}, 0), is_detail);
+}
+
 /* One of the two meshes is small, or has few samples, so each is tried on every triangle. */
 static ew_status carry_on_neighbour(carrier_finder *finder, const ew_instance *placed,
                                     bool is_detail)
 {
-    const ew_shell *shell = finder->shell;
-    ew_box box = shell->model->meshes[placed->mesh].totals.bounds;
-    if (ew_box_is_empty(box))
+    if (finder->tests > MOST_TESTS || !find_samples_round(finder, placed, is_detail))
         return EW_OK;
-    ew_aabb_query query = query_round(ew_box_transform(&placed->matrix, box), shell);
-    ew_bvh_walk walk;
-    ew_bvh_walk_start(&walk, &finder->tree.bvh);
-    for (ew_range leaf; ew_bvh_walk_next(&leaf, &walk, ew_bvh_overlaps_aabb, &query);)
-        for (uint32_t i = leaf.first; i < leaf.first + leaf.count; i++) {
-            uint32_t sample = finder->tree.bvh.items[i], slot = finder->slots.items[sample];
-            if (shell->carriers[slot] == EW_NONE && (is_detail || finder->is_bare[slot]))
-                EW_TRY(carry_sample_on(finder, sample, placed));
-        }
+    finder->tests += finder->shell->model->meshes[placed->mesh].triangle_count;
+    if (!touches_curves(finder, placed, is_detail))
+        return EW_OK;
+    for (uint32_t i = 0, count = find_samples_round(finder, placed, is_detail); i < count; i++)
+        EW_TRY(carry_sample_on(finder, finder->found[i], placed));
     return EW_OK;
 }
 
