@@ -61,14 +61,13 @@ static inline __attribute__((always_inline)) void scatter(ew_adjacency *rows, ui
     }
 }
 
-/* Groups the rows of the points from `p` up to `q`, for which `first_edge` and `high_point` still
- * go by half-edge. `edge_to` holds the latest edge to each point, plus 1. Neither the end of a row
- * nor a new edge is a branch: both are unpredictable. */
-static void group_rows(ew_adjacency *adjacency, uint32_t p, uint32_t q, uint32_t *edge_to,
-                       ew_keyed *block)
+/* Numbers the edges in the rows of the points from `p` up to `q`, for which `first_edge` and
+ * `high_point` still go by half-edge. `edge_to` holds the latest edge to each point, plus 1.
+ * Neither the end of a row nor a new edge is a branch: both are unpredictable. */
+static void number_edges(ew_adjacency *adjacency, uint32_t p, uint32_t q, uint32_t *edge_to,
+                         ew_keyed *block)
 {
     uint32_t *rows = adjacency->first_edge, *high_point = adjacency->high_point;
-    uint32_t *sizes = adjacency->first_half_edge;
     uint32_t begin = rows[p], end = rows[q], count = adjacency->edge_count;
     for (uint32_t r = p; r < q; r++)
         high_point[rows[r]] |= ROW_START;
@@ -76,22 +75,30 @@ static void group_rows(ew_adjacency *adjacency, uint32_t p, uint32_t q, uint32_t
         uint32_t high = high_point[i] & ~ROW_START;
         first += (count - first) & -(high_point[i] >= ROW_START);
         uint32_t known = edge_to[high], is_new = known <= first;
-        sizes[count] = 0;
         high_point[count] = high;
         count += is_new;
         edge_to[high] = known += (count - known) & -is_new;
-        sizes[known - 1]++;
         block[i - begin] = (ew_keyed){known - 1, adjacency->half_edges[i]};
     }
     block[end - begin].key = count;
     for (uint32_t r = p; r < q; r++)
         rows[r] = block[rows[r] - begin].key;
-    for (uint32_t e = adjacency->edge_count, sum = begin; e < count; e++)
-        sizes[e] = sum += sizes[e];
-    for (uint32_t i = end - begin; i-- > 0;)
-        adjacency->half_edges[--sizes[block[i].key]] = block[i].value;
-    sizes[count] = end;
     adjacency->edge_count = count;
+}
+
+/* Sorts a block of half-edges by their edges, which are the last that were numbered. */
+static void group_by_edge(ew_adjacency *adjacency, uint32_t first_edge, ew_range half_edges,
+                          const ew_keyed *block)
+{
+    uint32_t *sizes = adjacency->first_half_edge, count = adjacency->edge_count;
+    memset(sizes + first_edge, 0, (count - first_edge) * sizeof *sizes);
+    for (uint32_t i = 0; i < half_edges.count; i++)
+        sizes[block[i].key]++;
+    for (uint32_t e = first_edge, sum = half_edges.first; e < count; e++)
+        sizes[e] = sum += sizes[e];
+    for (uint32_t i = half_edges.count; i-- > 0;)
+        adjacency->half_edges[--sizes[block[i].key]] = block[i].value;
+    sizes[count] = half_edges.first + half_edges.count;
 }
 
 static ew_status sort_long_rows(ew_adjacency *adjacency, ew_arena *arena)
@@ -109,8 +116,9 @@ static ew_status sort_long_rows(ew_adjacency *adjacency, ew_arena *arena)
     return EW_OK;
 }
 
-ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists, size_t list_count,
-                             const uint32_t *point_of, uint32_t point_count, ew_arena *arena)
+static ew_status build(ew_adjacency *adjacency, uint32_t **edge_of, const ew_primitives *lists,
+                       size_t list_count, const uint32_t *point_of, uint32_t point_count,
+                       ew_arena *arena)
 {
     *adjacency = (ew_adjacency){point_of, point_count};
     size_t total = 0;
@@ -125,7 +133,10 @@ ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists
     }
     EW_NEW_ZEROED(adjacency->first_edge, arena, (size_t)point_count + 2);
     EW_NEW(adjacency->high_point, arena, total + 1);
-    EW_NEW(adjacency->first_half_edge, arena, total + 1);
+    if (edge_of)
+        EW_NEW_NONE(*edge_of, arena, total);
+    else
+        EW_NEW(adjacency->first_half_edge, arena, total + 1);
     EW_NEW(adjacency->half_edges, arena, total);
 
     ew_mark mark = ew_arena_mark(arena);
@@ -140,11 +151,30 @@ ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists
     for (uint32_t p = 0, q = 0; p < point_count; p = q) {
         while (q < point_count && rows[q] - rows[p] < BLOCK)
             q++;
-        group_rows(adjacency, p, q, edge_to, block);
+        ew_range half_edges = {rows[p], rows[q] - rows[p]};
+        uint32_t first_edge = adjacency->edge_count;
+        number_edges(adjacency, p, q, edge_to, block);
+        if (!edge_of)
+            group_by_edge(adjacency, first_edge, half_edges, block);
+        for (uint32_t i = 0; edge_of && i < half_edges.count; i++)
+            (*edge_of)[block[i].value] = block[i].key;
     }
     rows[point_count] = adjacency->edge_count;
     ew_arena_rewind(arena, mark);
     return sort_long_rows(adjacency, arena);
+}
+
+ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists, size_t list_count,
+                             const uint32_t *point_of, uint32_t point_count, ew_arena *arena)
+{
+    return build(adjacency, NULL, lists, list_count, point_of, point_count, arena);
+}
+
+ew_status ew_adjacency_number(ew_adjacency *adjacency, uint32_t **edge_of,
+                              const ew_primitives *lists, size_t list_count,
+                              const uint32_t *point_of, uint32_t point_count, ew_arena *arena)
+{
+    return build(adjacency, edge_of, lists, list_count, point_of, point_count, arena);
 }
 
 uint32_t ew_adjacency_find(const ew_adjacency *adjacency, uint32_t a, uint32_t b)

@@ -43,6 +43,12 @@ typedef struct {
 ew_status ew_adjacency_build(ew_adjacency *adjacency, const ew_primitives *lists, size_t list_count,
                              const uint32_t *point_of, uint32_t point_count, ew_arena *arena);
 
+/* The same, with the edge of each half-edge, or EW_NONE, in place of the half-edges of each edge.
+ * That is quicker, but ew_adjacency_edge cannot be used. */
+ew_status ew_adjacency_number(ew_adjacency *adjacency, uint32_t **edge_of,
+                              const ew_primitives *lists, size_t list_count,
+                              const uint32_t *point_of, uint32_t point_count, ew_arena *arena);
+
 /* The edge between two points, in either order, or EW_NONE. */
 uint32_t ew_adjacency_find(const ew_adjacency *adjacency, uint32_t a, uint32_t b);
 

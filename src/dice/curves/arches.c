@@ -29,7 +29,7 @@ typedef struct {
 
 static bool within_ratio(float a, float b, float ratio)
 {
-    return fabsf(a) <= ratio * fabsf(b) && fabsf(b) <= ratio * fabsf(a);
+    return ew_max(fabsf(a), fabsf(b)) <= ratio * ew_min(fabsf(a), fabsf(b));
 }
 
 static const ew_shell_facet *facet_of(const ew_shell *shell, const ew_hinge *hinge)
@@ -259,23 +259,27 @@ static bool lies_under(const ew_shell *shell, const ew_shell_facet *facet,
 }
 
 /* Facets are in rough order of size, so a scrap may pass the arches on to a smaller one. */
-static void adopt_arches(ew_shell *shell, ew_shell_facet *facet)
+static void adopt_arches(const ew_shell *shell, ew_shell_facet *facet)
 {
-    for (uint32_t i = 0; i < 3 * facet->triangles.count; i++) {
-        uint32_t half_edge = 3 * shell->by_facet[facet->triangles.first + i / 3] + i % 3;
-        uint32_t twin = ew_shell_twin(shell, half_edge);
-        const ew_shell_facet *host = twin == EW_NONE ? facet : ew_shell_facet_at(shell, twin);
-        if (host->kind == EW_FACET_ARCHED &&
-            ew_length3(ew_cross3(host->normal, facet->normal)) < 2 * SCRAP_BEND &&
-            lies_under(shell, facet, host)) {
-            facet->kind = EW_FACET_ARCHED;
-            facet->normal = host->normal;
-            facet->offset = host->offset;
-            facet->arches = host->arches;
-            facet->arch_count = host->arch_count;
-            return;
+    const uint32_t *triangles = shell->by_facet + facet->triangles.first;
+    for (uint32_t i = 0; i < facet->triangles.count; i++)
+#pragma GCC unroll 3
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t twin = ew_shell_twin(shell, 3 * triangles[i] + k);
+            const ew_shell_facet *host = twin == EW_NONE ? facet : ew_shell_facet_at(shell, twin);
+            if (host->kind != EW_FACET_ARCHED)
+                continue;
+            ew_vec3a tilt = ew_cross3(host->normal, facet->normal);
+            if (ew_dot3(tilt, tilt) < 4 * SCRAP_BEND * SCRAP_BEND &&
+                lies_under(shell, facet, host)) {
+                facet->kind = EW_FACET_ARCHED;
+                facet->normal = host->normal;
+                facet->offset = host->offset;
+                facet->arches = host->arches;
+                facet->arch_count = host->arch_count;
+                return;
+            }
         }
-    }
 }
 
 static bool is_free_form(const arch_finder *finder, uint32_t index)

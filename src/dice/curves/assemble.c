@@ -11,9 +11,8 @@ typedef struct {
 
 static uint32_t place_of(vertex_order order, uint32_t vertex)
 {
-    return vertex < order.drawn ? vertex
-           : vertex < order.own ? vertex + order.added
-                                : vertex - (order.own - order.drawn);
+    return vertex + (-(vertex >= order.drawn) & order.added) -
+           (-(vertex >= order.own) & (order.added + order.own - order.drawn));
 }
 
 static ew_status copy_vertices(ew_mesh *mesh, const ew_shell *shell, vertex_order order,
@@ -54,9 +53,7 @@ static ew_status copy_vertices(ew_mesh *mesh, const ew_shell *shell, vertex_orde
 static ew_range *range_of(ew_run *runs, const ew_shell_line *line)
 {
     ew_run *run = &runs[line->run];
-    return line->kind == EW_SHELL_EDGE     ? &run->edges
-           : line->kind == EW_SHELL_CREASE ? &run->creases
-                                           : &run->pairs;
+    return line->kind == EW_SHELL_EDGE ? &run->edges : &run->creases;
 }
 
 /* Places a range after the others, and empties it to be filled. */
@@ -75,6 +72,8 @@ static void place_ranges(ew_mesh *mesh, ew_run *runs, const ew_mesh *source,
         runs[made->triangles.items[i].run].triangles.count++;
     for (size_t i = 0; i < made->lines.count; i++)
         range_of(runs, &made->lines.items[i])->count++;
+    for (size_t i = 0; i < made->pairs.count; i++)
+        runs[made->pairs.items[i].run].pairs.count++;
     for (ew_run *run = runs; run < runs + mesh->run_count; run++) {
         place_range(&run->triangles, &mesh->triangle_count);
         place_range(&run->edges, &mesh->edge_count);
@@ -102,13 +101,15 @@ static ew_status copy_primitives(ew_mesh *mesh, ew_run *runs, const ew_tessellat
     for (size_t i = 0; i < made->lines.count; i++) {
         const ew_shell_line *line = &made->lines.items[i];
         ew_range *range = range_of(runs, line);
-        uint32_t slot = range->first + range->count++;
-        uint32_t from = place_of(order, line->vertex[0]), to = place_of(order, line->vertex[1]);
-        if (line->kind == EW_SHELL_PAIR)
-            pairs[slot] = (ew_pair){from, to, place_of(order, line->control[0]),
-                                    place_of(order, line->control[1])};
-        else
-            (line->kind == EW_SHELL_EDGE ? edges : creases)[slot] = (ew_line){{from, to}};
+        (line->kind == EW_SHELL_EDGE ? edges : creases)[range->first + range->count++] =
+            (ew_line){{place_of(order, line->vertex[0]), place_of(order, line->vertex[1])}};
+    }
+    for (size_t i = 0; i < made->pairs.count; i++) {
+        ew_pair pair = made->pairs.items[i].vertices;
+        ew_range *range = &runs[made->pairs.items[i].run].pairs;
+        pairs[range->first + range->count++] =
+            (ew_pair){place_of(order, pair.p0), place_of(order, pair.p1), place_of(order, pair.a),
+                      place_of(order, pair.b)};
     }
     mesh->triangles = triangles;
     mesh->edges = edges;

@@ -26,6 +26,8 @@ typedef struct {
     uint32_t last_facet;         /* plus 1 */
 } demands;
 
+static const demands no_demands;
+
 static inline void add_demand(demands *all, ew_vec3a normal, ew_vec3a move, bool is_curved)
 {
     all->matrix[0] += normal * normal[0];
@@ -100,7 +102,7 @@ static void ask_arches(const bulge_finder *finder, uint32_t triangle, const ew_s
 #pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; k++) {
         ew_shell_half_edge side = shell->half_edges.items[3 * triangle + k];
-        uint32_t v = shell->triangles.items[triangle].vertex[k];
+        uint32_t v = side.vertex;
         finder->asked[3 * triangle + k] = (half_edge_demand){arched.moves[k], arched.bulges[k]};
         finder->normals[v] += ew_flip3(arched.normals[k],
                                        ew_dot3(arched.normals[k], shell->vertices.items[v].normal));
@@ -114,7 +116,7 @@ static void ask_facets(const bulge_finder *finder)
 {
     const ew_shell *shell = finder->shell;
     for (uint32_t t = 0; t < shell->triangles.count; t++) {
-        const ew_shell_facet *facet = &shell->facets.items[shell->facet_of[t]];
+        const ew_shell_facet *facet = ew_shell_facet_at(shell, 3 * t);
         if (facet->kind == EW_FACET_ARCHED)
             ask_arches(finder, t, facet);
         else if (facet->kind == EW_FACET_FREE)
@@ -136,7 +138,7 @@ static bool follows_carrier(const ew_shell *shell, const ew_shell_facet *facet, 
 static void add_point_demand(demands *all, const bulge_finder *finder, uint32_t half_edge)
 {
     const ew_shell *shell = finder->shell;
-    uint32_t index = shell->facet_of[half_edge / 3];
+    uint32_t index = ew_shell_facet_of(shell, half_edge);
     const ew_shell_facet *facet = &shell->facets.items[index];
     bool is_arched = facet->kind == EW_FACET_ARCHED;
     if (all->last_facet != index + 1 &&
@@ -197,7 +199,11 @@ static ew_vec3a find_bulge(const bulge_finder *finder, uint32_t index)
     const ew_shell_edge *edge = &shell->edges.items[index];
     ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]];
     uint32_t slot = shell->point_count + index;
-    demands all = {0};
+    float most_squared = MOST_BULGE * MOST_BULGE * ew_dot3(b - a, b - a);
+    if (ew_lies_within_facet(shell, edge) && shell->carriers[slot] == EW_NONE &&
+        ew_shell_facet_at(shell, edge->half_edge[0])->kind == EW_FACET_ARCHED)
+        return no_longer_than(finder->asked[edge->half_edge[0]].bulge, most_squared);
+    demands all = no_demands;
     const ew_shell_facet *last = NULL;
     for (uint32_t h = edge->half_edge[0]; h != EW_NONE; h = shell->half_edges.items[h].next_face) {
         const ew_shell_facet *facet = ew_shell_facet_at(shell, h);
@@ -217,8 +223,7 @@ static ew_vec3a find_bulge(const bulge_finder *finder, uint32_t index)
     }
     if (!(all.longest > least_squared(shell)))
         return (ew_vec3a){0};
-    return no_longer_than(solve(&all, !ew_edge_is_soft(edge)),
-                          MOST_BULGE * MOST_BULGE * ew_dot3(b - a, b - a));
+    return no_longer_than(solve(&all, !ew_edge_is_soft(edge)), most_squared);
 }
 
 /* A vertex of arched facets gets the normal of the true surface, unless another facet bends away.
@@ -228,7 +233,7 @@ static void replace_normals(const bulge_finder *finder)
     ew_shell *shell = finder->shell;
     const bool *is_on_arch = finder->is_on_arch;
     for (uint32_t t = 0; t < shell->triangles.count; t++) {
-        const ew_shell_facet *facet = &shell->facets.items[shell->facet_of[t]];
+        const ew_shell_facet *facet = ew_shell_facet_at(shell, 3 * t);
         const uint32_t *v = shell->triangles.items[t].vertex;
         if ((facet->kind == EW_FACET_ARCHED) |
             !(is_on_arch[v[0]] | is_on_arch[v[1]] | is_on_arch[v[2]]))

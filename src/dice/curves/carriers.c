@@ -122,7 +122,7 @@ static void carry_sample(const carrier_finder *finder, uint32_t sample, uint32_t
     uint32_t slot = finder->slots.items[sample];
     if (slot >= shell->point_count) {
         uint32_t half_edge = shell->edges.items[slot - shell->point_count].half_edge[0];
-        if (half_edge != EW_NONE && shell->facet_of[half_edge / 3] == facet)
+        if (half_edge != EW_NONE && ew_shell_facet_of(shell, half_edge) == facet)
             return;
     }
     for (uint32_t i = 0; i < count; i++) {

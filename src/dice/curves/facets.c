@@ -70,12 +70,18 @@ static bool lies_in_plane(const ew_shell *shell, const ew_shell_edge *edge, uint
     return along * (along * scale) >= least * least * area || height < 4 * slack;
 }
 
-static ew_shell_facet grow_facet(const ew_shell *shell, uint32_t seed, uint32_t first)
+static void set_facet(const ew_shell *shell, uint32_t triangle, uint32_t facet)
+{
+    ew_shell_half_edge *sides = &shell->half_edges.items[3 * (size_t)triangle];
+    sides[0].facet = sides[1].facet = sides[2].facet = facet;
+}
+
+static void grow_facet(ew_shell_facet *facet, const ew_shell *shell, uint32_t seed, uint32_t first)
 {
     uint32_t index = (uint32_t)shell->facets.count, end = first, pair_run = EW_NONE;
-    uint32_t *facet_of = shell->facet_of, *by_facet = shell->by_facet;
+    uint32_t *by_facet = shell->by_facet;
     plane_sums sums = {ew_shell_corner(shell, 3 * seed, 0)};
-    facet_of[seed] = index;
+    set_facet(shell, seed, index);
     by_facet[end++] = seed;
     for (uint32_t i = first; i < end; i++) {
         uint32_t triangle = by_facet[i];
@@ -85,15 +91,17 @@ static ew_shell_facet grow_facet(const ew_shell *shell, uint32_t seed, uint32_t 
             const ew_shell_edge *edge = ew_shell_edge_at(shell, 3 * triangle + k);
             uint32_t twin = edge->half_edge[0] ^ edge->half_edge[1] ^ (3 * triangle + k);
             pair_run = edge->pair_run != EW_NONE ? edge->pair_run : pair_run;
-            if (edge->face_count != 2 || facet_of[twin / 3] != EW_NONE ||
+            if (edge->face_count != 2 || ew_shell_facet_of(shell, twin) != EW_NONE ||
                 !lies_in_plane(shell, edge, twin, &sums))
                 continue;
-            facet_of[twin / 3] = index;
+            set_facet(shell, twin / 3, index);
             by_facet[end++] = twin / 3;
         }
     }
-    return (ew_shell_facet){
-        ew_unit3(sums.normal), sums.weight / 2, {first, end - first}, EW_FACET_FLAT, pair_run};
+    *facet = (ew_shell_facet){
+        .area = sums.weight / 2, .triangles = {first, end - first}, .pair_run = pair_run};
+    facet->normal = ew_unit3(sums.normal);
+    ew_place_facet(facet, shell);
 }
 
 ew_status ew_find_facets(ew_shell *shell)
@@ -105,16 +113,15 @@ ew_status ew_find_facets(ew_shell *shell)
         shell->area_normals[t] = ew_area_normal3(corners.at[0], corners.at[1], corners.at[2]);
     }
     EW_TRY(order_by_area(&order, shell->area_normals, count, shell->arena));
-    EW_NEW_NONE(shell->facet_of, shell->arena, count);
     EW_NEW(shell->by_facet, shell->arena, count);
     EW_RESERVE(shell->facets, shell->arena, count);
     for (uint32_t i = 0, taken = 0; i < count; i++) {
-        if (shell->facet_of[order[i]] != EW_NONE)
+        if (ew_shell_facet_of(shell, 3 * order[i]) != EW_NONE)
             continue;
-        ew_shell_facet facet = grow_facet(shell, order[i], taken);
-        ew_place_facet(&facet, shell);
-        shell->facets.items[shell->facets.count++] = facet;
-        taken += facet.triangles.count;
+        ew_shell_facet *facet = &shell->facets.items[shell->facets.count];
+        grow_facet(facet, shell, order[i], taken);
+        taken += facet->triangles.count;
+        shell->facets.count++;
     }
     return EW_OK;
 }

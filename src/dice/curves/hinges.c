@@ -43,7 +43,7 @@ static bool make_seam(seam *made, const ew_shell *shell, const ew_shell_edge *ed
     ew_vec3a a = shell->points[edge->point[0]], b = shell->points[edge->point[1]], across[2];
 #pragma GCC unroll 2
     for (int s = 0; s < 2; s++) {
-        made->facet[s] = shell->facet_of[edge->half_edge[s] / 3];
+        made->facet[s] = ew_shell_facet_of(shell, edge->half_edge[s]);
         across[s] = ew_cross3(shell->facets.items[made->facet[s]].normal, b - a);
         across[s] = ew_flip3(across[s],
                              ew_dot3(across[s], ew_shell_corner(shell, edge->half_edge[s], 2) - a));
@@ -92,18 +92,20 @@ static ew_status find_seams(seam_list *seams, const ew_shell *shell)
 
 /* ---- Hinges ---- */
 
-static ew_hinge make_hinge(const ew_shell *shell, const seam_list *seams, uint32_t side)
+static void make_hinge(ew_hinge *hinge, const ew_shell *shell, const seam_list *seams,
+                       uint32_t side)
 {
     const seam *on = &seams->items[side / 2];
     uint32_t own = side % 2;
     float rise = ew_dot3(on->inward[!own], shell->facets.items[on->facet[own]].normal);
-    return (ew_hinge){{on->inward[own], ew_dot3(on->inward[own], on->middle)},
-                      on->middle,
-                      on->length,
-                      copysignf(on->bend, -rise),
-                      on->facet[own],
-                      on->facet[!own],
-                      side / 2};
+    *hinge = (ew_hinge){.length = on->length,
+                        .bend = copysignf(on->bend, -rise),
+                        .facet = on->facet[own],
+                        .neighbour = on->facet[!own],
+                        .seam = side / 2};
+    hinge->border.inward = on->inward[own];
+    hinge->border.offset = ew_dot3(on->inward[own], on->middle);
+    hinge->middle = on->middle;
 }
 
 static bool lies_along(const ew_hinge *hinge, const ew_hinge *other, const ew_shell *shell)
@@ -135,7 +137,7 @@ static uint32_t find_hinges_of(ew_hinge *hinges, const ew_shell *shell, const se
     uint32_t count = 0;
     for (uint32_t i = seams->first[facet]; i < seams->first[facet + 1]; i++) {
         ew_hinge *made = &hinges[count], *same = hinges;
-        *made = make_hinge(shell, seams, seams->sides[i]);
+        make_hinge(made, shell, seams, seams->sides[i]);
         while (same < made &&
                !(ew_dot3(same->border.inward, made->border.inward) > SAME_LINE_COSINE &&
                  lies_along(same, made, shell)))

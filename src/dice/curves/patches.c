@@ -6,15 +6,13 @@
 #define CLEARLY_NEARER 1.5f
 
 /* For an edge within a patch, between two triangles whose third vertices are given. */
-static ew_status add_pair(ew_patch_tessellator *work, uint32_t from, uint32_t to, uint32_t a,
-                          uint32_t b)
+static inline ew_status add_pair(ew_patch_tessellator *work, uint32_t from, uint32_t to, uint32_t a,
+                                 uint32_t b)
 {
     if (work->pair_run == EW_NONE || b == EW_NONE)
         return EW_OK;
-    ew_shell_line pair = {{from, to}, {a, b}, work->pair_run, EW_SHELL_PAIR};
-    float cosine = ew_pair_bend_cosine(work->shell, &pair);
-    if (cosine < 1 && cosine > EW_SLIVER_COSINE)
-        EW_PUSH(work->made.lines, work->shell->arena, pair);
+    EW_PUSH(work->made.pairs, work->shell->arena,
+            (ew_shell_pair){{from, to, a, b}, work->pair_run, EW_SLIVER_COSINE});
     return EW_OK;
 }
 
@@ -24,8 +22,8 @@ typedef struct {
     ew_vertex_row row;
 } patch_side;
 
-static ew_status start_side(patch_side *side, ew_patch_tessellator *work, uint32_t half_edge,
-                            bool is_reversed)
+static inline ew_status start_side(patch_side *side, ew_patch_tessellator *work, uint32_t half_edge,
+                                   bool is_reversed)
 {
     const ew_shell *shell = work->shell;
     side->half_edge = half_edge;
@@ -35,7 +33,7 @@ static ew_status start_side(patch_side *side, ew_patch_tessellator *work, uint32
 }
 
 /* Keeps the apexes along a side for the pairs between its patch and the next. */
-static void end_side(ew_patch_tessellator *work, const patch_side *side)
+static inline void end_side(ew_patch_tessellator *work, const patch_side *side)
 {
     const ew_shell *shell = work->shell;
     const ew_shell_edge *edge = ew_shell_edge_at(shell, side->half_edge);
@@ -82,6 +80,7 @@ static ew_status stitch(strip_apexes *apexes, ew_patch_tessellator *work,
     bool shares_left = m && lower->vertex[0] == upper->vertex[0];
     bool shares_right = m && lower->vertex[m] == upper->vertex[n];
     uint32_t end = m - shares_right;
+    apexes->left = EW_NONE;
     EW_RESERVE(work->made.triangles, work->shell->arena, m + n);
     for (uint32_t i = shares_left, j = 0; i < end || j < n;) {
         bool is_on_lower =
@@ -165,7 +164,7 @@ static ew_status fill_ladder(ew_patch_tessellator *work, ladder *patch)
         ew_vertex_row *upper = k < steps ? &rungs[k % 2] : &patch->top.row;
         if (k < steps)
             EW_TRY(make_rung(upper, work, patch, i, j));
-        strip_apexes apexes = {.left = EW_NONE};
+        strip_apexes apexes;
         EW_TRY(stitch(&apexes, work, lower, upper));
         for (uint32_t s = 0; s < lower->count; s++)
             if (k == 1)
@@ -214,23 +213,27 @@ static uint32_t segments_at(const ew_patch_tessellator *work, uint32_t half_edge
     return work->cuts[ew_shell_edge_of(work->shell, half_edge)].segments;
 }
 
+/* Rungs run the way of the side that has the fewest segments. */
 static ew_status add_triangle(ew_patch_tessellator *work, uint32_t triangle)
 {
-    const ew_shell *shell = work->shell;
     uint32_t first = 3 * triangle, top = 0;
-    if (segments_at(work, first) + segments_at(work, first + 1) + segments_at(work, first + 2) >
-        3) {
-        for (uint32_t k = 1; k < 3; k++)
-            top = segments_at(work, first + k) < segments_at(work, first + top) ? k : top;
-        return add_patch(work, EW_NONE, first + (top + 2) % 3, first + top, first + (top + 1) % 3);
-    }
-    for (uint32_t h = first; h < first + 3; h++) {
-        uint32_t slot = work->cuts[ew_shell_edge_of(shell, h)].first_apex;
+    for (uint32_t k = 1; k < 3; k++)
+        top = segments_at(work, first + k) < segments_at(work, first + top) ? k : top;
+    return add_patch(work, EW_NONE, first + (top + 2) % 3, first + top, first + (top + 1) % 3);
+}
+
+static ew_status keep_triangle(ew_patch_tessellator *work, uint32_t triangle)
+{
+    const ew_shell *shell = work->shell;
+    ew_shell_triangle whole = shell->triangles.items[triangle];
+#pragma GCC unroll 3
+    for (uint32_t k = 0; k < 3; k++) {
+        uint32_t h = 3 * triangle + k, slot = work->cuts[ew_shell_edge_of(shell, h)].first_apex;
         if (slot != EW_NONE)
             work->apexes[slot + (h == ew_shell_edge_at(shell, h)->half_edge[1])] =
-                ew_shell_vertex_at(shell, h, 2);
+                whole.vertex[(k + 2) % 3];
     }
-    EW_PUSH(work->made.triangles, shell->arena, shell->triangles.items[triangle]);
+    EW_PUSH(work->made.triangles, shell->arena, whole);
     return EW_OK;
 }
 
@@ -243,7 +246,7 @@ static bool find_quad(uint32_t sides[4], const ew_patch_tessellator *work, uint3
     uint32_t first = 3 * triangle;
     if (triangle + 1 == shell->triangles.count || two[0].run != two[1].run ||
         two[0].vertex[0] != two[1].vertex[0] || two[0].vertex[2] != two[1].vertex[1] ||
-        shell->facet_of[triangle] != shell->facet_of[triangle + 1] ||
+        ew_shell_facet_of(shell, first) != ew_shell_facet_of(shell, first + 3) ||
         !ew_edge_is_soft(ew_shell_edge_at(shell, first + 2)))
         return false;
     memcpy(sides, (uint32_t[]){first, first + 1, first + 4, first + 5}, 4 * sizeof *sides);
@@ -264,12 +267,16 @@ static bool find_quad(uint32_t sides[4], const ew_patch_tessellator *work, uint3
 ew_status ew_tessellate_faces(ew_patch_tessellator *work)
 {
     for (uint32_t t = 0, sides[4]; t < work->shell->triangles.count; t++) {
-        if (!find_quad(sides, work, t)) {
+        if (segments_at(work, 3 * t) + segments_at(work, 3 * t + 1) +
+                segments_at(work, 3 * t + 2) ==
+            3) {
+            EW_TRY(keep_triangle(work, t));
+        } else if (find_quad(sides, work, t)) {
+            EW_TRY(add_patch(work, sides[0], sides[1], sides[2], sides[3]));
+            t++;
+        } else {
             EW_TRY(add_triangle(work, t));
-            continue;
         }
-        EW_TRY(add_patch(work, sides[0], sides[1], sides[2], sides[3]));
-        t++;
     }
     return EW_OK;
 }

@@ -32,10 +32,13 @@ static ew_status copy_vertices(ew_shell *shell)
     shell->point_of.items = weld.welded;
     shell->point_of.count = shell->point_of.capacity = mesh->vertex_count;
     EW_RESERVE(shell->vertices, shell->arena, 3 * (size_t)mesh->vertex_count);
-    for (uint32_t v = 0; v < mesh->vertex_count; v++)
-        shell->vertices.items[v] = (ew_shell_vertex){
-            shell->points[weld.welded[v]], ew_pad3(ew_normal_unpack(mesh->normals[v])),
-            mesh->uvs ? mesh->uvs[v] : (ew_uv){0}, colors ? colors[v] : (ew_rgba){0}};
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        ew_shell_vertex *vertex = &shell->vertices.items[v];
+        vertex->position = shell->points[weld.welded[v]];
+        vertex->normal = ew_pad3(ew_normal_unpack(mesh->normals[v]));
+        vertex->uv = mesh->uvs ? mesh->uvs[v] : (ew_uv){0};
+        vertex->color = colors ? colors[v] : (ew_rgba){0};
+    }
     shell->vertices.count = mesh->vertex_count;
     return EW_OK;
 }
@@ -100,23 +103,12 @@ static void link_face(ew_shell_half_edge *half_edges, ew_shell_edge *edge, uint3
     edge->face_count++;
 }
 
-static ew_shell_edge bare_edge(uint32_t a, uint32_t b)
+static void start_edge(ew_shell_edge *edge, uint32_t low, uint32_t high)
 {
-    return (ew_shell_edge){{a < b ? a : b, a < b ? b : a}, {EW_NONE, EW_NONE}, 0, EW_NONE};
-}
-
-/* The number of items in a row cannot be predicted, so no loop goes by rows. */
-static ew_status number_edges(uint32_t **edge_of, const ew_adjacency *adjacency, ew_arena *arena)
-{
-    uint32_t count = adjacency->edge_count ? adjacency->first_half_edge[adjacency->edge_count] : 0;
-    bool *starts_row;
-    EW_NEW(*edge_of, arena, count);
-    EW_NEW_ZEROED(starts_row, arena, count);
-    for (uint32_t e = 1; e < adjacency->edge_count; e++)
-        starts_row[adjacency->first_half_edge[e]] = true;
-    for (uint32_t i = 0, e = 0; i < count; i++)
-        (*edge_of)[adjacency->half_edges[i]] = e += starts_row[i];
-    return EW_OK;
+    static const ew_shell_edge bare = {.half_edge = {EW_NONE, EW_NONE}, .pair_run = EW_NONE};
+    *edge = bare;
+    edge->point[0] = low;
+    edge->point[1] = high;
 }
 
 static ew_status find_edges(ew_shell *shell)
@@ -125,9 +117,9 @@ static ew_status find_edges(ew_shell *shell)
     const uint32_t *point_of = shell->point_of.items;
     ew_primitives lists[] = {EW_PRIMITIVES(shell->triangles.items, shell->triangles.count, 3),
                              EW_PRIMITIVES(shell->lines.items, shell->lines.count, 2)};
-    EW_TRY(ew_adjacency_build(adjacency, lists, 2, point_of, shell->point_count, shell->arena));
     uint32_t *edge_of;
-    EW_TRY(number_edges(&edge_of, adjacency, shell->arena));
+    EW_TRY(ew_adjacency_number(adjacency, &edge_of, lists, 2, point_of, shell->point_count,
+                               shell->arena));
     EW_RESERVE(shell->edges, shell->arena, 2 * (size_t)adjacency->edge_count);
     EW_RESERVE(shell->half_edges, shell->arena, 2 * (size_t)adjacency->first_line);
     shell->edges.count = adjacency->edge_count;
@@ -137,13 +129,12 @@ static ew_status find_edges(ew_shell *shell)
     for (uint32_t p = 0; p < shell->point_count; p++)
         for (uint32_t e = adjacency->first_edge[p], end = adjacency->first_edge[p + 1]; e < end;
              e++)
-            edges[e] = bare_edge(p, adjacency->high_point[e]);
+            start_edge(&edges[e], p, adjacency->high_point[e]);
     for (uint32_t t = (uint32_t)shell->triangles.count; t-- > 0;)
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < 3; k++) {
-            uint32_t h = 3 * t + k;
-            half_edges[h] =
-                (ew_shell_half_edge){point_of[shell->triangles.items[t].vertex[k]], edge_of[h]};
+            uint32_t h = 3 * t + k, vertex = shell->triangles.items[t].vertex[k];
+            half_edges[h] = (ew_shell_half_edge){vertex, point_of[vertex], edge_of[h], EW_NONE};
             link_face(half_edges, &edges[edge_of[h]], h);
         }
     for (size_t i = 0; i < shell->lines.count; i++) {
@@ -160,7 +151,8 @@ static ew_status find_or_add_edge(uint32_t *index, ew_shell *shell, uint32_t fro
     *index = ew_adjacency_find(&shell->adjacency, a, b);
     if (*index != EW_NONE)
         return EW_OK;
-    ew_shell_edge edge = bare_edge(a, b);
+    ew_shell_edge edge;
+    start_edge(&edge, a < b ? a : b, a < b ? b : a);
     EW_TRY(ew_map_intern(index, &shell->added_edges, shell->arena,
                          ew_digest_of(edge.point, sizeof edge.point), shell->edges.count));
     if (*index == shell->edges.count)
@@ -185,7 +177,8 @@ ew_status ew_shell_attach_triangle(ew_shell *shell, uint32_t index, ew_shell_tri
     shell->triangles.items[index] = triangle;
     for (uint32_t k = 0, h = 3 * index; k < 3; k++, h++) {
         ew_shell_half_edge *side = &shell->half_edges.items[h];
-        side->point = shell->point_of.items[triangle.vertex[k]];
+        *side = (ew_shell_half_edge){triangle.vertex[k], shell->point_of.items[triangle.vertex[k]],
+                                     .facet = EW_NONE};
         EW_TRY(
             find_or_add_edge(&side->edge, shell, triangle.vertex[k], triangle.vertex[(k + 1) % 3]));
         link_face(shell->half_edges.items, &shell->edges.items[side->edge], h);

@@ -39,7 +39,7 @@ typedef struct {
 
 /* Number 3t + k leaves corner k of triangle t. */
 typedef struct {
-    uint32_t point, edge;
+    uint32_t vertex, point, edge, facet;
     uint32_t next_face; /* the next half-edge on that edge, or EW_NONE */
 } ew_shell_half_edge;
 
@@ -104,9 +104,9 @@ typedef struct {
     ew_map added_edges;           /* and this the others */
 
     EW_LIST(ew_shell_facet) facets;
-    uint32_t *facet_of, *by_facet; /* for each triangle; all triangles */
-    ew_vec3a *area_normals;        /* for each triangle */
-    bool is_curved;                /* some facet is not flat */
+    uint32_t *by_facet;     /* all triangles */
+    ew_vec3a *area_normals; /* for each triangle */
+    bool is_curved;         /* some facet is not flat */
 
     uint32_t *carriers; /* for each point, then each edge: a facet that it lies on, or EW_NONE */
     bool *is_on_rim;    /* for each point: a surface ends there */
@@ -124,8 +124,7 @@ static inline uint32_t ew_half_edge_after(uint32_t half_edge, uint32_t step)
 /* A half-edge's start (0), its end (1) or the opposite corner (2). */
 static inline uint32_t ew_shell_vertex_at(const ew_shell *shell, uint32_t half_edge, uint32_t step)
 {
-    half_edge = ew_half_edge_after(half_edge, step);
-    return shell->triangles.items[half_edge / 3].vertex[half_edge % 3];
+    return shell->half_edges.items[ew_half_edge_after(half_edge, step)].vertex;
 }
 
 static inline uint32_t ew_shell_point_at(const ew_shell *shell, uint32_t half_edge, uint32_t step)
@@ -160,9 +159,14 @@ static inline ew_shell_edge *ew_shell_edge_at(const ew_shell *shell, uint32_t ha
     return &shell->edges.items[ew_shell_edge_of(shell, half_edge)];
 }
 
+static inline uint32_t ew_shell_facet_of(const ew_shell *shell, uint32_t half_edge)
+{
+    return shell->half_edges.items[half_edge].facet;
+}
+
 static inline ew_shell_facet *ew_shell_facet_at(const ew_shell *shell, uint32_t half_edge)
 {
-    return &shell->facets.items[shell->facet_of[half_edge / 3]];
+    return &shell->facets.items[ew_shell_facet_of(shell, half_edge)];
 }
 
 /* Sets the offset of a facet to suit its normal. */
@@ -187,8 +191,8 @@ static inline bool ew_edge_is_soft(const ew_shell_edge *edge)
 
 static inline bool ew_lies_within_facet(const ew_shell *shell, const ew_shell_edge *edge)
 {
-    return edge->face_count == 2 &&
-           shell->facet_of[edge->half_edge[0] / 3] == shell->facet_of[edge->half_edge[1] / 3];
+    return edge->face_count == 2 && ew_shell_facet_of(shell, edge->half_edge[0]) ==
+                                        ew_shell_facet_of(shell, edge->half_edge[1]);
 }
 
 static inline float ew_border_distance(const ew_border *border, ew_vec3a point)

@@ -7,36 +7,21 @@
 
 #define SHARP_COSINE 0.5f /* a pair that bends by more than 60 degrees stays as it is */
 
-uint32_t ew_arc_segments(ew_vec3a bulge, float tolerance)
-{
-    float squared = ew_dot3(bulge, bulge);
-    if (!(squared > tolerance * tolerance))
-        return 1;
-    return (uint32_t)ew_min(ceilf(sqrtf(sqrtf(squared) / tolerance)), EW_MOST_SEGMENTS);
-}
-
-float ew_tolerance_on(const ew_patch_tessellator *work, uint32_t half_edge)
-{
-    const ew_shell_facet *facet = ew_shell_facet_at(work->shell, half_edge);
-    return work->tolerance * (facet->arch_count > 1          ? EW_LEAST_TOLERANCE_SHARE
-                              : facet->kind == EW_FACET_FREE ? 0.75f
-                                                             : 1);
-}
-
 /* Gives about how many triangles that makes. */
 static size_t cut_edges(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
+    float least = work->tolerance * EW_LEAST_TOLERANCE_SHARE;
     for (uint32_t e = 0; e < shell->edges.count; e++) {
         const ew_shell_edge *edge = &shell->edges.items[e];
-        uint32_t segments = 1;
-        if (!ew_edge_is_soft(edge)) /* another mesh may meet a rim, and must cut it alike */
-            segments = ew_arc_segments(edge->bulge, work->tolerance);
-        else if (!ew_is_zero(edge->bulge))
-            segments =
-                ew_arc_segments(edge->bulge, ew_min(ew_tolerance_on(work, edge->half_edge[0]),
-                                                    ew_tolerance_on(work, edge->half_edge[1])));
-        work->cuts[e] = (ew_edge_cut){segments, EW_NONE, 0, {EW_NONE, EW_NONE}};
+        work->cuts[e] = (ew_edge_cut){1, EW_NONE, 0, {EW_NONE, EW_NONE}};
+        if (!(ew_dot3(edge->bulge, edge->bulge) > least * least))
+            continue;
+        /* Another mesh may meet a rim, and must cut it alike. */
+        float tolerance = ew_edge_is_soft(edge) ? ew_min(ew_tolerance_on(work, edge->half_edge[0]),
+                                                         ew_tolerance_on(work, edge->half_edge[1]))
+                                                : work->tolerance;
+        work->cuts[e].segments = ew_arc_segments(edge->bulge, tolerance);
     }
     size_t total = 0;
     for (const ew_shell_half_edge *at = shell->half_edges.items,
@@ -63,39 +48,15 @@ void ew_add_arc_vertices(ew_shell *shell, uint32_t from, uint32_t to, ew_vec3a b
     }
 }
 
-ew_status ew_edge_row(ew_vertex_row *row, ew_patch_tessellator *work, uint32_t index, uint32_t from,
-                      uint32_t to, bool suits_any)
+ew_status ew_cut_edge(ew_patch_tessellator *work, uint32_t index, uint32_t low, uint32_t high)
 {
     ew_shell *shell = work->shell;
     ew_edge_cut *cut = &work->cuts[index];
-    uint32_t count = row->count = cut->segments;
-    row->vertex[0] = from;
-    row->vertex[count] = to;
-    if (count == 1)
-        return EW_OK;
-    bool is_forward = shell->point_of.items[from] == shell->edges.items[index].point[0];
-    uint32_t low = is_forward ? from : to, high = is_forward ? to : from;
-    if (suits_any ? cut->ends[0] == EW_NONE : cut->ends[0] != low || cut->ends[1] != high) {
-        EW_RESERVE(shell->vertices, shell->arena, count);
-        *cut = (ew_edge_cut){count, cut->first_apex, (uint32_t)shell->vertices.count, {low, high}};
-        ew_add_arc_vertices(shell, low, high, shell->edges.items[index].bulge, count);
-    }
-    for (uint32_t i = 1; i < count; i++)
-        row->vertex[i] = cut->first_vertex + (is_forward ? i : count - i) - 1;
+    EW_RESERVE(shell->vertices, shell->arena, cut->segments);
+    *cut =
+        (ew_edge_cut){cut->segments, cut->first_apex, (uint32_t)shell->vertices.count, {low, high}};
+    ew_add_arc_vertices(shell, low, high, shell->edges.items[index].bulge, cut->segments);
     return EW_OK;
-}
-
-float ew_pair_bend_cosine(const ew_shell *shell, const ew_shell_line *pair)
-{
-    const ew_shell_vertex *at = shell->vertices.items;
-    ew_vec3a from = at[pair->vertex[0]].position, to = at[pair->vertex[1]].position;
-    ew_vec3a first = ew_area_normal3(from, to, at[pair->control[0]].position);
-    ew_vec3a second = ew_area_normal3(to, from, at[pair->control[1]].position);
-    ew_vec3a axis = ew_cross3(first, second);
-    float squares = ew_dot3(first, first) * ew_dot3(second, second);
-    return ew_dot3(axis, axis) > FLAT_SINE * FLAT_SINE * squares
-               ? ew_dot3(first, second) / sqrtf(squares)
-               : 1;
 }
 
 /* ---- Skirts and lines ---- */
@@ -146,12 +107,65 @@ static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
     least = edge->pair_run == EW_NONE
                 ? EW_SLIVER_COSINE
                 : EW_SLIVER_COSINE * least - EW_SLIVER_SINE * sqrtf(ew_max(1 - least * least, 0));
-    for (uint32_t i = 0; i < row.count; i++, apexes += 2) {
-        ew_shell_line pair = {
-            {row.vertex[i], row.vertex[i + 1]}, {apexes[0], apexes[1]}, run, EW_SHELL_PAIR};
-        float cosine = ew_pair_bend_cosine(shell, &pair);
-        if (cosine < 1 && cosine > least)
-            EW_PUSH(work->made.lines, shell->arena, pair);
+    EW_RESERVE(work->made.pairs, shell->arena, row.count);
+    for (uint32_t i = 0; i < row.count; i++, apexes += 2)
+        work->made.pairs.items[work->made.pairs.count++] =
+            (ew_shell_pair){{row.vertex[i], row.vertex[i + 1], apexes[0], apexes[1]}, run, least};
+    return EW_OK;
+}
+
+/* A bit for each of four pairs that bends enough to count, and not too much. */
+static unsigned find_bent_pairs(const ew_shell_vertex *at, const ew_shell_pair pairs[4])
+{
+#define OFFSET(i, end) at[pairs[i].vertices.end].position - at[pairs[i].vertices.p0].position
+#define OFFSETS(end)                                                                               \
+    ew_f32x4_transpose(OFFSET(0, end), OFFSET(1, end), OFFSET(2, end), OFFSET(3, end))
+    ew_vec3x4 along = OFFSETS(p1);
+    ew_vec3x4 first = ew_vec3x4_cross(along, OFFSETS(a)),
+              second = ew_vec3x4_cross(OFFSETS(b), along);
+    ew_vec3x4 axis = ew_vec3x4_cross(first, second);
+    ew_f32x4 squares = ew_vec3x4_dot(first, first) * ew_vec3x4_dot(second, second);
+    ew_f32x4 least = {pairs[0].least_cosine, pairs[1].least_cosine, pairs[2].least_cosine,
+                      pairs[3].least_cosine};
+    return ew_i32x4_signs((ew_vec3x4_dot(axis, axis) > FLAT_SINE * FLAT_SINE * squares) &
+                          (ew_vec3x4_dot(first, second) > least * ew_f32x4_sqrt(squares)));
+}
+
+static ew_status keep_bent_pairs(ew_patch_tessellator *work)
+{
+    EW_RESERVE(work->made.pairs, work->shell->arena, 3);
+    ew_shell_pair *pairs = work->made.pairs.items;
+    size_t count = work->made.pairs.count, kept = 0;
+    memset(pairs + count, 0, 3 * sizeof *pairs); /* these have no length, so they do not bend */
+    for (size_t i = 0; i < count; i += 4) {
+        unsigned bent = find_bent_pairs(work->shell->vertices.items, pairs + i);
+#pragma GCC unroll 4
+        for (unsigned lane = 0; lane < 4; lane++) {
+            pairs[kept] = pairs[i + lane];
+            kept += bent >> lane & 1;
+        }
+    }
+    work->made.pairs.count = kept;
+    return EW_OK;
+}
+
+static ew_status add_own_line(ew_patch_tessellator *work, const ew_shell_line *line)
+{
+    const ew_shell *shell = work->shell;
+    /* Control points suit a straight line only. */
+    if (line->kind == EW_SHELL_PAIR && work->cuts[line->edge].segments > 1 &&
+        shell->edges.items[line->edge].face_count != 2)
+        return EW_OK;
+    ew_vertex_row row;
+    EW_TRY(ew_edge_row(&row, work, line->edge, line->vertex[0], line->vertex[1], true));
+    for (uint32_t k = 0; k < row.count; k++) {
+        uint32_t from = row.vertex[k], to = row.vertex[k + 1];
+        if (line->kind == EW_SHELL_PAIR)
+            EW_PUSH(work->made.pairs, shell->arena,
+                    (ew_shell_pair){{from, to, line->control[0], line->control[1]}, line->run});
+        else
+            EW_PUSH(work->made.lines, shell->arena,
+                    (ew_shell_line){{from, to}, .run = line->run, line->kind});
     }
     return EW_OK;
 }
@@ -159,36 +173,29 @@ static ew_status add_pairs_along(ew_patch_tessellator *work, uint32_t index)
 static ew_status add_lines(ew_patch_tessellator *work)
 {
     const ew_shell *shell = work->shell;
-    for (size_t i = 0; i < shell->lines.count; i++) {
-        ew_shell_line piece = shell->lines.items[i];
-        const ew_edge_cut *cut = &work->cuts[piece.edge];
-        /* Control points suit a straight line only. */
-        if (cut->first_apex != EW_NONE || (piece.kind == EW_SHELL_PAIR && cut->segments > 1 &&
-                                           shell->edges.items[piece.edge].face_count != 2))
-            continue;
-        ew_vertex_row row;
-        EW_TRY(ew_edge_row(&row, work, piece.edge, piece.vertex[0], piece.vertex[1], true));
-        for (uint32_t k = 0; k < row.count; k++) {
-            memcpy(piece.vertex, &row.vertex[k], sizeof piece.vertex);
-            EW_PUSH(work->made.lines, shell->arena, piece);
-        }
-    }
     for (uint32_t e = 0; e < shell->edges.count; e++)
         if (work->cuts[e].first_apex != EW_NONE &&
             work->apexes[work->cuts[e].first_apex] != EW_NONE)
             EW_TRY(add_pairs_along(work, e));
-        else if (shell->edges.items[e].face_count == 1 && work->cuts[e].segments > 1)
+        else if (work->cuts[e].segments > 1 && shell->edges.items[e].face_count == 1)
             EW_TRY(add_skirt(work, e));
+    EW_TRY(keep_bent_pairs(work));
+    for (size_t i = 0; i < shell->lines.count; i++)
+        if (work->cuts[shell->lines.items[i].edge].first_apex == EW_NONE)
+            EW_TRY(add_own_line(work, &shell->lines.items[i]));
     return EW_OK;
 }
 
+/* However its two faces are wound. */
 static bool is_sharp(const ew_shell *shell, const ew_shell_edge *edge)
 {
-    uint32_t first = edge->half_edge[0];
-    ew_shell_line pair = {
-        {ew_shell_vertex_at(shell, first, 0), ew_shell_vertex_at(shell, first, 1)},
-        {ew_shell_vertex_at(shell, first, 2), ew_shell_vertex_at(shell, edge->half_edge[1], 2)}};
-    return edge->pair_run != EW_NONE && ew_pair_bend_cosine(shell, &pair) < SHARP_COSINE;
+    const uint32_t *sides = edge->half_edge;
+    ew_vec3a first = shell->area_normals[sides[0] / 3], second = shell->area_normals[sides[1] / 3];
+    bool is_opposed =
+        ew_shell_point_at(shell, sides[0], 0) == ew_shell_point_at(shell, sides[1], 0);
+    float cosine = is_opposed ? -ew_dot3(first, second) : ew_dot3(first, second);
+    return cosine * fabsf(cosine) <
+           SHARP_COSINE * SHARP_COSINE * ew_dot3(first, first) * ew_dot3(second, second);
 }
 
 /* The soft edges of curved facets get their pairs afresh, from the triangles beside them. */
@@ -198,9 +205,10 @@ static ew_status reserve_apexes(ew_patch_tessellator *work)
     uint32_t count = 0;
     for (uint32_t e = 0; e < shell->edges.count; e++) {
         const ew_shell_edge *edge = &shell->edges.items[e];
-        if (ew_edge_is_soft(edge) && !is_sharp(shell, edge) &&
-            (ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_FLAT ||
-             ew_shell_facet_at(shell, edge->half_edge[1])->kind != EW_FACET_FLAT)) {
+        if (ew_edge_is_soft(edge) &&
+            (ew_shell_facet_at(shell, edge->half_edge[0])->kind != EW_FACET_FLAT) |
+                (ew_shell_facet_at(shell, edge->half_edge[1])->kind != EW_FACET_FLAT) &&
+            (edge->pair_run == EW_NONE || !is_sharp(shell, edge))) {
             work->cuts[e].first_apex = count;
             count += 2 * work->cuts[e].segments;
         }
@@ -218,7 +226,8 @@ ew_status ew_tessellate(ew_mesh *mesh, ew_shell *shell, size_t most_triangles, e
         work.tolerance *= 2;
     EW_TRY(reserve_apexes(&work));
     EW_RESERVE(work.made.triangles, shell->arena, 2 * count);
-    EW_RESERVE(work.made.lines, shell->arena, 2 * count + shell->lines.count);
+    EW_RESERVE(work.made.lines, shell->arena, 2 * shell->lines.count);
+    EW_RESERVE(work.made.pairs, shell->arena, 3 * count);
     for (size_t v = 0; v < shell->vertices.count; v++) {
         ew_vec3a *position = &shell->vertices.items[v].position;
         *position = *position + shell->shifts[shell->point_of.items[v]];
