@@ -22,6 +22,7 @@
 #define MACHINED_SHARE 0.75 /* of the sharp edges that are kept */
 #define FEWEST_REGULAR 8    /* edges of a network: fewer may be alike by chance */
 #define LATTICE_EDGES 200   /* for each loose end: noise leaves far more of them */
+#define FIGURE_EDGES 20     /* the same, where a third of the network is regular */
 #define STEEP_BEND 1.0f     /* 60 degrees */
 #define SLIGHT_BEND 0.75f   /* 44 degrees */
 
@@ -122,6 +123,15 @@ static ew_status drop_specks(crease_filter *filter)
 
 /* ---- Designed networks ---- */
 
+/* A large network that hardly ends anywhere needs fewer regular edges, as a pocket in a tyre has.
+ */
+static bool is_closed_figure(const crease_filter *filter, const network *whole)
+{
+    return whole->count >= FEWEST_REGULAR && whole->count >= FIGURE_EDGES * whole->loose_ends &&
+           whole->length >= NOISY_FACTOR * filter->shortest_stroke &&
+           3 * whole->regular_length > whole->length;
+}
+
 static bool is_designed(const crease_filter *filter, const network *whole)
 {
     if (whole->count >= LATTICE_EDGES * (whole->loose_ends + 1))
@@ -129,6 +139,8 @@ static bool is_designed(const crease_filter *filter, const network *whole)
     bool is_closed = 4 * whole->loose_ends <= whole->count; /* or nearly */
     if (2 * whole->planar_length > whole->length)
         return is_closed || whole->length >= filter->shortest_stroke;
+    if (is_closed_figure(filter, whole))
+        return true;
     return is_closed && whole->regular_count >= FEWEST_REGULAR &&
            4 * whole->regular_length > whole->length && 2 * whole->sure_length > whole->length;
 }
