@@ -168,10 +168,10 @@ START_TEST(small_prisms_on_a_scan_keep_their_edges_and_the_scan_has_none)
 END_TEST
 
 /* No face of it is calm, and no two lie in a plane. */
-/* Only its base is a plane, and no two of its edges bend alike. */
-static void add_warped_boss(ew_vec3 place, float size)
+/* No two of its edges bend alike. Only its base is a plane, unless a corner of that is lifted. */
+static void add_warped_boss(ew_vec3 place, float size, float lift)
 {
-    ew_vec3 at[] = {{-2, -2, 0},       {2, -2.2f, 0},       {2.1f, 2, 0},    {-2, 1.8f, 0},
+    ew_vec3 at[] = {{-2, -2, lift},    {2, -2.2f, 0},       {2.1f, 2, 0},    {-2, 1.8f, 0},
                     {-1, -1.2f, 1.9f}, {1.1f, -0.9f, 2.2f}, {0.8f, 1, 1.8f}, {-1.2f, 1.1f, 2.1f}};
     for (size_t i = 0; i < EW_COUNT(at); i++)
         at[i] = ew_add(place, ew_scale(at[i], size));
@@ -185,8 +185,18 @@ START_TEST(a_closed_figure_is_kept_unless_it_is_a_speck)
 {
     seed = (uint64_t)_i;
     add_grids(as_sphere, 0.15f);
-    add_warped_boss((ew_vec3){0, 0, SIDE * 0.75f}, _i % 2 ? 1 : 0.1f);
+    add_warped_boss((ew_vec3){0, 0, SIDE * 0.75f}, _i % 2 ? 1 : 0.1f, 0);
     ck_assert_uint_eq(bake(true).crease_count, _i % 2 ? 12 : 0);
+}
+END_TEST
+
+START_TEST(an_irregular_figure_is_kept_if_there_are_four_alike)
+{
+    seed = (uint64_t)_i;
+    add_grids(as_sphere, 0.15f);
+    for (int i = 0; i < _i; i++)
+        add_warped_boss((ew_vec3){5 * (float)i - 10, 0, SIDE * 0.75f}, 1, 0.3f);
+    ck_assert_uint_eq(bake(true).crease_count, _i < 4 ? 0 : 12 * (size_t)_i);
 }
 END_TEST
 
@@ -339,6 +349,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, small_prisms_on_a_scan_keep_their_edges_and_the_scan_has_none, 0,
                         12);
     tcase_add_loop_test(tests, a_closed_figure_is_kept_unless_it_is_a_speck, 0, 4);
+    tcase_add_loop_test(tests, an_irregular_figure_is_kept_if_there_are_four_alike, 1, 6);
     tcase_add_test(tests, a_knurl_keeps_every_edge);
     tcase_add_loop_test(tests, a_fluted_vase_keeps_every_edge, 0, 6);
     tcase_add_loop_test(tests, flutes_that_fade_are_kept, 0, 3);

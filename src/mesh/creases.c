@@ -83,8 +83,8 @@ static ew_status find_networks(network **networks, crease_filter *filter, bool o
         const ew_sharp_edge *edge = &sharp->edges[e];
         network *own = &(*networks)[ew_sets_find(filter->parents, e)];
         own->length += edge->length;
-        bool is_regular =
-            is_exact(edge) || edge->is_steady || (edge->flat_sides && edge->bend > STEEP_BEND);
+        bool is_regular = is_exact(edge) || edge->is_copy || edge->is_steady ||
+                          (edge->flat_sides && edge->bend > STEEP_BEND);
         own->regular_length += is_regular ? edge->length : 0;
         own->planar_length += edge->flat_sides == 2 ? edge->length : 0;
         own->sure_length += is_regular || edge->is_kept ? edge->length : 0;

@@ -1,11 +1,18 @@
 /* Measures each sharp edge against the two rings of faces beside it, and the file's normals. */
 #include "mesh/sharp_edges.h"
 
+#include "base/sort.h"
+
 #define FLAT_BEND 0.003f           /* a sixth of a degree, which rounding in a text file explains */
 #define SAME_BEND 0.0002f          /* of edges that were made alike */
 #define SQUARE_BEND 1.35f          /* 85 degrees */
 #define SAME_NORMAL_COSINE 0.9995f /* under 2 degrees, for normals that were stored in a byte */
 #define STRAY_SHARE 0.1 /* of the sharp edges: at seams, or where an average came to nothing */
+
+#define FEWEST_COPIES 4 /* a sculpt's mirror symmetry makes two */
+#define SHORTEST_COPY                                                                              \
+    0.01f /* of the diagonal: a scan has so many shorter edges that some agree                     \
+           */
 
 static inline float squared_bend(const ew_bake_state *state, uint32_t half_edge, uint32_t other)
 {
@@ -66,6 +73,33 @@ static ew_sharp_edge measure(const ew_bake_state *state, ew_bent_edge *bent)
         edge.roughness += side.count > 0 ? side.sum / side.count / 2 : 0;
     }
     return edge;
+}
+
+/* ---- Copies ---- */
+
+/* Its length to within 1%, and its bend and roughness to a quarter of a degree. */
+static uint32_t key_of(const ew_sharp_edge *edge, float diagonal)
+{
+    uint32_t length = (uint32_t)(2048 * sqrtf(ew_min(edge->length / diagonal, 1)));
+    return length << 20 | (uint32_t)(256 * edge->bend) << 10 | (uint32_t)(256 * edge->roughness);
+}
+
+static ew_status find_copies(ew_sharp_edges *sharp)
+{
+    ew_arena *scratch = sharp->state->scratch;
+    float diagonal = sharp->state->weld.diagonal;
+    ew_keyed *order;
+    EW_NEW(order, scratch, sharp->count);
+    uint32_t count = 0;
+    for (uint32_t e = 0; e < sharp->count; e++)
+        if (sharp->edges[e].length > SHORTEST_COPY * diagonal)
+            order[count++] = (ew_keyed){key_of(&sharp->edges[e], diagonal), e};
+    EW_TRY(ew_sort_keyed(order, count, scratch));
+    for (uint32_t first = 0; first + FEWEST_COPIES <= count; first++)
+        if (order[first].key == order[first + FEWEST_COPIES - 1].key)
+            for (uint32_t i = first; i < first + FEWEST_COPIES; i++)
+                sharp->edges[order[i].value].is_copy = true;
+    return EW_OK;
 }
 
 /* ---- The file's normals ---- */
@@ -151,6 +185,7 @@ ew_status ew_find_sharp_edges(ew_sharp_edges *sharp, ew_bake_state *state)
     if (has_blind_normals(sharp))
         state->given_normals = NULL;
     obey_normals(sharp);
+    EW_TRY(find_copies(sharp));
     EW_NEW_NONE(sharp->first_end, state->scratch, state->weld.count);
     for (uint32_t end = 0; end < 2 * sharp->count; end++)
         link_end(sharp, end);

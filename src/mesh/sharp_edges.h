@@ -16,6 +16,7 @@ typedef struct {
     float roughness;      /* the mean bend of the edges on either side; 0 between planes */
     uint8_t flat_sides;   /* how many of its two faces are part of a larger plane */
     bool is_repeated;     /* an edge that it meets has the very same bend */
+    bool is_copy;         /* several others anywhere measure the same, as round a wheel */
     bool is_steady;       /* the next in its chain goes on with nearly the same */
     bool is_normal_split; /* the file's normals differ across it */
     bool is_kept;
