@@ -76,6 +76,10 @@ drawing=(draw brick-2x4 --size 64 --hidden dotted --turntable 2)
 edgewise "${drawing[@]}" -o lines.png
 edgewise "${drawing[@]}" --crop --lossless -o lines.webp
 equal "$(look is_trim 00000000 lines-*.png lines-*.webp)" True
+for width in 1 6; do
+    edgewise draw brick-1x1 --sheet --size 400x300 --line-width $width --crop --margin 7 -o cut.png
+    equal "$(look margins 00000000 cut.png)" '7 7 7 7'
+done
 refused 'not svg' edgewise "${drawing[@]}" --crop -o no.svg
 
 for series in '--steps' '--turntable 3' '--steps --turntable 2 --look instructions' \

@@ -79,8 +79,11 @@ static void prepare(settings *settings)
         layout->paper_width_mm = paper_sizes[settings->lines.paper][0];
         layout->paper_height_mm = paper_sizes[settings->lines.paper][1];
     }
-    if (was_given(settings, "margin"))
-        layout->margin = settings->view.base.margin;
+    if (!was_given(settings, "margin"))
+        return;
+    layout->margin = settings->view.base.margin;
+    if (settings->picture.crop) /* its margin starts outside the lines */
+        layout->margin += layout->line_width + 1;
 }
 
 /* The caller frees the image's pixels, whether this succeeds or not. */
