@@ -12,8 +12,7 @@ enum {
 /* The default margin holds a bulge of this share of a model's width, which a 16-gon's is under. */
 #define HELD_BULGE 0.01f
 
-/* Of the diagonal: for a sheet or a model that a camera is fitted to, and as dicing's for a warp.
- */
+/* Shares of the diagonal. The first is for a sheet, or a model that a camera is fitted to. */
 #define FINE_TOLERANCE 1e-4f
 #define WARP_TOLERANCE 5e-4f
 

@@ -16,7 +16,7 @@ const option_group picture_options = {
          SETTING(picture.crop)},
         {"quality", "N",
          "make a lossy WebP or a JPEG of this quality, from 1 to 100; a WebP of 100 is lossless "
-         "(default: no loss that shows)",
+         "(default: no loss that shows in a WebP, and 92 for a JPEG)",
          parse_int, SETTING(picture.quality), 1, EW_BEST_QUALITY},
         {"lossless", NULL, "keep every pixel of a WebP exactly", parse_flag,
          SETTING(picture.lossless)},

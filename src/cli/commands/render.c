@@ -272,6 +272,8 @@ const command render_command = {
     .examples = "edgewise render 3001 --color red -o brick.png\n"
                 "edgewise render car.mpd --size 1920x1080 --view 20,-30 -o car.png\n"
                 "edgewise render car.mpd --steps --fade 0.6 -o step.png\n"
+                "edgewise render car.mpd --look studio --crop -o car.jpg\n"
+                "edgewise render car.mpd --turntable 60 --animate 30 -o car.webp\n"
                 "edgewise render 30153 --color 47 --ior diamond -o gem.png\n"
                 "edgewise render car.mpd --camera views.jsonl --aov depth,id -o car.png\n"
                 "edgewise render ldraw/parts --size 256 --out-dir thumbnails\n",

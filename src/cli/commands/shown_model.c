@@ -69,9 +69,10 @@ ew_status prepare_model(const ew_model **model, job *job, ew_error *error)
         return EW_OK;
     bool is_tessellated = (*model)->flags & EW_TESSELLATED;
     if (warp->tolerance && (!is_tessellated || job->task->input.is_baked))
-        job_warn(job, "--tolerance has no effect without --warp%s",
+        job_warn(job, "--tolerance has no effect without --warp or --curves smooth%s",
                  is_tessellated ? ": use the source of this cache" : "");
     else if (warp->in_pixels)
-        job_warn(job, "a --tolerance in px has no effect without --warp: give it in model units");
+        job_warn(job, "a --tolerance in px has no effect without --warp or --curves smooth: give "
+                      "it in model units");
     return EW_OK;
 }

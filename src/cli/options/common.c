@@ -115,10 +115,9 @@ const option_group input_options = {
          "its first line is the password of encrypted zips and Studio files", parse_string,
          SETTING(password_file), NO_EFFECT},
         {"tolerance", "T[px]",
-         "how far faces may stray from a STEP or IGES solid, or from the true warp, in model "
-         "units; for a warp also in pixels of the view, which is the default one where there are "
-         "no view "
-         "options (default: suits the model's size)",
+         "how far faces may stray from a STEP or IGES solid, a smooth curve or the true warp, in "
+         "model units; for curves and warps also in pixels of the view, which is the default one "
+         "where there are no view options (default: suits the picture or the model's size)",
          parse_tolerance, SETTING(warp)},
         {0},
     },

@@ -141,8 +141,7 @@ const option_group view_options = {
          parse_sizes, SETTING(view.sizes)},
         {"view", "LAT,LON|NAME,...",
          "degrees, or front, back, left, right, top, bottom, iso, or auto, which turns a print to "
-         "the eye; each view of a list gets a "
-         "picture (default 30,45)",
+         "the eye; each view of a list gets a picture (default 30,45)",
          parse_views, SETTING(view.directions)},
         {"ortho", NULL, "use a parallel projection", parse_flag, SETTING(view.base.ortho)},
         {"fov", "DEG", "field of view across the shorter side (default 30)", parse_float,
@@ -152,7 +151,8 @@ const option_group view_options = {
          "hold the model",
          parse_float, SETTING(view.base.scale), 1e-9, 1e9},
         {"margin", "PX",
-         "room left round a fitted model (default 1% and a line's width), or round a --crop",
+         "room left round a fitted model (default 1% and a line's width; more in render's studio "
+         "look), or round a --crop (default 0)",
          parse_float, SETTING(view.base.margin), 0, EW_MAX_IMAGE_SIDE},
         {"eye", "X,Y,Z", "where a free camera stands, in the model's coordinates", parse_point,
          SETTING(view.frames.eye)},
