@@ -564,7 +564,7 @@ START_TEST(index_near_one_shows_the_model_as_it_is)
          bare = shot_of(load_showcase(false), 0, 200);
     look_from(&glazed, (ew_vec3){60, -50, -220}, _i);
     glazed.style = bare.style = (ew_render_style){WHITE, .line_width = 1};
-    ck_assert_double_lt(difference(glazed, bare, TOLERANCE), 0.004);
+    ck_assert_double_lt(difference(glazed, bare, TOLERANCE), 0.001);
     glazed.optics.ior = 1.5f;
     ck_assert_double_gt(difference(glazed, bare, 60), 0.02);
 }
@@ -621,7 +621,7 @@ START_TEST(materials_look_the_same_through_glass)
     ew_pbr material = ew_pbr_default(), other = material;
     material.alpha_mode = (uint32_t[]){EW_ALPHA_OPAQUE, EW_ALPHA_MASK, EW_ALPHA_BLEND}[_i % 3];
     material.metallic = _i % 3 == 0;
-    material.roughness = 0.3f;
+    material.roughness = 0.1f;
     shot glazed = shot_of(load_painted_sheet(true, &material), 1.0001f, 100),
          bare = shot_of(load_painted_sheet(false, &material), 0, 100);
     look_from(&glazed, (ew_vec3){30, -20, -220}, false);

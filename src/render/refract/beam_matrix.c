@@ -84,14 +84,15 @@ bool ew_beam_matrix(ew_affine *to_eye, const ew_beam *beam, const ew_viewport *v
      * do. */
     double depth = 0, width = 1 / viewport->focal, stretch = 1;
     if (!viewport->camera.ortho) {
-        width = sqrt(squares / 2);
+        width = sqrt(squares / (1 + seen.direction.z * seen.direction.z));
         depth = width * viewport->focal / -seen.direction.z;
         stretch = depth * spread / squares;
     }
-    ew_double3 to[4] = {{width, 0, 0},
-                        {0, -width, 0},
-                        d3_scale(seen.direction, stretch),
-                        d3_step(seen.origin, seen.direction, depth)};
+    /* Like the beam's, its steps are square to the ray. So with no bending it is the camera's. */
+    ew_double3 to[4] = {
+        d3_step((ew_double3){width, 0, 0}, seen.direction, -width * seen.direction.x),
+        d3_step((ew_double3){0, -width, 0}, seen.direction, width * seen.direction.y),
+        d3_scale(seen.direction, stretch), d3_step(seen.origin, seen.direction, depth)};
     *to_eye = map_frames(to, from);
     float determinant = fabsf(ew_determinant(to_eye));
     return stretch > 0 && determinant > 1e-3f && determinant < 1e3f;
