@@ -144,6 +144,30 @@ START_TEST(curves_have_a_highlight_and_flats_have_none)
 }
 END_TEST
 
+/* A facet with a print in its middle, whose corners all have the facet's own normal. It is turned
+ * to the highlight, and perhaps has a neighbour on each side. */
+START_TEST(a_print_shines_only_on_a_curve)
+{
+    char text[1024];
+    snprintf(text, sizeof text,
+             "3 0x2C00000 -5 -5 0 5 -5 0 0 5 0\n"
+             "4 1 -9 -9 0 9 -9 0 5 -5 0 -5 -5 0\n4 1 9 -9 0 9 9 0 0 5 0 5 -5 0\n"
+             "4 1 -9 9 0 -9 -9 0 -5 -5 0 0 5 0\n3 1 9 9 0 -9 9 0 0 5 0\n%s",
+             _i ? "4 1 9 -9 0 25 -9 7 25 9 7 9 9 0\n5 24 9 -9 0 9 9 0 -9 9 0 25 9 7\n"
+                  "4 1 -25 -9 7 -9 -9 0 -9 9 0 -25 9 7\n5 24 -9 -9 0 -9 9 0 9 9 0 -25 9 7\n"
+                : "");
+    const ew_model *model = load_text("print.ldr", text);
+    ew_view view = ew_view_default();
+    view.width = view.height = 64;
+    view.latitude = 0;
+    view.longitude = 22;
+    ew_camera camera = fit_camera(model, view);
+    ew_image image = render_picture(model, camera, (ew_render_style){.no_lines = true});
+    int green = channel(pixel_of(image, &camera, (ew_vec3){0}), 1);
+    ck_assert_msg(_i ? green > 50 : green == 0, "its green is %d", green);
+}
+END_TEST
+
 /* ---- Glass ---- */
 
 /* Through a brick's front, on paper that is given or that the picture is later laid on. */
@@ -393,6 +417,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, three_sides_differ_clearly_or_faintly, 0, 7);
     tcase_add_loop_test(tests, the_sides_of_a_brick_are_bright, 0, 4);
     tcase_add_test(tests, curves_have_a_highlight_and_flats_have_none);
+    tcase_add_loop_test(tests, a_print_shines_only_on_a_curve, 0, 2);
     tcase_add_loop_test(tests, red_glass_is_red_and_clear_glass_is_clear, 0, 2);
     tcase_add_loop_test(tests, blue_glass_keeps_its_hue_and_smoky_glass_shows_on_black, 0, 2);
     tcase_add_test(tests, glass_dyes_only_its_own_samples);

@@ -160,7 +160,8 @@ static int count_tones(ew_image image, uint32_t row)
 
 START_TEST(a_cylinder_is_shaded_smoothly_or_by_facet)
 {
-    const ew_model *model = one_part("brick-round-2x2", "15");
+    /* On white, the facets in the highlight would be clipped to one tone. */
+    const ew_model *model = one_part("brick-round-2x2", "0x2D0D0D0");
     ew_camera camera = front_camera(model, 256, 5);
     ew_render_style style = {.samples = 1, .no_lines = true};
     ck_assert_int_gt(count_tones(render_picture(model, camera, style), 180), 50);

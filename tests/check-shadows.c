@@ -11,6 +11,9 @@
 #define UP ((ew_vec3){0, -1, 0})
 #define FLOOR "4 15 -100 0 -100 100 0 -100 100 0 100 -100 0 100\n"
 
+/* Its red and green are as bright as can be, but unlike white it is dimmed only by shadows. */
+#define YELLOW "0x2FFFF00"
+
 static const ew_render_style studio = {.look = EW_LOOK_STUDIO};
 static const ew_render_style on_white = {{255, 255, 255, 255}, .look = EW_LOOK_STUDIO};
 static const ew_render_style catalog = {.samples = 16, .no_lines = true};
@@ -352,14 +355,14 @@ static ew_vec3 on_ball(int row, int column)
 START_TEST(nothing_shadows_a_convex_solid)
 {
     if (_i % 2)
-        add_box("15", (ew_box){{-40, -24, -20}, {40, 0, 20}});
+        add_box(YELLOW, (ew_box){{-40, -24, -20}, {40, 0, 20}});
     for (int i = 0; _i % 2 == 0 && i < 8 * 16; i++) {
         int row = i / 16, column = i % 16;
         ew_vec3 corners[] = {on_ball(row, column), on_ball(row + 1, column),
                              on_ball(row + 1, column + 1), on_ball(row, column + 1)};
         if (row == 7)
             corners[2] = corners[3];
-        add_face("15", corners, row % 7 ? 4 : 3);
+        add_face(YELLOW, corners, row % 7 ? 4 : 3);
     }
     const ew_model *model = take_scene();
     ew_view view = view_from(_i < 2 ? 30 : 8, 25 + 40.0f * _i, 160);
@@ -368,10 +371,23 @@ START_TEST(nothing_shadows_a_convex_solid)
 }
 END_TEST
 
+START_TEST(white_stays_below_the_white_of_the_page)
+{
+    add_box("0x2FFFFFF", (ew_box){{-40, -24, -20}, {40, 0, 20}});
+    const ew_model *model = take_scene();
+    ew_camera camera = camera_from(model, 30, 45, 96);
+    ew_image image = render_picture(model, camera, on_white);
+    uint32_t top = pixel_showing(image, &camera, (ew_vec3){0, -24, 0});
+    ck_assert_int_ge(color_distance(top, 0xFFFFFFFF), 10);
+    ck_assert_int_le(color_distance(top, 0xFFFFFFFF), 16);
+    ck_assert_int_ge(color_distance(top, pixel_showing(image, &camera, (ew_vec3){0, -12, -20})), 8);
+}
+END_TEST
+
 START_TEST(what_the_near_plane_cuts_away_casts_no_shadow)
 {
-    add_text(FLOOR);
-    add_disc("15", 90, 40);
+    add_text("4 " YELLOW " -100 0 -100 100 0 -100 100 0 100 -100 0 100\n");
+    add_disc(YELLOW, 90, 40);
     const ew_model *model = take_scene();
     ew_view view = view_from(90, 0, 96);
     ew_camera whole = fit_camera(model, view);
@@ -382,7 +398,7 @@ END_TEST
 
 START_TEST(a_closed_room_is_not_dark_to_an_eye_within_it)
 {
-    add_box("15", (ew_box){{-100, -80, -100}, {100, 0, 100}});
+    add_box(YELLOW, (ew_box){{-100, -80, -100}, {100, 0, 100}});
     const ew_model *model = take_scene();
     ew_view view = view_from(0, 0, 64);
     view.free_camera = true;
@@ -483,6 +499,25 @@ START_TEST(lines_are_drawn_only_when_asked_for_or_alone)
     ck_assert_uint_gt(count_differences(usual, render_picture(brick, camera, with), 20), 200);
     ck_assert_double_gt(covered_area(render_picture(wire, camera_from(wire, 0, 0, 96), studio)),
                         50);
+}
+END_TEST
+
+START_TEST(only_glass_has_rims_and_they_are_faint)
+{
+    const ew_model *model = load_text("two.ldr", "1 47 -30 0 0 1 0 0 0 1 0 0 0 1 brick-2x2.dat\n"
+                                                 "1 15 30 0 0 1 0 0 0 1 0 0 0 1 brick-2x2.dat\n");
+    ew_camera camera = camera_from(model, 30, 0, 160);
+    ew_render_style without = on_white, with = on_white;
+    without.no_lines = true;
+    with.line_width = 1;
+    ew_image usual = render_picture(model, camera, on_white);
+    ew_image bare = render_picture(model, camera, without);
+    ck_assert_uint_gt(count_differences(usual, bare, 12), 200);
+    ck_assert_uint_eq(count_differences(usual, bare, 60), 0);
+    ck_assert_uint_gt(count_differences(render_picture(model, camera, with), bare, 60), 200);
+    for (uint32_t i = 0; i < 80 * 160; i++)
+        if (pixel_at(usual, 80 + i % 80, i / 80) != pixel_at(bare, 80 + i % 80, i / 80))
+            ck_abort_msg("the white brick has a line in row %u", i / 80);
 }
 END_TEST
 
@@ -658,6 +693,7 @@ Suite *make_suite(void)
     tcase_add_test(light, glass_casts_a_lighter_shadow_of_its_colour);
     tcase_add_test(light, light_falls_through_the_holes_of_cut_outs);
     tcase_add_loop_test(pictures, nothing_shadows_a_convex_solid, 0, 4);
+    tcase_add_test(pictures, white_stays_below_the_white_of_the_page);
     tcase_add_test(pictures, what_the_near_plane_cuts_away_casts_no_shadow);
     tcase_add_test(pictures, a_closed_room_is_not_dark_to_an_eye_within_it);
     tcase_add_test(pictures, a_floor_is_shadowed_behind_glass_too);
@@ -665,6 +701,7 @@ Suite *make_suite(void)
     tcase_add_test(pictures, there_is_no_ground_from_below);
     tcase_add_test(pictures, the_ground_is_under_the_lowest_point_along_the_up_axis);
     tcase_add_test(pictures, lines_are_drawn_only_when_asked_for_or_alone);
+    tcase_add_test(pictures, only_glass_has_rims_and_they_are_faint);
     tcase_add_loop_test(pictures, pixels_depend_on_no_thread_instruction_set_or_earlier_picture, 0,
                         2);
 #ifdef TEST_OPENGL

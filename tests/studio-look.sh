@@ -37,6 +37,7 @@ cmp unlit.png exact.png
 for options in '--ior glass' '--aa 4 --depth-slices 3' '--aa 1' '--aa 9' '--aa 4 --ortho' \
     '--aa 4 --eye 0,-60,-200' '--aa 4 --aov depth,normal,id'; do
     read -ra words <<<"$options"
+    [[ $options == *--eye* ]] || words+=(--margin 4) # the looks' own margins differ
     exits 0 studio "$rover" "${words[@]}" -o with.png
     said_nothing
     catalog "$rover" "${words[@]}" -o without.png
