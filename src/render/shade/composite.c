@@ -145,7 +145,9 @@ EW_SIMD_INLINE bool add_group(group_light *light, const layer_parts *parts, ew_p
 
 EW_SIMD_INLINE void clear_light(group_light *light, ew_pixel_group group)
 {
-    light->sum = light->ink = (ew_rgbaxn){0};
+    /* GCC would zero a whole structure by a string instruction, which is slow to start. */
+    light->sum = ew_rgbaxn_splat((ew_linear_rgba){0});
+    light->ink = ew_rgbaxn_splat((ew_linear_rgba){0});
     EW_FOR_EACH_SAMPLE (k, group)
         light->filters[k] = (sample_filter){ew_f32xn_splat(1), ew_vec3xn_splat((ew_vec3){1, 1, 1})};
 }
@@ -276,9 +278,9 @@ EW_SIMD_INLINE ew_i32xn encode(group_light *light, const backdrop *behind, ew_pi
 {
     ew_f32xn covered = light->sum.alpha + light->ink.alpha;
     ew_add_weighted(&light->sum, behind->light, (float)group.samples - covered);
-    ew_rgbaxn all = ew_with_ink(ew_rgbaxn_straight(light->sum), light->ink);
+    ew_rgbaxn all = ew_root_with_ink(light->sum, light->ink);
     all.alpha *= 1.0f / group.samples;
-    return ew_i32xn_select((covered > 0) & (all.alpha >= 0.5f / 255), ew_rgbaxn_encode(all, true),
+    return ew_i32xn_select((covered > 0) & (all.alpha >= 0.5f / 255), ew_rgbaxn_encode_root(all),
                            behind->pixels);
 }
 

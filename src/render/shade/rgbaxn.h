@@ -61,18 +61,14 @@ EW_SIMD_INLINE ew_vec3xn ew_squared(ew_vec3xn root)
     return ew_vec3xn_multiply(root, root);
 }
 
-/* Averages lines with the rest of each pixel, in the square root of the light. `ink` is a weighted
- * sum of such roots. The rest and the result are straight, with a sum of weights for their alpha.
+/* Averages lines with the rest of each pixel, in the square root of the light. `rest` is a weighted
+ * sum of light, and `ink` of roots. The result is a straight root, whose alpha is all the weights.
  */
-EW_SIMD_INLINE ew_rgbaxn ew_with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
+EW_SIMD_INLINE ew_rgbaxn ew_root_with_ink(ew_rgbaxn rest, ew_rgbaxn ink)
 {
-    ew_i32xn has_ink = ink.alpha > 0;
-    if (!ew_mask_lanes(has_ink))
-        return rest;
-    ew_add_weighted(&ink, (ew_rgbaxn){ew_vec3xn_sqrt(ew_saturate(rest.rgb)), ew_f32xn_splat(1)},
-                    rest.alpha);
-    return (ew_rgbaxn){ew_color_select(has_ink, ew_squared(ew_rgbaxn_straight(ink).rgb), rest.rgb),
-                       ink.alpha};
+    ew_vec3xn root = ew_vec3xn_sqrt(ew_saturate(ew_rgbaxn_straight(rest).rgb));
+    ew_add_weighted(&ink, (ew_rgbaxn){root, ew_f32xn_splat(1)}, rest.alpha);
+    return ew_rgbaxn_straight(ink);
 }
 
 /* Takes values from 0 to 1. It is a minimax fit, right to 0.06 of a level. */
@@ -98,22 +94,38 @@ EW_SIMD_INLINE ew_rgbaxn ew_rgbaxn_decode(ew_i32xn words, bool is_srgb)
     return (ew_rgbaxn){{values[0], values[1], values[2]}, values[3]};
 }
 
-/* The other way. It clamps first, and NaN becomes 0. */
+/* Takes levels from 0 to 255. */
+EW_SIMD_INLINE ew_i32xn ew_pack_levels(ew_vec3xn rgb, ew_f32xn alpha)
+{
+    return (ew_i32xn)((ew_u32xn)(EW_INTS(rgb.x + 0.5f) | EW_INTS(rgb.y + 0.5f) << 8 |
+                                 EW_INTS(rgb.z + 0.5f) << 16) |
+                      (ew_u32xn)EW_INTS(alpha + 0.5f) << 24);
+}
+
+EW_SIMD_INLINE ew_f32xn ew_srgb_level_of_root(ew_f32xn root)
+{
+    ew_f32xn light = root * root, fourth_root = ew_f32xn_sqrt(root);
+    return ew_f32xn_select(light < EW_SRGB_KNEE, EW_SRGB_BELOW_KNEE(light),
+                           EW_SRGB_ABOVE_KNEE(fourth_root));
+}
+
+/* To ew_rgba in sRGB, from the square root of the light. It clamps first, and NaN becomes 0. */
+EW_SIMD_INLINE ew_i32xn ew_rgbaxn_encode_root(ew_rgbaxn color)
+{
+    ew_vec3xn root = ew_saturate(color.rgb);
+    return ew_pack_levels((ew_vec3xn){ew_srgb_level_of_root(root.x), ew_srgb_level_of_root(root.y),
+                                      ew_srgb_level_of_root(root.z)},
+                          255 * ew_f32xn_clamp(color.alpha, 0, 1));
+}
+
+/* The inverse of ew_rgbaxn_decode. It clamps likewise. */
 EW_SIMD_INLINE ew_i32xn ew_rgbaxn_encode(ew_rgbaxn color, bool is_srgb)
 {
-    const ew_f32xn values[] = {color.rgb.x, color.rgb.y, color.rgb.z, color.alpha};
-    ew_u32xn words = {0};
-    EW_UNROLLED
-    for (int c = 0; c < 4; c++) {
-        ew_f32xn light = ew_f32xn_clamp(values[c], 0, 1), level = light * 255;
-        if (is_srgb && c < 3) {
-            ew_f32xn root = ew_f32xn_sqrt(ew_f32xn_sqrt(light));
-            level = ew_f32xn_select(light < EW_SRGB_KNEE, EW_SRGB_BELOW_KNEE(light),
-                                    EW_SRGB_ABOVE_KNEE(root));
-        }
-        words |= (ew_u32xn)EW_INTS(level + 0.5f) << 8 * c;
-    }
-    return (ew_i32xn)words;
+    ew_vec3xn light = ew_saturate(color.rgb);
+    if (is_srgb)
+        return ew_rgbaxn_encode_root((ew_rgbaxn){ew_vec3xn_sqrt(light), color.alpha});
+    return ew_pack_levels(ew_vec3xn_scale(light, ew_f32xn_splat(255)),
+                          255 * ew_f32xn_clamp(color.alpha, 0, 1));
 }
 
 #endif

@@ -15,7 +15,7 @@ EW_SIMD_INLINE void weigh_ink(ew_rgbaxn *samples, ew_rgbaxn rest, ew_rgbaxn ink,
         ew_add_weighted(&sum, behind, (float)group.samples - sum.alpha);
     }
     ew_vec3xn linear = ew_rgbaxn_straight(sum).rgb;
-    ew_vec3xn wanted = ew_with_ink(ew_rgbaxn_straight(rest), ink).rgb;
+    ew_vec3xn wanted = ew_squared(ew_root_with_ink(rest, ink).rgb);
     ew_vec3xn gain = {wanted.x / (linear.x + FLT_MIN), wanted.y / (linear.y + FLT_MIN),
                       wanted.z / (linear.z + FLT_MIN)};
     ew_f32xn cover =
