@@ -14,6 +14,7 @@ EXTRA_DIST += \
     bench/models.py \
     bench/peers \
     bench/pictures.py \
+    bench/sheets.py \
     bench/suites \
     bench/timing.py
 

@@ -8,12 +8,12 @@ from bench.context import Context
 from bench.peers import xvfb
 
 
-def render(context: Context, model: Path, width: int, height: int) -> Command:
+def render(context: Context, model: Path, width: int, height: int, *options: str) -> Command:
     folder = context.folder()
     picture = folder / "leocad.png"
     size = ["-w", str(width), "-h", str(height)]
     return Command(
-        ["leocad", "-l", context.data.library, "-i", picture, *size, model],
+        ["leocad", "-l", context.data.library, "-i", picture, *size, *options, model],
         env=_environment(context),
         fresh=[folder],
         writes=picture,
