@@ -144,6 +144,26 @@ START_TEST(curves_have_a_highlight_and_flats_have_none)
 }
 END_TEST
 
+/* Most bars and pins lie along x or z. */
+START_TEST(a_cylinder_has_a_highlight_of_its_hue_along_each_axis)
+{
+    static const char *const turns[] = {"0 1 0 -1 0 0 0 0 1", "1 0 0 0 1 0 0 0 1",
+                                        "1 0 0 0 0 -1 0 1 0"};
+    char text[128];
+    snprintf(text, sizeof text, "1 0x20040A0 0 0 0 %s brick-round-2x2.dat\n", turns[_i]);
+    const ew_model *model = load_text("turned.ldr", text);
+    ew_image image =
+        render_picture(model, usual_camera(model, 96), (ew_render_style){.no_lines = true});
+    int shining = 0;
+    for (const ew_rgba *at = image.pixels; at < image.pixels + (size_t)96 * 96; at++)
+        if (at->r > 30) {
+            ck_assert_int_gt(at->g, at->r + 45); /* else it is violet */
+            shining++;
+        }
+    ck_assert_int_gt(shining, 100);
+}
+END_TEST
+
 /* A facet with a print in its middle, whose corners all have the facet's own normal. It is turned
  * to the highlight, and perhaps has a neighbour on each side. */
 START_TEST(a_print_shines_only_on_a_curve)
@@ -160,7 +180,7 @@ START_TEST(a_print_shines_only_on_a_curve)
     ew_view view = ew_view_default();
     view.width = view.height = 64;
     view.latitude = 0;
-    view.longitude = 22;
+    view.longitude = 29;
     ew_camera camera = fit_camera(model, view);
     ew_image image = render_picture(model, camera, (ew_render_style){.no_lines = true});
     int green = channel(pixel_of(image, &camera, (ew_vec3){0}), 1);
@@ -222,6 +242,29 @@ START_TEST(a_line_shows_through_coloured_glass)
                                "2 24 -15 0.5 5 15 0.5 5\n");
     ew_image image = render_picture(model, front_camera(model, 64, 1), (ew_render_style){white});
     ck_assert_int_gt(color_distance(pixel_at(image, 32, 32), pixel_at(image, 32, 36)), 70);
+}
+END_TEST
+
+START_TEST(a_line_behind_glass_is_fainter_than_one_before_it)
+{
+    const ew_model *model = load_text("pane.ldr", "4 47 -20 -20 0 20 -20 0 20 20 0 -20 20 0\n"
+                                                  "2 0x2000000 -15 -9.5 -5 15 -9.5 -5\n"
+                                                  "2 0x2000000 -15 10.5 5 15 10.5 5\n");
+    ew_image image = render_picture(model, front_camera(model, 64, 1), (ew_render_style){white});
+    int before = brightness(pixel_at(image, 32, 22)), behind = brightness(pixel_at(image, 32, 42));
+    ck_assert_int_gt(behind, before + 60);
+    ck_assert_int_lt(behind, brightness(pixel_at(image, 32, 32)) - 60);
+}
+END_TEST
+
+/* The left side faces the key light, so only its turning away can darken it. */
+START_TEST(a_clear_cylinder_has_form_on_white)
+{
+    const ew_model *model = one_part("brick-round-2x2", "47");
+    ew_image image = render_picture(model, front_camera(model, 128, 3),
+                                    (ew_render_style){white, .no_lines = true});
+    ck_assert_int_lt(brightness(pixel_at(image, 6, 100)),
+                     brightness(pixel_at(image, 64, 100)) - 28);
 }
 END_TEST
 
@@ -417,11 +460,14 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, three_sides_differ_clearly_or_faintly, 0, 7);
     tcase_add_loop_test(tests, the_sides_of_a_brick_are_bright, 0, 4);
     tcase_add_test(tests, curves_have_a_highlight_and_flats_have_none);
+    tcase_add_loop_test(tests, a_cylinder_has_a_highlight_of_its_hue_along_each_axis, 0, 3);
     tcase_add_loop_test(tests, a_print_shines_only_on_a_curve, 0, 2);
     tcase_add_loop_test(tests, red_glass_is_red_and_clear_glass_is_clear, 0, 2);
     tcase_add_loop_test(tests, blue_glass_keeps_its_hue_and_smoky_glass_shows_on_black, 0, 2);
     tcase_add_test(tests, glass_dyes_only_its_own_samples);
     tcase_add_test(tests, a_line_shows_through_coloured_glass);
+    tcase_add_test(tests, a_line_behind_glass_is_fainter_than_one_before_it);
+    tcase_add_test(tests, a_clear_cylinder_has_form_on_white);
     tcase_add_loop_test(tests, a_thin_line_is_as_dark_all_along, 0, 5);
     tcase_add_loop_test(tests, edges_show_on_every_colour_in_a_small_picture, 0, 2);
     tcase_add_loop_test(tests, edges_take_the_colour_that_is_asked_for, 0, 2);

@@ -18,6 +18,10 @@
  * that. So a thin wall is not pale, nor a thick part black. */
 #define DEEPENING 0.12f
 
+/* Lines behind glass fade by up to this share, the more the thinner its veil is. So the
+ * inside of a brick does not hide its form. */
+#define LINE_FADING 0.4f
+
 /* What becomes of light from behind the layers so far. */
 typedef struct {
     ew_f32xn through;
@@ -105,6 +109,8 @@ EW_SIMD_INLINE void add_lines(group_light *light, const ew_layer *layer, const e
         if (!layer->has_one_line_color)
             color = ew_gather_colors(layer->line_roots.items, lines[k] >> 8);
         ew_f32xn weight = filter->through * (EW_FLOATS(lines[k] & 255) * color.alpha);
+        if (is_tinted)
+            weight *= 1 - ew_f32xn_and(filter->tint.x < 1, LINE_FADING * filter->through);
         ew_vec3xn root = is_tinted ? ew_vec3xn_multiply(color.rgb, filter->tint) : color.rgb;
         if (is_linear)
             ew_add_weighted(&light->sum, (ew_rgbaxn){ew_squared(root), ew_f32xn_splat(1)}, weight);

@@ -10,21 +10,22 @@
  * front that still differs from it. No face is brighter by more than 4.5%. */
 #define TOP_LIGHT 1.06f
 #define MOST_LIGHT 1.1f
+#define CLEAR_GLASS_SHADE 0.75f /* where it turns from the eye; else it has no form on white */
 #define FLAT_CONTRAST 0.22f
+#define GLASS_GLOSS 1.6f /* since only its veil shows it */
+#define CLAY_GLOSS 0.55f
 #define CLAY_SHADE ((ew_vec3){0.03f, 0.08f, 0.17f})
 #define CLAY_LIGHT ((ew_vec3){1.5f, 1.43f, 1.38f})
 
-/* Halfway between the key light and the eye, which is taken to be far away. */
-#define HALF_VECTOR ((ew_vec3){-0.2683f, 0.3578f, 0.8944f})
-
 /* The key light is tall, so its highlight has a tail, along the great circle that has this pole.
  * Without it, an upright cylinder would have none. Upward it ends before the top of a brick. */
-#define TAIL_POLE ((ew_vec3){0.907f, -0.215f, 0.362f})
-#define SPOT_GAIN 0.19f
-#define TAIL_GAIN 0.075f
+#define TAIL_POLE ((ew_vec3){0.873f, -0.244f, 0.422f})
+#define SPOT_GAIN 0.31f
+#define FILL_SPOT_SHARE 0.75f
+#define TAIL_GAIN 0.22f
 
-/* So many times as much is added in the face's own colour, or a light one would show none. */
-#define OWN_HIGHLIGHT 4
+/* White loses this share of its highlight, which would be clipped to a patch with a hard edge. */
+#define PALE_DULLING 0.85f
 
 /* Metal mirrors the studio through an S-shaped tone curve, which rolls the lamps off. Its peak is
  * lower for those beyond the model, or the top of a brick would vanish on white. */
@@ -32,8 +33,8 @@
 #define METAL_PEAK_SLOPE 0.9f
 #define METAL_KNEE 0.3f /* the radiance that gives half of the peak */
 #define LEAST_BLUR 0.01f
-#define METAL_SHEEN 5
-#define METAL_HIGHLIGHT 5 /* added to OWN_HIGHLIGHT */
+#define METAL_SHEEN 4.5f
+#define METAL_HIGHLIGHT 3 /* so many times as much is added in its own colour */
 
 /* A surface's values at some points. */
 typedef struct {
@@ -177,19 +178,39 @@ EW_SIMD_INLINE ew_vec3xn clay_light(ew_vec3xn normal)
 EW_SIMD_INLINE ew_f32xn bump(ew_f32xn distance_squared)
 {
     ew_f32xn left = ew_f32xn_max(1 - distance_squared, (ew_f32xn){0});
-    return left * left * left;
+    return left * left;
 }
 
 /* Its lobes end, so that beside them a colour is pure. Rougher ones are wider and dimmer. */
 EW_SIMD_INLINE ew_f32xn highlight(ew_vec3xn normal, ew_f32xn roughness)
 {
     ew_f32xn sharpness = 1 / (0.3f + 5 * roughness * roughness); /* 1 for plastic */
-    ew_f32xn away = 1 - ew_vec3xn_dot_vec3(normal, HALF_VECTOR);
+    /* The fill light's spot is the mirror image of the key's. */
+    ew_vec3xn leftward = {-ew_f32xn_abs(normal.x), normal.y, normal.z};
+    ew_f32xn spot =
+        ew_f32xn_clamp(SPOT_GAIN * (0.875f - normal.x), SPOT_GAIN * FILL_SPOT_SHARE, SPOT_GAIN);
+    ew_f32xn away = 1 - ew_vec3xn_dot_vec3(leftward, EW_SHINING_NORMAL);
     ew_f32xn aside = ew_vec3xn_dot_vec3(normal, TAIL_POLE);
-    ew_f32xn above = ew_f32xn_max(normal.y - HALF_VECTOR.y, (ew_f32xn){0});
+    ew_f32xn above = ew_f32xn_max(normal.y - EW_SHINING_NORMAL.y, (ew_f32xn){0});
     ew_f32xn along = 0.6f * away * away + 5 * above * above;
-    return sharpness * (SPOT_GAIN * bump(24 * sharpness * away) +
+    return sharpness * (spot * bump(24 * sharpness * away) +
                         TAIL_GAIN * bump(24 * sharpness * aside * aside + along));
+}
+
+static float surface_gloss(const ew_surface *surface)
+{
+    float gloss = surface->flags & EW_SURFACE_CLAY   ? CLAY_GLOSS
+                  : surface->flags & EW_SURFACE_DYED ? GLASS_GLOSS
+                                                     : 1;
+    return gloss * (1 - GLOW_DULLING * surface->glow);
+}
+
+/* It is added to the square root of the colour. In linear light, blue would turn violet. */
+EW_SIMD_INLINE ew_vec3xn with_highlight(ew_vec3xn matte, ew_vec3xn base, ew_f32xn gloss)
+{
+    ew_f32xn square = gloss * gloss;
+    ew_vec3xn own = ew_vec3xn_scale(ew_vec3xn_sqrt(base), 2 * gloss);
+    return ew_vec3xn_add(matte, ew_vec3xn_add(own, (ew_vec3xn){square, square, square}));
 }
 
 /* Like matte light, it is without colour. */
@@ -205,7 +226,7 @@ static ew_f32xn metal_light(const material_points *at, ew_f32xn matte, ew_vec3xn
                         (radiance * radiance + METAL_KNEE * METAL_KNEE);
     /* Half-rough metal, such as pearl, gathers the lamps into a broad sheen. */
     ew_f32xn sheen = METAL_SHEEN * ew_f32xn_min(at->roughness, 1 - at->roughness) *
-                     bump(1.3f * (1 - ew_vec3xn_dot_vec3(normal, HALF_VECTOR)));
+                     bump(1.45f * (1 - ew_vec3xn_dot_vec3(normal, EW_SHINING_NORMAL)));
     return ew_f32xn_mix(matte, mirrored, at->metallic * (1 - 0.8f * at->roughness)) +
            at->metallic * sheen;
 }
@@ -219,15 +240,20 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
     if (is_poster)
         return ew_vec3xn_scale(at->base.rgb, light);
     light += (GLOWING_LIGHT - light) * surface->glow;
-    ew_f32xn gloss =
-        points->gloss * (1 - GLOW_DULLING * surface->glow) * highlight(normal, at->roughness);
+    ew_f32xn paleness = ew_dimmest(at->base.rgb);
+    ew_f32xn gloss = points->gloss * surface_gloss(surface) * (1 - PALE_DULLING * paleness) *
+                     highlight(normal, at->roughness);
     if (surface->metallic > 0)
-        light = metal_light(at, light, normal, points->view);
-    light += gloss * (OWN_HIGHLIGHT + METAL_HIGHLIGHT * at->metallic);
+        light =
+            metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;
+    if (surface->flags & EW_SURFACE_DYED) {
+        ew_f32xn grazing = 1 - ew_f32xn_abs(normal.z);
+        light *= 1 - CLEAR_GLASS_SHADE * paleness * grazing * grazing;
+    }
     ew_vec3xn matte = surface->flags & EW_SURFACE_CLAY && surface->metallic == 0
                           ? ew_vec3xn_multiply(at->base.rgb, clay_light(normal))
                           : ew_vec3xn_scale(at->base.rgb, light);
-    return ew_vec3xn_add(matte, (ew_vec3xn){gloss, gloss, gloss});
+    return with_highlight(matte, at->base.rgb, gloss);
 }
 
 void EW_WIDE(ew_shade)(ew_rgbaxn *out, const ew_surface *surface, const ew_surface_points *points,

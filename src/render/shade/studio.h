@@ -32,6 +32,10 @@ static const ew_lamp ew_lamps[] = {
 #define EW_KEY_LIGHT (ew_lamps[0].direction)
 #define EW_FILL_LIGHT (ew_lamps[1].direction)
 
+/* The normal that mirrors the key light best. It is a little further left than their half vector,
+ * so that in the default view a cylinder along x or z meets its highlight or the fill's. */
+#define EW_SHINING_NORMAL ((ew_vec3){-0.37f, 0.35f, 0.8606f})
+
 /* The light from those directions. `blur` is NULL for a sharp image; else it spreads each lamp by
  * that much in cosine, and dims it to match. A blurred image has only the main lamps, since the
  * others would mottle it. */

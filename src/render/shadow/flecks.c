@@ -84,8 +84,7 @@ static ew_linear_rgba cover(ew_linear_rgba under, ew_vec3 color, float share)
 /* A broad highlight, so that a fleck lights up over several frames of a turntable. */
 static float glint_of(ew_vec3 normal)
 {
-    float glint =
-        saturate(ew_dot(ew_unit(normal), ew_unit(ew_add(EW_KEY_LIGHT, (ew_vec3){0, 0, 1}))));
+    float glint = saturate(ew_dot(ew_unit(normal), EW_SHINING_NORMAL));
     for (int i = 0; i < 3; i++)
         glint *= glint;
     return glint;
