@@ -33,7 +33,8 @@ class Subject:
 
 
 def by_leocad(context: Context, path: Path, side: int) -> Command:
-    return leocad.render(context, path, side, side, "--camera-angles", "30", "45", "--aa-samples", "4")
+    options = ["--camera-angles", "30", "45", "--aa-samples", "4"]
+    return leocad.render(context, path, side, side, *options)
 
 
 def by_f3d(context: Context, path: Path, side: int) -> Command:

@@ -12,6 +12,15 @@ ew_affine ew_tile_projection(const ew_fill_job *job, const ew_affine *to_eye)
     return ew_affine_multiply(viewport->camera.ortho ? &flat : &deep, to_eye);
 }
 
+ew_status ew_visibility_buffer_new(ew_visibility_buffer **buffer, ew_arena *arena)
+{
+    char *bytes;
+    EW_NEW(bytes, arena, sizeof **buffer + _Alignof(ew_visibility_buffer));
+    *buffer = ew_align_up(bytes, _Alignof(ew_visibility_buffer));
+    (*buffer)->arena = (ew_arena){0};
+    return EW_OK;
+}
+
 void ew_visibility_buffer_start(ew_visibility_buffer *buffer, const ew_fill_job *job)
 {
     assert(job->window.left >= 0 && job->window.right <= EW_TILE_SIDE);

@@ -80,6 +80,9 @@ struct ew_visibility_buffer {
     ew_arena arena; /* holds the lists */
 };
 
+/* The caller frees the buffer's own arena. */
+ew_status ew_visibility_buffer_new(ew_visibility_buffer **buffer, ew_arena *arena);
+
 /* Gives the buffer its job, and leaves it empty. */
 void ew_visibility_buffer_start(ew_visibility_buffer *buffer, const ew_fill_job *job);
 

@@ -262,11 +262,8 @@ ew_status ew_draw_outlines(ew_visibility_buffer *buffer, ew_rasteriser *rasteris
     style.conditional = EW_CONDITIONAL_TEST;
     outliner at = {buffer, .rasteriser = rasteriser, .error = error, .visible = *visible};
     at.visible.style = &style;
-    char *bytes;
-    EW_NEW(bytes, &buffer->arena, sizeof *at.faces + _Alignof(ew_visibility_buffer));
     EW_NEW(at.samples, &buffer->arena, 1);
-    at.faces = ew_align_up(bytes, _Alignof(ew_visibility_buffer));
-    at.faces->arena = (ew_arena){0};
+    EW_TRY(ew_visibility_buffer_new(&at.faces, &buffer->arena));
     ew_status status = outlines ? outline_tile(&at, false) : EW_OK;
     if (status == EW_OK && highlights)
         status = outline_tile(&at, true);

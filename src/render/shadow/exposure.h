@@ -19,8 +19,7 @@ typedef struct {
 typedef struct {
     uint32_t first_tier, end_tier;
     float least_height;  /* above a surface, of what counts in the first tier; 0 takes all it can */
-    bool favours_zenith; /* weighs a direction by the cube of its cosine, which keeps a shadow close
-                          */
+    bool favours_zenith; /* weighs directions by their cosines cubed, which keeps a shadow close */
 } ew_exposure_query;
 
 #define EW_EXPOSURE_BATCH 256

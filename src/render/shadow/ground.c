@@ -139,8 +139,7 @@ static ew_status cast_shadow(ew_ground *ground, const ew_lights *lights, ew_aren
 
 /* ---- Contact ---- */
 
-/* From 1 where a texel of the map from below touches the ground, to 0 at that many texels above it.
- */
+/* From 1 where a texel of the map from below touches the ground, to 0 at `range` texels above. */
 static float closeness(const ew_depth_map *map, int32_t column, int32_t row, float ground,
                        float range)
 {

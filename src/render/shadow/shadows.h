@@ -1,5 +1,5 @@
 /* The studio look. It takes the colours that the shader gives, adds flecks, and dims them by how
- * much of the sky and the key light reaches each point. */
+ * much of the sky and the key light reaches each point, and by how pale they are. */
 #ifndef EW_RENDER_SHADOW_SHADOWS_H
 #define EW_RENDER_SHADOW_SHADOWS_H
 

@@ -107,10 +107,8 @@ static ew_status find_mean_depth(float *depth, const ew_stage *stage, ew_arena *
     EW_TRY(ew_viewport_make(&viewport, &camera, &style, &error));
     EW_TRY(ew_visible_set_make(&visible, stage->casters.scene, &viewport, &style,
                                &stage->casters.view, arena));
-    char *bytes;
-    EW_NEW(bytes, arena, sizeof(ew_visibility_buffer) + _Alignof(ew_visibility_buffer));
-    ew_visibility_buffer *buffer = ew_align_up(bytes, _Alignof(ew_visibility_buffer));
-    buffer->arena = (ew_arena){0};
+    ew_visibility_buffer *buffer;
+    EW_TRY(ew_visibility_buffer_new(&buffer, arena));
     ew_rect all = {0, 0, viewport.width, viewport.height};
     ew_visibility_buffer_start(buffer, &(ew_fill_job){&visible, all, all, .slice = EW_NONE});
     ew_cpu_rasteriser rasteriser = ew_cpu_rasteriser_make();
