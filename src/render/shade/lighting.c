@@ -6,13 +6,18 @@
 #define GLOWING_LIGHT 1.2f
 #define GLOW_DULLING 0.6f /* the share of its highlight that a full glow outshines */
 
-/* The top of a brick is brighter than its colour by 3% of a level, which leaves room for a bright
+/* The top of a brick is brighter than its colour by 3% in sRGB, which leaves room for a bright
  * front that still differs from it. No face is brighter by more than 4.5%. */
 #define TOP_LIGHT 1.06f
 #define MOST_LIGHT 1.1f
-#define CLEAR_GLASS_SHADE 0.75f /* where it turns from the eye; else it has no form on white */
 #define FLAT_CONTRAST 0.22f
+
+/* Clear glass darkens as it turns from the eye, or it would have no form on white. That stops short
+ * of the silhouette, where small bumps would become specks. */
+#define CLEAR_GLASS_SHADE 0.75f
+#define MOST_GRAZING 0.68f
 #define GLASS_GLOSS 1.6f /* since only its veil shows it */
+
 #define CLAY_GLOSS 0.55f
 #define CLAY_SHADE ((ew_vec3){0.03f, 0.08f, 0.17f})
 #define CLAY_LIGHT ((ew_vec3){1.5f, 1.43f, 1.38f})
@@ -247,7 +252,7 @@ EW_SIMD_INLINE ew_vec3xn lit(const material_points *at, const ew_surface *surfac
         light =
             metal_light(at, light, normal, points->view) + METAL_HIGHLIGHT * at->metallic * gloss;
     if (surface->flags & EW_SURFACE_DYED) {
-        ew_f32xn grazing = 1 - ew_f32xn_abs(normal.z);
+        ew_f32xn grazing = ew_f32xn_min(1 - ew_f32xn_abs(normal.z), ew_f32xn_splat(MOST_GRAZING));
         light *= 1 - CLEAR_GLASS_SHADE * paleness * grazing * grazing;
     }
     ew_vec3xn matte = surface->flags & EW_SURFACE_CLAY && surface->metallic == 0

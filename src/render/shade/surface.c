@@ -41,7 +41,8 @@ ew_surface ew_surface_of(const ew_visible_set *visible, uint32_t instance, uint3
         !(surface.flags & (EW_SURFACE_MAPPED | EW_SURFACE_VERTEX_COLORS)) &&
         ew_rgba_equal(color.face, ew_color_default().face))
         surface.flags |= EW_SURFACE_CLAY;
-    if (ew_has_bricks(visible->raster_scene) && color.face.a < 255)
+    if (ew_has_bricks(visible->raster_scene) && color.face.a < 255 &&
+        visible->style->look == EW_LOOK_CATALOG)
         surface.flags |= EW_SURFACE_DYED;
     bool is_multiplied = surface.pbr || surface.flags & EW_SURFACE_VERTEX_COLORS;
     if (surface.fade > 0 && !is_multiplied)

@@ -17,7 +17,7 @@ enum {
     EW_SURFACE_SUPERSAMPLED = 128, /* a pixel has several samples */
     EW_SURFACE_POSTER = 256,       /* lit almost evenly, with no highlight */
     EW_SURFACE_CLAY = 512,         /* a mesh with no colour of its own: it is lit for its form */
-    EW_SURFACE_DYED = 1024,        /* a transparent brick */
+    EW_SURFACE_DYED = 1024,        /* a transparent brick, with no shadows to give it form */
 };
 
 /* It has no padding, so two may be compared as bytes. */
