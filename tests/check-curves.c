@@ -286,6 +286,54 @@ START_TEST(prisms_stay_angular)
 }
 END_TEST
 
+/* A wall through the points of a path, with a conditional line at each but the ends. */
+static void write_wall(ldraw_file *file, const ew_vec3 *path, int count, ew_vec3 up)
+{
+    for (int i = 0; i + 1 < count; i++) {
+        ew_vec3 a = path[i], b = path[i + 1];
+        write_line(file, 4, 16, (ew_vec3[]){a, b, ew_add(b, up), ew_add(a, up)});
+        if (i)
+            write_line(file, 5, 24, (ew_vec3[]){a, ew_add(a, up), path[i - 1], b});
+    }
+}
+
+/* Two long sides meet at 24 degrees, between corners that are rounded by short facets. */
+START_TEST(sides_between_rounded_corners_stay_straight)
+{
+    static const float lengths[] = {1, 1, 1, 60, 85, 1, 1, 1};
+    ew_vec3 path[9] = {{0}};
+    for (int i = 0; i < 8; i++) {
+        float heading = (float)(i - 3) * 0.42f + (i > 5 ? 0.2f : i < 2 ? -0.2f : 0);
+        path[i + 1] =
+            ew_add(path[i], (ew_vec3){lengths[i] * cosf(heading), 0, lengths[i] * sinf(heading)});
+    }
+    ldraw_file file;
+    start_file(&file);
+    write_wall(&file, path, 9, (ew_vec3){0, 4, 0});
+    const ew_model *model = end_file(&file);
+    const ew_model *shown = smooth(model, TOLERANCE) ? smoothed : model;
+    ck_assert_double_eq_tol(area_of(shown->meshes, -1), 4 * 151, 2); /* the corners gain a little */
+}
+END_TEST
+
+/* A bowstring: two thin rods meet at the angle of a 16-gon. */
+START_TEST(a_kinked_rod_stays_straight)
+{
+    lathe rod = {{{1.5f, 0}}, 1, 16};
+    float aside = 50 * (float)tan(M_PI / 16);
+    ldraw_file file;
+    start_file(&file);
+    for (int s = 0; s < 16; s++) {
+        ew_vec3 at = lathe_point(&rod, 0, s), next = lathe_point(&rod, 0, s + 1);
+        ew_vec3 path[] = {{at.x + aside, -50, at.z}, at, {at.x + aside, 50, at.z}};
+        write_wall(&file, path, 3, ew_sub(next, at));
+    }
+    const ew_mesh *mesh = smooth(end_file(&file), TOLERANCE)->meshes;
+    for (const ew_vec3 *p = mesh->positions; p < mesh->positions + mesh->drawn_vertex_count; p++)
+        ck_assert_double_eq_tol(hypot(p->x - aside * fabsf(p->y) / 50, p->z), 1.5, 0.04);
+}
+END_TEST
+
 START_TEST(what_is_within_the_tolerance_is_left_alone)
 {
     lathe cylinder = frustum(20, 20, 24, 16);
@@ -489,6 +537,8 @@ Suite *make_suite(void)
     tcase_add_test(tests, faces_beside_a_fillet_keep_their_shape);
     tcase_add_loop_test(tests, an_open_arc_is_round_to_its_ends, 2, 6);
     tcase_add_loop_test(tests, prisms_stay_angular, 5, 18);
+    tcase_add_test(tests, sides_between_rounded_corners_stay_straight);
+    tcase_add_test(tests, a_kinked_rod_stays_straight);
     tcase_add_test(tests, what_is_within_the_tolerance_is_left_alone);
     tcase_add_loop_test(tests, a_print_rides_on_its_facet, 0, 8);
     tcase_add_test(tests, a_thin_ring_does_not_fold);

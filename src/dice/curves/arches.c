@@ -5,6 +5,7 @@
 
 #define EVEN_RATIO 1.03f  /* of the widths of two facets on one circle */
 #define SMOOTH_RATIO 1.8f /* and of two on one ellipse */
+#define CORNER_RATIO 8.0f /* and of a polygon's side and a facet of its rounded corner */
 #define BEND_RATIO 2.6f   /* of the bends on either side of a facet, within one curve */
 #define TAPER_SLACK 0.1f  /* between the tapers of two facets of one cone */
 
@@ -14,6 +15,10 @@
 /* Two facets alone are taken for an arc only if they bend as LDraw's circles do. */
 #define BEND_OF_16_GON 0.19509f
 #define BEND_OF_48_GON 0.06540f
+#define ROD_ASPECT 20 /* a facet's length over its width */
+
+/* A facet this much larger than the last of a row does not go on with it. */
+#define AREA_RATIO 10
 
 /* A facet this much wider than one that it bends into is flat, and not free-form. */
 #define FREE_RATIO 2.5f
@@ -76,19 +81,33 @@ static bool bends_on(const ew_hinge *hinge, float ratio)
     return hinge->opposite && within_ratio(hinge->bend, hinge->opposite->bend, ratio);
 }
 
-static bool is_lone_arc(const ew_shell *shell, const ew_hinge *hinge)
+/* Whether its facet runs lengthwise along a thin rod, which the hinge then only kinks. */
+static bool crosses_rod(const arch_finder *finder, const ew_hinge *hinge)
 {
-    return facet_of(shell, hinge)->triangles.count > 1 &&
+    const ew_hinges *hinges = &finder->hinges;
+    if (facet_of(finder->shell, hinge)->area < ROD_ASPECT * hinge->length * hinge->length)
+        return false;
+    for (uint32_t h = hinges->first[hinge->facet]; h < hinges->first[hinge->facet + 1]; h++)
+        if (fabsf(ew_dot3(hinges->items[h].border.inward, hinge->border.inward)) < 0.5f)
+            return true;
+    return false;
+}
+
+static bool is_lone_arc(const arch_finder *finder, const ew_hinge *hinge)
+{
+    return facet_of(finder->shell, hinge)->triangles.count > 1 &&
            (within_ratio(hinge->bend, BEND_OF_16_GON, EVEN_RATIO) ||
-            within_ratio(hinge->bend, BEND_OF_48_GON, EVEN_RATIO));
+            within_ratio(hinge->bend, BEND_OF_48_GON, EVEN_RATIO)) &&
+           !crosses_rod(finder, hinge);
 }
 
 /* Equal facets share a bend equally. */
-static void share_if_even(const ew_shell *shell, ew_hinge *hinge)
+static void share_if_even(const arch_finder *finder, ew_hinge *hinge)
 {
+    const ew_shell *shell = finder->shell;
     float widths[2];
     bool has_row = bends_on(hinge, BEND_RATIO) || bends_on(hinge->twin, BEND_RATIO);
-    if ((!has_row && !is_lone_arc(shell, hinge)) || !measure_widths(widths, shell, hinge) ||
+    if ((!has_row && !is_lone_arc(finder, hinge)) || !measure_widths(widths, shell, hinge) ||
         !within_ratio(widths[0], widths[1], EVEN_RATIO + shell->slack / widths[0]))
         return;
     /* A flat that happens to be as wide as a facet meets it at half the angle. */
@@ -106,6 +125,15 @@ static bool ends_circle(const ew_hinge *hinge)
            2 * fabsf(hinge->bend) < (1 + TANGENT_SHARE) * fabsf(hinge->opposite->slope);
 }
 
+/* Whether a third facet of about their width follows the two. Those between rounded corners are
+ * the sides of a polygon. */
+static bool row_goes_on(const ew_shell *shell, const ew_hinge *hinge)
+{
+    const ew_hinge *next = hinge->opposite;
+    return !next->twin ||
+           within_ratio(furthest_from(shell, next), furthest_from(shell, next->twin), CORNER_RATIO);
+}
+
 /* The tangent of an affine image of a regular polygon is parallel to the chord between the
  * corners on either side, so the narrower facet has the greater slope. */
 static void share_by_width(const ew_shell *shell, ew_hinge *hinge)
@@ -118,7 +146,8 @@ static void share_by_width(const ew_shell *shell, ew_hinge *hinge)
     else if (bends_on(hinge, BEND_RATIO) && bends_on(hinge->twin, BEND_RATIO) &&
              !hinge->opposite->is_even && !hinge->twin->opposite->is_even &&
              measure_widths(widths, shell, hinge) &&
-             within_ratio(widths[0], widths[1], SMOOTH_RATIO))
+             within_ratio(widths[0], widths[1], SMOOTH_RATIO) &&
+             (row_goes_on(shell, hinge) || row_goes_on(shell, hinge->twin)))
         set_slope(hinge, 2 * fabsf(hinge->bend) * widths[1] / (widths[0] + widths[1]));
 }
 
@@ -130,8 +159,10 @@ static void continue_across(ew_hinge *hinge)
 }
 
 /* What the neighbour's curve leaves of the bend, or 0 where that is too little to be meant. */
-static float slope_left(const ew_hinge *hinge)
+static float slope_left(const ew_shell *shell, const ew_hinge *hinge)
 {
+    if (facet_of(shell, hinge)->area > AREA_RATIO * facet_of(shell, hinge->twin)->area)
+        return 0;
     float taken = fabsf(hinge->twin->slope), left = 2 * fabsf(hinge->bend) - taken;
     return taken > 0 && left > TANGENT_SHARE * taken ? left : 0;
 }
@@ -141,7 +172,7 @@ static void find_slopes(const arch_finder *finder)
     ew_hinge *first = finder->hinges.items, *end = first + finder->hinges.count;
     for (ew_hinge *hinge = first; hinge < end; hinge++)
         if (hinge->twin)
-            share_if_even(finder->shell, hinge);
+            share_if_even(finder, hinge);
     for (ew_hinge *hinge = first; hinge < end; hinge++)
         if (hinge->twin && !hinge->has_slope)
             share_by_width(finder->shell, hinge);
@@ -215,7 +246,7 @@ static bool find_arch(ew_arch *arch, const ew_shell *shell, const ew_hinge *hing
     }
     if (!hinge->twin)
         return false;
-    float slope = hinge->has_slope ? fabsf(hinge->slope) : slope_left(hinge);
+    float slope = hinge->has_slope ? fabsf(hinge->slope) : slope_left(shell, hinge);
     if (far)
         slope = ew_min(slope, 2 * fabsf(far->bend));
     return slope > 0 && find_last_arch(arch, shell, hinge, slope);
