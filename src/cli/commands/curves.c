@@ -107,8 +107,8 @@ static float least_width(ew_box box)
     return ew_max(ew_min(size.x, size.y), ew_min(ew_max(size.x, size.y), size.z));
 }
 
-/* The model to fit cameras to, or NULL where the margin has room for any bulge. It depends on no
- * camera, so each picture is framed as it would be alone. */
+/* The model to fit cameras to, or NULL if the authored one serves. The margin has room for what
+ * it leaves out. It depends on no camera, so each picture is framed as it would be alone. */
 static ew_status smooth_for_fitting(ew_model **fitted, const job *job, const ew_model *model,
                                     ew_error *error)
 {
@@ -118,16 +118,9 @@ static ew_status smooth_for_fitting(ew_model **fitted, const job *job, const ew_
     *fitted = NULL;
     if (!smooths_each_frame(job, model) || ew_box_is_empty(model->totals.bounds))
         return EW_OK;
-    if (!was_given(settings, "margin") && !was_given(settings, "scale")) {
-        ew_model *coarse;
-        options.tolerance = HELD_BULGE * least_width(model->totals.bounds);
-        EW_TRY(ew_model_smooth(&coarse, model, &options, error));
-        bool is_held = !coarse;
-        ew_model_free(coarse);
-        if (is_held)
-            return EW_OK;
-    }
-    options.tolerance = FINE_TOLERANCE * diagonal_of(model);
+    options.tolerance = was_given(settings, "margin") || was_given(settings, "scale")
+                            ? FINE_TOLERANCE * diagonal_of(model)
+                            : HELD_BULGE * least_width(model->totals.bounds);
     return ew_model_smooth(fitted, model, &options, error);
 }
 
