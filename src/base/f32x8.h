@@ -234,9 +234,10 @@ EW_SIMD_INLINE ew_vec3 ew_vec3x8_get(const ew_vec3x8 *points, size_t lane)
 
 EW_SIMD_INLINE void ew_vec3x8_set(ew_vec3x8 *points, size_t lane, ew_vec3 point)
 {
-    points->x[lane] = point.x;
-    points->y[lane] = point.y;
-    points->z[lane] = point.z;
+    /* As floats: GCC takes the setting of a vector's lane for a reading of the others. */
+    ((float *)&points->x)[lane] = point.x;
+    ((float *)&points->y)[lane] = point.y;
+    ((float *)&points->z)[lane] = point.z;
 }
 
 /* The same, for code that loops over the axes. */

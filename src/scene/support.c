@@ -1,5 +1,6 @@
 #include "scene/support.h"
 
+#include "base/vec3a.h"
 #include "scene/visitor.h"
 
 #define MIN_VERTICES_FOR_BVH 2048
@@ -57,6 +58,23 @@ static inline void try_vertex(local_query *local, const ew_vec3 *positions, uint
     }
 }
 
+/* Few are higher than all before them, so four at a time are passed over. */
+static void scan_vertices(local_query *local, const ew_vec3 *positions, uint32_t count)
+{
+    ew_vec3a direction = ew_pad3(local->direction);
+    uint32_t i = 0;
+    for (; i + 4 < count; i += 4) {
+        const ew_vec3 *at = positions + i;
+        ew_vec3x4 points = ew_f32x4_transpose(ew_f32x4_load(at), ew_f32x4_load(at + 1),
+                                              ew_f32x4_load(at + 2), ew_f32x4_load(at + 3));
+        if (ew_i32x4_signs(ew_dot3x4(direction, points) > local->height))
+            for (uint32_t k = 0; k < 4; k++)
+                try_vertex(local, positions, i + k);
+    }
+    for (; i < count; i++)
+        try_vertex(local, positions, i);
+}
+
 static ew_status search_mesh(void *context, const ew_visit *at)
 {
     local_query local = localise(context, &at->instance.matrix);
@@ -69,8 +87,7 @@ static ew_status search_mesh(void *context, const ew_visit *at)
             for (uint32_t i = 0; i < leaf.count; i++)
                 try_vertex(&local, positions, walk.tree->items[leaf.first + i]);
     } else {
-        for (uint32_t i = 0; i < at->mesh->drawn_vertex_count; i++)
-            try_vertex(&local, positions, i);
+        scan_vertices(&local, positions, at->mesh->drawn_vertex_count);
     }
     if (local.vertex != EW_NONE) {
         query->height = local.height + local.offset;
