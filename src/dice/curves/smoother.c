@@ -163,15 +163,36 @@ static ew_status make_version(void *context, size_t task, int thread)
     return status;
 }
 
-static bool is_worth_smoothing(ew_smoother *smoother, uint32_t index)
+static bool may_bend_now(const ew_smoother *smoother, uint32_t index)
+{
+    float tolerance = smoother->levels[index].tolerance;
+    return tolerance > 0 && smoother->entries[index].may_bend &&
+           MOST_SAGITTA * ew_box_diagonal(smoother->source->meshes[index].totals.bounds) >=
+               tolerance;
+}
+
+static bool is_rough(ew_smoother *smoother, uint32_t index)
 {
     ew_home home = smoother->homes.meshes[index];
     float tolerance = smoother->levels[index].tolerance;
-    if (!(tolerance > 0) || !smoother->entries[index].may_bend ||
-        MOST_SAGITTA * ew_box_diagonal(smoother->source->meshes[index].totals.bounds) < tolerance)
-        return false;
-    return sagitta_of(smoother, index) > tolerance || ew_mesh_is_sticker(&smoother->homes, index) ||
-           (home.placement && has_rough_details(smoother, home.group, tolerance));
+    return may_bend_now(smoother, index) &&
+           (sagitta_of(smoother, index) > tolerance ||
+            (home.placement && has_rough_details(smoother, home.group, tolerance)));
+}
+
+static bool has_rough_mesh(ew_smoother *smoother)
+{
+    for (uint32_t m = 0; m < smoother->source->mesh_count; m++)
+        if (is_rough(smoother, m))
+            return true;
+    return false;
+}
+
+/* A sticker bends for the sake of the part under it. */
+static bool is_worth_smoothing(ew_smoother *smoother, uint32_t index)
+{
+    return is_rough(smoother, index) ||
+           (may_bend_now(smoother, index) && ew_mesh_is_sticker(&smoother->homes, index));
 }
 
 static version *find_version(const ew_smoother *smoother, uint32_t index)
@@ -227,10 +248,11 @@ static ew_status update(bool *has_changed, ew_smoother *smoother, const ew_smoot
                         ew_error *error)
 {
     EW_TRY(ew_choose_curve_levels(smoother->levels, smoother->source, options, &smoother->arena));
-    EW_TRY(make_missing_versions(smoother, options->threads));
-    bool is_curved = false;
+    bool is_needed = has_rough_mesh(smoother), is_curved = false;
+    if (is_needed)
+        EW_TRY(make_missing_versions(smoother, options->threads));
     for (uint32_t m = 0; m < smoother->source->mesh_count; m++) {
-        const version *shown = find_version(smoother, m);
+        const version *shown = is_needed ? find_version(smoother, m) : NULL;
         shown = shown && shown->is_curved ? shown : NULL;
         *has_changed |= shown != smoother->entries[m].shown;
         is_curved |= shown != NULL;
