@@ -56,6 +56,36 @@ numbers = [n for path in drawing["paths"] for point in path["screen"] for n in p
 assert -0.25 <= min(numbers) <= 0.5 and 511.5 <= max(numbers) <= 512.25, (min(numbers), max(numbers))
 PYTHON
 
+# A ball keeps most of its margin, whether alone or as a submodel of something wide.
+python3 - >ball.ldr <<'PYTHON'
+from math import cos, pi, sin
+def at(ring, side):
+    up, turn = (ring + 0.5) * pi / 8, (side + 0.5) * pi / 8
+    return f"{20 * sin(up) * cos(turn):.4f} {20 * cos(up):.4f} {20 * sin(up) * sin(turn):.4f}"
+for i in range(7):
+    for j in range(16):
+        print(4, 16, at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1))
+        print(5, 24, at(i, j), at(i + 1, j), at(i, j - 1), at(i, j + 1))
+PYTHON
+printf '%s\n' '0 FILE yard.ldr' '1 16 0 0 0 1 0 0 0 1 0 0 0 1 ball.ldr' \
+    '3 2 0 20 0 900 20 0 0 20 900' '0 FILE ball.ldr' | cat - ball.ldr >yard.mpd
+for input in ball.ldr 'yard.mpd --submodel ball.ldr'; do
+    # shellcheck disable=SC2086
+    edgewise draw $input --curves smooth --view front --ortho --format json -o ball.json
+    python3 - <<'PYTHON'
+import json
+drawing = json.load(open("ball.json"))
+numbers = [n for path in drawing["paths"] for point in path["screen"] for n in point[:2]]
+assert 4 <= min(numbers) and max(numbers) <= 508, (min(numbers), max(numbers))
+PYTHON
+done
+edgewise render yard.mpd --submodels --turntable 2 --size 200,300 --out-dir yard
+edgewise render ball.ldr --turntable 2 --size 300 -o ball.png
+cmp ball-001.png yard/yard-300-001-ball-001.png
+sed '2a 1 16 0 0 0 1 0 0 0 1 0 0 0 1 none.ldr' yard.mpd | cat - <(echo 0 FILE none.ldr) >hollow.mpd
+exits 0 edgewise render hollow.mpd --submodels --margin 2 --size 16 --out-dir hollow
+said 'nothing to draw'
+
 # Curves are smoothed before a warp, and a sheet has them too.
 for options in 'render --warp=twist:rate=1' 'draw --sheet' 'render --eye=0,-5,-21'; do
     for curves in smooth authored; do
