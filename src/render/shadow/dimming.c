@@ -2,6 +2,7 @@
 
 #include "render/shade/studio.h"
 #include "render/shadow/flecks.h"
+#include "scene/builder.h"
 #include "scene/color.h"
 
 /* Light that has bounced off the model: the share that reaches even the deepest corner, and how
@@ -16,7 +17,6 @@
 
 #define SHADOW_ON_GLASS 0.5f   /* much of its light is reflected, from elsewhere */
 #define FADING_OF_SHADOWS 0.6f /* on the parts of earlier steps */
-#define METRES_PER_LDU 0.0004f
 
 ew_lit_run ew_lit_run_of(const ew_visible_set *visible, uint32_t instance, uint32_t run,
                          float strength)
@@ -64,7 +64,7 @@ static ew_linear_rgba flecked(ew_linear_rgba color, const ew_lit_run *run, ew_ve
     const ew_camera *camera = &run->visible->viewport->camera;
     const ew_raster_scene *scene = run->visible->raster_scene;
     const ew_affine *matrix = &run->instance->matrix;
-    float unit = scene->model->metres_per_unit, scale = unit > 0 ? unit / METRES_PER_LDU : 1;
+    float unit = scene->model->metres_per_unit, scale = unit > 0 ? unit / EW_METRES_PER_LDU : 1;
     float depth = camera->ortho ? 1 : fabsf(ew_transform(&camera->to_eye, position).z);
     ew_vec3 in_part = ew_transposed_times(matrix, ew_sub(position, ew_affine_column(matrix, 3)));
     ew_fleck_point point = {ew_scale(in_part, scale), scale * depth / camera->focal,
