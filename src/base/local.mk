@@ -23,6 +23,7 @@ libcore_la_SOURCES += \
 	src/base/image_webp.c \
 	src/base/isa.c \
 	src/base/isa.h \
+	src/base/luma.h \
 	src/base/map.c \
 	src/base/map.h \
 	src/base/module.c \

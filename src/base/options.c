@@ -39,7 +39,7 @@ ew_render_style ew_style_default(void)
 ew_optics ew_optics_default(void)
 {
     return (ew_optics){
-        .dispersion = -1, .absorption = 1, .bounces = 31, .bands = 3, .beam_budget = 32};
+        .dispersion = -1, .absorption = 1, .bounces = 31, .bands = 3, .beam_budget = 128};
 }
 
 ew_dice_options ew_dice_default(void)

@@ -2,6 +2,7 @@
  * colour. */
 #include "base/arena.h"
 #include "base/double3.h"
+#include "scene/auto_view.h"
 #include "scene/camera.h"
 
 #include <stdlib.h>
@@ -10,17 +11,20 @@ typedef struct {
     const ew_model *model;
     const ew_frame_options *options;
     size_t color_count; /* at least one */
+    ew_frame_shaper *shaper;
+    void *context;
     ew_frames frames;
 
     ew_arena arena;
     ew_error *error;
 } series;
 
-static ew_status is_cut_off(bool *is_cut, const series *at, ew_view view, uint32_t group)
+static ew_status is_cut_off(bool *is_cut, const series *at, const ew_model *model, ew_view view,
+                            uint32_t group)
 {
     ew_view grown = view;
     grown.margin = 0;
-    ew_status status = ew_view_grow(&grown, at->model, group, at->error);
+    ew_status status = ew_view_grow(&grown, model, group, at->error);
     *is_cut = status == EW_OVER_LIMIT || grown.width > view.width || grown.height > view.height;
     return status == EW_OVER_LIMIT ? EW_OK : status;
 }
@@ -57,6 +61,41 @@ static ew_status add_frames(series *at, ew_frame frame, const ew_view *view,
     return EW_OK;
 }
 
+static ew_status fit_cameras(ew_camera **cameras, size_t *count, const series *at,
+                             const ew_model *model, ew_view view, uint32_t group)
+{
+    if (at->options->grow)
+        EW_TRY(ew_view_grow(&view, model, group, at->error));
+    return ew_cameras_fit(cameras, count, model, group, &view, at->error);
+}
+
+/* Adds the frames of a view, fitted to the model's shape through the last of its cameras. */
+static ew_status add_fitted_frames(series *at, ew_frame frame, const ew_view *view)
+{
+    uint32_t group = frame.selection.group;
+    const ew_model *shaped = at->model;
+    ew_camera *cameras = NULL;
+    size_t count;
+    ew_status status = EW_OK;
+    if (!at->options->camera)
+        EW_TRY(fit_cameras(&cameras, &count, at, shaped, *view, group));
+    if (cameras && at->shaper) {
+        frame.camera = cameras[count - 1];
+        status = at->shaper(&shaped, at->context, &frame, at->error);
+    }
+    if (status == EW_OK && shaped != at->model) {
+        free(cameras);
+        cameras = NULL;
+        status = fit_cameras(&cameras, &count, at, shaped, *view, group);
+    }
+    if (status == EW_OK && !at->options->grow)
+        status = is_cut_off(&frame.is_cut_off, at, shaped, *view, group);
+    if (status == EW_OK)
+        status = add_frames(at, frame, view, cameras);
+    free(cameras);
+    return status;
+}
+
 static ew_status add_submodel(series *at, uint32_t view_index, uint32_t submodel)
 {
     const ew_frame_options *options = at->options;
@@ -73,18 +112,8 @@ static ew_status add_submodel(series *at, uint32_t view_index, uint32_t submodel
                       .view = view_index,
                       .submodel = submodel,
                       .follows_steps = view.follow_steps};
-    if (!options->grow)
-        EW_TRY(is_cut_off(&frame.is_cut_off, at, view, group));
-    if (options->camera)
-        return add_frames(at, frame, &view, NULL);
-    if (options->grow)
-        EW_TRY(ew_view_grow(&view, at->model, group, at->error));
-    ew_camera *cameras;
-    size_t count;
-    EW_TRY(ew_cameras_fit(&cameras, &count, at->model, group, &view, at->error));
-    ew_status status = add_frames(at, frame, &view, cameras);
-    free(cameras);
-    return status;
+    EW_TRY(ew_settle_direction(&view, at->model, group, &at->arena));
+    return add_fitted_frames(at, frame, &view);
 }
 
 static ew_status repeat_for_colors(series *at)
@@ -135,11 +164,13 @@ static ew_status list_frames(series *at)
     return repeat_for_colors(at);
 }
 
-ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_frame_options *options,
-                          ew_error *error)
+ew_status ew_shaped_model_frames(ew_frames *frames, const ew_model *model,
+                                 const ew_frame_options *options, ew_frame_shaper *shaper,
+                                 void *context, ew_error *error)
 {
     EW_TRY(ew_check_reserved(&options->reserved, error));
-    series at = {model, options, options->color_count ? options->color_count : 1, .error = error};
+    series at = {model,  options, options->color_count ? options->color_count : 1,
+                 shaper, context, .error = error};
     ew_status status = list_frames(&at);
     ew_arena_free(&at.arena);
     if (status == EW_OK)
@@ -147,6 +178,12 @@ ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_fra
     else
         ew_frames_free(&at.frames);
     return status;
+}
+
+ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_frame_options *options,
+                          ew_error *error)
+{
+    return ew_shaped_model_frames(frames, model, options, NULL, NULL, error);
 }
 
 void ew_frames_free(ew_frames *frames)

@@ -332,6 +332,21 @@ ew_status ew_choose_aspect(ew_aspect *aspect, const ew_model *model, uint32_t gr
     return EW_OK;
 }
 
+ew_status ew_settle_direction(ew_view *view, const ew_model *model, uint32_t group,
+                              ew_arena *scratch)
+{
+    ew_aspect aspect;
+    ew_affine front = ew_front_view(model->up);
+    if (!view->auto_direction || view->camera || view->free_camera ||
+        (group + 1 == model->group_count && find_preview(&aspect.rotation, model, &front)))
+        return EW_OK;
+    EW_TRY(ew_choose_aspect(&aspect, model, group, scratch));
+    view->latitude = aspect.latitude;
+    view->longitude = aspect.longitude;
+    view->auto_direction = false;
+    return EW_OK;
+}
+
 ew_status ew_model_inherit_preview(ew_model *model, const ew_model *source)
 {
     ew_section section = EW_SECTION(source, EW_TAG_PREVIEW, ew_affine);

@@ -16,6 +16,11 @@ typedef struct {
 ew_status ew_choose_aspect(ew_aspect *aspect, const ew_model *model, uint32_t group,
                            ew_arena *scratch);
 
+/* Puts the chosen angles in place of `auto_direction`, so that they hold for any shape of the
+ * model. A !PREVIEW does so already, and is left. */
+ew_status ew_settle_direction(ew_view *view, const ew_model *model, uint32_t group,
+                              ew_arena *scratch);
+
 /* Gives a model that is made from another the !PREVIEW of that one. */
 ew_status ew_model_inherit_preview(ew_model *model, const ew_model *source);
 

@@ -319,6 +319,7 @@ static job start_job(job_plan *plan, result *result)
 
 static void end_job(job *job, ew_status status, const ew_error *error)
 {
+    ew_smoother_free(job->smoother);
     while (job->model_count)
         ew_model_free(job->models[--job->model_count]);
     ew_frames_free(&job->frames);

@@ -36,6 +36,7 @@ struct job {
     ew_arena arena;
     ew_frames frames;         /* the job frees them */
     const bool *is_rehearsal; /* for each frame, or NULL: it is drawn only to find a crop */
+    ew_smoother *smoother;    /* of the frames' curves, or NULL; the job frees it */
     series_progress series;
     bool has_lens; /* on the screen, which must not move: so all frames keep its camera */
     ew_camera lens_camera;

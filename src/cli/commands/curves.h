@@ -13,22 +13,16 @@ bool wants_smooth_curves(const settings *settings, const ew_model *model);
  */
 ew_status smooth_whole_model(const ew_model **model, job *job, ew_error *error);
 
-/* Like list_frames, with room for the curves. */
+/* Like list_frames, but first gives the job a smoother if each frame is to have its own curves. */
 ew_status list_curved_frames(job *job, const ew_model *model, float line_width, ew_error *error);
 
-/* The model that each frame shows. Start it with the job and the prepared model, and end it whether
- * the frames succeed or not. */
-typedef struct {
-    job *job;
-    const ew_model *model;
-    ew_smoother *smoother;
-    bool has_started;
-} frame_models;
+/* Like ew_model_frames, but fitted to the curves of the job's smoother, if it has one. */
+ew_status fit_frames(ew_frames *frames, job *job, const ew_model *model,
+                     const ew_frame_options *series, ew_error *error);
 
-/* Sets `model` for a frame. `is_new` tells whether it differs from the last frame's, which is then
- * gone. */
-ew_status advance_to_frame(bool *is_new, frame_models *models, const ew_frame *frame,
+/* For each of the job's frames in turn: replaces `model` by the one that it shows. `is_new` tells
+ * whether that differs from the last frame's, which is then gone. */
+ew_status advance_to_frame(bool *is_new, const ew_model **model, job *job, const ew_frame *frame,
                            ew_error *error);
-void end_frame_models(frame_models *models);
 
 #endif

@@ -125,22 +125,21 @@ static ew_status draw_frame(job *job, ew_layout *layout, const ew_model *model,
     return status;
 }
 
-static ew_status draw_frames(ew_layout **layout, frame_models *models, ew_error *error)
+static ew_status draw_frames(ew_layout **layout, job *job, const ew_model *model, ew_error *error)
 {
-    job *job = models->job;
     if (job->settings->lines.fill)
         EW_TRY(job_name_renderer(job, error));
     for (const ew_frame *at = job->frames.items; at < job->frames.items + job->frames.count; at++) {
         bool is_new;
-        EW_TRY(advance_to_frame(&is_new, models, at, error));
+        EW_TRY(advance_to_frame(&is_new, &model, job, at, error));
         if (is_new) {
             ew_layout_free(*layout);
             *layout = NULL;
-            EW_TRY(ew_layout_new(layout, models->model));
+            EW_TRY(ew_layout_new(layout, model));
         }
         if (is_new && job->settings->lines.fill)
-            EW_TRY(ew_renderer_set_model(job_renderer(job), models->model, error));
-        EW_TRY(draw_frame(job, *layout, models->model, at, error));
+            EW_TRY(ew_renderer_set_model(job_renderer(job), model, error));
+        EW_TRY(draw_frame(job, *layout, model, at, error));
     }
     return EW_OK;
 }
@@ -156,10 +155,8 @@ static ew_status draw(job *job, const ew_model *model, ew_error *error)
     if (job->is_up_to_date)
         return EW_OK;
     ew_layout *layout = NULL;
-    frame_models models = {job, model};
-    ew_status status = draw_frames(&layout, &models, error);
+    ew_status status = draw_frames(&layout, job, model, error);
     ew_layout_free(layout);
-    end_frame_models(&models);
     return status;
 }
 

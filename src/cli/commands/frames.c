@@ -1,5 +1,6 @@
 #include "cli/commands/frames.h"
 
+#include "cli/commands/curves.h"
 #include "cli/commands/look.h"
 #include "cli/commands/series.h"
 
@@ -240,20 +241,14 @@ static ew_status save_cameras(job *job, const ew_model *model, ew_error *error)
     return status;
 }
 
-ew_status settle_frames(job *job, const ew_model *model, const ew_frame_options *series,
-                        ew_error *error)
-{
-    warn_of_frames(job, model);
-    if (job->settings->view.saved_camera_file)
-        EW_TRY(save_cameras(job, model, error));
-    return plan_series(job, model, series, error);
-}
-
 ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error)
 {
     ew_frame_options series;
     EW_TRY(describe_series(&series, job, model, line_width, error));
     ew_frames_free(&job->frames);
-    EW_TRY(ew_model_frames(&job->frames, model, &series, error));
-    return settle_frames(job, model, &series, error);
+    EW_TRY(fit_frames(&job->frames, job, model, &series, error));
+    warn_of_frames(job, model);
+    if (job->settings->view.saved_camera_file)
+        EW_TRY(save_cameras(job, model, error));
+    return plan_series(job, model, &series, error);
 }

@@ -13,13 +13,8 @@ ew_status describe_series(ew_frame_options *series, job *job, const ew_model *mo
 
 void warn_of_frames(job *job, const ew_model *model);
 
-/* Warns of the job's frames, notes their cameras for --save-camera, and adds the rehearsals of
- * --crop. */
-ew_status settle_frames(job *job, const ew_model *model, const ew_frame_options *series,
-                        ew_error *error);
-
-/* Fills the job's frames as the settings ask, with room for lines of that width, and settles them.
- */
+/* Fills the job's frames as the settings ask, with room for lines of that width. It also
+ * notes their cameras for --save-camera, and adds the rehearsals of --crop. */
 ew_status list_frames(job *job, const ew_model *model, float line_width, ew_error *error);
 
 ew_saved_camera camera_of(const job *job, const ew_model *model, const ew_frame *frame);

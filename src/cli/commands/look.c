@@ -1,5 +1,6 @@
 #include "cli/commands/look.h"
 
+#include "base/luma.h"
 #include "cli/options/suggest.h"
 
 /* It stands out from paper, and from the colours that bricks usually have. */
@@ -88,9 +89,8 @@ ew_status color_page(ew_page *page, const settings *settings, const ew_model *mo
                      ew_error *error)
 {
     EW_TRY(choose_background(&page->background, settings, model, error));
-    ew_rgba behind = page->background;
-    bool is_dark = behind.a > 127 && 2 * behind.r + 5 * behind.g + behind.b < 8 * 80;
-    const char *usual = is_dark ? "white" : "black", *given = settings->lines.color;
+    const char *usual = ew_is_dark_paper(page->background) ? "white" : "black";
+    const char *given = settings->lines.color;
     return choose_ink(&page->ink, given ? given : usual, model, error);
 }
 

@@ -61,7 +61,7 @@ static const option_group refraction_options = {
         {"environment", "FILE", "a panoramic image for glass to show, in place of the studio",
          parse_string, SETTING(environment)},
         {"beam-budget", "N",
-         "beams for each 4 samples, past which reflections are left out (default 32)", parse_int,
+         "beams for each 4 samples, past which reflections are left out (default 128)", parse_int,
          SETTING(optics.beam_budget), 1, EW_MAX_BEAM_BUDGET},
         {"show-bounces", NULL, "colour glass by how many facets its light met", parse_flag,
          SETTING(optics.show_bounces)},
@@ -235,15 +235,15 @@ static ew_status set_model(rendering *work, const ew_model *model, ew_error *err
     return ew_layout_new(&work->layout, model);
 }
 
-static ew_status render_frames(rendering *work, frame_models *models, ew_error *error)
+static ew_status render_frames(rendering *work, const ew_model *model, ew_error *error)
 {
     ew_renderer_set_culling(job_renderer(work->job), !work->job->settings->no_culling);
     EW_TRY(job_name_renderer(work->job, error));
     for (size_t i = 0; i < work->job->frames.count; i++) {
         bool is_new;
-        EW_TRY(advance_to_frame(&is_new, models, &work->job->frames.items[i], error));
+        EW_TRY(advance_to_frame(&is_new, &model, work->job, &work->job->frames.items[i], error));
         if (is_new)
-            EW_TRY(set_model(work, models->model, error));
+            EW_TRY(set_model(work, model, error));
         EW_TRY(render_frame(work, &work->job->frames.items[i], error));
         EW_TRY(render_aovs(work, &work->job->frames.items[i], error));
     }
@@ -258,11 +258,9 @@ static ew_status render(job *job, const ew_model *model, ew_error *error)
     if (job->is_up_to_date)
         return EW_OK;
     rendering work = {job};
-    frame_models models = {job, model};
-    ew_status status = render_frames(&work, &models, error);
+    ew_status status = render_frames(&work, model, error);
     warn_of_refraction(&work);
     drop_model(&work);
-    end_frame_models(&models);
     return status;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/commands/series.h"
 
+#include "cli/commands/curves.h"
+
 #include <stdlib.h>
 
 /* The cameras of a file are views of their own, unless they are animated. */
@@ -106,7 +108,7 @@ ew_status plan_series(job *job, const ew_model *model, const ew_frame_options *o
     all_steps.step = EW_NONE;
     ew_frames whole = {0};
     if (settings->view.step)
-        EW_TRY(ew_model_frames(&whole, model, &all_steps, error));
+        EW_TRY(fit_frames(&whole, job, model, &all_steps, error));
     rehearse(job, model, settings->view.step ? &whole : &job->frames);
     ew_frames_free(&whole);
     return EW_OK;

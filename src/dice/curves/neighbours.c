@@ -7,6 +7,10 @@
 /* Beside a mesh that has more, the rest are left out. */
 #define MOST_OTHERS 64
 
+/* Each sticker searches the model's placements for its part. Past so many tests, the rest do not.
+ */
+#define MOST_PLACEMENT_TESTS 50000000
+
 ew_status ew_find_homes(ew_homes *homes, const ew_model *model, ew_arena *arena)
 {
     homes->model = model;
@@ -21,6 +25,11 @@ ew_status ew_find_homes(ew_homes *homes, const ew_model *model, ew_arena *arena)
                 *home = (ew_home){at, g};
         }
     }
+    size_t room = MOST_PLACEMENT_TESTS / ((size_t)model->placement_count + 1);
+    uint32_t end = 0;
+    for (homes->sticker_end = model->mesh_count; end < model->mesh_count && room; end++)
+        room -= ew_mesh_is_sticker(homes, end);
+    homes->sticker_end = end;
     return EW_OK;
 }
 
@@ -40,8 +49,8 @@ bool ew_mesh_is_sticker(const ew_homes *homes, uint32_t mesh)
     const ew_totals *totals = &homes->model->meshes[mesh].totals;
     ew_home home = homes->meshes[mesh];
     ew_vec3 size = ew_sub(totals->bounds.max, totals->bounds.min);
-    return homes->model->flags & EW_FROM_LDRAW && lies_in(homes, home, EW_GROUP_PART) &&
-           homes->groups[home.group].placement &&
+    return mesh < homes->sticker_end && homes->model->flags & EW_FROM_LDRAW &&
+           lies_in(homes, home, EW_GROUP_PART) && homes->groups[home.group].placement &&
            homes->model->groups[home.group].placements.count == 1 &&
            (2 * fabs(totals->signed_volume) < EW_STICKER_REACH * totals->area ||
             ew_min(ew_min(size.x, size.y), size.z) < EW_STICKER_REACH);

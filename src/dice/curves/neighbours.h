@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const ew_model *model;
     ew_home *meshes, *groups;
+    uint32_t sticker_end; /* a mesh from here on is bent by itself, even if it is a sticker */
 } ew_homes;
 
 ew_status ew_find_homes(ew_homes *homes, const ew_model *model, ew_arena *arena);

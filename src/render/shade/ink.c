@@ -1,12 +1,11 @@
 #include "render/shade/ink.h"
 
+#include "base/luma.h"
 #include "scene/color.h"
 
 #define PALE 240       /* the grey that faces fade toward */
 #define PALE_LINE 190  /* and lines whose face is not known */
 #define LIGHT_LINE 110 /* in luma: an edge colour from here on was chosen for a dark part */
-#define DARK_LEVEL 104
-#define DARKNESS 96 /* see is_dark */
 
 /* An edge colour shows if its luma is at most this share of its face's. */
 #define SHOWING_SHARE 0.36f
@@ -29,41 +28,20 @@ static ew_rgba toward_grey(ew_rgba color, uint8_t grey, float share)
     return toward(color, (ew_rgba){grey, grey, grey}, share);
 }
 
-static float luma(ew_rgba color)
-{
-    return 0.3f * color.r + 0.59f * color.g + 0.11f * color.b;
-}
-
-static float brightest(ew_rgba color)
-{
-    return ew_max(ew_max(color.r, color.g), color.b);
-}
-
-/* Whether a black line would hardly show on it in the shade. */
-static bool is_dark(ew_rgba face)
-{
-    return luma(face) + brightest(face) / 2 < DARKNESS && brightest(face) < DARK_LEVEL;
-}
-
 ew_rgba ew_faded(ew_rgba color, float fade)
 {
-    float share = ew_min(ew_max(EW_FADING_SHARE(brightest(color)), EW_LEAST_FADING), 1);
+    float share = ew_min(ew_max(EW_FADING_SHARE(ew_brightest_level(color)), EW_LEAST_FADING), 1);
     color = toward_grey(color, PALE, fade * share);
     float palest = ew_palest(fade);
-    return luma(color) > palest ? toward_grey(color, 0, 1 - palest / luma(color)) : color;
+    return ew_luma(color) > palest ? toward_grey(color, 0, 1 - palest / ew_luma(color)) : color;
 }
 
 /* ---- Lines ---- */
 
-static bool is_on_dark_paper(const ew_render_style *style)
-{
-    return style->background.a > 127 && is_dark(style->background);
-}
-
 /* Glass shows the paper. Where that is unknown, clear glass gets a grey that shows on any. */
 static ew_rgba glass_edge(ew_rgba face, const ew_render_style *style)
 {
-    if (is_on_dark_paper(style) || is_dark(face))
+    if (ew_is_dark_paper(style->background) || ew_is_dark(face))
         return toward_grey(face, 255, 0.4f);
     float paleness = ew_min(ew_min(face.r, face.g), face.b) / 255;
     float level =
@@ -74,21 +52,22 @@ static ew_rgba glass_edge(ew_rgba face, const ew_render_style *style)
 /* The model's own edge colour where it shows, and else a shade or a tint of the face's. */
 static ew_rgba catalog_edge(ew_rgba authored, ew_rgba face)
 {
-    if (is_dark(face))
-        return luma(authored) >= LIGHT_LINE ? authored : toward_grey(face, 255, 0.38f);
-    return luma(authored) <= SHOWING_SHARE * luma(face) ? authored : toward_grey(face, 0, 0.8f);
+    if (ew_is_dark(face))
+        return ew_luma(authored) >= LIGHT_LINE ? authored : toward_grey(face, 255, 0.38f);
+    return ew_luma(authored) <= SHOWING_SHARE * ew_luma(face) ? authored
+                                                              : toward_grey(face, 0, 0.8f);
 }
 
 static ew_rgba booklet_edge(ew_rgba face)
 {
-    return is_dark(face) ? toward_grey(face, 255, 0.7f) : BLACK;
+    return ew_is_dark(face) ? toward_grey(face, 255, 0.7f) : BLACK;
 }
 
 static ew_rgba outline_color(const ew_render_style *style, ew_outline_ink ink)
 {
     if (ink == EW_INK_HIGHLIGHT)
         return style->highlight;
-    bool is_on_dark = is_on_dark_paper(style);
+    bool is_on_dark = ew_is_dark_paper(style->background);
     ew_rgba line = style->edge_colors == EW_EDGES_FIXED ? style->edge_color
                    : is_on_dark                         ? EW_WHITE
                                                         : BLACK;
@@ -113,7 +92,7 @@ static ew_rgba run_line_color(const ew_visible_set *visible, ew_draw_record draw
         line = glass_edge(face, style);
     else if (adapts && is_edge)
         line = style->look == EW_LOOK_INSTRUCTIONS ? booklet_edge(face) : catalog_edge(line, face);
-    else if (adapts && color.code == EW_CODE_EDGE && is_dark(line))
+    else if (adapts && color.code == EW_CODE_EDGE && ew_is_dark(line))
         line = toward_grey(line, 0, 0.6f); /* of a piece in a fixed colour, which is not known */
     float fade = ew_fade_of(visible, placed);
     if (fade == 0)
