@@ -79,7 +79,7 @@ static ew_status add_fitted_frames(series *at, ew_frame frame, const ew_view *vi
     ew_status status = EW_OK;
     if (!at->options->camera)
         EW_TRY(fit_cameras(&cameras, &count, at, shaped, *view, group));
-    if (cameras && at->shaper) {
+    if (!at->options->camera && at->shaper) {
         frame.camera = cameras[count - 1];
         status = at->shaper(&shaped, at->context, &frame, at->error);
     }

@@ -204,10 +204,10 @@ static ew_vec3a find_bulge(const bulge_finder *finder, uint32_t index)
         ew_shell_facet_at(shell, edge->half_edge[0])->kind == EW_FACET_ARCHED)
         return no_longer_than(finder->asked[edge->half_edge[0]].bulge, most_squared);
     demands all = no_demands;
-    const ew_shell_facet *last = NULL;
+    uint32_t last = EW_NONE;
     for (uint32_t h = edge->half_edge[0]; h != EW_NONE; h = shell->half_edges.items[h].next_face) {
         const ew_shell_facet *facet = ew_shell_facet_at(shell, h);
-        if (facet == last || follows_carrier(shell, facet, slot))
+        if (ew_shell_facet_of(shell, h) == last || follows_carrier(shell, facet, slot))
             continue;
         if (facet->kind == EW_FACET_ARCHED)
             add_demand(&all, facet->normal, finder->asked[h].bulge, true);
@@ -215,7 +215,7 @@ static ew_vec3a find_bulge(const bulge_finder *finder, uint32_t index)
             add_demand(&all, facet->normal, (ew_vec3a){0}, false);
         else if (!gives_way(shell, edge, h))
             add_demand(&all, facet->normal, ew_free_form_bulge(shell, h), true);
-        last = facet;
+        last = ew_shell_facet_of(shell, h);
     }
     if (shell->carriers[slot] != EW_NONE) {
         const ew_shell_facet *facet = &shell->facets.items[shell->carriers[slot]];

@@ -43,6 +43,7 @@ static inline void end_side(ew_patch_tessellator *work, const patch_side *side)
     bool is_forward = shell->point_of.items[side->row.vertex[0]] == edge->point[0];
     uint32_t *apexes = work->apexes + first + (side->half_edge == edge->half_edge[1]);
     for (size_t i = 0, count = side->row.count; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the ladder set each
         apexes[2 * (is_forward ? i : count - 1 - i)] = side->row.apex[i];
 }
 
@@ -168,6 +169,7 @@ static ew_status fill_ladder(ew_patch_tessellator *work, ladder *patch)
         EW_TRY(stitch(&apexes, work, lower, upper));
         for (uint32_t s = 0; s < lower->count; s++)
             if (k == 1)
+                // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): stitch set each
                 lower->apex[s] = apexes.lower[s];
             else
                 EW_TRY(add_pair(work, lower->vertex[s], lower->vertex[s + 1], apexes.lower[s],

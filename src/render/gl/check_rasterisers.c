@@ -209,7 +209,9 @@ static ew_status try_known_scene(ew_gl_backend *backend, ew_conditional method, 
                       .step_count = 1,
                       .color_count = 1};
     bool by_stencil = method == EW_CONDITIONAL_STENCIL;
-    ew_render_style style = {.shading = by_stencil ? EW_SHADING_NONE : EW_SHADING_SMOOTH, .line_width = by_stencil ? 0.5f : 1, .conditional = method};
+    ew_render_style style = {.shading = by_stencil ? EW_SHADING_NONE : EW_SHADING_SMOOTH,
+                             .line_width = by_stencil ? 0.5f : 1,
+                             .conditional = method};
     /* The stencil method draws OpenGL's own lines, which have another shape and no feather. */
     agreement rule = by_stencil ? (agreement){have_same_line, 1} : (agreement){have_same_face};
     ew_rasteriser_check check;
