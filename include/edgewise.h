@@ -699,13 +699,13 @@ ew_status ew_model_frames(ew_frames *frames, const ew_model *model, const ew_fra
 
 /* Gives the model as it will be drawn in a frame, as by an ew_smoother. That need only last until
  * the next call. */
-typedef ew_status ew_frame_shaper(const ew_model **shaped, void *context, const ew_frame *frame,
-                                  ew_error *error);
+typedef ew_status (*ew_frame_shaper)(const ew_model **shaped, void *context, const ew_frame *frame,
+                                     ew_error *error);
 
 /* As ew_model_frames. Unless `shaper` is NULL, each view of each submodel is then fitted again, to
  * the shape that it has through the first fit. So it is framed as it would be alone. */
 ew_status ew_shaped_model_frames(ew_frames *frames, const ew_model *model,
-                                 const ew_frame_options *options, ew_frame_shaper *shaper,
+                                 const ew_frame_options *options, ew_frame_shaper shaper,
                                  void *context, ew_error *error);
 
 /* Leaves them zeroed. */

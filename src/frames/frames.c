@@ -11,7 +11,7 @@ typedef struct {
     const ew_model *model;
     const ew_frame_options *options;
     size_t color_count; /* at least one */
-    ew_frame_shaper *shaper;
+    ew_frame_shaper shaper;
     void *context;
     ew_frames frames;
 
@@ -165,7 +165,7 @@ static ew_status list_frames(series *at)
 }
 
 ew_status ew_shaped_model_frames(ew_frames *frames, const ew_model *model,
-                                 const ew_frame_options *options, ew_frame_shaper *shaper,
+                                 const ew_frame_options *options, ew_frame_shaper shaper,
                                  void *context, ew_error *error)
 {
     EW_TRY(ew_check_reserved(&options->reserved, error));
