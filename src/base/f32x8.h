@@ -107,11 +107,18 @@ EW_SIMD_INLINE ew_f32x8 ew_f32x8_splat(float value)
         of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7)                                     \
     }
 
-/* C has no ?: for vectors, but compilers make one instruction of such a loop. */
+/* C has no ?: for vectors, but compilers make one instruction of such a loop. At -O3, GCC would
+ * unroll it first, and then may leave it scalar. */
+#ifdef __clang__
+#define EW_NOT_UNROLLED
+#else
+#define EW_NOT_UNROLLED _Pragma("GCC unroll 1")
+#endif
 #define EW_LANEWISE(name, type, comparison)                                                        \
     EW_SIMD_INLINE type name(type a, type b)                                                       \
     {                                                                                              \
         type result;                                                                               \
+        EW_NOT_UNROLLED                                                                            \
         for (int lane = 0; lane < EW_LANES; lane++)                                                \
             result[lane] = a[lane] comparison b[lane] ? a[lane] : b[lane];                         \
         return result;                                                                             \
