@@ -50,7 +50,9 @@ class Figure:
         return row.rstrip()
 
 
-def time_ratio(label: str, ours_s: float, base_s: float, base: str, at_most: float) -> Figure:
+def time_ratio(
+    label: str, ours_s: float, base_s: float, base: str, at_most: float | None
+) -> Figure:
     """Our time as a multiple of a floor or baseline: lower is better."""
     detail = f"{duration(ours_s)}; {base} {duration(base_s)}"
     return Figure(label, ours_s / base_s, "x", at_most=at_most, detail=detail)

@@ -59,9 +59,9 @@ def thumbnails(
     return replace(command, statuses=BATCH_STATUSES, least_files=least_files)
 
 
-def all_thumbnails(context: Context, kind: str = "png") -> Command:
+def all_thumbnails(context: Context, *options: str, kind: str = "png") -> Command:
     data = context.data
-    return thumbnails(context, data.parts_folder, part_count=len(data.parts), kind=kind)
+    return thumbnails(context, data.parts_folder, *options, part_count=len(data.parts), kind=kind)
 
 
 def unchanged(command: Command) -> Command:

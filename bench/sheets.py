@@ -94,8 +94,8 @@ def make_sheets(context: Context, kind: str, folder: Path) -> None:
         cells: list[str | Path] = []
         for subject in subjects[first : first + pairs * rows]:
             ours, peer = (folder / who / f"{subject.name}.png" for who in ("edgewise", "peer"))
-            arguments = (subject.path, "--size", str(side), *subject.options)
-            keep(context.edgewise("render", *arguments, output="ours.png"), ours)
+            options = ("--size", str(side), *subject.options)
+            keep(context.edgewise("render", subject.path, *options, output="ours.png"), ours)
             if not peer.exists():
                 keep(by_peer(context, subject.peer_path, side), peer)
             for label, picture in (subject.name, ours), ("peer", peer):

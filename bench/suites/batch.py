@@ -10,8 +10,10 @@ from bench.figure import Figure, time_ratio
 def figures(context: Context) -> Iterator[Figure]:
     floor = library.read_floor(context)
     render = library.all_thumbnails(context)
-    render_s, floor_s = context.seconds(render, floor)
+    faceted = library.all_thumbnails(context, "--curves", "authored")
+    render_s, faceted_s, floor_s = context.seconds(render, faceted, floor)
     yield time_ratio("time, to the read floor", render_s, floor_s, "floor", at_most=7.5)
+    yield time_ratio("the same with --curves authored", faceted_s, floor_s, "floor", at_most=None)
     yield Figure("thumbnails a second", len(render.outputs()) / render_s, "/s")
 
     again_s, floor_s = context.seconds(library.unchanged(render), floor)

@@ -14,7 +14,8 @@ def mean_kilobytes(command: Command) -> float:
 
 
 def figures(context: Context) -> Iterator[Figure]:
-    webp, png = library.all_thumbnails(context, "webp"), library.all_thumbnails(context)
+    webp = library.all_thumbnails(context, kind="webp")
+    png = library.all_thumbnails(context)
     webp_s, png_s = context.seconds(webp, png)
     detail = f"PNG {number(mean_kilobytes(png))} KB"
     yield Figure("mean size", mean_kilobytes(webp), "KB", at_most=5, detail=detail)
